@@ -1,0 +1,1 @@
+"""What a designer writes: levels, parameters, bends and replays, read and saved."""

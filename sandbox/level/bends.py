@@ -1,0 +1,101 @@
+"""Reads what a bend's GLSL file declares: its sliders, its optional functions and its `@` lines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from sandbox.level.declaring import Parameter
+from sandbox.level.params import GROUPS
+from sandbox.level.paths import SHADERS
+from sandbox.level.problems import Problem, raise_any, shown, suggest
+from sandbox.level.text import TextFile
+
+# Declared for every bend, and the ones that a bend gets by declaring them itself.
+GIVEN_UNIFORMS = ("amount", "width", "level_loops", "level_open")
+
+_KINDS: dict[str, Literal["number", "whole", "switch"]] = {
+    "float": "number",
+    "int": "whole",
+    "bool": "switch",
+}
+_UNIFORM = re.compile(r"^[ \t]*uniform\s+(\w+)\s+([^;\n]*?)\s*;[ \t]*(?://[ \t]*([^\r\n]*))?", re.MULTILINE)
+_ANNOTATION = re.compile(r"([^\s\[]+)\s*(?:\[([^,\]]*),([^,\]]*)\])?\s*(.*)")
+_DECLARATION = re.compile(r"^[ \t]*//[ \t]*@(\w+)[ \t]*([^\r\n]*)", re.MULTILINE)
+_FUNCTION = re.compile(r"\b(?:vec3|bool|float)\s+(\w+)\s*\(")
+_DECLARATIONS = ("anchor fixed", "anchor follow")
+_UNITS = {"metres": "m", "degrees": "°", "seconds": "s"}
+
+
+@dataclass(frozen=True)
+class Bend:
+    name: str
+    file: TextFile
+    uniforms: Mapping[str, Parameter]
+    functions: frozenset[str]
+    fixed_anchor: bool
+
+
+def bend_files(folder: Path) -> dict[str, Path]:
+    """The bends that a level in `folder` can use, by name. Its own hide the bundled ones."""
+    found = [*sorted((SHADERS / "bends").glob("*.glsl")), *sorted((folder / "bends").glob("*.glsl"))]
+    return {path.stem.lower(): path for path in found if not path.name.startswith(".")}
+
+
+def read_bend(file: TextFile) -> Bend:
+    name = file.path.stem.lower()
+    problems: list[Problem] = []
+    if name in GROUPS or "." in name:
+        message = f"a bend's name cannot be {shown(name)}, which would clash with parameters; rename the file"
+        problems.append(file.problem_at(0, message))
+    text = re.sub(r"//[^\n]*|/\*[\s\S]*?\*/", _blank_block_comment, file.text)
+    functions = frozenset(_FUNCTION.findall(re.sub(r"//[^\n]*", "", text)))
+    if "bend" not in functions:
+        problems.append(file.problem_at(0, "a bend should define vec3 bend(vec3 p)"))
+    uniforms = {}
+    for match in _UNIFORM.finditer(text):
+        try:
+            if match[2] not in GIVEN_UNIFORMS:
+                uniforms[match[2]] = _read_uniform(match[1], match[2], match[3] or "")
+        except ValueError as error:
+            problems.append(file.problem_at(match.start(3 if match[3] else 2), str(error)))
+    declared = []
+    for match in _DECLARATION.finditer(text):
+        declared.append(f"{match[1]} {match[2].strip()}")
+        if declared[-1] not in _DECLARATIONS:
+            message = f"there is no declaration @{declared[-1]}{suggest(declared[-1], _DECLARATIONS)}"
+            problems.append(file.problem_at(match.start(1), message))
+    raise_any(problems)
+    return Bend(name, file, uniforms, functions, "anchor fixed" in declared)
+
+
+def _blank_block_comment(match: re.Match[str]) -> str:
+    return match[0] if match[0].startswith("//") else re.sub(r"[^\n]", " ", match[0])
+
+
+def _read_uniform(glsl_type: str, name: str, annotation: str) -> Parameter:
+    if glsl_type not in _KINDS or not name.isidentifier():
+        raise ValueError(f"a bend's uniform should be one float, int or bool, not {glsl_type} {name}")
+    match = _ANNOTATION.match(annotation)
+    example = "// true what it does" if glsl_type == "bool" else "// 1 [0, 5] what it does"
+    advice = f"{name} should be followed by its default, range and help, such as {example}"
+    if not match or (glsl_type != "bool" and match[2] is None):
+        raise ValueError(advice)
+    limits = (0.0, 1.0)
+    if glsl_type != "bool":
+        try:
+            limits = (float(match[2]), float(match[3]))
+        except ValueError:
+            raise ValueError(advice) from None
+        if not -1e9 <= limits[0] < limits[1] <= 1e9:
+            raise ValueError(f"{name}'s range should run from low to high, not [{match[2]},{match[3]}]")
+    text = match[4].strip()
+    unit = _UNITS.get(text.split(" ")[0].lower(), "") if " per " not in text else ""
+    parameter = Parameter(_KINDS[glsl_type], 0, text, unit, limits, limits)
+    try:
+        return replace(parameter, default=parameter.read(match[1]))
+    except ValueError as error:
+        raise ValueError(f"{name}'s default {error}") from None

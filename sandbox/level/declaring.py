@@ -1,0 +1,85 @@
+"""What a parameter is. Sliders, `--set`, validation and the reference all read this."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sandbox.level.document import plain_word
+from sandbox.level.fields import read_color
+from sandbox.level.problems import shown, suggest
+
+Value = float | int | bool | str
+Range = tuple[float, float]
+
+_SWITCH_WORDS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    kind: Literal["number", "whole", "switch", "choice", "color"]
+    default: Value
+    help: str
+    unit: str = ""
+    limits: Range = (0, 1)  # what is accepted
+    slider: Range = (0, 1)  # the useful part of that
+    choices: tuple[str, ...] = ()
+
+    def read(self, raw: Any) -> Value:
+        """The value meant by `raw`, or a ValueError that ends a sentence begun by the parameter's name."""
+        try:
+            return self._convert(raw)
+        except ValueError as error:
+            hint = suggest(raw, self.choices) if self.kind == "choice" else ""
+            raise ValueError(f"{error}, not {shown(raw)}{hint}") from None
+
+    def _convert(self, raw: Any) -> Value:
+        word = plain_word(str(raw))
+        if self.kind == "color":
+            return read_color(word)
+        if self.kind == "switch":
+            if word not in _SWITCH_WORDS:
+                raise ValueError("should be true or false")
+            return _SWITCH_WORDS[word]
+        if self.kind == "choice":
+            if word not in self.choices:
+                raise ValueError("should be a known name")
+            return str(word)
+        return self._number(word)
+
+    def _number(self, word: str) -> float:
+        low, high = self.limits
+        try:
+            number = float(word)
+        except ValueError:
+            number = math.nan
+        whole = self.kind == "whole"
+        if not low <= number <= high or (whole and not number.is_integer()):
+            noun = "a whole number" if whole else "a number"
+            raise ValueError(f"should be {noun} from {low:g} to {high:g} {self.unit}".rstrip())
+        return int(number) if whole else number
+
+
+def _declared(parameter: Parameter) -> Any:
+    return field(default=parameter.default, metadata={"parameter": parameter})
+
+
+def number(default: float, unit: str, slider: Range, help: str, limits: Range | None = None) -> Any:
+    return _declared(Parameter("number", float(default), help, unit, limits or slider, slider))
+
+
+def whole(default: int, slider: Range, help: str, limits: Range | None = None) -> Any:
+    return _declared(Parameter("whole", default, help, "", limits or slider, slider))
+
+
+def switch(default: bool, help: str) -> Any:
+    return _declared(Parameter("switch", default, help))
+
+
+def choice(choices: tuple[str, ...], help: str) -> Any:
+    return _declared(Parameter("choice", choices[0], help, choices=choices))
+
+
+def color(default: str, help: str) -> Any:
+    return _declared(Parameter("color", default, help))

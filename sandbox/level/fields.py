@@ -1,0 +1,147 @@
+"""The kinds of value that files hold, and the wording when one is wrong."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from sandbox.level.document import Document, Place, plain_word
+from sandbox.level.problems import Problem, shown, suggest
+
+FORMAT_VERSION = 1
+FARTHEST = 2e9  # m from the origin
+LONGEST = 1e5  # m, for any one size
+
+
+def _not_a_switch(value: Any) -> Any:
+    if isinstance(value, bool):  # pydantic would take true for 1
+        raise ValueError("should be a number")
+    return value
+
+
+def _a_pair(value: Any) -> Any:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise ValueError("should be two numbers, such as [2, 0.5]")
+    return value
+
+
+def _a_known_version(version: int) -> int:
+    if version != FORMAT_VERSION:
+        raise ValueError(f"should be {FORMAT_VERSION}, the newest format that this Bendbox reads")
+    return version
+
+
+@lru_cache(maxsize=1024)
+def read_color(text: str) -> str:
+    """`#rgb`, `#rrggbb` or a CSS colour name, as `#rrggbb`."""
+    text = plain_word(text)
+    if re.fullmatch("#[0-9a-f]{6}", text):
+        return text
+    from PIL import ImageColor
+
+    if not re.fullmatch("#[0-9a-f]{3}", text) and text not in ImageColor.colormap:
+        raise ValueError('should be a colour, such as "#6ab04c", "#fa0" or "teal"')
+    return "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(text))
+
+
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_a_switch)]
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Coordinate = Annotated[Number, Field(ge=-FARTHEST, le=FARTHEST)]
+Length = Annotated[Number, Field(ge=0.001, le=LONGEST)]
+Speed = Annotated[Number, Field(ge=-1000, le=1000)]
+Tilt = Annotated[Number, Field(ge=-1, le=1)]
+Position = Annotated[tuple[Coordinate, Coordinate], BeforeValidator(_a_pair)]
+Size = Annotated[tuple[Length, Length], BeforeValidator(_a_pair)]
+Velocity = Annotated[tuple[Speed, Speed], BeforeValidator(_a_pair)]
+Stick = Annotated[tuple[Tilt, Tilt], BeforeValidator(_a_pair)]
+Color = Annotated[str, AfterValidator(read_color)]
+Version = Annotated[Whole, AfterValidator(_a_known_version)]
+AnyCase = BeforeValidator(plain_word)
+
+
+class Model(BaseModel):
+    """Something written in a file. The text under each field is its help."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+
+ModelType = TypeVar("ModelType", bound=Model)
+
+_WORDING = {
+    "float_parsing": "should be a number",
+    "float_type": "should be a number",
+    "finite_number": "should be a finite number",
+    "int_parsing": "should be a whole number",
+    "int_type": "should be a whole number",
+    "int_from_float": "should be a whole number",
+    "bool_parsing": "should be true or false",
+    "bool_type": "should be true or false",
+    "string_type": "should be text in double quotes",
+    "tuple_type": "should be a list in [ ]",
+    "list_type": "should be a list in [ ]",
+    "dict_type": "should be an object in { }",
+    "greater_than_equal": "should be at least {ge:g}",
+    "greater_than": "should be more than {gt:g}",
+    "less_than_equal": "should be at most {le:g}",
+    "too_short": "should have at least {min_length} entries",
+    "value_error": "{error}",
+}
+
+
+class Reader:
+    """Validates the parts of one document, and gathers every problem instead of stopping at the first."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.problems: list[Problem] = []
+
+    def report(self, place: Place, message: str, *, at_key: bool = False) -> None:
+        self.problems.append(self.document.problem(place, message, at_key=at_key))
+
+    def entries(self, raw: Any, place: Place, what: str) -> dict[str, Any] | None:
+        """A JSON object with its keys made plain."""
+        if not isinstance(raw, dict):
+            self.report(place, f"{what} should be an object in {{ }}, not {shown(raw)}")
+            return None
+        entries: dict[str, Any] = {}
+        for key, value in raw.items():
+            if plain_word(key) in entries:
+                self.report((*place, key), f"{shown(plain_word(key))} is given twice; keep one", at_key=True)
+            entries[plain_word(key)] = value
+        return entries
+
+    def read(self, model: type[ModelType], raw: Any, place: Place, what: str) -> ModelType | None:
+        entries = self.entries(raw, place, what)
+        if entries is None:
+            return None
+        try:
+            return model.model_validate(entries)
+        except ValidationError as failure:
+            errors = failure.errors(include_url=False)
+            for error in errors:
+                # A list whose entries failed also counts as too short, which would mislead.
+                if error["type"] != "too_short" or len(error["input"]) < error["ctx"]["min_length"]:
+                    message = _describe(model, error, what)
+                    self.report((*place, *error["loc"]), message, at_key=error["type"] == "extra_forbidden")
+            return None
+
+
+def _describe(model: type[Model], error: Mapping[str, Any], what: str) -> str:
+    kind, context = error["type"], error.get("ctx", {})
+    if not error["loc"]:
+        return f"{what} {context.get('error', error['msg'])}"
+    key = error["loc"][0]
+    fields = {field.alias or name: field for name, field in model.model_fields.items()}
+    if kind == "extra_forbidden":
+        return f"{what} has no key {shown(key)}{suggest(key, fields)}"
+    if kind == "missing":
+        return f"{what} needs {shown(key)}: {fields[key].description}"
+    if kind == "literal_error":
+        choices = re.findall("'([^']*)'", context["expected"])
+        return f"{shown(key)} cannot be {shown(error['input'])}{suggest(error['input'], choices)}"
+    wording = _WORDING[kind].format(**context) if kind in _WORDING else error["msg"]
+    return f"{shown(key)} {wording}, not {shown(error['input'])}"

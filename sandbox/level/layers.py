@@ -1,0 +1,110 @@
+"""Where parameter values come from, and which source wins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sandbox.level.bends import Bend
+from sandbox.level.declaring import Parameter, Value
+from sandbox.level.document import Document, Place, plain_word
+from sandbox.level.params import BUILT_IN, Params
+from sandbox.level.problems import LevelError, Problem, raise_any, shown, suggest
+from sandbox.level.writer import with_value
+
+Declared = Mapping[str, Parameter]
+
+_NOT_PARAMETERS = ("$schema", "notes")
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The values that one source sets."""
+
+    label: str
+    values: Mapping[str, Value] = field(default_factory=dict)
+
+
+def declare(bends: Mapping[str, Bend]) -> dict[str, Parameter]:
+    """Every parameter that exists beside these bends."""
+    own = {
+        f"{bend.name}.{name.lower()}": parameter
+        for bend in bends.values()
+        for name, parameter in bend.uniforms.items()
+    }
+    return BUILT_IN | own | {"bend.kind": replace(BUILT_IN["bend.kind"], choices=tuple(bends))}
+
+
+def resolve(declared: Declared, layers: Iterable[Layer]) -> Params:
+    """Later layers win."""
+    values = {name: parameter.default for name, parameter in declared.items()}
+    for layer in layers:
+        values |= {name: value for name, value in layer.values.items() if name in declared}
+    return Params.of(values)
+
+
+def read_layer(declared: Declared, document: Document, place: Place = ()) -> Layer:
+    """The parameters written at `place` in a file, nested or dotted."""
+    raw = _raw_at(document, place)
+    if not isinstance(raw, dict):
+        raise LevelError(
+            document.problem(place, f"parameters should be an object in {{ }}, not {shown(raw)}")
+        )
+    values, mistakes = _read_values(declared, raw)
+    raise_any([document.problem((*place, *where), text, at_key=at_key) for where, text, at_key in mistakes])
+    return Layer(document.file.path.name, values)
+
+
+def given_layer(declared: Declared, label: str, given: Mapping[str, Any]) -> Layer:
+    """Parameters that come from the command line or from Python."""
+    values, mistakes = _read_values(declared, given)
+    raise_any([Problem(label, text) for _, text, _ in mistakes])
+    return Layer(label, values)
+
+
+def with_parameter(document: Document, place: Place, name: str, value: Value) -> Document:
+    """The document with one parameter set, where it already is or else in the file's own style."""
+    written = {each: where for each, where, _ in _flatten(_raw_at(document, place))}
+    group, _, key = name.partition(".")
+    dotted = bool(written) and all(len(where) == 1 for where in written.values())
+    return with_value(document, (*place, *written.get(name, (name,) if dotted else (group, key))), value)
+
+
+def _raw_at(document: Document, place: Place) -> Any:
+    raw = document.data
+    for key in place:
+        if isinstance(raw, dict):
+            raw = next((value for each, value in raw.items() if plain_word(each) == key), {})
+        else:
+            raw = raw[key] if isinstance(raw, list) and isinstance(key, int) else {}
+    return raw
+
+
+def _flatten(raw: Mapping[str, Any], where: Place = ()) -> Iterator[tuple[str, Place, Any]]:
+    for key, value in raw.items():
+        if plain_word(key) in _NOT_PARAMETERS:
+            continue
+        if isinstance(value, Mapping) and not where and "." not in key:
+            yield from _flatten(value, (key,))
+        else:
+            yield ".".join(plain_word(str(part)) for part in (*where, key)), (*where, key), value
+
+
+def _read_values(
+    declared: Declared, raw: Mapping[str, Any]
+) -> tuple[dict[str, Value], list[tuple[Place, str, bool]]]:
+    """The good values, and each mistake's place, message, and whether it is in the key."""
+    values: dict[str, Value] = {}
+    mistakes: list[tuple[Place, str, bool]] = []
+    for name, where, value in _flatten(raw):
+        if name not in declared:
+            mistakes.append((where, f"there is no parameter {shown(name)}{suggest(name, declared)}", True))
+        elif name in values:
+            mistakes.append((where, f"{name} is given twice; keep one", True))
+        else:
+            try:
+                values[name] = declared[name].read(value)
+            except ValueError as error:
+                mistakes.append((where, f"{name} {error}", False))
+    return values, mistakes

@@ -1,0 +1,177 @@
+"""What stands where in a level: everything in its file but the parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import shapely
+from pydantic import Field
+
+from sandbox.level.document import Document, Place
+from sandbox.level.fields import AnyCase, Coordinate, Length, Model, Position, Reader, Version
+from sandbox.level.objects import Platform, Scenery, Thing, Traveller
+from sandbox.level.problems import LevelError, shown
+from sandbox.level.tiles import Contents, read_object, read_tiles
+from sandbox.state import Floats, Point, wrapped
+
+Edges = Literal["loop", "walls", "respawn", "open"]
+
+_FALL = 20.0  # m under the lowest solid thing at which the player respawns, by default
+_WELD = 1e-6  # m; outlines closer than this are joined
+
+
+class LevelFile(Model):
+    """The top of a level's file."""
+
+    version: Version = 1
+    """The format's version."""
+    name: str | None = None
+    """Shown in the window; by default the file's name."""
+    width: Annotated[Length, Field(ge=2)]
+    """Metres from end to end; x runs from -width/2 to width/2."""
+    edges: Annotated[Edges, AnyCase] = "loop"
+    """The ends are joined, walled, deadly, or not there."""
+    spawn: Position | None = None
+    """Where the player's feet start, [x, y] in metres; or put a `P` in the tiles."""
+    kill_y: Coordinate | None = None
+    """Falling below this respawns; by default 20 m under the lowest solid thing."""
+    params: Any = None
+    """Parameters for this level alone, nested or dotted."""
+    tiles: Any = None
+    """A tile layer, or a list of them."""
+    objects: list[Any] = Field(default_factory=list)
+    """The objects, each with a `type`."""
+    notes: Any = None
+    """Anything you like."""
+    schema_url: Any = Field(default=None, alias="$schema")
+    """For your editor; not read."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    width: float  # m
+    edges: Edges
+    spawn: Point  # m
+    objects: tuple[Thing, ...]  # tiles included
+    given_kill_y: float | None = None  # m
+    places: tuple[Place, ...] = field(default=(), compare=False)  # where each object is written
+
+    @property
+    def period(self) -> float:
+        """Metres after which the level repeats, or 0 if it does not."""
+        return self.width if self.edges == "loop" else 0.0
+
+    @cached_property
+    def kill_y(self) -> float:
+        if self.given_kill_y is not None:
+            return self.given_kill_y
+        solid = [isinstance(thing, Platform) for thing in self.objects]
+        return float(self.boxes[np.array(solid, bool), 1].min(initial=self.spawn[1])) - _FALL
+
+    @cached_property
+    def boxes(self) -> Floats:
+        """Left, bottom, right and top of each object, over all of its path."""
+        boxes = np.empty((len(self.objects), 4))
+        for box, thing in zip(boxes, self.objects, strict=True):
+            stops = np.array([thing.at, *(thing.path if isinstance(thing, Traveller) else ())])
+            outline = thing.outline()
+            box[:2], box[2:] = stops.min(0) + outline.min(0), stops.max(0) + outline.max(0)
+        return boxes
+
+    @cached_property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """Left, bottom, right and top of what is played in."""
+        played = self.boxes[np.array([not isinstance(thing, Scenery) for thing in self.objects], bool)]
+        x, y = self.spawn
+        left, bottom, right, top = np.vstack([played, (x - 1, y, x + 1, y + 2)]).T
+        half = self.width / 2
+        ends = (float(left.min()), float(right.max())) if self.edges == "open" else (-half, half)
+        return ends[0], float(bottom.min()), ends[1], float(top.max())
+
+    def name_of(self, index: int) -> str:
+        thing = self.objects[index]
+        return thing.id or f"{thing.kind}#{index}"
+
+    def polygon(self, thing: Thing) -> Any:
+        """Where an object starts; on a loop, the copy within the level."""
+        x, y = thing.at
+        return shapely.Polygon(thing.outline() + np.array([wrapped(x, self.period), y]))
+
+    def merged(self, things: Iterable[Thing]) -> Any:
+        """The objects as one shape with no inner edges. On a loop it runs a whole width past both ends."""
+        shape = weld([self.polygon(thing) for thing in things])
+        if not self.period or shape.is_empty:
+            return shape
+        copies = (-self.period, 0, self.period)
+        return weld([shapely.transform(shape, lambda points, x=x: points + np.array([x, 0])) for x in copies])
+
+
+def weld(shapes: list[Any]) -> Any:
+    """The union of polygons, without the corners that would be left along straight edges."""
+    return shapely.simplify(shapely.union_all(shapes, grid_size=_WELD), 2 * _WELD)
+
+
+def rings(shape: Any) -> list[Floats]:
+    """The closed outlines of a shape, with the solid on the left, and without the repeated last point."""
+    polygons = [part for part in shapely.get_parts(shape) if part.geom_type == "Polygon" and part.area]
+    if not polygons:
+        return []
+    return [
+        shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(shapely.orient_polygons(polygons))
+    ]
+
+
+def read_layout(document: Document) -> Layout:
+    reader = Reader(document)
+    entries = reader.entries(document.data, (), "a level")
+    if entries is None:
+        raise LevelError(*reader.problems)
+    top = reader.read(LevelFile, entries, (), "a level")
+    contents = _read_contents(reader, entries)
+    if top and top.spawn:
+        contents.spawns.insert(0, (top.spawn, ("spawn",)))
+    for _, place in contents.spawns[1:]:
+        reader.report(place, 'this is a second spawn; keep one "spawn" or one P')
+    if not contents.spawns and not reader.problems:
+        reader.report((), 'a level needs "spawn": [x, y], or a P in its tiles')
+    _check_ids(reader, contents)
+    if reader.problems or top is None:
+        raise LevelError(*reader.problems)
+    return Layout(
+        name=top.name or document.file.path.stem,
+        width=top.width,
+        edges=top.edges,
+        spawn=contents.spawns[0][0],
+        objects=tuple(thing for thing, _ in contents.things),
+        given_kill_y=top.kill_y,
+        places=tuple(place for _, place in contents.things),
+    )
+
+
+def _read_contents(reader: Reader, entries: dict[str, Any]) -> Contents:
+    contents = Contents()
+    objects, tiles = entries.get("objects"), entries.get("tiles")
+    for index, raw in enumerate(objects if isinstance(objects, list) else ()):
+        if thing := read_object(reader, raw, ("objects", index)):
+            contents.things.append((thing, ("objects", index)))
+    if isinstance(tiles, list):
+        for index, raw in enumerate(tiles):
+            read_tiles(reader, raw, ("tiles", index), contents)
+    elif tiles is not None:
+        read_tiles(reader, tiles, ("tiles",), contents)
+    return contents
+
+
+def _check_ids(reader: Reader, contents: Contents) -> None:
+    seen: dict[str, Place] = {}
+    for thing, place in contents.things:
+        if thing.id is not None and seen.setdefault(thing.id, place) != place:
+            line = reader.document.problem(seen[thing.id], "").line
+            reader.report(
+                (*place, "id"), f"the id {shown(thing.id)} is taken, on line {line}; choose another"
+            )

@@ -1,0 +1,133 @@
+"""Brings a level's files together. Each keeps its last good reading, so a broken one loses nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sandbox.level.bends import Bend, bend_files, read_bend
+from sandbox.level.declaring import Value
+from sandbox.level.document import Document
+from sandbox.level.layers import Declared, Layer, declare, given_layer, read_layer, resolve
+from sandbox.level.layout import Layout, read_layout
+from sandbox.level.objects import Platform
+from sandbox.level.params import Params
+from sandbox.level.paths import PARAMS_NAME, PathLike, find_level
+from sandbox.level.problems import LevelError, Problem, raise_any
+from sandbox.level.text import TextFile, read_text
+
+# Played while a level that has never loaded is being mended.
+_BARE_STAGE = Layout("Waiting for a level", 64, "loop", (0, 0), (Platform(at=(0, -1), size=(64, 2)),))
+NO_BEND = read_bend(TextFile(Path("none.glsl"), "vec3 bend(vec3 p) { return p; }"))
+
+
+@dataclass(frozen=True)
+class Level:
+    """A level, ready to play and draw."""
+
+    layout: Layout
+    params: Params
+    bends: Mapping[str, Bend]
+    document: Document  # the file that `layout` was read from
+
+    @property
+    def name(self) -> str:
+        return self.layout.name
+
+    @property
+    def bend(self) -> Bend:
+        return self.bends.get(self.params.bend.kind, NO_BEND)
+
+    def with_values(self, values: Mapping[str, Value]) -> Level:
+        """The same level with some parameters changed, to values that are already checked."""
+        return replace(self, params=Params.of({**self.params.values, **values}))
+
+    def with_params(self, params: Mapping[str, Any]) -> Level:
+        """The same level with some parameters changed, nested or dotted."""
+        return self.with_values(given_layer(declare(self.bends), "params", params).values)
+
+
+class LevelFiles:
+    """A level's file, `params.json` beside it, and the bends that it can use."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.params_path = path.parent / PARAMS_NAME
+        self.problems: list[Problem] = []
+        self.bends: dict[str, Bend] = {}
+        self.declared: Declared = {}
+        self.shared, self.own = Layer(PARAMS_NAME), Layer(path.name)
+        self._layout = _BARE_STAGE
+        self._document = Document(TextFile(path, "{}"))
+        self.read()
+
+    def read(self) -> None:
+        """Read everything again. What is at fault is listed in `problems`, and stays as it was."""
+        self.problems = []
+        self._read_bends()
+        with self._noting_problems():
+            exists = self.params_path.exists()
+            self.shared = (
+                read_layer(self.declared, Document.read(self.params_path)) if exists else Layer(PARAMS_NAME)
+            )
+        with self._noting_problems():
+            self._read_level()
+
+    def level(self, *later: Layer) -> Level:
+        params = resolve(self.declared, [self.shared, self.own, *later])
+        return Level(self._layout, params, self.bends, self._document)
+
+    def _read_bends(self) -> None:
+        bends = {}
+        for name, path in bend_files(self.path.parent).items():
+            if name in self.bends:
+                bends[name] = self.bends[name]
+            with self._noting_problems():
+                file = read_text(path)
+                if name not in bends or bends[name].file != file:
+                    bends[name] = read_bend(file)
+        self.bends, self.declared = bends, declare(bends)
+
+    def _read_level(self) -> None:
+        file = read_text(self.path)
+        unchanged = file == self._document.file and self._layout is not _BARE_STAGE
+        document = self._document if unchanged else Document(file)
+        earlier = len(self.problems)
+        with self._noting_problems():
+            own = read_layer(self.declared, document, ("params",))
+        layout = self._layout if unchanged else read_layout(document)
+        if len(self.problems) == earlier:
+            self.own, self._document = own, document
+            # An edit of the parameters alone keeps the very same layout, so nothing is rebuilt.
+            if layout != self._layout or layout.places != self._layout.places:
+                self._layout = layout
+
+    @contextmanager
+    def _noting_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except LevelError as error:
+            self.problems += error.problems
+
+
+def open_level(name: PathLike, given: Mapping[str, Any], label: str) -> Level:
+    """Load a level with parameters on top, which messages call `label`."""
+    files = LevelFiles(find_level(name))
+    try:
+        layer = given_layer(files.declared, label, given)
+    except LevelError as error:
+        raise LevelError(*files.problems, *error.problems) from None
+    raise_any(files.problems)
+    return files.level(layer)
+
+
+def load_level(level: PathLike, params: Mapping[str, Any] | None = None) -> Level:
+    """Read a level by path or bundled name, with `params` on top of its own. Raises LevelError.
+
+    >>> load_level("meadow", {"player.jump_height": 3}).params["player.jump_height"]
+    3.0
+    """
+    return open_level(level, params or {}, "params")

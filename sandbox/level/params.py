@@ -1,0 +1,164 @@
+"""Every built-in parameter, declared once. A bend's own are declared in its file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from sandbox.level.declaring import Parameter, Value, choice, color, number, switch, whole
+
+# fmt: off
+
+@dataclass(frozen=True)
+class BendParams:
+    kind: str = choice(("ring",), "The bend's file name, from bends/ beside the level or the bundled ones.")
+    amount: float = number(1, "", (0, 1), "0 is flat and 1 fully bent; the wrap toggle animates it.")
+    toggle_time: float = number(1.1, "s", (0, 4), "How long the wrap toggle takes.", (0, 60))
+
+
+@dataclass(frozen=True)
+class PlayerParams:
+    run_speed: float = number(8, "m/s", (1, 20), "Top speed along x, on slopes too.", (0, 500))
+    acceleration: float = number(90, "m/s²", (5, 200), "How fast the run builds up.", (0.1, 1e5))
+    braking: float = number(110, "m/s²", (5, 200), "How fast the player stops or turns.", (0, 1e5))
+    air_control: float = number(0.65, "×", (0, 1), "Acceleration and braking in the air.", (0, 10))
+    overspeed_braking: float = number(
+        20, "m/s²", (0, 100), "How fast speed beyond the run fades, as after a slanted spring.", (0, 1e5))
+    jump_height: float = number(2.4, "m", (0.5, 8), "Apex of a held standing jump.", (0.01, 200))
+    jump_time: float = number(0.36, "s", (0.15, 1), "Time to that apex.", (0.05, 10))
+    release_gravity: float = number(
+        3, "×", (1, 8), "Gravity while rising with jump let go; 1 makes every jump full height.", (1, 100))
+    apex_gravity: float = number(
+        0.5, "×", (0.2, 1), "Gravity near the apex while jump is held; height and time stay as set.")
+    fall_gravity: float = number(1.35, "×", (0.5, 3), "Gravity while falling.", (0.1, 20))
+    fall_speed: float = number(20, "m/s", (4, 50), "The fastest fall.", (0.1, 500))
+    fast_fall: float = number(1.4, "×", (1, 2), "The fastest fall while down is held.")
+    coyote_time: float = number(0.1, "s", (0, 0.3), "A jump still works this long after a ledge.", (0, 5))
+    jump_buffer: float = number(0.1, "s", (0, 0.3), "A jump pressed this early still counts.", (0, 5))
+    corner_correction: float = number(
+        0.35, "m", (0, 0.7), "How far a rising player is slid round a corner overhead.", (0, 2))
+    air_jumps: int = whole(0, (0, 5), "Extra jumps before landing.", (0, 1000))
+    wall_jump: bool = switch(False, "Slide down walls and jump off them.")
+    wall_slide_speed: float = number(4, "m/s", (0, 20), "The fastest fall while holding a wall.", (0, 500))
+    wall_kick: float = number(9, "m/s", (0, 20), "Speed away from the wall in a wall jump.", (0, 500))
+    wall_kick_time: float = number(0.14, "s", (0, 0.5), "Steering rests this long after a wall jump.")
+    max_slope: float = number(50, "°", (5, 75), "The steepest ground that can be walked on.")
+    climb_speed: float = number(4.5, "m/s", (1, 12), "Speed on ladders.", (0.1, 100))
+    lift_boost: float = number(1, "×", (0, 1), "The share of a platform's speed that a jump keeps.")
+    push_speed: float = number(3.5, "m/s", (0.5, 20), "Top speed while pushing a crate.", (0, 500))
+    mass: float = number(4, "kg", (0.5, 20), "Heavier players push heavier crates.", (0.01, 1e4))
+    stomp_bounce: float = number(1.6, "m", (0, 5), "Height of the bounce off an enemy.", (0, 200))
+    width: float = number(0.7, "m", (0.3, 2), "The collider's width.", (0.1, 20))
+    height: float = number(0.9, "m", (0.3, 3), "The collider's height; never less than its width.", (0.1, 20))
+    color: str = color("#ff6b57", "The character's colour.")
+
+
+@dataclass(frozen=True)
+class PhysicsParams:
+    gravity: float = number(25, "m/s²", (0, 60), "Downward, for everything but the player.", (-1000, 1000))
+    sleep: bool = switch(True, "Resting bodies may sleep, which saves time.")
+    iterations: int = whole(20, (5, 60), "Solver passes; more steady tall stacks, and cost time.", (1, 500))
+
+
+@dataclass(frozen=True)
+class CameraParams:
+    mode: str = choice(
+        ("follow", "centre", "orbit", "side"),
+        "Behind the player, where a VR player stands, outside the world, or flat from the side.")
+    yaw: float = number(0, "°", (-180, 180), "Turns the view on the spot; 0 looks at the player.", (-720, 720))
+    tilt: float = number(0, "°", (-80, 80), "Tips the view up on the spot.")
+    field_of_view: float = number(62, "°", (20, 120), "The lens, across the view's shorter side.", (1, 170))
+    distance: float = number(14, "m", (3, 40), "Follow: how far back the camera stands.", (0.5, 1000))
+    pitch: float = number(21, "°", (-10, 89), "Follow: how steeply it looks down.", (-89, 89))
+    stay_inside: bool = switch(True, "Follow: come closer in a small ring, so that its far side is behind.")
+    aim_height: float = number(1.2, "m", (-3, 6), "Follow: aim this far above the feet.", (-100, 100))
+    lag: float = number(0.18, "s", (0, 1), "How long the view takes to catch up.", (0, 10))
+    look_ahead: float = number(0.3, "s", (0, 1), "Aim at where the run leads in this time.")
+    eye_height: float = number(1.7, "m", (0, 10), "Centre: the eye above the spawn.", (-1000, 1000))
+    orbit_angle: float = number(25, "°", (-180, 180), "Orbit: the way round from facing the player.")
+    orbit_pitch: float = number(36, "°", (-10, 89), "Orbit: how steeply it looks down.")
+    zoom: float = number(1, "×", (0.3, 8), "Orbit and side: 1 shows the whole level.", (0.05, 1e4))
+    pan_x: float = number(0, "m", (-100, 100), "Side: moves the view right.", (-4e9, 4e9))
+    pan_y: float = number(0, "m", (-100, 100), "Side: moves the view up.", (-4e9, 4e9))
+
+
+@dataclass(frozen=True)
+class LookParams:
+    plain: bool = switch(False, "Greybox: each object unlit in exactly its colour, on black.")
+    sky: str = color("#5aa9e6", "The sky overhead.")
+    horizon: str = color("#e3f1f2", "The sky at the horizon, and the haze.")
+    water: str = color("#4fb9c9", "The sea under the level.")
+    sun: str = color("#ffe9c4", "The sunlight.")
+    sun_height: float = number(48, "°", (10, 89), "The sun above the horizon.")
+    sun_angle: float = number(-38, "°", (-180, 180), "The sun's way round from behind the viewer.")
+    haze: float = number(0.5, "", (0, 1), "How much the distance fades.")
+    shadows: bool = switch(True, "Sun shadows.")
+    backdrop: bool = switch(True, "Distant hills and clouds.")
+    sea: bool = switch(True, "Water at the foot of the level.")
+    hud: bool = switch(True, "The coin count and the winning message.")
+
+
+@dataclass(frozen=True)
+class RenderParams:
+    tolerance: float = number(
+        0.02, "m", (0.002, 0.5), "The most that a straight edge may miss its bent curve by.", (1e-4, 100))
+    culling: bool = switch(True, "Skip what is out of view; the picture is the same.")
+    draw_distance: float = number(
+        80, "m", (20, 300), "How far along the level is drawn either way, when it scrolls.", (1, 5000))
+    antialias: bool = switch(True, "Smooth edges in the scene.")
+
+
+@dataclass(frozen=True)
+class DebugParams:
+    wireframe: bool = switch(False, "Show the triangles.")
+    colliders: bool = switch(False, "Outline what the physics sees.")
+
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Params:
+    """One value for every parameter: `params.player.run_speed`, or `params["player.run_speed"]`."""
+
+    bend: BendParams
+    player: PlayerParams
+    physics: PhysicsParams
+    camera: CameraParams
+    look: LookParams
+    render: RenderParams
+    debug: DebugParams
+    values: Mapping[str, Value]
+
+    def __getitem__(self, name: str) -> Value:
+        return self.values[name]
+
+    @classmethod
+    def of(cls, values: Mapping[str, Value]) -> Params:
+        groups = {
+            name: group(**{each.name: values[f"{name}.{each.name}"] for each in fields(group)})
+            for name, group in GROUPS.items()
+        }
+        return cls(**groups, values=values)
+
+
+GROUPS: dict[str, Any] = {
+    "bend": BendParams,
+    "player": PlayerParams,
+    "physics": PhysicsParams,
+    "camera": CameraParams,
+    "look": LookParams,
+    "render": RenderParams,
+    "debug": DebugParams,
+}
+
+BUILT_IN: dict[str, Parameter] = {
+    f"{name}.{each.name}": each.metadata["parameter"]
+    for name, group in GROUPS.items()
+    for each in fields(group)
+}
+
+
+def changes_play(name: str) -> bool:
+    """Whether a parameter reaches the state hash, and so belongs in a replay."""
+    return name.startswith(("player.", "physics.")) and name != "player.color"

@@ -1,0 +1,55 @@
+"""Mistakes in files, each with its place."""
+
+from __future__ import annotations
+
+import difflib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Problem:
+    source: str  # a path, or where else the value came from, such as "--set"
+    message: str
+    line: int = 0  # from 1; 0 when the source is not a file
+    column: int = 1
+
+    def __str__(self) -> str:
+        place = f"{self.source}:{self.line}:{self.column}" if self.line else self.source
+        return f"{place}: {self.message}"
+
+
+class LevelError(Exception):
+    """A level, parameter, shader or replay is at fault. Each line of the message is one problem."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = tuple(
+            sorted(dict.fromkeys(problems), key=lambda each: (each.source, each.line, each.column))
+        )
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+def raise_any(problems: list[Problem]) -> None:
+    if problems:
+        raise LevelError(*problems)
+
+
+def shown(value: object) -> str:
+    """A value as its author wrote it, cut short for a message."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def suggest(word: object, known: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest known one, or else the choices."""
+    choices = list(known)
+    text = str(word)[:100]
+    nearest = [name for name in choices if name.endswith("." + text)]
+    nearest = nearest or difflib.get_close_matches(text, choices, n=1)
+    if nearest:
+        return f"; did you mean {shown(nearest[0])}?"
+    return f"; the choices are {', '.join(choices)}" if 0 < len(choices) <= 20 else ""

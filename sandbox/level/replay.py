@@ -1,0 +1,168 @@
+"""Replays: what was held, and what was changed, at which tick."""
+
+from __future__ import annotations
+
+import json
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import Field
+
+from sandbox.level.declaring import Value
+from sandbox.level.document import Document, Place
+from sandbox.level.fields import FORMAT_VERSION, AnyCase, Model, Position, Reader, Stick, Version, Whole
+from sandbox.level.layers import read_layer
+from sandbox.level.layout import Layout, read_layout
+from sandbox.level.params import BUILT_IN, changes_play
+from sandbox.level.paths import LEVELS, PathLike
+from sandbox.level.problems import LevelError, raise_any
+from sandbox.level.text import TextFile
+from sandbox.state import Command, Point
+
+Button = Literal["left", "right", "up", "down", "jump"]
+Tick = Annotated[Whole, Field(ge=0, le=10**9)]
+
+_RECORDED = {name: parameter for name, parameter in BUILT_IN.items() if changes_play(name)}
+
+
+class ReplayFile(Model):
+    version: Version = 1
+    """The format's version."""
+    inputs: list[Any]
+    """What is held from which tick on, in order."""
+    events: list[Any] = Field(default_factory=list)
+    """Changes made during the run, in order."""
+    ticks: Tick | None = None
+    """Its length; by default, up to the last entry."""
+    notes: Any = None
+    """Anything you like."""
+    schema_url: Any = Field(default=None, alias="$schema")
+    """For your editor; not read."""
+
+
+class InputEntry(Model):
+    tick: Tick
+    """Ticks since the start; 120 make a second."""
+    hold: tuple[Annotated[Button, AnyCase], ...] = ()
+    """Everything held from this tick on."""
+    stick: Stick = (0, 0)
+    """Analogue [x, y], each from -1 to 1."""
+
+
+class EventEntry(Model):
+    tick: Tick
+    """Ticks since the start; 120 make a second."""
+    params: Any = None
+    """Player and physics parameters that change."""
+    level: Any = None
+    """A whole level, which replaces the one being played."""
+    place: Position | None = None
+    """Where the player's feet are put."""
+
+
+@dataclass(frozen=True)
+class Event:
+    """A change from outside the game, made after `tick` ticks."""
+
+    tick: int
+    params: Mapping[str, Value] = field(default_factory=dict)
+    level: tuple[Layout, Document] | None = None
+    place: Point | None = None
+
+
+@dataclass(frozen=True)
+class Replay:
+    inputs: tuple[tuple[int, Command], ...] = ()
+    events: tuple[Event, ...] = ()
+    ticks: int = 0
+
+    def command(self, tick: int) -> Command:
+        """What is held in the step that follows `tick` ticks."""
+        index = bisect_right(self.inputs, tick, key=lambda entry: entry[0])
+        return self.inputs[index - 1][1] if index else Command()
+
+    def events_at(self, tick: int) -> list[Event]:
+        return self._events_by_tick.get(tick, [])
+
+    @cached_property
+    def _events_by_tick(self) -> dict[int, list[Event]]:
+        grouped: dict[int, list[Event]] = {}
+        for event in self.events:
+            grouped.setdefault(event.tick, []).append(event)
+        return grouped
+
+    def save(self, path: PathLike) -> None:
+        """Write it as JSON, an entry to a line."""
+        lists = {"inputs": [_input_json(*entry) for entry in self.inputs]}
+        if self.events:
+            lists["events"] = [_event_json(event) for event in self.events]
+        parts = [f'"version": {FORMAT_VERSION}', f'"ticks": {self.ticks}']
+        for key, entries in lists.items():
+            lines = ",".join(f"\n    {json.dumps(entry)}" for entry in entries)
+            parts.append(f'"{key}": [{lines}\n  ]')
+        TextFile(Path(path), "{\n  " + ",\n  ".join(parts) + "\n}\n").save()
+
+
+def _input_json(tick: int, command: Command) -> dict[str, Any]:
+    entry = {"tick": tick, "hold": [button for button in get_args(Button) if getattr(command, button)]}
+    return entry | ({"stick": command.stick} if any(command.stick) else {})
+
+
+def _event_json(event: Event) -> dict[str, Any]:
+    changes = {
+        "params": dict(event.params),
+        "level": event.level and event.level[1].data,
+        "place": event.place,
+    }
+    return {"tick": event.tick} | {key: value for key, value in changes.items() if value}
+
+
+def load_replay(replay: PathLike) -> Replay:
+    """Read a replay by path, or the winning one of a bundled level by that level's name. Raises LevelError.
+
+    >>> load_replay("meadow").command(tick=30).right
+    True
+    """
+    bundled = {path.stem: path for path in (LEVELS / "replays").glob("*.json")}
+    path = bundled[str(replay)] if str(replay) in bundled and not Path(replay).is_file() else Path(replay)
+    reader = Reader(Document.read(path))
+    top = reader.read(ReplayFile, reader.document.data, (), "a replay")
+    if top is None:
+        raise LevelError(*reader.problems)
+    inputs = [
+        (entry.tick, Command(**dict.fromkeys(entry.hold, True), stick=entry.stick))
+        for entry, _ in _read_in_order(reader, InputEntry, top.inputs, "inputs")
+    ]
+    events = [_event(reader, *each) for each in _read_in_order(reader, EventEntry, top.events, "events")]
+    raise_any(reader.problems)
+    last = max([tick for tick, _ in inputs] + [event.tick for event in events], default=0)
+    return Replay(tuple(inputs), tuple(events), last if top.ticks is None else top.ticks)
+
+
+def _read_in_order(reader: Reader, model: Any, raws: list[Any], key: str) -> list[tuple[Any, Place]]:
+    entries: list[tuple[Any, Place]] = []
+    for index, raw in enumerate(raws):
+        if entry := reader.read(model, raw, (key, index), "this entry"):
+            if entries and entry.tick < entries[-1][0].tick:
+                message = f"tick {entry.tick} follows tick {entries[-1][0].tick}; put the entries in order"
+                reader.report((key, index, "tick"), message)
+            entries.append((entry, (key, index)))
+    return entries
+
+
+def _event(reader: Reader, entry: EventEntry, place: Place) -> Event:
+    document = reader.document
+    try:
+        params = read_layer(_RECORDED, document, (*place, "params")).values
+        level = None
+        if entry.level is not None:
+            inner = document.part((*place, "level"))
+            level = read_layout(inner), inner
+        return Event(entry.tick, params, level, entry.place)
+    except LevelError as error:
+        reader.problems += error.problems
+        return Event(entry.tick)

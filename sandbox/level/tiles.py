@@ -1,0 +1,185 @@
+"""Turns rows of text into ordinary objects, joining neighbours into long ones."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from sandbox.level.document import Place, plain_word
+from sandbox.level.fields import Color, Coordinate, Length, Model, Position, Reader
+from sandbox.level.objects import OBJECT_TYPES, Loose, Platform, Round, Thing, Traveller
+from sandbox.level.problems import shown, suggest
+from sandbox.state import Point
+
+SIGNS = {
+    "#": "solid",
+    "-": "one_way",
+    "H": "ladder",
+    "o": "coin",
+    "^": "hazard",
+    "G": "goal",
+    "P": "spawn",
+    ".": "empty",
+    " ": "empty",
+}
+_PRESETS: dict[str, dict[str, Any]] = {
+    "solid": {"type": "platform"},
+    "one_way": {"type": "platform", "one_way": True},
+    "slope_up": {"type": "platform", "points": [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5]]},
+    "slope_down": {"type": "platform", "points": [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5]]},
+}
+_MARKERS = ("spawn", "empty")
+_PLANK = 0.25  # the height of a one-way tile, in cells
+
+
+class TileLayer(Model):
+    """A grid written as rows of signs."""
+
+    rows: list[str]
+    """Rows of signs, top first."""
+    at: Position = (0, 0)
+    """The grid's bottom-left corner, [x, y] in metres."""
+    size: Annotated[Length, Field(ge=0.01, le=1000)] = 1
+    """The side of a tile in metres."""
+    legend: dict[str, Any] = Field(default_factory=dict)
+    """More signs: each a name such as "crate", or an object without `at`."""
+    color: Color | None = None
+    """The colour of its solid tiles, which are otherwise grass on earth."""
+    z: Coordinate = 0
+    """The centre of its tiles in metres away from the viewer; changes only the picture."""
+    depth: Length | None = None
+    """The thickness of its solid tiles in metres; changes only the picture."""
+    notes: Any = None
+    """Anything you like."""
+
+
+@dataclass
+class Contents:
+    """The objects and spawns found so far, each with where it is written."""
+
+    things: list[tuple[Thing, Place]] = field(default_factory=list)
+    spawns: list[tuple[Point, Place]] = field(default_factory=list)
+
+
+def read_object(reader: Reader, raw: Any, place: Place) -> Thing | None:
+    entries = reader.entries(raw, place, "an object")
+    if entries is None:
+        return None
+    kind = plain_word(entries.pop("type", None))
+    if not isinstance(kind, str) or kind not in OBJECT_TYPES:
+        start = 'an object needs "type"' if kind is None else f"there is no object type {shown(kind)}"
+        reader.report((*place, "type"), start + suggest(kind or "", OBJECT_TYPES))
+        return None
+    if entries.get("points"):
+        entries.setdefault("at", (0, 0))
+    return reader.read(OBJECT_TYPES[kind], entries, place, f"this {kind}")
+
+
+def read_tiles(reader: Reader, raw: Any, place: Place, contents: Contents) -> None:
+    layer = reader.read(TileLayer, raw, place, "a tile layer")
+    if layer is None:
+        return
+    meanings = _read_legend(reader, layer, (*place, "legend"))
+    for sign, row, column in _unknown_signs(layer, meanings):
+        start = reader.document.find((*place, "rows", row)).start
+        known = " ".join(each for each in meanings if each != " ")
+        message = f'{shown(sign)} is not a tile sign; use one of {known}, or add it to "legend"'
+        reader.problems.append(reader.document.file.problem_at(start + 1 + column, message))
+    for sign, meaning in meanings.items():
+        if meaning == "spawn":
+            for row, column, _, _ in _runs(layer, sign, None):
+                x, y = _corner(layer, row, column)
+                contents.spawns.append(((x + layer.size / 2, y), (*place, "rows", row)))
+        elif isinstance(meaning, Thing):
+            for run in _runs(layer, sign, meaning.tile_join):
+                contents.things.append((_placed(meaning, layer, *run), (*place, "rows", run[0])))
+
+
+def _read_legend(reader: Reader, layer: TileLayer, place: Place) -> dict[str, Thing | str | None]:
+    used = set().union(*layer.rows)
+    meanings: dict[str, Thing | str | None] = {}
+    for sign, entry in (SIGNS | layer.legend).items():
+        if len(sign) != 1:
+            reader.report((*place, sign), f"a sign should be one character, not {shown(sign)}", at_key=True)
+        elif sign in used or sign in layer.legend:
+            meanings[sign] = _read_meaning(reader, layer, entry, (*place, sign))
+        else:
+            meanings[sign] = None
+    return meanings
+
+
+def _read_meaning(reader: Reader, layer: TileLayer, entry: Any, place: Place) -> Thing | str | None:
+    if isinstance(entry, str):
+        name = plain_word(entry)
+        if name in _MARKERS:
+            return str(name)
+        if name not in _PRESETS and name not in OBJECT_TYPES:
+            choices = [*_PRESETS, *_MARKERS, *OBJECT_TYPES]
+            reader.report(place, f"a sign cannot mean {shown(entry)}{suggest(name, choices)}")
+            return None
+        entry = _PRESETS.get(name, {"type": name})
+    entries = reader.entries(entry, place, "a sign's meaning")
+    if entries is None:
+        return None
+    for key in ("at", "id"):
+        if key in entries:
+            reader.report((*place, key), f"a sign stands for many tiles, so it takes no {shown(key)}")
+    thing = read_object(reader, {"z": layer.z, **entries, "at": (0, 0)}, place)
+    if isinstance(thing, Platform) and not thing.one_way:
+        styles = {"color": thing.color or layer.color, "depth": thing.depth or layer.depth}
+        return thing.model_copy(update=styles)
+    return thing
+
+
+def _unknown_signs(layer: TileLayer, known: dict[str, Any]) -> Iterator[tuple[str, int, int]]:
+    """The first use of each sign that has no meaning."""
+    seen = set(known)
+    for row, text in enumerate(layer.rows):
+        for sign in sorted(set(text) - seen):
+            seen.add(sign)
+            yield sign, row, text.index(sign)
+
+
+def _runs(layer: TileLayer, sign: str, join: str | None) -> Iterator[tuple[int, int, int, int]]:
+    """Each run of a sign: its bottom row, left column, and cells across and up."""
+    pattern = re.compile(re.escape(sign) + ("+" if join == "across" else ""))
+    rows = layer.rows
+    for row, text in enumerate(rows):
+        for match in pattern.finditer(text):
+            column, up = match.start(), 1
+            if join == "up":
+                if row + 1 < len(rows) and rows[row + 1].startswith(sign, column):
+                    continue
+                while up <= row and rows[row - up].startswith(sign, column):
+                    up += 1
+            yield row, column, len(match[0]), up
+
+
+def _corner(layer: TileLayer, row: int, column: int) -> Point:
+    return layer.at[0] + column * layer.size, layer.at[1] + (len(layer.rows) - 1 - row) * layer.size
+
+
+def _placed(model: Thing, layer: TileLayer, row: int, column: int, across: int, up: int) -> Thing:
+    """The legend's object in a run of cells. Its own lengths count in tiles, from the cell's centre."""
+    cell = layer.size
+    plank = isinstance(model, Platform) and model.one_way
+    fill, rest = ((1, _PLANK), 1.0) if plank else (model.tile_fill, model.tile_rest)
+    if model.model_fields_set & {"size", "radius"}:
+        fill = model.extent
+    width, height = (fill[0] + across - 1) * cell, (fill[1] + up - 1) * cell
+    changes: dict[str, Any] = {"radius": width / 2} if isinstance(model, Round) else {"size": (width, height)}
+    if points := getattr(model, "points", None):
+        changes, rest = {"points": tuple((x * cell, y * cell) for x, y in points)}, 0
+    left, bottom = _corner(layer, row, column)
+    slack = rest * (up * cell - height) / 2
+    turn = model.angle % 360 if not isinstance(model, Loose) else 0
+    # A tile turned by quarters sits against the side of the cell that is now its floor.
+    shift_x, shift_y = {90: (-slack, 0), 180: (0, -slack), 270: (slack, 0)}.get(round(turn), (0, slack))
+    x, y = left + across * cell / 2 + shift_x, bottom + up * cell / 2 + shift_y
+    if isinstance(model, Traveller):
+        changes["path"] = tuple((x + right * cell, y + above * cell) for right, above in model.path)
+    return model.model_copy(update={**changes, "at": (x, y)})

@@ -1,0 +1,1 @@
+"""The flat game, in pymunk. Deterministic: no clock, no randomness, no window."""

@@ -1,0 +1,226 @@
+"""Moves the player's collider through the world: sliding along what it meets, and never through it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import pymunk
+
+from sandbox.level.params import PlayerParams
+from sandbox.sim.world import ANYTHING, Part, Role, World
+from sandbox.state import TICK, Point
+
+NEAR = 0.02  # m; closer than this counts as touching
+CEILING = -0.3  # a normal whose y is lower stops a rise
+
+_EXACT = 1e-9  # m
+_JAMMED = 1e-3  # m of overlap with the ground that no push could undo
+_SHOVE = 0.02  # m a tick; loose bodies move the player no faster, other than by momentum
+_PASSES = 6
+
+
+@dataclass(slots=True, eq=False)
+class Contact:
+    """A nearby shape, and how it stood to the capsule when last measured."""
+
+    shape: pymunk.Shape
+    part: Part
+    travel: Point  # m that it moves this tick
+    gap: float = math.inf  # m; negative is overlap
+    normal: Point = (0.0, 1.0)  # from the shape towards the capsule
+    slack: float = 0.0  # m of overlap that is left to the solver
+    blocked: bool = False  # it pushed the capsule this tick
+    passing: bool = False  # a one-way edge that is not in the way this tick
+
+
+class Capsule:
+    """An upright capsule, placed by its feet. Shapes that move are met where they will be."""
+
+    def __init__(self, world: World, feel: PlayerParams, at: Point) -> None:
+        self.world = world
+        self.x, self.y = at
+        self.radius = feel.width / 2
+        self.height = max(feel.height, feel.width)
+        self.walkable = math.cos(math.radians(feel.max_slope)) - 1e-9  # the least y of a floor's normal
+        self._steepest = math.tan(math.radians(feel.max_slope))
+        self.obstacles: list[Contact] = []
+        self.triggers: list[Contact] = []  # those met anywhere along the last move
+        self.wedged = False  # held up between two slopes, each too steep to stand on
+        self._sensors: list[Contact] = []
+
+    @property
+    def ground(self) -> Contact | None:
+        floors = [each for each in self.obstacles if each.gap < _JAMMED and self.is_floor(each)]
+        return max(floors, key=lambda each: (each.normal[1], each.travel[1]), default=None)
+
+    @property
+    def crushed(self) -> bool:
+        return any(each.gap < -self.radius / 2 and each.part.role is Role.SOLID for each in self.obstacles)
+
+    def is_floor(self, contact: Contact) -> bool:
+        return contact.normal[1] >= self.walkable and not contact.passing
+
+    def look_round(self) -> None:
+        """Measure what is near, without moving."""
+        self._gather(0, 0, 0)
+        for contact in self.obstacles:
+            self._prepare(contact, through_ledges=False)
+            self.measure(contact, 0)
+        self.wedged = False
+        self.triggers = [sensor for sensor in self._sensors if self.measure(sensor, 0) < _JAMMED]
+
+    def move(self, step_x: float, step_y: float, *, keep_ground: bool, through_ledges: bool) -> None:
+        """Move by one tick's step, in pieces too short to cross an edge."""
+        drop = abs(step_x) * self._steepest if keep_ground else 0.0
+        self._gather(step_x, step_y, drop)
+        longest = math.hypot(step_x, step_y)
+        for contact in self.obstacles:
+            self._prepare(contact, through_ledges)
+            longest = max(longest, math.hypot(step_x - contact.travel[0], step_y - contact.travel[1]))
+        pieces = max(1, math.ceil(2 * longest / self.radius))
+        self.wedged, self.triggers = False, []
+        for piece in range(1, pieces + 1):
+            start, time = (self.x, self.y), piece / pieces
+            self.x += step_x / pieces
+            self.y += step_y / pieces
+            self._separate(time, start)
+            if keep_ground:
+                keep_ground = self._settle(time, drop / pieces)
+            for sensor in self._sensors:
+                if sensor not in self.triggers and self.measure(sensor, time) < _JAMMED:
+                    self.triggers.append(sensor)
+        self.y = round(self.y, 12) + 0.0  # so that feet on the ground at 0 are at 0, not at -1e-17
+
+    def way_round_corner(self, rise: float, reach: float, sides: tuple[int, ...]) -> float | None:
+        """The smallest sideways step, within `reach`, after which the head can rise; in metres."""
+        self._gather(0, rise, 0, margin=reach + self.radius)
+        open_sides = list(sides)
+        tries = math.ceil(reach / 0.025)
+        for attempt in range(1, tries + 1):
+            for side in list(open_sides):
+                step = side * reach * attempt / tries
+                if not self._fits(step, 0):
+                    open_sides.remove(side)
+                elif self._fits(step, self.radius / 2) and self._fits(step, self.radius):
+                    return step
+        return None
+
+    def measure(self, contact: Contact, time: float) -> float:
+        """Update a contact's gap and normal, `time` of the way through the tick."""
+        x, feet = self.x - contact.travel[0] * time, self.y - contact.travel[1] * time
+        low, high = feet + self.radius, feet + self.height - self.radius
+        query = contact.shape.point_query
+        _, point, distance, normal = query((x, low))
+        if point[1] > low + _EXACT and distance > 0:  # it is above the lower circle's centre
+            _, point, distance, normal = query((x, high))
+            if point[1] < high - _EXACT and distance > 0:  # and below the upper's
+                _, _, distance, normal = query((x, max(point[1], low)))
+        contact.gap, contact.normal = distance - self.radius, normal
+        return contact.gap
+
+    def _gather(self, step_x: float, step_y: float, drop: float, margin: float = 0.0) -> None:
+        world, x, y = self.world, self.x, self.y
+        margin += 4 * NEAR + world.fastest_travel
+        box = pymunk.BB(
+            x + min(step_x, 0) - self.radius - margin,
+            y + min(step_y, 0) - drop - margin,
+            x + max(step_x, 0) + self.radius + margin,
+            y + max(step_y, 0) + drop + self.height + margin,
+        )
+        self.obstacles, self._sensors = [], []
+        for shape in world.space.bb_query(box, ANYTHING):
+            part = world.parts[shape]
+            if part.role is not Role.PLAYER:
+                contact = Contact(shape, part, world.travel_of(part.body) if part.body else (0.0, 0.0))
+                (self.obstacles if part.role <= Role.LOOSE else self._sensors).append(contact)
+
+    def _prepare(self, contact: Contact, through_ledges: bool) -> None:
+        if contact.part.role is Role.ONE_WAY:
+            contact.passing = through_ledges or self.measure(contact, 0) < -NEAR or contact.normal[1] <= 0
+        elif contact.part.role is Role.LOOSE:
+            # A light ball must not shove the player aside: only the player's own advance is stopped.
+            self.measure(contact, 0)
+            if not self.is_floor(contact):
+                contact.slack = max(0.0, -self.measure(contact, 1) - _SHOVE)
+
+    def _deepest(self, time: float) -> Contact | None:
+        deepest, least = None, -_EXACT
+        for contact in self.obstacles:
+            if contact.passing:
+                continue
+            gap = self.measure(contact, time) + contact.slack
+            if gap < 0 and contact.part.role is Role.ONE_WAY and not self.is_floor(contact):
+                contact.passing = True
+            elif gap < least:
+                deepest, least = contact, gap
+        return deepest
+
+    def _separate(self, time: float, start: Point) -> None:
+        """Push the capsule out of everything. If it will not come free of the ground, go back to `start`."""
+        last: Point | None = None
+        for _ in range(_PASSES):
+            contact = self._deepest(time)
+            if contact is None:
+                return
+            contact.blocked = True
+            normal_x, normal_y = contact.normal
+            way_x, way_y = self._way_out(contact, last)
+            distance = -(contact.gap + contact.slack) / (way_x * normal_x + way_y * normal_y)
+            if distance > self.radius:
+                break
+            self.x += way_x * distance
+            self.y += way_y * distance
+            self.wedged |= last is not None and last[0] * normal_x < 0 and min(last[1], normal_y) > 0
+            last = contact.normal
+        self._deepest(time)
+        if any(
+            each.part.body is None and not each.passing and each.gap < -_JAMMED for each in self.obstacles
+        ):
+            self.x, self.y = start
+            self._deepest(time)
+
+    def _way_out(self, contact: Contact, last: Point | None) -> Point:
+        """Floors push up and walls sideways, so that nobody slides down the one or runs up the other."""
+        normal_x, normal_y = contact.normal
+        if self.is_floor(contact) or normal_y < -0.95:
+            way = (0.0, math.copysign(1, normal_y))
+        else:
+            way = (math.copysign(1, normal_x), 0.0) if normal_y > CEILING else contact.normal
+        if last and way[0] * last[0] + way[1] * last[1] < -_EXACT:
+            # That would undo the last push: go along the crease between the two instead.
+            along = normal_y * last[0] - normal_x * last[1]
+            if abs(along) > 0.1:
+                return (-last[1], last[0]) if along > 0 else (last[1], -last[0])
+        return way
+
+    def _settle(self, time: float, drop: float) -> bool:
+        """Follow the ground down a slope. Returns whether there still is ground."""
+        for _ in range(_PASSES):  # round a crest, each drop falls a little short
+            floors = [each for each in self.obstacles if self.is_floor(each)]
+            fall = min((each.gap / each.normal[1] for each in floors), default=math.inf)
+            if fall <= _EXACT:
+                break
+            if fall > NEAR and not (fall <= drop + NEAR and self._over_ground(time, drop + NEAR)):
+                return False
+            start = self.x, self.y
+            self.y -= fall
+            self._separate(time, start)
+        return True
+
+    def _over_ground(self, time: float, drop: float) -> bool:
+        """Whether the centre has ground below. Past a ledge it has not, and must not roll round the corner."""
+        for contact in self.obstacles:
+            x, y = self.x - contact.travel[0] * time, self.y + self.radius - contact.travel[1] * time
+            hit = contact.shape.segment_query((x, y), (x, y - self.radius / self.walkable - drop))
+            if hit and hit.shape and hit.normal.y >= self.walkable and not contact.passing:
+                return True
+        return False
+
+    def _fits(self, step_x: float, step_y: float) -> bool:
+        x, y = self.x, self.y
+        self.x, self.y = x + step_x, y + step_y
+        solid = [each for each in self.obstacles if each.part.role is not Role.ONE_WAY]
+        fits = all(self.measure(each, 0) > -_EXACT for each in solid)
+        self.x, self.y = x, y
+        return fits

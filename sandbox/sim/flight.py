@@ -1,0 +1,48 @@
+"""The player's vertical motion in the air, integrated exactly so that a jump is as high as stated."""
+
+from __future__ import annotations
+
+import math
+
+from sandbox.level.params import PlayerParams
+from sandbox.state import TICK
+
+_APEX_BAND = 0.2  # of the launch speed; slower than this counts as near the apex
+
+
+class Flight:
+    def __init__(self, feel: PlayerParams) -> None:
+        self._feel = feel
+        # The light band near the apex takes more time and height than full gravity would. These are the
+        # two ratios; with both 1, the launch is the textbook 2h/t and gravity 2h/t².
+        extra = 1 / feel.apex_gravity - 1
+        time_ratio, height_ratio = 1 + extra * _APEX_BAND, 1 + extra * _APEX_BAND**2
+        self.jump_speed = 2 * feel.jump_height * time_ratio / (feel.jump_time * height_ratio)  # m/s
+        self.gravity = self.jump_speed * time_ratio / feel.jump_time  # m/s²
+
+    def speed_for(self, height: float) -> float:
+        """The launch speed in m/s at which a throw, which has no assists, rises `height` metres."""
+        return math.sqrt(2 * self.gravity * max(height, 0))
+
+    def advance(self, speed: float, *, jumping: bool, held: bool, fastest_fall: float) -> tuple[float, float]:
+        """The upward speed after one tick, and the metres risen in it."""
+        speed = max(speed, -fastest_fall)
+        left, rise = TICK, 0.0
+        for floor, scale in self._bands(jumping, held):
+            floor = max(floor, -fastest_fall)
+            if speed > floor and left > 0:
+                gravity = self.gravity * scale
+                time = min(left, (speed - floor) / gravity)
+                rise += (speed - gravity * time / 2) * time
+                speed = speed - gravity * time if time == left else floor
+                left -= time
+        return speed, rise + speed * left
+
+    def _bands(self, jumping: bool, held: bool) -> tuple[tuple[float, float], ...]:
+        """Down to which speed each multiple of gravity holds."""
+        feel, band = self._feel, _APEX_BAND * self.jump_speed
+        falling = (-math.inf, feel.fall_gravity)
+        if jumping and held:
+            light = feel.apex_gravity
+            return (band, 1.0), (0.0, light), (-band, light * feel.fall_gravity), falling
+        return (0.0, feel.release_gravity if jumping else 1.0), falling

@@ -1,0 +1,166 @@
+"""One layout in play: its world, its objects and its player, and the order of a tick."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+
+import numpy as np
+import shapely
+
+from sandbox.level.layout import Layout
+from sandbox.level.objects import Thing
+from sandbox.level.params import Params
+from sandbox.sim import movers, triggers  # noqa: F401 - importing registers their behaviours
+from sandbox.sim.behaviour import BEHAVIOURS, Behaviour
+from sandbox.sim.freeing import free_spot
+from sandbox.sim.loose import LooseBody
+from sandbox.sim.motion import MotionReader
+from sandbox.sim.player import Motion, Player
+from sandbox.sim.progress import Progress
+from sandbox.sim.seam import Seam
+from sandbox.sim.sweep import FAST, sweep
+from sandbox.sim.world import World
+from sandbox.state import SPIN, TICK, VELOCITY_X, VELOCITY_Y, Command, Point, X, Y, wrapped
+
+
+class Game:
+    def __init__(self, layout: Layout, params: Params, old: Game | None = None) -> None:
+        """With `old`, play goes on: the player and every object that was not edited keep their state."""
+        self.layout = layout
+        self.world = World(layout)
+        self.world.finish()
+        self.world.tune(params.physics)
+        self.progress = Progress(len(layout.objects))
+        self.behaviours = [
+            behaviour(self.world, self.progress, index, thing)
+            for index, thing in enumerate(layout.objects)
+            if (behaviour := BEHAVIOURS.get(type(thing))) and behaviour.needed_by(thing)
+        ]
+        self.world.finish()
+        self._loose = [each for each in self.behaviours if isinstance(each, LooseBody)]
+        self._driven = [each for each in self.behaviours if each.driven]
+        self.moving: list[Behaviour] = [*self._loose, *self._driven]  # the rows of `motion`
+        self._reader = MotionReader(self.world.space, [each.body for each in self.moving if each.body])
+        self._swings = np.array([each.swing for each in self._loose] + [0.0] * len(self._driven))
+        self._seam = Seam(self.world, self._loose)
+        if old:
+            self._adopt(old)
+        at, motion = (old.player.state().at, old.player.motion) if old else (layout.spawn, None)
+        self._enter(params, at, motion)
+        self.motion = self._reader.read()
+
+    def tune(self, params: Params, before: Params) -> None:
+        if params.physics != before.physics:
+            self.world.tune(params.physics)
+        if params.player != before.player:
+            self.player.proxy.remove()
+            self._enter(params, (self.player.capsule.x, self.player.capsule.y), self.player.motion)
+
+    def place(self, at: Point) -> None:
+        feel = self.player.feel
+        self.player.place(self._room_at(at, feel.width, feel.height))
+
+    def step(self, command: Command) -> None:
+        world, player = self.world, self.player
+        self.progress.tick += 1
+        self._drive()
+        self._seam.before_step(self.motion[: len(self._loose), X], player)
+        self._sweep()
+        self._seam.lead_twins()
+        player.step(command, self.progress.tick)
+        world.space.step(TICK)
+        self._seam.after_step()
+        player.take_momentum()
+        world.travel.clear()
+        self._meet_triggers()
+        self._respawn_the_lost()
+
+    def _enter(self, params: Params, at: Point, motion: Motion | None) -> None:
+        feel = params.player
+        self.player = Player(self.world, feel, self._room_at(at, feel.width, feel.height), motion)
+        for contact in self.player.capsule.triggers:
+            if isinstance(ladder := contact.part.owner, triggers.Ladder):  # keep hold of it
+                ladder.meet_player(self.player, contact.shape)
+
+    def _room_at(self, at: Point, width: float, height: float) -> Point:
+        """The nearest place for the feet where the player is inside nothing."""
+        layout, radius = self.layout, width / 2
+        x, y = at if abs(at[0]) <= layout.period else (wrapped(at[0], layout.period), at[1])
+        if layout.edges in ("walls", "respawn"):
+            x = max(radius - layout.width / 2, min(layout.width / 2 - radius, x))
+        lifts = [part for each in self._driven if isinstance(each, movers.Lift) for part in each.polygons()]
+        solid = shapely.GeometryCollection([self.world.solid, *lifts])
+        centre = x, y + radius
+        free = free_spot(solid, centre, radius, max(height - width, 0))
+        return (x, y) if free == centre else (free[0], free[1] - radius)
+
+    def _adopt(self, old: Game) -> None:
+        progress = self.progress
+        progress.tick, progress.deaths, progress.bursts = (
+            old.progress.tick,
+            old.progress.deaths,
+            old.progress.bursts,
+        )
+        unedited: defaultdict[Thing, list[Behaviour]] = defaultdict(list)
+        for behaviour in reversed(old.behaviours):
+            unedited[behaviour.thing].append(behaviour)
+        for behaviour in self.behaviours:
+            if same := unedited.get(behaviour.thing):
+                behaviour.adopt(same.pop())
+
+    def _drive(self) -> None:
+        world = self.world
+        for behaviour in self._driven:
+            behaviour.before_step()
+        for loose in world.crushed:
+            loose.respawn()
+        if world.turned or world.crushed:
+            self.motion = self._reader.read()
+        world.turned = False
+        world.crushed.clear()
+        speeds = np.hypot(self.motion[:, VELOCITY_X], self.motion[:, VELOCITY_Y])
+        self._travels = (speeds + np.abs(self.motion[:, SPIN]) * self._swings) * TICK  # m
+        world.fastest_travel = float(self._travels.max(initial=0))
+
+    def _sweep(self) -> None:
+        if self.world.fastest_travel <= FAST:
+            return
+        fast = [self.moving[row] for row in np.flatnonzero(self._travels > FAST)]
+        bodies = dict.fromkeys(each for each in fast if isinstance(each, LooseBody))
+        for lift in fast:
+            if self._loose and isinstance(lift, movers.Lift):
+                bodies |= dict.fromkeys(lift.bodies_within(self.world.fastest_travel))
+        sweep(self.world, bodies)
+
+    def _meet_triggers(self) -> None:
+        player = self.player
+        if player.kicked_dust:
+            self.progress.burst("dust", (player.capsule.x, min(player.capsule.y, player.last_y)))
+        for contact in player.capsule.triggers:
+            if contact.part.owner:
+                contact.part.owner.meet_player(player, contact.shape)
+        for pad, visitor in self.world.pad_touches:
+            if pad.owner and visitor.owner and visitor.owner.body:
+                pad.owner.meet_body(visitor.owner.body)
+        self.world.pad_touches.clear()
+
+    def _respawn_the_lost(self) -> None:
+        layout, progress, capsule = self.layout, self.progress, self.player.capsule
+        edge = layout.width / 2 if layout.edges == "respawn" else math.inf
+        if progress.doomed or capsule.crushed or capsule.y < layout.kill_y or abs(capsule.x) > edge:
+            progress.doomed = False
+            progress.deaths += 1
+            progress.burst("poof", (capsule.x, capsule.y + capsule.height / 2))
+            self.place(progress.checkpoint or layout.spawn)
+        self.motion = self._reader.read()
+        if self._loose:
+            xs, ys = self.motion[: len(self._loose), X], self.motion[: len(self._loose), Y]
+            # A body can get inside the ground only at the end of a row that a platform is squeezing.
+            lost = (ys < layout.kill_y) | (np.abs(xs) > edge)
+            if self._driven:
+                lost |= shapely.contains_xy(self.world.solid, xs, ys)
+            if lost.any():
+                for row in np.flatnonzero(lost):
+                    self._loose[row].respawn()
+                self.motion = self._reader.read()

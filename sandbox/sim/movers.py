@@ -1,0 +1,129 @@
+"""Objects that follow a route whatever is in the way: moving platforms and enemies."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pymunk
+import shapely
+
+from sandbox.level import objects
+from sandbox.level.layout import rings
+from sandbox.sim.behaviour import Behaviour, behaviour_of
+from sandbox.sim.loose import LooseBody
+from sandbox.sim.player import Player
+from sandbox.sim.routes import Route, patrol
+from sandbox.sim.world import Role, area, ledges
+from sandbox.state import TICK, TICK_RATE, Floats, wrapped
+
+_STEADY = 1e-4  # m/s; a smaller change of velocity is rounding
+
+
+class Mover(Behaviour):
+    driven = True
+    body: pymunk.Body
+
+    def follow(self, route: Route, distance: float = 0.0) -> list[Floats]:
+        """Make the body. Returns its outline for each copy on a loop, which all share that one body."""
+        self._route, self._first, self._ticks = route, distance, 0
+        self.body = pymunk.Body(body_type=pymunk.Body.KINEMATIC)
+        x, y = route.at(distance)
+        self.body.position = wrapped(x, self.world.layout.period), y
+        self.world.space.add(self.body)
+        (outline,) = rings(shapely.Polygon(self.thing.outline()))
+        return [outline + np.array([shift, 0]) for shift in self.world.copies]
+
+    def before_step(self) -> None:
+        body, period = self.body, self.world.layout.period
+        x, y = body.position
+        if period and abs(x) > period / 2:
+            x = wrapped(x, period)
+            self.world.shift(body, (x, y))
+        self._ticks += 1
+        next_x, next_y = self._route.at(self._first + self._ticks * TICK * self.thing.speed)
+        velocity = pymunk.Vec2d(wrapped(next_x - x, period), next_y - y) * TICK_RATE
+        change = velocity - body.velocity
+        if change.length > _STEADY:
+            self.turn(change)
+            body.velocity, self.world.turned = velocity, True
+
+    def turn(self, change: pymunk.Vec2d) -> None:
+        """Its velocity is about to change by this much."""
+
+    def adopt(self, old: Any) -> None:
+        super().adopt(old)
+        self._ticks = old._ticks
+        x, y = self._route.at(self._first + self._ticks * TICK * self.thing.speed)
+        self.world.shift(self.body, (wrapped(x, self.world.layout.period), y))
+        self.body.velocity = old.body.velocity
+
+
+@behaviour_of(objects.Platform)
+class Lift(Mover):
+    """A platform with a path. The still ones are joined into the world's ground instead."""
+
+    @staticmethod
+    def needed_by(thing: objects.Thing) -> bool:
+        return thing.moves
+
+    def build(self) -> None:
+        thing = self.thing
+        self._outlines = self.follow(Route([thing.at, *thing.path]))
+        self._boxes = [(*each.min(0).tolist(), *each.max(0).tolist()) for each in self._outlines]
+        for outline in self._outlines:
+            shapes = ledges(self.body, outline) if thing.one_way else area(self.body, outline)
+            self.world.add(shapes, Role.ONE_WAY if thing.one_way else Role.SOLID, self)
+
+    def before_step(self) -> None:
+        self.body.each_arbiter(self._press)
+        super().before_step()
+
+    def turn(self, change: pymunk.Vec2d) -> None:
+        # Friction cannot follow an instant turn: crates would slide off the end, or be thrown at the top.
+        riders = [each for each in self.bodies_within(0) if each.rests_on(self.body)]
+        for carrier in riders:  # the list grows up each stack
+            above = LooseBody.near(self.world, carrier.shape.bb)
+            riders += [each for each in above if each not in riders and each.rests_on(carrier.body)]
+        for rider in riders:
+            rider.body.velocity += change
+
+    def bodies_within(self, margin: float) -> list[LooseBody]:
+        x, y = self.body.position
+        found: dict[LooseBody, None] = {}
+        for left, bottom, right, top in self._boxes:
+            box = pymunk.BB(x + left - margin, y + bottom - margin, x + right + margin, y + top + margin)
+            found |= dict.fromkeys(LooseBody.near(self.world, box))
+        return list(found)
+
+    def polygons(self) -> list[Any]:
+        """Where it is solid now."""
+        position = np.array(self.body.position)
+        return [] if self.thing.one_way else [shapely.Polygon(each + position) for each in self._outlines]
+
+    def _press(self, arbiter: pymunk.Arbiter) -> None:
+        owner = self.world.parts[arbiter.shapes[1]].owner
+        if isinstance(owner, LooseBody):
+            owner.feel_squeeze()
+
+
+@behaviour_of(objects.Enemy)
+class Enemy(Mover):
+    def build(self) -> None:
+        thing = self.thing
+        if thing.path:
+            outlines = self.follow(Route([thing.at, *thing.path]))
+        else:
+            outlines = self.follow(*patrol(self.world, self.start, thing.size, thing.range))
+        self.world.add([pymunk.Poly(self.body, each.tolist()) for each in outlines], Role.TRIGGER, self)
+
+    def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
+        if self.touched:
+            return
+        x, y = self.body.position
+        if self.thing.stompable and player.velocity[1] < 0 and player.last_y > y:
+            self.progress.mark(self.index)
+            self.progress.burst("poof", (x, y))
+            player.launch((0, player.flight.speed_for(player.feel.stomp_bounce)))
+        else:
+            self.progress.doomed = True

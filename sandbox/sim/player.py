@@ -1,0 +1,317 @@
+"""How the player runs, jumps and climbs. `Player.step` reads in the order that things happen."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from sandbox.level.params import PlayerParams
+from sandbox.sim.capsule import CEILING, NEAR, Capsule, Contact
+from sandbox.sim.flight import Flight
+from sandbox.sim.proxy import Proxy
+from sandbox.sim.world import Role, World
+from sandbox.state import NEVER, TICK, TICK_RATE, Command, PlayerState, Point, wrapped
+
+_PRESSED = 0.5  # a stick pushed further than this up or down counts as the button
+_WALL = 0.9  # the least x of a normal that can be jumped off
+_WALL_REACH = 3 * NEAR  # m
+
+
+@dataclass(slots=True)
+class Motion:
+    """What the player carries from one tick to the next, besides their place."""
+
+    run: float = 0.0  # m/s along x, of their own
+    rise: float = 0.0  # m/s upward; 0 on the ground
+    carry_x: float = 0.0  # m/s, of the ground that they stand on or last left
+    carry_y: float = 0.0
+    grounded: bool = False
+    climbing: bool = False
+    jumping: bool = False  # in a jump of their own, whose height the button decides
+    jump_held: bool = False
+    buffer: int = 0  # ticks for which a press still counts
+    coyote: int = 0  # ticks for which a jump still works
+    kick: int = 0  # ticks until steering returns after a wall jump
+    air_jumps_used: int = 0
+    facing: int = 1
+    stride: float = 0.0  # m
+    landed_tick: int = NEVER
+    landing_speed: float = 0.0  # m/s
+
+
+@dataclass(frozen=True, slots=True)
+class Rungs:
+    """A ladder within reach, in the capsule's coordinates."""
+
+    x: float
+    top: float
+
+
+class Player:
+    def __init__(self, world: World, feel: PlayerParams, at: Point, motion: Motion | None = None) -> None:
+        self.feel = feel
+        self.flight = Flight(feel)
+        self.capsule = Capsule(world, feel, at)
+        self.proxy = Proxy(self.capsule, feel.mass)
+        self.motion = motion or Motion()
+        self.rungs: Rungs | None = None  # set by a ladder, each tick that it is touched
+        self.last_y = at[1]  # m, the feet before this tick
+        self.kicked_dust = False  # this tick had a jump or a hard landing
+        self._walked_rise = 0.0  # m/s, along a slope or on a lift
+        self._bumped: list[Contact] = []
+        self._look_round()
+
+    @property
+    def velocity(self) -> Point:
+        motion = self.motion
+        return motion.run + motion.carry_x, self._walked_rise if motion.grounded else motion.rise
+
+    def state(self) -> PlayerState:
+        capsule, motion = self.capsule, self.motion
+        at = wrapped(capsule.x, capsule.world.layout.period), capsule.y
+        return PlayerState(
+            at,
+            self.velocity,
+            motion.grounded,
+            motion.climbing,
+            motion.facing,
+            motion.stride,
+            motion.landed_tick,
+            motion.landing_speed,
+        )
+
+    def memory(self) -> tuple[float, ...]:
+        motion = self.motion
+        timers = motion.buffer, motion.coyote, motion.kick, motion.air_jumps_used
+        return motion.run, motion.climbing, motion.jumping, motion.jump_held, *timers
+
+    def place(self, at: Point) -> None:
+        """Put the player somewhere free, at rest."""
+        self.capsule.x, self.capsule.y = at
+        self.last_y, self._walked_rise = at[1], 0.0
+        self.motion = Motion(jump_held=self.motion.jump_held)
+        self.rungs, self._bumped = None, []
+        self._look_round()
+
+    def launch(self, velocity: Point) -> None:
+        """Throw the player, as a spring does. With no sideways part, their run goes on."""
+        motion = self.motion
+        motion.rise = velocity[1]
+        if abs(velocity[0]) > 1e-6:
+            motion.run, motion.carry_x = velocity[0], 0.0
+        motion.grounded = motion.climbing = motion.jumping = False
+        motion.coyote = motion.air_jumps_used = 0
+
+    def step(self, command: Command, tick: int) -> None:
+        """Everything that happens before the solver runs."""
+        self.last_y, self.kicked_dust = self.capsule.y, False
+        self._feel_ground()
+        self._note_button(command)
+        self._grab_ladder(command)
+        self._steer(command)
+        dropping = self._drop_through(command)
+        self._jump()
+        step_y = self._vertical_step(command)
+        self._move(step_y, through_ledges=dropping or (self.motion.climbing and step_y < 0))
+        self._aim_proxy()
+        self._meet_surfaces(tick)
+        self.rungs = None
+
+    def take_momentum(self) -> None:
+        """After the solver: keep what was traded with the loose bodies that were bumped."""
+        if self._bumped:
+            motion, (speed_x, speed_y) = self.motion, self.proxy.body.velocity
+            motion.run = speed_x - motion.carry_x
+            if not motion.grounded and any(each.normal[1] < CEILING for each in self._bumped):
+                motion.rise = min(motion.rise, speed_y)
+
+    def _look_round(self) -> None:
+        capsule = self.capsule
+        capsule.look_round()
+        self.motion.grounded = capsule.ground is not None and self.motion.rise <= 0
+        self.proxy.aim((capsule.x, capsule.y), (0, 0))
+
+    def _feel_ground(self) -> None:
+        motion = self.motion
+        if motion.grounded:
+            ground = self.capsule.ground
+            body = ground.part.body if ground else None
+            travel = self.capsule.world.travel_of(body) if body else (0.0, 0.0)
+            motion.carry_x, motion.carry_y = travel[0] * TICK_RATE, travel[1] * TICK_RATE
+        if motion.grounded or motion.climbing:
+            motion.coyote, motion.air_jumps_used = 1 + round(self.feel.coyote_time * TICK_RATE), 0
+        else:
+            motion.coyote = max(motion.coyote - 1, 0)
+
+    def _note_button(self, command: Command) -> None:
+        motion = self.motion
+        if command.jump and not motion.jump_held:
+            motion.buffer = 1 + round(self.feel.jump_buffer * TICK_RATE)
+        else:
+            motion.buffer = max(motion.buffer - 1, 0)
+        motion.jump_held = command.jump
+
+    def _grab_ladder(self, command: Command) -> None:
+        motion, rungs = self.motion, self.rungs
+        if rungs is None:
+            motion.climbing = False
+            return
+        ground = self.capsule.ground if motion.grounded else None
+        going_up = command.y > _PRESSED and self.capsule.y < rungs.top - 1e-6
+        going_down = command.y < -_PRESSED and (ground is None or ground.part.role is Role.ONE_WAY)
+        if (going_up or going_down) and not motion.climbing and motion.rise <= self.feel.climb_speed:
+            motion.climbing, motion.grounded, motion.jumping = True, False, False
+            motion.carry_x = motion.carry_y = 0.0
+
+    def _steer(self, command: Command) -> None:
+        motion, feel, wish = self.motion, self.feel, command.x
+        if motion.kick:
+            motion.kick -= 1
+            return
+        if wish:
+            motion.facing = 1 if wish > 0 else -1
+        if motion.climbing and self.rungs:
+            to_centre = (self.rungs.x - self.capsule.x) * 12 * abs(command.y)  # closes in about 0.1 s
+            motion.run = wish * feel.climb_speed if wish else to_centre
+            return
+        target = wish * feel.run_speed
+        if motion.run * target < 0 or not wish:
+            rate = max(feel.braking, feel.acceleration if wish else 0)
+        else:
+            rate = feel.acceleration if abs(motion.run) <= abs(target) else feel.braking
+        if not motion.grounded:
+            rate *= feel.air_control
+            if abs(motion.run) > feel.run_speed and motion.run * target >= 0:
+                rate = feel.overspeed_braking
+        motion.run += max(-rate * TICK, min(rate * TICK, target - motion.run))
+
+    def _drop_through(self, command: Command) -> bool:
+        """Down and jump, on a one-way platform."""
+        motion, capsule = self.motion, self.capsule
+        if not (motion.grounded and motion.buffer and command.y < -_PRESSED):
+            return False
+        floors = [each for each in capsule.obstacles if each.gap < NEAR and capsule.is_floor(each)]
+        if not floors or any(each.part.role is not Role.ONE_WAY for each in floors):
+            return False
+        motion.grounded, motion.buffer, motion.coyote = False, 0, 0
+        motion.rise = min(motion.carry_y, 0) - 1.25 * NEAR * TICK_RATE  # past the edge within this tick
+        return True
+
+    def _jump(self) -> None:
+        motion, feel = self.motion, self.feel
+        if not motion.buffer:
+            return
+        boost = 0.0
+        if motion.coyote:
+            boost = max(motion.carry_y, 0) * feel.lift_boost
+            motion.carry_x *= feel.lift_boost
+        elif feel.wall_jump and (away := self._wall_side()):
+            motion.run, motion.carry_x, motion.facing = away * feel.wall_kick, 0.0, away
+            motion.kick = round(feel.wall_kick_time * TICK_RATE)
+        elif motion.air_jumps_used < feel.air_jumps:
+            motion.air_jumps_used += 1
+        else:
+            return
+        motion.rise, motion.jumping, self.kicked_dust = self.flight.jump_speed + boost, True, True
+        motion.grounded = motion.climbing = False
+        motion.buffer = motion.coyote = 0
+
+    def _wall_side(self) -> int:
+        """The direction away from a wall within reach, or 0."""
+        for contact in self.capsule.obstacles:
+            if (
+                contact.part.role is Role.SOLID
+                and contact.gap < _WALL_REACH
+                and abs(contact.normal[0]) > _WALL
+            ):
+                return 1 if contact.normal[0] > 0 else -1
+        return 0
+
+    def _vertical_step(self, command: Command) -> float:
+        motion, feel = self.motion, self.feel
+        if motion.grounded:
+            return motion.carry_y * TICK
+        if motion.climbing and self.rungs:
+            motion.rise = min(command.y * feel.climb_speed, (self.rungs.top - self.capsule.y) * TICK_RATE)
+            return motion.rise * TICK
+        fastest = feel.fall_speed * (feel.fast_fall if command.y < -_PRESSED else 1)
+        if feel.wall_jump and command.x * self._wall_side() < 0:
+            fastest = min(fastest, feel.wall_slide_speed)
+        motion.rise, step = self.flight.advance(
+            motion.rise, jumping=motion.jumping, held=command.jump, fastest_fall=fastest
+        )
+        return step
+
+    def _move(self, step_y: float, through_ledges: bool) -> None:
+        motion, capsule, reach = self.motion, self.capsule, self.feel.corner_correction
+        start, step_x = (capsule.x, capsule.y), (motion.run + motion.carry_x) * TICK
+        capsule.move(step_x, step_y, keep_ground=motion.grounded, through_ledges=through_ledges)
+        if step_y > 0 and reach and not motion.grounded and self._hit_ceiling():
+            capsule.x, capsule.y = start
+            # Only along the run: being pulled back against it feels like a snag.
+            sides = tuple(side for side in (motion.facing, -motion.facing) if side * motion.run >= 0)
+            aside = capsule.way_round_corner(step_y, reach, sides)
+            if aside is not None:
+                capsule.x, step_x = capsule.x + aside, 0.0
+            capsule.move(step_x, step_y, keep_ground=False, through_ledges=through_ledges)
+        self._walked_rise = (capsule.y - start[1]) * TICK_RATE if motion.grounded else 0.0
+        motion.stride += abs(step_y) if motion.climbing else abs(motion.run) * TICK * motion.grounded
+
+    def _hit_ceiling(self) -> bool:
+        return any(
+            each.blocked and each.normal[1] < CEILING and each.part.role is Role.SOLID
+            for each in self.capsule.obstacles
+        )
+
+    def _aim_proxy(self) -> None:
+        """Hand the solver the velocity from before any collision, so that impacts have their force."""
+        motion, capsule = self.motion, self.capsule
+        self._bumped = [
+            each
+            for each in capsule.obstacles
+            if each.part.role is Role.LOOSE and each.gap < NEAR / 10 and not capsule.is_floor(each)
+        ]
+        for contact in self._bumped:
+            owner = contact.part.owner
+            if (
+                owner
+                and not owner.kicked
+                and contact.normal[0] * motion.run < 0
+                and contact.normal[1] > CEILING
+            ):
+                motion.run = math.copysign(min(abs(motion.run), self.feel.push_speed), motion.run)
+        speed_x, speed_y = motion.run + motion.carry_x, motion.rise
+        if motion.grounded and (ground := capsule.ground):
+            normal_x, normal_y = ground.normal
+            weight = -capsule.world.space.gravity[1] * TICK
+            speed_y = motion.carry_y - motion.run * normal_x / normal_y - weight
+        self.proxy.aim((capsule.x, capsule.y), (speed_x, speed_y))
+
+    def _meet_surfaces(self, tick: int) -> None:
+        motion, capsule = self.motion, self.capsule
+        for contact in capsule.obstacles:
+            if contact.blocked and contact.part.role is Role.SOLID and not capsule.is_floor(contact):
+                self._stop_at(contact)
+        ground = capsule.ground
+        at_top = motion.climbing and self.rungs is not None and capsule.y >= self.rungs.top - 1e-6
+        falling = motion.rise <= (ground.travel[1] * TICK_RATE if ground else 0)
+        supported = capsule.wedged and falling
+        if ground:
+            supported = motion.grounded or ground.blocked or at_top or (falling and not motion.climbing)
+        if supported and not motion.grounded:
+            motion.landed_tick, motion.landing_speed = tick, max(-motion.rise, 0)
+            self.kicked_dust |= motion.landing_speed > self.flight.jump_speed / 2
+            motion.rise, motion.climbing, motion.jumping, motion.kick = 0.0, False, False, 0
+        elif motion.grounded and not supported:
+            motion.rise = motion.carry_y
+        motion.grounded = supported
+
+    def _stop_at(self, contact: Contact) -> None:
+        motion, (normal_x, normal_y) = self.motion, contact.normal
+        speed_x, speed_y = contact.travel[0] * TICK_RATE, contact.travel[1] * TICK_RATE
+        if normal_y < CEILING and not motion.grounded:
+            motion.rise = min(motion.rise, speed_y, 0)
+        elif (motion.run + motion.carry_x - speed_x) * normal_x < 0:
+            motion.run = 0.0
+            if not motion.grounded:
+                motion.carry_x = 0.0

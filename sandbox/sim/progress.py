@@ -1,0 +1,33 @@
+"""How the run stands: what has been collected, and where it resumes after a fall."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import numpy as np
+
+from sandbox.state import NEVER, TICK_RATE, Burst, Integers, Point
+
+_BURST_LIFE = 3 * TICK_RATE  # ticks; longer than any lasts in the picture
+_MOST_BURSTS = 24
+
+
+class Progress:
+    def __init__(self, object_count: int) -> None:
+        self.tick = 0
+        self.coins = 0
+        self.deaths = 0
+        self.won = False
+        self.doomed = False  # the player dies at the end of this tick
+        self.checkpoint: Point | None = None
+        self.touched: Integers = np.full(object_count, NEVER, np.int64)
+        self.bursts: tuple[Burst, ...] = ()
+
+    def mark(self, index: int) -> None:
+        """Note that an object was set off now."""
+        self.touched = self.touched.copy()  # earlier snapshots share the old array
+        self.touched[index] = self.tick
+
+    def burst(self, kind: Literal["dust", "sparkle", "poof", "confetti"], at: Point) -> None:
+        alive = [each for each in self.bursts[-_MOST_BURSTS:] if self.tick - each.tick < _BURST_LIFE]
+        self.bursts = (*alive, Burst(kind, self.tick, at))

@@ -1,0 +1,154 @@
+"""The game from outside: commands in, snapshots out, and a record of the run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sandbox.level.declaring import Value
+from sandbox.level.loading import Level
+from sandbox.level.params import Params, changes_play
+from sandbox.level.replay import Event, Replay
+from sandbox.sim.focus import Focus
+from sandbox.sim.game import Game
+from sandbox.sim.outlines import Outlines
+from sandbox.state import Command, Floats, Point, Snapshot, X, wrapped
+
+
+class Simulation:
+    """A level in play, at 120 ticks a second.
+
+    >>> from sandbox import load_level, load_replay
+    >>> Simulation(load_level("meadow")).run(replay=load_replay("meadow")).won
+    True
+    """
+
+    def __init__(self, level: Level) -> None:
+        self.level: Level
+        self.snapshot: Snapshot
+        self._start(level)
+
+    @property
+    def tick(self) -> int:
+        return self._game.progress.tick
+
+    def step(self, command: Command | None = None) -> Snapshot:
+        """Advance one tick with `command` held."""
+        command = command or Command()
+        if not self._inputs or self._inputs[-1][1] != command:
+            self._inputs.append((self.tick, command))
+        self._game.step(command)
+        self.snapshot = self._take_snapshot(follow=True)
+        return self.snapshot
+
+    def play(self, ticks: int, replay: Replay | None = None) -> Iterator[Snapshot]:
+        """Advance by `ticks`, following `replay` from the current tick, and yield each snapshot."""
+        replay = replay or Replay()
+        for _ in range(ticks):
+            for event in replay.events_at(self.tick):
+                self._apply(event)
+            yield self.step(replay.command(self.tick))
+
+    def run(self, ticks: int | None = None, replay: Replay | None = None) -> Snapshot:
+        """Like `play`, but returns only the last snapshot. By default it runs to the replay's end."""
+        if ticks is None:
+            ticks = replay.ticks - self.tick if replay else 0
+        for _ in self.play(ticks, replay):
+            pass
+        return self.snapshot
+
+    def change(self, level: Level) -> None:
+        """Go on with other parameters or an edited level. The player and unedited objects keep their state."""
+        before, self.level = self.level, level
+        edited = level.layout != before.layout
+        changed = _play_changes(before.params, level.params)
+        if not edited and not changed:
+            return
+        if self.tick == 0 and not self._events:  # nothing has happened, so this is how the run starts
+            self._start(level)
+            return
+        if edited:
+            self._begin(Game(level.layout, level.params, self._game))
+        else:
+            self._game.tune(level.params, before.params)
+        self._events.append(Event(self.tick, changed, (level.layout, level.document) if edited else None))
+        self.snapshot = self._take_snapshot()
+
+    def place(self, at: Point) -> None:
+        """Put the player's feet at [x, y], or at the nearest free place."""
+        self._events.append(Event(self.tick, place=at))
+        self._game.place(at)
+        self._focus = Focus(self._game.player.state())
+        self.snapshot = self._take_snapshot()
+
+    def recording(self, base: Level | None = None) -> Replay:
+        """The run so far, as a replay for `base`: by default, the level that it started with."""
+        first = self._first_level
+        base = base or first
+        start = Event(
+            0,
+            _play_changes(base.params, first.params),
+            (first.layout, first.document) if first.layout != base.layout else None,
+        )
+        events = [start, *self._events] if start.params or start.level else self._events
+        return Replay(tuple(self._inputs), tuple(events), self.tick)
+
+    def colliders(self, snapshot: Snapshot) -> Floats:
+        """The edges of every shape in the physics, as (start, end) pairs of points."""
+        self._outlines = self._outlines or Outlines(self._game)
+        return self._outlines.edges(snapshot, self._game.player.capsule)
+
+    def _apply(self, event: Event) -> None:
+        level = self.level.with_values(event.params)
+        if event.level:
+            level = replace(level, layout=event.level[0], document=event.level[1])
+        self.change(level)
+        if event.place:
+            self.place(event.place)
+
+    def _start(self, level: Level) -> None:
+        self.level = self._first_level = level
+        self._inputs: list[tuple[int, Command]] = []
+        self._events: list[Event] = []
+        self._begin(Game(level.layout, level.params))
+        self._focus = Focus(self._game.player.state())
+        self.snapshot = self._take_snapshot()
+
+    def _begin(self, game: Game) -> None:
+        self._game = game
+        self._outlines: Outlines | None = None
+        self._moving = np.array([each.index for each in game.moving], np.int64)
+        self._names = tuple(game.layout.name_of(each.index) for each in game.moving)
+
+    def _take_snapshot(self, follow: bool = False) -> Snapshot:
+        game, progress = self._game, self._game.progress
+        player, motion = game.player.state(), game.motion
+        if game.layout.period:
+            motion = motion.copy()
+            motion[:, X] = wrapped(motion[:, X], game.layout.period)
+        return Snapshot(
+            tick=progress.tick,
+            player=player,
+            coins=progress.coins,
+            deaths=progress.deaths,
+            won=progress.won,
+            moving=self._moving,
+            names=self._names,
+            motion=motion,
+            touched=progress.touched,
+            memory=(*game.player.memory(), *(progress.checkpoint or ())),
+            focus=self._focus.follow(player, self.level.params.camera, game.layout)
+            if follow
+            else self._focus.at,
+            bursts=progress.bursts,
+        )
+
+
+def _play_changes(before: Params, after: Params) -> dict[str, Value]:
+    if before is after:
+        return {}
+    return {
+        name: value for name, value in after.values.items() if changes_play(name) and before[name] != value
+    }

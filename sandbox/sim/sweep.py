@@ -1,0 +1,91 @@
+"""Stops fast bodies where they first hit something. pymunk alone looks only at where a step ends."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+
+import pymunk
+
+from sandbox.sim.loose import LooseBody, overlap_depth
+from sandbox.sim.world import SLOP, STOPS_BODIES, Role, World
+from sandbox.state import TICK
+
+FAST = 0.025  # m a tick; a slower body sinks in too little to see
+
+
+def sweep(world: World, bodies: Iterable[LooseBody]) -> None:
+    """Set each body back, so that the coming step leaves it just touching what it would have entered.
+
+    Its velocity is kept, and the solver makes the bounce.
+    """
+    stops = [(each.body, stop) for each in bodies if (stop := _first_stop(world, each))]
+    for body, (share, carried) in stops:
+        travel = body.velocity * TICK * share + carried * (1 - share)
+        world.travel[body] = travel
+        body.position += travel - body.velocity * TICK
+        body.angle -= body.angular_velocity * TICK * (1 - share)
+
+
+def _first_stop(world: World, loose: LooseBody) -> tuple[float, pymunk.Vec2d] | None:
+    """The share of the tick before the first hit, and the travel of a platform that then carries it on."""
+    body = loose.body
+    (x, y), travel = body.position, body.velocity * TICK
+    margin = loose.reach + world.fastest_travel
+    box = pymunk.BB(
+        x + min(travel.x, 0) - margin,
+        y + min(travel.y, 0) - margin,
+        x + max(travel.x, 0) + margin,
+        y + max(travel.y, 0) + margin,
+    )
+    parts = (world.parts[shape] for shape in world.space.bb_query(box, STOPS_BODIES))
+    first, swung = None, abs(body.angular_velocity) * TICK * loose.swing
+    for other in dict.fromkeys(part.body for part in parts if part.owner is not loose):
+        other_travel = other.velocity * TICK if other else pymunk.Vec2d.zero()
+        relative = travel - other_travel
+        if (distance := relative.length + swung) > FAST:
+            share = _share_before_hit(_depth_along(world, loose, other, relative), distance, loose.inner)
+            if share < (first[0] if first else 1):
+                carries = other is not None and other.body_type == pymunk.Body.KINEMATIC
+                first = share, other_travel if carries else pymunk.Vec2d.zero()
+    return first
+
+
+def _depth_along(
+    world: World, loose: LooseBody, other: pymunk.Body | None, relative: pymunk.Vec2d
+) -> Callable[[float], float]:
+    """How much deeper than now the body would be in `other` (None is the ground), part way through the tick."""
+    start, angle, turn = loose.body.position, loose.body.angle, loose.body.angular_velocity * TICK
+
+    def hits(share: float) -> list[pymunk.ShapeQueryInfo]:
+        found = loose.overlaps(start + relative * share, angle + turn * share)
+        return [hit for hit in found if world.parts[hit.shape].body is other]
+
+    already = {hit.shape: overlap_depth(hit.contact_point_set) for hit in hits(0)}
+
+    def stops(hit: pymunk.ShapeQueryInfo) -> bool:
+        if world.parts[hit.shape].role is not Role.ONE_WAY:
+            return True
+        return relative.y < 0 and hit.contact_point_set.normal.y < 0 and hit.shape not in already
+
+    def depth(share: float) -> float:
+        deeper = (
+            overlap_depth(hit.contact_point_set) - already.get(hit.shape, 0)
+            for hit in hits(share)
+            if stops(hit)
+        )
+        return max(deeper, default=0.0)
+
+    return depth
+
+
+def _share_before_hit(depth: Callable[[float], float], distance: float, inner_radius: float) -> float:
+    pieces = min(math.ceil(2 * distance / inner_radius), 2000)
+    for piece in range(pieces):
+        low, high = piece / pieces, (piece + 1) / pieces
+        if depth(high) > SLOP:
+            while (high - low) * distance > SLOP / 2:
+                middle = (low + high) / 2
+                low, high = (low, middle) if depth(middle) > SLOP / 2 else (middle, high)
+            return high
+    return 1.0
