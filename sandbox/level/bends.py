@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -23,7 +24,7 @@ _KINDS: dict[str, Literal["number", "whole", "switch"]] = {
     "bool": "switch",
 }
 _UNIFORM = re.compile(r"^[ \t]*uniform\s+(\w+)\s+([^;\n]*?)\s*;[ \t]*(?://[ \t]*([^\r\n]*))?", re.MULTILINE)
-_ANNOTATION = re.compile(r"([^\s\[]+)\s*(?:\[([^,\]]*),([^,\]]*)\])?\s*(.*)")
+_ANNOTATION = re.compile(r"([^\s\[]+)\s*(?:\[([^\]]*)\])?\s*(?:\[([-+\d][^\]]*)\])?\s*(.*)")
 _DECLARATION = re.compile(r"^[ \t]*//[ \t]*@(\w+)[ \t]*([^\r\n]*)", re.MULTILINE)
 _FUNCTION = re.compile(r"\b(?:vec3|bool|float)\s+(\w+)\s*\(")
 _DECLARATIONS = ("anchor fixed", "anchor follow")
@@ -84,18 +85,21 @@ def _read_uniform(glsl_type: str, name: str, annotation: str) -> Parameter:
     advice = f"{name} should be followed by its default, range and help, such as {example}"
     if not match or (glsl_type != "bool" and match[2] is None):
         raise ValueError(advice)
-    limits = (0.0, 1.0)
+    slider = limits = (0.0, 1.0)
     if glsl_type != "bool":
-        try:
-            limits = (float(match[2]), float(match[3]))
-        except ValueError:
-            raise ValueError(advice) from None
-        if not -1e9 <= limits[0] < limits[1] <= 1e9:
-            raise ValueError(f"{name}'s range should run from low to high, not [{match[2]},{match[3]}]")
+        slider, limits = _read_range(name, match[2]), _read_range(name, match[3] or match[2])
     text = match[4].strip()
     unit = _UNITS.get(text.split(" ")[0].lower(), "") if " per " not in text else ""
-    parameter = Parameter(_KINDS[glsl_type], 0, text, unit, limits, limits)
+    parameter = Parameter(_KINDS[glsl_type], 0, text, unit, limits, slider)
     try:
         return replace(parameter, default=parameter.read(match[1]))
     except ValueError as error:
         raise ValueError(f"{name}'s default {error}") from None
+
+
+def _read_range(name: str, text: str) -> tuple[float, float]:
+    with suppress(ValueError):
+        low, high = map(float, text.split(","))
+        if -1e9 <= low < high <= 1e9:
+            return low, high
+    raise ValueError(f"{name}'s range should be two numbers from low to high, such as [0, 5], not [{text}]")

@@ -26,6 +26,21 @@ class Parameter:
     slider: Range = (0, 1)  # the useful part of that
     choices: tuple[str, ...] = ()
 
+    @property
+    def accepts(self) -> str:
+        low, high = self.limits
+        return {
+            "number": f"a number from {low:g} to {high:g} {self.unit}".rstrip(),
+            "whole": f"a whole number from {low:g} to {high:g}",
+            "switch": "true or false",
+            "choice": " or ".join(self.choices),
+            "color": "a colour",
+        }[self.kind]
+
+    @staticmethod
+    def written(value: Value) -> str:
+        return f"{value:g}" if isinstance(value, float) else str(value).lower()
+
     def read(self, raw: Any) -> Value:
         """The value meant by `raw`, or a ValueError that ends a sentence begun by the parameter's name."""
         try:
@@ -56,8 +71,7 @@ class Parameter:
             number = math.nan
         whole = self.kind == "whole"
         if not low <= number <= high or (whole and not number.is_integer()):
-            noun = "a whole number" if whole else "a number"
-            raise ValueError(f"should be {noun} from {low:g} to {high:g} {self.unit}".rstrip())
+            raise ValueError(f"should be {self.accepts}")
         return int(number) if whole else number
 
 

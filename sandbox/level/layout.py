@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -70,8 +71,7 @@ class Layout:
     def kill_y(self) -> float:
         if self.given_kill_y is not None:
             return self.given_kill_y
-        solid = [isinstance(thing, Platform) for thing in self.objects]
-        return float(self.boxes[np.array(solid, bool), 1].min(initial=self.spawn[1])) - _FALL
+        return float(self._platform_boxes[:, 1].min(initial=self.spawn[1])) - _FALL
 
     @cached_property
     def boxes(self) -> Floats:
@@ -93,9 +93,32 @@ class Layout:
         ends = (float(left.min()), float(right.max())) if self.edges == "open" else (-half, half)
         return ends[0], float(bottom.min()), ends[1], float(top.max())
 
+    @cached_property
+    def counts(self) -> Counter[type[Thing]]:
+        return Counter(map(type, self.objects))
+
+    @cached_property
+    def _platform_boxes(self) -> Floats:
+        return self.boxes[np.array([isinstance(thing, Platform) for thing in self.objects], bool)]
+
+    def top_at(self, x: float, near: float) -> float:
+        """The height of the platform top at x that is nearest to the height `near`; `near` if there is none."""
+        boxes = self._platform_boxes
+        tops = boxes[(boxes[:, 0] <= x) & (x <= boxes[:, 2]), 3]
+        return float(tops[np.abs(tops - near).argmin()]) if len(tops) else near
+
     def name_of(self, index: int) -> str:
         thing = self.objects[index]
         return thing.id or f"{thing.kind}#{index}"
+
+    def number_of(self, thing: Thing) -> int | None:
+        """Where an object of an earlier version of the level is in this one: by its id, or else unedited."""
+        same = (
+            index
+            for index, each in enumerate(self.objects)
+            if (each.id == thing.id if thing.id else each == thing)
+        )
+        return next(same, None)
 
     def polygon(self, thing: Thing) -> Any:
         """Where an object starts; on a loop, the copy within the level."""

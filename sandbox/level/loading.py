@@ -41,6 +41,10 @@ class Level:
     def bend(self) -> Bend:
         return self.bends.get(self.params.bend.kind, NO_BEND)
 
+    def line_of(self, number: int) -> int:
+        """Where an object is written."""
+        return self.document.problem(self.layout.places[number], "").line if self.layout.places else 1
+
     def with_values(self, values: Mapping[str, Value]) -> Level:
         """The same level with some parameters changed, to values that are already checked."""
         return replace(self, params=Params.of({**self.params.values, **values}))
@@ -76,8 +80,17 @@ class LevelFiles:
         with self._noting_problems():
             self._read_level()
 
-    def level(self, *later: Layer) -> Level:
-        params = resolve(self.declared, [self.shared, self.own, *later])
+    @staticmethod
+    def paths_of(level: Path) -> list[Path]:
+        return [level, level.parent / PARAMS_NAME, *bend_files(level.parent).values()]
+
+    @property
+    def has_level(self) -> bool:
+        """Whether the level's file has ever been read without fault."""
+        return self._layout is not _BARE_STAGE
+
+    def level(self, *later: Layer, first: Layer | None = None) -> Level:
+        params = resolve(self.declared, [first or Layer(""), self.shared, self.own, *later])
         return Level(self._layout, params, self.bends, self._document)
 
     def _read_bends(self) -> None:
@@ -93,7 +106,7 @@ class LevelFiles:
 
     def _read_level(self) -> None:
         file = read_text(self.path)
-        unchanged = file == self._document.file and self._layout is not _BARE_STAGE
+        unchanged = file == self._document.file and self.has_level
         document = self._document if unchanged else Document(file)
         earlier = len(self.problems)
         with self._noting_problems():

@@ -22,6 +22,7 @@ class Thing(Model):
 
     kind: ClassVar[str] = ""
     usual_color: ClassVar[str] = "#b8b2a7"
+    used_up: ClassVar[bool] = False  # it is gone once it has been set off
     tile_fill: ClassVar[Point] = (1, 1)  # its size as a tile, in cells
     tile_rest: ClassVar[float] = -1  # where it sits in the cell: -1 on the floor, 0 centred, 1 at the top
 
@@ -246,6 +247,7 @@ class Coin(Round):
 
     kind = "coin"
     usual_color = "#ffcb2e"
+    used_up = True
     tile_fill = (0.6, 0.6)
     tile_rest = 0
 
@@ -281,6 +283,7 @@ class Enemy(Traveller, Box):
 
     kind = "enemy"
     usual_color = "#8a5cc7"
+    used_up = True
     tile_fill = (0.9, 0.7)
 
     size: Size = (0.9, 0.7)

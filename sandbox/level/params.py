@@ -68,9 +68,9 @@ class CameraParams:
         "Behind the player, where a VR player stands, outside the world, or flat from the side.")
     yaw: float = number(0, "°", (-180, 180), "Turns the view on the spot; 0 looks at the player.", (-720, 720))
     tilt: float = number(0, "°", (-80, 80), "Tips the view up on the spot.")
-    field_of_view: float = number(62, "°", (20, 120), "The lens, across the view's shorter side.", (1, 170))
-    distance: float = number(14, "m", (3, 40), "Follow: how far back the camera stands.", (0.5, 1000))
-    pitch: float = number(21, "°", (-10, 89), "Follow: how steeply it looks down.", (-89, 89))
+    field_of_view: float = number(76, "°", (20, 120), "The lens, across the view's shorter side.", (1, 170))
+    distance: float = number(12.5, "m", (3, 40), "Follow: how far back the camera stands.", (0.5, 1000))
+    pitch: float = number(22, "°", (-10, 89), "Follow: how steeply it looks down.", (-89, 89))
     stay_inside: bool = switch(True, "Follow: come closer in a small ring, so that its far side is behind.")
     aim_height: float = number(1.2, "m", (-3, 6), "Follow: aim this far above the feet.", (-100, 100))
     lag: float = number(0.18, "s", (0, 1), "How long the view takes to catch up.", (0, 10))
@@ -106,7 +106,7 @@ class RenderParams:
     culling: bool = switch(True, "Skip what is out of view; the picture is the same.")
     draw_distance: float = number(
         80, "m", (20, 300), "How far along the level is drawn either way, when it scrolls.", (1, 5000))
-    antialias: bool = switch(True, "Smooth edges in the scene.")
+    antialias: bool = switch(True, "Smooth the scene's edges and shadows. The window starts without on a software renderer.")
 
 
 @dataclass(frozen=True)

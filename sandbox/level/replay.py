@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from bisect import bisect_right
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -17,6 +17,7 @@ from sandbox.level.document import Document, Place
 from sandbox.level.fields import FORMAT_VERSION, AnyCase, Model, Position, Reader, Stick, Version, Whole
 from sandbox.level.layers import read_layer
 from sandbox.level.layout import Layout, read_layout
+from sandbox.level.loading import Level
 from sandbox.level.params import BUILT_IN, changes_play
 from sandbox.level.paths import LEVELS, PathLike
 from sandbox.level.problems import LevelError, raise_any
@@ -72,6 +73,10 @@ class Event:
     params: Mapping[str, Value] = field(default_factory=dict)
     level: tuple[Layout, Document] | None = None
     place: Point | None = None
+
+    def applied_to(self, level: Level) -> Level:
+        level = level.with_values(self.params)
+        return replace(level, layout=self.level[0], document=self.level[1]) if self.level else level
 
 
 @dataclass(frozen=True)

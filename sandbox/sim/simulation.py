@@ -101,10 +101,7 @@ class Simulation:
         return self._outlines.edges(snapshot, self._game.player.capsule)
 
     def _apply(self, event: Event) -> None:
-        level = self.level.with_values(event.params)
-        if event.level:
-            level = replace(level, layout=event.level[0], document=event.level[1])
-        self.change(level)
+        self.change(event.applied_to(self.level))
         if event.place:
             self.place(event.place)
 

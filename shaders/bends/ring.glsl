@@ -1,8 +1,8 @@
 // The level wrapped round the viewer, who stands at the centre.
 // @anchor fixed
 
-uniform float radius;    // 0 [0, 1000] metres from the centre to the play plane; 0 means one turn / 2π, which keeps widths true
-uniform float turn;      // 0 [0, 10000] metres of level in one turn; 0 means the level's width
+uniform float radius;    // 0 [0, 40] [0, 10000] metres from the centre to the play plane; 0 means one turn / 2π, which keeps widths true
+uniform float turn;      // 0 [0, 256] [0, 100000] metres of level in one turn; 0 means the level's width
 uniform bool keep_shape; // false scale height and depth with width, so that squares stay square at any radius
 uniform bool scroll;     // false keep the player in front, and slide the level through the ring
 

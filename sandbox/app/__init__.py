@@ -1,0 +1,1 @@
+"""The live program: window, input, reloading and the panel."""

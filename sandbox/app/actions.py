@@ -1,0 +1,240 @@
+"""What each tool key does. The help overlay and the manual are made from this table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import pygame
+
+from sandbox.app.captures import next_capture
+from sandbox.level.paths import levels_in
+from sandbox.level.problems import LevelError
+from sandbox.render.view import PANES
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+Handler = Callable[["Program"], None]
+
+_CAMERAS = {
+    "follow": "Camera: following the player.",
+    "centre": "Camera: at the centre, as in VR. Drag to look round.",
+    "orbit": "Camera: outside. Drag to orbit, scroll to zoom.",
+}
+_SPEEDS = (1.0, 0.5, 0.2)
+_PAD = {
+    pygame.CONTROLLER_BUTTON_Y: "T",
+    pygame.CONTROLLER_BUTTON_START: "P",
+    pygame.CONTROLLER_BUTTON_BACK: "R",
+}
+# For layouts with no Latin letters, where a tool key is known only by its place.
+_BY_PLACE = {pygame.KSCAN_A + index: chr(ord("A") + index) for index in range(26)}
+
+
+class Action(NamedTuple):
+    group: str
+    keys: tuple[str, ...]
+    help: str
+    run: Handler | None = None  # None for what the controls or the mouse do
+
+
+ACTIONS = [
+    Action("Play", ("Arrows", "WASD"), "Run and climb"),
+    Action("Play", ("Space", "Z"), "Jump; with down, drop through"),
+]
+
+
+def action(group: str, keys: str, help: str) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        ACTIONS.append(Action(group, tuple(keys.split()), help, handler))
+        return handler
+
+    return register
+
+
+def handler_for(event: pygame.Event) -> Handler | None:
+    name = None
+    if event.type == pygame.CONTROLLERBUTTONDOWN:
+        name = _PAD.get(event.button)
+    elif event.type == pygame.KEYDOWN:
+        name = pygame.key.name(event.key, use_compat=False)
+        name = name if name.isascii() and name else _BY_PLACE.get(event.scancode, "")
+        name = "Ctrl+" + name if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI) else name
+    return next((each.run for each in ACTIONS if name in each.keys), None)
+
+
+@action("Play", "R", "Restart")
+def _restart(program: Program) -> None:
+    program.bench.restart()
+
+
+@action("Play", "N", "Next level in the folder")
+def _next_level(program: Program) -> None:
+    current = program.bench.path
+    others = [path for path in levels_in(current.parent) if path != current]
+    if others:
+        program.open(next((path for path in others if path > current), others[0]))
+    else:
+        program.desk.say("This is the only level in its folder.")
+
+
+@action("Play", "P", "Pause")
+def _pause(program: Program) -> None:
+    program.bench.clock.paused = not program.bench.clock.paused
+
+
+@action("Play", ".", "Step one tick")
+def _step(program: Program) -> None:
+    program.bench.clock.step_once()
+
+
+@action("Play", "L", "Slow motion: half, fifth, off")
+def _slow_motion(program: Program) -> None:
+    clock = program.bench.clock
+    clock.speed = _SPEEDS[(_SPEEDS.index(clock.speed) + 1) % len(_SPEEDS)]
+
+
+@action("View", "T", "Unroll or wrap the world")
+def _toggle_wrap(program: Program) -> None:
+    program.bench.toggle_wrap()
+
+
+@action("View", "V", "Split, scene or diagram")
+def _next_panes(program: Program) -> None:
+    program.desk.panes = PANES[(PANES.index(program.desk.panes) + 1) % len(PANES)]
+
+
+@action("View", "C", "Camera: follow, centre, orbit")
+def _next_camera(program: Program) -> None:
+    modes = [*_CAMERAS, "follow"]
+    current = program.bench.level.params.camera.mode
+    mode = modes[modes.index(current) + 1] if current in modes else "follow"
+    _use_camera(program, mode)
+    program.desk.say(_CAMERAS[mode])
+
+
+def _use_camera(program: Program, mode: str | None) -> None:
+    """Forget any dragging and zooming. With no mode, the files choose."""
+    passing = program.bench.tuning.passing
+    for name in [name for name in passing if name.startswith("camera.")]:
+        del passing[name]
+    program.bench.set_for_now({"camera.mode": mode} if mode else {})
+
+
+ACTIONS += [Action("View", ("Drag", "Wheel"), "Look, orbit or pan; zoom")]
+
+
+@action("View", "0", "Undo dragging and zooming")
+def _straighten(program: Program) -> None:
+    _use_camera(program, program.bench.level.params.camera.mode)
+
+
+@action("Edit", "M", "Flat side view of the whole level")
+def _side_view(program: Program) -> None:
+    resting = program.bench.tuning.without_passing("camera.mode")
+    _use_camera(program, "side" if not program.side_view else "follow" if resting == "side" else None)
+
+
+@action("Edit", "X", "Copy the pointer's [x, y]; Shift for finer")
+def _copy_spot(program: Program) -> None:
+    if spot := _spot(program):
+        text = f"[{spot[0]:.12g}, {spot[1]:.12g}]"
+        try:
+            pygame.scrap.put_text(text)
+            program.desk.say(f"Copied {text}")
+        except pygame.error as error:
+            program.desk.say(f"Could not copy {text}: {error}", warning=True)
+
+
+@action("Edit", "Return", "Play from the pointer")
+def _play_from_here(program: Program) -> None:
+    if spot := _spot(program):
+        program.bench.replay, program.bench.clock.paused = None, False
+        program.bench.simulation.place(spot)
+        if program.side_view:
+            _side_view(program)
+
+
+def _spot(program: Program) -> tuple[float, float] | None:
+    program.pointer.hover = program.pointer.pick()
+    if program.pointer.spot is None:
+        program.desk.say("Point at a place in the level first.")
+    return program.pointer.spot
+
+
+@action("Edit", "Tab", "Parameter panel")
+def _panel(program: Program) -> None:
+    program.desk.panel = not program.desk.panel
+
+
+@action("Edit", "Ctrl+S", "Save the tuned values")
+def save_tuning(program: Program) -> None:
+    try:
+        for note in program.bench.tuning.save() or ["Nothing has been tuned, so there is nothing to save."]:
+            program.desk.say(note)
+    except LevelError as error:
+        program.desk.say(
+            f"Not saved, and your values are kept. Mend this first: {error.problems[0]}", warning=True
+        )
+    except OSError as error:
+        program.desk.say(f"Not saved, and your values are kept: {error}", warning=True)
+    program.bench.apply()
+
+
+@action("Edit", "F2", "Save a screenshot")
+def _screenshot(program: Program) -> None:
+    _capture(program, ".png", lambda path: program.screenshot().save(path))
+
+
+@action("Edit", "F3", "Save the run since restart as a replay")
+def _record(program: Program) -> None:
+    _capture(program, ".json", program.bench.recording().save)
+
+
+def _capture(program: Program, suffix: str, save: Callable[[str], None]) -> None:
+    path = next_capture(program.bench.path.stem, suffix)
+    try:
+        path.parent.mkdir(exist_ok=True)
+        save(str(path))
+        program.desk.say(f"Saved {path}")
+    except OSError as error:
+        program.desk.say(f"Could not save {path}: {error.strerror}", warning=True)
+
+
+@action("Debug", "O", "Collider outlines")
+def _colliders(program: Program) -> None:
+    program.bench.set_for_now({"debug.colliders": not program.bench.level.params.debug.colliders})
+
+
+@action("Debug", "F", "Wireframe")
+def _wireframe(program: Program) -> None:
+    program.bench.set_for_now({"debug.wireframe": not program.bench.level.params.debug.wireframe})
+
+
+@action("Debug", "G", "Frame-time graph")
+def _graph(program: Program) -> None:
+    program.desk.graph = not program.desk.graph
+
+
+@action("Debug", "I", "Inspector; click a body to see it")
+def _inspector(program: Program) -> None:
+    program.desk.inspector = not program.desk.inspector
+
+
+@action("Debug", "H F1", "This help")
+def _help(program: Program) -> None:
+    program.desk.help = not program.desk.help
+
+
+@action("Debug", "Escape", "Close what is open")
+def _close(program: Program) -> None:
+    desk = program.desk
+    if not (desk.help or desk.inspector or desk.graph or desk.panel) and program.side_view:
+        _side_view(program)
+    desk.help = desk.inspector = desk.graph = desk.panel = False
+
+
+@action("Debug", "Ctrl+Q", "Quit")
+def _quit(program: Program) -> None:
+    program.ask_to_stop()

@@ -1,0 +1,14 @@
+"""Names for the screenshots and replays that the program saves."""
+
+from __future__ import annotations
+
+from itertools import count
+from pathlib import Path
+
+FOLDER = Path("captures")
+
+
+def next_capture(stem: str, suffix: str) -> Path:
+    """A name that is not taken, so that nothing is overwritten."""
+    paths = (FOLDER / f"{stem}-{number}{suffix}" for number in count(1))
+    return next(path for path in paths if not path.exists())

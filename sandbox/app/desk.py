@@ -1,0 +1,41 @@
+"""How the window is arranged, and what the user is being told."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sandbox.render.picking import Pick
+from sandbox.render.view import Panes
+
+_MOST_NOTICES = 4
+_FRAMES_GRAPHED = 180
+
+
+class Notice(NamedTuple):
+    text: str
+    warning: bool
+    until: float  # s on the desk's clock
+
+
+@dataclass
+class Desk:
+    panes: Panes = "split"
+    panel: bool = False
+    help: bool = False
+    graph: bool = False
+    inspector: bool = False
+    selected: Pick | None = None
+    time: float = 0.0  # s since the start
+    notices: list[Notice] = field(default_factory=list)
+    frame_times: deque[float] = field(default_factory=lambda: deque(maxlen=_FRAMES_GRAPHED))  # s
+
+    def say(self, text: str, *, warning: bool = False) -> None:
+        others = [notice for notice in self.notices if notice.text != text]
+        self.notices = [*others, Notice(text, warning, self.time + (8 if warning else 3.5))][-_MOST_NOTICES:]
+
+    def pass_time(self, seconds: float) -> None:
+        self.time += seconds
+        self.frame_times.append(seconds)
+        self.notices = [notice for notice in self.notices if notice.until > self.time]

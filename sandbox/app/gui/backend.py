@@ -1,0 +1,54 @@
+"""Feeds pygame's events to ImGui. imgui-bundle's own bridge raises on side buttons and remakes the window."""
+
+from __future__ import annotations
+
+import pygame
+from imgui_bundle import imgui
+
+_KEYS = {
+    pygame.K_LEFT: imgui.Key.left_arrow,
+    pygame.K_RIGHT: imgui.Key.right_arrow,
+    pygame.K_HOME: imgui.Key.home,
+    pygame.K_END: imgui.Key.end,
+    pygame.K_DELETE: imgui.Key.delete,
+    pygame.K_BACKSPACE: imgui.Key.backspace,
+    pygame.K_RETURN: imgui.Key.enter,
+    pygame.K_KP_ENTER: imgui.Key.keypad_enter,
+    pygame.K_ESCAPE: imgui.Key.escape,
+    **{ord(letter): getattr(imgui.Key, letter) for letter in "acvxyz"},
+}
+_MODIFIERS = {
+    pygame.KMOD_CTRL: imgui.Key.mod_ctrl,
+    pygame.KMOD_SHIFT: imgui.Key.mod_shift,
+    pygame.KMOD_ALT: imgui.Key.mod_alt,
+    pygame.KMOD_GUI: imgui.Key.mod_super,
+}
+_BUTTONS = {pygame.BUTTON_LEFT: 0, pygame.BUTTON_RIGHT: 1, pygame.BUTTON_MIDDLE: 2}
+_NOWHERE = -imgui.FLT_MAX
+
+
+def share_clipboard() -> None:
+    platform = imgui.get_platform_io()
+    platform.platform_get_clipboard_text_fn = lambda _context: pygame.scrap.get_text()
+    platform.platform_set_clipboard_text_fn = lambda _context, text: pygame.scrap.put_text(text)
+
+
+def feed(event: pygame.Event) -> None:
+    io = imgui.get_io()
+    if event.type == pygame.MOUSEMOTION:
+        io.add_mouse_pos_event(*event.pos)
+    elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and event.button in _BUTTONS:
+        io.add_mouse_button_event(_BUTTONS[event.button], event.type == pygame.MOUSEBUTTONDOWN)
+    elif event.type == pygame.MOUSEWHEEL:
+        io.add_mouse_wheel_event(-event.x, event.y)
+    elif event.type == pygame.TEXTINPUT and io.want_text_input:
+        io.add_input_characters_utf8(event.text)
+    elif event.type in (pygame.KEYDOWN, pygame.KEYUP):
+        for bit, modifier in _MODIFIERS.items():
+            io.add_key_event(modifier, bool(event.mod & bit))
+        if event.key in _KEYS and (io.want_text_input or event.type == pygame.KEYUP):
+            io.add_key_event(_KEYS[event.key], event.type == pygame.KEYDOWN)
+    elif event.type == pygame.WINDOWLEAVE:
+        io.add_mouse_pos_event(_NOWHERE, _NOWHERE)
+    elif event.type in (pygame.WINDOWFOCUSGAINED, pygame.WINDOWFOCUSLOST):
+        io.add_focus_event(event.type == pygame.WINDOWFOCUSGAINED)

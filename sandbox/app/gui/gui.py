@@ -1,0 +1,64 @@
+"""Owns ImGui, and lays out everything that it shows."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pygame
+from imgui_bundle import ImVec2, imgui
+from imgui_bundle.python_backends.opengl_backend_programmable import ProgrammablePipelineRenderer
+
+from sandbox.app.gui import backend, inspector, overlays
+from sandbox.app.gui.panel import Panel
+from sandbox.app.gui.style import apply_style
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+
+class Gui:
+    def __init__(self, program: Program) -> None:
+        self._program, self.panel = program, Panel(program)
+        self._context = imgui.create_context()
+        imgui.set_current_context(self._context)
+        self._io = imgui.get_io()
+        self._io.set_ini_filename("")  # leave no imgui.ini in the user's folder
+        apply_style()
+        backend.share_clipboard()
+        self._renderer = ProgrammablePipelineRenderer()  # type: ignore[no-untyped-call]
+
+    @property
+    def has_pointer(self) -> bool:
+        return self._io.want_capture_mouse
+
+    @property
+    def has_keyboard(self) -> bool:
+        return self._io.want_text_input
+
+    def handle(self, event: pygame.Event) -> None:
+        backend.feed(event)
+
+    def build(self, seconds: float) -> None:
+        program, desk, io = self._program, self._program.desk, self._io
+        io.display_size, io.delta_time = ImVec2(*program.window.size), max(seconds, 1e-4)
+        io.display_framebuffer_scale = ImVec2(program.density, program.density)
+        imgui.new_frame()
+        overlays.footer(program)
+        overlays.pointer_readout(program)
+        if desk.panel:
+            self.panel.build()
+        if desk.graph:
+            overlays.graph(program)
+        if desk.inspector:
+            inspector.build(program)
+        if desk.help:
+            overlays.help_sheet(program)
+        overlays.banner(program)
+        imgui.render()
+
+    def draw(self) -> None:
+        self._renderer.render(imgui.get_draw_data())
+
+    def free(self) -> None:
+        self._renderer.shutdown()
+        imgui.destroy_context(self._context)

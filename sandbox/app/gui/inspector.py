@@ -1,0 +1,94 @@
+"""The debug inspector: a clicked body's state, and the live uniforms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui
+
+from sandbox.app.gui.style import DIM, words
+from sandbox.level.loading import Level
+from sandbox.level.objects import Loose
+from sandbox.render.picking import Pick
+from sandbox.render.view import Lines
+from sandbox.state import ANGLE, NEVER, SPIN, VELOCITY_X, Snapshot, X, Y
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+_WIDTH = 350  # points
+_OPEN = imgui.TreeNodeFlags_.default_open
+
+
+def build(program: Program) -> None:
+    (width, height), desk = program.window.size, program.desk
+    imgui.set_next_window_pos(ImVec2(width - _WIDTH - 12, 12), imgui.Cond_.appearing)
+    imgui.set_next_window_size(ImVec2(_WIDTH, min(height - 24, 620)), imgui.Cond_.appearing)
+    _, still_open = imgui.begin("Inspector", True, imgui.WindowFlags_.no_collapse)
+    desk.inspector = bool(still_open)
+    if imgui.collapsing_header("Body", _OPEN):
+        if desk.selected:
+            _table("body", describe(desk.selected, program.bench.level, program.bench.simulation.snapshot))
+        else:
+            words("Click the player or any object.", DIM)
+    if imgui.collapsing_header("Uniforms", _OPEN):
+        uniforms = sorted(
+            program.renderer.uniforms.items(), key=lambda each: (each[0].startswith("u_"), np.ndim(each[1]))
+        )
+        _table("uniforms", dict(uniforms))
+    imgui.end()
+
+
+def describe(pick: Pick, level: Level, snapshot: Snapshot) -> dict[str, Any]:
+    if pick.number is None:
+        player = snapshot.player
+        moves = {"feet, m": player.at, "velocity, m/s": player.velocity}
+        states = {"grounded": player.grounded, "climbing": player.climbing, "deaths": snapshot.deaths}
+        return {"body": "the player", **moves, **states, "tick": snapshot.tick}
+    thing = level.layout.objects[pick.number]
+    facts: dict[str, Any] = {
+        "body": level.layout.name_of(pick.number),
+        "written at": f"{level.document.file.path.name}:{level.line_of(pick.number)}",
+        "type": thing.kind,
+        "at, m": thing.at,
+        "size, m": thing.extent,
+    }
+    for row in snapshot.motion[snapshot.moving == pick.number]:
+        facts |= {"at, m": row[X : Y + 1], "velocity, m/s": row[VELOCITY_X:SPIN]}
+        facts |= {"angle, °": math.degrees(row[ANGLE]), "spin, °/s": math.degrees(row[SPIN])}
+    if snapshot.touched[pick.number] != NEVER:
+        facts["set off at tick"] = int(snapshot.touched[pick.number])
+    return facts
+
+
+def outline(pick: Pick | None, level: Level, snapshot: Snapshot) -> tuple[Lines, ...]:
+    """Round the selected object, where it is now."""
+    if pick is None or pick.number is None:
+        return ()
+    thing = level.layout.objects[pick.number]
+    for row in snapshot.motion[snapshot.moving == pick.number]:
+        turned = {"angle": math.degrees(row[ANGLE])} if isinstance(thing, Loose) else {}
+        thing = thing.model_copy(update={"at": (row[X], row[Y]), **turned})
+    corners = thing.outline() + thing.at
+    return (Lines(np.stack([corners, np.roll(corners, 1, axis=0)], axis=1), "#ffffff", 2.5),)
+
+
+def _table(name: str, rows: Mapping[str, Any]) -> None:
+    if imgui.begin_table(name, 2):
+        imgui.table_setup_column("name", imgui.TableColumnFlags_.width_fixed, 118)
+        for label, value in rows.items():
+            imgui.table_next_column()
+            words(label, DIM)
+            imgui.table_next_column()
+            words(_written(value))
+        imgui.end_table()
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, str | int):
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    rows = np.atleast_2d(value).tolist()
+    return "\n".join(",  ".join(f"{round(number, 3) + 0.0:.10g}" for number in row) for row in rows)

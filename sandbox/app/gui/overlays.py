@@ -1,0 +1,133 @@
+"""The small things over the picture: errors, notices, hints, help and the frame-time graph."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from statistics import median
+from typing import TYPE_CHECKING
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui
+
+from sandbox.app.actions import ACTIONS
+from sandbox.app.gui.style import ACCENT, ALARM, CAUTION, DIM, GLASS, TEXT, box, tone, words
+from sandbox.render.overlay import metres
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+_EDGE = 12  # points
+_MOST_PROBLEMS = 5
+_HINTS = {"H": "help", "T": "unroll", "Tab": "parameters", "M": "side view", "V": "panes", "C": "camera"}
+_SIDE_HINTS = {"M": "back", "X": "copy position", "Return": "play from here", "Drag": "pan", "Wheel": "zoom"}
+
+
+def scene_span(program: Program) -> tuple[float, float]:
+    """The left and right of the scene in points, or of the whole picture when that shows no scene."""
+    view = program.shown
+    return program.picture_left, program.picture_left + (view.scene_width or view.size[0]) / program.density
+
+
+def banner(program: Program) -> None:
+    if not (problems := program.problems):
+        return
+    left, width = program.picture_left + _EDGE, program.picture_size[0] - 2 * _EDGE
+    imgui.set_next_window_size_constraints(ImVec2(width, 0), ImVec2(width, 1e4))
+    imgui.set_next_window_focus()
+    with box("banner", (left, _EDGE), (0, 0), ALARM):
+        for problem in problems[:_MOST_PROBLEMS]:
+            words(str(problem), width=width - _EDGE)
+        more = (
+            f"And {len(problems) - _MOST_PROBLEMS} more, in the terminal. "
+            if problems[_MOST_PROBLEMS:]
+            else ""
+        )
+        playing = "the last good version" if program.bench.files.has_level else "an empty stage"
+        words(f"{more}You are playing {playing}. Mend the file and save it.", tone("#ffd2cc"), width - _EDGE)
+
+
+def footer(program: Program) -> None:
+    """From the bottom up: the main keys, how time stands, and notices."""
+    left, right = scene_span(program)
+    x, y = (left + right) / 2, program.window.size[1] - _EDGE
+    if program.shown.scene_width and not program.bench.level.params.look.plain:
+        with box("hints", (x, y), (0.5, 1), tone("#1f2739", 0.7)):
+            _hints(_SIDE_HINTS if program.side_view else _HINTS, right - left - 4 * _EDGE)
+            y -= imgui.get_window_height() + 6
+    lines = [(text, GLASS) for text in _status(program)]
+    lines += [
+        (notice.text, CAUTION if notice.warning else GLASS) for notice in reversed(program.desk.notices)
+    ]
+    for text, color in lines:
+        with box(f"##{text[:12]}{y}", (x, y), (0.5, 1), color):
+            words(text, width=right - left - 4 * _EDGE)
+            y -= imgui.get_window_height() + 6
+
+
+def _hints(hints: dict[str, str], room: float) -> None:
+    for key, meaning in hints.items():
+        room -= imgui.calc_text_size(key + meaning).x + 21
+        if room < 0:
+            break
+        words(key, ACCENT)
+        imgui.same_line(0, 5)
+        words(meaning)
+        imgui.same_line(0, 16)
+
+
+def _status(program: Program) -> list[str]:
+    bench, parts = program.bench, []
+    if bench.clock.paused:
+        parts.append(f"Paused at tick {bench.simulation.tick}: P plays on, and . steps")
+    if bench.clock.speed != 1:
+        parts.append(f"Slow motion ×{bench.clock.speed:g}")
+    if bench.replay:
+        parts.append("Replay: move to take over")
+    return ["   ·   ".join(parts)] if parts else []
+
+
+def pointer_readout(program: Program) -> None:
+    pointer, layout = program.pointer, program.bench.level.layout
+    if not (program.side_view and pointer.at and pointer.hover and (spot := pointer.spot)):
+        return
+    x, y = pointer.at[0] + program.picture_left, pointer.at[1]
+    flipped = x > program.window.size[0] - 240, y > program.window.size[1] - 110
+    with box("pointer", (x + (-16 if flipped[0] else 16), y + (-20 if flipped[1] else 20)), flipped):
+        words(f"[{metres(spot[0], 2)}, {metres(spot[1], 2)}]")
+        if (number := pointer.hover.number) is not None and number < len(layout.objects):
+            words(f"{layout.name_of(number)}, line {program.bench.level.line_of(number)}", DIM)
+
+
+def graph(program: Program) -> None:
+    times, tally = np.array(program.desk.frame_times, np.float32) * 1000, program.renderer.tally
+    usual = max(float(median(times)), 0.01)
+    with box("graph", (scene_span(program)[0] + _EDGE, 56), (0, 0)):
+        words(f"{usual:.1f} ms, {1000 / usual:.0f} frames a second; worst {times.max():.0f} ms")
+        imgui.plot_lines("##times", times, scale_min=0, scale_max=50, graph_size=ImVec2(280, 70))
+        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        for rate in (30, 60):
+            y = high.y - 3 - (high.y - low.y - 6) * 1000 / rate / 50
+            imgui.get_window_draw_list().add_line(ImVec2(low.x, y), ImVec2(high.x, y), 0x50FFFFFF)
+            imgui.get_window_draw_list().add_text(ImVec2(low.x + 3, y - 15), 0xA0FFFFFF, f"{rate} a second")
+        words(f"{tally.triangles:,} triangles, {tally.draw_calls} draw calls", DIM)
+
+
+def help_sheet(program: Program) -> None:
+    width, height = program.window.size
+    groups = [(group, list(actions)) for group, actions in groupby(ACTIONS, lambda each: each.group)]
+    with box("help", (width / 2, height / 2), (0.5, 0.5), tone("#1f2739", 0.96)):
+        for half in (groups[:2], groups[2:]):
+            imgui.begin_group()
+            for group, actions in half:
+                imgui.dummy(ImVec2(1, 2))
+                words(group.upper(), DIM)
+                for action in actions:
+                    words(", ".join(action.keys), ACCENT)
+                    imgui.same_line(108 if half[0] is groups[0] else 62)
+                    words(action.help, TEXT)
+            imgui.end_group()
+            imgui.same_line(0, 28)
+        imgui.new_line()
+        imgui.dummy(ImVec2(1, 2))
+        words("Gamepad: stick or d-pad moves, A or B jumps, Y unrolls, Start pauses, Back restarts.", DIM)
+        words(f"Save {program.bench.path.name}, params.json or a shader, and it reloads.", DIM)

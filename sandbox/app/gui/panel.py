@@ -1,0 +1,159 @@
+"""A control for every parameter, made from its declaration."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from imgui_bundle import ImVec2, imgui
+
+from sandbox.app.actions import save_tuning
+from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, UNDO_ICON, words
+from sandbox.app.tuning import DEFAULT, KEYS, PANEL
+from sandbox.level.declaring import Parameter, Value
+from sandbox.level.params import GROUPS
+from sandbox.render.canvas import ink
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+PANEL_WIDTH = 400  # points
+
+_COLUMNS = {"name": 116, "value": 132, "reset": 22, "source": 84}  # points
+_DOCKED = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move
+
+
+class Panel:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.search = ""
+
+    def build(self) -> None:
+        imgui.set_next_window_pos(ImVec2(0, 0))
+        imgui.set_next_window_size(ImVec2(PANEL_WIDTH, self._program.window.size[1]))
+        imgui.push_style_var(imgui.StyleVar_.window_rounding, 0.0)
+        imgui.begin("Parameters", None, _DOCKED)
+        imgui.pop_style_var()
+        self._heading()
+        imgui.begin_child("groups")
+        groups = self.matches()
+        for group, names in groups.items():
+            self._group(group, names)
+        if not groups:
+            words("No parameter has that in its name or its help.", DIM)
+        imgui.end_child()
+        imgui.end()
+
+    def matches(self) -> dict[str, list[str]]:
+        """The parameters that the search finds, by group; the current bend's come right after `bend`."""
+        bench, wanted = self._program.bench, self.search.lower().split()
+        groups: dict[str, list[str]] = {"bend": [], bench.level.params.bend.kind: []} | {
+            name: [] for name in GROUPS
+        }
+        for name, parameter in bench.files.declared.items():
+            if all(word in f"{name} {parameter.help}".lower() for word in wanted):
+                groups.setdefault(name.partition(".")[0], []).append(name)
+        return {group: names for group, names in groups.items() if names}
+
+    def _heading(self) -> None:
+        unsaved = len(self._program.bench.tuning.tuned)
+        imgui.set_next_item_width(236)
+        _, self.search = imgui.input_text_with_hint("##search", "Search parameters", self.search)
+        imgui.same_line()
+        imgui.begin_disabled(not unsaved)
+        if imgui.button(f"Save {unsaved or ''}  (Ctrl+S)###save", ImVec2(-1, 0)):
+            save_tuning(self._program)
+        imgui.end_disabled()
+        words("Point at a name for help. Ctrl+click a slider to type.", DIM)
+
+    def _group(self, group: str, names: list[str]) -> None:
+        opened = group in ("bend", "player", self._program.bench.level.params.bend.kind) or bool(self.search)
+        flags = imgui.TreeNodeFlags_.default_open if opened else 0
+        # While searching, a header has another identity, so that those the user closed open and later close again.
+        if imgui.collapsing_header(f"{group}##{self.search}", flags) and imgui.begin_table(
+            group, len(_COLUMNS)
+        ):
+            for column, width in _COLUMNS.items():
+                imgui.table_setup_column(column, imgui.TableColumnFlags_.width_fixed, width)
+            for name in names:
+                imgui.push_id(name)
+                self._row(name, self._program.bench.files.declared[name])
+                imgui.pop_id()
+            imgui.end_table()
+
+    def _row(self, name: str, parameter: Parameter) -> None:
+        bench = self._program.bench
+        value, source = bench.level.params[name], bench.tuning.source(name)
+        imgui.table_next_column()
+        imgui.align_text_to_frame_padding()
+        words(name.partition(".")[2], ACCENT if source == PANEL else TEXT)
+        _explain(name, parameter, source)
+        imgui.table_next_column()
+        imgui.set_next_item_width(-1)
+        changed, new = _CONTROLS[parameter.kind](parameter, value)
+        if changed:
+            self._tune(name, parameter, new)
+        imgui.table_next_column()
+        if value != parameter.default or source in (PANEL, KEYS):
+            if imgui.button(UNDO_ICON):
+                bench.tuning.reset(name)
+                bench.apply()
+            imgui.set_item_tooltip("Undo this change" if source in (PANEL, KEYS) else "Use the default")
+        imgui.table_next_column()
+        words("unsaved" if source == PANEL else source, {PANEL: ACCENT, DEFAULT: DIM}.get(source, GOOD))
+        _explain(name, parameter, source)
+
+    def _tune(self, name: str, parameter: Parameter, raw: Any) -> None:
+        try:
+            self._program.bench.tuning.tune(name, parameter.read(raw))
+        except ValueError as error:  # a typed value can be out of range
+            self._program.desk.say(f"{name} {error}", warning=True)
+        self._program.bench.apply()
+
+
+def _explain(name: str, parameter: Parameter, source: str) -> None:
+    if imgui.is_item_hovered() and imgui.begin_tooltip():
+        words(name, ACCENT)
+        words(parameter.help, width=330)
+        words(f"Default {parameter.written(parameter.default)}; takes {parameter.accepts}.", DIM, 330)
+        words(f"This value is from: {source}", DIM)
+        imgui.end_tooltip()
+
+
+def _number(parameter: Parameter, value: Any) -> tuple[bool, Value]:
+    low, high = parameter.slider
+    decimals = max(0, 2 - math.floor(math.log10(high - low) + 0.3))
+    while decimals < 4 and abs(round(value, decimals) - value) > 1e-9 and not imgui.is_mouse_down(0):
+        decimals += 1  # a value from a file is shown in full
+    unit = parameter.unit.replace("%", "%%")
+    changed, new = imgui.slider_float("##value", value, low, high, f"%.{decimals}f {unit}")
+    return changed, float(f"{new:.6g}")  # ImGui's floats are single: 2.4 comes back as 2.4000001
+
+
+def _whole(parameter: Parameter, value: Any) -> tuple[bool, Value]:
+    return imgui.slider_int("##value", value, int(parameter.slider[0]), int(parameter.slider[1]))
+
+
+def _switch(_parameter: Parameter, value: Any) -> tuple[bool, Value]:
+    return imgui.checkbox("##value", value)
+
+
+def _choice(parameter: Parameter, value: Any) -> tuple[bool, Value]:
+    choices = list(dict.fromkeys([*parameter.choices, value]))
+    changed, index = imgui.combo("##value", choices.index(value), choices)
+    return changed, choices[index]
+
+
+def _color(_parameter: Parameter, value: Any) -> tuple[bool, Value]:
+    changed, channels = imgui.color_edit3("##value", list(ink(value)[:3]), imgui.ColorEditFlags_.display_hex)
+    return changed, "#" + bytes(round(255 * min(max(each, 0), 1)) for each in list(channels)[:3]).hex()
+
+
+_CONTROLS: dict[str, Callable[[Parameter, Any], tuple[bool, Value]]] = {
+    "number": _number,
+    "whole": _whole,
+    "switch": _switch,
+    "choice": _choice,
+    "color": _color,
+}

@@ -1,0 +1,86 @@
+"""The overlays' colours and lettering, and the plain box that most of them sit in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from imgui_bundle import ImVec2, ImVec4, imgui
+
+from sandbox.render.canvas import ink
+from sandbox.render.font import font_path
+from sandbox.state import Point
+
+UNDO_ICON = "\uf0e2"
+
+
+def tone(color: str, alpha: float = 1.0) -> ImVec4:
+    return ImVec4(*ink(color, alpha))
+
+
+TEXT, DIM, ACCENT, GOOD = tone("#eef1f7"), tone("#98a3ba"), tone("#ffc857"), tone("#8fd6a8")
+GLASS, ALARM, CAUTION = tone("#1f2739", 0.86), tone("#9e2a22", 0.96), tone("#7a5200", 0.95)
+
+_COLORS = {
+    "text": TEXT,
+    "text_disabled": DIM,
+    "window_bg": tone("#1f2739"),
+    "popup_bg": tone("#141a28"),
+    "title_bg": tone("#2b3650"),
+    "title_bg_active": tone("#2b3650"),
+    "frame_bg": tone("#323d57"),
+    "frame_bg_hovered": tone("#3d4a69"),
+    "frame_bg_active": tone("#465577"),
+    "header": tone("#2b3650"),
+    "header_hovered": tone("#3d4a69"),
+    "header_active": tone("#465577"),
+    "button": tone("#323d57"),
+    "button_hovered": tone("#4a5a80"),
+    "slider_grab": tone("#5b8fd6", 0.75),
+    "slider_grab_active": tone("#6fa5ef", 0.85),
+    "check_mark": tone("#8fbcf7"),
+    "scrollbar_bg": tone("#1f2739"),
+    "scrollbar_grab": tone("#465577"),
+    "plot_lines": GOOD,
+}
+
+_BOX = (
+    imgui.WindowFlags_.no_decoration
+    | imgui.WindowFlags_.no_inputs
+    | imgui.WindowFlags_.always_auto_resize
+    | imgui.WindowFlags_.no_focus_on_appearing
+)
+
+
+def apply_style() -> None:
+    fonts, style = imgui.get_io().fonts, imgui.get_style()
+    fonts.add_font_from_file_ttf(str(font_path()), 15)
+    merged = imgui.ImFontConfig()
+    merged.merge_mode = True
+    fonts.add_font_from_file_ttf(str(font_path().parents[1] / "fontawesome-webfont.ttf"), 12, merged)
+    style.window_rounding, style.frame_rounding, style.grab_rounding, style.popup_rounding = 8, 4, 3, 6
+    style.window_border_size, style.scrollbar_size, style.grab_min_size = 0, 10, 8
+    style.window_padding, style.item_spacing, style.cell_padding = ImVec2(12, 8), ImVec2(8, 5), ImVec2(3, 2)
+    style.window_min_size = ImVec2(8, 8)
+    for name, color in _COLORS.items():
+        style.set_color_(getattr(imgui.Col_, name), color)
+
+
+@contextmanager
+def box(name: str, at: Point, pivot: Point, color: ImVec4 = GLASS) -> Iterator[None]:
+    """Sized to what is in it, and blind to the mouse. `pivot` says which part of it is put `at`."""
+    imgui.set_next_window_pos(ImVec2(*at), 0, ImVec2(*pivot))
+    imgui.push_style_color(imgui.Col_.window_bg, color)
+    imgui.begin(name, None, _BOX)
+    yield
+    imgui.end()
+    imgui.pop_style_color()
+
+
+def words(text: str, color: ImVec4 = TEXT, width: float = -1) -> None:
+    """Any text, shown as it is: it is never taken for a format. It wraps at `width` points."""
+    imgui.push_style_color(imgui.Col_.text, color)
+    imgui.push_text_wrap_pos(width)
+    imgui.text_unformatted(text.encode(errors="replace").decode())
+    imgui.pop_text_wrap_pos()
+    imgui.pop_style_color()

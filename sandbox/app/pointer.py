@@ -1,0 +1,126 @@
+"""The mouse over the picture: hovering, clicking, and dragging the camera."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pygame
+
+from sandbox.level.declaring import Value
+from sandbox.render.camera import side_frame
+from sandbox.render.picking import Pick
+from sandbox.render.view import Lines
+from sandbox.sim.arc import jump_arc
+from sandbox.state import Point, wrapped
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+_TURN = 0.25  # degrees for each point dragged
+_CLICK = 4  # points; a longer drag is no click
+_RESTING = 3.0  # s after which a still pointer stops marking the bent view
+_SNAP, _FINE_SNAP = 0.25, 0.01  # m
+
+
+class Pointer:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.at: Point | None = None  # points from the picture's top left
+        self.hover: Pick | None = None
+        self._dragged: float | None = None  # points since a button went down
+        self._moved_at = -math.inf
+
+    @property
+    def spot(self) -> Point | None:
+        """The hovered place in the level, snapped as a designer would write it."""
+        if self.hover is None:
+            return None
+        snap = _FINE_SNAP if pygame.key.get_mods() & pygame.KMOD_SHIFT else _SNAP
+        x, y, _ = (round(round(value / snap) * snap, 2) + 0.0 for value in self.hover.at)
+        return x, y
+
+    def handle(self, event: pygame.Event, over_gui: bool) -> None:
+        program = self._program
+        if event.type == pygame.MOUSEMOTION:
+            self.at, self._moved_at = (event.pos[0] - program.picture_left, event.pos[1]), program.desk.time
+            if self._dragged is not None:
+                self._dragged += math.hypot(*event.rel)
+                if self._dragged > _CLICK:
+                    self._drag(*event.rel)
+        elif event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT and not over_gui:
+            self.at, self._dragged = (event.pos[0] - program.picture_left, event.pos[1]), 0
+        elif event.type == pygame.MOUSEBUTTONUP and event.button <= pygame.BUTTON_RIGHT:
+            if self._dragged is not None and self._dragged <= _CLICK and event.button == pygame.BUTTON_LEFT:
+                self._click()
+            self._dragged = None
+        elif event.type == pygame.MOUSEWHEEL and not over_gui:
+            self._zoom(1.15**event.y)
+        elif event.type in (pygame.WINDOWLEAVE, pygame.WINDOWFOCUSLOST):
+            self.at, self._dragged = None, None
+
+    def update(self, over_gui: bool) -> None:
+        """Call after a frame is drawn."""
+        awake = self._program.side_view or self._program.desk.time - self._moved_at < _RESTING
+        self.hover = self.pick() if awake and not over_gui and (self._dragged or 0) <= _CLICK else None
+
+    def pick(self) -> Pick | None:
+        if self.at is None or self.at[0] < 0:
+            return None
+        density = self._program.density
+        return self._program.renderer.pick(((self.at[0] + 0.5) * density, (self.at[1] + 0.5) * density))
+
+    def jump_arcs(self) -> tuple[Lines, ...]:
+        """Both ways from the pointer: a full jump at a run, and a tap."""
+        spot, feel = self.spot, self._program.bench.level.params.player
+        if spot is None or not self._program.side_view:
+            return ()
+        arcs = []
+        for held, color, width in ((False, "#e79ad0", 1.5), (True, "#d6249f", 2)):
+            points = np.stack([jump_arc(feel, held) * (side, 1) + spot for side in (-1, 1)])
+            arcs.append(
+                Lines(np.stack([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 2, 2), color, width)
+            )
+        return tuple(arcs)
+
+    def _click(self) -> None:
+        desk, pick = self._program.desk, self.pick()
+        desk.selected = pick if pick and (pick.player or pick.number is not None) else None
+
+    def _drag(self, right: float, down: float) -> None:
+        camera = self._program.bench.level.params.camera
+        if camera.mode == "side":
+            scale = self._metres_to_a_point()
+            self._set({"pan_x": camera.pan_x - right * scale, "pan_y": camera.pan_y + down * scale})
+        elif camera.mode == "orbit":
+            angle = wrapped(camera.orbit_angle + right * _TURN, 360)
+            self._set({"orbit_angle": angle, "orbit_pitch": camera.orbit_pitch + down * _TURN})
+        else:
+            self._set({"yaw": wrapped(camera.yaw + right * _TURN, 360), "tilt": camera.tilt - down * _TURN})
+
+    def _zoom(self, factor: float) -> None:
+        camera = self._program.bench.level.params.camera
+        if camera.mode == "follow":
+            self._set({"distance": camera.distance / factor})
+        elif camera.mode == "centre":
+            self._set({"field_of_view": min(camera.field_of_view / factor**0.5, 120)})
+        else:
+            before = self._metres_to_a_point()
+            self._set({"zoom": camera.zoom * factor})
+            if camera.mode == "side" and self.at:  # what is under the pointer stays there
+                (width, height), gain = self._program.picture_size, before - self._metres_to_a_point()
+                right, up = self.at[0] - width / 2, height / 2 - self.at[1]
+                self._set({"pan_x": camera.pan_x + right * gain, "pan_y": camera.pan_y + up * gain})
+
+    def _metres_to_a_point(self) -> float:
+        width, height = self._program.picture_size
+        return 2 * side_frame(self._program.bench.level, width / height)[3] / height
+
+    def _set(self, camera_values: dict[str, float]) -> None:
+        bench = self._program.bench
+        values: dict[str, Value] = {}
+        for key, value in camera_values.items():
+            low, high = bench.files.declared[f"camera.{key}"].limits
+            values[f"camera.{key}"] = min(max(value, low), high)
+        bench.set_for_now(values)

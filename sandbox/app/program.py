@@ -1,0 +1,183 @@
+"""The live program's loop: input, reload, ticks, picture."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pygame
+
+from sandbox.app.actions import handler_for
+from sandbox.app.controls import Controls
+from sandbox.app.desk import Desk
+from sandbox.app.gui import PANEL_WIDTH, Gui, inspector
+from sandbox.app.pointer import Pointer
+from sandbox.app.window import Window
+from sandbox.app.workbench import Workbench
+from sandbox.level.layers import Layer
+from sandbox.level.paths import SHADERS
+from sandbox.level.problems import LevelError, Problem
+from sandbox.render.renderer import Renderer
+from sandbox.render.view import View
+from sandbox.testing.screenshot import collider_lines
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+_SECOND_THOUGHTS = 8.0  # s within which quitting again discards unsaved tuning
+
+
+class Program:
+    def __init__(
+        self, window: Window, path: Path, settings: Mapping[str, str], shaders: Path = SHADERS
+    ) -> None:
+        self.window, self.desk, self.controls = window, Desk(), Controls()
+        self.renderer = Renderer(shaders)
+        software = any(name in self.renderer.device.lower() for name in _SOFTWARE_RENDERERS)
+        self._machine = Layer("no GPU", {"render.antialias": False} if software else {})
+        self._settings = settings
+        self.bench = Workbench(path, settings, self._machine, shaders)
+        self.pointer, self.gui = Pointer(self), Gui(self)
+        self.running = True
+        self.shown = self.view()  # in the last frame
+        self._printed: list[Problem] = []
+        self._asked_to_stop_at = -_SECOND_THOUGHTS
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [*self.bench.files.problems, *self.renderer.problems]
+
+    @property
+    def side_view(self) -> bool:
+        return self.bench.level.params.camera.mode == "side"
+
+    @property
+    def density(self) -> float:
+        """Pixels to a point."""
+        return self.window.pixels[0] / self.window.size[0]
+
+    @property
+    def picture_left(self) -> int:
+        """Points. In a narrow window the panel lies over the picture instead of beside it."""
+        return PANEL_WIDTH if self.desk.panel and self.window.size[0] >= 2 * PANEL_WIDTH else 0
+
+    @property
+    def picture_size(self) -> tuple[int, int]:
+        """Points."""
+        return self.window.size[0] - self.picture_left, self.window.size[1]
+
+    def run(self) -> None:
+        pace, last = pygame.Clock(), time.perf_counter()
+        while self.running:
+            now = time.perf_counter()
+            self.frame(now - last)
+            last = now
+            pace.tick(self.window.most_frames)
+
+    def frame(self, seconds: float) -> None:
+        self.desk.pass_time(seconds)
+        for event in pygame.event.get():
+            self.handle(event)
+        self._reload()
+        self.bench.advance(seconds, self.controls.command)
+        self.shown = self.view()
+        picture = self.renderer.draw(self.shown)
+        self.gui.build(seconds)  # while the picture is still being painted
+        picture.copy_to(0, self.window.pixels[0] - picture.size[0])
+        self.gui.draw()
+        self.window.show(f"{self.bench.level.name}{' *' if self.bench.tuning.tuned else ''} - Bendbox")
+        self.pointer.update(self.gui.has_pointer)
+        self._print_problems()
+
+    def handle(self, event: pygame.Event) -> None:
+        self.gui.handle(event)
+        self.pointer.handle(event, self.gui.has_pointer)
+        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+            self.ask_to_stop()
+        shortcut = event.type == pygame.KEYDOWN and event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI)
+        if event.type == pygame.KEYDOWN and self.gui.has_keyboard and not shortcut:
+            self.controls.release_keys()
+        elif not shortcut and self.controls.handle(event):
+            self.bench.replay = None  # the user takes over
+        elif handler := handler_for(event):
+            handler(self)
+
+    def view(self) -> View:
+        bench, hover, (width, height) = self.bench, self.pointer.hover, self.window.pixels
+        snapshot, marker = bench.snapshot, hover.at if hover else None
+        if self.side_view and (spot := self.pointer.spot):
+            marker = *spot, 0.0
+        selection = (
+            inspector.outline(self.desk.selected, bench.level, snapshot) if self.desk.inspector else ()
+        )
+        return View(
+            bench.level,
+            snapshot,
+            (max(width - round(self.picture_left * self.density), 1), height),
+            "scene" if self.side_view else self.desk.panes,
+            (*collider_lines(bench.simulation, snapshot), *self.pointer.jump_arcs(), *selection),
+            marker,
+            self.density,
+        )
+
+    def screenshot(self) -> Image:
+        """The picture alone, at its size in points, whatever the display and the machine."""
+        bench = self.bench
+        level = bench.level
+        if bench.tuning.source("render.antialias") == self._machine.label:
+            level = level.with_values({"render.antialias": True})
+        view = replace(self.view(), level=level, size=self.picture_size, marker=None, screen_density=1.0)
+        self.renderer.draw(view)
+        return self.renderer.image()
+
+    def open(self, path: Path) -> None:
+        """Go to another level, keeping the tuning."""
+        old = self.bench.tuning
+        try:
+            self.bench = Workbench(path, self._settings, self._machine, self.renderer.shaders.folder)
+        except LevelError as error:  # --set names a bend that has since gone
+            self.desk.say(str(error), warning=True)
+            return
+        self.bench.tuning.tuned, self.bench.tuning.passing = old.tuned, old.passing
+        self.bench.restart()
+        self.desk.selected = self.pointer.hover = None
+        self.desk.say(self.bench.level.name)
+
+    def ask_to_stop(self) -> None:
+        desk = self.desk
+        if not self.bench.tuning.tuned or 0 < desk.time - self._asked_to_stop_at < _SECOND_THOUGHTS:
+            self.stop()
+        else:
+            self._asked_to_stop_at = desk.time
+            desk.say(
+                "Some tuned values are not saved. Ctrl+S saves them; quit again to discard them.",
+                warning=True,
+            )
+
+    def stop(self) -> None:
+        self.running = False
+
+    def _reload(self) -> None:
+        layout = self.bench.level.layout
+        notes = self.bench.reload()
+        if notes is None:
+            return
+        self.renderer.shaders.reread()
+        for note in notes:
+            self.desk.say(note, warning=True)
+        if (selected := self.desk.selected) and selected.number is not None:
+            number = self.bench.level.layout.number_of(layout.objects[selected.number])
+            self.desk.selected = None if number is None else selected._replace(number=number)
+
+    def _print_problems(self) -> None:
+        """To the terminal as well, where an editor can follow them to the line."""
+        problems = self.problems
+        for problem in problems:
+            if problem not in self._printed:
+                print(problem, file=sys.stderr)
+        self._printed = problems

@@ -1,0 +1,109 @@
+"""Parameter values set while playing, on top of those from the files and the command line."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from sandbox.level.declaring import Parameter, Value
+from sandbox.level.document import Document, Place
+from sandbox.level.layers import Layer, given_layer, read_layer, with_parameter
+from sandbox.level.loading import Level, LevelFiles
+from sandbox.level.text import TextFile
+
+PANEL, KEYS, DEFAULT = "panel", "keys", "default"
+
+
+class Tuning:
+    def __init__(self, files: LevelFiles, settings: Mapping[str, str], machine: Layer) -> None:
+        """`machine` holds the defaults that suit this computer, which any file overrides."""
+        self.files, self._machine = files, machine
+        self._given = given_layer(files.declared, "--set", settings)
+        self.tuned: dict[str, Value] = {}  # by sliders; these are saved
+        self.passing: dict[str, Value] = {}  # by keys and the mouse, such as the wrap toggle; these are not
+
+    def level(self) -> Level:
+        return self.files.level(*self._later_layers(), first=self._machine)
+
+    def source(self, name: str) -> str:
+        layers = [self._machine, self.files.shared, self.files.own, *self._later_layers()]
+        return next((layer.label for layer in reversed(layers) if name in layer.values), DEFAULT)
+
+    def without_passing(self, name: str) -> Value:
+        return self.files.level(*self._later_layers()[:-1], first=self._machine).params[name]
+
+    def tune(self, name: str, value: Value) -> None:
+        self.passing.pop(name, None)
+        self.tuned[name] = value
+
+    def reset(self, name: str) -> None:
+        """Undo what was set while playing; or, if nothing was, go back to the default."""
+        if name in self.tuned or name in self.passing:
+            self.tuned.pop(name, None)
+            self.passing.pop(name, None)
+        else:
+            self.tuned[name] = self.files.declared[name].default
+
+    def reread(self) -> list[str]:
+        """Read the files again. An edit beats an earlier slider move. Returns a note for each hidden edit."""
+        files = self.files
+        before, declared = (files.shared, files.own), files.declared
+        files.read()
+        layers = [files.shared, files.own, self._given]
+        edits = [
+            (name, 0, "its bend")
+            for name, each in files.declared.items()
+            if each.default != declared.get(name, each).default
+        ]
+        for index, (old, new) in enumerate(zip(before, layers, strict=False), 1):
+            names = [
+                name for name in {**old.values, **new.values} if old.values.get(name) != new.values.get(name)
+            ]
+            edits += [(name, index, new.label) for name in names]
+        notes = []
+        for name, above, label in edits:
+            self.tuned.pop(name, None)
+            self.passing.pop(name, None)
+            if hider := next((layer for layer in reversed(layers[above:]) if name in layer.values), None):
+                notes.append(
+                    f"Your edit of {name} in {label} is hidden: {hider.label} sets it to {Parameter.written(hider.values[name])}."
+                )
+        return notes
+
+    def save(self) -> list[str]:
+        """Write each tuned value to the file that it came from, or else to params.json. Returns what was done.
+
+        Raises LevelError or OSError, and then the values that were not written stay tuned.
+        """
+        files, notes = self.files, []
+        own = {name: value for name, value in self.tuned.items() if name in files.own.values}
+        shared = {name: value for name, value in self.tuned.items() if name not in own}
+        try:
+            for path, place, values in ((files.params_path, (), shared), (files.path, ("params",), own)):
+                if values:
+                    self._write(path, place, values)
+                    notes.append(f"Saved {', '.join(values)} to {path.name}.")
+                    self._forget(values)
+        finally:
+            files.read()
+        return notes
+
+    def _write(self, path: Path, place: Place, values: Mapping[str, Value]) -> None:
+        # Read it afresh, so that an edit made a moment ago is kept, and a broken file is left alone.
+        document = Document.read(path) if path.exists() or place else Document(TextFile(path, "{\n}\n"))
+        read_layer(self.files.declared, document, place)
+        for name, value in values.items():
+            document = with_parameter(document, place, name, value)
+        document.file.save()
+
+    def _forget(self, saved: Mapping[str, Value]) -> None:
+        for name in saved:
+            del self.tuned[name]
+        # The saved value is the one that was being played; --set must not bring its own back.
+        self._given = Layer(
+            self._given.label,
+            {name: value for name, value in self._given.values.items() if name not in saved},
+        )
+
+    def _later_layers(self) -> list[Layer]:
+        return [self._given, Layer(PANEL, self.tuned), Layer(KEYS, self.passing)]

@@ -1,0 +1,58 @@
+"""Notices saved files by polling, which sees every kind of save and is quicker than system events."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+_RECENT = 2.5  # s; two saves closer than the coarsest file clock can look alike, so recent files are read
+_GRACE = 0.25  # s that a file may be missing or empty in mid-save
+
+
+class _Reading(NamedTuple):
+    stamp: tuple[int, int, int]  # modified, size, inode
+    content: bytes
+
+
+class Watcher:
+    def __init__(
+        self, files: Callable[[], Iterable[Path]], clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        """`files` is asked each time, so that new ones are found."""
+        self._files, self._clock = files, clock
+        self._known: dict[Path, _Reading] = {}
+        self._unsettled_until: dict[Path, float] = {}
+        self._blank_since: dict[Path, float] = {}
+        self._known = {path: reading for path in files() if (reading := self._read(path))}
+
+    def changed(self) -> bool:
+        """Whether any file's content differs from the last time that this said so."""
+        now, found = self._clock(), False
+        for path in dict.fromkeys([*self._files(), *self._known]):
+            old, new = self._known.get(path), self._read(path)
+            if old and old.content and not (new and new.content):
+                if now - self._blank_since.setdefault(path, now) < _GRACE:
+                    continue
+            self._blank_since.pop(path, None)
+            found |= (old.content if old else None) != (new.content if new else None)
+            if new:
+                self._known[path] = new
+            else:
+                self._known.pop(path, None)
+        return found
+
+    def _read(self, path: Path) -> _Reading | None:
+        known, now = self._known.get(path), self._clock()
+        try:
+            status = os.stat(path)  # noqa: PTH116 - a third of the time, for each file in each frame
+            stamp = status.st_mtime_ns, status.st_size, status.st_ino
+            if not known or known.stamp != stamp:
+                self._unsettled_until[path] = now + _RECENT
+            elif now > self._unsettled_until[path]:
+                return known
+            return _Reading(stamp, path.read_bytes())
+        except OSError:
+            return None

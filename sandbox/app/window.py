@@ -1,0 +1,52 @@
+"""The window on the desktop."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from contextlib import suppress
+
+import pygame
+
+from sandbox.render.context import open_window
+
+_LEAST_SIZE = (320, 200)  # points
+
+
+class Window:
+    def __init__(self, size: tuple[int, int]) -> None:
+        self.handle = open_window("Bendbox", size)
+        self.handle.minimum_size = min(size[0], _LEAST_SIZE[0]), min(size[1], _LEAST_SIZE[1])
+        self._sdl = _find_sdl()
+        synced = self._sdl is not None and self._sdl.SDL_GL_SetSwapInterval(1) == 0
+        self.most_frames = 240 if synced else 60  # a second; a hidden window is not held back by the display
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In the units that the pointer's position comes in."""
+        width, height = self.handle.size
+        return max(width, 1), max(height, 1)
+
+    @property
+    def pixels(self) -> tuple[int, int]:
+        """The drawable, which on a high-density display is larger than `size`."""
+        if self._sdl is None:
+            return self.size
+        width, height = ctypes.c_int(), ctypes.c_int()
+        window = ctypes.c_void_p(self._sdl.SDL_GL_GetCurrentWindow())
+        self._sdl.SDL_GL_GetDrawableSize(window, ctypes.byref(width), ctypes.byref(height))
+        return max(width.value, 1), max(height.value, 1)
+
+    def show(self, title: str) -> None:
+        if self.handle.title != title:
+            self.handle.title = title
+        self.handle.flip()
+
+
+def _find_sdl() -> ctypes.CDLL | None:
+    """The SDL that pygame has loaded, for the two things that pygame does not pass on."""
+    with suppress(OSError, AttributeError):
+        sdl = ctypes.CDLL("SDL2.dll" if sys.platform == "win32" else pygame.display.__file__)
+        sdl.SDL_GL_GetCurrentWindow.restype = ctypes.c_void_p
+        return sdl
+    return None

@@ -1,0 +1,120 @@
+"""A level being played and worked on: its files, its tuning and its simulation. No window is involved."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+from sandbox.app.clock import TickClock
+from sandbox.app.tuning import Tuning
+from sandbox.app.watcher import Watcher
+from sandbox.level.declaring import Value
+from sandbox.level.layers import Layer
+from sandbox.level.loading import Level, LevelFiles
+from sandbox.level.paths import SHADERS
+from sandbox.level.replay import Replay
+from sandbox.sim.simulation import Simulation
+from sandbox.state import Command, Snapshot, interpolate
+
+
+class Workbench:
+    def __init__(
+        self, path: Path, settings: Mapping[str, str], machine: Layer, shaders: Path = SHADERS
+    ) -> None:
+        self.path, self._shaders = path, shaders
+        self._watcher = Watcher(self._watched)  # before the first reading, so that no save falls between
+        self.files = LevelFiles(path)
+        self.tuning = Tuning(self.files, settings, machine)
+        self.clock = TickClock()
+        self.replay: Replay | None = None  # being watched
+        self.simulation = Simulation(self.tuning.level())
+        self._before = self.simulation.snapshot
+        self._wrap: _Wrap | None = None
+
+    @property
+    def level(self) -> Level:
+        return self.simulation.level
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The moment to draw."""
+        return interpolate(
+            self._before, self.simulation.snapshot, self.clock.fraction, self.level.layout.period
+        )
+
+    def reload(self) -> list[str] | None:
+        """Take in whatever has been saved. Returns notes for the user, or None if nothing was."""
+        if not self._watcher.changed():
+            return None
+        never_loaded = not self.files.has_level
+        notes = self.tuning.reread()
+        if never_loaded:
+            self.restart()
+        else:
+            self.apply()
+        return notes
+
+    def apply(self) -> None:
+        """Play on with the current tuning."""
+        level = self.tuning.level()
+        for event in self.replay.events if self.replay else ():  # a replay's own changes hold while it runs
+            if event.tick < self.simulation.tick:
+                level = event.applied_to(level)
+        self.simulation.change(level)
+
+    def set_for_now(self, values: Mapping[str, Value]) -> None:
+        self.tuning.passing.update(values)
+        self.apply()
+
+    def restart(self) -> None:
+        self.simulation = Simulation(self.tuning.level())
+        self._before = self.simulation.snapshot
+
+    def watch(self, replay: Replay | None, tick: int) -> None:
+        """Go to a moment of a replay, and wait there if it is not the start."""
+        self.replay = replay
+        self._before = self.simulation.run(tick, replay)
+        self.clock.paused = tick > 0
+
+    def toggle_wrap(self) -> None:
+        amount = self.level.params.bend.amount
+        unrolling = self._wrap.target > 0 if self._wrap else amount > 0
+        resting = self.tuning.without_passing("bend.amount") or 1.0
+        self._wrap = _Wrap(amount, 0.0 if unrolling else float(resting))
+
+    def advance(self, seconds: float, command: Callable[[], Command]) -> None:
+        if self._wrap:
+            self._roll(self._wrap, seconds)
+        for _ in range(self.clock.ticks_for(seconds)):
+            self._before = self.simulation.snapshot
+            if self.replay and self.simulation.tick < self.replay.ticks:
+                self.simulation.run(1, self.replay)
+            else:
+                self.replay = None
+                self.simulation.step(command())
+
+    def recording(self) -> Replay:
+        """The run since the last restart, for the level as its files now have it."""
+        return self.simulation.recording(self.files.level())
+
+    def _roll(self, wrap: _Wrap, seconds: float) -> None:
+        duration = self.level.params.bend.toggle_time * abs(wrap.target - wrap.start) ** 0.5
+        wrap.share = min(wrap.share + min(seconds, 0.1) / duration, 1) if duration else 1
+        eased = wrap.share**2 * (3 - 2 * wrap.share)
+        self.tuning.passing["bend.amount"] = wrap.target + (wrap.start - wrap.target) * (1 - eased)
+        if wrap.share == 1:
+            self._wrap = None
+            if wrap.target == self.tuning.without_passing("bend.amount"):
+                del self.tuning.passing["bend.amount"]
+        self.apply()
+
+    def _watched(self) -> Iterator[Path]:
+        yield from LevelFiles.paths_of(self.path)
+        yield from self._shaders.iterdir() if self._shaders.is_dir() else ()
+
+
+class _Wrap:
+    """The wrap toggle in mid-turn."""
+
+    def __init__(self, start: float, target: float) -> None:
+        self.start, self.target, self.share = start, target, 0.0

@@ -1,0 +1,99 @@
+"""The arguments that commands share, and how a failure becomes an exit status."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from sandbox.level.problems import LevelError
+from sandbox.machine import MachineError
+
+if TYPE_CHECKING:
+    from sandbox.level.loading import Level
+    from sandbox.level.replay import Replay
+
+AT_FAULT, MACHINE_LACKS = 1, 3  # exit statuses; Click gives 2 for wrong usage
+
+Decorated = TypeVar("Decorated", bound=Callable[..., Any])
+
+
+class Commands(click.Group):
+    """`play` is meant when no command is named."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own = {*self.commands, "--version", *ctx.help_option_names}
+        return super().parse_args(ctx, args if args and args[0] in own else ["play", *args])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except LevelError as error:
+            fail(error, AT_FAULT)
+        except MachineError as error:
+            fail(error, MACHINE_LACKS)
+
+
+def fail(message: object, status: int) -> None:
+    click.echo(str(message), err=True)
+    sys.exit(status)
+
+
+def _read_settings(
+    _context: click.Context, _option: click.Parameter, settings: tuple[str, ...]
+) -> dict[str, str]:
+    for setting in settings:
+        if "=" not in setting:
+            raise click.BadParameter(f"{setting!r} should be NAME=VALUE, such as player.jump_height=3")
+    pairs = (setting.split("=", 1) for setting in settings)
+    return {name.strip().lower(): value for name, value in pairs}
+
+
+def _read_size(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
+    from sandbox.render.view import LARGEST_PICTURE
+
+    match = re.fullmatch(r"\s*(\d{1,6})\s*[xX×]\s*(\d{1,6})\s*", text)
+    if not match or not all(1 <= int(side) <= LARGEST_PICTURE for side in match.groups()):
+        raise click.BadParameter(f"{text!r} should be WIDTHxHEIGHT, each from 1 to {LARGEST_PICTURE} pixels")
+    return int(match[1]), int(match[2])
+
+
+settings_option = click.option(
+    "--set", "settings", multiple=True, metavar="NAME=VALUE", callback=_read_settings, help="Set a parameter."
+)
+replay_option = click.option(
+    "--replay", metavar="FILE", help="Input to follow: a file, or a bundled level's name."
+)
+tick_option = click.option(
+    "--tick",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Ticks to simulate first; 120 make a second.",
+)
+size_option = click.option(
+    "--size", default="1280x720", show_default=True, metavar="WxH", callback=_read_size, help="In pixels."
+)
+view_option = click.option(
+    "--view",
+    type=click.Choice(["scene", "diagram", "split"]),
+    default="split",
+    show_default=True,
+    help="The panes.",
+)
+
+
+def level_from(name: str | Path, settings: dict[str, str]) -> Level:
+    from sandbox.level.loading import open_level
+
+    return open_level(name, settings, "--set")
+
+
+def replay_from(name: str | None) -> Replay | None:
+    from sandbox.level.replay import load_replay
+
+    return None if name is None else load_replay(name)

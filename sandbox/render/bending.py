@@ -1,0 +1,132 @@
+"""What follows from a bend and its parameters: the anchor, the stretch of level that is drawn, local axes."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sandbox.level.bends import Bend
+from sandbox.level.layout import Layout
+from sandbox.level.params import Params
+from sandbox.render.gpu import Program
+from sandbox.render.probe import Answers, Probe
+from sandbox.state import Floats, wrapped
+
+_FARTHEST = 5000.0  # m searched for the edge of what a bend shows
+_NEARLY_FLAT = 0.1  # the amount below which the drawn stretch opens out to the draw distance
+_NUDGE = 0.125  # m, for finite differences
+_NUDGES = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * _NUDGE
+
+
+class Axes(NamedTuple):
+    """Where a flat point is drawn, and what has become of x, y and z there."""
+
+    origin: Floats
+    right: Floats
+    up: Floats
+    forward: Floats
+    stretch: Floats  # drawn metres for each flat metre, along the three
+
+
+def smoothstep(low: float, high: float, value: Any) -> Any:
+    share = np.clip((value - low) / (high - low), 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def bend_uniforms(bend: Bend, layout: Layout, params: Params) -> dict[str, Any]:
+    own = {
+        name: params.values.get(f"{bend.name}.{name.lower()}", each.default)
+        for name, each in bend.uniforms.items()
+    }
+    return own | {
+        "width": layout.width,
+        "level_loops": layout.edges == "loop",
+        "level_open": layout.edges == "open",
+    }
+
+
+class Bending:
+    """Made again whenever anything that it was made from changes, so all of it can be cached."""
+
+    def __init__(
+        self,
+        probe: Probe,
+        program: Program,
+        bend: Bend,
+        uniforms: dict[str, Any],
+        amount: float,
+        reach: float,
+    ) -> None:
+        self._probe, self.program, self.bend = probe, program, bend
+        self.uniforms, self.amount, self.draw_distance = uniforms, amount, reach
+        self._width: float = uniforms["width"]
+        self.period = self._width if uniforms["level_loops"] else 0.0
+        at_anchor = self.ask(np.zeros((1, 3)))
+        self.viewer: Floats = np.nan_to_num(at_anchor.viewer[0])
+        # The whole level is drawn, once, standing still when fully bent.
+        self.whole = bend.fixed_anchor and not at_anchor.scrolls[0] and not uniforms["level_open"]
+        self.closed = self.whole and amount == 1
+
+    def ask(self, points: ArrayLike, amounts: ArrayLike | None = None) -> Answers:
+        return self._probe.ask(
+            self.program, self.uniforms, points, self.amount if amounts is None else amounts
+        )
+
+    def anchor(self, player_x: float) -> float:
+        """A partly unrolled loop unrolls about the player, or crossing the seam would swing the view."""
+        return 0.0 if self.closed or (self.whole and not self.period) else player_x
+
+    def from_anchor(self, x: Any, anchor: float) -> Any:
+        """Flat x as the bend takes it; on a loop, of the copy nearest the anchor."""
+        return wrapped(x - anchor, self.period)
+
+    @cached_property
+    def bent_reach(self) -> float:
+        """Metres drawn either side of the anchor when fully bent: for a ring, half a turn."""
+        if self.whole:
+            return self._width / 2
+        reach = self.shown_until((1, 0, 0), 1.0)
+        return reach if reach < _FARTHEST else self.draw_distance
+
+    @cached_property
+    def window(self) -> tuple[float, float]:
+        """The least and the most flat x that is drawn, from the anchor."""
+        flat_reach = self.draw_distance + (self._width / 2 if self.whole and not self.period else 0)
+        bent_share = float(smoothstep(0, _NEARLY_FLAT, self.amount))
+        reach = flat_reach + (self.bent_reach - flat_reach) * bent_share
+        if self.whole:
+            return -reach, reach
+        return -min(reach, self.shown_until((-1, 0, 0))), min(reach, self.shown_until((1, 0, 0)))
+
+    def shown_until(self, direction: tuple[int, int, int], amount: float | None = None) -> float:
+        """Metres from the anchor that the bend stays valid, in a flat direction."""
+        distances = np.geomspace(0.01, _FARTHEST, 128)
+        for _ in range(3):
+            hidden = np.flatnonzero(~self.ask(distances[:, None] * direction, amount).shown)
+            if not len(hidden):
+                return float(distances[-1])
+            distances = np.linspace(distances[max(hidden[0] - 1, 0)], distances[hidden[0]], 128)
+        return float(distances[0])
+
+    def axes(self, point: ArrayLike) -> Axes:
+        bent = self.ask(np.asarray(point) + _NUDGES).bent
+        bent[~np.isfinite(bent)] = 0
+        slopes = (bent[1:4] - bent[4:]) / (2 * _NUDGE)
+        right = unit(slopes[0], (1, 0, 0))
+        forward = unit(cross(right, slopes[1]), (0, 0, 1))
+        return Axes(bent[0], right, cross(forward, right), forward, np.linalg.norm(slopes, axis=1))
+
+
+def unit(vector: Floats, fallback: ArrayLike) -> Floats:
+    length = math.hypot(*vector.tolist())
+    return vector / length if length > 1e-9 else np.array(fallback, np.float64)
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    """numpy's own takes thirty times as long for one pair."""
+    (a, b, c), (x, y, z) = first.tolist(), second.tolist()
+    return np.array([b * z - c * y, c * x - a * z, a * y - b * x])

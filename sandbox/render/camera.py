@@ -1,0 +1,138 @@
+"""The cameras. Each is placed from the bend's local axes, so none shows a change of anchor."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sandbox.level.loading import Level
+from sandbox.render.bending import Axes, Bending, cross, unit
+from sandbox.state import Floats, Snapshot
+
+_NEAR, _FAR = 0.2, 12000.0  # m
+_INSIDE = 1.4  # radii back from the play plane; the far side of a ring is at 2
+_CLOSEST = 5.0  # m
+_SIDE_DEPTH = 500.0  # m in front of the play plane
+_SIDE_MARGIN = 1.08
+
+
+@dataclass(frozen=True)
+class Camera:
+    eye: Floats
+    right: Floats
+    up: Floats
+    forward: Floats
+    spread: tuple[float, float]  # half the view's width and height: at 1 m away, or in metres if `parallel`
+    subject: Axes  # what it is about, which the sun and its shadows follow
+    parallel: bool = False
+
+    @cached_property
+    def view_projection(self) -> Floats:
+        """From bent metres to the screen. `forward` becoming +w is the one flip from our left-handed axes."""
+        rows = np.array([self.right / self.spread[0], self.up / self.spread[1], self.forward])
+        x, y, depth = np.column_stack([rows, -rows @ self.eye])
+        one = np.array([0.0, 0, 0, 1])
+        if self.parallel:
+            return np.array([x, y, depth / _SIDE_DEPTH - one, one])
+        return np.array([x, y, (depth * (_FAR + _NEAR) - one * 2 * _FAR * _NEAR) / (_FAR - _NEAR), depth])
+
+    def project(self, bent: Floats, size: tuple[float, float]) -> Floats:
+        """Pixels from the top left; NaN for points behind the eye."""
+        matrix = self.view_projection
+        clip = bent @ matrix[:, :3].T + matrix[:, 3]
+        depth = np.where(clip[..., 3:] > _NEAR, clip[..., 3:], np.nan)
+        return np.asarray((clip[..., :2] / depth * (0.5, -0.5) + 0.5) * size)
+
+
+def place_camera(level: Level, snapshot: Snapshot, bending: Bending, anchor: float, aspect: float) -> Camera:
+    camera = level.params.camera
+    if camera.mode == "side":
+        return _side(level, bending, anchor, aspect)
+    x, y = snapshot.focus
+    subject = bending.axes((bending.from_anchor(x, anchor), y + camera.aim_height, 0))
+    half = math.tan(math.radians(camera.field_of_view) / 2)
+    eye, target = _STANDPOINTS[camera.mode](level, bending, subject)
+    ahead = target - eye
+    x, y, z = ahead @ subject.right, ahead @ subject.up, ahead @ subject.forward
+    yaw = math.atan2(x, z) + math.radians(camera.yaw)
+    pitch = math.atan2(y, math.hypot(x, z)) + math.radians(camera.tilt)
+    forward = direction(subject, yaw, max(-1.57, min(1.57, pitch)))
+    right = direction(subject, yaw + math.pi / 2, 0)
+    spread = half * max(aspect, 1), half / min(aspect, 1)
+    return Camera(eye, right, cross(forward, right), forward, spread, subject)
+
+
+def direction(axes: Axes, yaw: float, pitch: float) -> Floats:
+    """Radians to the right of straight on, and up."""
+    level = axes.forward * math.cos(yaw) + axes.right * math.sin(yaw)
+    return level * math.cos(pitch) + axes.up * math.sin(pitch)
+
+
+def _follow(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floats]:
+    camera = level.params.camera
+    pitch, distance = math.radians(camera.pitch), camera.distance
+    if camera.stay_inside and "viewer" in bending.bend.functions and bending.amount:
+        room = _INSIDE * float(np.linalg.norm(bending.viewer)) / bending.amount / math.cos(pitch)
+        distance = min(distance, max(room, _CLOSEST * float(subject.stretch[1])))
+    return subject.origin - distance * direction(subject, 0, -pitch), subject.origin
+
+
+def _centre(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floats]:
+    """The head stays level, as a person's does; it only turns to face the player."""
+    height = bending.axes((0, level.layout.spawn[1] + level.params.camera.eye_height, 0)).origin[1]
+    eye = _middle(bending, subject) + (0, height, 0)
+    toward = subject.origin - eye
+    return eye, eye + unit(toward - subject.up * (toward @ subject.up), subject.forward)
+
+
+def _orbit(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floats]:
+    camera, (_, bottom, _, top) = level.params.camera, level.layout.bounds
+    height = bottom + 0.3 * min(top - bottom, 30)
+    line = np.linspace((-1, height, 0), (1, height, 0), 33) * (min(bending.bent_reach, 200), 1, 1)
+    answers = bending.ask(line)
+    bent = answers.bent[answers.shown][:-1] if answers.shown.sum() > 2 else subject.origin[None]
+    middle = bent.mean(0)
+    radius = float(np.linalg.norm(bent - middle, axis=1).max()) + 4
+    distance = 1.05 * radius / math.sin(math.radians(camera.field_of_view) / 2) / camera.zoom
+    away = direction(subject, math.radians(camera.orbit_angle), -math.radians(camera.orbit_pitch))
+    return middle - distance * away, middle
+
+
+def _middle(bending: Bending, subject: Axes) -> Floats:
+    """Where the viewer stands. An unrolled level has no centre, so the viewer keeps opposite the player."""
+    if bending.closed:
+        return bending.viewer
+    x, y, z = bending.viewer
+    foot = subject.origin - subject.up * subject.origin[1]
+    return np.asarray(foot + subject.right * x + subject.up * y + subject.forward * z)
+
+
+def _side(level: Level, bending: Bending, anchor: float, aspect: float) -> Camera:
+    x, y, half_width, half_height = side_frame(level, aspect)
+    subject = bending.axes((x - anchor, y, 0))
+    eye = np.array([x - anchor, y, -_SIDE_DEPTH])
+    right, up, forward = np.eye(3)
+    return Camera(eye, right, up, forward, (half_width, half_height), subject, parallel=True)
+
+
+def side_frame(level: Level, aspect: float) -> tuple[float, float, float, float]:
+    """The centre of the side view, and half its width and height, in metres."""
+    camera, (left, bottom, right, top) = level.params.camera, level.layout.bounds
+    half_height = max((right - left) / aspect, top - bottom + 4) / 2 * _SIDE_MARGIN / camera.zoom
+    return (
+        (left + right) / 2 + camera.pan_x,
+        (bottom + top) / 2 + camera.pan_y,
+        half_height * aspect,
+        half_height,
+    )
+
+
+_STANDPOINTS: dict[str, Callable[[Level, Bending, Axes], tuple[Floats, Floats]]] = {
+    "follow": _follow,
+    "centre": _centre,
+    "orbit": _orbit,
+}

@@ -1,0 +1,163 @@
+"""Smooth flat drawing: lines, dots, boxes and text. Lengths are in points, from the top left."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from OpenGL import GL
+
+from sandbox.render.font import Font
+from sandbox.render.gpu import Buffer, Program, Target, VertexArray
+from sandbox.render.staging import Tally
+from sandbox.state import Floats, Point
+
+Ink = tuple[float, float, float, float]
+
+_SMOOTH, _LETTER, _TRIANGLE = range(3)  # kinds of shape; canvas.vert explains the columns of a row
+
+
+@cache
+def ink(color: str, alpha: float = 1.0) -> Ink:
+    red, green, blue = (value / 255 for value in bytes.fromhex(color[1:]))
+    return red, green, blue, alpha
+
+
+def faded(color: Ink, share: float) -> Ink:
+    return *color[:3], color[3] * share
+
+
+class Rect(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
+    def holds(self, point: Point) -> bool:
+        return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
+
+    def overlaps(self, other: Rect) -> bool:
+        return (
+            self.left < other.right
+            and other.left < self.right
+            and self.top < other.bottom
+            and other.top < self.bottom
+        )
+
+
+class Canvas:
+    """Collects shapes, and draws them all at `flush`."""
+
+    def __init__(self) -> None:
+        self.density = 1.0  # pixels to a point
+        self._font, self._buffer, self._array = Font(), Buffer(), VertexArray()
+        self._array.read_from(self._buffer, [4, 4, 4, 4])
+        self._indexes, self._room = Buffer(GL.GL_ELEMENT_ARRAY_BUFFER), 0
+        self._rows: list[Floats] = []
+        self._batches: list[tuple[Rect, list[Floats]]] = []
+
+    def within(self, rect: Rect) -> None:
+        """What follows is cut to `rect`."""
+        self._rows = []
+        self._batches.append((rect, self._rows))
+
+    def segments(
+        self, starts: Any, ends: Any, width: float, color: ArrayLike, *, square: bool = False
+    ) -> None:
+        """With round ends, or square ones that just close up with the next. Those with a NaN are left out."""
+        half = width / 2
+        self._add(starts, ends, (half, 0.75, 0, _SMOOTH) if square else (half, half, half, _SMOOTH), color)
+
+    def line(self, points: ArrayLike, width: float, color: ArrayLike) -> None:
+        """Through points along the last axis but one; the axes before it hold more lines."""
+        points = np.asarray(points)
+        self.segments(points[..., :-1, :], points[..., 1:, :], width, color)
+
+    def dots(self, points: ArrayLike, radius: float, color: ArrayLike) -> None:
+        self.segments(points, points, 2 * radius, color)
+
+    def fan(self, apex: Floats, rim: Floats, color: Ink) -> None:
+        """Filled. Its edges are not smoothed: draw lines over them."""
+        self._add(rim[:-1], rim[1:], (0, 0, 0, _TRIANGLE), color, (*apex, 0, 0))
+
+    def box(self, rect: Rect, color: ArrayLike, rounding: float = 0) -> None:
+        y = rect.centre[1]
+        self._add((rect.left, y), (rect.right, y), (rect.height / 2, 0, rounding, _SMOOTH), color)
+
+    def text_width(self, text: str, size: float, bold: bool = False) -> float:
+        return self._font.letter(text, self._pixels(size), bold).width / self.density
+
+    def text(
+        self, at: Point, text: str, size: float, color: Ink, *, align: float = 0, bold: bool = False
+    ) -> float:
+        """Centred on `at` in height; `align` 0 starts there and 1 ends there. Returns its width."""
+        boxes, in_atlas, width = self._font.letter(text, self._pixels(size), bold)
+        x, y = round(at[0] * self.density - align * width), round((at[1] + 0.36 * size) * self.density)
+        rows = np.empty((len(boxes), 16))
+        rows[:, :5] = (boxes + (x, y, x, y, 0)) / self.density
+        rows[:, 5:12], rows[:, 12:] = (0, 0, _LETTER, *color), in_atlas
+        self._rows.append(rows)
+        return width / self.density
+
+    def flush(self, program: Program, target: Target, tally: Tally) -> None:
+        target.bind()
+        program.use({"u_size": target.size, "u_density": self.density})
+        self._font.atlas.bind()
+        self._array.bind()
+        GL.glEnable(GL.GL_BLEND)
+        GL.glEnable(GL.GL_SCISSOR_TEST)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        for rect, parts in self._batches:
+            rows = np.concatenate([np.zeros((0, 16)), *parts])
+            rows = rows[np.abs(rows[:, :4]).sum(1) < 1e6].astype(np.float32)
+            if len(rows):
+                left, top, right, bottom = (round(side * self.density) for side in rect)
+                GL.glScissor(left, target.size[1] - bottom, max(right - left, 0), max(bottom - top, 0))
+                self._upload(rows)
+                GL.glDrawElements(GL.GL_TRIANGLES, 6 * len(rows), GL.GL_UNSIGNED_INT, None)
+                tally.triangles += 2 * len(rows)
+                tally.draw_calls += 1
+        GL.glDisable(GL.GL_SCISSOR_TEST)
+        GL.glDisable(GL.GL_BLEND)
+        self._batches = []
+        self._font.make_room()
+
+    def free(self) -> None:
+        for each in (self._font.atlas, self._buffer, self._indexes, self._array):
+            each.free()
+
+    def _add(self, starts: Any, ends: Any, shape: ArrayLike, color: ArrayLike, extra: ArrayLike = 0) -> None:
+        starts, ends = np.asarray(starts).reshape(-1, 2), np.asarray(ends).reshape(-1, 2)
+        rows = np.empty((len(starts), 16))
+        rows[:, :2], rows[:, 2:4], rows[:, 4:8], rows[:, 8:12], rows[:, 12:] = (
+            starts,
+            ends,
+            shape,
+            color,
+            extra,
+        )
+        self._rows.append(rows)
+
+    def _upload(self, rows: NDArray[np.float32]) -> None:
+        # As vertices, not instances: the software renderer takes a microsecond or two for each instance.
+        self._buffer.fill(np.repeat(rows, 4, axis=0))
+        if len(rows) > self._room:
+            self._room = 2 * len(rows)
+            self._indexes.fill((np.arange(self._room)[:, None] * 4 + (0, 1, 2, 2, 1, 3)).astype(np.uint32))
+
+    def _pixels(self, size: float) -> int:
+        return max(1, round(size * self.density))

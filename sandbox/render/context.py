@@ -1,0 +1,76 @@
+"""Gets an OpenGL 3.3 core context, with a window or without one."""
+
+from __future__ import annotations
+
+import os
+import sys
+from functools import cache
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # standard output is for results
+
+import pygame
+
+from sandbox.machine import MachineError
+
+_UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
+_ADVICE = {
+    "linux": "On Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri",
+    "win32": "Install your graphics card's driver, or Mesa's software renderer (opengl32.dll).",
+}
+
+
+class NoOpenGLError(MachineError):
+    def __init__(self, cause: object) -> None:
+        advice = _ADVICE.get(sys.platform, "Update the system's graphics drivers.")
+        super().__init__(f"Drawing needs OpenGL 3.3, which this machine did not give ({cause}).\n{advice}")
+
+
+def has_display() -> bool:
+    """Start SDL's video, and say whether a person could see a window."""
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"} & os.environ.keys():
+        return False
+    try:
+        pygame.display.init()
+    except pygame.error:
+        return False
+    if pygame.display.get_driver() in _UNSEEN_DRIVERS:
+        pygame.display.quit()
+        return False
+    return True
+
+
+def open_window(title: str, size: tuple[int, int], *, hidden: bool = False) -> pygame.Window:
+    """A window whose context is current. Import OpenGL only after this: that can change SDL's choice of driver."""
+    try:
+        pygame.display.init()
+        for attribute, value in (
+            (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
+            (pygame.GL_CONTEXT_MINOR_VERSION, 3),
+            (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
+            (pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG, 1),  # macOS gives 3.3 in no other way
+            (pygame.GL_DEPTH_SIZE, 0),  # the scene has its own buffers
+        ):
+            pygame.display.gl_set_attribute(attribute, value)
+        window = pygame.Window(title, size, opengl=True, hidden=hidden, resizable=True, allow_high_dpi=True)
+        from OpenGL import GL
+
+        version = GL.glGetString(GL.GL_VERSION)
+    except (pygame.error, ImportError, OSError, AttributeError) as error:
+        raise NoOpenGLError(error) from None
+    if not version:
+        raise NoOpenGLError("no context")
+    return window
+
+
+@cache
+def headless_context() -> pygame.Window:
+    """The context for pictures made without a window; one for the process."""
+    chosen = os.environ.get("SDL_VIDEODRIVER")
+    if sys.platform == "linux" and not pygame.display.get_init():
+        os.environ["SDL_VIDEODRIVER"] = "offscreen"
+    try:
+        return open_window("Bendbox", (16, 16), hidden=True)
+    finally:
+        os.environ.pop("SDL_VIDEODRIVER", None)
+        if chosen:
+            os.environ["SDL_VIDEODRIVER"] = chosen

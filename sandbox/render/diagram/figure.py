@@ -1,0 +1,226 @@
+"""Draws a plan in one rectangle."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from sandbox.render.bending import smoothstep
+from sandbox.render.canvas import Canvas, Ink, Rect, faded, ink
+from sandbox.render.diagram.labels import AROUND, PAPER, Labels
+from sandbox.render.diagram.plan import GROUND, Plan
+from sandbox.render.overlay import HOVER, mark, metres
+from sandbox.state import Floats, Integers, Point, wrapped
+
+INK, SOFT, FAINT = ink("#27324a"), ink("#66708a"), ink("#c3c8d4")
+PLAYER, SIGHT, SEAM = ink("#ee5540"), ink("#3d86d6"), ink("#8a5cc7")
+BANDS = np.array([ink("#bfe0a2"), ink("#4f9a48"), ink("#f2a541"), ink("#c0392f")])  # by kind
+CULLED = ink("#dcdde0")
+
+_CULLED_BANDS = np.array([CULLED, FAINT, FAINT, FAINT])
+_ORIGIN = np.zeros(2)
+_ACROSS_VIEW = np.linspace(-1, 1, 13)[:, None]
+
+
+class Figure:
+    """`whole` fits all of the flat line; otherwise it is a close-up of the bent level."""
+
+    def __init__(self, canvas: Canvas, plan: Plan, rect: Rect, *, whole: bool, detailed: bool) -> None:
+        self._canvas, self._plan, self.rect, self._whole, self._detailed = canvas, plan, rect, whole, detailed
+        self.labels = Labels(canvas, rect)
+        self._fit()
+        self._flat = {name: self._to_page(points) for name, points in plan.flat.items()}
+        self._bent = {name: self._to_page(points) for name, points in plan.bent.items()}
+        bending = plan.bending
+        self._polar = "turn_angle" in bending.bend.functions
+        self._bentness = float(smoothstep(0.05, 0.3, bending.amount))
+        self._band = min(max(self._scale * 1.1, 7), 14)  # points
+
+    def to_plan(self, point: Point) -> Floats:
+        return np.asarray((np.array(point) - self._origin) / (self._scale, -self._scale))
+
+    def points_to_metres(self, points: float) -> float:
+        return points / self._scale
+
+    def draw(self) -> None:
+        self._canvas.within(self.rect)
+        if self._detailed:
+            self._view_cone()
+        self._guides()
+        self._flat_level()
+        self._bent_level()
+        self._ticks()
+        if self._detailed:
+            self._centre()
+        self._players()
+        self._name_things()
+
+    def _fit(self) -> None:
+        plan, rect = self._plan, self.rect
+        shown = np.nan_to_num(np.vstack([plan.bent["closed"], plan.bending.viewer[::2], _ORIGIN]))
+        if self._whole:
+            shown = np.vstack([shown, plan.flat["line"][[0, -1]]])
+        low, high = shown.min(0), shown.max(0)
+        margins = np.array([30 if self._whole else 52, 34 if self._detailed else 26])
+        room = np.maximum(np.array([rect.width, rect.height]) - 2 * margins, 10)
+        self._scale = float((room / np.maximum(high - low, 1e-3)).min())  # points to a metre
+        self._origin = np.array(rect.centre) - (low + high) / 2 * (self._scale, -self._scale)
+        if (
+            not self._whole and not plan.bending.period
+        ):  # such a level unrolls about x = 0, away from the player
+            self._origin[0] -= plan.bent["player"][0, 0] * self._scale * (1 - plan.bending.amount)
+
+    def _to_page(self, points: Floats) -> Floats:
+        return np.asarray(self._origin + points * (self._scale, -self._scale))
+
+    def _view_cone(self) -> None:
+        camera, canvas = self._plan.camera, self._canvas
+        if camera.parallel:
+            return
+        eye = self._to_page(camera.eye[::2])
+        length = float(np.linalg.norm((camera.subject.origin - camera.eye)[::2])) * self._scale + 22
+        rays = camera.forward[::2] + _ACROSS_VIEW * camera.right[::2] * camera.spread[0]
+        rim = eye + rays / np.maximum(np.linalg.norm(rays, axis=1, keepdims=True), 1e-9) * (length, -length)
+        canvas.fan(eye, rim, faded(SIGHT, 0.11))
+        canvas.line([rim[0], eye, rim[-1]], 1.2, faded(SIGHT, 0.75))
+        canvas.dots(eye, 4, SIGHT)
+        self.labels.keep_clear(eye, 4)
+
+    def _guides(self) -> None:
+        """The path that a point takes as the level rolls up joins its place on the line to its place on the curve."""
+        paths, marks = self._bent["paths"], len(self._plan.mark_xs)
+        if self._whole:
+            self._canvas.line(paths[:marks], 1, FAINT)
+        for path, color in zip(paths[marks:], (PLAYER, HOVER), strict=False):
+            self._dashed(path, color)
+
+    def _dashed(self, path: Floats, color: Ink) -> None:
+        lengths = np.append(0, np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1)))
+        if 0 < lengths[-1] < 1e4:
+            stops = np.arange(0, lengths[-1], 8)[:, None] + (0, 4)
+            self._canvas.line(
+                np.stack([np.interp(stops, lengths, path[:, axis]) for axis in (0, 1)], -1), 1.6, color
+            )
+
+    def _flat_level(self) -> None:
+        """In a close-up it is only a reminder, and is drawn pale."""
+        strength, kinds = 1 if self._whole else 0.4, self._plan.span_kinds
+        colors, ink_color = (
+            each * strength + np.multiply(PAPER, 1 - strength) for each in (BANDS[kinds], np.array(INK))
+        )
+        self._bands(self._flat["spans"], kinds, colors)
+        self._canvas.line(self._flat["line"][[0, -1]], 1.3, ink_color)
+
+    def _bent_level(self) -> None:
+        plan, kinds = self._plan, self._plan.band_kinds
+        pieces = np.searchsorted(plan.flat["line"][1:-1, 0], plan.flat["bands"][..., 0].mean(1))
+        colors = np.where(plan.culled[pieces, None], _CULLED_BANDS[kinds], BANDS[kinds])
+        self._bands(self._bent["bands"], kinds, colors)
+        self._canvas.line(self._bent["line"], 1.3, np.where(plan.culled[:, None], ink("#a4aab8"), INK))
+
+    def _bands(self, ends: Floats, kinds: Integers, colors: Floats) -> None:
+        for chosen, width in ((kinds == GROUND, self._band), (kinds != GROUND, self._band * 0.55)):
+            self._canvas.segments(ends[chosen, 0], ends[chosen, 1], width, colors[chosen], square=True)
+
+    def _ticks(self) -> None:
+        reach = self._band / 2 + 3
+        for points in (self._flat, self._bent) if self._whole else (self._bent,):
+            for name, width, length, color in (("marks", 1.3, reach, INK), ("seams", 2.4, reach + 2, SEAM)):
+                at, out = points[name][:, 0], _ways_out(points[name])
+                self._canvas.segments(at - out * length, at + out * length, width, color)
+
+    def _centre(self) -> None:
+        """The radius and θ, drawn about the centre of the arc for as long as that is near."""
+        plan, canvas = self._plan, self._canvas
+        if "viewer" not in plan.bending.bend.functions:
+            return
+        strength = float(smoothstep(0.6, 0.95, plan.bending.amount))
+        if not strength:
+            return
+        centre = self._to_page(plan.bending.viewer[::2] / plan.bending.amount)
+        if self._polar:
+            sweep = self._bent["sweep"] - centre
+            arc = centre + sweep / np.maximum(np.linalg.norm(sweep, axis=1, keepdims=True), 1e-9) * 26
+            canvas.line([self._origin, centre], 1.2, faded(SOFT, strength))
+            canvas.line([centre, self._bent["player"][0]], 1.6, faded(PLAYER, strength))
+            canvas.line(arc, 1.6, faded(PLAYER, strength))
+        canvas.dots(centre, 4.5, faded(INK, strength))
+        self.labels.keep_clear(centre, 5)
+        self._name_centre(centre, strength)
+
+    def _name_centre(self, centre: Floats, strength: float) -> None:
+        plan, labels = self._plan, self.labels
+        side = 1 if plan.player_angle >= 0 else -1
+        if self._polar:
+            half = math.radians(max(abs(plan.player_angle), 100) / 2) * side
+            way = math.sin(half), -math.cos(half)
+            text = f"θ = {metres(plan.player_angle, 0)}°"
+            ways = [way, (side, 0), (side, -1), (side, 1)]
+            labels.add(centre + np.multiply(way, 26), text, faded(PLAYER, strength), ways, gap=3, bold=True)
+            radius = float(np.linalg.norm(plan.bending.viewer)) / plan.bending.amount
+            halfway = centre + (self._origin - centre) * 0.6
+            labels.add(halfway, f"R = {radius:.1f} m", faded(INK, strength), [(-side, 0), (side, 0)], gap=3)
+        labels.add(centre, "viewer", faded(INK, strength), [(-side, 0), *AROUND])
+
+    def _players(self) -> None:
+        canvas = self._canvas
+        for points, radius in ((self._flat, 4.5), (self._bent, 6)):
+            canvas.dots(points["player"][0], radius + 1.8, ink("#ffffff"))
+            canvas.dots(points["player"][0], radius, PLAYER)
+            self.labels.keep_clear(points["player"][0], radius + 1)
+            if len(points["hover"]):
+                mark(canvas, points["hover"])
+                self.labels.keep_clear(points["hover"][0], 6)
+
+    def _name_things(self) -> None:
+        plan, labels, gap = self._plan, self.labels, self._band / 2 + 4
+        if self._whole or self._bentness < 0.5:
+            player = self._flat["player"][0]
+            labels.add(
+                player,
+                f"x = {metres(plan.player_x)} m",
+                PLAYER,
+                [(0, -1), (1, -1), (-1, -1)],
+                gap=gap + 2,
+                bold=True,
+            )
+            for x, at in zip(plan.mark_xs.tolist(), self._flat["marks"][:, 0].tolist(), strict=True):
+                inside = abs(x) <= plan.bending.period / 2 + 1e-3
+                labels.add(
+                    at, metres(x if inside else wrapped(x, plan.bending.period)), INK, [(0, -1)], gap=gap
+                )
+        if self._detailed and not plan.camera.parallel and plan.frame.level.params.camera.mode != "centre":
+            labels.add(self._to_page(plan.camera.eye[::2]), "camera", SIGHT)
+        self._name_seams(gap)
+        if self._polar and self._bentness:
+            self._name_angles(gap)
+
+    def _name_seams(self, gap: float) -> None:
+        name = "seam" if self._plan.bending.period else "end"
+        bent = self._bent["seams"]
+        if self._detailed:
+            for at, out in list(zip(bent[:, 0], _ways_out(bent), strict=True))[
+                : 1 if self._plan.bending.closed else 9
+            ]:
+                self.labels.add(at, name, SEAM, [-out, out], gap=gap + 2)
+        if self._whole and (self._plan.bending.amount or not self._detailed):
+            for at in self._flat["seams"][:, 0]:
+                self.labels.add(at, name, SEAM, [(0, 1)], gap=gap + 2)
+
+    def _name_angles(self, gap: float) -> None:
+        marks = self._bent["marks"]
+        rows = np.column_stack([self._plan.mark_angles, marks[:, 0], _ways_out(marks)]).tolist()
+        for angle, x, y, out_x, out_y in rows:
+            text = "±180°" if round(abs(angle)) == 180 else f"{metres(angle, 0)}°"
+            # Near the top, the outside of the curve is taken by the line.
+            crowded = abs(y - self._origin[1]) < 34
+            if self._whole and crowded and not self._detailed and round(angle):
+                continue
+            way = (-out_x, -out_y) if self._whole and crowded else (out_x, out_y)
+            self.labels.add((x, y), text, faded(SOFT, self._bentness), [way], gap=gap)
+
+
+def _ways_out(pairs: Floats) -> Floats:
+    ways = pairs[:, 1] - pairs[:, 0]
+    return np.asarray(ways / np.maximum(np.linalg.norm(ways, axis=1, keepdims=True), 1e-9))

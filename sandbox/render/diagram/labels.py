@@ -1,0 +1,53 @@
+"""Places labels so that none covers another: the first to ask is served first."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from sandbox.render.canvas import Canvas, Ink, Rect, faded, ink
+from sandbox.state import Floats, Point
+
+PAPER = ink("#fbf9f4")
+AROUND: tuple[Point, ...] = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
+
+
+class Labels:
+    def __init__(self, canvas: Canvas, bounds: Rect) -> None:
+        self._canvas, self._bounds = canvas, bounds
+        self._taken: list[Rect] = []
+        self.placed: list[tuple[str, Rect]] = []
+
+    def keep_clear(self, at: Point | Floats, radius: float) -> None:
+        x, y = float(at[0]), float(at[1])
+        self._taken.append(Rect(x - radius, y - radius, x + radius, y + radius))
+
+    def add(
+        self,
+        at: Point | Floats,
+        text: str,
+        color: Ink,
+        ways: Sequence[Point | Floats] = AROUND,
+        *,
+        gap: float = 7,
+        bold: bool = False,
+    ) -> None:
+        """Beside `at`, in the first of the directions `ways` that has room; if none has, it is left out."""
+        size = 13 if bold else 12
+        half_x, half_y = self._canvas.text_width(text, size, bold) / 2 + 3, size / 2 + 1.5
+        at = float(at[0]), float(at[1])
+        for way_x, way_y in np.asarray(ways).tolist():
+            length = math.hypot(way_x, way_y) or 1
+            way_x, way_y = way_x / length, way_y / length
+            reach = gap + abs(way_x) * half_x + abs(way_y) * half_y
+            x, y = at[0] + way_x * reach, at[1] + way_y * reach
+            rect = Rect(x - half_x, y - half_y, x + half_x, y + half_y)
+            inside = self._bounds.holds(rect[:2]) and self._bounds.holds(rect[2:])
+            if inside and not any(map(rect.overlaps, self._taken)):
+                self._taken.append(rect)
+                self.placed.append((text, rect))
+                self._canvas.box(rect, faded(PAPER, 0.8 * color[3]), 4)
+                self._canvas.text((x, y), text, size, color, align=0.5, bold=bold)
+                return

@@ -1,0 +1,202 @@
+"""What the diagram shows, as (x, z) in metres from above. Nothing here knows about pixels."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+from sandbox.level.layout import Layout
+from sandbox.level.objects import Hazard, Platform
+from sandbox.render.bending import smoothstep
+from sandbox.render.camera import place_camera
+from sandbox.render.faces import counting
+from sandbox.render.probe import Answers
+from sandbox.render.theatre import Frame
+from sandbox.state import Flags, Floats, Integers, X, wrapped
+
+GROUND, RAISED, MOVING, HARMFUL = range(4)
+
+_PIECES = 96  # along the line
+_MARKS = 8  # to a turn
+_UNROLLING = np.linspace(0, 1, 21)
+
+STRETCH_DEPTH = 2.0  # m before and behind the player at which the stretch is also measured
+_STRETCH_STEP = 0.125  # m
+
+
+@dataclass(frozen=True)
+class Spans:
+    """The platforms and hazards of a level, as stretches of x."""
+
+    still: Floats  # rows of left, right, kind
+    moving: Floats  # rows of left and right from its position, and its object
+
+
+def spans_of(layout: Layout) -> Spans:
+    objects, boxes = layout.objects, layout.boxes
+    kinds: dict[int, list[tuple[float, float]]] = {GROUND: [], RAISED: [], HARMFUL: []}
+    moving = []
+    for index, (thing, (left, _, right, top)) in enumerate(zip(objects, boxes.tolist(), strict=True)):
+        if isinstance(thing, Platform) and thing.moves:
+            moving.append((thing.outline()[:, 0].min(), thing.outline()[:, 0].max(), index))
+        elif isinstance(thing, Platform):
+            kinds[RAISED if top > layout.spawn[1] + 0.01 else GROUND].append((left, right))
+            if boxes[index, 1] < layout.spawn[1]:
+                kinds[GROUND].append((left, right))
+        elif isinstance(thing, Hazard):
+            kinds[HARMFUL].append((left, right))
+    still = [(*span, kind) for kind, spans in kinds.items() for span in _joined(spans)]
+    return Spans(np.reshape(still, (-1, 3)), np.reshape(moving, (-1, 3)))
+
+
+def _joined(spans: list[tuple[float, float]]) -> list[list[float]]:
+    joined: list[list[float]] = []
+    for left, right in sorted(spans):
+        if joined and left <= joined[-1][1] + 1e-6:
+            joined[-1][1] = max(joined[-1][1], right)
+        else:
+            joined.append([left, right])
+    return joined
+
+
+class Plan:
+    """`flat` and `bent` hold the same named points, before and after the bend."""
+
+    def __init__(
+        self, frame: Frame, spans: Spans, aspect: float, marker: tuple[float, float, float] | None
+    ) -> None:
+        self.frame, self.bending = frame, frame.bending
+        bending, layout = frame.bending, frame.level.layout
+        self.reach = (
+            bending.bent_reach if bending.bend.fixed_anchor else min(bending.bent_reach, layout.width / 2)
+        )
+        self.player_x = frame.snapshot.player.at[0]
+        self.anchor = self._choose_anchor()
+        self.camera = frame.camera
+        if self.anchor != frame.anchor and not frame.camera.parallel:
+            self.camera = place_camera(frame.level, frame.snapshot, bending, self.anchor, aspect)
+        rows = self._spans_on_line(spans)
+        self.span_kinds = rows[:, 2].astype(np.int64)
+        self.band_kinds, bands = self._bands(rows)
+        self.mark_xs = self._mark_xs()
+        player = bending.from_anchor(self.player_x, self.anchor)
+        seams = [] if layout.edges == "open" else [-layout.width / 2, layout.width / 2]
+        self.flat = {
+            "line": _on_line(np.linspace(-self.reach, self.reach, _PIECES + 1)),
+            "spans": _on_line(rows[:, :2]),
+            "bands": bands,
+            "gauges": np.array(
+                [[(player + side * _STRETCH_STEP, z * STRETCH_DEPTH) for side in (-1, 1)] for z in (-1, 0, 1)]
+            ),
+            "marks": _across(self.mark_xs - self.anchor),
+            "seams": _across(self._copies(np.array(seams))),
+            "player": _across(np.array([player]))[0],
+            "sweep": _on_line(np.linspace(0, player, 25)),
+            "hover": np.array(
+                [(bending.from_anchor(marker[0], self.anchor), marker[2])] if marker else []
+            ).reshape(-1, 2),
+        }
+        self._bend_everything()
+
+    @property
+    def stretches(self) -> list[float]:
+        """Drawn metres for each flat metre along x: in front of the player, at them, and behind."""
+        gauges = self.bent["gauges"]
+        return list(np.hypot(*(gauges[:, 1] - gauges[:, 0]).T) / (2 * _STRETCH_STEP))
+
+    @cached_property
+    def culled(self) -> Flags:
+        """For each piece of the line, whether the scene leaves out the level there."""
+        frame, xs = self.frame, self.flat["line"][:, 0] + self.anchor
+        if frame.visibility is None:
+            return np.zeros(_PIECES, bool)
+        middles, half = self.bending.from_anchor((xs[1:] + xs[:-1]) / 2, frame.anchor), self.reach / _PIECES
+        _, bottom, _, top = frame.level.layout.bounds
+        lows, highs = np.tile((0.0, bottom, 0), (_PIECES, 1)), np.tile((0.0, top, 0), (_PIECES, 1))
+        lows[:, 0], highs[:, 0] = middles - half, middles + half
+        return ~frame.visibility.of(lows, highs)
+
+    def flat_point_near(self, bent_point: Floats) -> tuple[float, float]:
+        """The flat x, from the anchor, that is drawn nearest to a point; and how far from it that is."""
+        xs = np.linspace(-self.reach, self.reach, 257)
+        for _ in range(2):
+            misses = np.linalg.norm(self._ask(_on_line(xs)).bent[:, ::2] - bent_point, axis=1)
+            best = int(np.nan_to_num(misses, nan=np.inf).argmin())
+            x, xs = float(xs[best]), np.linspace(xs[max(best - 1, 0)], xs[min(best + 1, 256)], 257)
+        return x, float(misses[best])
+
+    def _choose_anchor(self) -> float:
+        """A loop unrolls about the player but closes about x = 0. The scene hides that turn; here it is eased."""
+        bending = self.bending
+        if bending.whole and bending.period:
+            return self.player_x * float(1 - smoothstep(0.88, 1, bending.amount))
+        return bending.anchor(self.player_x)
+
+    def _copies(self, xs: Floats) -> Floats:
+        """From the anchor, each copy of these places that is on the line."""
+        period, xs = self.bending.period, xs - self.anchor
+        if period:
+            laps = math.ceil(self.reach / period) + 1
+            xs = np.unique(np.round(xs[:, None] + np.arange(-laps, laps + 1) * period, 6))
+        return xs[np.abs(xs) <= self.reach + 1e-3]
+
+    def _mark_xs(self) -> Floats:
+        step = float(f"{2 * self.reach / _MARKS:.5g}")
+        first, last = (self.anchor - self.reach) / step, (self.anchor + self.reach) / step
+        return np.arange(math.ceil(first - 1e-3), math.floor(last + 1e-3) + 1) * step
+
+    def _spans_on_line(self, spans: Spans) -> Floats:
+        snapshot, period = self.frame.snapshot, self.bending.period
+        positions = np.zeros(len(snapshot.touched))
+        positions[snapshot.moving] = snapshot.motion[:, X]
+        moving = spans.moving[:, :2] + positions[spans.moving[:, 2].astype(np.int64), None]
+        rows = np.vstack([spans.still, np.column_stack([moving, np.full(len(moving), MOVING)])])
+        rows[:, :2] -= self.anchor
+        if period:
+            rows[:, :2] += (wrapped(rows[:, 0], period) - rows[:, 0])[:, None]
+            laps = np.arange(-math.ceil(self.reach / period) - 1, math.ceil(self.reach / period) + 1)
+            rows = (rows[:, None] + laps[:, None] * np.array([period, period, 0])).reshape(-1, 3)
+        rows[:, :2] = rows[:, :2].clip(-self.reach, self.reach)
+        return np.asarray(rows[rows[:, 1] > rows[:, 0]])
+
+    def _bands(self, rows: Floats) -> tuple[Integers, Floats]:
+        """The spans in pieces short enough to bend, with the kind of each."""
+        counts = np.ceil((rows[:, 1] - rows[:, 0]) / self.reach * _PIECES / 2).astype(np.int64)
+        lengths = np.repeat((rows[:, 1] - rows[:, 0]) / counts, counts)
+        lefts = np.repeat(rows[:, 0], counts) + counting(counts) * lengths
+        return np.repeat(rows[:, 2], counts).astype(np.int64), _on_line(
+            np.column_stack([lefts, lefts + lengths])
+        )
+
+    def _ask(self, points: Floats, amounts: Floats | None = None) -> Answers:
+        height = np.full(len(points), self.frame.snapshot.focus[1])
+        return self.bending.ask(np.column_stack([points[:, 0], height, points[:, 1]]), amounts)
+
+    def _bend_everything(self) -> None:
+        """In one question to the GPU."""
+        guided = np.vstack([self.flat["marks"][:, 0], self.flat["player"][:1], self.flat["hover"]])
+        paths = np.repeat(guided[:, None], len(_UNROLLING), axis=1)
+        asked = self.flat | {"paths": paths, "closed": self.flat["line"]}
+        ends = list(accumulate(each.size // 2 for each in asked.values()))
+        rows = {name: slice(start, end) for name, start, end in zip(asked, [0, *ends], ends, strict=False)}
+        amounts = np.full(ends[-1], self.bending.amount)
+        amounts[rows["paths"]] *= np.tile(_UNROLLING, len(guided))
+        amounts[rows["closed"]] = 1
+        answers = self._ask(np.concatenate([each.reshape(-1, 2) for each in asked.values()]), amounts)
+        self.bent = {name: answers.bent[rows[name], ::2].reshape(each.shape) for name, each in asked.items()}
+        angles = np.degrees(np.nan_to_num(answers.angle, posinf=0, neginf=0))
+        self.mark_angles, self.player_angle = angles[rows["marks"]][::2], float(angles[rows["player"]][0])
+        self.whole_angle = float(np.ptp(angles[rows["line"]]))
+
+
+def _on_line(xs: Floats) -> Floats:
+    return xs[..., None] * np.array([1.0, 0.0])
+
+
+def _across(xs: Floats) -> Floats:
+    """For each x, the point on the play plane and one just behind it, which gives the way out."""
+    return _on_line(xs)[:, None] + np.array([(0, 0), (0, 0.05)])

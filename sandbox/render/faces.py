@@ -1,0 +1,146 @@
+"""Meshes as arrays of convex faces, in float64, before they are cut up and sent to the GPU."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sandbox.state import Flags, Floats, Integers
+
+# The columns of a vertex.
+POSITION, NORMAL, PAINT = slice(0, 3), slice(3, 6), slice(6, 10)
+PATTERN, GLOW, OBJECT = 10, 11, 12
+VERTEX_WIDTHS = (3, 3, 4, 3)
+
+SLANTED = 3  # a column of the grain
+_CHAMFER = 0.15  # m; a slanted face narrower than this twists too little to count
+
+# What the OBJECT column holds, besides an object's number plus FIRST_OBJECT.
+NOTHING, PLAYER, GROUND, FIRST_OBJECT = 0, 1, 2, 3
+
+
+def rgb(color: str) -> Floats:
+    return np.array(list(bytes.fromhex(color[1:]))) / 255
+
+
+def paint(color: str) -> Floats:
+    """A paint is red, green and blue, plus a share of the colour of the object that it is on."""
+    return np.append(rgb(color), 0)
+
+
+OWN = np.array([0.0, 0, 0, 1])
+
+
+def mix(base: Floats, color: str, share: float) -> Floats:
+    return base * (1 - share) + paint(color) * share
+
+
+@dataclass(frozen=True, eq=False)
+class Faces:
+    vertices: Floats  # those of each face in turn, clockwise as seen from outside
+    counts: Integers  # how many each face has
+    # For each face, the largest extent along x, y and z of any face in its piece, and 1 if any is slanted.
+    # A piece is cut as a whole or not at all, since cutting one face and not its neighbour opens a crack.
+    grain: Floats
+
+    @classmethod
+    def of(
+        cls, corners: Floats, normals: ArrayLike, paints: ArrayLike, pattern: ArrayLike = 0, glow: float = 0
+    ) -> Faces:
+        """One piece from (faces, corners, 3) positions. The rest broadcast, and the normals set the winding."""
+        vertices = np.zeros((*corners.shape[:2], sum(VERTEX_WIDTHS)))
+        vertices[..., POSITION], vertices[..., NORMAL], vertices[..., PAINT] = corners, normals, paints
+        vertices[..., PATTERN], vertices[..., GLOW] = pattern, glow
+        spokes = corners - corners[:, :1]
+        area = np.cross(spokes[:, 1:-1], spokes[:, 2:]).sum(1)
+        backwards = (area * vertices[..., NORMAL].sum(1)).sum(1) < 0
+        vertices[backwards] = vertices[backwards, ::-1]
+        sizes = np.ptp(corners, axis=1)
+        slanted = (sizes.min(1) > 1e-6) & (np.median(sizes, axis=1) > _CHAMFER)
+        grain = np.broadcast_to([*sizes.max(0, initial=0), slanted.any()], (len(corners), 4))
+        return cls(vertices.reshape(-1, vertices.shape[-1]), np.full(len(corners), corners.shape[1]), grain)
+
+    @property
+    def starts(self) -> Integers:
+        return np.cumsum(self.counts) - self.counts
+
+    def ranges(self, axis: int) -> tuple[Floats, Floats]:
+        """The least and the most of one coordinate, for each face."""
+        values, starts = self.vertices[:, axis], self.starts
+        return np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+
+    def take(self, chosen: Integers | Flags) -> Faces:
+        counts = self.counts[chosen]
+        rows = np.repeat(self.starts[chosen], counts) + counting(counts)
+        return Faces(self.vertices[rows], counts, self.grain[chosen])
+
+    def placed(self, at: ArrayLike = 0, scale: ArrayLike = 1, angle: float = 0, axis: int = 2) -> Faces:
+        """Scaled, then turned by `angle` radians about an axis, then moved."""
+        vertices, scale = self.vertices.copy(), np.asarray(scale)
+        vertices[:, POSITION] *= scale
+        vertices[:, NORMAL] /= scale
+        grain = self.grain.copy()
+        grain[:, :3] *= scale
+        if angle:
+            turn, first, second = np.eye(3), (axis + 1) % 3, (axis + 2) % 3
+            turn[first, first] = turn[second, second] = math.cos(angle)
+            turn[first, second], turn[second, first] = math.sin(angle), -math.sin(angle)
+            vertices[:, POSITION] = vertices[:, POSITION] @ turn
+            vertices[:, NORMAL] = vertices[:, NORMAL] @ turn
+            grain[:, :3], grain[:, SLANTED] = grain[:, :3] @ np.abs(turn), 1
+        vertices[:, POSITION] += at
+        return Faces(vertices, self.counts, grain)
+
+    def scattered(self, places: Floats, scales: Floats) -> Faces:
+        """A copy at each of `places`, each scaled evenly."""
+        vertices = np.tile(self.vertices, (len(places), 1, 1))
+        vertices[..., POSITION] = vertices[..., POSITION] * scales[:, None, None] + places[:, None]
+        grain = (self.grain * scales[:, None, None]).reshape(-1, 4)
+        return Faces(vertices.reshape(-1, vertices.shape[-1]), np.tile(self.counts, len(places)), grain)
+
+    def owned(self, color: str, number: int) -> Faces:
+        """With its object's colour and number written in, to be merged with others."""
+        vertices = self.vertices.copy()
+        vertices[:, 6:9] += vertices[:, 9:10] * rgb(color)
+        vertices[:, 9], vertices[:, OBJECT] = 0, number
+        return replace(self, vertices=vertices)
+
+    def indexed(self) -> tuple[NDArray[np.float32], Integers]:
+        """The distinct vertices, and the triangles between them that have an area."""
+        rows = self.vertices.astype(np.float32) + 0  # adding 0 makes -0 the same bytes as 0
+        _, firsts, numbers = np.unique(
+            rows.view(f"V{rows.shape[1] * 4}"), return_index=True, return_inverse=True
+        )
+        fans = self.counts - 2
+        first, step = np.repeat(self.starts, fans), counting(fans)
+        triangles = np.column_stack([first, first + step + 1, first + step + 2])
+        corners = rows[triangles, POSITION]
+        return rows[firsts], numbers.ravel()[triangles[(corners != corners[:, (1, 2, 0)]).any(2).all(1)]]
+
+
+EMPTY = Faces(np.zeros((0, sum(VERTEX_WIDTHS))), np.zeros(0, np.int64), np.zeros((0, 4)))
+
+
+def together(parts: Iterable[Faces]) -> Faces:
+    """Separate pieces in one mesh."""
+    parts = [EMPTY, *parts]
+    return Faces(
+        np.concatenate([each.vertices for each in parts]),
+        np.concatenate([each.counts for each in parts]),
+        np.concatenate([each.grain for each in parts]),
+    )
+
+
+def joined(*parts: Faces) -> Faces:
+    """Parts that share edges, as one piece."""
+    whole = together(parts)
+    return replace(whole, grain=np.broadcast_to(whole.grain.max(0, initial=0), whole.grain.shape))
+
+
+def counting(counts: Integers) -> Integers:
+    """0, 1, 2, ... starting afresh for each count."""
+    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

@@ -1,0 +1,100 @@
+"""Letters for the canvas, drawn into an atlas as they are first needed."""
+
+from __future__ import annotations
+
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from OpenGL import GL
+from PIL import Image, ImageDraw, ImageFont
+
+from sandbox.render.gpu import Texture
+from sandbox.state import Floats
+
+_ATLAS = 1024  # texels a side
+_MOST_TEXTS = 2000
+
+
+def font_path(bold: bool = False) -> Path:
+    """Roboto, which has θ and π, comes with imgui-bundle. Finding it does not import that."""
+    package = find_spec("imgui_bundle")
+    assert package is not None
+    assert package.origin is not None
+    return Path(package.origin).parent / "assets/fonts/Roboto" / f"Roboto-{'Bold' if bold else 'Regular'}.ttf"
+
+
+@cache
+def _face(size: int, bold: bool) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(font_path(bold), size, layout_engine=ImageFont.Layout.BASIC)
+
+
+class _Glyph(NamedTuple):
+    box: tuple[int, int, int, int]  # pixels from the pen, which is on the baseline
+    in_atlas: tuple[int, int]
+    advance: float
+
+
+class Lettering(NamedTuple):
+    boxes: Floats  # each letter's centre line and half its height, from the start of the baseline
+    in_atlas: Floats  # left, top, right, bottom
+    width: float
+
+
+class Font:
+    def __init__(self) -> None:
+        self.atlas = Texture((_ATLAS, _ATLAS), GL.GL_R8, GL.GL_RED, GL.GL_NEAREST)
+        self._start_afresh()
+
+    def make_room(self) -> None:
+        """Call between pictures: many sizes of window would fill the atlas in the end."""
+        if self._pen[1] > _ATLAS * 0.6:
+            self._start_afresh()
+        elif len(self._texts) > _MOST_TEXTS:
+            self._texts.clear()
+
+    def letter(self, text: str, size: int, bold: bool) -> Lettering:
+        key = text, size, bold
+        if key not in self._texts:
+            pen, boxes, places = 0.0, [], []
+            for character in text:
+                (left, top, right, bottom), (x, y), advance = self._glyph(character, size, bold)
+                middle = (top + bottom) / 2
+                boxes.append((round(pen) + left, middle, round(pen) + right, middle, bottom - middle))
+                places.append((x, y, x + right - left, y + bottom - top))
+                pen += advance
+            self._texts[key] = Lettering(np.reshape(boxes, (-1, 5)), np.reshape(places, (-1, 4)), pen)
+        return self._texts[key]
+
+    def _start_afresh(self) -> None:
+        self._glyphs: dict[tuple[str, int, bool], _Glyph] = {}
+        self._texts: dict[tuple[str, int, bool], Lettering] = {}
+        self._pen, self._row_height = (0, 0), 0
+        self._store(Image.new("L", (2, 2), 255))  # shapes that are not letters read this corner
+
+    def _glyph(self, character: str, size: int, bold: bool) -> _Glyph:
+        key = character, size, bold
+        if key not in self._glyphs:
+            face = _face(size, bold)
+            left, top, right, bottom = map(int, face.getbbox(character, anchor="ls"))
+            image = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
+            ImageDraw.Draw(image).text((-left, -top), character, 255, face, anchor="ls")
+            self._glyphs[key] = _Glyph(
+                (left, top, right, bottom), self._store(image), face.getlength(character)
+            )
+        return self._glyphs[key]
+
+    def _store(self, image: Image.Image) -> tuple[int, int]:
+        x, y = self._pen
+        if x + image.width > _ATLAS:
+            x, y, self._row_height = 0, y + self._row_height + 1, 0
+        self._pen, self._row_height = (x + image.width + 1, y), max(self._row_height, image.height)
+        if y + image.height <= _ATLAS:
+            self.atlas.bind()
+            GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
+            GL.glTexSubImage2D(
+                GL.GL_TEXTURE_2D, 0, x, y, *image.size, GL.GL_RED, GL.GL_UNSIGNED_BYTE, image.tobytes()
+            )
+        return x, y

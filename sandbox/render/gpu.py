@@ -1,0 +1,196 @@
+"""OpenGL objects, each with one owner who calls `free`."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+
+from sandbox.level.paths import display_path
+from sandbox.level.problems import LevelError, Problem
+from sandbox.render.sources import Source
+
+Size = tuple[int, int]  # pixels
+
+_SETTERS = {
+    GL.GL_FLOAT: lambda place, value: GL.glUniform1f(place, value),
+    GL.GL_FLOAT_VEC2: lambda place, value: GL.glUniform2f(place, *value),
+    GL.GL_FLOAT_VEC3: lambda place, value: GL.glUniform3f(place, *value),
+    GL.GL_FLOAT_VEC4: lambda place, value: GL.glUniform4f(place, *value),
+    GL.GL_FLOAT_MAT3: lambda place, value: GL.glUniformMatrix3fv(place, 1, True, np.float32(value)),
+    GL.GL_FLOAT_MAT4: lambda place, value: GL.glUniformMatrix4fv(place, 1, True, np.float32(value)),
+}
+
+
+class Program:
+    def __init__(self, vertex: Source, fragment: Source | None, captured: Sequence[str] = ()) -> None:
+        self.handle = GL.glCreateProgram()
+        self.values: dict[str, Any] = {}  # the uniforms as last set, for the inspector
+        try:
+            self._attach(GL.GL_VERTEX_SHADER, vertex)
+            if fragment:
+                self._attach(GL.GL_FRAGMENT_SHADER, fragment)
+            self._link(captured, fragment or vertex)
+        except LevelError:
+            self.free()
+            raise
+        self._uniforms = {}
+        for index in range(GL.glGetProgramiv(self.handle, GL.GL_ACTIVE_UNIFORMS)):
+            name, _, kind = GL.glGetActiveUniform(self.handle, index)
+            name = bytes(name).rstrip(b"\0").decode()
+            self._uniforms[name] = GL.glGetUniformLocation(self.handle, name), _SETTERS.get(kind)
+
+    def use(self, uniforms: Mapping[str, Any]) -> None:
+        """Make it current. Uniforms that it does not have are passed over."""
+        GL.glUseProgram(self.handle)
+        for name, value in uniforms.items():
+            if name in self._uniforms:
+                place, setter = self._uniforms[name]
+                self.values[name] = value
+                if setter:
+                    setter(place, value)
+                else:
+                    GL.glUniform1i(place, int(value))
+
+    def free(self) -> None:
+        GL.glDeleteProgram(self.handle)
+
+    def _attach(self, stage: int, source: Source) -> None:
+        shader = GL.glCreateShader(stage)
+        try:
+            GL.glShaderSource(shader, source.text)
+            GL.glCompileShader(shader)
+            if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
+                raise LevelError(*source.problems(_text(GL.glGetShaderInfoLog(shader))))
+            GL.glAttachShader(self.handle, shader)
+        finally:
+            GL.glDeleteShader(shader)  # it lives on while attached
+
+    def _link(self, captured: Sequence[str], blamed: Source) -> None:
+        if captured:
+            names = (ctypes.c_char_p * len(captured))(*(name.encode() for name in captured))
+            pointer = ctypes.cast(names, ctypes.POINTER(ctypes.POINTER(ctypes.c_char)))
+            GL.glTransformFeedbackVaryings(self.handle, len(captured), pointer, GL.GL_INTERLEAVED_ATTRIBS)
+        GL.glLinkProgram(self.handle)
+        if not GL.glGetProgramiv(self.handle, GL.GL_LINK_STATUS):
+            log = " ".join(_text(GL.glGetProgramInfoLog(self.handle)).split())
+            raise LevelError(Problem(display_path(blamed.origins[0][0]), log, 1))
+
+
+def _text(log: bytes | str) -> str:
+    return log.decode(errors="replace") if isinstance(log, bytes) else log
+
+
+class Buffer:
+    def __init__(self, target: int = GL.GL_ARRAY_BUFFER) -> None:
+        self.handle, self._target = int(GL.glGenBuffers(1)), target
+
+    def fill(self, data: NDArray[Any], usage: int = GL.GL_STREAM_DRAW) -> None:
+        data = np.ascontiguousarray(data)
+        GL.glBindBuffer(self._target, self.handle)
+        GL.glBufferData(self._target, data.nbytes, ctypes.c_void_p(data.ctypes.data), usage)
+
+    def free(self) -> None:
+        GL.glDeleteBuffers(1, [self.handle])
+
+
+class VertexArray:
+    def __init__(self) -> None:
+        self.handle = int(GL.glGenVertexArrays(1))
+        self._attributes = 0
+
+    def read_from(self, buffer: Buffer, widths: Sequence[int], *, instanced: bool = False) -> None:
+        """Take the next attributes, of these many floats each, from the rows of `buffer`."""
+        self.bind()
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer.handle)
+        for index, width in enumerate(widths):
+            start = ctypes.c_void_p(4 * sum(widths[:index]))
+            GL.glEnableVertexAttribArray(self._attributes)
+            GL.glVertexAttribPointer(self._attributes, width, GL.GL_FLOAT, False, 4 * sum(widths), start)
+            GL.glVertexAttribDivisor(self._attributes, int(instanced))
+            self._attributes += 1
+
+    def bind(self) -> None:
+        GL.glBindVertexArray(self.handle)
+
+    def free(self) -> None:
+        GL.glDeleteVertexArrays(1, [self.handle])
+
+
+class Target:
+    """Something to draw into, of colour buffers in `formats`, with depth if asked."""
+
+    def __init__(self, size: Size, formats: Sequence[int], *, depth: bool = False, samples: int = 0) -> None:
+        self.size, self.samples = size, samples
+        self.handle = int(GL.glGenFramebuffers(1))
+        self._buffers: list[int] = []
+        self.bind()
+        points = [GL.GL_COLOR_ATTACHMENT0 + index for index in range(len(formats))]
+        for point, kind in zip(points, formats, strict=True):
+            self._add(point, kind)
+        if depth:
+            self._add(GL.GL_DEPTH_ATTACHMENT, GL.GL_DEPTH_COMPONENT24)
+        GL.glDrawBuffers(max(len(points), 1), points or [GL.GL_NONE])
+        GL.glReadBuffer(points[-1] if points else GL.GL_NONE)
+
+    def bind(self) -> None:
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.handle)
+        GL.glViewport(0, 0, *self.size)
+
+    def copy_to(self, handle: int, left: int = 0) -> None:
+        width, height = self.size
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.handle)
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, handle)
+        GL.glBlitFramebuffer(
+            0, 0, width, height, left, 0, left + width, height, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST
+        )
+
+    def read(self, dtype: type = np.uint8) -> NDArray[Any]:
+        """The last colour buffer as RGBA, top row first."""
+        width, height = self.size
+        pixels: NDArray[Any] = np.empty((height, width, 4), dtype)
+        self.bind()
+        kind = GL.GL_UNSIGNED_BYTE if dtype is np.uint8 else GL.GL_FLOAT
+        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, kind, pixels)
+        return pixels[::-1]
+
+    def free(self) -> None:
+        GL.glDeleteFramebuffers(1, [self.handle])
+        if self._buffers:
+            GL.glDeleteRenderbuffers(len(self._buffers), self._buffers)
+
+    def _add(self, point: int, kind: int) -> None:
+        self._buffers.append(int(GL.glGenRenderbuffers(1)))
+        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self._buffers[-1])
+        GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self.samples, kind, *self.size)
+        GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, point, GL.GL_RENDERBUFFER, self._buffers[-1])
+
+
+def resized(target: Target | None, size: Size, *, depth: bool = False, samples: int = 0) -> Target:
+    """`target` if it fits, or else a new colour target in its place."""
+    if target and (target.size, target.samples) == (size, samples):
+        return target
+    if target:
+        target.free()
+    return Target(size, [GL.GL_RGBA8], depth=depth, samples=samples)
+
+
+class Texture:
+    def __init__(self, size: Size, stored_as: int, channels: int, filtering: int) -> None:
+        self.handle = int(GL.glGenTextures(1))
+        self.bind()
+        GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, stored_as, *size, 0, channels, GL.GL_UNSIGNED_BYTE, None)
+        for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, name, filtering)
+        for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_CLAMP_TO_EDGE)
+
+    def bind(self) -> None:
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self.handle)
+
+    def free(self) -> None:
+        GL.glDeleteTextures([self.handle])

@@ -1,0 +1,73 @@
+"""The sea, hills and clouds that any level gets. They repeat, in step with a loop."""
+
+from __future__ import annotations
+
+import random
+from functools import lru_cache
+
+import numpy as np
+
+from sandbox.level.layout import Layout
+from sandbox.render.faces import NOTHING, OWN, Faces, together
+from sandbox.render.looks.scenery import cloud, hill, pine
+
+DEEPEST = 44.0  # m; nothing of the backdrop is further away
+HIGHEST = 24.0  # m above the sea
+
+_USUAL_PERIOD = 64.0  # m
+_RIPPLES = 0.022
+
+# Depth, spacing, width and height in metres, and colours. A ring widens them, so they start narrow.
+_HILLS = (
+    (15.0, 9.0, (3.5, 6.0), (1.6, 3.4), ("#86c96a", "#9ad173")),
+    (25.0, 5.5, (5.0, 8.0), (3.5, 7.0), ("#66b98a", "#79c48b")),
+    (37.0, 5.0, (5.0, 8.0), (7.0, 12.0), ("#6aa9b5", "#7ab5bb")),
+)
+
+
+def backdrop_period(layout: Layout) -> float:
+    return layout.width / max(1, round(layout.width / _USUAL_PERIOD))
+
+
+def sea_level(layout: Layout) -> float:
+    """Just over the foot of the lowest thing, so that the level stands in the water."""
+    return layout.bounds[1] + 0.02
+
+
+@lru_cache(maxsize=8)
+def sea(period: float, nearest: float, color: str) -> Faces:
+    """At y = 0, from `nearest` metres in front of the play plane. Its ripples die away from the level."""
+    depths = np.array([-nearest, -nearest * 0.45, 2, 12, DEEPEST])
+    strengths = -_RIPPLES * np.array([0, 1, 1, 0, 0]) - 1e-6  # below 0 means stripes
+    corners = np.zeros((len(depths) - 1, 4, 3))
+    corners[..., 0] = np.array([-1, 1, 1, -1]) * period / 2
+    corners[..., 2] = np.column_stack([depths[:-1], depths[:-1], depths[1:], depths[1:]])
+    pattern = np.column_stack([strengths[:-1], strengths[:-1], strengths[1:], strengths[1:]])
+    return Faces.of(corners, (0, 1, 0), OWN, pattern, glow=1).owned(color, NOTHING)
+
+
+@lru_cache(maxsize=8)
+def distance(period: float) -> Faces:
+    """Standing on y = 0."""
+    chance, parts = random.Random(7), []
+    for row, (depth, spacing, widths, heights, colors) in enumerate(_HILLS):
+        for x in _spaced(chance, period, spacing):
+            width, height = chance.uniform(*widths), chance.uniform(*heights)
+            z = depth + chance.uniform(-1.5, 1.5)
+            parts.append(
+                hill()
+                .placed((x, height / 2 - 0.1, z), (width, height, 7))
+                .owned(chance.choice(colors), NOTHING)
+            )
+            if row == 0:
+                tree = pine().placed((x + 0.1 * width, height + 0.6, z), (0.75, 2.2, 1.5))
+                parts.append(tree.owned("#3f9468", NOTHING))
+    for x in _spaced(chance, period, 7):
+        size, at = chance.uniform(1.6, 2.6), (x, chance.uniform(9, HIGHEST - 6), chance.uniform(20, 32))
+        parts.append(cloud().placed(at, (size * 1.25, size, size * 1.4)).owned("#ffffff", NOTHING))
+    return together(parts)
+
+
+def _spaced(chance: random.Random, period: float, spacing: float) -> list[float]:
+    count = max(1, round(period / spacing))
+    return [((index + chance.uniform(0.2, 0.8)) / count - 0.5) * period for index in range(count)]

@@ -1,0 +1,103 @@
+"""The player's figure, which squashes, stretches and blinks as a function of the snapshot alone."""
+
+from __future__ import annotations
+
+import math
+from functools import cache
+
+import numpy as np
+
+from sandbox.level.params import PlayerParams
+from sandbox.render.faces import OWN, PLAYER, Faces, mix, paint, rgb, together
+from sandbox.render.looks.solids import blob, lathe
+from sandbox.state import TICK, Floats, Snapshot
+
+_STRIDE = 1.5  # m for a step with each foot
+_BLINK_EVERY = 3.7  # s
+_PLUMP = 1.2  # the figure is wider than its collider, as it is round
+
+
+@cache
+def eyes() -> Faces:
+    """A pair, looking towards -z."""
+    parts = []
+    for side in (-1, 1):
+        parts.append(blob(8, 5, paint("#ffffff"), glow=0.9).placed((side * 0.17, 0, 0), (0.29, 0.34, 0.2)))
+        parts.append(blob(6, 4, paint("#23203a")).placed((side * 0.16, 0, -0.075), (0.15, 0.2, 0.1)))
+    return together(parts)
+
+
+@cache
+def _body() -> Faces:
+    body = blob(14, 8, boxy=0.72, glow=0.35).placed((0, 0.53, 0), (1, 0.92, 0.92))
+    cheeks = [
+        blob(6, 3, mix(OWN, "#ffe3d0", 0.55), glow=0.5).placed((side * 0.3, 0.42, -0.345), (0.17, 0.11, 0.1))
+        for side in (-1, 1)
+    ]
+    leaf = lathe([(0, 0), (0.09, 0.16), (0.07, 0.25), (0, 0.36)], 5, paint("#58b947"))
+    leaves = [leaf.placed((0, 0.95, 0), size, angle) for size, angle in ((1, -0.5), (0.75, 0.8))]
+    return together([body, *cheeks, *leaves])
+
+
+@cache
+def _face() -> Faces:
+    return eyes().placed((0, 0, -0.4))
+
+
+@cache
+def _foot() -> Faces:
+    return blob(8, 4, mix(OWN, "#5a1c2a", 0.5)).placed((0, 0.09, -0.06), (0.36, 0.2, 0.5))
+
+
+@cache
+def _capsule() -> Faces:
+    return blob(16, 8, boxy=0.8).placed((0, 0.5, 0))
+
+
+def figure(snapshot: Snapshot, feel: PlayerParams, plain: bool) -> list[tuple[Faces, Floats]]:
+    """Each mesh of the player, with its instances."""
+    player, (x, y) = snapshot.player, snapshot.player.at
+    width, height = feel.width, max(feel.height, feel.width)
+    marks = (*rgb(feel.color), PLAYER)
+    if plain:
+        return [(_capsule(), np.array([(x, y, 0, 0, width, height, width, 0, *marks)]))]
+    time = (snapshot.tick - snapshot.lag) * TICK
+    pace = max(-1.0, min(1.0, player.velocity[0] / max(feel.run_speed, 1)))
+    phase = player.stride * math.tau / _STRIDE
+    stepping = abs(pace) if player.grounded else float(player.climbing)
+    stretch = _stretch(snapshot, time) + 0.04 * stepping * math.cos(2 * phase)
+    wide, tall = _PLUMP * width / math.sqrt(stretch), height * stretch
+    lean = -0.14 * pace
+    turn = math.pi if player.climbing else player.facing * (0.3 + 0.35 * abs(pace))
+    blink = 0.12 if time % _BLINK_EVERY > _BLINK_EVERY - 0.12 else 1
+    eye = 0.63 * tall
+    face = (
+        x - eye * math.sin(lean),
+        y + eye * math.cos(lean),
+        0,
+        lean,
+        wide,
+        tall * blink,
+        wide,
+        turn,
+        *marks,
+    )
+    feet = []
+    for side in (-1, 1):
+        swing, raised = side * math.sin(phase) * stepping, max(0.0, side * math.cos(phase)) * stepping
+        at = (
+            x + width * (0.24 * side * (1 - abs(pace) * 0.6) + 0.3 * swing * pace),
+            y + 0.16 * height * raised,
+        )
+        feet.append((*at, -0.12 * side * width * pace, 0, width, height, width, turn, *marks))
+    body = (x, y, 0, lean, wide, tall, wide, turn, *marks)
+    return [(_body(), np.array([body])), (_face(), np.array([face])), (_foot(), np.array(feet))]
+
+
+def _stretch(snapshot: Snapshot, time: float) -> float:
+    player = snapshot.player
+    if not player.grounded and not player.climbing:
+        return 1 + min(abs(player.velocity[1]) / 60, 0.25)
+    since = min(max(time - player.landed_tick * TICK, 0), 5)
+    squash = min(player.landing_speed / 45, 0.4) * math.exp(-11 * since) * math.cos(17 * since)
+    return 1 - squash + 0.015 * math.sin(3 * time)

@@ -1,0 +1,79 @@
+"""What a look is made of, and the table from an object's type to its look."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, singledispatch
+from typing import NamedTuple
+
+import shapely
+
+from sandbox.level.objects import Round, Thing
+from sandbox.render.faces import Faces
+from sandbox.render.looks.solids import blob, prism
+from sandbox.state import Floats, Point
+
+# The columns of an instance: one drawing of a mesh.
+AT, ANGLE, SCALE, TURN, COLOR, NUMBER = slice(0, 3), 3, slice(4, 7), 7, slice(8, 11), 11
+INSTANCE_WIDTHS = (4, 4, 4)
+
+Triple = tuple[float, float, float]
+
+
+class Moment(NamedTuple):
+    """What an animation knows about each of its objects."""
+
+    time: float  # s
+    age: Floats  # s since it was set off; infinite if it never was
+    speed_x: Floats  # m/s
+
+
+Animation = Callable[[Floats, Moment], None]  # changes instances in place
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A mesh in an object's place. Objects that share `faces` are drawn together, so keep those cached."""
+
+    faces: Faces
+    scale: Triple = (1, 1, 1)
+    animation: Animation | None = None
+
+
+@singledispatch
+def look(thing: Thing) -> list[Piece]:
+    """Types register their own; one that has none is drawn as its outline."""
+    return [Piece(slab(outline_of(thing), thing.thickness, 0.06))]
+
+
+def plain_look(thing: Thing) -> list[Piece]:
+    """The greybox: its outline, gone when the object's own look would be."""
+    animation = vanish if thing.used_up else None
+    if isinstance(thing, Round):
+        return [Piece(_plain_ball(), sized(thing), animation)]
+    width, height = thing.extent
+    outline = tuple((x / width, y / height) for x, y in outline_of(thing))
+    return [Piece(slab(outline, 1, 0), sized(thing), animation)]
+
+
+def sized(thing: Thing) -> Triple:
+    return *thing.extent, thing.thickness
+
+
+def outline_of(thing: Thing) -> tuple[Point, ...]:
+    return tuple((x, y) for x, y in thing.corners().tolist())
+
+
+def vanish(instances: Floats, moment: Moment) -> None:
+    instances[moment.age < float("inf"), SCALE] = 0
+
+
+@lru_cache(maxsize=1024)
+def slab(outline: tuple[Point, ...], depth: float, bevel: float) -> Faces:
+    return prism(shapely.Polygon(outline), depth, bevel=bevel)
+
+
+@lru_cache(maxsize=1)
+def _plain_ball() -> Faces:
+    return blob(16, 8)

@@ -1,0 +1,75 @@
+"""Trees, rocks, hills and clouds. Each model fills a cube of 1 m."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+
+from sandbox.level.objects import Scenery
+from sandbox.render.faces import OWN, Faces, mix, paint, together
+from sandbox.render.looks.pieces import Piece, look, outline_of, sized, slab
+from sandbox.render.looks.solids import blob, dome, lathe
+
+_BARK = paint("#96653f")
+_SUNNY = mix(OWN, "#eaf58a", 0.22)
+
+
+@cache
+def tree() -> Faces:
+    trunk = lathe([(0.1, -0.5), (0.06, -0.38), (0.05, 0)], 6, _BARK)
+    crowns = [
+        blob(9, 6, _SUNNY).placed((0, 0.22, 0), (0.76, 0.56, 0.76)),
+        blob(8, 5).placed((-0.22, 0.02, -0.08), (0.56, 0.38, 0.6)),
+        blob(8, 5).placed((0.22, 0.0, 0.02), (0.56, 0.38, 0.6)),
+    ]
+    return together([trunk, *crowns])
+
+
+@cache
+def pine() -> Faces:
+    tiers = [
+        lathe([(0, bottom), (radius, bottom), (0, top)], 7, tint, smooth=False)
+        for radius, bottom, top, tint in (
+            (0.5, -0.33, 0.12, OWN),
+            (0.39, -0.08, 0.32, OWN),
+            (0.27, 0.16, 0.5, _SUNNY),
+        )
+    ]
+    return together([lathe([(0.08, -0.5), (0.07, -0.3)], 5, _BARK), *tiers])
+
+
+@cache
+def bush() -> Faces:
+    mounds = ((0, 0, 0.62, 1, _SUNNY), (-0.27, -0.17, 0.46, 0.66, OWN), (0.27, -0.14, 0.46, 0.72, OWN))
+    return together(dome(8, 3, tint).placed((x, y, 0), (wide, tall, 1)) for x, y, wide, tall, tint in mounds)
+
+
+@cache
+def rock() -> Faces:
+    stone = lathe([(0.45, -0.5), (0.5, -0.1), (0.3, 0.42), (0, 0.5)], 5, smooth=False)
+    return together(
+        [stone.placed((-0.1, 0, 0), (0.8, 1, 1)), stone.placed((0.3, -0.27, -0.15), 0.46, 0.8, axis=1)]
+    )
+
+
+@cache
+def hill() -> Faces:
+    return dome(14, 5)
+
+
+@cache
+def cloud() -> Faces:
+    puffs = ((0, 0, 0.5, 1), (-0.29, -0.18, 0.42, 0.62), (0.28, -0.14, 0.44, 0.7))
+    return together(blob(8, 5, glow=0.75).placed((x, y, 0), (wide, tall, tall)) for x, y, wide, tall in puffs)
+
+
+_MODELS: dict[str, Callable[[], Faces]] = {
+    model.__name__: model for model in (tree, pine, bush, rock, hill, cloud)
+}
+
+
+@look.register
+def _scenery(thing: Scenery) -> list[Piece]:
+    if thing.shape in _MODELS:
+        return [Piece(_MODELS[thing.shape](), sized(thing))]
+    return [Piece(slab(outline_of(thing), thing.thickness, 0.06))]

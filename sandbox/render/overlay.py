@@ -1,0 +1,150 @@
+"""What is drawn flat over the scene: the HUD, bent lines, the hover mark and the side view's grid."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from sandbox.level.objects import Coin
+from sandbox.render.canvas import Canvas, Rect, ink
+from sandbox.render.faces import counting
+from sandbox.render.theatre import Frame
+from sandbox.render.view import Lines, View
+from sandbox.state import Floats, wrapped
+
+HOVER = ink("#d6249f")
+
+_WHITE, _INK = ink("#ffffff"), ink("#27324a")
+_LINE_STEP = 0.25  # m, for lines to follow the bend
+
+
+class Overlay:
+    def __init__(self, canvas: Canvas, frame: Frame, pane: Rect) -> None:
+        self._canvas, self._frame, self._pane = canvas, frame, pane
+
+    def draw(self, view: View) -> None:
+        canvas, params = self._canvas, view.level.params
+        canvas.within(self._pane)
+        if self._frame.camera.parallel and not params.look.plain:
+            self._grid()
+        for lines in view.lines:
+            self._lines(lines)
+        if view.marker:
+            x, y, z = view.marker
+            frame = self._frame
+            near = x - frame.anchor if frame.camera.parallel else frame.bending.from_anchor(x, frame.anchor)
+            mark(canvas, self._on_screen(np.array([(near, y, z)])))
+        if params.look.hud and not params.look.plain and not self._frame.camera.parallel:
+            self._hud()
+
+    def _on_screen(self, points: Floats) -> Floats:
+        answers = self._frame.bending.ask(points)
+        seen = self._frame.camera.project(answers.bent, (self._pane.width, self._pane.height))
+        return np.where(answers.shown[..., None], seen, np.nan)
+
+    def _lines(self, lines: Lines) -> None:
+        frame, period = self._frame, self._frame.bending.period
+        edges = lines.edges - (frame.anchor, 0)
+        if period:
+            laps = np.arange(math.floor(frame.window[0] / period), math.ceil(frame.window[1] / period) + 1)
+            edges = (edges + laps[:, None, None, None] * np.array([period, 0])).reshape(-1, 2, 2)
+        pieces = _subdivided(_cut(edges, *frame.window), frame.level.layout.bounds, frame.bending.amount > 0)
+        ends = self._on_screen(np.concatenate([pieces, np.zeros((len(pieces), 2, 1))], axis=2))
+        self._canvas.segments(ends[:, 0], ends[:, 1], lines.width, ink(lines.color))
+
+    def _hud(self) -> None:
+        canvas, snapshot, pane = self._canvas, self._frame.snapshot, self._pane
+        if total := self._frame.level.layout.counts[Coin]:
+            text = f"{snapshot.coins} / {total}"
+            canvas.box(Rect(14, 14, 62 + canvas.text_width(text, 16, True), 46), ink("#27324a", 0.55), 16)
+            canvas.dots([(32, 30)], 9, ink("#fff0a8"))
+            canvas.dots([(32, 30)], 6.5, ink("#ffc21f"))
+            canvas.text((48, 30), text, 16, _WHITE, bold=True)
+        if snapshot.won:
+            x, half = pane.centre[0], canvas.text_width("Level complete", 24, True) / 2 + 24
+            canvas.box(Rect(x - half, 62, x + half, 110), ink("#27324a", 0.7), 24)
+            canvas.text((x, 86), "Level complete", 24, _WHITE, align=0.5, bold=True)
+
+    def _grid(self) -> None:
+        canvas, pane, frame = self._canvas, self._pane, self._frame
+        scale = pane.height / (2 * frame.camera.spread[1])  # points to a metre
+        middle_x, middle_y = frame.anchor, frame.camera.eye[1]
+        fine, bold = _round_step(8 / scale, least=1), _round_step(56 / scale, least=1)
+        for step, color in ((fine, ink("#27324a", 0.09)), (bold, ink("#27324a", 0.2))):
+            xs, ys = (
+                _multiples(middle_x, frame.camera.spread[0], step),
+                _multiples(middle_y, frame.camera.spread[1], step),
+            )
+            across, down = pane.centre[0] + (xs - middle_x) * scale, pane.centre[1] - (ys - middle_y) * scale
+            upright = np.array([[(x, 0), (x, pane.bottom)] for x in np.floor(across) + 0.5])
+            level = np.array([[(0, y), (pane.right, y)] for y in np.floor(down) + 0.5])
+            canvas.line(np.concatenate([upright.reshape(-1, 2, 2), level.reshape(-1, 2, 2)]), 1, color)
+        self._ends(scale)
+        canvas.box(Rect(0, 0, pane.right, 22), ink("#ffffff", 0.85))
+        canvas.box(Rect(0, 22, 30, pane.bottom), ink("#ffffff", 0.85))
+        for x, at in zip(xs, across, strict=True):
+            if 44 < at < pane.right - 14:
+                canvas.text((at, 11), metres(x), 12, _INK, align=0.5)
+        for y, at in zip(ys, down, strict=True):
+            if at > 30:
+                canvas.text((26, at), metres(y), 12, _INK, align=1)
+        canvas.text((26, 11), "m", 12, _INK, align=1, bold=True)
+
+    def _ends(self, scale: float) -> None:
+        """Veil what lies beyond the level's ends, and draw the line below which the player respawns."""
+        canvas, pane, frame, layout = self._canvas, self._pane, self._frame, self._frame.level.layout
+        if layout.edges != "open":
+            left, right = (
+                pane.centre[0] + (side * layout.width / 2 - frame.anchor) * scale for side in (-1, 1)
+            )
+            for beyond in (
+                Rect(0, 0, max(left, 0), pane.bottom),
+                Rect(min(right, pane.right), 0, pane.right, pane.bottom),
+            ):
+                canvas.box(beyond, ink("#c9d3e0", 0.65))
+        y = pane.centre[1] - (layout.kill_y - frame.camera.eye[1]) * scale
+        if y < pane.bottom:
+            canvas.line([(0, y), (pane.right, y)], 1.5, ink("#e2483d", 0.7))
+            canvas.text((pane.centre[0], y + 11), "kill_y", 12, ink("#c0392f"), align=0.5)
+
+
+def mark(canvas: Canvas, points: Floats) -> None:
+    """The hovered point, which looks the same in both panes."""
+    for radius, color in ((6.5, _WHITE), (5, HOVER), (2, _WHITE)):
+        canvas.dots(points, radius, color)
+
+
+def metres(value: float, decimals: int = 1) -> str:
+    text = f"{value:.{decimals}f}"
+    text = text.rstrip("0").rstrip(".") if decimals else text
+    return "0" if text == "-0" else text.replace("-", "−")
+
+
+def _round_step(wanted: float, least: float) -> float:
+    """The first of 1, 2, 5, 10, ... that is big enough."""
+    power = 10.0 ** math.floor(math.log10(max(wanted, least)))
+    return next(power * each for each in (1, 2, 5, 10) if power * each >= wanted)
+
+
+def _multiples(middle: float, reach: float, step: float) -> Floats:
+    return np.arange(math.ceil((middle - reach) / step), math.floor((middle + reach) / step) + 1) * step
+
+
+def _cut(edges: Floats, low: float, high: float, axis: int = 0) -> Floats:
+    """The part of each edge between two lines."""
+    edges = edges[(edges[..., axis].max(1) >= low) & (edges[..., axis].min(1) <= high)]
+    along = edges[:, 1] - edges[:, 0]
+    excess = np.clip(edges[..., axis], low, high) - edges[..., axis]
+    return np.asarray(
+        edges + along[:, None] * (excess / np.where(along[:, axis], along[:, axis], 1)[:, None])[..., None]
+    )
+
+
+def _subdivided(edges: Floats, bounds: tuple[float, ...], bent: bool) -> Floats:
+    edges = _cut(edges, bounds[1] - 50, bounds[3] + 50, axis=1)  # the walls at a level's ends have no top
+    along = edges[:, 1] - edges[:, 0]
+    counts = np.clip(np.ceil(np.hypot(*along.T) / (_LINE_STEP if bent else 2)), 1, 2000).astype(np.int64)
+    steps = np.repeat(along / counts[:, None], counts, axis=0)
+    starts = np.repeat(edges[:, 0], counts, axis=0) + steps * counting(counts)[:, None]
+    return np.stack([starts, starts + steps], axis=1)

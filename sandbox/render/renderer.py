@@ -1,0 +1,147 @@
+"""The one way from a View to pixels, for the window and for screenshots alike."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from OpenGL import GL
+
+from sandbox.level.loading import Level
+from sandbox.level.paths import SHADERS
+from sandbox.level.problems import Problem, raise_any
+from sandbox.render.canvas import Canvas, Rect
+from sandbox.render.diagram.labels import PAPER
+from sandbox.render.diagram.page import Page
+from sandbox.render.diagram.plan import Plan, spans_of
+from sandbox.render.gpu import Target, resized
+from sandbox.render.overlay import Overlay
+from sandbox.render.picking import Pick, Picker
+from sandbox.render.scene import Scene, has_shadows
+from sandbox.render.shaders import Shaders
+from sandbox.render.staging import Tally
+from sandbox.render.theatre import Frame, Theatre
+from sandbox.render.view import View
+from sandbox.state import Floats, Point
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_UNSEEN_ASPECT = 16 / 9  # of the scene whose view cone is shown when only the diagram is
+
+
+class Renderer:
+    """Needs a current OpenGL context for all of its life."""
+
+    def __init__(self, shader_folder: Path = SHADERS) -> None:
+        self.shaders = Shaders(shader_folder)
+        self.device: str = GL.glGetString(GL.GL_RENDERER).decode()
+        self.tally = Tally()
+        self.timings: dict[str, float] | None = None  # set to a dict to add up seconds by stage
+        self.frame: Frame | None = None  # these three are of the last draw
+        self.page: Page | None = None
+        self._view: View | None = None
+        self._theatre, self._scene, self._canvas = Theatre(self.shaders), Scene(self.shaders), Canvas()
+        self._picker = Picker(self._scene)
+        self._picture: Target | None = None
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What is wrong in the shaders. The last good ones are drawn with meanwhile."""
+        return self.shaders.problems
+
+    @property
+    def uniforms(self) -> dict[str, Any]:
+        plain = self.frame is not None and self.frame.level.params.look.plain
+        return self.shaders["unlit" if plain else "world"].values if self.shaders.ready else {}
+
+    def draw(self, view: View) -> Target:
+        self.tally, self._view, self.frame, self.page = Tally(), view, None, None
+        self._select_shaders(view.level)
+        picture = self._picture = resized(self._picture, view.size, depth=True)
+        if not self.shaders.ready:
+            _wipe(picture)
+            return picture
+        (width, height), split, canvas = view.size, view.scene_width, self._canvas
+        aspect = split / height if split else _UNSEEN_ASPECT
+        density = canvas.density = view.density
+        with self._stage("prepare"):
+            frame = self.frame = self._theatre.frame(view.level, view.snapshot, aspect)
+        self._draw_scene(frame, (split, height), picture)
+        with self._stage("diagram and overlay"):
+            if split:
+                Overlay(canvas, frame, Rect(0, 0, split / density, height / density)).draw(view)
+            if split < width:
+                pane = Rect(split / density, 0, width / density, height / density)
+                layout = view.level.layout
+                spans = self._theatre.keep("spans", (layout,), lambda: spans_of(layout))
+                self.page = Page(canvas, Plan(frame, spans, aspect, view.marker), pane, view.marker)
+                self.page.draw()
+            canvas.flush(self.shaders["canvas"], picture, self.tally)
+        return picture
+
+    def image(self) -> Image:
+        """The last picture drawn."""
+        from PIL import Image
+
+        assert self._picture is not None
+        return Image.fromarray(np.ascontiguousarray(self._picture.read()[..., :3]))
+
+    def pick(self, pixel: Point) -> Pick | None:
+        """What is at a pixel of the last picture, in either pane."""
+        view, frame = self._view, self.frame
+        if view is None or frame is None:
+            return None
+        if pixel[0] < view.scene_width:
+            return self._picker.pick(frame, (view.scene_width, view.size[1]), pixel)
+        x = self.page.flat_x_at((pixel[0] / view.density, pixel[1] / view.density)) if self.page else None
+        return (
+            None if x is None else Pick((x, frame.level.layout.top_at(x, frame.snapshot.player.at[1]), 0.0))
+        )
+
+    def bend_points(self, level: Level, points: ArrayLike) -> Floats:
+        """Flat points, measured from the anchor, as the shader bends them."""
+        self.check(level)
+        return self._theatre.bending(level).ask(points, level.params.bend.amount).bent
+
+    def check(self, level: Level) -> None:
+        """Raise LevelError unless the shaders compile with this level's bend."""
+        self._select_shaders(level)
+        raise_any(self.problems)
+
+    def free(self) -> None:
+        for each in (self.shaders, self._theatre, self._scene, self._canvas, self._picker, self._picture):
+            if each:
+                each.free()
+
+    def _select_shaders(self, level: Level) -> None:
+        switches = {"SHADOWS": has_shadows(level.params), "SOFT_EDGES": level.params.render.antialias}
+        self.shaders.select(level.bend, tuple(name for name, on in switches.items() if on))
+
+    def _draw_scene(self, frame: Frame, size: tuple[int, int], picture: Target) -> None:
+        if size[0] and has_shadows(frame.level.params):
+            with self._stage("shadows"):
+                self._scene.draw_shadows(frame, self.tally)
+        with self._stage("scene"):
+            _wipe(picture)
+            if size[0]:
+                self._scene.draw(frame, picture, size, self.tally)
+
+    @contextmanager
+    def _stage(self, name: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        if self.timings is not None:
+            GL.glFinish()  # the software renderer's timer queries are wrong
+            self.timings[name] = self.timings.get(name, 0.0) + time.perf_counter() - start
+
+
+def _wipe(picture: Target) -> None:
+    picture.bind()
+    GL.glClearColor(*PAPER)
+    GL.glClear(GL.GL_COLOR_BUFFER_BIT)

@@ -1,0 +1,213 @@
+"""The passes over the bent world: shadows, the picture, the wireframe and picking."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from OpenGL import GL
+
+from sandbox.level.params import Params
+from sandbox.render.bending import cross, unit
+from sandbox.render.camera import direction
+from sandbox.render.cast import Group, MeshStore
+from sandbox.render.faces import OWN, Faces, rgb
+from sandbox.render.gpu import Size, Target, Texture, VertexArray, resized
+from sandbox.render.lattice import Visibility
+from sandbox.render.shaders import Shaders
+from sandbox.render.staging import Staged, Tally
+from sandbox.render.theatre import Frame
+from sandbox.state import Floats
+
+_SHADOW_SIZE = 768  # texels
+_SHADOW_REACH = 16.0  # m either side of the middle of the map
+_SHADOW_DEPTH = 80.0  # m towards and away from the sun
+_SIDE_PAPER = (0.93, 0.955, 0.975)
+_NO_INK, _WIRE_INK = (0, 0, 0, 0), (0.1, 0.12, 0.22, 0.75)
+
+
+def has_shadows(params: Params) -> bool:
+    return params.look.shadows and not params.look.plain and params.camera.mode != "side"
+
+
+class Scene:
+    def __init__(self, shaders: Shaders) -> None:
+        self._shaders = shaders
+        self._no_vertices = VertexArray()
+        self._smoothed: Target | None = None
+        self._picked = Target((1, 1), [GL.GL_RGBA8, GL.GL_RGBA32F], depth=True)
+        size = _SHADOW_SIZE, _SHADOW_SIZE
+        self._shadow_map = Texture(size, GL.GL_DEPTH_COMPONENT16, GL.GL_DEPTH_COMPONENT, GL.GL_LINEAR)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
+        self._shadow_target = Target(size, [])
+        GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, self._shadow_map.handle, 0)
+        self._most_samples = int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES))
+
+    def draw_shadows(self, frame: Frame, tally: Tally) -> None:
+        matrix = _shadow_matrix(frame)
+        self._shadow_target.bind()
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        casters = None
+        if frame.lattice:
+            floor = frame.lattice.lowest_above(frame.level.layout.bounds[1])
+            casters = frame.lattice.shading(frame.camera.view_projection, matrix, _to_sun(frame), floor)
+        with _world_state():
+            self._unlit(frame, matrix, frame.actors, casters, tally)
+
+    def draw(self, frame: Frame, picture: Target, size: Size, tally: Tally) -> None:
+        """Into the bottom left of `picture`."""
+        params, matrix = frame.level.params, frame.camera.view_projection
+        plain, everything = params.look.plain, frame.actors + frame.surroundings
+        samples = min(4, self._most_samples) if params.render.antialias and not plain else 0
+        if samples:
+            self._smoothed = resized(self._smoothed, size, depth=True, samples=samples)
+        target = self._smoothed if samples and self._smoothed else picture
+        target.bind()
+        GL.glViewport(0, 0, *size)
+        has_sky = not plain and not frame.camera.parallel
+        _clear(size, None if has_sky else (0, 0, 0) if plain else _SIDE_PAPER)
+        with _world_state():
+            if params.debug.wireframe:
+                GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
+                GL.glPolygonOffset(1, 2)
+            if plain:
+                self._unlit(frame, matrix, everything, frame.visibility, tally)
+            else:
+                self._shadow_map.bind()
+                self._shaders["world"].use(_bend_uniforms(frame, matrix) | _light_uniforms(frame))
+                for staged in everything:
+                    staged.draw(frame.visibility, tally)
+            GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
+        if has_sky:
+            self._draw_sky(frame, tally)
+        if params.debug.wireframe:
+            with _world_state():
+                GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
+                self._unlit(frame, matrix, frame.actors, frame.visibility, tally, _WIRE_INK)
+                GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
+        GL.glFlush()  # the software renderer's threads paint while Python lays out the diagram
+        if target is not picture:
+            target.copy_to(picture.handle)
+
+    def pick(
+        self, frame: Frame, size: Size, pixel: tuple[float, float], layers: list[Staged]
+    ) -> Floats | None:
+        """The flat point from the anchor, and the object's number, of what `layers` show at a pixel."""
+        (width, height), (x, y) = size, pixel
+        one_pixel = np.diag([width, height, 1.0, 1.0])
+        one_pixel[:2, 3] = width - 2 * x, 2 * y - height
+        matrix = one_pixel @ frame.camera.view_projection
+        self._picked.bind()
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        GL.glClearBufferfv(GL.GL_COLOR, 1, np.full(4, -1, np.float32))
+        with _world_state():
+            GL.glDisable(GL.GL_CULL_FACE)
+            self._unlit(frame, matrix, layers, frame.lattice and frame.lattice.seen_by(matrix), Tally())
+        found: Floats = self._picked.read(np.float32)[0, 0].astype(np.float64)
+        return found if found[3] >= 0 else None
+
+    def free(self) -> None:
+        for each in (self._no_vertices, self._smoothed, self._picked, self._shadow_map, self._shadow_target):
+            if each:
+                each.free()
+
+    def _unlit(
+        self,
+        frame: Frame,
+        matrix: Floats,
+        layers: list[Staged],
+        visibility: Visibility | None,
+        tally: Tally,
+        ink: tuple[float, ...] = _NO_INK,
+    ) -> None:
+        self._shaders["unlit"].use(_bend_uniforms(frame, matrix) | {"u_ink": ink})
+        for staged in layers:
+            staged.draw(visibility, tally)
+
+    def _draw_sky(self, frame: Frame, tally: Tally) -> None:
+        camera, look = frame.camera, frame.level.params.look
+        rays = np.column_stack(
+            [camera.right * camera.spread[0], camera.up * camera.spread[1], camera.forward]
+        )
+        sky = {
+            "u_rays": rays,
+            "u_sky": rgb(look.sky),
+            "u_water": rgb(look.water if look.sea else look.horizon),
+            "u_eye_height": max(camera.eye[1] - frame.sea_height, 0.1),
+        }
+        self._shaders["sky"].use(sky | _haze_uniforms(frame))
+        self._no_vertices.bind()
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
+        GL.glDisable(GL.GL_DEPTH_TEST)
+        tally.triangles += 1
+        tally.draw_calls += 1
+
+
+def _clear(size: Size, color: tuple[float, float, float] | None) -> None:
+    GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+    if color:
+        GL.glEnable(GL.GL_SCISSOR_TEST)
+        GL.glScissor(0, 0, *size)
+        GL.glClearColor(*color, 1)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        GL.glDisable(GL.GL_SCISSOR_TEST)
+
+
+@contextmanager
+def _world_state() -> Iterator[None]:
+    switches = [GL.GL_DEPTH_TEST, GL.GL_CULL_FACE, *(GL.GL_CLIP_DISTANCE0 + plane for plane in range(3))]
+    for switch in switches:
+        GL.glEnable(switch)
+    GL.glDepthFunc(GL.GL_LEQUAL)
+    GL.glFrontFace(GL.GL_CW)
+    yield
+    for switch in switches:
+        GL.glDisable(switch)
+
+
+def _bend_uniforms(frame: Frame, matrix: Floats) -> dict[str, Any]:
+    bending = frame.bending
+    window = *frame.window, float(not bending.closed)
+    return bending.uniforms | {"amount": bending.amount, "u_view_projection": matrix, "u_window": window}
+
+
+def _haze_uniforms(frame: Frame) -> dict[str, Any]:
+    camera, look = frame.camera, frame.level.params.look
+    start = float(np.linalg.norm(camera.subject.origin - camera.eye)) + 3
+    return {"u_horizon": rgb(look.horizon), "u_haze": (start, 0 if camera.parallel else 0.04 * look.haze)}
+
+
+def _light_uniforms(frame: Frame) -> dict[str, Any]:
+    layout, look = frame.level.layout, frame.level.params.look
+    check = (
+        layout.width / (2 * round(layout.width / 2)) if layout.period else 1.0
+    )  # m; a whole number to a lap
+    return _haze_uniforms(frame) | {
+        "u_eye": frame.camera.eye,
+        "u_shadow_matrix": _shadow_matrix(frame),
+        "u_shadow_texel": 1 / _SHADOW_SIZE,
+        "u_to_sun": _to_sun(frame),
+        "u_up": frame.camera.subject.up,
+        "u_sunlight": rgb(look.sun) * 0.42,
+        "u_skylight": 0.56 + rgb(look.sky) * 0.24,
+        "u_bounce_light": 0.47 + rgb(look.water) * 0.13,
+        "u_checks": (frame.anchor % (2 * check), 1 / check),
+    }
+
+
+def _to_sun(frame: Frame) -> Floats:
+    """The sun keeps its place over the viewer's shoulder, or half of a ring would be played against the light."""
+    look = frame.level.params.look
+    return direction(frame.camera.subject, math.radians(180 - look.sun_angle), math.radians(look.sun_height))
+
+
+def _shadow_matrix(frame: Frame) -> Floats:
+    subject, away = frame.camera.subject, -_to_sun(frame)
+    right = unit(cross(subject.up, away), subject.right)
+    middle = subject.origin - subject.forward * 0.35 * _SHADOW_REACH  # a ring curves towards the viewer
+    rows = np.array([right / _SHADOW_REACH, cross(away, right) / _SHADOW_REACH, away / _SHADOW_DEPTH])
+    return np.vstack([np.column_stack([rows, -rows @ middle]), (0, 0, 0, 1)])

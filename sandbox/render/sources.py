@@ -1,0 +1,87 @@
+"""Puts a shader's text together from its files, and takes a compiler's errors back to them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sandbox.level.bends import Bend
+from sandbox.level.paths import display_path
+from sandbox.level.problems import LevelError, Problem
+from sandbox.level.text import TextFile, read_text
+
+_INCLUDE = re.compile(r'\s*#include\s+"([^"]+)"')
+# Mesa writes 0:12(5): error, NVIDIA 0(12) : error, and AMD, Intel and Apple ERROR: 0:12:
+_ERROR = re.compile(
+    r"\d+:(\d+)\((\d+)\): (?:preprocessor )?error: (.*)|\d+\((\d+)\) ?: error \w*: (.*)|ERROR: \d+:(\d+): (.*)"
+)
+_MOST_ERRORS = 4  # the rest usually follow from these
+
+# What a bend's file gets when it does not define these itself.
+_STAND_INS = {
+    "shown": "bool shown(vec3 p) { return true; }",
+    "viewer": "vec3 viewer() { return vec3(0.0, 0.0, -10.0); }",
+    "scrolls": "bool scrolls() { return false; }",
+    "turn_angle": "float turn_angle(vec3 p) { return 0.0; }",
+}
+
+
+@dataclass
+class Source:
+    lines: list[str] = field(default_factory=list)
+    origins: list[tuple[Path, int]] = field(default_factory=list)  # the file and line of each
+
+    @property
+    def text(self) -> str:
+        # Some compilers refuse anything but ASCII, even in comments.
+        return "\n".join(self.lines).encode("ascii", "replace").decode() + "\n"
+
+    def problems(self, log: str) -> list[Problem]:
+        found = []
+        for match in list(_ERROR.finditer(log))[:_MOST_ERRORS]:
+            number = int(match[1] or match[4] or match[6])
+            path, line = self.origins[max(0, min(number, len(self.origins)) - 1)]
+            message = (match[3] or match[5] or match[7]).strip()
+            found.append(Problem(display_path(path), message, line, max(1, int(match[2] or 1))))
+        return found or [Problem(display_path(self.origins[0][0]), " ".join(log.split()), 1)]
+
+
+def assemble(path: Path, bend: Bend | None, defines: tuple[str, ...] = ()) -> Source:
+    """`#include "name"` takes a file beside this one, and `#include "bend"` the current bend."""
+    source = Source()
+    for line in ("#version 330 core", *(f"#define {name}" for name in defines)):
+        _add_line(source, line, path, 1)
+    _add_file(source, read_text(path), bend, ())
+    return source
+
+
+def _add_line(source: Source, line: str, path: Path, number: int) -> None:
+    source.lines.append(line)
+    source.origins.append((path, number))
+
+
+def _add_file(source: Source, file: TextFile, bend: Bend | None, within: tuple[Path, ...]) -> None:
+    within = (*within, file.path)
+    lines = file.text.replace("\r\n", "\n").rstrip().split("\n")
+    for number, line in enumerate(lines, 1):
+        include = _INCLUDE.match(line)
+        if not include:
+            _add_line(source, line, file.path, number)
+        elif include[1] == "bend" and bend and bend.file.path not in within:
+            _add_bend(source, bend, within)
+        elif (path := file.path.parent / include[1]) in within or not path.is_file():
+            cause = "includes itself" if path in within else "is not a file beside this one"
+            raise LevelError(Problem(display_path(file.path), f'"{include[1]}" {cause}', number))
+        else:
+            _add_file(source, read_text(path), bend, within)
+
+
+def _add_bend(source: Source, bend: Bend, within: tuple[Path, ...]) -> None:
+    _add_file(source, bend.file, bend, within)
+    end = source.origins[-1]
+    # An unclosed brace trips on the next line, which must therefore still count as the bend's.
+    _add_line(source, "void bb_end_of_bend() {}", *end)
+    for name, stand_in in _STAND_INS.items():
+        if name not in bend.functions:
+            _add_line(source, stand_in, *end)

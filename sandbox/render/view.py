@@ -1,0 +1,48 @@
+"""What to draw, and how the picture is divided."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from sandbox.level.loading import Level
+from sandbox.state import Floats, Snapshot
+
+Panes = Literal["split", "scene", "diagram"]
+
+PANES: tuple[Panes, ...] = ("split", "scene", "diagram")
+LARGEST_PICTURE = 8192  # pixels a side
+
+_DIAGRAM_SHARE = 0.36  # of the width
+_FULL_SIZE = (900, 620)  # points; a smaller picture shrinks its lettering, and a much larger one grows it
+
+
+class Lines(NamedTuple):
+    """Drawn over the scene, through the bend."""
+
+    edges: Floats  # (n, 2, 2): flat starts and ends, in metres
+    color: str
+    width: float = 1.5  # points
+
+
+@dataclass(frozen=True)
+class View:
+    level: Level
+    snapshot: Snapshot
+    size: tuple[int, int]  # pixels
+    panes: Panes = "split"
+    lines: tuple[Lines, ...] = ()
+    marker: tuple[float, float, float] | None = None  # a flat point, marked in both panes
+    screen_density: float = 1.0  # pixels to a point on the display
+
+    @property
+    def density(self) -> float:
+        """Pixels to a point in this picture."""
+        fit = min(self.size[0] / _FULL_SIZE[0], self.size[1] / _FULL_SIZE[1]) / self.screen_density
+        return self.screen_density * (max(fit, 0.6) if fit < 1 else max(1.0, round(fit * 4 / 1.2) / 4))
+
+    @property
+    def scene_width(self) -> int:
+        """Pixels. The scene is on the left, and the diagram has the rest."""
+        width = self.size[0]
+        return {"scene": width, "diagram": 0, "split": width - round(width * _DIAGRAM_SHARE)}[self.panes]

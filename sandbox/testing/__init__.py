@@ -1,0 +1,1 @@
+"""Pictures without a window, for tests and commands."""

@@ -1,0 +1,42 @@
+"""Times the stages of a frame, with no display."""
+
+from __future__ import annotations
+
+import time
+from statistics import median
+from typing import Any
+
+from sandbox.level.loading import Level
+from sandbox.level.replay import Replay
+from sandbox.render.view import Panes
+from sandbox.sim.simulation import Simulation
+from sandbox.testing.screenshot import headless_renderer, view_of
+
+_TICKS_A_FRAME = 2
+
+
+def profile_level(
+    level: Level, replay: Replay | None, frames: int, size: tuple[int, int], panes: Panes
+) -> dict[str, Any]:
+    renderer, simulation = headless_renderer(), Simulation(level)
+    renderer.check(level)
+    renderer.draw(view_of(simulation, size, panes))  # compiles and uploads, which later frames do not
+    samples, totals = [], []
+    try:
+        for _ in range(frames):
+            start = time.perf_counter()
+            simulation.run(_TICKS_A_FRAME, replay)
+            renderer.timings = {"simulation": time.perf_counter() - start}
+            renderer.draw(view_of(simulation, size, panes))
+            totals.append(time.perf_counter() - start)
+            samples.append(renderer.timings)
+    finally:
+        renderer.timings = None
+    return {
+        "frames": frames,
+        "frame_ms": 1000 * median(totals),
+        "stages_ms": {stage: 1000 * median(each.get(stage, 0) for each in samples) for stage in samples[-1]},
+        "triangles": renderer.tally.triangles,
+        "draw_calls": renderer.tally.draw_calls,
+        "renderer": renderer.device,
+    }

@@ -1,0 +1,73 @@
+"""One picture of a level at a moment, with no display."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from sandbox.level.loading import Level, load_level
+from sandbox.level.paths import PathLike
+from sandbox.level.replay import Replay, load_replay
+from sandbox.render.context import headless_context
+from sandbox.render.view import LARGEST_PICTURE, PANES, Lines, Panes, View
+from sandbox.sim.simulation import Simulation
+from sandbox.state import Snapshot
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from sandbox.render.renderer import Renderer
+
+DEFAULT_SIZE = (1280, 720)
+
+
+@cache
+def headless_renderer() -> Renderer:
+    """One for the process, which keeps its shaders and meshes from one picture to the next."""
+    headless_context()
+    from sandbox.render.renderer import Renderer
+
+    return Renderer()
+
+
+def collider_lines(simulation: Simulation, snapshot: Snapshot) -> tuple[Lines, ...]:
+    wanted = simulation.level.params.debug.colliders
+    return (Lines(simulation.colliders(snapshot), "#ff1fa8"),) if wanted else ()
+
+
+def view_of(simulation: Simulation, size: tuple[int, int], panes: Panes) -> View:
+    snapshot = simulation.snapshot
+    return View(simulation.level, snapshot, size, panes, collider_lines(simulation, snapshot))
+
+
+def screenshot(
+    level: Level | PathLike,
+    *,
+    replay: Replay | PathLike | None = None,
+    tick: int = 0,
+    params: Mapping[str, Any] | None = None,
+    size: tuple[int, int] = DEFAULT_SIZE,
+    view: Panes = "split",
+) -> Image:
+    """The level after `tick` ticks of `replay`, as the window would show it.
+
+    >>> screenshot("meadow", tick=60, params={"bend.amount": 0.5}, size=(320, 180)).size
+    (320, 180)
+    """
+    if view not in PANES:
+        raise ValueError(f"view should be one of {', '.join(PANES)}, not {view!r}")
+    if len(size) != 2 or not all(isinstance(side, int) and 1 <= side <= LARGEST_PICTURE for side in size):
+        raise ValueError(
+            f"size should be two whole numbers of pixels from 1 to {LARGEST_PICTURE}, not {size!r}"
+        )
+    if tick < 0:
+        raise ValueError(f"tick should be 0 or more, not {tick!r}")
+    simulation = Simulation(
+        level.with_params(params or {}) if isinstance(level, Level) else load_level(level, params)
+    )
+    simulation.run(tick, replay if replay is None or isinstance(replay, Replay) else load_replay(replay))
+    renderer = headless_renderer()
+    renderer.check(simulation.level)
+    renderer.draw(view_of(simulation, (size[0], size[1]), view))
+    return renderer.image()

@@ -1,0 +1,45 @@
+// The light is worked out for each vertex; only shadow, pattern and haze are left for each pixel.
+#include "haze.glsl"
+
+in vec3 v_shade;
+in vec3 v_sun;
+in vec3 v_from_eye;
+in vec3 v_in_shadow_map;
+in vec3 v_pattern;
+
+out vec4 pixel;
+
+#ifdef SHADOWS
+uniform sampler2DShadow u_shadow_map;
+uniform float u_shadow_texel;
+
+float sunlit() {
+    vec3 at = v_in_shadow_map;
+#ifdef SOFT_EDGES
+    vec3 one = vec3(0.9, 0.4, 0.0) * u_shadow_texel, other = vec3(-one.y, one.x, 0.0);
+    float lit = texture(u_shadow_map, at + one) + texture(u_shadow_map, at - one);
+    lit = 0.25 * (lit + texture(u_shadow_map, at + other) + texture(u_shadow_map, at - other));
+#else
+    float lit = texture(u_shadow_map, at); // each look-up costs the software renderer 3 ms a frame
+#endif
+    // Shadows fade out towards the edge of their map, instead of ending in a line.
+    vec2 from_centre = abs(at.xy - 0.5);
+    return max(lit, clamp(max(from_centre.x, from_centre.y) * 12.0 - 5.0, 0.0, 1.0));
+}
+#else
+float sunlit() {
+    return 1.0;
+}
+#endif
+
+// From -1 to 1, and fading to 0 where the checks are smaller than a pixel.
+float checks(vec2 at) {
+    vec2 wave = 0.5 - 2.0 * abs(fract(at * 0.5 + 0.25) - 0.5);
+    vec2 edge = clamp(2.0 * wave / (fwidth(at) + 0.02), -1.0, 1.0);
+    return edge.x * edge.y;
+}
+
+void main() {
+    vec3 color = (v_shade + v_sun * sunlit()) * (1.0 + v_pattern.z * checks(v_pattern.xy));
+    pixel = vec4(hazed(color, length(v_from_eye)), 1.0);
+}
