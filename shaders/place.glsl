@@ -7,23 +7,22 @@ layout(location = 0) in vec3 a_position;
 layout(location = 1) in vec3 a_normal;
 layout(location = 2) in vec4 a_paint;   // rgb, plus this much of the instance's colour
 layout(location = 3) in vec3 a_surface; // pattern strength, glow, object
-layout(location = 4) in vec4 a_place;   // of the instance: metres from the anchor, and its angle about z
-layout(location = 5) in vec4 a_scale;   // and its angle about y
+layout(location = 4) in vec3 a_place;   // this and the rest are the instance's: metres from the anchor
+layout(location = 5) in vec3 a_scale;
 layout(location = 6) in vec4 a_color;   // and its object
+layout(location = 7) in vec4 a_turns;   // cosines of its angles about z and y, then their sines
 
 uniform mat4 u_view_projection;
 uniform vec3 u_window; // the least and the most flat x that is drawn, and 1 to cut there
 
 vec3 bb_turn(vec3 v) {
-    float c = cos(a_scale.w), s = sin(a_scale.w);
-    v.xz = vec2(c * v.x - s * v.z, s * v.x + c * v.z);
-    c = cos(a_place.w), s = sin(a_place.w);
-    v.xy = vec2(c * v.x - s * v.y, s * v.x + c * v.y);
+    v.xz = a_turns.y * v.xz + a_turns.w * vec2(-v.z, v.x);
+    v.xy = a_turns.x * v.xy + a_turns.z * vec2(-v.y, v.x);
     return v;
 }
 
 vec3 bb_flat_point() {
-    return a_place.xyz + bb_turn(a_position * a_scale.xyz);
+    return a_place + bb_turn(a_position * a_scale);
 }
 
 // Sets the vertex's place on the screen, and returns its bent position.

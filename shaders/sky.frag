@@ -12,6 +12,6 @@ out vec4 pixel;
 void main() {
     float rise = v_ray.y * inversesqrt(dot(v_ray, v_ray));
     vec3 above = mix(u_horizon, u_sky, 1.12 * rise / (abs(rise) + 0.16));
-    vec3 below = hazed(u_water, u_eye_height / max(-rise, 1e-6));
+    vec3 below = bb_hazed(u_water, u_eye_height / max(-rise, 1e-6));
     pixel = vec4(rise > 0.0 ? above : below, 1.0);
 }

@@ -41,5 +41,5 @@ float checks(vec2 at) {
 
 void main() {
     vec3 color = (v_shade + v_sun * sunlit()) * (1.0 + v_pattern.z * checks(v_pattern.xy));
-    pixel = vec4(hazed(color, length(v_from_eye)), 1.0);
+    pixel = vec4(bb_hazed(color, length(v_from_eye)), 1.0);
 }

@@ -1,14 +1,12 @@
 // Places a mesh in the flat level, bends it, and lights it.
 // The bend's file shares this scope, hence the prefixes: a_ attribute, u_ uniform, v_ varying, bb_ function.
 #include "place.glsl"
+#include "light.glsl"
 
 uniform vec3 u_eye;
 uniform mat4 u_shadow_matrix;
 uniform vec3 u_to_sun;
 uniform vec3 u_up;
-uniform vec3 u_sunlight;
-uniform vec3 u_skylight;
-uniform vec3 u_bounce_light;
 uniform vec2 u_checks; // x: the anchor's place in the pattern, in metres; y: checks to a metre
 
 out vec3 v_shade;
@@ -29,17 +27,11 @@ vec3 bb_bent_normal(vec3 flat_point, vec3 bent, vec3 normal) {
 void main() {
     vec3 flat_point = bb_flat_point();
     vec3 bent = bb_project(flat_point);
-    vec3 normal = bb_bent_normal(flat_point, bent, normalize(bb_turn(a_normal / a_scale.xyz)));
+    vec3 normal = bb_bent_normal(flat_point, bent, normalize(bb_turn(a_normal / a_scale)));
     vec3 color = a_paint.rgb + a_paint.a * a_color.rgb;
 
-    float facing = dot(normal, u_to_sun);
-    vec3 ambient = mix(u_bounce_light, u_skylight, 0.5 + 0.5 * dot(normal, u_up));
-    vec3 direct = u_sunlight * sqrt(clamp(facing, 0.0, 1.0));
-    // A glowing surface shows its own colour in the sun, whichever way it faces.
-    float glow = a_surface.y;
-    v_shade = color * mix(ambient, vec3(0.74, 0.8, 0.88), glow);
-    v_sun = color * mix(direct, vec3(0.26, 0.2, 0.12), glow);
-
+    v_shade = color * bb_shade(dot(normal, u_up), a_surface.y);
+    v_sun = color * bb_sun(dot(normal, u_to_sun), a_surface.y);
     v_from_eye = bent - u_eye;
     // Looking up a little way off the surface keeps it from shadowing itself.
     v_in_shadow_map = (u_shadow_matrix * vec4(bent + 0.09 * normal, 1.0)).xyz * 0.5 + 0.5;

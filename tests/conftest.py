@@ -1,9 +1,16 @@
 import json
+import os
 
 import pytest
+from click.testing import CliRunner
 
 from sandbox import Simulation, load_level
 from tests.helpers import FLOOR
+
+pytest_plugins = ["pytester"]
+
+# Mesa then refuses much of what macOS would.
+os.environ |= {"MESA_GL_VERSION_OVERRIDE": "3.3FC", "MESA_GLSL_VERSION_OVERRIDE": "330"}
 
 
 @pytest.fixture
@@ -13,9 +20,7 @@ def write_level(tmp_path):
     def write(*objects, floor=True, file="level.json", **keys):
         level = {"width": 64, "spawn": [0, 0], "objects": [FLOOR] * floor + list(objects)} | keys
         path = tmp_path / file
-        path.write_text(
-            json.dumps({key: value for key, value in level.items() if value is not None}, indent=1)
-        )
+        path.write_text(json.dumps({key: value for key, value in level.items() if value is not None}, indent=1))
         return path
 
     return write
@@ -29,3 +34,18 @@ def make_level(write_level):
 @pytest.fixture
 def simulate(make_level):
     return lambda *objects, **keys: Simulation(make_level(*objects, **keys))
+
+
+@pytest.fixture
+def renderer():
+    from sandbox.testing.screenshot import headless_renderer
+
+    return headless_renderer()
+
+
+@pytest.fixture
+def bendbox():
+    """Runs a command in this process."""
+    from sandbox.cli import main
+
+    return lambda *arguments: CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)

@@ -1,5 +1,9 @@
 """Small builders shared by the tests."""
 
+import math
+
+import numpy as np
+
 from sandbox import Command
 
 RIGHT, LEFT = Command(right=True), Command(left=True)
@@ -12,9 +16,7 @@ def thing(kind, x, y, **keys):
 
 
 def block(left, bottom, right, top, **keys):
-    return thing(
-        "platform", (left + right) / 2, (bottom + top) / 2, size=[right - left, top - bottom], **keys
-    )
+    return thing("platform", (left + right) / 2, (bottom + top) / 2, size=[right - left, top - bottom], **keys)
 
 
 FLOOR = block(-32, -1, 32, 0)
@@ -31,3 +33,29 @@ def body(snapshot, name):
 
 def heights(snapshots):
     return [each.player.at[1] for each in snapshots]
+
+
+def ring_formula(points, turn=64, radius=None, amount=1, keep_shape=False):
+    """The ring in float64, written with a centre of curvature: unlike the shader, which uses chords."""
+    x, y, z = np.moveaxis(np.asarray(points, float), -1, 0)
+    radius = radius or turn / math.tau
+    stretch = 1 + amount * (math.tau * radius / turn - 1)
+    if keep_shape:
+        y, z = y * stretch, z * stretch
+    if amount == 0:
+        return np.stack([x, y, z], -1)
+    bend_radius = radius / amount
+    angle = stretch * x / bend_radius
+    return np.stack([(bend_radius + z) * np.sin(angle), y, (bend_radius + z) * np.cos(angle) - bend_radius], -1)
+
+
+def pixels_of(image, color):
+    """The (x, y) of every pixel of exactly this colour."""
+    wanted = tuple(bytes.fromhex(color[1:]))
+    return np.argwhere((np.asarray(image)[..., :3] == wanted).all(-1))[:, ::-1]
+
+
+def replace_in(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")

@@ -23,11 +23,7 @@ _CAMERAS = {
     "orbit": "Camera: outside. Drag to orbit, scroll to zoom.",
 }
 _SPEEDS = (1.0, 0.5, 0.2)
-_PAD = {
-    pygame.CONTROLLER_BUTTON_Y: "T",
-    pygame.CONTROLLER_BUTTON_START: "P",
-    pygame.CONTROLLER_BUTTON_BACK: "R",
-}
+_PAD = {pygame.CONTROLLER_BUTTON_Y: "T", pygame.CONTROLLER_BUTTON_START: "P", pygame.CONTROLLER_BUTTON_BACK: "R"}
 # For layouts with no Latin letters, where a tool key is known only by its place.
 _BY_PLACE = {pygame.KSCAN_A + index: chr(ord("A") + index) for index in range(26)}
 
@@ -174,9 +170,7 @@ def save_tuning(program: Program) -> None:
         for note in program.bench.tuning.save() or ["Nothing has been tuned, so there is nothing to save."]:
             program.desk.say(note)
     except LevelError as error:
-        program.desk.say(
-            f"Not saved, and your values are kept. Mend this first: {error.problems[0]}", warning=True
-        )
+        program.desk.say(f"Not saved, and your values are kept. Mend this first: {error.problems[0]}", warning=True)
     except OSError as error:
         program.desk.say(f"Not saved, and your values are kept: {error}", warning=True)
     program.bench.apply()

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from sandbox.state import TICK_RATE
 
-LONGEST_FRAME = (
-    0.1  # s; after a longer stall the game goes on from where it was, instead of racing to catch up
-)
+LONGEST_FRAME = 0.1  # s; after a longer stall the game goes on from where it was, instead of racing to catch up
 
 
 class TickClock:

@@ -10,9 +10,7 @@ from sandbox.level.paths import find_level
 from sandbox.level.replay import Replay
 
 
-def launch(
-    name: str, settings: Mapping[str, str], replay: Replay | None, tick: int, size: tuple[int, int]
-) -> None:
+def launch(name: str, settings: Mapping[str, str], replay: Replay | None, tick: int, size: tuple[int, int]) -> None:
     path = find_level(name)
     window = Window(size)
     from sandbox.app.program import Program  # OpenGL may be imported only once there is a window

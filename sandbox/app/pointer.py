@@ -79,9 +79,7 @@ class Pointer:
         arcs = []
         for held, color, width in ((False, "#e79ad0", 1.5), (True, "#d6249f", 2)):
             points = np.stack([jump_arc(feel, held) * (side, 1) + spot for side in (-1, 1)])
-            arcs.append(
-                Lines(np.stack([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 2, 2), color, width)
-            )
+            arcs.append(Lines(np.stack([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 2, 2), color, width))
         return tuple(arcs)
 
     def _click(self) -> None:
@@ -104,7 +102,7 @@ class Pointer:
         if camera.mode == "follow":
             self._set({"distance": camera.distance / factor})
         elif camera.mode == "centre":
-            self._set({"field_of_view": min(camera.field_of_view / factor**0.5, 120)})
+            self._set({"field_of_view": min(camera.field_of_view / factor**0.5, 140)})
         else:
             before = self._metres_to_a_point()
             self._set({"zoom": camera.zoom * factor})

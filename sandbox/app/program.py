@@ -21,6 +21,7 @@ from sandbox.app.workbench import Workbench
 from sandbox.level.layers import Layer
 from sandbox.level.paths import SHADERS
 from sandbox.level.problems import LevelError, Problem
+from sandbox.render.gpu import Surface
 from sandbox.render.renderer import Renderer
 from sandbox.render.view import View
 from sandbox.testing.screenshot import collider_lines
@@ -33,9 +34,7 @@ _SECOND_THOUGHTS = 8.0  # s within which quitting again discards unsaved tuning
 
 
 class Program:
-    def __init__(
-        self, window: Window, path: Path, settings: Mapping[str, str], shaders: Path = SHADERS
-    ) -> None:
+    def __init__(self, window: Window, path: Path, settings: Mapping[str, str], shaders: Path = SHADERS) -> None:
         self.window, self.desk, self.controls = window, Desk(), Controls()
         self.renderer = Renderer(shaders)
         software = any(name in self.renderer.device.lower() for name in _SOFTWARE_RENDERERS)
@@ -86,9 +85,9 @@ class Program:
         self._reload()
         self.bench.advance(seconds, self.controls.command)
         self.shown = self.view()
-        picture = self.renderer.draw(self.shown)
+        left = self.window.pixels[0] - self.shown.size[0]
+        self.renderer.draw(self.shown, Surface(self.window.framebuffer, self.shown.size, left))
         self.gui.build(seconds)  # while the picture is still being painted
-        picture.copy_to(0, self.window.pixels[0] - picture.size[0])
         self.gui.draw()
         self.window.show(f"{self.bench.level.name}{' *' if self.bench.tuning.tuned else ''} - Bendbox")
         self.pointer.update(self.gui.has_pointer)
@@ -112,9 +111,7 @@ class Program:
         snapshot, marker = bench.snapshot, hover.at if hover else None
         if self.side_view and (spot := self.pointer.spot):
             marker = *spot, 0.0
-        selection = (
-            inspector.outline(self.desk.selected, bench.level, snapshot) if self.desk.inspector else ()
-        )
+        selection = inspector.outline(self.desk.selected, bench.level, snapshot) if self.desk.inspector else ()
         return View(
             bench.level,
             snapshot,
@@ -154,10 +151,7 @@ class Program:
             self.stop()
         else:
             self._asked_to_stop_at = desk.time
-            desk.say(
-                "Some tuned values are not saved. Ctrl+S saves them; quit again to discard them.",
-                warning=True,
-            )
+            desk.say("Some tuned values are not saved. Ctrl+S saves them; quit again to discard them.", warning=True)
 
     def stop(self) -> None:
         self.running = False

@@ -56,18 +56,15 @@ class Tuning:
             if each.default != declared.get(name, each).default
         ]
         for index, (old, new) in enumerate(zip(before, layers, strict=False), 1):
-            names = [
-                name for name in {**old.values, **new.values} if old.values.get(name) != new.values.get(name)
-            ]
+            names = [name for name in {**old.values, **new.values} if old.values.get(name) != new.values.get(name)]
             edits += [(name, index, new.label) for name in names]
         notes = []
         for name, above, label in edits:
             self.tuned.pop(name, None)
             self.passing.pop(name, None)
             if hider := next((layer for layer in reversed(layers[above:]) if name in layer.values), None):
-                notes.append(
-                    f"Your edit of {name} in {label} is hidden: {hider.label} sets it to {Parameter.written(hider.values[name])}."
-                )
+                winning = Parameter.written(hider.values[name])
+                notes.append(f"Your edit of {name} in {label} is hidden: {hider.label} sets it to {winning}.")
         return notes
 
     def save(self) -> list[str]:
@@ -101,8 +98,7 @@ class Tuning:
             del self.tuned[name]
         # The saved value is the one that was being played; --set must not bring its own back.
         self._given = Layer(
-            self._given.label,
-            {name: value for name, value in self._given.values.items() if name not in saved},
+            self._given.label, {name: value for name, value in self._given.values.items() if name not in saved}
         )
 
     def _later_layers(self) -> list[Layer]:

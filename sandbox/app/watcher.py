@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _RECENT = 2.5  # s; two saves closer than the coarsest file clock can look alike, so recent files are read
+_LISTING_PAUSE = 0.2  # s between looks for new files
 _GRACE = 0.25  # s that a file may be missing or empty in mid-save
 
 
@@ -18,24 +19,25 @@ class _Reading(NamedTuple):
 
 
 class Watcher:
-    def __init__(
-        self, files: Callable[[], Iterable[Path]], clock: Callable[[], float] = time.monotonic
-    ) -> None:
-        """`files` is asked each time, so that new ones are found."""
+    def __init__(self, files: Callable[[], Iterable[Path]], clock: Callable[[], float] = time.monotonic) -> None:
+        """`files` is asked again and again, so that new ones are found."""
         self._files, self._clock = files, clock
         self._known: dict[Path, _Reading] = {}
         self._unsettled_until: dict[Path, float] = {}
         self._blank_since: dict[Path, float] = {}
-        self._known = {path: reading for path in files() if (reading := self._read(path))}
+        self._listed, self._next_listing = list(files()), 0.0
+        self._known = {path: reading for path in self._listed if (reading := self._read(path))}
 
     def changed(self) -> bool:
         """Whether any file's content differs from the last time that this said so."""
         now, found = self._clock(), False
-        for path in dict.fromkeys([*self._files(), *self._known]):
+        if now >= self._next_listing:
+            self._listed, self._next_listing = list(self._files()), now + _LISTING_PAUSE
+        for path in dict.fromkeys([*self._listed, *self._known]):
             old, new = self._known.get(path), self._read(path)
-            if old and old.content and not (new and new.content):
-                if now - self._blank_since.setdefault(path, now) < _GRACE:
-                    continue
+            blanked = old and old.content and not (new and new.content)
+            if blanked and now - self._blank_since.setdefault(path, now) < _GRACE:
+                continue
             self._blank_since.pop(path, None)
             found |= (old.content if old else None) != (new.content if new else None)
             if new:

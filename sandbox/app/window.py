@@ -14,6 +14,8 @@ _LEAST_SIZE = (320, 200)  # points
 
 
 class Window:
+    framebuffer = 0
+
     def __init__(self, size: tuple[int, int]) -> None:
         self.handle = open_window("Bendbox", size)
         self.handle.minimum_size = min(size[0], _LEAST_SIZE[0]), min(size[1], _LEAST_SIZE[1])

@@ -18,9 +18,7 @@ from sandbox.state import Command, Snapshot, interpolate
 
 
 class Workbench:
-    def __init__(
-        self, path: Path, settings: Mapping[str, str], machine: Layer, shaders: Path = SHADERS
-    ) -> None:
+    def __init__(self, path: Path, settings: Mapping[str, str], machine: Layer, shaders: Path = SHADERS) -> None:
         self.path, self._shaders = path, shaders
         self._watcher = Watcher(self._watched)  # before the first reading, so that no save falls between
         self.files = LevelFiles(path)
@@ -38,9 +36,7 @@ class Workbench:
     @property
     def snapshot(self) -> Snapshot:
         """The moment to draw."""
-        return interpolate(
-            self._before, self.simulation.snapshot, self.clock.fraction, self.level.layout.period
-        )
+        return interpolate(self._before, self.simulation.snapshot, self.clock.fraction, self.level.layout.period)
 
     def reload(self) -> list[str] | None:
         """Take in whatever has been saved. Returns notes for the user, or None if nothing was."""

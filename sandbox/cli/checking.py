@@ -35,7 +35,8 @@ def check_all(names: Iterable[str], settings: dict[str, str]) -> bool:
 
 def _levels(names: Iterable[str]) -> Iterator[str]:
     for name in names:
-        yield from map(str, (Path(name).is_dir() and levels_in(Path(name))) or [name])
+        inside = levels_in(Path(name)) if Path(name).is_dir() else []
+        yield from [str(path) for path in inside] or [name]
 
 
 def _compile_bend(level: Level) -> bool:

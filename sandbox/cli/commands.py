@@ -59,41 +59,30 @@ def play(level: str, replay: str | None, tick: int, size: Size, settings: Settin
     picture = screenshot(level_from(level, settings), replay=replay_from(replay), tick=tick, size=size)
     path = next_capture(Path(level).stem, ".png")
     _save(picture, path)
-    click.echo(
-        "There is no display, so no window was opened. This is the picture that it would show:", err=True
-    )
+    click.echo("There is no display, so no window was opened. This is the picture that it would show:", err=True)
     click.echo(path)
 
 
 @main.command()
 @click.argument("level")
-@click.option(
-    "-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The PNG."
-)
+@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The PNG.")
 @replay_option
 @tick_option
 @size_option
 @view_option
 @settings_option
-def shot(
-    level: str, output: Path, replay: str | None, tick: int, size: Size, view: Panes, settings: Settings
-) -> None:
+def shot(level: str, output: Path, replay: str | None, tick: int, size: Size, view: Panes, settings: Settings) -> None:
     """Write one picture; no display is needed."""
     from sandbox.testing.screenshot import screenshot
 
     if output.suffix.lower() != ".png":
         raise click.BadParameter(f"{output.name!r} should end in .png", param_hint="-o")
-    _save(
-        screenshot(level_from(level, settings), replay=replay_from(replay), tick=tick, size=size, view=view),
-        output,
-    )
+    _save(screenshot(level_from(level, settings), replay=replay_from(replay), tick=tick, size=size, view=view), output)
 
 
 @main.command()
 @click.argument("level")
-@click.option(
-    "--ticks", type=click.IntRange(min=0), metavar="N", help="How many; by default, the replay's length."
-)
+@click.option("--ticks", type=click.IntRange(min=0), metavar="N", help="How many; by default, the replay's length.")
 @replay_option
 @click.option("--trace", is_flag=True, help="Print the state after every tick.")
 @settings_option
@@ -141,9 +130,7 @@ def check(levels: tuple[str, ...], settings: Settings) -> None:
 
 @main.command()
 @click.argument("level")
-@click.option(
-    "--frames", type=click.IntRange(min=1), default=120, show_default=True, metavar="N", help="How many."
-)
+@click.option("--frames", type=click.IntRange(min=1), default=120, show_default=True, metavar="N", help="How many.")
 @replay_option
 @size_option
 @view_option
@@ -172,9 +159,7 @@ def _print_profile(report: dict[str, Any]) -> None:
         table.add_row(stage, f"{milliseconds:.2f}")
     table.add_row("whole frame", f"{report['frame_ms']:.2f}", style="bold")
     Console().print(table)
-    click.echo(
-        f"{report['triangles']} triangles and {report['draw_calls']} draw calls, on {report['renderer']}"
-    )
+    click.echo(f"{report['triangles']} triangles and {report['draw_calls']} draw calls, on {report['renderer']}")
 
 
 def _save(picture: Image, path: Path) -> None:

@@ -43,9 +43,7 @@ def fail(message: object, status: int) -> None:
     sys.exit(status)
 
 
-def _read_settings(
-    _context: click.Context, _option: click.Parameter, settings: tuple[str, ...]
-) -> dict[str, str]:
+def _read_settings(_context: click.Context, _option: click.Parameter, settings: tuple[str, ...]) -> dict[str, str]:
     for setting in settings:
         if "=" not in setting:
             raise click.BadParameter(f"{setting!r} should be NAME=VALUE, such as player.jump_height=3")
@@ -65,25 +63,15 @@ def _read_size(_context: click.Context, _option: click.Parameter, text: str) -> 
 settings_option = click.option(
     "--set", "settings", multiple=True, metavar="NAME=VALUE", callback=_read_settings, help="Set a parameter."
 )
-replay_option = click.option(
-    "--replay", metavar="FILE", help="Input to follow: a file, or a bundled level's name."
-)
+replay_option = click.option("--replay", metavar="FILE", help="Input to follow: a file, or a bundled level's name.")
 tick_option = click.option(
-    "--tick",
-    type=click.IntRange(min=0),
-    default=0,
-    metavar="N",
-    help="Ticks to simulate first; 120 make a second.",
+    "--tick", type=click.IntRange(min=0), default=0, metavar="N", help="Ticks to simulate first; 120 make a second."
 )
 size_option = click.option(
     "--size", default="1280x720", show_default=True, metavar="WxH", callback=_read_size, help="In pixels."
 )
 view_option = click.option(
-    "--view",
-    type=click.Choice(["scene", "diagram", "split"]),
-    default="split",
-    show_default=True,
-    help="The panes.",
+    "--view", type=click.Choice(["scene", "diagram", "split"]), default="split", show_default=True, help="The panes."
 )
 
 

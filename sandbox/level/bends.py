@@ -18,11 +18,7 @@ from sandbox.level.text import TextFile
 # Declared for every bend, and the ones that a bend gets by declaring them itself.
 GIVEN_UNIFORMS = ("amount", "width", "level_loops", "level_open")
 
-_KINDS: dict[str, Literal["number", "whole", "switch"]] = {
-    "float": "number",
-    "int": "whole",
-    "bool": "switch",
-}
+_KINDS: dict[str, Literal["number", "whole", "switch"]] = {"float": "number", "int": "whole", "bool": "switch"}
 _UNIFORM = re.compile(r"^[ \t]*uniform\s+(\w+)\s+([^;\n]*?)\s*;[ \t]*(?://[ \t]*([^\r\n]*))?", re.MULTILINE)
 _ANNOTATION = re.compile(r"([^\s\[]+)\s*(?:\[([^\]]*)\])?\s*(?:\[([-+\d][^\]]*)\])?\s*(.*)")
 _DECLARATION = re.compile(r"^[ \t]*//[ \t]*@(\w+)[ \t]*([^\r\n]*)", re.MULTILINE)

@@ -38,14 +38,14 @@ def _a_known_version(version: int) -> int:
 @lru_cache(maxsize=1024)
 def read_color(text: str) -> str:
     """`#rgb`, `#rrggbb` or a CSS colour name, as `#rrggbb`."""
-    text = plain_word(text)
+    text = text.strip().lower()
     if re.fullmatch("#[0-9a-f]{6}", text):
         return text
     from PIL import ImageColor
 
     if not re.fullmatch("#[0-9a-f]{3}", text) and text not in ImageColor.colormap:
         raise ValueError('should be a colour, such as "#6ab04c", "#fa0" or "teal"')
-    return "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(text))
+    return "#" + bytes(ImageColor.getrgb(text)[:3]).hex()
 
 
 Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_a_switch)]

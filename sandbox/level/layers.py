@@ -29,9 +29,7 @@ class Layer:
 def declare(bends: Mapping[str, Bend]) -> dict[str, Parameter]:
     """Every parameter that exists beside these bends."""
     own = {
-        f"{bend.name}.{name.lower()}": parameter
-        for bend in bends.values()
-        for name, parameter in bend.uniforms.items()
+        f"{bend.name}.{name.lower()}": parameter for bend in bends.values() for name, parameter in bend.uniforms.items()
     }
     return BUILT_IN | own | {"bend.kind": replace(BUILT_IN["bend.kind"], choices=tuple(bends))}
 
@@ -48,9 +46,7 @@ def read_layer(declared: Declared, document: Document, place: Place = ()) -> Lay
     """The parameters written at `place` in a file, nested or dotted."""
     raw = _raw_at(document, place)
     if not isinstance(raw, dict):
-        raise LevelError(
-            document.problem(place, f"parameters should be an object in {{ }}, not {shown(raw)}")
-        )
+        raise LevelError(document.problem(place, f"parameters should be an object in {{ }}, not {shown(raw)}"))
     values, mistakes = _read_values(declared, raw)
     raise_any([document.problem((*place, *where), text, at_key=at_key) for where, text, at_key in mistakes])
     return Layer(document.file.path.name, values)
@@ -91,9 +87,7 @@ def _flatten(raw: Mapping[str, Any], where: Place = ()) -> Iterator[tuple[str, P
             yield ".".join(plain_word(str(part)) for part in (*where, key)), (*where, key), value
 
 
-def _read_values(
-    declared: Declared, raw: Mapping[str, Any]
-) -> tuple[dict[str, Value], list[tuple[Place, str, bool]]]:
+def _read_values(declared: Declared, raw: Mapping[str, Any]) -> tuple[dict[str, Value], list[tuple[Place, str, bool]]]:
     """The good values, and each mistake's place, message, and whether it is in the key."""
     values: dict[str, Value] = {}
     mistakes: list[tuple[Place, str, bool]] = []

@@ -99,7 +99,7 @@ class Layout:
 
     @cached_property
     def _platform_boxes(self) -> Floats:
-        return self.boxes[np.array([isinstance(thing, Platform) for thing in self.objects], bool)]
+        return np.asarray(self.boxes[np.array([isinstance(thing, Platform) for thing in self.objects], bool)])
 
     def top_at(self, x: float, near: float) -> float:
         """The height of the platform top at x that is nearest to the height `near`; `near` if there is none."""
@@ -114,9 +114,7 @@ class Layout:
     def number_of(self, thing: Thing) -> int | None:
         """Where an object of an earlier version of the level is in this one: by its id, or else unedited."""
         same = (
-            index
-            for index, each in enumerate(self.objects)
-            if (each.id == thing.id if thing.id else each == thing)
+            index for index, each in enumerate(self.objects) if (each.id == thing.id if thing.id else each == thing)
         )
         return next(same, None)
 
@@ -144,9 +142,7 @@ def rings(shape: Any) -> list[Floats]:
     polygons = [part for part in shapely.get_parts(shape) if part.geom_type == "Polygon" and part.area]
     if not polygons:
         return []
-    return [
-        shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(shapely.orient_polygons(polygons))
-    ]
+    return [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(shapely.orient_polygons(polygons))]
 
 
 def read_layout(document: Document) -> Layout:
@@ -195,6 +191,4 @@ def _check_ids(reader: Reader, contents: Contents) -> None:
     for thing, place in contents.things:
         if thing.id is not None and seen.setdefault(thing.id, place) != place:
             line = reader.document.problem(seen[thing.id], "").line
-            reader.report(
-                (*place, "id"), f"the id {shown(thing.id)} is taken, on line {line}; choose another"
-            )
+            reader.report((*place, "id"), f"the id {shown(thing.id)} is taken, on line {line}; choose another")

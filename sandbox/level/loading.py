@@ -74,9 +74,7 @@ class LevelFiles:
         self._read_bends()
         with self._noting_problems():
             exists = self.params_path.exists()
-            self.shared = (
-                read_layer(self.declared, Document.read(self.params_path)) if exists else Layer(PARAMS_NAME)
-            )
+            self.shared = read_layer(self.declared, Document.read(self.params_path)) if exists else Layer(PARAMS_NAME)
         with self._noting_problems():
             self._read_level()
 

@@ -23,6 +23,7 @@ class Thing(Model):
     kind: ClassVar[str] = ""
     usual_color: ClassVar[str] = "#b8b2a7"
     used_up: ClassVar[bool] = False  # it is gone once it has been set off
+    usual_depth: ClassVar[float] = 0  # m; 0 means as thick as it is wide or high, up to 1 m
     tile_fill: ClassVar[Point] = (1, 1)  # its size as a tile, in cells
     tile_rest: ClassVar[float] = -1  # where it sits in the cell: -1 on the floor, 0 centred, 1 at the top
 
@@ -63,7 +64,7 @@ class Thing(Model):
 
     @property
     def thickness(self) -> float:
-        return self.depth or min(*self.extent, 1.0)
+        return self.depth or self.usual_depth or min(*self.extent, 1.0)
 
     @property
     def moves(self) -> bool:
@@ -83,7 +84,7 @@ class Thing(Model):
         if not self.angle:
             return self.corners()
         cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
-        return self.corners() @ np.array([(cos, sin), (-sin, cos)])
+        return np.asarray(self.corners() @ np.array([(cos, sin), (-sin, cos)]))
 
 
 class Box(Thing):
@@ -136,7 +137,7 @@ class Round(Thing):
 
     def corners(self) -> Floats:
         turns = np.linspace(0, math.tau, 24, endpoint=False)
-        return self.radius * np.column_stack([np.cos(turns), np.sin(turns)])
+        return np.asarray(self.radius * np.column_stack([np.cos(turns), np.sin(turns)]))
 
 
 class Loose(Thing):
@@ -201,6 +202,7 @@ class Ladder(Box):
 
     kind = "ladder"
     usual_color = "#c98f52"
+    usual_depth = 0.2
 
     size: Size = (1, 3)
     """[width, height] in metres."""
@@ -257,14 +259,11 @@ class Hazard(Box):
 
     kind = "hazard"
     usual_color = "#e2483d"
+    usual_depth = 1.2
     tile_fill = (1, 0.5)
 
     size: Size = (1, 0.5)
     """[width, height] in metres."""
-
-    @property
-    def thickness(self) -> float:
-        return self.depth or 1.2
 
 
 class Checkpoint(Box):
@@ -272,6 +271,7 @@ class Checkpoint(Box):
 
     kind = "checkpoint"
     usual_color = "#35b8c4"
+    usual_depth = 0.2
     tile_fill = (1, 1.6)
 
     size: Size = (1, 1.6)
@@ -303,6 +303,7 @@ class Goal(Box):
 
     kind = "goal"
     usual_color = "#ff7a45"
+    usual_depth = 0.2
 
     size: Size = (1, 2)
     """[width, height] in metres."""

@@ -68,11 +68,11 @@ class CameraParams:
         "Behind the player, where a VR player stands, outside the world, or flat from the side.")
     yaw: float = number(0, "°", (-180, 180), "Turns the view on the spot; 0 looks at the player.", (-720, 720))
     tilt: float = number(0, "°", (-80, 80), "Tips the view up on the spot.")
-    field_of_view: float = number(76, "°", (20, 120), "The lens, across the view's shorter side.", (1, 170))
+    field_of_view: float = number(100, "°", (30, 140), "The lens, from corner to corner.", (1, 170))
     distance: float = number(12.5, "m", (3, 40), "Follow: how far back the camera stands.", (0.5, 1000))
-    pitch: float = number(22, "°", (-10, 89), "Follow: how steeply it looks down.", (-89, 89))
+    pitch: float = number(20, "°", (-10, 89), "Follow: how steeply it looks down.", (-89, 89))
     stay_inside: bool = switch(True, "Follow: come closer in a small ring, so that its far side is behind.")
-    aim_height: float = number(1.2, "m", (-3, 6), "Follow: aim this far above the feet.", (-100, 100))
+    aim_height: float = number(1.8, "m", (-3, 6), "Follow: aim this far above the feet.", (-100, 100))
     lag: float = number(0.18, "s", (0, 1), "How long the view takes to catch up.", (0, 10))
     look_ahead: float = number(0.3, "s", (0, 1), "Aim at where the run leads in this time.")
     eye_height: float = number(1.7, "m", (0, 10), "Centre: the eye above the spawn.", (-1000, 1000))
@@ -106,7 +106,8 @@ class RenderParams:
     culling: bool = switch(True, "Skip what is out of view; the picture is the same.")
     draw_distance: float = number(
         80, "m", (20, 300), "How far along the level is drawn either way, when it scrolls.", (1, 5000))
-    antialias: bool = switch(True, "Smooth the scene's edges and shadows. The window starts without on a software renderer.")
+    antialias: bool = switch(
+        True, "Smooth edges, soft shadows, and shadows on the sea. With no GPU, the window starts without.")
 
 
 @dataclass(frozen=True)
@@ -153,9 +154,7 @@ GROUPS: dict[str, Any] = {
 }
 
 BUILT_IN: dict[str, Parameter] = {
-    f"{name}.{each.name}": each.metadata["parameter"]
-    for name, group in GROUPS.items()
-    for each in fields(group)
+    f"{name}.{each.name}": each.metadata["parameter"] for name, group in GROUPS.items() for each in fields(group)
 }
 
 

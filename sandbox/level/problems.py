@@ -25,9 +25,7 @@ class LevelError(Exception):
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
-        self.problems = tuple(
-            sorted(dict.fromkeys(problems), key=lambda each: (each.source, each.line, each.column))
-        )
+        self.problems = tuple(sorted(dict.fromkeys(problems), key=lambda each: (each.source, each.line, each.column)))
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))

@@ -118,11 +118,7 @@ def _input_json(tick: int, command: Command) -> dict[str, Any]:
 
 
 def _event_json(event: Event) -> dict[str, Any]:
-    changes = {
-        "params": dict(event.params),
-        "level": event.level and event.level[1].data,
-        "place": event.place,
-    }
+    changes = {"params": dict(event.params), "level": event.level and event.level[1].data, "place": event.place}
     return {"tick": event.tick} | {key: value for key, value in changes.items() if value}
 
 

@@ -18,6 +18,7 @@ from sandbox.state import Floats, wrapped
 
 _FARTHEST = 5000.0  # m searched for the edge of what a bend shows
 _NEARLY_FLAT = 0.1  # the amount below which the drawn stretch opens out to the draw distance
+_END_WALL = 0.125  # m drawn beyond each end of a level that does not loop
 _NUDGE = 0.125  # m, for finite differences
 _NUDGES = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * _NUDGE
 
@@ -38,28 +39,15 @@ def smoothstep(low: float, high: float, value: Any) -> Any:
 
 
 def bend_uniforms(bend: Bend, layout: Layout, params: Params) -> dict[str, Any]:
-    own = {
-        name: params.values.get(f"{bend.name}.{name.lower()}", each.default)
-        for name, each in bend.uniforms.items()
-    }
-    return own | {
-        "width": layout.width,
-        "level_loops": layout.edges == "loop",
-        "level_open": layout.edges == "open",
-    }
+    own = {name: params.values.get(f"{bend.name}.{name.lower()}", each.default) for name, each in bend.uniforms.items()}
+    return own | {"width": layout.width, "level_loops": layout.edges == "loop", "level_open": layout.edges == "open"}
 
 
 class Bending:
     """Made again whenever anything that it was made from changes, so all of it can be cached."""
 
     def __init__(
-        self,
-        probe: Probe,
-        program: Program,
-        bend: Bend,
-        uniforms: dict[str, Any],
-        amount: float,
-        reach: float,
+        self, probe: Probe, program: Program, bend: Bend, uniforms: dict[str, Any], amount: float, reach: float
     ) -> None:
         self._probe, self.program, self.bend = probe, program, bend
         self.uniforms, self.amount, self.draw_distance = uniforms, amount, reach
@@ -72,9 +60,7 @@ class Bending:
         self.closed = self.whole and amount == 1
 
     def ask(self, points: ArrayLike, amounts: ArrayLike | None = None) -> Answers:
-        return self._probe.ask(
-            self.program, self.uniforms, points, self.amount if amounts is None else amounts
-        )
+        return self._probe.ask(self.program, self.uniforms, points, self.amount if amounts is None else amounts)
 
     def anchor(self, player_x: float) -> float:
         """A partly unrolled loop unrolls about the player, or crossing the seam would swing the view."""
@@ -99,6 +85,7 @@ class Bending:
         bent_share = float(smoothstep(0, _NEARLY_FLAT, self.amount))
         reach = flat_reach + (self.bent_reach - flat_reach) * bent_share
         if self.whole:
+            reach += 0 if self.period else _END_WALL
             return -reach, reach
         return -min(reach, self.shown_until((-1, 0, 0))), min(reach, self.shown_until((1, 0, 0)))
 

@@ -54,15 +54,15 @@ def place_camera(level: Level, snapshot: Snapshot, bending: Bending, anchor: flo
         return _side(level, bending, anchor, aspect)
     x, y = snapshot.focus
     subject = bending.axes((bending.from_anchor(x, anchor), y + camera.aim_height, 0))
-    half = math.tan(math.radians(camera.field_of_view) / 2)
+    half_height = math.tan(math.radians(camera.field_of_view) / 2) / math.hypot(aspect, 1)
     eye, target = _STANDPOINTS[camera.mode](level, bending, subject)
     ahead = target - eye
-    x, y, z = ahead @ subject.right, ahead @ subject.up, ahead @ subject.forward
+    x, y, z = (float(ahead @ axis) for axis in (subject.right, subject.up, subject.forward))
     yaw = math.atan2(x, z) + math.radians(camera.yaw)
     pitch = math.atan2(y, math.hypot(x, z)) + math.radians(camera.tilt)
     forward = direction(subject, yaw, max(-1.57, min(1.57, pitch)))
     right = direction(subject, yaw + math.pi / 2, 0)
-    spread = half * max(aspect, 1), half / min(aspect, 1)
+    spread = half_height * aspect, half_height
     return Camera(eye, right, cross(forward, right), forward, spread, subject)
 
 
@@ -97,7 +97,7 @@ def _orbit(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Float
     bent = answers.bent[answers.shown][:-1] if answers.shown.sum() > 2 else subject.origin[None]
     middle = bent.mean(0)
     radius = float(np.linalg.norm(bent - middle, axis=1).max()) + 4
-    distance = 1.05 * radius / math.sin(math.radians(camera.field_of_view) / 2) / camera.zoom
+    distance = 1.45 * radius / math.sin(math.radians(camera.field_of_view) / 2) / camera.zoom
     away = direction(subject, math.radians(camera.orbit_angle), -math.radians(camera.orbit_pitch))
     return middle - distance * away, middle
 
@@ -123,12 +123,7 @@ def side_frame(level: Level, aspect: float) -> tuple[float, float, float, float]
     """The centre of the side view, and half its width and height, in metres."""
     camera, (left, bottom, right, top) = level.params.camera, level.layout.bounds
     half_height = max((right - left) / aspect, top - bottom + 4) / 2 * _SIDE_MARGIN / camera.zoom
-    return (
-        (left + right) / 2 + camera.pan_x,
-        (bottom + top) / 2 + camera.pan_y,
-        half_height * aspect,
-        half_height,
-    )
+    return ((left + right) / 2 + camera.pan_x, (bottom + top) / 2 + camera.pan_y, half_height * aspect, half_height)
 
 
 _STANDPOINTS: dict[str, Callable[[Level, Bending, Axes], tuple[Floats, Floats]]] = {

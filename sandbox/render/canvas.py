@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -10,12 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
 
 from sandbox.render.font import Font
-from sandbox.render.gpu import Buffer, Program, Target, VertexArray
+from sandbox.render.gpu import Buffer, Program, Surface, VertexArray
 from sandbox.render.staging import Tally
 from sandbox.state import Floats, Point
 
 Ink = tuple[float, float, float, float]
+Rows = NDArray[np.float32]
 
+_MOST_REMEMBERED = 2000
 _SMOOTH, _LETTER, _TRIANGLE = range(3)  # kinds of shape; canvas.vert explains the columns of a row
 
 
@@ -50,14 +53,6 @@ class Rect(NamedTuple):
     def holds(self, point: Point) -> bool:
         return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
 
-    def overlaps(self, other: Rect) -> bool:
-        return (
-            self.left < other.right
-            and other.left < self.right
-            and self.top < other.bottom
-            and other.top < self.bottom
-        )
-
 
 class Canvas:
     """Collects shapes, and draws them all at `flush`."""
@@ -67,17 +62,16 @@ class Canvas:
         self._font, self._buffer, self._array = Font(), Buffer(), VertexArray()
         self._array.read_from(self._buffer, [4, 4, 4, 4])
         self._indexes, self._room = Buffer(GL.GL_ELEMENT_ARRAY_BUFFER), 0
-        self._rows: list[Floats] = []
-        self._batches: list[tuple[Rect, list[Floats]]] = []
+        self._rows: list[Rows] = []
+        self._batches: list[tuple[Rect, list[Rows]]] = []
+        self._remembered: dict[Hashable, Rows] = {}  # most labels are the same from one picture to the next
 
     def within(self, rect: Rect) -> None:
         """What follows is cut to `rect`."""
         self._rows = []
         self._batches.append((rect, self._rows))
 
-    def segments(
-        self, starts: Any, ends: Any, width: float, color: ArrayLike, *, square: bool = False
-    ) -> None:
+    def segments(self, starts: Any, ends: Any, width: float, color: ArrayLike, *, square: bool = False) -> None:
         """With round ends, or square ones that just close up with the next. Those with a NaN are left out."""
         half = width / 2
         self._add(starts, ends, (half, 0.75, 0, _SMOOTH) if square else (half, half, half, _SMOOTH), color)
@@ -94,26 +88,29 @@ class Canvas:
         """Filled. Its edges are not smoothed: draw lines over them."""
         self._add(rim[:-1], rim[1:], (0, 0, 0, _TRIANGLE), color, (*apex, 0, 0))
 
-    def box(self, rect: Rect, color: ArrayLike, rounding: float = 0) -> None:
-        y = rect.centre[1]
-        self._add((rect.left, y), (rect.right, y), (rect.height / 2, 0, rounding, _SMOOTH), color)
+    def box(self, rect: Rect, color: Ink, rounding: float = 0) -> None:
+        key = rect, color, rounding
+        if key not in self._remembered:
+            y, shape = rect.centre[1], (rect.height / 2, 0, rounding, _SMOOTH)
+            self._remembered[key] = np.array([(rect.left, y, rect.right, y, *shape, *color, 0, 0, 0, 0)], np.float32)
+        self._rows.append(self._remembered[key])
 
     def text_width(self, text: str, size: float, bold: bool = False) -> float:
         return self._font.letter(text, self._pixels(size), bold).width / self.density
 
-    def text(
-        self, at: Point, text: str, size: float, color: Ink, *, align: float = 0, bold: bool = False
-    ) -> float:
+    def text(self, at: Point, text: str, size: float, color: Ink, *, align: float = 0, bold: bool = False) -> float:
         """Centred on `at` in height; `align` 0 starts there and 1 ends there. Returns its width."""
         boxes, in_atlas, width = self._font.letter(text, self._pixels(size), bold)
         x, y = round(at[0] * self.density - align * width), round((at[1] + 0.36 * size) * self.density)
-        rows = np.empty((len(boxes), 16))
-        rows[:, :5] = (boxes + (x, y, x, y, 0)) / self.density
-        rows[:, 5:12], rows[:, 12:] = (0, 0, _LETTER, *color), in_atlas
-        self._rows.append(rows)
+        key = x, y, text, size, color, bold, self.density
+        if key not in self._remembered:
+            rows = self._remembered[key] = np.empty((len(boxes), 16), np.float32)
+            rows[:, :5] = (boxes + np.array([x, y, x, y, 0])) / self.density
+            rows[:, 5:12], rows[:, 12:] = (0, 0, _LETTER, *color), in_atlas
+        self._rows.append(self._remembered[key])
         return width / self.density
 
-    def flush(self, program: Program, target: Target, tally: Tally) -> None:
+    def flush(self, program: Program, target: Surface, tally: Tally) -> None:
         target.bind()
         program.use({"u_size": target.size, "u_density": self.density})
         self._font.atlas.bind()
@@ -122,11 +119,11 @@ class Canvas:
         GL.glEnable(GL.GL_SCISSOR_TEST)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         for rect, parts in self._batches:
-            rows = np.concatenate([np.zeros((0, 16)), *parts])
-            rows = rows[np.abs(rows[:, :4]).sum(1) < 1e6].astype(np.float32)
+            rows = np.concatenate([np.zeros((0, 16), np.float32), *parts])
+            rows = rows[np.abs(rows[:, :4]).sum(1) < 1e6]
             if len(rows):
                 left, top, right, bottom = (round(side * self.density) for side in rect)
-                GL.glScissor(left, target.size[1] - bottom, max(right - left, 0), max(bottom - top, 0))
+                GL.glScissor(target.left + left, target.size[1] - bottom, max(right - left, 0), max(bottom - top, 0))
                 self._upload(rows)
                 GL.glDrawElements(GL.GL_TRIANGLES, 6 * len(rows), GL.GL_UNSIGNED_INT, None)
                 tally.triangles += 2 * len(rows)
@@ -134,7 +131,8 @@ class Canvas:
         GL.glDisable(GL.GL_SCISSOR_TEST)
         GL.glDisable(GL.GL_BLEND)
         self._batches = []
-        self._font.make_room()
+        if self._font.make_room() or len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered.clear()
 
     def free(self) -> None:
         for each in (self._font.atlas, self._buffer, self._indexes, self._array):
@@ -142,17 +140,11 @@ class Canvas:
 
     def _add(self, starts: Any, ends: Any, shape: ArrayLike, color: ArrayLike, extra: ArrayLike = 0) -> None:
         starts, ends = np.asarray(starts).reshape(-1, 2), np.asarray(ends).reshape(-1, 2)
-        rows = np.empty((len(starts), 16))
-        rows[:, :2], rows[:, 2:4], rows[:, 4:8], rows[:, 8:12], rows[:, 12:] = (
-            starts,
-            ends,
-            shape,
-            color,
-            extra,
-        )
+        rows = np.empty((len(starts), 16), np.float32)
+        rows[:, :2], rows[:, 2:4], rows[:, 4:8], rows[:, 8:12], rows[:, 12:] = (starts, ends, shape, color, extra)
         self._rows.append(rows)
 
-    def _upload(self, rows: NDArray[np.float32]) -> None:
+    def _upload(self, rows: Rows) -> None:
         # As vertices, not instances: the software renderer takes a microsecond or two for each instance.
         self._buffer.fill(np.repeat(rows, 4, axis=0))
         if len(rows) > self._room:

@@ -12,12 +12,11 @@ import numpy as np
 from sandbox.level.layout import Layout
 from sandbox.level.objects import Loose, Thing
 from sandbox.render.faces import FIRST_OBJECT, Faces, rgb, together
-from sandbox.render.slicing import CHUNK
 from sandbox.render.looks import props, scenery  # noqa: F401 - importing registers their looks
 from sandbox.render.looks.ground import ground, is_ground
-from sandbox.render.looks.pieces import ANGLE, INSTANCE_WIDTHS, Animation, Moment, Piece, look, plain_look
+from sandbox.render.looks.pieces import ANGLE, COLUMNS, Animation, Moment, Piece, look, plain_look
 from sandbox.render.meshes import Mesh
-from sandbox.render.slicing import subdivided
+from sandbox.render.slicing import CHUNK, split_into_chunks
 from sandbox.state import ANGLE as MOTION_ANGLE
 from sandbox.state import NEVER, TICK, VELOCITY_X, Floats, Integers, Snapshot, X, Y, wrapped
 
@@ -29,7 +28,7 @@ class MeshStore:
         self._meshes: dict[Hashable, Mesh] = {}
 
     def chunk(self, faces: Faces) -> Mesh:
-        key = hashlib.blake2b(faces.vertices.tobytes(), digest_size=16).digest()
+        key = hashlib.blake2b(faces.vertices.tobytes() + faces.grain.tobytes(), digest_size=16).digest()
         if key not in self._meshes:
             self._meshes[key] = Mesh(faces)
         return self._meshes[key]
@@ -59,7 +58,7 @@ class Group:
     def of(cls, drawn: list[tuple[Mesh, Floats]]) -> Group:
         numbers: dict[Mesh, int] = {}
         mesh_of = [numbers.setdefault(mesh, len(numbers)) for mesh, _ in drawn]
-        instances = np.concatenate([np.zeros((0, sum(INSTANCE_WIDTHS))), *(rows for _, rows in drawn)])
+        instances = np.concatenate([np.zeros((0, COLUMNS)), *(rows for _, rows in drawn)])
         boxes = np.array([(mesh.low, mesh.high) for mesh in numbers]).reshape(-1, 2, 3)
         counts = [len(rows) for _, rows in drawn]
         return cls(list(numbers), np.repeat(np.array(mesh_of, np.int64), counts), instances, boxes)
@@ -67,7 +66,7 @@ class Group:
 
 def chunked(store: MeshStore, faces: Faces, height: float = 0.0) -> list[tuple[Mesh, Floats]]:
     """Still faces as a mesh for each chunk, stored relative to that chunk, and raised by `height`."""
-    faces = subdivided(faces, (CHUNK, CHUNK))
+    faces = split_into_chunks(faces)
     if not len(faces.counts):
         return []
     cells = np.floor(np.column_stack([np.add(*faces.ranges(axis)) / 2 for axis in (0, 1)]) / CHUNK)
@@ -78,9 +77,7 @@ def chunked(store: MeshStore, faces: Faces, height: float = 0.0) -> list[tuple[M
     drawn = []
     for first, last in zip(firsts, [*firsts[1:], len(cells)], strict=True):
         x, y = cells[first] * CHUNK
-        part = Faces(
-            faces.vertices[ends[first] : ends[last]], faces.counts[first:last], faces.grain[first:last]
-        )
+        part = Faces(faces.vertices[ends[first] : ends[last]], faces.counts[first:last], faces.grain[first:last])
         instance = np.array([(x, y + height, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0)], np.float64)
         drawn.append((store.chunk(part.placed((-x, -y, 0))), instance))
     return drawn
@@ -91,7 +88,8 @@ class Cast:
 
     def __init__(self, store: MeshStore, layout: Layout, plain: bool) -> None:
         self.layout, self.plain = layout, plain
-        still, drawn, owners = [ground(layout, plain)], [], []
+        still, owners = [ground(layout, plain)], []
+        drawn: list[tuple[Mesh, Floats]] = []
         animated: dict[Animation, list[int]] = {}
         for index, thing in enumerate(layout.objects):
             for piece in [] if is_ground(thing) else plain_look(thing) if plain else look(thing):
@@ -100,9 +98,7 @@ class Cast:
                     continue
                 if piece.animation:
                     animated.setdefault(piece.animation, []).append(len(drawn))
-                mesh = store.model(
-                    piece.faces, max(piece.scale), isinstance(thing, Loose) or bool(thing.angle)
-                )
+                mesh = store.model(piece.faces, max(piece.scale), isinstance(thing, Loose) or bool(thing.angle))
                 pose = *self._centre(thing), math.radians(thing.angle), *piece.scale, 0
                 drawn.append((mesh, np.array([(*pose, *rgb(thing.paint), FIRST_OBJECT + index)])))
                 owners.append(index)
@@ -120,9 +116,7 @@ class Cast:
         moving = np.flatnonzero(motion_row[owners] >= 0)
         motion = snapshot.motion[motion_row[owners[moving]]]
         instances[moving, :2] = motion[:, X : Y + 1]
-        instances[moving, ANGLE] = (
-            motion[:, MOTION_ANGLE] + instances[moving, ANGLE] * self._keeps_angle[moving]
-        )
+        instances[moving, ANGLE] = motion[:, MOTION_ANGLE] + instances[moving, ANGLE] * self._keeps_angle[moving]
         speeds = np.zeros(len(owners))
         speeds[moving] = motion[:, VELOCITY_X]
         now, touched = snapshot.tick - snapshot.lag, snapshot.touched[owners]

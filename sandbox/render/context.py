@@ -48,7 +48,8 @@ def open_window(title: str, size: tuple[int, int], *, hidden: bool = False) -> p
             (pygame.GL_CONTEXT_MINOR_VERSION, 3),
             (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
             (pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG, 1),  # macOS gives 3.3 in no other way
-            (pygame.GL_DEPTH_SIZE, 0),  # the scene has its own buffers
+            (pygame.GL_DEPTH_SIZE, 24),
+            *((channel, 8) for channel in (pygame.GL_RED_SIZE, pygame.GL_GREEN_SIZE, pygame.GL_BLUE_SIZE)),
         ):
             pygame.display.gl_set_attribute(attribute, value)
         window = pygame.Window(title, size, opengl=True, hidden=hidden, resizable=True, allow_high_dpi=True)

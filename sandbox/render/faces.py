@@ -16,6 +16,7 @@ POSITION, NORMAL, PAINT = slice(0, 3), slice(3, 6), slice(6, 10)
 PATTERN, GLOW, OBJECT = 10, 11, 12
 VERTEX_WIDTHS = (3, 3, 4, 3)
 
+_NEXT, _LAST = [1, 2, 0], [2, 0, 1]  # axes, for cross products
 SLANTED = 3  # a column of the grain
 _CHAMFER = 0.15  # m; a slanted face narrower than this twists too little to count
 
@@ -24,7 +25,7 @@ NOTHING, PLAYER, GROUND, FIRST_OBJECT = 0, 1, 2, 3
 
 
 def rgb(color: str) -> Floats:
-    return np.array(list(bytes.fromhex(color[1:]))) / 255
+    return np.asarray(np.array(list(bytes.fromhex(color[1:]))) / 255)
 
 
 def paint(color: str) -> Floats:
@@ -56,11 +57,12 @@ class Faces:
         vertices[..., POSITION], vertices[..., NORMAL], vertices[..., PAINT] = corners, normals, paints
         vertices[..., PATTERN], vertices[..., GLOW] = pattern, glow
         spokes = corners - corners[:, :1]
-        area = np.cross(spokes[:, 1:-1], spokes[:, 2:]).sum(1)
+        near, far = spokes[:, 1:-1], spokes[:, 2:]
+        area = (near[..., _NEXT] * far[..., _LAST] - near[..., _LAST] * far[..., _NEXT]).sum(1)
         backwards = (area * vertices[..., NORMAL].sum(1)).sum(1) < 0
         vertices[backwards] = vertices[backwards, ::-1]
         sizes = np.ptp(corners, axis=1)
-        slanted = (sizes.min(1) > 1e-6) & (np.median(sizes, axis=1) > _CHAMFER)
+        slanted = (sizes.min(1) > 1e-6) & ((sizes > _CHAMFER).sum(1) > 1)
         grain = np.broadcast_to([*sizes.max(0, initial=0), slanted.any()], (len(corners), 4))
         return cls(vertices.reshape(-1, vertices.shape[-1]), np.full(len(corners), corners.shape[1]), grain)
 
@@ -92,7 +94,7 @@ class Faces:
             vertices[:, POSITION] = vertices[:, POSITION] @ turn
             vertices[:, NORMAL] = vertices[:, NORMAL] @ turn
             grain[:, :3], grain[:, SLANTED] = grain[:, :3] @ np.abs(turn), 1
-        vertices[:, POSITION] += at
+        vertices[:, POSITION] += np.asarray(at)
         return Faces(vertices, self.counts, grain)
 
     def scattered(self, places: Floats, scales: Floats) -> Faces:
@@ -112,9 +114,7 @@ class Faces:
     def indexed(self) -> tuple[NDArray[np.float32], Integers]:
         """The distinct vertices, and the triangles between them that have an area."""
         rows = self.vertices.astype(np.float32) + 0  # adding 0 makes -0 the same bytes as 0
-        _, firsts, numbers = np.unique(
-            rows.view(f"V{rows.shape[1] * 4}"), return_index=True, return_inverse=True
-        )
+        _, firsts, numbers = np.unique(rows.view(f"V{rows.shape[1] * 4}"), return_index=True, return_inverse=True)
         fans = self.counts - 2
         first, step = np.repeat(self.starts, fans), counting(fans)
         triangles = np.column_stack([first, first + step + 1, first + step + 2])
@@ -127,7 +127,7 @@ EMPTY = Faces(np.zeros((0, sum(VERTEX_WIDTHS))), np.zeros(0, np.int64), np.zeros
 
 def together(parts: Iterable[Faces]) -> Faces:
     """Separate pieces in one mesh."""
-    parts = [EMPTY, *parts]
+    parts = list(parts) or [EMPTY]
     return Faces(
         np.concatenate([each.vertices for each in parts]),
         np.concatenate([each.counts for each in parts]),

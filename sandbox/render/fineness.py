@@ -12,7 +12,7 @@ from sandbox.render.slicing import CHUNK, Fineness, Steps
 from sandbox.state import Floats
 
 _DIVISIONS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)  # of a chunk; the last is the cap
-_AMOUNTS = np.array([0.25, 0.5, 0.75, 1.0])
+_AMOUNTS = np.array([1 / 3, 2 / 3, 1.0])
 _NUDGE = 0.5  # m
 _DIAGONALS = np.array([(1, 1, 1), (1, 1, -1), (1, -1, 1), (1, -1, -1)])
 
@@ -21,9 +21,7 @@ def measure_fineness(bending: Bending, low: Floats, high: Floats, tolerance: flo
     """For the worst place in a flat box about the anchor, and the worst amount."""
     curvatures, across_faces = _second_derivatives(bending, low, high)
     most = np.linalg.norm(curvatures, axis=-1).max(-1)
-    return Fineness(
-        _steps(across_faces, tolerance), _steps(curvatures, tolerance), tuple((most / tolerance).flat)
-    )
+    return Fineness(_steps(across_faces, tolerance), _steps(curvatures, tolerance), tuple((most / tolerance).flat))
 
 
 def _steps(curvatures: Floats, tolerance: float) -> Steps:
@@ -31,13 +29,13 @@ def _steps(curvatures: Floats, tolerance: float) -> Steps:
     while True:
         steps = CHUNK / np.take(_DIVISIONS, divisions)
         errors = _chord_error(curvatures, steps)
+        if errors.max() <= tolerance:
+            return tuple(steps.tolist())
         worst = curvatures[:, :, [errors.argmax()]]
         # Refine the coarsest of the axes that gain much, until none that matters can be refined.
-        gains = np.array(
-            [errors.max() - _chord_error(worst, steps * (1 - 0.3 * axis))[0] for axis in np.eye(3)]
-        )
+        gains = np.array([errors.max() - _chord_error(worst, steps * (1 - 0.3 * axis))[0] for axis in np.eye(3)])
         gains[divisions == len(_DIVISIONS) - 1] = 0
-        if errors.max() <= tolerance or gains.max() < 0.05 * errors.max():
+        if gains.max() < 0.05 * errors.max():
             return tuple(steps.tolist())
         divisions[np.where(gains > gains.max() / 2, steps, 0).argmax()] += 1
 
@@ -55,15 +53,13 @@ def _second_derivatives(bending: Bending, low: Floats, high: Floats) -> tuple[Fl
 
     A ring turns a floor's square into a trapezium: its diagonal slides, but stays in the floor.
     """
-    points = grid(*map(np.linspace, low, high, (17, 3, 4))).reshape(-1, 3)
+    points = grid(*map(np.linspace, low, high, (9, 3, 3))).reshape(-1, 3)
     pairs = list(itertools.combinations_with_replacement(range(3), 2))
     nudges = np.eye(3) * _NUDGE / 2
     stencil = np.array([[a * nudges[i] + b * nudges[j] for a in (1, -1) for b in (1, -1)] for i, j in pairs])
-    asked = np.broadcast_to(
-        points + stencil[:, :, None, None], (len(pairs), 4, len(_AMOUNTS), len(points), 3)
-    )
+    asked = np.broadcast_to(points + stencil[:, :, None, None], (len(pairs), 4, len(_AMOUNTS), len(points), 3))
     answers = bending.ask(asked, _AMOUNTS[:, None])
-    bent = np.where(answers.shown.all(1)[:, None, ..., None], answers.bent, 0).reshape(len(pairs), 4, -1, 3)
+    bent = np.where(np.asarray(answers.shown.all(1))[:, None, ..., None], answers.bent, 0).reshape(len(pairs), 4, -1, 3)
     differences = bent[:, 0] - bent[:, 1] - bent[:, 2] + bent[:, 3]
     rounding = 8 * np.finfo(np.float32).eps * np.abs(bent).max((1, -1))
     differences[np.linalg.norm(differences, axis=-1) <= rounding] = 0

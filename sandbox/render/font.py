@@ -48,12 +48,14 @@ class Font:
         self.atlas = Texture((_ATLAS, _ATLAS), GL.GL_R8, GL.GL_RED, GL.GL_NEAREST)
         self._start_afresh()
 
-    def make_room(self) -> None:
-        """Call between pictures: many sizes of window would fill the atlas in the end."""
-        if self._pen[1] > _ATLAS * 0.6:
+    def make_room(self) -> bool:
+        """Call between pictures: many sizes of window would fill the atlas. Returns whether it was emptied."""
+        full = self._pen[1] > _ATLAS * 0.6
+        if full:
             self._start_afresh()
         elif len(self._texts) > _MOST_TEXTS:
             self._texts.clear()
+        return full
 
     def letter(self, text: str, size: int, bold: bool) -> Lettering:
         key = text, size, bold
@@ -81,9 +83,7 @@ class Font:
             left, top, right, bottom = map(int, face.getbbox(character, anchor="ls"))
             image = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
             ImageDraw.Draw(image).text((-left, -top), character, 255, face, anchor="ls")
-            self._glyphs[key] = _Glyph(
-                (left, top, right, bottom), self._store(image), face.getlength(character)
-            )
+            self._glyphs[key] = _Glyph((left, top, right, bottom), self._store(image), face.getlength(character))
         return self._glyphs[key]
 
     def _store(self, image: Image.Image) -> tuple[int, int]:
@@ -94,7 +94,5 @@ class Font:
         if y + image.height <= _ATLAS:
             self.atlas.bind()
             GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
-            GL.glTexSubImage2D(
-                GL.GL_TEXTURE_2D, 0, x, y, *image.size, GL.GL_RED, GL.GL_UNSIGNED_BYTE, image.tobytes()
-            )
+            GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, x, y, *image.size, GL.GL_RED, GL.GL_UNSIGNED_BYTE, image.tobytes())
         return x, y

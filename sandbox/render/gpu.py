@@ -57,6 +57,7 @@ class Program:
                     GL.glUniform1i(place, int(value))
 
     def free(self) -> None:
+        GL.glUseProgram(0)  # or it would linger, and ImGui would try to restore it
         GL.glDeleteProgram(self.handle)
 
     def _attach(self, stage: int, source: Source) -> None:
@@ -121,12 +122,34 @@ class VertexArray:
         GL.glDeleteVertexArrays(1, [self.handle])
 
 
-class Target:
-    """Something to draw into, of colour buffers in `formats`, with depth if asked."""
+class Surface:
+    """Somewhere to draw: a framebuffer from `left` pixels on."""
+
+    def __init__(self, handle: int, size: Size, left: int = 0) -> None:
+        self.handle, self.size, self.left = handle, size, left
+
+    def bind(self, size: Size | None = None) -> None:
+        """Draw into all of it, or into `size` pixels at its left."""
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.handle)
+        GL.glViewport(self.left, 0, *(size or self.size))
+
+    def clear(self, color: tuple[float, float, float] | None, size: Size) -> None:
+        """Its depth, and `size` pixels at its left if there is a colour. It must be bound."""
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        if color:
+            GL.glEnable(GL.GL_SCISSOR_TEST)
+            GL.glScissor(self.left, 0, *size)
+            GL.glClearColor(*color, 1)
+            GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+            GL.glDisable(GL.GL_SCISSOR_TEST)
+
+
+class Target(Surface):
+    """Off the screen: colour buffers in `formats`, with depth if asked."""
 
     def __init__(self, size: Size, formats: Sequence[int], *, depth: bool = False, samples: int = 0) -> None:
-        self.size, self.samples = size, samples
-        self.handle = int(GL.glGenFramebuffers(1))
+        super().__init__(int(GL.glGenFramebuffers(1)), size)
+        self.samples = samples
         self._buffers: list[int] = []
         self.bind()
         points = [GL.GL_COLOR_ATTACHMENT0 + index for index in range(len(formats))]
@@ -137,17 +160,11 @@ class Target:
         GL.glDrawBuffers(max(len(points), 1), points or [GL.GL_NONE])
         GL.glReadBuffer(points[-1] if points else GL.GL_NONE)
 
-    def bind(self) -> None:
-        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.handle)
-        GL.glViewport(0, 0, *self.size)
-
-    def copy_to(self, handle: int, left: int = 0) -> None:
-        width, height = self.size
+    def copy_to(self, other: Surface) -> None:
+        (width, height), left = self.size, other.left
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.handle)
-        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, handle)
-        GL.glBlitFramebuffer(
-            0, 0, width, height, left, 0, left + width, height, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST
-        )
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, other.handle)
+        GL.glBlitFramebuffer(0, 0, width, height, left, 0, left + width, height, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
 
     def read(self, dtype: type = np.uint8) -> NDArray[Any]:
         """The last colour buffer as RGBA, top row first."""

@@ -38,9 +38,7 @@ class Lattice:
         planes = _planes(view_projection)
         lengths = (self._centres[:, 1] + self._halves[:, 1] - floor).clip(0) / max(sunward[1], 1e-3)
         gains = (planes[:, :3] @ -sunward).clip(0)[:, None] * lengths
-        return self._visibility(
-            np.vstack([self._clearances(planes) + gains, self._clearances(_planes(light))])
-        )
+        return self._visibility(np.vstack([self._clearances(planes) + gains, self._clearances(_planes(light))]))
 
     def lowest_above(self, height: float) -> float:
         """The least bent height of any cell that reaches above a flat one."""
@@ -53,7 +51,7 @@ class Lattice:
 
     def _visibility(self, clearances: Floats) -> Visibility:
         seen = ~(clearances < 0).any(0)  # a cell with no bounds counts as seen
-        return Visibility(self._lines, seen.reshape(self._shape))
+        return Visibility(self._lines, np.reshape(seen, self._shape))
 
 
 def _planes(matrix: Floats) -> Floats:
@@ -72,9 +70,7 @@ class Visibility:
     def of(self, lows: Floats, highs: Floats) -> Flags:
         """Whether any part of each flat box may be in view."""
         x, y, z = (
-            np.array([line.searchsorted(lows[:, axis]), line.searchsorted(highs[:, axis]) + 1])[
-                _CORNERS[:, axis]
-            ]
+            np.array([line.searchsorted(lows[:, axis]), line.searchsorted(highs[:, axis]) + 1])[_CORNERS[:, axis]]
             for axis, line in enumerate(self._lines)
         )
         return np.asarray(_SIGNS @ self._sums[x, y, z] > 0)

@@ -11,7 +11,7 @@ from sandbox.render.canvas import Canvas, Rect, ink
 from sandbox.render.faces import counting
 from sandbox.render.theatre import Frame
 from sandbox.render.view import Lines, View
-from sandbox.state import Floats, wrapped
+from sandbox.state import Floats
 
 HOVER = ink("#d6249f")
 
@@ -95,9 +95,7 @@ class Overlay:
         """Veil what lies beyond the level's ends, and draw the line below which the player respawns."""
         canvas, pane, frame, layout = self._canvas, self._pane, self._frame, self._frame.level.layout
         if layout.edges != "open":
-            left, right = (
-                pane.centre[0] + (side * layout.width / 2 - frame.anchor) * scale for side in (-1, 1)
-            )
+            left, right = (pane.centre[0] + (side * layout.width / 2 - frame.anchor) * scale for side in (-1, 1))
             for beyond in (
                 Rect(0, 0, max(left, 0), pane.bottom),
                 Rect(min(right, pane.right), 0, pane.right, pane.bottom),
@@ -128,7 +126,7 @@ def _round_step(wanted: float, least: float) -> float:
 
 
 def _multiples(middle: float, reach: float, step: float) -> Floats:
-    return np.arange(math.ceil((middle - reach) / step), math.floor((middle + reach) / step) + 1) * step
+    return np.asarray(np.arange(math.ceil((middle - reach) / step), math.floor((middle + reach) / step) + 1) * step)
 
 
 def _cut(edges: Floats, low: float, high: float, axis: int = 0) -> Floats:

@@ -11,10 +11,10 @@ from sandbox.level.layout import Layout
 from sandbox.render.cast import Group
 from sandbox.render.faces import FIRST_OBJECT, GROUND, OWN, PLAYER, Faces
 from sandbox.render.gpu import Size
-from sandbox.render.slicing import CHUNK
 from sandbox.render.looks.ground import is_ground
 from sandbox.render.meshes import Mesh
 from sandbox.render.scene import Scene
+from sandbox.render.slicing import CHUNK
 from sandbox.render.staging import Staged, stage
 from sandbox.render.theatre import Frame
 from sandbox.state import Point, wrapped
@@ -62,9 +62,7 @@ class Picker:
         ys = np.arange(max(bottom, middle - 100), min(max(top, middle) + _PLANE_ABOVE, middle + 100), CHUNK)
         rows = [(x, y, 0, 0, min(right - x, CHUNK) / CHUNK, 1, 1, 0, 0, 0, 0, 0) for x in xs for y in ys]
         group = Group.of([(self._tile, np.reshape(rows, (-1, 12)))])
-        return stage(
-            group, group.instances, 0, frame.window, 0, closed=False, fineness=frame.actors[0].fineness
-        )
+        return stage(group, group.instances, 0, frame.window, 0, closed=False, fineness=frame.actors[0].fineness)
 
 
 def _ground_at(layout: Layout, at: tuple[float, float, float]) -> int | None:
@@ -77,7 +75,5 @@ def _ground_at(layout: Layout, at: tuple[float, float, float]) -> int | None:
         for index in np.flatnonzero(near).tolist():
             if is_ground(thing := layout.objects[index]):
                 across = shapely.Polygon(thing.outline() + thing.at).distance(shapely.Point(point))
-                candidates.append(
-                    (round(across + max(abs(z - thing.z) - thing.thickness / 2 - 0.1, 0), 3), -index)
-                )
+                candidates.append((round(across + max(abs(z - thing.z) - thing.thickness / 2 - 0.1, 0), 3), -index))
     return -min(candidates)[1] if candidates else None

@@ -32,9 +32,7 @@ class Probe:
         self._array.read_from(self._questions, [4])
         self._target = Target((1, 1), [GL.GL_RGBA8])  # nothing is drawn, but a draw needs a complete target
 
-    def ask(
-        self, program: Program, uniforms: Mapping[str, Any], points: ArrayLike, amounts: ArrayLike
-    ) -> Answers:
+    def ask(self, program: Program, uniforms: Mapping[str, Any], points: ArrayLike, amounts: ArrayLike) -> Answers:
         """`points` are measured from the anchor, and `amounts` broadcast over them."""
         points = np.asarray(points)
         questions = np.empty((*points.shape[:-1], 4), np.float32)

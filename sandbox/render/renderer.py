@@ -19,10 +19,10 @@ from sandbox.render.canvas import Canvas, Rect
 from sandbox.render.diagram.labels import PAPER
 from sandbox.render.diagram.page import Page
 from sandbox.render.diagram.plan import Plan, spans_of
-from sandbox.render.gpu import Target, resized
+from sandbox.render.gpu import Surface, Target, resized
 from sandbox.render.overlay import Overlay
 from sandbox.render.picking import Pick, Picker
-from sandbox.render.scene import Scene, has_shadows
+from sandbox.render.scene import Scene, has_shadows, is_smoothed
 from sandbox.render.shaders import Shaders
 from sandbox.render.staging import Tally
 from sandbox.render.theatre import Frame, Theatre
@@ -58,35 +58,21 @@ class Renderer:
     @property
     def uniforms(self) -> dict[str, Any]:
         plain = self.frame is not None and self.frame.level.params.look.plain
-        return self.shaders["unlit" if plain else "world"].values if self.shaders.ready else {}
+        return self.shaders["simple" if plain else "world"].values if self.shaders.ready else {}
 
-    def draw(self, view: View) -> Target:
-        self.tally, self._view, self.frame, self.page = Tally(), view, None, None
-        self._select_shaders(view.level)
-        picture = self._picture = resized(self._picture, view.size, depth=True)
-        if not self.shaders.ready:
-            _wipe(picture)
-            return picture
-        (width, height), split, canvas = view.size, view.scene_width, self._canvas
-        aspect = split / height if split else _UNSEEN_ASPECT
-        density = canvas.density = view.density
-        with self._stage("prepare"):
-            frame = self.frame = self._theatre.frame(view.level, view.snapshot, aspect)
-        self._draw_scene(frame, (split, height), picture)
-        with self._stage("diagram and overlay"):
-            if split:
-                Overlay(canvas, frame, Rect(0, 0, split / density, height / density)).draw(view)
-            if split < width:
-                pane = Rect(split / density, 0, width / density, height / density)
-                layout = view.level.layout
-                spans = self._theatre.keep("spans", (layout,), lambda: spans_of(layout))
-                self.page = Page(canvas, Plan(frame, spans, aspect, view.marker), pane, view.marker)
-                self.page.draw()
-            canvas.flush(self.shaders["canvas"], picture, self.tally)
-        return picture
+    def draw(self, view: View, window: Surface | None = None) -> None:
+        """Into the window, or else off the screen, for `image`."""
+        # Going through a copy costs the software renderer 6 ms; but samples resolve only into their own format.
+        if window and not is_smoothed(view.level.params):
+            self._draw(view, window)
+            return
+        self._picture = resized(self._picture, view.size, depth=True)
+        self._draw(view, self._picture)
+        if window:
+            self._picture.copy_to(window)
 
     def image(self) -> Image:
-        """The last picture drawn."""
+        """The last picture drawn off the screen."""
         from PIL import Image
 
         assert self._picture is not None
@@ -100,9 +86,7 @@ class Renderer:
         if pixel[0] < view.scene_width:
             return self._picker.pick(frame, (view.scene_width, view.size[1]), pixel)
         x = self.page.flat_x_at((pixel[0] / view.density, pixel[1] / view.density)) if self.page else None
-        return (
-            None if x is None else Pick((x, frame.level.layout.top_at(x, frame.snapshot.player.at[1]), 0.0))
-        )
+        return None if x is None else Pick((x, frame.level.layout.top_at(x, frame.snapshot.player.at[1]), 0.0))
 
     def bend_points(self, level: Level, points: ArrayLike) -> Floats:
         """Flat points, measured from the anchor, as the shader bends them."""
@@ -119,11 +103,34 @@ class Renderer:
             if each:
                 each.free()
 
+    def _draw(self, view: View, picture: Surface) -> None:
+        self.tally, self._view, self.frame, self.page = Tally(), view, None, None
+        self._select_shaders(view.level)
+        if not self.shaders.ready:
+            _wipe(picture)
+            return
+        (width, height), split, canvas = view.size, view.scene_width, self._canvas
+        aspect = split / height if split else _UNSEEN_ASPECT
+        density = canvas.density = view.density
+        with self._stage("prepare"):
+            frame = self.frame = self._theatre.frame(view.level, view.snapshot, aspect)
+        self._draw_scene(frame, (split, height), picture)
+        with self._stage("diagram and overlay"):
+            if split:
+                Overlay(canvas, frame, Rect(0, 0, split / density, height / density)).draw(view)
+            if split < width:
+                pane = Rect(split / density, 0, width / density, height / density)
+                layout = view.level.layout
+                spans = self._theatre.keep("spans", (layout,), lambda: spans_of(layout))
+                self.page = Page(canvas, Plan(frame, spans, aspect, view.marker), pane, view.marker)
+                self.page.draw()
+            canvas.flush(self.shaders["canvas"], picture, self.tally)
+
     def _select_shaders(self, level: Level) -> None:
         switches = {"SHADOWS": has_shadows(level.params), "SOFT_EDGES": level.params.render.antialias}
         self.shaders.select(level.bend, tuple(name for name, on in switches.items() if on))
 
-    def _draw_scene(self, frame: Frame, size: tuple[int, int], picture: Target) -> None:
+    def _draw_scene(self, frame: Frame, size: tuple[int, int], picture: Surface) -> None:
         if size[0] and has_shadows(frame.level.params):
             with self._stage("shadows"):
                 self._scene.draw_shadows(frame, self.tally)
@@ -141,7 +148,7 @@ class Renderer:
             self.timings[name] = self.timings.get(name, 0.0) + time.perf_counter() - start
 
 
-def _wipe(picture: Target) -> None:
+def _wipe(picture: Surface) -> None:
     picture.bind()
     GL.glClearColor(*PAPER)
     GL.glClear(GL.GL_COLOR_BUFFER_BIT)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,9 +13,8 @@ from OpenGL import GL
 from sandbox.level.params import Params
 from sandbox.render.bending import cross, unit
 from sandbox.render.camera import direction
-from sandbox.render.cast import Group, MeshStore
-from sandbox.render.faces import OWN, Faces, rgb
-from sandbox.render.gpu import Size, Target, Texture, VertexArray, resized
+from sandbox.render.faces import rgb
+from sandbox.render.gpu import Size, Surface, Target, Texture, VertexArray, resized
 from sandbox.render.lattice import Visibility
 from sandbox.render.shaders import Shaders
 from sandbox.render.staging import Staged, Tally
@@ -26,11 +25,16 @@ _SHADOW_SIZE = 768  # texels
 _SHADOW_REACH = 16.0  # m either side of the middle of the map
 _SHADOW_DEPTH = 80.0  # m towards and away from the sun
 _SIDE_PAPER = (0.93, 0.955, 0.975)
-_NO_INK, _WIRE_INK = (0, 0, 0, 0), (0.1, 0.12, 0.22, 0.75)
+_EXACT_COLORS = {"u_ink": (0, 0, 0, 0), "u_lit": 0}
+_WIRES = {"u_ink": (0.1, 0.12, 0.22, 0.75)}
 
 
 def has_shadows(params: Params) -> bool:
     return params.look.shadows and not params.look.plain and params.camera.mode != "side"
+
+
+def is_smoothed(params: Params) -> bool:
+    return params.render.antialias and not params.look.plain
 
 
 class Scene:
@@ -55,46 +59,35 @@ class Scene:
             floor = frame.lattice.lowest_above(frame.level.layout.bounds[1])
             casters = frame.lattice.shading(frame.camera.view_projection, matrix, _to_sun(frame), floor)
         with _world_state():
-            self._unlit(frame, matrix, frame.actors, casters, tally)
+            self._simple(frame, matrix, frame.actors, casters, tally)
 
-    def draw(self, frame: Frame, picture: Target, size: Size, tally: Tally) -> None:
-        """Into the bottom left of `picture`."""
-        params, matrix = frame.level.params, frame.camera.view_projection
-        plain, everything = params.look.plain, frame.actors + frame.surroundings
-        samples = min(4, self._most_samples) if params.render.antialias and not plain else 0
-        if samples:
-            self._smoothed = resized(self._smoothed, size, depth=True, samples=samples)
-        target = self._smoothed if samples and self._smoothed else picture
-        target.bind()
-        GL.glViewport(0, 0, *size)
-        has_sky = not plain and not frame.camera.parallel
-        _clear(size, None if has_sky else (0, 0, 0) if plain else _SIDE_PAPER)
+    def draw(self, frame: Frame, picture: Surface, size: Size, tally: Tally) -> None:
+        """Into the left of `picture`."""
+        params = frame.level.params
+        target = picture
+        if is_smoothed(params):
+            target = self._smoothed = resized(self._smoothed, size, depth=True, samples=min(4, self._most_samples))
+        target.bind(size)
+        has_sky = not params.look.plain and not frame.camera.parallel
+        target.clear(None if has_sky else (0, 0, 0) if params.look.plain else _SIDE_PAPER, size)
         with _world_state():
             if params.debug.wireframe:
                 GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
                 GL.glPolygonOffset(1, 2)
-            if plain:
-                self._unlit(frame, matrix, everything, frame.visibility, tally)
-            else:
-                self._shadow_map.bind()
-                self._shaders["world"].use(_bend_uniforms(frame, matrix) | _light_uniforms(frame))
-                for staged in everything:
-                    staged.draw(frame.visibility, tally)
+            self._draw_world(frame, tally)
             GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         if has_sky:
             self._draw_sky(frame, tally)
         if params.debug.wireframe:
             with _world_state():
                 GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-                self._unlit(frame, matrix, frame.actors, frame.visibility, tally, _WIRE_INK)
+                self._simple(frame, frame.camera.view_projection, frame.actors, frame.visibility, tally, _WIRES)
                 GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
         GL.glFlush()  # the software renderer's threads paint while Python lays out the diagram
-        if target is not picture:
-            target.copy_to(picture.handle)
+        if isinstance(target, Target) and target is not picture:
+            target.copy_to(picture)
 
-    def pick(
-        self, frame: Frame, size: Size, pixel: tuple[float, float], layers: list[Staged]
-    ) -> Floats | None:
+    def pick(self, frame: Frame, size: Size, pixel: tuple[float, float], layers: list[Staged]) -> Floats | None:
         """The flat point from the anchor, and the object's number, of what `layers` show at a pixel."""
         (width, height), (x, y) = size, pixel
         one_pixel = np.diag([width, height, 1.0, 1.0])
@@ -105,7 +98,7 @@ class Scene:
         GL.glClearBufferfv(GL.GL_COLOR, 1, np.full(4, -1, np.float32))
         with _world_state():
             GL.glDisable(GL.GL_CULL_FACE)
-            self._unlit(frame, matrix, layers, frame.lattice and frame.lattice.seen_by(matrix), Tally())
+            self._simple(frame, matrix, layers, frame.lattice.seen_by(matrix) if frame.lattice else None, Tally())
         found: Floats = self._picked.read(np.float32)[0, 0].astype(np.float64)
         return found if found[3] >= 0 else None
 
@@ -114,24 +107,37 @@ class Scene:
             if each:
                 each.free()
 
-    def _unlit(
+    def _draw_world(self, frame: Frame, tally: Tally) -> None:
+        params, matrix = frame.level.params, frame.camera.view_projection
+        if params.look.plain:
+            self._simple(frame, matrix, frame.actors, frame.visibility, tally)
+            return
+        # The sea is the largest thing in the picture, so shadows on it are part of the costlier look.
+        shadowed = frame.sea if is_smoothed(params) else []
+        light = _light_uniforms(frame)
+        self._shadow_map.bind()
+        self._shaders["world"].use(_bend_uniforms(frame, matrix) | light)
+        for staged in frame.actors + shadowed:
+            staged.draw(frame.visibility, tally)
+        rest = frame.backdrop + ([] if shadowed else frame.sea)
+        self._simple(frame, matrix, rest, frame.visibility, tally, light | {"u_lit": 1})
+
+    def _simple(
         self,
         frame: Frame,
         matrix: Floats,
         layers: list[Staged],
         visibility: Visibility | None,
         tally: Tally,
-        ink: tuple[float, ...] = _NO_INK,
+        extra: dict[str, Any] | None = None,
     ) -> None:
-        self._shaders["unlit"].use(_bend_uniforms(frame, matrix) | {"u_ink": ink})
+        self._shaders["simple"].use(_bend_uniforms(frame, matrix) | _EXACT_COLORS | (extra or {}))
         for staged in layers:
             staged.draw(visibility, tally)
 
     def _draw_sky(self, frame: Frame, tally: Tally) -> None:
         camera, look = frame.camera, frame.level.params.look
-        rays = np.column_stack(
-            [camera.right * camera.spread[0], camera.up * camera.spread[1], camera.forward]
-        )
+        rays = np.column_stack([camera.right * camera.spread[0], camera.up * camera.spread[1], camera.forward])
         sky = {
             "u_rays": rays,
             "u_sky": rgb(look.sky),
@@ -145,16 +151,6 @@ class Scene:
         GL.glDisable(GL.GL_DEPTH_TEST)
         tally.triangles += 1
         tally.draw_calls += 1
-
-
-def _clear(size: Size, color: tuple[float, float, float] | None) -> None:
-    GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-    if color:
-        GL.glEnable(GL.GL_SCISSOR_TEST)
-        GL.glScissor(0, 0, *size)
-        GL.glClearColor(*color, 1)
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
-        GL.glDisable(GL.GL_SCISSOR_TEST)
 
 
 @contextmanager
@@ -171,7 +167,7 @@ def _world_state() -> Iterator[None]:
 
 def _bend_uniforms(frame: Frame, matrix: Floats) -> dict[str, Any]:
     bending = frame.bending
-    window = *frame.window, float(not bending.closed)
+    window = *frame.window, float(not (bending.closed and bending.period))
     return bending.uniforms | {"amount": bending.amount, "u_view_projection": matrix, "u_window": window}
 
 
@@ -183,18 +179,18 @@ def _haze_uniforms(frame: Frame) -> dict[str, Any]:
 
 def _light_uniforms(frame: Frame) -> dict[str, Any]:
     layout, look = frame.level.layout, frame.level.params.look
-    check = (
-        layout.width / (2 * round(layout.width / 2)) if layout.period else 1.0
-    )  # m; a whole number to a lap
+    to_sun, subject = _to_sun(frame), frame.camera.subject
+    check = layout.width / (2 * round(layout.width / 2)) if layout.period else 1.0  # m; a whole number to a lap
     return _haze_uniforms(frame) | {
         "u_eye": frame.camera.eye,
         "u_shadow_matrix": _shadow_matrix(frame),
         "u_shadow_texel": 1 / _SHADOW_SIZE,
-        "u_to_sun": _to_sun(frame),
-        "u_up": frame.camera.subject.up,
-        "u_sunlight": rgb(look.sun) * 0.42,
-        "u_skylight": 0.56 + rgb(look.sky) * 0.24,
-        "u_bounce_light": 0.47 + rgb(look.water) * 0.13,
+        "u_to_sun": to_sun,
+        "u_flat_to_sun": (to_sun @ subject.right, to_sun @ subject.up, to_sun @ subject.forward),
+        "u_up": subject.up,
+        "u_sunlight": rgb(look.sun) * 0.39,
+        "u_skylight": 0.6 + rgb(look.sky) * 0.22,
+        "u_bounce_light": 0.6 + rgb(look.water) * 0.1,
         "u_checks": (frame.anchor % (2 * check), 1 / check),
     }
 

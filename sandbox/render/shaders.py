@@ -13,7 +13,7 @@ from sandbox.render.sources import Source, assemble
 # By name: the vertex file, the fragment file, and the outputs that are read back.
 _RECIPES = {
     "probe": ("probe.vert", None, ("v_bent", "v_viewer", "v_angle")),
-    "unlit": ("unlit.vert", "unlit.frag", ()),
+    "simple": ("simple.vert", "simple.frag", ()),
     "world": ("world.vert", "world.frag", ()),
     "sky": ("sky.vert", "sky.frag", ()),
     "canvas": ("canvas.vert", "canvas.frag", ()),
@@ -67,7 +67,9 @@ class Shaders:
         vertex = assemble(self.folder / vertex_file, bend)
         fragment = self._fragment(fragment_file, defines) if fragment_file else None
         key = vertex.text, fragment.text if fragment else ""
-        self._compiled[key] = self._compiled.pop(key, None) or Program(vertex, fragment, captured)
+        # Taking it out and putting it back keeps the most recently used last.
+        known = key in self._compiled
+        self._compiled[key] = self._compiled.pop(key) if known else Program(vertex, fragment, captured)
         return self._compiled[key]
 
     def _fragment(self, file: str, defines: tuple[str, ...]) -> Source:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sandbox.render.faces import SLANTED, Faces, counting, together
+from sandbox.state import Floats
 
 CHUNK = 8.0  # m; every step divides it, so that chunks share vertices
 
@@ -20,11 +21,9 @@ _ON_LINE = 1e-7  # m
 class Fineness(NamedTuple):
     square: Steps  # for pieces whose faces lie along the axes
     slanted: Steps  # for the rest, which a bend also twists
-    curvatures: tuple[
-        float, ...
-    ]  # 3 by 3: the largest second derivatives, in tolerances for each square metre
+    curvatures: tuple[float, ...]  # 3 by 3: the largest second derivatives, in tolerances for each square metre
 
-    def cut(self, faces: Faces, scale: float = 1.0, *, turns: bool = False) -> Faces:
+    def cuts(self, faces: Faces, scale: float = 1.0, *, turns: bool = False) -> Cuts:
         """For a mesh that is drawn at up to `scale` times its size; one that `turns` may have any side along x."""
         sizes = faces.grain[:, :3] * scale
         slanted = (faces.grain[:, SLANTED] > 0) | turns
@@ -34,29 +33,38 @@ class Fineness(NamedTuple):
         x, y, z = self.slanted
         if turns:
             x = y = min(x, y) / 2**0.5  # a cell's diagonal may lie along either
-        parts = [faces.take(~coarse)]
-        for chosen, steps in ((coarse & ~slanted, self.square), (coarse & slanted, (x, y, z))):
-            if chosen.any():
-                parts.append(subdivided(faces.take(chosen), [step / scale for step in steps]))
-        return together(parts)
+        steps = np.where(slanted[:, None], (x, y, z), self.square) / scale
+        steps[~coarse[:, None] | (faces.grain[:, :3] <= steps + _ON_LINE)] = np.inf
+        return Cuts(steps.tobytes())
 
 
-def subdivided(faces: Faces, steps: Sequence[float]) -> Faces:
-    for axis, step in enumerate(steps):
-        coarse = faces.grain[:, axis] > step + _ON_LINE
-        if coarse.any():
-            faces = together([faces.take(~coarse), _sliced(faces.take(coarse), axis, step)])
+class Cuts(NamedTuple):
+    steps: bytes  # along x, y and z for each face; infinite where it is left whole
+
+    def made_in(self, faces: Faces) -> Faces:
+        # The steps ride along in place of the grain, which is no longer needed.
+        faces = replace(faces, grain=np.frombuffer(self.steps).reshape(-1, 3))
+        for axis in range(3):
+            faces = _sliced(faces, axis, faces.grain[:, axis])
+        return faces
+
+
+def split_into_chunks(faces: Faces) -> Faces:
+    for axis in (0, 1):
+        faces = _sliced(faces, axis, np.where(faces.grain[:, axis] > CHUNK + _ON_LINE, CHUNK, np.inf))
     return faces
 
 
-def _sliced(faces: Faces, axis: int, step: float) -> Faces:
+def _sliced(faces: Faces, axis: int, steps: Floats) -> Faces:
+    if not np.isfinite(steps).any():
+        return faces
     low, high = faces.ranges(axis)
-    first = np.floor((low + _ON_LINE) / step)
-    slices = np.maximum(np.ceil((high - _ON_LINE) / step) - first, 1).astype(np.int64)
+    first = np.floor((low + _ON_LINE) / steps)
+    slices = np.maximum(np.ceil((high - _ON_LINE) / steps) - first, 1).astype(np.int64)
     crossing = np.flatnonzero(slices > 1)
-    cells = np.repeat(first[crossing], slices[crossing]) + counting(slices[crossing])
-    copies = faces.take(np.repeat(crossing, slices[crossing]))
-    return together([faces.take(slices == 1), clipped(copies, axis, cells * step, (cells + 1) * step)])
+    sources = np.repeat(crossing, slices[crossing])
+    cells, steps = first[sources] + counting(slices[crossing]), steps[sources]
+    return together([faces.take(slices == 1), clipped(faces.take(sources), axis, cells * steps, (cells + 1) * steps)])
 
 
 def clipped(faces: Faces, axis: int, low: ArrayLike, high: ArrayLike) -> Faces:

@@ -10,7 +10,7 @@ from sandbox.render.cast import Group
 from sandbox.render.faces import counting
 from sandbox.render.lattice import Visibility
 from sandbox.render.looks.pieces import ANGLE, AT, SCALE, TURN
-from sandbox.render.meshes import Mesh
+from sandbox.render.meshes import Mesh, packed
 from sandbox.render.slicing import Fineness
 from sandbox.state import Floats, Integers
 
@@ -33,11 +33,9 @@ class Staged:
     fineness: Fineness
 
     def draw(self, visibility: Visibility | None, tally: Tally) -> None:
-        chosen = (
-            np.flatnonzero(visibility.of(self.lows, self.highs)) if visibility else np.arange(len(self.lows))
-        )
+        chosen = np.flatnonzero(visibility.of(self.lows, self.highs)) if visibility else np.arange(len(self.lows))
         chosen = chosen[np.argsort(self.mesh_of[chosen], kind="stable")]
-        instances, first = self.instances[chosen].astype(np.float32), 0
+        instances, first = packed(self.instances[chosen]), 0
         for mesh, count in zip(self.meshes, np.bincount(self.mesh_of[chosen]).tolist(), strict=False):
             if not count:
                 continue
@@ -84,6 +82,4 @@ def _boxes(instances: Floats, boxes: Floats) -> tuple[Floats, Floats]:
     lows, highs = boxes[:, 0] * instances[:, SCALE], boxes[:, 1] * instances[:, SCALE]
     turned = ((instances[:, ANGLE] != 0) | (instances[:, TURN] != 0))[:, None]
     reach = np.linalg.norm(np.maximum(-lows, highs), axis=1, keepdims=True)
-    return instances[:, AT] + np.where(turned, -reach, lows), instances[:, AT] + np.where(
-        turned, reach, highs
-    )
+    return instances[:, AT] + np.where(turned, -reach, lows), instances[:, AT] + np.where(turned, reach, highs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -13,15 +14,15 @@ from sandbox.level.loading import Level
 from sandbox.render.bending import Bending, bend_uniforms
 from sandbox.render.camera import Camera, place_camera, side_frame
 from sandbox.render.cast import Cast, Group, MeshStore, chunked
-from sandbox.render.faces import Faces, together
+from sandbox.render.faces import Faces
 from sandbox.render.fineness import measure_fineness
-from sandbox.render.slicing import CHUNK, Fineness
 from sandbox.render.lattice import Lattice, Visibility
 from sandbox.render.looks import backdrop
 from sandbox.render.looks.character import figure
 from sandbox.render.looks.particles import particles
 from sandbox.render.probe import Probe
 from sandbox.render.shaders import Shaders
+from sandbox.render.slicing import CHUNK, Fineness
 from sandbox.render.staging import Staged, stage
 from sandbox.state import Floats, Snapshot
 
@@ -44,7 +45,8 @@ class Frame:
     camera: Camera
     sea_height: float  # m, bent
     actors: list[Staged]  # these cast shadows, and can be picked
-    surroundings: list[Staged]
+    backdrop: list[Staged]
+    sea: list[Staged]
     lattice: Lattice | None  # None when culling is off
     visibility: Visibility | None
 
@@ -52,7 +54,7 @@ class Frame:
 class Theatre:
     def __init__(self, shaders: Shaders) -> None:
         self._shaders, self._probe = shaders, Probe()
-        self._level_meshes, self._backdrop_meshes, self._figure_meshes = MeshStore(), MeshStore(), MeshStore()
+        self._stores: defaultdict[str, MeshStore] = defaultdict(MeshStore)
         self._made: dict[str, tuple[Any, Any]] = {}
 
     def bending(self, level: Level) -> Bending:
@@ -79,16 +81,16 @@ class Theatre:
             anchor,
             window,
             camera,
-            self.keep("sea", (bending, sea), lambda: float(bending.ask([(0, sea, 0)]).bent[0, 1])),
+            self.keep("sea height", (bending, sea), lambda: float(bending.ask([(0, sea, 0)]).bent[0, 1])),
             self._actors(level, snapshot, bending, anchor, window),
-            self._surroundings(level, bending, anchor, window),
+            *self._surroundings(level, bending, anchor, window),
             lattice,
             lattice.seen_by(camera.view_projection) if lattice else None,
         )
 
     def free(self) -> None:
         self._probe.free()
-        for store in (self._level_meshes, self._backdrop_meshes, self._figure_meshes):
+        for store in self._stores.values():
             store.keep_only([])
 
     def keep(self, name: str, sources: Any, make: Callable[[], Made]) -> Made:
@@ -105,9 +107,7 @@ class Theatre:
         def measure() -> tuple[Floats, Floats]:
             depths = [thing.z + side * thing.thickness / 2 for thing in layout.objects for side in (-1, 1)]
             heights = [*layout.boxes[:, 1::2].ravel(), layout.spawn[1]]
-            return np.array([0, min(heights), min([*depths, -1])]), np.array(
-                [0, max(heights) + 1, max([*depths, 1])]
-            )
+            return np.array([0, min(heights), min([*depths, -1])]), np.array([0, max(heights) + 1, max([*depths, 1])])
 
         return self.keep("content box", (layout,), measure)
 
@@ -138,14 +138,14 @@ class Theatre:
         layout, params, plain = level.layout, level.params, level.params.look.plain
 
         def make_cast() -> Cast:
-            cast = Cast(self._level_meshes, layout, plain)
-            self._level_meshes.keep_only(cast.group.meshes)
+            cast = Cast(self._stores["level"], layout, plain)
+            self._own("level", cast.group)
             return cast
 
         cast = self.keep("cast", (layout, plain), make_cast)
         passing = figure(snapshot, params.player, plain) + ([] if plain else particles(snapshot))
         size = max(params.player.width, params.player.height)
-        extras = Group.of([(self._figure_meshes.model(faces, size, False), rows) for faces, rows in passing])
+        extras = Group.of([(self._stores["figure"].model(faces, size, False), rows) for faces, rows in passing])
         fineness = self._fineness("fineness", bending, *self._content_box(layout), params.render.tolerance)
         return [
             stage(group, rows, anchor, window, layout.period, closed=bending.closed, fineness=fineness)
@@ -154,38 +154,40 @@ class Theatre:
 
     def _surroundings(
         self, level: Level, bending: Bending, anchor: float, window: tuple[float, float]
-    ) -> list[Staged]:
+    ) -> tuple[list[Staged], list[Staged]]:
+        """The backdrop and the sea."""
         look = level.params.look
         if look.plain or level.params.camera.mode == "side":
-            return []
+            return [], []
         period, height = backdrop.backdrop_period(level.layout), backdrop.sea_level(level.layout)
-        nearest = self.keep(
-            "nearest", (bending.program, bending.uniforms), lambda: bending.shown_until((0, 0, -1), 1)
-        )
-        parts: list[Faces] = [backdrop.distance(period)] if look.backdrop else []
-        if look.sea:
-            parts.append(backdrop.sea(period, min(nearest * 0.999, _NEAREST_SEA), look.water))
-
-        def make() -> Group:
-            group = Group.of(chunked(self._backdrop_meshes, together(parts), height))
-            self._backdrop_meshes.keep_only(group.meshes)
-            return group
-
-        group = self.keep("backdrop", (parts, height), make)
         box = np.array([0, height, 0]), np.array([0, height + backdrop.HIGHEST, backdrop.DEEPEST])
-        fineness = self._fineness(
-            "far fineness", bending, *box, level.params.render.tolerance * _BACKDROP_SLACK
-        )
-        return [
-            stage(group, group.instances, anchor, window, period, closed=bending.closed, fineness=fineness)
-        ]
+        fineness = self._fineness("far fineness", bending, *box, level.params.render.tolerance * _BACKDROP_SLACK)
+        nearest = self.keep("nearest", (bending.program, bending.uniforms), lambda: bending.shown_until((0, 0, -1), 1))
+
+        def staged(name: str, faces: Faces) -> list[Staged]:
+            group = self.keep(
+                name, (faces, height), lambda: self._own(name, Group.of(chunked(self._stores[name], faces, height)))
+            )
+            place, closed = (anchor, window, period), bending.closed and bool(bending.period)
+            return self.keep(
+                f"staged {name}",
+                (faces, height, place, closed, fineness),
+                lambda: [stage(group, group.instances, *place, closed=closed, fineness=fineness)],
+            )
+
+        water = backdrop.sea(period, min(nearest * 0.999, _NEAREST_SEA), look.water)
+        return staged("backdrop", backdrop.distance(period)) if look.backdrop else [], staged(
+            "sea", water
+        ) if look.sea else []
+
+    def _own(self, name: str, group: Group) -> Group:
+        """Free the meshes of the group that this one replaces."""
+        self._stores[name].keep_only(group.meshes)
+        return group
 
 
 def _lines(low: float, high: float, cells: int, least: float, most: float) -> Floats:
     """Fine cells over the level's own objects, and two coarse ones on either side for all else."""
     low, high = low - 0.25, high + 0.25
-    before, after = (
-        np.linspace(min(least, low - _MARGIN), low, 3),
-        np.linspace(high, max(most, high + _MARGIN), 3),
-    )
+    before, after = (np.linspace(min(least, low - _MARGIN), low, 3), np.linspace(high, max(most, high + _MARGIN), 3))
     return np.concatenate([before[:-1], np.linspace(low, high, cells + 1), after[1:]])

@@ -9,7 +9,7 @@ import pymunk
 
 from sandbox.level.params import PlayerParams
 from sandbox.sim.world import ANYTHING, Part, Role, World
-from sandbox.state import TICK, Point
+from sandbox.state import Point
 
 NEAR = 0.02  # m; closer than this counts as touching
 CEILING = -0.3  # a normal whose y is lower stops a rise
@@ -174,9 +174,7 @@ class Capsule:
             self.wedged |= last is not None and last[0] * normal_x < 0 and min(last[1], normal_y) > 0
             last = contact.normal
         self._deepest(time)
-        if any(
-            each.part.body is None and not each.passing and each.gap < -_JAMMED for each in self.obstacles
-        ):
+        if any(each.part.body is None and not each.passing and each.gap < -_JAMMED for each in self.obstacles):
             self.x, self.y = start
             self._deepest(time)
 

@@ -35,7 +35,5 @@ def free_spot(solid: Any, centre: Point, radius: float, rise: float = 0.0) -> Po
         free = shapely.difference(shapely.LineString([centre, (x + way_x * _FAR, y + way_y * _FAR)]), blocked)
         if not free.is_empty:
             distance = float(shapely.distance(shapely.Point(centre), free)) + _TOUCH / 2
-            exits.append(
-                (distance * (_SIDEWAYS_COST if way_x else 1), (x + way_x * distance, y + way_y * distance))
-            )
+            exits.append((distance * (_SIDEWAYS_COST if way_x else 1), (x + way_x * distance, y + way_y * distance)))
     return min(exits)[1] if exits else centre

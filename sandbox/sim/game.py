@@ -11,7 +11,7 @@ import shapely
 from sandbox.level.layout import Layout
 from sandbox.level.objects import Thing
 from sandbox.level.params import Params
-from sandbox.sim import movers, triggers  # noqa: F401 - importing registers their behaviours
+from sandbox.sim import movers, triggers
 from sandbox.sim.behaviour import BEHAVIOURS, Behaviour
 from sandbox.sim.freeing import free_spot
 from sandbox.sim.loose import LooseBody
@@ -97,11 +97,7 @@ class Game:
 
     def _adopt(self, old: Game) -> None:
         progress = self.progress
-        progress.tick, progress.deaths, progress.bursts = (
-            old.progress.tick,
-            old.progress.deaths,
-            old.progress.bursts,
-        )
+        progress.tick, progress.deaths, progress.bursts = (old.progress.tick, old.progress.deaths, old.progress.bursts)
         unedited: defaultdict[Thing, list[Behaviour]] = defaultdict(list)
         for behaviour in reversed(old.behaviours):
             unedited[behaviour.thing].append(behaviour)

@@ -9,11 +9,7 @@ from pymunk.batch import BodyFields, Buffer, get_space_bodies
 from sandbox.state import Floats
 
 _FIELDS = (
-    BodyFields.BODY_ID
-    | BodyFields.ANGLE
-    | BodyFields.POSITION
-    | BodyFields.VELOCITY
-    | BodyFields.ANGULAR_VELOCITY
+    BodyFields.BODY_ID | BodyFields.ANGLE | BodyFields.POSITION | BodyFields.VELOCITY | BodyFields.ANGULAR_VELOCITY
 )
 
 

@@ -45,7 +45,7 @@ def _edges(shape: pymunk.Shape) -> Floats:
 
 def _circle(radius: float) -> Floats:
     turns = (np.arange(20) + 0.5) * math.tau / 20
-    return radius * np.column_stack([np.cos(turns), np.sin(turns)])
+    return np.asarray(radius * np.column_stack([np.cos(turns), np.sin(turns)]))
 
 
 def _closed(corners: Floats) -> Floats:

@@ -219,11 +219,7 @@ class Player:
     def _wall_side(self) -> int:
         """The direction away from a wall within reach, or 0."""
         for contact in self.capsule.obstacles:
-            if (
-                contact.part.role is Role.SOLID
-                and contact.gap < _WALL_REACH
-                and abs(contact.normal[0]) > _WALL
-            ):
+            if contact.part.role is Role.SOLID and contact.gap < _WALL_REACH and abs(contact.normal[0]) > _WALL:
                 return 1 if contact.normal[0] > 0 else -1
         return 0
 
@@ -273,12 +269,7 @@ class Player:
         ]
         for contact in self._bumped:
             owner = contact.part.owner
-            if (
-                owner
-                and not owner.kicked
-                and contact.normal[0] * motion.run < 0
-                and contact.normal[1] > CEILING
-            ):
+            if owner and not owner.kicked and contact.normal[0] * motion.run < 0 and contact.normal[1] > CEILING:
                 motion.run = math.copysign(min(abs(motion.run), self.feel.push_speed), motion.run)
         speed_x, speed_y = motion.run + motion.carry_x, motion.rise
         if motion.grounded and (ground := capsule.ground):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -28,6 +27,7 @@ class Simulation:
     def __init__(self, level: Level) -> None:
         self.level: Level
         self.snapshot: Snapshot
+        self._outlines: Outlines | None
         self._start(level)
 
     @property
@@ -115,7 +115,7 @@ class Simulation:
 
     def _begin(self, game: Game) -> None:
         self._game = game
-        self._outlines: Outlines | None = None
+        self._outlines = None
         self._moving = np.array([each.index for each in game.moving], np.int64)
         self._names = tuple(game.layout.name_of(each.index) for each in game.moving)
 
@@ -136,9 +136,7 @@ class Simulation:
             motion=motion,
             touched=progress.touched,
             memory=(*game.player.memory(), *(progress.checkpoint or ())),
-            focus=self._focus.follow(player, self.level.params.camera, game.layout)
-            if follow
-            else self._focus.at,
+            focus=self._focus.follow(player, self.level.params.camera, game.layout) if follow else self._focus.at,
             bursts=progress.bursts,
         )
 
@@ -146,6 +144,4 @@ class Simulation:
 def _play_changes(before: Params, after: Params) -> dict[str, Value]:
     if before is after:
         return {}
-    return {
-        name: value for name, value in after.values.items() if changes_play(name) and before[name] != value
-    }
+    return {name: value for name, value in after.values.items() if changes_play(name) and before[name] != value}

@@ -11,7 +11,8 @@ from sandbox.sim.loose import LooseBody, overlap_depth
 from sandbox.sim.world import SLOP, STOPS_BODIES, Role, World
 from sandbox.state import TICK
 
-FAST = 0.025  # m a tick; a slower body sinks in too little to see
+_SINK = 0.02  # m; an overlap this small is too brief to see
+FAST = 0.025  # m a tick; a slower body is not swept
 
 
 def sweep(world: World, bodies: Iterable[LooseBody]) -> None:
@@ -38,16 +39,22 @@ def _first_stop(world: World, loose: LooseBody) -> tuple[float, pymunk.Vec2d] | 
         x + max(travel.x, 0) + margin,
         y + max(travel.y, 0) + margin,
     )
-    parts = (world.parts[shape] for shape in world.space.bb_query(box, STOPS_BODIES))
-    first, swung = None, abs(body.angular_velocity) * TICK * loose.swing
-    for other in dict.fromkeys(part.body for part in parts if part.owner is not loose):
-        other_travel = other.velocity * TICK if other else pymunk.Vec2d.zero()
-        relative = travel - other_travel
-        if (distance := relative.length + swung) > FAST:
-            share = _share_before_hit(_depth_along(world, loose, other, relative), distance, loose.inner)
-            if share < (first[0] if first else 1):
-                carries = other is not None and other.body_type == pymunk.Body.KINEMATIC
-                first = share, other_travel if carries else pymunk.Vec2d.zero()
+    swung = abs(body.angular_velocity) * TICK * loose.swing
+    threats: dict[pymunk.Body | None, pymunk.Vec2d] = {}  # and this body's travel relative to each
+    for shape in world.space.bb_query(box, STOPS_BODIES):
+        part = world.parts[shape]
+        if part.owner is not loose and part.body not in threats:
+            relative = travel - part.body.velocity * TICK if part.body else travel
+            _, _, distance, away = shape.point_query((x, y))
+            # Most neighbours are only being slid along or left behind, which this tells cheaply.
+            if swung - relative.dot(away) > max(distance - loose.reach, 0) + _SINK:
+                threats[part.body] = relative
+    first = None
+    for other, relative in threats.items():
+        share = _share_before_hit(_depth_along(world, loose, other, relative), relative.length + swung, loose.inner)
+        if share < (first[0] if first else 1):
+            carries = other is not None and other.body_type == pymunk.Body.KINEMATIC
+            first = share, travel - relative if carries else pymunk.Vec2d.zero()
     return first
 
 
@@ -69,11 +76,7 @@ def _depth_along(
         return relative.y < 0 and hit.contact_point_set.normal.y < 0 and hit.shape not in already
 
     def depth(share: float) -> float:
-        deeper = (
-            overlap_depth(hit.contact_point_set) - already.get(hit.shape, 0)
-            for hit in hits(share)
-            if stops(hit)
-        )
+        deeper = (overlap_depth(hit.contact_point_set) - already.get(hit.shape, 0) for hit in hits(share) if stops(hit))
         return max(deeper, default=0.0)
 
     return depth

@@ -26,9 +26,7 @@ class Coin(Behaviour):
     def build(self) -> None:
         world, (x, y) = self.world, self.start
         fixed = world.space.static_body
-        discs: list[pymunk.Shape] = [
-            pymunk.Circle(fixed, self.thing.radius, (x + by, y)) for by in world.copies
-        ]
+        discs: list[pymunk.Shape] = [pymunk.Circle(fixed, self.thing.radius, (x + by, y)) for by in world.copies]
         world.add(discs, Role.TRIGGER, self)
 
     def meet_player(self, player: Player, shape: pymunk.Shape) -> None:

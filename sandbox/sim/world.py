@@ -68,9 +68,7 @@ class World:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.space = pymunk.Space()
-        self.space.solver_mode = (
-            pymunk.SolverMode.BASELINE
-        )  # the others differ from one processor to the next
+        self.space.solver_mode = pymunk.SolverMode.BASELINE  # the others differ from one processor to the next
         self.space.collision_slop = SLOP
         self.space.collision_bias = 0.8**TICK_RATE  # a fifth of any deeper overlap is undone each tick
         self.space.idle_speed_threshold = 0.05  # m/s
@@ -82,9 +80,7 @@ class World:
         self.crushed: list[LooseBody] = []  # this tick
         self._waiting: list[pymunk.Shape] = []
         self.space.on_collision(Role.ONE_WAY, begin=_meet_one_way)
-        self.space.on_collision(
-            Role.PAD, Role.LOOSE, pre_solve=_meet_pad, data=(self.parts, self.pad_touches)
-        )
+        self.space.on_collision(Role.PAD, Role.LOOSE, pre_solve=_meet_pad, data=(self.parts, self.pad_touches))
         self.solid = self._add_ground()
 
     @property
@@ -172,9 +168,7 @@ def chain(body: pymunk.Body, ring: Floats) -> list[pymunk.Shape]:
 
 def ledges(body: pymunk.Body, ring: Floats) -> list[pymunk.Shape]:
     """The upward edges of an anticlockwise outline."""
-    return [
-        edge for edge in chain(body, ring) if isinstance(edge, pymunk.Segment) and edge.normal.y > _UPWARD
-    ]
+    return [edge for edge in chain(body, ring) if isinstance(edge, pymunk.Segment) and edge.normal.y > _UPWARD]
 
 
 def area(body: pymunk.Body, ring: Floats) -> list[pymunk.Shape]:

@@ -58,14 +58,10 @@ def screenshot(
     if view not in PANES:
         raise ValueError(f"view should be one of {', '.join(PANES)}, not {view!r}")
     if len(size) != 2 or not all(isinstance(side, int) and 1 <= side <= LARGEST_PICTURE for side in size):
-        raise ValueError(
-            f"size should be two whole numbers of pixels from 1 to {LARGEST_PICTURE}, not {size!r}"
-        )
+        raise ValueError(f"size should be two whole numbers of pixels from 1 to {LARGEST_PICTURE}, not {size!r}")
     if tick < 0:
         raise ValueError(f"tick should be 0 or more, not {tick!r}")
-    simulation = Simulation(
-        level.with_params(params or {}) if isinstance(level, Level) else load_level(level, params)
-    )
+    simulation = Simulation(level.with_params(params or {}) if isinstance(level, Level) else load_level(level, params))
     simulation.run(tick, replay if replay is None or isinstance(replay, Replay) else load_replay(replay))
     renderer = headless_renderer()
     renderer.check(simulation.level)

@@ -12,9 +12,7 @@ def track(snapshots, name, key="at"):
 
 
 def test_a_ball_falls_by_the_formula_and_bounces_by_its_share(simulate):
-    fall = hold(
-        simulate(thing("ball", 5, 10.3, id="ball", bounce=0.5), params={"physics.gravity": 20}), IDLE, 230
-    )
+    fall = hold(simulate(thing("ball", 5, 10.3, id="ball", bounce=0.5), params={"physics.gravity": 20}), IDLE, 230)
     path = track(fall, "ball")[:, 1] - 0.3
     assert path[59] == approx(10 - 20 * 0.5**2 / 2, abs=0.05)
     assert path[130:].max() == approx(10 * 0.5**2, rel=0.04)
@@ -50,10 +48,7 @@ def test_fast_bodies_stay_in_a_thin_box(simulate, speed, shape):
 
 
 def test_fast_bodies_hit_each_other(simulate):
-    balls = [
-        thing("ball", 10 + side * 3.1, 5, id=str(side), velocity=[-side * 150, 0], bounce=1)
-        for side in (-1, 1)
-    ]
+    balls = [thing("ball", 10 + side * 3.1, 5, id=str(side), velocity=[-side * 150, 0], bounce=1) for side in (-1, 1)]
     last = hold(simulate(*balls, params={"physics.gravity": 0}), IDLE, 6)[-1]
     assert body(last, "1")["velocity"] == approx([150, 0])
 
@@ -67,9 +62,7 @@ def test_a_crate_lands_on_a_one_way_platform_that_it_rose_through(simulate):
 def test_a_platform_travels_its_path_and_back_at_its_speed(simulate):
     lift = thing("platform", 5, 2, id="lift", path=[[8, 2], [8, 6]], speed=2)
     path = track(hold(simulate(lift), IDLE, 840), "lift")
-    assert path[[119, 299, 419, 539, 839]] == approx(
-        np.array([[7, 2], [8, 4], [8, 6], [8, 4], [5, 2]]), abs=1e-5
-    )
+    assert path[[119, 299, 419, 539, 839]] == approx(np.array([[7, 2], [8, 4], [8, 6], [8, 4], [5, 2]]), abs=1e-5)
 
 
 @pytest.mark.parametrize("end", [[8, 5], [0, 12], [6, 11], [-40, 5]])
@@ -79,9 +72,7 @@ def test_riders_stay_put_on_a_moving_platform(simulate, end, speed, one_way):
     lift = thing("platform", 0, 5, id="lift", size=[5, 0.5], path=[end], speed=speed, one_way=one_way)
     crates = thing("crate", 1.5, 5.75), thing("crate", 1.5, 6.75, id="top")
     ride = hold(simulate(lift, *crates, spawn=[-1.5, 5.25]), IDLE, 600)
-    offsets = np.stack([np.array([each.player.at for each in ride]), track(ride, "top")]) - track(
-        ride, "lift"
-    )
+    offsets = np.stack([np.array([each.player.at for each in ride]), track(ride, "top")]) - track(ride, "lift")
     offsets[..., 0] = (offsets[..., 0] + 32) % 64 - 32
     assert np.abs(offsets[0] - (-1.5, 0.25)).max() < 1e-3
     assert np.abs(offsets[1] - (1.5, 1.75)).max() < 0.04
@@ -89,18 +80,14 @@ def test_riders_stay_put_on_a_moving_platform(simulate, end, speed, one_way):
 
 
 def test_a_jump_on_a_moving_platform_lands_where_it_left(simulate):
-    simulation = simulate(
-        thing("platform", 0, 2, id="lift", size=[2, 1], path=[[30, 2]], speed=6), spawn=[0, 2.5]
-    )
+    simulation = simulate(thing("platform", 0, 2, id="lift", size=[2, 1], path=[[30, 2]], speed=6), spawn=[0, 2.5])
     hold(simulation, IDLE, 10)
     last = hold(simulation, JUMP, 120)[-1]
     assert last.player.at == approx((body(last, "lift")["at"][0], 2.5))
 
 
 def test_a_platform_shoves_the_player_and_crushes_them_at_a_wall(simulate):
-    simulation = simulate(
-        thing("platform", -2, 1, size=[1, 2], path=[[4.5, 1]], speed=3), block(5, 0, 5.1, 3)
-    )
+    simulation = simulate(thing("platform", -2, 1, size=[1, 2], path=[[4.5, 1]], speed=3), block(5, 0, 5.1, 3))
     shoved = hold(simulation, IDLE, 260)
     assert shoved[159].player.at[0] == approx(2.85)
     assert max(each.player.at[0] for each in shoved) <= 4.651
@@ -109,9 +96,7 @@ def test_a_platform_shoves_the_player_and_crushes_them_at_a_wall(simulate):
 
 def test_a_crushed_crate_returns_instead_of_entering_the_wall(simulate):
     press = thing("platform", 2, 1, size=[1, 2], path=[[9.5, 1]], speed=3)
-    path = track(
-        hold(simulate(press, thing("crate", 5, 0.5, id="box"), block(10, 0, 10.1, 3)), IDLE, 320), "box"
-    )
+    path = track(hold(simulate(press, thing("crate", 5, 0.5, id="box"), block(10, 0, 10.1, 3)), IDLE, 320), "box")
     assert 9.4 < path[:, 0].max() < 9.75
     assert path[-1] == approx([5, 0.5], abs=0.02)
 
@@ -156,9 +141,7 @@ def test_an_enemy_turns_at_a_wall_and_at_a_ledge(simulate):
     assert path[:, 1] == approx(3.35)
 
 
-@pytest.mark.parametrize(
-    ("spawn", "stompable", "deaths"), [([-2, 0], True, 1), ([0, 3], True, 0), ([0, 3], False, 1)]
-)
+@pytest.mark.parametrize(("spawn", "stompable", "deaths"), [([-2, 0], True, 1), ([0, 3], True, 0), ([0, 3], False, 1)])
 def test_an_enemy_kills_unless_stomped(simulate, spawn, stompable, deaths):
     simulation = simulate(thing("enemy", 0, 0.35, speed=0, stompable=stompable), spawn=spawn)
     assert hold(simulation, IDLE if spawn[1] else RIGHT, 40 + 100 * (not deaths))[-1].deaths == deaths

@@ -91,15 +91,11 @@ def test_holding_jump_jumps_once(simulate):
     assert set(heights(hold(simulate(), JUMP, 300))[120:]) == {0}
 
 
-@pytest.mark.parametrize(
-    ("overlap", "reach", "clears"), [(0.3, 0.35, True), (0.45, 0.35, False), (0.1, 0, False)]
-)
+@pytest.mark.parametrize(("overlap", "reach", "clears"), [(0.3, 0.35, True), (0.45, 0.35, False), (0.1, 0, False)])
 @pytest.mark.parametrize("side", [-1, 1])
 def test_corner_correction(simulate, overlap, reach, clears, side):
     edges = sorted([side * (0.35 - overlap), side * 5])
-    path = heights(
-        hold(simulate(block(edges[0], 2, edges[1], 3), params=feel(corner_correction=reach)), JUMP, 60)
-    )
+    path = heights(hold(simulate(block(edges[0], 2, edges[1], 3), params=feel(corner_correction=reach)), JUMP, 60))
     assert max(path) == approx(2.4, rel=0.01) if clears else max(path) < 1.35
 
 
@@ -118,16 +114,12 @@ def test_wall_jumps_climb_a_shaft_only_when_switched_on(simulate, allowed):
     path = []
     for leap in range(8):
         side = {"right": leap % 2 == 0, "left": leap % 2 == 1}
-        path += heights(
-            hold(simulation, Command(jump=True, **side), 36) + hold(simulation, Command(**side), 1)
-        )
+        path += heights(hold(simulation, Command(jump=True, **side), 36) + hold(simulation, Command(**side), 1))
     assert max(path) > 15 if allowed else max(path) < 2.41
 
 
 def test_holding_a_wall_slows_the_fall(simulate):
-    simulation = simulate(
-        block(1, 0, 2, 40), spawn=[0.6, 30], params=feel(wall_jump=True, wall_slide_speed=3)
-    )
+    simulation = simulate(block(1, 0, 2, 40), spawn=[0.6, 30], params=feel(wall_jump=True, wall_slide_speed=3))
     assert hold(simulation, RIGHT, 90)[-1].player.velocity[1] == -3
 
 
@@ -234,9 +226,7 @@ def test_a_jump_from_a_crate_is_full_height(simulate):
 def test_the_players_weight_tips_a_seesaw(simulate):
     pivot = {"type": "platform", "points": [[-0.5, 0], [0.5, 0], [0, 1]]}
     simulation = simulate(pivot, thing("crate", 0, 1.1, size=[6, 0.2], id="plank"), spawn=[2.5, 1.3])
-    assert body(hold(simulation, IDLE, 180)[-1], "plank")["angle"] == approx(
-        -math.degrees(math.asin(1 / 3)), abs=2
-    )
+    assert body(hold(simulation, IDLE, 180)[-1], "plank")["angle"] == approx(-math.degrees(math.asin(1 / 3)), abs=2)
 
 
 def test_the_drawn_jump_arc_is_the_one_that_is_flown(simulate):

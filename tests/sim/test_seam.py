@@ -39,16 +39,8 @@ def scenes(side):
     lift = thing("platform", -4 * side, 2, size=[4, 0.5], path=[[5 * side, 2]], speed=4)
     return {
         "push a crate": ([thing("crate", -1.5 * side, 0.5)], start, toward),
-        "push a stack": (
-            [thing("crate", -1.5 * side, 0.5 + row, size=[1.4, 1]) for row in range(2)],
-            start,
-            toward,
-        ),
-        "a tower stands": (
-            [thing("crate", 0.02 * side * (row % 2), 0.5 + row) for row in range(8)],
-            start,
-            IDLE,
-        ),
+        "push a stack": ([thing("crate", -1.5 * side, 0.5 + row, size=[1.4, 1]) for row in range(2)], start, toward),
+        "a tower stands": ([thing("crate", 0.02 * side * (row % 2), 0.5 + row) for row in range(8)], start, IDLE),
         "balls collide": (
             [thing("ball", -2 * side, 0.3, velocity=[6 * side, 0]), thing("ball", 0.3 * side, 0.3)],
             [10, 0],
@@ -56,11 +48,7 @@ def scenes(side):
         ),
         "collect and die": ([thing("coin", 0, 0.5), thing("hazard", 0.9 * side, 0.25)], start, toward),
         "ride a platform": ([lift, thing("crate", -3 * side, 2.75)], [-5 * side, 2.25], IDLE),
-        "spring and wall": (
-            [thing("spring", 0, 0.2), block(2 * side - 0.5, 0, 2 * side + 0.5, 9)],
-            start,
-            toward,
-        ),
+        "spring and wall": ([thing("spring", 0, 0.2), block(2 * side - 0.5, 0, 2 * side + 0.5, 9)], start, toward),
         "meet an enemy": ([thing("enemy", 1 * side, 0.35)], start, toward),
     }
 

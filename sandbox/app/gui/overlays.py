@@ -37,11 +37,7 @@ def banner(program: Program) -> None:
     with box("banner", (left, _EDGE), (0, 0), ALARM):
         for problem in problems[:_MOST_PROBLEMS]:
             words(str(problem), width=width - _EDGE)
-        more = (
-            f"And {len(problems) - _MOST_PROBLEMS} more, in the terminal. "
-            if problems[_MOST_PROBLEMS:]
-            else ""
-        )
+        more = f"And {len(problems) - _MOST_PROBLEMS} more, in the terminal. " if problems[_MOST_PROBLEMS:] else ""
         playing = "the last good version" if program.bench.files.has_level else "an empty stage"
         words(f"{more}You are playing {playing}. Mend the file and save it.", tone("#ffd2cc"), width - _EDGE)
 
@@ -49,15 +45,13 @@ def banner(program: Program) -> None:
 def footer(program: Program) -> None:
     """From the bottom up: the main keys, how time stands, and notices."""
     left, right = scene_span(program)
-    x, y = (left + right) / 2, program.window.size[1] - _EDGE
+    x, y = (left + right) / 2, float(program.window.size[1] - _EDGE)
     if program.shown.scene_width and not program.bench.level.params.look.plain:
         with box("hints", (x, y), (0.5, 1), tone("#1f2739", 0.7)):
             _hints(_SIDE_HINTS if program.side_view else _HINTS, right - left - 4 * _EDGE)
             y -= imgui.get_window_height() + 6
     lines = [(text, GLASS) for text in _status(program)]
-    lines += [
-        (notice.text, CAUTION if notice.warning else GLASS) for notice in reversed(program.desk.notices)
-    ]
+    lines += [(notice.text, CAUTION if notice.warning else GLASS) for notice in reversed(program.desk.notices)]
     for text, color in lines:
         with box(f"##{text[:12]}{y}", (x, y), (0.5, 1), color):
             words(text, width=right - left - 4 * _EDGE)

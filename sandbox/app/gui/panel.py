@@ -48,9 +48,7 @@ class Panel:
     def matches(self) -> dict[str, list[str]]:
         """The parameters that the search finds, by group; the current bend's come right after `bend`."""
         bench, wanted = self._program.bench, self.search.lower().split()
-        groups: dict[str, list[str]] = {"bend": [], bench.level.params.bend.kind: []} | {
-            name: [] for name in GROUPS
-        }
+        groups: dict[str, list[str]] = {"bend": [], bench.level.params.bend.kind: []} | {name: [] for name in GROUPS}
         for name, parameter in bench.files.declared.items():
             if all(word in f"{name} {parameter.help}".lower() for word in wanted):
                 groups.setdefault(name.partition(".")[0], []).append(name)
@@ -71,9 +69,7 @@ class Panel:
         opened = group in ("bend", "player", self._program.bench.level.params.bend.kind) or bool(self.search)
         flags = imgui.TreeNodeFlags_.default_open if opened else 0
         # While searching, a header has another identity, so that those the user closed open and later close again.
-        if imgui.collapsing_header(f"{group}##{self.search}", flags) and imgui.begin_table(
-            group, len(_COLUMNS)
-        ):
+        if imgui.collapsing_header(f"{group}##{self.search}", flags) and imgui.begin_table(group, len(_COLUMNS)):
             for column, width in _COLUMNS.items():
                 imgui.table_setup_column(column, imgui.TableColumnFlags_.width_fixed, width)
             for name in names:

@@ -15,9 +15,11 @@ from sandbox.state import Floats, Integers, Point, wrapped
 
 INK, SOFT, FAINT = ink("#27324a"), ink("#66708a"), ink("#c3c8d4")
 PLAYER, SIGHT, SEAM = ink("#ee5540"), ink("#3d86d6"), ink("#8a5cc7")
-BANDS = np.array([ink("#bfe0a2"), ink("#4f9a48"), ink("#f2a541"), ink("#c0392f")])  # by kind
+# In the order of the plan's kinds.
+BAND_COLORS = {"ground": ink("#bfe0a2"), "raised": ink("#4f9a48"), "moving": ink("#f2a541"), "hazard": ink("#c0392f")}
 CULLED = ink("#dcdde0")
 
+_BANDS = np.array(list(BAND_COLORS.values()))
 _CULLED_BANDS = np.array([CULLED, FAINT, FAINT, FAINT])
 _ORIGIN = np.zeros(2)
 _ACROSS_VIEW = np.linspace(-1, 1, 13)[:, None]
@@ -45,6 +47,8 @@ class Figure:
 
     def draw(self) -> None:
         self._canvas.within(self.rect)
+        if not self._whole:
+            self.labels.add((self.rect.left + 15, self.rect.top + 12), "Close-up", SOFT, [(1, 0)], gap=0)
         if self._detailed:
             self._view_cone()
         self._guides()
@@ -62,13 +66,13 @@ class Figure:
         if self._whole:
             shown = np.vstack([shown, plan.flat["line"][[0, -1]]])
         low, high = shown.min(0), shown.max(0)
-        margins = np.array([30 if self._whole else 52, 34 if self._detailed else 26])
+        margins = np.array([30 if self._whole else 52, 36 if self._detailed else 27])
         room = np.maximum(np.array([rect.width, rect.height]) - 2 * margins, 10)
         self._scale = float((room / np.maximum(high - low, 1e-3)).min())  # points to a metre
         self._origin = np.array(rect.centre) - (low + high) / 2 * (self._scale, -self._scale)
-        if (
-            not self._whole and not plan.bending.period
-        ):  # such a level unrolls about x = 0, away from the player
+        if not self._whole:
+            self._origin[1] += 6  # clear of the title
+        if not self._whole and not plan.bending.period:  # such a level unrolls about x = 0, away from the player
             self._origin[0] -= plan.bent["player"][0, 0] * self._scale * (1 - plan.bending.amount)
 
     def _to_page(self, points: Floats) -> Floats:
@@ -99,15 +103,13 @@ class Figure:
         lengths = np.append(0, np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1)))
         if 0 < lengths[-1] < 1e4:
             stops = np.arange(0, lengths[-1], 8)[:, None] + (0, 4)
-            self._canvas.line(
-                np.stack([np.interp(stops, lengths, path[:, axis]) for axis in (0, 1)], -1), 1.6, color
-            )
+            self._canvas.line(np.stack([np.interp(stops, lengths, path[:, axis]) for axis in (0, 1)], -1), 1.6, color)
 
     def _flat_level(self) -> None:
         """In a close-up it is only a reminder, and is drawn pale."""
         strength, kinds = 1 if self._whole else 0.4, self._plan.span_kinds
         colors, ink_color = (
-            each * strength + np.multiply(PAPER, 1 - strength) for each in (BANDS[kinds], np.array(INK))
+            each * strength + np.multiply(PAPER, 1 - strength) for each in (_BANDS[kinds], np.array(INK))
         )
         self._bands(self._flat["spans"], kinds, colors)
         self._canvas.line(self._flat["line"][[0, -1]], 1.3, ink_color)
@@ -115,7 +117,7 @@ class Figure:
     def _bent_level(self) -> None:
         plan, kinds = self._plan, self._plan.band_kinds
         pieces = np.searchsorted(plan.flat["line"][1:-1, 0], plan.flat["bands"][..., 0].mean(1))
-        colors = np.where(plan.culled[pieces, None], _CULLED_BANDS[kinds], BANDS[kinds])
+        colors = np.where(plan.culled[pieces, None], _CULLED_BANDS[kinds], _BANDS[kinds])
         self._bands(self._bent["bands"], kinds, colors)
         self._canvas.line(self._bent["line"], 1.3, np.where(plan.culled[:, None], ink("#a4aab8"), INK))
 
@@ -178,18 +180,11 @@ class Figure:
         if self._whole or self._bentness < 0.5:
             player = self._flat["player"][0]
             labels.add(
-                player,
-                f"x = {metres(plan.player_x)} m",
-                PLAYER,
-                [(0, -1), (1, -1), (-1, -1)],
-                gap=gap + 2,
-                bold=True,
+                player, f"x = {metres(plan.player_x)} m", PLAYER, [(0, -1), (1, -1), (-1, -1)], gap=gap + 2, bold=True
             )
             for x, at in zip(plan.mark_xs.tolist(), self._flat["marks"][:, 0].tolist(), strict=True):
                 inside = abs(x) <= plan.bending.period / 2 + 1e-3
-                labels.add(
-                    at, metres(x if inside else wrapped(x, plan.bending.period)), INK, [(0, -1)], gap=gap
-                )
+                labels.add(at, metres(x if inside else wrapped(x, plan.bending.period)), INK, [(0, -1)], gap=gap)
         if self._detailed and not plan.camera.parallel and plan.frame.level.params.camera.mode != "centre":
             labels.add(self._to_page(plan.camera.eye[::2]), "camera", SIGHT)
         self._name_seams(gap)
@@ -200,9 +195,7 @@ class Figure:
         name = "seam" if self._plan.bending.period else "end"
         bent = self._bent["seams"]
         if self._detailed:
-            for at, out in list(zip(bent[:, 0], _ways_out(bent), strict=True))[
-                : 1 if self._plan.bending.closed else 9
-            ]:
+            for at, out in list(zip(bent[:, 0], _ways_out(bent), strict=True))[: 1 if self._plan.bending.closed else 9]:
                 self.labels.add(at, name, SEAM, [-out, out], gap=gap + 2)
         if self._whole and (self._plan.bending.amount or not self._detailed):
             for at in self._flat["seams"][:, 0]:

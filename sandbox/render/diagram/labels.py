@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from sandbox.render.canvas import Canvas, Ink, Rect, faded, ink
 from sandbox.state import Floats, Point
 
@@ -38,16 +36,23 @@ class Labels:
         size = 13 if bold else 12
         half_x, half_y = self._canvas.text_width(text, size, bold) / 2 + 3, size / 2 + 1.5
         at = float(at[0]), float(at[1])
-        for way_x, way_y in np.asarray(ways).tolist():
+        for way in ways:
+            way_x, way_y = float(way[0]), float(way[1])
             length = math.hypot(way_x, way_y) or 1
             way_x, way_y = way_x / length, way_y / length
             reach = gap + abs(way_x) * half_x + abs(way_y) * half_y
             x, y = at[0] + way_x * reach, at[1] + way_y * reach
             rect = Rect(x - half_x, y - half_y, x + half_x, y + half_y)
             inside = self._bounds.holds(rect[:2]) and self._bounds.holds(rect[2:])
-            if inside and not any(map(rect.overlaps, self._taken)):
+            if inside and not self._covers_any(rect):
                 self._taken.append(rect)
                 self.placed.append((text, rect))
                 self._canvas.box(rect, faded(PAPER, 0.8 * color[3]), 4)
                 self._canvas.text((x, y), text, size, color, align=0.5, bold=bold)
                 return
+
+    def _covers_any(self, rect: Rect) -> bool:
+        left, top, right, bottom = rect
+        return any(
+            left < east and west < right and top < south and north < bottom for west, north, east, south in self._taken
+        )

@@ -5,26 +5,25 @@ from __future__ import annotations
 import numpy as np
 
 from sandbox.render.canvas import Canvas, Rect, faded, ink
-from sandbox.render.diagram.figure import BANDS, CULLED, FAINT, INK, SIGHT, SOFT, Figure
-from sandbox.render.diagram.plan import GROUND, HARMFUL, MOVING, RAISED, STRETCH_DEPTH, Plan
+from sandbox.render.diagram.figure import BAND_COLORS, CULLED, FAINT, INK, SIGHT, SOFT, Figure
+from sandbox.render.diagram.plan import STRETCH_DEPTH, Plan
 from sandbox.render.overlay import HOVER, metres
 from sandbox.state import Point, wrapped
 
 _EDGE = 18  # points
 _HEADING, _FOOTER = 62, 88
+_KEY = {**BAND_COLORS, "in view": faded(SIGHT, 0.25), "culled": CULLED}
 _HOVER_REACH = 22  # points from a line
 
 
 class Page:
-    def __init__(
-        self, canvas: Canvas, plan: Plan, pane: Rect, marker: tuple[float, float, float] | None
-    ) -> None:
-        self._canvas, self._plan, self._pane, self._marker = canvas, plan, pane, marker
-        self._roomy = pane.height > 380 and pane.width > 280
+    def __init__(self, canvas: Canvas, plan: Plan, pane: Rect, marker: tuple[float, float, float] | None) -> None:
+        self._canvas, self.plan, self._pane, self._marker = canvas, plan, pane, marker
+        self._roomy = pane.height > 520 and pane.width > 280
         top, bottom = (_HEADING, pane.bottom - _FOOTER) if self._roomy else (30, pane.bottom)
         body = Rect(pane.left, top, pane.right, bottom)
         # A line is π times as long as its circle is wide, so a narrow pane also needs a close-up.
-        overview = body.width / np.pi + 46
+        overview = body.width / np.pi + 44
         bent = np.abs(plan.bent["closed"] - plan.flat["line"]).max() > 0.1 * plan.reach
         if bent and body.height > overview + 170:
             self.figures = [
@@ -43,7 +42,6 @@ class Page:
         canvas.text((left, 24 if self._roomy else 16), "From above", 17, INK, bold=True)
         for figure in self.figures[1:]:
             self._rule(figure.rect.top)
-            canvas.text((left, figure.rect.top + 14), "Close-up", 12, SOFT, bold=True)
         if self._roomy:
             self._caption(left)
             self._rule(pane.bottom - _FOOTER)
@@ -52,15 +50,13 @@ class Page:
 
     def flat_x_at(self, point: Point) -> float | None:
         """The x in the level of the point on the line or the curve that is under the pointer."""
-        plan = self._plan
+        plan = self.plan
         for figure in self.figures:
             if figure.rect.holds(point):
                 at = figure.to_plan(point)
                 on_line = float(np.clip(at[0], -plan.reach, plan.reach))
                 x, miss = min(
-                    plan.flat_point_near(at),
-                    (on_line, np.hypot(at[0] - on_line, at[1])),
-                    key=lambda each: each[1],
+                    plan.flat_point_near(at), (on_line, np.hypot(at[0] - on_line, at[1])), key=lambda each: each[1]
                 )
                 if miss < figure.points_to_metres(_HOVER_REACH):
                     return float(wrapped(x + plan.anchor, plan.bending.period))
@@ -71,21 +67,21 @@ class Page:
         self._canvas.line([(self._pane.left + _EDGE, y), (self._pane.right - _EDGE, y)], 1, faded(FAINT, 0.6))
 
     def _caption(self, left: float) -> None:
-        bending, reach = self._plan.bending, self._plan.reach
+        bending, reach = self.plan.bending, self.plan.reach
         name = bending.bend.name
         if self._marker:
             x, y, z = (metres(value, 2) for value in self._marker)
             self._canvas.text((left, 45), f"Pointer at x = {x}, y = {y}, z = {z} m", 12, HOVER)
             return
         text = f"{name}: {metres(2 * reach)} m of level"
-        if "turn_angle" in bending.bend.functions:
-            text += f" make {metres(self._plan.whole_angle, 0)}°"
+        if bending.amount and "turn_angle" in bending.bend.functions:
+            text += f" make {metres(self.plan.whole_angle, 0)}°"
         if bending.amount < 1:
-            text += f", {bending.amount:.0%} bent"
+            text += f", {bending.amount:.0%} bent" if bending.amount else ", unrolled flat"
         self._canvas.text((left, 45), text, 12, SOFT)
 
     def _stretch(self, left: float, y: float) -> None:
-        canvas, plan = self._canvas, self._plan
+        canvas, plan = self._canvas, self.plan
         near, here, far = plan.stretches
         color = INK if abs(here - 1) < 0.05 else ink("#c0392f")
         left += canvas.text((left, y), f"Stretch ×{here:.2f}", 13, color, bold=True) + 10
@@ -95,13 +91,7 @@ class Page:
 
     def _key(self, left: float, y: float) -> None:
         canvas, x = self._canvas, left
-        entries = {
-            "ground": BANDS[GROUND],
-            "raised": BANDS[RAISED],
-            "moving": BANDS[MOVING],
-            "hazard": BANDS[HARMFUL],
-        }
-        for name, color in (entries | {"in view": faded(SIGHT, 0.25), "culled": CULLED}).items():
+        for name, color in _KEY.items():
             width = 16 + canvas.text_width(name, 12)
             if x + width > self._pane.right - 6:
                 x, y = left, y + 20

@@ -20,9 +20,9 @@ from sandbox.state import Flags, Floats, Integers, X, wrapped
 
 GROUND, RAISED, MOVING, HARMFUL = range(4)
 
-_PIECES = 96  # along the line
+_PIECES = 80  # along the line
 _MARKS = 8  # to a turn
-_UNROLLING = np.linspace(0, 1, 21)
+_UNROLLING = np.linspace(0, 1, 17)
 
 STRETCH_DEPTH = 2.0  # m before and behind the player at which the stretch is also measured
 _STRETCH_STEP = 0.125  # m
@@ -66,14 +66,10 @@ def _joined(spans: list[tuple[float, float]]) -> list[list[float]]:
 class Plan:
     """`flat` and `bent` hold the same named points, before and after the bend."""
 
-    def __init__(
-        self, frame: Frame, spans: Spans, aspect: float, marker: tuple[float, float, float] | None
-    ) -> None:
+    def __init__(self, frame: Frame, spans: Spans, aspect: float, marker: tuple[float, float, float] | None) -> None:
         self.frame, self.bending = frame, frame.bending
         bending, layout = frame.bending, frame.level.layout
-        self.reach = (
-            bending.bent_reach if bending.bend.fixed_anchor else min(bending.bent_reach, layout.width / 2)
-        )
+        self.reach = bending.bent_reach if bending.bend.fixed_anchor else min(bending.bent_reach, layout.width / 2)
         self.player_x = frame.snapshot.player.at[0]
         self.anchor = self._choose_anchor()
         self.camera = frame.camera
@@ -95,10 +91,10 @@ class Plan:
             "marks": _across(self.mark_xs - self.anchor),
             "seams": _across(self._copies(np.array(seams))),
             "player": _across(np.array([player]))[0],
-            "sweep": _on_line(np.linspace(0, player, 25)),
-            "hover": np.array(
-                [(bending.from_anchor(marker[0], self.anchor), marker[2])] if marker else []
-            ).reshape(-1, 2),
+            "sweep": _on_line(np.linspace(0, player, 13)),
+            "hover": np.array([(bending.from_anchor(marker[0], self.anchor), marker[2])] if marker else []).reshape(
+                -1, 2
+            ),
         }
         self._bend_everything()
 
@@ -147,7 +143,7 @@ class Plan:
     def _mark_xs(self) -> Floats:
         step = float(f"{2 * self.reach / _MARKS:.5g}")
         first, last = (self.anchor - self.reach) / step, (self.anchor + self.reach) / step
-        return np.arange(math.ceil(first - 1e-3), math.floor(last + 1e-3) + 1) * step
+        return np.asarray(np.arange(math.ceil(first - 1e-3), math.floor(last + 1e-3) + 1) * step)
 
     def _spans_on_line(self, spans: Spans) -> Floats:
         snapshot, period = self.frame.snapshot, self.bending.period
@@ -168,9 +164,7 @@ class Plan:
         counts = np.ceil((rows[:, 1] - rows[:, 0]) / self.reach * _PIECES / 2).astype(np.int64)
         lengths = np.repeat((rows[:, 1] - rows[:, 0]) / counts, counts)
         lefts = np.repeat(rows[:, 0], counts) + counting(counts) * lengths
-        return np.repeat(rows[:, 2], counts).astype(np.int64), _on_line(
-            np.column_stack([lefts, lefts + lengths])
-        )
+        return np.repeat(rows[:, 2], counts).astype(np.int64), _on_line(np.column_stack([lefts, lefts + lengths]))
 
     def _ask(self, points: Floats, amounts: Floats | None = None) -> Answers:
         height = np.full(len(points), self.frame.snapshot.focus[1])
@@ -194,9 +188,9 @@ class Plan:
 
 
 def _on_line(xs: Floats) -> Floats:
-    return xs[..., None] * np.array([1.0, 0.0])
+    return np.asarray(xs[..., None] * np.array([1.0, 0.0]))
 
 
 def _across(xs: Floats) -> Floats:
     """For each x, the point on the play plane and one just behind it, which gives the way out."""
-    return _on_line(xs)[:, None] + np.array([(0, 0), (0, 0.05)])
+    return np.asarray(_on_line(xs)[:, None] + np.array([(0, 0), (0, 0.05)]))

@@ -19,9 +19,9 @@ _RIPPLES = 0.022
 
 # Depth, spacing, width and height in metres, and colours. A ring widens them, so they start narrow.
 _HILLS = (
-    (15.0, 9.0, (3.5, 6.0), (1.6, 3.4), ("#86c96a", "#9ad173")),
-    (25.0, 5.5, (5.0, 8.0), (3.5, 7.0), ("#66b98a", "#79c48b")),
-    (37.0, 5.0, (5.0, 8.0), (7.0, 12.0), ("#6aa9b5", "#7ab5bb")),
+    (15.0, 10.0, (4.0, 6.0), (1.6, 3.0), ("#86c96a", "#9ad173")),
+    (25.0, 7.0, (6.0, 9.0), (3.2, 6.0), ("#4fb987", "#68c585")),
+    (37.0, 6.0, (6.5, 10.0), (6.5, 11.0), ("#5f9fd0", "#74b0d4")),
 )
 
 
@@ -55,16 +55,14 @@ def distance(period: float) -> Faces:
             width, height = chance.uniform(*widths), chance.uniform(*heights)
             z = depth + chance.uniform(-1.5, 1.5)
             parts.append(
-                hill()
-                .placed((x, height / 2 - 0.1, z), (width, height, 7))
-                .owned(chance.choice(colors), NOTHING)
+                hill().placed((x, height / 2 - 0.1, z), (width, height, 7)).owned(chance.choice(colors), NOTHING)
             )
             if row == 0:
-                tree = pine().placed((x + 0.1 * width, height + 0.6, z), (0.75, 2.2, 1.5))
+                tree = pine().placed((x + 0.1 * width, height + 0.6, z), (0.95, 2.2, 1.5))
                 parts.append(tree.owned("#3f9468", NOTHING))
-    for x in _spaced(chance, period, 7):
+    for x in _spaced(chance, period, 8):
         size, at = chance.uniform(1.6, 2.6), (x, chance.uniform(9, HIGHEST - 6), chance.uniform(20, 32))
-        parts.append(cloud().placed(at, (size * 1.25, size, size * 1.4)).owned("#ffffff", NOTHING))
+        parts.append(cloud().placed(at, (size * 1.45, size * 1.05, size * 1.4)).owned("#ffffff", NOTHING))
     return together(parts)
 
 

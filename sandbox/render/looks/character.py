@@ -71,24 +71,11 @@ def figure(snapshot: Snapshot, feel: PlayerParams, plain: bool) -> list[tuple[Fa
     turn = math.pi if player.climbing else player.facing * (0.3 + 0.35 * abs(pace))
     blink = 0.12 if time % _BLINK_EVERY > _BLINK_EVERY - 0.12 else 1
     eye = 0.63 * tall
-    face = (
-        x - eye * math.sin(lean),
-        y + eye * math.cos(lean),
-        0,
-        lean,
-        wide,
-        tall * blink,
-        wide,
-        turn,
-        *marks,
-    )
+    face = (x - eye * math.sin(lean), y + eye * math.cos(lean), 0, lean, wide, tall * blink, wide, turn, *marks)
     feet = []
     for side in (-1, 1):
         swing, raised = side * math.sin(phase) * stepping, max(0.0, side * math.cos(phase)) * stepping
-        at = (
-            x + width * (0.24 * side * (1 - abs(pace) * 0.6) + 0.3 * swing * pace),
-            y + 0.16 * height * raised,
-        )
+        at = (x + width * (0.24 * side * (1 - abs(pace) * 0.6) + 0.3 * swing * pace), y + 0.16 * height * raised)
         feet.append((*at, -0.12 * side * width * pace, 0, width, height, width, turn, *marks))
     body = (x, y, 0, lean, wide, tall, wide, turn, *marks)
     return [(_body(), np.array([body])), (_face(), np.array([face])), (_foot(), np.array(feet))]

@@ -11,12 +11,13 @@ import shapely
 
 from sandbox.level.layout import Layout, rings, weld
 from sandbox.level.objects import Platform, Thing
-from sandbox.render.faces import GROUND, NOTHING, OWN, Faces, counting, mix, paint, together
+from sandbox.render.faces import GROUND, NORMAL, NOTHING, OWN, Faces, counting, mix, paint, together
 from sandbox.render.looks.solids import box, lathe, prism
 from sandbox.render.slicing import clipped
 from sandbox.state import Floats
 
 _EARTH = paint("#c08a5a")
+_EARTH_EDGE, _GRASS_EDGE = mix(_EARTH, "#f3d3a4", 0.35), mix(OWN, "#f1f7a8", 0.45)
 _CAP = 0.26  # m of grass on top
 _OVERHANG = 0.07  # m that it juts out in front and behind
 _MOST_DECORATIONS = 3000  # of each kind, for one style of ground
@@ -63,11 +64,11 @@ def _styled(shape_bytes: bytes, style: _Style, period: float, plain: bool) -> Fa
         _, bottom, _, top = shape.bounds
         shape = weld([shapely.intersection(shape, shapely.box(-period / 2 - 1, bottom, period / 2 + 1, top))])
     if plain:
-        faces = prism(shape, style.depth)
+        faces = prism(shape, style.depth, period=period)
     elif style.grassy:
-        faces = _turf(shape, style)
+        faces = _turf(shape, style, period)
     else:
-        faces = prism(shape, style.depth, bevel=0.07, pattern=0.025)
+        faces = prism(shape, style.depth, bevel=0.07, pattern=0.025, period=period)
     if period:
         faces = clipped(faces, 0, -period / 2, period / 2)
         low, high = faces.ranges(0)
@@ -75,13 +76,13 @@ def _styled(shape_bytes: bytes, style: _Style, period: float, plain: bool) -> Fa
     return faces.placed((0, 0, style.z)).owned(style.color, GROUND)
 
 
-def _turf(shape: Any, style: _Style) -> Faces:
+def _turf(shape: Any, style: _Style, period: float) -> Faces:
     cap = _without(shape, shapely.transform(shape, lambda points: points - (0, _CAP)))
     earth = _without(shape, cap)
-    parts = [
-        prism(earth, style.depth, _EARTH, bevel=0.06, pattern=0.04, edge=mix(_EARTH, "#f3d3a4", 0.35)),
-        prism(cap, style.depth + 2 * _OVERHANG, bevel=0.06, pattern=0.028, edge=mix(OWN, "#f1f7a8", 0.45)),
-    ]
+    soil = prism(earth, style.depth, _EARTH, bevel=0.06, pattern=0.04, edge=_EARTH_EDGE, period=period)
+    grass = prism(cap, style.depth + 2 * _OVERHANG, bevel=0.06, pattern=0.028, edge=_GRASS_EDGE, period=period)
+    uncovered = soil.vertices[soil.starts, NORMAL][:, 1] < 0.6  # the cap hides the earth's top
+    parts = [grass, soil.take(uncovered)]
     outlines = rings(shape)
     starts = np.concatenate(outlines)
     ends = np.concatenate([np.roll(ring, -1, axis=0) for ring in outlines])
@@ -103,9 +104,7 @@ def _along(lefts: Floats, rights: Floats, spacing: float) -> Floats:
 def _chance(points: Floats, salt: int) -> Floats:
     """From 0 to 1, and always the same for a place, so that an edit elsewhere moves no flower."""
     cells = np.round(points[:, :2] * 16).astype(np.int64).view(np.uint64)
-    mixed = (cells[:, 0] * np.uint64(73856093) + cells[:, 1] + np.uint64(salt)) * np.uint64(
-        0x9E3779B97F4A7C15
-    )
+    mixed = (cells[:, 0] * np.uint64(73856093) + cells[:, 1] + np.uint64(salt)) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
     return np.asarray((mixed >> np.uint64(40)) / 2**24)
 
@@ -117,9 +116,7 @@ def _decorations(lefts: Floats, rights: Floats, earth: Any, style: _Style) -> li
     sizes = 0.8 + 0.2 * _chance(fringe, 1)
     parts = [_scallop(side).scattered(fringe + (0, 0, side * (half + 0.012)), sizes) for side in (-1, 1)]
     spots = _along(lefts, rights, 1)
-    for salt, (model, share) in enumerate(
-        ((_tuft(), 0.25), (_flower("#ffffff"), 0.09), (_flower("#ffd84d"), 0.06))
-    ):
+    for salt, (model, share) in enumerate(((_tuft(), 0.25), (_flower("#ffffff"), 0.09), (_flower("#ffd84d"), 0.06))):
         chosen = spots[_chance(spots, 10 + salt) < share * style.depth / 2]
         chosen[:, 2] = (2 * _chance(chosen, 20 + salt) - 1) * max(half - 0.2, 0)
         chosen = chosen[np.abs(chosen[:, 2] + style.z) > 0.45]  # the path stays clear
@@ -137,9 +134,7 @@ def _scallop(side: int) -> Faces:
 @cache
 def _tuft() -> Faces:
     blade = lathe([(0.05, -0.03), (0, 0.28)], 3, mix(OWN, "#2f7d32", 0.25))
-    return together(
-        blade.placed((-0.12 * angle, 0, 0), 1 - abs(angle) / 2, angle) for angle in (-0.5, 0, 0.45)
-    )
+    return together(blade.placed((-0.12 * angle, 0, 0), 1 - abs(angle) / 2, angle) for angle in (-0.5, 0, 0.45))
 
 
 @cache
@@ -153,6 +148,5 @@ def _walls(layout: Layout) -> list[Faces]:
     _, bottom, _, top = layout.bounds
     size, y = (0.12, top - bottom + 2, 2.2), (top + bottom) / 2 + 1
     return [
-        box(size, (side * (layout.width / 2 + 0.06), y, 0), bevel=0.03).owned("#dfe3ea", NOTHING)
-        for side in (-1, 1)
+        box(size, (side * (layout.width / 2 + 0.06), y, 0), bevel=0.03).owned("#dfe3ea", NOTHING) for side in (-1, 1)
     ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.render.faces import Faces, rgb
-from sandbox.render.looks.pieces import AT, COLOR, INSTANCE_WIDTHS, SCALE, TURN
+from sandbox.render.looks.pieces import AT, COLOR, COLUMNS, SCALE, TURN
 from sandbox.render.looks.solids import blob
 from sandbox.state import TICK, Floats, Snapshot
 
@@ -55,7 +55,7 @@ def particles(snapshot: Snapshot) -> list[tuple[Faces, Floats]]:
         if 0 <= age < style.life:
             share = age / style.life
             flown = 1 - (1 - share) ** 4
-            rows = np.zeros((style.number, sum(INSTANCE_WIDTHS)))
+            rows = np.zeros((style.number, COLUMNS))
             rows[:, AT] = _directions(style.number) * style.spread * flown + (*burst.at, 0)
             rows[:, 1] += style.rise * flown - style.gravity * age * age / 2
             rows[:, SCALE], rows[:, TURN] = style.size * (1 - share**2), 6 * age

@@ -16,7 +16,7 @@ from sandbox.state import Floats, Point
 
 # The columns of an instance: one drawing of a mesh.
 AT, ANGLE, SCALE, TURN, COLOR, NUMBER = slice(0, 3), 3, slice(4, 7), 7, slice(8, 11), 11
-INSTANCE_WIDTHS = (4, 4, 4)
+COLUMNS = 12
 
 Triple = tuple[float, float, float]
 

@@ -32,9 +32,7 @@ def _planks(width: float, height: float, depth: float) -> Faces:
     each = width / count
     plank = box((each * 0.92, height, depth), bevel=0.035)
     places = np.linspace((each - width, 0, 0), (width - each, 0, 0), count) / 2
-    beam = box(
-        (width - each * 0.3, height * 0.6, depth * 0.8), (0, -height * 0.15, 0), mix(OWN, "#4a2c17", 0.5)
-    )
+    beam = box((width - each * 0.3, height * 0.6, depth * 0.8), (0, -height * 0.15, 0), mix(OWN, "#4a2c17", 0.5))
     return together([plank.scattered(places, np.ones(count)), beam])
 
 
@@ -166,11 +164,7 @@ def _pennant() -> Faces:
 @cache
 def _chequered_flag() -> Faces:
     squares = [
-        box(
-            (0.13, 0.115, 0.02),
-            (0.085 + 0.13 * x, 0.385 - 0.115 * y, _POLE_Z),
-            _WHITE if (x + y) % 2 else OWN,
-        )
+        box((0.13, 0.115, 0.02), (0.085 + 0.13 * x, 0.385 - 0.115 * y, _POLE_Z), _WHITE if (x + y) % 2 else OWN)
         for x in range(4)
         for y in range(3)
     ]

@@ -29,11 +29,7 @@ def tree() -> Faces:
 def pine() -> Faces:
     tiers = [
         lathe([(0, bottom), (radius, bottom), (0, top)], 7, tint, smooth=False)
-        for radius, bottom, top, tint in (
-            (0.5, -0.33, 0.12, OWN),
-            (0.39, -0.08, 0.32, OWN),
-            (0.27, 0.16, 0.5, _SUNNY),
-        )
+        for radius, bottom, top, tint in ((0.5, -0.33, 0.12, OWN), (0.39, -0.08, 0.32, OWN), (0.27, 0.16, 0.5, _SUNNY))
     ]
     return together([lathe([(0.08, -0.5), (0.07, -0.3)], 5, _BARK), *tiers])
 
@@ -47,14 +43,12 @@ def bush() -> Faces:
 @cache
 def rock() -> Faces:
     stone = lathe([(0.45, -0.5), (0.5, -0.1), (0.3, 0.42), (0, 0.5)], 5, smooth=False)
-    return together(
-        [stone.placed((-0.1, 0, 0), (0.8, 1, 1)), stone.placed((0.3, -0.27, -0.15), 0.46, 0.8, axis=1)]
-    )
+    return together([stone.placed((-0.1, 0, 0), (0.8, 1, 1)), stone.placed((0.3, -0.27, -0.15), 0.46, 0.8, axis=1)])
 
 
 @cache
 def hill() -> Faces:
-    return dome(14, 5)
+    return dome(16, 6)
 
 
 @cache
@@ -63,9 +57,7 @@ def cloud() -> Faces:
     return together(blob(8, 5, glow=0.75).placed((x, y, 0), (wide, tall, tall)) for x, y, wide, tall in puffs)
 
 
-_MODELS: dict[str, Callable[[], Faces]] = {
-    model.__name__: model for model in (tree, pine, bush, rock, hill, cloud)
-}
+_MODELS: dict[str, Callable[[], Faces]] = {model.__name__: model for model in (tree, pine, bush, rock, hill, cloud)}
 
 
 @look.register

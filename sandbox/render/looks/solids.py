@@ -27,21 +27,27 @@ def prism(
     bevel: float = 0,
     pattern: float = 0,
     edge: Floats | None = None,
+    period: float = 0,
 ) -> Faces:
-    """A Shapely shape made `depth` thick about z = 0, with a chamfer in the paint `edge` round both ends."""
+    """A Shapely shape made `depth` thick about z = 0, with a chamfer in the paint `edge` round both ends.
+
+    With a `period`, its ends are triangulated only up to the seam, so that both sides of that have the same corners.
+    """
     edge = light_edge(paint) if edge is None else edge
     parts = []
     for polygon in shapely.get_parts(shape):
         if outlines := rings(polygon):
-            parts.append(_prism(outlines, depth / 2, paint, edge, min(bevel, depth / 4), pattern))
+            parts.append(_prism(outlines, depth / 2, paint, edge, min(bevel, depth / 4), pattern, period))
     return together(parts)
 
 
 def _prism(
-    outlines: list[Floats], half: float, paint: Floats, edge: Floats, bevel: float, pattern: float
+    outlines: list[Floats], half: float, paint: Floats, edge: Floats, bevel: float, pattern: float, period: float
 ) -> Faces:
     insets, bevel = _inset(outlines, bevel)
     end = shapely.Polygon(insets[0], insets[1:])
+    if period:
+        end = shapely.intersection(end, shapely.box(-period / 2, end.bounds[1] - 1, period / 2, end.bounds[3] + 1))
     flat = shapely.get_coordinates(shapely.constrained_delaunay_triangles(end)).reshape(-1, 4, 2)[:, :3]
     outer, inner = (np.concatenate([_edges(ring) for ring in each]) for each in (outlines, insets))
     outward = _at_depth(np.concatenate([_outward(ring) for ring in outlines]), 0)[:, None]
@@ -58,9 +64,7 @@ def _inset(outlines: list[Floats], bevel: float) -> tuple[list[Floats], float]:
     """The outlines moved inward, by less than `bevel` if the shape is too thin for that."""
     for distance in (bevel, bevel / 3) if bevel else ():
         insets = [ring - distance * _mitres(ring) for ring in outlines]
-        unturned = all(
-            (_outward(a) * _outward(b)).sum(1).min() > 0 for a, b in zip(outlines, insets, strict=True)
-        )
+        unturned = all((_outward(a) * _outward(b)).sum(1).min() > 0 for a, b in zip(outlines, insets, strict=True))
         if unturned and shapely.Polygon(insets[0], insets[1:]).is_valid:
             return insets, distance
     return outlines, 0.0
@@ -91,18 +95,11 @@ def _band(near: Floats, near_z: float, far: Floats, far_z: float) -> Floats:
 
 def box(size: Sequence[float], at: ArrayLike = 0, paint: Floats = OWN, bevel: float = 0) -> Faces:
     width, height, depth = size
-    return prism(
-        shapely.box(-width / 2, -height / 2, width / 2, height / 2), depth, paint, bevel=bevel
-    ).placed(at)
+    return prism(shapely.box(-width / 2, -height / 2, width / 2, height / 2), depth, paint, bevel=bevel).placed(at)
 
 
 def lathe(
-    profile: Sequence[Point] | Floats,
-    sides: int,
-    paint: ArrayLike = OWN,
-    *,
-    smooth: bool = True,
-    glow: float = 0,
+    profile: Sequence[Point] | Floats, sides: int, paint: ArrayLike = OWN, *, smooth: bool = True, glow: float = 0
 ) -> Faces:
     """(radius, y) points from the bottom up, turned about y. `paint` broadcasts over (bands, sides)."""
     points = np.array(profile, np.float64)
@@ -138,6 +135,4 @@ def blob(sides: int, bands: int, paint: ArrayLike = OWN, *, boxy: float = 1, **o
 def dome(sides: int, bands: int, paint: ArrayLike = OWN, **options: Any) -> Faces:
     """Fills a cube of 1 m, with its open base at the bottom."""
     turns = np.linspace(0, math.pi / 2, bands + 1)
-    return lathe(
-        np.column_stack([np.round(np.cos(turns), 12) / 2, np.sin(turns) - 0.5]), sides, paint, **options
-    )
+    return lathe(np.column_stack([np.round(np.cos(turns), 12) / 2, np.sin(turns) - 0.5]), sides, paint, **options)

@@ -1,0 +1,20 @@
+"""A private X display, for the window's benchmarks and tests."""
+
+import os
+import subprocess
+from contextlib import contextmanager
+
+
+@contextmanager
+def virtual_display():
+    """Starts Xvfb on a free display, and gives that display's name."""
+    reader, writer = os.pipe()
+    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1600x900x24", "-nolisten", "tcp", "-noreset"]
+    server = subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL)
+    os.close(writer)
+    try:
+        with os.fdopen(reader) as pipe:
+            yield f":{int(pipe.readline())}"
+    finally:
+        server.terminate()
+        server.wait()

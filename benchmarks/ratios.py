@@ -1,0 +1,47 @@
+"""Speeds with no window, as ratios within one run: `python -m benchmarks.ratios`."""
+
+import time
+
+from sandbox import Simulation, load_level, load_replay, screenshot
+from sandbox.state import TICK
+from sandbox.testing.profiling import profile_level
+
+
+def simulation_against_real_time():
+    level, replay = load_level("meadow"), load_replay("meadow")
+    best = min(seconds(lambda: Simulation(level).run(replay=replay)) for _ in range(5))
+    print(f"Simulation of meadow's replay: {replay.ticks * TICK / best:.0f}× real time")
+
+
+def culling_against_none():
+    culled, whole = (
+        profile_level(
+            load_level("meadow", {"render": {"culling": on, "antialias": False}}), None, 60, (1280, 720), "split"
+        )
+        for on in (True, False)
+    )
+    time_share, triangle_share = (culled[key] / whole[key] for key in ("frame_ms", "triangles"))
+    print(f"Culling: {time_share:.2f}× the frame time, {triangle_share:.2f}× the triangles")
+
+
+def screenshots_a_second():
+    ticks = range(0, 120, 3)
+
+    def take_all():
+        for tick in ticks:
+            screenshot("meadow", replay="meadow", tick=tick, size=(480, 270))
+
+    take_all()
+    print(f"Screenshots at 480×270, each read from its files: {len(ticks) / seconds(take_all):.1f} a second")
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    simulation_against_real_time()
+    culling_against_none()
+    screenshots_a_second()

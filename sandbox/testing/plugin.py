@@ -1,0 +1,174 @@
+"""The pytest plugin. Every pytest run loads it, so it imports nothing heavy until a screenshot is taken."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from sandbox.render.view import Panes
+    from sandbox.testing.report import Failure
+
+_FAILURES = "failed-screenshots"  # a folder under pytest's root
+_OUTCOMES = pytest.StashKey[list[dict[str, Any]]]()
+_EVIDENCE = re.compile(r".*\.(expected|actual|difference)\.png|report\.html")
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("bendbox").addoption(
+        "--update-screenshots", action="store_true", help="Write the baselines that are missing or no longer match."
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if not hasattr(config, "workerinput"):  # under pytest-xdist, only the controller reports
+        config.pluginmanager.register(_Reporter(config.rootpath / _FAILURES))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Any:
+    report = yield
+    # On the report, plain data reaches the controller from any worker.
+    report.screenshots, item.stash[_OUTCOMES] = item.stash.get(_OUTCOMES, []), []
+    return report
+
+
+@pytest.fixture
+def assert_screenshot(request: pytest.FixtureRequest) -> ScreenshotAssertion:
+    """Call it with a level; it fails unless the picture matches the baseline in screenshots/."""
+    return ScreenshotAssertion(request.node)
+
+
+class ScreenshotAssertion:
+    def __init__(self, test: pytest.Item) -> None:
+        self._test = test
+        self._names: list[str] = []
+
+    def __call__(
+        self,
+        level: Any,
+        *,
+        replay: Any = None,
+        tick: int = 0,
+        params: Mapping[str, Any] | None = None,
+        size: tuple[int, int] = (640, 360),
+        view: Panes = "split",
+        name: str | None = None,
+        color_tolerance: int = 4,
+        area_tolerance: int = 4,
+    ) -> None:
+        __tracebackhide__ = True
+        from sandbox.testing.baselines import Baseline
+
+        if not 0 <= color_tolerance < 255 or not 0 <= area_tolerance < size[0] * size[1]:
+            pytest.fail("color_tolerance should be from 0 to 254, and area_tolerance less than the picture's area.")
+        path = self._test.path.parent / "screenshots" / f"{self._name(name)}.png"
+        baseline = Baseline(path, color_tolerance, area_tolerance)
+        actual = self._take(level, replay, tick=tick, params=params, size=size, view=view)
+        found = baseline.examine(actual)
+        if found and self._test.config.getoption("update_screenshots"):
+            baseline.update(actual)
+            self._note({"written": self._short(path)})
+        elif found:
+            pytest.fail(self._keep_evidence(path, *found))
+        else:
+            self._note({})
+
+    def _take(self, level: Any, replay: Any, **options: Any) -> Image:
+        __tracebackhide__ = True
+        from sandbox.level.problems import LevelError
+        from sandbox.machine import MachineError
+        from sandbox.testing.screenshot import screenshot
+
+        try:
+            return screenshot(self._beside_test(level), replay=self._beside_test(replay), **options)
+        except (LevelError, MachineError) as error:
+            message = str(error)
+        pytest.fail(message)
+
+    def _beside_test(self, file: Any) -> Any:
+        """A relative path is looked for beside the test and in the folders above it, up to pytest's root."""
+        if isinstance(file, str | os.PathLike):
+            for folder in self._test.path.parents:
+                path = folder / os.fspath(file).replace("\\", "/")
+                if path.is_file():
+                    return path
+                if folder == self._test.config.rootpath:
+                    break
+        return file
+
+    def _name(self, given: str | None) -> str:
+        """A file name that is safe everywhere, and differs for each test, parameter and call."""
+        __tracebackhide__ = True
+        label = given or (str(len(self._names) + 1) if self._names else "")
+        if label in self._names:
+            pytest.fail(f"This test has two screenshots named {label!r}.")
+        self._names.append(label)
+        test = self._test.nodeid.partition("::")[2]
+        whole = ".".join(filter(None, (self._test.path.stem, test.replace("::", "."), label)))
+        safe = re.sub(r"[^a-z0-9_.\[\]=,+-]", "_", whole.lower())[:120]
+        return safe if safe == whole else f"{safe}-{_digest(whole)}"
+
+    def _keep_evidence(self, baseline: Path, message: str, pictures: dict[str, Image]) -> str:
+        folder = self._test.config.rootpath / _FAILURES
+        folder.mkdir(exist_ok=True)
+        stem = f"{baseline.stem}-{_digest(str(baseline))}"  # tests in two folders may share a name
+        paths = {kind: str(folder / f"{stem}.{kind}.png") for kind in pictures}
+        for kind, picture in pictures.items():
+            picture.save(paths[kind])
+        failure = {"test": self._test.nodeid, "message": message, "baseline": self._short(baseline), "pictures": paths}
+        self._note({"failure": failure})
+        return "\n".join([message, f"baseline: {baseline}", *(f"{kind}: {path}" for kind, path in paths.items())])
+
+    def _note(self, outcome: dict[str, Any]) -> None:
+        self._test.stash.setdefault(_OUTCOMES, []).append(outcome)
+
+    def _short(self, path: Path) -> str:
+        root = self._test.config.rootpath
+        return str(path.relative_to(root) if path.is_relative_to(root) else path)
+
+
+class _Reporter:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._outcomes: list[dict[str, Any]] = []
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._outcomes += getattr(report, "screenshots", [])
+
+    def pytest_sessionfinish(self) -> None:
+        if not self._outcomes:
+            return
+        failures = self._failures()
+        current = {Path(path) for failure in failures for path in failure["pictures"].values()}
+        for path in list(self._folder.glob("*")):
+            if _EVIDENCE.fullmatch(path.name) and path not in current:  # from an earlier run
+                path.unlink()
+        if failures:
+            from sandbox.testing.report import write_report
+
+            write_report(self._folder / "report.html", failures)
+        elif self._folder.is_dir() and not any(self._folder.iterdir()):
+            self._folder.rmdir()
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        for outcome in self._outcomes:
+            if "written" in outcome:
+                terminalreporter.write_line(f"Wrote {outcome['written']}")
+        if self._failures():
+            terminalreporter.write_line(f"Compare the failed screenshots: {(self._folder / 'report.html').as_uri()}")
+
+    def _failures(self) -> list[Failure]:
+        return [outcome["failure"] for outcome in self._outcomes if "failure" in outcome]
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=3).hexdigest()

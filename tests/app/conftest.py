@@ -1,0 +1,86 @@
+import shutil
+
+import pygame
+import pytest
+
+from sandbox.level.paths import SHADERS
+
+
+class OffscreenWindow:
+    """Stands in for the window, with a framebuffer that can be read, at any density."""
+
+    most_frames = 60
+
+    def __init__(self, size, density):
+        from sandbox.render.gpu import resized
+
+        self.size, self.pixels = size, (size[0] * density, size[1] * density)
+        self.target = resized(None, self.pixels, depth=True)
+        self.framebuffer, self.title = self.target.handle, ""
+
+    def show(self, title):
+        self.title = title
+
+
+class Driver:
+    """Works the whole program through its own events, frame by frame, with no clock."""
+
+    def __init__(self, program):
+        self.program = program
+
+    def frames(self, count=1, seconds=1 / 60):
+        for _ in range(count):
+            self.program.frame(seconds)
+        return self.program.bench.simulation.snapshot
+
+    def post(self, kind, **values):
+        pygame.event.post(pygame.Event(kind, **values))
+
+    def key(self, name, kind=pygame.KEYDOWN, mod=0):
+        scancode = getattr(pygame, f"KSCAN_{name.upper()}")
+        self.post(kind, key=getattr(pygame, f"K_{name}"), scancode=scancode, mod=mod)
+
+    def tap(self, *names, mod=0):
+        for name in names:
+            self.key(name, mod=mod)
+            self.key(name, pygame.KEYUP)
+            self.frames()
+
+    def point(self, x, y, moved=(0, 0)):
+        self.post(pygame.MOUSEMOTION, pos=(x, y), rel=moved)
+        self.frames(2)
+
+    def click(self, x, y, button=1):
+        self.point(x, y)
+        for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            self.post(kind, pos=(x, y), button=button)
+            self.frames()
+
+    def picture(self):
+        return self.program.window.target.read()[..., :3]
+
+    @property
+    def said(self):
+        return " ".join(notice.text for notice in self.program.desk.notices)
+
+
+@pytest.fixture
+def start(renderer, tmp_path, monkeypatch):
+    from sandbox.app.program import Program
+
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(SHADERS, tmp_path / "shaders")
+    programs = []
+
+    def begin(path, size=(480, 300), density=1, **settings):
+        pygame.event.clear()
+        settings = {name.replace("__", "."): value for name, value in settings.items()}
+        programs.append(Program(OffscreenWindow(size, density), path, settings, tmp_path / "shaders"))
+        driver = Driver(programs[-1])
+        driver.frames(2)
+        return driver
+
+    yield begin
+    for program in programs:
+        for each in (program.gui, program.renderer, program.window.target):
+            each.free()

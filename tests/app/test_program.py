@@ -1,0 +1,249 @@
+"""The whole program, driven by its own events into a framebuffer."""
+
+import ctypes
+
+import numpy as np
+import pygame
+import pytest
+from OpenGL import GL
+from PIL import Image
+from pytest import approx
+
+from sandbox import Simulation, load_level, load_replay, screenshot
+from sandbox.app.actions import ACTIONS
+from sandbox.testing.compare import compare
+from tests.helpers import pixels_of, replace_in, thing
+
+BLUE_BOX = thing("crate", 3, 0.5, id="box", color="#0000ff")
+PLAIN = {"look.plain": True}
+
+
+def test_the_window_shows_what_a_screenshot_does(start, write_level):
+    driver = start(write_level(BLUE_BOX))
+    driver.program.bench.clock.paused = True
+    driver.frames()
+    level, tick = driver.program.bench.level, driver.program.bench.simulation.tick
+    expected = screenshot(level, tick=tick, size=(480, 300))
+    above_hints = (0, 0, 480, 190)
+    assert compare(expected.crop(above_hints), Image.fromarray(driver.picture()).crop(above_hints), 2).area == 0
+
+
+def test_keys_go_by_their_place_whatever_the_layout(start, write_level):
+    driver = start(write_level())
+    driver.post(pygame.KEYDOWN, key=pygame.K_q, scancode=pygame.KSCAN_A, mod=0)  # AZERTY
+    assert driver.frames(20).player.velocity[0] == -8
+    driver.post(pygame.KEYDOWN, key=ord("\u0437"), scancode=pygame.KSCAN_P, mod=0)  # Russian
+    driver.frames()
+    assert driver.program.bench.clock.paused
+
+
+def test_a_key_held_when_focus_is_lost_does_not_stick(start, write_level):
+    driver = start(write_level())
+    driver.key("RIGHT")
+    assert driver.frames(20).player.velocity[0] == 8
+    driver.post(pygame.WINDOWFOCUSLOST)
+    assert driver.frames(20).player.velocity[0] == 0
+
+
+def test_a_tap_shorter_than_a_frame_still_jumps(start, write_level):
+    driver = start(write_level())
+    driver.tap("SPACE")
+    assert driver.frames(3).player.at[1] > 0.3
+
+
+def test_a_gamepad_plugged_in_while_playing_steers_and_lets_go_when_pulled(start, write_level):
+    """With SDL's own virtual device, so that its real events are used."""
+    driver, sdl = start(write_level()), ctypes.CDLL(pygame.display.__file__)
+    sdl.SDL_SetHint(b"SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", b"1")
+    sdl.SDL_JoystickOpen.restype = ctypes.c_void_p
+    index = sdl.SDL_JoystickAttachVirtual(1, 6, 15, 0)
+    pad = ctypes.c_void_p(sdl.SDL_JoystickOpen(index))
+    driver.frames(2)
+    speeds = []
+    for tilt in (0.1, 0.55, 1):
+        sdl.SDL_JoystickSetVirtualAxis(pad, 0, int(32767 * tilt))
+        speeds.append(driver.frames(15).player.velocity[0])
+    assert speeds == approx([0, 4, 8])
+    sdl.SDL_JoystickSetVirtualButton(pad, pygame.CONTROLLER_BUTTON_A, 1)
+    assert driver.frames(10).player.at[1] > 1
+    sdl.SDL_JoystickDetachVirtual(index)
+    assert driver.frames(60).player.velocity == (0, 0)
+
+
+def test_pause_step_slow_motion_and_restart(start, write_level):
+    driver = start(write_level())
+    driver.tap("p")
+    tick = driver.frames(5).tick
+    driver.tap("PERIOD", "PERIOD")
+    assert driver.frames(5).tick == tick + 2
+    driver.tap("l", "p")
+    tick = driver.frames().tick
+    assert driver.frames(20).tick - tick == approx(20, abs=1)
+    driver.tap("r")
+    assert driver.frames().tick <= 2
+
+
+def test_next_level_goes_round_the_folder(start, write_level, tmp_path):
+    write_level(file="b.json")
+    (tmp_path / "params.json").write_text("{}")
+    driver, titles = start(write_level(file="a.json")), []
+    for _ in range(2):
+        driver.tap("n")
+        titles.append(driver.program.window.title)
+    assert titles == ["b - Bendbox", "a - Bendbox"]
+
+
+@pytest.mark.parametrize("panel", [False, True])
+def test_on_a_dense_display_the_picture_fills_it_clicks_land_and_screenshots_keep_their_size(
+    start, write_level, tmp_path, panel
+):
+    driver = start(write_level(BLUE_BOX, params=PLAIN), size=(800, 300), density=2)
+    driver.tap(*["TAB"] * panel, "v")
+    picture = driver.picture()
+    assert pixels_of(picture, "#ff6b57")[:, 0].mean() == approx(1200 if panel else 800, abs=2)
+    driver.click(*(pixels_of(picture, "#0000ff").mean(0) / 2).astype(int))
+    assert driver.program.bench.level.layout.name_of(driver.program.desk.selected.number) == "box"
+    driver.tap("F2")
+    assert Image.open(tmp_path / "captures/level-1.png").size == (400 if panel else 800, 300)
+
+
+def test_the_inspector_shows_a_clicked_bodys_live_state_and_the_uniforms(start, write_level):
+    from sandbox.app.gui.inspector import describe
+
+    path = write_level(BLUE_BOX | {"velocity": [2, 0], "friction": 0}, params=PLAIN | {"ring.radius": 9})
+    driver = start(path, size=(900, 400))
+    driver.click(*pixels_of(driver.picture(), "#0000ff").mean(0).astype(int))
+    driver.tap("i")
+    program, snapshot = driver.program, driver.frames(30)
+    facts = describe(program.desk.selected, program.bench.level, snapshot)
+    assert (facts["body"], facts["at, m"][0]) == ("box", approx(3 + 2 * snapshot.tick / 120))
+    assert program.renderer.uniforms["radius"] == 9
+    write_level(params=PLAIN)
+    driver.frames(2)
+    assert program.desk.selected is None
+
+
+def test_the_side_view_gives_coordinates_an_arc_and_play_from_here(start, write_level):
+    driver = start(write_level(thing("coin", 12, 5, color="#0000ff", radius=0.6), params=PLAIN), size=(900, 400))
+    driver.tap("m")
+    x, y = pixels_of(driver.picture(), "#0000ff").mean(0).round().astype(int)
+    driver.point(x, y)
+    assert driver.program.pointer.spot == (12, 5)
+    scale = 900 / 64 / 1.08
+    assert y - pixels_of(driver.picture(), "#d6249f")[:, 1].min() == approx(2.4 * scale, abs=2)
+    driver.tap("x")
+    assert pygame.scrap.get_text() == "[12, 5]"
+    driver.post(pygame.MOUSEWHEEL, x=0, y=5)
+    driver.frames(2)
+    assert driver.program.pointer.spot == (12, 5)
+    driver.tap("RETURN")
+    assert (driver.frames().player.at, driver.program.side_view) == (approx((12, 5), abs=0.1), False)
+
+
+def test_dragging_looks_round_from_the_centre(start, write_level):
+    driver = start(write_level(thing("crate", 16, 2, color="#0000ff"), params=PLAIN | {"physics.gravity": 0}))
+    driver.tap("c", "v")
+    assert not len(pixels_of(driver.picture(), "#0000ff"))
+    driver.post(pygame.MOUSEBUTTONDOWN, pos=(50, 100), button=1)
+    driver.point(410, 100, moved=(360, 0))
+    assert pixels_of(driver.picture(), "#0000ff")[:, 0].mean() == approx(240, abs=2)
+
+
+def test_a_slider_changes_play_and_control_s_saves_it(start, write_level, tmp_path):
+    driver = start(write_level(), size=(900, 500))
+    driver.tap("TAB")
+    driver.click(100, 18)
+    driver.post(pygame.TEXTINPUT, text="top speed along")
+    driver.tap("r")  # typed, so it does not restart
+    assert driver.frames(2).tick > 12
+    assert driver.program.gui.panel.matches() == {"player": ["player.run_speed"]}
+    driver.click(255, 98)
+    speed = driver.program.bench.level.params.player.run_speed
+    assert 17 < speed <= 20
+    driver.key("RIGHT")
+    assert driver.frames(30).player.velocity[0] == speed
+    driver.tap("s", mod=pygame.KMOD_CTRL)
+    assert load_level(tmp_path / "level.json").params.player.run_speed == speed
+    driver.click(283, 98)
+    assert driver.program.bench.level.params.player.run_speed == 8
+
+
+def test_quitting_with_unsaved_tuning_asks_once(start, write_level):
+    driver = start(write_level())
+    driver.program.bench.tuning.tune("player.mass", 3)
+    for still_running in (True, False):
+        driver.post(pygame.WINDOWCLOSE)  # SDL sends both for one click
+        driver.post(pygame.QUIT)
+        driver.frames(2)
+        assert driver.program.running is still_running
+
+
+def test_a_recorded_run_replays_to_the_same_hash(start, write_level, tmp_path):
+    path = write_level(BLUE_BOX)
+    driver = start(path, player__run_speed="5")
+    driver.key("RIGHT")
+    driver.frames(40)
+    replace_in(path, '"width": 64', '"width": 60')
+    driver.tap("SPACE")
+    driver.frames(30)
+    driver.tap("p", "F3")
+    replayed = Simulation(load_level(path)).run(replay=load_replay(tmp_path / "captures/level-1.json"))
+    assert replayed.hash == driver.frames().hash
+
+
+@pytest.mark.parametrize(
+    ("file", "good", "edited", "line"),
+    [("shaders/sky.frag", "1.12", "0.30", "vec3 above"), ("bends/mine.glsl", "p * 1.0", "p * 0.5", "return")],
+)
+def test_a_shader_reloads_and_a_broken_one_leaves_the_last_good_picture(
+    start, write_level, tmp_path, file, good, edited, line
+):
+    (tmp_path / "bends").mkdir()
+    (tmp_path / "bends/mine.glsl").write_text("vec3 bend(vec3 p) {\n    return p * 1.0;\n}\n")
+    driver = start(write_level(params={"bend.kind": "mine"}), size=(640, 400))
+    driver.tap("p")
+    driver.frames(2)
+    first, path = driver.picture(), tmp_path / file
+    replace_in(path, good, edited)
+    driver.frames()
+    second = driver.picture()
+    assert (first != second).any(2).mean() > 0.05
+    replace_in(path, edited, "oops")
+    driver.frames(2)
+    number = next(number for number, text in enumerate(path.read_text().splitlines(), 1) if line in text)
+    assert str(driver.program.problems[0]).startswith(f"{file}:{number}:")
+    assert (driver.picture()[140:] == second[140:]).all()
+    assert (driver.picture()[20] != second[20]).any(1).mean() > 0.9
+    replace_in(path, "oops", good)
+    driver.frames(2)
+    assert (driver.picture() == first).all()
+
+
+def test_a_shader_broken_at_the_start_shows_the_banner_until_mended(start, write_level, tmp_path):
+    replace_in(tmp_path / "shaders/world.frag", "void main", "void void main")
+    driver = start(write_level())
+    driver.tap("i", "g", "m")
+    driver.point(200, 200)
+    assert "world.frag" in str(driver.program.problems[0])
+    replace_in(tmp_path / "shaders/world.frag", "void void", "void")
+    driver.frames(2)
+    assert not driver.program.problems
+    assert len(np.unique(driver.picture())) > 100
+
+
+def test_every_key_works_with_everything_open_and_side_buttons_do_no_harm(start, write_level):
+    driver = start(write_level(BLUE_BOX), size=(900, 500))
+    driver.click(300, 250, button=7)
+    for action in [each for each in ACTIONS * 2 if each.run and each.keys[0] not in ("Ctrl+Q", "Escape")]:
+        action.run(driver.program)
+        driver.frames()
+    assert (driver.program.running, driver.program.problems, GL.glGetError()) == (True, [], GL.GL_NO_ERROR)
+
+
+def test_reloading_leaks_no_opengl_objects(start, write_level):
+    driver, counts = start(write_level(params=PLAIN), size=(160, 100)), []
+    for number in range(12):
+        write_level(thing("platform", 3, 2, size=[1 + number / 20, 1], path=[[3, 4]]), params=PLAIN)
+        driver.frames()
+        counts.append(sum(bool(GL.glIsBuffer(name)) for name in range(1, 6000)))
+    assert len(set(counts)) == 1

@@ -1,0 +1,169 @@
+"""The real program in a real window, under Xvfb, driven with xdotool."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from PIL import ImageGrab
+from pytest import approx
+
+from benchmarks.display import virtual_display
+from sandbox import Simulation, load_level, load_replay
+from sandbox.level.paths import LEVELS
+from tests.helpers import block, pixels_of, replace_in, thing
+
+PAPER, PLAYER = "#fbf9f4", "#ff6b57"
+PLAIN = {"look.plain": True}
+
+
+@pytest.fixture(scope="module")
+def display():
+    missing = [name for name in ("Xvfb", "xdotool", "xclip", "setxkbmap") if not shutil.which(name)]
+    if missing:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"Window tests need {', '.join(missing)}.")
+    with virtual_display() as name:
+        yield name
+
+
+class Session:
+    def __init__(self, display, folder, arguments):
+        self.display, self.folder = display, folder
+        self.environment = {
+            key: value for key, value in os.environ.items() if "SDL" not in key and "WAYLAND" not in key
+        }
+        self.environment["DISPLAY"] = display
+        command = [sys.executable, LEVELS.parent / "main.py", *arguments, "--size", "640x400"]
+        self.process = subprocess.Popen(
+            command, cwd=folder, env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
+
+    def find_window(self):
+        self.window = self.do("search", "--sync", "--onlyvisible", "--pid", self.process.pid).split()[0]
+        self.do("windowmove", self.window, 0, 0, "windowfocus", "--sync", self.window, "mousemove", 1500, 850)
+        self.until(lambda: self.picture().any())
+
+    def tool(self, *command):
+        return subprocess.check_output([str(each) for each in command], env=self.environment, text=True, timeout=60)
+
+    def do(self, *arguments):
+        return self.tool("xdotool", *arguments)
+
+    def picture(self, size=(640, 400)):
+        return np.asarray(ImageGrab.grab((0, 0, *size), xdisplay=self.display))
+
+    def where(self, color, size=(640, 400)):
+        return pixels_of(self.picture(size), color)
+
+    def has_banner(self):
+        red, green, _ = np.median(self.picture()[15, 40:300], axis=0)
+        return red > 130 and green < 70
+
+    def until(self, condition):
+        deadline = time.monotonic() + 30
+        while not condition():
+            assert self.process.poll() is None, self.process.stderr.read()
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.05)
+
+    def replay(self):
+        path = self.folder / f"captures/level-{len(list(self.folder.glob('captures/*.json'))) + 1}.json"
+        self.do("key", "F3")
+        self.until(lambda: path.exists() and path.read_text().endswith("}\n"))
+        return load_replay(path)
+
+
+@pytest.fixture
+def play(display, tmp_path):
+    sessions = []
+
+    def begin(*arguments):
+        sessions.append(Session(display, tmp_path, arguments))
+        sessions[-1].find_window()
+        return sessions[-1]
+
+    yield begin
+    for session in sessions:
+        session.process.kill()
+        session.process.communicate()
+
+
+def test_the_default_level_opens_changes_panes_resizes_and_quits(play):
+    session = play()
+    assert session.do("getwindowname", session.window).strip() == "Meadow - Bendbox"
+    for least, most in ((0.25, 0.36), (0, 0.01), (0.8, 1)):
+        session.until(lambda low=least, high=most: low <= len(session.where(PAPER)) / (640 * 400) <= high)
+        session.do("key", "v")
+    session.do("windowsize", session.window, 1000, 700)
+    session.until(lambda: session.where(PAPER, (1100, 800)).max(0, initial=0).tolist() == [999, 699])
+    session.until(lambda: abs(np.median(session.where(PAPER, (1100, 800))[:, 0]) - 820) < 15)
+    session.do("key", "ctrl+q")
+    assert session.process.communicate(timeout=30) == ("", "")
+    assert session.process.returncode == 0
+
+
+def test_running_jumping_and_unrolling_by_physical_keys(play, write_level):
+    path = write_level(block(4, 0, 5, 1), thing("goal", 7, 1, color="#0000ff"), block(8, 0, 9, 9), params=PLAIN)
+    session = play(path)
+    session.tool("setxkbmap", "us", "-variant", "dvorak")
+    session.do("keydown", "e")  # where QWERTY has D
+
+    def won():
+        session.do("keydown", "space", "sleep", 0.3, "keyup", "space")
+        return Simulation(load_level(path)).run(replay=session.replay()).won
+
+    session.until(won)
+    session.do("keyup", "e")
+    session.tool("setxkbmap", "us")
+
+    def sag():
+        """Pixels by which the floor's front edge is lower at the left than in the middle."""
+        floor = pixels_of(session.picture()[:, :400], "#7cc254")
+        return floor[floor[:, 0] == 5, 1].max(initial=0) - floor[floor[:, 0] == 205, 1].max(initial=0)
+
+    session.until(lambda: sag() > 30)
+    session.do("key", "t")
+    session.until(lambda: sag() == 0)
+    session.process.send_signal(signal.SIGINT)
+    assert session.process.wait(timeout=30) == 0
+
+
+def test_each_kind_of_file_is_edited_broken_and_mended_while_it_runs(play, write_level, tmp_path):
+    (tmp_path / "bends").mkdir()
+    shutil.copy(LEVELS.parent / "shaders/bends/ring.glsl", tmp_path / "bends")
+    (tmp_path / "params.json").write_text(json.dumps({"player.color": PLAYER}))
+    session = play(write_level(thing("crate", 3, 0.5, color="#0000ff"), params=PLAIN))
+    edits = [
+        ("level.json", '"#0000ff"', '"#00ffff"', lambda: len(session.where("#00ffff")) > 50),
+        ("params.json", f'"{PLAYER}"', '"#ffff00"', lambda: len(session.where("#ffff00")) > 50),
+        ("bends/ring.glsl", "across.x,", "across.x * 4.0,", lambda: np.ptp(session.where("#00ffff")[:, 1]) > 60),
+    ]
+    for file, old, new, shows in edits:
+        assert not shows()
+        replace_in(tmp_path / file, old, new)
+        session.until(shows)
+        replace_in(tmp_path / file, new, "oops,,")
+        session.until(session.has_banner)
+        assert shows()
+        replace_in(tmp_path / file, "oops,,", new)
+        session.until(lambda: not session.has_banner())
+    session.do("key", "ctrl+q")
+    places = {line.split(":")[0] for line in session.process.communicate(timeout=30)[1].splitlines()}
+    assert places == {file for file, *_ in edits}
+
+
+def test_the_side_view_copies_the_pointers_place_to_the_clipboard(play, write_level):
+    session = play(write_level(thing("coin", -12, 4, color="#0000ff", radius=1), params=PLAIN))
+    session.do("key", "m")
+    session.until(lambda: len(session.where("#0000ff")) > 100 and not len(session.where(PAPER)))
+    session.do("mousemove", *session.where("#0000ff").mean(0).round().astype(int))
+    session.until(lambda: len(session.where("#d6249f")))
+    session.do("key", "x", "key", "Return")
+    session.until(lambda: len(session.where(PAPER)))
+    assert json.loads(session.tool("xclip", "-o", "-selection", "clipboard")) == [-12, 4]
+    assert session.replay().events[-1].place == approx((-12, 4))

@@ -1,0 +1,61 @@
+import pytest
+
+from sandbox import LevelError, load_level
+
+WAVES = """// Waves along the level.
+uniform float height; // 1.5 [0, 5] metres from crest to rest
+uniform int crests;   // 3 [1, 9] [1, 99] how many
+uniform bool upright; // true keeps things upright
+/* uniform float unused; */
+
+vec3 bend(vec3 p) {
+    return p + vec3(0.0, amount * height * sin(p.x * 0.3), 0.0);
+}
+"""
+
+
+@pytest.fixture
+def with_bend(write_level, tmp_path):
+    def load(text, name="waves", **params):
+        (tmp_path / "bends").mkdir(exist_ok=True)
+        (tmp_path / "bends" / f"{name}.glsl").write_text(text)
+        return load_level(write_level(), params)
+
+    return load
+
+
+def test_annotated_uniforms_become_parameters(with_bend):
+    level = with_bend(WAVES, waves={"crests": 50}, bend={"kind": "waves"})
+    assert {name: value for name, value in level.params.values.items() if name.startswith("waves")} == {
+        "waves.height": 1.5,
+        "waves.crests": 50,
+        "waves.upright": True,
+    }
+    height = level.bend.uniforms["height"]
+    assert (height.limits, height.unit, height.help) == ((0, 5), "m", "metres from crest to rest")
+
+
+def test_a_value_outside_the_annotated_range_is_refused(with_bend):
+    with pytest.raises(LevelError, match=r"waves\.height should be a number from 0 to 5 m, not 6"):
+        with_bend(WAVES, waves={"height": 6})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("1.5 [0, 5]", "7 [0, 5]", r"waves.glsl:2:26: height's default should be a number from 0 to 5"),
+        ("1.5 [0, 5]", "1.5", r"waves.glsl:2:26: height should be followed by its default, range and help"),
+        ("[0, 5]", "[5, 0]", r"waves.glsl:2:26: height's range should be two numbers from low to high"),
+        ("float height", "vec2 height", r"waves.glsl:2:\d+: a bend's uniform should be one float, int or bool"),
+        ("// Waves", "// @anchor fixd\n//", r'waves.glsl:1:5: .*did you mean "anchor fixed"'),
+        ("vec3 bend", "vec3 bent", r"waves.glsl:1:1: a bend should define vec3 bend"),
+    ],
+)
+def test_mistakes_in_a_bend(with_bend, old, new, expected):
+    with pytest.raises(LevelError, match=expected):
+        with_bend(WAVES.replace(old, new))
+
+
+def test_a_bend_cannot_take_a_groups_name(with_bend):
+    with pytest.raises(LevelError, match="rename the file"):
+        with_bend(WAVES, "player")

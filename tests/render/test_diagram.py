@@ -1,0 +1,69 @@
+import math
+from itertools import combinations
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from sandbox import Simulation
+from sandbox.render.view import View
+from tests.helpers import pixels_of
+
+RADIUS = 64 / math.tau
+
+
+@pytest.fixture
+def page(renderer, make_level):
+    def draw(x=0, size=(1280, 720), panes="diagram", marker=None, **params):
+        level = make_level(spawn=[x, 0], params=params)
+        renderer.draw(View(level, Simulation(level).snapshot, size, panes, marker=marker))
+        return renderer.page
+
+    return draw
+
+
+def texts(page):
+    return {text for figure in page.figures for text, _ in figure.labels.placed}
+
+
+def test_the_labels_give_x_theta_and_the_radius(page):
+    expected = {"x = 12 m", "θ = 68°", "R = 10.2 m", "viewer", "camera", "seam", "−32", "−16", "24", "−90°", "±180°"}
+    assert expected <= texts(page(12))
+    assert expected - {"24"} <= texts(page(12, panes="split"))
+    assert "R = 6.0 m" in texts(page(ring={"radius": 6}))
+
+
+@pytest.mark.parametrize("panes", ["split", "diagram"])
+@pytest.mark.parametrize("amount", [1, 0.9, 0.5, 0])
+def test_labels_never_collide_wherever_the_player_is(page, panes, amount):
+    for x in range(-31, 32, 6):
+        drawn = page(x, size=(900, 620), panes=panes, bend={"amount": amount}, look={"plain": True})
+        rects = [rect for figure in drawn.figures for _, rect in figure.labels.placed]
+        assert f"x = {x} m".replace("-", "−") in texts(drawn)
+        for a, b in combinations(rects, 2):
+            assert a.right <= b.left or b.right <= a.left or a.bottom <= b.top or b.bottom <= a.top
+
+
+def test_a_hovered_point_is_marked_on_the_line_and_on_the_circle(page, renderer):
+    (figure,) = page(marker=(16, 0, 0)).figures
+    marks = np.array([figure.to_plan(point) for point in pixels_of(renderer.image(), "#d6249f") + 0.5])
+    for place in ((16, 0), (RADIUS, -RADIUS)):
+        near = marks[np.linalg.norm(marks - place, axis=1) < 0.3]
+        assert near.mean(0) == approx(place, abs=0.06)
+
+
+def test_hovering_the_diagram_finds_the_place_in_the_level(page, renderer):
+    (figure,) = page().figures
+    origin, scale = figure.to_plan((0, 0)), 1 / figure.points_to_metres(1)
+    for place, x in (((-RADIUS, -RADIUS), -16), ((25, 0), 25)):
+        assert renderer.pick(tuple((place - origin) * (scale, -scale))).at == approx((x, 0, 0), abs=0.01)
+    assert renderer.pick(tuple(((0, -RADIUS) - origin) * (scale, -scale))) is None
+
+
+def test_the_stretch_and_what_is_culled(page):
+    plan = page(8, ring={"radius": 6}, camera={"mode": "centre"}).plan
+    assert plan.stretches == approx([math.tau * (6 + z) / 64 for z in (-2, 0, 2)], rel=1e-3)
+    xs = plan.flat["line"][1:, 0]
+    assert not plan.culled[np.abs(xs - 8) < 7].any()
+    assert plan.culled[np.abs(xs + 24) < 12].all()
+    assert not page(render={"culling": False}).plan.culled.any()

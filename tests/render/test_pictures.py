@@ -1,0 +1,24 @@
+"""The look, held still. Open any baseline that changes before committing it."""
+
+import pytest
+
+SCENES = {
+    "start": {},
+    "half_unrolled": {"tick": 130, "params": {"bend.amount": 0.5}},
+    "flat_at_the_seam": {"tick": 760, "params": {"bend.amount": 0}},
+    "centre": {"tick": 1190, "params": {"camera.mode": "centre"}},
+    "orbit": {"tick": 600, "params": {"camera.mode": "orbit"}, "view": "scene"},
+    "side": {"params": {"camera.mode": "side"}, "view": "scene"},
+    "debug": {"tick": 60, "params": {"debug": {"wireframe": True, "colliders": True}}, "view": "scene"},
+    "diagram": {"tick": 330, "view": "diagram", "size": (960, 640)},
+}
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_meadow(assert_screenshot, scene):
+    assert_screenshot("meadow", replay="meadow", **SCENES[scene])
+
+
+@pytest.mark.parametrize(("level", "tick"), [("playground", 150), ("ruins", 600)])
+def test_other_levels(assert_screenshot, level, tick):
+    assert_screenshot(level, replay=level, tick=tick)
