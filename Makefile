@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run setup test check bench pictures
+.PHONY: run setup test check bench pictures reference
 
 run: setup
 	$(BIN)/python main.py play $(LEVEL)
@@ -29,3 +29,6 @@ bench: setup
 
 pictures: setup
 	$(BIN)/python -m docs.make_pictures
+
+reference: setup
+	$(BIN)/python -m docs.make_reference

@@ -33,6 +33,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
     "slope_down": {"type": "platform", "points": [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5]]},
 }
 _MARKERS = ("spawn", "empty")
+MEANINGS = (*_PRESETS, *_MARKERS, *OBJECT_TYPES)
 _PLANK = 0.25  # the height of a one-way tile, in cells
 
 
@@ -117,9 +118,8 @@ def _read_meaning(reader: Reader, layer: TileLayer, entry: Any, place: Place) ->
         name = plain_word(entry)
         if name in _MARKERS:
             return str(name)
-        if name not in _PRESETS and name not in OBJECT_TYPES:
-            choices = [*_PRESETS, *_MARKERS, *OBJECT_TYPES]
-            reader.report(place, f"a sign cannot mean {shown(entry)}{suggest(name, choices)}")
+        if name not in MEANINGS:
+            reader.report(place, f"a sign cannot mean {shown(entry)}{suggest(name, MEANINGS)}")
             return None
         entry = _PRESETS.get(name, {"type": name})
     entries = reader.entries(entry, place, "a sign's meaning")

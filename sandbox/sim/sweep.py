@@ -47,7 +47,8 @@ def _first_stop(world: World, loose: LooseBody) -> tuple[float, pymunk.Vec2d] | 
             relative = travel - part.body.velocity * TICK if part.body else travel
             _, _, distance, away = shape.point_query((x, y))
             # Most neighbours are only being slid along or left behind, which this tells cheaply.
-            if swung - relative.dot(away) > max(distance - loose.reach, 0) + _SINK:
+            closing = -relative.dot(away) + (-_SINK if part.role is Role.LOOSE else swung)
+            if closing > max(distance - loose.reach, 0) + _SINK:
                 threats[part.body] = relative
     first = None
     for other, relative in threats.items():
@@ -71,9 +72,12 @@ def _depth_along(
     already = {hit.shape: overlap_depth(hit.contact_point_set) for hit in hits(0)}
 
     def stops(hit: pymunk.ShapeQueryInfo) -> bool:
-        if world.parts[hit.shape].role is not Role.ONE_WAY:
+        role = world.parts[hit.shape].role
+        if role is Role.SOLID:
             return True
-        return relative.y < 0 and hit.contact_point_set.normal.y < 0 and hit.shape not in already
+        # Bodies that already touch are the solver's: holding one back would freeze a row of falling dominoes.
+        passes = role is Role.ONE_WAY and (relative.y >= 0 or hit.contact_point_set.normal.y >= 0)
+        return hit.shape not in already and not passes
 
     def depth(share: float) -> float:
         deeper = (overlap_depth(hit.contact_point_set) - already.get(hit.shape, 0) for hit in hits(share) if stops(hit))

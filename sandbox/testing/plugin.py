@@ -112,9 +112,10 @@ class ScreenshotAssertion:
         if label in self._names:
             pytest.fail(f"This test has two screenshots named {label!r}.")
         self._names.append(label)
-        test = self._test.nodeid.partition("::")[2]
+        # Shells and image tools read brackets as patterns.
+        test = re.sub(r"\[(.*)\]$", r"-\1", self._test.nodeid.partition("::")[2])
         whole = ".".join(filter(None, (self._test.path.stem, test.replace("::", "."), label)))
-        safe = re.sub(r"[^a-z0-9_.\[\]=,+-]", "_", whole.lower())[:120]
+        safe = re.sub(r"[^a-z0-9_.=,+-]", "_", whole.lower())[:120]
         return safe if safe == whole else f"{safe}-{_digest(whole)}"
 
     def _keep_evidence(self, baseline: Path, message: str, pictures: dict[str, Image]) -> str:

@@ -47,6 +47,15 @@ def test_fast_bodies_stay_in_a_thin_box(simulate, speed, shape):
         assert (path.max(0) < (7 - 0.07, 4 - 0.07)).all()
 
 
+@pytest.mark.parametrize("speed", [6, 11, 25])
+def test_a_bowled_row_of_dominoes_moves_as_its_velocities_say(simulate, speed):
+    dominoes = [thing("crate", 5 + 1.1 * index, 0.8, size=[0.25, 1.6]) for index in range(5)]
+    run = hold(simulate(thing("ball", 3, 0.55, radius=0.55, mass=5, velocity=[speed, 0]), *dominoes), IDLE, 150)
+    motion = np.array([each.motion for each in run])
+    assert motion[-1, :, 0] - motion[0, :, 0] == approx(motion[:-1, :, 5].sum(0) / 120, abs=0.35)
+    assert np.abs(motion[-1, 1:, 0]).max() > 1
+
+
 def test_fast_bodies_hit_each_other(simulate):
     balls = [thing("ball", 10 + side * 3.1, 5, id=str(side), velocity=[-side * 150, 0], bounce=1) for side in (-1, 1)]
     last = hold(simulate(*balls, params={"physics.gravity": 0}), IDLE, 6)[-1]

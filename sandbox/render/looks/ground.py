@@ -81,7 +81,8 @@ def _turf(shape: Any, style: _Style, period: float) -> Faces:
     earth = _without(shape, cap)
     soil = prism(earth, style.depth, _EARTH, bevel=0.06, pattern=0.04, edge=_EARTH_EDGE, period=period)
     grass = prism(cap, style.depth + 2 * _OVERHANG, bevel=0.06, pattern=0.028, edge=_GRASS_EDGE, period=period)
-    uncovered = soil.vertices[soil.starts, NORMAL][:, 1] < 0.6  # the cap hides the earth's top
+    normals = soil.vertices[soil.starts, NORMAL]
+    uncovered = (normals[:, 1] < 0.6) | (normals[:, 2] != 0)  # the cap hides the earth's top, but not its chamfer
     parts = [grass, soil.take(uncovered)]
     outlines = rings(shape)
     starts = np.concatenate(outlines)

@@ -1,0 +1,89 @@
+"""Writes the reference pages and the JSON Schemas from the declarations: `make reference`."""
+
+import json
+from itertools import groupby
+from pathlib import Path
+
+from sandbox import load_level
+from sandbox.app.actions import ACTIONS
+from sandbox.level.layers import declare
+from sandbox.level.layout import LevelFile
+from sandbox.level.objects import OBJECT_TYPES, Thing
+from sandbox.level.paths import LEVELS
+from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
+from sandbox.level.schema import model_schema, schema_files
+from sandbox.level.tiles import TileLayer
+
+DOCS = Path(__file__).parent
+START, END = "<!-- Written by `make reference` from here. -->\n", "<!-- To here. -->\n"
+
+
+def table(heads, rows):
+    return "\n".join(f"| {' | '.join(row)} |" for row in [heads, ["---"] * len(heads), *rows]) + "\n"
+
+
+def key_table(model, leave_out=()):
+    schema, rows = model_schema(model), []
+    for key, value in schema["properties"].items():
+        if key not in leave_out:
+            default = value.get("default")
+            default = "" if default in (None, []) else f"`{json.dumps(default)}`"
+            choices = f" One of {', '.join(f'`{each}`' for each in value['enum'])}." if "enum" in value else ""
+            rows.append(
+                [f"`{key}`", "required" if key in schema["required"] else default, value["description"] + choices]
+            )
+    return table(["Key", "Default", "Meaning"], rows)
+
+
+def file_reference():
+    parts = [
+        "## Level",
+        key_table(LevelFile),
+        "## Tile layer",
+        key_table(TileLayer),
+        "## Every object",
+        key_table(Thing),
+    ]
+    for kind, model in OBJECT_TYPES.items():
+        parts += [f"## `{kind}`", model.__doc__ + "\n", key_table(model, Thing.model_fields)]
+    for title, model in (("Replay", ReplayFile), ("Replay input", InputEntry), ("Replay event", EventEntry)):
+        parts += [f"## {title}", key_table(model)]
+    return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts)
+
+
+def parameter_reference(declared):
+    parts = []
+    for group, entries in groupby(declared.items(), lambda entry: entry[0].partition(".")[0]):
+        rows = [
+            [f"`{name}`", f"`{each.written(each.default)}`", each.accepts.removeprefix("a number from "), each.help]
+            for name, each in entries
+        ]
+        parts += [f"## {group}\n", table(["Name", "Default", "Takes", "Meaning"], rows)]
+    return "\n".join(parts)
+
+
+def key_reference():
+    return table(
+        ["", "Key", "Does"], [[each.group, ", ".join(f"`{key}`" for key in each.keys), each.help] for each in ACTIONS]
+    )
+
+
+def generated():
+    """What each file should hold."""
+    declared = declare(load_level("meadow").bends)
+    files = {LEVELS / "schemas" / name: text for name, text in schema_files(declared).items()}
+    parts = {
+        "reference.md": file_reference(),
+        "parameters.md": parameter_reference(declared),
+        "playing.md": key_reference(),
+    }
+    for name, part in parts.items():
+        before, _, rest = (DOCS / name).read_text(encoding="utf-8").partition(START)
+        files[DOCS / name] = f"{before}{START}\n{part}\n{END}{rest.partition(END)[2]}"
+    return files
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8", newline="\n")

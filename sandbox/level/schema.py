@@ -1,0 +1,110 @@
+"""JSON Schemas for editors, made from the models and the parameters' declarations."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from sandbox.level.declaring import Parameter
+from sandbox.level.fields import Model
+from sandbox.level.layers import Declared
+from sandbox.level.layout import LevelFile
+from sandbox.level.objects import OBJECT_TYPES
+from sandbox.level.params import changes_play
+from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
+from sandbox.level.tiles import MEANINGS, TileLayer
+
+Schema = dict[str, Any]
+
+# Draft 7 is the one that every editor reads. The last two keys let VS Code accept what the reader does.
+_HEADER = {"$schema": "http://json-schema.org/draft-07/schema#", "allowComments": True, "allowTrailingCommas": True}
+_BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum"}
+_TYPES = {"number": "number", "whole": "integer", "switch": "boolean", "choice": "string", "color": "string"}
+
+
+def schema_files(declared: Declared) -> dict[str, str]:
+    """The text of each schema, by its file's name."""
+    schemas = {"level": _level(declared), "params": _params(declared), "replay": _replay(declared)}
+    return {
+        f"{name}.schema.json": json.dumps(_HEADER | {"title": f"Bendbox {name}"} | schema, indent=1) + "\n"
+        for name, schema in schemas.items()
+    }
+
+
+def model_schema(model: type[Model]) -> Schema:
+    raw = model.model_json_schema()
+    properties = {key: _tidied(value) for key, value in raw["properties"].items()}
+    schema = {"type": "object", "properties": properties, "additionalProperties": False}
+    return schema | {"description": raw.get("description", ""), "required": raw.get("required", [])}
+
+
+def _tidied(raw: Schema) -> Schema:
+    """pydantic's schema for one value, in draft 7 and without its nulls and titles."""
+    if "anyOf" in raw:
+        raw = {key: value for key, value in raw.items() if key != "anyOf"} | raw["anyOf"][0]
+    schema = {_BOUNDS.get(key, key): value for key, value in raw.items() if key != "title" and value is not None}
+    if "prefixItems" in schema:
+        schema["items"] = schema.pop("prefixItems")[0]
+    if "items" in schema:
+        schema["items"] = _tidied(schema["items"])
+    return schema
+
+
+def _reference(name: str) -> Schema:
+    return {"$ref": f"#/definitions/{name}"}
+
+
+def _level(declared: Declared) -> Schema:
+    level, tiles = model_schema(LevelFile), model_schema(TileLayer)
+    keys = level["properties"]
+    keys["params"] = _params(declared) | keys["params"]
+    keys["objects"]["items"] = {
+        "allOf": [_reference("object")],
+        "anyOf": [{"required": ["at"]}, {"required": ["points"]}],
+    }
+    keys["tiles"]["anyOf"] = [_reference("tiles"), {"type": "array", "items": _reference("tiles")}]
+    tiles["properties"]["legend"]["additionalProperties"] = {"anyOf": [{"enum": list(MEANINGS)}, _reference("object")]}
+    kinds: dict[str, Schema] = {kind: model_schema(model) | {"required": []} for kind, model in OBJECT_TYPES.items()}
+    names = {"enum": list(kinds), "enumDescriptions": [each["description"] for each in kinds.values()]}
+    for each in kinds.values():
+        each["properties"]["type"] = {"description": each["description"]}
+    branches = [
+        {"if": {"properties": {"type": {"const": kind}}, "required": ["type"]}, "then": _reference(kind)}
+        for kind in kinds
+    ]
+    any_object = {"type": "object", "required": ["type"], "properties": {"type": names}, "allOf": branches}
+    return level | {"definitions": {"object": any_object, "tiles": tiles, **kinds}}
+
+
+def _params(declared: Declared) -> Schema:
+    """Other groups are let through, since they may belong to a bend written after this was."""
+    properties: Schema = {"$schema": {"type": "string"}, "notes": {}}
+    for name, parameter in declared.items():
+        group, _, key = name.partition(".")
+        nested = properties.setdefault(
+            group, {"type": "object", "properties": {"notes": {}}, "additionalProperties": False}
+        )
+        nested["properties"][key] = properties[name] = _parameter(name, parameter)
+    return {"type": "object", "properties": properties}
+
+
+def _parameter(name: str, parameter: Parameter) -> Schema:
+    unit = f" ({parameter.unit})" if parameter.unit else ""
+    schema: Schema = {
+        "description": parameter.help + unit,
+        "type": _TYPES[parameter.kind],
+        "default": parameter.default,
+    }
+    if parameter.kind in ("number", "whole"):
+        schema["minimum"], schema["maximum"] = parameter.limits
+    if parameter.choices:
+        schema["examples" if name == "bend.kind" else "enum"] = list(parameter.choices)
+    return schema
+
+
+def _replay(declared: Declared) -> Schema:
+    replay, event = model_schema(ReplayFile), model_schema(EventEntry)
+    event["properties"]["params"] |= _params({name: each for name, each in declared.items() if changes_play(name)})
+    replay["properties"]["inputs"]["items"] = model_schema(InputEntry)
+    replay["properties"]["events"]["items"] = event
+    return replay
