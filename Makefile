@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run setup test check bench pictures reference
+.PHONY: run setup test check test-package bench pictures reference
 
 run: setup
 	$(BIN)/python main.py play $(LEVEL)
@@ -16,6 +16,10 @@ setup: .venv/installed
 
 test: setup
 	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+# Slow, and it needs the package index, so it is apart from `test`.
+test-package: setup
+	$(BIN)/python -m pytest tests/package.py
 
 check: setup
 	$(BIN)/ruff check .

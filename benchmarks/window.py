@@ -15,7 +15,8 @@ from statistics import median, quantiles
 
 from benchmarks.display import virtual_display
 from sandbox import load_replay
-from sandbox.level.paths import LEVELS, SHADERS, levels_in
+from sandbox.level.folders import levels_in
+from sandbox.level.paths import LEVELS, SHADERS
 
 SAVES = 9
 
@@ -25,7 +26,7 @@ EDITS = {
     "params.json: ring radius": ("params.json", '"radius": 0', '"radius": 9.{}'),
     "level: move a platform": ("meadow.json", '"at": [5.5, 0.5]', '"at": [5.{}, 0.5]'),
     "fragment shader": ("shaders/world.frag", "0.02", "0.02{}"),
-    "vertex shader": ("shaders/world.vert", "0.09", "0.09{}"),
+    "vertex shader": ("shaders/world.vert", "0.05", "0.05{}"),
     "bend": ("bends/ring.glsl", "along = stretch()", "along = 1.000{} * stretch()"),
 }
 

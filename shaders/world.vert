@@ -5,6 +5,7 @@
 
 uniform vec3 u_eye;
 uniform mat4 u_shadow_matrix;
+uniform float u_shadow_lift; // metres
 uniform vec3 u_to_sun;
 uniform vec3 u_up;
 uniform vec2 u_checks; // x: the anchor's place in the pattern, in metres; y: checks to a metre
@@ -34,7 +35,7 @@ void main() {
     v_sun = color * bb_sun(dot(normal, u_to_sun), a_surface.y);
     v_from_eye = bent - u_eye;
     // Looking up a little way off the surface keeps it from shadowing itself.
-    v_in_shadow_map = (u_shadow_matrix * vec4(bent + 0.09 * normal, 1.0)).xyz * 0.5 + 0.5;
+    v_in_shadow_map = (u_shadow_matrix * vec4(bent + u_shadow_lift * normal, 1.0)).xyz * 0.5 + 0.5;
     float check = a_surface.x < 0.0 ? 0.5 : (flat_point.x + u_checks.x) * u_checks.y; // below 0: stripes
     v_pattern = vec3(check, flat_point.y + flat_point.z, abs(a_surface.x));
 }

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import pygame
 
 from sandbox.app.captures import next_capture
-from sandbox.level.paths import levels_in
+from sandbox.level.folders import levels_in
 from sandbox.level.problems import LevelError
 from sandbox.render.view import PANES
+from sandbox.testing.screenshot import save_picture
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
@@ -178,7 +180,7 @@ def save_tuning(program: Program) -> None:
 
 @action("Edit", "F2", "Save a screenshot")
 def _screenshot(program: Program) -> None:
-    _capture(program, ".png", lambda path: program.screenshot().save(path))
+    _capture(program, ".png", lambda path: save_picture(program.screenshot(), path))
 
 
 @action("Edit", "F3", "Save the run since restart as a replay")
@@ -186,11 +188,10 @@ def _record(program: Program) -> None:
     _capture(program, ".json", program.bench.recording().save)
 
 
-def _capture(program: Program, suffix: str, save: Callable[[str], None]) -> None:
+def _capture(program: Program, suffix: str, save: Callable[[Path], None]) -> None:
     path = next_capture(program.bench.path.stem, suffix)
     try:
-        path.parent.mkdir(exist_ok=True)
-        save(str(path))
+        save(path)
         program.desk.say(f"Saved {path}")
     except OSError as error:
         program.desk.say(f"Could not save {path}: {error.strerror}", warning=True)

@@ -32,7 +32,8 @@ class Desk:
     frame_times: deque[float] = field(default_factory=lambda: deque(maxlen=_FRAMES_GRAPHED))  # s
 
     def say(self, text: str, *, warning: bool = False) -> None:
-        others = [notice for notice in self.notices if notice.text != text]
+        topic = text.partition(": ")[0]  # a notice takes the place of an older one that begins alike
+        others = [notice for notice in self.notices if notice.text.partition(": ")[0] != topic]
         self.notices = [*others, Notice(text, warning, self.time + (8 if warning else 3.5))][-_MOST_NOTICES:]
 
     def pass_time(self, seconds: float) -> None:

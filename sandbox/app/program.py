@@ -119,7 +119,7 @@ class Program:
             "scene" if self.side_view else self.desk.panes,
             (*collider_lines(bench.simulation, snapshot), *self.pointer.jump_arcs(), *selection),
             marker,
-            self.density,
+            screen_density=self.density,
         )
 
     def screenshot(self) -> Image:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from sandbox.level.limits import FILE_BYTES
+
 _RECENT = 2.5  # s; two saves closer than the coarsest file clock can look alike, so recent files are read
 _LISTING_PAUSE = 0.2  # s between looks for new files
 _GRACE = 0.25  # s that a file may be missing or empty in mid-save
@@ -55,6 +57,7 @@ class Watcher:
                 self._unsettled_until[path] = now + _RECENT
             elif now > self._unsettled_until[path]:
                 return known
-            return _Reading(stamp, path.read_bytes())
+            with path.open("rb") as stream:
+                return _Reading(stamp, stream.read(FILE_BYTES.most + 1))
         except OSError:
             return None

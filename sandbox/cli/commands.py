@@ -12,16 +12,19 @@ import click
 from sandbox.cli.options import (
     AT_FAULT,
     Commands,
-    fail,
+    json_option,
+    level_and_replay,
     level_from,
+    output_option,
     replay_from,
     replay_option,
     settings_option,
     size_option,
     tick_option,
     view_option,
+    writing,
 )
-from sandbox.level.paths import DEFAULT_LEVEL
+from sandbox.level.paths import DEFAULT_LEVEL, as_path
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -42,7 +45,7 @@ def main() -> None:
 @click.argument("level", default=DEFAULT_LEVEL)
 @replay_option
 @tick_option
-@size_option
+@size_option()
 @settings_option
 def play(level: str, replay: str | None, tick: int, size: Size, settings: Settings) -> None:
     """Open the window; the default command."""
@@ -56,28 +59,67 @@ def play(level: str, replay: str | None, tick: int, size: Size, settings: Settin
     from sandbox.app.captures import next_capture
     from sandbox.testing.screenshot import screenshot
 
-    picture = screenshot(level_from(level, settings), replay=replay_from(replay), tick=tick, size=size)
-    path = next_capture(Path(level).stem, ".png")
-    _save(picture, path)
+    loaded, inputs = level_and_replay(level, settings, replay)
+    path = next_capture(loaded.document.file.path.stem, ".png")
+    _save(screenshot(loaded, replay=inputs, tick=tick, size=size), path)
     click.echo("There is no display, so no window was opened. This is the picture that it would show:", err=True)
     click.echo(path)
 
 
 @main.command()
 @click.argument("level")
-@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The PNG.")
+@output_option(".png")
 @replay_option
 @tick_option
-@size_option
+@size_option()
 @view_option
 @settings_option
 def shot(level: str, output: Path, replay: str | None, tick: int, size: Size, view: Panes, settings: Settings) -> None:
     """Write one picture; no display is needed."""
     from sandbox.testing.screenshot import screenshot
 
-    if output.suffix.lower() != ".png":
-        raise click.BadParameter(f"{output.name!r} should end in .png", param_hint="-o")
-    _save(screenshot(level_from(level, settings), replay=replay_from(replay), tick=tick, size=size, view=view), output)
+    loaded, inputs = level_and_replay(level, settings, replay)
+    _save(screenshot(loaded, replay=inputs, tick=tick, size=size, view=view), output)
+
+
+@main.command()
+@click.argument("level")
+@output_option(".gif", ".mp4")
+@replay_option
+@click.option("--seconds", type=click.FloatRange(0, 3600, min_open=True), help="How long; by default, all of it.")
+@click.option("--fps", type=click.IntRange(1, 120), help="Frames a second.  [default: 25 for a GIF, 60 for an MP4]")
+@size_option("640x360")
+@view_option
+@settings_option
+def record(
+    level: str,
+    output: Path,
+    replay: str | None,
+    seconds: float | None,
+    fps: int | None,
+    size: Size,
+    view: Panes,
+    settings: Settings,
+) -> None:
+    """Film a replay, or with none a fly-through."""
+    from sandbox.cli.recording import record_film
+    from sandbox.testing.film import Film
+
+    rate = fps or (25 if output.suffix.lower() == ".gif" else 60)
+    record_film(Film(*level_and_replay(level, settings, replay), rate, size, view, seconds), output)
+
+
+@main.command()
+@click.argument("folder", metavar="DIR")
+def new(folder: str) -> None:
+    """Start a project, with a level and a screenshot test."""
+    from sandbox.cli.new_project import create_project
+
+    with writing(as_path(folder)):
+        for path in create_project(as_path(folder)):
+            click.echo(path)
+    steps = "bendbox level.json             # play it while you edit", "pytest --update-screenshots    # guard it"
+    click.echo("\n  ".join(["Next, in that folder:", *steps]), err=True)
 
 
 @main.command()
@@ -92,7 +134,8 @@ def run(level: str, ticks: int | None, replay: str | None, trace: bool, settings
 
     if ticks is None and replay is None:
         raise click.UsageError("Give --ticks, or a --replay to run to its end.")
-    simulation, inputs = Simulation(level_from(level, settings)), replay_from(replay)
+    loaded, inputs = level_and_replay(level, settings, replay)
+    simulation = Simulation(loaded)
     count = inputs.ticks if ticks is None and inputs else ticks or 0
     for snapshot in simulation.play(count, inputs):
         if trace:
@@ -103,28 +146,30 @@ def run(level: str, ticks: int | None, replay: str | None, trace: bool, settings
 
 @main.command("map")
 @click.argument("level")
-@click.argument("points", type=click.Path(path_type=Path))
+@click.argument("points")
 @settings_option
-def map_points(level: str, points: Path, settings: Settings) -> None:
+def map_points(level: str, points: str, settings: Settings) -> None:
     """Print a JSON list of [x, y, z] as the shader bends it."""
     import numpy as np
 
     from sandbox.level.points import read_points
     from sandbox.testing.screenshot import headless_renderer
 
-    loaded, flat = level_from(level, settings), read_points(points)
+    loaded, flat = level_from(level, settings), read_points(as_path(points))
     bent = headless_renderer().bend_points(loaded, flat).round(6) + 0.0
     click.echo(json.dumps(np.where(np.isfinite(bent), bent.astype(object), None).tolist()))  # type: ignore[call-overload]
 
 
 @main.command()
 @click.argument("levels", nargs=-1, required=True, metavar="LEVEL_OR_FOLDER...")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@json_option
 @settings_option
-def check(levels: tuple[str, ...], settings: Settings) -> None:
-    """Validate levels, with their parameters and bend."""
-    from sandbox.cli.checking import check_all
+def check(levels: tuple[str, ...], strict: bool, as_json: bool, settings: Settings) -> None:
+    """Validate and lint levels, parameters and replays."""
+    from sandbox.cli.checking import Checker
 
-    if not check_all(levels, settings):
+    if not Checker(settings, strict=strict).run(levels, as_json=as_json):
         sys.exit(AT_FAULT)
 
 
@@ -132,9 +177,9 @@ def check(levels: tuple[str, ...], settings: Settings) -> None:
 @click.argument("level")
 @click.option("--frames", type=click.IntRange(min=1), default=120, show_default=True, metavar="N", help="How many.")
 @replay_option
-@size_option
+@size_option()
 @view_option
-@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+@json_option
 @settings_option
 def profile(
     level: str, frames: int, replay: str | None, size: Size, view: Panes, as_json: bool, settings: Settings
@@ -142,7 +187,7 @@ def profile(
     """Time each stage of a frame; no display is needed."""
     from sandbox.testing.profiling import profile_level
 
-    report = profile_level(level_from(level, settings), replay_from(replay), frames, size, view)
+    report = profile_level(*level_and_replay(level, settings, replay), frames, size, view)
     if as_json:
         click.echo(json.dumps(report))
     else:
@@ -163,8 +208,7 @@ def _print_profile(report: dict[str, Any]) -> None:
 
 
 def _save(picture: Image, path: Path) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        picture.save(path, "PNG")
-    except OSError as error:
-        fail(f"{path}: cannot write the picture: {error.strerror or error}", AT_FAULT)
+    from sandbox.testing.screenshot import save_picture
+
+    with writing(path):
+        save_picture(picture, path)

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import difflib
+import io
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from sandbox.level.problems import LevelError
+from sandbox.level.limits import PICTURE_SIDE
+from sandbox.level.paths import as_path
+from sandbox.level.problems import LevelError, Problem
 from sandbox.machine import MachineError
 
 if TYPE_CHECKING:
@@ -27,6 +32,12 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own = {*self.commands, "--version", *ctx.help_option_names}
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):  # a name in any script must print in any terminal
+                stream.reconfigure(errors="backslashreplace")
+        if args and args[0] not in own and not as_path(args[0]).exists():
+            for meant in difflib.get_close_matches(args[0], self.commands, n=1, cutoff=0.75):
+                ctx.fail(f"There is no command or level {args[0]!r}; did you mean {meant!r}?")
         return super().parse_args(ctx, args if args and args[0] in own else ["play", *args])
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -52,11 +63,11 @@ def _read_settings(_context: click.Context, _option: click.Parameter, settings: 
 
 
 def _read_size(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
-    from sandbox.render.view import LARGEST_PICTURE
-
     match = re.fullmatch(r"\s*(\d{1,6})\s*[xX×]\s*(\d{1,6})\s*", text)
-    if not match or not all(1 <= int(side) <= LARGEST_PICTURE for side in match.groups()):
-        raise click.BadParameter(f"{text!r} should be WIDTHxHEIGHT, each from 1 to {LARGEST_PICTURE} pixels")
+    if not match or not all(1 <= int(side) <= PICTURE_SIDE.most for side in match.groups()):
+        raise click.BadParameter(
+            f"{text!r} should be WIDTHxHEIGHT, each from 1 to the limit of {PICTURE_SIDE.most} pixels"
+        )
     return int(match[1]), int(match[2])
 
 
@@ -67,9 +78,25 @@ replay_option = click.option("--replay", metavar="FILE", help="Input to follow: 
 tick_option = click.option(
     "--tick", type=click.IntRange(min=0), default=0, metavar="N", help="Ticks to simulate first; 120 make a second."
 )
-size_option = click.option(
-    "--size", default="1280x720", show_default=True, metavar="WxH", callback=_read_size, help="In pixels."
-)
+
+
+def size_option(default: str = "1280x720") -> Callable[[Decorated], Decorated]:
+    return click.option(
+        "--size", default=default, show_default=True, metavar="WxH", callback=_read_size, help="In pixels."
+    )
+
+
+def output_option(*suffixes: str) -> Callable[[Decorated], Decorated]:
+    def read(_context: click.Context, _option: click.Parameter, text: str) -> Path:
+        if (path := as_path(text)).suffix.lower() not in suffixes:
+            raise click.BadParameter(f"{text!r} should end in {' or '.join(suffixes)}")
+        return path
+
+    names = "|".join(f"OUT{suffix}" for suffix in suffixes)
+    return click.option("-o", "--output", required=True, metavar=names, callback=read, help="The file to write.")
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 view_option = click.option(
     "--view", type=click.Choice(["scene", "diagram", "split"]), default="split", show_default=True, help="The panes."
 )
@@ -79,6 +106,27 @@ def level_from(name: str | Path, settings: dict[str, str]) -> Level:
     from sandbox.level.loading import open_level
 
     return open_level(name, settings, "--set")
+
+
+def level_and_replay(name: str, settings: dict[str, str], replay: str | None) -> tuple[Level, Replay | None]:
+    """The mistakes in both are reported together."""
+    try:
+        level = level_from(name, settings)
+    except LevelError as first:
+        try:
+            replay_from(replay)
+        except LevelError as second:
+            raise LevelError(*first.problems, *second.problems) from None
+        raise
+    return level, replay_from(replay)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LevelError(Problem(str(path), f"cannot write here: {error.strerror or error}")) from None
 
 
 def replay_from(name: str | None) -> Replay | None:

@@ -46,7 +46,7 @@ class Parameter:
         try:
             return self._convert(raw)
         except ValueError as error:
-            hint = suggest(raw, self.choices) if self.kind == "choice" else ""
+            hint = suggest(raw, self.choices) if self.kind == "choice" else getattr(error, "hint", "")
             raise ValueError(f"{error}, not {shown(raw)}{hint}") from None
 
     def _convert(self, raw: Any) -> Value:
@@ -66,7 +66,7 @@ class Parameter:
     def _number(self, word: str) -> float:
         low, high = self.limits
         try:
-            number = float(word)
+            number = float(word.replace("_", "?"))  # Python would read 1_0 as 10
         except ValueError:
             number = math.nan
         whole = self.kind == "whole"

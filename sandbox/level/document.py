@@ -5,15 +5,16 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sandbox.level.problems import LevelError, Problem, raise_any, shown
+from sandbox.level.limits import NESTING, PROBLEMS
+from sandbox.level.problems import LevelError, Problem, shown
 from sandbox.level.text import TextFile, read_text
 
 Place = tuple[str | int, ...]  # the keys and indexes that lead to a value
-
-MOST_NESTING = 64
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _COMMENT = re.compile(_STRING + r"|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)")
@@ -32,6 +33,12 @@ _SYNTAX = {
     "Invalid control character at": "expected a closing quote before the end of the line",
     "Invalid \\escape": "expected \\\\ for a backslash",
 }
+_HINTS = {
+    ("'", "\u201c", "\u201d", "\u2018"): '; use straight double quotes, "',
+    ("True", "False", "TRUE", "FALSE"): "; write true or false in small letters",
+    ("#",): "; a comment begins with //, and a colour goes in double quotes",
+    (".", "-."): "; a number begins with a digit, as in 0.5",
+}
 
 
 class Member(NamedTuple):
@@ -49,23 +56,24 @@ def plain_word(word: Any) -> Any:
 
 
 class Document:
-    """Parsed JSON. Comments and trailing commas are allowed, and repeated keys are not."""
+    """Parsed JSON. Comments and trailing commas are allowed. Whoever reads `data` must report `repeats`."""
 
     def __init__(self, file: TextFile) -> None:
         self.file = file
         self.bare = file.text  # the text with comments and trailing commas blanked, so that offsets hold
         self._members: dict[int, list[Member]] = {}
-        self._has_repeats = False
+        self._by_key: dict[int, dict[str | int, Member]] = {}
+        self._with_repeats: list[dict[str, Any]] = []
         self.data = self._parse()
-        self._check_nesting()
-        if self._has_repeats:
-            raise_any(list(self._repeats(self.root)))
+        if _depth(self.data) > NESTING.most:
+            self._refuse_nesting()
+        self.repeats = list(islice(self._repeats(), PROBLEMS.most))
 
     @classmethod
     def read(cls, path: Path) -> Document:
         return cls(read_text(path))
 
-    @property
+    @cached_property
     def root(self) -> Member:
         start = len(self.bare) - len(self.bare.lstrip())
         return Member("", start, start, len(self.bare.rstrip()))
@@ -79,8 +87,10 @@ class Document:
         members = self.members(parent)
         if isinstance(key, int):
             return members[key] if key < len(members) else None
-        exact = next((each for each in members if each.key == key), None)
-        return exact or next((each for each in members if plain_word(each.key) == key), None)
+        if parent.start not in self._by_key:  # of a repeated key the last counts, as it does in `data`
+            plain = {plain_word(each.key): each for each in members}
+            self._by_key[parent.start] = plain | {each.key: each for each in members}
+        return self._by_key[parent.start].get(key)
 
     def find(self, place: Place) -> Member:
         """The value at `place`, or the nearest one that encloses it."""
@@ -113,24 +123,25 @@ class Document:
             raise LevelError(self._syntax_problem(error)) from None
 
     def _decode(self) -> Any:
+        self._with_repeats = []
         try:
             return json.loads(self.bare, object_pairs_hook=self._make_object, parse_int=_whole_number)
         except RecursionError:
-            self._check_nesting()
+            self._refuse_nesting()
             raise
 
     def _make_object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         made = dict(pairs)
-        self._has_repeats |= len(made) < len(pairs)
+        if len(made) < len(pairs):
+            self._with_repeats.append(made)
         return made
 
-    def _check_nesting(self) -> None:
+    def _refuse_nesting(self) -> None:
         depth = 0
         for match in _BRACKET.finditer(self.bare):
             depth += (match[0] in "[{") - (match[0] in "]}")
-            if depth > MOST_NESTING:
-                message = f"brackets are nested more than {MOST_NESTING} deep, which is the limit"
-                raise LevelError(self.file.problem_at(match.start(), message))
+            if depth > NESTING.most:
+                raise LevelError(self.file.problem_at(match.start(), NESTING.passed()))
 
     def _syntax_problem(self, error: json.JSONDecodeError) -> Problem:
         if not self.bare.strip():
@@ -141,7 +152,8 @@ class Document:
         offset = error.pos
         if error.msg == "Expecting ',' delimiter":  # it belongs after the last value, often a line up
             offset = len(self.bare[:offset].rstrip())
-        return self.file.problem_at(offset, f"{expected}, but {found}")
+        hint = next((text for start, text in _HINTS.items() if rest and rest[0].startswith(start)), "")
+        return self.file.problem_at(offset, f"{expected}, but {found}{hint}")
 
     def _walk(self, start: int) -> Iterator[Member]:
         opening = self.bare[start]
@@ -161,13 +173,30 @@ class Document:
         gap = _GAP.match(self.bare, offset)
         return gap.end() if gap else offset
 
-    def _repeats(self, parent: Member) -> Iterator[Problem]:
-        seen: set[str | int] = set()
-        for member in self.members(parent):
-            if member.key in seen:
-                yield self.file.problem_at(member.key_start, f"{shown(member.key)} is given twice; keep one")
-            seen.add(member.key)
-            yield from self._repeats(member)
+    def _repeats(self) -> Iterator[Problem]:
+        marked = set(map(id, self._with_repeats))
+        for place in _places_of(marked, self.data, ()) if marked else ():
+            seen: set[str | int] = set()
+            for member in self.members(self.find(place)):
+                if member.key in seen:
+                    yield self.file.problem_at(member.key_start, f"{shown(member.key)} is given twice; keep one")
+                seen.add(member.key)
+
+
+def _places_of(marked: set[int], value: Any, place: Place) -> Iterator[Place]:
+    if id(value) in marked:
+        yield place
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(inner, dict | list):
+            yield from _places_of(marked, inner, (*place, key))
+
+
+def _depth(data: Any) -> int:
+    depth, layer = 0, [data]
+    while layer := [each for each in layer if type(each) in (dict, list)]:
+        depth += 1
+        layer = list(chain.from_iterable(each.values() if type(each) is dict else each for each in layer))
+    return depth
 
 
 def _whole_number(digits: str) -> int | float:

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from sandbox.level.document import Document, Place, plain_word
-from sandbox.level.problems import Problem, shown, suggest
+from sandbox.level.limits import PROBLEMS, Limit
+from sandbox.level.problems import LevelError, Problem, shown, suggest
 
 FORMAT_VERSION = 1
+VERSION_ADVICE = f"should be {FORMAT_VERSION} (a newer file needs a newer Bendbox)"
 FARTHEST = 2e9  # m from the origin
 LONGEST = 1e5  # m, for any one size
 
 
-def _not_a_switch(value: Any) -> Any:
-    if isinstance(value, bool):  # pydantic would take true for 1
+def _a_plain_number(value: Any) -> Any:
+    if isinstance(value, bool) or (isinstance(value, str) and "_" in value):  # pydantic would take true for 1
         raise ValueError("should be a number")
     return value
 
@@ -31,8 +34,15 @@ def _a_pair(value: Any) -> Any:
 
 def _a_known_version(version: int) -> int:
     if version != FORMAT_VERSION:
-        raise ValueError(f"should be {FORMAT_VERSION}, the newest format that this Bendbox reads")
+        raise ValueError(VERSION_ADVICE)
     return version
+
+
+class ColorError(ValueError):
+    def __init__(self, text: str, names: list[str]) -> None:
+        super().__init__('should be a colour, such as "#6ab04c", "#fa0" or "teal"')
+        bare = re.fullmatch("[0-9a-f]{3}|[0-9a-f]{6}", text)
+        self.hint = f'; did you mean "#{text}"?' if bare else suggest(text, names)
 
 
 @lru_cache(maxsize=1024)
@@ -44,12 +54,12 @@ def read_color(text: str) -> str:
     from PIL import ImageColor
 
     if not re.fullmatch("#[0-9a-f]{3}", text) and text not in ImageColor.colormap:
-        raise ValueError('should be a colour, such as "#6ab04c", "#fa0" or "teal"')
+        raise ColorError(text, list(ImageColor.colormap))
     return "#" + bytes(ImageColor.getrgb(text)[:3]).hex()
 
 
-Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_a_switch)]
-Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_a_plain_number)]
+Whole = Annotated[int, BeforeValidator(_a_plain_number)]
 Coordinate = Annotated[Number, Field(ge=-FARTHEST, le=FARTHEST)]
 Length = Annotated[Number, Field(ge=0.001, le=LONGEST)]
 Speed = Annotated[Number, Field(ge=-1000, le=1000)]
@@ -80,6 +90,8 @@ _WORDING = {
     "int_from_float": "should be a whole number",
     "bool_parsing": "should be true or false",
     "bool_type": "should be true or false",
+    "int_parsing_size": "should be a whole number",
+    "string_unicode": "should be whole characters",
     "string_type": "should be text in double quotes",
     "tuple_type": "should be a list in [ ]",
     "list_type": "should be a list in [ ]",
@@ -87,6 +99,7 @@ _WORDING = {
     "greater_than_equal": "should be at least {ge:g}",
     "greater_than": "should be more than {gt:g}",
     "less_than_equal": "should be at most {le:g}",
+    "too_long": "should have at most {max_length} entries",
     "too_short": "should have at least {min_length} entries",
     "value_error": "{error}",
 }
@@ -97,10 +110,23 @@ class Reader:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.problems: list[Problem] = []
+        self.problems = list(document.repeats)
 
     def report(self, place: Place, message: str, *, at_key: bool = False) -> None:
-        self.problems.append(self.document.problem(place, message, at_key=at_key))
+        self.add(self.document.problem(place, message, at_key=at_key))
+
+    def add(self, *problems: Problem) -> None:
+        for problem in problems:
+            if len(self.problems) >= PROBLEMS.most:
+                raise LevelError(
+                    *self.problems, replace(problem, message=f"{PROBLEMS.passed()}, so reading stopped here")
+                )
+            self.problems.append(problem)
+
+    def refuse(self, place: Place, limit: Limit, amount: int) -> None:
+        """Stop at once if `amount` is over the limit."""
+        if amount > limit.most:
+            raise LevelError(*self.problems, self.document.problem(place, limit.passed(amount), at_key=True))
 
     def entries(self, raw: Any, place: Place, what: str) -> dict[str, Any] | None:
         """A JSON object with its keys made plain."""
@@ -139,9 +165,9 @@ def _describe(model: type[Model], error: Mapping[str, Any], what: str) -> str:
     if kind == "extra_forbidden":
         return f"{what} has no key {shown(key)}{suggest(key, fields)}"
     if kind == "missing":
-        return f"{what} needs {shown(key)}: {fields[key].description}"
+        return f"{what} needs {shown(key)}. {fields[key].description}"
     if kind == "literal_error":
         choices = re.findall("'([^']*)'", context["expected"])
         return f"{shown(key)} cannot be {shown(error['input'])}{suggest(error['input'], choices)}"
     wording = _WORDING[kind].format(**context) if kind in _WORDING else error["msg"]
-    return f"{shown(key)} {wording}, not {shown(error['input'])}"
+    return f"{shown(key)} {wording}, not {shown(error['input'])}{getattr(context.get('error'), 'hint', '')}"

@@ -9,6 +9,8 @@ from typing import Any
 from sandbox.level.bends import Bend
 from sandbox.level.declaring import Parameter, Value
 from sandbox.level.document import Document, Place, plain_word
+from sandbox.level.fields import FORMAT_VERSION, VERSION_ADVICE
+from sandbox.level.limits import PROBLEMS
 from sandbox.level.params import BUILT_IN, Params
 from sandbox.level.problems import LevelError, Problem, raise_any, shown, suggest
 from sandbox.level.writer import with_value
@@ -48,7 +50,8 @@ def read_layer(declared: Declared, document: Document, place: Place = ()) -> Lay
     if not isinstance(raw, dict):
         raise LevelError(document.problem(place, f"parameters should be an object in {{ }}, not {shown(raw)}"))
     values, mistakes = _read_values(declared, raw)
-    raise_any([document.problem((*place, *where), text, at_key=at_key) for where, text, at_key in mistakes])
+    found = [document.problem((*place, *where), text, at_key=at_key) for where, text, at_key in mistakes]
+    raise_any(found + document.repeats)
     return Layer(document.file.path.name, values)
 
 
@@ -63,7 +66,7 @@ def with_parameter(document: Document, place: Place, name: str, value: Value) ->
     """The document with one parameter set, where it already is or else in the file's own style."""
     written = {each: where for each, where, _ in _flatten(_raw_at(document, place))}
     group, _, key = name.partition(".")
-    dotted = bool(written) and all(len(where) == 1 for where in written.values())
+    dotted = any("." in each for each in written) and all(len(where) == 1 for where in written.values())
     return with_value(document, (*place, *written.get(name, (name,) if dotted else (group, key))), value)
 
 
@@ -84,7 +87,11 @@ def _flatten(raw: Mapping[str, Any], where: Place = ()) -> Iterator[tuple[str, P
         if isinstance(value, Mapping) and not where and "." not in key:
             yield from _flatten(value, (key,))
         else:
-            yield ".".join(plain_word(str(part)) for part in (*where, key)), (*where, key), value
+            yield (
+                ".".join(plain_word(word) for part in (*where, key) for word in str(part).split(".")),
+                (*where, key),
+                value,
+            )
 
 
 def _read_values(declared: Declared, raw: Mapping[str, Any]) -> tuple[dict[str, Value], list[tuple[Place, str, bool]]]:
@@ -92,7 +99,12 @@ def _read_values(declared: Declared, raw: Mapping[str, Any]) -> tuple[dict[str, 
     values: dict[str, Value] = {}
     mistakes: list[tuple[Place, str, bool]] = []
     for name, where, value in _flatten(raw):
-        if name not in declared:
+        if len(mistakes) > PROBLEMS.most:
+            break
+        if name == "version":
+            if str(value).strip() != str(FORMAT_VERSION):
+                mistakes.append((where, f'"version" {VERSION_ADVICE}, not {shown(value)}', False))
+        elif name not in declared:
             mistakes.append((where, f"there is no parameter {shown(name)}{suggest(name, declared)}", True))
         elif name in values:
             mistakes.append((where, f"{name} is given twice; keep one", True))

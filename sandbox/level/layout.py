@@ -12,17 +12,19 @@ import numpy as np
 import shapely
 from pydantic import Field
 
-from sandbox.level.document import Document, Place
+from sandbox.level import limits
+from sandbox.level.document import Document, Place, plain_word
 from sandbox.level.fields import AnyCase, Coordinate, Length, Model, Position, Reader, Version
 from sandbox.level.objects import Platform, Scenery, Thing, Traveller
 from sandbox.level.problems import LevelError, shown
+from sandbox.level.shapes import shifted, weld
 from sandbox.level.tiles import Contents, read_object, read_tiles
 from sandbox.state import Floats, Point, wrapped
 
 Edges = Literal["loop", "walls", "respawn", "open"]
 
 _FALL = 20.0  # m under the lowest solid thing at which the player respawns, by default
-_WELD = 1e-6  # m; outlines closer than this are joined
+_SQUARE = 8.0  # m, as in limits.AREA
 
 
 class LevelFile(Model):
@@ -61,6 +63,7 @@ class Layout:
     objects: tuple[Thing, ...]  # tiles included
     given_kill_y: float | None = None  # m
     places: tuple[Place, ...] = field(default=(), compare=False)  # where each object is written
+    spawn_place: Place = field(default=(), compare=False)
 
     @property
     def period(self) -> float:
@@ -74,14 +77,21 @@ class Layout:
         return float(self._platform_boxes[:, 1].min(initial=self.spawn[1])) - _FALL
 
     @cached_property
+    def outline_boxes(self) -> Floats:
+        """Left, bottom, right and top of each object, about its `at`."""
+        return np.array([thing.box() for thing in self.objects], np.float64).reshape(-1, 4)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """The width, height and thickness of each."""
+        boxes = self.outline_boxes
+        return np.column_stack([boxes[:, 2:] - boxes[:, :2], [thing.thickness for thing in self.objects]])
+
+    @cached_property
     def boxes(self) -> Floats:
-        """Left, bottom, right and top of each object, over all of its path."""
-        boxes = np.empty((len(self.objects), 4))
-        for box, thing in zip(boxes, self.objects, strict=True):
-            stops = np.array([thing.at, *(thing.path if isinstance(thing, Traveller) else ())])
-            outline = thing.outline()
-            box[:2], box[2:] = stops.min(0) + outline.min(0), stops.max(0) + outline.max(0)
-        return boxes
+        """The same in the level, over all of each one's path."""
+        stops: Floats = np.array([_span_of_stops(thing) for thing in self.objects]).reshape(-1, 4)
+        return stops + self.outline_boxes
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
@@ -101,11 +111,11 @@ class Layout:
     def _platform_boxes(self) -> Floats:
         return np.asarray(self.boxes[np.array([isinstance(thing, Platform) for thing in self.objects], bool)])
 
-    def top_at(self, x: float, near: float) -> float:
-        """The height of the platform top at x that is nearest to the height `near`; `near` if there is none."""
+    def top_at(self, x: float, near: float, otherwise: float) -> float:
+        """The height of the platform top at x that is nearest to the height `near`."""
         boxes = self._platform_boxes
         tops = boxes[(boxes[:, 0] <= x) & (x <= boxes[:, 2]), 3]
-        return float(tops[np.abs(tops - near).argmin()]) if len(tops) else near
+        return float(tops[np.abs(tops - near).argmin()]) if len(tops) else otherwise
 
     def name_of(self, index: int) -> str:
         thing = self.objects[index]
@@ -128,21 +138,14 @@ class Layout:
         shape = weld([self.polygon(thing) for thing in things])
         if not self.period or shape.is_empty:
             return shape
-        copies = (-self.period, 0, self.period)
-        return weld([shapely.transform(shape, lambda points, x=x: points + np.array([x, 0])) for x in copies])
+        return weld([shifted(shape, x, 0) for x in (-self.period, 0, self.period)])
 
 
-def weld(shapes: list[Any]) -> Any:
-    """The union of polygons, without the corners that would be left along straight edges."""
-    return shapely.simplify(shapely.union_all(shapes, grid_size=_WELD), 2 * _WELD)
-
-
-def rings(shape: Any) -> list[Floats]:
-    """The closed outlines of a shape, with the solid on the left, and without the repeated last point."""
-    polygons = [part for part in shapely.get_parts(shape) if part.geom_type == "Polygon" and part.area]
-    if not polygons:
-        return []
-    return [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(shapely.orient_polygons(polygons))]
+def _span_of_stops(thing: Thing) -> tuple[float, ...]:
+    if not (isinstance(thing, Traveller) and thing.path):
+        return thing.at * 2
+    xs, ys = zip(thing.at, *thing.path, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def read_layout(document: Document) -> Layout:
@@ -156,29 +159,38 @@ def read_layout(document: Document) -> Layout:
         contents.spawns.insert(0, (top.spawn, ("spawn",)))
     for _, place in contents.spawns[1:]:
         reader.report(place, 'this is a second spawn; keep one "spawn" or one P')
-    if not contents.spawns and not reader.problems:
+    if not contents.spawns and entries.get("spawn") is None and not (reader.problems and "tiles" in entries):
         reader.report((), 'a level needs "spawn": [x, y], or a P in its tiles')
-    _check_ids(reader, contents)
+    _check_ids(reader, entries.get("objects"))
     if reader.problems or top is None:
         raise LevelError(*reader.problems)
-    return Layout(
+    layout = Layout(
         name=top.name or document.file.path.stem,
         width=top.width,
         edges=top.edges,
         spawn=contents.spawns[0][0],
         objects=tuple(thing for thing, _ in contents.things),
         given_kill_y=top.kill_y,
+        spawn_place=contents.spawns[0][1],
         places=tuple(place for _, place in contents.things),
     )
+    cells = np.ceil(layout.sizes / _SQUARE)
+    squares = (cells * np.roll(cells, 1, axis=1)).max(1, initial=0)  # on its largest side
+    if len(squares):
+        reader.refuse(layout.places[squares.argmax()], limits.AREA, int(squares.sum()))
+    return layout
 
 
 def _read_contents(reader: Reader, entries: dict[str, Any]) -> Contents:
     contents = Contents()
     objects, tiles = entries.get("objects"), entries.get("tiles")
-    for index, raw in enumerate(objects if isinstance(objects, list) else ()):
+    objects = objects if isinstance(objects, list) else []
+    reader.refuse(("objects",), limits.OBJECTS, len(objects))
+    for index, raw in enumerate(objects):
         if thing := read_object(reader, raw, ("objects", index)):
             contents.things.append((thing, ("objects", index)))
     if isinstance(tiles, list):
+        reader.refuse(("tiles",), limits.TILE_LAYERS, len(tiles))
         for index, raw in enumerate(tiles):
             read_tiles(reader, raw, ("tiles", index), contents)
     elif tiles is not None:
@@ -186,9 +198,15 @@ def _read_contents(reader: Reader, entries: dict[str, Any]) -> Contents:
     return contents
 
 
-def _check_ids(reader: Reader, contents: Contents) -> None:
-    seen: dict[str, Place] = {}
-    for thing, place in contents.things:
-        if thing.id is not None and seen.setdefault(thing.id, place) != place:
-            line = reader.document.problem(seen[thing.id], "").line
-            reader.report((*place, "id"), f"the id {shown(thing.id)} is taken, on line {line}; choose another")
+def _check_ids(reader: Reader, objects: Any) -> None:
+    """In the text as written, so that an object with another mistake counts too."""
+    seen: dict[str, int] = {}
+    for index, raw in enumerate(objects if isinstance(objects, list) else ()):
+        name = (
+            next((value for key, value in raw.items() if plain_word(key) == "id"), None)
+            if isinstance(raw, dict)
+            else None
+        )
+        if isinstance(name, str) and seen.setdefault(name, index) != index:
+            line = reader.document.problem(("objects", seen[name]), "").line
+            reader.report(("objects", index, "id"), f"the id {shown(name)} is taken, on line {line}; choose another")

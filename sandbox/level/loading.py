@@ -124,6 +124,12 @@ class LevelFiles:
             self.problems += error.problems
 
 
+def check_params_file(path: Path) -> None:
+    """Raise LevelError for any mistake in a params.json, or in the bends beside it."""
+    bends = {name: read_bend(read_text(file)) for name, file in bend_files(path.parent).items()}
+    read_layer(declare(bends), Document.read(path))
+
+
 def open_level(name: PathLike, given: Mapping[str, Any], label: str) -> Level:
     """Load a level with parameters on top, which messages call `label`."""
     files = LevelFiles(find_level(name))

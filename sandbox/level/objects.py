@@ -7,14 +7,24 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import shapely
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from sandbox.level.fields import AnyCase, Color, Coordinate, Length, Model, Number, Position, Size, Velocity
+from sandbox.level.fields import LONGEST, AnyCase, Color, Coordinate, Length, Model, Number, Position, Size, Velocity
+from sandbox.level.limits import POINTS
 from sandbox.state import Floats, Point
 
 OBJECT_TYPES: dict[str, type[Thing]] = {}
 
 GRASS = "#7cc254"
+
+
+def _few_enough(points: Any) -> Any:
+    if isinstance(points, list) and len(points) > POINTS.most:
+        raise ValueError(f"should be shorter ({POINTS.passed(len(points))})")
+    return points
+
+
+_FEW_ENOUGH = BeforeValidator(_few_enough)
 
 
 class Thing(Model):
@@ -71,6 +81,11 @@ class Thing(Model):
         return False
 
     @property
+    def square(self) -> bool:
+        """Whether `extent` alone gives its bounds: it is neither turned nor a polygon."""
+        return not self.angle and not getattr(self, "points", None)
+
+    @property
     def tile_join(self) -> Literal["across", "up"] | None:
         """The direction in which neighbouring tiles of this become one object."""
         return None
@@ -78,6 +93,14 @@ class Thing(Model):
     def corners(self) -> Floats:
         """The outline about `at`, before turning."""
         return np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float64) * self.extent / 2
+
+    def box(self) -> tuple[float, ...]:
+        """Left, bottom, right and top of the outline."""
+        if not self.square:
+            outline = self.outline()
+            return *outline.min(0).tolist(), *outline.max(0).tolist()
+        width, height = self.extent
+        return -width / 2, -height / 2, width / 2, height / 2
 
     def outline(self) -> Floats:
         """The outline about `at`, turned by `angle`."""
@@ -99,7 +122,7 @@ class Box(Thing):
 class Shaped(Box):
     """A box, or a polygon when it has `points`."""
 
-    points: Annotated[tuple[Position, ...], Field(min_length=3)] | None = None
+    points: Annotated[tuple[Position, ...], Field(min_length=3), _FEW_ENOUGH] | None = None
     """The corners of a polygon, measured from `at`, in place of `size`."""
 
     @field_validator("points")
@@ -107,6 +130,8 @@ class Shaped(Box):
     def _simple_polygon(cls, points: tuple[Point, ...] | None) -> tuple[Point, ...] | None:
         if points and not ((polygon := shapely.Polygon(points)).is_valid and polygon.area > 1e-6):
             raise ValueError("should go once round an area without crossing itself")
+        if points and max(np.ptp(points, axis=0)) > LONGEST:
+            raise ValueError(f"should span at most {LONGEST:g} m")
         return points
 
     @model_validator(mode="after")
@@ -158,7 +183,7 @@ class Loose(Thing):
 
 
 class Traveller(Thing):
-    path: tuple[Position, ...] = ()
+    path: Annotated[tuple[Position, ...], _FEW_ENOUGH] = ()
     """Points in the level that it travels through, from `at` and back again."""
     speed: Annotated[Number, Field(ge=0, le=100)] = 2
     """m/s along the path."""
@@ -229,6 +254,8 @@ class Ball(Loose, Round):
 
     bounce: Annotated[Number, Field(ge=0, le=1)] = 0.5
     """The share of its speed that it keeps when it hits the ground."""
+    rolling_friction: Annotated[Number, Field(ge=0, le=10)] = 0.06
+    """The steepest gradient on which it stays still; at 0 it rolls for ever."""
 
 
 class Spring(Box):
@@ -270,7 +297,7 @@ class Checkpoint(Box):
     """Once touched, the player respawns at its foot."""
 
     kind = "checkpoint"
-    usual_color = "#35b8c4"
+    usual_color = "#2f55e0"
     usual_depth = 0.2
     tile_fill = (1, 1.6)
 
@@ -288,7 +315,7 @@ class Enemy(Traveller, Box):
 
     size: Size = (0.9, 0.7)
     """[width, height] in metres."""
-    range: Annotated[Number, Field(ge=0, le=1000)] = 4
+    range: Annotated[Number, Field(ge=0, le=100)] = 4
     """The most metres that it walks either way, when it has no `path`."""
     stompable: bool = True
     """Landing on it defeats it."""

@@ -49,6 +49,7 @@ class PlayerParams:
     push_speed: float = number(3.5, "m/s", (0.5, 20), "Top speed while pushing a crate.", (0, 500))
     mass: float = number(4, "kg", (0.5, 20), "Heavier players push heavier crates.", (0.01, 1e4))
     stomp_bounce: float = number(1.6, "m", (0, 5), "Height of the bounce off an enemy.", (0, 200))
+    respawn_grace: float = number(1, "s", (0, 3), "Enemies do no harm this long after a respawn.", (0, 60))
     width: float = number(0.7, "m", (0.3, 2), "The collider's width.", (0.1, 20))
     height: float = number(0.9, "m", (0.3, 3), "The collider's height; never less than its width.", (0.1, 20))
     color: str = color("#ff6b57", "The character's colour.")

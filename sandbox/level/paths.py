@@ -19,24 +19,42 @@ PARAMS_NAME = "params.json"
 PathLike = str | os.PathLike[str]
 
 
-def levels_in(folder: Path) -> list[Path]:
-    """The JSON files of a folder that can be levels, by name."""
-    return [
-        path
-        for path in sorted(folder.glob("*.json"))
-        if path.name != PARAMS_NAME and not path.name.endswith(".schema.json") and path.is_file()
-    ]
+def as_path(name: PathLike) -> Path:
+    """A path as typed on any system: backslashes separate folders, unless a file really has one in its name."""
+    text = os.fspath(name)
+    return Path(text if os.path.lexists(text) else text.replace("\\", "/"))
 
 
 def find_level(name: PathLike) -> Path:
-    """The file meant by a path or by a bundled level's name."""
-    path = Path(name)
+    return _find(name, LEVELS, "level")
+
+
+def find_replay(name: PathLike) -> Path:
+    return _find(name, LEVELS / "replays", "replay")
+
+
+def _find(name: PathLike, folder: Path, what: str) -> Path:
+    """The file meant by a path or by a bundled one's name."""
+    path = as_path(name)
     if os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, never raises on an odd name
         return path
-    bundled = {each.stem: each for each in levels_in(LEVELS)}
-    if str(name) in bundled:
-        return bundled[str(name)]
-    raise LevelError(Problem(str(name), "no such file or bundled level" + suggest(path.stem, bundled)))
+    bundled = {each.stem: each for each in sorted(folder.glob("*.json")) if each.name != PARAMS_NAME}
+    if (word := str(name).strip().lower()) in bundled:
+        return bundled[word]
+    if os.path.isdir(path):  # noqa: PTH112
+        raise LevelError(Problem(str(name), f"this is a folder; name a {what} file in it", 1))
+    hint = suggest_file(path) or suggest(path.stem, bundled)
+    raise LevelError(Problem(str(name), f"there is no such file or bundled {what}{hint}", 1))
+
+
+def suggest_file(missing: Path) -> str:
+    """The end of a message about a missing file: its likeliest neighbour, if any is near."""
+    try:
+        names = sorted(each.name for each in missing.parent.iterdir() if each.is_file() and each != missing)
+    except (OSError, ValueError):
+        return ""
+    hint = suggest(missing.name, names)
+    return hint if hint.endswith("?") else ""
 
 
 def display_path(path: Path) -> str:

@@ -6,6 +6,7 @@ import difflib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 
 @dataclass(frozen=True)
@@ -15,9 +16,12 @@ class Problem:
     line: int = 0  # from 1; 0 when the source is not a file
     column: int = 1
 
+    @property
+    def place(self) -> str:
+        return f"{self.source}:{self.line}:{self.column}" if self.line else self.source
+
     def __str__(self) -> str:
-        place = f"{self.source}:{self.line}:{self.column}" if self.line else self.source
-        return f"{place}: {self.message}"
+        return f"{self.place}: {self.message}"
 
 
 class LevelError(Exception):
@@ -38,7 +42,8 @@ def raise_any(problems: list[Problem]) -> None:
 
 def shown(value: object) -> str:
     """A value as its author wrote it, cut short for a message."""
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    parts = json.JSONEncoder(ensure_ascii=False, default=str, skipkeys=True).iterencode(value)
+    text = "".join(islice(parts, 61)).encode(errors="backslashreplace").decode()
     return text if len(text) <= 60 else text[:57] + "..."
 
 

@@ -7,7 +7,6 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
@@ -17,10 +16,11 @@ from sandbox.level.document import Document, Place
 from sandbox.level.fields import FORMAT_VERSION, AnyCase, Model, Position, Reader, Stick, Version, Whole
 from sandbox.level.layers import read_layer
 from sandbox.level.layout import Layout, read_layout
+from sandbox.level.limits import REPLAY_ENTRIES
 from sandbox.level.loading import Level
 from sandbox.level.params import BUILT_IN, changes_play
-from sandbox.level.paths import LEVELS, PathLike
-from sandbox.level.problems import LevelError, raise_any
+from sandbox.level.paths import PathLike, as_path, find_replay
+from sandbox.level.problems import LevelError
 from sandbox.level.text import TextFile
 from sandbox.state import Command, Point
 
@@ -109,7 +109,7 @@ class Replay:
         for key, entries in lists.items():
             lines = ",".join(f"\n    {json.dumps(entry)}" for entry in entries)
             parts.append(f'"{key}": [{lines}\n  ]')
-        TextFile(Path(path), "{\n  " + ",\n  ".join(parts) + "\n}\n").save()
+        TextFile(as_path(path), "{\n  " + ",\n  ".join(parts) + "\n}\n").save()
 
 
 def _input_json(tick: int, command: Command) -> dict[str, Any]:
@@ -128,23 +128,25 @@ def load_replay(replay: PathLike) -> Replay:
     >>> load_replay("meadow").command(tick=30).right
     True
     """
-    bundled = {path.stem: path for path in (LEVELS / "replays").glob("*.json")}
-    path = bundled[str(replay)] if str(replay) in bundled and not Path(replay).is_file() else Path(replay)
-    reader = Reader(Document.read(path))
-    top = reader.read(ReplayFile, reader.document.data, (), "a replay")
-    if top is None:
+    reader = Reader(Document.read(find_replay(replay)))
+    entries = reader.entries(reader.document.data, (), "a replay")
+    if entries is None:
         raise LevelError(*reader.problems)
+    top = reader.read(ReplayFile, entries, (), "a replay")
     inputs = [
         (entry.tick, Command(**dict.fromkeys(entry.hold, True), stick=entry.stick))
-        for entry, _ in _read_in_order(reader, InputEntry, top.inputs, "inputs")
+        for entry, _ in _read_in_order(reader, InputEntry, entries.get("inputs"), "inputs")
     ]
-    events = [_event(reader, *each) for each in _read_in_order(reader, EventEntry, top.events, "events")]
-    raise_any(reader.problems)
+    events = [_event(reader, *each) for each in _read_in_order(reader, EventEntry, entries.get("events"), "events")]
+    if reader.problems or top is None:
+        raise LevelError(*reader.problems)
     last = max([tick for tick, _ in inputs] + [event.tick for event in events], default=0)
     return Replay(tuple(inputs), tuple(events), last if top.ticks is None else top.ticks)
 
 
-def _read_in_order(reader: Reader, model: Any, raws: list[Any], key: str) -> list[tuple[Any, Place]]:
+def _read_in_order(reader: Reader, model: Any, raws: Any, key: str) -> list[tuple[Any, Place]]:
+    raws = raws if isinstance(raws, list) else []
+    reader.refuse((key,), REPLAY_ENTRIES, len(raws))
     entries: list[tuple[Any, Place]] = []
     for index, raw in enumerate(raws):
         if entry := reader.read(model, raw, (key, index), "this entry"):
@@ -158,12 +160,12 @@ def _read_in_order(reader: Reader, model: Any, raws: list[Any], key: str) -> lis
 def _event(reader: Reader, entry: EventEntry, place: Place) -> Event:
     document = reader.document
     try:
-        params = read_layer(_RECORDED, document, (*place, "params")).values
+        params = {} if entry.params is None else read_layer(_RECORDED, document, (*place, "params")).values
         level = None
         if entry.level is not None:
             inner = document.part((*place, "level"))
             level = read_layout(inner), inner
         return Event(entry.tick, params, level, entry.place)
     except LevelError as error:
-        reader.problems += error.problems
+        reader.add(*error.problems)
         return Event(entry.tick)

@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from sandbox.level.declaring import Parameter
-from sandbox.level.fields import Model
+from sandbox.level.fields import FORMAT_VERSION, Model
 from sandbox.level.layers import Declared
 from sandbox.level.layout import LevelFile
 from sandbox.level.objects import OBJECT_TYPES
@@ -35,6 +35,8 @@ def model_schema(model: type[Model]) -> Schema:
     raw = model.model_json_schema()
     properties = {key: _tidied(value) for key, value in raw["properties"].items()}
     schema = {"type": "object", "properties": properties, "additionalProperties": False}
+    if "version" in properties:
+        properties["version"]["const"] = FORMAT_VERSION
     return schema | {"description": raw.get("description", ""), "required": raw.get("required", [])}
 
 
@@ -78,7 +80,7 @@ def _level(declared: Declared) -> Schema:
 
 def _params(declared: Declared) -> Schema:
     """Other groups are let through, since they may belong to a bend written after this was."""
-    properties: Schema = {"$schema": {"type": "string"}, "notes": {}}
+    properties: Schema = {"$schema": {"type": "string"}, "version": {"const": FORMAT_VERSION}, "notes": {}}
     for name, parameter in declared.items():
         group, _, key = name.partition(".")
         nested = properties.setdefault(

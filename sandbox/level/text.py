@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import codecs
+import errno
 import os
 import shutil
-import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from sandbox.level.paths import display_path
+from sandbox.level.limits import FILE_BYTES
+from sandbox.level.paths import display_path, suggest_file
 from sandbox.level.problems import LevelError, Problem
 
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 
 
 @dataclass(frozen=True)
@@ -25,38 +34,47 @@ class TextFile:
     mark: bytes = b""
 
     def problem_at(self, offset: int, message: str) -> Problem:
-        line = self.text.count("\n", 0, offset) + 1
-        return Problem(display_path(self.path), message, line, offset - self.text.rfind("\n", 0, offset))
+        end = "\n" if "\n" in self.text else "\r"
+        line, column = self.text.count(end, 0, offset) + 1, offset - self.text.rfind(end, 0, offset)
+        return Problem(display_path(self.path), message, line, column)
 
     def save(self) -> None:
-        """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
-        target = self.path.resolve()  # write through a link, not over it
-        content = self.mark + self.text.encode(self.encoding)
-        if not target.exists():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(content)
-            return
-        if not os.access(target, os.W_OK):
-            raise PermissionError(13, "the file is read-only", str(self.path))
-        handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-        draft = Path(name)
-        try:
-            with os.fdopen(handle, "wb") as stream:
-                stream.write(content)
-                stream.flush()
-                os.fsync(handle)
+        save_bytes(self.path, self.mark + self.text.encode(self.encoding))
+
+
+def save_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as draft, draft.open("wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which then takes the file's place in one step: a crash or a full disk spoils nothing."""
+    target = path.resolve()  # write through a link, not over it
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "the file is read-only", str(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".draft-{uuid.uuid4().hex[:12]}{target.suffix}")
+    try:
+        yield draft
+        if target.exists():
             shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def read_text(path: Path) -> TextFile:
     try:
-        content = path.read_bytes()
-    except OSError as error:
-        message = f"cannot read the file: {error.strerror or error}"
+        with path.open("rb") as stream:
+            content = stream.read(FILE_BYTES.most + 1)
+    except (OSError, ValueError) as error:
+        message = f"cannot read the file: {getattr(error, 'strerror', None) or error}{suggest_file(path)}"
         raise LevelError(Problem(display_path(path), message, 1)) from None
+    if len(content) > FILE_BYTES.most:
+        raise LevelError(Problem(display_path(path), FILE_BYTES.passed(), 1))
     mark = next((each for each in _MARKS if content.startswith(each)), b"")
     content = content[len(mark) :]
     encoding = _MARKS.get(mark) or _unmarked_encoding(content)

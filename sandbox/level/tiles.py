@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from sandbox.level import limits
 from sandbox.level.document import Place, plain_word
 from sandbox.level.fields import Color, Coordinate, Length, Model, Position, Reader
 from sandbox.level.objects import OBJECT_TYPES, Loose, Platform, Round, Thing, Traveller
@@ -34,6 +36,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
 }
 _MARKERS = ("spawn", "empty")
 MEANINGS = (*_PRESETS, *_MARKERS, *OBJECT_TYPES)
+_WRITTEN_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.")
 _PLANK = 0.25  # the height of a one-way tile, in cells
 
 
@@ -64,6 +67,7 @@ class Contents:
 
     things: list[tuple[Thing, Place]] = field(default_factory=list)
     spawns: list[tuple[Point, Place]] = field(default_factory=list)
+    cells: int = 0
 
 
 def read_object(reader: Reader, raw: Any, place: Place) -> Thing | None:
@@ -84,20 +88,33 @@ def read_tiles(reader: Reader, raw: Any, place: Place, contents: Contents) -> No
     layer = reader.read(TileLayer, raw, place, "a tile layer")
     if layer is None:
         return
+    contents.cells += sum(len(row) or 1 for row in layer.rows)
+    reader.refuse((*place, "rows"), limits.TILES, contents.cells)
+    reader.refuse((*place, "legend"), limits.SIGNS, len(layer.legend))
     meanings = _read_legend(reader, layer, (*place, "legend"))
+    runs = {
+        sign: list(_runs(layer, sign, each.tile_join)) for sign, each in meanings.items() if isinstance(each, Thing)
+    }
+    reader.refuse((*place, "rows"), limits.OBJECTS, len(contents.things) + sum(map(len, runs.values())))
     for sign, row, column in _unknown_signs(layer, meanings):
         start = reader.document.find((*place, "rows", row)).start
         known = " ".join(each for each in meanings if each != " ")
         message = f'{shown(sign)} is not a tile sign; use one of {known}, or add it to "legend"'
-        reader.problems.append(reader.document.file.problem_at(start + 1 + column, message))
+        reader.add(reader.document.file.problem_at(_offset_in_string(reader.document.bare, start, column), message))
     for sign, meaning in meanings.items():
         if meaning == "spawn":
             for row, column, _, _ in _runs(layer, sign, None):
                 x, y = _corner(layer, row, column)
                 contents.spawns.append(((x + layer.size / 2, y), (*place, "rows", row)))
         elif isinstance(meaning, Thing):
-            for run in _runs(layer, sign, meaning.tile_join):
+            for run in runs[sign]:
                 contents.things.append((_placed(meaning, layer, *run), (*place, "rows", run[0])))
+
+
+def _offset_in_string(text: str, quote: int, index: int) -> int:
+    """Where a string's character is written, counting each escape as the one character that it means."""
+    characters = _WRITTEN_CHARACTER.finditer(text, quote + 1)
+    return next(islice(characters, index, None)).start()
 
 
 def _read_legend(reader: Reader, layer: TileLayer, place: Place) -> dict[str, Thing | str | None]:
@@ -149,7 +166,7 @@ def _runs(layer: TileLayer, sign: str, join: str | None) -> Iterator[tuple[int, 
     pattern = re.compile(re.escape(sign) + ("+" if join == "across" else ""))
     rows = layer.rows
     for row, text in enumerate(rows):
-        for match in pattern.finditer(text):
+        for match in pattern.finditer(text) if sign in text else ():
             column, up = match.start(), 1
             if join == "up":
                 if row + 1 < len(rows) and rows[row + 1].startswith(sign, column):

@@ -19,6 +19,9 @@ def with_value(document: Document, place: Place, value: object) -> Document:
                 value = {inner: value}
             return _with_entry(document, member, f"{_written(key)}: {_written(value)}")
         member = child
+    old = json.loads(document.bare[member.start : member.end])
+    if old == value and isinstance(old, bool) == isinstance(value, bool):
+        return document  # 1.50 stays 1.50
     return _spliced(document, (member.start, member.end, _written(value)))
 
 

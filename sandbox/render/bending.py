@@ -16,6 +16,8 @@ from sandbox.render.gpu import Program
 from sandbox.render.probe import Answers, Probe
 from sandbox.state import Floats, wrapped
 
+MOST_LAPS = 40  # of a loop, drawn either side of the anchor
+
 _FARTHEST = 5000.0  # m searched for the edge of what a bend shows
 _NEARLY_FLAT = 0.1  # the amount below which the drawn stretch opens out to the draw distance
 _END_WALL = 0.125  # m drawn beyond each end of a level that does not loop
@@ -31,6 +33,11 @@ class Axes(NamedTuple):
     up: Floats
     forward: Floats
     stretch: Floats  # drawn metres for each flat metre, along the three
+
+    @property
+    def scale(self) -> float:
+        """How much larger things are drawn here, all round. Cameras, haze and shadows keep in step with it."""
+        return min(max(float(sorted(self.stretch)[1]), 0.01), 100)
 
 
 def smoothstep(low: float, high: float, value: Any) -> Any:
@@ -84,6 +91,7 @@ class Bending:
         flat_reach = self.draw_distance + (self._width / 2 if self.whole and not self.period else 0)
         bent_share = float(smoothstep(0, _NEARLY_FLAT, self.amount))
         reach = flat_reach + (self.bent_reach - flat_reach) * bent_share
+        reach = min(reach, MOST_LAPS * self._width) if self.period else reach
         if self.whole:
             reach += 0 if self.period else _END_WALL
             return -reach, reach
@@ -103,9 +111,9 @@ class Bending:
         bent = self.ask(np.asarray(point) + _NUDGES).bent
         bent[~np.isfinite(bent)] = 0
         slopes = (bent[1:4] - bent[4:]) / (2 * _NUDGE)
-        right = unit(slopes[0], (1, 0, 0))
-        forward = unit(cross(right, slopes[1]), (0, 0, 1))
-        return Axes(bent[0], right, cross(forward, right), forward, np.linalg.norm(slopes, axis=1))
+        up = unit(slopes[1], (0, 1, 0))  # first, so that a bend which only shears does not roll the camera
+        forward = unit(cross(slopes[0], up), (0, 0, 1))
+        return Axes(bent[0], cross(up, forward), up, forward, np.linalg.norm(slopes, axis=1))
 
 
 def unit(vector: Floats, fallback: ArrayLike) -> Floats:

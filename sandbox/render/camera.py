@@ -74,10 +74,10 @@ def direction(axes: Axes, yaw: float, pitch: float) -> Floats:
 
 def _follow(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floats]:
     camera = level.params.camera
-    pitch, distance = math.radians(camera.pitch), camera.distance
+    pitch, distance = math.radians(camera.pitch), camera.distance * subject.scale
     if camera.stay_inside and "viewer" in bending.bend.functions and bending.amount:
         room = _INSIDE * float(np.linalg.norm(bending.viewer)) / bending.amount / math.cos(pitch)
-        distance = min(distance, max(room, _CLOSEST * float(subject.stretch[1])))
+        distance = min(distance, max(room, _CLOSEST * subject.scale))
     return subject.origin - distance * direction(subject, 0, -pitch), subject.origin
 
 
@@ -93,10 +93,12 @@ def _orbit(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Float
     camera, (_, bottom, _, top) = level.params.camera, level.layout.bounds
     height = bottom + 0.3 * min(top - bottom, 30)
     line = np.linspace((-1, height, 0), (1, height, 0), 33) * (min(bending.bent_reach, 200), 1, 1)
-    answers = bending.ask(line)
+    answers = bending.ask(line, 1.0)  # framed for the bent level, since a flat one would leave the player a speck
     bent = answers.bent[answers.shown][:-1] if answers.shown.sum() > 2 else subject.origin[None]
-    middle = bent.mean(0)
-    radius = float(np.linalg.norm(bent - middle, axis=1).max()) + 4
+    radius = float(np.linalg.norm(bent - bent.mean(0), axis=1).max()) + 4 * subject.scale
+    current = bending.ask(line[:-1])
+    middle = current.bent[current.shown].mean(0) if current.shown.any() else subject.origin
+    middle = subject.origin + (middle - subject.origin) * bending.amount
     distance = 1.45 * radius / math.sin(math.radians(camera.field_of_view) / 2) / camera.zoom
     away = direction(subject, math.radians(camera.orbit_angle), -math.radians(camera.orbit_pitch))
     return middle - distance * away, middle

@@ -93,7 +93,7 @@ class Cast:
         animated: dict[Animation, list[int]] = {}
         for index, thing in enumerate(layout.objects):
             for piece in [] if is_ground(thing) else plain_look(thing) if plain else look(thing):
-                if piece.animation is None and not thing.moves:
+                if piece.animation is None and not thing.moves and not piece.shared:
                     still.append(self._in_place(piece, thing).owned(thing.paint, FIRST_OBJECT + index))
                     continue
                 if piece.animation:

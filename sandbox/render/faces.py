@@ -135,12 +135,6 @@ def together(parts: Iterable[Faces]) -> Faces:
     )
 
 
-def joined(*parts: Faces) -> Faces:
-    """Parts that share edges, as one piece."""
-    whole = together(parts)
-    return replace(whole, grain=np.broadcast_to(whole.grain.max(0, initial=0), whole.grain.shape))
-
-
 def counting(counts: Integers) -> Integers:
     """0, 1, 2, ... starting afresh for each count."""
     return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

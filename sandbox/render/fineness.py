@@ -6,6 +6,9 @@ import itertools
 
 import numpy as np
 
+from sandbox.level.limits import TRIANGLES
+from sandbox.level.loading import Level
+from sandbox.level.problems import Problem
 from sandbox.render.bending import Bending
 from sandbox.render.lattice import grid
 from sandbox.render.slicing import CHUNK, Fineness, Steps
@@ -22,6 +25,24 @@ def measure_fineness(bending: Bending, low: Floats, high: Floats, tolerance: flo
     curvatures, across_faces = _second_derivatives(bending, low, high)
     most = np.linalg.norm(curvatures, axis=-1).max(-1)
     return Fineness(_steps(across_faces, tolerance), _steps(curvatures, tolerance), tuple((most / tolerance).flat))
+
+
+def within_budget(level: Level, fineness: Fineness) -> tuple[Fineness, list[Problem]]:
+    """Judged from the objects' sizes, before any mesh is made."""
+    layout, problems = level.layout, list[Problem]()
+    slanted = np.array([not thing.square for thing in layout.objects], bool)[:, None]
+    while True:
+        cells = np.ceil(layout.sizes / np.where(slanted, fineness.slanted, fineness.square))
+        triangles = 4 * (cells * np.roll(cells, 1, axis=1)).sum(1)  # two to a cell, on each of six sides
+        if triangles.sum() <= TRIANGLES.most or min(*fineness.square, *fineness.slanted) >= CHUNK:
+            break
+        if not problems:
+            advice = "raise render.tolerance, or shrink this, the costliest object"
+            message = f"{TRIANGLES.passed(triangles.sum())}; {advice}"
+            problems.append(level.document.problem(layout.places[triangles.argmax()], message))
+        square, tilted = (tuple(min(2 * step, CHUNK) for step in steps) for steps in fineness[:2])
+        fineness = fineness._replace(square=square, slanted=tilted)
+    return fineness, problems
 
 
 def _steps(curvatures: Floats, tolerance: float) -> Steps:

@@ -15,6 +15,7 @@ from OpenGL import GL
 from sandbox.level.loading import Level
 from sandbox.level.paths import SHADERS
 from sandbox.level.problems import Problem, raise_any
+from sandbox.render.bending import Bending
 from sandbox.render.canvas import Canvas, Rect
 from sandbox.render.diagram.labels import PAPER
 from sandbox.render.diagram.page import Page
@@ -52,8 +53,8 @@ class Renderer:
 
     @property
     def problems(self) -> list[Problem]:
-        """What is wrong in the shaders. The last good ones are drawn with meanwhile."""
-        return self.shaders.problems
+        """What is wrong in the shaders, or too much to draw. The last good shaders are used meanwhile."""
+        return self.shaders.problems + self._theatre.problems
 
     @property
     def uniforms(self) -> dict[str, Any]:
@@ -86,17 +87,21 @@ class Renderer:
         if pixel[0] < view.scene_width:
             return self._picker.pick(frame, (view.scene_width, view.size[1]), pixel)
         x = self.page.flat_x_at((pixel[0] / view.density, pixel[1] / view.density)) if self.page else None
-        return None if x is None else Pick((x, frame.level.layout.top_at(x, frame.snapshot.player.at[1]), 0.0))
+        height = frame.snapshot.player.at[1]
+        return None if x is None else Pick((x, frame.level.layout.top_at(x, height, otherwise=height), 0.0))
 
     def bend_points(self, level: Level, points: ArrayLike) -> Floats:
         """Flat points, measured from the anchor, as the shader bends them."""
-        self.check(level)
-        return self._theatre.bending(level).ask(points, level.params.bend.amount).bent
+        return self.check(level).ask(points, level.params.bend.amount).bent
 
-    def check(self, level: Level) -> None:
-        """Raise LevelError unless the shaders compile with this level's bend."""
+    def check(self, level: Level) -> Bending:
+        """Raise LevelError unless the level can be drawn as it asks. Returns its bend, to ask things of."""
         self._select_shaders(level)
-        raise_any(self.problems)
+        raise_any(self.shaders.problems)
+        bending = self._theatre.bending(level)
+        self._theatre.level_fineness(level, bending)
+        raise_any(self._theatre.problems)
+        return bending
 
     def free(self) -> None:
         for each in (self.shaders, self._theatre, self._scene, self._canvas, self._picker, self._picture):
@@ -113,7 +118,7 @@ class Renderer:
         aspect = split / height if split else _UNSEEN_ASPECT
         density = canvas.density = view.density
         with self._stage("prepare"):
-            frame = self.frame = self._theatre.frame(view.level, view.snapshot, aspect)
+            frame = self.frame = self._theatre.frame(view.level, view.snapshot, aspect, view.flying)
         self._draw_scene(frame, (split, height), picture)
         with self._stage("diagram and overlay"):
             if split:

@@ -173,8 +173,11 @@ def _bend_uniforms(frame: Frame, matrix: Floats) -> dict[str, Any]:
 
 def _haze_uniforms(frame: Frame) -> dict[str, Any]:
     camera, look = frame.camera, frame.level.params.look
-    start = float(np.linalg.norm(camera.subject.origin - camera.eye)) + 3
-    return {"u_horizon": rgb(look.horizon), "u_haze": (start, 0 if camera.parallel else 0.04 * look.haze)}
+    start = float(np.linalg.norm(camera.subject.origin - camera.eye)) + 3 * camera.subject.scale
+    return {
+        "u_horizon": rgb(look.horizon),
+        "u_haze": (start, 0 if camera.parallel else 0.04 * look.haze / camera.subject.scale),
+    }
 
 
 def _light_uniforms(frame: Frame) -> dict[str, Any]:
@@ -184,6 +187,7 @@ def _light_uniforms(frame: Frame) -> dict[str, Any]:
     return _haze_uniforms(frame) | {
         "u_eye": frame.camera.eye,
         "u_shadow_matrix": _shadow_matrix(frame),
+        "u_shadow_lift": 0.09 * subject.scale,
         "u_shadow_texel": 1 / _SHADOW_SIZE,
         "u_to_sun": to_sun,
         "u_flat_to_sun": (to_sun @ subject.right, to_sun @ subject.up, to_sun @ subject.forward),
@@ -204,6 +208,6 @@ def _to_sun(frame: Frame) -> Floats:
 def _shadow_matrix(frame: Frame) -> Floats:
     subject, away = frame.camera.subject, -_to_sun(frame)
     right = unit(cross(subject.up, away), subject.right)
-    middle = subject.origin - subject.forward * 0.35 * _SHADOW_REACH  # a ring curves towards the viewer
-    rows = np.array([right / _SHADOW_REACH, cross(away, right) / _SHADOW_REACH, away / _SHADOW_DEPTH])
+    middle = subject.origin - subject.forward * 0.35 * _SHADOW_REACH * subject.scale  # a ring curves towards the viewer
+    rows = np.array([right / _SHADOW_REACH, cross(away, right) / _SHADOW_REACH, away / _SHADOW_DEPTH]) / subject.scale
     return np.vstack([np.column_stack([rows, -rows @ middle]), (0, 0, 0, 1)])

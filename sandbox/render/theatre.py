@@ -11,11 +11,12 @@ import numpy as np
 
 from sandbox.level.layout import Layout
 from sandbox.level.loading import Level
-from sandbox.render.bending import Bending, bend_uniforms
+from sandbox.level.problems import Problem
+from sandbox.render.bending import MOST_LAPS, Bending, bend_uniforms
 from sandbox.render.camera import Camera, place_camera, side_frame
 from sandbox.render.cast import Cast, Group, MeshStore, chunked
 from sandbox.render.faces import Faces
-from sandbox.render.fineness import measure_fineness
+from sandbox.render.fineness import measure_fineness, within_budget
 from sandbox.render.lattice import Lattice, Visibility
 from sandbox.render.looks import backdrop
 from sandbox.render.looks.character import figure
@@ -40,6 +41,7 @@ class Frame:
     level: Level
     snapshot: Snapshot
     bending: Bending
+    followed: float  # m, the flat x that a travelling anchor goes with
     anchor: float  # m, flat x
     window: tuple[float, float]  # m from the anchor
     camera: Camera
@@ -55,6 +57,7 @@ class Theatre:
     def __init__(self, shaders: Shaders) -> None:
         self._shaders, self._probe = shaders, Probe()
         self._stores: defaultdict[str, MeshStore] = defaultdict(MeshStore)
+        self.problems: list[Problem] = []
         self._made: dict[str, tuple[Any, Any]] = {}
 
     def bending(self, level: Level) -> Bending:
@@ -64,12 +67,13 @@ class Theatre:
         reach = params.render.draw_distance
         return self.keep("bending", (sources, reach), lambda: Bending(self._probe, *sources, reach))
 
-    def frame(self, level: Level, snapshot: Snapshot, aspect: float) -> Frame:
+    def frame(self, level: Level, snapshot: Snapshot, aspect: float, flying: bool) -> Frame:
         bending = self.bending(level)
-        anchor, window = bending.anchor(snapshot.player.at[0]), bending.window
+        followed = (snapshot.focus if flying else snapshot.player.at)[0]
+        anchor, window = bending.anchor(followed), bending.window
         if level.params.camera.mode == "side":
             anchor, _, half_width, _ = side_frame(level, aspect)
-            half_width = min(half_width, 50 * level.layout.width) if level.layout.period else half_width
+            half_width = min(half_width, MOST_LAPS * level.layout.width) if level.layout.period else half_width
             window = -half_width, half_width
         camera = place_camera(level, snapshot, bending, anchor, aspect)
         lattice = self._lattice(level.layout, bending, window) if level.params.render.culling else None
@@ -78,6 +82,7 @@ class Theatre:
             level,
             snapshot,
             bending,
+            followed,
             anchor,
             window,
             camera,
@@ -87,6 +92,12 @@ class Theatre:
             lattice,
             lattice.seen_by(camera.view_projection) if lattice else None,
         )
+
+    def level_fineness(self, level: Level, bending: Bending) -> Fineness:
+        """As the tolerance asks; or coarser, with a problem, if that would make too many triangles."""
+        wanted = self._fineness("fineness", bending, *self._content_box(level.layout), level.params.render.tolerance)
+        fineness, self.problems = self.keep("budget", (level.layout, wanted), lambda: within_budget(level, wanted))
+        return fineness
 
     def free(self) -> None:
         self._probe.free()
@@ -146,7 +157,7 @@ class Theatre:
         passing = figure(snapshot, params.player, plain) + ([] if plain else particles(snapshot))
         size = max(params.player.width, params.player.height)
         extras = Group.of([(self._stores["figure"].model(faces, size, False), rows) for faces, rows in passing])
-        fineness = self._fineness("fineness", bending, *self._content_box(layout), params.render.tolerance)
+        fineness = self.level_fineness(level, bending)
         return [
             stage(group, rows, anchor, window, layout.period, closed=bending.closed, fineness=fineness)
             for group, rows in ((extras, extras.instances), (cast.group, cast.posed(snapshot)))

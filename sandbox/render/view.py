@@ -11,7 +11,6 @@ from sandbox.state import Floats, Snapshot
 Panes = Literal["split", "scene", "diagram"]
 
 PANES: tuple[Panes, ...] = ("split", "scene", "diagram")
-LARGEST_PICTURE = 8192  # pixels a side
 
 _DIAGRAM_SHARE = 0.36  # of the width
 _FULL_SIZE = (900, 620)  # points; a smaller picture shrinks its lettering, and a much larger one grows it
@@ -33,6 +32,7 @@ class View:
     panes: Panes = "split"
     lines: tuple[Lines, ...] = ()
     marker: tuple[float, float, float] | None = None  # a flat point, marked in both panes
+    flying: bool = False  # the camera has left the player, so the anchor goes with its focus
     screen_density: float = 1.0  # pixels to a point on the display
 
     @property

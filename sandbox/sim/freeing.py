@@ -6,9 +6,10 @@ from typing import Any
 
 import shapely
 
+from sandbox.level.shapes import polygons, shifted
 from sandbox.state import Point
 
-_FAR = 1e4  # m searched in each direction
+_FAR = 1e6  # m searched in each direction
 _TOUCH = 1e-3  # m; a shallower overlap is only resting
 _SIDEWAYS_COST = 1.5  # standing on top is what a designer who raised the floor expects
 
@@ -22,18 +23,25 @@ def free_spot(solid: Any, centre: Point, radius: float, rise: float = 0.0) -> Po
     core = shapely.LineString([(x, y), (x, y + rise)]) if rise else shapely.Point(centre)
     if not shapely.dwithin(solid, core, radius - _TOUCH):
         return centre
-    grown = shapely.buffer(solid, radius - _TOUCH / 2)
-    steps = int(rise / radius) + 1
-    blocked = shapely.union_all(
-        [
-            shapely.transform(grown, lambda points, down=step / steps * rise: points - (0, down))
-            for step in range(steps + 1)
-        ]
-    )
+    reach = 8 * (radius + rise)
+    while reach < _FAR:  # near first, so that the cost does not grow with the level
+        if exits := _exits(solid, centre, radius, rise, reach):
+            return min(exits)[1]
+        reach *= 4
+    return centre
+
+
+def _exits(solid: Any, centre: Point, radius: float, rise: float, reach: float) -> list[tuple[float, Point]]:
+    """The cost and the place of each way out within `reach` metres."""
+    (x, y), margin, steps = centre, reach + 2 * (radius + rise), int(rise / radius) + 1
+    near = shapely.clip_by_rect(polygons(solid), x - margin, y - margin, x + margin, y + margin)
+    grown = shapely.union_all(shapely.buffer(near, radius - _TOUCH / 2))
+    blocked = shapely.union_all([shifted(grown, 0, -rise * step / steps) for step in range(steps + 1)])
     exits = []
-    for way_x, way_y in ((0, 1), (1, 0), (-1, 0)):
-        free = shapely.difference(shapely.LineString([centre, (x + way_x * _FAR, y + way_y * _FAR)]), blocked)
+    for way_x, way_y, cost in ((0, 1, 1), (1, 0, _SIDEWAYS_COST), (-1, 0, _SIDEWAYS_COST)):
+        end = x + way_x * reach / cost, y + way_y * reach / cost
+        free = shapely.difference(shapely.LineString([centre, end]), blocked)
         if not free.is_empty:
             distance = float(shapely.distance(shapely.Point(centre), free)) + _TOUCH / 2
-            exits.append((distance * (_SIDEWAYS_COST if way_x else 1), (x + way_x * distance, y + way_y * distance)))
-    return min(exits)[1] if exits else centre
+            exits.append((distance * cost, (x + way_x * distance, y + way_y * distance)))
+    return exits

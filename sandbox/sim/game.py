@@ -21,7 +21,7 @@ from sandbox.sim.progress import Progress
 from sandbox.sim.seam import Seam
 from sandbox.sim.sweep import FAST, sweep
 from sandbox.sim.world import World
-from sandbox.state import SPIN, TICK, VELOCITY_X, VELOCITY_Y, Command, Point, X, Y, wrapped
+from sandbox.state import SPIN, TICK, TICK_RATE, VELOCITY_X, VELOCITY_Y, Command, Point, X, Y, wrapped
 
 
 class Game:
@@ -53,6 +53,8 @@ class Game:
     def tune(self, params: Params, before: Params) -> None:
         if params.physics != before.physics:
             self.world.tune(params.physics)
+            for loose in self._loose:
+                loose.feel_gravity()
         if params.player != before.player:
             self.player.proxy.remove()
             self._enter(params, (self.player.capsule.x, self.player.capsule.y), self.player.motion)
@@ -98,6 +100,7 @@ class Game:
     def _adopt(self, old: Game) -> None:
         progress = self.progress
         progress.tick, progress.deaths, progress.bursts = (old.progress.tick, old.progress.deaths, old.progress.bursts)
+        progress.safe_until = old.progress.safe_until
         unedited: defaultdict[Thing, list[Behaviour]] = defaultdict(list)
         for behaviour in reversed(old.behaviours):
             unedited[behaviour.thing].append(behaviour)
@@ -147,6 +150,7 @@ class Game:
         if progress.doomed or capsule.crushed or capsule.y < layout.kill_y or abs(capsule.x) > edge:
             progress.doomed = False
             progress.deaths += 1
+            progress.safe_until = progress.tick + 1 + round(self.player.feel.respawn_grace * TICK_RATE)
             progress.burst("poof", (capsule.x, capsule.y + capsule.height / 2))
             self.place(progress.checkpoint or layout.spawn)
         self.motion = self._reader.read()

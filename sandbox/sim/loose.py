@@ -72,6 +72,9 @@ class LooseBody(Behaviour):
         self._put(at, old.body.angle, old.body.velocity, old.body.angular_velocity)
         self.world.shift(self.body, at)
 
+    def feel_gravity(self) -> None:
+        """The world's gravity has been set."""
+
     def respawn(self) -> None:
         self._put(self.start, math.radians(self.thing.angle), self.thing.velocity, 0)
         self.world.shift(self.body, self.start)
@@ -140,6 +143,18 @@ class Crate(LooseBody):
 @behaviour_of(objects.Ball)
 class Ball(LooseBody):
     kicked = True
+
+    def build(self) -> None:
+        super().build()
+        # pymunk has no rolling friction: a motor that is too weak to stop the spin at once stands for it.
+        self._brake = pymunk.SimpleMotor(self.body, self.world.space.static_body, 0)
+        self._mass = self.body.mass
+        self.world.space.add(self._brake)
+        self.feel_gravity()
+
+    def feel_gravity(self) -> None:
+        weight = self._mass * abs(self.world.space.gravity.y)
+        self._brake.max_force = self.thing.rolling_friction * weight * self.thing.radius
 
     def make_shape(self, body: pymunk.Body) -> pymunk.Shape:
         return pymunk.Circle(body, self.thing.radius)

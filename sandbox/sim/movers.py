@@ -9,7 +9,7 @@ import pymunk
 import shapely
 
 from sandbox.level import objects
-from sandbox.level.layout import rings
+from sandbox.level.shapes import rings
 from sandbox.sim.behaviour import Behaviour, behaviour_of
 from sandbox.sim.loose import LooseBody
 from sandbox.sim.player import Player
@@ -82,9 +82,12 @@ class Lift(Mover):
     def turn(self, change: pymunk.Vec2d) -> None:
         # Friction cannot follow an instant turn: crates would slide off the end, or be thrown at the top.
         riders = [each for each in self.bodies_within(0) if each.rests_on(self.body)]
+        found = set(riders)
         for carrier in riders:  # the list grows up each stack
-            above = LooseBody.near(self.world, carrier.shape.bb)
-            riders += [each for each in above if each not in riders and each.rests_on(carrier.body)]
+            for each in LooseBody.near(self.world, carrier.shape.bb):
+                if each not in found and each.rests_on(carrier.body):
+                    found.add(each)
+                    riders.append(each)
         for rider in riders:
             rider.body.velocity += change
 
@@ -125,5 +128,7 @@ class Enemy(Mover):
             self.progress.mark(self.index)
             self.progress.burst("poof", (x, y))
             player.launch((0, player.flight.speed_for(player.feel.stomp_bounce)))
+        elif self.progress.tick <= self.progress.safe_until:  # and for as long as it is still walking through
+            self.progress.safe_until = max(self.progress.safe_until, self.progress.tick + 1)
         else:
             self.progress.doomed = True

@@ -172,7 +172,7 @@ class Player:
             motion.facing = 1 if wish > 0 else -1
         if motion.climbing and self.rungs:
             to_centre = (self.rungs.x - self.capsule.x) * 12 * abs(command.y)  # closes in about 0.1 s
-            motion.run = wish * feel.climb_speed if wish else to_centre
+            motion.run = wish * feel.climb_speed if abs(wish) > abs(command.y) else to_centre  # a diagonal climbs
             return
         target = wish * feel.run_speed
         if motion.run * target < 0 or not wish:
@@ -285,10 +285,13 @@ class Player:
                 self._stop_at(contact)
         ground = capsule.ground
         at_top = motion.climbing and self.rungs is not None and capsule.y >= self.rungs.top - 1e-6
-        falling = motion.rise <= (ground.travel[1] * TICK_RATE if ground else 0)
-        supported = capsule.wedged and falling
+        supported = capsule.wedged and motion.rise <= 0
         if ground:
-            supported = motion.grounded or ground.blocked or at_top or (falling and not motion.climbing)
+            (normal_x, normal_y), (travel_x, travel_y) = ground.normal, ground.travel
+            leaving = ((motion.run + motion.carry_x) * TICK - travel_x) * normal_x + (
+                motion.rise * TICK - travel_y
+            ) * normal_y
+            supported = motion.grounded or (at_top or motion.rise < 0 if motion.climbing else leaving <= 0)
         if supported and not motion.grounded:
             motion.landed_tick, motion.landing_speed = tick, max(-motion.rise, 0)
             self.kicked_dust |= motion.landing_speed > self.flight.jump_speed / 2

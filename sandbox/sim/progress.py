@@ -19,6 +19,7 @@ class Progress:
         self.deaths = 0
         self.won = False
         self.doomed = False  # the player dies at the end of this tick
+        self.safe_until = NEVER  # the last tick at which enemies do no harm
         self.checkpoint: Point | None = None
         self.touched: Integers = np.full(object_count, NEVER, np.int64)
         self.bursts: tuple[Burst, ...] = ()

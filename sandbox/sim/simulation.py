@@ -135,7 +135,7 @@ class Simulation:
             names=self._names,
             motion=motion,
             touched=progress.touched,
-            memory=(*game.player.memory(), *(progress.checkpoint or ())),
+            memory=(*game.player.memory(), progress.safe_until, *(progress.checkpoint or ())),
             focus=self._focus.follow(player, self.level.params.camera, game.layout) if follow else self._focus.at,
             bursts=progress.bursts,
         )

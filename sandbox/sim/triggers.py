@@ -88,8 +88,10 @@ class Ladder(Behaviour):
             self.world.add([ledge], Role.ONE_WAY)
 
     def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
-        box = shape.bb
-        if box.left <= player.capsule.x <= box.right and (player.rungs is None or box.top > player.rungs.top):
+        box, spare = shape.bb, player.capsule.radius / 2
+        if box.left - spare <= player.capsule.x <= box.right + spare and (
+            player.rungs is None or box.top > player.rungs.top
+        ):
             player.rungs = Rungs((box.left + box.right) / 2, box.top)
 
 

@@ -11,9 +11,10 @@ import numpy as np
 import pymunk
 import shapely
 
-from sandbox.level.layout import Layout, rings, weld
+from sandbox.level.layout import Layout
 from sandbox.level.objects import Platform
 from sandbox.level.params import PhysicsParams
+from sandbox.level.shapes import rings, weld
 from sandbox.state import TICK, TICK_RATE, Floats, Point
 
 if TYPE_CHECKING:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image
 
 from sandbox.testing.compare import compare
+from sandbox.testing.screenshot import save_picture
 
 _UPDATE = "If it is right, run pytest --update-screenshots and commit the baseline."
 
@@ -42,11 +42,4 @@ class Baseline:
         return message, pictures | {"difference": difference.picture(actual)}
 
     def update(self, actual: Image.Image) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_suffix(".draft")
-        try:
-            actual.save(draft, "PNG", optimize=True)
-            draft.replace(self.path)
-        finally:
-            with contextlib.suppress(OSError):
-                draft.unlink()
+        save_picture(actual, self.path)

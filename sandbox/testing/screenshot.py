@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sandbox.level.limits import PICTURE_SIDE
 from sandbox.level.loading import Level, load_level
 from sandbox.level.paths import PathLike
 from sandbox.level.replay import Replay, load_replay
+from sandbox.level.text import replacing
 from sandbox.render.context import headless_context
-from sandbox.render.view import LARGEST_PICTURE, PANES, Lines, Panes, View
+from sandbox.render.view import PANES, Lines, Panes, View
 from sandbox.sim.simulation import Simulation
 from sandbox.state import Snapshot
 
@@ -57,8 +60,8 @@ def screenshot(
     """
     if view not in PANES:
         raise ValueError(f"view should be one of {', '.join(PANES)}, not {view!r}")
-    if len(size) != 2 or not all(isinstance(side, int) and 1 <= side <= LARGEST_PICTURE for side in size):
-        raise ValueError(f"size should be two whole numbers of pixels from 1 to {LARGEST_PICTURE}, not {size!r}")
+    if len(size) != 2 or not all(isinstance(side, int) and 1 <= side <= PICTURE_SIDE.most for side in size):
+        raise ValueError(f"size should be two whole numbers of pixels from 1 to {PICTURE_SIDE.most}, not {size!r}")
     if tick < 0:
         raise ValueError(f"tick should be 0 or more, not {tick!r}")
     simulation = Simulation(level.with_params(params or {}) if isinstance(level, Level) else load_level(level, params))
@@ -67,3 +70,8 @@ def screenshot(
     renderer.check(simulation.level)
     renderer.draw(view_of(simulation, (size[0], size[1]), view))
     return renderer.image()
+
+
+def save_picture(picture: Image, path: Path) -> None:
+    with replacing(path) as draft:
+        picture.save(draft, "PNG")

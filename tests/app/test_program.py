@@ -193,7 +193,7 @@ def test_a_recorded_run_replays_to_the_same_hash(start, write_level, tmp_path):
 
 @pytest.mark.parametrize(
     ("file", "good", "edited", "line"),
-    [("shaders/sky.frag", "1.12", "0.30", "vec3 above"), ("bends/mine.glsl", "p * 1.0", "p * 0.5", "return")],
+    [("shaders/sky.frag", "1.12", "0.30", "vec3 above"), ("bends/mine.glsl", "p * 1.0", "p * vec3(1, 2, 1)", "return")],
 )
 def test_a_shader_reloads_and_a_broken_one_leaves_the_last_good_picture(
     start, write_level, tmp_path, file, good, edited, line

@@ -69,7 +69,7 @@ def test_profile_times_each_stage_and_counts_what_was_drawn(bendbox):
 
 
 def test_check_passes_the_bundled_levels(bendbox):
-    assert bendbox("check", LEVELS).exit_code == 0
+    assert bendbox("check", LEVELS, "--strict").exit_code == 0
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_check_passes_the_bundled_levels(bendbox):
         ("run meadow --ticks 1 --set player.jump_heigt=3", 1, 'did you mean "player.jump_height"'),
         ("run meadow --ticks 1 --set bend.kind=rnig", 1, 'did you mean "ring"'),
         ("run meadow --ticks 1 --set player.mass=nan", 1, "--set: player.mass should be a number"),
-        ("run meadow --ticks 1 --replay nowhere.json", 1, "nowhere.json:1:1: cannot read the file"),
+        ("run meadow --ticks 1 --replay nowhere.json", 1, "nowhere.json:1:1: there is no such file"),
         ("check nowhere.json", 1, "nowhere.json"),
         ("run meadow --ticks 1 --set speed", 2, "NAME=VALUE"),
         ("run meadow", 2, "--ticks"),

@@ -41,9 +41,9 @@ def test_every_mistake_is_reported_at_once_with_its_place(tmp_path):
         '6:14: there is no object type "platfrom"; did you mean "platform"?',
         '7:33: "at" should be a finite number, not NaN',
         '7:39: this crate has no key "szie"; did you mean "size"?',
-        '8:5: this ball needs "at": Its centre, [x, y] in metres.',
+        '8:5: this ball needs "at". Its centre, [x, y] in metres.',
         '8:32: "radius" should be at least 0.001, not 0',
-        '8:44: "color" should be a colour, such as "#6ab04c", "#fa0" or "teal", not "blurple"',
+        '8:44: "color" should be a colour, such as "#6ab04c", "#fa0" or "teal", not "blurple"; did you mean "purple"?',
         '9:36: "points" should go once round an area without crossing itself, not [[0, 0], [1, 1], [1, 0], [0, 1]]',
         '10:29: "at" should be a number, not true',
     ]
@@ -57,10 +57,13 @@ def test_every_mistake_is_reported_at_once_with_its_place(tmp_path):
         ('{"width": 64, "spawn": [0,', "1:27: expected a value, but the file ends"),
         ("[1]", "1:1: a level should be an object"),
         ('{"width": 64}', '1:1: a level needs "spawn"'),
-        ('{"width": 64, "spawn": [0, 0], "version": 2}', '1:43: "version" should be 1, the newest'),
+        (
+            '{"width": 64, "spawn": [0, 0], "version": 2}',
+            '1:43: "version" should be 1 (a newer file needs a newer Bendbox), not 2',
+        ),
         ('{"width": 64, "width": 32, "spawn": [0, 0]}', '1:15: "width" is given twice'),
         ('{"width": 64, "spawn": [0, 0], "tiles": {"rows": ["P"]}}', "1:51: this is a second spawn"),
-        ("[" * 100_000, "1:65: brackets are nested more than 64 deep"),
+        ("[" * 100_000, "1:65: too many brackets nested in one another; the limit is 64"),
     ],
     ids=range(9),
 )

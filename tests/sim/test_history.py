@@ -8,7 +8,8 @@ import pytest
 from pytest import approx
 
 from sandbox import Command, Simulation, load_level, load_replay
-from sandbox.level.paths import LEVELS, levels_in
+from sandbox.level.folders import levels_in
+from sandbox.level.paths import LEVELS
 from sandbox.state import interpolate
 from tests.helpers import IDLE, JUMP, RIGHT, UP, block, body, hold, thing
 

@@ -156,6 +156,20 @@ def test_an_enemy_kills_unless_stomped(simulate, spawn, stompable, deaths):
     assert hold(simulation, IDLE if spawn[1] else RIGHT, 40 + 100 * (not deaths))[-1].deaths == deaths
 
 
+def test_an_enemy_that_walks_over_the_spawn_kills_once_a_pass(simulate):
+    run = hold(simulate(thing("enemy", 2, 0.35, path=[[-9, 0.35]], speed=0.6)), IDLE, 900)
+    assert run[-1].deaths == 1
+
+
+@pytest.mark.parametrize("friction", [0.06, 0.2])
+def test_a_rolling_ball_stops_where_its_rolling_friction_says(simulate, friction):
+    ball = thing("ball", 2, 0.3, id="ball", velocity=[6, 0], rolling_friction=friction)
+    run = hold(simulate(ball), IDLE, 600)
+    speeds = track(run, "ball", "velocity")[:, 0]
+    assert (speeds[30] - speeds[90]) * 2 == approx(friction * 25 / 1.5, rel=0.03)  # a disc's inertia is 1.5 m
+    assert speeds[-1] == approx(0, abs=1e-6)
+
+
 def test_scenery_has_no_collider(simulate):
     assert hold(simulate(thing("scenery", 2, 1, size=[2, 2])), RIGHT, 120)[-1].player.at[0] > 7
 

@@ -195,6 +195,18 @@ def test_ladders_are_climbed_stood_on_and_descended(simulate):
     assert bottom.grounded
 
 
+def test_a_diagonal_climbs_a_ladder_to_its_top(simulate):
+    simulation = simulate(thing("ladder", 0, 2, size=[1, 4]), block(0.5, 0, 9, 4), spawn=[-1, 0])
+    assert hold(simulation, Command(up=True, right=True), 150)[-1].player.at[1] == approx(4)
+
+
+@pytest.mark.parametrize("load", [thing("ball", 0, 2, mass=1, bounce=0), thing("crate", 0, 2, mass=2)])
+def test_a_jump_under_a_load_shares_its_momentum(simulate, load):
+    simulation = simulate(load, params=feel(apex_gravity=1))
+    hold(simulation, IDLE, 120)
+    assert max(heights(hold(simulation, JUMP, 60))) == approx(2.4 * (4 / (4 + load["mass"])) ** 2, rel=0.1)
+
+
 def test_a_ladder_can_be_jumped_off(simulate):
     simulation = simulate(thing("ladder", 0, 5, size=[1, 10]))
     start = hold(simulation, UP, 60)[-1].player.at[1]

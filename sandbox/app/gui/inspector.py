@@ -19,26 +19,28 @@ from sandbox.state import ANGLE, NEVER, SPIN, VELOCITY_X, Snapshot, X, Y
 if TYPE_CHECKING:
     from sandbox.app.program import Program
 
-_WIDTH = 350  # points
+_WIDTH = 310  # points
 _OPEN = imgui.TreeNodeFlags_.default_open
 
 
 def build(program: Program) -> None:
-    (width, height), desk = program.window.size, program.desk
-    imgui.set_next_window_pos(ImVec2(width - _WIDTH - 12, 12), imgui.Cond_.appearing)
-    imgui.set_next_window_size(ImVec2(_WIDTH, min(height - 24, 620)), imgui.Cond_.appearing)
-    _, still_open = imgui.begin("Inspector", True, imgui.WindowFlags_.no_collapse)
+    height, desk = program.window.size[1], program.desk
+    top = 200 if desk.graph else 56  # points; under the coin count, and the graph if that is open
+    imgui.set_next_window_pos(ImVec2(program.picture_left + 12, top), imgui.Cond_.appearing)
+    imgui.set_next_window_size_constraints(ImVec2(_WIDTH, 0), ImVec2(_WIDTH, max(height - top - 12, 80)))
+    _, still_open = imgui.begin(
+        "Inspector", True, imgui.WindowFlags_.no_collapse | imgui.WindowFlags_.always_auto_resize
+    )
     desk.inspector = bool(still_open)
     if imgui.collapsing_header("Body", _OPEN):
         if desk.selected:
             _table("body", describe(desk.selected, program.bench.level, program.bench.simulation.snapshot))
         else:
             words("Click the player or any object.", DIM)
-    if imgui.collapsing_header("Uniforms", _OPEN):
-        uniforms = sorted(
-            program.renderer.uniforms.items(), key=lambda each: (each[0].startswith("u_"), np.ndim(each[1]))
-        )
-        _table("uniforms", dict(uniforms))
+    uniforms = program.renderer.uniforms
+    for title, ours, flags in (("The bend's uniforms", False, _OPEN), ("The renderer's uniforms", True, 0)):
+        if imgui.collapsing_header(title, flags):
+            _table(title, {name: value for name, value in uniforms.items() if name.startswith("u_") == ours})
     imgui.end()
 
 

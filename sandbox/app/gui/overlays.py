@@ -85,8 +85,10 @@ def pointer_readout(program: Program) -> None:
     if not (program.side_view and pointer.at and pointer.hover and (spot := pointer.spot)):
         return
     x, y = pointer.at[0] + program.picture_left, pointer.at[1]
-    flipped = x > program.window.size[0] - 240, y > program.window.size[1] - 110
-    with box("pointer", (x + (-16 if flipped[0] else 16), y + (-20 if flipped[1] else 20)), flipped):
+    # Straight below, between the two arcs.
+    width, height = program.window.size
+    above = y > height - 110
+    with box("pointer", (min(max(x, 90), width - 90), y + (-24 if above else 26)), (0.5, above)):
         words(f"[{metres(spot[0], 2)}, {metres(spot[1], 2)}]")
         if (number := pointer.hover.number) is not None and number < len(layout.objects):
             words(f"{layout.name_of(number)}, line {program.bench.level.line_of(number)}", DIM)
@@ -97,18 +99,21 @@ def graph(program: Program) -> None:
     usual = max(float(median(times)), 0.01)
     with box("graph", (scene_span(program)[0] + _EDGE, 56), (0, 0)):
         words(f"{usual:.1f} ms, {1000 / usual:.0f} frames a second; worst {times.max():.0f} ms")
-        imgui.plot_lines("##times", times, scale_min=0, scale_max=50, graph_size=ImVec2(280, 70))
+        imgui.plot_lines("##times", times, scale_min=0, scale_max=50, graph_size=ImVec2(220, 70))
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         for rate in (30, 60):
             y = high.y - 3 - (high.y - low.y - 6) * 1000 / rate / 50
             imgui.get_window_draw_list().add_line(ImVec2(low.x, y), ImVec2(high.x, y), 0x50FFFFFF)
-            imgui.get_window_draw_list().add_text(ImVec2(low.x + 3, y - 15), 0xA0FFFFFF, f"{rate} a second")
+            imgui.get_window_draw_list().add_text(ImVec2(high.x + 6, y - 8), 0xA0FFFFFF, f"{rate} a second")
         words(f"{tally.triangles:,} triangles, {tally.draw_calls} draw calls", DIM)
 
 
 def help_sheet(program: Program) -> None:
     width, height = program.window.size
     groups = [(group, list(actions)) for group, actions in groupby(ACTIONS, lambda each: each.group)]
+    fit = min(1, width / 680, height / 430)
+    imgui.push_font(None, imgui.get_style().font_size_base * fit)
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(8 * fit, 5 * fit**2))
     with box("help", (width / 2, height / 2), (0.5, 0.5), tone("#1f2739", 0.96)):
         for half in (groups[:2], groups[2:]):
             imgui.begin_group()
@@ -117,11 +122,13 @@ def help_sheet(program: Program) -> None:
                 words(group.upper(), DIM)
                 for action in actions:
                     words(", ".join(action.keys), ACCENT)
-                    imgui.same_line(108 if half[0] is groups[0] else 62)
+                    imgui.same_line(fit * (108 if half[0] is groups[0] else 62))
                     words(action.help, TEXT)
             imgui.end_group()
-            imgui.same_line(0, 28)
+            imgui.same_line(0, 28 * fit)
         imgui.new_line()
         imgui.dummy(ImVec2(1, 2))
         words("Gamepad: stick or d-pad moves, A or B jumps, Y unrolls, Start pauses, Back restarts.", DIM)
         words(f"Save {program.bench.path.name}, params.json or a shader, and it reloads.", DIM)
+    imgui.pop_style_var()
+    imgui.pop_font()

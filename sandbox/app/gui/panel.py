@@ -122,8 +122,9 @@ def _number(parameter: Parameter, value: Any) -> tuple[bool, Value]:
     decimals = max(0, 2 - math.floor(math.log10(high - low) + 0.3))
     while decimals < 4 and abs(round(value, decimals) - value) > 1e-9 and not imgui.is_mouse_down(0):
         decimals += 1  # a value from a file is shown in full
+    automatic = value == 0 and "0 means" in parameter.help
     unit = parameter.unit.replace("%", "%%")
-    changed, new = imgui.slider_float("##value", value, low, high, f"%.{decimals}f {unit}")
+    changed, new = imgui.slider_float("##value", value, low, high, f"%.{decimals}f {unit}" + " (auto)" * automatic)
     return changed, float(f"{new:.6g}")  # ImGui's floats are single: 2.4 comes back as 2.4000001
 
 

@@ -52,8 +52,9 @@ class Figure:
         if self._detailed:
             self._view_cone()
         self._guides()
+        self._bent_level(culled=True)  # underneath, or the flat level would seem to have a hole where they touch
         self._flat_level()
-        self._bent_level()
+        self._bent_level(culled=False)
         self._ticks()
         if self._detailed:
             self._centre()
@@ -114,12 +115,12 @@ class Figure:
         self._bands(self._flat["spans"], kinds, colors)
         self._canvas.line(self._flat["line"][[0, -1]], 1.3, ink_color)
 
-    def _bent_level(self) -> None:
-        plan, kinds = self._plan, self._plan.band_kinds
-        pieces = np.searchsorted(plan.flat["line"][1:-1, 0], plan.flat["bands"][..., 0].mean(1))
-        colors = np.where(plan.culled[pieces, None], _CULLED_BANDS[kinds], _BANDS[kinds])
-        self._bands(self._bent["bands"], kinds, colors)
-        self._canvas.line(self._bent["line"], 1.3, np.where(plan.culled[:, None], ink("#a4aab8"), INK))
+    def _bent_level(self, culled: bool) -> None:
+        plan, line = self._plan, self._bent["line"]
+        chosen, pieces = plan.bands_culled == culled, plan.culled == culled
+        kinds = plan.band_kinds[chosen]
+        self._bands(self._bent["bands"][chosen], kinds, (_CULLED_BANDS if culled else _BANDS)[kinds])
+        self._canvas.segments(line[:-1][pieces], line[1:][pieces], 1.3, ink("#a4aab8") if culled else INK)
 
     def _bands(self, ends: Floats, kinds: Integers, colors: Floats) -> None:
         for chosen, width in ((kinds == GROUND, self._band), (kinds != GROUND, self._band * 0.55)):
@@ -162,7 +163,9 @@ class Figure:
             labels.add(centre + np.multiply(way, 26), text, faded(PLAYER, strength), ways, gap=3, bold=True)
             radius = float(np.linalg.norm(plan.bending.viewer)) / plan.bending.amount
             halfway = centre + (self._origin - centre) * 0.6
-            labels.add(halfway, f"R = {radius:.1f} m", faded(INK, strength), [(-side, 0), (side, 0)], gap=3)
+            text, color = f"R = {radius:.1f} m", faded(INK, strength)
+            if not labels.add(halfway, text, color, [(-side, 0), (side, 0)], gap=3):
+                labels.add(centre, text, color, [(-side, 0), (0, 1), *AROUND], gap=34)
         labels.add(centre, "viewer", faded(INK, strength), [(-side, 0), *AROUND])
 
     def _players(self) -> None:

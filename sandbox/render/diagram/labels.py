@@ -31,8 +31,8 @@ class Labels:
         *,
         gap: float = 7,
         bold: bool = False,
-    ) -> None:
-        """Beside `at`, in the first of the directions `ways` that has room; if none has, it is left out."""
+    ) -> bool:
+        """Beside `at`, in the first of the directions `ways` that has room; returns False if none has."""
         size = 13 if bold else 12
         half_x, half_y = self._canvas.text_width(text, size, bold) / 2 + 3, size / 2 + 1.5
         at = float(at[0]), float(at[1])
@@ -49,7 +49,8 @@ class Labels:
                 self.placed.append((text, rect))
                 self._canvas.box(rect, faded(PAPER, 0.8 * color[3]), 4)
                 self._canvas.text((x, y), text, size, color, align=0.5, bold=bold)
-                return
+                return True
+        return False
 
     def _covers_any(self, rect: Rect) -> bool:
         left, top, right, bottom = rect

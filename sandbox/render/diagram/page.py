@@ -12,7 +12,7 @@ from sandbox.state import Point, wrapped
 
 _EDGE = 18  # points
 _HEADING, _FOOTER = 62, 88
-_KEY = {**BAND_COLORS, "in view": faded(SIGHT, 0.25), "culled": CULLED}
+_KEY = {**BAND_COLORS, "in view": faded(SIGHT, 0.55), "culled": CULLED}
 _HOVER_REACH = 22  # points from a line
 
 
@@ -97,4 +97,4 @@ class Page:
                 x, y = left, y + 20
             canvas.box(Rect(x, y - 5, x + 11, y + 5), color, 2)
             canvas.text((x + 16, y), name, 12, SOFT)
-            x += width + 13
+            x += width + 9

@@ -22,7 +22,7 @@ GROUND, RAISED, MOVING, HARMFUL = range(4)
 
 _PIECES = 80  # along the line
 _MARKS = 8  # to a turn
-_UNROLLING = np.linspace(0, 1, 17)
+_UNROLLING = np.linspace(0, 1, 29)
 
 STRETCH_DEPTH = 2.0  # m before and behind the player at which the stretch is also measured
 _STRETCH_STEP = 0.125  # m
@@ -116,6 +116,10 @@ class Plan:
         lows[:, 0], highs[:, 0] = middles - half, middles + half
         return ~frame.visibility.of(lows, highs)
 
+    @cached_property
+    def bands_culled(self) -> Flags:
+        return np.take(self.culled, np.searchsorted(self.flat["line"][1:-1, 0], self.flat["bands"][..., 0].mean(1)))
+
     def flat_point_near(self, bent_point: Floats) -> tuple[float, float]:
         """The flat x, from the anchor, that is drawn nearest to a point; and how far from it that is."""
         xs = np.linspace(-self.reach, self.reach, 257)
@@ -129,8 +133,8 @@ class Plan:
         """A loop unrolls about the player but closes about x = 0. The scene hides that turn; here it is eased."""
         bending = self.bending
         if bending.whole and bending.period:
-            return self.player_x * float(1 - smoothstep(0.88, 1, bending.amount))
-        return bending.anchor(self.player_x)
+            return self.frame.followed * float(1 - smoothstep(0.88, 1, bending.amount))
+        return bending.anchor(self.frame.followed)
 
     def _copies(self, xs: Floats) -> Floats:
         """From the anchor, each copy of these places that is on the line."""

@@ -48,7 +48,12 @@ def sea(period: float, nearest: float, color: str) -> Faces:
 
 @lru_cache(maxsize=8)
 def distance(period: float) -> Faces:
-    """Standing on y = 0."""
+    """Standing on y = 0. A narrow level makes a tight ring, which widens things more, so they start narrower."""
+    narrowing = min(period / _USUAL_PERIOD, 1) ** 0.7
+    return _hills_and_clouds(period / narrowing).placed(scale=(narrowing, 1, 1))
+
+
+def _hills_and_clouds(period: float) -> Faces:
     chance, parts = random.Random(7), []
     for row, (depth, spacing, widths, heights, colors) in enumerate(_HILLS):
         for x in _spaced(chance, period, spacing):

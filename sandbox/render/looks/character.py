@@ -9,7 +9,7 @@ import numpy as np
 
 from sandbox.level.params import PlayerParams
 from sandbox.render.faces import OWN, PLAYER, Faces, mix, paint, rgb, together
-from sandbox.render.looks.solids import blob, lathe
+from sandbox.render.looks.turned import blob, lathe
 from sandbox.state import TICK, Floats, Snapshot
 
 _STRIDE = 1.5  # m for a step with each foot

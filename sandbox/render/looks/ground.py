@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from sandbox.level.layout import Layout, rings, weld
+from sandbox.level.layout import Layout
 from sandbox.level.objects import Platform, Thing
+from sandbox.level.shapes import polygons, rings, shifted, weld
 from sandbox.render.faces import GROUND, NORMAL, NOTHING, OWN, Faces, counting, mix, paint, together
-from sandbox.render.looks.solids import box, lathe, prism
+from sandbox.render.looks.prisms import box, prism
+from sandbox.render.looks.turned import lathe
 from sandbox.render.slicing import clipped
 from sandbox.state import Floats
 
@@ -39,30 +41,34 @@ def ground(layout: Layout, plain: bool) -> Faces:
     for thing in layout.objects:
         if isinstance(thing, Platform) and is_ground(thing):
             styles.setdefault(_Style(thing.z, thing.thickness, thing.paint, thing.grassy), []).append(thing)
-    parts, taken = [], dict[tuple[float, float], Any]()
-    for style, things in reversed(styles.items()):
-        shape = layout.merged(things)
+    shapes = [layout.merged(things) for things in styles.values()]
+    pieces, style_of = shapely.get_parts(np.array(shapes, object), return_index=True)
+    tree, planes, parts = shapely.STRtree(pieces), [style[:2] for style in styles], []
+    for number, (style, shape) in enumerate(zip(styles, shapes, strict=True)):
         # Two colours in the same place and plane would flicker: the one written later wins.
-        earlier = taken.get(style[:2], shapely.Polygon())
-        taken[style[:2]] = weld([earlier, shape])
-        parts.append(_styled(shapely.to_wkb(_without(shape, earlier)), style, layout.period, plain))
-    if layout.edges == "walls" and not plain:
-        parts += _walls(layout)
+        near = np.unique(tree.query(polygons(shape))[1]).tolist()
+        later = [pieces[each] for each in near if style_of[each] > number and planes[style_of[each]] == style[:2]]
+        visible = _without(shape, weld(later)) if later else shape
+        parts.append(_styled(shapely.to_wkb(visible), style, layout.period, plain))
+    if layout.edges in _ENDS and not plain:
+        _, bottom, _, top = layout.bounds
+        end = _ENDS[layout.edges](top - bottom + 2).owned("#dfe3ea", NOTHING)
+        parts += [end.placed((side * (layout.width / 2 + 0.06), (top + bottom) / 2 + 1, 0)) for side in (-1, 1)]
     return together(parts)
 
 
 def _without(shape: Any, other: Any) -> Any:
-    return weld([shapely.difference(shape, other, grid_size=1e-6)])
+    return weld(shapely.difference(shape, other))
 
 
 @lru_cache(maxsize=64)
 def _styled(shape_bytes: bytes, style: _Style, period: float, plain: bool) -> Faces:
     shape = shapely.from_wkb(shape_bytes)
-    if shape.is_empty:
-        return together([])
-    if period:  # the ends that this makes are cut off below
+    if period and not shape.is_empty:  # the ends that this makes are cut off below
         _, bottom, _, top = shape.bounds
         shape = weld([shapely.intersection(shape, shapely.box(-period / 2 - 1, bottom, period / 2 + 1, top))])
+    if shape.is_empty:
+        return together([])
     if plain:
         faces = prism(shape, style.depth, period=period)
     elif style.grassy:
@@ -77,7 +83,7 @@ def _styled(shape_bytes: bytes, style: _Style, period: float, plain: bool) -> Fa
 
 
 def _turf(shape: Any, style: _Style, period: float) -> Faces:
-    cap = _without(shape, shapely.transform(shape, lambda points: points - (0, _CAP)))
+    cap = _without(shape, shifted(shape, 0, -_CAP))
     earth = _without(shape, cap)
     soil = prism(earth, style.depth, _EARTH, bevel=0.06, pattern=0.04, edge=_EARTH_EDGE, period=period)
     grass = prism(cap, style.depth + 2 * _OVERHANG, bevel=0.06, pattern=0.028, edge=_GRASS_EDGE, period=period)
@@ -112,6 +118,7 @@ def _chance(points: Floats, salt: int) -> Floats:
 
 def _decorations(lefts: Floats, rights: Floats, earth: Any, style: _Style) -> list[Faces]:
     half = style.depth / 2
+    shapely.prepare(earth)
     fringe = _along(lefts, rights, 0.5) - (0, _CAP, 0)
     fringe = fringe[shapely.contains_xy(earth, fringe[:, 0], fringe[:, 1] - 0.2)]
     sizes = 0.8 + 0.2 * _chance(fringe, 1)
@@ -144,10 +151,18 @@ def _flower(color: str) -> Faces:
     return together([stem, lathe([(0, 0.15), (0.1, 0.22), (0, 0.27)], 5, paint(color), glow=0.7)])
 
 
-def _walls(layout: Layout) -> list[Faces]:
+def _wall(height: float) -> Faces:
     """Thin, since on a closed ring each stands in the other end's ground."""
-    _, bottom, _, top = layout.bounds
-    size, y = (0.12, top - bottom + 2, 2.2), (top + bottom) / 2 + 1
-    return [
-        box(size, (side * (layout.width / 2 + 0.06), y, 0), bevel=0.03).owned("#dfe3ea", NOTHING) for side in (-1, 1)
-    ]
+    return box((0.12, height, 2.2), bevel=0.03)
+
+
+def _fence(height: float) -> Faces:
+    """Red beams between two posts, where the level's end is deadly."""
+    posts = [box((0.12, height, 0.16), (0, 0, side * 1.1), paint("#4a5268")) for side in (-1, 1)]
+    count = min(round(height / 0.45), 400)
+    places = np.linspace((0, -height / 2, 0), (0, height / 2, 0), count + 2)[1:-1]
+    beam = lathe([(0.05, -1.1), (0.05, 1.1)], 4, paint("#ff3b30"), glow=1).placed(angle=math.pi / 2, axis=0)
+    return together([*posts, beam.scattered(places, np.ones(count))])
+
+
+_ENDS = {"walls": _wall, "respawn": _fence}

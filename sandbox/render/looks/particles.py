@@ -9,7 +9,7 @@ import numpy as np
 
 from sandbox.render.faces import Faces, rgb
 from sandbox.render.looks.pieces import AT, COLOR, COLUMNS, SCALE, TURN
-from sandbox.render.looks.solids import blob
+from sandbox.render.looks.turned import blob
 from sandbox.state import TICK, Floats, Snapshot
 
 

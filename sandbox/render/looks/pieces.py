@@ -11,7 +11,8 @@ import shapely
 
 from sandbox.level.objects import Round, Thing
 from sandbox.render.faces import Faces
-from sandbox.render.looks.solids import blob, prism
+from sandbox.render.looks.prisms import prism
+from sandbox.render.looks.turned import blob
 from sandbox.state import Floats, Point
 
 # The columns of an instance: one drawing of a mesh.
@@ -39,6 +40,7 @@ class Piece:
     faces: Faces
     scale: Triple = (1, 1, 1)
     animation: Animation | None = None
+    shared: bool = False  # a detailed model that many objects use, so it is instanced even if it never moves
 
 
 @singledispatch

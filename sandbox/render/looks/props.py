@@ -12,7 +12,8 @@ from sandbox.level import objects
 from sandbox.render.faces import OWN, Faces, mix, paint, together
 from sandbox.render.looks.character import eyes
 from sandbox.render.looks.pieces import ANGLE, SCALE, TURN, Moment, Piece, look, outline_of, sized, slab
-from sandbox.render.looks.solids import blob, box, dome, lathe, prism
+from sandbox.render.looks.prisms import box, prism
+from sandbox.render.looks.turned import blob, dome, lathe
 from sandbox.state import Floats
 
 _WHITE, _STEEL = paint("#fff8ec"), paint("#c5ccd8")
@@ -91,7 +92,7 @@ def _coin_model() -> Faces:
 def _spin_and_pop(instances: Floats, moment: Moment) -> None:
     phase = 2.6 * moment.time + 0.35 * instances[:, 0]
     taken = np.where(np.isfinite(moment.age), np.minimum(moment.age / 0.25, 1), 0)
-    instances[:, TURN] = phase - 0.42 * np.sin(2 * phase) + 8 * taken  # it lingers face on
+    instances[:, TURN] = 0.75 * np.sin(phase) + 8 * taken  # it sways, since a spinning coin vanishes edge on
     instances[:, 1] += 0.05 * np.sin(phase) + 0.9 * np.sqrt(taken)
     instances[:, SCALE] *= (1 - taken**2)[:, None]
 
@@ -150,7 +151,7 @@ _POLE_Z = 0.26  # of its height; the player passes in front
 
 @cache
 def _pole() -> Faces:
-    pole = lathe([(0.022, -0.5), (0.022, 0.48)], 6, _WHITE)
+    pole = lathe([(0.026, -0.5), (0.026, 0.48)], 6, paint("#7d879e"))
     foot = lathe([(0.15, -0.5), (0.12, -0.43), (0, -0.43)], 8, _STEEL, smooth=False)
     knob = blob(8, 4, paint("#ffcb2e"), glow=0.5).placed((0, 0.5, 0), 0.11)
     return together([pole, foot, knob]).placed((0, 0, _POLE_Z))
@@ -178,7 +179,7 @@ def _flutter(instances: Floats, moment: Moment) -> None:
 def _hoist(instances: Floats, moment: Moment) -> None:
     raised = np.where(np.isfinite(moment.age), np.minimum(moment.age / 0.3, 1), 0)
     instances[:, 1] -= 0.5 * instances[:, 5] * (1 - raised) ** 2
-    instances[:, 8:11] += (0.8 - instances[:, 8:11]) * 0.6 * (1 - raised)[:, None]
+    instances[:, 8:11] += (1.1 - instances[:, 8:11]) * 0.7 * (1 - raised)[:, None]
     _flutter(instances, moment)
 
 

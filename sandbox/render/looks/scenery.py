@@ -8,7 +8,7 @@ from functools import cache
 from sandbox.level.objects import Scenery
 from sandbox.render.faces import OWN, Faces, mix, paint, together
 from sandbox.render.looks.pieces import Piece, look, outline_of, sized, slab
-from sandbox.render.looks.solids import blob, dome, lathe
+from sandbox.render.looks.turned import blob, dome, lathe
 
 _BARK = paint("#96653f")
 _SUNNY = mix(OWN, "#eaf58a", 0.22)
@@ -63,5 +63,5 @@ _MODELS: dict[str, Callable[[], Faces]] = {model.__name__: model for model in (t
 @look.register
 def _scenery(thing: Scenery) -> list[Piece]:
     if thing.shape in _MODELS:
-        return [Piece(_MODELS[thing.shape](), sized(thing))]
+        return [Piece(_MODELS[thing.shape](), sized(thing), shared=True)]
     return [Piece(slab(outline_of(thing), thing.thickness, 0.06))]

@@ -1,0 +1,159 @@
+"""Warnings about a level that is valid, but is probably not what was meant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import shapely
+
+from sandbox.level.document import Place
+from sandbox.level.limits import PROBLEMS
+from sandbox.level.loading import Level
+from sandbox.level.objects import Checkpoint, Crate, Hazard, Ladder, Platform, Scenery, Spring
+from sandbox.level.problems import Problem
+from sandbox.level.shapes import weld
+from sandbox.state import wrapped
+
+if TYPE_CHECKING:
+    from sandbox.render.bending import Bending
+
+Finding = tuple[Place, str]
+
+_HAIR = 0.02  # m; anything smaller is not worth a warning
+_HEAVY_STRETCH = 1.5
+
+
+def lint(level: Level, bending: Bending | None) -> list[Problem]:
+    """Without `bending`, which needs OpenGL, the lints about the bend are left out."""
+    findings = [*_spawn(level), *_deadly_starts(level), *_outside(level), *_seam_step(level)]
+    if bending:
+        findings += [*_not_shown(level, bending), *_stretch(level, bending)]
+    return [level.document.problem(*finding) for finding in list(dict.fromkeys(findings))[: PROBLEMS.most]]
+
+
+def _crossing(level: Level, x: float, reach: float = 0) -> list[tuple[int, float]]:
+    """Each object that comes within `reach` of x, with the shift in x that brings that copy of it there."""
+    layout = level.layout
+    left, right = layout.boxes[:, 0], layout.boxes[:, 2]
+    shifts = x + wrapped((left + right) / 2 - x, layout.period) - (left + right) / 2
+    near = np.flatnonzero((left + shifts <= x + reach) & (right + shifts >= x - reach))
+    return [(index, float(shifts[index])) for index in near.tolist()]
+
+
+def _walls_at(level: Level, x: float) -> dict[int, Any]:
+    """The still, solid platforms at x, by number."""
+    walls = {}
+    for index, shift in _crossing(level, x):
+        thing = level.layout.objects[index]
+        if isinstance(thing, Platform) and not thing.moves and not thing.one_way:
+            walls[index] = shapely.Polygon(thing.outline() + thing.at + (shift, 0))
+    return walls
+
+
+def _spawn(level: Level) -> Iterator[Finding]:
+    layout, feel, (x, y) = level.layout, level.params.player, level.layout.spawn
+    place = layout.spawn_place
+    spine = shapely.LineString([(x, y + _HAIR), (x, y + max(feel.height, feel.width) - _HAIR)])
+    walls = [index for index, wall in _walls_at(level, x).items() if wall.intersects(spine)]
+    floors = [
+        index
+        for index, _ in _crossing(level, x, feel.width / 2)
+        if isinstance(layout.objects[index], Platform | Ladder | Crate | Spring)
+        and layout.boxes[index, 1] <= y
+        and layout.boxes[index, 3] >= layout.kill_y
+    ]
+    if layout.edges != "open" and abs(x) > layout.width / 2:
+        yield place, f"the spawn is outside the level, {_extent(level)}"
+    elif y < layout.kill_y:
+        yield place, f"the spawn is below kill_y ({layout.kill_y:g}), so the player would never stop respawning"
+    elif walls:
+        top, line = layout.boxes[walls[0], 3], level.line_of(walls[0])
+        yield place, f"the spawn is inside the platform on line {line}, whose top is at y = {top:g}; it marks the feet"
+    elif not floors:
+        yield place, "there is nothing under the spawn, so the player will fall; move it, or add a platform"
+
+
+def _deadly_starts(level: Level) -> Iterator[Finding]:
+    layout, feel = level.layout, level.params.player
+    starts = [("the spawn", layout.spawn, layout.spawn_place)] + [
+        ("this checkpoint", (thing.at[0], layout.boxes[index, 1]), layout.places[index])
+        for index, thing in enumerate(layout.objects)
+        if isinstance(thing, Checkpoint)
+    ]
+    for name, (x, y), place in starts[: PROBLEMS.most]:
+        for index, _ in _crossing(level, x, feel.width / 4):
+            _, bottom, _, top = layout.boxes[index]
+            if isinstance(layout.objects[index], Hazard) and bottom < y + feel.height and top > y + _HAIR:
+                yield place, f"{name} is in the hazard on line {level.line_of(index)}, so the player dies on arriving"
+
+
+def _extent(level: Level) -> str:
+    return f"which runs from x = {-level.layout.width / 2:g} to {level.layout.width / 2:g}"
+
+
+def _outside(level: Level) -> Iterator[Finding]:
+    layout, half = level.layout, level.layout.width / 2
+    beyond = (layout.boxes[:, 0] >= half) | (layout.boxes[:, 2] <= -half)
+    for index in np.flatnonzero(beyond).tolist() if layout.edges != "open" else ():
+        thing = layout.objects[index]
+        where = f"; the loop puts it at x = {wrapped(thing.at[0], layout.period):g}" if layout.period else ""
+        yield (
+            layout.places[index],
+            f"this {thing.kind} at x = {thing.at[0]:g} is outside the level, {_extent(level)}{where}",
+        )
+    for index in np.flatnonzero(layout.boxes[:, 3] < layout.kill_y).tolist():
+        if not isinstance(thing := layout.objects[index], Scenery):
+            yield (
+                layout.places[index],
+                f"this {thing.kind} is below kill_y ({layout.kill_y:g}), so it cannot be reached",
+            )
+
+
+def _seam_step(level: Level) -> Iterator[Finding]:
+    """Ground that goes on across the seam, but at another height. A gap there is taken to be meant."""
+    if not level.layout.period:
+        return
+    x, sides = level.layout.width / 2, []
+    for near in (x - 1e-4, x + 1e-4):
+        walls = _walls_at(level, near)
+        _, bottom, _, top = level.layout.bounds
+        spans = shapely.get_parts(
+            weld(list(walls.values())).intersection(shapely.LineString([(near, bottom), (near, top)]))
+        )
+        sides.append((walls, [span.bounds[3] for span in spans if span.length]))
+    (left_walls, left_tops), (right_walls, right_tops) = sides
+    if left_tops and right_tops and abs(step := min(right_tops) - min(left_tops)) > _HAIR:
+        ending = next(iter(left_walls.keys() ^ right_walls.keys() or left_walls))
+        heights = f"y = {min(left_tops):.4g} at x = {x:g}, but y = {min(right_tops):.4g} at x = {-x:g}"
+        yield (
+            level.layout.places[ending],
+            f"there is a step of {abs(step):.3g} m at the seam: the ground is at {heights}",
+        )
+
+
+def _not_shown(level: Level, bending: Bending) -> Iterator[Finding]:
+    layout = level.layout
+    fronts = np.array([(0, thing.at[1], thing.z - thing.thickness / 2) for thing in layout.objects]).reshape(-1, 3)
+    for index in np.flatnonzero(~bending.ask(fronts, 1.0).shown).tolist():
+        thing, z, centre = layout.objects[index], fronts[index, 2], bending.viewer[2]
+        where = f"where {bending.bend.name} draws nothing"
+        if "viewer" in bending.bend.functions and z < 0:
+            where = f"behind the {bending.bend.name}'s centre (z = {centre:.3g}), where nothing is drawn"
+        yield layout.places[index], f"this {thing.kind} reaches z = {z:g}, {where}"
+
+
+def _stretch(level: Level, bending: Bending) -> Iterator[Finding]:
+    """On the play plane, width against height: a bend that scales both alike keeps squares square."""
+    points = np.linspace((-1, 0, 0), (1, 0, 0), 17) * min(bending.bent_reach, 32) + (0, level.layout.spawn[1], 0)
+    answers = bending.ask(points + np.array([(0, 0, 0), (0.1, 0, 0), (0, 0.1, 0)])[:, None], 1.0)
+    across, upward = np.linalg.norm(answers.bent[1:] - answers.bent[0], axis=-1)[:, np.all(answers.shown, axis=0)]
+    ratios = np.maximum(across, 1e-9) / np.maximum(upward, 1e-9)
+    worst = float(ratios[np.abs(np.log(ratios)).argmax()]) if len(ratios) else 1.0
+    if not 1 / _HEAVY_STRETCH <= worst <= _HEAVY_STRETCH:
+        name = bending.bend.name
+        own = {f"{name}.{key.lower()}": each.default for key, each in bending.bend.uniforms.items()}
+        changed = [f"{key} = {level.params[key]}" for key, default in own.items() if level.params[key] != default]
+        cause = f", with {', '.join(changed)}" if changed else ""
+        yield ("params", name), f"heavy stretch: {name} draws a square {worst:.2f} times as wide as it is high{cause}"

@@ -1,0 +1,37 @@
+"""`new`: the files that a project starts with."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from sandbox.level.loading import LevelFiles
+from sandbox.level.problems import Problem, raise_any
+from sandbox.level.schema import schema_files
+
+_TEMPLATE = Path(__file__).parent / "template"
+# Stored under other names, so that pytest and git do not act on them here.
+_RENAMED = {"test_level.txt": "test_level.py", "gitignore.txt": ".gitignore"}
+
+
+def create_project(folder: Path) -> list[Path]:
+    """Write them all, or none if any name is taken. An existing .gitignore is simply left as it is."""
+    contents = {
+        folder / _RENAMED.get(path.name, path.relative_to(_TEMPLATE)): path.read_text(encoding="utf-8")
+        for path in sorted(_TEMPLATE.rglob("*"))
+        if path.is_file()
+    }
+    declared = LevelFiles(_TEMPLATE / "level.json").declared
+    contents |= {folder / "schemas" / name: text for name, text in schema_files(declared).items()}
+    if os.path.lexists(folder / ".gitignore"):
+        del contents[folder / ".gitignore"]
+    taken = [path for path in contents if os.path.lexists(path)]
+    taken += [parent for parent in dict.fromkeys(path.parent for path in contents) if parent.is_file()]
+    raise_any(
+        [Problem(str(path), "this already exists, so nothing was written; choose another folder") for path in taken]
+    )
+    for path, text in contents.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as stream:
+            stream.write(text)
+    return list(contents)

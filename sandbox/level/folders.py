@@ -1,0 +1,48 @@
+"""Tells which of a folder's JSON files are levels and which are replays."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from sandbox.level.document import Document, plain_word
+from sandbox.level.paths import PARAMS_NAME
+from sandbox.level.problems import LevelError
+
+Kind = Literal["level", "replay", "params", "other"]
+
+_LEVEL_KEYS = {"width", "spawn", "objects", "tiles", "edges"}
+_NOT_THE_USERS = ("node_modules", "site-packages", "__pycache__")
+
+
+def kind_of(path: Path) -> Kind:
+    """A file that cannot be read counts as a level, so that it is reported and not passed over."""
+    if path.name == PARAMS_NAME:
+        return "params"
+    if path.name.endswith(".schema.json"):
+        return "other"
+    try:
+        data = Document.read(path).data
+    except LevelError:
+        return "level"
+    keys = set(map(plain_word, data)) if isinstance(data, dict) else set()
+    return "level" if keys & _LEVEL_KEYS else "replay" if "inputs" in keys else "other"
+
+
+def levels_in(folder: Path) -> list[Path]:
+    """By name, and not from the folders within it."""
+    return [path for path in _json_files(folder) if kind_of(path) == "level"]
+
+
+def json_files_under(folder: Path) -> Iterator[Path]:
+    """At any depth, but for hidden folders and installed packages."""
+    for parent, folders, _ in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _NOT_THE_USERS)
+        yield from _json_files(Path(parent))
+
+
+def _json_files(folder: Path) -> list[Path]:
+    found = (path for path in folder.glob("*") if path.suffix.lower() in (".json", ".jsonc"))
+    return sorted(path for path in found if path.is_file() and not path.name.startswith("."))

@@ -1,0 +1,30 @@
+"""How much a file may ask for. Each is far above real use, and is checked before the work that it guards."""
+
+from typing import NamedTuple
+
+
+class Limit(NamedTuple):
+    most: int
+    what: str
+
+    def passed(self, amount: float | None = None) -> str:
+        """The message for going over it."""
+        asked = "too many" if amount is None else f"{amount:,.0f}"
+        return f"{asked} {self.what}; the limit is {self.most:,}"
+
+
+FILE_BYTES = Limit(16_000_000, "bytes in one file")
+NESTING = Limit(64, "brackets nested in one another")
+OBJECTS = Limit(100_000, "objects in a level, counting each row of joined tiles as one")
+TILES = Limit(1_000_000, "tile cells in a level")
+TILE_LAYERS = Limit(256, "tile layers in a level")
+SIGNS = Limit(256, "signs in a legend")
+POINTS = Limit(10_000, "points in one polygon or path")
+AREA = Limit(500_000, "squares of 8 m covered by a level's objects")
+REPLAY_ENTRIES = Limit(200_000, "entries in a replay")
+TRIANGLES = Limit(10_000_000, "triangles in a level once it is subdivided, by estimate")
+PICTURE_SIDE = Limit(8192, "pixels along one side of a picture")
+GIF_PIXELS = Limit(2_000_000_000, "pixels in all the frames of a GIF")
+PROBLEMS = Limit(200, "mistakes listed for one file")
+
+LIMITS = [each for each in list(globals().values()) if isinstance(each, Limit)]

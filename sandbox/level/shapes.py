@@ -1,0 +1,39 @@
+"""Flat outlines, on top of Shapely."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import shapely
+
+from sandbox.state import Floats
+
+_DECIMALS = 6  # corners are rounded to micrometres, so that edges meant to meet do
+
+
+def weld(shapes: Any) -> Any:
+    """The union of polygons, without the corners that would be left along straight edges."""
+    rounded = shapely.transform(polygons(shapes), lambda points: points.round(_DECIMALS))
+    broken = ~shapely.is_valid(rounded)  # rounding can flatten a sliver
+    rounded[broken] = shapely.make_valid(rounded[broken])
+    union = shapely.disjoint_subset_union_all(polygons(rounded))
+    return shapely.multipolygons(polygons(shapely.simplify(polygons(union), 2 * 10.0**-_DECIMALS)))
+
+
+def polygons(shapes: Any) -> Any:
+    """An array of the parts that have an area. Cutting shapes also leaves stray lines and points."""
+    parts = shapely.get_parts(shapely.get_parts(shapes))
+    return parts[shapely.area(parts) > 1e-10]
+
+
+def shifted(shape: Any, x: float, y: float) -> Any:
+    return shapely.transform(shape, lambda points: points + np.array([x, y]))
+
+
+def rings(shape: Any) -> list[Floats]:
+    """The closed outlines of a shape, with the solid on the left, and without the repeated last point."""
+    points, ring_of = shapely.get_coordinates(
+        shapely.get_rings(shapely.orient_polygons(polygons(shape))), return_index=True
+    )
+    return [ring[:-1] for ring in np.split(points, np.flatnonzero(np.diff(ring_of)) + 1)] if len(points) else []

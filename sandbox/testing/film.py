@@ -1,0 +1,90 @@
+"""The frames of a film: a replay as it was played, or a flight over the level."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sandbox.level.layout import Layout
+from sandbox.level.loading import Level
+from sandbox.level.replay import Replay
+from sandbox.render.view import Panes, View
+from sandbox.sim.simulation import Simulation
+from sandbox.state import TICK_RATE, Floats, interpolate, wrapped
+from sandbox.testing.screenshot import collider_lines, headless_renderer
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_FLIGHT_SPEED = 7.0  # m/s
+_FLIGHT_TIMES = (4.0, 30.0)  # s, the least and the most by default
+_AFTERMATH = 1.0  # s after the last input of a replay that states no length
+_SMOOTHING = 5.0  # m over which the flight's height is averaged
+
+
+@dataclass(frozen=True)
+class Film:
+    level: Level
+    replay: Replay | None  # with none, it is a fly-through
+    rate: int  # frames a second
+    size: tuple[int, int]
+    panes: Panes
+    seconds: float | None = None
+
+    def __len__(self) -> int:
+        return max(1, round((self.seconds or self._natural_seconds()) * self.rate))
+
+    def frames(self) -> Iterator[Image]:
+        renderer = headless_renderer()
+        renderer.check(self.level)
+        for view in self.views():
+            renderer.draw(view)
+            yield renderer.image()
+
+    def views(self) -> Iterator[View]:
+        simulation = Simulation(self.level)
+        before, flight = simulation.snapshot, None if self.replay else _flight(self.level.layout, len(self))
+        for frame in range(len(self)):
+            moment = frame * TICK_RATE / self.rate  # ticks
+            while simulation.tick < moment:
+                before = simulation.snapshot
+                simulation.run(1, self.replay)
+            snapshot = simulation.snapshot
+            if simulation.tick > moment:
+                snapshot = interpolate(before, snapshot, moment % 1, simulation.level.layout.period)
+            view = View(simulation.level, snapshot, self.size, self.panes, collider_lines(simulation, snapshot))
+            if flight is not None:
+                at = float(flight[frame, 0]), float(flight[frame, 1])
+                view = replace(
+                    view,
+                    level=view.level.with_values({"look.hud": False}),
+                    snapshot=replace(snapshot, focus=at),
+                    flying=True,
+                )
+            yield view
+
+    def _natural_seconds(self) -> float:
+        if self.replay:
+            open_ended = not self.replay.inputs or self.replay.inputs[-1][0] >= self.replay.ticks
+            return self.replay.ticks / TICK_RATE + _AFTERMATH * open_ended
+        left, _, right, _ = self.level.layout.bounds
+        return float(np.clip((right - left) / _FLIGHT_SPEED, *_FLIGHT_TIMES))
+
+
+def _flight(layout: Layout, frames: int) -> Floats:
+    """Where the camera looks in each frame: once round a loop, so that the film repeats, or else from end to end."""
+    left, _, right, _ = layout.bounds
+    if layout.period:
+        xs = wrapped(layout.spawn[0] + np.arange(frames) * layout.period / frames, layout.period)
+    else:
+        xs = left + (right - left) * (1 - np.cos(np.linspace(0, math.pi, frames))) / 2
+    soundings, heights = np.linspace(left, right, 257)[:-1], [layout.spawn[1]]
+    for x in soundings:
+        heights.append(layout.top_at(x, heights[-1] + 2, otherwise=heights[-1]))
+    spread = max(_SMOOTHING, (right - left) / 256)
+    weights = np.exp(-((wrapped(xs[:, None] - soundings, layout.period) / spread) ** 2))
+    return np.column_stack([xs, weights @ heights[1:] / weights.sum(1)])

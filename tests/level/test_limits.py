@@ -1,0 +1,57 @@
+import json
+
+import pytest
+
+from sandbox import LevelError, load_level, load_replay, screenshot
+from tests.helpers import thing
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        (lambda: {"notes": "x" * 16_000_000}, "bytes in one file; the limit is 16,000,000"),
+        (lambda: {"notes": json.loads("[" * 64 + "]" * 64)}, "nested in one another; the limit is 64"),
+        (lambda: {"objects": [0] * 100_001}, "100,001 objects in a level.*the limit is 100,000"),
+        (lambda: {"tiles": {"rows": ["o" * 1000] * 101}}, "101,001 objects in a level"),
+        (lambda: {"tiles": {"rows": ["#" * 1000] * 1001}}, "1,001,000 tile cells.*the limit is 1,000,000"),
+        (lambda: {"tiles": [{"rows": []}] * 257}, "257 tile layers"),
+        (lambda: {"tiles": {"rows": [], "legend": {chr(999 + each): "coin" for each in range(257)}}}, "257 signs"),
+        (lambda: {"objects": [thing("platform", 0, 0, path=[[0, 0]] * 10_001)]}, "10,001 points.*limit is 10,000"),
+        (lambda: {"objects": [thing("platform", 0, 0, size=[1e5, 1e5])]}, "squares of 8 m.*limit is 500,000"),
+        (lambda: {"objects": [thing("coin", 3e9, 0)]}, r"should be at most 2e\+09"),
+        (lambda: {"objects": [{}] * 5000}, "mistakes listed for one file; the limit is 200"),
+    ],
+    ids=range(11),
+)
+def test_going_past_a_limit_is_refused_by_name(write_level, keys, expected):
+    with pytest.raises(LevelError, match=expected):
+        load_level(write_level(**keys()))
+
+
+def test_a_replay_has_a_limit(tmp_path):
+    (tmp_path / "replay.json").write_text(json.dumps({"inputs": [0] * 200_001}))
+    with pytest.raises(LevelError, match="200,001 entries in a replay"):
+        load_replay(tmp_path / "replay.json")
+
+
+def test_too_many_triangles_or_pixels_are_refused_before_drawing(make_level):
+    level = make_level(thing("platform", 0, 9, size=[3000, 1], depth=400, angle=5), params={"render.tolerance": 1e-4})
+    with pytest.raises(LevelError, match=r"level.json:\d+:\d+: .* triangles .* 10,000,000; raise render.tolerance"):
+        screenshot(level)
+    with pytest.raises(ValueError, match="8192"):
+        screenshot("meadow", size=(8193, 10))
+
+
+def test_a_large_maze_is_drawn_as_it_is_written(make_level):
+    """Outlines with many corners are triangulated in pieces."""
+    rows = ["#" * 39 if row % 2 == 0 else "#." * 19 + "#" for row in range(9)]
+    params = {"look.plain": True, "camera.mode": "side"}
+    level = make_level(
+        width=40, edges="walls", floor=False, spawn=[0, 9], tiles={"at": [-20, 0], "rows": rows}, params=params
+    )
+    picture, scale = screenshot(level, size=(864, 400), view="scene"), 20
+    seen = [
+        "".join(".#"[any(picture.getpixel((432 + (x - 19.5) * scale, 200 + (y - 3) * scale)))] for x in range(39))
+        for y in range(9)
+    ]
+    assert seen == rows

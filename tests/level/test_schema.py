@@ -1,0 +1,55 @@
+"""The schemas, read by an independent validator, agree with the reader."""
+
+import json
+
+import pytest
+from jsonschema import Draft7Validator
+
+from sandbox import LevelError
+from sandbox.level.folders import json_files_under, kind_of
+from sandbox.level.paths import LEVELS
+from tests.helpers import thing
+
+
+def validator(kind):
+    schema = json.loads((LEVELS / f"schemas/{kind}.schema.json").read_text())
+    Draft7Validator.check_schema(schema)
+    return Draft7Validator(schema)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [each for each in json_files_under(LEVELS) if kind_of(each) != "other"],
+    ids=lambda path: f"{path.parent.name}/{path.name}",
+)
+def test_the_bundled_files_fit(path):
+    validator(kind_of(path)).validate(json.loads(path.read_text()))
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"objects": [thing("crate", 0, 0, radius=1)]},
+        {"objects": [thing("ball", 0, 0, radius=0)]},
+        {"objects": [thing("bal", 0, 0)]},
+        {"objects": [{"type": "coin"}]},
+        {"objects": [{"type": "coin", "at": [1, 2, 3]}]},
+        {"edges": "round"},
+        {"version": 2},
+        {"params": {"player": {"jump": 1}}},
+        {"params": {"player.mass": -1}},
+        {"tiles": [{"rows": [], "legend": {"x": "lava"}}]},
+    ],
+    ids=str,
+)
+def test_what_the_reader_refuses_the_schema_underlines(make_level, keys):
+    with pytest.raises(LevelError):
+        make_level(**keys)
+    assert not validator("level").is_valid({"width": 64, "spawn": [0, 0]} | keys)
+
+
+def test_every_key_has_hover_help():
+    definitions = validator("level").schema["definitions"]
+    keys = [value for name in definitions.keys() - {"object"} for value in definitions[name]["properties"].values()]
+    assert len(keys) > 100
+    assert all(each["description"] for each in keys)
