@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 from sandbox import screenshot
+from sandbox.render.font import font_path
 
 FOLDER = Path(__file__).parent / "pictures"
 
@@ -14,10 +15,12 @@ def meadow(tick, size, view="scene", **params):
 
 
 def row(pictures, gap=6):
-    width, height = pictures[0].size
-    sheet = Image.new("RGB", (len(pictures) * (width + gap) - gap, height), "white")
-    for index, picture in enumerate(pictures):
-        sheet.paste(picture, (index * (width + gap), 0))
+    """Side by side, each under its name."""
+    width, height = next(iter(pictures.values())).size
+    sheet = Image.new("RGB", (len(pictures) * (width + gap) - gap, height + 30), "white")
+    for index, (name, picture) in enumerate(pictures.items()):
+        sheet.paste(picture, (index * (width + gap), 30))
+        ImageDraw.Draw(sheet).text((index * (width + gap) + 4, 4), name, "#27324a", ImageFont.truetype(font_path(), 18))
     return sheet
 
 
@@ -25,13 +28,17 @@ def main():
     bare, panel = {"hud": False}, (424, 300)
     pictures = {
         "meadow": meadow(1092, (1280, 720), "split"),
-        "unrolling": row([meadow(20, panel, bend={"amount": amount}, look=bare) for amount in (1, 0.5, 0)]),
-        "cameras": row([meadow(20, panel, camera={"mode": mode}, look=bare) for mode in ("follow", "centre", "orbit")]),
+        "unrolling": row(
+            {f"bend.amount = {each}": meadow(20, panel, bend={"amount": each}, look=bare) for each in (1, 0.5, 0)}
+        ),
+        "cameras": row(
+            {mode: meadow(20, panel, camera={"mode": mode}, look=bare) for mode in ("follow", "centre", "orbit")}
+        ),
         "levels": row(
-            [
-                screenshot(name, size=panel, view="scene", params={"look": bare})
+            {
+                name: screenshot(name, size=panel, view="scene", params={"look": bare})
                 for name in ("meadow", "playground", "ruins")
-            ]
+            }
         ),
         "diagram": meadow(300, (1100, 680), "diagram"),
         "side": screenshot("ruins", size=(1280, 360), view="scene", params={"camera.mode": "side"}),

@@ -8,6 +8,7 @@ from sandbox import load_level
 from sandbox.app.actions import ACTIONS
 from sandbox.level.layers import declare
 from sandbox.level.layout import LevelFile
+from sandbox.level.limits import LIMITS
 from sandbox.level.objects import OBJECT_TYPES, Thing
 from sandbox.level.paths import LEVELS
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
@@ -76,6 +77,7 @@ def generated():
         "reference.md": file_reference(),
         "parameters.md": parameter_reference(declared),
         "playing.md": key_reference(),
+        "checking.md": table(["At most", ""], [[f"{limit.most:,}", limit.what] for limit in LIMITS]),
     }
     for name, part in parts.items():
         before, _, rest = (DOCS / name).read_text(encoding="utf-8").partition(START)

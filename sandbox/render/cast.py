@@ -14,7 +14,7 @@ from sandbox.level.objects import Loose, Thing
 from sandbox.render.faces import FIRST_OBJECT, Faces, rgb, together
 from sandbox.render.looks import props, scenery  # noqa: F401 - importing registers their looks
 from sandbox.render.looks.ground import ground, is_ground
-from sandbox.render.looks.pieces import ANGLE, COLUMNS, Animation, Moment, Piece, look, plain_look
+from sandbox.render.looks.pieces import ANGLE, COLUMNS, Animation, Moment, Piece, Triple, look, plain_look
 from sandbox.render.meshes import Mesh
 from sandbox.render.slicing import CHUNK, split_into_chunks
 from sandbox.state import ANGLE as MOTION_ANGLE
@@ -33,8 +33,8 @@ class MeshStore:
             self._meshes[key] = Mesh(faces)
         return self._meshes[key]
 
-    def model(self, faces: Faces, scale: float, turns: bool) -> Mesh:
-        key = faces, 2.0 ** math.ceil(math.log2(max(scale, 0.25))), turns
+    def model(self, faces: Faces, scale: Triple, turns: bool) -> Mesh:
+        key = faces, tuple(2 ** (math.ceil(2 * math.log2(max(each, 0.5))) / 2) for each in scale), turns
         if key not in self._meshes:
             self._meshes[key] = Mesh(faces, key[1], turns=turns)
         return self._meshes[key]
@@ -98,7 +98,7 @@ class Cast:
                     continue
                 if piece.animation:
                     animated.setdefault(piece.animation, []).append(len(drawn))
-                mesh = store.model(piece.faces, max(piece.scale), isinstance(thing, Loose) or bool(thing.angle))
+                mesh = store.model(piece.faces, piece.scale, isinstance(thing, Loose) or bool(thing.angle))
                 pose = *self._centre(thing), math.radians(thing.angle), *piece.scale, 0
                 drawn.append((mesh, np.array([(*pose, *rgb(thing.paint), FIRST_OBJECT + index)])))
                 owners.append(index)

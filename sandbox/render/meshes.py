@@ -9,7 +9,7 @@ from OpenGL import GL
 from sandbox.render.faces import POSITION, VERTEX_WIDTHS, Faces
 from sandbox.render.gpu import Buffer, VertexArray
 from sandbox.render.looks.pieces import ANGLE, AT, COLOR, SCALE, TURN
-from sandbox.render.slicing import Cuts, Fineness
+from sandbox.render.slicing import Cuts, Fineness, Steps
 from sandbox.state import Floats
 
 _INSTANCE_WIDTHS = (3, 3, 4, 4)
@@ -23,7 +23,7 @@ def packed(instances: Floats) -> NDArray[np.float32]:
 
 
 class Mesh:
-    def __init__(self, faces: Faces, largest: float = 1.0, *, turns: bool = False) -> None:
+    def __init__(self, faces: Faces, largest: Steps = (1, 1, 1), *, turns: bool = False) -> None:
         """`largest` is the most that it is ever scaled by; one that `turns` may have any side along x."""
         self.faces, self._largest, self._turns = faces, largest, turns
         self.low, self.high = faces.vertices[:, POSITION].min(0), faces.vertices[:, POSITION].max(0)

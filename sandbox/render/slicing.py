@@ -15,6 +15,7 @@ CHUNK = 8.0  # m; every step divides it, so that chunks share vertices
 
 Steps = tuple[float, ...]  # m along x, y and z
 
+_MOST_PIECES = 100_000  # of one mesh; past that it is cut more coarsely than the tolerance asks
 _ON_LINE = 1e-7  # m
 
 
@@ -23,7 +24,7 @@ class Fineness(NamedTuple):
     slanted: Steps  # for the rest, which a bend also twists
     curvatures: tuple[float, ...]  # 3 by 3: the largest second derivatives, in tolerances for each square metre
 
-    def cuts(self, faces: Faces, scale: float = 1.0, *, turns: bool = False) -> Cuts:
+    def cuts(self, faces: Faces, scale: Steps = (1, 1, 1), *, turns: bool = False) -> Cuts:
         """For a mesh that is drawn at up to `scale` times its size; one that `turns` may have any side along x."""
         sizes = faces.grain[:, :3] * scale
         slanted = (faces.grain[:, SLANTED] > 0) | turns
@@ -43,10 +44,19 @@ class Cuts(NamedTuple):
 
     def made_in(self, faces: Faces) -> Faces:
         # The steps ride along in place of the grain, which is no longer needed.
-        faces = replace(faces, grain=np.frombuffer(self.steps).reshape(-1, 3))
+        steps = np.frombuffer(self.steps).reshape(-1, 3)
+        sizes = np.column_stack([high - low for low, high in map(faces.ranges, range(3))])
+        while _pieces(sizes / steps) > _MOST_PIECES:
+            steps = steps * 2
+        faces = replace(faces, grain=steps)
         for axis in range(3):
             faces = _sliced(faces, axis, faces.grain[:, axis])
         return faces
+
+
+def _pieces(cells: Floats) -> float:
+    """About how many more faces there will be, from the cells that each spans along each axis."""
+    return float((cells * (np.roll(cells, 1, axis=1) + 1)).sum())
 
 
 def split_into_chunks(faces: Faces) -> Faces:

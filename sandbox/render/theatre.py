@@ -156,7 +156,9 @@ class Theatre:
         cast = self.keep("cast", (layout, plain), make_cast)
         passing = figure(snapshot, params.player, plain) + ([] if plain else particles(snapshot))
         size = max(params.player.width, params.player.height)
-        extras = Group.of([(self._stores["figure"].model(faces, size, False), rows) for faces, rows in passing])
+        extras = Group.of(
+            [(self._stores["figure"].model(faces, (size, size, size), False), rows) for faces, rows in passing]
+        )
         fineness = self.level_fineness(level, bending)
         return [
             stage(group, rows, anchor, window, layout.period, closed=bending.closed, fineness=fineness)

@@ -42,6 +42,18 @@ def test_too_many_triangles_or_pixels_are_refused_before_drawing(make_level):
         screenshot("meadow", size=(8193, 10))
 
 
+@pytest.mark.parametrize("odd", [thing("enemy", 3, 1, depth=1e5), thing("crate", 3, 1, size=[1, 1e4])], ids=str)
+def test_a_model_stretched_along_one_axis_is_not_cut_finely_along_all(make_level, renderer, odd):
+    screenshot(make_level(odd), size=(64, 36))
+    assert renderer.tally.triangles < 1_000_000
+
+
+@pytest.mark.parametrize("edges", ["walls", "respawn"])
+def test_the_ends_do_not_reach_out_to_a_stray_object(make_level, renderer, edges):
+    screenshot(make_level(thing("coin", 0, -2e9), edges=edges), size=(64, 36))
+    assert renderer.tally.triangles < 100_000
+
+
 def test_a_large_maze_is_drawn_as_it_is_written(make_level):
     """Outlines with many corners are triangulated in pieces."""
     rows = ["#" * 39 if row % 2 == 0 else "#." * 19 + "#" for row in range(9)]

@@ -20,6 +20,7 @@ from sandbox.state import Floats
 
 _EARTH = paint("#c08a5a")
 _EARTH_EDGE, _GRASS_EDGE = mix(_EARTH, "#f3d3a4", 0.35), mix(OWN, "#f1f7a8", 0.45)
+_TALLEST_END = 200.0  # m above and below the spawn to which an end's wall or fence is drawn
 _CAP = 0.26  # m of grass on top
 _OVERHANG = 0.07  # m that it juts out in front and behind
 _MOST_DECORATIONS = 3000  # of each kind, for one style of ground
@@ -51,7 +52,7 @@ def ground(layout: Layout, plain: bool) -> Faces:
         visible = _without(shape, weld(later)) if later else shape
         parts.append(_styled(shapely.to_wkb(visible), style, layout.period, plain))
     if layout.edges in _ENDS and not plain:
-        _, bottom, _, top = layout.bounds
+        bottom, top = np.clip(layout.bounds[1::2], layout.spawn[1] - _TALLEST_END, layout.spawn[1] + _TALLEST_END)
         end = _ENDS[layout.edges](top - bottom + 2).owned("#dfe3ea", NOTHING)
         parts += [end.placed((side * (layout.width / 2 + 0.06), (top + bottom) / 2 + 1, 0)) for side in (-1, 1)]
     return together(parts)
