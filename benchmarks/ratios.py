@@ -1,6 +1,7 @@
 """Speeds with no window, as ratios within one run: `python -m benchmarks.ratios`."""
 
 import time
+from statistics import median
 
 from sandbox import Simulation, load_level, load_replay, screenshot
 from sandbox.state import TICK
@@ -14,13 +15,11 @@ def simulation_against_real_time():
 
 
 def culling_against_none():
-    culled, whole = (
-        profile_level(
-            load_level("meadow", {"render": {"culling": on, "antialias": False}}), None, 60, (1280, 720), "split"
-        )
-        for on in (True, False)
+    levels = [load_level("meadow", {"render": {"culling": on, "antialias": False}}) for on in (True, False)]
+    rounds = [[profile_level(level, None, 10, (1280, 720), "scene") for level in levels] for _ in range(9)]
+    time_share, triangle_share = (
+        median(culled[key] / whole[key] for culled, whole in rounds) for key in ("frame_ms", "triangles")
     )
-    time_share, triangle_share = (culled[key] / whole[key] for key in ("frame_ms", "triangles"))
     print(f"Culling: {time_share:.2f}× the frame time, {triangle_share:.2f}× the triangles")
 
 

@@ -1,10 +1,14 @@
 """Small builders shared by the tests."""
 
 import math
+import sys
 
 import numpy as np
+import pytest
 
 from sandbox import Command
+
+needs_mesa = pytest.mark.skipif(sys.platform != "linux", reason="Only Mesa can be told to offer an older OpenGL.")
 
 RIGHT, LEFT = Command(right=True), Command(left=True)
 UP, DOWN, JUMP, IDLE = Command(up=True), Command(down=True), Command(jump=True), Command()

@@ -29,13 +29,13 @@ def run(*command, cwd):
 def scripts(request, tmp_path_factory):
     """The scripts of a fresh environment. From git, it is what has been committed that is installed."""
     folder = tmp_path_factory.mktemp(request.param)
-    requirement = f"bendbox[test] @ git+{ROOT.as_uri()}"
+    requirements = [f"git+{ROOT.as_uri()}", "pytest"]
     if request.param == "wheel":
         run(sys.executable, "-m", "pip", "wheel", "--no-deps", ROOT, cwd=folder)
-        requirement = f"{next(folder.glob('bendbox-*.whl'))}[test]"
+        requirements = [f"{next(folder.glob('bendbox-*.whl'))}[test]"]
     run(sys.executable, "-m", "venv", "venv", cwd=folder)
     found = folder / "venv" / Path(sys.executable).parent.name
-    run(found / "python", "-m", "pip", "install", "--no-compile", requirement, cwd=folder)
+    run(found / "python", "-m", "pip", "install", "--no-compile", *requirements, cwd=folder)
     assert str(folder) in run(found / "python", "-c", "import sandbox; print(sandbox.__file__)", cwd=folder)
     return found
 

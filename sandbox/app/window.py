@@ -19,7 +19,7 @@ class Window:
     def __init__(self, size: tuple[int, int]) -> None:
         self.handle = open_window("Bendbox", size)
         self.handle.minimum_size = min(size[0], _LEAST_SIZE[0]), min(size[1], _LEAST_SIZE[1])
-        self._sdl = _find_sdl()
+        self._sdl = find_sdl()
         synced = self._sdl is not None and self._sdl.SDL_GL_SetSwapInterval(1) == 0
         self.most_frames = 240 if synced else 60  # a second; a hidden window is not held back by the display
 
@@ -45,7 +45,7 @@ class Window:
         self.handle.flip()
 
 
-def _find_sdl() -> ctypes.CDLL | None:
+def find_sdl() -> ctypes.CDLL | None:
     """The SDL that pygame has loaded, for the two things that pygame does not pass on."""
     with suppress(OSError, AttributeError):
         sdl = ctypes.CDLL("SDL2.dll" if sys.platform == "win32" else pygame.display.__file__)

@@ -64,12 +64,14 @@ class Group:
         return cls(list(numbers), np.repeat(np.array(mesh_of, np.int64), counts), instances, boxes)
 
 
-def chunked(store: MeshStore, faces: Faces, height: float = 0.0) -> list[tuple[Mesh, Floats]]:
-    """Still faces as a mesh for each chunk, stored relative to that chunk, and raised by `height`."""
+def chunked(store: MeshStore, faces: Faces, height: float = 0.0, span: int = 1) -> list[tuple[Mesh, Floats]]:
+    """Still faces as a mesh for each `span` by `span` chunks, stored relative to those, and raised by `height`."""
     faces = split_into_chunks(faces)
     if not len(faces.counts):
         return []
-    cells = np.floor(np.column_stack([np.add(*faces.ranges(axis)) / 2 for axis in (0, 1)]) / CHUNK)
+    # Rows are centred on y = 0, where most ground is, so that it shares a draw call with what stands on it.
+    middles = np.column_stack([np.add(*faces.ranges(axis)) / 2 for axis in (0, 1)])
+    cells = span * np.floor(middles / (span * CHUNK) + (0, 0.5))
     order = np.lexsort(cells.T)
     faces, cells = faces.take(order), cells[order]
     firsts = np.flatnonzero(np.append(True, np.diff(cells, axis=0).any(1))).tolist()

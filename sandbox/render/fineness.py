@@ -11,6 +11,7 @@ from sandbox.level.loading import Level
 from sandbox.level.problems import Problem
 from sandbox.render.bending import Bending
 from sandbox.render.lattice import grid
+from sandbox.render.memo import Memo
 from sandbox.render.slicing import CHUNK, Fineness, Steps
 from sandbox.state import Floats
 
@@ -20,9 +21,21 @@ _NUDGE = 0.5  # m
 _DIAGONALS = np.array([(1, 1, 1), (1, 1, -1), (1, -1, 1), (1, -1, -1)])
 
 
-def measure_fineness(bending: Bending, low: Floats, high: Floats, tolerance: float) -> Fineness:
-    """For the worst place in a flat box about the anchor, and the worst amount."""
-    curvatures, across_faces = _second_derivatives(bending, low, high)
+class FinenessMemo:
+    """The same for every amount, so that the wrap toggle never rebuilds a mesh."""
+
+    def __init__(self) -> None:
+        self._memo = Memo[Fineness]()
+
+    def get(self, bending: Bending, low: Floats, high: Floats, tolerance: float) -> Fineness:
+        """For the worst place between two heights and depths, anywhere along what is drawn."""
+        sources = bending.program, bending.uniforms, bending.draw_distance, (*low, *high), tolerance
+        return self._memo.get(sources, lambda: _measure(bending, low, high, tolerance))
+
+
+def _measure(bending: Bending, low: Floats, high: Floats, tolerance: float) -> Fineness:
+    along = np.array([bending.bent_reach, 0, 0])
+    curvatures, across_faces = _second_derivatives(bending, low - along, high + along)
     most = np.linalg.norm(curvatures, axis=-1).max(-1)
     return Fineness(_steps(across_faces, tolerance), _steps(curvatures, tolerance), tuple((most / tolerance).flat))
 

@@ -19,8 +19,9 @@ from sandbox.render.bending import Bending
 from sandbox.render.canvas import Canvas, Rect
 from sandbox.render.diagram.labels import PAPER
 from sandbox.render.diagram.page import Page
-from sandbox.render.diagram.plan import Plan, spans_of
+from sandbox.render.diagram.plan import Plan, Spans, spans_of
 from sandbox.render.gpu import Surface, Target, resized
+from sandbox.render.memo import Memo
 from sandbox.render.overlay import Overlay
 from sandbox.render.picking import Pick, Picker
 from sandbox.render.scene import Scene, has_shadows, is_smoothed
@@ -48,7 +49,7 @@ class Renderer:
         self.page: Page | None = None
         self._view: View | None = None
         self._theatre, self._scene, self._canvas = Theatre(self.shaders), Scene(self.shaders), Canvas()
-        self._picker = Picker(self._scene)
+        self._picker, self._spans = Picker(self._scene), Memo[Spans]()
         self._picture: Target | None = None
 
     @property
@@ -126,7 +127,7 @@ class Renderer:
             if split < width:
                 pane = Rect(split / density, 0, width / density, height / density)
                 layout = view.level.layout
-                spans = self._theatre.keep("spans", (layout,), lambda: spans_of(layout))
+                spans = self._spans.get((layout,), lambda: spans_of(layout))
                 self.page = Page(canvas, Plan(frame, spans, aspect, view.marker), pane, view.marker)
                 self.page.draw()
             canvas.flush(self.shaders["canvas"], picture, self.tally)

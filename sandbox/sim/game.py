@@ -23,6 +23,8 @@ from sandbox.sim.sweep import FAST, sweep
 from sandbox.sim.world import World
 from sandbox.state import SPIN, TICK, TICK_RATE, VELOCITY_X, VELOCITY_Y, Command, Point, X, Y, wrapped
 
+_CREEP = 1e-3  # m a tick
+
 
 class Game:
     def __init__(self, layout: Layout, params: Params, old: Game | None = None) -> None:
@@ -154,7 +156,8 @@ class Game:
             progress.burst("poof", (capsule.x, capsule.y + capsule.height / 2))
             self.place(progress.checkpoint or layout.spawn)
         self.motion = self._reader.read()
-        if self._loose:
+        # Bodies that only creep need looking at just now and then.
+        if self._loose and (self.progress.tick % 16 == 0 or self._travels[: len(self._loose)].max() > _CREEP):
             xs, ys = self.motion[: len(self._loose), X], self.motion[: len(self._loose), Y]
             # A body can get inside the ground only at the end of a row that a platform is squeezing.
             lost = (ys < layout.kill_y) | (np.abs(xs) > edge)

@@ -11,6 +11,7 @@ from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay, screenshot
 from sandbox.app.actions import ACTIONS
+from sandbox.app.window import find_sdl
 from sandbox.testing.compare import compare
 from tests.helpers import pixels_of, replace_in, thing
 
@@ -53,7 +54,7 @@ def test_a_tap_shorter_than_a_frame_still_jumps(start, write_level):
 
 def test_a_gamepad_plugged_in_while_playing_steers_and_lets_go_when_pulled(start, write_level):
     """With SDL's own virtual device, so that its real events are used."""
-    driver, sdl = start(write_level()), ctypes.CDLL(pygame.display.__file__)
+    driver, sdl = start(write_level()), find_sdl()
     sdl.SDL_SetHint(b"SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", b"1")
     sdl.SDL_JoystickOpen.restype = ctypes.c_void_p
     index = sdl.SDL_JoystickAttachVirtual(1, 6, 15, 0)

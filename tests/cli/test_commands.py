@@ -11,7 +11,7 @@ from pytest import approx
 
 import sandbox
 from sandbox.level.paths import LEVELS
-from tests.helpers import thing
+from tests.helpers import needs_mesa, thing
 
 
 def separately(*arguments, cwd, without=(), **environment):
@@ -92,6 +92,7 @@ def test_failures_have_a_status_and_a_message_and_no_output(bendbox, arguments, 
     assert message in result.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
 @pytest.mark.parametrize("environment", [{}, {"DISPLAY": ":9876"}, {"SDL_VIDEODRIVER": "dummy"}], ids=str)
 def test_play_with_no_display_writes_the_picture_and_names_it(tmp_path, environment):
     result = separately("--size", "320x180", cwd=tmp_path, **environment)
@@ -102,6 +103,7 @@ def test_play_with_no_display_writes_the_picture_and_names_it(tmp_path, environm
     )
 
 
+@needs_mesa
 def test_with_too_old_an_opengl_it_says_what_to_install(tmp_path):
     result = separately("shot", "meadow", "-o", "a.png", cwd=tmp_path, MESA_GL_VERSION_OVERRIDE="2.1")
     assert (result.returncode, result.stdout) == (3, "")

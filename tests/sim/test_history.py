@@ -1,6 +1,7 @@
 """Determinism, reloading in mid-play, and replays."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -28,7 +29,9 @@ def test_the_hash_is_the_same_in_other_processes_and_under_other_bends():
     expected = Simulation(load_level("playground")).run(1200, load_replay("playground")).hash
     for seed, setting in (("1", "bend.kind=flat"), ("2", "camera.lag=1")):
         command = ["main.py", "run", "playground", "--replay", "playground", "--ticks", "1200", "--set", setting]
-        output = subprocess.check_output([sys.executable, *command], env={"PYTHONHASHSEED": seed}, cwd=LEVELS.parent)
+        output = subprocess.check_output(
+            [sys.executable, *command], env=os.environ | {"PYTHONHASHSEED": seed}, cwd=LEVELS.parent
+        )
         assert json.loads(output)["hash"] == expected
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from PIL import Image
 
-from tests.helpers import replace_in
+from tests.helpers import needs_mesa, replace_in
 
 TESTS = """
 import pytest
@@ -59,6 +59,7 @@ def test_failures_on_several_workers_leave_their_pictures_and_one_escaped_report
     assert baselines == {path: path.read_bytes() for path in baselines}
 
 
+@needs_mesa
 @pytest.mark.parametrize("flags", [[], ["--update-screenshots"]], ids=str)
 def test_no_opengl_is_a_failure_not_a_skip(project, monkeypatch, flags):
     monkeypatch.setenv("MESA_GL_VERSION_OVERRIDE", "2.1")

@@ -25,7 +25,7 @@ _OPEN = imgui.TreeNodeFlags_.default_open
 
 def build(program: Program) -> None:
     height, desk = program.window.size[1], program.desk
-    top = 200 if desk.graph else 56  # points; under the coin count, and the graph if that is open
+    top = 56  # points; under the coin count
     imgui.set_next_window_pos(ImVec2(program.picture_left + 12, top), imgui.Cond_.appearing)
     imgui.set_next_window_size_constraints(ImVec2(_WIDTH, 0), ImVec2(_WIDTH, max(height - top - 12, 80)))
     _, still_open = imgui.begin(

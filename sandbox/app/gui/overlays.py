@@ -33,7 +33,6 @@ def banner(program: Program) -> None:
         return
     left, width = program.picture_left + _EDGE, program.picture_size[0] - 2 * _EDGE
     imgui.set_next_window_size_constraints(ImVec2(width, 0), ImVec2(width, 1e4))
-    imgui.set_next_window_focus()
     with box("banner", (left, _EDGE), (0, 0), ALARM):
         for problem in problems[:_MOST_PROBLEMS]:
             words(str(problem), width=width - _EDGE)
@@ -97,14 +96,16 @@ def pointer_readout(program: Program) -> None:
 def graph(program: Program) -> None:
     times, tally = np.array(program.desk.frame_times, np.float32) * 1000, program.renderer.tally
     usual = max(float(median(times)), 0.01)
-    with box("graph", (scene_span(program)[0] + _EDGE, 56), (0, 0)):
+    with box("graph", (scene_span(program)[1] - _EDGE, _EDGE), (1, 0)):
         words(f"{usual:.1f} ms, {1000 / usual:.0f} frames a second; worst {times.max():.0f} ms")
         imgui.plot_lines("##times", times, scale_min=0, scale_max=50, graph_size=ImVec2(220, 70))
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        imgui.same_line()
+        imgui.dummy(ImVec2(44, 1))  # room for the labels
         for rate in (30, 60):
             y = high.y - 3 - (high.y - low.y - 6) * 1000 / rate / 50
             imgui.get_window_draw_list().add_line(ImVec2(low.x, y), ImVec2(high.x, y), 0x50FFFFFF)
-            imgui.get_window_draw_list().add_text(ImVec2(high.x + 6, y - 8), 0xA0FFFFFF, f"{rate} a second")
+            imgui.get_window_draw_list().add_text(ImVec2(high.x + 6, y - 8), 0xA0FFFFFF, f"{rate} / s")
         words(f"{tally.triangles:,} triangles, {tally.draw_calls} draw calls", DIM)
 
 

@@ -118,7 +118,8 @@ class Plan:
 
     @cached_property
     def bands_culled(self) -> Flags:
-        return np.take(self.culled, np.searchsorted(self.flat["line"][1:-1, 0], self.flat["bands"][..., 0].mean(1)))
+        pieces = np.searchsorted(self.flat["line"][1:-1, 0], self.flat["bands"][..., 0].mean(1))
+        return np.asarray(self.culled[pieces])
 
     def flat_point_near(self, bent_point: Floats) -> tuple[float, float]:
         """The flat x, from the anchor, that is drawn nearest to a point; and how far from it that is."""
