@@ -11,7 +11,7 @@ import shapely
 from sandbox.level.document import Place
 from sandbox.level.limits import PROBLEMS
 from sandbox.level.loading import Level
-from sandbox.level.objects import Checkpoint, Crate, Hazard, Ladder, Platform, Scenery, Spring
+from sandbox.level.objects import Checkpoint, Coin, Crate, Goal, Hazard, Ladder, Platform, Scenery, Spring, Traveller
 from sandbox.level.problems import Problem
 from sandbox.level.shapes import weld
 from sandbox.state import wrapped
@@ -27,7 +27,14 @@ _HEAVY_STRETCH = 1.5
 
 def lint(level: Level, bending: Bending | None) -> list[Problem]:
     """Without `bending`, which needs OpenGL, the lints about the bend are left out."""
-    findings = [*_spawn(level), *_deadly_starts(level), *_outside(level), *_seam_step(level)]
+    findings = [
+        *_spawn(level),
+        *_deadly_starts(level),
+        *_outside(level),
+        *_buried(level),
+        *_paths(level),
+        *_seam_step(level),
+    ]
     if bending:
         findings += [*_not_shown(level, bending), *_stretch(level, bending)]
     return [level.document.problem(*finding) for finding in list(dict.fromkeys(findings))[: PROBLEMS.most]]
@@ -109,6 +116,28 @@ def _outside(level: Level) -> Iterator[Finding]:
                 layout.places[index],
                 f"this {thing.kind} is below kill_y ({layout.kill_y:g}), so it cannot be reached",
             )
+
+
+def _buried(level: Level) -> Iterator[Finding]:
+    layout = level.layout
+    walls = [each for each in layout.objects if isinstance(each, Platform) and not each.moves and not each.one_way]
+    prizes = [index for index, each in enumerate(layout.objects) if isinstance(each, Coin | Goal | Checkpoint)]
+    solid = layout.merged(walls if prizes else [])
+    shapely.prepare(solid)
+    for index in prizes:
+        if solid.covers(layout.polygon(thing := layout.objects[index])):
+            yield layout.places[index], f"this {thing.kind} is wholly inside solid ground, so it cannot be reached"
+
+
+def _paths(level: Level) -> Iterator[Finding]:
+    layout = level.layout
+    for thing, place in zip(layout.objects, layout.places, strict=True):
+        if isinstance(thing, Platform) and "speed" in thing.model_fields_set and not thing.path:
+            yield (*place, "speed"), 'this platform has a "speed" but no "path", so it stands still'
+        if isinstance(thing, Traveller) and layout.edges in ("walls", "respawn"):
+            for number, (x, _) in enumerate(thing.path):
+                if abs(x) > layout.width / 2:
+                    yield (*place, "path", number), f"this path goes to x = {x:g}, outside the level, {_extent(level)}"
 
 
 def _seam_step(level: Level) -> Iterator[Finding]:

@@ -38,6 +38,7 @@ class Checker:
         self._settings, self._strict = settings, strict
         self._printed: set[Problem] = set()  # levels share params.json and bends, whose problems are told once
         self._lacks_opengl = False
+        self._passed_over: list[str] = []
 
     def run(self, names: Iterable[str], *, as_json: bool) -> bool:
         """Returns whether everything passed."""
@@ -46,6 +47,8 @@ class Checker:
             verdicts.append(verdict)
             if not as_json:
                 self._print(verdict)
+        for path in self._passed_over:
+            click.echo(f"{path}: passed over, since it is not a level, a replay or params.json", err=True)
         if self._lacks_opengl:
             click.echo(_NO_OPENGL, err=True)
         passed = all(map(self._passes, verdicts))
@@ -66,6 +69,10 @@ class Checker:
                 continue
             kinds = {each: kind_of(each) for each in json_files_under(path)}
             yield from (self._judge(str(each), kind) for each, kind in kinds.items() if kind != "other")
+            others = [
+                each for each, kind in kinds.items() if kind == "other" and not each.name.endswith(".schema.json")
+            ]
+            self._passed_over += map(display_path, others)
             if not {"level", "replay"} & set(kinds.values()):
                 yield Verdict(name, "other", [Problem(name, "there are no levels in this folder", 1)])
 

@@ -47,21 +47,21 @@ def main() -> None:
 @tick_option
 @size_option()
 @settings_option
-def play(level: str, replay: str | None, tick: int, size: Size, settings: Settings) -> None:
+def play(level: str, replay: str | None, tick: int | None, size: Size, settings: Settings) -> None:
     """Open the window; the default command."""
     from sandbox.render.context import has_display
 
     if has_display():
         from sandbox.app.launch import launch
 
-        launch(level, settings, replay_from(replay), tick, size)
+        launch(level, settings, replay_from(replay), tick or 0, size)
         return
     from sandbox.app.captures import next_capture
     from sandbox.testing.screenshot import screenshot
 
     loaded, inputs = level_and_replay(level, settings, replay)
     path = next_capture(loaded.document.file.path.stem, ".png")
-    _save(screenshot(loaded, replay=inputs, tick=tick, size=size), path)
+    _save(screenshot(loaded, replay=inputs, tick=tick or 0, size=size), path)
     click.echo("There is no display, so no window was opened. This is the picture that it would show:", err=True)
     click.echo(path)
 
@@ -74,7 +74,9 @@ def play(level: str, replay: str | None, tick: int, size: Size, settings: Settin
 @size_option()
 @view_option
 @settings_option
-def shot(level: str, output: Path, replay: str | None, tick: int, size: Size, view: Panes, settings: Settings) -> None:
+def shot(
+    level: str, output: Path, replay: str | None, tick: int | None, size: Size, view: Panes, settings: Settings
+) -> None:
     """Write one picture; no display is needed."""
     from sandbox.testing.screenshot import screenshot
 

@@ -7,13 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from sandbox.level.document import plain_word
-from sandbox.level.fields import read_color
+from sandbox.level.fields import read_color, read_switch
 from sandbox.level.problems import shown, suggest
 
 Value = float | int | bool | str
 Range = tuple[float, float]
-
-_SWITCH_WORDS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
 
 
 @dataclass(frozen=True)
@@ -54,9 +52,7 @@ class Parameter:
         if self.kind == "color":
             return read_color(word)
         if self.kind == "switch":
-            if word not in _SWITCH_WORDS:
-                raise ValueError("should be true or false")
-            return _SWITCH_WORDS[word]
+            return read_switch(word)
         if self.kind == "choice":
             if word not in self.choices:
                 raise ValueError("should be a known name")

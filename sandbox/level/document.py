@@ -12,33 +12,17 @@ from typing import Any, NamedTuple
 
 from sandbox.level.limits import NESTING, PROBLEMS
 from sandbox.level.problems import LevelError, Problem, shown
+from sandbox.level.syntax import BRACKET, STRING, missing_comma, syntax_problem
 from sandbox.level.text import TextFile, read_text
 
 Place = tuple[str | int, ...]  # the keys and indexes that lead to a value
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-_COMMENT = re.compile(_STRING + r"|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)")
-_TRAILING_COMMA = re.compile(_STRING + r"|[\[{]\s*+,|,(?=\s*+[\]}])")
-_BRACKET = re.compile(_STRING + r"|[\[\]{}]")
+_COMMENT = re.compile(STRING + r"|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)")
+_TRAILING_COMMA = re.compile(STRING + r"|[\[{]\s*+,|,(?=\s*+[\]}])")
 _GAP = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder(parse_int=float)  # only measures values; float takes any number of digits
 
-_SYNTAX = {
-    "Expecting value": "expected a value",
-    "Expecting ',' delimiter": "expected a comma or a closing bracket",
-    "Expecting ':' delimiter": "expected a colon after the key",
-    "Expecting property name enclosed in double quotes": "expected a key in double quotes",
-    "Extra data": "expected nothing after the last closing bracket",
-    "Unterminated string starting at": "expected a closing quote for this text",
-    "Invalid control character at": "expected a closing quote before the end of the line",
-    "Invalid \\escape": "expected \\\\ for a backslash",
-}
-_HINTS = {
-    ("'", "\u201c", "\u201d", "\u2018"): '; use straight double quotes, "',
-    ("True", "False", "TRUE", "FALSE"): "; write true or false in small letters",
-    ("#",): "; a comment begins with //, and a colour goes in double quotes",
-    (".", "-."): "; a number begins with a digit, as in 0.5",
-}
+_RETRY_BUDGET = 8_000_000  # characters parsed again, in all, to get past missing commas
 
 
 class Member(NamedTuple):
@@ -56,7 +40,7 @@ def plain_word(word: Any) -> Any:
 
 
 class Document:
-    """Parsed JSON. Comments and trailing commas are allowed. Whoever reads `data` must report `repeats`."""
+    """Parsed JSON. Comments and trailing commas are allowed. Whoever reads `data` must report `slips`."""
 
     def __init__(self, file: TextFile) -> None:
         self.file = file
@@ -64,10 +48,11 @@ class Document:
         self._members: dict[int, list[Member]] = {}
         self._by_key: dict[int, dict[str | int, Member]] = {}
         self._with_repeats: list[dict[str, Any]] = []
+        self.slips: list[Problem] = []  # missing commas and repeated keys, past which reading can go on
         self.data = self._parse()
         if _depth(self.data) > NESTING.most:
             self._refuse_nesting()
-        self.repeats = list(islice(self._repeats(), PROBLEMS.most))
+        self.slips += islice(self._repeats(), PROBLEMS.most)
 
     @classmethod
     def read(cls, path: Path) -> Document:
@@ -117,10 +102,15 @@ class Document:
             return self._decode()
         except json.JSONDecodeError:
             self.bare = _TRAILING_COMMA.sub(_blank_comma, _COMMENT.sub(_blank_comment, self.bare))
-        try:
-            return self._decode()
-        except json.JSONDecodeError as error:
-            raise LevelError(self._syntax_problem(error)) from None
+        while True:
+            try:
+                return self._decode()
+            except json.JSONDecodeError as error:
+                comma = missing_comma(self.bare, error)
+                if comma is None or len(self.slips) >= min(PROBLEMS.most, _RETRY_BUDGET // len(self.bare)):
+                    raise LevelError(*self.slips, syntax_problem(self.file, self.bare, error)) from None
+            self.slips.append(self.file.problem_at(comma, "a comma is missing here"))
+            self.bare = f"{self.bare[:comma]},{self.bare[comma + 1 :]}"
 
     def _decode(self) -> Any:
         self._with_repeats = []
@@ -138,22 +128,10 @@ class Document:
 
     def _refuse_nesting(self) -> None:
         depth = 0
-        for match in _BRACKET.finditer(self.bare):
+        for match in BRACKET.finditer(self.bare):
             depth += (match[0] in "[{") - (match[0] in "]}")
             if depth > NESTING.most:
                 raise LevelError(self.file.problem_at(match.start(), NESTING.passed()))
-
-    def _syntax_problem(self, error: json.JSONDecodeError) -> Problem:
-        if not self.bare.strip():
-            return self.file.problem_at(0, "the file is empty; expected JSON")
-        expected = _SYNTAX.get(error.msg, error.msg)
-        rest = self.bare[error.pos : error.pos + 200].split()
-        found = f"found {rest[0][:24]}" if rest else "the file ends"
-        offset = error.pos
-        if error.msg == "Expecting ',' delimiter":  # it belongs after the last value, often a line up
-            offset = len(self.bare[:offset].rstrip())
-        hint = next((text for start, text in _HINTS.items() if rest and rest[0].startswith(start)), "")
-        return self.file.problem_at(offset, f"{expected}, but {found}{hint}")
 
     def _walk(self, start: int) -> Iterator[Member]:
         opening = self.bare[start]

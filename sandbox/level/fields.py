@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -38,6 +39,13 @@ def _a_known_version(version: int) -> int:
     return version
 
 
+def read_switch(value: Any) -> bool:
+    word = plain_word(str(value))
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise ValueError("should be true or false")
+    return word in ("true", "yes", "on", "1")
+
+
 class ColorError(ValueError):
     def __init__(self, text: str, names: list[str]) -> None:
         super().__init__('should be a colour, such as "#6ab04c", "#fa0" or "teal"')
@@ -68,7 +76,8 @@ Position = Annotated[tuple[Coordinate, Coordinate], BeforeValidator(_a_pair)]
 Size = Annotated[tuple[Length, Length], BeforeValidator(_a_pair)]
 Velocity = Annotated[tuple[Speed, Speed], BeforeValidator(_a_pair)]
 Stick = Annotated[tuple[Tilt, Tilt], BeforeValidator(_a_pair)]
-Color = Annotated[str, AfterValidator(read_color)]
+Color = Annotated[str, BeforeValidator(lambda value: read_color(str(value)))]
+Switch = Annotated[bool, BeforeValidator(read_switch)]
 Version = Annotated[Whole, AfterValidator(_a_known_version)]
 AnyCase = BeforeValidator(plain_word)
 
@@ -88,8 +97,6 @@ _WORDING = {
     "int_parsing": "should be a whole number",
     "int_type": "should be a whole number",
     "int_from_float": "should be a whole number",
-    "bool_parsing": "should be true or false",
-    "bool_type": "should be true or false",
     "int_parsing_size": "should be a whole number",
     "string_unicode": "should be whole characters",
     "string_type": "should be text in double quotes",
@@ -105,12 +112,21 @@ _WORDING = {
 }
 
 
+# What other tools call these keys.
+_OTHER_NAMES = {
+    **dict.fromkeys(("x", "y", "pos", "position", "center", "centre"), ("at",)),
+    **dict.fromkeys(("w", "h", "width", "height", "scale", "size", "radius"), ("size", "radius")),
+    **dict.fromkeys(("rotation", "rotate"), ("angle",)),
+    "name": ("id",),
+}
+
+
 class Reader:
     """Validates the parts of one document, and gathers every problem instead of stopping at the first."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.problems = list(document.repeats)
+        self.problems = list(document.slips)
 
     def report(self, place: Place, message: str, *, at_key: bool = False) -> None:
         self.add(self.document.problem(place, message, at_key=at_key))
@@ -148,12 +164,19 @@ class Reader:
             return model.model_validate(entries)
         except ValidationError as failure:
             errors = failure.errors(include_url=False)
+            unknown = [str(error["loc"][0]) for error in errors if error["type"] == "extra_forbidden"]
             for error in errors:
-                # A list whose entries failed also counts as too short, which would mislead.
-                if error["type"] != "too_short" or len(error["input"]) < error["ctx"]["min_length"]:
+                if not _follows_from_another(error, unknown):
                     message = _describe(model, error, what)
                     self.report((*place, *error["loc"]), message, at_key=error["type"] == "extra_forbidden")
             return None
+
+
+def _follows_from_another(error: Mapping[str, Any], unknown_keys: list[str]) -> bool:
+    if error["type"] == "missing":  # it is there, misspelt
+        return bool(difflib.get_close_matches(error["loc"][0], unknown_keys))
+    # A list whose entries failed also counts as too short.
+    return bool(error["type"] == "too_short" and len(error["input"]) >= error["ctx"]["min_length"])
 
 
 def _describe(model: type[Model], error: Mapping[str, Any], what: str) -> str:
@@ -163,7 +186,8 @@ def _describe(model: type[Model], error: Mapping[str, Any], what: str) -> str:
     key = error["loc"][0]
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
     if kind == "extra_forbidden":
-        return f"{what} has no key {shown(key)}{suggest(key, fields)}"
+        meant = next((each for each in _OTHER_NAMES.get(key, ()) if each in fields), key)
+        return f"{what} has no key {shown(key)}{suggest(meant, fields)}"
     if kind == "missing":
         return f"{what} needs {shown(key)}. {fields[key].description}"
     if kind == "literal_error":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 
@@ -18,7 +19,7 @@ _NOT_THE_USERS = ("node_modules", "site-packages", "__pycache__")
 
 
 def kind_of(path: Path) -> Kind:
-    """A file that cannot be read counts as a level, so that it is reported and not passed over."""
+    """A file that cannot be read counts as a level, and misspelt keys count, so that neither is passed over."""
     if path.name == PARAMS_NAME:
         return "params"
     if path.name.endswith(".schema.json"):
@@ -28,7 +29,11 @@ def kind_of(path: Path) -> Kind:
     except LevelError:
         return "level"
     keys = set(map(plain_word, data)) if isinstance(data, dict) else set()
-    return "level" if keys & _LEVEL_KEYS else "replay" if "inputs" in keys else "other"
+    if keys & _LEVEL_KEYS:
+        return "level"
+    if get_close_matches("inputs", keys, cutoff=0.8):
+        return "replay"
+    return "level" if any(get_close_matches(key, keys, cutoff=0.8) for key in _LEVEL_KEYS) else "other"
 
 
 def levels_in(folder: Path) -> list[Path]:

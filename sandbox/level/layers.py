@@ -48,10 +48,12 @@ def read_layer(declared: Declared, document: Document, place: Place = ()) -> Lay
     """The parameters written at `place` in a file, nested or dotted."""
     raw = _raw_at(document, place)
     if not isinstance(raw, dict):
-        raise LevelError(document.problem(place, f"parameters should be an object in {{ }}, not {shown(raw)}"))
+        raise LevelError(
+            *document.slips, document.problem(place, f"parameters should be an object in {{ }}, not {shown(raw)}")
+        )
     values, mistakes = _read_values(declared, raw)
     found = [document.problem((*place, *where), text, at_key=at_key) for where, text, at_key in mistakes]
-    raise_any(found + document.repeats)
+    raise_any(found + document.slips)
     return Layer(document.file.path.name, values)
 
 

@@ -9,7 +9,19 @@ import numpy as np
 import shapely
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from sandbox.level.fields import LONGEST, AnyCase, Color, Coordinate, Length, Model, Number, Position, Size, Velocity
+from sandbox.level.fields import (
+    LONGEST,
+    AnyCase,
+    Color,
+    Coordinate,
+    Length,
+    Model,
+    Number,
+    Position,
+    Size,
+    Switch,
+    Velocity,
+)
 from sandbox.level.limits import POINTS
 from sandbox.state import Floats, Point
 
@@ -18,13 +30,15 @@ OBJECT_TYPES: dict[str, type[Thing]] = {}
 GRASS = "#7cc254"
 
 
-def _few_enough(points: Any) -> Any:
+def _a_list_of_points(points: Any) -> Any:
     if isinstance(points, list) and len(points) > POINTS.most:
         raise ValueError(f"should be shorter ({POINTS.passed(len(points))})")
+    if isinstance(points, list) and points and not any(isinstance(each, list) for each in points):
+        raise ValueError("should be a list of points, such as [[1, 5], [4, 5]]")
     return points
 
 
-_FEW_ENOUGH = BeforeValidator(_few_enough)
+_POINTS = BeforeValidator(_a_list_of_points)
 
 
 class Thing(Model):
@@ -122,7 +136,7 @@ class Box(Thing):
 class Shaped(Box):
     """A box, or a polygon when it has `points`."""
 
-    points: Annotated[tuple[Position, ...], Field(min_length=3), _FEW_ENOUGH] | None = None
+    points: Annotated[tuple[Position, ...], Field(min_length=3), _POINTS] | None = None
     """The corners of a polygon, measured from `at`, in place of `size`."""
 
     @field_validator("points")
@@ -183,7 +197,7 @@ class Loose(Thing):
 
 
 class Traveller(Thing):
-    path: Annotated[tuple[Position, ...], _FEW_ENOUGH] = ()
+    path: Annotated[tuple[Position, ...], _POINTS] = ()
     """Points in the level that it travels through, from `at` and back again."""
     speed: Annotated[Number, Field(ge=0, le=100)] = 2
     """m/s along the path."""
@@ -194,9 +208,9 @@ class Platform(Traveller, Shaped):
 
     kind = "platform"
 
-    one_way: bool = False
+    one_way: Switch = False
     """Passed from below and from the sides."""
-    grass: bool | None = None
+    grass: Switch | None = None
     """Drawn as earth with a cap of `color`; by default, when it is solid, still, and has no `color`."""
 
     @property
@@ -317,7 +331,7 @@ class Enemy(Traveller, Box):
     """[width, height] in metres."""
     range: Annotated[Number, Field(ge=0, le=100)] = 4
     """The most metres that it walks either way, when it has no `path`."""
-    stompable: bool = True
+    stompable: Switch = True
     """Landing on it defeats it."""
 
     @property
@@ -336,7 +350,7 @@ class Goal(Box):
     """[width, height] in metres."""
 
 
-_SCENERY_COLORS = {
+SCENERY_COLORS = {
     "box": "#b8b2a7",
     "tree": "#5fb35a",
     "pine": "#3f9468",
@@ -357,7 +371,7 @@ class Scenery(Shaped):
 
     @property
     def paint(self) -> str:
-        return self.color or _SCENERY_COLORS[self.shape]
+        return self.color or SCENERY_COLORS[self.shape]
 
     @property
     def thickness(self) -> float:

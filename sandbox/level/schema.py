@@ -75,7 +75,10 @@ def _level(declared: Declared) -> Schema:
         for kind in kinds
     ]
     any_object = {"type": "object", "required": ["type"], "properties": {"type": names}, "allOf": branches}
-    return level | {"definitions": {"object": any_object, "tiles": tiles, **kinds}}
+    return level | {
+        "anyOf": [{"required": ["spawn"]}, {"required": ["tiles"]}],
+        "definitions": {"object": any_object, "tiles": tiles, **kinds},
+    }
 
 
 def _params(declared: Declared) -> Schema:

@@ -13,7 +13,7 @@ from pydantic import Field
 from sandbox.level import limits
 from sandbox.level.document import Place, plain_word
 from sandbox.level.fields import Color, Coordinate, Length, Model, Position, Reader
-from sandbox.level.objects import OBJECT_TYPES, Loose, Platform, Round, Thing, Traveller
+from sandbox.level.objects import OBJECT_TYPES, SCENERY_COLORS, Loose, Platform, Round, Thing, Traveller
 from sandbox.level.problems import shown, suggest
 from sandbox.state import Point
 
@@ -77,7 +77,10 @@ def read_object(reader: Reader, raw: Any, place: Place) -> Thing | None:
     kind = plain_word(entries.pop("type", None))
     if not isinstance(kind, str) or kind not in OBJECT_TYPES:
         start = 'an object needs "type"' if kind is None else f"there is no object type {shown(kind)}"
-        reader.report((*place, "type"), start + suggest(kind or "", OBJECT_TYPES))
+        hint = suggest(kind or "", OBJECT_TYPES)
+        if kind in list(SCENERY_COLORS)[1:]:
+            hint = f'; did you mean "type": "scenery", "shape": {shown(kind)}?'
+        reader.report((*place, "type"), start + hint)
         return None
     if entries.get("points"):
         entries.setdefault("at", (0, 0))

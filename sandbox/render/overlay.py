@@ -22,6 +22,7 @@ _LINE_STEP = 0.25  # m, for lines to follow the bend
 class Overlay:
     def __init__(self, canvas: Canvas, frame: Frame, pane: Rect) -> None:
         self._canvas, self._frame, self._pane = canvas, frame, pane
+        self.coin_count = ""  # as the HUD shows it
 
     def draw(self, view: View) -> None:
         canvas, params = self._canvas, view.level.params
@@ -56,7 +57,7 @@ class Overlay:
     def _hud(self) -> None:
         canvas, snapshot, pane = self._canvas, self._frame.snapshot, self._pane
         if total := self._frame.level.layout.counts[Coin]:
-            text = f"{snapshot.coins} / {total}"
+            text = self.coin_count = f"{snapshot.coins} / {total}"
             canvas.box(Rect(14, 14, 62 + canvas.text_width(text, 16, True), 46), ink("#27324a", 0.55), 16)
             canvas.dots([(32, 30)], 9, ink("#fff0a8"))
             canvas.dots([(32, 30)], 6.5, ink("#ffc21f"))

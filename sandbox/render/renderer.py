@@ -28,7 +28,7 @@ from sandbox.render.scene import Scene, has_shadows, is_smoothed
 from sandbox.render.shaders import Shaders
 from sandbox.render.staging import Tally
 from sandbox.render.theatre import Frame, Theatre
-from sandbox.render.view import View
+from sandbox.render.view import COIN_COUNT, View
 from sandbox.state import Floats, Point
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ class Renderer:
         self.frame: Frame | None = None  # these three are of the last draw
         self.page: Page | None = None
         self._view: View | None = None
+        self._coin_count = ""
         self._theatre, self._scene, self._canvas = Theatre(self.shaders), Scene(self.shaders), Canvas()
         self._picker, self._spans = Picker(self._scene), Memo[Spans]()
         self._picture: Target | None = None
@@ -78,7 +79,9 @@ class Renderer:
         from PIL import Image
 
         assert self._picture is not None
-        return Image.fromarray(np.ascontiguousarray(self._picture.read()[..., :3]))
+        image = Image.fromarray(np.ascontiguousarray(self._picture.read()[..., :3]))
+        image.info[COIN_COUNT] = self._coin_count
+        return image
 
     def pick(self, pixel: Point) -> Pick | None:
         """What is at a pixel of the last picture, in either pane."""
@@ -111,6 +114,7 @@ class Renderer:
 
     def _draw(self, view: View, picture: Surface) -> None:
         self.tally, self._view, self.frame, self.page = Tally(), view, None, None
+        self._coin_count = ""
         self._select_shaders(view.level)
         if not self.shaders.ready:
             _wipe(picture)
@@ -123,7 +127,9 @@ class Renderer:
         self._draw_scene(frame, (split, height), picture)
         with self._stage("diagram and overlay"):
             if split:
-                Overlay(canvas, frame, Rect(0, 0, split / density, height / density)).draw(view)
+                overlay = Overlay(canvas, frame, Rect(0, 0, split / density, height / density))
+                overlay.draw(view)
+                self._coin_count = overlay.coin_count
             if split < width:
                 pane = Rect(split / density, 0, width / density, height / density)
                 layout = view.level.layout

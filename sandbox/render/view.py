@@ -11,6 +11,8 @@ from sandbox.state import Floats, Snapshot
 Panes = Literal["split", "scene", "diagram"]
 
 PANES: tuple[Panes, ...] = ("split", "scene", "diagram")
+# A key in a picture's `info`, and in its PNG. One small digit is too like edge noise to be compared by its pixels.
+COIN_COUNT = "Coin count"
 
 _DIAGRAM_SHARE = 0.36  # of the width
 _FULL_SIZE = (900, 620)  # points; a smaller picture shrinks its lettering, and a much larger one grows it
@@ -39,7 +41,7 @@ class View:
     def density(self) -> float:
         """Pixels to a point in this picture."""
         fit = min(self.size[0] / _FULL_SIZE[0], self.size[1] / _FULL_SIZE[1]) / self.screen_density
-        return self.screen_density * (max(fit, 0.6) if fit < 1 else max(1.0, round(fit * 4 / 1.2) / 4))
+        return self.screen_density * (max(fit, 0.5) if fit < 1 else max(1.0, round(fit * 4 / 1.2) / 4))
 
     @property
     def scene_width(self) -> int:

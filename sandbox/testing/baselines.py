@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from sandbox.render.view import COIN_COUNT
 from sandbox.testing.compare import compare
 from sandbox.testing.screenshot import save_picture
 
@@ -33,13 +34,18 @@ class Baseline:
             sizes = "The picture is {}x{}, but its baseline is {}x{}.".format(*actual.size, *expected.size)
             return f"{sizes} {_UPDATE}", pictures
         difference = compare(expected, actual, self.color_tolerance)
-        if difference.area <= self.area_tolerance:
+        count, expected_count = actual.info.get(COIN_COUNT), expected.info.get(COIN_COUNT)
+        if difference.area > self.area_tolerance:
+            message = (
+                f"{difference.area} pixels changed, by up to {difference.strongest} of 255, within {difference.place} "
+                f"(area_tolerance={self.area_tolerance}, color_tolerance={self.color_tolerance})."
+            )
+        elif count and expected_count and count != expected_count:
+            message = f"The coin count reads {count}, but {expected_count} in the baseline."
+            difference = compare(expected, actual, 0)
+        else:
             return None
-        message = (
-            f"{difference.area} pixels changed, by up to {difference.strongest} of 255, within {difference.place} "
-            f"(area_tolerance={self.area_tolerance}, color_tolerance={self.color_tolerance}). {_UPDATE}"
-        )
-        return message, pictures | {"difference": difference.picture(actual)}
+        return f"{message} {_UPDATE}", pictures | {"difference": difference.picture(actual)}
 
     def update(self, actual: Image.Image) -> None:
         save_picture(actual, self.path)

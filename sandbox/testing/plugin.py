@@ -57,7 +57,7 @@ class ScreenshotAssertion:
         level: Any,
         *,
         replay: Any = None,
-        tick: int = 0,
+        tick: int | None = None,
         params: Mapping[str, Any] | None = None,
         size: tuple[int, int] = (640, 360),
         view: Panes = "split",
@@ -68,11 +68,11 @@ class ScreenshotAssertion:
         __tracebackhide__ = True
         from sandbox.testing.baselines import Baseline
 
+        actual = self._take(level, replay, tick=tick, params=params, size=size, view=view)
         if not 0 <= color_tolerance < 255 or not 0 <= area_tolerance < size[0] * size[1]:
             pytest.fail("color_tolerance should be from 0 to 254, and area_tolerance less than the picture's area.")
         path = self._test.path.parent / "screenshots" / f"{self._name(name)}.png"
         baseline = Baseline(path, color_tolerance, area_tolerance)
-        actual = self._take(level, replay, tick=tick, params=params, size=size, view=view)
         found = baseline.examine(actual)
         if found and self._test.config.getoption("update_screenshots"):
             baseline.update(actual)
@@ -90,7 +90,7 @@ class ScreenshotAssertion:
 
         try:
             return screenshot(self._beside_test(level), replay=self._beside_test(replay), **options)
-        except (LevelError, MachineError) as error:
+        except (LevelError, MachineError, ValueError) as error:
             message = str(error)
         pytest.fail(message)
 
@@ -119,12 +119,13 @@ class ScreenshotAssertion:
         return safe if safe == whole else f"{safe}-{_digest(whole)}"
 
     def _keep_evidence(self, baseline: Path, message: str, pictures: dict[str, Image]) -> str:
+        from sandbox.testing.screenshot import save_picture
+
         folder = self._test.config.rootpath / _FAILURES
-        folder.mkdir(exist_ok=True)
         stem = f"{baseline.stem}-{_digest(str(baseline))}"  # tests in two folders may share a name
         paths = {kind: str(folder / f"{stem}.{kind}.png") for kind in pictures}
         for kind, picture in pictures.items():
-            picture.save(paths[kind])
+            save_picture(picture, Path(paths[kind]))
         failure = {"test": self._test.nodeid, "message": message, "baseline": self._short(baseline), "pictures": paths}
         self._note({"failure": failure})
         return "\n".join([message, f"baseline: {baseline}", *(f"{kind}: {path}" for kind, path in paths.items())])

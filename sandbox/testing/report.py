@@ -29,7 +29,7 @@ _PAGE = """<!doctype html>
   p {{ margin: 4px 0; }}
   small, figcaption {{ color: #66708a; }}
   .pictures {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(320px, 1fr)); gap: 18px; }}
-  figure {{ margin: 10px 0 0; max-width: 960px; }}
+  figure {{ margin: 10px 0 0; max-width: 860px; }}
   figcaption {{ display: flex; justify-content: space-between; }}
   img {{ display: block; width: 100%; image-rendering: pixelated; }}
   .wipe {{ position: relative; --at: 50%; }}
@@ -47,9 +47,10 @@ _PAGE = """<!doctype html>
 </html>
 """
 
-_WIPE = """<figure><figcaption><span>Expected</span><span>Actual</span></figcaption>
+_WIPE = """<figure><figcaption><span>◀ Expected</span><span>Actual ▶</span></figcaption>
 <div class="wipe">{expected}{actual}</div>
 <input type="range" min="0" max="100" step="0.1" value="50" aria-label="Wipe from expected to actual"></figure>"""
+_CAPTIONS = {"expected": "Expected", "actual": "Actual", "difference": "Changed pixels in magenta, ringed in yellow"}
 
 
 def write_report(path: Path, failures: list[Failure]) -> None:
@@ -60,14 +61,12 @@ def write_report(path: Path, failures: list[Failure]) -> None:
 
 def _section(failure: Failure) -> str:
     images = {kind: _image(kind, Path(path)) for kind, path in failure["pictures"].items()}
-    figures = []
-    if "difference" in images:
-        figures.append(_WIPE.format(expected=images.pop("expected"), actual=images.pop("actual")))
-    figures += [f"<figure><figcaption>{kind.title()}</figcaption>{image}</figure>" for kind, image in images.items()]
+    wipe = _WIPE.format(**images) if "difference" in images else ""
+    figures = [f"<figure><figcaption>{_CAPTIONS[kind]}</figcaption>{image}</figure>" for kind, image in images.items()]
     return (
         f"<section><h2>{escape(failure['test'])}</h2><p>{escape(failure['message'])}</p>"
         f"<p><small>Baseline: {escape(failure['baseline'])}</small></p>"
-        f'<div class="pictures">{"".join(figures)}</div></section>'
+        f'<div class="pictures">{"".join(figures)}</div>{wipe}</section>'
     )
 
 

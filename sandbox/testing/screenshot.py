@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,7 @@ from sandbox.level.paths import PathLike
 from sandbox.level.replay import Replay, load_replay
 from sandbox.level.text import replacing
 from sandbox.render.context import headless_context
-from sandbox.render.view import PANES, Lines, Panes, View
+from sandbox.render.view import COIN_COUNT, PANES, Lines, Panes, View
 from sandbox.sim.simulation import Simulation
 from sandbox.state import Snapshot
 
@@ -48,30 +49,34 @@ def screenshot(
     level: Level | PathLike,
     *,
     replay: Replay | PathLike | None = None,
-    tick: int = 0,
+    tick: int | None = None,
     params: Mapping[str, Any] | None = None,
     size: tuple[int, int] = DEFAULT_SIZE,
     view: Panes = "split",
 ) -> Image:
-    """The level after `tick` ticks of `replay`, as the window would show it.
+    """The level after `tick` ticks of `replay`, as the window would show it; by default, at the replay's end.
 
     >>> screenshot("meadow", tick=60, params={"bend.amount": 0.5}, size=(320, 180)).size
     (320, 180)
     """
     if view not in PANES:
         raise ValueError(f"view should be one of {', '.join(PANES)}, not {view!r}")
-    if len(size) != 2 or not all(isinstance(side, int) and 1 <= side <= PICTURE_SIDE.most for side in size):
+    if len(size) != 2 or not all(isinstance(side, Integral) and 1 <= side <= PICTURE_SIDE.most for side in size):
         raise ValueError(f"size should be two whole numbers of pixels from 1 to {PICTURE_SIDE.most}, not {size!r}")
-    if tick < 0:
-        raise ValueError(f"tick should be 0 or more, not {tick!r}")
+    if tick is not None and not (isinstance(tick, Integral) and tick >= 0):
+        raise ValueError(f"tick should be a whole number from 0 up, not {tick!r}")
     simulation = Simulation(level.with_params(params or {}) if isinstance(level, Level) else load_level(level, params))
     simulation.run(tick, replay if replay is None or isinstance(replay, Replay) else load_replay(replay))
     renderer = headless_renderer()
     renderer.check(simulation.level)
-    renderer.draw(view_of(simulation, (size[0], size[1]), view))
+    renderer.draw(view_of(simulation, (int(size[0]), int(size[1])), view))
     return renderer.image()
 
 
 def save_picture(picture: Image, path: Path) -> None:
+    from PIL.PngImagePlugin import PngInfo
+
+    notes = PngInfo()
+    notes.add_text(COIN_COUNT, picture.info.get(COIN_COUNT, ""))
     with replacing(path) as draft:
-        picture.save(draft, "PNG")
+        picture.save(draft, "PNG", pnginfo=notes)

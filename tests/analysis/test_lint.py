@@ -31,6 +31,9 @@ def warnings(bendbox, write_level):
         ([], {"spawn": [40, 0], "edges": "walls"}, "spawn is outside the level", "spawn"),
         ([thing("hazard", 0, 0.25)], {}, "spawn is in the hazard", "spawn"),
         ([thing("coin", 40, 1)], {}, "coin at x = 40 is outside the level.*puts it at x = -24", "coin"),
+        ([thing("coin", 5, -0.5)], {}, "coin is wholly inside solid ground", "coin"),
+        ([block(5, 3, 6, 4, speed=2)], {}, 'a "speed" but no "path"', "speed"),
+        ([block(5, 3, 6, 4, path=[[300, 3]])], {"edges": "walls"}, "path goes to x = 300, outside", "300"),
         ([thing("coin", 0, -30)], {}, r"coin is below kill_y \(-21\)", "coin"),
         ([thing("scenery", 5, 1, z=-11)], {}, r"reaches z = -11.5, behind the ring's centre \(z = -10.2\)", "scenery"),
         (
@@ -42,7 +45,7 @@ def warnings(bendbox, write_level):
         ([], {"params": {"ring": {"radius": 5}}}, "square 0.49 times as wide.*ring.radius = 5", "ring"),
         ([], {"params": {"ring": {"radius": 30}}}, "square 2.95 times as wide", "ring"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_each_lint_names_the_cause_and_the_place(warnings, objects, keys, message, place):
     ((found, text),) = warnings(*objects, **keys)
@@ -101,4 +104,7 @@ def test_a_folder_is_checked_to_any_depth_and_each_file_as_what_it_is(bendbox, w
     ]
     result = bendbox("check", ".")
     assert (result.exit_code, report["ok"], result.stderr.count("params.json:1:2")) == (1, False, 1)
+    assert "package.json: passed over" in result.stderr
+    (tmp_path / "world 2/typo.json").write_text('{"input": []}')
+    assert 'did you mean "inputs"' in bendbox("check", "world 2").stderr
     assert bendbox("check", "empty").exit_code == 1

@@ -106,12 +106,14 @@ def test_a_mistake_is_placed_in_the_text_as_it_is_written(tmp_path, spelling):
         ('"width": 64', '"width": 1' + "0" * 5000, "should be a finite number"),
         ('"width": 64', '"width": 64, "Width": 32', '"width" is given twice'),
         ('"width": 64', "'width': 64", "use straight double quotes"),
+        ('"/": ', '"\\": ', "a backslash is written twice"),
+        ('"ball",', '"ball, "radius"', "a quote may be missing"),
         ("true", "True", "write true or false in small letters"),
         ("#ffaa00", "ffaa00", 'did you mean "#ffaa00"'),
         ('"look.sky"', '"player.jump_height"', "player.jump_height is given twice"),
         ('"#/##"', '"\\u0023/?#"', r"level.json:\d+:12: \"\?\" is not a tile sign"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_what_is_doubtful_is_refused_not_guessed(tmp_path, old, new, expected):
     with pytest.raises(LevelError, match=expected):

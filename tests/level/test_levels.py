@@ -53,8 +53,11 @@ def test_every_mistake_is_reported_at_once_with_its_place(tmp_path):
     ("text", "expected"),
     [
         ("", "1:1: the file is empty"),
-        ('{"width": 64\n "spawn": [0, 0]}', '1:13: expected a comma or a closing bracket, but found "spawn":'),
+        ('{"width": 64\n "spawn": [0, 0]}', "1:13: a comma is missing here"),
         ('{"width": 64, "spawn": [0,', "1:27: expected a value, but the file ends"),
+        ('{"spawn": [0, 0}', "1:16: expected a comma, or a ] to close the [ on line 1, but found }"),
+        ('[{"a": 1,\n{"b": 2}]', '2:1: expected a key in double quotes, but found {"b":; is the { on line 1 closed?'),
+        ('{"widht": 64, "spawn": [0, 0]}', '1:2: a level has no key "widht"; did you mean "width"?'),
         ("[1]", "1:1: a level should be an object"),
         ('{"width": 64}', '1:1: a level needs "spawn"'),
         (
@@ -65,11 +68,27 @@ def test_every_mistake_is_reported_at_once_with_its_place(tmp_path):
         ('{"width": 64, "spawn": [0, 0], "tiles": {"rows": ["P"]}}', "1:51: this is a second spawn"),
         ("[" * 100_000, "1:65: too many brackets nested in one another; the limit is 64"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_broken_file_names_the_place_and_the_cause(tmp_path, text, expected):
     (message,) = messages(load_level, tmp_path / "level.json", text)
     assert message.startswith(expected)
+
+
+def test_missing_commas_do_not_hide_the_mistakes_after_them(tmp_path):
+    text = """{"width": 64 "spawn": [0 0], "objects": [
+{"type": "tree", "at": [0, 0]} // a comment
+{"type": "platform", "at": [0, 0], "height": 1, "path": [1, 5], "color": [255, 0, 0], "one_way": 2}]}"""
+    assert messages(load_level, tmp_path / "level.json", text) == [
+        "1:13: a comma is missing here",
+        "1:25: a comma is missing here",
+        '2:10: there is no object type "tree"; did you mean "type": "scenery", "shape": "tree"?',
+        "2:31: a comma is missing here",
+        '3:36: this platform has no key "height"; did you mean "size"?',
+        '3:57: "path" should be a list of points, such as [[1, 5], [4, 5]], not [1, 5]',
+        '3:74: "color" should be a colour, such as "#6ab04c", "#fa0" or "teal", not [255, 0, 0]',
+        '3:98: "one_way" should be true or false, not 2',
+    ]
 
 
 def test_a_repeated_id_points_at_the_first(make_level):

@@ -3,12 +3,12 @@
 import pytest
 
 SCENES = {
-    "start": {},
+    "start": {"tick": 0},
     "half_unrolled": {"tick": 130, "params": {"bend.amount": 0.5}},
     "flat_at_the_seam": {"tick": 760, "params": {"bend.amount": 0}},
     "centre": {"tick": 1190, "params": {"camera.mode": "centre"}},
     "orbit": {"tick": 600, "params": {"camera.mode": "orbit"}, "view": "scene"},
-    "side": {"params": {"camera.mode": "side"}, "view": "scene"},
+    "side": {"tick": 0, "params": {"camera.mode": "side"}, "view": "scene"},
     "debug": {"tick": 60, "params": {"debug": {"wireframe": True, "colliders": True}}, "view": "scene"},
     "diagram": {"tick": 330, "view": "diagram", "size": (960, 640)},
 }

@@ -9,7 +9,7 @@ from PIL import Image
 from sandbox import screenshot
 from sandbox.level.paths import LEVELS
 from sandbox.testing.baselines import Baseline
-from tests.helpers import FLOOR
+from tests.helpers import FLOOR, thing
 
 MEADOW = json.loads((LEVELS / "meadow.json").read_text())
 SIZES = [(480, 270), (640, 360), (1280, 720)]
@@ -18,8 +18,9 @@ SIZES = [(480, 270), (640, 360), (1280, 720)]
 @pytest.fixture
 def passes(tmp_path):
     def judge(expected, actual, color_tolerance=4, area_tolerance=4):
-        expected.save(tmp_path / "baseline.png")
-        return Baseline(tmp_path / "baseline.png", color_tolerance, area_tolerance).examine(actual) is None
+        baseline = Baseline(tmp_path / "baseline.png", color_tolerance, area_tolerance)
+        baseline.update(expected)
+        return baseline.examine(actual) is None
 
     return judge
 
@@ -47,6 +48,12 @@ def test_a_floor_tinted_by_10_of_255_fails(passes, make_level, size, tinted, gra
     )
     assert not passes(before, after)
     assert passes(before, after, color_tolerance=12)
+
+
+def test_a_missing_coin_that_is_out_of_sight_fails_by_the_count(passes, make_level):
+    coins = [thing("coin", x, 1) for x in (28, 29, 30, 31)]
+    four, three = (screenshot(make_level(*each), size=(480, 270)) for each in (coins, coins[1:]))
+    assert (passes(four, four), passes(four, three)) == (True, False)
 
 
 def test_rounding_and_other_sample_places_pass(passes):

@@ -87,7 +87,7 @@ class Figure:
         length = float(np.linalg.norm((camera.subject.origin - camera.eye)[::2])) * self._scale + 22
         rays = camera.forward[::2] + _ACROSS_VIEW * camera.right[::2] * camera.spread[0]
         rim = eye + rays / np.maximum(np.linalg.norm(rays, axis=1, keepdims=True), 1e-9) * (length, -length)
-        canvas.fan(eye, rim, faded(SIGHT, 0.11))
+        canvas.fan(eye, rim, faded(SIGHT, 0.16))
         canvas.line([rim[0], eye, rim[-1]], 1.2, faded(SIGHT, 0.75))
         canvas.dots(eye, 4, SIGHT)
         self.labels.keep_clear(eye, 4)

@@ -12,7 +12,7 @@ from sandbox.state import Point, wrapped
 
 _EDGE = 18  # points
 _HEADING, _FOOTER = 62, 88
-_KEY = {**BAND_COLORS, "in view": faded(SIGHT, 0.55), "culled": CULLED}
+_KEY = {**BAND_COLORS, "in view": faded(SIGHT, 0.3), "culled": CULLED}
 _HOVER_REACH = 22  # points from a line
 
 
