@@ -54,7 +54,7 @@ def _walls_at(level: Level, x: float) -> dict[int, Any]:
     walls = {}
     for index, shift in _crossing(level, x):
         thing = level.layout.objects[index]
-        if isinstance(thing, Platform) and not thing.moves and not thing.one_way:
+        if thing.is_ground:
             walls[index] = shapely.Polygon(thing.outline() + thing.at + (shift, 0))
     return walls
 
@@ -120,12 +120,8 @@ def _outside(level: Level) -> Iterator[Finding]:
 
 def _buried(level: Level) -> Iterator[Finding]:
     layout = level.layout
-    walls = [each for each in layout.objects if isinstance(each, Platform) and not each.moves and not each.one_way]
-    prizes = [index for index, each in enumerate(layout.objects) if isinstance(each, Coin | Goal | Checkpoint)]
-    solid = layout.merged(walls if prizes else [])
-    shapely.prepare(solid)
-    for index in prizes:
-        if solid.covers(layout.polygon(thing := layout.objects[index])):
+    for index, thing in enumerate(layout.objects):
+        if isinstance(thing, Coin | Goal | Checkpoint) and layout.solid.covers(layout.polygon(thing)):
             yield layout.places[index], f"this {thing.kind} is wholly inside solid ground, so it cannot be reached"
 
 

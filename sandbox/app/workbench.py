@@ -22,6 +22,7 @@ class Workbench:
         self.path, self._shaders = path, shaders
         self._watcher = Watcher(self._watched)  # before the first reading, so that no save falls between
         self.files = LevelFiles(path)
+        self.files.read()
         self.tuning = Tuning(self.files, settings, machine)
         self.clock = TickClock()
         self.replay: Replay | None = None  # being watched

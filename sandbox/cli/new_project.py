@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from sandbox.level.loading import LevelFiles
+from sandbox.level.layers import declare
+from sandbox.level.loading import load_level
 from sandbox.level.problems import Problem, raise_any
 from sandbox.level.schema import schema_files
 
@@ -21,7 +22,7 @@ def create_project(folder: Path) -> list[Path]:
         for path in sorted(_TEMPLATE.rglob("*"))
         if path.is_file()
     }
-    declared = LevelFiles(_TEMPLATE / "level.json").declared
+    declared = declare(load_level(_TEMPLATE / "level.json").bends)
     contents |= {folder / "schemas" / name: text for name, text in schema_files(declared).items()}
     if os.path.lexists(folder / ".gitignore"):
         del contents[folder / ".gitignore"]

@@ -133,6 +133,13 @@ class Layout:
         x, y = thing.at
         return shapely.Polygon(thing.outline() + np.array([wrapped(x, self.period), y]))
 
+    @cached_property
+    def solid(self) -> Any:
+        """All of the ground, as one shape."""
+        shape = self.merged(thing for thing in self.objects if thing.is_ground)
+        shapely.prepare(shape)
+        return shape
+
     def merged(self, things: Iterable[Thing]) -> Any:
         """The objects as one shape with no inner edges. On a loop it runs a whole width past both ends."""
         shape = weld([self.polygon(thing) for thing in things])

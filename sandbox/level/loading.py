@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,7 @@ class Level:
 
 
 class LevelFiles:
-    """A level's file, `params.json` beside it, and the bends that it can use."""
+    """A level's file, `params.json` beside it, and the bends that it can use. Call `read` first."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -66,7 +67,6 @@ class LevelFiles:
         self.shared, self.own = Layer(PARAMS_NAME), Layer(path.name)
         self._layout = _BARE_STAGE
         self._document = Document(TextFile(path, "{}"))
-        self.read()
 
     def read(self) -> None:
         """Read everything again. What is at fault is listed in `problems`, and stays as it was."""
@@ -113,7 +113,7 @@ class LevelFiles:
         if len(self.problems) == earlier:
             self.own, self._document = own, document
             # An edit of the parameters alone keeps the very same layout, so nothing is rebuilt.
-            if layout != self._layout or layout.places != self._layout.places:
+            if layout != self._layout or _written_at(layout) != _written_at(self._layout):
                 self._layout = layout
 
     @contextmanager
@@ -124,15 +124,26 @@ class LevelFiles:
             self.problems += error.problems
 
 
+def _written_at(layout: Layout) -> object:
+    return layout.places, layout.spawn_place
+
+
 def check_params_file(path: Path) -> None:
     """Raise LevelError for any mistake in a params.json, or in the bends beside it."""
     bends = {name: read_bend(read_text(file)) for name, file in bend_files(path.parent).items()}
     read_layer(declare(bends), Document.read(path))
 
 
+@lru_cache(maxsize=4)
+def _files_of(path: Path, _relative_to: Path) -> LevelFiles:
+    """Tests open one level again and again. Its text is read each time, but validated only when it has changed."""
+    return LevelFiles(path)
+
+
 def open_level(name: PathLike, given: Mapping[str, Any], label: str) -> Level:
     """Load a level with parameters on top, which messages call `label`."""
-    files = LevelFiles(find_level(name))
+    files = _files_of(find_level(name), Path.cwd())
+    files.read()
     try:
         layer = given_layer(files.declared, label, given)
     except LevelError as error:

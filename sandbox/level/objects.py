@@ -95,6 +95,11 @@ class Thing(Model):
         return False
 
     @property
+    def is_ground(self) -> bool:
+        """Whether it is still and solid, and so is joined with all others that are."""
+        return False
+
+    @property
     def square(self) -> bool:
         """Whether `extent` alone gives its bounds: it is neither turned nor a polygon."""
         return not self.angle and not getattr(self, "points", None)
@@ -218,8 +223,12 @@ class Platform(Traveller, Shaped):
         return bool(self.path)
 
     @property
+    def is_ground(self) -> bool:
+        return not self.moves and not self.one_way
+
+    @property
     def grassy(self) -> bool:
-        return not (self.color or self.one_way or self.moves) if self.grass is None else self.grass
+        return self.is_ground and not self.color if self.grass is None else self.grass
 
     @property
     def paint(self) -> str:

@@ -13,7 +13,7 @@ from sandbox.level.layout import Layout
 from sandbox.level.objects import Loose, Thing
 from sandbox.render.faces import FIRST_OBJECT, Faces, rgb, together
 from sandbox.render.looks import props, scenery  # noqa: F401 - importing registers their looks
-from sandbox.render.looks.ground import ground, is_ground
+from sandbox.render.looks.ground import ground
 from sandbox.render.looks.pieces import ANGLE, COLUMNS, Animation, Moment, Piece, Triple, look, plain_look
 from sandbox.render.meshes import Mesh
 from sandbox.render.slicing import CHUNK, split_into_chunks
@@ -94,7 +94,7 @@ class Cast:
         drawn: list[tuple[Mesh, Floats]] = []
         animated: dict[Animation, list[int]] = {}
         for index, thing in enumerate(layout.objects):
-            for piece in [] if is_ground(thing) else plain_look(thing) if plain else look(thing):
+            for piece in [] if thing.is_ground else plain_look(thing) if plain else look(thing):
                 if piece.animation is None and not thing.moves and not piece.shared:
                     still.append(self._in_place(piece, thing).owned(thing.paint, FIRST_OBJECT + index))
                     continue

@@ -11,7 +11,6 @@ from sandbox.level.layout import Layout
 from sandbox.render.cast import Group
 from sandbox.render.faces import FIRST_OBJECT, GROUND, OWN, PLAYER, Faces
 from sandbox.render.gpu import Size
-from sandbox.render.looks.ground import is_ground
 from sandbox.render.meshes import Mesh
 from sandbox.render.scene import Scene
 from sandbox.render.slicing import CHUNK
@@ -73,7 +72,7 @@ def _ground_at(layout: Layout, at: tuple[float, float, float]) -> int | None:
         point, boxes = np.array([x + shift, y]), layout.boxes
         near = ((boxes[:, :2] - 0.5 <= point) & (point <= boxes[:, 2:] + 0.5)).all(1)
         for index in np.flatnonzero(near).tolist():
-            if is_ground(thing := layout.objects[index]):
+            if (thing := layout.objects[index]).is_ground:
                 across = shapely.Polygon(thing.outline() + thing.at).distance(shapely.Point(point))
                 candidates.append((round(across + max(abs(z - thing.z) - thing.thickness / 2 - 0.1, 0), 3), -index))
     return -min(candidates)[1] if candidates else None

@@ -132,7 +132,7 @@ class World:
         """Add all still platforms as joined outlines, which have no joints to snag on."""
         layout, fixed = self.layout, self.space.static_body
         platforms = [thing for thing in layout.objects if isinstance(thing, Platform) and not thing.moves]
-        solid = layout.merged(thing for thing in platforms if not thing.one_way)
+        solid = layout.solid
         if layout.edges == "walls":
             half, (_, bottom, _, top) = layout.width / 2, layout.bounds
             low, high = min(bottom, layout.kill_y) - _WALL_HEIGHT, top + _WALL_HEIGHT

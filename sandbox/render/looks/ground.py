@@ -33,14 +33,10 @@ class _Style(NamedTuple):
     grassy: bool
 
 
-def is_ground(thing: Thing) -> bool:
-    return isinstance(thing, Platform) and not thing.moves and not thing.one_way
-
-
 def ground(layout: Layout, plain: bool) -> Faces:
     styles: dict[_Style, list[Thing]] = {}
     for thing in layout.objects:
-        if isinstance(thing, Platform) and is_ground(thing):
+        if isinstance(thing, Platform) and thing.is_ground:
             styles.setdefault(_Style(thing.z, thing.thickness, thing.paint, thing.grassy), []).append(thing)
     shapes = [layout.merged(things) for things in styles.values()]
     pieces, style_of = shapely.get_parts(np.array(shapes, object), return_index=True)
