@@ -24,19 +24,18 @@ def culling_against_none():
 
 
 def screenshots_a_second():
-    ticks = range(0, 120, 3)
-
-    def take_all():
+    def take_all(ticks):
         for tick in ticks:
             screenshot("meadow", replay="meadow", tick=tick, size=(480, 270))
 
-    take_all()
-    print(f"Screenshots at 480×270, each read from its files: {len(ticks) / seconds(take_all):.1f} a second")
+    for name, ticks in (("at the start", [0] * 40), ("after up to 1 s of play", range(0, 120, 3))):
+        rate = len(ticks) / median(seconds(take_all, ticks) for _ in range(3))
+        print(f"Screenshots at 480×270, {name}: {rate:.1f} a second")
 
 
-def seconds(work):
+def seconds(work, *arguments):
     start = time.perf_counter()
-    work()
+    work(*arguments)
     return time.perf_counter() - start
 
 

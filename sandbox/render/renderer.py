@@ -136,6 +136,10 @@ class Renderer:
                 spans = self._spans.get((layout,), lambda: spans_of(layout))
                 self.page = Page(canvas, Plan(frame, spans, aspect, view.marker), pane, view.marker)
                 self.page.draw()
+        if split:
+            with self._stage("scene"):
+                self._scene.finish(frame, picture)
+        with self._stage("diagram and overlay"):
             canvas.flush(self.shaders["canvas"], picture, self.tally)
 
     def _select_shaders(self, level: Level) -> None:

@@ -84,8 +84,11 @@ class Scene:
                 self._simple(frame, frame.camera.view_projection, frame.actors, frame.visibility, tally, _WIRES)
                 GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
         GL.glFlush()  # the software renderer's threads paint while Python lays out the diagram
-        if isinstance(target, Target) and target is not picture:
-            target.copy_to(picture)
+
+    def finish(self, frame: Frame, picture: Surface) -> None:
+        """Call before drawing over the scene. It waits for the painting, so call it late."""
+        if is_smoothed(frame.level.params) and self._smoothed:
+            self._smoothed.copy_to(picture)
 
     def pick(self, frame: Frame, size: Size, pixel: tuple[float, float], layers: list[Staged]) -> Floats | None:
         """The flat point from the anchor, and the object's number, of what `layers` show at a pixel."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from sandbox.sim.loose import LooseBody
 from sandbox.sim.player import Player
 from sandbox.sim.routes import Route, patrol
 from sandbox.sim.world import Role, area, ledges
-from sandbox.state import TICK, TICK_RATE, Floats, wrapped
+from sandbox.state import TICK, TICK_RATE, Floats, Point, wrapped
 
 _STEADY = 1e-4  # m/s; a smaller change of velocity is rounding
 
@@ -23,30 +24,31 @@ _STEADY = 1e-4  # m/s; a smaller change of velocity is rounding
 class Mover(Behaviour):
     driven = True
     body: pymunk.Body
+    _at: Point  # m
 
     def follow(self, route: Route, distance: float = 0.0) -> list[Floats]:
         """Make the body. Returns its outline for each copy on a loop, which all share that one body."""
         self._route, self._first, self._ticks = route, distance, 0
         self.body = pymunk.Body(body_type=pymunk.Body.KINEMATIC)
-        x, y = route.at(distance)
-        self.body.position = wrapped(x, self.world.layout.period), y
+        self._velocity = 0.0, 0.0  # m/s; kept here too, since asking pymunk on every tick is slow
         self.world.space.add(self.body)
+        self._place_on_route()
         (outline,) = rings(shapely.Polygon(self.thing.outline()))
         return [outline + np.array([shift, 0]) for shift in self.world.copies]
 
     def before_step(self) -> None:
-        body, period = self.body, self.world.layout.period
-        x, y = body.position
+        (x, y), period = self._at, self.world.layout.period
         if period and abs(x) > period / 2:
             x = wrapped(x, period)
-            self.world.shift(body, (x, y))
+            self.world.shift(self.body, (x, y))
         self._ticks += 1
-        next_x, next_y = self._route.at(self._first + self._ticks * TICK * self.thing.speed)
-        velocity = pymunk.Vec2d(wrapped(next_x - x, period), next_y - y) * TICK_RATE
-        change = velocity - body.velocity
-        if change.length > _STEADY:
-            self.turn(change)
-            body.velocity, self.world.turned = velocity, True
+        next_x, next_y = self._on_route()
+        velocity = wrapped(next_x - x, period) * TICK_RATE, (next_y - y) * TICK_RATE
+        if math.dist(velocity, self._velocity) > _STEADY:
+            self.turn(pymunk.Vec2d(*velocity) - self._velocity)
+            self.body.velocity = self._velocity = velocity
+            self.world.turned = True
+        self._at = x + self._velocity[0] * TICK, y + self._velocity[1] * TICK
 
     def turn(self, change: pymunk.Vec2d) -> None:
         """Its velocity is about to change by this much."""
@@ -54,9 +56,16 @@ class Mover(Behaviour):
     def adopt(self, old: Any) -> None:
         super().adopt(old)
         self._ticks = old._ticks
-        x, y = self._route.at(self._first + self._ticks * TICK * self.thing.speed)
-        self.world.shift(self.body, (wrapped(x, self.world.layout.period), y))
-        self.body.velocity = old.body.velocity
+        self._place_on_route()
+        self.body.velocity = self._velocity = old._velocity
+
+    def _on_route(self) -> Point:
+        return self._route.at(self._first + self._ticks * TICK * self.thing.speed)
+
+    def _place_on_route(self) -> None:
+        x, y = self._on_route()
+        self._at = wrapped(x, self.world.layout.period), y
+        self.world.shift(self.body, self._at)
 
 
 @behaviour_of(objects.Platform)

@@ -32,8 +32,9 @@ class Seam:
         capsule = player.capsule
         margin = _CLEARANCE + self._world.fastest_travel
         own = capsule.radius + margin + player.feel.corner_correction
-        left = (xs - self._reaches).min(initial=np.inf) - margin
-        right = (xs + self._reaches).max(initial=-np.inf) + margin
+        left, right = np.inf, -np.inf
+        if self._bodies:
+            left, right = float((xs - self._reaches).min()) - margin, float((xs + self._reaches).max()) + margin
         if min(left, capsule.x - own) < self._low or max(right, capsule.x + own) > self._low + self._period:
             self._cut_again(np.append(xs, capsule.x), np.append(self._reaches + margin, own), player)
         elif self._twins:

@@ -31,7 +31,7 @@ def display():
         yield name
 
 
-class Session:
+class OpenWindow:
     def __init__(self, display, folder, arguments):
         self.display, self.folder = display, folder
         self.environment = {
@@ -80,90 +80,90 @@ class Session:
 
 @pytest.fixture
 def play(display, tmp_path):
-    sessions = []
+    opened = []
 
     def begin(*arguments):
-        sessions.append(Session(display, tmp_path, arguments))
-        sessions[-1].find_window()
-        return sessions[-1]
+        opened.append(OpenWindow(display, tmp_path, arguments))
+        opened[-1].find_window()
+        return opened[-1]
 
     yield begin
-    for session in sessions:
-        session.process.kill()
-        session.process.communicate()
+    for window in opened:
+        window.process.kill()
+        window.process.communicate()
 
 
 def test_the_default_level_opens_changes_panes_resizes_and_quits(play):
-    session = play()
-    assert session.do("getwindowname", session.window).strip() == "Meadow - Bendbox"
+    window = play()
+    assert window.do("getwindowname", window.window).strip() == "Meadow - Bendbox"
     for least, most in ((0.25, 0.36), (0, 0.01), (0.8, 1)):
-        session.until(lambda low=least, high=most: low <= len(session.where(PAPER)) / (640 * 400) <= high)
-        session.do("key", "v")
-    session.do("windowsize", session.window, 1000, 700)
-    session.until(lambda: session.where(PAPER, (1100, 800)).max(0, initial=0).tolist() == [999, 699])
-    session.until(lambda: abs(np.median(session.where(PAPER, (1100, 800))[:, 0]) - 820) < 15)
-    session.do("key", "ctrl+q")
-    assert session.process.communicate(timeout=30) == ("", "")
-    assert session.process.returncode == 0
+        window.until(lambda low=least, high=most: low <= len(window.where(PAPER)) / (640 * 400) <= high)
+        window.do("key", "v")
+    window.do("windowsize", window.window, 1000, 700)
+    window.until(lambda: window.where(PAPER, (1100, 800)).max(0, initial=0).tolist() == [999, 699])
+    window.until(lambda: abs(np.median(window.where(PAPER, (1100, 800))[:, 0]) - 820) < 15)
+    window.do("key", "ctrl+q")
+    assert window.process.communicate(timeout=30) == ("", "")
+    assert window.process.returncode == 0
 
 
 def test_running_jumping_and_unrolling_by_physical_keys(play, write_level):
     path = write_level(block(4, 0, 5, 1), thing("goal", 7, 1, color="#0000ff"), block(8, 0, 9, 9), params=PLAIN)
-    session = play(path)
-    session.tool("setxkbmap", "us", "-variant", "dvorak")
-    session.do("keydown", "e")  # where QWERTY has D
+    window = play(path)
+    window.tool("setxkbmap", "us", "-variant", "dvorak")
+    window.do("keydown", "e")  # where QWERTY has D
 
     def won():
-        session.do("keydown", "space", "sleep", 0.3, "keyup", "space")
-        return Simulation(load_level(path)).run(replay=session.replay()).won
+        window.do("keydown", "space", "sleep", 0.3, "keyup", "space")
+        return Simulation(load_level(path)).run(replay=window.replay()).won
 
-    session.until(won)
-    session.do("keyup", "e")
-    session.tool("setxkbmap", "us")
+    window.until(won)
+    window.do("keyup", "e")
+    window.tool("setxkbmap", "us")
 
     def sag():
         """Pixels by which the floor's front edge is lower at the left than in the middle."""
-        floor = pixels_of(session.picture()[:, :400], "#7cc254")
+        floor = pixels_of(window.picture()[:, :400], "#7cc254")
         return floor[floor[:, 0] == 5, 1].max(initial=0) - floor[floor[:, 0] == 205, 1].max(initial=0)
 
-    session.until(lambda: sag() > 30)
-    session.do("key", "t")
-    session.until(lambda: sag() == 0)
-    session.process.send_signal(signal.SIGINT)
-    assert session.process.wait(timeout=30) == 0
+    window.until(lambda: sag() > 30)
+    window.do("key", "t")
+    window.until(lambda: sag() == 0)
+    window.process.send_signal(signal.SIGINT)
+    assert window.process.wait(timeout=30) == 0
 
 
 def test_each_kind_of_file_is_edited_broken_and_mended_while_it_runs(play, write_level, tmp_path):
     (tmp_path / "bends").mkdir()
     shutil.copy(LEVELS.parent / "shaders/bends/ring.glsl", tmp_path / "bends")
     (tmp_path / "params.json").write_text(json.dumps({"player.color": PLAYER}))
-    session = play(write_level(thing("crate", 3, 0.5, color="#0000ff"), params=PLAIN))
+    window = play(write_level(thing("crate", 3, 0.5, color="#0000ff"), params=PLAIN))
     edits = [
-        ("level.json", '"#0000ff"', '"#00ffff"', lambda: len(session.where("#00ffff")) > 50),
-        ("params.json", f'"{PLAYER}"', '"#ffff00"', lambda: len(session.where("#ffff00")) > 50),
-        ("bends/ring.glsl", "across.x,", "across.x * 4.0,", lambda: np.ptp(session.where("#00ffff")[:, 1]) > 60),
+        ("level.json", '"#0000ff"', '"#00ffff"', lambda: len(window.where("#00ffff")) > 50),
+        ("params.json", f'"{PLAYER}"', '"#ffff00"', lambda: len(window.where("#ffff00")) > 50),
+        ("bends/ring.glsl", "across.x,", "across.x * 4.0,", lambda: np.ptp(window.where("#00ffff")[:, 1]) > 60),
     ]
     for file, old, new, shows in edits:
         assert not shows()
         replace_in(tmp_path / file, old, new)
-        session.until(shows)
+        window.until(shows)
         replace_in(tmp_path / file, new, "oops,,")
-        session.until(session.has_banner)
+        window.until(window.has_banner)
         assert shows()
         replace_in(tmp_path / file, "oops,,", new)
-        session.until(lambda: not session.has_banner())
-    session.do("key", "ctrl+q")
-    places = {line.split(":")[0] for line in session.process.communicate(timeout=30)[1].splitlines()}
+        window.until(lambda: not window.has_banner())
+    window.do("key", "ctrl+q")
+    places = {line.split(":")[0] for line in window.process.communicate(timeout=30)[1].splitlines()}
     assert places == {file for file, *_ in edits}
 
 
 def test_the_side_view_copies_the_pointers_place_to_the_clipboard(play, write_level):
-    session = play(write_level(thing("coin", -12, 4, color="#0000ff", radius=1), params=PLAIN))
-    session.do("key", "m")
-    session.until(lambda: len(session.where("#0000ff")) > 100 and not len(session.where(PAPER)))
-    session.do("mousemove", *session.where("#0000ff").mean(0).round().astype(int))
-    session.until(lambda: len(session.where("#d6249f")))
-    session.do("key", "x", "key", "Return")
-    session.until(lambda: len(session.where(PAPER)))
-    assert json.loads(session.tool("xclip", "-o", "-selection", "clipboard")) == [-12, 4]
-    assert session.replay().events[-1].place == approx((-12, 4))
+    window = play(write_level(thing("coin", -12, 4, color="#0000ff", radius=1), params=PLAIN))
+    window.do("key", "m")
+    window.until(lambda: len(window.where("#0000ff")) > 100 and not len(window.where(PAPER)))
+    window.do("mousemove", *window.where("#0000ff").mean(0).round().astype(int))
+    window.until(lambda: len(window.where("#d6249f")))
+    window.do("key", "x", "key", "Return")
+    window.until(lambda: len(window.where(PAPER)))
+    assert json.loads(window.tool("xclip", "-o", "-selection", "clipboard")) == [-12, 4]
+    assert window.replay().events[-1].place == approx((-12, 4))
