@@ -31,7 +31,8 @@ def backdrop_period(layout: Layout) -> float:
 
 def sea_level(layout: Layout) -> float:
     """Just over the foot of the lowest thing, so that the level stands in the water."""
-    return layout.bounds[1] + 0.02
+    bottom = layout.bounds[1]
+    return bottom + min(0.08, (layout.spawn[1] - bottom) / 2)  # over its chamfer, which would be a flickering line
 
 
 @lru_cache(maxsize=8)
