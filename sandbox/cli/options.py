@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from sandbox.level.limits import PICTURE_SIDE
-from sandbox.level.paths import as_path
+from sandbox.level.paths import as_path, find_level
 from sandbox.level.problems import LevelError, Problem
 from sandbox.machine import MachineError
 
@@ -35,7 +35,7 @@ class Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):  # a name in any script must print in any terminal
                 stream.reconfigure(errors="backslashreplace")
-        if args and args[0] not in own and not as_path(args[0]).exists():
+        if args and args[0] not in own and not _is_a_level(args[0]):
             for meant in difflib.get_close_matches(args[0], self.commands, n=1, cutoff=0.75):
                 ctx.fail(f"There is no command or level {args[0]!r}; did you mean {meant!r}?")
         return super().parse_args(ctx, args if args and args[0] in own else ["play", *args])
@@ -47,6 +47,13 @@ class Commands(click.Group):
             fail(error, AT_FAULT)
         except MachineError as error:
             fail(error, MACHINE_LACKS)
+
+
+def _is_a_level(name: str) -> bool:
+    try:
+        return bool(find_level(name))
+    except LevelError:
+        return False
 
 
 def fail(message: object, status: int) -> None:

@@ -94,11 +94,11 @@ class LevelFiles:
     def _read_bends(self) -> None:
         bends = {}
         for name, path in bend_files(self.path.parent).items():
-            if name in self.bends:
-                bends[name] = self.bends[name]
+            # One that has never been read stands in as flat, so that choosing it is not a second mistake.
+            bends[name] = self.bends.get(name, NO_BEND)
             with self._noting_problems():
                 file = read_text(path)
-                if name not in bends or bends[name].file != file:
+                if bends[name].file != file:
                     bends[name] = read_bend(file)
         self.bends, self.declared = bends, declare(bends)
 

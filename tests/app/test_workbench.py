@@ -96,6 +96,16 @@ def test_a_level_broken_at_the_start_begins_at_its_spawn_once_mended(write_level
     assert (bench.files.problems, bench.simulation.snapshot.player.at) == ([], (9, 0))
 
 
+def test_a_chosen_bend_that_is_broken_at_the_start_is_the_only_problem(write_level, tmp_path):
+    (tmp_path / "bends").mkdir()
+    (tmp_path / "bends/mine.glsl").write_text("uniform float height;\nvec3 bend(vec3 p) { return p; }")
+    bench = bench_for(write_level(name="playable"), **{"bend.kind": "mine"})
+    assert [each.source.endswith("mine.glsl") for each in bench.files.problems] == [True]
+    replace_in(tmp_path / "bends/mine.glsl", "height;", "height; // 1 [0, 2] metres")
+    bench.reload()
+    assert (bench.level.name, bench.level.bend.name, bench.files.problems) == ("playable", "mine", [])
+
+
 def test_an_edit_beats_an_earlier_slider_and_only_that_one(write_level, tmp_path):
     (tmp_path / "params.json").write_text('{"player": {"mass": 5, "run_speed": 5}}')
     bench = bench_for(write_level())

@@ -111,6 +111,12 @@ def test_with_too_old_an_opengl_it_says_what_to_install(tmp_path):
     assert "Traceback" not in result.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
+def test_a_level_named_like_a_command_is_played_and_a_misspelt_command_is_not(tmp_path):
+    assert separately("ruins", "--size", "64x36", cwd=tmp_path).stdout == "captures/ruins-1.png\n"
+    assert "did you mean 'check'" in separately("chek", cwd=tmp_path).stderr
+
+
 def test_run_and_check_need_no_opengl(tmp_path):
     assert separately("run", "meadow", "--ticks", 5, cwd=tmp_path, without=("OpenGL", "pygame")).returncode == 0
     result = separately("check", "meadow", cwd=tmp_path, without=("OpenGL",))
