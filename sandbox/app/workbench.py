@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from sandbox.app.clock import TickClock
+from sandbox.app.clock import LONGEST_FRAME, TickClock
 from sandbox.app.tuning import Tuning
 from sandbox.app.watcher import Watcher
 from sandbox.level.declaring import Value
@@ -96,7 +96,7 @@ class Workbench:
 
     def _roll(self, wrap: _Wrap, seconds: float) -> None:
         duration = self.level.params.bend.toggle_time * abs(wrap.target - wrap.start) ** 0.5
-        wrap.share = min(wrap.share + min(seconds, 0.1) / duration, 1) if duration else 1
+        wrap.share = min(wrap.share + min(seconds, LONGEST_FRAME) / duration, 1) if duration else 1
         eased = wrap.share**2 * (3 - 2 * wrap.share)
         self.tuning.passing["bend.amount"] = wrap.target + (wrap.start - wrap.target) * (1 - eased)
         if wrap.share == 1:

@@ -106,7 +106,6 @@ _WORDING = {
     "greater_than_equal": "should be at least {ge:g}",
     "greater_than": "should be more than {gt:g}",
     "less_than_equal": "should be at most {le:g}",
-    "too_long": "should have at most {max_length} entries",
     "too_short": "should have at least {min_length} entries",
     "value_error": "{error}",
 }

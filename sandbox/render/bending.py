@@ -65,6 +65,7 @@ class Bending:
         # The whole level is drawn, once, standing still when fully bent.
         self.whole = bend.fixed_anchor and not at_anchor.scrolls[0] and not uniforms["level_open"]
         self.closed = self.whole and amount == 1
+        self.ends_meet = self.closed and bool(self.period)  # so nothing is cut there, or drawn at both
 
     def ask(self, points: ArrayLike, amounts: ArrayLike | None = None) -> Answers:
         return self._probe.ask(self.program, self.uniforms, points, self.amount if amounts is None else amounts)

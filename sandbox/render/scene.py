@@ -170,7 +170,7 @@ def _world_state() -> Iterator[None]:
 
 def _bend_uniforms(frame: Frame, matrix: Floats) -> dict[str, Any]:
     bending = frame.bending
-    window = *frame.window, float(not (bending.closed and bending.period))
+    window = *frame.window, float(not bending.ends_meet)
     return bending.uniforms | {"amount": bending.amount, "u_view_projection": matrix, "u_window": window}
 
 

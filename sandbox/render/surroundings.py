@@ -39,7 +39,7 @@ class Surroundings:
         fineness = self._fineness.get(bending, *box, level.params.render.tolerance * _SLACK)
         nearest = self._nearest.get((bending.program, bending.uniforms), lambda: bending.shown_until((0, 0, -1), 1))
         water = backdrop.sea(period, min(nearest * 0.999, NEAREST_SEA), look.water)
-        how = height, (anchor, window, period), bending.closed and bool(bending.period), fineness
+        how = height, (anchor, window, period), bending.ends_meet, fineness
         far = [self._distance.staged(backdrop.distance(period), *how)] if look.backdrop else []
         return far, [self._sea.staged(water, *how)] if look.sea else []
 

@@ -16,8 +16,8 @@ from sandbox.render.looks.turned import blob
 from sandbox.state import Floats, Point
 
 # The columns of an instance: one drawing of a mesh.
-AT, ANGLE, SCALE, TURN, COLOR, NUMBER = slice(0, 3), 3, slice(4, 7), 7, slice(8, 11), 11
-COLUMNS = 12
+AT, ANGLE, SCALE, TURN, COLOR = slice(0, 3), 3, slice(4, 7), 7, slice(8, 11)
+COLUMNS = 12  # the last is its object's number
 
 Triple = tuple[float, float, float]
 
