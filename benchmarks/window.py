@@ -26,7 +26,7 @@ EDITS = {
     "params.json: ring radius": ("params.json", '"radius": 0', '"radius": 9.{}'),
     "level: move a platform": ("meadow.json", '"at": [5.5, 0.5]', '"at": [5.{}, 0.5]'),
     "fragment shader": ("shaders/world.frag", "0.02", "0.02{}"),
-    "vertex shader": ("shaders/world.vert", "0.05", "0.05{}"),
+    "vertex shader": ("shaders/world.vert", "0.5 + 0.5", "0.5 + 0.5000{}"),
     "bend": ("bends/ring.glsl", "along = stretch()", "along = 1.000{} * stretch()"),
 }
 

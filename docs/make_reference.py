@@ -9,10 +9,11 @@ from sandbox.app.actions import ACTIONS
 from sandbox.level.layers import declare
 from sandbox.level.layout import LevelFile
 from sandbox.level.limits import LIMITS
-from sandbox.level.objects import OBJECT_TYPES, Thing
+from sandbox.level.objects import OBJECT_TYPES
 from sandbox.level.paths import LEVELS
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
 from sandbox.level.schema import model_schema, schema_files
+from sandbox.level.things import Thing
 from sandbox.level.tiles import TileLayer
 
 DOCS = Path(__file__).parent

@@ -14,6 +14,8 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Point = tuple[float, float]
+Triple = tuple[float, float, float]
+BurstKind = Literal["dust", "sparkle", "poof", "confetti", "wake"]
 
 TICK_RATE = 120  # ticks a second
 TICK = 1 / TICK_RATE  # s
@@ -28,6 +30,11 @@ _JUMP_CUT = 2.0  # m; a longer move in one tick is a respawn, and is not interpo
 def wrapped(x: Any, period: float) -> Any:
     """Bring x (a number or an array) within half a period of 0. A period of 0 means no loop."""
     return x - period * ((x / period + 0.5) // 1) if period else x
+
+
+def wrapped_point(point: Point, periods: Point) -> Point:
+    """A floor level can loop both ways."""
+    return wrapped(point[0], periods[0]), wrapped(point[1], periods[1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,12 +66,13 @@ class PlayerState(NamedTuple):
     stride: float  # m run or climbed, which drives the feet
     landed_tick: int
     landing_speed: float  # m/s
+    heading: float = 0.0  # rad anticlockwise from x, on a floor level
 
 
 class Burst(NamedTuple):
     """A moment that the picture marks with particles."""
 
-    kind: Literal["dust", "sparkle", "poof", "confetti"]
+    kind: BurstKind
     tick: int
     at: Point  # m
 
@@ -85,6 +93,7 @@ class Snapshot:
     memory: tuple[float, ...]  # hidden state that decides the future: timers, the respawn point
     focus: Point  # m, where the camera looks; not hashed
     bursts: tuple[Burst, ...]
+    zones: tuple[tuple[int, float], ...] = ()  # each zone that is acting, and how far it has eased in
     lag: float = 0.0  # ticks before `tick` that an interpolated snapshot shows
 
     @property
@@ -115,24 +124,27 @@ class Snapshot:
         }
 
 
-def interpolate(before: Snapshot, after: Snapshot, fraction: float, period: float) -> Snapshot:
-    """The moment between two snapshots, taking the short way round a loop of `period` metres."""
+def interpolate(before: Snapshot, after: Snapshot, fraction: float, periods: Point) -> Snapshot:
+    """The moment between two snapshots, taking the short way round a loop of `periods` metres."""
     if before.moving is not after.moving:  # the level was reloaded in between
         return after
     lag = 1 - fraction
 
     def between(start: Point, end: Point) -> Point:
-        step_x, step_y = wrapped(end[0] - start[0], period), end[1] - start[1]
+        step_x, step_y = wrapped_point((end[0] - start[0], end[1] - start[1]), periods)
         if math.hypot(step_x, step_y) > _JUMP_CUT:
             return end
-        return wrapped(end[0] - lag * step_x, period), end[1] - lag * step_y
+        return wrapped_point((end[0] - lag * step_x, end[1] - lag * step_y), periods)
 
     steps = after.motion - before.motion
-    steps[:, X] = wrapped(steps[:, X], period)
+    steps[:, X], steps[:, Y] = wrapped(steps[:, X], periods[0]), wrapped(steps[:, Y], periods[1])
     steps[np.hypot(steps[:, X], steps[:, Y]) > _JUMP_CUT] = 0
+    heading = after.player.heading - lag * wrapped(after.player.heading - before.player.heading, math.tau)
+    earlier = dict(before.zones)
     return replace(
         after,
-        player=after.player._replace(at=between(before.player.at, after.player.at)),
+        player=after.player._replace(at=between(before.player.at, after.player.at), heading=heading),
+        zones=tuple((zone, share - lag * (share - earlier.get(zone, 0))) for zone, share in after.zones),
         motion=after.motion - lag * steps,
         focus=between(before.focus, after.focus),
         lag=lag,

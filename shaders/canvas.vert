@@ -1,8 +1,8 @@
-// Lines, dots, boxes, letters and triangles, in pixels from the top left. Each shape's four vertices are alike.
+// Lines, dots, boxes, letters and quads, in pixels from the top left. Each shape's four vertices are alike.
 layout(location = 0) in vec4 a_ends;  // of its centre line
 layout(location = 1) in vec4 a_shape; // half its width, how far it reaches past the ends, its rounding, its kind
 layout(location = 2) in vec4 a_color;
-layout(location = 3) in vec4 a_extra; // a letter's left, top, right and bottom in the atlas; a triangle's third corner
+layout(location = 3) in vec4 a_extra; // a letter's left, top, right and bottom in the atlas; a quad's other corners
 
 uniform vec2 u_size;
 uniform float u_density; // pixels to a point
@@ -12,7 +12,7 @@ out vec2 v_in_atlas;
 flat out vec3 v_shape;
 flat out vec4 v_color;
 
-const float SMOOTH = 0.0, LETTER = 1.0, TRIANGLE = 2.0;
+const float SMOOTH = 0.0, LETTER = 1.0, QUAD = 2.0;
 
 void main() {
     vec2 corner = vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1);
@@ -25,8 +25,8 @@ void main() {
     bool smoothed = a_shape.w == SMOOTH; // it gets a pixel more all round, to fade in
     vec2 local = (2.0 * corner - 1.0) * (v_shape.xy + (smoothed ? 1.0 : 0.0));
     vec2 position = 0.5 * (ends.xy + ends.zw) + along * local.x + vec2(-along.y, along.x) * local.y;
-    if (a_shape.w == TRIANGLE) {
-        position = corner.y > 0.5 ? a_extra.xy * u_density : mix(ends.xy, ends.zw, corner.x);
+    if (a_shape.w == QUAD) {
+        position = corner.y > 0.5 ? mix(a_extra.xy, a_extra.zw, corner.x) * u_density : mix(ends.xy, ends.zw, corner.x);
     }
     v_local = smoothed ? local : vec2(0.0);
     v_shape = smoothed ? v_shape : vec3(1.0, 1.0, 0.0);

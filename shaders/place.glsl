@@ -1,4 +1,5 @@
 // From a mesh's vertex to the screen, by way of the bend. Every pass over the world uses this.
+// The bend's file shares this scope, hence the prefixes: a_ attribute, u_ uniform, v_ varying, bb_ all else.
 uniform float amount;
 uniform float width;
 #include "bend"
@@ -6,14 +7,17 @@ uniform float width;
 layout(location = 0) in vec3 a_position;
 layout(location = 1) in vec3 a_normal;
 layout(location = 2) in vec4 a_paint;   // rgb, plus this much of the instance's colour
-layout(location = 3) in vec3 a_surface; // pattern strength, glow, object
-layout(location = 4) in vec3 a_place;   // this and the rest are the instance's: metres from the anchor
-layout(location = 5) in vec3 a_scale;
-layout(location = 6) in vec4 a_color;   // and its object
-layout(location = 7) in vec4 a_turns;   // cosines of its angles about z and y, then their sines
+layout(location = 3) in vec3 a_surface; // strength of its checks, glow, object
+layout(location = 4) in vec2 a_uv;
+layout(location = 5) in vec3 a_place;   // this and the rest are the instance's: metres from the anchor
+layout(location = 6) in vec3 a_scale;
+layout(location = 7) in vec4 a_color;   // and its object
+layout(location = 8) in vec4 a_turns;   // cosines of its angles about z and y, then their sines
 
 uniform mat4 u_view_projection;
-uniform vec3 u_window; // the least and the most flat x that is drawn, and 1 to cut there
+uniform vec4 u_window; // the least flat x and z that are drawn, then the most
+
+const float bb_nudge = 0.05; // metres, for finite differences
 
 vec3 bb_turn(vec3 v) {
     v.xz = a_turns.y * v.xz + a_turns.w * vec2(-v.z, v.x);
@@ -25,12 +29,47 @@ vec3 bb_flat_point() {
     return a_place + bb_turn(a_position * a_scale);
 }
 
+vec3 bb_flat_normal() {
+    return normalize(bb_turn(a_normal / a_scale));
+}
+
+vec3 bb_unit(vec3 v) {
+    return v * inversesqrt(max(dot(v, v), 1e-20));
+}
+
+#ifdef BB_RIGID
+uniform float u_foot; // the height in the mesh at which it stands
+
+// Only its foot goes through the bend; it stands square to the bent ground there.
+vec3 bb_bend(vec3 p) {
+    vec3 foot = a_place + vec3(0.0, u_foot * a_scale.y, 0.0);
+    vec2 nudge = vec2(0.25, 0.0);
+    vec3 right = bb_unit(bend(foot + nudge.xyy) - bend(foot - nudge.xyy));
+    vec3 up = bb_unit(cross(bend(foot + nudge.yyx) - bend(foot - nudge.yyx), right));
+    return bend(foot) + mat3(right, up, cross(right, up)) * (p - foot);
+}
+#else
+vec3 bb_bend(vec3 p) {
+    return bend(p);
+}
+#endif
+
+// What the bend makes of a metre each of two ways along a surface. Their cross product is its normal.
+mat2x3 bb_tangents(vec3 p, vec3 bent, vec3 normal) {
+    vec3 along = normalize(cross(normal, abs(normal.y) < 0.9 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0)));
+    vec3 across = cross(normal, along);
+    return mat2x3(bb_bend(p + bb_nudge * along) - bent, bb_bend(p + bb_nudge * across) - bent) / bb_nudge;
+}
+
 // Sets the vertex's place on the screen, and returns its bent position.
 vec3 bb_project(vec3 p) {
-    vec3 bent = bend(p);
+    vec3 bent = bb_bend(p);
+    bool finite = all(lessThan(abs(bent), vec3(1e18))); // false for NaN too
+    bent = finite ? bent : vec3(0.0);
+    vec2 inside = clamp(p.xz, u_window.xy, u_window.zw), over = p.xz - u_window.xy, under = u_window.zw - p.xz;
     gl_Position = u_view_projection * vec4(bent, 1.0);
-    gl_ClipDistance[0] = mix(1.0, p.x - u_window.x, u_window.z);
-    gl_ClipDistance[1] = mix(1.0, u_window.y - p.x, u_window.z);
-    gl_ClipDistance[2] = shown(vec3(clamp(p.x, u_window.x, u_window.y), p.yz)) ? 1.0 : -1.0;
+    gl_ClipDistance[0] = min(over.x, over.y);
+    gl_ClipDistance[1] = min(under.x, under.y);
+    gl_ClipDistance[2] = !finite ? -1e9 : shown(vec3(inside.x, p.y, inside.y)) ? 1.0 : -1.0;
     return bent;
 }

@@ -6,12 +6,18 @@ in vec3 v_ray;
 uniform vec3 u_sky;
 uniform vec3 u_water;
 uniform float u_eye_height; // metres above the sea
+uniform vec4 u_sea_shape;   // along x and z: its slope under the eye, then its drop for each square metre
 
 out vec4 pixel;
 
 void main() {
-    float rise = v_ray.y * inversesqrt(dot(v_ray, v_ray));
-    vec3 above = mix(u_horizon, u_sky, 1.12 * rise / (abs(rise) + 0.16));
-    vec3 below = bb_hazed(u_water, u_eye_height / max(-rise, 1e-6));
-    pixel = vec4(rise > 0.0 ? above : below, 1.0);
+    // t metres along the ray, its height over the sea is u_eye_height + climb * t + fall * t * t.
+    vec3 ray = v_ray * inversesqrt(dot(v_ray, v_ray));
+    float climb = ray.y - dot(u_sea_shape.xy, ray.xz);
+    float fall = dot(u_sea_shape.zw, ray.xz * ray.xz);
+    float dip = 2.0 * sqrt(fall * u_eye_height);
+    float rise = climb + dip; // above the horizon
+    float sea_distance = 2.0 * u_eye_height / max(sqrt(max(climb * climb - dip * dip, 0.0)) - climb, 1e-6);
+    vec3 above = mix(u_horizon, u_sky, min(1.12 * rise / (abs(rise) + 0.16 + bb_fog_height()), 1.0));
+    pixel = vec4(rise > 0.0 ? above : bb_hazed(u_water, sea_distance), 1.0);
 }

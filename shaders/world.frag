@@ -9,13 +9,13 @@ in vec3 v_pattern;
 
 out vec4 pixel;
 
-#ifdef SHADOWS
+#ifdef BB_SHADOWS
 uniform sampler2DShadow u_shadow_map;
 uniform float u_shadow_texel;
 
 float sunlit() {
     vec3 at = v_in_shadow_map;
-#ifdef SOFT_EDGES
+#ifdef BB_SOFT_EDGES
     vec3 one = vec3(0.9, 0.4, 0.0) * u_shadow_texel, other = vec3(-one.y, one.x, 0.0);
     float lit = texture(u_shadow_map, at + one) + texture(u_shadow_map, at - one);
     lit = 0.25 * (lit + texture(u_shadow_map, at + other) + texture(u_shadow_map, at - other));
@@ -39,7 +39,37 @@ float checks(vec2 at) {
     return edge.x * edge.y;
 }
 
+#if defined(BB_HEAT)
+in vec2 v_stretches;
+
+uniform mat3 u_heat; // the colours for half the length, the true length, and twice the length
+
+vec3 surface() {
+    float worst = clamp(v_stretches.x > -v_stretches.y - 0.002 ? v_stretches.x : v_stretches.y, -1.0, 1.0);
+    vec3 color = mix(u_heat[1], worst < 0.0 ? u_heat[0] : u_heat[2], abs(worst));
+    return color * (1.0 + v_pattern.z * checks(v_pattern.xy));
+}
+#elif defined(BB_IMAGE)
+uniform sampler2D u_image;
+
+vec3 surface() {
+    vec4 texel = texture(u_image, v_pattern.xy); // its colour is multiplied by its alpha, so that no fringe shows
+    if (texel.a < 0.5) discard;
+    return texel.rgb / texel.a;
+}
+#elif defined(BB_MAPPED)
+#include "materials.glsl"
+
+vec3 surface() {
+    return material(v_pattern.xy);
+}
+#else
+vec3 surface() {
+    return vec3(1.0 + v_pattern.z * checks(v_pattern.xy));
+}
+#endif
+
 void main() {
-    vec3 color = (v_shade + v_sun * sunlit()) * (1.0 + v_pattern.z * checks(v_pattern.xy));
+    vec3 color = (v_shade + v_sun * sunlit()) * surface();
     pixel = vec4(bb_hazed(color, length(v_from_eye)), 1.0);
 }

@@ -1,5 +1,4 @@
 // Places a mesh in the flat level, bends it, and lights it.
-// The bend's file shares this scope, hence the prefixes: a_ attribute, u_ uniform, v_ varying, bb_ function.
 #include "place.glsl"
 #include "light.glsl"
 
@@ -8,7 +7,9 @@ uniform mat4 u_shadow_matrix;
 uniform float u_shadow_lift; // metres
 uniform vec3 u_to_sun;
 uniform vec3 u_up;
-uniform vec2 u_checks; // x: the anchor's place in the pattern, in metres; y: checks to a metre
+uniform vec3 u_anchor_in_checks; // metres
+uniform vec3 u_checks;           // to a metre
+uniform vec2 u_uv_shift;
 
 out vec3 v_shade;
 out vec3 v_sun;
@@ -16,26 +17,37 @@ out vec3 v_from_eye;
 out vec3 v_in_shadow_map;
 out vec3 v_pattern; // two coordinates and a strength
 
-const float bb_nudge = 0.05; // metres, for finite differences
+#ifdef BB_HEAT
+out vec2 v_stretches; // log2 of the most and of the least, whichever way along the surface
 
-vec3 bb_bent_normal(vec3 flat_point, vec3 bent, vec3 normal) {
-    vec3 along = normalize(cross(normal, abs(normal.y) < 0.9 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0)));
-    vec3 across = cross(normal, along);
-    vec3 found = cross(bend(flat_point + bb_nudge * along) - bent, bend(flat_point + bb_nudge * across) - bent);
-    return found * inversesqrt(max(dot(found, found), 1e-20));
+vec2 bb_stretches(mat2x3 tangents) {
+    float first = dot(tangents[0], tangents[0]), second = dot(tangents[1], tangents[1]);
+    float spread = length(vec2(first - second, 2.0 * dot(tangents[0], tangents[1])));
+    return 0.5 * log2(max(0.5 * (first + second + vec2(spread, -spread)), 1e-6));
 }
+#endif
 
 void main() {
     vec3 flat_point = bb_flat_point();
     vec3 bent = bb_project(flat_point);
-    vec3 normal = bb_bent_normal(flat_point, bent, normalize(bb_turn(a_normal / a_scale)));
+    mat2x3 tangents = bb_tangents(flat_point, bent, bb_flat_normal());
+    vec3 normal = bb_unit(cross(tangents[0], tangents[1]));
     vec3 color = a_paint.rgb + a_paint.a * a_color.rgb;
+    float glow = a_surface.y;
+    vec3 checks = (flat_point + u_anchor_in_checks) * u_checks;
+    v_pattern = vec3(a_surface.x < 0.0 ? 0.5 : checks.x, checks.y + checks.z, abs(a_surface.x)); // below 0: stripes
+#if defined(BB_HEAT)
+    v_stretches = bb_stretches(tangents);
+    v_pattern = vec3(checks.x, checks.y + checks.z, 0.03);
+    color = vec3(1.0);
+    glow = 0.5;
+#elif defined(BB_MAPPED)
+    v_pattern = vec3(a_uv + u_uv_shift, 0.0);
+#endif
 
-    v_shade = color * bb_shade(dot(normal, u_up), a_surface.y);
-    v_sun = color * bb_sun(dot(normal, u_to_sun), a_surface.y);
+    v_shade = color * bb_shade(dot(normal, u_up), glow);
+    v_sun = color * bb_sun(dot(normal, u_to_sun), glow);
     v_from_eye = bent - u_eye;
     // Looking up a little way off the surface keeps it from shadowing itself.
     v_in_shadow_map = (u_shadow_matrix * vec4(bent + u_shadow_lift * normal, 1.0)).xyz * 0.5 + 0.5;
-    float check = a_surface.x < 0.0 ? 0.5 : (flat_point.x + u_checks.x) * u_checks.y; // below 0: stripes
-    v_pattern = vec3(check, flat_point.y + flat_point.z, abs(a_surface.x));
 }

@@ -6,7 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from sandbox import Command
+from sandbox import Command, Simulation
+from sandbox.render.view import View
 
 needs_mesa = pytest.mark.skipif(sys.platform != "linux", reason="Only Mesa can be told to offer an older OpenGL.")
 
@@ -63,3 +64,26 @@ def replace_in(path, old, new):
     text = path.read_text(encoding="utf-8")
     assert old in text
     path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def floor_level(**keys):
+    """The keys that make `make_level` give a floor level."""
+    return {"floor": False, "plane": "floor"} | keys
+
+
+def draw(renderer, level, snapshot=None, size=(320, 180), panes="scene", **more):
+    renderer.draw(View(level, snapshot or Simulation(level).snapshot, size, panes, **more))
+    return renderer.image()
+
+
+def write_bend(folder, name, text):
+    (folder / "bends").mkdir(exist_ok=True)
+    (folder / f"bends/{name}.glsl").write_text(text, encoding="utf-8")
+
+
+def edge_uses(corners):
+    """How many of these triangles each edge is in: two, in a closed solid with no cracks."""
+    _, numbers = np.unique(corners.round(4).reshape(-1, 3) + 0.0, axis=0, return_inverse=True)
+    numbers = numbers.reshape(-1, 3)
+    edges = np.sort(np.stack([numbers, np.roll(numbers, 1, axis=1)], -1).reshape(-1, 2))
+    return set(np.unique(edges, axis=0, return_counts=True)[1].tolist())

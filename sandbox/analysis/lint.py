@@ -11,9 +11,10 @@ import shapely
 from sandbox.level.document import Place
 from sandbox.level.limits import PROBLEMS
 from sandbox.level.loading import Level
-from sandbox.level.objects import Checkpoint, Coin, Crate, Goal, Hazard, Ladder, Platform, Scenery, Spring, Traveller
+from sandbox.level.objects import Checkpoint, Coin, Crate, Goal, Hazard, Ladder, Platform, Scenery, Spring
 from sandbox.level.problems import Problem
 from sandbox.level.shapes import weld
+from sandbox.level.things import Traveller
 from sandbox.state import wrapped
 
 if TYPE_CHECKING:
@@ -34,10 +35,12 @@ def lint(level: Level, bending: Bending | None) -> list[Problem]:
         *_buried(level),
         *_paths(level),
         *_seam_step(level),
+        *_idle_zones(level),
     ]
     if bending:
         findings += [*_not_shown(level, bending), *_stretch(level, bending)]
-    return [level.document.problem(*finding) for finding in list(dict.fromkeys(findings))[: PROBLEMS.most]]
+    problems = [level.document.problem(*finding) for finding in list(dict.fromkeys(findings))[: PROBLEMS.most]]
+    return problems + (_never_flat(bending) if bending else [])
 
 
 def _crossing(level: Level, x: float, reach: float = 0) -> list[tuple[int, float]]:
@@ -63,6 +66,8 @@ def _spawn(level: Level) -> Iterator[Finding]:
     layout, feel, (x, y) = level.layout, level.params.player, level.layout.spawn
     place = layout.spawn_place
     spine = shapely.LineString([(x, y + _HAIR), (x, y + max(feel.height, feel.width) - _HAIR)])
+    if layout.on_floor:
+        spine = shapely.Point(x, y).buffer(feel.width / 4)
     walls = [index for index, wall in _walls_at(level, x).items() if wall.intersects(spine)]
     floors = [
         index
@@ -71,8 +76,14 @@ def _spawn(level: Level) -> Iterator[Finding]:
         and layout.boxes[index, 1] <= y
         and layout.boxes[index, 3] >= layout.kill_y
     ]
-    if layout.edges != "open" and abs(x) > layout.width / 2:
+    if (np.abs(layout.spawn) > layout.half_sizes).any():
         yield place, f"the spawn is outside the level, {_extent(level)}"
+    elif layout.on_floor:
+        for index in walls[:1]:
+            yield (
+                place,
+                f"the spawn is inside the platform on line {level.line_of(index)}; on a floor level those are walls",
+            )
     elif y < layout.kill_y:
         yield place, f"the spawn is below kill_y ({layout.kill_y:g}), so the player would never stop respawning"
     elif walls:
@@ -84,20 +95,26 @@ def _spawn(level: Level) -> Iterator[Finding]:
 
 def _deadly_starts(level: Level) -> Iterator[Finding]:
     layout, feel = level.layout, level.params.player
+    below, above = (feel.width / 4,) * 2 if layout.on_floor else (-_HAIR, feel.height)  # m that the player reaches
     starts = [("the spawn", layout.spawn, layout.spawn_place)] + [
-        ("this checkpoint", (thing.at[0], layout.boxes[index, 1]), layout.places[index])
+        (
+            "this checkpoint",
+            thing.at if layout.on_floor else (thing.at[0], layout.boxes[index, 1]),
+            layout.places[index],
+        )
         for index, thing in enumerate(layout.objects)
         if isinstance(thing, Checkpoint)
     ]
     for name, (x, y), place in starts[: PROBLEMS.most]:
         for index, _ in _crossing(level, x, feel.width / 4):
             _, bottom, _, top = layout.boxes[index]
-            if isinstance(layout.objects[index], Hazard) and bottom < y + feel.height and top > y + _HAIR:
+            if isinstance(layout.objects[index], Hazard) and bottom < y + above and top > y - below:
                 yield place, f"{name} is in the hazard on line {level.line_of(index)}, so the player dies on arriving"
 
 
 def _extent(level: Level) -> str:
-    return f"which runs from x = {-level.layout.width / 2:g} to {level.layout.width / 2:g}"
+    across, along = level.layout.half_sizes
+    return f"which runs from x = {-across:g} to {across:g}" + f" and z = {-along:g} to {along:g}" * (along < np.inf)
 
 
 def _outside(level: Level) -> Iterator[Finding]:
@@ -110,6 +127,10 @@ def _outside(level: Level) -> Iterator[Finding]:
             layout.places[index],
             f"this {thing.kind} at x = {thing.at[0]:g} is outside the level, {_extent(level)}{where}",
         )
+    far = layout.half_sizes[1]
+    for index in np.flatnonzero((layout.boxes[:, 1] >= far) | (layout.boxes[:, 3] <= -far)).tolist():
+        thing = layout.objects[index]
+        yield layout.places[index], f"this {thing.kind} at z = {thing.at[1]:g} is outside the level, {_extent(level)}"
     for index in np.flatnonzero(layout.boxes[:, 3] < layout.kill_y).tolist():
         if not isinstance(thing := layout.objects[index], Scenery):
             yield (
@@ -138,7 +159,7 @@ def _paths(level: Level) -> Iterator[Finding]:
 
 def _seam_step(level: Level) -> Iterator[Finding]:
     """Ground that goes on across the seam, but at another height. A gap there is taken to be meant."""
-    if not level.layout.period:
+    if not level.layout.period or level.layout.on_floor:
         return
     x, sides = level.layout.width / 2, []
     for near in (x - 1e-4, x + 1e-4):
@@ -158,8 +179,32 @@ def _seam_step(level: Level) -> Iterator[Finding]:
         )
 
 
+def _idle_zones(level: Level) -> Iterator[Finding]:
+    """A zone that tunes a bend which is never the chosen one."""
+    used = {level.params.bend.kind, *(level.zone_values[number]["bend.kind"] for number in level.bending_zones)}
+    for number, values in level.zone_values.items():
+        for group in dict.fromkeys(name.partition(".")[0] for name in values):
+            if group in level.bends and group not in used:
+                yield (
+                    (*level.layout.places[number], "params"),
+                    f'this zone tunes {group}, but the bend is {level.params.bend.kind}; add "bend.kind": "{group}"',
+                )
+
+
+def _never_flat(bending: Bending) -> list[Problem]:
+    points = np.linspace((-20, -2, -3), (20, 6, 5), 17)
+    answers = bending.ask(points, 0.0)
+    if answers.broken.any() or (np.abs(answers.bent - points)[answers.shown] > _HAIR).any():
+        return [
+            bending.bend.problem("bend does not return p when amount is 0, so unrolling and changing bends will jump")
+        ]
+    return []
+
+
 def _not_shown(level: Level, bending: Bending) -> Iterator[Finding]:
     layout = level.layout
+    if layout.on_floor:  # the anchor goes wherever the player does
+        return
     fronts = np.array([(0, thing.at[1], thing.z - thing.thickness / 2) for thing in layout.objects]).reshape(-1, 3)
     for index in np.flatnonzero(~bending.ask(fronts, 1.0).shown).tolist():
         thing, z, centre = layout.objects[index], fronts[index, 2], bending.viewer[2]
@@ -170,8 +215,9 @@ def _not_shown(level: Level, bending: Bending) -> Iterator[Finding]:
 
 
 def _stretch(level: Level, bending: Bending) -> Iterator[Finding]:
-    """On the play plane, width against height: a bend that scales both alike keeps squares square."""
-    points = np.linspace((-1, 0, 0), (1, 0, 0), 17) * min(bending.bent_reach, 32) + (0, level.layout.spawn[1], 0)
+    """Where the player can be, width against height: a bend that scales both alike keeps squares square."""
+    points = np.linspace((-1, 0, 0), (1, 0, 0), 17) * (min(bending.bent_reach, 32) if bending.whole else 4)
+    points[:, 1] = level.layout.in_space(level.layout.spawn)[1]
     answers = bending.ask(points + np.array([(0, 0, 0), (0.1, 0, 0), (0, 0.1, 0)])[:, None], 1.0)
     across, upward = np.linalg.norm(answers.bent[1:] - answers.bent[0], axis=-1)[:, np.all(answers.shown, axis=0)]
     ratios = np.maximum(across, 1e-9) / np.maximum(upward, 1e-9)

@@ -38,7 +38,7 @@ class Action(NamedTuple):
 
 
 ACTIONS = [
-    Action("Play", ("Arrows", "WASD"), "Run and climb"),
+    Action("Play", ("Arrows", "WASD"), "Run, climb or steer"),
     Action("Play", ("Space", "Z"), "Jump; with down, drop through"),
 ]
 
@@ -96,6 +96,14 @@ def _slow_motion(program: Program) -> None:
 @action("View", "T", "Unroll or wrap the world")
 def _toggle_wrap(program: Program) -> None:
     program.bench.toggle_wrap()
+
+
+@action("View", "B", "Next bend")
+def _next_bend(program: Program) -> None:
+    names, current = list(program.bench.level.bends), program.bench.level.params.bend.kind
+    name = names[(names.index(current) + 1) % len(names)] if current in names else names[0]
+    program.bench.set_for_now({"bend.kind": name})
+    program.desk.say(f"Bend: {name}")
 
 
 @action("View", "V", "Split, scene or diagram")
@@ -205,6 +213,11 @@ def _colliders(program: Program) -> None:
 @action("Debug", "F", "Wireframe")
 def _wireframe(program: Program) -> None:
     program.bench.set_for_now({"debug.wireframe": not program.bench.level.params.debug.wireframe})
+
+
+@action("Debug", "K", "Heat map of the bend's stretch")
+def _stretch(program: Program) -> None:
+    program.bench.set_for_now({"debug.stretch": not program.bench.level.params.debug.stretch})
 
 
 @action("Debug", "G", "Frame-time graph")

@@ -38,7 +38,8 @@ class Pointer:
         if self.hover is None:
             return None
         snap = _FINE_SNAP if pygame.key.get_mods() & pygame.KMOD_SHIFT else _SNAP
-        x, y, _ = (round(round(value / snap) * snap, 2) + 0.0 for value in self.hover.at)
+        at = self._program.bench.level.layout.in_play(self.hover.at)
+        x, y = (round(round(value / snap) * snap, 2) + 0.0 for value in at)
         return x, y
 
     def handle(self, event: pygame.Event, over_gui: bool) -> None:
@@ -74,7 +75,7 @@ class Pointer:
     def jump_arcs(self) -> tuple[Lines, ...]:
         """Both ways from the pointer: a full jump at a run, and a tap."""
         spot, feel = self.spot, self._program.bench.level.params.player
-        if spot is None or not self._program.side_view:
+        if spot is None or not self._program.side_view or self._program.bench.level.layout.on_floor:
             return ()
         arcs = []
         for held, color, width in ((False, "#e79ad0", 1.5), (True, "#d6249f", 2)):

@@ -38,18 +38,19 @@ class Program:
         self.window, self.desk, self.controls = window, Desk(), Controls()
         self.renderer = Renderer(shaders)
         software = any(name in self.renderer.device.lower() for name in _SOFTWARE_RENDERERS)
-        self._machine = Layer("no GPU", {"render.antialias": False} if software else {})
+        self._machine = Layer("no GPU", {"render.quality": "medium"} if software else {})
         self._settings = settings
         self.bench = Workbench(path, settings, self._machine, shaders)
         self.pointer, self.gui = Pointer(self), Gui(self)
         self.running = True
         self.shown = self.view()  # in the last frame
+        self.renderer.warm_up(self.shown)
         self._printed: list[Problem] = []
         self._asked_to_stop_at = -_SECOND_THOUGHTS
 
     @property
     def problems(self) -> list[Problem]:
-        return [*self.bench.files.problems, *self.renderer.problems]
+        return [*self.bench.files.problems, *self.renderer.problems, *self.renderer.warnings]
 
     @property
     def side_view(self) -> bool:
@@ -110,10 +111,11 @@ class Program:
         bench, hover, (width, height) = self.bench, self.pointer.hover, self.window.pixels
         snapshot, marker = bench.snapshot, hover.at if hover else None
         if self.side_view and (spot := self.pointer.spot):
-            marker = *spot, 0.0
+            x, y, z = bench.level.layout.in_space(spot).tolist()
+            marker = x, y, z
         selection = inspector.outline(self.desk.selected, bench.level, snapshot) if self.desk.inspector else ()
         return View(
-            bench.level,
+            bench.shown_level,
             snapshot,
             (max(width - round(self.picture_left * self.density), 1), height),
             "scene" if self.side_view else self.desk.panes,
@@ -125,9 +127,9 @@ class Program:
     def screenshot(self) -> Image:
         """The picture alone, at its size in points, whatever the display and the machine."""
         bench = self.bench
-        level = bench.level
-        if bench.tuning.source("render.antialias") == self._machine.label:
-            level = level.with_values({"render.antialias": True})
+        level = bench.shown_level
+        if bench.tuning.source("render.quality") == self._machine.label:
+            level = level.with_values({"render.quality": "high"})
         view = replace(self.view(), level=level, size=self.picture_size, marker=None, screen_density=1.0)
         self.renderer.draw(view)
         return self.renderer.image()
@@ -140,9 +142,11 @@ class Program:
         except LevelError as error:  # --set names a bend that has since gone
             self.desk.say(str(error), warning=True)
             return
+        old.passing.pop("bend.kind", None)  # a level is made for its own
         self.bench.tuning.tuned, self.bench.tuning.passing = old.tuned, old.passing
         self.bench.restart()
         self.desk.selected = self.pointer.hover = None
+        self.renderer.warm_up(self.view())
         self.desk.say(self.bench.level.name)
 
     def ask_to_stop(self) -> None:

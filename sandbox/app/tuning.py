@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from sandbox.level.declaring import Parameter, Value
@@ -19,6 +20,8 @@ class Tuning:
         """`machine` holds the defaults that suit this computer, which any file overrides."""
         self.files, self._machine = files, machine
         self._given = given_layer(files.declared, "--set", settings)
+        # Those of a bend that cannot be read yet are taken in when it can.
+        self._waiting = {name: value for name, value in settings.items() if name not in self._given.values}
         self.tuned: dict[str, Value] = {}  # by sliders; these are saved
         self.passing: dict[str, Value] = {}  # by keys and the mouse, such as the wrap toggle; these are not
 
@@ -49,6 +52,7 @@ class Tuning:
         files = self.files
         before, declared = (files.shared, files.own), files.declared
         files.read()
+        self._take_waiting()
         layers = [files.shared, files.own, self._given]
         edits = [
             (name, 0, "its bend")
@@ -84,6 +88,12 @@ class Tuning:
         finally:
             files.read()
         return notes
+
+    def _take_waiting(self) -> None:
+        for name in [name for name in self._waiting if name in self.files.declared]:
+            with suppress(ValueError):
+                value = self.files.declared[name].read(self._waiting.pop(name))
+                self._given = Layer(self._given.label, {**self._given.values, name: value})
 
     def _write(self, path: Path, place: Place, values: Mapping[str, Value]) -> None:
         # Read it afresh, so that an edit made a moment ago is kept, and a broken file is left alone.

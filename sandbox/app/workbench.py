@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from sandbox.app.clock import LONGEST_FRAME, TickClock
 from sandbox.app.tuning import Tuning
 from sandbox.app.watcher import Watcher
+from sandbox.level.blending import blended
 from sandbox.level.declaring import Value
 from sandbox.level.layers import Layer
 from sandbox.level.loading import Level, LevelFiles
@@ -29,15 +31,25 @@ class Workbench:
         self.simulation = Simulation(self.tuning.level())
         self._before = self.simulation.snapshot
         self._wrap: _Wrap | None = None
+        self._switch: _Switch | None = None
 
     @property
     def level(self) -> Level:
         return self.simulation.level
 
     @property
+    def shown_level(self) -> Level:
+        """The same, but part way from the last bend if that has just been changed."""
+        level, switch = self.level, self._switch
+        if switch is None or switch.leaving not in level.bends:
+            return level
+        start = {**level.params.values, "bend.kind": switch.leaving}
+        return level.with_values(blended(level.declared, start, {"bend.kind": level.params.bend.kind}, switch.share))
+
+    @property
     def snapshot(self) -> Snapshot:
         """The moment to draw."""
-        return interpolate(self._before, self.simulation.snapshot, self.clock.fraction, self.level.layout.period)
+        return interpolate(self._before, self.simulation.snapshot, self.clock.fraction, self.level.layout.periods)
 
     def reload(self) -> list[str] | None:
         """Take in whatever has been saved. Returns notes for the user, or None if nothing was."""
@@ -57,6 +69,8 @@ class Workbench:
         for event in self.replay.events if self.replay else ():  # a replay's own changes hold while it runs
             if event.tick < self.simulation.tick:
                 level = event.applied_to(level)
+        if level.params.bend.kind != self.level.params.bend.kind:
+            self._leave(self.level.params.bend.kind)
         self.simulation.change(level)
 
     def set_for_now(self, values: Mapping[str, Value]) -> None:
@@ -82,6 +96,10 @@ class Workbench:
     def advance(self, seconds: float, command: Callable[[], Command]) -> None:
         if self._wrap:
             self._roll(self._wrap, seconds)
+        if switch := self._switch:
+            duration = 1.5 * self.level.params.bend.toggle_time
+            switch.share += min(seconds, LONGEST_FRAME) / duration if duration else 1
+            self._switch = switch if switch.share < 1 else None
         for _ in range(self.clock.ticks_for(seconds)):
             self._before = self.simulation.snapshot
             if self.replay and self.simulation.tick < self.replay.ticks:
@@ -93,6 +111,11 @@ class Workbench:
     def recording(self) -> Replay:
         """The run since the last restart, for the level as its files now have it."""
         return self.simulation.recording(self.files.level())
+
+    def _leave(self, kind: str) -> None:
+        """In mid-change, whatever is showing unrolls from where it has got to."""
+        if self._switch is None or self._switch.share >= 0.5:
+            self._switch = _Switch(kind, 1 - self._switch.share if self._switch else 0.0)
 
     def _roll(self, wrap: _Wrap, seconds: float) -> None:
         duration = self.level.params.bend.toggle_time * abs(wrap.target - wrap.start) ** 0.5
@@ -107,11 +130,22 @@ class Workbench:
 
     def _watched(self) -> Iterator[Path]:
         yield from LevelFiles.paths_of(self.path)
-        yield from self._shaders.iterdir() if self._shaders.is_dir() else ()
+        yield from self._shaders.glob("*.*")
+        yield from self._shaders.glob("bends/*.inc")
 
 
+@dataclass
 class _Wrap:
     """The wrap toggle in mid-turn."""
 
-    def __init__(self, start: float, target: float) -> None:
-        self.start, self.target, self.share = start, target, 0.0
+    start: float
+    target: float
+    share: float = 0.0
+
+
+@dataclass
+class _Switch:
+    """A change of bend that is under way."""
+
+    leaving: str
+    share: float

@@ -12,6 +12,7 @@ import click
 
 from sandbox.analysis.lint import lint
 from sandbox.cli.options import level_from
+from sandbox.level.assets import AssetShelf
 from sandbox.level.folders import Kind, json_files_under, kind_of
 from sandbox.level.loading import check_params_file
 from sandbox.level.paths import as_path, display_path
@@ -37,7 +38,7 @@ class Checker:
     def __init__(self, settings: dict[str, str], *, strict: bool) -> None:
         self._settings, self._strict = settings, strict
         self._printed: set[Problem] = set()  # levels share params.json and bends, whose problems are told once
-        self._lacks_opengl = False
+        self._lacks_opengl, self._shelf = False, AssetShelf()
         self._passed_over: list[str] = []
 
     def run(self, names: Iterable[str], *, as_json: bool) -> bool:
@@ -85,9 +86,10 @@ class Checker:
                 check_params_file(as_path(name))
             else:
                 level = level_from(name, self._settings)
+                verdict.errors = list(self._shelf.of(level).problems)
                 verdict.warnings = lint(level, self._renderer.check(level) if self._renderer else None)
         except LevelError as error:
-            verdict.errors = list(error.problems)
+            verdict.errors += error.problems
         return verdict
 
     @cached_property

@@ -112,6 +112,17 @@ def record(
 
 
 @main.command()
+@click.argument("level")
+@output_option(".glb")
+@settings_option
+def export(level: str, output: Path, settings: Settings) -> None:
+    """Bake the bent level for Blender or an engine."""
+    from sandbox.cli.exporting import export_level
+
+    export_level(level_from(level, settings), output)
+
+
+@main.command()
 @click.argument("folder", metavar="DIR")
 def new(folder: str) -> None:
     """Start a project, with a level and a screenshot test."""
@@ -159,6 +170,8 @@ def map_points(level: str, points: str, settings: Settings) -> None:
 
     loaded, flat = level_from(level, settings), read_points(as_path(points))
     bent = headless_renderer().bend_points(loaded, flat).round(6) + 0.0
+    if broken := int((~np.isfinite(bent)).any(1).sum()):
+        click.echo(loaded.bend.problem(f"warning: bend returns NaN or infinity for {broken} of the points"), err=True)
     click.echo(json.dumps(np.where(np.isfinite(bent), bent.astype(object), None).tolist()))  # type: ignore[call-overload]
 
 

@@ -6,8 +6,10 @@ import difflib
 import io
 import re
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,7 +17,7 @@ import click
 
 from sandbox.level.limits import PICTURE_SIDE
 from sandbox.level.paths import as_path, find_level
-from sandbox.level.problems import LevelError, Problem
+from sandbox.level.problems import LevelError, PlaceholderWarning, Problem
 from sandbox.machine import MachineError
 
 if TYPE_CHECKING:
@@ -42,11 +44,20 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings(action="always", category=PlaceholderWarning):
+                warnings.showwarning = partial(_show_warning, warnings.showwarning)
+                return super().invoke(ctx)
         except LevelError as error:
             fail(error, AT_FAULT)
         except MachineError as error:
             fail(error, MACHINE_LACKS)
+
+
+def _show_warning(usual: Callable[..., None], message: Any, category: type[Warning], *rest: Any) -> None:
+    if issubclass(category, PlaceholderWarning):
+        click.echo(message, err=True)
+    else:
+        usual(message, category, *rest)
 
 
 def _is_a_level(name: str) -> bool:

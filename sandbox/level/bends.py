@@ -16,14 +16,18 @@ from sandbox.level.problems import Problem, raise_any, shown, suggest
 from sandbox.level.text import TextFile
 
 # Declared for every bend, and the ones that a bend gets by declaring them itself.
-GIVEN_UNIFORMS = ("amount", "width", "level_loops", "level_open")
+GIVEN_UNIFORMS = ("amount", "width", "level_loops", "level_open", "level_floor")
 
 _KINDS: dict[str, Literal["number", "whole", "switch"]] = {"float": "number", "int": "whole", "bool": "switch"}
 _UNIFORM = re.compile(r"^[ \t]*uniform\s+(\w+)\s+([^;\n]*?)\s*;[ \t]*(?://[ \t]*([^\r\n]*))?", re.MULTILINE)
 _ANNOTATION = re.compile(r"([^\s\[]+)\s*(?:\[([^\]]*)\])?\s*(?:\[([-+\d][^\]]*)\])?\s*(.*)")
 _DECLARATION = re.compile(r"^[ \t]*//[ \t]*@(\w+)[ \t]*([^\r\n]*)", re.MULTILINE)
 _FUNCTION = re.compile(r"\b(?:vec3|bool|float)\s+(\w+)\s*\(")
-_DECLARATIONS = ("anchor fixed", "anchor follow")
+_DECLARATIONS = (
+    *("anchor fixed", "anchor follow"),
+    *("surroundings bent", "surroundings flat"),
+    *("diagram above", "diagram side", "diagram front", "diagram corner"),
+)
 _UNITS = {"metres": "m", "degrees": "°", "seconds": "s"}
 
 
@@ -33,7 +37,19 @@ class Bend:
     file: TextFile
     uniforms: Mapping[str, Parameter]
     functions: frozenset[str]
-    fixed_anchor: bool
+    declared: Mapping[str, str]  # from its `@` lines
+    start: int  # where `bend` is defined, in characters
+
+    @property
+    def fixed_anchor(self) -> bool:
+        return self.declared.get("anchor") == "fixed"
+
+    @property
+    def flat_surroundings(self) -> bool:
+        return self.declared.get("surroundings") == "flat"
+
+    def problem(self, message: str) -> Problem:
+        return self.file.problem_at(self.start, message)
 
 
 def bend_files(folder: Path) -> dict[str, Path]:
@@ -49,7 +65,8 @@ def read_bend(file: TextFile) -> Bend:
         message = f"a bend's name cannot be {shown(name)}, which would clash with parameters; rename the file"
         problems.append(file.problem_at(0, message))
     text = re.sub(r"//[^\n]*|/\*[\s\S]*?\*/", _blank_block_comment, file.text)
-    functions = frozenset(_FUNCTION.findall(re.sub(r"//[^\n]*", "", text)))
+    code = re.sub(r"//[^\n]*", lambda comment: " " * len(comment[0]), text)
+    functions = {match[1]: match.start() for match in _FUNCTION.finditer(code)}
     if "bend" not in functions:
         problems.append(file.problem_at(0, "a bend should define vec3 bend(vec3 p)"))
     uniforms = {}
@@ -59,14 +76,14 @@ def read_bend(file: TextFile) -> Bend:
                 uniforms[match[2]] = _read_uniform(match[1], match[2], match[3] or "")
         except ValueError as error:
             problems.append(file.problem_at(match.start(3 if match[3] else 2), str(error)))
-    declared = []
+    declared = {}
     for match in _DECLARATION.finditer(text):
-        declared.append(f"{match[1]} {match[2].strip()}")
-        if declared[-1] not in _DECLARATIONS:
-            message = f"there is no declaration @{declared[-1]}{suggest(declared[-1], _DECLARATIONS)}"
+        declared[match[1]] = match[2].strip()
+        if (line := f"{match[1]} {match[2].strip()}") not in _DECLARATIONS:
+            message = f"there is no declaration @{line}{suggest(line, _DECLARATIONS)}"
             problems.append(file.problem_at(match.start(1), message))
     raise_any(problems)
-    return Bend(name, file, uniforms, functions, "anchor fixed" in declared)
+    return Bend(name, file, uniforms, frozenset(functions), declared, functions["bend"])
 
 
 def _blank_block_comment(match: re.Match[str]) -> str:
@@ -99,3 +116,6 @@ def _read_range(name: str, text: str) -> tuple[float, float]:
         if -1e9 <= low < high <= 1e9:
             return low, high
     raise ValueError(f"{name}'s range should be two numbers from low to high, such as [0, 5], not [{text}]")
+
+
+NO_BEND = read_bend(TextFile(Path("none.glsl"), "vec3 bend(vec3 p) { return p; }"))

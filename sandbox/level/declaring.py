@@ -23,6 +23,7 @@ class Parameter:
     limits: Range = (0, 1)  # what is accepted
     slider: Range = (0, 1)  # the useful part of that
     choices: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()  # the choices that are bends whose own parameters are not known yet
 
     @property
     def accepts(self) -> str:
@@ -34,6 +35,10 @@ class Parameter:
             "choice": " or ".join(self.choices),
             "color": "a colour",
         }[self.kind]
+
+    def is_automatic(self, value: Value) -> bool:
+        """Whether this is the 0 that stands for a value worked out from others."""
+        return value == 0 and "0 means" in self.help
 
     @staticmethod
     def written(value: Value) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -37,6 +37,18 @@ class Member(NamedTuple):
 def plain_word(word: Any) -> Any:
     """A key or a name without the letter case and stray spaces that people type."""
     return word.strip().lower() if isinstance(word, str) else word
+
+
+def flattened(raw: Mapping[str, Any], where: Place = ()) -> Iterator[tuple[str, Place, Any]]:
+    """The dotted name, the place and the value of each parameter in an object that may nest them."""
+    for key, value in raw.items():
+        if plain_word(key) in ("$schema", "notes"):
+            continue
+        if isinstance(value, Mapping) and not where and "." not in key:
+            yield from flattened(value, (key,))
+        else:
+            place = *where, key
+            yield ".".join(plain_word(word) for part in place for word in str(part).split(".")), place, value
 
 
 class Document:

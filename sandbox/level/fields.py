@@ -39,6 +39,12 @@ def _a_known_version(version: int) -> int:
     return version
 
 
+def _a_file_name(name: str) -> str:
+    if not name.strip() or "\0" in name:
+        raise ValueError('should be the path of a file, such as "art/sign.png"')
+    return name.strip()
+
+
 def read_switch(value: Any) -> bool:
     word = plain_word(str(value))
     if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
@@ -78,6 +84,7 @@ Velocity = Annotated[tuple[Speed, Speed], BeforeValidator(_a_pair)]
 Stick = Annotated[tuple[Tilt, Tilt], BeforeValidator(_a_pair)]
 Color = Annotated[str, BeforeValidator(lambda value: read_color(str(value)))]
 Switch = Annotated[bool, BeforeValidator(read_switch)]
+FileName = Annotated[str, AfterValidator(_a_file_name)]
 Version = Annotated[Whole, AfterValidator(_a_known_version)]
 AnyCase = BeforeValidator(plain_word)
 
@@ -117,6 +124,9 @@ _OTHER_NAMES = {
     **dict.fromkeys(("w", "h", "width", "height", "scale", "size", "radius"), ("size", "radius")),
     **dict.fromkeys(("rotation", "rotate"), ("angle",)),
     "name": ("id",),
+    "texture": ("image",),
+    "mesh": ("model",),
+    "tint": ("color",),
 }
 
 

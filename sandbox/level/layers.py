@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sandbox.level.bends import Bend
+from sandbox.level.bends import NO_BEND, Bend
 from sandbox.level.declaring import Parameter, Value
-from sandbox.level.document import Document, Place, plain_word
+from sandbox.level.document import Document, Place, flattened, plain_word
 from sandbox.level.fields import FORMAT_VERSION, VERSION_ADVICE
 from sandbox.level.limits import PROBLEMS
 from sandbox.level.params import BUILT_IN, Params
@@ -16,8 +16,6 @@ from sandbox.level.problems import LevelError, Problem, raise_any, shown, sugges
 from sandbox.level.writer import with_value
 
 Declared = Mapping[str, Parameter]
-
-_NOT_PARAMETERS = ("$schema", "notes")
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,8 @@ def declare(bends: Mapping[str, Bend]) -> dict[str, Parameter]:
     own = {
         f"{bend.name}.{name.lower()}": parameter for bend in bends.values() for name, parameter in bend.uniforms.items()
     }
-    return BUILT_IN | own | {"bend.kind": replace(BUILT_IN["bend.kind"], choices=tuple(bends))}
+    unread = tuple(name for name, bend in bends.items() if bend is NO_BEND)
+    return BUILT_IN | own | {"bend.kind": replace(BUILT_IN["bend.kind"], choices=tuple(bends), unread=unread)}
 
 
 def resolve(declared: Declared, layers: Iterable[Layer]) -> Params:
@@ -57,6 +56,18 @@ def read_layer(declared: Declared, document: Document, place: Place = ()) -> Lay
     return Layer(document.file.path.name, values)
 
 
+def zone_problems(declared: Declared, document: Document) -> list[Problem]:
+    """In the text as written, so that they are told together with the level's other mistakes."""
+    objects, problems = _raw_at(document, ("objects",)), list[Problem]()
+    for index, raw in enumerate(objects if isinstance(objects, list) else ()):
+        if isinstance(raw, dict) and any(plain_word(key) == "type" and plain_word(raw[key]) == "zone" for key in raw):
+            try:
+                read_layer(declared, document, ("objects", index, "params"))
+            except LevelError as error:
+                problems += error.problems
+    return problems[: PROBLEMS.most]
+
+
 def given_layer(declared: Declared, label: str, given: Mapping[str, Any]) -> Layer:
     """Parameters that come from the command line or from Python."""
     values, mistakes = _read_values(declared, given)
@@ -66,7 +77,7 @@ def given_layer(declared: Declared, label: str, given: Mapping[str, Any]) -> Lay
 
 def with_parameter(document: Document, place: Place, name: str, value: Value) -> Document:
     """The document with one parameter set, where it already is or else in the file's own style."""
-    written = {each: where for each, where, _ in _flatten(_raw_at(document, place))}
+    written = {each: where for each, where, _ in flattened(_raw_at(document, place))}
     group, _, key = name.partition(".")
     dotted = any("." in each for each in written) and all(len(where) == 1 for where in written.values())
     return with_value(document, (*place, *written.get(name, (name,) if dotted else (group, key))), value)
@@ -82,30 +93,18 @@ def _raw_at(document: Document, place: Place) -> Any:
     return raw
 
 
-def _flatten(raw: Mapping[str, Any], where: Place = ()) -> Iterator[tuple[str, Place, Any]]:
-    for key, value in raw.items():
-        if plain_word(key) in _NOT_PARAMETERS:
-            continue
-        if isinstance(value, Mapping) and not where and "." not in key:
-            yield from _flatten(value, (key,))
-        else:
-            yield (
-                ".".join(plain_word(word) for part in (*where, key) for word in str(part).split(".")),
-                (*where, key),
-                value,
-            )
-
-
 def _read_values(declared: Declared, raw: Mapping[str, Any]) -> tuple[dict[str, Value], list[tuple[Place, str, bool]]]:
     """The good values, and each mistake's place, message, and whether it is in the key."""
     values: dict[str, Value] = {}
     mistakes: list[tuple[Place, str, bool]] = []
-    for name, where, value in _flatten(raw):
+    for name, where, value in flattened(raw):
         if len(mistakes) > PROBLEMS.most:
             break
         if name == "version":
             if str(value).strip() != str(FORMAT_VERSION):
                 mistakes.append((where, f'"version" {VERSION_ADVICE}, not {shown(value)}', False))
+        elif "bend.kind" in declared and name.partition(".")[0] in declared["bend.kind"].unread:
+            continue  # that bend's own mistake is the one to mend
         elif name not in declared:
             mistakes.append((where, f"there is no parameter {shown(name)}{suggest(name, declared)}", True))
         elif name in values:

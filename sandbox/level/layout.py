@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 from typing import Annotated, Any, Literal
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 from pydantic import Field
 
 from sandbox.level import limits
 from sandbox.level.document import Document, Place, plain_word
 from sandbox.level.fields import AnyCase, Coordinate, Length, Model, Position, Reader, Version
-from sandbox.level.objects import Platform, Scenery, Thing, Traveller
+from sandbox.level.floors import stood_on_floor
+from sandbox.level.objects import Platform, Scenery, Zone
 from sandbox.level.problems import LevelError, shown
 from sandbox.level.shapes import shifted, weld
+from sandbox.level.things import Thing, Traveller
 from sandbox.level.tiles import Contents, read_object, read_tiles
-from sandbox.state import Floats, Point, wrapped
+from sandbox.state import Floats, Point, wrapped_point
 
 Edges = Literal["loop", "walls", "respawn", "open"]
 
@@ -36,6 +41,10 @@ class LevelFile(Model):
     """Shown in the window; by default the file's name."""
     width: Annotated[Length, Field(ge=2)]
     """Metres from end to end; x runs from -width/2 to width/2."""
+    plane: Annotated[Literal["wall", "floor"], AnyCase] = "wall"
+    """Played upright, or on the ground with no gravity; there the second number of each pair is z."""
+    length: Annotated[Length, Field(ge=2)] | None = None
+    """On a floor level: metres from end to end in z, where `edges` then apply too. By default z has no ends."""
     edges: Annotated[Edges, AnyCase] = "loop"
     """The ends are joined, walled, deadly, or not there."""
     spawn: Position | None = None
@@ -62,6 +71,8 @@ class Layout:
     spawn: Point  # m
     objects: tuple[Thing, ...]  # tiles included
     given_kill_y: float | None = None  # m
+    on_floor: bool = False  # the second number of each pair is z, and not y
+    length: float = 0.0  # m in z, if a floor level has ends there
     places: tuple[Place, ...] = field(default=(), compare=False)  # where each object is written
     spawn_place: Place = field(default=(), compare=False)
 
@@ -71,7 +82,44 @@ class Layout:
         return self.width if self.edges == "loop" else 0.0
 
     @cached_property
+    def periods(self) -> Point:
+        """The same along both axes of play."""
+        return self.period, self.length if self.period else 0.0
+
+    @cached_property
+    def copies(self) -> tuple[Point, ...]:
+        """The shifts at which a thing must also exist, for whatever is on the other side of a seam."""
+        across, along = ((-period, 0.0, period) if period else (0.0,) for period in self.periods)
+        return tuple(product(across, along))
+
+    @cached_property
+    def half_sizes(self) -> Point:
+        """Metres from the middle to the ends along both axes of play; infinite where there are none."""
+        return (math.inf, math.inf) if self.edges == "open" else (self.width / 2, self.length / 2 or math.inf)
+
+    @property
+    def axes(self) -> tuple[int, int, int]:
+        """Which of x, y and z are the first and second axes of play, and the one across them."""
+        return (0, 2, 1) if self.on_floor else (0, 1, 2)
+
+    def in_space(self, points: ArrayLike, offset: ArrayLike = 0.0) -> Floats:
+        """Points of play as (x, y, z), `offset` metres from the plane of play."""
+        points = np.asarray(points, np.float64)
+        found = np.empty((*points.shape[:-1], 3))
+        found[..., self.axes[:2]], found[..., self.axes[2]] = points, offset
+        return found
+
+    def in_play(self, point: Sequence[float] | Floats) -> Point:
+        return float(point[0]), float(point[self.axes[1]])
+
+    @cached_property
+    def zones(self) -> dict[int, Zone]:
+        return {number: thing for number, thing in enumerate(self.objects) if isinstance(thing, Zone)}
+
+    @cached_property
     def kill_y(self) -> float:
+        if self.on_floor:
+            return -math.inf
         if self.given_kill_y is not None:
             return self.given_kill_y
         return float(self._platform_boxes[:, 1].min(initial=self.spawn[1])) - _FALL
@@ -83,9 +131,9 @@ class Layout:
 
     @cached_property
     def sizes(self) -> Floats:
-        """The width, height and thickness of each."""
+        """The size of each along x, y and z."""
         boxes = self.outline_boxes
-        return np.column_stack([boxes[:, 2:] - boxes[:, :2], [thing.thickness for thing in self.objects]])
+        return self.in_space(boxes[:, 2:] - boxes[:, :2], [thing.thickness for thing in self.objects])
 
     @cached_property
     def boxes(self) -> Floats:
@@ -96,12 +144,13 @@ class Layout:
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
         """Left, bottom, right and top of what is played in."""
-        played = self.boxes[np.array([not isinstance(thing, Scenery) for thing in self.objects], bool)]
+        played = self.boxes[np.array([not isinstance(thing, Scenery | Zone) for thing in self.objects], bool)]
         x, y = self.spawn
         left, bottom, right, top = np.vstack([played, (x - 1, y, x + 1, y + 2)]).T
-        half = self.width / 2
-        ends = (float(left.min()), float(right.max())) if self.edges == "open" else (-half, half)
-        return ends[0], float(bottom.min()), ends[1], float(top.max())
+        halves = np.array(self.half_sizes)
+        low = np.where(np.isinf(halves), (left.min(), bottom.min()), -halves).tolist()
+        high = np.where(np.isinf(halves), (right.max(), top.max()), halves).tolist()
+        return low[0], low[1], high[0], high[1]
 
     @cached_property
     def counts(self) -> Counter[type[Thing]]:
@@ -130,8 +179,7 @@ class Layout:
 
     def polygon(self, thing: Thing) -> Any:
         """Where an object starts; on a loop, the copy within the level."""
-        x, y = thing.at
-        return shapely.Polygon(thing.outline() + np.array([wrapped(x, self.period), y]))
+        return shapely.Polygon(thing.outline() + wrapped_point(thing.at, self.periods))
 
     @cached_property
     def solid(self) -> Any:
@@ -145,7 +193,7 @@ class Layout:
         shape = weld([self.polygon(thing) for thing in things])
         if not self.period or shape.is_empty:
             return shape
-        return weld([shifted(shape, x, 0) for x in (-self.period, 0, self.period)])
+        return weld([shifted(shape, *shift) for shift in self.copies])
 
 
 def _span_of_stops(thing: Thing) -> tuple[float, ...]:
@@ -169,19 +217,24 @@ def read_layout(document: Document) -> Layout:
     if not contents.spawns and entries.get("spawn") is None and not (reader.problems and "tiles" in entries):
         reader.report((), 'a level needs "spawn": [x, y], or a P in its tiles')
     _check_ids(reader, entries.get("objects"))
+    _check_plane(reader, entries, contents.on_floor)
     if reader.problems or top is None:
         raise LevelError(*reader.problems)
+    things = [thing for thing, _ in contents.things]
     layout = Layout(
         name=top.name or document.file.path.stem,
         width=top.width,
         edges=top.edges,
         spawn=contents.spawns[0][0],
-        objects=tuple(thing for thing, _ in contents.things),
+        objects=tuple(stood_on_floor(things) if contents.on_floor else things),
+        on_floor=contents.on_floor,
+        length=top.length or 0.0,
         given_kill_y=top.kill_y,
         spawn_place=contents.spawns[0][1],
         places=tuple(place for _, place in contents.things),
     )
     cells = np.ceil(layout.sizes / _SQUARE)
+    cells[list(layout.zones)] = 0  # they are not drawn
     squares = (cells * np.roll(cells, 1, axis=1)).max(1, initial=0)  # on its largest side
     if len(squares):
         reader.refuse(layout.places[squares.argmax()], limits.AREA, int(squares.sum()))
@@ -189,12 +242,12 @@ def read_layout(document: Document) -> Layout:
 
 
 def _read_contents(reader: Reader, entries: dict[str, Any]) -> Contents:
-    contents = Contents()
+    contents = Contents(plain_word(entries.get("plane")) == "floor")
     objects, tiles = entries.get("objects"), entries.get("tiles")
     objects = objects if isinstance(objects, list) else []
     reader.refuse(("objects",), limits.OBJECTS, len(objects))
     for index, raw in enumerate(objects):
-        if thing := read_object(reader, raw, ("objects", index)):
+        if thing := read_object(reader, raw, ("objects", index), contents.on_floor):
             contents.things.append((thing, ("objects", index)))
     if isinstance(tiles, list):
         reader.refuse(("tiles",), limits.TILE_LAYERS, len(tiles))
@@ -203,6 +256,13 @@ def _read_contents(reader: Reader, entries: dict[str, Any]) -> Contents:
     elif tiles is not None:
         read_tiles(reader, tiles, ("tiles",), contents)
     return contents
+
+
+def _check_plane(reader: Reader, entries: dict[str, Any], on_floor: bool) -> None:
+    if on_floor and entries.get("kill_y") is not None:
+        reader.report(("kill_y",), 'nothing falls on a floor level, so it takes no "kill_y"', at_key=True)
+    if not on_floor and entries.get("length") is not None:
+        reader.report(("length",), '"length" needs "plane": "floor"; did you mean "width"?', at_key=True)
 
 
 def _check_ids(reader: Reader, objects: Any) -> None:

@@ -24,6 +24,8 @@ AREA = Limit(500_000, "squares of 8 m covered by a level's objects")
 REPLAY_ENTRIES = Limit(200_000, "entries in a replay")
 TRIANGLES = Limit(10_000_000, "triangles in a level once it is subdivided, by estimate")
 PICTURE_SIDE = Limit(8192, "pixels along one side of a picture")
+ASSET_BYTES = Limit(128_000_000, "bytes in one image or model")
+MODEL_TRIANGLES = Limit(500_000, "triangles in one model")
 GIF_PIXELS = Limit(2_000_000_000, "pixels in all the frames of a GIF")
 PROBLEMS = Limit(200, "mistakes listed for one file")
 

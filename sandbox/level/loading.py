@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from sandbox.level.bends import Bend, bend_files, read_bend
+from sandbox.level.bends import NO_BEND, Bend, bend_files, read_bend
+from sandbox.level.blending import blended, zone_values
 from sandbox.level.declaring import Value
 from sandbox.level.document import Document
-from sandbox.level.layers import Declared, Layer, declare, given_layer, read_layer, resolve
+from sandbox.level.layers import Declared, Layer, declare, given_layer, read_layer, resolve, zone_problems
 from sandbox.level.layout import Layout, read_layout
 from sandbox.level.objects import Platform
 from sandbox.level.params import Params
@@ -22,7 +23,6 @@ from sandbox.level.text import TextFile, read_text
 
 # Played while a level that has never loaded is being mended.
 _BARE_STAGE = Layout("Waiting for a level", 64, "loop", (0, 0), (Platform(at=(0, -1), size=(64, 2)),))
-NO_BEND = read_bend(TextFile(Path("none.glsl"), "vec3 bend(vec3 p) { return p; }"))
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,37 @@ class Level:
     def bend(self) -> Bend:
         return self.bends.get(self.params.bend.kind, NO_BEND)
 
+    @property
+    def folder(self) -> Path:
+        """Which the paths of images and models start from."""
+        return self.document.file.path.parent
+
+    @cached_property
+    def declared(self) -> Declared:
+        return declare(self.bends)
+
+    @cached_property
+    def zone_values(self) -> dict[int, dict[str, Value]]:
+        """What each zone sets, by its number among the objects."""
+        return {number: zone_values(self.declared, zone) for number, zone in self.layout.zones.items()}
+
+    @property
+    def bending_zones(self) -> list[int]:
+        """Of the zones that choose a bend, the first to choose each."""
+        kinds = {
+            values["bend.kind"]: number
+            for number, values in reversed(self.zone_values.items())
+            if "bend.kind" in values
+        }
+        return list(kinds.values())
+
+    def in_zones(self, shares: Iterable[tuple[int, float]]) -> Level:
+        """The level as it is while each of these zones has eased in so far."""
+        values = self.params.values
+        for number, share in shares:
+            values = blended(self.declared, values, self.zone_values[number], share)
+        return self if values is self.params.values else replace(self, params=Params.of(values))
+
     def line_of(self, number: int) -> int:
         """Where an object is written."""
         return self.document.problem(self.layout.places[number], "").line if self.layout.places else 1
@@ -52,7 +83,7 @@ class Level:
 
     def with_params(self, params: Mapping[str, Any]) -> Level:
         """The same level with some parameters changed, nested or dotted."""
-        return self.with_values(given_layer(declare(self.bends), "params", params).values)
+        return self.with_values(given_layer(self.declared, "params", params).values)
 
 
 class LevelFiles:
@@ -80,7 +111,8 @@ class LevelFiles:
 
     @staticmethod
     def paths_of(level: Path) -> list[Path]:
-        return [level, level.parent / PARAMS_NAME, *bend_files(level.parent).values()]
+        included = (level.parent / "bends").glob("[!.]*")  # a bend may #include any file beside it
+        return [level, level.parent / PARAMS_NAME, *bend_files(level.parent).values(), *included]
 
     @property
     def has_level(self) -> bool:
@@ -109,6 +141,8 @@ class LevelFiles:
         earlier = len(self.problems)
         with self._noting_problems():
             own = read_layer(self.declared, document, ("params",))
+        if not unchanged or self._layout.zones:
+            self.problems += zone_problems(self.declared, document)
         layout = self._layout if unchanged else read_layout(document)
         if len(self.problems) == earlier:
             self.own, self._document = own, document

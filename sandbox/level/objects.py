@@ -1,211 +1,14 @@
-"""The object types: what each is called, which keys it takes, and the shape that it covers."""
+"""The object types: what each is called, and the keys and sizes of its own."""
 
 from __future__ import annotations
 
-import math
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal
 
-import numpy as np
-import shapely
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
-from sandbox.level.fields import (
-    LONGEST,
-    AnyCase,
-    Color,
-    Coordinate,
-    Length,
-    Model,
-    Number,
-    Position,
-    Size,
-    Switch,
-    Velocity,
-)
-from sandbox.level.limits import POINTS
-from sandbox.state import Floats, Point
-
-OBJECT_TYPES: dict[str, type[Thing]] = {}
-
-GRASS = "#7cc254"
-
-
-def _a_list_of_points(points: Any) -> Any:
-    if isinstance(points, list) and len(points) > POINTS.most:
-        raise ValueError(f"should be shorter ({POINTS.passed(len(points))})")
-    if isinstance(points, list) and points and not any(isinstance(each, list) for each in points):
-        raise ValueError("should be a list of points, such as [[1, 5], [4, 5]]")
-    return points
-
-
-_POINTS = BeforeValidator(_a_list_of_points)
-
-
-class Thing(Model):
-    """What every object has. A subclass that sets `kind` becomes a `type` in level files."""
-
-    kind: ClassVar[str] = ""
-    usual_color: ClassVar[str] = "#b8b2a7"
-    used_up: ClassVar[bool] = False  # it is gone once it has been set off
-    usual_depth: ClassVar[float] = 0  # m; 0 means as thick as it is wide or high, up to 1 m
-    tile_fill: ClassVar[Point] = (1, 1)  # its size as a tile, in cells
-    tile_rest: ClassVar[float] = -1  # where it sits in the cell: -1 on the floor, 0 centred, 1 at the top
-
-    at: Position
-    """Its centre, [x, y] in metres."""
-    id: str | None = None
-    """A name that is unique in the level."""
-    color: Color | None = None
-    """`#rgb`, `#rrggbb` or a CSS colour name."""
-    angle: Annotated[Number, Field(ge=-36000, le=36000)] = 0
-    """Degrees anticlockwise."""
-    z: Coordinate = 0
-    """Its centre in metres away from the viewer; changes only the picture."""
-    depth: Length | None = None
-    """Its thickness in metres; changes only the picture."""
-    notes: Any = Field(default=None, exclude=True)
-    """Anything you like."""
-
-    @classmethod
-    def __pydantic_init_subclass__(cls, **options: Any) -> None:
-        if cls.kind:
-            OBJECT_TYPES[cls.kind] = cls
-
-    @field_validator("notes")
-    @classmethod
-    def _forget_notes(cls, _: Any) -> None:
-        # Notes are for people: editing one must not count as editing the object.
-        return None
-
-    @property
-    def extent(self) -> Point:
-        """Width and height in metres, before turning."""
-        raise NotImplementedError
-
-    @property
-    def paint(self) -> str:
-        return self.color or self.usual_color
-
-    @property
-    def thickness(self) -> float:
-        return self.depth or self.usual_depth or min(*self.extent, 1.0)
-
-    @property
-    def moves(self) -> bool:
-        return False
-
-    @property
-    def is_ground(self) -> bool:
-        """Whether it is still and solid, and so is joined with all others that are."""
-        return False
-
-    @property
-    def square(self) -> bool:
-        """Whether `extent` alone gives its bounds: it is neither turned nor a polygon."""
-        return not self.angle and not getattr(self, "points", None)
-
-    @property
-    def tile_join(self) -> Literal["across", "up"] | None:
-        """The direction in which neighbouring tiles of this become one object."""
-        return None
-
-    def corners(self) -> Floats:
-        """The outline about `at`, before turning."""
-        return np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float64) * self.extent / 2
-
-    def box(self) -> tuple[float, ...]:
-        """Left, bottom, right and top of the outline."""
-        if not self.square:
-            outline = self.outline()
-            return *outline.min(0).tolist(), *outline.max(0).tolist()
-        width, height = self.extent
-        return -width / 2, -height / 2, width / 2, height / 2
-
-    def outline(self) -> Floats:
-        """The outline about `at`, turned by `angle`."""
-        if not self.angle:
-            return self.corners()
-        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
-        return np.asarray(self.corners() @ np.array([(cos, sin), (-sin, cos)]))
-
-
-class Box(Thing):
-    size: Size = (1, 1)
-    """[width, height] in metres."""
-
-    @property
-    def extent(self) -> Point:
-        return self.size
-
-
-class Shaped(Box):
-    """A box, or a polygon when it has `points`."""
-
-    points: Annotated[tuple[Position, ...], Field(min_length=3), _POINTS] | None = None
-    """The corners of a polygon, measured from `at`, in place of `size`."""
-
-    @field_validator("points")
-    @classmethod
-    def _simple_polygon(cls, points: tuple[Point, ...] | None) -> tuple[Point, ...] | None:
-        if points and not ((polygon := shapely.Polygon(points)).is_valid and polygon.area > 1e-6):
-            raise ValueError("should go once round an area without crossing itself")
-        if points and max(np.ptp(points, axis=0)) > LONGEST:
-            raise ValueError(f"should span at most {LONGEST:g} m")
-        return points
-
-    @model_validator(mode="after")
-    def _one_shape(self) -> Self:
-        if self.points and "size" in self.model_fields_set:
-            raise ValueError('has both "size" and "points"; keep one')
-        return self
-
-    @property
-    def extent(self) -> Point:
-        return tuple(np.ptp(self.points, axis=0).tolist()) if self.points else self.size
-
-    def corners(self) -> Floats:
-        return np.array(self.points, np.float64) if self.points else super().corners()
-
-
-class Round(Thing):
-    radius: Length = 0.3
-    """Metres."""
-
-    @property
-    def extent(self) -> Point:
-        return 2 * self.radius, 2 * self.radius
-
-    @property
-    def thickness(self) -> float:
-        return self.depth or 2 * self.radius
-
-    def corners(self) -> Floats:
-        turns = np.linspace(0, math.tau, 24, endpoint=False)
-        return np.asarray(self.radius * np.column_stack([np.cos(turns), np.sin(turns)]))
-
-
-class Loose(Thing):
-    """Something that falls, and can be pushed."""
-
-    velocity: Velocity = (0, 0)
-    """[x, y] in m/s at the start."""
-    mass: Annotated[Number, Field(ge=0.001, le=1e6)] | None = None
-    """Kilograms; by default 2 for each square metre."""
-    friction: Annotated[Number, Field(ge=0, le=10)] = 0.7
-    """Grip: 0 is ice."""
-    bounce: Annotated[Number, Field(ge=0, le=1)] = 0
-    """The share of its speed that it keeps when it hits the ground."""
-
-    @property
-    def moves(self) -> bool:
-        return True
-
-
-class Traveller(Thing):
-    path: Annotated[tuple[Position, ...], _POINTS] = ()
-    """Points in the level that it travels through, from `at` and back again."""
-    speed: Annotated[Number, Field(ge=0, le=100)] = 2
-    """m/s along the path."""
+from sandbox.level.document import flattened
+from sandbox.level.fields import AnyCase, Number, Size, Switch
+from sandbox.level.things import GRASS, Box, Loose, Round, Shaped, Thing, Traveller
 
 
 class Platform(Traveller, Shaped):
@@ -216,7 +19,7 @@ class Platform(Traveller, Shaped):
     one_way: Switch = False
     """Passed from below and from the sides."""
     grass: Switch | None = None
-    """Drawn as earth with a cap of `color`; by default, when it is solid, still, and has no `color`."""
+    """Drawn as earth with a cap of `color`; by default, when it is solid, still, and has no look of its own."""
 
     @property
     def moves(self) -> bool:
@@ -228,17 +31,24 @@ class Platform(Traveller, Shaped):
 
     @property
     def grassy(self) -> bool:
-        return self.is_ground and not self.color if self.grass is None else self.grass
+        styled = self.color or self.material or self.image or self.model
+        return self.is_ground and not styled if self.grass is None else self.grass
 
     @property
     def paint(self) -> str:
-        if self.color or self.grassy:
-            return self.color or GRASS
+        return self.color or GRASS if self.grassy else super().paint
+
+    @property
+    def own_color(self) -> str:
         return "#f2a541" if self.moves else "#e2b574" if self.one_way else self.usual_color
 
     @property
-    def thickness(self) -> float:
-        return self.depth or (1.6 if self.one_way or self.moves else 2.0)
+    def own_depth(self) -> float:
+        return 2.0 if self.is_ground else 1.6
+
+    @property
+    def own_height(self) -> float:
+        return 1.0 if self.is_ground else 0.4
 
     @property
     def tile_join(self) -> Literal["across"] | None:
@@ -286,6 +96,7 @@ class Spring(Box):
 
     kind = "spring"
     usual_color = "#f0648c"
+    usual_height = 0.4
     tile_fill = (0.9, 0.4)
 
     size: Size = (0.9, 0.4)
@@ -299,6 +110,7 @@ class Coin(Round):
 
     kind = "coin"
     usual_color = "#ffcb2e"
+    hover = 0.35
     used_up = True
     tile_fill = (0.6, 0.6)
     tile_rest = 0
@@ -310,6 +122,7 @@ class Hazard(Box):
     kind = "hazard"
     usual_color = "#e2483d"
     usual_depth = 1.2
+    usual_height = 0.5
     tile_fill = (1, 0.5)
 
     size: Size = (1, 0.5)
@@ -321,6 +134,7 @@ class Checkpoint(Box):
 
     kind = "checkpoint"
     usual_color = "#2f55e0"
+    usual_height = 2.0
     usual_depth = 0.2
     tile_fill = (1, 1.6)
 
@@ -353,6 +167,7 @@ class Goal(Box):
 
     kind = "goal"
     usual_color = "#ff7a45"
+    usual_height = 2.6
     usual_depth = 0.2
 
     size: Size = (1, 2)
@@ -367,7 +182,10 @@ SCENERY_COLORS = {
     "rock": "#a9adb5",
     "hill": "#8fcb6b",
     "cloud": "#ffffff",
+    "bridge": "#d9604c",
 }
+# On a floor level: its height, for each metre of its width.
+_SCENERY_HEIGHTS = {"tree": 1.5, "pine": 2.1, "bush": 0.55, "rock": 0.7, "hill": 0.4, "cloud": 0.4, "bridge": 0.36}
 
 
 class Scenery(Shaped):
@@ -375,13 +193,37 @@ class Scenery(Shaped):
 
     kind = "scenery"
 
-    shape: Annotated[Literal["box", "tree", "pine", "bush", "rock", "hill", "cloud"], AnyCase] = "box"
+    shape: Annotated[Literal["box", "tree", "pine", "bush", "rock", "hill", "cloud", "bridge"], AnyCase] = "box"
     """What it looks like; a `box` may be a polygon."""
 
     @property
-    def paint(self) -> str:
-        return self.color or SCENERY_COLORS[self.shape]
+    def own_color(self) -> str:
+        return SCENERY_COLORS[self.shape]
 
     @property
-    def thickness(self) -> float:
-        return self.depth or (super().thickness if self.shape == "box" else min(self.extent))
+    def own_depth(self) -> float:
+        return super().own_depth if self.shape == "box" else min(self.extent)
+
+    @property
+    def own_height(self) -> float:
+        return min(*self.extent, 1.0) if self.shape == "box" else _SCENERY_HEIGHTS[self.shape] * self.extent[0]
+
+
+class Zone(Shaped):
+    """An unseen area that eases parameters to other values while the player is inside."""
+
+    kind = "zone"
+
+    params: Any
+    """The values, nested or dotted. Where zones overlap, the one written later wins."""
+    time: Annotated[Number, Field(ge=0, le=600)] = 1
+    """Seconds that it takes to ease in, and out again."""
+
+    @field_validator("params")
+    @classmethod
+    def _as_written(cls, raw: Any) -> tuple[tuple[str, str], ...]:
+        # Which names exist depends on the bends, so `layers` checks them; here they only become hashable.
+        return tuple((name, str(value)) for name, _, value in flattened(raw)) if isinstance(raw, dict) else ()
+
+
+OBJECT_TYPES: dict[str, type[Thing]] = dict(Thing.kinds)

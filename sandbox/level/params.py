@@ -14,7 +14,7 @@ from sandbox.level.declaring import Parameter, Value, choice, color, number, swi
 class BendParams:
     kind: str = choice(("ring",), "The bend's file name, from bends/ beside the level or the bundled ones.")
     amount: float = number(1, "", (0, 1), "0 is flat and 1 fully bent; the wrap toggle animates it.")
-    toggle_time: float = number(1.1, "s", (0, 4), "How long the wrap toggle takes.", (0, 60))
+    toggle_time: float = number(1.1, "s", (0, 4), "The wrap toggle's time; a change of bend takes 1.5 of it.", (0, 60))
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,9 @@ class PlayerParams:
 
 @dataclass(frozen=True)
 class PhysicsParams:
-    gravity: float = number(25, "m/s²", (0, 60), "Downward, for everything but the player.", (-1000, 1000))
+    gravity: float = number(25, "m/s²", (0, 60), "Downward, for all but the player; not on a floor.", (-1000, 1000))
     sleep: bool = switch(True, "Resting bodies may sleep, which saves time.")
+    floor_drag: float = number(1.5, "/s", (0, 10), "Floor levels: how fast crates and balls slow down.", (0, 100))
     iterations: int = whole(20, (5, 60), "Solver passes; more steady tall stacks, and cost time.", (1, 500))
 
 
@@ -88,33 +89,41 @@ class CameraParams:
 class LookParams:
     plain: bool = switch(False, "Greybox: each object unlit in exactly its colour, on black.")
     sky: str = color("#5aa9e6", "The sky overhead.")
-    horizon: str = color("#e3f1f2", "The sky at the horizon, and the haze.")
+    horizon: str = color("#e3f1f2", "The sky at the horizon, the haze and the fog.")
     water: str = color("#4fb9c9", "The sea under the level.")
+    ground: str = color("#a3d06c", "Floor levels: the land, when there is no sea.")
+    waves: float = number(1, "×", (0, 2), "Floor levels: how plainly the water's moving pattern shows.")
     sun: str = color("#ffe9c4", "The sunlight.")
     sun_height: float = number(48, "°", (10, 89), "The sun above the horizon.")
     sun_angle: float = number(-38, "°", (-180, 180), "The sun's way round from behind the viewer.")
     haze: float = number(0.5, "", (0, 1), "How much the distance fades.")
+    fog: float = number(0, "", (0, 1), "Hides the distance; at 1, all that is 12 m beyond the player.")
+    vignette: float = number(0, "", (0, 1), "Darkens the picture's corners.")
+    depth_of_field: float = number(0, "", (0, 1), "Blurs what is nearer or further than the player.")
     shadows: bool = switch(True, "Sun shadows.")
     backdrop: bool = switch(True, "Distant hills and clouds.")
-    sea: bool = switch(True, "Water at the foot of the level.")
+    sea: bool = switch(True, "Water at the foot of the level. On a floor level the player sails on it.")
     hud: bool = switch(True, "The coin count and the winning message.")
 
 
 @dataclass(frozen=True)
 class RenderParams:
+    quality: str = choice(
+        ("high", "medium", "low"),
+        "Medium leaves out anti-aliasing, depth of field and the vignette; low also shadows and waves.")
     tolerance: float = number(
         0.02, "m", (0.002, 0.5), "The most that a straight edge may miss its bent curve by.", (1e-4, 100))
     culling: bool = switch(True, "Skip what is out of view; the picture is the same.")
     draw_distance: float = number(
-        80, "m", (20, 300), "How far along the level is drawn either way, when it scrolls.", (1, 5000))
-    antialias: bool = switch(
-        True, "Smooth edges, soft shadows, and shadows on the sea. With no GPU, the window starts without.")
+        80, "m", (20, 300), "How far the level is drawn each way from the anchor, when it scrolls.", (1, 5000))
+    antialias: bool = switch(True, "Smooth edges, soft shadows, and shadows on a platformer's sea.")
 
 
 @dataclass(frozen=True)
 class DebugParams:
     wireframe: bool = switch(False, "Show the triangles.")
-    colliders: bool = switch(False, "Outline what the physics sees.")
+    colliders: bool = switch(False, "Outline what the physics sees, and zones.")
+    stretch: bool = switch(False, "Colour each surface by how much the bend stretches or squeezes it.")
 
 # fmt: on
 

@@ -35,6 +35,10 @@ class LevelError(Exception):
         return "\n".join(map(str, self.problems))
 
 
+class PlaceholderWarning(UserWarning):
+    """An image or a model could not be read. The picture was made all the same, with a placeholder."""
+
+
 def raise_any(problems: list[Problem]) -> None:
     if problems:
         raise LevelError(*problems)

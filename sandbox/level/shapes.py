@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.state import Floats
+from sandbox.state import Floats, Point
 
 _DECIMALS = 6  # corners are rounded to micrometres, so that edges meant to meet do
 
@@ -29,6 +29,20 @@ def polygons(shapes: Any) -> Any:
 
 def shifted(shape: Any, x: float, y: float) -> Any:
     return shapely.transform(shape, lambda points: points + np.array([x, y]))
+
+
+def within_lap(shapes: Any, periods: Point, margin: float = 0) -> Any:
+    """Cut off `margin` metres beyond the seams, if there are any."""
+    if not periods[0] or np.all(shapely.is_empty(shapes)):
+        return shapes
+    _, bottom, _, top = shapely.total_bounds(shapes)
+    across, along = (period / 2 + margin for period in periods)
+    bottom, top = (-along, along) if periods[1] else (bottom - 1, top + 1)
+    return shapely.intersection(shapes, shapely.box(-across, bottom, across, top))
+
+
+def without(shape: Any, other: Any) -> Any:
+    return weld(shapely.difference(shape, other))
 
 
 def rings(shape: Any) -> list[Floats]:

@@ -12,9 +12,10 @@ from pydantic import Field
 
 from sandbox.level import limits
 from sandbox.level.document import Place, plain_word
-from sandbox.level.fields import Color, Coordinate, Length, Model, Position, Reader
-from sandbox.level.objects import OBJECT_TYPES, SCENERY_COLORS, Loose, Platform, Round, Thing, Traveller
+from sandbox.level.fields import Color, Coordinate, FileName, Length, Model, Position, Reader
+from sandbox.level.objects import OBJECT_TYPES, SCENERY_COLORS, Platform
 from sandbox.level.problems import shown, suggest
+from sandbox.level.things import Loose, Material, Round, Thing, Traveller
 from sandbox.state import Point
 
 SIGNS = {
@@ -35,8 +36,10 @@ _PRESETS: dict[str, dict[str, Any]] = {
     "slope_down": {"type": "platform", "points": [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5]]},
 }
 _MARKERS = ("spawn", "empty")
-MEANINGS = (*_PRESETS, *_MARKERS, *OBJECT_TYPES)
+MEANINGS = (*_PRESETS, *_MARKERS, *(kind for kind in OBJECT_TYPES if kind != "zone"))
 _WRITTEN_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.")
+_WALL_KEYS = {"z": '"y"', "depth": '"height"'}  # and what may have been meant
+_FLOOR_KEYS = {"y": '"at" or "z"', "height": '"size" or "depth"'}
 _PLANK = 0.25  # the height of a one-way tile, in cells
 
 
@@ -57,6 +60,14 @@ class TileLayer(Model):
     """The centre of its tiles in metres away from the viewer; changes only the picture."""
     depth: Length | None = None
     """The thickness of its solid tiles in metres; changes only the picture."""
+    y: Coordinate | None = None
+    """On a floor level, in place of `z`: the centre of its tiles in metres above the floor."""
+    height: Length | None = None
+    """On a floor level, in place of `depth`: the height of its solid tiles in metres."""
+    material: Material | None = None
+    """A pattern over its solid tiles."""
+    image: FileName | None = None
+    """A picture on each of its solid tiles: a path from the level's folder."""
     notes: Any = None
     """Anything you like."""
 
@@ -65,12 +76,13 @@ class TileLayer(Model):
 class Contents:
     """The objects and spawns found so far, each with where it is written."""
 
+    on_floor: bool
     things: list[tuple[Thing, Place]] = field(default_factory=list)
     spawns: list[tuple[Point, Place]] = field(default_factory=list)
     cells: int = 0
 
 
-def read_object(reader: Reader, raw: Any, place: Place) -> Thing | None:
+def read_object(reader: Reader, raw: Any, place: Place, on_floor: bool) -> Thing | None:
     entries = reader.entries(raw, place, "an object")
     if entries is None:
         return None
@@ -82,19 +94,37 @@ def read_object(reader: Reader, raw: Any, place: Place) -> Thing | None:
             hint = f'; did you mean "type": "scenery", "shape": {shown(kind)}?'
         reader.report((*place, "type"), start + hint)
         return None
+    if on_floor and kind == "ladder":
+        reader.report((*place, "type"), "a floor level has no up, so it can have no ladder")
+        return None
     if entries.get("points"):
         entries.setdefault("at", (0, 0))
-    return reader.read(OBJECT_TYPES[kind], entries, place, f"this {kind}")
+    what = f"this {kind}"
+    return reader.read(OBJECT_TYPES[kind], _for_plane(reader, entries, place, what, on_floor), place, what)
+
+
+def _for_plane(reader: Reader, entries: dict[str, Any], place: Place, what: str, on_floor: bool) -> dict[str, Any]:
+    """The entries, less any that belong to the other kind of level."""
+    for key, meant in (_WALL_KEYS if on_floor else _FLOOR_KEYS).items():
+        if key in entries:
+            del entries[key]
+            where = "on a floor level" if on_floor else 'without "plane": "floor"'
+            reader.report((*place, key), f"{what} has no key {shown(key)} {where}; did you mean {meant}?", at_key=True)
+    return entries
 
 
 def read_tiles(reader: Reader, raw: Any, place: Place, contents: Contents) -> None:
-    layer = reader.read(TileLayer, raw, place, "a tile layer")
+    what, on_floor = "a tile layer", contents.on_floor
+    entries = reader.entries(raw, place, what)
+    if entries is None:
+        return
+    layer = reader.read(TileLayer, _for_plane(reader, entries, place, what, on_floor), place, what)
     if layer is None:
         return
     contents.cells += sum(len(row) or 1 for row in layer.rows)
     reader.refuse((*place, "rows"), limits.TILES, contents.cells)
     reader.refuse((*place, "legend"), limits.SIGNS, len(layer.legend))
-    meanings = _read_legend(reader, layer, (*place, "legend"))
+    meanings = _read_legend(reader, layer, (*place, "legend"), on_floor)
     runs = {
         sign: list(_runs(layer, sign, each.tile_join)) for sign, each in meanings.items() if isinstance(each, Thing)
     }
@@ -108,10 +138,10 @@ def read_tiles(reader: Reader, raw: Any, place: Place, contents: Contents) -> No
         if meaning == "spawn":
             for row, column, _, _ in _runs(layer, sign, None):
                 x, y = _corner(layer, row, column)
-                contents.spawns.append(((x + layer.size / 2, y), (*place, "rows", row)))
+                contents.spawns.append(((x + layer.size / 2, y + on_floor * layer.size / 2), (*place, "rows", row)))
         elif isinstance(meaning, Thing):
             for run in runs[sign]:
-                contents.things.append((_placed(meaning, layer, *run), (*place, "rows", run[0])))
+                contents.things.append((_placed(meaning, layer, run, on_floor), (*place, "rows", run[0])))
 
 
 def _offset_in_string(text: str, quote: int, index: int) -> int:
@@ -120,20 +150,20 @@ def _offset_in_string(text: str, quote: int, index: int) -> int:
     return next(islice(characters, index, None)).start()
 
 
-def _read_legend(reader: Reader, layer: TileLayer, place: Place) -> dict[str, Thing | str | None]:
+def _read_legend(reader: Reader, layer: TileLayer, place: Place, on_floor: bool) -> dict[str, Thing | str | None]:
     used = set().union(*layer.rows)
     meanings: dict[str, Thing | str | None] = {}
     for sign, entry in (SIGNS | layer.legend).items():
         if len(sign) != 1:
             reader.report((*place, sign), f"a sign should be one character, not {shown(sign)}", at_key=True)
         elif sign in used or sign in layer.legend:
-            meanings[sign] = _read_meaning(reader, layer, entry, (*place, sign))
+            meanings[sign] = _read_meaning(reader, layer, entry, (*place, sign), on_floor)
         else:
             meanings[sign] = None
     return meanings
 
 
-def _read_meaning(reader: Reader, layer: TileLayer, entry: Any, place: Place) -> Thing | str | None:
+def _read_meaning(reader: Reader, layer: TileLayer, entry: Any, place: Place, on_floor: bool) -> Thing | str | None:
     if isinstance(entry, str):
         name = plain_word(entry)
         if name in _MARKERS:
@@ -148,9 +178,15 @@ def _read_meaning(reader: Reader, layer: TileLayer, entry: Any, place: Place) ->
     for key in ("at", "id"):
         if key in entries:
             reader.report((*place, key), f"a sign stands for many tiles, so it takes no {shown(key)}")
-    thing = read_object(reader, {"z": layer.z, **entries, "at": (0, 0)}, place)
+    if plain_word(entries.get("type")) == "zone":
+        reader.report(place, 'a zone cannot be a tile; put it in "objects"')
+        return None
+    offset = {"y": layer.y} if on_floor else {"z": layer.z}
+    thing = read_object(reader, {**offset, **entries, "at": (0, 0)}, place, on_floor)
     if isinstance(thing, Platform) and not thing.one_way:
-        styles = {"color": thing.color or layer.color, "depth": thing.depth or layer.depth}
+        inherited = ["color", "depth", "height", *(() if thing.material or thing.image else ("material", "image"))]
+        styles = {key: getattr(thing, key) or getattr(layer, key) for key in inherited}
+        styles["pattern_size"] = thing.pattern_size or (layer.size if styles.get("image") or thing.image else None)
         return thing.model_copy(update=styles)
     return thing
 
@@ -183,11 +219,13 @@ def _corner(layer: TileLayer, row: int, column: int) -> Point:
     return layer.at[0] + column * layer.size, layer.at[1] + (len(layer.rows) - 1 - row) * layer.size
 
 
-def _placed(model: Thing, layer: TileLayer, row: int, column: int, across: int, up: int) -> Thing:
+def _placed(model: Thing, layer: TileLayer, run: tuple[int, int, int, int], on_floor: bool) -> Thing:
     """The legend's object in a run of cells. Its own lengths count in tiles, from the cell's centre."""
-    cell = layer.size
+    cell, (row, column, across, up) = layer.size, run
     plank = isinstance(model, Platform) and model.one_way
     fill, rest = ((1, _PLANK), 1.0) if plank else (model.tile_fill, model.tile_rest)
+    if on_floor and not plank:
+        fill, rest = (fill[0], fill[0]), 0
     if model.model_fields_set & {"size", "radius"}:
         fill = model.extent
     width, height = (fill[0] + across - 1) * cell, (fill[1] + up - 1) * cell

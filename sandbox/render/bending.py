@@ -1,4 +1,4 @@
-"""What follows from a bend and its parameters: the anchor, the stretch of level that is drawn, local axes."""
+"""What follows from a bend and its parameters: the anchor, the part of the level that is drawn, local axes."""
 
 from __future__ import annotations
 
@@ -14,15 +14,34 @@ from sandbox.level.layout import Layout
 from sandbox.level.params import Params
 from sandbox.render.gpu import Program
 from sandbox.render.probe import Answers, Probe
-from sandbox.state import Floats, wrapped
+from sandbox.state import Floats, Point, wrapped
 
 MOST_LAPS = 40  # of a loop, drawn either side of the anchor
+MOST_FLOOR_LAPS = 6  # of one that loops both ways
+ENDLESS = 1e9  # m
 
 _FARTHEST = 5000.0  # m searched for the edge of what a bend shows
 _NEARLY_FLAT = 0.1  # the amount below which the drawn stretch opens out to the draw distance
 _END_WALL = 0.125  # m drawn beyond each end of a level that does not loop
 _NUDGE = 0.125  # m, for finite differences
 _NUDGES = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * _NUDGE
+
+
+class Window(NamedTuple):
+    """The flat x and z that are drawn, in metres from the anchor."""
+
+    left: float
+    right: float
+    near: float = -ENDLESS
+    far: float = ENDLESS
+
+    def along(self, axis: int) -> Point:
+        return (self.near, self.far) if axis else (self.left, self.right)
+
+    def round(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """The corners of a box with the window's x, and its z if it has any."""
+        near, far = (self.near, self.far) if self.far < ENDLESS else (low[2], high[2])
+        return np.array([self.left, low[1], near]), np.array([self.right, high[1], far])
 
 
 class Axes(NamedTuple):
@@ -47,21 +66,34 @@ def smoothstep(low: float, high: float, value: Any) -> Any:
 
 def bend_uniforms(bend: Bend, layout: Layout, params: Params) -> dict[str, Any]:
     own = {name: params.values.get(f"{bend.name}.{name.lower()}", each.default) for name, each in bend.uniforms.items()}
-    return own | {"width": layout.width, "level_loops": layout.edges == "loop", "level_open": layout.edges == "open"}
+    kinds = {
+        "level_loops": layout.edges == "loop",
+        "level_open": layout.edges == "open",
+        "level_floor": layout.on_floor,
+    }
+    return own | kinds | {"width": layout.width}
 
 
 class Bending:
     """Made again whenever anything that it was made from changes, so all of it can be cached."""
 
     def __init__(
-        self, probe: Probe, program: Program, bend: Bend, uniforms: dict[str, Any], amount: float, reach: float
+        self,
+        probe: Probe,
+        program: Program,
+        bend: Bend,
+        uniforms: dict[str, Any],
+        amount: float,
+        draw_distance: float,
+        periods: Point,
     ) -> None:
         self._probe, self.program, self.bend = probe, program, bend
-        self.uniforms, self.amount, self.draw_distance = uniforms, amount, reach
+        self.uniforms, self.amount, self.draw_distance = uniforms, amount, draw_distance
         self._width: float = uniforms["width"]
-        self.period = self._width if uniforms["level_loops"] else 0.0
+        self.on_floor: bool = uniforms["level_floor"]
+        self.periods, self.period = periods, periods[0]  # m along x and z
         at_anchor = self.ask(np.zeros((1, 3)))
-        self.viewer: Floats = np.nan_to_num(at_anchor.viewer[0])
+        self.viewer: Floats = np.nan_to_num(at_anchor.viewer[0], posinf=0, neginf=0)
         # The whole level is drawn, once, standing still when fully bent.
         self.whole = bend.fixed_anchor and not at_anchor.scrolls[0] and not uniforms["level_open"]
         self.closed = self.whole and amount == 1
@@ -70,13 +102,16 @@ class Bending:
     def ask(self, points: ArrayLike, amounts: ArrayLike | None = None) -> Answers:
         return self._probe.ask(self.program, self.uniforms, points, self.amount if amounts is None else amounts)
 
-    def anchor(self, player_x: float) -> float:
+    def anchor(self, followed: Floats) -> Floats:
         """A partly unrolled loop unrolls about the player, or crossing the seam would swing the view."""
-        return 0.0 if self.closed or (self.whole and not self.period) else player_x
+        stays = self.closed or (self.whole and not self.period)
+        return np.array([0.0 if stays else followed[0], 0.0, followed[2]])
 
-    def from_anchor(self, x: Any, anchor: float) -> Any:
-        """Flat x as the bend takes it; on a loop, of the copy nearest the anchor."""
-        return wrapped(x - anchor, self.period)
+    def from_anchor(self, points: ArrayLike, anchor: Floats) -> Floats:
+        """Flat points as the bend takes them; on a loop, the copies nearest the anchor."""
+        found: Floats = np.asarray(points) - anchor
+        found[..., 0], found[..., 2] = wrapped(found[..., 0], self.period), wrapped(found[..., 2], self.periods[1])
+        return found
 
     @cached_property
     def bent_reach(self) -> float:
@@ -87,30 +122,40 @@ class Bending:
         return reach if reach < _FARTHEST else self.draw_distance
 
     @cached_property
-    def window(self) -> tuple[float, float]:
-        """The least and the most flat x that is drawn, from the anchor."""
+    def bent_window(self) -> Window:
+        """What is drawn when fully bent."""
+        return Window(-self.bent_reach, self.bent_reach, *self._depths(1.0))
+
+    @cached_property
+    def window(self) -> Window:
         flat_reach = self.draw_distance + (self._width / 2 if self.whole and not self.period else 0)
         bent_share = float(smoothstep(0, _NEARLY_FLAT, self.amount))
         reach = flat_reach + (self.bent_reach - flat_reach) * bent_share
-        reach = min(reach, MOST_LAPS * self._width) if self.period else reach
+        if self.period:
+            reach = min(reach, (MOST_FLOOR_LAPS if self.periods[1] else MOST_LAPS) * self.period)
         if self.whole:
             reach += 0 if self.period else _END_WALL
-            return -reach, reach
-        return -min(reach, self.shown_until((-1, 0, 0))), min(reach, self.shown_until((1, 0, 0)))
+            return Window(-reach, reach, *self._depths(self.amount))
+        left, right = (side * min(reach, self.shown_until((side, 0, 0))) for side in (-1, 1))
+        return Window(left, right, *self._depths(self.amount))
+
+    def _depths(self, amount: float) -> tuple[float, ...]:
+        reach = min(self.draw_distance, MOST_FLOOR_LAPS * self.periods[1] or math.inf)
+        return tuple(side * min(reach, self.shown_until((0, 0, side), amount)) for side in (-1, 1) if self.on_floor)
 
     def shown_until(self, direction: tuple[int, int, int], amount: float | None = None) -> float:
-        """Metres from the anchor that the bend stays valid, in a flat direction."""
+        """Metres from the anchor that the bend says it stays valid, in a flat direction."""
         distances = np.geomspace(0.01, _FARTHEST, 128)
         for _ in range(3):
-            hidden = np.flatnonzero(~self.ask(distances[:, None] * direction, amount).shown)
+            answers = self.ask(distances[:, None] * direction, amount)
+            hidden = np.flatnonzero(~answers.shown & ~answers.broken)
             if not len(hidden):
                 return float(distances[-1])
             distances = np.linspace(distances[max(hidden[0] - 1, 0)], distances[hidden[0]], 128)
         return float(distances[0])
 
     def axes(self, point: ArrayLike) -> Axes:
-        bent = self.ask(np.asarray(point) + _NUDGES).bent
-        bent[~np.isfinite(bent)] = 0
+        bent = np.nan_to_num(self.ask(np.asarray(point) + _NUDGES).bent)
         slopes = (bent[1:4] - bent[4:]) / (2 * _NUDGE)
         up = unit(slopes[1], (0, 1, 0))  # first, so that a bend which only shears does not roll the camera
         forward = unit(cross(slopes[0], up), (0, 0, 1))

@@ -40,6 +40,16 @@ class Camera:
             return np.array([x, y, depth / _SIDE_DEPTH - one, one])
         return np.array([x, y, (depth * (_FAR + _NEAR) - one * 2 * _FAR * _NEAR) / (_FAR - _NEAR), depth])
 
+    @property
+    def distance(self) -> float:
+        """Metres from the eye to the subject."""
+        return math.dist(self.subject.origin, self.eye)
+
+    def depth_scale(self, focus: float) -> tuple[float, float]:
+        """The depth buffer holds this first number at `focus` metres ahead, and rises by the second to infinity."""
+        spread = _FAR / (_FAR - _NEAR)
+        return spread * (1 - _NEAR / focus), spread * _NEAR / focus
+
     def project(self, bent: Floats, size: tuple[float, float]) -> Floats:
         """Pixels from the top left; NaN for points behind the eye."""
         matrix = self.view_projection
@@ -48,12 +58,13 @@ class Camera:
         return np.asarray((clip[..., :2] / depth * (0.5, -0.5) + 0.5) * size)
 
 
-def place_camera(level: Level, snapshot: Snapshot, bending: Bending, anchor: float, aspect: float) -> Camera:
+def place_camera(level: Level, snapshot: Snapshot, bending: Bending, anchor: Floats, aspect: float) -> Camera:
     camera = level.params.camera
     if camera.mode == "side":
         return _side(level, bending, anchor, aspect)
-    x, y = snapshot.focus
-    subject = bending.axes((bending.from_anchor(x, anchor), y + camera.aim_height, 0))
+    subject = bending.axes(
+        bending.from_anchor(level.layout.in_space(snapshot.focus), anchor) + (0, camera.aim_height, 0)
+    )
     half_height = math.tan(math.radians(camera.field_of_view) / 2) / math.hypot(aspect, 1)
     eye, target = _STANDPOINTS[camera.mode](level, bending, subject)
     ahead = target - eye
@@ -75,7 +86,7 @@ def direction(axes: Axes, yaw: float, pitch: float) -> Floats:
 def _follow(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floats]:
     camera = level.params.camera
     pitch, distance = math.radians(camera.pitch), camera.distance * subject.scale
-    if camera.stay_inside and "viewer" in bending.bend.functions and bending.amount:
+    if camera.stay_inside and "viewer" in bending.bend.functions and bending.viewer[2] < 0 and bending.amount:
         room = _INSIDE * float(np.linalg.norm(bending.viewer)) / bending.amount / math.cos(pitch)
         distance = min(distance, max(room, _CLOSEST * subject.scale))
     return subject.origin - distance * direction(subject, 0, -pitch), subject.origin
@@ -83,7 +94,8 @@ def _follow(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floa
 
 def _centre(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floats]:
     """The head stays level, as a person's does; it only turns to face the player."""
-    height = bending.axes((0, level.layout.spawn[1] + level.params.camera.eye_height, 0)).origin[1]
+    feet = level.layout.in_space(level.layout.spawn)[1]
+    height = bending.axes((0, feet + level.params.camera.eye_height, 0)).origin[1]
     eye = _middle(bending, subject) + (0, height, 0)
     toward = subject.origin - eye
     return eye, eye + unit(toward - subject.up * (toward @ subject.up), subject.forward)
@@ -91,8 +103,9 @@ def _centre(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floa
 
 def _orbit(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floats]:
     camera, (_, bottom, _, top) = level.params.camera, level.layout.bounds
-    height = bottom + 0.3 * min(top - bottom, 30)
-    line = np.linspace((-1, height, 0), (1, height, 0), 33) * (min(bending.bent_reach, 200), 1, 1)
+    height = 0 if level.layout.on_floor else bottom + 0.3 * min(top - bottom, 30)
+    reach = min(bending.bent_reach, 200 if bending.bend.fixed_anchor else max(level.layout.width / 2, 32))
+    line = np.linspace((-reach, height, 0), (reach, height, 0), 33)
     answers = bending.ask(line, 1.0)  # framed for the bent level, since a flat one would leave the player a speck
     bent = answers.bent[answers.shown][:-1] if answers.shown.sum() > 2 else subject.origin[None]
     radius = float(np.linalg.norm(bent - bent.mean(0), axis=1).max()) + 4 * subject.scale
@@ -113,12 +126,15 @@ def _middle(bending: Bending, subject: Axes) -> Floats:
     return np.asarray(foot + subject.right * x + subject.up * y + subject.forward * z)
 
 
-def _side(level: Level, bending: Bending, anchor: float, aspect: float) -> Camera:
-    x, y, half_width, half_height = side_frame(level, aspect)
-    subject = bending.axes((x - anchor, y, 0))
-    eye = np.array([x - anchor, y, -_SIDE_DEPTH])
-    right, up, forward = np.eye(3)
-    return Camera(eye, right, up, forward, (half_width, half_height), subject, parallel=True)
+def _side(level: Level, bending: Bending, anchor: Floats, aspect: float) -> Camera:
+    """Square on to the plane of play: for a floor level, from above."""
+    layout, (x, y, half_width, half_height) = level.layout, side_frame(level, aspect)
+    subject = bending.axes(layout.in_space((x, y)) - anchor)
+    right, up = layout.in_space(np.eye(2))
+    forward = cross(right, up)
+    return Camera(
+        subject.origin - _SIDE_DEPTH * forward, right, up, forward, (half_width, half_height), subject, parallel=True
+    )
 
 
 def side_frame(level: Level, aspect: float) -> tuple[float, float, float, float]:

@@ -19,7 +19,7 @@ Ink = tuple[float, float, float, float]
 Rows = NDArray[np.float32]
 
 _MOST_REMEMBERED = 2000
-_SMOOTH, _LETTER, _TRIANGLE = range(3)  # kinds of shape; canvas.vert explains the columns of a row
+_SMOOTH, _LETTER, _QUAD = range(3)  # kinds of shape; canvas.vert explains the columns of a row
 
 
 @cache
@@ -86,7 +86,12 @@ class Canvas:
 
     def fan(self, apex: Floats, rim: Floats, color: Ink) -> None:
         """Filled. Its edges are not smoothed: draw lines over them."""
-        self._add(rim[:-1], rim[1:], (0, 0, 0, _TRIANGLE), color, (*apex, 0, 0))
+        self._add(rim[:-1], rim[1:], (0, 0, 0, _QUAD), color, (*apex, *apex))
+
+    def quads(self, corners: Floats, color: ArrayLike) -> None:
+        """Filled, from (n, 4, 2) points, with edges that are not smoothed. Those with a NaN are left out."""
+        starts = corners[:, 0] + 0 * corners.sum(1)  # `flush` looks for a NaN only at the ends
+        self._add(starts, corners[:, 1], (0, 0, 0, _QUAD), color, corners[:, (3, 2)].reshape(-1, 4))
 
     def box(self, rect: Rect, color: Ink, rounding: float = 0) -> None:
         key = rect, color, rounding

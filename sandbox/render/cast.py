@@ -1,124 +1,68 @@
-"""Everything that there is to draw, as meshes and rows of instances in flat float64 coordinates."""
+"""A level's objects, as meshes and rows of instances in flat float64 coordinates."""
 
 from __future__ import annotations
 
-import hashlib
 import math
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections import defaultdict
 
 import numpy as np
 
+from sandbox.level.assets import Assets
 from sandbox.level.layout import Layout
-from sandbox.level.objects import Loose, Thing
+from sandbox.level.things import Loose, Thing
 from sandbox.render.faces import FIRST_OBJECT, Faces, rgb, together
-from sandbox.render.looks import props, scenery  # noqa: F401 - importing registers their looks
-from sandbox.render.looks.ground import ground
-from sandbox.render.looks.pieces import ANGLE, COLUMNS, Animation, Moment, Piece, Triple, look, plain_look
-from sandbox.render.meshes import Mesh
-from sandbox.render.slicing import CHUNK, split_into_chunks
+from sandbox.render.groups import Drawn, Group, MeshStore, chunked
+from sandbox.render.looks.dressing import dressed, ground_style
+from sandbox.render.looks.ground import Setting, ground
+from sandbox.render.looks.pieces import ANGLE, TURN, Animation, Moment, Piece, plain_look
+from sandbox.render.styles import Style
 from sandbox.state import ANGLE as MOTION_ANGLE
-from sandbox.state import NEVER, TICK, VELOCITY_X, Floats, Integers, Snapshot, X, Y, wrapped
+from sandbox.state import NEVER, TICK, VELOCITY_X, Floats, Snapshot, X, Y, wrapped_point
 
-
-class MeshStore:
-    """Owns the meshes. Those that an edit did not change are found again, and stay on the GPU."""
-
-    def __init__(self) -> None:
-        self._meshes: dict[Hashable, Mesh] = {}
-
-    def chunk(self, faces: Faces) -> Mesh:
-        key = hashlib.blake2b(faces.vertices.tobytes() + faces.grain.tobytes(), digest_size=16).digest()
-        if key not in self._meshes:
-            self._meshes[key] = Mesh(faces)
-        return self._meshes[key]
-
-    def model(self, faces: Faces, scale: Triple, turns: bool) -> Mesh:
-        key = faces, tuple(2 ** (math.ceil(2 * math.log2(max(each, 0.5))) / 2) for each in scale), turns
-        if key not in self._meshes:
-            self._meshes[key] = Mesh(faces, key[1], turns=turns)
-        return self._meshes[key]
-
-    def keep_only(self, used: list[Mesh]) -> None:
-        kept = set(used)
-        for key in [key for key, mesh in self._meshes.items() if mesh not in kept]:
-            self._meshes.pop(key).free()
-
-
-@dataclass(frozen=True)
-class Group:
-    """Instances that repeat alike, each with the number of its mesh."""
-
-    meshes: list[Mesh]
-    mesh_of: Integers
-    instances: Floats
-    boxes: Floats  # (meshes, 2, 3): the low and high corner of each
-
-    @classmethod
-    def of(cls, drawn: list[tuple[Mesh, Floats]]) -> Group:
-        numbers: dict[Mesh, int] = {}
-        mesh_of = [numbers.setdefault(mesh, len(numbers)) for mesh, _ in drawn]
-        instances = np.concatenate([np.zeros((0, COLUMNS)), *(rows for _, rows in drawn)])
-        boxes = np.array([(mesh.low, mesh.high) for mesh in numbers]).reshape(-1, 2, 3)
-        counts = [len(rows) for _, rows in drawn]
-        return cls(list(numbers), np.repeat(np.array(mesh_of, np.int64), counts), instances, boxes)
-
-
-def chunked(store: MeshStore, faces: Faces, height: float = 0.0, span: int = 1) -> list[tuple[Mesh, Floats]]:
-    """Still faces as a mesh for each `span` by `span` chunks, stored relative to those, and raised by `height`."""
-    faces = split_into_chunks(faces)
-    if not len(faces.counts):
-        return []
-    # Rows are centred on y = 0, where most ground is, so that it shares a draw call with what stands on it.
-    middles = np.column_stack([np.add(*faces.ranges(axis)) / 2 for axis in (0, 1)])
-    cells = span * np.floor(middles / (span * CHUNK) + (0, 0.5))
-    order = np.lexsort(cells.T)
-    faces, cells = faces.take(order), cells[order]
-    firsts = np.flatnonzero(np.append(True, np.diff(cells, axis=0).any(1))).tolist()
-    ends = np.append(faces.starts, len(faces.vertices))
-    drawn = []
-    for first, last in zip(firsts, [*firsts[1:], len(cells)], strict=True):
-        x, y = cells[first] * CHUNK
-        part = Faces(faces.vertices[ends[first] : ends[last]], faces.counts[first:last], faces.grain[first:last])
-        instance = np.array([(x, y + height, 0, 0, 1, 1, 1, 0, 0, 0, 0, 0)], np.float64)
-        drawn.append((store.chunk(part.placed((-x, -y, 0))), instance))
-    return drawn
+_DRAUGHT = 0.22  # of its height, that a loose body floats under the water
 
 
 class Cast:
-    """A level's objects. What never changes is merged into chunks; the rest are instances."""
+    """What never changes is merged into chunks; the rest are instances."""
 
-    def __init__(self, store: MeshStore, layout: Layout, plain: bool) -> None:
-        self.layout, self.plain = layout, plain
-        still, owners = [ground(layout, plain)], []
-        drawn: list[tuple[Mesh, Floats]] = []
-        animated: dict[Animation, list[int]] = {}
-        for index, thing in enumerate(layout.objects):
-            for piece in [] if thing.is_ground else plain_look(thing) if plain else look(thing):
-                if piece.animation is None and not thing.moves and not piece.shared:
-                    still.append(self._in_place(piece, thing).owned(thing.paint, FIRST_OBJECT + index))
-                    continue
-                if piece.animation:
-                    animated.setdefault(piece.animation, []).append(len(drawn))
-                mesh = store.model(piece.faces, piece.scale, isinstance(thing, Loose) or bool(thing.angle))
-                pose = *self._centre(thing), math.radians(thing.angle), *piece.scale, 0
-                drawn.append((mesh, np.array([(*pose, *rgb(thing.paint), FIRST_OBJECT + index)])))
-                owners.append(index)
-        self._owners = np.array(owners, np.int64)
-        # A loose body's angle is all in its motion; a driven one keeps the angle that it was written with.
-        self._keeps_angle = np.array([not isinstance(layout.objects[index], Loose) for index in owners], bool)
-        self._animated = {animation: np.array(rows) for animation, rows in animated.items()}
-        self.group = Group.of(drawn + chunked(store, together(still)))
+    def __init__(self, store: MeshStore, layout: Layout, setting: Setting, assets: Assets) -> None:
+        self.layout, self._store, self._setting = layout, store, setting
+        self._spin = TURN if layout.on_floor else ANGLE  # the column of an angle in the plane of play
+        self._still: defaultdict[Style, list[Faces]] = defaultdict(list)
+        self._drawn: Drawn = []
+        self._owner_of: list[int] = []
+        self._animated: defaultdict[Animation, list[int]] = defaultdict(list)
+        for faces, finish in ground(layout, setting):
+            self._still[ground_style(finish, assets, layout.periods)].append(faces)
+        for number, thing in enumerate(layout.objects):
+            if not thing.is_joined and number not in layout.zones:
+                for piece in plain_look(thing) if setting.plain else dressed(thing, assets):
+                    self._add(number, thing, piece)
+        self._owners = np.array(self._owner_of, np.int64)
+        self._loose = np.array([isinstance(layout.objects[number], Loose) for number in self._owner_of], bool)
+        self._heights = layout.sizes[self._owners, 1]
+        for style, parts in self._still.items():
+            self._drawn += chunked(
+                store,
+                together(parts),
+                style,
+                upward=layout.axes[1],
+                span=2 if layout.on_floor or style.patterned else 1,
+            )
+        self.group = Group.of(self._drawn)
+        self.pictures = frozenset(mesh.style.picture for mesh in self.group.meshes if mesh.style.picture)
+        self._still.clear()
 
     def posed(self, snapshot: Snapshot) -> Floats:
         """The group's instances at this moment."""
-        instances, owners = self.group.instances.copy(), self._owners
+        instances, owners, spin = self.group.instances.copy(), self._owners, self._spin
         motion_row = np.full(len(snapshot.touched), -1)
         motion_row[snapshot.moving] = np.arange(len(snapshot.moving))
         moving = np.flatnonzero(motion_row[owners] >= 0)
         motion = snapshot.motion[motion_row[owners[moving]]]
-        instances[moving, :2] = motion[:, X : Y + 1]
-        instances[moving, ANGLE] = motion[:, MOTION_ANGLE] + instances[moving, ANGLE] * self._keeps_angle[moving]
+        instances[moving, 0], instances[moving, self.layout.axes[1]] = motion[:, X], motion[:, Y]
+        # A loose body's angle is all in its motion; a driven one keeps the angle that it was written with.
+        instances[moving, spin] = motion[:, MOTION_ANGLE] + instances[moving, spin] * ~self._loose[moving]
         speeds = np.zeros(len(owners))
         speeds[moving] = motion[:, VELOCITY_X]
         now, touched = snapshot.tick - snapshot.lag, snapshot.touched[owners]
@@ -127,10 +71,25 @@ class Cast:
             part = instances[rows]
             animation(part, Moment(now * TICK, ages[rows], speeds[rows]))
             instances[rows] = part
+        if self._setting.wet:
+            afloat = np.flatnonzero(self._loose)
+            instances[afloat, 1] += self._heights[afloat] * (0.04 * np.sin(2 * now * TICK + owners[afloat]) - _DRAUGHT)
         return instances
 
-    def _centre(self, thing: Thing) -> tuple[float, float, float]:
-        return wrapped(thing.at[0], self.layout.period), thing.at[1], thing.z
-
-    def _in_place(self, piece: Piece, thing: Thing) -> Faces:
-        return piece.faces.placed(self._centre(thing), piece.scale, math.radians(thing.angle))
+    def _add(self, number: int, thing: Thing, piece: Piece) -> None:
+        layout, angle, style = self.layout, math.radians(thing.angle), piece.style
+        centre = layout.in_space(wrapped_point(thing.at, layout.periods), thing.offset)
+        if not (piece.animation or thing.moves or piece.shared or thing.rigid):
+            faces = piece.faces.placed(centre, piece.scale, -angle if layout.on_floor else angle, layout.axes[2])
+            self._still[style].append(faces.owned(thing.paint, FIRST_OBJECT + number))
+            return
+        if thing.rigid:
+            bottom = -thing.thickness / 2 if layout.on_floor else thing.box()[1]
+            style = style._replace(foot=round(bottom / piece.scale[1], 6))
+        if piece.animation:
+            self._animated[piece.animation].append(len(self._drawn))
+        turns = layout.axes[1] if isinstance(thing, Loose) or thing.angle else 0
+        instance = np.array([(*centre, 0, *piece.scale, 0, *rgb(thing.paint), FIRST_OBJECT + number)])
+        instance[0, self._spin] = angle
+        self._drawn.append((self._store.model(piece.faces, piece.scale, turns, style), instance))
+        self._owner_of.append(number)

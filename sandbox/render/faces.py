@@ -14,7 +14,8 @@ from sandbox.state import Flags, Floats, Integers
 # The columns of a vertex.
 POSITION, NORMAL, PAINT = slice(0, 3), slice(3, 6), slice(6, 10)
 PATTERN, GLOW, OBJECT = 10, 11, 12
-VERTEX_WIDTHS = (3, 3, 4, 3)
+UV = slice(13, 15)
+VERTEX_WIDTHS = (3, 3, 4, 3, 2)
 
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]  # axes, for cross products
 SLANTED = 3  # a column of the grain
@@ -50,12 +51,18 @@ class Faces:
 
     @classmethod
     def of(
-        cls, corners: Floats, normals: ArrayLike, paints: ArrayLike, pattern: ArrayLike = 0, glow: float = 0
+        cls,
+        corners: Floats,
+        normals: ArrayLike,
+        paints: ArrayLike,
+        pattern: ArrayLike = 0,
+        glow: float = 0,
+        uv: ArrayLike = 0,
     ) -> Faces:
         """One piece from (faces, corners, 3) positions. The rest broadcast, and the normals set the winding."""
         vertices = np.zeros((*corners.shape[:2], sum(VERTEX_WIDTHS)))
         vertices[..., POSITION], vertices[..., NORMAL], vertices[..., PAINT] = corners, normals, paints
-        vertices[..., PATTERN], vertices[..., GLOW] = pattern, glow
+        vertices[..., PATTERN], vertices[..., GLOW], vertices[..., UV] = pattern, glow, uv
         spokes = corners - corners[:, :1]
         near, far = spokes[:, 1:-1], spokes[:, 2:]
         area = (near[..., _NEXT] * far[..., _LAST] - near[..., _LAST] * far[..., _NEXT]).sum(1)
@@ -96,6 +103,27 @@ class Faces:
             grain[:, :3], grain[:, SLANTED] = grain[:, :3] @ np.abs(turn), 1
         vertices[:, POSITION] += np.asarray(at)
         return Faces(vertices, self.counts, grain)
+
+    def laid(self) -> Faces:
+        """Tipped from the wall onto the floor: y becomes z, and what faced the viewer faces up."""
+        vertices = self.vertices.copy()
+        for columns in (POSITION, NORMAL):
+            vertices[:, columns] = self.vertices[:, columns][:, (0, 2, 1)] * (1, -1, 1)
+        return Faces(vertices, self.counts, self.grain[:, (0, 2, 1, 3)])
+
+    def mapped(self, scale: ArrayLike, shift: ArrayLike = 0) -> Faces:
+        """With texture coordinates from position × scale + shift, seen from whichever side each face is on."""
+        if not len(self.counts):
+            return self
+        normals = np.add.reduceat(self.vertices[:, NORMAL], self.starts)
+        # A chamfer goes with the front or the top, rather than with whichever rounding favours.
+        axis = np.repeat((np.abs(normals) * (1, 1.01, 1.02)).argmax(1), self.counts)
+        normal_x, _, normal_z = np.repeat(normals, self.counts, axis=0).T
+        x, y, z = (self.vertices[:, POSITION] * np.asarray(scale) + np.asarray(shift)).T
+        vertices = self.vertices.copy()
+        vertices[:, UV.start] = np.choose(axis, [z * np.sign(normal_x), x, -x * np.sign(normal_z)])
+        vertices[:, UV.start + 1] = np.where(axis == 1, z, y)
+        return replace(self, vertices=vertices)
 
     def scattered(self, places: Floats, scales: Floats) -> Faces:
         """A copy at each of `places`, each scaled evenly."""

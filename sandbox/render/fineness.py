@@ -10,8 +10,8 @@ from sandbox.level.limits import TRIANGLES
 from sandbox.level.loading import Level
 from sandbox.level.problems import Problem
 from sandbox.render.bending import Bending
-from sandbox.render.lattice import grid
 from sandbox.render.memo import Memo
+from sandbox.render.sampling import samples
 from sandbox.render.slicing import CHUNK, Fineness, Steps
 from sandbox.state import Floats
 
@@ -29,13 +29,12 @@ class FinenessMemo:
 
     def get(self, bending: Bending, low: Floats, high: Floats, tolerance: float) -> Fineness:
         """For the worst place between two heights and depths, anywhere along what is drawn."""
-        sources = bending.program, bending.uniforms, bending.draw_distance, (*low, *high), tolerance
+        sources = bending.program, bending.uniforms, bending.bent_window, (*low, *high), tolerance
         return self._memo.get(sources, lambda: _measure(bending, low, high, tolerance))
 
 
 def _measure(bending: Bending, low: Floats, high: Floats, tolerance: float) -> Fineness:
-    along = np.array([bending.bent_reach, 0, 0])
-    curvatures, across_faces = _second_derivatives(bending, low - along, high + along)
+    curvatures, across_faces = _second_derivatives(bending, *bending.bent_window.round(low, high))
     most = np.linalg.norm(curvatures, axis=-1).max(-1)
     return Fineness(_steps(across_faces, tolerance), _steps(curvatures, tolerance), tuple((most / tolerance).flat))
 
@@ -44,9 +43,11 @@ def within_budget(level: Level, fineness: Fineness) -> tuple[Fineness, list[Prob
     """Judged from the objects' sizes, before any mesh is made."""
     layout, problems = level.layout, list[Problem]()
     slanted = np.array([not thing.square for thing in layout.objects], bool)[:, None]
+    uncut = [*layout.zones, *(number for number, thing in enumerate(layout.objects) if thing.rigid)]
     while True:
         cells = np.ceil(layout.sizes / np.where(slanted, fineness.slanted, fineness.square))
         triangles = 4 * (cells * np.roll(cells, 1, axis=1)).sum(1)  # two to a cell, on each of six sides
+        triangles[uncut] = 0
         if triangles.sum() <= TRIANGLES.most or min(*fineness.square, *fineness.slanted) >= CHUNK:
             break
         if not problems:
@@ -87,7 +88,7 @@ def _second_derivatives(bending: Bending, low: Floats, high: Floats) -> tuple[Fl
 
     A ring turns a floor's square into a trapezium: its diagonal slides, but stays in the floor.
     """
-    points = grid(*map(np.linspace, low, high, (9, 3, 3))).reshape(-1, 3)
+    points = samples(low, high, 64)
     pairs = list(itertools.combinations_with_replacement(range(3), 2))
     nudges = np.eye(3) * _NUDGE / 2
     stencil = np.array([[a * nudges[i] + b * nudges[j] for a in (1, -1) for b in (1, -1)] for i, j in pairs])

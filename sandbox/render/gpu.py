@@ -160,11 +160,12 @@ class Target(Surface):
         GL.glDrawBuffers(max(len(points), 1), points or [GL.GL_NONE])
         GL.glReadBuffer(points[-1] if points else GL.GL_NONE)
 
-    def copy_to(self, other: Surface) -> None:
+    def copy_to(self, other: Surface, *, depth: bool = False) -> None:
         (width, height), left = self.size, other.left
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.handle)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, other.handle)
-        GL.glBlitFramebuffer(0, 0, width, height, left, 0, left + width, height, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+        parts = GL.GL_COLOR_BUFFER_BIT | (GL.GL_DEPTH_BUFFER_BIT if depth else 0)
+        GL.glBlitFramebuffer(0, 0, width, height, left, 0, left + width, height, parts, GL.GL_NEAREST)
 
     def read(self, dtype: type = np.uint8) -> NDArray[Any]:
         """The last colour buffer as RGBA, top row first."""
@@ -206,8 +207,12 @@ class Texture:
         for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
             GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_CLAMP_TO_EDGE)
 
-    def bind(self) -> None:
+    def bind(self, unit: int = 0) -> None:
+        if unit:
+            GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.handle)
+        if unit:
+            GL.glActiveTexture(GL.GL_TEXTURE0)
 
     def free(self) -> None:
         GL.glDeleteTextures([self.handle])

@@ -3,19 +3,38 @@
 from __future__ import annotations
 
 import itertools
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sandbox.render.bending import Bending
+from sandbox.render.sampling import grid, scattered
 from sandbox.state import Flags, Floats
 
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 _SIGNS = (-1) ** (3 - _CORNERS.sum(1))
+_TOP_CORNERS = 2 * _CORNERS[_CORNERS[:, 1] == 1] - 1
+_LOW_SUN = 0.1  # the least y of the way to the sun at which a shadow's length is worth working out
 
 
-def grid(*lines: Floats) -> Floats:
-    return np.stack(np.meshgrid(*lines, indexing="ij"), -1)
+class Frustum(NamedTuple):
+    planes: Floats
+
+    @classmethod
+    def of_matrix(cls, matrix: Floats) -> Frustum:
+        return cls(np.vstack([matrix[3] + matrix[:3], matrix[3] - matrix[:3]]))
+
+    def clearances(self, centres: Floats, halves: Floats) -> Floats:
+        """For each plane and each box; below 0 when the box is wholly outside."""
+        return self.planes[:, :3] @ centres.T + np.abs(self.planes[:, :3]) @ halves.T + self.planes[:, 3:]
+
+    def holds(self, centres: Floats, halves: Floats) -> Flags:
+        return np.asarray(~(self.clearances(centres, halves) < 0).any(0))  # a box with no bounds counts as seen
+
+    def of(self, lows: Floats, highs: Floats) -> Flags:
+        """Whether any part of each box, which no bend moves, may be in view."""
+        return self.holds((lows + highs) / 2, (highs - lows) / 2)
 
 
 class Lattice:
@@ -23,44 +42,45 @@ class Lattice:
 
     def __init__(self, bending: Bending, *lines: Floats) -> None:
         self._lines, self._shape = lines, [len(each) - 1 for each in lines]
-        bent = bending.ask(grid(*lines)).bent
-        with np.errstate(invalid="ignore"):
-            least, most = _over_corners(np.minimum, bent), _over_corners(np.maximum, bent)
-            bulges = sum(_bulges(bent, lines[axis], axis) for axis in range(3))
-            self._centres = ((least + most) / 2).reshape(-1, 3)
-            self._halves = ((most - least) / 2 + _over_corners(np.maximum, bulges) + 1e-3).reshape(-1, 3)
+        flat = grid(*lines)
+        bent = bending.ask(flat).bent
+        least, most = _over_corners(np.minimum, bent), _over_corners(np.maximum, bent)
+        bulges = _over_corners(np.maximum, sum(_bulges(bent, lines[axis], axis) for axis in range(3)))
+        self._centres = ((least + most) / 2).reshape(-1, 3)
+        self._halves = ((most - least) / 2 + bulges + 1e-3).reshape(-1, 3)
+        # A ripple that is shorter than the cells slips between their corners, but not past a point inside each.
+        corners, sizes = flat[:-1, :-1, :-1].reshape(-1, 3), (flat[1:, 1:, 1:] - flat[:-1, :-1, :-1]).reshape(-1, 3)
+        inner = bending.ask(corners + sizes * scattered(len(corners)))
+        misses = np.abs(inner.bent - self._centres)[inner.shown] - self._halves[inner.shown]
+        self._halves += 1.5 * np.nan_to_num(misses).max(0, initial=0)
 
-    def seen_by(self, view_projection: Floats) -> Visibility:
-        return self._visibility(self._clearances(_planes(view_projection)))
+    def seen_by(self, view_projection: Floats, hidden: Callable[[Floats], Flags] | None = None) -> Visibility:
+        """`hidden` tells which bent points are behind something that also hides all between and below them."""
+        frustum = Frustum.of_matrix(view_projection)
+        seen = frustum.holds(self._centres, self._halves)
+        if hidden:
+            seen[seen] = ~hidden(self._centres[seen] + _TOP_CORNERS[:, None] * self._halves[seen]).all(0)
+        return Visibility(self._lines, np.reshape(seen, self._shape), frustum)
 
     def shading(self, view_projection: Floats, light: Floats, sunward: Floats, floor: float) -> Visibility:
         """The cells within the `light` matrix whose shadows, falling to a bent height of `floor`, may be seen."""
-        planes = _planes(view_projection)
-        lengths = (self._centres[:, 1] + self._halves[:, 1] - floor).clip(0) / max(sunward[1], 1e-3)
-        gains = (planes[:, :3] @ -sunward).clip(0)[:, None] * lengths
-        return self._visibility(np.vstack([self._clearances(planes) + gains, self._clearances(_planes(light))]))
+        view, lit = Frustum.of_matrix(view_projection), Frustum.of_matrix(light)
+        seen = lit.holds(self._centres, self._halves)
+        if sunward[1] > _LOW_SUN:
+            lengths = (self._centres[:, 1] + self._halves[:, 1] - floor).clip(0) / sunward[1]
+            gains = (view.planes[:, :3] @ -sunward).clip(0)[:, None] * lengths
+            seen &= ~(view.clearances(self._centres, self._halves) + gains < 0).any(0)
+        return Visibility(self._lines, np.reshape(seen, self._shape), lit)
 
     def lowest_above(self, height: float) -> float:
         """The least bent height of any cell that reaches above a flat one."""
         bottoms = (self._centres[:, 1] - self._halves[:, 1]).reshape(self._shape)
         return float(np.nanmin(bottoms[:, self._lines[1][1:] > height], initial=np.inf))
 
-    def _clearances(self, planes: Floats) -> Floats:
-        with np.errstate(invalid="ignore"):
-            return planes[:, :3] @ self._centres.T + np.abs(planes[:, :3]) @ self._halves.T + planes[:, 3:]
-
-    def _visibility(self, clearances: Floats) -> Visibility:
-        seen = ~(clearances < 0).any(0)  # a cell with no bounds counts as seen
-        return Visibility(self._lines, np.reshape(seen, self._shape))
-
-
-def _planes(matrix: Floats) -> Floats:
-    return np.vstack([matrix[3] + matrix[:3], matrix[3] - matrix[:3]])
-
 
 class Visibility:
-    def __init__(self, lines: tuple[Floats, ...], seen: Flags) -> None:
-        self._lines = lines
+    def __init__(self, lines: tuple[Floats, ...], seen: Flags, frustum: Frustum) -> None:
+        self._lines, self.frustum = lines, frustum
         # Nothing is known outside the lattice, so a border of cells that are always seen stands for it.
         bordered = np.ones(np.add(seen.shape, 2), np.int32)
         bordered[1:-1, 1:-1, 1:-1] = seen

@@ -9,13 +9,16 @@ from OpenGL import GL
 from sandbox.render.faces import POSITION, VERTEX_WIDTHS, Faces
 from sandbox.render.gpu import Buffer, VertexArray
 from sandbox.render.looks.pieces import ANGLE, AT, COLOR, SCALE, TURN
-from sandbox.render.slicing import Cuts, Fineness, Steps
-from sandbox.state import Floats
+from sandbox.render.slicing import UNCUT, Cuts, Fineness, Steps
+from sandbox.render.styles import PLAIN, Style
+from sandbox.state import Floats, Integers
 
 _INSTANCE_WIDTHS = (3, 3, 4, 4)
 
+Rows = NDArray[np.float32]
 
-def packed(instances: Floats) -> NDArray[np.float32]:
+
+def packed(instances: Floats) -> Rows:
     """Instances as place.glsl takes them."""
     angles = instances[:, (ANGLE, TURN)]
     columns = (instances[:, AT], instances[:, SCALE], instances[:, COLOR.start :], np.cos(angles), np.sin(angles))
@@ -23,9 +26,9 @@ def packed(instances: Floats) -> NDArray[np.float32]:
 
 
 class Mesh:
-    def __init__(self, faces: Faces, largest: Steps = (1, 1, 1), *, turns: bool = False) -> None:
-        """`largest` is the most that it is ever scaled by; one that `turns` may have any side along x."""
-        self.faces, self._largest, self._turns = faces, largest, turns
+    def __init__(self, faces: Faces, style: Style = PLAIN, largest: Steps = (1, 1, 1), *, turns: int = 0) -> None:
+        """`largest` is the most that it is ever scaled by, and it may turn from x towards the axis `turns`."""
+        self.faces, self.style, self._largest, self._turns = faces, style, largest, turns
         self.low, self.high = faces.vertices[:, POSITION].min(0), faces.vertices[:, POSITION].max(0)
         self.triangles = 0
         self._fineness: Fineness | None = None
@@ -33,11 +36,19 @@ class Mesh:
         self._instances = b""  # as last sent
         self._parts: tuple[VertexArray, Buffer, Buffer, Buffer] | None = None
 
-    def draw(self, instances: NDArray[np.float32], fineness: Fineness) -> None:
+    def subdivided(self, fineness: Fineness) -> tuple[Rows, Integers]:
+        """Its vertices and triangles, as they are drawn."""
+        return self._cuts_for(fineness).made_in(self.faces).indexed()
+
+    def draw(self, instances: Rows, fineness: Fineness) -> None:
+        self.bind(instances, fineness)
+        GL.glDrawElementsInstanced(GL.GL_TRIANGLES, 3 * self.triangles, GL.GL_UNSIGNED_INT, None, len(instances))
+
+    def bind(self, instances: Rows, fineness: Fineness) -> None:
         array, vertices, indexes, per_instance = self._parts = self._parts or self._make_parts()
         array.bind()
         if fineness is not self._fineness:
-            self._fineness, cuts = fineness, fineness.cuts(self.faces, self._largest, turns=self._turns)
+            self._fineness, cuts = fineness, self._cuts_for(fineness)
             if cuts != self._cuts:  # most changes of a bend leave most meshes as they were
                 rows, triangles = cuts.made_in(self.faces).indexed()
                 vertices.fill(rows, GL.GL_STATIC_DRAW)
@@ -46,12 +57,14 @@ class Mesh:
         if (content := instances.tobytes()) != self._instances:
             self._instances = content
             per_instance.fill(instances)
-        GL.glDrawElementsInstanced(GL.GL_TRIANGLES, 3 * self.triangles, GL.GL_UNSIGNED_INT, None, len(instances))
 
     def free(self) -> None:
         for part in self._parts or ():
             part.free()
         self._parts, self._fineness, self._cuts, self._instances = None, None, None, b""
+
+    def _cuts_for(self, fineness: Fineness) -> Cuts:
+        return (fineness if self.style.foot is None else UNCUT).cuts(self.faces, self._largest, turns=self._turns)
 
     def _make_parts(self) -> tuple[VertexArray, Buffer, Buffer, Buffer]:
         array, vertices, per_instance = VertexArray(), Buffer(), Buffer()

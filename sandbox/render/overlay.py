@@ -9,6 +9,7 @@ import numpy as np
 from sandbox.level.objects import Coin
 from sandbox.render.canvas import Canvas, Rect, ink
 from sandbox.render.faces import counting
+from sandbox.render.stretch import draw_heat_key, gauge
 from sandbox.render.theatre import Frame
 from sandbox.render.view import Lines, View
 from sandbox.state import Floats
@@ -22,6 +23,7 @@ _LINE_STEP = 0.25  # m, for lines to follow the bend
 class Overlay:
     def __init__(self, canvas: Canvas, frame: Frame, pane: Rect) -> None:
         self._canvas, self._frame, self._pane = canvas, frame, pane
+        self._middle = frame.level.layout.in_play(frame.camera.subject.origin + frame.anchor)  # of the side view
         self.coin_count = ""  # as the HUD shows it
 
     def draw(self, view: View) -> None:
@@ -32,26 +34,30 @@ class Overlay:
         for lines in view.lines:
             self._lines(lines)
         if view.marker:
-            x, y, z = view.marker
-            frame = self._frame
-            near = x - frame.anchor if frame.camera.parallel else frame.bending.from_anchor(x, frame.anchor)
-            mark(canvas, self._on_screen(np.array([(near, y, z)])))
+            frame, point = self._frame, np.array([view.marker])
+            near = point - frame.anchor if frame.camera.parallel else frame.bending.from_anchor(point, frame.anchor)
+            mark(canvas, self._on_screen(near))
+        if params.debug.stretch:
+            draw_heat_key(canvas, self._pane, gauge(self._frame, view.marker))
         if params.look.hud and not params.look.plain and not self._frame.camera.parallel:
             self._hud()
 
     def _on_screen(self, points: Floats) -> Floats:
         answers = self._frame.bending.ask(points)
-        seen = self._frame.camera.project(answers.bent, (self._pane.width, self._pane.height))
-        return np.where(answers.shown[..., None], seen, np.nan)
+        camera, sea = self._frame.camera, self._frame.surround.occluder
+        seen = answers.shown & ~sea.hides(camera.eye, answers.bent) if sea else answers.shown
+        return np.where(seen[..., None], camera.project(answers.bent, (self._pane.width, self._pane.height)), np.nan)
 
     def _lines(self, lines: Lines) -> None:
-        frame, period = self._frame, self._frame.bending.period
-        edges = lines.edges - (frame.anchor, 0)
-        if period:
-            laps = np.arange(math.floor(frame.window[0] / period), math.ceil(frame.window[1] / period) + 1)
-            edges = (edges + laps[:, None, None, None] * np.array([period, 0])).reshape(-1, 2, 2)
-        pieces = _subdivided(_cut(edges, *frame.window), frame.level.layout.bounds, frame.bending.amount > 0)
-        ends = self._on_screen(np.concatenate([pieces, np.zeros((len(pieces), 2, 1))], axis=2))
+        frame, layout = self._frame, self._frame.level.layout
+        edges = lines.edges - layout.in_play(frame.anchor)
+        heights = layout.bounds[1] - 50, layout.bounds[3] + 50  # the walls at a level's ends have no top
+        for axis, span in enumerate((frame.window.along(0), frame.window.along(2) if layout.on_floor else heights)):
+            if period := layout.periods[axis]:
+                laps = np.arange(math.floor(span[0] / period) - 1, math.ceil(span[1] / period) + 2)
+                edges = (edges + laps[:, None, None, None] * period * np.eye(2)[axis]).reshape(-1, 2, 2)
+            edges = _cut(edges, *span, axis)
+        ends = self._on_screen(layout.in_space(_subdivided(edges, frame.bending.amount > 0)))
         self._canvas.segments(ends[:, 0], ends[:, 1], lines.width, ink(lines.color))
 
     def _hud(self) -> None:
@@ -70,7 +76,7 @@ class Overlay:
     def _grid(self) -> None:
         canvas, pane, frame = self._canvas, self._pane, self._frame
         scale = pane.height / (2 * frame.camera.spread[1])  # points to a metre
-        middle_x, middle_y = frame.anchor, frame.camera.eye[1]
+        middle_x, middle_y = self._middle
         fine, bold = _round_step(8 / scale, least=1), _round_step(56 / scale, least=1)
         for step, color in ((fine, ink("#27324a", 0.09)), (bold, ink("#27324a", 0.2))):
             xs, ys = (
@@ -94,15 +100,14 @@ class Overlay:
 
     def _ends(self, scale: float) -> None:
         """Veil what lies beyond the level's ends, and draw the line below which the player respawns."""
-        canvas, pane, frame, layout = self._canvas, self._pane, self._frame, self._frame.level.layout
-        if layout.edges != "open":
-            left, right = (pane.centre[0] + (side * layout.width / 2 - frame.anchor) * scale for side in (-1, 1))
-            for beyond in (
-                Rect(0, 0, max(left, 0), pane.bottom),
-                Rect(min(right, pane.right), 0, pane.right, pane.bottom),
-            ):
+        canvas, pane, layout = self._canvas, self._pane, self._frame.level.layout
+        corners = (np.outer((-1, 1), layout.half_sizes) - self._middle) * (scale, -scale) + pane.centre
+        (left, bottom), (right, top) = corners.clip(0, (pane.right, pane.bottom)).tolist()
+        beside = Rect(0, 0, left, pane.bottom), Rect(right, 0, pane.right, pane.bottom)
+        for beyond in (*beside, Rect(left, 0, right, top), Rect(left, bottom, right, pane.bottom)):
+            if beyond.width and beyond.height:
                 canvas.box(beyond, ink("#c9d3e0", 0.65))
-        y = pane.centre[1] - (layout.kill_y - frame.camera.eye[1]) * scale
+        y = pane.centre[1] - (layout.kill_y - self._middle[1]) * scale
         if y < pane.bottom:
             canvas.line([(0, y), (pane.right, y)], 1.5, ink("#e2483d", 0.7))
             canvas.text((pane.centre[0], y + 11), "kill_y", 12, ink("#c0392f"), align=0.5)
@@ -140,8 +145,7 @@ def _cut(edges: Floats, low: float, high: float, axis: int = 0) -> Floats:
     )
 
 
-def _subdivided(edges: Floats, bounds: tuple[float, ...], bent: bool) -> Floats:
-    edges = _cut(edges, bounds[1] - 50, bounds[3] + 50, axis=1)  # the walls at a level's ends have no top
+def _subdivided(edges: Floats, bent: bool) -> Floats:
     along = edges[:, 1] - edges[:, 0]
     counts = np.clip(np.ceil(np.hypot(*along.T) / (_LINE_STEP if bent else 2)), 1, 2000).astype(np.int64)
     steps = np.repeat(along / counts[:, None], counts, axis=0)

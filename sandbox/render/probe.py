@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
 
 from sandbox.render.gpu import Buffer, Program, Target, VertexArray
 from sandbox.state import Flags, Floats
 
 _ANSWER_WIDTH = 9  # floats
+_INFINITE = 1e18  # m; its square would be, in float32
 
 
 class Answers(NamedTuple):
@@ -21,6 +22,7 @@ class Answers(NamedTuple):
 
     bent: Floats
     shown: Flags
+    broken: Flags  # the bend says that it is valid there, but gives NaN or infinity
     viewer: Floats
     scrolls: Flags
     angle: Floats  # rad
@@ -41,24 +43,28 @@ class Probe:
         if answers.size:
             program.use(uniforms)
             self._questions.fill(questions)
-            self._capture(questions.size // 4, answers.ctypes.data)
+            self._array.bind()
+            self.capture(lambda: GL.glDrawArrays(GL.GL_POINTS, 0, questions.size // 4), answers)
         found = answers.astype(np.float64)
-        shown = (found[..., 3] > 0) & np.isfinite(found[..., :3]).all(-1)
-        return Answers(found[..., :3], shown, found[..., 4:7], found[..., 7] > 0, found[..., 8])
+        valid, finite = found[..., 3] > 0, (np.abs(found[..., :3]) < _INFINITE).all(-1)
+        found[~finite, :3] = np.nan
+        return Answers(
+            found[..., :3], valid & finite, valid & ~finite, found[..., 4:7], found[..., 7] > 0, found[..., 8]
+        )
 
     def free(self) -> None:
         for each in (self._questions, self._answers, self._array, self._target):
             each.free()
 
-    def _capture(self, count: int, address: int) -> None:
-        feedback, size = GL.GL_TRANSFORM_FEEDBACK_BUFFER, count * _ANSWER_WIDTH * 4
+    def capture(self, draw_points: Callable[[], None], answers: NDArray[np.float32]) -> None:
+        """Fill `answers` with the current program's outputs."""
+        feedback, size, address = GL.GL_TRANSFORM_FEEDBACK_BUFFER, answers.nbytes, answers.ctypes.data
         self._target.bind()
-        self._array.bind()
         GL.glBindBufferBase(feedback, 0, self._answers.handle)
         GL.glBufferData(feedback, size, None, GL.GL_STREAM_READ)
         GL.glEnable(GL.GL_RASTERIZER_DISCARD)
         GL.glBeginTransformFeedback(GL.GL_POINTS)
-        GL.glDrawArrays(GL.GL_POINTS, 0, count)
+        draw_points()
         GL.glEndTransformFeedback()
         GL.glDisable(GL.GL_RASTERIZER_DISCARD)
         GL.glGetBufferSubData(feedback, 0, size, ctypes.c_void_p(address))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,18 +15,22 @@ from OpenGL import GL
 
 from sandbox.level.loading import Level
 from sandbox.level.paths import SHADERS
+from sandbox.level.pictures import Picture
 from sandbox.level.problems import Problem, raise_any
+from sandbox.level.quality import as_drawn
+from sandbox.render.baking import Baked, bake
 from sandbox.render.bending import Bending
+from sandbox.render.brush import material_switches
 from sandbox.render.canvas import Canvas, Rect
 from sandbox.render.diagram.labels import PAPER
-from sandbox.render.diagram.page import Page
-from sandbox.render.diagram.plan import Plan, Spans, spans_of
+from sandbox.render.diagram.pages import AnyPage, Pages
 from sandbox.render.gpu import Surface, Target, resized
+from sandbox.render.lighting import Sun
 from sandbox.render.memo import Memo
 from sandbox.render.overlay import Overlay
 from sandbox.render.picking import Pick, Picker
-from sandbox.render.scene import Scene, has_shadows, is_smoothed
-from sandbox.render.shaders import Shaders
+from sandbox.render.scene import Scene
+from sandbox.render.shaders import Shaders, Switches
 from sandbox.render.staging import Tally
 from sandbox.render.theatre import Frame, Theatre
 from sandbox.render.view import COIN_COUNT, View
@@ -34,6 +39,7 @@ from sandbox.state import Floats, Point
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_SWATCH_PIXELS = 128  # to a unit of a material
 _UNSEEN_ASPECT = 16 / 9  # of the scene whose view cone is shown when only the diagram is
 
 
@@ -46,17 +52,23 @@ class Renderer:
         self.tally = Tally()
         self.timings: dict[str, float] | None = None  # set to a dict to add up seconds by stage
         self.frame: Frame | None = None  # these three are of the last draw
-        self.page: Page | None = None
+        self.page: AnyPage | None = None
         self._view: View | None = None
         self._coin_count = ""
         self._theatre, self._scene, self._canvas = Theatre(self.shaders), Scene(self.shaders), Canvas()
-        self._picker, self._spans = Picker(self._scene), Memo[Spans]()
+        self._picker, self._pages = Picker(self._scene), Pages()
         self._picture: Target | None = None
+        self._drawn = Memo[Level]()
 
     @property
     def problems(self) -> list[Problem]:
         """What is wrong in the shaders, or too much to draw. The last good shaders are used meanwhile."""
         return self.shaders.problems + self._theatre.problems
+
+    @property
+    def warnings(self) -> tuple[Problem, ...]:
+        """The images and models that are drawn as placeholders."""
+        return self._theatre.assets.problems
 
     @property
     def uniforms(self) -> dict[str, Any]:
@@ -65,8 +77,9 @@ class Renderer:
 
     def draw(self, view: View, window: Surface | None = None) -> None:
         """Into the window, or else off the screen, for `image`."""
+        view = replace(view, level=self._as_drawn(view.level, view.snapshot.zones))
         # Going through a copy costs the software renderer 6 ms; but samples resolve only into their own format.
-        if window and not is_smoothed(view.level.params):
+        if window and not view.level.params.render.antialias:
             self._draw(view, window)
             return
         self._picture = resized(self._picture, view.size, depth=True)
@@ -90,22 +103,51 @@ class Renderer:
             return None
         if pixel[0] < view.scene_width:
             return self._picker.pick(frame, (view.scene_width, view.size[1]), pixel)
-        x = self.page.flat_x_at((pixel[0] / view.density, pixel[1] / view.density)) if self.page else None
-        height = frame.snapshot.player.at[1]
-        return None if x is None else Pick((x, frame.level.layout.top_at(x, height, otherwise=height), 0.0))
+        point = self.page.flat_point_at((pixel[0] / view.density, pixel[1] / view.density)) if self.page else None
+        return None if point is None else Pick(point)
 
     def bend_points(self, level: Level, points: ArrayLike) -> Floats:
         """Flat points, measured from the anchor, as the shader bends them."""
-        return self.check(level).ask(points, level.params.bend.amount).bent
+        self._select_shaders(self._as_drawn(level, ()))
+        raise_any(self.shaders.problems)
+        return self._theatre.prepare(level)[0].ask(points, level.params.bend.amount).bent
 
     def check(self, level: Level) -> Bending:
-        """Raise LevelError unless the level can be drawn as it asks. Returns its bend, to ask things of."""
-        self._select_shaders(level)
-        raise_any(self.shaders.problems)
-        bending = self._theatre.bending(level)
-        self._theatre.level_fineness(level, bending)
-        raise_any(self._theatre.problems)
+        """Raise LevelError unless the level can be drawn as it asks, in each zone too. Returns its own bend."""
+        for zones in (*(((number, 1.0),) for number in level.bending_zones), ()):
+            drawn = self._as_drawn(level, zones)
+            self._select_shaders(drawn)
+            raise_any(self.shaders.problems)
+            bending, _ = self._theatre.prepare(drawn)
+            raise_any(self._theatre.problems)
         return bending
+
+    def bake(self, level: Level) -> list[Baked]:
+        """Raises LevelError."""
+        self.check(level)
+        return bake(level, self._theatre, self.shaders)
+
+    def swatch(self, material: str, units: Point, headroom: float) -> Picture:
+        """A piece of a material that repeats, with its factors divided by `headroom`."""
+        target = Target((round(units[0] * _SWATCH_PIXELS), round(units[1] * _SWATCH_PIXELS)), [GL.GL_RGBA8])
+        try:
+            uniforms = {"u_period": units, "u_headroom": headroom, "u_waves": (0, 1)}
+            self._scene.lens.fill("swatch", uniforms, Tally(), material_switches(material))
+            raise_any(self.shaders.problems)
+            return Picture(np.ascontiguousarray(target.read()))
+        finally:
+            target.free()
+
+    def warm_up(self, view: View) -> None:
+        """Compile now what each zone will need, so that walking into one does not stall the game."""
+        looks = {}
+        for number in view.level.layout.zones:
+            params = (level := self._as_drawn(view.level, ((number, 1.0),))).params
+            looks[params.bend.kind, _switches(level), not params.look.vignette, not params.look.depth_of_field] = number
+        for number in looks.values():
+            self.draw(
+                replace(view, snapshot=replace(view.snapshot, zones=((number, 1.0),)), size=(64, 36), panes="scene")
+            )
 
     def free(self) -> None:
         for each in (self.shaders, self._theatre, self._scene, self._canvas, self._picker, self._picture):
@@ -132,28 +174,35 @@ class Renderer:
                 self._coin_count = overlay.coin_count
             if split < width:
                 pane = Rect(split / density, 0, width / density, height / density)
-                layout = view.level.layout
-                spans = self._spans.get((layout,), lambda: spans_of(layout))
-                self.page = Page(canvas, Plan(frame, spans, aspect, view.marker), pane, view.marker)
+                self.page = self._pages.page(canvas, frame, pane, aspect, view.marker)
                 self.page.draw()
         if split:
             with self._stage("scene"):
-                self._scene.finish(frame, picture)
+                self._scene.lens.finish(frame, picture, (split, height), self.tally)
         with self._stage("diagram and overlay"):
             canvas.flush(self.shaders["canvas"], picture, self.tally)
 
+    def _as_drawn(self, level: Level, zones: tuple[tuple[int, float], ...]) -> Level:
+        """With its zones on top, and without the effects that its quality or its view leaves out."""
+
+        def make() -> Level:
+            zoned = level if level.params.camera.mode == "side" else level.in_zones(zones)
+            return zoned.with_values(as_drawn(zoned.params))
+
+        return self._drawn.get((id(level), level, zones), make)
+
     def _select_shaders(self, level: Level) -> None:
-        switches = {"SHADOWS": has_shadows(level.params), "SOFT_EDGES": level.params.render.antialias}
-        self.shaders.select(level.bend, tuple(name for name, on in switches.items() if on))
+        self.shaders.select(level.bend, _switches(level))
 
     def _draw_scene(self, frame: Frame, size: tuple[int, int], picture: Surface) -> None:
-        if size[0] and has_shadows(frame.level.params):
+        sun = Sun.of(frame)
+        if size[0] and frame.level.params.look.shadows:
             with self._stage("shadows"):
-                self._scene.draw_shadows(frame, self.tally)
+                self._scene.draw_shadows(frame, sun, self.tally)
         with self._stage("scene"):
             _wipe(picture)
             if size[0]:
-                self._scene.draw(frame, picture, size, self.tally)
+                self._scene.draw(frame, sun, picture, size, self.tally)
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:
@@ -162,6 +211,12 @@ class Renderer:
         if self.timings is not None:
             GL.glFinish()  # the software renderer's timer queries are wrong
             self.timings[name] = self.timings.get(name, 0.0) + time.perf_counter() - start
+
+
+def _switches(level: Level) -> Switches:
+    look = level.params.look
+    switches = {"SHADOWS": look.shadows, "SOFT_EDGES": level.params.render.antialias, "FOG": look.fog > 0}
+    return tuple(name for name, on in switches.items() if on)
 
 
 def _wipe(picture: Surface) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,85 +9,68 @@ from typing import Any
 import numpy as np
 from OpenGL import GL
 
-from sandbox.level.params import Params
-from sandbox.render.bending import cross, unit
-from sandbox.render.camera import direction
+from sandbox.render.brush import Brush, Textures, bend_state
 from sandbox.render.faces import rgb
-from sandbox.render.gpu import Size, Surface, Target, Texture, VertexArray, resized
-from sandbox.render.lattice import Visibility
+from sandbox.render.gpu import Size, Surface, Target, Texture
+from sandbox.render.lattice import Frustum
+from sandbox.render.lens import Lens
+from sandbox.render.lighting import Sun, light_uniforms, sky_uniforms
 from sandbox.render.shaders import Shaders
 from sandbox.render.staging import Staged, Tally
 from sandbox.render.theatre import Frame
-from sandbox.state import Floats
+from sandbox.state import Floats, Triple
 
-_SHADOW_SIZE = 768  # texels
-_SHADOW_REACH = 16.0  # m either side of the middle of the map
-_SHADOW_DEPTH = 80.0  # m towards and away from the sun
 _SIDE_PAPER = (0.93, 0.955, 0.975)
 _EXACT_COLORS = {"u_ink": (0, 0, 0, 0), "u_lit": 0}
 _WIRES = {"u_ink": (0.1, 0.12, 0.22, 0.75)}
 
 
-def has_shadows(params: Params) -> bool:
-    return params.look.shadows and not params.look.plain and params.camera.mode != "side"
-
-
-def is_smoothed(params: Params) -> bool:
-    return params.render.antialias and not params.look.plain
-
-
 class Scene:
     def __init__(self, shaders: Shaders) -> None:
-        self._shaders = shaders
-        self._no_vertices = VertexArray()
-        self._smoothed: Target | None = None
+        self._shaders, self._textures, self.lens = shaders, Textures(), Lens(shaders)
         self._picked = Target((1, 1), [GL.GL_RGBA8, GL.GL_RGBA32F], depth=True)
-        size = _SHADOW_SIZE, _SHADOW_SIZE
-        self._shadow_map = Texture(size, GL.GL_DEPTH_COMPONENT16, GL.GL_DEPTH_COMPONENT, GL.GL_LINEAR)
-        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
-        self._shadow_target = Target(size, [])
-        GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, self._shadow_map.handle, 0)
-        self._most_samples = int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES))
+        self._shadow_maps: dict[int, _ShadowMap] = {}  # by size
 
-    def draw_shadows(self, frame: Frame, tally: Tally) -> None:
-        matrix = _shadow_matrix(frame)
-        self._shadow_target.bind()
+    def draw_shadows(self, frame: Frame, sun: Sun, tally: Tally) -> None:
+        if sun.size not in self._shadow_maps:
+            self._shadow_maps[sun.size] = _ShadowMap(sun.size)
+        self._shadow_maps[sun.size].bind()
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        casters = None
+        casters, horizon = None, frame.surround.horizon
         if frame.lattice:
-            floor = frame.lattice.lowest_above(frame.level.layout.bounds[1])
-            casters = frame.lattice.shading(frame.camera.view_projection, matrix, _to_sun(frame), floor)
+            floor = min(frame.lattice.lowest_above(frame.content[0][1]), horizon.height if horizon else np.inf)
+            casters = frame.lattice.shading(frame.camera.view_projection, sun.matrix, sun.toward, floor)
         with _world_state():
-            self._simple(frame, matrix, frame.actors, casters, tally)
+            self._simple(frame, sun.matrix, tally).draw(frame.actors, casters, casters_only=True)
 
-    def draw(self, frame: Frame, picture: Surface, size: Size, tally: Tally) -> None:
-        """Into the left of `picture`."""
-        params = frame.level.params
-        target = picture
-        if is_smoothed(params):
-            target = self._smoothed = resized(self._smoothed, size, depth=True, samples=min(4, self._most_samples))
+    def draw(self, frame: Frame, sun: Sun, picture: Surface, size: Size, tally: Tally) -> None:
+        """Into the left of `picture`, once the lens has finished it."""
+        params, matrix = frame.level.params, frame.camera.view_projection
+        target, backing = self.lens.target(params, picture, size), _backing(frame)
         target.bind(size)
-        has_sky = not params.look.plain and not frame.camera.parallel
-        target.clear(None if has_sky else (0, 0, 0) if params.look.plain else _SIDE_PAPER, size)
+        target.clear(backing, size)
+        if params.look.shadows:
+            self._shadow_maps[sun.size].texture.bind()
+        self._textures.keep_only(frame.pictures)
         with _world_state():
             if params.debug.wireframe:
                 GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
                 GL.glPolygonOffset(1, 2)
-            self._draw_world(frame, tally)
+            if params.look.plain:
+                self._simple(frame, matrix, tally).draw(frame.actors, frame.visibility)
+            else:
+                self._draw_lit(frame, sun, tally)
             GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
-        if has_sky:
-            self._draw_sky(frame, tally)
+        if backing is None:
+            GL.glEnable(GL.GL_DEPTH_TEST)
+            self.lens.fill("sky", sky_uniforms(frame), tally)
+            GL.glDisable(GL.GL_DEPTH_TEST)
         if params.debug.wireframe:
             with _world_state():
                 GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-                self._simple(frame, frame.camera.view_projection, frame.actors, frame.visibility, tally, _WIRES)
+                self._simple(frame, matrix, tally, _WIRES).draw(frame.actors, frame.visibility)
                 GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
         GL.glFlush()  # the software renderer's threads paint while Python lays out the diagram
-
-    def finish(self, frame: Frame, picture: Surface) -> None:
-        """Call before drawing over the scene. It waits for the painting, so call it late."""
-        if is_smoothed(frame.level.params) and self._smoothed:
-            self._smoothed.copy_to(picture)
 
     def pick(self, frame: Frame, size: Size, pixel: tuple[float, float], layers: list[Staged]) -> Floats | None:
         """The flat point from the anchor, and the object's number, of what `layers` show at a pixel."""
@@ -100,60 +82,58 @@ class Scene:
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glClearBufferfv(GL.GL_COLOR, 1, np.full(4, -1, np.float32))
         with _world_state():
-            GL.glDisable(GL.GL_CULL_FACE)
-            self._simple(frame, matrix, layers, frame.lattice.seen_by(matrix) if frame.lattice else None, Tally())
+            self._simple(frame, matrix, Tally()).draw(layers, frame.lattice.seen_by(matrix) if frame.lattice else None)
         found: Floats = self._picked.read(np.float32)[0, 0].astype(np.float64)
         return found if found[3] >= 0 else None
 
     def free(self) -> None:
-        for each in (self._no_vertices, self._smoothed, self._picked, self._shadow_map, self._shadow_target):
-            if each:
-                each.free()
+        self._textures.keep_only(frozenset())
+        self.lens.free()
+        for each in (self._picked, *self._shadow_maps.values()):
+            each.free()
 
-    def _draw_world(self, frame: Frame, tally: Tally) -> None:
-        params, matrix = frame.level.params, frame.camera.view_projection
-        if params.look.plain:
-            self._simple(frame, matrix, frame.actors, frame.visibility, tally)
-            return
-        # The sea is the largest thing in the picture, so shadows on it are part of the costlier look.
-        shadowed = frame.sea if is_smoothed(params) else []
-        light = _light_uniforms(frame)
-        self._shadow_map.bind()
-        self._shaders["world"].use(_bend_uniforms(frame, matrix) | light)
-        for staged in frame.actors + shadowed:
-            staged.draw(frame.visibility, tally)
-        rest = frame.backdrop + ([] if shadowed else frame.sea)
-        self._simple(frame, matrix, rest, frame.visibility, tally, light | {"u_lit": 1})
+    def _draw_lit(self, frame: Frame, sun: Sun, tally: Tally) -> None:
+        params, matrix, surround = frame.level.params, frame.camera.view_projection, frame.surround
+        light, heat = light_uniforms(frame, sun), params.debug.stretch
+        uniforms = bend_state(frame.bending, frame.window, matrix) | light
+        brush = Brush(self._shaders, "world", uniforms, tally, self._textures, heat=heat)
+        brush.draw(frame.actors, frame.visibility)
+        sight: Any = frame.visibility
+        if surround.bending is not frame.bending:
+            uniforms = bend_state(surround.bending, surround.bending.window, matrix) | light
+            brush = Brush(self._shaders, "world", uniforms, tally, self._textures, heat=heat)
+            sight = sight and Frustum.of_matrix(matrix)
+        # A platformer's sea is the largest thing in the picture, so shadows on it are part of the costlier look.
+        cheap = Brush(self._shaders, "simple", uniforms | _EXACT_COLORS | {"u_lit": 1}, tally)
+        (brush if heat else cheap).draw(surround.backdrop, sight)
+        (brush if heat or params.render.antialias or frame.level.layout.on_floor else cheap).draw(surround.sea, None)
 
-    def _simple(
-        self,
-        frame: Frame,
-        matrix: Floats,
-        layers: list[Staged],
-        visibility: Visibility | None,
-        tally: Tally,
-        extra: dict[str, Any] | None = None,
-    ) -> None:
-        self._shaders["simple"].use(_bend_uniforms(frame, matrix) | _EXACT_COLORS | (extra or {}))
-        for staged in layers:
-            staged.draw(visibility, tally)
+    def _simple(self, frame: Frame, matrix: Floats, tally: Tally, extra: dict[str, Any] | None = None) -> Brush:
+        uniforms = bend_state(frame.bending, frame.window, matrix) | _EXACT_COLORS | (extra or {})
+        return Brush(self._shaders, "simple", uniforms, tally)
 
-    def _draw_sky(self, frame: Frame, tally: Tally) -> None:
-        camera, look = frame.camera, frame.level.params.look
-        rays = np.column_stack([camera.right * camera.spread[0], camera.up * camera.spread[1], camera.forward])
-        sky = {
-            "u_rays": rays,
-            "u_sky": rgb(look.sky),
-            "u_water": rgb(look.water if look.sea else look.horizon),
-            "u_eye_height": max(camera.eye[1] - frame.sea_height, 0.1),
-        }
-        self._shaders["sky"].use(sky | _haze_uniforms(frame))
-        self._no_vertices.bind()
-        GL.glEnable(GL.GL_DEPTH_TEST)
-        GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
-        GL.glDisable(GL.GL_DEPTH_TEST)
-        tally.triangles += 1
-        tally.draw_calls += 1
+
+def _backing(frame: Frame) -> Triple | None:
+    """The colour behind everything; None for the sky."""
+    look = frame.level.params.look
+    if look.plain or not frame.camera.parallel:
+        return (0, 0, 0) if look.plain else None
+    if not frame.level.layout.on_floor:
+        return _SIDE_PAPER
+    red, green, blue = (rgb(look.water if look.sea else look.ground) + _SIDE_PAPER) / 2
+    return red, green, blue
+
+
+class _ShadowMap(Target):
+    def __init__(self, size: int) -> None:
+        super().__init__((size, size), [])
+        self.texture = Texture(self.size, GL.GL_DEPTH_COMPONENT16, GL.GL_DEPTH_COMPONENT, GL.GL_LINEAR)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
+        GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, self.texture.handle, 0)
+
+    def free(self) -> None:
+        super().free()
+        self.texture.free()
 
 
 @contextmanager
@@ -166,51 +146,3 @@ def _world_state() -> Iterator[None]:
     yield
     for switch in switches:
         GL.glDisable(switch)
-
-
-def _bend_uniforms(frame: Frame, matrix: Floats) -> dict[str, Any]:
-    bending = frame.bending
-    window = *frame.window, float(not bending.ends_meet)
-    return bending.uniforms | {"amount": bending.amount, "u_view_projection": matrix, "u_window": window}
-
-
-def _haze_uniforms(frame: Frame) -> dict[str, Any]:
-    camera, look = frame.camera, frame.level.params.look
-    start = float(np.linalg.norm(camera.subject.origin - camera.eye)) + 3 * camera.subject.scale
-    return {
-        "u_horizon": rgb(look.horizon),
-        "u_haze": (start, 0 if camera.parallel else 0.04 * look.haze / camera.subject.scale),
-    }
-
-
-def _light_uniforms(frame: Frame) -> dict[str, Any]:
-    layout, look = frame.level.layout, frame.level.params.look
-    to_sun, subject = _to_sun(frame), frame.camera.subject
-    check = layout.width / (2 * round(layout.width / 2)) if layout.period else 1.0  # m; a whole number to a lap
-    return _haze_uniforms(frame) | {
-        "u_eye": frame.camera.eye,
-        "u_shadow_matrix": _shadow_matrix(frame),
-        "u_shadow_lift": 0.09 * subject.scale,
-        "u_shadow_texel": 1 / _SHADOW_SIZE,
-        "u_to_sun": to_sun,
-        "u_flat_to_sun": (to_sun @ subject.right, to_sun @ subject.up, to_sun @ subject.forward),
-        "u_up": subject.up,
-        "u_sunlight": rgb(look.sun) * 0.39,
-        "u_skylight": 0.6 + rgb(look.sky) * 0.22,
-        "u_bounce_light": 0.6 + rgb(look.water) * 0.1,
-        "u_checks": (frame.anchor % (2 * check), 1 / check),
-    }
-
-
-def _to_sun(frame: Frame) -> Floats:
-    """The sun keeps its place over the viewer's shoulder, or half of a ring would be played against the light."""
-    look = frame.level.params.look
-    return direction(frame.camera.subject, math.radians(180 - look.sun_angle), math.radians(look.sun_height))
-
-
-def _shadow_matrix(frame: Frame) -> Floats:
-    subject, away = frame.camera.subject, -_to_sun(frame)
-    right = unit(cross(subject.up, away), subject.right)
-    middle = subject.origin - subject.forward * 0.35 * _SHADOW_REACH * subject.scale  # a ring curves towards the viewer
-    rows = np.array([right / _SHADOW_REACH, cross(away, right) / _SHADOW_REACH, away / _SHADOW_DEPTH]) / subject.scale
-    return np.vstack([np.column_stack([rows, -rows @ middle]), (0, 0, 0, 1)])

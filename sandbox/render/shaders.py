@@ -4,23 +4,28 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from sandbox.level.bends import Bend
-from sandbox.level.loading import NO_BEND
+from sandbox.level.bends import NO_BEND, Bend
 from sandbox.level.problems import LevelError, Problem
 from sandbox.render.gpu import Program
-from sandbox.render.sources import Source, assemble
+from sandbox.render.sources import assemble
 
 # By name: the vertex file, the fragment file, and the outputs that are read back.
 _RECIPES = {
     "probe": ("probe.vert", None, ("v_bent", "v_viewer", "v_angle")),
     "simple": ("simple.vert", "simple.frag", ()),
     "world": ("world.vert", "world.frag", ()),
-    "sky": ("sky.vert", "sky.frag", ()),
+    "sky": ("pane.vert", "sky.frag", ()),
     "canvas": ("canvas.vert", "canvas.frag", ()),
+    "bake": ("bake.vert", None, ("v_bent", "v_normal", "v_flat_point", "v_color")),
+    "focus": ("pane.vert", "focus.frag", ()),
+    "vignette": ("pane.vert", "vignette.frag", ()),
+    "swatch": ("pane.vert", "swatch.frag", ()),
 }
-_KEPT = 24  # programs, so that going back to an earlier bend or setting needs no compiling
+_ALWAYS = ("probe", "simple", "world", "sky", "canvas")  # the rest are compiled when first wanted
+_KEPT = 64  # programs, so that going back to an earlier bend or setting needs no compiling
 
-_Key = tuple[str, str]
+Switches = tuple[str, ...]  # each is #defined, with BB_ before it
+_Variant = tuple[str, Switches]
 
 
 class Shaders:
@@ -28,50 +33,64 @@ class Shaders:
         self.folder = folder
         self.bend = NO_BEND  # the one in the programs, which is not the wanted one while that is broken
         self.problems: list[Problem] = []
-        self._current: dict[str, Program] = {}
-        self._compiled: dict[_Key, Program] = {}
-        self._wanted: tuple[Bend, tuple[str, ...]] | None = None
+        self._current: dict[_Variant, Program | None] = {}
+        self._earlier: dict[_Variant, Program | None] = {}  # for the same bend, before the files were read again
+        self._compiled: dict[tuple[str, str], Program] = {}
+        self._wanted: tuple[Bend, Switches] | None = None
+        self._switches: Switches = ()
 
     def __getitem__(self, name: str) -> Program:
-        return self._current[name]
+        program = self._current[name, ()]
+        assert program is not None
+        return program
 
     @property
     def ready(self) -> bool:
         return bool(self._current)
 
+    def variant(self, name: str, switches: Switches = ()) -> Program | None:
+        """A program with more switches than the whole picture has; None if it has never compiled."""
+        key = name, switches
+        if key not in self._current:
+            try:
+                self._current[key] = self._program(name, self.bend, self._switches + switches)
+            except LevelError as error:
+                self._current[key] = self._earlier.get(key)
+                self.problems = self.problems or list(error.problems)
+        return self._current[key]
+
     def reread(self) -> None:
         """Look at the files again at the next `select`."""
         self._wanted = None
 
-    def select(self, bend: Bend, defines: tuple[str, ...]) -> None:
-        if self._wanted == (bend, defines):
+    def select(self, bend: Bend, switches: Switches) -> None:
+        if self._wanted == (bend, switches):
             return
-        self._wanted, self.problems = (bend, defines), []
+        self._wanted, self.problems = (bend, switches), []
         for candidate in (bend, self.bend):
             try:
-                self._current = {name: self._program(name, candidate, defines) for name in _RECIPES}
-                self.bend = candidate
-                break
+                programs = {name: self._program(name, candidate, switches) for name in _ALWAYS}
             except LevelError as error:
                 self.problems = self.problems or list(error.problems)
+                continue
+            self._earlier = self._current if candidate == self.bend else {}
+            self._current = {(name, ()): program for name, program in programs.items()}
+            self.bend, self._switches = candidate, switches
+            break
         for key in list(self._compiled)[:-_KEPT]:
-            if self._compiled[key] not in self._current.values():
+            if self._compiled[key] not in (*self._current.values(), *self._earlier.values()):
                 self._compiled.pop(key).free()
 
     def free(self) -> None:
         for program in self._compiled.values():
             program.free()
 
-    def _program(self, name: str, bend: Bend, defines: tuple[str, ...]) -> Program:
+    def _program(self, name: str, bend: Bend, switches: Switches) -> Program:
         vertex_file, fragment_file, captured = _RECIPES[name]
-        vertex = assemble(self.folder / vertex_file, bend)
-        fragment = self._fragment(fragment_file, defines) if fragment_file else None
+        vertex = assemble(self.folder / vertex_file, bend, switches)
+        fragment = assemble(self.folder / fragment_file, None, switches) if fragment_file else None
         key = vertex.text, fragment.text if fragment else ""
         # Taking it out and putting it back keeps the most recently used last.
         known = key in self._compiled
         self._compiled[key] = self._compiled.pop(key) if known else Program(vertex, fragment, captured)
         return self._compiled[key]
-
-    def _fragment(self, file: str, defines: tuple[str, ...]) -> Source:
-        text = assemble(self.folder / file, None).text
-        return assemble(self.folder / file, None, tuple(name for name in defines if name in text))

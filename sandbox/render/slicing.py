@@ -24,19 +24,22 @@ class Fineness(NamedTuple):
     slanted: Steps  # for the rest, which a bend also twists
     curvatures: tuple[float, ...]  # 3 by 3: the largest second derivatives, in tolerances for each square metre
 
-    def cuts(self, faces: Faces, scale: Steps = (1, 1, 1), *, turns: bool = False) -> Cuts:
-        """For a mesh that is drawn at up to `scale` times its size; one that `turns` may have any side along x."""
+    def cuts(self, faces: Faces, scale: Steps = (1, 1, 1), *, turns: int = 0) -> Cuts:
+        """For a mesh that is drawn at up to `scale` times its size; it may turn from x to the axis `turns`."""
         sizes = faces.grain[:, :3] * scale
-        slanted = (faces.grain[:, SLANTED] > 0) | turns
+        slanted = (faces.grain[:, SLANTED] > 0) | bool(turns)
         if turns:
-            sizes[:, :2] = np.hypot(sizes[:, :1], sizes[:, 1:2])
+            sizes[:, 0] = sizes[:, turns] = np.hypot(sizes[:, 0], sizes[:, turns])
         coarse = (sizes @ np.reshape(self.curvatures, (3, 3)) * sizes).sum(1) / 8 > 1
-        x, y, z = self.slanted
+        fine = list(self.slanted)
         if turns:
-            x = y = min(x, y) / 2**0.5  # a cell's diagonal may lie along either
-        steps = np.where(slanted[:, None], (x, y, z), self.square) / scale
+            fine[0] = fine[turns] = min(fine[0], fine[turns]) / 2**0.5  # a cell's diagonal may lie along either
+        steps = np.where(slanted[:, None], fine, self.square) / scale
         steps[~coarse[:, None] | (faces.grain[:, :3] <= steps + _ON_LINE)] = np.inf
         return Cuts(steps.tobytes())
+
+
+UNCUT = Fineness((CHUNK,) * 3, (CHUNK,) * 3, (0.0,) * 9)
 
 
 class Cuts(NamedTuple):
@@ -59,8 +62,8 @@ def _pieces(cells: Floats) -> float:
     return float((cells * (np.roll(cells, 1, axis=1) + 1)).sum())
 
 
-def split_into_chunks(faces: Faces) -> Faces:
-    for axis in (0, 1):
+def split_into_chunks(faces: Faces, axes: tuple[int, ...]) -> Faces:
+    for axis in axes:
         faces = _sliced(faces, axis, np.where(faces.grain[:, axis] > CHUNK + _ON_LINE, CHUNK, np.inf))
     return faces
 

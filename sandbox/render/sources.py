@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sandbox.level.bends import Bend
-from sandbox.level.paths import display_path
+from sandbox.level.paths import SHADERS, display_path
 from sandbox.level.problems import LevelError, Problem
 from sandbox.level.text import TextFile, read_text
 
@@ -47,13 +47,14 @@ class Source:
         return found or [Problem(display_path(self.origins[0][0]), " ".join(log.split()), 1)]
 
 
-def assemble(path: Path, bend: Bend | None, defines: tuple[str, ...] = ()) -> Source:
+def assemble(path: Path, bend: Bend | None, switches: tuple[str, ...] = ()) -> Source:
     """`#include "name"` takes a file beside this one, and `#include "bend"` the current bend."""
-    source = Source()
-    for line in ("#version 330 core", *(f"#define {name}" for name in defines)):
-        _add_line(source, line, path, 1)
-    _add_file(source, read_text(path), bend, ())
-    return source
+    body = Source()
+    _add_file(body, read_text(path), bend, ())
+    # Only the switches that it reads, so that a program which another does not change is not compiled again.
+    text = body.text
+    head = ["#version 330 core", *(f"#define BB_{name}" for name in switches if f"BB_{name}" in text)]
+    return Source(head + body.lines, [(path, 1)] * len(head) + body.origins)
 
 
 def _add_line(source: Source, line: str, path: Path, number: int) -> None:
@@ -70,11 +71,17 @@ def _add_file(source: Source, file: TextFile, bend: Bend | None, within: tuple[P
             _add_line(source, line, file.path, number)
         elif include[1] == "bend" and bend and bend.file.path not in within:
             _add_bend(source, bend, within)
-        elif (path := file.path.parent / include[1]) in within or not path.is_file():
+        elif (path := _included(file.path.parent, include[1])) in within or not path.is_file():
             cause = "includes itself" if path in within else "is not a file beside this one"
             raise LevelError(Problem(display_path(file.path), f'"{include[1]}" {cause}', number))
         else:
             _add_file(source, read_text(path), bend, within)
+
+
+def _included(folder: Path, name: str) -> Path:
+    """A bundled bend still works when it is copied beside a level without the files that it includes."""
+    bundled = SHADERS / "bends" / name
+    return bundled if not (folder / name).is_file() and bundled.is_file() else folder / name
 
 
 def _add_bend(source: Source, bend: Bend, within: tuple[Path, ...]) -> None:
@@ -82,6 +89,7 @@ def _add_bend(source: Source, bend: Bend, within: tuple[Path, ...]) -> None:
     end = source.origins[-1]
     # An unclosed brace trips on the next line, which must therefore still count as the bend's.
     _add_line(source, "void bb_end_of_bend() {}", *end)
+    code = re.sub(r"//[^\n]*|/\*[\s\S]*?\*/", "", "\n".join(source.lines))  # with what it includes
     for name, stand_in in _STAND_INS.items():
-        if name not in bend.functions:
+        if not re.search(rf"\b(?:vec3|bool|float)\s+{name}\s*\(", code):
             _add_line(source, stand_in, *end)

@@ -1,18 +1,23 @@
-"""Brings flat instances to the anchor: which copies of a loop are drawn, and the flat box of each."""
+"""Brings flat instances to the anchor: which copies of a loop are drawn, and the box of each."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from sandbox.render.cast import Group
+from sandbox.render.bending import Bending, Window
 from sandbox.render.faces import counting
-from sandbox.render.lattice import Visibility
+from sandbox.render.groups import Group
+from sandbox.render.lattice import Frustum, Visibility
 from sandbox.render.looks.pieces import ANGLE, AT, SCALE, TURN
-from sandbox.render.meshes import Mesh, packed
+from sandbox.render.meshes import Mesh, Rows, packed
 from sandbox.render.slicing import Fineness
-from sandbox.state import Floats, Integers
+from sandbox.state import Flags, Floats, Integers, Point
+
+Sight = Visibility | Frustum | None  # a frustum alone serves what is not bent; None sees everything
 
 
 @dataclass
@@ -28,58 +33,78 @@ class Staged:
     meshes: list[Mesh]
     mesh_of: Integers
     instances: Floats
-    lows: Floats
+    lows: Floats  # flat; but already bent, for rows that are rigid
     highs: Floats
+    rigid: Flags
     fineness: Fineness
+    uniforms: dict[str, Any] = field(default_factory=dict)  # for these alone
 
-    def draw(self, visibility: Visibility | None, tally: Tally) -> None:
-        chosen = np.flatnonzero(visibility.of(self.lows, self.highs)) if visibility else np.arange(len(self.lows))
+    def batches(self, sight: Sight) -> Iterator[tuple[Mesh, Rows]]:
+        """Each mesh with its instances that may be seen."""
+        seen = sight.of(self.lows, self.highs) if sight else np.ones(len(self.lows), bool)
+        if isinstance(sight, Visibility) and self.rigid.any():
+            seen[self.rigid] = sight.frustum.of(self.lows[self.rigid], self.highs[self.rigid])
+        chosen = np.flatnonzero(seen)
         chosen = chosen[np.argsort(self.mesh_of[chosen], kind="stable")]
         instances, first = packed(self.instances[chosen]), 0
         for mesh, count in zip(self.meshes, np.bincount(self.mesh_of[chosen]).tolist(), strict=False):
-            if not count:
-                continue
-            mesh.draw(instances[first : first + count], self.fineness)
-            first += count
-            tally.triangles += mesh.triangles * count
-            tally.draw_calls += 1
+            if count:
+                yield mesh, instances[first : first + count]
+                first += count
+
+    def with_rigid_bounds(self, group: Group, bending: Bending) -> Staged:
+        """A rigid thing sticks out of the cells that it is in, but never out of a ball about its foot."""
+        if not self.rigid.any():
+            return self
+        rows, lows, highs = self.rigid, self.lows.copy(), self.highs.copy()
+        feet = self.instances[rows, AT].copy()
+        feet[:, 1] += group.feet[self.mesh_of[rows]] * self.instances[rows, SCALE][:, 1]
+        radii = np.linalg.norm(np.maximum(feet - lows[rows], highs[rows] - feet), axis=1, keepdims=True)
+        bent = bending.ask(feet).bent
+        lows[rows], highs[rows] = bent - radii, bent + radii
+        return replace(self, lows=lows, highs=highs)
 
 
 def stage(
     group: Group,
     instances: Floats,
-    anchor: float,
-    window: tuple[float, float],
-    period: float,
+    anchor: Floats,
+    window: Window,
+    periods: Point = (0, 0),
     *,
-    closed: bool,
+    closed: bool = False,
     fineness: Fineness,
 ) -> Staged:
-    """Each copy that reaches into the window. Where its ends meet (`closed`), nothing may be drawn at both."""
-    present = (instances[:, SCALE] > 1e-4).all(1)
+    """Each copy that reaches into the window. Where its ends in x meet (`closed`), nothing may be drawn at both."""
+    present = (instances[:, SCALE] > 1e-7).all(1)
     instances, mesh_of = instances[present], group.mesh_of[present]
-    instances[:, 0] -= anchor  # still in float64, so that distance from the origin costs no precision
+    instances[:, AT] -= anchor  # still in float64, so that distance from the origin costs no precision
     lows, highs = _boxes(instances, group.boxes[mesh_of])
-    left, right = lows[:, 0], highs[:, 0]
+    for axis, period in zip((0, 2), periods, strict=True):
+        rows, shifts = _copies(lows[:, axis], highs[:, axis], window.along(axis), period, closed and not axis)
+        instances, mesh_of, lows, highs = instances[rows], mesh_of[rows], lows[rows], highs[rows]
+        for array in (instances, lows, highs):
+            array[:, axis] += shifts
+    return Staged(group.meshes, mesh_of, instances, lows, highs, ~np.isnan(group.feet[mesh_of]), fineness)
+
+
+def _copies(starts: Floats, ends: Floats, span: Point, period: float, closed: bool) -> tuple[Integers, Any]:
+    """The row that each copy is of, and its shift."""
     if not period:
-        rows = np.flatnonzero((right >= window[0]) & (left <= window[1]))
-        return Staged(group.meshes, mesh_of[rows], instances[rows], lows[rows], highs[rows], fineness)
+        return np.flatnonzero((ends >= span[0]) & (starts <= span[1])), 0.0
     if closed:
-        first = np.ceil((window[0] - (left + right) / 2) / period)
-        counts = np.full(len(first), round((window[1] - window[0]) / period))
+        first = np.ceil((span[0] - (starts + ends) / 2) / period)
+        counts = np.full(len(first), round((span[1] - span[0]) / period))
     else:
-        first = np.ceil((window[0] - right) / period)
-        counts = np.maximum(np.floor((window[1] - left) / period) - first + 1, 0).astype(np.int64)
+        first = np.ceil((span[0] - ends) / period)
+        counts = np.maximum(np.floor((span[1] - starts) / period) - first + 1, 0).astype(np.int64)
     rows = np.repeat(np.arange(len(counts)), counts)
-    shifts = (first[rows] + counting(counts)) * period
-    instances, lows, highs = instances[rows], lows[rows], highs[rows]
-    for array in (instances, lows, highs):
-        array[:, 0] += shifts
-    return Staged(group.meshes, mesh_of[rows], instances, lows, highs, fineness)
+    return rows, (first[rows] + counting(counts)) * period
 
 
 def _boxes(instances: Floats, boxes: Floats) -> tuple[Floats, Floats]:
     lows, highs = boxes[:, 0] * instances[:, SCALE], boxes[:, 1] * instances[:, SCALE]
     turned = ((instances[:, ANGLE] != 0) | (instances[:, TURN] != 0))[:, None]
     reach = np.linalg.norm(np.maximum(-lows, highs), axis=1, keepdims=True)
+    turned = turned & ((instances[:, ANGLE, None] != 0) | (True, False, True))  # a turn about y leaves y alone
     return instances[:, AT] + np.where(turned, -reach, lows), instances[:, AT] + np.where(turned, reach, highs)

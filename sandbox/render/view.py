@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from sandbox.level.loading import Level
-from sandbox.state import Floats, Snapshot
+from sandbox.state import Floats, Snapshot, Triple
 
 Panes = Literal["split", "scene", "diagram"]
 
@@ -33,7 +33,7 @@ class View:
     size: tuple[int, int]  # pixels
     panes: Panes = "split"
     lines: tuple[Lines, ...] = ()
-    marker: tuple[float, float, float] | None = None  # a flat point, marked in both panes
+    marker: Triple | None = None  # a flat point, marked in both panes
     flying: bool = False  # the camera has left the player, so the anchor goes with its focus
     screen_density: float = 1.0  # pixels to a point on the display
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 import numpy as np
 import pymunk
 
-from sandbox.level.objects import Thing
+from sandbox.level.things import Thing
 from sandbox.sim.progress import Progress
 from sandbox.sim.world import Role, World
-from sandbox.state import NEVER, Floats, wrapped
+from sandbox.state import NEVER, Floats, wrapped_point
 
 if TYPE_CHECKING:
     from sandbox.sim.player import Player
@@ -25,7 +25,7 @@ class Behaviour:
 
     def __init__(self, world: World, progress: Progress, index: int, thing: Any) -> None:
         self.world, self.progress, self.index, self.thing = world, progress, index, thing
-        self.start = wrapped(thing.at[0], world.layout.period), thing.at[1]
+        self.start = wrapped_point(thing.at, world.layout.periods)
         self.body: pymunk.Body | None = None  # set by those that move
         self.build()
 
@@ -56,7 +56,7 @@ class Behaviour:
     def fixed_outlines(self, thing: Thing | None = None) -> list[Floats]:
         """Its outline in the world, once for each copy on a loop."""
         outline = (thing or self.thing).outline()
-        return [outline + np.array([self.start[0] + shift, self.start[1]]) for shift in self.world.copies]
+        return [outline + np.add(self.start, shift) for shift in self.world.layout.copies]
 
     def add_sensor(self, role: Role = Role.TRIGGER, thing: Thing | None = None) -> None:
         fixed = self.world.space.static_body

@@ -42,6 +42,7 @@ class Capsule:
         self.x, self.y = at
         self.radius = feel.width / 2
         self.height = max(feel.height, feel.width)
+        self.spine = self.radius, self.height - self.radius  # m from its place up to the centres of its ends
         self.walkable = math.cos(math.radians(feel.max_slope)) - 1e-9  # the least y of a floor's normal
         self._steepest = math.tan(math.radians(feel.max_slope))
         self.obstacles: list[Contact] = []
@@ -109,7 +110,7 @@ class Capsule:
     def measure(self, contact: Contact, time: float) -> float:
         """Update a contact's gap and normal, `time` of the way through the tick."""
         x, feet = self.x - contact.travel[0] * time, self.y - contact.travel[1] * time
-        low, high = feet + self.radius, feet + self.height - self.radius
+        low, high = feet + self.spine[0], feet + self.spine[1]
         query = contact.shape.point_query
         _, point, distance, normal = query((x, low))
         if point[1] > low + _EXACT and distance > 0:  # it is above the lower circle's centre
@@ -124,7 +125,7 @@ class Capsule:
         margin += 4 * NEAR + world.fastest_travel
         box = pymunk.BB(
             x + min(step_x, 0) - self.radius - margin,
-            y + min(step_y, 0) - drop - margin,
+            y + min(step_y, 0) + self.spine[0] - self.radius - drop - margin,
             x + max(step_x, 0) + self.radius + margin,
             y + max(step_y, 0) + drop + self.height + margin,
         )
@@ -150,7 +151,7 @@ class Capsule:
             if contact.passing:
                 continue
             gap = self.measure(contact, time) + contact.slack
-            if gap < 0 and contact.part.role is Role.ONE_WAY and not self.is_floor(contact):
+            if gap < 0 and contact.part.role is Role.ONE_WAY and contact.normal[1] < self.walkable:
                 contact.passing = True
             elif gap < least:
                 deepest, least = contact, gap
@@ -179,18 +180,20 @@ class Capsule:
             self._deepest(time)
 
     def _way_out(self, contact: Contact, last: Point | None) -> Point:
-        """Floors push up and walls sideways, so that nobody slides down the one or runs up the other."""
-        normal_x, normal_y = contact.normal
-        if self.is_floor(contact) or normal_y < -0.95:
-            way = (0.0, math.copysign(1, normal_y))
-        else:
-            way = (math.copysign(1, normal_x), 0.0) if normal_y > CEILING else contact.normal
+        (normal_x, normal_y), way = contact.normal, self._push_of(contact)
         if last and way[0] * last[0] + way[1] * last[1] < -_EXACT:
             # That would undo the last push: go along the crease between the two instead.
             along = normal_y * last[0] - normal_x * last[1]
             if abs(along) > 0.1:
                 return (-last[1], last[0]) if along > 0 else (last[1], -last[0])
         return way
+
+    def _push_of(self, contact: Contact) -> Point:
+        """Floors push up and walls sideways, so that nobody slides down the one or runs up the other."""
+        normal_x, normal_y = contact.normal
+        if self.is_floor(contact) or normal_y < -0.95:
+            return 0.0, math.copysign(1, normal_y)
+        return (math.copysign(1, normal_x), 0.0) if normal_y > CEILING else contact.normal
 
     def _settle(self, time: float, drop: float) -> bool:
         """Follow the ground down a slope. Returns whether there still is ground."""
@@ -222,3 +225,17 @@ class Capsule:
         fits = all(self.measure(each, 0) > -_EXACT for each in solid)
         self.x, self.y = x, y
         return fits
+
+
+class Puck(Capsule):
+    """The player seen from above: a disc, placed by its centre, to which every surface is a wall."""
+
+    def __init__(self, world: World, feel: PlayerParams, at: Point) -> None:
+        super().__init__(world, feel, at)
+        self.height, self.spine = feel.width, (0.0, 0.0)
+
+    def is_floor(self, contact: Contact) -> bool:
+        return False
+
+    def _push_of(self, contact: Contact) -> Point:
+        return contact.normal

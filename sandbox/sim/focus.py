@@ -16,22 +16,31 @@ _HOP = 2.5  # m above the last footing within which the view rises only part of 
 class Focus:
     def __init__(self, player: PlayerState) -> None:
         self.at = player.at
-        self._lead = 0.0  # m
+        self._leads = [0.0, 0.0]  # m
         self._footing = player.at[1]  # m
 
     def follow(self, player: PlayerState, camera: CameraParams, layout: Layout) -> Point:
-        (x, y), (focus_x, focus_y) = player.at, self.at
         share = 1 - math.exp(-TICK / camera.lag) if camera.lag else 1.0
-        lead = max(-_MOST_LEAD, min(_MOST_LEAD, player.velocity[0] * camera.look_ahead))
-        self._lead += (lead - self._lead) * share / 2
+        x = self._along(0, player, camera, layout, share)
+        self.at = (
+            x,
+            self._along(1, player, camera, layout, share) if layout.on_floor else self._up(player, layout, share),
+        )
+        return self.at
+
+    def _along(self, axis: int, player: PlayerState, camera: CameraParams, layout: Layout, share: float) -> float:
+        place, period = player.at[axis], layout.periods[axis]
+        lead = max(-_MOST_LEAD, min(_MOST_LEAD, player.velocity[axis] * camera.look_ahead))
+        self._leads[axis] += (lead - self._leads[axis]) * share / 2
+        behind = _within_leash(wrapped(place - self.at[axis], period))
+        return float(wrapped(place - behind + (behind + self._leads[axis]) * share, period))
+
+    def _up(self, player: PlayerState, layout: Layout, share: float) -> float:
+        y = player.at[1]
         # Following every jump in full is tiring to watch.
         self._footing = y if player.grounded or player.climbing else max(min(self._footing, y), y - _HOP)
-        aim_y = max(self._footing + 0.3 * (y - self._footing), layout.bounds[1])
-        behind = _within_leash(wrapped(x - focus_x, layout.period))
-        below = _within_leash(aim_y - focus_y)
-        focus_x = x - behind + (behind + self._lead) * share
-        self.at = wrapped(focus_x, layout.period), aim_y - below * (1 - share)
-        return self.at
+        aim = max(self._footing + 0.3 * (y - self._footing), layout.bounds[1])
+        return aim - _within_leash(aim - self.at[1]) * (1 - share)
 
 
 def _within_leash(distance: float) -> float:

@@ -9,10 +9,11 @@ import numpy as np
 import shapely
 
 from sandbox.level.layout import Layout
-from sandbox.level.objects import Thing
 from sandbox.level.params import Params
+from sandbox.level.things import Thing
 from sandbox.sim import movers, triggers
 from sandbox.sim.behaviour import BEHAVIOURS, Behaviour
+from sandbox.sim.floor_player import FloorPlayer
 from sandbox.sim.freeing import free_spot
 from sandbox.sim.loose import LooseBody
 from sandbox.sim.motion import MotionReader
@@ -45,10 +46,11 @@ class Game:
         self.moving: list[Behaviour] = [*self._loose, *self._driven]  # the rows of `motion`
         self._reader = MotionReader(self.world.space, [each.body for each in self.moving if each.body])
         self._swings = np.array([each.swing for each in self._loose] + [0.0] * len(self._driven))
-        self._seam = Seam(self.world, self._loose)
+        self._seams = [Seam(self.world, self._loose, axis) for axis in (0, 1) if layout.periods[axis]]
         if old:
             self._adopt(old)
-        at, motion = (old.player.state().at, old.player.motion) if old else (layout.spawn, None)
+        goes_on = old and old.layout.on_floor == layout.on_floor
+        at, motion = (old.player.state().at, old.player.motion) if old and goes_on else (layout.spawn, None)
         self._enter(params, at, motion)
         self.motion = self._reader.read()
 
@@ -57,7 +59,7 @@ class Game:
             self.world.tune(params.physics)
             for loose in self._loose:
                 loose.feel_gravity()
-        if params.player != before.player:
+        if params.player != before.player and not self.player.tune(params.player):
             self.player.proxy.remove()
             self._enter(params, (self.player.capsule.x, self.player.capsule.y), self.player.motion)
 
@@ -69,12 +71,15 @@ class Game:
         world, player = self.world, self.player
         self.progress.tick += 1
         self._drive()
-        self._seam.before_step(self.motion[: len(self._loose), X], player)
+        for seam in self._seams:
+            seam.before_step(self.motion[: len(self._loose), X : Y + 1], player)
         self._sweep()
-        self._seam.lead_twins()
+        for seam in self._seams:
+            seam.lead_twins()
         player.step(command, self.progress.tick)
         world.space.step(TICK)
-        self._seam.after_step()
+        for seam in self._seams:
+            seam.after_step()
         player.take_momentum()
         world.travel.clear()
         self._meet_triggers()
@@ -82,7 +87,8 @@ class Game:
 
     def _enter(self, params: Params, at: Point, motion: Motion | None) -> None:
         feel = params.player
-        self.player = Player(self.world, feel, self._room_at(at, feel.width, feel.height), motion)
+        kind = FloorPlayer if self.layout.on_floor else Player
+        self.player = kind(self.world, feel, self._room_at(at, feel.width, feel.height), motion)
         for contact in self.player.capsule.triggers:
             if isinstance(ladder := contact.part.owner, triggers.Ladder):  # keep hold of it
                 ladder.meet_player(self.player, contact.shape)
@@ -90,14 +96,18 @@ class Game:
     def _room_at(self, at: Point, width: float, height: float) -> Point:
         """The nearest place for the feet where the player is inside nothing."""
         layout, radius = self.layout, width / 2
-        x, y = at if abs(at[0]) <= layout.period else (wrapped(at[0], layout.period), at[1])
+        x, y = (
+            value if abs(value) <= period else wrapped(value, period)
+            for value, period in zip(at, layout.periods, strict=True)
+        )
         if layout.edges in ("walls", "respawn"):
-            x = max(radius - layout.width / 2, min(layout.width / 2 - radius, x))
+            across, along = (half - radius for half in layout.half_sizes)
+            x, y = max(-across, min(across, x)), max(-along, min(along, y))
         lifts = [part for each in self._driven if isinstance(each, movers.Lift) for part in each.polygons()]
         solid = shapely.GeometryCollection([self.world.solid, *lifts])
-        centre = x, y + radius
-        free = free_spot(solid, centre, radius, max(height - width, 0))
-        return (x, y) if free == centre else (free[0], free[1] - radius)
+        lift, rise = (0.0, 0.0) if layout.on_floor else (radius, max(height - width, 0))
+        free = free_spot(solid, (x, y + lift), radius, rise)
+        return (x, y) if free == (x, y + lift) else (free[0], free[1] - lift)
 
     def _adopt(self, old: Game) -> None:
         progress = self.progress
@@ -136,8 +146,8 @@ class Game:
 
     def _meet_triggers(self) -> None:
         player = self.player
-        if player.kicked_dust:
-            self.progress.burst("dust", (player.capsule.x, min(player.capsule.y, player.last_y)))
+        if player.kicked_up:
+            self.progress.burst(player.kicked_up, (player.capsule.x, min(player.capsule.y, player.last_y)))
         for contact in player.capsule.triggers:
             if contact.part.owner:
                 contact.part.owner.meet_player(player, contact.shape)
@@ -148,19 +158,20 @@ class Game:
 
     def _respawn_the_lost(self) -> None:
         layout, progress, capsule = self.layout, self.progress, self.player.capsule
-        edge = layout.width / 2 if layout.edges == "respawn" else math.inf
-        if progress.doomed or capsule.crushed or capsule.y < layout.kill_y or abs(capsule.x) > edge:
+        edge, far_edge = layout.half_sizes if layout.edges == "respawn" else (math.inf, math.inf)
+        outside = capsule.y < layout.kill_y or abs(capsule.x) > edge or abs(capsule.y) > far_edge
+        if progress.doomed or capsule.crushed or outside:
             progress.doomed = False
             progress.deaths += 1
             progress.safe_until = progress.tick + 1 + round(self.player.feel.respawn_grace * TICK_RATE)
-            progress.burst("poof", (capsule.x, capsule.y + capsule.height / 2))
+            progress.burst("poof", (capsule.x, capsule.y + sum(capsule.spine) / 2))
             self.place(progress.checkpoint or layout.spawn)
         self.motion = self._reader.read()
         # Bodies that only creep need looking at just now and then.
         if self._loose and (self.progress.tick % 16 == 0 or self._travels[: len(self._loose)].max() > _CREEP):
             xs, ys = self.motion[: len(self._loose), X], self.motion[: len(self._loose), Y]
             # A body can get inside the ground only at the end of a row that a platform is squeezing.
-            lost = (ys < layout.kill_y) | (np.abs(xs) > edge)
+            lost = (ys < layout.kill_y) | (np.abs(xs) > edge) | (np.abs(ys) > far_edge)
             if self._driven:
                 lost |= shapely.contains_xy(self.world.solid, xs, ys)
             if lost.any():

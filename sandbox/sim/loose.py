@@ -14,7 +14,7 @@ from sandbox.level import objects
 from sandbox.sim.behaviour import Behaviour, behaviour_of
 from sandbox.sim.freeing import free_spot
 from sandbox.sim.world import STOPS_BODIES, Role, World
-from sandbox.state import Point, wrapped
+from sandbox.state import Point, wrapped_point
 
 _DENSITY = 2.0  # kg/m²
 _RESTING_GAP = 0.02  # m
@@ -65,8 +65,7 @@ class LooseBody(Behaviour):
         return shape
 
     def adopt(self, old: Any) -> None:
-        x, y = old.body.position
-        at = wrapped(x, old.world.layout.period), y
+        at = wrapped_point(old.body.position, old.world.layout.periods)
         if shapely.intersects_xy(self.world.solid, *at):
             at = free_spot(self.world.solid, at, self.inner)
         self._put(at, old.body.angle, old.body.velocity, old.body.angular_velocity)

@@ -11,12 +11,13 @@ import shapely
 
 from sandbox.level import objects
 from sandbox.level.shapes import rings
+from sandbox.level.things import Thing
 from sandbox.sim.behaviour import Behaviour, behaviour_of
 from sandbox.sim.loose import LooseBody
 from sandbox.sim.player import Player
 from sandbox.sim.routes import Route, patrol
 from sandbox.sim.world import Role, area, ledges
-from sandbox.state import TICK, TICK_RATE, Floats, Point, wrapped
+from sandbox.state import TICK, TICK_RATE, Floats, Point, wrapped_point
 
 _STEADY = 1e-4  # m/s; a smaller change of velocity is rounding
 
@@ -34,16 +35,17 @@ class Mover(Behaviour):
         self.world.space.add(self.body)
         self._place_on_route()
         (outline,) = rings(shapely.Polygon(self.thing.outline()))
-        return [outline + np.array([shift, 0]) for shift in self.world.copies]
+        return [outline + shift for shift in self.world.layout.copies]
 
     def before_step(self) -> None:
-        (x, y), period = self._at, self.world.layout.period
-        if period and abs(x) > period / 2:
-            x = wrapped(x, period)
+        (x, y), layout = self._at, self.world.layout
+        if layout.period and (abs(x) > layout.half_sizes[0] or abs(y) > layout.half_sizes[1]):
+            x, y = wrapped_point(self._at, layout.periods)
             self.world.shift(self.body, (x, y))
         self._ticks += 1
         next_x, next_y = self._on_route()
-        velocity = wrapped(next_x - x, period) * TICK_RATE, (next_y - y) * TICK_RATE
+        step_x, step_y = wrapped_point((next_x - x, next_y - y), layout.periods)
+        velocity = step_x * TICK_RATE, step_y * TICK_RATE
         if math.dist(velocity, self._velocity) > _STEADY:
             self.turn(pymunk.Vec2d(*velocity) - self._velocity)
             self.body.velocity = self._velocity = velocity
@@ -63,8 +65,7 @@ class Mover(Behaviour):
         return self._route.at(self._first + self._ticks * TICK * self.thing.speed)
 
     def _place_on_route(self) -> None:
-        x, y = self._on_route()
-        self._at = wrapped(x, self.world.layout.period), y
+        self._at = wrapped_point(self._on_route(), self.world.layout.periods)
         self.world.shift(self.body, self._at)
 
 
@@ -73,7 +74,7 @@ class Lift(Mover):
     """A platform with a path. The still ones are joined into the world's ground instead."""
 
     @staticmethod
-    def needed_by(thing: objects.Thing) -> bool:
+    def needed_by(thing: Thing) -> bool:
         return thing.moves
 
     def build(self) -> None:
@@ -89,6 +90,8 @@ class Lift(Mover):
         super().before_step()
 
     def turn(self, change: pymunk.Vec2d) -> None:
+        if self.world.layout.on_floor:  # nothing rides on it
+            return
         # Friction cannot follow an instant turn: crates would slide off the end, or be thrown at the top.
         riders = [each for each in self.bodies_within(0) if each.rests_on(self.body)]
         found = set(riders)
@@ -133,7 +136,8 @@ class Enemy(Mover):
         if self.touched:
             return
         x, y = self.body.position
-        if self.thing.stompable and player.velocity[1] < 0 and player.last_y > y:
+        from_above = not self.world.layout.on_floor and player.velocity[1] < 0 and player.last_y > y
+        if self.thing.stompable and from_above:
             self.progress.mark(self.index)
             self.progress.burst("poof", (x, y))
             player.launch((0, player.flight.speed_for(player.feel.stomp_bounce)))

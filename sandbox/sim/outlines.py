@@ -29,7 +29,7 @@ class Outlines:
         x, y = self._edges[..., 0], self._edges[..., 1]
         placed = np.stack([x * cos - y * sin + poses[..., X], x * sin + y * cos + poses[..., Y]], -1)
         body = _circle(capsule.radius)
-        body[:, 1] += np.where(body[:, 1] > 0, capsule.height - capsule.radius, capsule.radius)
+        body[:, 1] += np.where(body[:, 1] > 0, capsule.spine[1], capsule.spine[0])
         return np.concatenate([placed, _closed(body + snapshot.player.at)])
 
 

@@ -10,7 +10,7 @@ from sandbox.sim.capsule import CEILING, NEAR, Capsule, Contact
 from sandbox.sim.flight import Flight
 from sandbox.sim.proxy import Proxy
 from sandbox.sim.world import Role, World
-from sandbox.state import NEVER, TICK, TICK_RATE, Command, PlayerState, Point, wrapped
+from sandbox.state import NEVER, TICK, TICK_RATE, BurstKind, Command, PlayerState, Point, wrapped_point
 
 _PRESSED = 0.5  # a stick pushed further than this up or down counts as the button
 _WALL = 0.9  # the least x of a normal that can be jumped off
@@ -37,6 +37,7 @@ class Motion:
     stride: float = 0.0  # m
     landed_tick: int = NEVER
     landing_speed: float = 0.0  # m/s
+    heading: float = math.pi / 2  # rad anticlockwise from x, on a floor level
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,15 +49,17 @@ class Rungs:
 
 
 class Player:
+    collider: type[Capsule] = Capsule
+
     def __init__(self, world: World, feel: PlayerParams, at: Point, motion: Motion | None = None) -> None:
         self.feel = feel
         self.flight = Flight(feel)
-        self.capsule = Capsule(world, feel, at)
+        self.capsule = self.collider(world, feel, at)
         self.proxy = Proxy(self.capsule, feel.mass)
         self.motion = motion or Motion()
         self.rungs: Rungs | None = None  # set by a ladder, each tick that it is touched
         self.last_y = at[1]  # m, the feet before this tick
-        self.kicked_dust = False  # this tick had a jump or a hard landing
+        self.kicked_up: BurstKind | None = None  # in this tick, by a jump or a hard landing
         self._walked_rise = 0.0  # m/s, along a slope or on a lift
         self._bumped: list[Contact] = []
         self._look_round()
@@ -68,7 +71,7 @@ class Player:
 
     def state(self) -> PlayerState:
         capsule, motion = self.capsule, self.motion
-        at = wrapped(capsule.x, capsule.world.layout.period), capsule.y
+        at = wrapped_point((capsule.x, capsule.y), capsule.world.layout.periods)
         return PlayerState(
             at,
             self.velocity,
@@ -78,12 +81,20 @@ class Player:
             motion.stride,
             motion.landed_tick,
             motion.landing_speed,
+            motion.heading,
         )
 
     def memory(self) -> tuple[float, ...]:
         motion = self.motion
         timers = motion.buffer, motion.coyote, motion.kick, motion.air_jumps_used
         return motion.run, motion.climbing, motion.jumping, motion.jump_held, *timers
+
+    def tune(self, feel: PlayerParams) -> bool:
+        """Take on a new feel. Returns False, and does not, if that needs another body."""
+        if any(getattr(feel, name) != getattr(self.feel, name) for name in ("width", "height", "mass", "max_slope")):
+            return False
+        self.feel, self.flight = feel, Flight(feel)
+        return True
 
     def place(self, at: Point) -> None:
         """Put the player somewhere free, at rest."""
@@ -104,7 +115,7 @@ class Player:
 
     def step(self, command: Command, tick: int) -> None:
         """Everything that happens before the solver runs."""
-        self.last_y, self.kicked_dust = self.capsule.y, False
+        self.last_y, self.kicked_up = self.capsule.y, None
         self._feel_ground()
         self._note_button(command)
         self._grab_ladder(command)
@@ -212,7 +223,7 @@ class Player:
             motion.air_jumps_used += 1
         else:
             return
-        motion.rise, motion.jumping, self.kicked_dust = self.flight.jump_speed + boost, True, True
+        motion.rise, motion.jumping, self.kicked_up = self.flight.jump_speed + boost, True, "dust"
         motion.grounded = motion.climbing = False
         motion.buffer = motion.coyote = 0
 
@@ -294,7 +305,8 @@ class Player:
             supported = motion.grounded or (at_top or motion.rise < 0 if motion.climbing else leaving <= 0)
         if supported and not motion.grounded:
             motion.landed_tick, motion.landing_speed = tick, max(-motion.rise, 0)
-            self.kicked_dust |= motion.landing_speed > self.flight.jump_speed / 2
+            if motion.landing_speed > self.flight.jump_speed / 2:
+                self.kicked_up = "dust"
             motion.rise, motion.climbing, motion.jumping, motion.kick = 0.0, False, False, 0
         elif motion.grounded and not supported:
             motion.rise = motion.carry_y

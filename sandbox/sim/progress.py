@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 import numpy as np
 
-from sandbox.state import NEVER, TICK_RATE, Burst, Integers, Point
+from sandbox.state import NEVER, TICK_RATE, Burst, BurstKind, Integers, Point
 
 _BURST_LIFE = 3 * TICK_RATE  # ticks; longer than any lasts in the picture
 _MOST_BURSTS = 24
@@ -29,6 +27,6 @@ class Progress:
         self.touched = self.touched.copy()  # earlier snapshots share the old array
         self.touched[index] = self.tick
 
-    def burst(self, kind: Literal["dust", "sparkle", "poof", "confetti"], at: Point) -> None:
+    def burst(self, kind: BurstKind, at: Point) -> None:
         alive = [each for each in self.bursts[-_MOST_BURSTS:] if self.tick - each.tick < _BURST_LIFE]
         self.bursts = (*alive, Burst(kind, self.tick, at))

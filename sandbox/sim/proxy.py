@@ -21,7 +21,7 @@ class Proxy:
         self._world = world = capsule.world
         self.body = pymunk.Body(mass, math.inf)
         self.body.position = capsule.x, capsule.y
-        low, high = capsule.radius, max(capsule.height - capsule.radius, capsule.radius + 1e-6)
+        low, high = capsule.spine[0], max(capsule.spine[1], capsule.spine[0] + 1e-6)
         # A hair fatter than the capsule, so that whatever the capsule touches is a contact.
         self.shape = pymunk.Segment(self.body, (0, low), (0, high), capsule.radius + SLOP / 2)
         world.space.add(self.body)

@@ -37,7 +37,7 @@ class Route:
 
 def patrol(world: World, centre: Point, size: Point, reach: float) -> tuple[Route, float]:
     """The route along the ground under a walker, and the distance along it at which they start."""
-    floor = _floor(world, centre[0], centre[1], size[1] / 2 + 1)
+    floor = None if world.layout.on_floor else _floor(world, centre[0], centre[1], size[1] / 2 + 1)
     if floor is None:  # nothing to walk on: it hovers to and fro
         return Route([(centre[0] - reach, centre[1]), (centre[0] + reach, centre[1])]), reach
     start = centre[0], floor + size[1] / 2

@@ -2,6 +2,7 @@
 
 The ground exists three times over, so a body behaves the same at x and at x ± width. All free bodies are kept in
 one window, a width long, whose cut lies in a gap between them: then any two that are close are close in pymunk too.
+A floor level that also loops in z has a second seam, along its other axis.
 """
 
 from __future__ import annotations
@@ -18,25 +19,25 @@ _CLEARANCE = 0.05  # m between the cut and any body
 
 
 class Seam:
-    def __init__(self, world: World, bodies: list[LooseBody]) -> None:
-        self._world, self._bodies = world, bodies
-        self._period = world.layout.period
+    def __init__(self, world: World, bodies: list[LooseBody], axis: int) -> None:
+        self._world, self._bodies, self._axis = world, bodies, axis
+        self._period = world.layout.periods[axis]
+        self._way = pymunk.Vec2d(1 - axis, axis)
         self._low = -self._period / 2  # m, the window's left end; always from -period to 0
         self._reaches = np.array([each.reach for each in bodies])
         self._twins: dict[LooseBody, _Twin] = {}
 
-    def before_step(self, xs: Floats, player: Player) -> None:
-        """`xs` is where the loose bodies are."""
-        if not self._period:
-            return
-        capsule = player.capsule
+    def before_step(self, places: Floats, player: Player) -> None:
+        """`places` is where the loose bodies are."""
+        capsule, xs = player.capsule, places[:, self._axis]
+        x = capsule.y if self._axis else capsule.x
         margin = _CLEARANCE + self._world.fastest_travel
         own = capsule.radius + margin + player.feel.corner_correction
         left, right = np.inf, -np.inf
         if self._bodies:
             left, right = float((xs - self._reaches).min()) - margin, float((xs + self._reaches).max()) + margin
-        if min(left, capsule.x - own) < self._low or max(right, capsule.x + own) > self._low + self._period:
-            self._cut_again(np.append(xs, capsule.x), np.append(self._reaches + margin, own), player)
+        if min(left, x - own) < self._low or max(right, x + own) > self._low + self._period:
+            self._cut_again(np.append(xs, x), np.append(self._reaches + margin, own), player)
         elif self._twins:
             self._keep_twins([])
 
@@ -58,8 +59,9 @@ class Seam:
         shifts = -period * np.floor((xs - self._low) / period)
         for index in np.flatnonzero(shifts[:-1]):
             body = self._bodies[index].body
-            self._world.shift(body, body.position + (shifts[index], 0))
-        player.capsule.x += float(shifts[-1])
+            self._world.shift(body, body.position + self._way * shifts[index])
+        capsule = player.capsule
+        capsule.x, capsule.y = (capsule.x, capsule.y) + self._way * float(shifts[-1])
         at_cut = (xs + shifts - reaches)[:-1] < self._low + reaches.max()
         self._keep_twins([] if size > 0 else [self._bodies[index] for index in np.flatnonzero(at_cut)])
 
@@ -67,8 +69,8 @@ class Seam:
         for loose in [each for each in self._twins if each not in bodies]:
             self._twins.pop(loose).remove()
         for loose in bodies:
-            if loose not in self._twins:
-                self._twins[loose] = _Twin(loose, self._period)
+            if loose not in self._world.twinned:
+                self._twins[loose] = _Twin(loose, self._way * self._period)
 
 
 def _widest_gap(xs: Floats, reaches: Floats, period: float) -> tuple[float, float]:
@@ -87,8 +89,9 @@ class _Twin:
     Each of the pair has half the mass and they share the outcome of each step, which conserves momentum.
     """
 
-    def __init__(self, loose: LooseBody, period: float) -> None:
-        self._loose, self._shift = loose, pymunk.Vec2d(period, 0)
+    def __init__(self, loose: LooseBody, shift: pymunk.Vec2d) -> None:
+        self._loose, self._shift = loose, shift
+        loose.world.twinned.add(loose)
         self._whole = loose.body.mass, loose.body.moment
         self._body = pymunk.Body()
         for body in (loose.body, self._body):
@@ -114,4 +117,5 @@ class _Twin:
         world = self._loose.world
         world.space.remove(self._shape, self._body)
         del world.parts[self._shape]
+        world.twinned.remove(self._loose)
         self._loose.body.mass, self._loose.body.moment = self._whole

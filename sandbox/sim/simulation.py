@@ -13,7 +13,8 @@ from sandbox.level.replay import Event, Replay
 from sandbox.sim.focus import Focus
 from sandbox.sim.game import Game
 from sandbox.sim.outlines import Outlines
-from sandbox.state import Command, Floats, Point, Snapshot, X, wrapped
+from sandbox.sim.zones import Zones
+from sandbox.state import Command, Floats, Point, Snapshot, X, Y, wrapped
 
 
 class Simulation:
@@ -28,6 +29,7 @@ class Simulation:
         self.level: Level
         self.snapshot: Snapshot
         self._outlines: Outlines | None
+        self._params: Params  # the level's, with its zones on top
         self._start(level)
 
     @property
@@ -40,6 +42,10 @@ class Simulation:
         if not self._inputs or self._inputs[-1][1] != command:
             self._inputs.append((self.tick, command))
         self._game.step(command)
+        shares = self._zones.shares
+        self._zones.step(self._game.player.capsule)
+        if shares != self._zones.shares:
+            self._apply_zones()
         self.snapshot = self._take_snapshot(follow=True)
         return self.snapshot
 
@@ -65,14 +71,15 @@ class Simulation:
         edited = level.layout != before.layout
         changed = _play_changes(before.params, level.params)
         if not edited and not changed:
+            self._apply_zones()
             return
         if self.tick == 0 and not self._events:  # nothing has happened, so this is how the run starts
             self._start(level)
             return
         if edited:
-            self._begin(Game(level.layout, level.params, self._game))
+            self._begin(Game(level.layout, level.params, self._game), self._zones)
         else:
-            self._game.tune(level.params, before.params)
+            self._apply_zones()
         self._events.append(Event(self.tick, changed, (level.layout, level.document) if edited else None))
         self.snapshot = self._take_snapshot()
 
@@ -113,18 +120,27 @@ class Simulation:
         self._focus = Focus(self._game.player.state())
         self.snapshot = self._take_snapshot()
 
-    def _begin(self, game: Game) -> None:
-        self._game = game
+    def _begin(self, game: Game, zones: Zones | None = None) -> None:
+        self._game, self._params = game, self.level.params
+        self._zones = Zones(game.layout, game.player.capsule, zones)
+        self._apply_zones()
         self._outlines = None
         self._moving = np.array([each.index for each in game.moving], np.int64)
         self._names = tuple(game.layout.name_of(each.index) for each in game.moving)
+
+    def _apply_zones(self) -> None:
+        before, self._params = self._params, self.level.in_zones(self._zones.shares).params
+        self._game.tune(self._params, before)
 
     def _take_snapshot(self, follow: bool = False) -> Snapshot:
         game, progress = self._game, self._game.progress
         player, motion = game.player.state(), game.motion
         if game.layout.period:
             motion = motion.copy()
-            motion[:, X] = wrapped(motion[:, X], game.layout.period)
+            for column, period in zip((X, Y), game.layout.periods, strict=True):
+                motion[:, column] = wrapped(motion[:, column], period)
+        values = self.level.zone_values
+        in_play = [share for zone, share in self._zones.shares if any(map(changes_play, values[zone]))]
         return Snapshot(
             tick=progress.tick,
             player=player,
@@ -135,9 +151,10 @@ class Simulation:
             names=self._names,
             motion=motion,
             touched=progress.touched,
-            memory=(*game.player.memory(), progress.safe_until, *(progress.checkpoint or ())),
-            focus=self._focus.follow(player, self.level.params.camera, game.layout) if follow else self._focus.at,
+            memory=(*game.player.memory(), progress.safe_until, *(progress.checkpoint or ()), *in_play),
+            focus=self._focus.follow(player, self._params.camera, game.layout) if follow else self._focus.at,
             bursts=progress.bursts,
+            zones=self._zones.shares,
         )
 
 

@@ -26,8 +26,8 @@ class Coin(Behaviour):
     def build(self) -> None:
         world, (x, y) = self.world, self.start
         fixed = world.space.static_body
-        discs: list[pymunk.Shape] = [pymunk.Circle(fixed, self.thing.radius, (x + by, y)) for by in world.copies]
-        world.add(discs, Role.TRIGGER, self)
+        centres = [(x + across, y + along) for across, along in world.layout.copies]
+        world.add([pymunk.Circle(fixed, self.thing.radius, centre) for centre in centres], Role.TRIGGER, self)
 
     def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
         if not self.touched:
@@ -53,11 +53,12 @@ class Hazard(Behaviour):
 @behaviour_of(objects.Checkpoint)
 class Checkpoint(Trigger):
     def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
-        foot = self.start[0], shape.bb.bottom
+        on_floor = self.world.layout.on_floor
+        foot = self.start if on_floor else (self.start[0], shape.bb.bottom)
         if self.progress.checkpoint != foot:
             self.progress.checkpoint = foot
             self.progress.mark(self.index)
-            self.progress.burst("sparkle", (foot[0], shape.bb.top))
+            self.progress.burst("sparkle", foot if on_floor else (foot[0], shape.bb.top))
 
     def adopt(self, old: Any) -> None:
         super().adopt(old)
@@ -108,7 +109,7 @@ class Spring(Behaviour):
             self.progress.mark(self.index)
 
     def meet_body(self, body: pymunk.Body) -> None:
-        gravity = abs(self.world.space.gravity.y)
+        gravity = abs(self.world.gravity)
         bottom = min(shape.bb.bottom for shape in body.shapes)
         # pymunk moves before it slows, which gains half a tick's fall over the textbook throw.
         speed = math.sqrt(2 * gravity * self._height_from(bottom)) - gravity * TICK / 2
@@ -120,5 +121,5 @@ class Spring(Behaviour):
     def _height_from(self, bottom: float) -> float:
         """Metres to rise. What walks in from the side starts below the top, and must reach as high."""
         top = self.start[1] + self.thing.size[1] / 2
-        below = top - bottom if self._way.y > 0.999 else 0.0
+        below = top - bottom if self._way.y > 0.999 and not self.world.layout.on_floor else 0.0
         return float(max(self.thing.launch_height + below, 0))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from dataclasses import dataclass
 from enum import IntEnum
@@ -73,6 +74,8 @@ class World:
         self.space.collision_slop = SLOP
         self.space.collision_bias = 0.8**TICK_RATE  # a fifth of any deeper overlap is undone each tick
         self.space.idle_speed_threshold = 0.05  # m/s
+        self.gravity = 0.0  # m/s²; on a floor level it only says how hard springs throw
+        self.twinned: set[LooseBody] = set()  # at either seam
         self.parts: dict[pymunk.Shape, Part] = {}
         self.travel: dict[pymunk.Body, Point] = {}  # m this tick, of bodies that a sweep stops short
         self.fastest_travel = 0.0  # m this tick, of anything that moves
@@ -84,15 +87,11 @@ class World:
         self.space.on_collision(Role.PAD, Role.LOOSE, pre_solve=_meet_pad, data=(self.parts, self.pad_touches))
         self.solid = self._add_ground()
 
-    @property
-    def copies(self) -> tuple[float, ...]:
-        """The shifts in x at which a fixed or driven thing must exist, for bodies on either side of the seam."""
-        period = self.layout.period
-        return (-period, 0.0, period) if period else (0.0,)
-
     def tune(self, physics: PhysicsParams) -> None:
         space = self.space
-        space.gravity = 0, -physics.gravity
+        self.gravity = physics.gravity
+        space.gravity = 0, 0 if self.layout.on_floor else -physics.gravity
+        space.damping = math.exp(-physics.floor_drag) if self.layout.on_floor else 1
         space.iterations = physics.iterations
         for body in list(space.bodies):
             if body.is_sleeping:
@@ -134,10 +133,7 @@ class World:
         platforms = [thing for thing in layout.objects if isinstance(thing, Platform) and not thing.moves]
         solid = layout.solid
         if layout.edges == "walls":
-            half, (_, bottom, _, top) = layout.width / 2, layout.bounds
-            low, high = min(bottom, layout.kill_y) - _WALL_HEIGHT, top + _WALL_HEIGHT
-            walls = [shapely.box(side * half, low, side * (half + _WALL_HEIGHT), high) for side in (-1, 1)]
-            solid = weld([solid, *walls])
+            solid = weld([solid, *_walls(layout)])
         for ring in rings(solid):
             self.add(chain(fixed, ring), Role.SOLID)
         one_way = [thing for thing in platforms if thing.one_way]
@@ -146,6 +142,15 @@ class World:
                 self.add(ledges(fixed, ring), Role.ONE_WAY)
         shapely.prepare(solid)
         return solid
+
+
+def _walls(layout: Layout) -> list[Any]:
+    (half, far), (_, bottom, _, top) = layout.half_sizes, layout.bounds
+    low, high = (bottom if layout.on_floor else min(bottom, layout.kill_y)) - _WALL_HEIGHT, top + _WALL_HEIGHT
+    walls = [shapely.box(side * half, low, side * (half + _WALL_HEIGHT), high) for side in (-1, 1)]
+    if layout.length:
+        walls += [shapely.box(-half, side * far, half, side * (far + _WALL_HEIGHT)) for side in (-1, 1)]
+    return walls
 
 
 def _by_top(platforms: list[Platform]) -> list[list[Platform]]:

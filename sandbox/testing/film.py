@@ -15,7 +15,7 @@ from sandbox.level.replay import Replay
 from sandbox.render.view import Panes, View
 from sandbox.sim.simulation import Simulation
 from sandbox.state import TICK_RATE, Floats, interpolate, wrapped
-from sandbox.testing.screenshot import collider_lines, headless_renderer
+from sandbox.testing.screenshot import checked_renderer, collider_lines
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -39,8 +39,7 @@ class Film:
         return max(1, round((self.seconds or self._natural_seconds()) * self.rate))
 
     def frames(self) -> Iterator[Image]:
-        renderer = headless_renderer()
-        renderer.check(self.level)
+        renderer = checked_renderer(self.level)
         for view in self.views():
             renderer.draw(view)
             yield renderer.image()
@@ -55,7 +54,7 @@ class Film:
                 simulation.run(1, self.replay)
             snapshot = simulation.snapshot
             if simulation.tick > moment:
-                snapshot = interpolate(before, snapshot, moment % 1, simulation.level.layout.period)
+                snapshot = interpolate(before, snapshot, moment % 1, simulation.level.layout.periods)
             view = View(simulation.level, snapshot, self.size, self.panes, collider_lines(simulation, snapshot))
             if flight is not None:
                 at = float(flight[frame, 0]), float(flight[frame, 1])
@@ -72,16 +71,22 @@ class Film:
             open_ended = not self.replay.inputs or self.replay.inputs[-1][0] >= self.replay.ticks
             return self.replay.ticks / TICK_RATE + _AFTERMATH * open_ended
         left, _, right, _ = self.level.layout.bounds
-        return float(np.clip((right - left) / _FLIGHT_SPEED, *_FLIGHT_TIMES))
+        return float(np.clip(max(right - left, self.level.layout.length) / _FLIGHT_SPEED, *_FLIGHT_TIMES))
 
 
 def _flight(layout: Layout, frames: int) -> Floats:
     """Where the camera looks in each frame: once round a loop, so that the film repeats, or else from end to end."""
-    left, _, right, _ = layout.bounds
+    left, bottom, right, top = layout.bounds
+    if layout.on_floor and layout.length > layout.width:
+        along = np.arange(frames) / frames if layout.period else (1 - np.cos(np.linspace(0, math.pi, frames))) / 2
+        zs = wrapped((layout.spawn[1] if layout.period else bottom) + along * (top - bottom), layout.periods[1])
+        return np.column_stack([np.full(frames, layout.spawn[0]), zs])
     if layout.period:
         xs = wrapped(layout.spawn[0] + np.arange(frames) * layout.period / frames, layout.period)
     else:
         xs = left + (right - left) * (1 - np.cos(np.linspace(0, math.pi, frames))) / 2
+    if layout.on_floor:
+        return np.column_stack([xs, np.full(frames, layout.spawn[1])])
     soundings, heights = np.linspace(left, right, 257)[:-1], [layout.spawn[1]]
     for x in soundings:
         heights.append(layout.top_at(x, heights[-1] + 2, otherwise=heights[-1]))

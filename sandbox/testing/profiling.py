@@ -10,7 +10,7 @@ from sandbox.level.loading import Level
 from sandbox.level.replay import Replay
 from sandbox.render.view import Panes
 from sandbox.sim.simulation import Simulation
-from sandbox.testing.screenshot import headless_renderer, view_of
+from sandbox.testing.screenshot import checked_renderer, view_of
 
 _TICKS_A_FRAME = 2
 
@@ -18,8 +18,7 @@ _TICKS_A_FRAME = 2
 def profile_level(
     level: Level, replay: Replay | None, frames: int, size: tuple[int, int], panes: Panes
 ) -> dict[str, Any]:
-    renderer, simulation = headless_renderer(), Simulation(level)
-    renderer.check(level)
+    renderer, simulation = checked_renderer(level), Simulation(level)
     renderer.draw(view_of(simulation, size, panes))  # compiles and uploads, which later frames do not
     samples, totals = [], []
     try:

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
 from functools import cache
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from sandbox.level.limits import PICTURE_SIDE
 from sandbox.level.loading import Level, load_level
 from sandbox.level.paths import PathLike
+from sandbox.level.problems import PlaceholderWarning
 from sandbox.level.replay import Replay, load_replay
 from sandbox.level.text import replacing
 from sandbox.render.context import headless_context
 from sandbox.render.view import COIN_COUNT, PANES, Lines, Panes, View
 from sandbox.sim.simulation import Simulation
-from sandbox.state import Snapshot
+from sandbox.state import Snapshot, wrapped_point
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -35,9 +39,24 @@ def headless_renderer() -> Renderer:
     return Renderer()
 
 
+def checked_renderer(level: Level) -> Renderer:
+    """Raises LevelError if the level cannot be drawn, and warns of each placeholder that it will have."""
+    renderer = headless_renderer()
+    renderer.check(level)
+    for problem in renderer.warnings:
+        warnings.warn(f"{problem.place}: warning: {problem.message}", PlaceholderWarning, stacklevel=3)
+    return renderer
+
+
 def collider_lines(simulation: Simulation, snapshot: Snapshot) -> tuple[Lines, ...]:
-    wanted = simulation.level.params.debug.colliders
-    return (Lines(simulation.colliders(snapshot), "#ff1fa8"),) if wanted else ()
+    """Zones too, which the side view always shows."""
+    layout, params = simulation.level.layout, simulation.level.params
+    lines = [Lines(simulation.colliders(snapshot), "#ff1fa8")] if params.debug.colliders else []
+    if layout.zones and (params.debug.colliders or params.camera.mode == "side"):
+        outlines = [zone.outline() + wrapped_point(zone.at, layout.periods) for zone in layout.zones.values()]
+        edges = [np.stack([corners, np.roll(corners, 1, axis=0)], axis=1) for corners in outlines]
+        lines.append(Lines(np.concatenate(edges), "#8a5cc7", 2))
+    return tuple(lines)
 
 
 def view_of(simulation: Simulation, size: tuple[int, int], panes: Panes) -> View:
@@ -67,8 +86,7 @@ def screenshot(
         raise ValueError(f"tick should be a whole number from 0 up, not {tick!r}")
     simulation = Simulation(level.with_params(params or {}) if isinstance(level, Level) else load_level(level, params))
     simulation.run(tick, replay if replay is None or isinstance(replay, Replay) else load_replay(replay))
-    renderer = headless_renderer()
-    renderer.check(simulation.level)
+    renderer = checked_renderer(simulation.level)
     renderer.draw(view_of(simulation, (int(size[0]), int(size[1])), view))
     return renderer.image()
 

@@ -84,7 +84,7 @@ def test_missing_commas_do_not_hide_the_mistakes_after_them(tmp_path):
         "1:25: a comma is missing here",
         '2:10: there is no object type "tree"; did you mean "type": "scenery", "shape": "tree"?',
         "2:31: a comma is missing here",
-        '3:36: this platform has no key "height"; did you mean "size"?',
+        '3:36: this platform has no key "height" without "plane": "floor"; did you mean "size" or "depth"?',
         '3:57: "path" should be a list of points, such as [[1, 5], [4, 5]], not [1, 5]',
         '3:74: "color" should be a colour, such as "#6ab04c", "#fa0" or "teal", not [255, 0, 0]',
         '3:98: "one_way" should be true or false, not 2',

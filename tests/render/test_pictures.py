@@ -19,6 +19,23 @@ def test_meadow(assert_screenshot, scene):
     assert_screenshot("meadow", replay="meadow", **SCENES[scene])
 
 
-@pytest.mark.parametrize(("level", "tick"), [("playground", 150), ("ruins", 600)])
+@pytest.mark.parametrize(
+    ("level", "tick"),
+    [("playground", 150), ("ruins", 600), ("islands", 130), ("islands", 400), ("globe", 150), ("keep", 200)],
+)
 def test_other_levels(assert_screenshot, level, tick):
     assert_screenshot(level, replay=level, tick=tick)
+
+
+@pytest.mark.parametrize("kind", ["log", "planet", "tower", "runner", "spiral", "twist"])
+def test_bends(assert_screenshot, kind):
+    assert_screenshot("meadow", replay="meadow", tick=20, params={"bend.kind": kind})
+
+
+@pytest.mark.parametrize(
+    "look",
+    [{"debug.stretch": True}, {"camera.mode": "side"}, {"look.sea": False, "look.fog": 0.3}],
+    ids=["heat", "map", "land"],
+)
+def test_floor_views(assert_screenshot, look):
+    assert_screenshot("islands", replay="islands", tick=130, params=look, view="scene")

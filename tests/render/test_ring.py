@@ -10,7 +10,7 @@ from sandbox import Simulation, screenshot
 from sandbox.render.faces import OWN, Faces
 from sandbox.render.slicing import clipped
 from sandbox.render.view import View
-from tests.helpers import block, pixels_of, ring_formula, thing
+from tests.helpers import block, edge_uses, pixels_of, ring_formula, thing
 
 
 @pytest.mark.parametrize(
@@ -52,8 +52,7 @@ def drawn_triangles(renderer, level):
     renderer.draw(View(level, Simulation(level).snapshot, (64, 36), "scene"))
     staged, found = renderer.frame.actors[1], []
     for number, instance in zip(staged.mesh_of, staged.instances, strict=True):
-        faces = staged.meshes[number].faces
-        rows, triangles = staged.fineness.cuts(faces).made_in(faces).indexed()
+        rows, triangles = staged.meshes[number].subdivided(staged.fineness)
         found.append(rows[triangles, :3] + instance[:3])
     return np.concatenate(found)
 
@@ -81,10 +80,7 @@ def test_subdivided_solids_have_no_cracks(renderer, make_level):
     ramp = {"type": "platform", "points": [[3.3, 0], [17, 0], [12.1, 9.7]]}
     corners = drawn_triangles(renderer, make_level(ramp, block(-9.7, 2, 1.3, 3), params={"look.plain": True}))
     corners[..., 0] = np.where(corners[..., 0] == 32, -32, corners[..., 0])
-    _, numbers = np.unique(corners.round(4).reshape(-1, 3) + 0.0, axis=0, return_inverse=True)
-    numbers = numbers.reshape(-1, 3)
-    edges = np.sort(np.stack([numbers, np.roll(numbers, 1, axis=1)], -1).reshape(-1, 2))
-    assert set(np.unique(edges, axis=0, return_counts=True)[1]) == {2}
+    assert edge_uses(corners) == {2}
 
 
 def test_a_flat_world_is_not_subdivided(renderer, make_level):

@@ -3,18 +3,13 @@ import pytest
 from pytest import approx
 
 from sandbox import LevelError, Simulation, load_level, load_replay, screenshot
-from sandbox.render.view import Lines, View
+from sandbox.render.view import Lines
 from sandbox.testing.compare import compare
-from tests.helpers import FLOOR, RIGHT, block, hold, pixels_of, thing
+from tests.helpers import FLOOR, RIGHT, block, draw, hold, pixels_of, thing
 
 SMALL = (320, 180)
 PLAIN = {"look.plain": True}
 PLAYER = "#ff6b57"
-
-
-def draw(renderer, level, snapshot=None, size=SMALL, panes="scene", **more):
-    renderer.draw(View(level, snapshot or Simulation(level).snapshot, size, panes, **more))
-    return renderer.image()
 
 
 @pytest.mark.parametrize(

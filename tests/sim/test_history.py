@@ -109,6 +109,6 @@ def test_a_recording_plays_back_exactly_with_all_that_was_changed_on_the_way(wri
 def test_interpolation_takes_the_short_way_over_the_seam(simulate):
     ball = thing("ball", 31.99, 9, velocity=[12, 0])
     simulation = simulate(ball, spawn=[31.99, 0], params={"player.acceleration": 1e5})
-    halfway = interpolate(simulation.snapshot, simulation.step(RIGHT), 0.5, 64)
+    halfway = interpolate(simulation.snapshot, simulation.step(RIGHT), 0.5, (64, 0))
     assert halfway.player.at[0] % 64 == approx(31.99 + 4 / 120)
     assert halfway.motion[0, 1] % 64 == approx(31.99 + 6 / 120)

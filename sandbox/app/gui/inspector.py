@@ -11,7 +11,7 @@ from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.gui.style import DIM, words
 from sandbox.level.loading import Level
-from sandbox.level.objects import Loose
+from sandbox.level.things import Loose
 from sandbox.render.picking import Pick
 from sandbox.render.view import Lines
 from sandbox.state import ANGLE, NEVER, SPIN, VELOCITY_X, Snapshot, X, Y

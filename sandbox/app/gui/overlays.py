@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _EDGE = 12  # points
 _MOST_PROBLEMS = 5
-_HINTS = {"H": "help", "T": "unroll", "Tab": "parameters", "M": "side view", "V": "panes", "C": "camera"}
+_HINTS = {"H": "help", "T": "unroll", "B": "bend", "Tab": "parameters", "M": "side view", "V": "panes", "C": "camera"}
 _SIDE_HINTS = {"M": "back", "X": "copy position", "Return": "play from here", "Drag": "pan", "Wheel": "zoom"}
 
 
@@ -38,7 +38,9 @@ def banner(program: Program) -> None:
             words(str(problem), width=width - _EDGE)
         more = f"And {len(problems) - _MOST_PROBLEMS} more, in the terminal. " if problems[_MOST_PROBLEMS:] else ""
         playing = "the last good version" if program.bench.files.has_level else "an empty stage"
-        words(f"{more}You are playing {playing}. Mend the file and save it.", tone("#ffd2cc"), width - _EDGE)
+        held_back = program.bench.files.problems or program.renderer.shaders.problems
+        state = f"You are playing {playing}. " if held_back else ""
+        words(f"{more}{state}Mend the file and save it.", tone("#ffd2cc"), width - _EDGE)
 
 
 def footer(program: Program) -> None:
@@ -112,7 +114,7 @@ def graph(program: Program) -> None:
 def help_sheet(program: Program) -> None:
     width, height = program.window.size
     groups = [(group, list(actions)) for group, actions in groupby(ACTIONS, lambda each: each.group)]
-    fit = min(1, width / 680, height / 430)
+    fit = min(1, width / 680, height / 460)
     imgui.push_font(None, imgui.get_style().font_size_base * fit)
     imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(8 * fit, 5 * fit**2))
     with box("help", (width / 2, height / 2), (0.5, 0.5), tone("#1f2739", 0.96)):
@@ -130,6 +132,6 @@ def help_sheet(program: Program) -> None:
         imgui.new_line()
         imgui.dummy(ImVec2(1, 2))
         words("Gamepad: stick or d-pad moves, A or B jumps, Y unrolls, Start pauses, Back restarts.", DIM)
-        words(f"Save {program.bench.path.name}, params.json or a shader, and it reloads.", DIM)
+        words(f"Save {program.bench.path.name}, params.json, a shader, an image or a model, and it reloads.", DIM)
     imgui.pop_style_var()
     imgui.pop_font()

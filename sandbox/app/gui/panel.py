@@ -13,6 +13,7 @@ from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, UNDO_ICON, words
 from sandbox.app.tuning import DEFAULT, KEYS, PANEL
 from sandbox.level.declaring import Parameter, Value
 from sandbox.level.params import GROUPS
+from sandbox.level.quality import LEFT_OUT
 from sandbox.render.canvas import ink
 
 if TYPE_CHECKING:
@@ -97,8 +98,22 @@ class Panel:
                 bench.apply()
             imgui.set_item_tooltip("Undo this change" if source in (PANEL, KEYS) else "Use the default")
         imgui.table_next_column()
-        words("unsaved" if source == PANEL else source, {PANEL: ACCENT, DEFAULT: DIM}.get(source, GOOD))
-        _explain(name, parameter, source)
+        if overruled := self.overruled(name):
+            words(overruled[0], ACCENT)
+            imgui.set_item_tooltip(overruled[1])
+        else:
+            words("unsaved" if source == PANEL else source, {PANEL: ACCENT, DEFAULT: DIM}.get(source, GOOD))
+            _explain(name, parameter, source)
+
+    def overruled(self, name: str) -> tuple[str, str] | None:
+        """Why moving this control does nothing just now, in a word and in a sentence."""
+        level, quality = self._program.bench.level, self._program.bench.level.params.render.quality
+        if name in LEFT_OUT[quality]:
+            return f"off: {quality}", f"render.quality is {quality}, which leaves this out."
+        for number, _ in reversed(self._program.bench.simulation.snapshot.zones):
+            if (value := level.zone_values[number].get(name)) is not None:
+                return "zone", f"The zone on line {level.line_of(number)} sets this to {Parameter.written(value)}."
+        return None
 
     def _tune(self, name: str, parameter: Parameter, raw: Any) -> None:
         try:
@@ -122,7 +137,7 @@ def _number(parameter: Parameter, value: Any) -> tuple[bool, Value]:
     decimals = max(0, 2 - math.floor(math.log10(high - low) + 0.3))
     while decimals < 4 and abs(round(value, decimals) - value) > 1e-9 and not imgui.is_mouse_down(0):
         decimals += 1  # a value from a file is shown in full
-    automatic = value == 0 and "0 means" in parameter.help
+    automatic = parameter.is_automatic(value)
     unit = parameter.unit.replace("%", "%%")
     changed, new = imgui.slider_float("##value", value, low, high, f"%.{decimals}f {unit}" + " (auto)" * automatic)
     return changed, float(f"{new:.6g}")  # ImGui's floats are single: 2.4 comes back as 2.4000001

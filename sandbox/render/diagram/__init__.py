@@ -1,1 +1,1 @@
-"""The top-down diagram. Its points go through the same bend as the scene's."""
+"""The diagram beside the scene. Its points go through the same bend as the scene's."""

@@ -1,4 +1,4 @@
-"""Draws a plan in one rectangle."""
+"""Draws the plan of a ring in one rectangle."""
 
 from __future__ import annotations
 
@@ -9,15 +9,10 @@ import numpy as np
 from sandbox.render.bending import smoothstep
 from sandbox.render.canvas import Canvas, Ink, Rect, faded, ink
 from sandbox.render.diagram.labels import AROUND, PAPER, Labels
+from sandbox.render.diagram.page import BAND_COLORS, CULLED, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
 from sandbox.render.diagram.plan import GROUND, Plan
 from sandbox.render.overlay import HOVER, mark, metres
 from sandbox.state import Floats, Integers, Point, wrapped
-
-INK, SOFT, FAINT = ink("#27324a"), ink("#66708a"), ink("#c3c8d4")
-PLAYER, SIGHT, SEAM = ink("#ee5540"), ink("#3d86d6"), ink("#8a5cc7")
-# In the order of the plan's kinds.
-BAND_COLORS = {"ground": ink("#bfe0a2"), "raised": ink("#4f9a48"), "moving": ink("#f2a541"), "hazard": ink("#c0392f")}
-CULLED = ink("#dcdde0")
 
 _BANDS = np.array(list(BAND_COLORS.values()))
 _CULLED_BANDS = np.array([CULLED, FAINT, FAINT, FAINT])
@@ -35,7 +30,6 @@ class Figure:
         self._flat = {name: self._to_page(points) for name, points in plan.flat.items()}
         self._bent = {name: self._to_page(points) for name, points in plan.bent.items()}
         bending = plan.bending
-        self._polar = "turn_angle" in bending.bend.functions
         self._bentness = float(smoothstep(0.05, 0.3, bending.amount))
         self._band = min(max(self._scale * 1.1, 7), 14)  # points
 
@@ -51,6 +45,7 @@ class Figure:
             self.labels.add((self.rect.left + 15, self.rect.top + 12), "Close-up", SOFT, [(1, 0)], gap=0)
         if self._detailed:
             self._view_cone()
+            self._grids()
         self._guides()
         self._bent_level(culled=True)  # underneath, or the flat level would seem to have a hole where they touch
         self._flat_level()
@@ -91,6 +86,12 @@ class Figure:
         canvas.line([rim[0], eye, rim[-1]], 1.2, faded(SIGHT, 0.75))
         canvas.dots(eye, 4, SIGHT)
         self.labels.keep_clear(eye, 4)
+
+    def _grids(self) -> None:
+        """The same cells flat and bent, which shows how depth stretches them."""
+        for points, color in ((self._flat, faded(FAINT, 0.45)), (self._bent, faded(FAINT, 0.9))):
+            self._canvas.line(points["depths"], 1, color)
+            self._canvas.line(points["spokes"], 1, color)
 
     def _guides(self) -> None:
         """The path that a point takes as the level rolls up joins its place on the line to its place on the curve."""
@@ -142,12 +143,11 @@ class Figure:
         if not strength:
             return
         centre = self._to_page(plan.bending.viewer[::2] / plan.bending.amount)
-        if self._polar:
-            sweep = self._bent["sweep"] - centre
-            arc = centre + sweep / np.maximum(np.linalg.norm(sweep, axis=1, keepdims=True), 1e-9) * 26
-            canvas.line([self._origin, centre], 1.2, faded(SOFT, strength))
-            canvas.line([centre, self._bent["player"][0]], 1.6, faded(PLAYER, strength))
-            canvas.line(arc, 1.6, faded(PLAYER, strength))
+        sweep = self._bent["sweep"] - centre
+        arc = centre + sweep / np.maximum(np.linalg.norm(sweep, axis=1, keepdims=True), 1e-9) * 26
+        canvas.line([self._origin, centre], 1.2, faded(SOFT, strength))
+        canvas.line([centre, self._bent["player"][0]], 1.6, faded(PLAYER, strength))
+        canvas.line(arc, 1.6, faded(PLAYER, strength))
         canvas.dots(centre, 4.5, faded(INK, strength))
         self.labels.keep_clear(centre, 5)
         self._name_centre(centre, strength)
@@ -155,17 +155,16 @@ class Figure:
     def _name_centre(self, centre: Floats, strength: float) -> None:
         plan, labels = self._plan, self.labels
         side = 1 if plan.player_angle >= 0 else -1
-        if self._polar:
-            half = math.radians(max(abs(plan.player_angle), 100) / 2) * side
-            way = math.sin(half), -math.cos(half)
-            text = f"θ = {metres(plan.player_angle, 0)}°"
-            ways = [way, (side, 0), (side, -1), (side, 1)]
-            labels.add(centre + np.multiply(way, 26), text, faded(PLAYER, strength), ways, gap=3, bold=True)
-            radius = float(np.linalg.norm(plan.bending.viewer)) / plan.bending.amount
-            halfway = centre + (self._origin - centre) * 0.6
-            text, color = f"R = {radius:.1f} m", faded(INK, strength)
-            if not labels.add(halfway, text, color, [(-side, 0), (side, 0)], gap=3):
-                labels.add(centre, text, color, [(-side, 0), (0, 1), *AROUND], gap=34)
+        half = math.radians(max(abs(plan.player_angle), 100) / 2) * side
+        way = math.sin(half), -math.cos(half)
+        text = f"θ = {metres(plan.player_angle, 0)}°"
+        ways = [way, (side, 0), (side, -1), (side, 1)]
+        labels.add(centre + np.multiply(way, 26), text, faded(PLAYER, strength), ways, gap=3, bold=True)
+        radius = float(np.linalg.norm(plan.bending.viewer)) / plan.bending.amount
+        halfway = centre + (self._origin - centre) * 0.6
+        text, color = f"R = {radius:.1f} m", faded(INK, strength)
+        if not labels.add(halfway, text, color, [(-side, 0), (side, 0)], gap=3):
+            labels.add(centre, text, color, [(-side, 0), (0, 1), *AROUND], gap=34)
         labels.add(centre, "viewer", faded(INK, strength), [(-side, 0), *AROUND])
 
     def _players(self) -> None:
@@ -191,7 +190,7 @@ class Figure:
         if self._detailed and not plan.camera.parallel and plan.frame.level.params.camera.mode != "centre":
             labels.add(self._to_page(plan.camera.eye[::2]), "camera", SIGHT)
         self._name_seams(gap)
-        if self._polar and self._bentness:
+        if self._bentness:
             self._name_angles(gap)
 
     def _name_seams(self, gap: float) -> None:

@@ -1,4 +1,4 @@
-"""What the diagram shows, as (x, z) in metres from above. Nothing here knows about pixels."""
+"""What the diagram of a ring shows, as (x, z) in metres from above. Nothing here knows about pixels."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from sandbox.render.bending import smoothstep
 from sandbox.render.camera import place_camera
 from sandbox.render.faces import counting
 from sandbox.render.probe import Answers
+from sandbox.render.sampling import grid
 from sandbox.render.theatre import Frame
 from sandbox.state import Flags, Floats, Integers, X, wrapped
 
@@ -26,6 +27,7 @@ _UNROLLING = np.linspace(0, 1, 29)
 
 STRETCH_DEPTH = 2.0  # m before and behind the player at which the stretch is also measured
 _STRETCH_STEP = 0.125  # m
+_GRID_DEPTHS = np.array([-STRETCH_DEPTH, STRETCH_DEPTH])
 
 
 @dataclass(frozen=True)
@@ -73,16 +75,18 @@ class Plan:
         self.player_x = frame.snapshot.player.at[0]
         self.anchor = self._choose_anchor()
         self.camera = frame.camera
-        if self.anchor != frame.anchor and not frame.camera.parallel:
-            self.camera = place_camera(frame.level, frame.snapshot, bending, self.anchor, aspect)
+        if self.anchor != frame.anchor[0] and not frame.camera.parallel:
+            self.camera = place_camera(frame.level, frame.snapshot, bending, np.array([self.anchor, 0, 0]), aspect)
         rows = self._spans_on_line(spans)
         self.span_kinds = rows[:, 2].astype(np.int64)
         self.band_kinds, bands = self._bands(rows)
         self.mark_xs = self._mark_xs()
-        player = bending.from_anchor(self.player_x, self.anchor)
+        player = wrapped(self.player_x - self.anchor, bending.period)
         seams = [] if layout.edges == "open" else [-layout.width / 2, layout.width / 2]
         self.flat = {
             "line": _on_line(np.linspace(-self.reach, self.reach, _PIECES + 1)),
+            "depths": grid(_GRID_DEPTHS, np.linspace(-self.reach, self.reach, _PIECES // 2 + 1))[..., ::-1],
+            "spokes": grid(self._mark_xs(2) - self.anchor, _GRID_DEPTHS),
             "spans": _on_line(rows[:, :2]),
             "bands": bands,
             "gauges": np.array(
@@ -92,9 +96,9 @@ class Plan:
             "seams": _across(self._copies(np.array(seams))),
             "player": _across(np.array([player]))[0],
             "sweep": _on_line(np.linspace(0, player, 13)),
-            "hover": np.array([(bending.from_anchor(marker[0], self.anchor), marker[2])] if marker else []).reshape(
-                -1, 2
-            ),
+            "hover": np.array(
+                [(wrapped(marker[0] - self.anchor, bending.period), marker[2])] if marker else []
+            ).reshape(-1, 2),
         }
         self._bend_everything()
 
@@ -110,7 +114,7 @@ class Plan:
         frame, xs = self.frame, self.flat["line"][:, 0] + self.anchor
         if frame.visibility is None:
             return np.zeros(_PIECES, bool)
-        middles, half = self.bending.from_anchor((xs[1:] + xs[:-1]) / 2, frame.anchor), self.reach / _PIECES
+        middles, half = wrapped((xs[1:] + xs[:-1]) / 2 - frame.anchor[0], self.bending.period), self.reach / _PIECES
         _, bottom, _, top = frame.level.layout.bounds
         lows, highs = np.tile((0.0, bottom, 0), (_PIECES, 1)), np.tile((0.0, top, 0), (_PIECES, 1))
         lows[:, 0], highs[:, 0] = middles - half, middles + half
@@ -134,8 +138,8 @@ class Plan:
         """A loop unrolls about the player but closes about x = 0. The scene hides that turn; here it is eased."""
         bending = self.bending
         if bending.whole and bending.period:
-            return self.frame.followed * float(1 - smoothstep(0.88, 1, bending.amount))
-        return bending.anchor(self.frame.followed)
+            return float(self.frame.followed[0] * (1 - smoothstep(0.88, 1, bending.amount)))
+        return float(bending.anchor(self.frame.followed)[0])
 
     def _copies(self, xs: Floats) -> Floats:
         """From the anchor, each copy of these places that is on the line."""
@@ -145,8 +149,8 @@ class Plan:
             xs = np.unique(np.round(xs[:, None] + np.arange(-laps, laps + 1) * period, 6))
         return xs[np.abs(xs) <= self.reach + 1e-3]
 
-    def _mark_xs(self) -> Floats:
-        step = float(f"{2 * self.reach / _MARKS:.5g}")
+    def _mark_xs(self, finer: int = 1) -> Floats:
+        step = float(f"{2 * self.reach / _MARKS:.5g}") / finer
         first, last = (self.anchor - self.reach) / step, (self.anchor + self.reach) / step
         return np.asarray(np.arange(math.ceil(first - 1e-3), math.floor(last + 1e-3) + 1) * step)
 

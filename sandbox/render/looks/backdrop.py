@@ -1,21 +1,18 @@
-"""The sea, hills and clouds that any level gets. They repeat, in step with a loop."""
+"""The hills and clouds behind a platformer. They repeat, in step with a loop."""
 
 from __future__ import annotations
 
 import random
 from functools import lru_cache
 
-import numpy as np
-
 from sandbox.level.layout import Layout
-from sandbox.render.faces import NOTHING, OWN, Faces, together
+from sandbox.render.faces import NOTHING, Faces, together
 from sandbox.render.looks.scenery import cloud, hill, pine
 
 DEEPEST = 44.0  # m; nothing of the backdrop is further away
 HIGHEST = 24.0  # m above the sea
 
 _USUAL_PERIOD = 64.0  # m
-_RIPPLES = 0.022
 
 # Depth, spacing, width and height in metres, and colours. A ring widens them, so they start narrow.
 _HILLS = (
@@ -31,20 +28,10 @@ def backdrop_period(layout: Layout) -> float:
 
 def sea_level(layout: Layout) -> float:
     """Just over the foot of the lowest thing, so that the level stands in the water."""
+    if layout.on_floor:
+        return 0.0
     bottom = layout.bounds[1]
     return bottom + min(0.08, (layout.spawn[1] - bottom) / 2)  # over its chamfer, which would be a flickering line
-
-
-@lru_cache(maxsize=8)
-def sea(period: float, nearest: float, color: str) -> Faces:
-    """At y = 0, from `nearest` metres in front of the play plane. Its ripples die away from the level."""
-    depths = np.array([-nearest, -nearest * 0.45, 2, 12, DEEPEST])
-    strengths = -_RIPPLES * np.array([0, 1, 1, 0, 0]) - 1e-6  # below 0 means stripes
-    corners = np.zeros((len(depths) - 1, 4, 3))
-    corners[..., 0] = np.array([-1, 1, 1, -1]) * period / 2
-    corners[..., 2] = np.column_stack([depths[:-1], depths[:-1], depths[1:], depths[1:]])
-    pattern = np.column_stack([strengths[:-1], strengths[:-1], strengths[1:], strengths[1:]])
-    return Faces.of(corners, (0, 1, 0), OWN, pattern, glow=1).owned(color, NOTHING)
 
 
 @lru_cache(maxsize=8)

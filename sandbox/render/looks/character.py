@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from functools import cache
 
 import numpy as np
 
+from sandbox.level.layout import Layout
 from sandbox.level.params import PlayerParams
 from sandbox.render.faces import OWN, PLAYER, Faces, mix, paint, rgb, together
+from sandbox.render.looks.boat import SEAT, boat
+from sandbox.render.looks.ground import Setting
 from sandbox.render.looks.turned import blob, lathe
-from sandbox.state import TICK, Floats, Snapshot
+from sandbox.state import TICK, Floats, Snapshot, Triple
 
 _STRIDE = 1.5  # m for a step with each foot
 _BLINK_EVERY = 3.7  # s
 _PLUMP = 1.2  # the figure is wider than its collider, as it is round
+
+_Pose = tuple[float, ...]  # the first eight columns of an instance, from the player's feet
+_Poses = list[tuple[Faces, list[_Pose]]]
 
 
 @cache
@@ -54,31 +61,66 @@ def _capsule() -> Faces:
     return blob(16, 8, boxy=0.8).placed((0, 0.5, 0))
 
 
-def figure(snapshot: Snapshot, feel: PlayerParams, plain: bool) -> list[tuple[Faces, Floats]]:
+def figure(snapshot: Snapshot, feel: PlayerParams, layout: Layout, setting: Setting) -> list[tuple[Faces, Floats]]:
     """Each mesh of the player, with its instances."""
-    player, (x, y) = snapshot.player, snapshot.player.at
+    player, at = snapshot.player, layout.in_space(snapshot.player.at)
     width, height = feel.width, max(feel.height, feel.width)
+    time, turn = (snapshot.tick - snapshot.lag) * TICK, player.heading + math.pi / 2
+    if setting.plain:
+        poses: _Poses = [(_capsule(), [(0, 0, 0, 0, width, height, width, 0)])]
+    elif setting.wet:
+        poses = _sailing(time, turn, width)
+    elif layout.on_floor:
+        poses = _walking(snapshot, time, turn, feel)
+    else:
+        poses = _running(snapshot, time, feel)
     marks = (*rgb(feel.color), PLAYER)
-    if plain:
-        return [(_capsule(), np.array([(x, y, 0, 0, width, height, width, 0, *marks)]))]
-    time = (snapshot.tick - snapshot.lag) * TICK
+    parts = [(faces, np.array([(*pose, *marks) for pose in rows], np.float64)) for faces, rows in poses]
+    for _, instances in parts:
+        instances[:, :3] += at
+    return parts
+
+
+def _running(snapshot: Snapshot, time: float, feel: PlayerParams) -> _Poses:
+    player, width, height = snapshot.player, feel.width, max(feel.height, feel.width)
     pace = max(-1.0, min(1.0, player.velocity[0] / max(feel.run_speed, 1)))
     phase = player.stride * math.tau / _STRIDE
     stepping = abs(pace) if player.grounded else float(player.climbing)
     stretch = _stretch(snapshot, time) + 0.04 * stepping * math.cos(2 * phase)
-    wide, tall = _PLUMP * width / math.sqrt(stretch), height * stretch
-    lean = -0.14 * pace
     turn = math.pi if player.climbing else player.facing * (0.3 + 0.35 * abs(pace))
-    blink = 0.12 if time % _BLINK_EVERY > _BLINK_EVERY - 0.12 else 1
-    eye = 0.63 * tall
-    face = (x - eye * math.sin(lean), y + eye * math.cos(lean), 0, lean, wide, tall * blink, wide, turn, *marks)
-    feet = []
+    feet: list[_Pose] = []
     for side in (-1, 1):
         swing, raised = side * math.sin(phase) * stepping, max(0.0, side * math.cos(phase)) * stepping
-        at = (x + width * (0.24 * side * (1 - abs(pace) * 0.6) + 0.3 * swing * pace), y + 0.16 * height * raised)
-        feet.append((*at, -0.12 * side * width * pace, 0, width, height, width, turn, *marks))
-    body = (x, y, 0, lean, wide, tall, wide, turn, *marks)
-    return [(_body(), np.array([body])), (_face(), np.array([face])), (_foot(), np.array(feet))]
+        at = (width * (0.24 * side * (1 - abs(pace) * 0.6) + 0.3 * swing * pace), 0.16 * height * raised)
+        feet.append((*at, -0.12 * side * width * pace, 0, width, height, width, turn))
+    return [*_upper(time, (0, 0, 0), -0.14 * pace, turn, width / math.sqrt(stretch), height * stretch), (_foot(), feet)]
+
+
+def _walking(snapshot: Snapshot, time: float, turn: float, feel: PlayerParams) -> _Poses:
+    player, width, height = snapshot.player, feel.width, max(feel.height, feel.width)
+    pace, phase = min(math.hypot(*player.velocity) / max(feel.run_speed, 1), 1), player.stride * math.tau / _STRIDE
+    stretch = 1 + 0.015 * math.sin(3 * time) + 0.05 * pace * math.cos(2 * phase)
+    feet: list[_Pose] = []
+    for side in (-1, 1):
+        place = complex(0.24 * side, 0.3 * side * math.sin(phase) * pace) * cmath.rect(width, turn)
+        raised = 0.16 * height * max(0.0, side * math.cos(phase)) * pace
+        feet.append((place.real, raised, place.imag, 0, width, height, width, turn))
+    return [*_upper(time, (0, 0, 0), 0, turn, width / math.sqrt(stretch), height * stretch), (_foot(), feet)]
+
+
+def _sailing(time: float, turn: float, width: float) -> _Poses:
+    heave, roll = 0.025 * width * math.sin(2.1 * time), 0.05 * math.sin(1.5 * time)
+    seat = 1j * SEAT[1] * cmath.rect(width, turn)
+    sailor = _upper(time, (seat.real, heave + SEAT[0] * width, seat.imag), roll, turn, 0.42 * width, 0.55 * width)
+    return [(boat(), [(0, heave, 0, roll, width, width, width, turn)]), *sailor]
+
+
+def _upper(time: float, at: Triple, lean: float, turn: float, width: float, tall: float) -> _Poses:
+    """The body and the face."""
+    (x, y, z), wide, eye = at, _PLUMP * width, 0.63 * tall
+    blink = 0.12 if time % _BLINK_EVERY > _BLINK_EVERY - 0.12 else 1
+    face = (x - eye * math.sin(lean), y + eye * math.cos(lean), z, lean, wide, tall * blink, wide, turn)
+    return [(_body(), [(x, y, z, lean, wide, tall, wide, turn)]), (_face(), [face])]
 
 
 def _stretch(snapshot: Snapshot, time: float) -> float:

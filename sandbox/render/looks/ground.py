@@ -3,149 +3,148 @@
 from __future__ import annotations
 
 import math
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from sandbox.level.layout import Layout
-from sandbox.level.objects import Platform, Thing
-from sandbox.level.shapes import polygons, rings, shifted, weld
-from sandbox.render.faces import GROUND, NORMAL, NOTHING, OWN, Faces, counting, mix, paint, together
+from sandbox.level.objects import Platform
+from sandbox.level.shapes import polygons, weld, within_lap, without
+from sandbox.level.things import MATERIAL_COLORS, Thing
+from sandbox.render.faces import GROUND, NOTHING, Faces, paint, together
+from sandbox.render.looks.islands import SHORE_REACH, island, shore
 from sandbox.render.looks.prisms import box, prism
+from sandbox.render.looks.turf import turf
 from sandbox.render.looks.turned import lathe
 from sandbox.render.slicing import clipped
-from sandbox.state import Floats
+from sandbox.render.styles import Style
+from sandbox.state import Point
 
-_EARTH = paint("#c08a5a")
-_EARTH_EDGE, _GRASS_EDGE = mix(_EARTH, "#f3d3a4", 0.35), mix(OWN, "#f1f7a8", 0.45)
-_TALLEST_END = 200.0  # m above and below the spawn to which an end's wall or fence is drawn
-_CAP = 0.26  # m of grass on top
-_OVERHANG = 0.07  # m that it juts out in front and behind
-_MOST_DECORATIONS = 3000  # of each kind, for one style of ground
+_WATER_SIZE, _LAND_SIZE = 4.0, 2.0  # m, of their patterns
+_EARTH = "#c08a5a"
+_TALLEST_END = 200.0  # m either side of the spawn to which an end's wall or fence is drawn
 
 
-class _Style(NamedTuple):
-    z: float
-    depth: float
+class Setting(NamedTuple):
+    """What the parameters decide about the objects' meshes."""
+
+    plain: bool = False
+    water: str = ""  # its colour, if the level is a floor of water
+
+    @property
+    def wet(self) -> bool:
+        return bool(self.water)
+
+
+class Finish(NamedTuple):
+    """A surface's pattern, as the level writes it."""
+
+    material: str | None = None
+    image: str | None = None
+    size: float = 1.0  # m
+    casts: bool = True  # a shadow
+
+    @classmethod
+    def of(cls, thing: Thing) -> Finish:
+        return cls(thing.material, thing.image, thing.pattern_size or 1.0) if thing.material or thing.image else cls()
+
+
+class Kind(NamedTuple):
+    """Platforms that are alike in all of this are joined."""
+
+    offset: float
+    thickness: float
+    on_floor: bool
     color: str
     grassy: bool
+    finish: Finish
+
+    @classmethod
+    def of(cls, thing: Platform) -> Kind:
+        return cls(thing.offset, thing.thickness, thing.on_floor, thing.paint, thing.grassy, Finish.of(thing))
 
 
-def ground(layout: Layout, plain: bool) -> Faces:
-    styles: dict[_Style, list[Thing]] = {}
+def ground(layout: Layout, setting: Setting) -> list[tuple[Faces, Finish]]:
+    kinds: dict[Kind, list[Thing]] = {}
     for thing in layout.objects:
-        if isinstance(thing, Platform) and thing.is_ground:
-            styles.setdefault(_Style(thing.z, thing.thickness, thing.paint, thing.grassy), []).append(thing)
-    shapes = [layout.merged(things) for things in styles.values()]
-    pieces, style_of = shapely.get_parts(np.array(shapes, object), return_index=True)
-    tree, planes, parts = shapely.STRtree(pieces), [style[:2] for style in styles], []
-    for number, (style, shape) in enumerate(zip(styles, shapes, strict=True)):
+        if isinstance(thing, Platform) and thing.is_joined:
+            kinds.setdefault(Kind.of(thing), []).append(thing)
+    shapes = [layout.merged(things) for things in kinds.values()]
+    pieces, kind_of = shapely.get_parts(np.array(shapes, object), return_index=True)
+    tree, planes, parts = shapely.STRtree(pieces), [kind[:2] for kind in kinds], []
+    for number, (kind, shape) in enumerate(zip(kinds, shapes, strict=True)):
         # Two colours in the same place and plane would flicker: the one written later wins.
         near = np.unique(tree.query(polygons(shape))[1]).tolist()
-        later = [pieces[each] for each in near if style_of[each] > number and planes[style_of[each]] == style[:2]]
-        visible = _without(shape, weld(later)) if later else shape
-        parts.append(_styled(shapely.to_wkb(visible), style, layout.period, plain))
-    if layout.edges in _ENDS and not plain:
-        bottom, top = np.clip(layout.bounds[1::2], layout.spawn[1] - _TALLEST_END, layout.spawn[1] + _TALLEST_END)
-        end = _ENDS[layout.edges](top - bottom + 2).owned("#dfe3ea", NOTHING)
-        parts += [end.placed((side * (layout.width / 2 + 0.06), (top + bottom) / 2 + 1, 0)) for side in (-1, 1)]
-    return together(parts)
+        later = [pieces[each] for each in near if kind_of[each] > number and planes[kind_of[each]] == kind[:2]]
+        visible = without(shape, weld(later)) if later else shape
+        for faces, finish in body(shapely.to_wkb(visible), kind, layout.periods, setting.plain):
+            parts.append((faces.placed(layout.in_space((0, 0), kind.offset)).owned(kind.color, GROUND), finish))
+    for sandy in (True, False) if setting.wet else ():
+        awash = [shape for kind, shape in zip(kinds, shapes, strict=True) if _is_awash(kind) and kind.grassy == sandy]
+        parts += _shore(shapely.to_wkb(weld(awash)), sandy, layout.periods, setting.water) if awash else []
+    return parts if setting.plain else [*parts, (_ends(layout), Finish())]
 
 
-def _without(shape: Any, other: Any) -> Any:
-    return weld(shapely.difference(shape, other))
+def floor_style(wet: bool, periods: Point) -> Style:
+    return Style("water" if wet else "grass").across_level(_WATER_SIZE if wet else _LAND_SIZE, periods)
+
+
+def _is_awash(kind: Kind) -> bool:
+    return abs(kind.offset) < kind.thickness / 2 + 0.1
 
 
 @lru_cache(maxsize=64)
-def _styled(shape_bytes: bytes, style: _Style, period: float, plain: bool) -> Faces:
-    shape = shapely.from_wkb(shape_bytes)
-    if period and not shape.is_empty:  # the ends that this makes are cut off below
-        _, bottom, _, top = shape.bounds
-        shape = weld([shapely.intersection(shape, shapely.box(-period / 2 - 1, bottom, period / 2 + 1, top))])
+def body(shape_bytes: bytes, kind: Kind, periods: Point, plain: bool) -> list[tuple[Faces, Finish]]:
+    """A shape made solid, about the plane of play."""
+    # The ends that this makes are cut off again, further in.
+    shape = weld([within_lap(shapely.from_wkb(shape_bytes), periods, 1 + kind.on_floor)])
     if shape.is_empty:
-        return together([])
+        return []
     if plain:
-        faces = prism(shape, style.depth, period=period)
-    elif style.grassy:
-        faces = _turf(shape, style, period)
+        parts = [(prism(shape, kind.thickness, periods=periods), Finish())]
+    elif kind.grassy:
+        earth = paint("#ffffff" if kind.finish.image else MATERIAL_COLORS.get(kind.finish.material or "", _EARTH))
+        if kind.on_floor:
+            grass, soil = island(shape, kind.thickness, earth, periods)
+        else:
+            grass, soil = turf(shape, kind.thickness, kind.offset, earth, periods)
+        parts = [(grass, Finish()), (soil, kind.finish)]
     else:
-        faces = prism(shape, style.depth, bevel=0.07, pattern=0.025, period=period)
-    if period:
-        faces = clipped(faces, 0, -period / 2, period / 2)
-        low, high = faces.ranges(0)
-        faces = faces.take((high > -period / 2) | (low < high))  # an end exactly on the seam is drawn once
-    return faces.placed((0, 0, style.z)).owned(style.color, GROUND)
+        parts = [(prism(shape, kind.thickness, bevel=0.07, pattern=0.025, periods=periods), kind.finish)]
+    parts = [(_one_lap(faces, periods), finish) for faces, finish in parts]
+    return [(faces.laid() if kind.on_floor else faces, finish) for faces, finish in parts if len(faces.counts)]
 
 
-def _turf(shape: Any, style: _Style, period: float) -> Faces:
-    cap = _without(shape, shifted(shape, 0, -_CAP))
-    earth = _without(shape, cap)
-    soil = prism(earth, style.depth, _EARTH, bevel=0.06, pattern=0.04, edge=_EARTH_EDGE, period=period)
-    grass = prism(cap, style.depth + 2 * _OVERHANG, bevel=0.06, pattern=0.028, edge=_GRASS_EDGE, period=period)
-    normals = soil.vertices[soil.starts, NORMAL]
-    uncovered = (normals[:, 1] < 0.6) | (normals[:, 2] != 0)  # the cap hides the earth's top, but not its chamfer
-    parts = [grass, soil.take(uncovered)]
-    outlines = rings(shape)
-    starts = np.concatenate(outlines)
-    ends = np.concatenate([np.roll(ring, -1, axis=0) for ring in outlines])
-    tops = starts[:, 0] - ends[:, 0] > 0.6 * np.hypot(*(ends - starts).T)
-    return together([*parts, *_decorations(ends[tops], starts[tops], earth, style)])
+@lru_cache(maxsize=8)
+def _shore(shape_bytes: bytes, sandy: bool, periods: Point, water: str) -> list[tuple[Faces, Finish]]:
+    faces = shore(within_lap(shapely.from_wkb(shape_bytes), periods, SHORE_REACH + 2), sandy, periods)
+    return [(_one_lap(faces, periods).laid().owned(water, NOTHING), Finish(casts=False))]
 
 
-def _along(lefts: Floats, rights: Floats, spacing: float) -> Floats:
-    """Points on the given edges where x is in the middle of a cell of `spacing` metres."""
-    first, last = np.ceil(lefts[:, 0] / spacing - 0.02), np.floor(rights[:, 0] / spacing + 0.02)
-    counts = np.maximum(last - first, 0).astype(np.int64)
-    counts[np.cumsum(counts) > _MOST_DECORATIONS] = 0
-    xs = (np.repeat(first, counts) + counting(counts) + 0.5) * spacing
-    lefts, rights = np.repeat(lefts, counts, axis=0), np.repeat(rights, counts, axis=0)
-    slopes = (rights[:, 1] - lefts[:, 1]) / (rights[:, 0] - lefts[:, 0])
-    return np.column_stack([xs, lefts[:, 1] + (xs - lefts[:, 0]) * slopes, np.zeros(len(xs))])
+def _one_lap(faces: Faces, periods: Point) -> Faces:
+    for axis, period in enumerate(periods):
+        if period and len((faces := clipped(faces, axis, -period / 2, period / 2)).counts):
+            low, high = faces.ranges(axis)
+            faces = faces.take((high > -period / 2) | (low < high))  # an end exactly on the seam is drawn once
+    return faces
 
 
-def _chance(points: Floats, salt: int) -> Floats:
-    """From 0 to 1, and always the same for a place, so that an edit elsewhere moves no flower."""
-    cells = np.round(points[:, :2] * 16).astype(np.int64).view(np.uint64)
-    mixed = (cells[:, 0] * np.uint64(73856093) + cells[:, 1] + np.uint64(salt)) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
-    return np.asarray((mixed >> np.uint64(40)) / 2**24)
-
-
-def _decorations(lefts: Floats, rights: Floats, earth: Any, style: _Style) -> list[Faces]:
-    half = style.depth / 2
-    shapely.prepare(earth)
-    fringe = _along(lefts, rights, 0.5) - (0, _CAP, 0)
-    fringe = fringe[shapely.contains_xy(earth, fringe[:, 0], fringe[:, 1] - 0.2)]
-    sizes = 0.8 + 0.2 * _chance(fringe, 1)
-    parts = [_scallop(side).scattered(fringe + (0, 0, side * (half + 0.012)), sizes) for side in (-1, 1)]
-    spots = _along(lefts, rights, 1)
-    for salt, (model, share) in enumerate(((_tuft(), 0.25), (_flower("#ffffff"), 0.09), (_flower("#ffd84d"), 0.06))):
-        chosen = spots[_chance(spots, 10 + salt) < share * style.depth / 2]
-        chosen[:, 2] = (2 * _chance(chosen, 20 + salt) - 1) * max(half - 0.2, 0)
-        chosen = chosen[np.abs(chosen[:, 2] + style.z) > 0.45]  # the path stays clear
-        parts.append(model.scattered(chosen, 0.8 + 0.5 * _chance(chosen, 30 + salt)))
-    return parts
-
-
-@cache
-def _scallop(side: int) -> Faces:
-    turns = np.linspace(0, math.pi, 5)
-    corners = np.column_stack([0.3 * np.cos(turns), 0.06 - 0.24 * np.sin(turns), np.zeros(5)])
-    return Faces.of(corners[None], (0, 0, side), mix(OWN, "#2f6b2a", 0.15))
-
-
-@cache
-def _tuft() -> Faces:
-    blade = lathe([(0.05, -0.03), (0, 0.28)], 3, mix(OWN, "#2f7d32", 0.25))
-    return together(blade.placed((-0.12 * angle, 0, 0), 1 - abs(angle) / 2, angle) for angle in (-0.5, 0, 0.45))
-
-
-@cache
-def _flower(color: str) -> Faces:
-    stem = lathe([(0.02, -0.03), (0.015, 0.18)], 3, mix(OWN, "#2f7d32", 0.4))
-    return together([stem, lathe([(0, 0.15), (0.1, 0.22), (0, 0.27)], 5, paint(color), glow=0.7)])
+def _ends(layout: Layout) -> Faces:
+    if layout.edges not in _ENDS:
+        return together([])
+    end, (across, along), middle = _ENDS[layout.edges], layout.half_sizes, layout.spawn[1]
+    bottom, top = np.clip(layout.bounds[1::2], middle - _TALLEST_END, middle + _TALLEST_END)
+    if layout.length:
+        bottom, top = -along, along - 2
+    elif layout.on_floor:
+        bottom, top = middle - _TALLEST_END, middle + _TALLEST_END
+    parts = [end(top - bottom + 2).placed((side * (across + 0.06), (top + bottom) / 2 + 1, 0)) for side in (-1, 1)]
+    if layout.length:
+        parts += [end(layout.width).placed((0, side * (along + 0.06), 0), angle=math.pi / 2) for side in (-1, 1)]
+    faces = together(parts).owned("#dfe3ea", NOTHING)
+    return faces.laid() if layout.on_floor else faces
 
 
 def _wall(height: float) -> Faces:

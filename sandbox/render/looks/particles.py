@@ -1,4 +1,4 @@
-"""Dust, sparkles and confetti. Each is a function of its burst's age, so they keep no state."""
+"""Dust, sparkles, confetti and a wake. Each is a function of its burst's age, so they keep no state."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.render.faces import Faces, rgb
+from sandbox.level.layout import Layout
+from sandbox.render.faces import Faces, paint, rgb
 from sandbox.render.looks.pieces import AT, COLOR, COLUMNS, SCALE, TURN
-from sandbox.render.looks.turned import blob
+from sandbox.render.looks.turned import blob, lathe
 from sandbox.state import TICK, Floats, Snapshot
 
 
@@ -23,6 +24,7 @@ class _Style(NamedTuple):
     colors: tuple[str, ...]
 
 
+_FOAM_LIFE = 1.1  # s
 _STYLES = {
     "dust": _Style(7, 0.38, 0.24, (0.8, 0.08, 0.5), 0.18, 0, ("#fffaf0",)),
     "sparkle": _Style(8, 0.45, 0.15, (0.8, 0.8, 0.3), 0.3, 1, ("#ffe066", "#fffbe0")),
@@ -48,17 +50,41 @@ def _directions(number: int) -> Floats:
     )
 
 
-def particles(snapshot: Snapshot) -> list[tuple[Faces, Floats]]:
-    groups = []
+@cache
+def _foam() -> Faces:
+    return lathe([(0.5, 0), (0, 0)], 14, paint("#dff7fd"), glow=1)
+
+
+def particles(snapshot: Snapshot, layout: Layout, wet: bool) -> list[tuple[Faces, Floats]]:
+    specks, foam = [], []
     for burst in snapshot.bursts:
-        style, age = _STYLES[burst.kind], (snapshot.tick - snapshot.lag - burst.tick) * TICK
+        age = (snapshot.tick - snapshot.lag - burst.tick) * TICK
+        if burst.kind == "wake" and wet:
+            if 0 <= age < _FOAM_LIFE:
+                foam.append(_foam_rows(layout.in_space(burst.at, 0.03), burst.tick, age / _FOAM_LIFE))
+            continue
+        style = _STYLES["dust" if burst.kind == "wake" else burst.kind]
         if 0 <= age < style.life:
-            share = age / style.life
-            flown = 1 - (1 - share) ** 4
-            rows = np.zeros((style.number, COLUMNS))
-            rows[:, AT] = _directions(style.number) * style.spread * flown + (*burst.at, 0)
-            rows[:, 1] += style.rise * flown - style.gravity * age * age / 2
-            rows[:, SCALE], rows[:, TURN] = style.size * (1 - share**2), 6 * age
-            rows[:, COLOR] = np.resize([rgb(color) for color in style.colors], (style.number, 3))
-            groups.append(rows)
-    return [(_speck(), np.concatenate(groups))] if groups else []
+            raised = layout.on_floor and burst.kind != "wake"
+            specks.append(_speck_rows(style, layout.in_space(burst.at, 0.6 * raised), age))
+    return [(faces(), np.vstack(rows)) for faces, rows in ((_speck, specks), (_foam, foam)) if rows]
+
+
+def _speck_rows(style: _Style, start: Floats, age: float) -> Floats:
+    share = age / style.life
+    flown = 1 - (1 - share) ** 4
+    rows = np.zeros((style.number, COLUMNS))
+    rows[:, AT] = _directions(style.number) * style.spread * flown + start
+    rows[:, 1] += style.rise * flown - style.gravity * age * age / 2
+    rows[:, SCALE], rows[:, TURN] = style.size * (1 - share**2), 6 * age
+    rows[:, COLOR] = np.resize([rgb(color) for color in style.colors], (style.number, 3))
+    return rows
+
+
+def _foam_rows(at: Floats, tick: int, share: float) -> Floats:
+    """Blots that drift apart and shrink."""
+    turns = 2.399963 * (tick + np.arange(3)) + np.arange(3) * 0.3
+    rows = np.zeros((3, COLUMNS))
+    rows[:, AT] = at + np.column_stack([np.cos(turns), np.zeros(3), np.sin(turns)]) * (0.25 + 0.6 * share)
+    rows[:, SCALE] = np.array([[0.75], [0.5], [0.32]]) * (1 - share) ** 1.3
+    return rows

@@ -9,17 +9,16 @@ from typing import NamedTuple
 
 import shapely
 
-from sandbox.level.objects import Round, Thing
+from sandbox.level.things import Round, Thing
 from sandbox.render.faces import Faces
 from sandbox.render.looks.prisms import prism
 from sandbox.render.looks.turned import blob
-from sandbox.state import Floats, Point
+from sandbox.render.styles import PLAIN, Style
+from sandbox.state import Floats, Point, Triple
 
 # The columns of an instance: one drawing of a mesh.
 AT, ANGLE, SCALE, TURN, COLOR = slice(0, 3), 3, slice(4, 7), 7, slice(8, 11)
 COLUMNS = 12  # the last is its object's number
-
-Triple = tuple[float, float, float]
 
 
 class Moment(NamedTuple):
@@ -41,26 +40,28 @@ class Piece:
     scale: Triple = (1, 1, 1)
     animation: Animation | None = None
     shared: bool = False  # a detailed model that many objects use, so it is instanced even if it never moves
+    style: Style = PLAIN
 
 
 @singledispatch
 def look(thing: Thing) -> list[Piece]:
     """Types register their own; one that has none is drawn as its outline."""
-    return [Piece(slab(outline_of(thing), thing.thickness, 0.06))]
+    return [Piece(solid(thing, 0.06))]
 
 
 def plain_look(thing: Thing) -> list[Piece]:
     """The greybox: its outline, gone when the object's own look would be."""
     animation = vanish if thing.used_up else None
     if isinstance(thing, Round):
-        return [Piece(_plain_ball(), sized(thing), animation)]
+        return [Piece(_plain_ball(), thing.bulk, animation)]
     width, height = thing.extent
     outline = tuple((x / width, y / height) for x, y in outline_of(thing))
-    return [Piece(slab(outline, 1, 0), sized(thing), animation)]
+    return [Piece(slab(outline, 1, 0, thing.on_floor), thing.bulk, animation)]
 
 
-def sized(thing: Thing) -> Triple:
-    return *thing.extent, thing.thickness
+def solid(thing: Thing, bevel: float) -> Faces:
+    """Its outline, at its own size."""
+    return slab(outline_of(thing), thing.thickness, bevel, thing.on_floor)
 
 
 def outline_of(thing: Thing) -> tuple[Point, ...]:
@@ -72,8 +73,9 @@ def vanish(instances: Floats, moment: Moment) -> None:
 
 
 @lru_cache(maxsize=1024)
-def slab(outline: tuple[Point, ...], depth: float, bevel: float) -> Faces:
-    return prism(shapely.Polygon(outline), depth, bevel=bevel)
+def slab(outline: tuple[Point, ...], depth: float, bevel: float, on_floor: bool) -> Faces:
+    faces = prism(shapely.Polygon(outline), depth, bevel=bevel)
+    return faces.laid() if on_floor else faces
 
 
 @lru_cache(maxsize=1)

@@ -10,10 +10,11 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from sandbox.level.shapes import polygons
+from sandbox.level.shapes import polygons, within_lap
 from sandbox.render.faces import OWN, Faces, mix, together
+from sandbox.render.looks.convex import convex_faces
 from sandbox.render.slicing import CHUNK
-from sandbox.state import Floats, Integers
+from sandbox.state import Floats, Integers, Point
 
 _MOST_CORNERS = 120  # in one triangulation, whose cost grows with their square
 
@@ -63,27 +64,41 @@ def prism(
     bevel: float = 0,
     pattern: float = 0,
     edge: Floats | None = None,
-    period: float = 0,
+    periods: Point = (0, 0),
+    lid: bool = False,
 ) -> Faces:
     """A Shapely shape made `depth` thick about z = 0, with a chamfer in the paint `edge` round both ends.
 
-    With a `period`, its ends are triangulated only up to the seam, so that both sides of that have the same corners.
+    With `periods`, its ends are triangulated only up to the seam, so that both sides of that have the same corners.
+    A `lid` is to be laid on something, so it has no far end, and its near end is made to be cut both ways.
     """
     if not len(parts := polygons(shape)):
         return together([])
     edge = mix(paint, "#fffbe8", 0.38) if edge is None else edge
     outlines, half = _Outlines(parts), depth / 2
     insets, bevels = outlines.inset(min(bevel, depth / 4))
-    triangles, part_of_triangle = _triangulated(outlines.polygons(insets), period)
+    triangles, part_of_triangle = _triangulated(outlines.polygons(insets), periods)
     outer, inner, rims = outlines.edges(outlines.points), outlines.edges(insets), (half - bevels)[:, None]
     outward, cut = _at_depth(outlines.outward, 0)[:, None], bevels > 0
     faces, owners = [Faces.of(_band(outer, -rims, outer, rims), outward, paint, pattern)], [outlines.part_of]
-    for side in (-1, 1):
+    ends = convex_faces(triangles) if lid else [(triangles, np.arange(len(triangles)))]
+    for side in (-1,) if lid else (-1, 1):
         chamfers = _band(outer, side * rims, inner, side * half)[cut]
-        faces.append(Faces.of(_at_depth(triangles, side * half), (0, 0, side), paint, pattern))
+        faces += [Faces.of(_at_depth(corners, side * half), (0, 0, side), paint, pattern) for corners, _ in ends]
         faces.append(Faces.of(chamfers, outward[cut] + (0, 0, side), edge))
-        owners += [part_of_triangle, outlines.part_of[cut]]
+        owners += [*(part_of_triangle[numbers] for _, numbers in ends), outlines.part_of[cut]]
     return replace(together(faces), grain=_grains(parts, outlines, depth)[np.concatenate(owners)])
+
+
+def sheet(shape: Any, paint: Floats, periods: Point, glow: float = 0) -> Faces:
+    """A Shapely shape with no thickness, facing the viewer."""
+    if not len(parts := polygons(shape)):
+        return together([])
+    triangles, part_of = _triangulated(parts, periods)
+    ends = convex_faces(triangles)
+    faces = together(Faces.of(_at_depth(corners, 0), (0, 0, -1), paint, glow=glow) for corners, _ in ends)
+    owners = np.concatenate([part_of[:0], *(part_of[numbers] for _, numbers in ends)])
+    return replace(faces, grain=_grains(parts, _Outlines(parts), 0)[owners])
 
 
 def box(size: Sequence[float], at: ArrayLike = 0, paint: Floats = OWN, bevel: float = 0) -> Faces:
@@ -99,11 +114,9 @@ def _grains(parts: Any, outlines: _Outlines, depth: float) -> Floats:
     return grains
 
 
-def _triangulated(parts: Any, period: float) -> tuple[Floats, Integers]:
+def _triangulated(parts: Any, periods: Point) -> tuple[Floats, Integers]:
     """The corners of triangles that cover the polygons, and which polygon each is from."""
-    if period:
-        _, bottom, _, top = shapely.total_bounds(parts)
-        parts = shapely.intersection(parts, shapely.box(-period / 2, bottom - 1, period / 2, top + 1))
+    parts = within_lap(parts, periods)
     pieces, owners = [], []
     for number, part in enumerate(parts):
         found = _in_small_pieces(part)

@@ -9,22 +9,23 @@ import numpy as np
 import shapely
 
 from sandbox.level import objects
+from sandbox.level.things import Thing
 from sandbox.render.faces import OWN, Faces, mix, paint, together
 from sandbox.render.looks.character import eyes
-from sandbox.render.looks.pieces import ANGLE, SCALE, TURN, Moment, Piece, look, outline_of, sized, slab
+from sandbox.render.looks.pieces import ANGLE, SCALE, TURN, Moment, Piece, look, solid
 from sandbox.render.looks.prisms import box, prism
 from sandbox.render.looks.turned import blob, dome, lathe
-from sandbox.state import Floats
+from sandbox.state import Floats, Triple
 
 _WHITE, _STEEL = paint("#fff8ec"), paint("#c5ccd8")
 
 
 @look.register
 def _platform(thing: objects.Platform) -> list[Piece]:
-    """Those that move or are one-way; the rest are joined into the ground."""
-    if thing.one_way and not thing.points:
-        return [Piece(_planks(*sized(thing)))]
-    return [Piece(slab(outline_of(thing), thing.thickness, 0.07))]
+    """Those that move, are one-way or are rigid; the rest are joined into the ground."""
+    if thing.one_way and not thing.points and not thing.on_floor:
+        return [Piece(_planks(*thing.bulk))]
+    return [Piece(solid(thing, 0.07))]
 
 
 @lru_cache(maxsize=256)
@@ -54,7 +55,7 @@ def _rails(width: float, height: float) -> Faces:
 
 @look.register
 def _crate(thing: objects.Crate) -> list[Piece]:
-    return [Piece(_crate_model(), sized(thing))]
+    return [Piece(_crate_model(), thing.bulk)]
 
 
 @cache
@@ -67,7 +68,7 @@ def _crate_model() -> Faces:
 
 @look.register
 def _ball(thing: objects.Ball) -> list[Piece]:
-    return [Piece(_ball_model(), sized(thing))]
+    return [Piece(_ball_model(), thing.bulk)]
 
 
 @cache
@@ -78,15 +79,18 @@ def _ball_model() -> Faces:
 
 @look.register
 def _coin(thing: objects.Coin) -> list[Piece]:
-    return [Piece(_coin_model(), sized(thing), _spin_and_pop)]
+    return [Piece(_coin_model(thing.on_floor), thing.bulk, _spin_and_pop)]
 
 
 @cache
-def _coin_model() -> Faces:
+def _coin_model(on_floor: bool) -> Faces:
     profile = [(0, -0.07), (0.36, -0.07), (0.5, -0.12), (0.5, 0.12), (0.36, 0.07), (0, 0.07)]
     rim, edge = mix(OWN, "#fffbd0", 0.45), mix(OWN, "#d9730d", 0.5)
     paints = np.array([OWN, rim, edge, rim, OWN])[:, None]
-    return lathe(profile, 10, paints, smooth=False, glow=0.7).placed(angle=math.pi / 2, axis=0)
+    # Over a floor it leans back, or it would be edge on to a camera above.
+    return lathe(profile, 10, paints, smooth=False, glow=0.7).placed(
+        angle=math.pi * (0.78 if on_floor else 0.5), axis=0
+    )
 
 
 def _spin_and_pop(instances: Floats, moment: Moment) -> None:
@@ -99,7 +103,7 @@ def _spin_and_pop(instances: Floats, moment: Moment) -> None:
 
 @look.register
 def _hazard(thing: objects.Hazard) -> list[Piece]:
-    return [Piece(_spikes(*sized(thing)))]
+    return [Piece(_spikes(*thing.bulk))]
 
 
 @lru_cache(maxsize=256)
@@ -114,8 +118,13 @@ def _spikes(width: float, height: float, depth: float) -> Faces:
 
 @look.register
 def _spring(thing: objects.Spring) -> list[Piece]:
-    width, height = thing.size
-    return [Piece(_spring_model(), (width, height, thing.depth or width), _recoil)]
+    return [Piece(_spring_model(), _round_bulk(thing), _recoil)]
+
+
+def _round_bulk(thing: Thing) -> Triple:
+    """As deep as it is wide, unless the file says otherwise."""
+    width, height, depth = thing.bulk
+    return width, height, depth if thing.on_floor or thing.depth else width
 
 
 @cache
@@ -136,13 +145,13 @@ def _recoil(instances: Floats, moment: Moment) -> None:
 
 @look.register
 def _checkpoint(thing: objects.Checkpoint) -> list[Piece]:
-    height = thing.size[1]
+    height = thing.bulk[1]
     return [Piece(_pole(), (height,) * 3), Piece(_pennant(), (height,) * 3, _hoist)]
 
 
 @look.register
 def _goal(thing: objects.Goal) -> list[Piece]:
-    height = thing.size[1]
+    height = thing.bulk[1]
     return [Piece(_pole(), (height,) * 3), Piece(_chequered_flag(), (height,) * 3, _flutter)]
 
 
@@ -185,8 +194,7 @@ def _hoist(instances: Floats, moment: Moment) -> None:
 
 @look.register
 def _enemy(thing: objects.Enemy) -> list[Piece]:
-    width, height = thing.size
-    return [Piece(_enemy_model(), (width, height, thing.depth or width), _waddle)]
+    return [Piece(_enemy_model(), _round_bulk(thing), _waddle)]
 
 
 @cache

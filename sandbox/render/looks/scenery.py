@@ -1,14 +1,20 @@
-"""Trees, rocks, hills and clouds. Each model fills a cube of 1 m."""
+"""Trees, rocks, hills, clouds and bridges. Each model fills a cube of 1 m."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
+
+import numpy as np
+import shapely
 
 from sandbox.level.objects import Scenery
 from sandbox.render.faces import OWN, Faces, mix, paint, together
-from sandbox.render.looks.pieces import Piece, look, outline_of, sized, slab
+from sandbox.render.looks.pieces import Piece, look, solid
+from sandbox.render.looks.prisms import box, prism
 from sandbox.render.looks.turned import blob, dome, lathe
+from sandbox.state import Floats
 
 _BARK = paint("#96653f")
 _SUNNY = mix(OWN, "#eaf58a", 0.22)
@@ -57,11 +63,32 @@ def cloud() -> Faces:
     return together(blob(8, 5, glow=0.75).placed((x, y, 0), (wide, tall, tall)) for x, y, wide, tall in puffs)
 
 
-_MODELS: dict[str, Callable[[], Faces]] = {model.__name__: model for model in (tree, pine, bush, rock, hill, cloud)}
+@cache
+def bridge() -> Faces:
+    """An arch along x."""
+    xs = np.linspace(-0.5, 0.5, 15)
+    deck = np.column_stack([xs, 0.3 - 2.2 * xs**2])
+    boards = [
+        prism(_strip(deck[index : index + 2], -0.04, 0), 0.9, paint(("#e2b574", "#d6a562")[index % 2]))
+        for index in range(len(xs) - 1)
+    ]
+    parts = [prism(_strip(deck, -0.13, 0.012), 0.07), prism(_strip(deck, 0.13, 0.165), 0.06)]
+    parts += [box((0.016, 0.2, 0.09), (x, y + 0.1, 0)) for x, y in deck[::2]]
+    parts += [box((0.035, 0.62, 0.12), (side * 0.33, -0.29, 0), mix(OWN, "#4a2c17", 0.35)) for side in (-1, 1)]
+    return together([*boards, *(together(parts).placed((0, 0, side * 0.45)) for side in (-1, 1))])
+
+
+def _strip(line: Floats, bottom: float, top: float) -> Any:
+    return shapely.Polygon(np.vstack([line + (0, bottom), line[::-1] + (0, top)]))
+
+
+_MODELS: dict[str, Callable[[], Faces]] = {
+    model.__name__: model for model in (tree, pine, bush, rock, hill, cloud, bridge)
+}
 
 
 @look.register
 def _scenery(thing: Scenery) -> list[Piece]:
     if thing.shape in _MODELS:
-        return [Piece(_MODELS[thing.shape](), sized(thing), shared=True)]
-    return [Piece(slab(outline_of(thing), thing.thickness, 0.06))]
+        return [Piece(_MODELS[thing.shape](), thing.bulk, shared=True)]
+    return [Piece(solid(thing, 0.06))]

@@ -31,6 +31,14 @@ def lathe(
     return Faces.of(_quads(_turned(points, turns)), normals, paints, glow=glow)
 
 
+def loft(rings: Floats, paints: ArrayLike) -> Faces:
+    """Flat faces between (rings, corners, 3) outlines that run from x towards z; outward where they rise."""
+    corners = _quads(np.concatenate([rings, rings[:, :1]], axis=1))
+    normals = np.cross(corners[:, 3] - corners[:, 1], corners[:, 2] - corners[:, 0])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    return Faces.of(corners, normals[:, None], np.repeat(paints, rings.shape[1], axis=0)[:, None])
+
+
 def _turned(points: Floats, turns: Floats) -> Floats:
     radius, y = points[:, :1], points[:, 1:]
     return np.stack([radius * np.cos(turns), y + 0 * turns, radius * np.sin(turns)], axis=-1)

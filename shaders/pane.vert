@@ -2,9 +2,11 @@
 uniform mat3 u_rays; // from a place on the screen to a direction: right, up, forward
 
 out vec3 v_ray;
+out vec2 v_place; // from 0 to 1
 
 void main() {
     vec2 corner = vec2(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0);
     v_ray = u_rays * vec3(corner, 1.0);
+    v_place = 0.5 * corner + 0.5;
     gl_Position = vec4(corner, 1.0, 1.0);
 }

@@ -1,0 +1,116 @@
+"""The images and models that a level names. Each is read again when it, or a file that it names, is saved."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sandbox.level.document import Place
+from sandbox.level.layout import Layout
+from sandbox.level.limits import ASSET_BYTES, PROBLEMS
+from sandbox.level.loading import Level
+from sandbox.level.models import Model, read_model
+from sandbox.level.paths import suggest_file
+from sandbox.level.pictures import Picture, placeholder, read_picture
+from sandbox.level.problems import Problem, shown
+
+_Use = tuple[str, str]  # "image" or "model", and the path as it is written
+
+
+@dataclass(frozen=True)
+class Assets:
+    """By path as it is written. What could not be read is left out."""
+
+    pictures: Mapping[str, Picture] = field(default_factory=dict)
+    models: Mapping[str, Model] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = field(default=(), compare=False)
+
+    def picture(self, name: str) -> Picture:
+        return self.pictures.get(name) or placeholder()
+
+
+class AssetShelf:
+    """Asking costs one look at each file's date, so ask every frame."""
+
+    def __init__(self) -> None:
+        self._readings: dict[tuple[str, Path], _Reading] = {}
+        self._layout: Layout | None = None
+        self._uses: dict[_Use, Place] = {}
+
+    def of(self, level: Level) -> Assets:
+        if level.layout is not self._layout:
+            self._layout, self._uses = level.layout, _first_uses(level.layout)
+        if not self._uses and not self._readings:
+            return Assets()
+        found: dict[str, Any] = {"image": {}, "model": {}}
+        readings, problems = dict[tuple[str, Path], _Reading](), list[Problem]()
+        for (kind, name), place in self._uses.items():
+            key = kind, _beside(level.folder, name)
+            known = readings.get(key) or self._readings.get(key)
+            reading = readings[key] = known if known and known.is_fresh() else _Reading(*key)
+            if reading.value:
+                found[kind][name] = reading.value
+            verb = "is drawn incomplete" if reading.value else "is drawn as a placeholder"
+            for cause in reading.flaws if len(problems) < PROBLEMS.most else ():
+                problems.append(level.document.problem(place, f"the {kind} {shown(name)} {verb}: {cause}"))
+        self._readings = readings
+        return Assets(found["image"], found["model"], tuple(problems))
+
+
+def _first_uses(layout: Layout) -> dict[_Use, Place]:
+    uses: dict[_Use, Place] = {}
+    for thing, place in zip(layout.objects, layout.places, strict=False):
+        for kind, name in (("image", thing.image), ("model", thing.model)):
+            if name:  # a tile is known by its row, but the name is elsewhere in its layer
+                uses.setdefault((kind, name), (*place[:-2], kind) if place[0] == "tiles" else (*place, kind))
+    return uses
+
+
+def _beside(folder: Path, name: str) -> Path:
+    return folder / name.replace("\\", "/")
+
+
+class _Reading:
+    def __init__(self, kind: str, path: Path) -> None:
+        self._stamps: dict[Path, object] = {}
+        self.value: Picture | Model | None = None
+        try:
+            content = self._read(path)
+            if kind == "image":
+                self.value = read_picture(content)
+            else:
+                self.value = read_model(
+                    content, path.suffix.lower(), lambda name: self._read(_beside(path.parent, name))
+                )
+            self.flaws: tuple[str, ...] = getattr(self.value, "flaws", ())
+        except ValueError as error:
+            self.flaws = (str(error),)
+
+    def is_fresh(self) -> bool:
+        return all(_stamp(path) == stamp for path, stamp in self._stamps.items())
+
+    def _read(self, path: Path) -> bytes:
+        self._stamps[path] = _stamp(path)  # first, so that a save in mid-read is noticed
+        try:
+            status = path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise ValueError("it is not a file")
+            if status.st_size > ASSET_BYTES.most:
+                raise ValueError(ASSET_BYTES.passed(status.st_size))
+            return path.read_bytes()
+        except FileNotFoundError:
+            raise ValueError(f"there is no such file{suggest_file(path)}") from None
+        except OSError as error:
+            raise ValueError(f"it cannot be read: {error.strerror}") from None
+
+
+def _stamp(path: Path) -> object:
+    try:
+        status = os.stat(path)  # noqa: PTH116 - a third of the time, for each file in each frame
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

@@ -1,0 +1,90 @@
+"""Finds what trimesh would misread in silence, or spend all memory on. Each raises ValueError with the cause."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import struct
+from typing import Any
+
+from sandbox.level.limits import MODEL_TRIANGLES
+
+_PACKINGS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
+_JSON_START = 20  # bytes into a .glb
+
+
+def check_gltf(content: bytes, *, binary: bool) -> bytes:
+    """Returns what trimesh should read."""
+    if binary and (content[:4] != b"glTF" or len(content) < _JSON_START):
+        raise ValueError("it is not a binary glTF file")
+    if binary and (whole := struct.unpack_from("<I", content, 8)[0]) > len(content):
+        raise ValueError(f"it is cut short, at {len(content):,} of {whole:,} bytes")
+    text = content[_JSON_START : _JSON_START + struct.unpack_from("<I", content, 12)[0]] if binary else content
+    try:
+        header = json.loads(text)
+        _check_header(header)
+    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise ValueError(f"its JSON cannot be read ({error})") from None
+    except (AttributeError, TypeError, KeyError):
+        raise ValueError("its JSON is not that of a glTF file") from None
+    return content if binary else json.dumps(header).encode()
+
+
+def _check_header(header: Any) -> None:
+    for packing in set(header.get("extensionsRequired", ())) & set(_PACKINGS):
+        raise ValueError(f"it is packed with {packing}; export it again with compression off")
+    most = max((accessor["count"] for accessor in header.get("accessors", ())), default=0)
+    if most > 3 * MODEL_TRIANGLES.most:
+        raise ValueError(MODEL_TRIANGLES.passed(most / 3))
+
+
+def check_obj(content: bytes) -> bytes:
+    """Returns it as plain lines of UTF-8, with what trimesh stumbles on taken out."""
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = content.decode("utf-16" if wide else "utf-8-sig", "replace")
+    lines, counts = [], {"v": 0, "vt": 0, "vn": 0}
+    for number, line in enumerate(text.replace("\\\r\n", " ").replace("\\\n", " ").splitlines(), 1):
+        kind, *words = line.split() or [""]
+        kind = kind.lower()
+        try:
+            if kind in counts:
+                counts[kind] += 1
+                words = _numbers(line.partition("#")[0].split()[1:], 1 if kind == "vt" else 3)
+                words = [*words, "0"][:2] if kind == "vt" else words[: 6 if kind == "v" and len(words) >= 6 else 3]
+            elif kind == "f":
+                words = _corners(line.partition("#")[0].split()[1:], list(counts.values()))
+        except ValueError as error:
+            raise ValueError(f"line {number} {error}") from None
+        if kind in (*counts, "f", "mtllib", "usemtl"):
+            lines.append(" ".join([kind, *words]))
+    return "\n".join([*lines, ""]).encode()
+
+
+def _numbers(words: list[str], least: int) -> list[str]:
+    try:
+        if len(words) >= least and all(abs(float(word.replace("_", "?"))) < 1e12 for word in words):
+            return words
+    except ValueError:
+        pass
+    raise ValueError(f"should have {least} finite numbers")
+
+
+def _corners(words: list[str], counts: list[int]) -> list[str]:
+    """With each index counted from the start, since one counted from the end means the end so far."""
+    if len(words) < 3:
+        raise ValueError("should have three corners or more")
+    corners = []
+    for word in words:
+        indexes = word.split("/")
+        if (
+            len(indexes) > 3
+            or not indexes[0]
+            or not all(each.removeprefix("-").isdecimal() for each in indexes if each)
+        ):
+            raise ValueError(f"has a corner that is not numbers such as 1/2/3: {word[:20]}")
+        for place, (index, count) in enumerate(zip(indexes, counts, strict=False)):
+            if index and not 0 < abs(int(index)) <= count:
+                raise ValueError(f"uses number {index} of a list that has {count} so far")
+            indexes[place] = str(int(index) % (count + 1)) if index else ""
+        corners.append("/".join(indexes))
+    return corners

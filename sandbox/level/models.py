@@ -1,0 +1,187 @@
+"""Reads glTF and OBJ files, through trimesh, into this program's axes and colours."""
+
+from __future__ import annotations
+
+import io
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+from sandbox.level.limits import MODEL_TRIANGLES
+from sandbox.level.model_checks import check_gltf, check_obj
+from sandbox.level.pictures import Picture, picture_of, placeholder, read_picture
+from sandbox.state import Floats
+
+SUFFIXES = (".glb", ".gltf", ".obj")
+
+TOWARDS_VIEWER = np.array([1, 1, -1])  # these files have z towards the viewer, and we have it away
+_UNPAINTED = 0.85
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Triangles that share a picture. Each array has a row for each of their corners."""
+
+    corners: Floats
+    normals: Floats
+    colors: Floats
+    uv: Floats
+    picture: Picture | None
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    parts: tuple[Part, ...]
+    flaws: tuple[str, ...] = ()  # what is wrong with the files that it names, though it can still be drawn
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        corners = np.concatenate([part.corners for part in self.parts]).reshape(-1, 3)
+        return corners.min(0), corners.max(0)
+
+
+def to_display(linear: Floats) -> Floats:
+    """glTF's colours are linear; ours are sRGB, as in a paint program."""
+    linear = linear.clip(0, 1)
+    return np.where(linear <= 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def to_linear(display: Floats) -> Floats:
+    display = display.clip(0, 1)
+    return np.where(display <= 0.04045, display / 12.92, ((display + 0.055) / 1.055) ** 2.4)
+
+
+def read_model(content: bytes, suffix: str, read_beside: Callable[[str], bytes]) -> Model:
+    """`read_beside` gives a file that the model names. Both raise ValueError, whose text is the cause."""
+    if suffix not in SUFFIXES:
+        raise ValueError(f"its name should end in {', '.join(SUFFIXES)}")
+    files = _Files(read_beside, quoted=suffix != ".obj")
+    content = check_obj(content) if suffix == ".obj" else check_gltf(content, binary=suffix == ".glb")
+    try:
+        with _quietly():
+            placed = _load(content, suffix, files)
+            count = sum(len(mesh.faces) for mesh, _ in placed)
+            parts = [] if count > MODEL_TRIANGLES.most else _parts(placed, linear=suffix != ".obj")
+    except Exception as error:  # trimesh lets anything through
+        cause = files.flaws[0] if files.flaws else f"it is damaged ({type(error).__name__}: {str(error)[:80]})"
+        raise ValueError(cause) from None
+    if count > MODEL_TRIANGLES.most:
+        raise ValueError(MODEL_TRIANGLES.passed(count))
+    if not parts:
+        raise ValueError("it has no triangles")
+    if not all(np.abs(part.corners).max() < 1e12 for part in parts):
+        raise ValueError("some of its corners are not finite numbers")
+    return Model(tuple(parts), tuple(dict.fromkeys(files.flaws)))
+
+
+class _Files:
+    """What trimesh calls a resolver. trimesh passes over a file that it cannot get, so that is noted here."""
+
+    def __init__(self, read: Callable[[str], bytes], *, quoted: bool) -> None:
+        self._read, self._quoted = read, quoted
+        self.flaws: list[str] = []
+
+    def get(self, name: str) -> bytes:
+        name = unquote(name.strip()) if self._quoted else name.strip()
+        is_image = name.lower().endswith((".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tga"))
+        try:
+            content = self._read(name)
+            if is_image:
+                read_picture(content)
+            return content
+        except ValueError as error:
+            self.flaws.append(f'it needs "{name}", but {error}')
+            if not is_image:
+                raise
+        return _placeholder_file()
+
+    __getitem__ = get
+
+
+def _placeholder_file() -> bytes:
+    from PIL import Image
+
+    stream = io.BytesIO()
+    Image.fromarray(placeholder().pixels).save(stream, "PNG")
+    return stream.getvalue()
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    log = logging.getLogger("trimesh")
+    before, log.disabled = log.disabled, True
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        log.disabled = before
+
+
+def _load(content: bytes, suffix: str, files: _Files) -> list[tuple[Any, Floats]]:
+    """Each mesh of the file's scene, with its place there."""
+    import trimesh
+
+    scene = trimesh.load_scene(io.BytesIO(content), file_type=suffix[1:], resolver=files, process=False)
+    nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
+    placed = [(scene.geometry[name], matrix) for matrix, name in nodes]
+    return [(mesh, matrix) for mesh, matrix in placed if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces)]
+
+
+def _parts(placed: list[tuple[Any, Floats]], *, linear: bool) -> list[Part]:
+    pictures: dict[int, Picture] = {}
+    parts = []
+    for mesh, matrix in placed:
+        material = getattr(mesh.visual, "material", None)
+        image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
+        uv = getattr(mesh.visual, "uv", None)
+        if uv is None or len(uv) != len(mesh.vertices):
+            image, uv = None, np.zeros((len(mesh.vertices), 2))
+        if image and id(image) not in pictures:
+            pictures[id(image)] = _picture(
+                image, opaque=linear and getattr(material, "alphaMode", None) in (None, "OPAQUE")
+            )
+        corners, normals = _placed(mesh, matrix)
+        colors = _colors(mesh, material, linear=linear, pictured=bool(image))
+        picture = pictures[id(image)] if image else None
+        parts.append(Part(corners, normals, colors[mesh.faces], np.nan_to_num(uv)[mesh.faces], picture))
+        if getattr(material, "doubleSided", False):
+            parts.append(replace(parts[-1], normals=-normals))
+    return parts
+
+
+def _picture(image: Any, *, opaque: bool) -> Picture:
+    pixels = picture_of(image).pixels
+    return Picture(pixels | np.array([0, 0, 0, 255 * opaque], np.uint8))
+
+
+def _placed(mesh: Any, matrix: Floats) -> tuple[Floats, Floats]:
+    """The corners, and the normals: the file's own, or else those of flat faces."""
+    corners = np.asarray(mesh.vertices)[mesh.faces]
+    normals = np.broadcast_to(np.cross(*(corners[:, 1:] - corners[:, :1]).swapaxes(0, 1))[:, None], corners.shape)
+    if "vertex_normals" in mesh._cache:  # asking for them would make up smooth ones
+        given = np.asarray(mesh.vertex_normals)[mesh.faces]
+        normals = np.where(np.linalg.norm(given, axis=-1, keepdims=True) > 1e-6, given, normals)
+    normals = normals @ np.linalg.pinv(matrix[:3, :3])
+    lengths = np.linalg.norm(normals, axis=-1, keepdims=True)
+    normals = np.where(lengths > 1e-30, normals / np.maximum(lengths, 1e-30), (0, 1, 0))
+    return (corners @ matrix[:3, :3].T + matrix[:3, 3]) * TOWARDS_VIEWER, normals * TOWARDS_VIEWER
+
+
+def _colors(mesh: Any, material: Any, *, linear: bool, pictured: bool) -> Floats:
+    """At each vertex: its own colour times its material's."""
+    own = getattr(mesh.visual, "vertex_attributes", {}).get("color")
+    own = mesh.visual.vertex_colors if mesh.visual.kind == "vertex" else own
+    # An OBJ's picture takes the place of its colour, where a glTF's is multiplied by it.
+    written = None if pictured or "kd" not in getattr(material, "kwargs", {}) else material.diffuse
+    factors = [each for each in (own, getattr(material, "baseColorFactor", written)) if each is not None]
+    colors = np.full((len(mesh.vertices), 3), 1.0 if factors or pictured else _UNPAINTED)
+    for factor in map(np.asarray, factors):
+        colors *= np.nan_to_num(factor[..., :3] / (np.iinfo(factor.dtype).max if factor.dtype.kind == "u" else 1))
+    return to_display(colors) if linear else colors.clip(0, 1)

@@ -1,0 +1,113 @@
+"""Draws staged meshes in one pass, each with the shader and the picture that its style needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from OpenGL import GL
+
+from sandbox.level.pictures import Picture
+from sandbox.render.bending import ENDLESS, Bending, Window
+from sandbox.render.gpu import Program, Texture
+from sandbox.render.shaders import Shaders, Switches
+from sandbox.render.staging import Sight, Staged, Tally
+from sandbox.render.styles import Style
+from sandbox.state import Floats
+
+_PIXEL_ART = 64  # pixels; an image no larger than this is drawn crisp
+_PICTURE_UNIT = 1  # the shadow map has the first
+
+
+def bend_state(bending: Bending, window: Window, matrix: Floats) -> dict[str, Any]:
+    """The uniforms that place.glsl needs."""
+    left, right = (-ENDLESS, ENDLESS) if bending.ends_meet else window.along(0)
+    cuts = left, window.near, right, window.far
+    return bending.uniforms | {"amount": bending.amount, "u_view_projection": matrix, "u_window": cuts}
+
+
+def material_switches(material: str) -> Switches:
+    return "MAPPED", material.upper()
+
+
+class Textures:
+    def __init__(self) -> None:
+        self._textures: dict[Picture, Texture] = {}
+
+    def bind(self, picture: Picture) -> None:
+        if picture not in self._textures:
+            GL.glActiveTexture(GL.GL_TEXTURE0 + _PICTURE_UNIT)
+            self._textures[picture] = _uploaded(picture)
+        self._textures[picture].bind(_PICTURE_UNIT)
+
+    def keep_only(self, pictures: frozenset[Picture]) -> None:
+        for picture in self._textures.keys() - pictures:
+            self._textures.pop(picture).free()
+
+
+def _uploaded(picture: Picture) -> Texture:
+    pixels = picture.pixels[::-1].copy()
+    size = pixels.shape[1], pixels.shape[0]
+    if (pixels[..., 3] < 255).any():
+        pixels[..., :3] = pixels[..., :3].astype(np.uint16) * pixels[..., 3:] // 255
+    texture = Texture(size, GL.GL_RGBA8, GL.GL_RGBA, GL.GL_NEAREST if max(size) <= _PIXEL_ART else GL.GL_LINEAR)
+    GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, 0, 0, *size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
+    GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
+    GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
+    for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_REPEAT)
+    return texture
+
+
+class Brush:
+    """Only one with `textures` draws patterns. `heat` colours everything by its stretch instead."""
+
+    def __init__(
+        self,
+        shaders: Shaders,
+        name: str,
+        uniforms: dict[str, Any],
+        tally: Tally,
+        textures: Textures | None = None,
+        *,
+        heat: bool = False,
+    ) -> None:
+        self._shaders, self._name, self._uniforms, self._tally = shaders, name, uniforms, tally
+        self._textures, self._heat = textures, heat
+        self._told: set[Program] = set()
+
+    def draw(self, layers: Iterable[Staged], sight: Sight, *, casters_only: bool = False) -> None:
+        for staged in layers:
+            style, usable = None, False
+            for mesh, instances in staged.batches(sight):
+                if mesh.style != style:
+                    style = mesh.style
+                    usable = (style.casts or not casters_only) and self.use(style, staged.uniforms)
+                if usable:
+                    mesh.draw(instances, staged.fineness)
+                    self._tally.triangles += mesh.triangles * len(instances)
+                    self._tally.draw_calls += 1
+
+    def use(self, style: Style, uniforms: dict[str, Any]) -> bool:
+        """Returns False if no shader for it compiles."""
+        rigid = () if style.foot is None else ("RIGID",)
+        program = self._shaders.variant(self._name, self._pattern(style) + rigid) or self._shaders.variant(
+            self._name, rigid
+        )
+        if program is None:
+            return False
+        own = {"u_foot": style.foot or 0, "u_period": style.period, "u_image": _PICTURE_UNIT, "u_uv_shift": (0, 0)}
+        program.use(({} if program in self._told else self._uniforms) | own | uniforms)
+        self._told.add(program)
+        if self._textures and style.picture:
+            self._textures.bind(style.picture)
+        return True
+
+    def _pattern(self, style: Style) -> Switches:
+        if self._heat:
+            return ("HEAT",)
+        still_water = style.material == "water" and self._textures and not self._uniforms["u_waves"][1]
+        if not self._textures or not style.patterned or still_water:
+            return ()
+        return material_switches(style.material or "image")

@@ -1,0 +1,249 @@
+"""Draws one section of the level in a rectangle, flat or bent: its grid, its objects, and what is culled."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from sandbox.render.bending import unit
+from sandbox.render.canvas import Canvas, Rect, faded, ink
+from sandbox.render.diagram.labels import Labels
+from sandbox.render.diagram.page import BAND_COLORS, CULLED, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
+from sandbox.render.diagram.sections import Section
+from sandbox.render.diagram.shapes import GROUND, SCENERY, ZONE, Shapes
+from sandbox.render.faces import counting
+from sandbox.render.overlay import mark, metres
+from sandbox.render.sampling import grid
+from sandbox.render.theatre import Frame
+from sandbox.state import Flags, Floats, Integers, Point, Triple, wrapped
+
+IN_VIEW = ink("#dbe9f8")
+# In the order of the shapes' kinds.
+SHAPE_COLORS = {
+    "ground": ink("#6db358"),
+    "scenery": ink("#b9dba4"),
+    "moving": BAND_COLORS["moving"],
+    "hazard": BAND_COLORS["hazard"],
+}
+
+_COLORS = np.array([*SHAPE_COLORS.values(), SEAM])
+_LAYERS = np.array([1, 0, 2, 3, 4])  # of each kind; scenery goes underneath
+_CELLS = 15  # about so many along the longer side
+_SLAB = 7.0  # m either side of a sheet that cuts across the level, within which objects are shown
+_MARGINS = np.array([26, 26])  # points
+_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
+_WIDEST_FAN = math.radians(150)
+
+
+class GridFigure:
+    def __init__(
+        self, canvas: Canvas, frame: Frame, section: Section, shapes: Shapes, rect: Rect, *, bent: bool
+    ) -> None:
+        self._canvas, self._frame, self._section, self._shapes, self.rect = canvas, frame, section, shapes, rect
+        self._bent, self.labels = bent, Labels(canvas, rect)
+        self._player = frame.bending.from_anchor(frame.level.layout.in_space(frame.snapshot.player.at), frame.anchor)
+        self._offset = float(self._player[section.across])
+        self._step = _grid_step(max(np.ptp(section.spans, axis=1)) / _CELLS, frame.bending.periods)
+        self._pieces_to_a_cell = 4 if bent and section.coiled else 2  # so that its sides can curve
+        self._lines = [self._stops(axis, span) for axis, span in zip(section.axes, section.spans, strict=True)]
+        low, high = self.bounds(frame, section, bent)
+        room = np.maximum(np.array([rect.width, rect.height]) - 2 * _MARGINS, 10)
+        self._scale = float((room / np.maximum(high - low, 1e-3)).min())  # points to a metre
+        self._origin = np.array(rect.centre) - (low + high) / 2 * (self._scale, -self._scale)
+        self._flat = section.points(grid(*(self._finer(stops) for stops in self._lines)), self._offset)
+        self.culled, self._player_on_page = self._culled(), self._on_page(self._player)
+
+    @staticmethod
+    def bounds(frame: Frame, section: Section, bent: bool) -> Floats:
+        """The corners of what it shows, in metres."""
+        if not bent:
+            return section.bounds
+        # Room for the camera, but in steps, so that the figure holds still while it eases.
+        spare = np.ptp(section.bounds, axis=0).max() * np.array([[-1], [1]])
+        eye = section.seen(frame.camera.eye).clip(*(section.bounds + spare))
+        return np.array(
+            [np.minimum(section.bounds[0], np.floor(eye / 4) * 4), np.maximum(section.bounds[1], np.ceil(eye / 4) * 4)]
+        )
+
+    def draw(self, marker: Triple | None) -> None:
+        canvas = self._canvas
+        canvas.within(self.rect)
+        points = self._on_page(self._flat)
+        if self._bent:
+            self._grid(self._to_page(self._flat), faded(FAINT, 0.55), straight=True)
+        canvas.quads(self._cells(points, ~self.culled), IN_VIEW)
+        self._objects()
+        canvas.quads(self._cells(points, self.culled), faded(CULLED, 0.7))  # over the objects, which fade with it
+        self._grid(points, faded(SOFT, 0.3), straight=not self._bent)
+        if self._bent and not self._frame.camera.parallel:
+            self._view_cone()
+        self._ground_line()
+        self._mark(marker)
+        self._number_lines()
+
+    def flat_point_at(self, point: Point) -> Floats | None:
+        """From the anchor, the point of the sheet that is drawn under the pointer."""
+        spans = np.array(self._section.spans)
+        for _ in range(2):
+            on_sheet = grid(*(np.linspace(low, high, 49) for low, high in spans)).reshape(-1, 2)
+            flat = self._section.points(on_sheet, self._offset)
+            misses = np.nan_to_num(np.linalg.norm(self._on_page(flat) - point, axis=1), nan=np.inf)
+            best = int(misses.argmin())
+            near = on_sheet[best, :, None] + np.ptp(spans, axis=1, keepdims=True) * (-1, 1) / 24
+            spans = near.clip(spans[:, :1], spans[:, 1:])
+        return flat[best] if misses[best] < 6 else None
+
+    def _stops(self, axis: int, span: Point) -> Floats:
+        """On whole steps in the level, so that the grid slides by as the player moves."""
+        anchor, step = self._frame.anchor[axis], self._step / (2 if axis == 1 else 1)
+        inner = np.arange(math.ceil((anchor + span[0]) / step), (anchor + span[1]) / step) * step - anchor
+        return np.unique([span[0], *inner, span[1]])
+
+    def _finer(self, stops: Floats) -> Floats:
+        pieces = self._pieces_to_a_cell
+        return np.interp(np.arange((len(stops) - 1) * pieces + 1) / pieces, np.arange(len(stops)), stops)
+
+    def _to_page(self, points: Floats) -> Floats:
+        return np.asarray(self._origin + self._section.seen(points) * (self._scale, -self._scale))
+
+    def _on_page(self, flat: Floats) -> Floats:
+        if not self._bent:
+            return self._to_page(flat)
+        answers = self._frame.bending.ask(flat)
+        return np.where(answers.shown[..., None], self._to_page(answers.bent), np.nan)
+
+    def _culled(self) -> Flags:
+        frame, lows, highs = self._frame, self._flat[:-1, :-1].reshape(-1, 3), self._flat[1:, 1:].reshape(-1, 3)
+        middles, window = (lows + highs) / 2, frame.window
+        inside = ((middles[:, ::2] > (window.left, window.near)) & (middles[:, ::2] < (window.right, window.far))).all(
+            1
+        )
+        return np.asarray(~(inside & frame.visibility.of(middles, middles)) if frame.visibility else ~inside)
+
+    def _cells(self, points: Floats, chosen: Flags) -> Floats:
+        """As quads. Where the sheet is flat, one does for each run of them."""
+        chosen = chosen.reshape(len(points) - 1, -1)
+        if self._bent:
+            columns, starts = np.nonzero(chosen)
+            ends = starts + 1
+        else:
+            changes = np.diff(chosen.astype(np.int8), axis=1, prepend=0, append=0)
+            (columns, starts), ends = np.nonzero(changes > 0), np.nonzero(changes < 0)[1]
+        return np.stack(
+            [points[columns + side, rows] for side, rows in ((0, starts), (1, starts), (1, ends), (0, ends))], 1
+        )
+
+    def _grid(self, points: Floats, color: tuple[float, ...], *, straight: bool) -> None:
+        for lines in (points[:: self._pieces_to_a_cell], points.swapaxes(0, 1)[:: self._pieces_to_a_cell]):
+            self._canvas.line(lines[:, (0, -1)] if straight else lines, 1, color)
+
+    def _objects(self) -> None:
+        frame, section, layout = self._frame, self._section, self._frame.level.layout
+        low, high = (section.points(np.array(ends), 0) for ends in zip(*section.spans, strict=True))
+        in_play = section.axes == layout.axes[:2]
+        reach = _SLAB if section.across in layout.axes[:2] and section.across != 1 else np.inf
+        low[section.across], high[section.across] = self._offset - reach, self._offset + reach
+        boxes, kinds, numbers = self._shapes.boxes(frame.snapshot, frame.anchor, low, high)
+        boxes = boxes.clip(low, high)[..., section.axes]
+        zones = boxes[kinds == ZONE] if in_play else ()
+        filled = (kinds != ZONE) & ~(in_play & self._shapes.is_outlined(numbers))
+        order = np.flatnonzero(filled)[np.argsort(_LAYERS[kinds[filled]], kind="stable")]
+        quads, rows = self._pieces(boxes[order])
+        kinds = kinds[order][rows]
+        if in_play:
+            land = self._shapes.triangles(frame.anchor, low, high)[..., section.axes]
+            land = _quartered(_quartered(land) if self._bent else land).clip(
+                low[list(section.axes)], high[list(section.axes)]
+            )
+            under = int((kinds == SCENERY).sum())
+            quads, kinds = (
+                np.insert(quads, under, land[:, (0, 1, 2, 2)], axis=0),
+                np.insert(kinds, under, [GROUND] * len(land)),
+            )
+        self._canvas.quads(self._on_page(section.points(quads, self._offset)), _COLORS[kinds])
+        for zone in zones:
+            self._outline(zone)
+
+    def _pieces(self, boxes: Floats) -> tuple[Floats, Integers]:
+        """Quads short enough to bend, and the box that each is from."""
+        rows = np.arange(len(boxes))
+        for axis in (0, 1) if self._bent else ():
+            sizes = boxes[:, 1, axis] - boxes[:, 0, axis]
+            counts = np.ceil(sizes * self._pieces_to_a_cell / self._step).clip(1).astype(np.int64)
+            boxes, lengths = np.repeat(boxes, counts, axis=0), np.repeat(sizes / counts, counts)
+            rows = np.repeat(rows, counts)
+            boxes[:, 0, axis] += counting(counts) * lengths
+            boxes[:, 1, axis] = boxes[:, 0, axis] + lengths
+        return np.stack([boxes[:, (0, 1, 1, 0), 0], boxes[:, (0, 0, 1, 1), 1]], -1), rows
+
+    def _outline(self, box: Floats) -> None:
+        corners = np.stack([box[(0, 1, 1, 0, 0), 0], box[(0, 0, 1, 1, 0), 1]], -1)
+        sides = np.linspace(corners[:-1], corners[1:], 7, axis=1)
+        self._canvas.line(self._on_page(self._section.points(sides, self._offset)), 1.6, SEAM)
+
+    def _ground_line(self) -> None:
+        """At height 0, or along the plane of play."""
+        section = self._section
+        if section.axes[1] == 1 or not self._frame.level.layout.on_floor:
+            line = section.points(grid(self._finer(self._lines[0]), np.zeros(1))[:, 0], self._offset)
+            self._canvas.line(self._on_page(line), 1.4, INK)
+
+    def _view_cone(self) -> None:
+        """A fan where the camera looks across the page; where it looks into it, a pyramid."""
+        camera, canvas, eye = self._frame.camera, self._canvas, self._to_page(self._frame.camera.eye)
+        across, up = _CORNERS.T * np.array(camera.spread)[:, None]
+        rays = camera.forward + across[:, None] * camera.right + up[:, None] * camera.up
+        seen = self._section.seen(rays) * (1, -1)
+        middle = unit(np.append(seen[:4].sum(0), 0), (0, -1, 0))[:2]
+        turns = np.arctan2(seen @ (-middle[1], middle[0]), seen @ middle)
+        if np.ptp(turns) < _WIDEST_FAN and self._section.view != "corner":
+            angles = math.atan2(middle[1], middle[0]) + np.linspace(turns.min(), turns.max(), 13)
+            rim = eye + np.column_stack([np.cos(angles), np.sin(angles)]) * ((camera.distance + 8) * self._scale)
+            canvas.fan(eye, rim, faded(SIGHT, 0.14))
+            canvas.line([rim[0], eye, rim[-1]], 1.2, faded(SIGHT, 0.75))
+        else:
+            rim = self._to_page(camera.eye + rays * camera.distance)
+            canvas.quads(rim[None, :4], faded(SIGHT, 0.1))
+            canvas.line(rim, 1.2, faded(SIGHT, 0.75))
+            canvas.segments(np.tile(eye, (4, 1)), rim[:4], 1, faded(SIGHT, 0.45))
+        canvas.dots(eye, 4, SIGHT)
+        self.labels.keep_clear(eye, 4)
+        self.labels.keep_clear(self._player_on_page, 7)
+        self.labels.add(eye, "camera", SIGHT, [-middle, (0, -1), (-1, 0), (1, 0), (0, 1)])
+
+    def _mark(self, marker: Triple | None) -> None:
+        at = self._player_on_page
+        self._canvas.dots(at, 6.8, ink("#ffffff"))
+        self._canvas.dots(at, 5, PLAYER)
+        self.labels.keep_clear(at, 7)
+        if marker:
+            mark(self._canvas, self._on_page(self._frame.bending.from_anchor([marker], self._frame.anchor)))
+
+    def _number_lines(self) -> None:
+        """The same lines are numbered in both figures, so that each can be found in the other."""
+        section, frame = self._section, self._frame
+        for side, axis in enumerate(section.axes if not self._bent and section.axes[1] != 1 else section.axes[:1]):
+            places = self._lines[side] + frame.anchor[axis]
+            chosen = np.abs(wrapped(places, 2 * self._step)) < 1e-6
+            edge = section.spans[1 - side][0]
+            on_sheet = grid(self._lines[side][chosen], np.array([edge, edge + 0.1]))[..., :: 1 - 2 * side]
+            period = frame.bending.periods[axis // 2] if axis != 1 else 0
+            for place, (at, inner) in zip(
+                places[chosen], self._on_page(section.points(on_sheet, self._offset)), strict=True
+            ):
+                if math.isfinite(at[0] + inner[0]):
+                    self.labels.add(at, metres(wrapped(place, period)), SOFT, [at - inner], gap=3)
+
+
+def _quartered(triangles: Floats) -> Floats:
+    """Each into four, so that they bend, and can be cut at the sheet's edge."""
+    middles = (triangles + np.roll(triangles, 1, axis=1)) / 2
+    return np.concatenate([np.stack([triangles, np.roll(middles, -1, axis=1), middles], 2).reshape(-1, 3, 2), middles])
+
+
+def _grid_step(wanted: float, periods: Point) -> float:
+    """A round number of metres; if one is near, one that goes evenly into a lap, so that the seam does not show."""
+    power = 10.0 ** math.floor(math.log10(max(wanted, 1)))
+    steps = [power * each for each in (1, 2, 3, 4, 5, 6, 8, 10, 12, 15) if wanted <= power * each < 2 * max(wanted, 1)]
+    return min(steps, key=lambda step: sum(period % (2 * step) > 1e-6 for period in periods))

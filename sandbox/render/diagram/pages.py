@@ -1,0 +1,30 @@
+"""Chooses the diagram that explains a bend."""
+
+from __future__ import annotations
+
+from sandbox.render.canvas import Canvas, Rect
+from sandbox.render.diagram.grid_page import GridPage
+from sandbox.render.diagram.plan import Plan, Spans, spans_of
+from sandbox.render.diagram.ring_page import RingPage
+from sandbox.render.diagram.sections import Section, choose_section
+from sandbox.render.diagram.shapes import Shapes
+from sandbox.render.memo import Memo
+from sandbox.render.theatre import Frame
+from sandbox.state import Triple
+
+AnyPage = RingPage | GridPage
+
+
+class Pages:
+    def __init__(self) -> None:
+        self._spans, self._shapes, self._section = Memo[Spans](), Memo[Shapes](), Memo[Section]()
+
+    def page(self, canvas: Canvas, frame: Frame, pane: Rect, aspect: float, marker: Triple | None) -> AnyPage:
+        layout, bending = frame.level.layout, frame.bending
+        if "turn_angle" in bending.bend.functions and not layout.on_floor and "diagram" not in bending.bend.declared:
+            spans = self._spans.get((layout,), lambda: spans_of(layout))
+            return RingPage(canvas, Plan(frame, spans, aspect, marker), pane, marker)
+        # The same for every amount, so that the diagram holds still while the world unrolls.
+        sources = bending.program, bending.bend, bending.uniforms, bending.draw_distance, layout
+        section = self._section.get(sources, lambda: choose_section(frame))
+        return GridPage(canvas, frame, section, self._shapes.get((layout,), lambda: Shapes(layout)), pane, marker)

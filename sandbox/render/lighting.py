@@ -1,0 +1,98 @@
+"""The sun, its shadow map's place, and the air: as the uniforms that the shaders take."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sandbox.render.bending import cross, unit
+from sandbox.render.camera import direction
+from sandbox.render.faces import rgb
+from sandbox.render.theatre import Frame
+from sandbox.state import TICK, Floats
+
+HEAT_COLORS = ("#1f66d0", "#f1efe8", "#d62f20")  # for half the length, the true length, and twice the length
+
+_SHADOW_SIZE = 768  # texels
+_SHADOW_REACH = 16.0  # m either side of the middle of the map, for a camera at the usual distance
+_USUAL_DISTANCE = 13.0  # m
+_SHADOW_DEPTH = 80.0  # m towards and away from the sun
+_THICKEST_FOG = 12.0  # m that can be seen into it
+_WAVE_RATE = 0.5  # rad/s
+
+
+class Sun(NamedTuple):
+    toward: Floats
+    matrix: Floats  # from bent metres to its shadow map
+    size: int  # texels a side
+    texel: float  # m
+
+    @classmethod
+    def of(cls, frame: Frame) -> Sun:
+        """It keeps its place over the viewer's shoulder, or half of a ring would be played against the light."""
+        camera, params, subject, on_floor = (
+            frame.camera,
+            frame.level.params,
+            frame.camera.subject,
+            frame.level.layout.on_floor,
+        )
+        toward = direction(subject, math.radians(180 - params.look.sun_angle), math.radians(params.look.sun_height))
+        wide = max(camera.distance / _USUAL_DISTANCE / subject.scale, 1) * (1.5 if on_floor else 1)
+        reach = _SHADOW_REACH * subject.scale * 1.25 ** math.floor(math.log(min(wide, 3), 1.25))
+        size = _SHADOW_SIZE * (2 if params.render.antialias and wide >= 1.25 else 1)
+        # A ring curves towards the viewer, and a floor is seen beyond the player.
+        middle = subject.origin + subject.forward * reach * (
+            0.2 * camera.forward @ subject.forward if on_floor else -0.35
+        )
+        right = unit(cross(subject.up, -toward), subject.right)
+        rows = np.array([right / reach, cross(-toward, right) / reach, -toward / (_SHADOW_DEPTH * subject.scale)])
+        shift = -rows @ middle
+        # In whole texels from the level's origin, so that a shadow's edge does not crawl as the player moves.
+        shift[:2] -= (shift[:2] - rows[:2] @ frame.anchor) % (2 / size)
+        return cls(toward, np.vstack([np.column_stack([rows, shift]), (0, 0, 0, 1)]), size, 2 * reach / size)
+
+
+def air_uniforms(frame: Frame) -> dict[str, Any]:
+    camera, look, scale = frame.camera, frame.level.params.look, frame.camera.subject.scale
+    return {
+        "u_horizon": rgb(look.horizon),
+        "u_haze": (camera.distance + 3 * scale, 0 if camera.parallel else 0.04 * look.haze / scale),
+        "u_fog": (camera.distance - scale, look.fog / _THICKEST_FOG / scale, 1.5 * look.fog),
+    }
+
+
+def light_uniforms(frame: Frame, sun: Sun) -> dict[str, Any]:
+    layout, look, subject, snapshot = frame.level.layout, frame.level.params.look, frame.camera.subject, frame.snapshot
+    across, along = (period / (2 * round(period / 2)) if period else 1.0 for period in layout.periods)
+    check = np.array([across, 1, along])  # m; a whole number to a lap
+    return air_uniforms(frame) | {
+        "u_eye": frame.camera.eye,
+        "u_shadow_matrix": sun.matrix,
+        "u_shadow_lift": 2.16 * sun.texel,
+        "u_shadow_texel": 1 / sun.size,
+        "u_to_sun": sun.toward,
+        "u_flat_to_sun": (sun.toward @ subject.right, sun.toward @ subject.up, sun.toward @ subject.forward),
+        "u_up": subject.up,
+        "u_sunlight": rgb(look.sun) * 0.39,
+        "u_skylight": 0.6 + rgb(look.sky) * 0.22,
+        "u_bounce_light": 0.6 + rgb(look.water) * 0.1,
+        "u_anchor_in_checks": frame.anchor % (2 * check),
+        "u_checks": 1 / check,
+        "u_waves": ((snapshot.tick - snapshot.lag) * TICK * _WAVE_RATE % math.tau, look.waves),
+        "u_heat": np.column_stack([rgb(color) for color in HEAT_COLORS]),
+    }
+
+
+def sky_uniforms(frame: Frame) -> dict[str, Any]:
+    camera, params, horizon = frame.camera, frame.level.params, frame.surround.horizon
+    look, on_floor = params.look, frame.level.layout.on_floor
+    below = look.water if look.sea else look.ground if on_floor else look.horizon
+    return air_uniforms(frame) | {
+        "u_rays": np.column_stack([camera.right * camera.spread[0], camera.up * camera.spread[1], camera.forward]),
+        "u_sky": rgb(look.sky),
+        "u_water": rgb(below if horizon and not params.debug.stretch else look.horizon),
+        "u_eye_height": max(float(camera.eye[1] - horizon.height_at(camera.eye)), 0.1) if horizon else 1,
+        "u_sea_shape": (*horizon.slope_at(camera.eye), *horizon.drop) if horizon else (0, 0, 0, 0),
+    }

@@ -1,0 +1,45 @@
+"""The read-out of how much a bend stretches things at one place, and the heat map's key."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.render.canvas import Canvas, Rect, ink
+from sandbox.render.lighting import HEAT_COLORS
+from sandbox.render.theatre import Frame
+from sandbox.state import Floats, Triple
+
+_WIDTH, _HEIGHT, _EDGE = 252, 76, 14  # points
+_STEPS = 44  # of the key's colours
+
+
+class Gauge(NamedTuple):
+    where: str
+    stretch: Floats  # drawn metres for each flat metre, along x, y and z
+
+    @property
+    def text(self) -> str:
+        return "   ".join(f"{name} ×{value:.2f}" for name, value in zip("xyz", self.stretch, strict=True))
+
+
+def gauge(frame: Frame, marker: Triple | None) -> Gauge:
+    point = marker or frame.level.layout.in_space(frame.snapshot.player.at)
+    stretch = frame.bending.axes(frame.bending.from_anchor(point, frame.anchor)).stretch
+    return Gauge("pointer" if marker else "player", stretch)
+
+
+def draw_heat_key(canvas: Canvas, pane: Rect, reading: Gauge) -> None:
+    card = Rect(pane.right - _WIDTH - _EDGE, _EDGE, pane.right - _EDGE, _EDGE + _HEIGHT)
+    left, right, white = card.left + 12, card.right - 12, ink("#ffffff")
+    canvas.box(card, ink("#27324a", 0.8), 10)
+    canvas.text((left, card.top + 16), f"At the {reading.where}:  {reading.text}", 12, white)
+    stops = np.column_stack([np.linspace(left, right, _STEPS + 1), np.full(_STEPS + 1, card.top + 38)])
+    shares = np.linspace(0, 2, _STEPS)
+    colors = np.column_stack(
+        [np.interp(shares, range(3), channel) for channel in zip(*map(ink, HEAT_COLORS), strict=True)]
+    )
+    canvas.segments(stops[:-1], stops[1:], 12, colors, square=True)
+    for share, text in ((0, "×0.5 squeezed"), (0.5, "×1"), (1, "stretched ×2")):
+        canvas.text((left + share * (right - left), card.top + 58), text, 12, white, align=share)

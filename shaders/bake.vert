@@ -1,0 +1,16 @@
+// Reads a mesh back as it is drawn, through transform feedback.
+#include "place.glsl"
+
+out vec4 v_bent; // and 1 where it is shown
+out vec3 v_normal;
+out vec3 v_flat_point;
+out vec3 v_color;
+
+void main() {
+    v_flat_point = bb_flat_point();
+    vec3 bent = bb_project(v_flat_point);
+    mat2x3 tangents = bb_tangents(v_flat_point, bent, bb_flat_normal());
+    v_bent = vec4(bent, gl_ClipDistance[2]);
+    v_normal = bb_unit(cross(tangents[0], tangents[1]));
+    v_color = a_paint.rgb + a_paint.a * a_color.rgb;
+}

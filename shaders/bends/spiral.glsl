@@ -1,0 +1,22 @@
+// A long level as a helix that rises to the right, seen from outside.
+// @surroundings flat
+
+uniform float turn; // 48 [16, 128] [2, 100000] metres of level in one turn
+uniform float rise; // 9 [-20, 20] [-1000, 1000] metres gained in one turn
+
+uniform bool level_floor;
+
+#include "winding.inc"
+
+float curvature() {
+    return amount * 6.28318530718 / turn;
+}
+
+vec3 bend(vec3 p) {
+    return wound(p, curvature()) + vec3(0.0, amount * rise * p.x / turn, 0.0);
+}
+
+// Nothing beyond the axis; and only one turn of a floor, since the next would be a roof.
+bool shown(vec3 p) {
+    return p.z * curvature() <= 1.0 && !(level_floor && abs(p.x) * curvature() > 3.14160);
+}
