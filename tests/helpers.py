@@ -16,7 +16,7 @@ UP, DOWN, JUMP, IDLE = Command(up=True), Command(down=True), Command(jump=True),
 RIGHT_JUMP = Command(right=True, jump=True)
 
 
-def thing(kind, x, y, **keys):
+def thing(kind, x, y, /, **keys):
     return {"type": kind, "at": [x, y], **keys}
 
 
@@ -83,7 +83,10 @@ def write_bend(folder, name, text):
 
 def edge_uses(corners):
     """How many of these triangles each edge is in: two, in a closed solid with no cracks."""
-    _, numbers = np.unique(corners.round(4).reshape(-1, 3) + 0.0, axis=0, return_inverse=True)
+    points, places = corners.reshape(-1, 3), np.zeros((corners.size // 3, 3), int)
+    for axis, order in enumerate(np.argsort(points, axis=0).T):  # rounding would split two values either side of a half
+        places[order[1:], axis] = np.cumsum(np.diff(points[order, axis]) > 2e-5)
+    _, numbers = np.unique(places, axis=0, return_inverse=True)
     numbers = numbers.reshape(-1, 3)
     edges = np.sort(np.stack([numbers, np.roll(numbers, 1, axis=1)], -1).reshape(-1, 2))
     return set(np.unique(edges, axis=0, return_counts=True)[1].tolist())

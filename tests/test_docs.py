@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -44,6 +45,14 @@ def test_the_example_levels_replay_and_bend_work(tmp_path):
         assert Simulation(load_level(path)).run(200, load_replay(tmp_path / "replay.json")).player.grounded
         flat, wavy = (screenshot(path, params={"bend.kind": kind}, size=(64, 36)) for kind in ("flat", "waves"))
         assert flat.tobytes() != wavy.tobytes()
+
+
+def test_the_floor_and_look_examples_have_only_the_mistake_that_they_show(bendbox, tmp_path):
+    shutil.copytree(ROOT / "levels/art", tmp_path / "art")
+    for page, said in (("floor-levels.md", []), ("look.md", ["missing.glb"])):
+        (tmp_path / "level.json").write_text(examples(page, "json")[0])
+        (file,) = json.loads(bendbox("check", tmp_path / "level.json", "--json").stdout)["files"]
+        assert [re.search(r"\w+\.glb|$", each["message"])[0] for each in file["errors"] + file["warnings"]] == said
 
 
 def test_the_python_example_runs(tmp_path, monkeypatch):

@@ -88,10 +88,14 @@ class Canvas:
         """Filled. Its edges are not smoothed: draw lines over them."""
         self._add(rim[:-1], rim[1:], (0, 0, 0, _QUAD), color, (*apex, *apex))
 
-    def quads(self, corners: Floats, color: ArrayLike) -> None:
-        """Filled, from (n, 4, 2) points, with edges that are not smoothed. Those with a NaN are left out."""
-        starts = corners[:, 0] + 0 * corners.sum(1)  # `flush` looks for a NaN only at the ends
-        self._add(starts, corners[:, 1], (0, 0, 0, _QUAD), color, corners[:, (3, 2)].reshape(-1, 4))
+    def quads(self, corners: Floats, color: ArrayLike, *, smoothed: bool = False) -> None:
+        """Filled, from (n, 4, 2) points. Those with a NaN are left out. Only an opaque one can be smoothed."""
+        corners = corners + 0 * corners.sum(1, keepdims=True)  # `flush` looks for a NaN only at the ends
+        self._add(corners[:, 0], corners[:, 1], (0, 0, 0, _QUAD), color, corners[:, (3, 2)].reshape(-1, 4))
+        if smoothed:
+            fills = self._rows.pop()
+            self.segments(corners, np.roll(corners, 1, axis=1), 1 / self.density, np.repeat(fills[:, 8:12], 4, axis=0))
+            self._rows[-1] = np.hstack([fills[:, None], self._rows[-1].reshape(-1, 4, 16)]).reshape(-1, 16)
 
     def box(self, rect: Rect, color: Ink, rounding: float = 0) -> None:
         key = rect, color, rounding

@@ -72,7 +72,7 @@ def _steps(curvatures: Floats, tolerance: float) -> Steps:
         gains[divisions == len(_DIVISIONS) - 1] = 0
         if gains.max() < 0.05 * errors.max():
             return tuple(steps.tolist())
-        divisions[np.where(gains > gains.max() / 2, steps, 0).argmax()] += 1
+        divisions[np.where(gains > gains.max() / 4, steps, 0).argmax()] += 1
 
 
 def _chord_error(curvatures: Floats, steps: Floats) -> Floats:

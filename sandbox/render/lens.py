@@ -67,34 +67,40 @@ class Lens:
                 each.free()
 
     def _blur(self, frame: Frame, sharp: _Readable, picture: Surface, tally: Tally) -> None:
-        camera = frame.camera
-        in_focus, to_infinity = camera.depth_scale(max(camera.distance, 0.5))
+        in_focus, to_infinity = frame.camera.depth_scale(max(frame.camera.distance, 0.5))
+        widest = frame.level.params.look.depth_of_field * _WIDEST_BLUR * sharp.size[1]
+        sharp.marked.bind()
         sharp.color.bind()
         sharp.depth.bind(1)
-        uniforms = {
-            "u_depth": 1,
-            "u_size": sharp.size,
-            "u_defocus": (in_focus, 1 / (to_infinity * _FULL_BLUR)),
-            "u_widest": frame.level.params.look.depth_of_field * _WIDEST_BLUR * sharp.size[1],
-        }
-        if not self.fill("focus", uniforms, tally):
+        marked = self.fill("defocus", {"u_depth": 1, "u_defocus": (in_focus, 1 / (to_infinity * _FULL_BLUR))}, tally)
+        picture.bind(sharp.size)
+        sharp.marks.bind()
+        if not (marked and self.fill("blur", {"u_size": sharp.size, "u_widest": widest}, tally)):
             sharp.copy_to(picture)
             picture.bind(sharp.size)
 
 
 class _Readable(Target):
-    """A target whose colour and depth a shader can read."""
+    """A target whose colour and depth a shader can read, with a second one for that shader to write."""
 
     def __init__(self, size: Size) -> None:
+        self.marked = Target(size, [])
+        self.marks = _attached(GL.GL_COLOR_ATTACHMENT0, Texture(size, GL.GL_RGBA8, GL.GL_RGBA, GL.GL_NEAREST))
         super().__init__(size, [])
-        self.color = Texture(size, GL.GL_RGBA8, GL.GL_RGBA, GL.GL_NEAREST)
-        self.depth = Texture(size, GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_COMPONENT, GL.GL_NEAREST)
-        for point, texture in ((GL.GL_COLOR_ATTACHMENT0, self.color), (GL.GL_DEPTH_ATTACHMENT, self.depth)):
-            GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, point, texture.handle, 0)
-        GL.glDrawBuffer(GL.GL_COLOR_ATTACHMENT0)
-        GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0)
+        self.color = _attached(GL.GL_COLOR_ATTACHMENT0, Texture(size, GL.GL_RGBA8, GL.GL_RGBA, GL.GL_NEAREST))
+        depth = Texture(size, GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_COMPONENT, GL.GL_NEAREST)
+        self.depth = _attached(GL.GL_DEPTH_ATTACHMENT, depth)
 
     def free(self) -> None:
         super().free()
-        self.color.free()
-        self.depth.free()
+        self.marked.free()
+        for texture in (self.marks, self.color, self.depth):
+            texture.free()
+
+
+def _attached(point: int, texture: Texture) -> Texture:
+    """To the target that is bound."""
+    GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, point, texture.handle, 0)
+    GL.glDrawBuffer(GL.GL_COLOR_ATTACHMENT0)
+    GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0)
+    return texture

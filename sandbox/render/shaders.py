@@ -17,7 +17,8 @@ _RECIPES = {
     "sky": ("pane.vert", "sky.frag", ()),
     "canvas": ("canvas.vert", "canvas.frag", ()),
     "bake": ("bake.vert", None, ("v_bent", "v_normal", "v_flat_point", "v_color")),
-    "focus": ("pane.vert", "focus.frag", ()),
+    "defocus": ("pane.vert", "defocus.frag", ()),
+    "blur": ("pane.vert", "blur.frag", ()),
     "vignette": ("pane.vert", "vignette.frag", ()),
     "swatch": ("pane.vert", "swatch.frag", ()),
 }

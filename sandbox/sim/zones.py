@@ -8,35 +8,38 @@ import shapely
 from sandbox.level.layout import Layout
 from sandbox.level.shapes import shifted
 from sandbox.sim.capsule import Capsule
-from sandbox.state import TICK, wrapped_point
+from sandbox.state import TICK_RATE, wrapped_point
 
 
 class Zones:
+    shares: tuple[tuple[int, float], ...]
+    _ticks: dict[int, int]  # for which each acting zone has eased in
+
     def __init__(self, layout: Layout, capsule: Capsule, old: Zones | None = None) -> None:
         """A zone that the player starts in acts in full at once; one that was there before a reload eases on."""
         self._layout = layout
         self._numbers = np.array([number for number in layout.zones for _ in layout.copies], np.int64)
         polygons = [layout.polygon(zone) for zone in layout.zones.values()]
         self._tree = shapely.STRtree([shifted(polygon, *shift) for polygon in polygons for shift in layout.copies])
-        known = {old._layout.zones[number]: share for number, share in old.shares} if old else {}
-        unedited = set(old._layout.zones.values()) if old else set()
+        self._lengths = {number: max(round(zone.time * TICK_RATE), 1) for number, zone in layout.zones.items()}
+        known = {zone: old._ticks.get(number, 0) for number, zone in old._layout.zones.items()} if old else {}
         inside = self._holding(capsule)
-        shares = (
-            (number, known.get(zone, 0.0) if zone in unedited else float(number in inside))
-            for number, zone in layout.zones.items()
+        self._keep(
+            {
+                number: known.get(zone, self._lengths[number] * (number in inside))
+                for number, zone in layout.zones.items()
+            }
         )
-        self.shares: tuple[tuple[int, float], ...] = tuple((number, share) for number, share in shares if share)
 
     def step(self, capsule: Capsule) -> None:
-        if not len(self._numbers):
-            return
-        inside, before, shares = self._holding(capsule), dict(self.shares), []
-        for number in sorted({*inside, *before}):
-            change = TICK / max(self._layout.zones[number].time, TICK)
-            share = round(before.get(number, 0.0) + (change if number in inside else -change), 12)
-            if share > 1e-9:
-                shares.append((number, 1.0 if share > 1 - 1e-9 else share))
-        self.shares = tuple(shares)
+        if self._lengths:
+            inside = self._holding(capsule)
+            acting = sorted({*inside, *self._ticks})
+            self._keep({number: self._ticks.get(number, 0) + (1 if number in inside else -1) for number in acting})
+
+    def _keep(self, ticks: dict[int, int]) -> None:
+        self._ticks = {number: min(count, self._lengths[number]) for number, count in ticks.items() if count > 0}
+        self.shares = tuple((number, count / self._lengths[number]) for number, count in self._ticks.items())
 
     def _holding(self, capsule: Capsule) -> list[int]:
         """The zones that the middle of the player is in."""

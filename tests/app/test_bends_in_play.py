@@ -1,11 +1,16 @@
 import numpy as np
 import pygame
 from PIL import Image
+from pytest import approx
 
 from sandbox import screenshot
 from tests.helpers import floor_level, replace_in, thing, write_bend
 
-LIFT = "uniform float height; // 2 [0, 5] metres\nvec3 bend(vec3 p) {\n    return p + vec3(0, amount * height * sin(p.x * 0.2), 0);\n}\n"
+LIFT = """uniform float height; // 2 [0, 5] metres
+vec3 bend(vec3 p) {
+    return p + vec3(0, amount * height * sin(p.x * 0.2), 0);
+}
+"""
 
 
 def wait_for_new_files(driver):
@@ -86,6 +91,7 @@ def test_a_screenshot_ignores_the_machines_quality_but_not_the_users(start, writ
     for settings, params in (({}, {}), ({"render__quality": "low"}, {"render.quality": "low"})):
         program = start(path, **settings).program
         program.bench.restart()
+        program.bench.clock.paused = True
         assert program.screenshot().tobytes() == screenshot(path, params=params, size=(480, 300)).tobytes()
 
 
@@ -106,7 +112,7 @@ def test_the_map_of_a_floor_level_gives_x_and_z(start, write_level):
     driver.point(420, 100)
     driver.tap("RETURN")
     x, z = driver.frames().player.at
-    assert x == z > 10
+    assert (x, z) == approx((11.9, 11.9), abs=0.2)  # 100 points right and up, at 400 to 47.5 m
     driver.key("UP")
     assert driver.frames(10).player.at[1] > z
     driver.key("UP", pygame.KEYUP)

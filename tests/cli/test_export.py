@@ -43,7 +43,7 @@ def test_a_box_comes_out_bent_right_handed_and_facing_outward(export, write_leve
 def test_the_ring_is_closed_and_round(export, write_level):
     mesh = export(write_level(spawn=[11, 0], params={"look.plain": True}))[1]["ground"]
     corners, centre = mesh["POSITION"][mesh["triangles"]], ring_formula([16, 0, 0])[0]
-    assert edge_uses(corners.astype(float).round(3)) == {2}
+    assert edge_uses(corners) == {2}
     middles = (corners + np.roll(corners, 1, axis=1)) / 2
     radii = np.hypot(middles[..., 0], middles[..., 2] - centre)
     assert centre - 1 - 0.02 <= radii.min() < radii.max() <= centre + 1 + 1e-4

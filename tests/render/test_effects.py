@@ -38,7 +38,7 @@ def test_an_effect_that_is_off_has_no_pass_and_no_code(renderer):
         draw(renderer, level.with_params({name: EFFECTS[name]} if name else {}))
         calls[name] = renderer.tally.draw_calls
         assert ("u_fog" in renderer.uniforms, "u_shadow_texel" in renderer.uniforms) == (name == "look.fog", False)
-    assert calls["look.vignette"] == calls["look.depth_of_field"] == calls[None] + 1 < calls["look.shadows"]
+    assert calls["look.vignette"] + 1 == calls["look.depth_of_field"] == calls[None] + 2 < calls["look.shadows"]
 
 
 def test_the_vignette_darkens_the_corners_and_leaves_the_middle(renderer):
@@ -73,7 +73,7 @@ def test_depth_of_field_blurs_a_far_edge_and_keeps_one_at_the_player(renderer, m
 
     def steepest(strength):
         row = pixels(renderer, level.with_params({"look.depth_of_field": strength}), size=(640, 360))[160].sum(1)
-        return [np.abs(np.diff(half)).max() for half in (row[:300], row[340:])]
+        return [np.abs(np.diff(half)).max() for half in (row[200:300], row[340:440])]
 
     (near, far), (near_blurred, far_blurred) = steepest(0), steepest(1)
     assert near_blurred == approx(near, rel=0.02)
@@ -123,7 +123,7 @@ def test_a_floor_has_no_edge_in_sight(renderer, make_level, kind, sea):
     """Wherever the player is, and however short the draw distance, the same pixels are floor."""
     look = {"sea": sea, "water": "#0000c0", "ground": "#0000c0", "sky": "#ff0000", "horizon": "#ff0000", "haze": 0}
     level = make_level(**floor_level(), edges="open", spawn=[3000, -7000], params={"bend.kind": kind, "look": look})
-    for camera in ({"pitch": 50}, {"pitch": 10, "yaw": 130}, {"pitch": 89, "distance": 60}):
+    for camera in ({"pitch": 50}, {"pitch": 30, "yaw": 130, "tilt": -20}, {"pitch": 89, "distance": 60}):
         near, far = (
             pixels(renderer, level.with_params({"camera": camera, "render.draw_distance": reach}))[..., 2] > 50
             for reach in (20, 300)

@@ -100,7 +100,7 @@ def test_solids_follow_the_true_surface_within_the_tolerance_with_no_cracks(
             misses = bent(kind, np.dot(weights, flat), amount, on_floor) - np.dot(weights, drawn)
             worst = max(worst, (np.abs((misses * normals).sum(1)) / np.maximum(areas, 1e-6)).max())
     assert worst <= tolerance
-    assert kind == "flat" or worst > tolerance / 10
+    assert kind == "flat" or on_floor or worst > tolerance / 10  # a floor is cut for the worst place that it can be in
 
 
 @each_plane

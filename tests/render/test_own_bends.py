@@ -20,7 +20,7 @@ def bend_of(expression, more=""):
         "p + vec3(0, sqrt(5.0 - p.x), 0)",
         "p + vec3(0, 1.0 / p.x, 0)",
         "p * exp(p.x * p.x)",
-        "p / (amount - amount)",
+        "p / (amount - 1.0)",
         "p * 1e30",
     ],
 )
@@ -99,7 +99,8 @@ def test_the_heat_map_and_its_read_out_give_the_stretch(renderer, make_level, tm
         block(-9, 2, 9, 8, z=1, color="green"), thing("scenery", 0, 1.5, z=-2, size=[2, 2], rigid=True), params=params
     )
     pixels = np.asarray(draw(renderer, level), float)
+    key = list(bytes.fromhex(color[1:]))
     wall, rigid = pixels[25:40, 150:170].mean((0, 1)), pixels[98:104, 156:164].mean((0, 1))
-    assert wall / wall.sum() == approx(np.divide(key := list(bytes.fromhex(color[1:])), sum(key)), abs=0.03)
+    assert wall / wall.sum() == approx(np.divide(key, sum(key)), abs=0.03)
     assert rigid / rigid.sum() == approx([1 / 3] * 3, abs=0.03)
     assert gauge(renderer.frame, None).stretch == approx((factor, 1, 1), abs=1e-3)

@@ -21,7 +21,15 @@ def test_meadow(assert_screenshot, scene):
 
 @pytest.mark.parametrize(
     ("level", "tick"),
-    [("playground", 150), ("ruins", 600), ("islands", 130), ("islands", 400), ("globe", 150), ("keep", 200)],
+    [
+        ("playground", 150),
+        ("ruins", 600),
+        ("islands", 130),
+        ("islands", 400),
+        ("globe", 150),
+        ("keep", 200),
+        ("road", 90),
+    ],
 )
 def test_other_levels(assert_screenshot, level, tick):
     assert_screenshot(level, replay=level, tick=tick)

@@ -161,7 +161,8 @@ class GridFigure:
                 np.insert(quads, under, land[:, (0, 1, 2, 2)], axis=0),
                 np.insert(kinds, under, [GROUND] * len(land)),
             )
-        self._canvas.quads(self._on_page(section.points(quads, self._offset)), _COLORS[kinds])
+        quads = self._on_page(section.points(quads, self._offset))
+        self._canvas.quads(quads, _COLORS[kinds], smoothed=frame.level.params.render.antialias)
         for zone in zones:
             self._outline(zone)
 
