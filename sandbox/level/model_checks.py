@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import json
+import re
 import struct
 from typing import Any
 
@@ -25,7 +26,7 @@ def check_gltf(content: bytes, *, binary: bool) -> bytes:
         _check_header(header)
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ValueError(f"its JSON cannot be read ({error})") from None
-    except (AttributeError, TypeError, KeyError):
+    except (AttributeError, TypeError, LookupError):
         raise ValueError("its JSON is not that of a glTF file") from None
     return content if binary else json.dumps(header).encode()
 
@@ -33,15 +34,30 @@ def check_gltf(content: bytes, *, binary: bool) -> bytes:
 def _check_header(header: Any) -> None:
     for packing in set(header.get("extensionsRequired", ())) & set(_PACKINGS):
         raise ValueError(f"it is packed with {packing}; export it again with compression off")
+    for primitive in (each for mesh in header.get("meshes", ()) for each in mesh["primitives"]):
+        if any("sparse" in header["accessors"][number] for number in primitive["attributes"].values()):
+            raise ValueError("its vertices are stored in sparse accessors; export it again without those")
     most = max((accessor["count"] for accessor in header.get("accessors", ())), default=0)
     if most > 3 * MODEL_TRIANGLES.most:
         raise ValueError(MODEL_TRIANGLES.passed(most / 3))
 
 
+def as_text(content: bytes) -> str:
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return content.decode("utf-16" if wide else "utf-8-sig", "replace")
+
+
+def unknown_materials(checked_obj: bytes, libraries: list[bytes]) -> list[str]:
+    """A model with no library is simply unpainted; but one whose library lacks a material has lost something."""
+    known = {b" ".join(name.split()) for text in libraries for name in re.findall(rb"(?i)newmtl[ \t]+([^\r\n]*)", text)}
+    used = dict.fromkeys(re.findall(rb"(?m)^usemtl (.*)", checked_obj) if libraries else ())
+    unpainted = (b"(null)", b"None")  # what Blender writes for a face with no material
+    return [f'its .mtl file has no material "{name.decode()}"' for name in used if name not in (*known, *unpainted)][:1]
+
+
 def check_obj(content: bytes) -> bytes:
     """Returns it as plain lines of UTF-8, with what trimesh stumbles on taken out."""
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = content.decode("utf-16" if wide else "utf-8-sig", "replace")
+    text = as_text(content)
     lines, counts = [], {"v": 0, "vt": 0, "vn": 0}
     for number, line in enumerate(text.replace("\\\r\n", " ").replace("\\\n", " ").splitlines(), 1):
         kind, *words = line.split() or [""]

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from sandbox.level.limits import MODEL_TRIANGLES
-from sandbox.level.model_checks import check_gltf, check_obj
+from sandbox.level.model_checks import as_text, check_gltf, check_obj, unknown_materials
 from sandbox.level.pictures import Picture, picture_of, placeholder, read_picture
 from sandbox.state import Floats
 
@@ -78,6 +78,8 @@ def read_model(content: bytes, suffix: str, read_beside: Callable[[str], bytes])
         raise ValueError("it has no triangles")
     if not all(np.abs(part.corners).max() < 1e12 for part in parts):
         raise ValueError("some of its corners are not finite numbers")
+    if suffix == ".obj" and not files.flaws:
+        files.flaws += unknown_materials(content, files.texts)
     return Model(tuple(parts), tuple(dict.fromkeys(files.flaws)))
 
 
@@ -87,6 +89,7 @@ class _Files:
     def __init__(self, read: Callable[[str], bytes], *, quoted: bool) -> None:
         self._read, self._quoted = read, quoted
         self.flaws: list[str] = []
+        self.texts: list[bytes] = []  # of its .mtl files
 
     def get(self, name: str) -> bytes:
         name = unquote(name.strip()) if self._quoted else name.strip()
@@ -95,6 +98,8 @@ class _Files:
             content = self._read(name)
             if is_image:
                 read_picture(content)
+            elif not self._quoted:
+                self.texts.append(content := as_text(content).encode())
             return content
         except ValueError as error:
             self.flaws.append(f'it needs "{name}", but {error}')

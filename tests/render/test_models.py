@@ -144,6 +144,9 @@ def test_a_model_whose_colours_are_missing_is_drawn_and_says_so(renderer, make_l
     level = make_level(thing("scenery", 0, 0, model="a.obj"), floor=False, params=FLAT)
     renderer.check(level)
     assert 'is drawn incomplete: it needs "a.mtl", but there is no such file' in renderer.warnings[0].message
+    (tmp_path / "a.mtl").write_text("")
+    renderer.check(level)
+    assert 'its .mtl file has no material "red"' in renderer.warnings[0].message
     (tmp_path / "a.mtl").write_text("newmtl red\nKd 1 0 0\n")
     assert renderer.bake(level)[0].colors[0].tolist() == [1, 0, 0]
     assert not renderer.warnings
