@@ -85,7 +85,7 @@ def main():
         "floors": row(
             {
                 "islands": played("islands", 130),
-                "in the bridge's zone": played("islands", 390),
+                "in the bridge's zone": played("islands", 320),
                 "globe": played("globe", 110),
             }
         ),

@@ -11,6 +11,6 @@ void main() {
     vec3 bent = bb_project(v_flat_point);
     mat2x3 tangents = bb_tangents(v_flat_point, bent, bb_flat_normal());
     v_bent = vec4(bent, gl_ClipDistance[2]);
-    v_normal = bb_unit(cross(tangents[0], tangents[1]));
+    v_normal = bb_normal(tangents);
     v_color = a_paint.rgb + a_paint.a * a_color.rgb;
 }

@@ -26,9 +26,9 @@ vec3 pattern(vec2 at, float pixel_size) {
 vec3 pattern(vec2 at, float pixel_size) {
     vec2 patches = noise(at, vec2(1.0));
     vec4 tuft = voronoi(at + 0.05 * patches, vec2(5.0, 4.0));
-    float blades = noise(at, vec2(26.0, 6.0)).x * resolved(pixel_size, 20.0);
-    float light = 1.0 + 0.03 * patches.y + 0.055 * blades;
-    light += (0.08 * (tuft.z - 0.5) + 0.14 * (0.42 - tuft.x)) * resolved(pixel_size, 5.0);
+    float blades = noise(at, vec2(31.0, 13.0)).x * resolved(pixel_size, 20.0);
+    float light = 1.0 + 0.02 * patches.y + 0.04 * blades;
+    light += (0.05 * (tuft.z - 0.5) - 0.13 * step(0.7, tuft.w) * line(tuft.x, 0.14, 5.0 * pixel_size)) * resolved(pixel_size, 5.0);
     return light * (1.0 + patches.x * vec3(0.07, 0.02, -0.04));
 }
 #elif defined(BB_BRICK)

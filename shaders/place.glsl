@@ -16,6 +16,7 @@ layout(location = 8) in vec4 a_turns;   // cosines of its angles about z and y, 
 
 uniform mat4 u_view_projection;
 uniform vec4 u_window; // the least flat x and z that are drawn, then the most
+uniform float u_hand;  // -1 if the bend is a mirror
 
 const float bb_nudge = 0.05; // metres, for finite differences
 
@@ -39,14 +40,15 @@ vec3 bb_unit(vec3 v) {
 
 #ifdef BB_RIGID
 uniform float u_foot; // the height in the mesh at which it stands
+uniform vec4 u_pivot; // with a w of 1, where all the parts of one figure stand instead
 
 // Only its foot goes through the bend; it stands square to the bent ground there.
 vec3 bb_bend(vec3 p) {
-    vec3 foot = a_place + vec3(0.0, u_foot * a_scale.y, 0.0);
+    vec3 foot = mix(a_place + vec3(0.0, u_foot * a_scale.y, 0.0), u_pivot.xyz, u_pivot.w);
     vec2 nudge = vec2(0.25, 0.0);
     vec3 right = bb_unit(bend(foot + nudge.xyy) - bend(foot - nudge.xyy));
-    vec3 up = bb_unit(cross(bend(foot + nudge.yyx) - bend(foot - nudge.yyx), right));
-    return bend(foot) + mat3(right, up, cross(right, up)) * (p - foot);
+    vec3 up = u_hand * bb_unit(cross(bend(foot + nudge.yyx) - bend(foot - nudge.yyx), right));
+    return bend(foot) + mat3(right, up, u_hand * cross(right, up)) * (p - foot);
 }
 #else
 vec3 bb_bend(vec3 p) {
@@ -54,11 +56,15 @@ vec3 bb_bend(vec3 p) {
 }
 #endif
 
-// What the bend makes of a metre each of two ways along a surface. Their cross product is its normal.
+// What the bend makes of a metre each of two ways along a surface.
 mat2x3 bb_tangents(vec3 p, vec3 bent, vec3 normal) {
     vec3 along = normalize(cross(normal, abs(normal.y) < 0.9 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0)));
     vec3 across = cross(normal, along);
     return mat2x3(bb_bend(p + bb_nudge * along) - bent, bb_bend(p + bb_nudge * across) - bent) / bb_nudge;
+}
+
+vec3 bb_normal(mat2x3 tangents) {
+    return u_hand * bb_unit(cross(tangents[0], tangents[1]));
 }
 
 // Sets the vertex's place on the screen, and returns its bent position.

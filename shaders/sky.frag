@@ -1,10 +1,12 @@
 // Above the horizon, a gradient. Below, the open sea, which carries on from the water that the level has.
 #include "haze.glsl"
+#include "light.glsl"
 
 in vec3 v_ray;
 
 uniform vec3 u_sky;
-uniform vec3 u_water;
+uniform vec4 u_water;       // and how much it shows
+uniform vec2 u_water_light; // how squarely it faces the sun, and its glow
 uniform float u_eye_height; // metres above the sea
 uniform vec4 u_sea_shape;   // along x and z: its slope under the eye, then its drop for each square metre
 
@@ -18,6 +20,7 @@ void main() {
     float dip = 2.0 * sqrt(fall * u_eye_height);
     float rise = climb + dip; // above the horizon
     float sea_distance = 2.0 * u_eye_height / max(sqrt(max(climb * climb - dip * dip, 0.0)) - climb, 1e-6);
-    vec3 above = mix(u_horizon, u_sky, min(1.12 * rise / (abs(rise) + 0.16 + bb_fog_height()), 1.0));
-    pixel = vec4(rise > 0.0 ? above : bb_hazed(u_water, sea_distance), 1.0);
+    vec3 above = mix(u_horizon, u_sky, min(1.12 * abs(rise) / (abs(rise) + 0.16 + bb_fog_height()), 1.0));
+    vec3 water = u_water.rgb * (bb_shade(1.0, u_water_light.y) + bb_sun(u_water_light.x, u_water_light.y));
+    pixel = vec4(mix(above, bb_hazed(water, sea_distance), rise > 0.0 ? 0.0 : u_water.a), 1.0);
 }

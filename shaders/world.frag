@@ -61,7 +61,7 @@ vec3 surface() {
 #include "materials.glsl"
 
 vec3 surface() {
-    return material(v_pattern.xy);
+    return mix(material(v_pattern.xy), vec3(1.0), v_pattern.z);
 }
 #else
 vec3 surface() {

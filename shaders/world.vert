@@ -31,7 +31,7 @@ void main() {
     vec3 flat_point = bb_flat_point();
     vec3 bent = bb_project(flat_point);
     mat2x3 tangents = bb_tangents(flat_point, bent, bb_flat_normal());
-    vec3 normal = bb_unit(cross(tangents[0], tangents[1]));
+    vec3 normal = bb_normal(tangents);
     vec3 color = a_paint.rgb + a_paint.a * a_color.rgb;
     float glow = a_surface.y;
     vec3 checks = (flat_point + u_anchor_in_checks) * u_checks;
@@ -42,7 +42,7 @@ void main() {
     color = vec3(1.0);
     glow = 0.5;
 #elif defined(BB_MAPPED)
-    v_pattern = vec3(a_uv + u_uv_shift, 0.0);
+    v_pattern = vec3(a_uv + u_uv_shift, v_pattern.z);
 #endif
 
     v_shade = color * bb_shade(dot(normal, u_up), glow);

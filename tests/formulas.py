@@ -13,7 +13,10 @@ def _round_an_axis(x, y, z, radius):
 
 def _runner(x, y, z, a, on_floor):
     phase = math.tau * (z if on_floor else x) / 56
-    aside, drop = a * 4 * np.sin(phase) * (1 - 1 / (1 + phase**2)), a * 0.006 * (z if on_floor else x) ** 2
+    aside, drop = (
+        a * 4 * np.sin(phase) * (1 - 1 / (1 + phase**2)),
+        a * 0.006 * (z**2 if on_floor else x**2 + 0.3 * z**2),
+    )
     return (x + aside, y - drop, z) if on_floor else (x, y - drop, z + aside)
 
 

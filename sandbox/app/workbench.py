@@ -56,6 +56,7 @@ class Workbench:
         if not self._watcher.changed():
             return None
         never_loaded = not self.files.has_level
+        self.files.in_use = self.level.params.bend.kind
         notes = self.tuning.reread()
         if never_loaded:
             self.restart()
@@ -71,6 +72,9 @@ class Workbench:
                 level = event.applied_to(level)
         if level.params.bend.kind != self.level.params.bend.kind:
             self._leave(self.level.params.bend.kind)
+            if self.files.problems:  # which may be that the old one's file has gone
+                self.files.in_use = level.params.bend.kind
+                self.files.read()
         self.simulation.change(level)
 
     def set_for_now(self, values: Mapping[str, Value]) -> None:

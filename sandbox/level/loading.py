@@ -96,6 +96,7 @@ class LevelFiles:
         self.bends: dict[str, Bend] = {}
         self.declared: Declared = {}
         self.shared, self.own = Layer(PARAMS_NAME), Layer(path.name)
+        self.in_use = ""  # a bend whose file going missing is a mistake, like any other in it
         self._layout = _BARE_STAGE
         self._document = Document(TextFile(path, "{}"))
 
@@ -125,7 +126,11 @@ class LevelFiles:
 
     def _read_bends(self) -> None:
         bends = {}
-        for name, path in bend_files(self.path.parent).items():
+        kept = {
+            name: bend.file.path for name, bend in self.bends.items() if name == self.in_use and bend is not NO_BEND
+        }
+        found = bend_files(self.path.parent)
+        for name, path in (found | {name: path for name, path in kept.items() if name not in found}).items():
             # One that has never been read stands in as flat, so that choosing it is not a second mistake.
             bends[name] = self.bends.get(name, NO_BEND)
             with self._noting_problems():

@@ -8,6 +8,9 @@ import re
 import struct
 from typing import Any
 
+import numpy as np
+import shapely
+
 from sandbox.level.limits import MODEL_TRIANGLES
 
 _PACKINGS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
@@ -58,22 +61,39 @@ def unknown_materials(checked_obj: bytes, libraries: list[bytes]) -> list[str]:
 def check_obj(content: bytes) -> bytes:
     """Returns it as plain lines of UTF-8, with what trimesh stumbles on taken out."""
     text = as_text(content)
-    lines, counts = [], {"v": 0, "vt": 0, "vn": 0}
+    lines, lists = [], {"v": list[list[str]](), "vt": [], "vn": []}
     for number, line in enumerate(text.replace("\\\r\n", " ").replace("\\\n", " ").splitlines(), 1):
         kind, *words = line.split() or [""]
-        kind = kind.lower()
+        kind, values = kind.lower(), line.partition("#")[0].split()[1:]
         try:
-            if kind in counts:
-                counts[kind] += 1
-                words = _numbers(line.partition("#")[0].split()[1:], 1 if kind == "vt" else 3)
+            if kind in lists:
+                words = _numbers(values, 1 if kind == "vt" else 3)
                 words = [*words, "0"][:2] if kind == "vt" else words[: 6 if kind == "v" and len(words) >= 6 else 3]
+                lists[kind].append(words)
             elif kind == "f":
-                words = _corners(line.partition("#")[0].split()[1:], list(counts.values()))
+                corners = _corners(values, [len(each) for each in lists.values()])
+                lines += [" ".join(["f", *face]) for face in _convex(corners, lists["v"])]
         except ValueError as error:
             raise ValueError(f"line {number} {error}") from None
-        if kind in (*counts, "f", "mtllib", "usemtl"):
+        if kind in (*lists, "mtllib", "usemtl"):
             lines.append(" ".join([kind, *words]))
     return "\n".join([*lines, ""]).encode()
+
+
+def _convex(corners: list[str], vertices: list[list[str]]) -> list[list[str]]:
+    """The face, or triangles if it has a notch, which trimesh would fill in."""
+    if len(corners) == 3:
+        return [corners]
+    points = np.array([vertices[int(corner.partition("/")[0]) - 1][:3] for corner in corners], np.float64)
+    extents = points - points[0]
+    axis = np.abs(np.cross(extents[1:-1], extents[2:]).sum(0)).argmax()
+    outline = shapely.Polygon(flat := np.delete(points, axis, axis=1))
+    if not outline.is_valid or outline.area > 0.999999 * outline.convex_hull.area:
+        return [corners]
+    at = dict(zip(map(tuple, flat.tolist()), corners, strict=True))
+    triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(outline))
+    turned = shapely.orient_polygons(triangles, exterior_cw=not outline.exterior.is_ccw)
+    return [[at[point] for point in triangle.exterior.coords[:3]] for triangle in turned]
 
 
 def _numbers(words: list[str], least: int) -> list[str]:

@@ -52,6 +52,7 @@ class PlayerParams:
     respawn_grace: float = number(1, "s", (0, 3), "Enemies do no harm this long after a respawn.", (0, 60))
     width: float = number(0.7, "m", (0.3, 2), "The collider's width.", (0.1, 20))
     height: float = number(0.9, "m", (0.3, 3), "The collider's height; never less than its width.", (0.1, 20))
+    rigid: bool = switch(False, "The bend places and turns the character, but leaves their shape alone.")
     color: str = color("#ff6b57", "The character's colour.")
 
 
@@ -168,6 +169,22 @@ BUILT_IN: dict[str, Parameter] = {
 }
 
 
+_ON_FLOOR = (
+    "run_speed",
+    "acceleration",
+    "braking",
+    "overspeed_braking",
+    "push_speed",
+    "mass",
+    "respawn_grace",
+    "width",
+)
+
+
+def only_for_platformers(name: str) -> bool:
+    return changes_play(name) and name.startswith("player.") and name[7:] not in (*_ON_FLOOR, "height")
+
+
 def changes_play(name: str) -> bool:
     """Whether a parameter reaches the state hash, and so belongs in a replay."""
-    return name.startswith(("player.", "physics.")) and name != "player.color"
+    return name.startswith(("player.", "physics.")) and name not in ("player.color", "player.rigid")

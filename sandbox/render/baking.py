@@ -72,7 +72,7 @@ def _floor(level: Level, store: MeshStore) -> Group:
 class _Oven:
     def __init__(self, theatre: Theatre, shaders: Shaders, bending: Bending, fineness: Fineness) -> None:
         self._probe, self._shaders, self._fineness = theatre.probe, shaders, fineness
-        window, half = bending.window, bending.period / 2
+        window, half, self._mirrored = bending.window, bending.period / 2, bending.mirrored
         # What reaches over a loop's seam is kept whole, where the picture would show the rest in the next lap.
         self._whole_lap = bool(half) and min(-window.left, window.right) > half - 1e-3
         self._window = window._replace(left=-half, right=half) if self._whole_lap else window
@@ -85,6 +85,7 @@ class _Oven:
 
     def _instances(self, mesh: Mesh, instances: Rows) -> Iterator[Baked]:
         rows, triangles = mesh.subdivided(self._fineness)
+        triangles = triangles[:, ::-1] if self._mirrored else triangles
         answers = np.zeros((len(instances), len(rows), _ANSWER_WIDTH), np.float32)
         if not self._brush.use(mesh.style, {}):
             raise_any(self._shaders.problems)

@@ -114,6 +114,12 @@ class Bending:
         return found
 
     @cached_property
+    def mirrored(self) -> bool:
+        """Whether it turns space inside out, as it is at the anchor."""
+        bent = np.nan_to_num(self.ask(_NUDGES).bent)
+        return bool(np.linalg.det(bent[1:4] - bent[4:]) < 0)
+
+    @cached_property
     def bent_reach(self) -> float:
         """Metres drawn either side of the anchor when fully bent: for a ring, half a turn."""
         if self.whole:

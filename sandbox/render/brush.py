@@ -18,13 +18,15 @@ from sandbox.state import Floats
 
 _PIXEL_ART = 64  # pixels; an image no larger than this is drawn crisp
 _PICTURE_UNIT = 1  # the shadow map has the first
+_USUAL: dict[str, Any] = {"u_image": _PICTURE_UNIT, "u_uv_shift": (0, 0), "u_pivot": (0, 0, 0, 0)}
 
 
 def bend_state(bending: Bending, window: Window, matrix: Floats) -> dict[str, Any]:
     """The uniforms that place.glsl needs."""
     left, right = (-ENDLESS, ENDLESS) if bending.ends_meet else window.along(0)
     cuts = left, window.near, right, window.far
-    return bending.uniforms | {"amount": bending.amount, "u_view_projection": matrix, "u_window": cuts}
+    hand = -1 if bending.mirrored else 1
+    return bending.uniforms | {"amount": bending.amount, "u_view_projection": matrix, "u_window": cuts, "u_hand": hand}
 
 
 def material_switches(material: str) -> Switches:
@@ -73,9 +75,9 @@ class Brush:
         *,
         heat: bool = False,
     ) -> None:
-        self._shaders, self._name, self._uniforms, self._tally = shaders, name, uniforms, tally
+        self._shaders, self._name, self._uniforms, self._tally = shaders, name, _USUAL | uniforms, tally
         self._textures, self._heat = textures, heat
-        self._told: set[Program] = set()
+        self._unusual: dict[Program, Iterable[str]] = {}  # the uniforms that are not as the pass has them
 
     def draw(self, layers: Iterable[Staged], sight: Sight, *, casters_only: bool = False) -> None:
         for staged in layers:
@@ -97,9 +99,12 @@ class Brush:
         )
         if program is None:
             return False
-        own = {"u_foot": style.foot or 0, "u_period": style.period, "u_image": _PICTURE_UNIT, "u_uv_shift": (0, 0)}
-        program.use(({} if program in self._told else self._uniforms) | own | uniforms)
-        self._told.add(program)
+        usual = {
+            name: self._uniforms[name] for name in self._unusual.get(program, self._uniforms) if name in self._uniforms
+        }
+        program.use(usual | {"u_foot": style.foot or 0, "u_period": style.period} | uniforms)
+        self._unusual[program] = uniforms
+        GL.glFrontFace(GL.GL_CW if self._uniforms["u_hand"] > 0 else GL.GL_CCW)
         if self._textures and style.picture:
             self._textures.bind(style.picture)
         return True

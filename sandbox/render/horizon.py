@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sandbox.render.bending import Bending, Window
+from sandbox.render.bending import Bending, Window, smoothstep
 from sandbox.render.sampling import samples
 from sandbox.state import Flags, Floats
 
 _STOPS = np.array([-1, -0.5, 0, 0.5, 1])
 _FIT_REACH = 40.0  # m
+_STRAYING = (5.0, 10.0)  # m, over which the far sea fades
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Horizon:
     slope: Floats = field(default_factory=lambda: np.zeros(2))
     drop: Floats = field(default_factory=lambda: np.zeros(2))
     exact: bool = False  # the whole bent sea lies on it
+    strength: float = 1.0  # of the far sea; 0 when the bent one strays so far from it that there should be sky
 
     @classmethod
     def fitted(cls, bending: Bending, level: float, window: Window) -> Horizon:
@@ -40,7 +42,8 @@ class Horizon:
         answers, expected = bending.ask(flat), flat.copy()
         expected[:, 1] = horizon.height_at(flat)
         exact = even.any() and answers.shown.all() and np.abs(answers.bent - expected).max() < 0.01
-        return cls(horizon.height, horizon.slope, horizon.drop, bool(exact))
+        stray = np.abs(answers.bent - expected)[answers.shown, 1].max(initial=0)
+        return cls(horizon.height, horizon.slope, horizon.drop, bool(exact), 1 - float(smoothstep(*_STRAYING, stray)))
 
     def height_at(self, points: Floats) -> Floats:
         across = points[..., ::2]

@@ -10,6 +10,7 @@ import numpy as np
 from sandbox.render.bending import cross, unit
 from sandbox.render.camera import direction
 from sandbox.render.faces import rgb
+from sandbox.render.sea import FLOOR_GLOW
 from sandbox.render.theatre import Frame
 from sandbox.state import TICK, Floats
 
@@ -54,12 +55,12 @@ class Sun(NamedTuple):
         return cls(toward, np.vstack([np.column_stack([rows, shift]), (0, 0, 0, 1)]), size, 2 * reach / size)
 
 
-def air_uniforms(frame: Frame) -> dict[str, Any]:
+def _air_uniforms(frame: Frame) -> dict[str, Any]:
     camera, look, scale = frame.camera, frame.level.params.look, frame.camera.subject.scale
     return {
         "u_horizon": rgb(look.horizon),
         "u_haze": (camera.distance + 3 * scale, 0 if camera.parallel else 0.04 * look.haze / scale),
-        "u_fog": (camera.distance - scale, look.fog / _THICKEST_FOG / scale, 1.5 * look.fog),
+        "u_fog": (camera.distance - scale, look.fog / _THICKEST_FOG / scale, 3 * look.fog),
     }
 
 
@@ -67,7 +68,7 @@ def light_uniforms(frame: Frame, sun: Sun) -> dict[str, Any]:
     layout, look, subject, snapshot = frame.level.layout, frame.level.params.look, frame.camera.subject, frame.snapshot
     across, along = (period / (2 * round(period / 2)) if period else 1.0 for period in layout.periods)
     check = np.array([across, 1, along])  # m; a whole number to a lap
-    return air_uniforms(frame) | {
+    return _air_uniforms(frame) | {
         "u_eye": frame.camera.eye,
         "u_shadow_matrix": sun.matrix,
         "u_shadow_lift": 2.16 * sun.texel,
@@ -89,10 +90,11 @@ def sky_uniforms(frame: Frame) -> dict[str, Any]:
     camera, params, horizon = frame.camera, frame.level.params, frame.surround.horizon
     look, on_floor = params.look, frame.level.layout.on_floor
     below = look.water if look.sea else look.ground if on_floor else look.horizon
-    return air_uniforms(frame) | {
+    return {
         "u_rays": np.column_stack([camera.right * camera.spread[0], camera.up * camera.spread[1], camera.forward]),
         "u_sky": rgb(look.sky),
-        "u_water": rgb(below if horizon and not params.debug.stretch else look.horizon),
+        "u_water": (*rgb(look.horizon if params.debug.stretch else below), horizon.strength if horizon else 0),
+        "u_water_light": (math.sin(math.radians(look.sun_height)), FLOOR_GLOW if on_floor else 1),
         "u_eye_height": max(float(camera.eye[1] - horizon.height_at(camera.eye)), 0.1) if horizon else 1,
         "u_sea_shape": (*horizon.slope_at(camera.eye), *horizon.drop) if horizon else (0, 0, 0, 0),
     }

@@ -59,7 +59,8 @@ class Probe:
     def capture(self, draw_points: Callable[[], None], answers: NDArray[np.float32]) -> None:
         """Fill `answers` with the current program's outputs."""
         feedback, size, address = GL.GL_TRANSFORM_FEEDBACK_BUFFER, answers.nbytes, answers.ctypes.data
-        self._target.bind()
+        drawn_to = GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING)  # a question may come in mid-picture
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, self._target.handle)
         GL.glBindBufferBase(feedback, 0, self._answers.handle)
         GL.glBufferData(feedback, size, None, GL.GL_STREAM_READ)
         GL.glEnable(GL.GL_RASTERIZER_DISCARD)
@@ -67,4 +68,5 @@ class Probe:
         draw_points()
         GL.glEndTransformFeedback()
         GL.glDisable(GL.GL_RASTERIZER_DISCARD)
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, drawn_to)
         GL.glGetBufferSubData(feedback, 0, size, ctypes.c_void_p(address))

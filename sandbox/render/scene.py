@@ -63,12 +63,14 @@ class Scene:
             GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         if backing is None:
             GL.glEnable(GL.GL_DEPTH_TEST)
-            self.lens.fill("sky", sky_uniforms(frame), tally)
+            self.lens.fill("sky", light_uniforms(frame, sun) | sky_uniforms(frame), tally)
             GL.glDisable(GL.GL_DEPTH_TEST)
         if params.debug.wireframe:
             with _world_state():
                 GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-                self._simple(frame, matrix, tally, _WIRES).draw(frame.actors, frame.visibility)
+                wires = self._simple(frame, matrix, tally, _WIRES)
+                wires.draw(frame.actors, frame.visibility)
+                wires.draw(frame.surround.sea if frame.level.layout.on_floor else [], None)
                 GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
         GL.glFlush()  # the software renderer's threads paint while Python lays out the diagram
 
@@ -142,7 +144,6 @@ def _world_state() -> Iterator[None]:
     for switch in switches:
         GL.glEnable(switch)
     GL.glDepthFunc(GL.GL_LEQUAL)
-    GL.glFrontFace(GL.GL_CW)
     yield
     for switch in switches:
         GL.glDisable(switch)

@@ -7,17 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.render.bending import Window
+from sandbox.render.bending import Window, smoothstep
 from sandbox.render.faces import NOTHING, OWN, Faces
 from sandbox.render.horizon import Horizon
 from sandbox.render.sampling import grid
 from sandbox.state import Floats, Point
 
+FLOOR_GLOW = 0.3
+
 _DOUBLING = 12.0  # m from the anchor at which the step is twice as long
 _COARSEST = 4  # times the step at the anchor
 _MOST_LINES = 90  # each way from the anchor
 _RIPPLES = 0.022
-_FLOOR_GLOW = 0.3
+_RIPPLE_REACH = 24.0  # m in front of the play plane
 
 
 class Sheet(NamedTuple):
@@ -30,11 +32,13 @@ class Sheet(NamedTuple):
         """With texture coordinates of so many `units` to a metre."""
         corners = self._corners(np.zeros(0))
         uv = corners[..., ::2] * units[::2]
-        return Faces.of(corners, (0, 1, 0), OWN, glow=_FLOOR_GLOW, uv=uv).owned(self.color, NOTHING)
+        # Its pattern fades towards the rim, where the far sea takes over with none.
+        fade = smoothstep(0.5, 1, np.abs(corners[..., ::2]).max(-1) / max(map(abs, self.window)))
+        return Faces.of(corners, (0, 1, 0), OWN, fade, FLOOR_GLOW, uv).owned(self.color, NOTHING)
 
     def under_platformer(self) -> Faces:
         """Its ripples die away from the level."""
-        depths = np.array([self.window.near, self.window.near * 0.45, 2, 12])
+        depths = np.array([near := max(self.window.near, -_RIPPLE_REACH), near * 0.45, 2, 12])
         corners = self._corners(depths[depths < self.window.far])
         strengths = -_RIPPLES * np.interp(corners[..., 2], depths, (0, 1, 1, 0)) - 1e-6  # below 0 means stripes
         return Faces.of(corners, (0, 1, 0), OWN, strengths, glow=1).owned(self.color, NOTHING)

@@ -52,6 +52,11 @@ class Staged:
                 yield mesh, instances[first : first + count]
                 first += count
 
+    def standing_at(self, foot: Floats) -> Staged:
+        """Its rigid rows are the parts of one figure, which is never culled."""
+        lows = np.where(self.rigid[:, None], np.nan, self.lows)
+        return replace(self, lows=lows, uniforms={"u_pivot": (*foot, 1)}) if self.rigid.any() else self
+
     def with_rigid_bounds(self, group: Group, bending: Bending) -> Staged:
         """A rigid thing sticks out of the cells that it is in, but never out of a ball about its foot."""
         if not self.rigid.any():

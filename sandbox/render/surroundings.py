@@ -27,13 +27,15 @@ NEAREST_SEA = 24.0  # m in front of the play plane
 _SLACK = 20  # times the tolerance; the backdrop is far away, and round already
 _SHORE = 4.0  # m either side of the play plane, where a platformer's sea must meet its ground
 
+_NO_CHECKS = {"u_checks": np.zeros(3)}  # a floor's vertices use their strength to fade its pattern
+
 Box = tuple[Floats, Floats]
 
 
 @dataclass(frozen=True)
 class Surround:
     bending: Bending  # the level's; or a flat one, if the bend leaves its surroundings alone
-    horizon: Horizon | None = None  # None when the sea ends with its mesh
+    horizon: Horizon | None = None  # None when there is no sky
     occluder: Horizon | None = None  # what is behind this is hidden by the sea
     backdrop: list[Staged] = field(default_factory=list)
     sea: list[Staged] = field(default_factory=list)
@@ -59,6 +61,8 @@ class Surroundings:
         sheet = self._platformer_sheet(level, bending, place[1])
         window = bending.window._replace(near=sheet.window.near, far=sheet.window.far)
         horizon = self._horizon.get((bending, place[1]), lambda: Horizon.fitted(bending, place[1], window))
+        if horizon.drop[1]:  # what is under the far sea would show through it, so the mesh goes as far as things do
+            sheet = self._platformer_sheet(level, bending, place[1], bending.draw_distance)
         hills = [self._backdrop(level, bending, anchor, place)] if look.backdrop else []
         return Surround(bending, horizon, None, hills, [self._sheet(sheet, PLAIN, place)] if look.sea else [])
 
@@ -71,18 +75,17 @@ class Surroundings:
         style = floor_style(look.sea, level.layout.periods)
         steps = self._near_fineness.get(bending, origin, origin, level.params.render.tolerance).square
         sheet = Sheet(bending.window, (steps[0], steps[2]), bending.whole, look.water if look.sea else look.ground)
-        sea = replace(self._sheet(sheet, style, origin), uniforms={"u_uv_shift": style.shift_at(anchor)[::2]})
-        if bending.bend.flat_surroundings:  # the floor is the level, so it is bent all the same
-            return Surround(bending, sea=[sea])
+        uniforms = {"u_uv_shift": style.shift_at(anchor)[::2]} | ({} if level.params.debug.stretch else _NO_CHECKS)
+        sea = replace(self._sheet(sheet, style, origin), uniforms=uniforms)
         horizon = self._horizon.get((bending, 0), lambda: Horizon.fitted(bending, 0, bending.window))
         return Surround(bending, horizon, sheet.under(horizon) if horizon.exact else None, [], [sea])
 
-    def _platformer_sheet(self, level: Level, bending: Bending, height: float) -> Sheet:
+    def _platformer_sheet(self, level: Level, bending: Bending, height: float, reach: float = 0) -> Sheet:
         near, far = self._depths.get(
             (bending.program, bending.uniforms, bending.bend.flat_surroundings),
             lambda: [bending.shown_until((0, 0, side), float(not bending.bend.flat_surroundings)) for side in (-1, 1)],
         )
-        near, far = -min(near * 0.999, NEAREST_SEA), min(far * 0.999, backdrop.DEEPEST)
+        near, far = -min(near * 0.999, max(NEAREST_SEA, reach)), min(far * 0.999, max(backdrop.DEEPEST, reach))
         steps = UNCUT.square
         if not bending.bend.flat_surroundings:
             shore = np.array([0, height, -_SHORE]), np.array([0, height, _SHORE])

@@ -30,6 +30,7 @@ from sandbox.render.sampling import samples
 from sandbox.render.shaders import Shaders
 from sandbox.render.slicing import CHUNK, Fineness
 from sandbox.render.staging import Staged, stage
+from sandbox.render.styles import PLAIN, Style
 from sandbox.render.surroundings import NEAREST_SEA, Box, Surround, Surroundings
 from sandbox.state import Flags, Floats, Snapshot
 
@@ -99,11 +100,13 @@ class Theatre:
             )
             visibility = lattice.seen_by(camera.view_projection, _hidden_by_sea(surround, camera, window))
         cast = self.cast(level)
+        placing = partial(
+            stage, anchor=anchor, window=window, periods=layout.periods, closed=bending.closed, fineness=fineness
+        )
+        extras, feet = self._figure(level, snapshot), bending.from_anchor(layout.in_space(snapshot.player.at), anchor)
         actors = [
-            stage(
-                group, rows, anchor, window, layout.periods, closed=bending.closed, fineness=fineness
-            ).with_rigid_bounds(group, bending)
-            for group, rows in (self._figure(level, snapshot), (cast.group, cast.posed(snapshot)))
+            placing(extras, extras.instances).standing_at(feet),
+            placing(cast.group, cast.posed(snapshot)).with_rigid_bounds(cast.group, bending),
         ]
         return Frame(
             level,
@@ -144,14 +147,15 @@ class Theatre:
     def _content(self, layout: Layout) -> Box:
         return self._box.get((layout, self.assets), lambda: _heights_and_depths(layout, self.assets))
 
-    def _figure(self, level: Level, snapshot: Snapshot) -> tuple[Group, Floats]:
+    def _figure(self, level: Level, snapshot: Snapshot) -> Group:
+        """The player, and the particles."""
         layout, feel, setting = level.layout, level.params.player, _setting(level)
-        parts = figure(snapshot, feel, layout, setting) + (
-            [] if setting.plain else particles(snapshot, layout, setting.wet)
+        size, style = max(feel.width, feel.height), Style(foot=0.0 if feel.rigid else None)
+        parts = [(faces, rows, style) for faces, rows in figure(snapshot, feel, layout, setting)]
+        parts += [(faces, rows, PLAIN) for faces, rows in particles(snapshot, layout, setting.wet) if not setting.plain]
+        return Group.of(
+            [(self._figure_meshes.model(faces, (size,) * 3, style=each), rows) for faces, rows, each in parts]
         )
-        size = max(feel.width, feel.height)
-        group = Group.of([(self._figure_meshes.model(faces, (size,) * 3), rows) for faces, rows in parts])
-        return group, group.instances
 
 
 def _setting(level: Level) -> Setting:

@@ -55,7 +55,7 @@ def collider_lines(simulation: Simulation, snapshot: Snapshot) -> tuple[Lines, .
     if layout.zones and (params.debug.colliders or params.camera.mode == "side"):
         outlines = [zone.outline() + wrapped_point(zone.at, layout.periods) for zone in layout.zones.values()]
         edges = [np.stack([corners, np.roll(corners, 1, axis=0)], axis=1) for corners in outlines]
-        lines.append(Lines(np.concatenate(edges), "#8a5cc7", 2))
+        lines.append(Lines(np.concatenate(edges), "#12a5a0", 2))
     return tuple(lines)
 
 

@@ -116,3 +116,14 @@ def test_the_map_of_a_floor_level_gives_x_and_z(start, write_level):
     driver.key("UP")
     assert driver.frames(10).player.at[1] > z
     driver.key("UP", pygame.KEYUP)
+
+
+def test_deleting_the_bend_in_use_gets_a_banner_and_it_plays_on(start, write_level, tmp_path):
+    write_bend(tmp_path, "lift", LIFT)
+    driver = start(write_level(), bend__kind="lift")
+    (tmp_path / "bends/lift.glsl").unlink()
+    driver.program.bench._watcher._blank_since[tmp_path / "bends/lift.glsl"] = -1e9  # it has been gone a while
+    assert shapes(driver, 2)[-1] == ("lift", 1)
+    assert ["cannot read the file" in problem.message for problem in driver.program.problems] == [True]
+    driver.tap("b")
+    assert driver.program.problems == []

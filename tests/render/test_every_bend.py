@@ -61,6 +61,14 @@ def test_the_shader_agrees_with_float64_and_is_exactly_flat_at_zero(renderer, ma
     assert (renderer.bend_points(level.with_params({"bend.amount": 0}), points) == points).all()
 
 
+def test_a_picture_holds_nothing_of_the_one_before(renderer, make_level, kind):
+    level, pictures = make_level(params={"bend.kind": kind}), []
+    for before in ("globe", "ruins"):
+        draw(renderer, load_level(before))
+        pictures.append(draw(renderer, level).tobytes())
+    assert pictures[0] == pictures[1]
+
+
 @pytest.mark.parametrize(("name", "tick"), [("meadow", 700), ("islands", 130), ("globe", 600)])
 def test_culling_never_changes_the_picture(renderer, tmp_path, kind, name, tick):
     shutil.copytree(LEVELS, tmp_path, dirs_exist_ok=True)

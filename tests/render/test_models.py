@@ -158,3 +158,12 @@ def test_an_obj_may_count_back_from_the_end_so_far(baked, tmp_path):
     )
     part = baked("a.obj")
     assert sorted(part.flat[part.triangles, 0].sum(1).tolist()) == [-5, 5]
+
+
+@pytest.mark.parametrize("face", ["1 2 3 4 5 6", "6 5 4 3 2 1"])
+def test_a_notch_in_an_objs_face_stays_open(baked, tmp_path, face):
+    (tmp_path / "a.obj").write_text(f"v 2 0 0\nv 2 .5 0\nv .5 .5 0\nv .5 2 0\nv 0 2 0\nv 0 0 0\nf {face}\n")
+    part = baked("a.obj")
+    a, b, c = part.flat[part.triangles].swapaxes(0, 1)
+    assert np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2 == approx(1.75)
+    assert (part.normals[:, 2] == (-1 if face[0] == "1" else 1)).all()

@@ -104,3 +104,44 @@ def test_the_heat_map_and_its_read_out_give_the_stretch(renderer, make_level, tm
     assert wall / wall.sum() == approx(np.divide(key, sum(key)), abs=0.03)
     assert rigid / rigid.sum() == approx([1 / 3] * 3, abs=0.03)
     assert gauge(renderer.frame, None).stretch == approx((factor, 1, 1), abs=1e-3)
+
+
+def test_a_mirror_is_not_drawn_inside_out(renderer, make_level, tmp_path):
+    """The camera keeps right to the right, so it goes round behind; there it must see the far sides of things."""
+    write_bend(tmp_path, "mine", bend_of("p * vec3(1.0 - 2.0 * amount, 1, 1)"))
+    objects = (
+        thing("scenery", 3, 2, size=[2, 2], color="red"),
+        thing("scenery", -3, 2, size=[2, 2], color="red", rigid=True),
+    )
+    level = make_level(*objects, floor=False, params={"bend.kind": "mine", "camera.pitch": 0, "look.plain": True})
+    x, y = pixels_of(draw(renderer, level), "#ff0000").T
+    assert [renderer.pick((x[side].mean(), y.mean())).at[2] for side in (x < 160, x > 160)] == approx(
+        [0.5, 0.5], abs=1e-3
+    )
+    for part in renderer.bake(level):
+        a, b, c = part.bent[part.triangles].swapaxes(0, 1)
+        assert (np.cross(a, b) * c).sum() / 6 == approx(4, abs=1e-3)
+
+
+def test_a_true_ball_has_sky_round_it(renderer, make_level, tmp_path):
+    ball = "mix(p, (12.0 + p.y) * normalize(vec3(p.x, 12.0 - dot(p.xz, p.xz) / 48.0, p.z)) - vec3(0, 12, 0), amount)"
+    write_bend(tmp_path, "mine", bend_of(ball))
+    look = {"water": "#0000ff", "sky": "#ff0000", "horizon": "#ff0000"}
+    level = make_level(
+        **floor_level(), params={"bend.kind": "mine", "look": look, "camera": {"distance": 40, "pitch": 60}}
+    )
+    pixels = np.asarray(draw(renderer, level))
+    assert pixels[-1, 0].tolist() == [255, 0, 0]
+    assert pixels[110, 160, 2] > 150
+
+
+def test_a_rigid_player_is_not_stretched(renderer, make_level, tmp_path):
+    write_bend(tmp_path, "mine", bend_of("p * vec3(1.0 + amount, 1, 1)"))
+    level = make_level(
+        params={"bend.kind": "mine", "look.plain": True, "camera": {"pitch": 0, "distance": 4, "aim_height": 0.5}}
+    )
+    sizes = [
+        np.ptp(pixels_of(draw(renderer, level.with_params({"player.rigid": on})), "#ff6b57"), axis=0)
+        for on in (False, True)
+    ]
+    assert [width / height for width, height in sizes] == approx([1.4 / 0.9, 0.7 / 0.9], rel=0.08)

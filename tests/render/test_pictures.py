@@ -25,7 +25,7 @@ def test_meadow(assert_screenshot, scene):
         ("playground", 150),
         ("ruins", 600),
         ("islands", 130),
-        ("islands", 400),
+        ("islands", 330),
         ("globe", 150),
         ("keep", 200),
         ("road", 90),

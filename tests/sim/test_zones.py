@@ -75,7 +75,7 @@ def test_a_reload_keeps_a_zone_where_it_had_got_to(simulate, make_level):
 
 def test_the_bridge_takes_the_camera_from_50_degrees_at_14_m_to_30_at_10():
     level = load_level("islands")
-    cameras = [level.in_zones(each.zones).params.camera for each in Simulation(level).play(900, load_replay("islands"))]
+    cameras = [level.in_zones(each.zones).params.camera for each in Simulation(level).play(940, load_replay("islands"))]
     poses = [(camera.pitch, camera.distance) for camera in cameras]
     assert (poses[0], min(poses), poses[-1]) == ((50, 14), (30, 10), (50, 14))
 

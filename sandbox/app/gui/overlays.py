@@ -49,7 +49,8 @@ def footer(program: Program) -> None:
     x, y = (left + right) / 2, float(program.window.size[1] - _EDGE)
     if program.shown.scene_width and not program.bench.level.params.look.plain:
         with box("hints", (x, y), (0.5, 1), tone("#1f2739", 0.7)):
-            _hints(_SIDE_HINTS if program.side_view else _HINTS, right - left - 4 * _EDGE)
+            hints = _HINTS | ({"M": "map"} if program.bench.level.layout.on_floor else {})
+            _hints(_SIDE_HINTS if program.side_view else hints, right - left - 4 * _EDGE)
             y -= imgui.get_window_height() + 6
     lines = [(text, GLASS) for text in _status(program)]
     lines += [(notice.text, CAUTION if notice.warning else GLASS) for notice in reversed(program.desk.notices)]

@@ -12,7 +12,7 @@ from sandbox.app.actions import save_tuning
 from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, UNDO_ICON, words
 from sandbox.app.tuning import DEFAULT, KEYS, PANEL
 from sandbox.level.declaring import Parameter, Value
-from sandbox.level.params import GROUPS
+from sandbox.level.params import GROUPS, only_for_platformers
 from sandbox.level.quality import LEFT_OUT
 from sandbox.render.canvas import ink
 
@@ -110,6 +110,8 @@ class Panel:
         level, quality = self._program.bench.level, self._program.bench.level.params.render.quality
         if name in LEFT_OUT[quality]:
             return f"off: {quality}", f"render.quality is {quality}, which leaves this out."
+        if level.layout.on_floor and only_for_platformers(name):
+            return "not on a floor", "This does nothing on a floor level."
         for number, _ in reversed(self._program.bench.simulation.snapshot.zones):
             if (value := level.zone_values[number].get(name)) is not None:
                 return "zone", f"The zone on line {level.line_of(number)} sets this to {Parameter.written(value)}."

@@ -9,7 +9,7 @@ import numpy as np
 from sandbox.render.bending import unit
 from sandbox.render.canvas import Canvas, Rect, faded, ink
 from sandbox.render.diagram.labels import Labels
-from sandbox.render.diagram.page import BAND_COLORS, CULLED, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
+from sandbox.render.diagram.page import BAND_COLORS, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
 from sandbox.render.diagram.sections import Section
 from sandbox.render.diagram.shapes import GROUND, SCENERY, ZONE, Shapes
 from sandbox.render.faces import counting
@@ -18,7 +18,7 @@ from sandbox.render.sampling import grid
 from sandbox.render.theatre import Frame
 from sandbox.state import Flags, Floats, Integers, Point, Triple, wrapped
 
-IN_VIEW = ink("#dbe9f8")
+IN_VIEW, LEFT_OUT = ink("#dcedfd"), ink("#c4c4c4")
 # In the order of the shapes' kinds.
 SHAPE_COLORS = {
     "ground": ink("#6db358"),
@@ -27,12 +27,16 @@ SHAPE_COLORS = {
     "hazard": BAND_COLORS["hazard"],
 }
 
-_COLORS = np.array([*SHAPE_COLORS.values(), SEAM])
+ZONE_COLOR = ink("#12a5a0")
+
+_COLORS = np.array(list(SHAPE_COLORS.values()))
 _LAYERS = np.array([1, 0, 2, 3, 4])  # of each kind; scenery goes underneath
 _CELLS = 15  # about so many along the longer side
+_MOST_SEAMS = 12
 _SLAB = 7.0  # m either side of a sheet that cuts across the level, within which objects are shown
 _MARGINS = np.array([26, 26])  # points
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
+_PYRAMID = 0.4  # of the way to the player; a longer one would cover the level
 _WIDEST_FAN = math.radians(150)
 
 
@@ -47,24 +51,12 @@ class GridFigure:
         self._step = _grid_step(max(np.ptp(section.spans, axis=1)) / _CELLS, frame.bending.periods)
         self._pieces_to_a_cell = 4 if bent and section.coiled else 2  # so that its sides can curve
         self._lines = [self._stops(axis, span) for axis, span in zip(section.axes, section.spans, strict=True)]
-        low, high = self.bounds(frame, section, bent)
+        self._flat = section.points(grid(*(self._finer(stops) for stops in self._lines)), self._offset)
+        low, high = self._bounds()
         room = np.maximum(np.array([rect.width, rect.height]) - 2 * _MARGINS, 10)
         self._scale = float((room / np.maximum(high - low, 1e-3)).min())  # points to a metre
         self._origin = np.array(rect.centre) - (low + high) / 2 * (self._scale, -self._scale)
-        self._flat = section.points(grid(*(self._finer(stops) for stops in self._lines)), self._offset)
         self.culled, self._player_on_page = self._culled(), self._on_page(self._player)
-
-    @staticmethod
-    def bounds(frame: Frame, section: Section, bent: bool) -> Floats:
-        """The corners of what it shows, in metres."""
-        if not bent:
-            return section.bounds
-        # Room for the camera, but in steps, so that the figure holds still while it eases.
-        spare = np.ptp(section.bounds, axis=0).max() * np.array([[-1], [1]])
-        eye = section.seen(frame.camera.eye).clip(*(section.bounds + spare))
-        return np.array(
-            [np.minimum(section.bounds[0], np.floor(eye / 4) * 4), np.maximum(section.bounds[1], np.ceil(eye / 4) * 4)]
-        )
 
     def draw(self, marker: Triple | None) -> None:
         canvas = self._canvas
@@ -74,11 +66,12 @@ class GridFigure:
             self._grid(self._to_page(self._flat), faded(FAINT, 0.55), straight=True)
         canvas.quads(self._cells(points, ~self.culled), IN_VIEW)
         self._objects()
-        canvas.quads(self._cells(points, self.culled), faded(CULLED, 0.7))  # over the objects, which fade with it
+        canvas.quads(self._cells(points, self.culled), faded(LEFT_OUT, 0.7))  # over the objects, which fade with it
         self._grid(points, faded(SOFT, 0.3), straight=not self._bent)
         if self._bent and not self._frame.camera.parallel:
             self._view_cone()
         self._ground_line()
+        self._seams()
         self._mark(marker)
         self._number_lines()
 
@@ -93,6 +86,19 @@ class GridFigure:
             near = on_sheet[best, :, None] + np.ptp(spans, axis=1, keepdims=True) * (-1, 1) / 24
             spans = near.clip(spans[:, :1], spans[:, 1:])
         return flat[best] if misses[best] < 6 else None
+
+    def _bounds(self) -> Floats:
+        """The corners of what it shows, in metres. They do not change as the player moves."""
+        frame, section, bounds = self._frame, self._section, self._section.bounds
+        if not self._bent:
+            return bounds
+        if frame.bending.amount < 1:
+            answers = frame.bending.ask(section.points(grid(*(np.linspace(*span, 17) for span in section.spans)), 0))
+            seen = np.vstack([bounds, section.seen(answers.bent[answers.shown])])
+            bounds = np.array([seen.min(0), seen.max(0)])
+        # Room for the camera, but in steps, so that the figure holds still while it eases.
+        eye = section.seen(frame.camera.eye).clip(*(bounds + np.ptp(bounds, axis=0).max() * np.array([[-1], [1]])))
+        return np.array([np.minimum(bounds[0], np.floor(eye / 4) * 4), np.maximum(bounds[1], np.ceil(eye / 4) * 4)])
 
     def _stops(self, axis: int, span: Point) -> Floats:
         """On whole steps in the level, so that the grid slides by as the player moves."""
@@ -181,7 +187,7 @@ class GridFigure:
     def _outline(self, box: Floats) -> None:
         corners = np.stack([box[(0, 1, 1, 0, 0), 0], box[(0, 0, 1, 1, 0), 1]], -1)
         sides = np.linspace(corners[:-1], corners[1:], 7, axis=1)
-        self._canvas.line(self._on_page(self._section.points(sides, self._offset)), 1.6, SEAM)
+        self._canvas.line(self._on_page(self._section.points(sides, self._offset)), 1.6, ZONE_COLOR)
 
     def _ground_line(self) -> None:
         """At height 0, or along the plane of play."""
@@ -189,6 +195,16 @@ class GridFigure:
         if section.axes[1] == 1 or not self._frame.level.layout.on_floor:
             line = section.points(grid(self._finer(self._lines[0]), np.zeros(1))[:, 0], self._offset)
             self._canvas.line(self._on_page(line), 1.4, INK)
+
+    def _seams(self) -> None:
+        """Where a loop's ends are joined, and its numbers start again."""
+        frame, section = self._frame, self._section
+        for side, axis in enumerate(section.axes):
+            if period := (frame.bending.period, 0, frame.bending.periods[1])[axis]:
+                (low, high), first = section.spans[side], period / 2 - frame.anchor[axis]
+                places = first + period * np.arange(math.ceil((low - first) / period), (high - first) / period)
+                lines = grid(places[:_MOST_SEAMS], self._finer(self._lines[1 - side]))[..., :: 1 - 2 * side]
+                self._canvas.line(self._on_page(section.points(lines, self._offset)), 1.4, faded(SEAM, 0.8))
 
     def _view_cone(self) -> None:
         """A fan where the camera looks across the page; where it looks into it, a pyramid."""
@@ -204,10 +220,10 @@ class GridFigure:
             canvas.fan(eye, rim, faded(SIGHT, 0.14))
             canvas.line([rim[0], eye, rim[-1]], 1.2, faded(SIGHT, 0.75))
         else:
-            rim = self._to_page(camera.eye + rays * camera.distance)
-            canvas.quads(rim[None, :4], faded(SIGHT, 0.1))
+            rim = self._to_page(camera.eye + rays * camera.distance * _PYRAMID)
+            canvas.fan(eye, rim, faded(SIGHT, 0.13))
             canvas.line(rim, 1.2, faded(SIGHT, 0.75))
-            canvas.segments(np.tile(eye, (4, 1)), rim[:4], 1, faded(SIGHT, 0.45))
+            canvas.segments(np.tile(eye, (4, 1)), rim[:4], 1.2, faded(SIGHT, 0.75))
         canvas.dots(eye, 4, SIGHT)
         self.labels.keep_clear(eye, 4)
         self.labels.keep_clear(self._player_on_page, 7)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from sandbox.render.canvas import Canvas, Rect
-from sandbox.render.diagram.grid_figure import IN_VIEW, SHAPE_COLORS, GridFigure
-from sandbox.render.diagram.page import CULLED, SEAM, SOFT, Page, how_bent
+from sandbox.render.diagram.grid_figure import IN_VIEW, LEFT_OUT, SHAPE_COLORS, ZONE_COLOR, GridFigure
+from sandbox.render.diagram.page import SEAM, SOFT, Page, how_bent
 from sandbox.render.diagram.sections import Section, plane_of_play
 from sandbox.render.diagram.shapes import Shapes
 from sandbox.render.overlay import metres
@@ -14,7 +14,7 @@ from sandbox.render.stretch import gauge
 from sandbox.render.theatre import Frame
 from sandbox.state import Point, Triple
 
-_KEY = {**SHAPE_COLORS, "drawn": IN_VIEW, "culled": CULLED}
+_KEY = {**SHAPE_COLORS, "drawn": IN_VIEW, "culled": LEFT_OUT}
 _LEAST_FLAT = 110  # points of height
 _SUBTITLE = 16  # points
 
@@ -46,11 +46,15 @@ class GridPage(Page):
         for rect in (figure.rect for figure in self.figures[1:]):
             if rect.left == self._pane.left:
                 self._rule(rect.top - _SUBTITLE)
-            view = "from above" if layout.on_floor else "from the front"
-            self._canvas.text((rect.left + 18, rect.top - 2), f"The flat level, {view}", 12, SOFT)
+            view = "from above: x and z" if layout.on_floor else "from the front: x"
+            self._canvas.text((rect.left + 18, rect.top - 2), f"The flat level, {view} in metres", 12, SOFT)
         reading = gauge(frame, self._marker)
         worst = reading.stretch[np.abs(np.log(np.maximum(reading.stretch, 1e-6))).argmax()]
-        self._footer(worst, f"at the {reading.where}:  {reading.text}", _KEY | ({"zone": SEAM} if layout.zones else {}))
+        self._footer(
+            worst,
+            f"at the {reading.where}:  {reading.text}",
+            _KEY | ({"seam": SEAM} if layout.period else {}) | ({"zone": ZONE_COLOR} if layout.zones else {}),
+        )
 
     def flat_point_at(self, point: Point) -> Triple | None:
         for figure in self.figures:

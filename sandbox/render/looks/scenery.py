@@ -67,14 +67,14 @@ def cloud() -> Faces:
 def bridge() -> Faces:
     """An arch along x."""
     xs = np.linspace(-0.5, 0.5, 15)
-    deck = np.column_stack([xs, 0.3 - 2.2 * xs**2])
+    deck = np.column_stack([xs, 0.36 - 3 * xs**2])
     boards = [
-        prism(_strip(deck[index : index + 2], -0.04, 0), 0.9, paint(("#e2b574", "#d6a562")[index % 2]))
+        prism(_strip(deck[index : index + 2], -0.025, 0), 0.9, paint(("#e2b574", "#d6a562")[index % 2]))
         for index in range(len(xs) - 1)
     ]
-    parts = [prism(_strip(deck, -0.13, 0.012), 0.07), prism(_strip(deck, 0.13, 0.165), 0.06)]
-    parts += [box((0.016, 0.2, 0.09), (x, y + 0.1, 0)) for x, y in deck[::2]]
-    parts += [box((0.035, 0.62, 0.12), (side * 0.33, -0.29, 0), mix(OWN, "#4a2c17", 0.35)) for side in (-1, 1)]
+    parts = [prism(_strip(deck, -0.065, 0.008), 0.07), prism(_strip(deck, 0.1, 0.12), 0.06)]
+    parts += [box((0.012, 0.14, 0.09), (x, y + 0.07, 0)) for x, y in deck]
+    parts += [box((0.025, 0.6, 0.12), (side * 0.34, -0.3, 0), mix(OWN, "#4a2c17", 0.35)) for side in (-1, 1)]
     return together([*boards, *(together(parts).placed((0, 0, side * 0.45)) for side in (-1, 1))])
 
 
