@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from sandbox import screenshot
+from sandbox import Command, Simulation, load_level, screenshot
 from sandbox.level.paths import LEVELS, SHADERS
 from sandbox.render.font import font_path
 
@@ -24,6 +24,8 @@ GALLERY = {
     "tower": ("keep", 150, {}),
     "runner": ("road", 90, {}),
     "spiral": ("meadow", 20, {"camera": {"distance": 19, "pitch": 12}}),
+    "sphere": ("garden", 0, {}),
+    "hyperbolic": ("meadow", 20, {}),
     "twist": ("meadow", 20, {"twist.rate": 8, "camera.distance": 17, "look.backdrop": False}),
 }
 
@@ -51,8 +53,8 @@ def gallery():
     pictures = {}
     for name in dict.fromkeys([*GALLERY, *sorted(path.stem for path in SHADERS.glob("bends/*.glsl"))]):
         level, tick, params = GALLERY.get(name, ("meadow", 20, {}))
-        pictures[name] = played(level, tick, (360, 270), **params, bend={"kind": name})
-    return row(pictures, columns=4)
+        pictures[name] = played(level, tick, (320, 260), **params, bend={"kind": name})
+    return row(pictures, columns=5)
 
 
 def example(page):
@@ -62,6 +64,56 @@ def example(page):
         shutil.copytree(LEVELS / "art", Path(folder, "art"))
         Path(folder, "level.json").write_text(text, encoding="utf-8")
         return screenshot(Path(folder, "level.json"), size=(1280, 520), view="scene")
+
+
+def looking_up(level, degrees):
+    simulation = Simulation(load_level(level))
+    for _ in range(120):
+        simulation.step(Command(turn=(0, degrees, 0)))
+    return screenshot(level, replay=simulation.recording(), size=PANEL, view="scene")
+
+
+def curved_pictures():
+    outside, lattice = {"view": "outside"}, {"lattice": True}
+    tilings = {
+        "{5, 4}": ("court", 5, 4),
+        "{7, 3}": ("court", 7, 3),
+        "{4, 6}": ("court", 4, 6),
+        "{3, 5} on the sphere": ("garden", 3, 5),
+    }
+    maps = {"Poincaré": ("court", 1400, False), "Klein": ("court", 1400, True), "globe": ("garden", 400, False)}
+    return {
+        "garden": row(
+            {
+                "ahead": played("garden", 0),
+                "looking up": looking_up("garden", 55),
+                "from outside": played("garden", 0, explorer=outside),
+            }
+        ),
+        "lap": row({f"{tick // 20} m": played("garden", tick, (320, 220)) for tick in range(0, 1920, 240)}, 4),
+        "court": row(
+            {
+                "inside": played("court", 0),
+                "the lattice": played("court", 0, space=lattice),
+                "from outside": played("court", 0, explorer=outside),
+            }
+        ),
+        "curved": row(
+            {kind: played("meadow", 20, (640, 400), bend={"kind": kind}) for kind in ("sphere", "hyperbolic")}
+        ),
+        "tilings": row(
+            {
+                name: played(level, 0, (320, 300), explorer=outside, tiling={"p": p, "q": q, "show": True})
+                for name, (level, p, q) in tilings.items()
+            }
+        ),
+        "maps": row(
+            {
+                name: played(level, tick, (1180, 640), "split", space={"klein": klein}).crop((755, 0, 1180, 640))
+                for name, (level, tick, klein) in maps.items()
+            }
+        ),
+    }
 
 
 def main():
@@ -77,7 +129,7 @@ def main():
         "levels": row(
             {
                 name: played(name, 0, (360, 270))
-                for name in ("meadow", "playground", "ruins", "keep", "islands", "globe", "road")
+                for name in ("meadow", "playground", "ruins", "keep", "islands", "globe", "road", "garden")
             },
             4,
         ),
@@ -101,7 +153,7 @@ def main():
         "side": screenshot("ruins", size=(1280, 360), view="scene", params={"camera.mode": "side"}),
     }
     FOLDER.mkdir(exist_ok=True)
-    for name, picture in pictures.items():
+    for name, picture in (pictures | curved_pictures()).items():
         picture.save(FOLDER / f"{name}.png", optimize=True)
 
 

@@ -11,6 +11,7 @@ from sandbox.level.layout import LevelFile
 from sandbox.level.limits import LIMITS
 from sandbox.level.objects import OBJECT_TYPES
 from sandbox.level.paths import LEVELS
+from sandbox.level.props import Prop
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
 from sandbox.level.schema import model_schema, schema_files
 from sandbox.level.things import Thing
@@ -48,7 +49,12 @@ def file_reference():
     ]
     for kind, model in OBJECT_TYPES.items():
         parts += [f"## `{kind}`", model.__doc__ + "\n", key_table(model, Thing.model_fields)]
-    for title, model in (("Replay", ReplayFile), ("Replay input", InputEntry), ("Replay event", EventEntry)):
+    for title, model in (
+        ("Prop", Prop),
+        ("Replay", ReplayFile),
+        ("Replay input", InputEntry),
+        ("Replay event", EventEntry),
+    ):
         parts += [f"## {title}", key_table(model)]
     return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts)
 

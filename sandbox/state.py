@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -47,6 +48,13 @@ class Command:
     down: bool = False
     jump: bool = False
     stick: Point = (0.0, 0.0)
+    move: Triple = (0.0, 0.0, 0.0)  # the explorer's: right, up and forward, from -1 to 1
+    turn: Triple = (0.0, 0.0, 0.0)  # and °/s: to the right, up, and rolling to the right
+
+    @classmethod
+    def holding(cls, buttons: Iterable[str], **analogue: Any) -> Command:
+        held: dict[str, Any] = dict.fromkeys(buttons, True)
+        return cls(**held, **analogue)
 
     @property
     def x(self) -> float:
@@ -67,6 +75,26 @@ class PlayerState(NamedTuple):
     landed_tick: int
     landing_speed: float  # m/s
     heading: float = 0.0  # rad anticlockwise from x, on a floor level
+
+
+class Viewpoint(NamedTuple):
+    """Where the explorer is in a curved space. Motions start from the nearest tile, so that they stay small."""
+
+    foot: Floats  # the motion to the ground below; it never turns on the spot
+    height: float  # m
+    facing: Floats  # 3 by 3: the eye's right, up and forward, as columns
+    home: Floats | None  # the motion to the level's origin; None while that is too far to see
+    from_start: float  # m along the ground; infinite once it is too far to work out
+    odd_tile: bool
+    trail: Floats  # points of the ground that were passed
+    walked: float  # m
+
+    @property
+    def heading(self) -> float:
+        """Radians to the right of the foot's z, which serves even when looking straight down."""
+        right, up, forward = self.facing.T
+        level = forward - up * forward[1] if abs(right[1]) < 0.5 else forward
+        return math.atan2(level[0], level[2])
 
 
 class Burst(NamedTuple):
@@ -94,6 +122,7 @@ class Snapshot:
     focus: Point  # m, where the camera looks; not hashed
     bursts: tuple[Burst, ...]
     zones: tuple[tuple[int, float], ...] = ()  # each zone that is acting, and how far it has eased in
+    explorer: Viewpoint | None = None  # not hashed, like any camera
     lag: float = 0.0  # ticks before `tick` that an interpolated snapshot shows
 
     @property
@@ -121,7 +150,24 @@ class Snapshot:
             "deaths": self.deaths,
             "won": self.won,
             "hash": self.hash,
-        }
+        } | ({"explorer": _described(self.explorer)} if self.explorer else {})
+
+
+def _described(explorer: Viewpoint) -> dict[str, float | None]:
+    from_start = explorer.from_start if math.isfinite(explorer.from_start) else None
+    return {"from_start": from_start, "height": explorer.height, "walked": explorer.walked}
+
+
+def _between(before: Viewpoint | None, after: Viewpoint | None, lag: float) -> Viewpoint | None:
+    if not before or not after or before.home is not after.home or np.abs(after.facing - before.facing).max() > 0.2:
+        return after
+    if before.odd_tile != after.odd_tile or np.abs(after.foot - before.foot).max() > _JUMP_CUT:
+        return after
+    return after._replace(
+        foot=after.foot - lag * (after.foot - before.foot),
+        height=after.height - lag * (after.height - before.height),
+        facing=after.facing - lag * (after.facing - before.facing),
+    )
 
 
 def interpolate(before: Snapshot, after: Snapshot, fraction: float, periods: Point) -> Snapshot:
@@ -147,5 +193,6 @@ def interpolate(before: Snapshot, after: Snapshot, fraction: float, periods: Poi
         zones=tuple((zone, share - lag * (share - earlier.get(zone, 0))) for zone, share in after.zones),
         motion=after.motion - lag * steps,
         focus=between(before.focus, after.focus),
+        explorer=_between(before.explorer, after.explorer, lag),
         lag=lag,
     )

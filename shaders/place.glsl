@@ -13,6 +13,7 @@ layout(location = 5) in vec3 a_place;   // this and the rest are the instance's:
 layout(location = 6) in vec3 a_scale;
 layout(location = 7) in vec4 a_color;   // and its object
 layout(location = 8) in vec4 a_turns;   // cosines of its angles about z and y, then their sines
+layout(location = 9) in vec2 a_roll;    // the cosine and sine of its angle about x, if it is rigid
 
 uniform mat4 u_view_projection;
 uniform vec4 u_window; // the least flat x and z that are drawn, then the most
@@ -21,6 +22,9 @@ uniform float u_hand;  // -1 if the bend is a mirror
 const float bb_nudge = 0.05; // metres, for finite differences
 
 vec3 bb_turn(vec3 v) {
+#ifdef BB_RIGID
+    v.yz = a_roll.x * v.yz + a_roll.y * vec2(-v.z, v.y);
+#endif
     v.xz = a_turns.y * v.xz + a_turns.w * vec2(-v.z, v.x);
     v.xy = a_turns.x * v.xy + a_turns.z * vec2(-v.y, v.x);
     return v;
@@ -45,10 +49,14 @@ uniform vec4 u_pivot; // with a w of 1, where all the parts of one figure stand 
 // Only its foot goes through the bend; it stands square to the bent ground there.
 vec3 bb_bend(vec3 p) {
     vec3 foot = mix(a_place + vec3(0.0, u_foot * a_scale.y, 0.0), u_pivot.xyz, u_pivot.w);
+#ifdef BB_OWN_RIGID
+    return bend_rigid(foot, p - foot);
+#else
     vec2 nudge = vec2(0.25, 0.0);
     vec3 right = bb_unit(bend(foot + nudge.xyy) - bend(foot - nudge.xyy));
     vec3 up = u_hand * bb_unit(cross(bend(foot + nudge.yyx) - bend(foot - nudge.yyx), right));
     return bend(foot) + mat3(right, up, u_hand * cross(right, up)) * (p - foot);
+#endif
 }
 #else
 vec3 bb_bend(vec3 p) {
@@ -67,15 +75,36 @@ vec3 bb_normal(mat2x3 tangents) {
     return u_hand * bb_unit(cross(tangents[0], tangents[1]));
 }
 
+#ifdef BB_CURVED
+uniform vec2 u_space; // its curvature, and 1 if it is seen from inside
+
+// From inside, the camera takes the space's own points, in which straight lines are straight. So a triangle round
+// the antipode is cut by the view like any other, and cannot turn inside out.
+vec4 bb_seen(vec3 bent) {
+    float square = 0.25 * u_space.x * u_space.y * dot(bent, bent);
+    return vec4(bent, 1.0 - square) / max(1.0 + square, 1e-6);
+}
+#else
+vec4 bb_seen(vec3 bent) {
+    return vec4(bent, 1.0);
+}
+#endif
+
 // Sets the vertex's place on the screen, and returns its bent position.
 vec3 bb_project(vec3 p) {
     vec3 bent = bb_bend(p);
     bool finite = all(lessThan(abs(bent), vec3(1e18))); // false for NaN too
     bent = finite ? bent : vec3(0.0);
     vec2 inside = clamp(p.xz, u_window.xy, u_window.zw), over = p.xz - u_window.xy, under = u_window.zw - p.xz;
-    gl_Position = u_view_projection * vec4(bent, 1.0);
+    gl_Position = u_view_projection * bb_seen(bent);
+#if defined(BB_CURVED) && defined(BB_RIGID)
+    // A prop is whole wherever its flat coordinates are; but on the map, it must keep clear of infinity.
+    gl_ClipDistance[0] = gl_ClipDistance[1] = 1.0;
+    gl_ClipDistance[2] = finite && u_space.x * (1.0 - u_space.y) * dot(bent, bent) < 160.0 ? 1.0 : -1e9;
+#else
     gl_ClipDistance[0] = min(over.x, over.y);
     gl_ClipDistance[1] = min(under.x, under.y);
     gl_ClipDistance[2] = !finite ? -1e9 : shown(vec3(inside.x, p.y, inside.y)) ? 1.0 : -1.0;
+#endif
     return bent;
 }

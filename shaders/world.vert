@@ -10,6 +10,7 @@ uniform vec3 u_up;
 uniform vec3 u_anchor_in_checks; // metres
 uniform vec3 u_checks;           // to a metre
 uniform vec2 u_uv_shift;
+uniform float u_uv_scale;
 
 out vec3 v_shade;
 out vec3 v_sun;
@@ -24,6 +25,25 @@ vec2 bb_stretches(mat2x3 tangents) {
     float first = dot(tangents[0], tangents[0]), second = dot(tangents[1], tangents[1]);
     float spread = length(vec2(first - second, 2.0 * dot(tangents[0], tangents[1])));
     return 0.5 * log2(max(0.5 * (first + second + vec2(spread, -spread)), 1e-6));
+}
+#endif
+
+#ifdef BB_CURVED
+uniform vec4 u_up_in_space, u_sun_in_space;
+uniform mat4 u_into_eye;
+
+// One direction of the surrounding four dimensions, as it lies at a point of the map. It does not turn as the viewer moves.
+vec3 bb_carried(vec4 way, vec3 bent) {
+    float quarter = 0.25 * u_space.x;
+    return bb_unit(way.xyz * (1.0 + quarter * dot(bent, bent)) - bent * (2.0 * quarter * dot(bent, way.xyz) + way.w));
+}
+
+// As long as the true distance, when seen from inside. A sphere's map blows up its far side, so that gets more haze.
+vec3 bb_from_eye(vec3 bent) {
+    vec4 seen = u_into_eye * bb_seen(bent);
+    float root = sqrt(abs(u_space.x)), sine = max(length(seen.xyz) * root, 1e-9);
+    vec3 on_map = (bent - u_eye) * max(u_space.x * dot(bent, bent) / 12.0, 1.0);
+    return u_space.y > 0.0 ? seen.xyz * (u_space.x > 0.0 ? atan(sine, seen.w) : asinh(sine)) / sine : on_map;
 }
 #endif
 
@@ -42,12 +62,19 @@ void main() {
     color = vec3(1.0);
     glow = 0.5;
 #elif defined(BB_MAPPED)
-    v_pattern = vec3(a_uv + u_uv_shift, v_pattern.z);
+    v_pattern = vec3(a_uv * u_uv_scale + u_uv_shift, v_pattern.z);
 #endif
 
-    v_shade = color * bb_shade(dot(normal, u_up), glow);
-    v_sun = color * bb_sun(dot(normal, u_to_sun), glow);
-    v_from_eye = bent - u_eye;
     // Looking up a little way off the surface keeps it from shadowing itself.
     v_in_shadow_map = (u_shadow_matrix * vec4(bent + u_shadow_lift * normal, 1.0)).xyz * 0.5 + 0.5;
+#ifdef BB_CURVED
+    vec3 up = bb_carried(u_up_in_space, bent), to_sun = bb_carried(u_sun_in_space, bent);
+    v_from_eye = bb_from_eye(bent);
+    v_in_shadow_map.z = u_space.x * dot(bent, bent) > 9.0 ? -1.0 : v_in_shadow_map.z; // the far side is in no shadow
+#else
+    vec3 up = u_up, to_sun = u_to_sun;
+    v_from_eye = bent - u_eye;
+#endif
+    v_shade = color * bb_shade(dot(normal, up), glow);
+    v_sun = color * bb_sun(dot(normal, to_sun), glow);
 }

@@ -25,6 +25,14 @@ def _twist(x, y, z, a, _):
     return x, turned.real + 1, turned.imag
 
 
+def _curved(x, y, z, a, sign, radius=64 / math.tau):
+    cos, sin = (np.cos, np.sin) if sign > 0 else (np.cosh, np.sinh)
+    alpha, beta, gamma = (a * value / radius for value in (x, y, z))
+    scale = 2 * radius / a / (1 + cos(gamma) * cos(beta) * cos(alpha))
+    return scale * cos(gamma) * cos(beta) * sin(alpha), scale * cos(gamma) * sin(beta), scale * sin(gamma)
+
+
+CURVED = {"sphere": 1, "hyperbolic": -1}
 FORMULAS = {
     "flat": lambda x, y, z, a, _: (x, y, z),
     "ring": lambda x, y, z, a, _: np.moveaxis(ring_formula(np.stack([x, y, z], -1), amount=a), -1, 0),
@@ -40,4 +48,6 @@ FORMULAS = {
 
 
 def bent(name, points, amount=1, on_floor=False):
+    if name in CURVED:
+        return np.stack(_curved(*np.moveaxis(np.asarray(points, float), -1, 0), amount, CURVED[name]), -1)
     return np.stack(FORMULAS[name](*np.moveaxis(np.asarray(points, float), -1, 0), amount, on_floor), -1)

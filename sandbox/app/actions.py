@@ -59,7 +59,7 @@ def handler_for(event: pygame.Event) -> Handler | None:
         name = pygame.key.name(event.key, use_compat=False)
         name = name if name.isascii() and name else _BY_PLACE.get(event.scancode, "")
         name = "Ctrl+" + name if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI) else name
-    return next((each.run for each in ACTIONS if name in each.keys), None)
+    return next((each.run for each in ACTIONS if each.run and name in each.keys), None)
 
 
 @action("Play", "R", "Restart")
@@ -113,6 +113,10 @@ def _next_panes(program: Program) -> None:
 
 @action("View", "C", "Camera: follow, centre, orbit")
 def _next_camera(program: Program) -> None:
+    if program.exploring:
+        inside = program.bench.level.params.explorer.view == "inside"
+        program.bench.set_for_now({"explorer.view": "outside" if inside else "inside"})
+        return
     modes = [*_CAMERAS, "follow"]
     current = program.bench.level.params.camera.mode
     mode = modes[modes.index(current) + 1] if current in modes else "follow"
@@ -134,6 +138,36 @@ ACTIONS += [Action("View", ("Drag", "Wheel"), "Look, orbit or pan; zoom")]
 @action("View", "0", "Undo dragging and zooming")
 def _straighten(program: Program) -> None:
     _use_camera(program, program.bench.level.params.camera.mode)
+
+
+@action("Curved space", "J", "Explorer: walk, fly, off")
+def _explore(program: Program) -> None:
+    level = program.bench.level
+    if level.space is None:
+        curved = " or ".join(name for name, bend in level.bends.items() if bend.curvature_sign)
+        program.desk.say(f"Explorer: it needs a curved space. Press B until the bend is {curved}.")
+        return
+    mode = {"off": "walk", "walk": "fly", "fly": "off"}[level.params.explorer.mode]
+    program.bench.set_for_now({"explorer.mode": mode})
+    program.desk.say(f"Explorer: {mode}")
+
+
+ACTIONS += [
+    Action("Curved space", ("WASD", "Arrows"), "Move; left and right arrows turn"),
+    Action("Curved space", ("Click",), "Look with the mouse; again to let go"),
+    Action("Curved space", ("Space", "Z", "Q", "E"), "Flying: up, down, and roll"),
+    Action("Curved space", ("C",), "From inside or outside"),
+]
+
+
+@action("Curved space", "U", "Lattice of cubes")
+def _lattice(program: Program) -> None:
+    program.bench.set_for_now({"space.lattice": not program.bench.level.params.space.lattice})
+
+
+@action("Curved space", "Y", "Klein or Poincaré disk")
+def _klein(program: Program) -> None:
+    program.bench.set_for_now({"space.klein": not program.bench.level.params.space.klein})
 
 
 @action("Edit", "M", "Flat side view of the whole level")
@@ -172,6 +206,7 @@ def _spot(program: Program) -> tuple[float, float] | None:
 @action("Edit", "Tab", "Parameter panel")
 def _panel(program: Program) -> None:
     program.desk.panel = not program.desk.panel
+    program.pointer.hold(False)
 
 
 @action("Edit", "Ctrl+S", "Save the tuned values")
@@ -238,6 +273,9 @@ def _help(program: Program) -> None:
 @action("Debug", "Escape", "Close what is open")
 def _close(program: Program) -> None:
     desk = program.desk
+    if program.pointer.held:
+        program.pointer.hold(False)
+        return
     if not (desk.help or desk.inspector or desk.graph or desk.panel) and program.side_view:
         _side_view(program)
     desk.help = desk.inspector = desk.graph = desk.panel = False

@@ -77,8 +77,8 @@ class Controls:
             held.remove("jump")
             self._tapped.add("jump")
         self._jump_was_held = "jump" in held
-        stick = self._axis(pygame.CONTROLLER_AXIS_LEFTX), 0.0 - self._axis(pygame.CONTROLLER_AXIS_LEFTY)
-        return Command(**dict.fromkeys(held, True), stick=stick)
+        stick = self.tilt(pygame.CONTROLLER_AXIS_LEFTX), 0.0 - self.tilt(pygame.CONTROLLER_AXIS_LEFTY)
+        return Command.holding(held, stick=stick)
 
     def _press(self, key: tuple[int, int], button: str) -> bool:
         if key not in self._held:
@@ -90,7 +90,7 @@ class Controls:
         self._held = {key: button for key, button in self._held.items() if key[0] != device}
         self._axes = {key: tilt for key, tilt in self._axes.items() if key[0] != device}
 
-    def _axis(self, axis: int) -> float:
+    def tilt(self, axis: int) -> float:
         return max((tilt for (_, each), tilt in self._axes.items() if each == axis), key=abs, default=0.0)
 
 

@@ -31,6 +31,12 @@ class Pointer:
         self.hover: Pick | None = None
         self._dragged: float | None = None  # points since a button went down
         self._moved_at = -math.inf
+        self.held = False  # captured, for the explorer to look with
+
+    def hold(self, held: bool) -> None:
+        if held != self.held:
+            self.held, self.at = held, None
+            self._program.window.hold_mouse(held)
 
     @property
     def spot(self) -> Point | None:
@@ -44,7 +50,9 @@ class Pointer:
 
     def handle(self, event: pygame.Event, over_gui: bool) -> None:
         program = self._program
-        if event.type == pygame.MOUSEMOTION:
+        if event.type == pygame.MOUSEMOTION and self.held:
+            self._drag(*event.rel)
+        elif event.type == pygame.MOUSEMOTION:
             self.at, self._moved_at = (event.pos[0] - program.picture_left, event.pos[1]), program.desk.time
             if self._dragged is not None:
                 self._dragged += math.hypot(*event.rel)
@@ -60,6 +68,7 @@ class Pointer:
             self._zoom(1.15**event.y)
         elif event.type in (pygame.WINDOWLEAVE, pygame.WINDOWFOCUSLOST):
             self.at, self._dragged = None, None
+            self.hold(self.held and event.type == pygame.WINDOWLEAVE)
 
     def update(self, over_gui: bool) -> None:
         """Call after a frame is drawn."""
@@ -84,12 +93,21 @@ class Pointer:
         return tuple(arcs)
 
     def _click(self) -> None:
-        desk, pick = self._program.desk, self.pick()
+        program = self._program
+        in_scene = self.at is not None and 0 <= self.at[0] * program.density < program.shown.scene_width
+        if program.exploring and not program.desk.inspector and (self.held or in_scene):
+            self.hold(not self.held)
+            return
+        desk, pick = program.desk, self.pick()
         desk.selected = pick if pick and (pick.player or pick.number is not None) else None
 
     def _drag(self, right: float, down: float) -> None:
         camera = self._program.bench.level.params.camera
-        if camera.mode == "side":
+        if self._program.exploring:
+            if not self._program.bench.clock.paused:
+                self._program.bench.replay = None
+                self._program.steering.look(right, -down)
+        elif camera.mode == "side":
             scale = self._metres_to_a_point()
             self._set({"pan_x": camera.pan_x - right * scale, "pan_y": camera.pan_y + down * scale})
         elif camera.mode == "orbit":
@@ -100,9 +118,11 @@ class Pointer:
 
     def _zoom(self, factor: float) -> None:
         camera = self._program.bench.level.params.camera
-        if camera.mode == "follow":
+        explorer = self._program.bench.level.params.explorer.view if self._program.exploring else ""
+        mode = {"inside": "centre", "outside": "orbit"}.get(explorer, camera.mode)
+        if mode == "follow":
             self._set({"distance": camera.distance / factor})
-        elif camera.mode == "centre":
+        elif mode == "centre":
             self._set({"field_of_view": min(camera.field_of_view / factor**0.5, 140)})
         else:
             before = self._metres_to_a_point()

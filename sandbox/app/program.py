@@ -16,6 +16,7 @@ from sandbox.app.controls import Controls
 from sandbox.app.desk import Desk
 from sandbox.app.gui import PANEL_WIDTH, Gui, inspector
 from sandbox.app.pointer import Pointer
+from sandbox.app.steering import STICKS, Steering
 from sandbox.app.window import Window
 from sandbox.app.workbench import Workbench
 from sandbox.level.layers import Layer
@@ -24,6 +25,7 @@ from sandbox.level.problems import LevelError, Problem
 from sandbox.render.gpu import Surface
 from sandbox.render.renderer import Renderer
 from sandbox.render.view import View
+from sandbox.state import Command
 from sandbox.testing.screenshot import collider_lines
 
 if TYPE_CHECKING:
@@ -36,6 +38,7 @@ _SECOND_THOUGHTS = 8.0  # s within which quitting again discards unsaved tuning
 class Program:
     def __init__(self, window: Window, path: Path, settings: Mapping[str, str], shaders: Path = SHADERS) -> None:
         self.window, self.desk, self.controls = window, Desk(), Controls()
+        self.steering = Steering()
         self.renderer = Renderer(shaders)
         software = any(name in self.renderer.device.lower() for name in _SOFTWARE_RENDERERS)
         self._machine = Layer("no GPU", {"render.quality": "medium"} if software else {})
@@ -55,6 +58,10 @@ class Program:
     @property
     def side_view(self) -> bool:
         return self.bench.level.params.camera.mode == "side"
+
+    @property
+    def exploring(self) -> bool:
+        return self.bench.simulation.snapshot.explorer is not None and not self.side_view
 
     @property
     def density(self) -> float:
@@ -84,7 +91,8 @@ class Program:
         for event in pygame.event.get():
             self.handle(event)
         self._reload()
-        self.bench.advance(seconds, self.controls.command)
+        self.bench.advance(seconds, self._command)
+        self.pointer.hold(self.pointer.held and self.exploring)
         self.shown = self.view()
         left = self.window.pixels[0] - self.shown.size[0]
         self.renderer.draw(self.shown, Surface(self.window.framebuffer, self.shown.size, left))
@@ -102,7 +110,8 @@ class Program:
         shortcut = event.type == pygame.KEYDOWN and event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI)
         if event.type == pygame.KEYDOWN and self.gui.has_keyboard and not shortcut:
             self.controls.release_keys()
-        elif not shortcut and self.controls.handle(event):
+            self.steering.release()
+        elif not shortcut and self._steers(event):
             self.bench.replay = None  # the user takes over
         elif handler := handler_for(event):
             handler(self)
@@ -142,7 +151,8 @@ class Program:
         except LevelError as error:  # --set names a bend that has since gone
             self.desk.say(str(error), warning=True)
             return
-        old.passing.pop("bend.kind", None)  # a level is made for its own
+        for name in ("bend.kind", "explorer.mode"):  # a level is made for its own
+            old.passing.pop(name, None)
         self.bench.tuning.tuned, self.bench.tuning.passing = old.tuned, old.passing
         self.bench.restart()
         self.desk.selected = self.pointer.hover = None
@@ -159,6 +169,16 @@ class Program:
 
     def stop(self) -> None:
         self.running = False
+
+    def _steers(self, event: pygame.Event) -> bool:
+        """Both hear every key, so that none is stuck when the explorer takes over or leaves."""
+        player, explorer = self.controls.handle(event), self.steering.handle(event)
+        return explorer if self.exploring else player
+
+    def _command(self) -> Command:
+        tilts = {axis: self.controls.tilt(axis) for axis in STICKS}
+        player, explorer = self.controls.command(), self.steering.command(self.bench.level.params.explorer, tilts)
+        return explorer if self.exploring else player
 
     def _reload(self) -> None:
         layout = self.bench.level.layout

@@ -39,6 +39,11 @@ class Window:
         self._sdl.SDL_GL_GetDrawableSize(window, ctypes.byref(width), ctypes.byref(height))
         return max(width.value, 1), max(height.value, 1)
 
+    def hold_mouse(self, held: bool) -> None:
+        """Hidden, and never stopped by the screen's edge. pygame's own call is only for its older kind of window."""
+        if self._sdl:
+            self._sdl.SDL_SetRelativeMouseMode(int(held))
+
     def show(self, title: str) -> None:
         if self.handle.title != title:
             self.handle.title = title
@@ -46,7 +51,7 @@ class Window:
 
 
 def find_sdl() -> ctypes.CDLL | None:
-    """The SDL that pygame has loaded, for the two things that pygame does not pass on."""
+    """The SDL that pygame has loaded, for the few things that pygame does not pass on."""
     with suppress(OSError, AttributeError):
         sdl = ctypes.CDLL("SDL2.dll" if sys.platform == "win32" else pygame.display.__file__)
         sdl.SDL_GL_GetCurrentWindow.restype = ctypes.c_void_p

@@ -86,10 +86,10 @@ class Checker:
                 check_params_file(as_path(name))
             else:
                 level = level_from(name, self._settings)
-                verdict.errors = list(self._shelf.of(level).problems)
+                verdict.errors = [*self._shelf.of(level).problems, *level.tiling_problems()]
                 verdict.warnings = lint(level, self._renderer.check(level) if self._renderer else None)
         except LevelError as error:
-            verdict.errors += error.problems
+            verdict.errors = list(dict.fromkeys([*verdict.errors, *error.problems]))
         return verdict
 
     @cached_property

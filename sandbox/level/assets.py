@@ -63,7 +63,8 @@ class AssetShelf:
 
 def _first_uses(layout: Layout) -> dict[_Use, Place]:
     uses: dict[_Use, Place] = {}
-    for thing, place in zip(layout.objects, layout.places, strict=False):
+    props = [(prop.as_scenery(), ("props", index)) for index, prop in enumerate(layout.props)]
+    for thing, place in (*zip(layout.objects, layout.places, strict=False), *props):
         for kind, name in (("image", thing.image), ("model", thing.model)):
             if name:  # a tile is known by its row, but the name is elsewhere in its layer
                 uses.setdefault((kind, name), (*place[:-2], kind) if place[0] == "tiles" else (*place, kind))

@@ -16,7 +16,7 @@ from sandbox.level.problems import Problem, raise_any, shown, suggest
 from sandbox.level.text import TextFile
 
 # Declared for every bend, and the ones that a bend gets by declaring them itself.
-GIVEN_UNIFORMS = ("amount", "width", "level_loops", "level_open", "level_floor")
+GIVEN_UNIFORMS = ("amount", "width", "level_loops", "level_open", "level_floor", "motion", "from_inside")
 
 _KINDS: dict[str, Literal["number", "whole", "switch"]] = {"float": "number", "int": "whole", "bool": "switch"}
 _UNIFORM = re.compile(r"^[ \t]*uniform\s+(\w+)\s+([^;\n]*?)\s*;[ \t]*(?://[ \t]*([^\r\n]*))?", re.MULTILINE)
@@ -25,6 +25,7 @@ _DECLARATION = re.compile(r"^[ \t]*//[ \t]*@(\w+)[ \t]*([^\r\n]*)", re.MULTILINE
 _FUNCTION = re.compile(r"\b(?:vec3|bool|float)\s+(\w+)\s*\(")
 _DECLARATIONS = (
     *("anchor fixed", "anchor follow"),
+    *("curvature positive", "curvature negative"),
     *("surroundings bent", "surroundings flat"),
     *("diagram above", "diagram side", "diagram front", "diagram corner"),
 )
@@ -47,6 +48,11 @@ class Bend:
     @property
     def flat_surroundings(self) -> bool:
         return self.declared.get("surroundings") == "flat"
+
+    @property
+    def curvature_sign(self) -> int:
+        """0 unless it is a true curved space."""
+        return {"positive": 1, "negative": -1}.get(self.declared.get("curvature", ""), 0)
 
     def problem(self, message: str) -> Problem:
         return self.file.problem_at(self.start, message)

@@ -33,6 +33,12 @@ def _a_pair(value: Any) -> Any:
     return value
 
 
+def _a_triple(value: Any) -> Any:
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise ValueError("should be three numbers, such as [1, 0, 0.5]")
+    return value
+
+
 def _a_known_version(version: int) -> int:
     if version != FORMAT_VERSION:
         raise ValueError(VERSION_ADVICE)
@@ -82,6 +88,7 @@ Position = Annotated[tuple[Coordinate, Coordinate], BeforeValidator(_a_pair)]
 Size = Annotated[tuple[Length, Length], BeforeValidator(_a_pair)]
 Velocity = Annotated[tuple[Speed, Speed], BeforeValidator(_a_pair)]
 Stick = Annotated[tuple[Tilt, Tilt], BeforeValidator(_a_pair)]
+three_numbers = BeforeValidator(_a_triple)
 Color = Annotated[str, BeforeValidator(lambda value: read_color(str(value)))]
 Switch = Annotated[bool, BeforeValidator(read_switch)]
 FileName = Annotated[str, AfterValidator(_a_file_name)]

@@ -21,6 +21,7 @@ from sandbox.level.fields import AnyCase, Coordinate, Length, Model, Position, R
 from sandbox.level.floors import stood_on_floor
 from sandbox.level.objects import Platform, Scenery, Zone
 from sandbox.level.problems import LevelError, shown
+from sandbox.level.props import Prop, read_props
 from sandbox.level.shapes import shifted, weld
 from sandbox.level.things import Thing, Traveller
 from sandbox.level.tiles import Contents, read_object, read_tiles
@@ -57,6 +58,8 @@ class LevelFile(Model):
     """A tile layer, or a list of them."""
     objects: list[Any] = Field(default_factory=list)
     """The objects, each with a `type`."""
+    props: list[Any] = Field(default_factory=list)
+    """Scenery for curved space, placed by angles."""
     notes: Any = None
     """Anything you like."""
     schema_url: Any = Field(default=None, alias="$schema")
@@ -71,6 +74,7 @@ class Layout:
     spawn: Point  # m
     objects: tuple[Thing, ...]  # tiles included
     given_kill_y: float | None = None  # m
+    props: tuple[Prop, ...] = ()
     on_floor: bool = False  # the second number of each pair is z, and not y
     length: float = 0.0  # m in z, if a floor level has ends there
     places: tuple[Place, ...] = field(default=(), compare=False)  # where each object is written
@@ -218,6 +222,7 @@ def read_layout(document: Document) -> Layout:
         reader.report((), 'a level needs "spawn": [x, y], or a P in its tiles')
     _check_ids(reader, entries.get("objects"))
     _check_plane(reader, entries, contents.on_floor)
+    props = read_props(reader, entries.get("props"))
     if reader.problems or top is None:
         raise LevelError(*reader.problems)
     things = [thing for thing, _ in contents.things]
@@ -227,6 +232,7 @@ def read_layout(document: Document) -> Layout:
         edges=top.edges,
         spawn=contents.spawns[0][0],
         objects=tuple(stood_on_floor(things) if contents.on_floor else things),
+        props=props,
         on_floor=contents.on_floor,
         length=top.length or 0.0,
         given_kill_y=top.kill_y,

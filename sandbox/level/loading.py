@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -19,7 +20,9 @@ from sandbox.level.objects import Platform
 from sandbox.level.params import Params
 from sandbox.level.paths import PARAMS_NAME, PathLike, find_level
 from sandbox.level.problems import LevelError, Problem, raise_any
+from sandbox.level.space import Space
 from sandbox.level.text import TextFile, read_text
+from sandbox.level.tiling import misfit
 
 # Played while a level that has never loaded is being mended.
 _BARE_STAGE = Layout("Waiting for a level", 64, "loop", (0, 0), (Platform(at=(0, -1), size=(64, 2)),))
@@ -41,6 +44,20 @@ class Level:
     @property
     def bend(self) -> Bend:
         return self.bends.get(self.params.bend.kind, NO_BEND)
+
+    @cached_property
+    def space(self) -> Space | None:
+        """Fully bent; None unless the bend declares a curvature."""
+        radius = float(self.params.values.get(f"{self.bend.name}.radius", 0)) or self.layout.width / math.tau
+        return Space(self.bend.curvature_sign, radius) if self.bend.curvature_sign else None
+
+    @property
+    def explored(self) -> bool:
+        return self.params.explorer.mode != "off" and self.space is not None
+
+    def tiling_problems(self) -> list[Problem]:
+        message = misfit(self.params.tiling, self.space.sign) if self.space else ""
+        return [self.document.problem(("params", "tiling"), message)] if message else []
 
     @property
     def folder(self) -> Path:

@@ -174,6 +174,8 @@ class Goal(Box):
     """[width, height] in metres."""
 
 
+Shape = Annotated[Literal["box", "tree", "pine", "bush", "rock", "hill", "cloud", "bridge"], AnyCase]
+
 SCENERY_COLORS = {
     "box": "#b8b2a7",
     "tree": "#5fb35a",
@@ -193,7 +195,7 @@ class Scenery(Shaped):
 
     kind = "scenery"
 
-    shape: Annotated[Literal["box", "tree", "pine", "bush", "rock", "hill", "cloud", "bridge"], AnyCase] = "box"
+    shape: Shape = "box"
     """What it looks like; a `box` may be a polygon."""
 
     @property

@@ -75,6 +75,7 @@ class CameraParams:
     distance: float = number(12.5, "m", (3, 40), "Follow: how far back the camera stands.", (0.5, 1000))
     pitch: float = number(20, "°", (-10, 89), "Follow: how steeply it looks down.", (-89, 89))
     stay_inside: bool = switch(True, "Follow: come closer in a small ring, so that its far side is behind.")
+    show_rim: bool = switch(True, "Follow: stand back in hyperbolic space, until its rim is in view.")
     aim_height: float = number(1.8, "m", (-3, 6), "Follow: aim this far above the feet.", (-100, 100))
     lag: float = number(0.18, "s", (0, 1), "How long the view takes to catch up.", (0, 10))
     look_ahead: float = number(0.3, "s", (0, 1), "Aim at where the run leads in this time.")
@@ -84,6 +85,31 @@ class CameraParams:
     zoom: float = number(1, "×", (0.3, 8), "Orbit and side: 1 shows the whole level.", (0.05, 1e4))
     pan_x: float = number(0, "m", (-100, 100), "Side: moves the view right.", (-4e9, 4e9))
     pan_y: float = number(0, "m", (-100, 100), "Side: moves the view up.", (-4e9, 4e9))
+
+
+@dataclass(frozen=True)
+class ExplorerParams:
+    mode: str = choice(("off", "walk", "fly"), "In a curved space: leave the player, and move through the space.")
+    view: str = choice(("inside", "outside"), "Through the explorer's eyes, or of the whole space in its map.")
+    speed: float = number(6, "m/s", (1, 30), "Walking and flying.", (0, 1000))
+    eye_height: float = number(1.6, "m", (0.3, 6), "Above the ground, while walking.", (0.05, 1000))
+    turn_speed: float = number(90, "°/s", (30, 300), "Turning by keys or a stick.", (0, 3600))
+    mouse_speed: float = number(0.2, "°", (0.02, 1), "Turning by the mouse, for each point that it moves.", (0, 10))
+
+
+@dataclass(frozen=True)
+class SpaceParams:
+    lattice: bool = switch(False, "Small cubes through the whole of a curved space, to show its shape.")
+    klein: bool = switch(False, "The diagram of hyperbolic space uses the Klein model, where straight lines look so.")
+
+
+@dataclass(frozen=True)
+class TilingParams:
+    show: bool = switch(True, "In a curved space: tiles as the explorer's ground, or behind a platformer.")
+    p: int = whole(5, (3, 12), "Sides to a tile.")
+    q: int = whole(0, (0, 12), "Tiles at a corner; 0 means the fewest that fit the space.")
+    light: str = color("#f2dfb8", "One of the tiles' two colours.")
+    dark: str = color("#8fc7cf", "The other.")
 
 
 @dataclass(frozen=True)
@@ -137,6 +163,9 @@ class Params:
     player: PlayerParams
     physics: PhysicsParams
     camera: CameraParams
+    explorer: ExplorerParams
+    space: SpaceParams
+    tiling: TilingParams
     look: LookParams
     render: RenderParams
     debug: DebugParams
@@ -159,6 +188,9 @@ GROUPS: dict[str, Any] = {
     "player": PlayerParams,
     "physics": PhysicsParams,
     "camera": CameraParams,
+    "explorer": ExplorerParams,
+    "space": SpaceParams,
+    "tiling": TilingParams,
     "look": LookParams,
     "render": RenderParams,
     "debug": DebugParams,
@@ -185,6 +217,11 @@ def only_for_platformers(name: str) -> bool:
     return changes_play(name) and name.startswith("player.") and name[7:] not in (*_ON_FLOOR, "height")
 
 
+def is_recorded(name: str) -> bool:
+    """Whether a replay needs it, to do the same again."""
+    return changes_play(name) or name in ("explorer.mode", "explorer.speed", "explorer.eye_height")
+
+
 def changes_play(name: str) -> bool:
-    """Whether a parameter reaches the state hash, and so belongs in a replay."""
+    """Whether a parameter reaches the state hash."""
     return name.startswith(("player.", "physics.")) and name not in ("player.color", "player.rigid")

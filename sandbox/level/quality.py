@@ -13,7 +13,7 @@ LEFT_OUT: dict[str, dict[str, Value]] = {
 }
 
 
-def as_drawn(params: Params) -> dict[str, Value]:
+def as_drawn(params: Params, explored: bool) -> dict[str, Value]:
     """The effects that are not drawn as they are set, with the values that they are drawn at."""
     if params.look.plain:
         return LEFT_OUT["low"] | {"look.fog": 0.0, "debug.stretch": False}
@@ -23,4 +23,10 @@ def as_drawn(params: Params) -> dict[str, Value]:
         "look.depth_of_field": 0.0,
         "look.fog": 0.0,
     }
-    return LEFT_OUT[params.render.quality] | (flat_view if params.camera.mode == "side" else {})
+    if params.camera.mode == "side":
+        return LEFT_OUT[params.render.quality] | flat_view
+    # The explorer has no subject to focus on; and from outside, no one sun could light all of a globe.
+    exploring: dict[str, Value] = {"look.depth_of_field": 0.0}
+    if params.explorer.view == "outside":
+        exploring["look.shadows"] = False
+    return LEFT_OUT[params.render.quality] | (exploring if explored else {})

@@ -13,12 +13,24 @@ from pydantic import Field
 
 from sandbox.level.declaring import Value
 from sandbox.level.document import Document, Place
-from sandbox.level.fields import FORMAT_VERSION, AnyCase, Model, Position, Reader, Stick, Version, Whole
+from sandbox.level.fields import (
+    FORMAT_VERSION,
+    AnyCase,
+    Model,
+    Number,
+    Position,
+    Reader,
+    Stick,
+    Tilt,
+    Version,
+    Whole,
+    three_numbers,
+)
 from sandbox.level.layers import read_layer
 from sandbox.level.layout import Layout, read_layout
 from sandbox.level.limits import REPLAY_ENTRIES
 from sandbox.level.loading import Level
-from sandbox.level.params import BUILT_IN, changes_play
+from sandbox.level.params import BUILT_IN, is_recorded
 from sandbox.level.paths import PathLike, as_path, find_replay
 from sandbox.level.problems import LevelError
 from sandbox.level.text import TextFile
@@ -27,7 +39,9 @@ from sandbox.state import Command, Point
 Button = Literal["left", "right", "up", "down", "jump"]
 Tick = Annotated[Whole, Field(ge=0, le=10**9)]
 
-_RECORDED = {name: parameter for name, parameter in BUILT_IN.items() if changes_play(name)}
+_Rate = Annotated[Number, Field(ge=-1e5, le=1e5)]
+
+_RECORDED = {name: parameter for name, parameter in BUILT_IN.items() if is_recorded(name)}
 
 
 class ReplayFile(Model):
@@ -52,13 +66,17 @@ class InputEntry(Model):
     """Everything held from this tick on."""
     stick: Stick = (0, 0)
     """Analogue [x, y], each from -1 to 1."""
+    move: Annotated[tuple[Tilt, Tilt, Tilt], three_numbers] = (0, 0, 0)
+    """The explorer: [right, up, forward], each from -1 to 1."""
+    turn: Annotated[tuple[_Rate, _Rate, _Rate], three_numbers] = (0, 0, 0)
+    """The explorer: [right, up, roll to the right], in degrees a second."""
 
 
 class EventEntry(Model):
     tick: Tick
     """Ticks since the start; 120 make a second."""
     params: Any = None
-    """Player and physics parameters that change."""
+    """Player, physics and explorer parameters that change."""
     level: Any = None
     """A whole level, which replaces the one being played."""
     place: Position | None = None
@@ -114,7 +132,7 @@ class Replay:
 
 def _input_json(tick: int, command: Command) -> dict[str, Any]:
     entry = {"tick": tick, "hold": [button for button in get_args(Button) if getattr(command, button)]}
-    return entry | ({"stick": command.stick} if any(command.stick) else {})
+    return entry | {key: getattr(command, key) for key in ("stick", "move", "turn") if any(getattr(command, key))}
 
 
 def _event_json(event: Event) -> dict[str, Any]:
@@ -134,7 +152,7 @@ def load_replay(replay: PathLike) -> Replay:
         raise LevelError(*reader.problems)
     top = reader.read(ReplayFile, entries, (), "a replay")
     inputs = [
-        (entry.tick, Command(**dict.fromkeys(entry.hold, True), stick=entry.stick))
+        (entry.tick, Command.holding(entry.hold, stick=entry.stick, move=entry.move, turn=entry.turn))
         for entry, _ in _read_in_order(reader, InputEntry, entries.get("inputs"), "inputs")
     ]
     events = [_event(reader, *each) for each in _read_in_order(reader, EventEntry, entries.get("events"), "events")]

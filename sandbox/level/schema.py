@@ -10,7 +10,8 @@ from sandbox.level.fields import FORMAT_VERSION, Model
 from sandbox.level.layers import Declared
 from sandbox.level.layout import LevelFile
 from sandbox.level.objects import OBJECT_TYPES
-from sandbox.level.params import changes_play
+from sandbox.level.params import is_recorded
+from sandbox.level.props import Prop
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
 from sandbox.level.tiles import MEANINGS, TileLayer
 
@@ -64,6 +65,7 @@ def _level(declared: Declared) -> Schema:
         "allOf": [_reference("object")],
         "anyOf": [{"required": ["at"]}, {"required": ["points"]}],
     }
+    keys["props"]["items"] = model_schema(Prop)
     keys["tiles"]["anyOf"] = [_reference("tiles"), {"type": "array", "items": _reference("tiles")}]
     tiles["properties"]["legend"]["additionalProperties"] = {"anyOf": [{"enum": list(MEANINGS)}, _reference("object")]}
     kinds: dict[str, Schema] = {kind: model_schema(model) | {"required": []} for kind, model in OBJECT_TYPES.items()}
@@ -109,7 +111,7 @@ def _parameter(name: str, parameter: Parameter) -> Schema:
 
 def _replay(declared: Declared) -> Schema:
     replay, event = model_schema(ReplayFile), model_schema(EventEntry)
-    event["properties"]["params"] |= _params({name: each for name, each in declared.items() if changes_play(name)})
+    event["properties"]["params"] |= _params({name: each for name, each in declared.items() if is_recorded(name)})
     replay["properties"]["inputs"]["items"] = model_schema(InputEntry)
     replay["properties"]["events"]["items"] = event
     return replay

@@ -54,6 +54,7 @@ def bake(level: Level, theatre: Theatre, shaders: Shaders) -> list[Baked]:
     store, groups = MeshStore(), [theatre.cast(level).group]
     if layout.on_floor and not level.params.look.plain:
         groups.append(_floor(level, store))
+    groups += [theatre.props(level)] if layout.props else []
     oven = _Oven(theatre, shaders, bending, fineness)
     try:
         return [baked for group in groups for baked in oven.bake(group, anchor)]

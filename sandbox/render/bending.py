@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 from sandbox.level.bends import Bend
 from sandbox.level.layout import Layout
 from sandbox.level.params import Params
+from sandbox.level.space import Space
 from sandbox.render.gpu import Program
 from sandbox.render.probe import Answers, Probe
 from sandbox.state import Floats, Point, wrapped
@@ -23,6 +25,7 @@ ENDLESS = 1e9  # m
 _FARTHEST = 5000.0  # m searched for the edge of what a bend shows
 _NEARLY_FLAT = 0.1  # the amount below which the drawn stretch opens out to the draw distance
 _END_WALL = 0.125  # m drawn beyond each end of a level that does not loop
+_STILL = tuple(map(tuple, np.eye(4).tolist()))
 _NUDGE = 0.125  # m, for finite differences
 _NUDGES = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * _NUDGE
 
@@ -71,7 +74,7 @@ def bend_uniforms(bend: Bend, layout: Layout, params: Params) -> dict[str, Any]:
         "level_open": layout.edges == "open",
         "level_floor": layout.on_floor,
     }
-    return own | kinds | {"width": layout.width}
+    return own | kinds | {"width": layout.width, "motion": _STILL, "from_inside": False}
 
 
 class Bending:
@@ -86,9 +89,12 @@ class Bending:
         amount: float,
         draw_distance: float,
         periods: Point,
+        full_space: Space | None,
     ) -> None:
         self._probe, self.program, self.bend = probe, program, bend
         self.uniforms, self.amount, self.draw_distance = uniforms, amount, draw_distance
+        self.full_space = full_space  # as it is when fully bent
+        self.space = full_space.at_amount(max(amount, 1e-6)) if full_space else None
         self._width: float = uniforms["width"]
         self.on_floor: bool = uniforms["level_floor"]
         self.periods, self.period = periods, periods[0]  # m along x and z
@@ -102,10 +108,20 @@ class Bending:
     def ask(self, points: ArrayLike, amounts: ArrayLike | None = None) -> Answers:
         return self._probe.ask(self.program, self.uniforms, points, self.amount if amounts is None else amounts)
 
+    def moved(self, motion: Floats, *, from_inside: bool) -> Bending:
+        """The same curved space after a motion. What is drawn of it stays as it is."""
+        _ = self.window, self.bent_window, self.mirrored
+        other = copy.copy(self)
+        other.uniforms = self.uniforms | {"motion": motion, "from_inside": from_inside}
+        return other
+
     def anchor(self, followed: Floats) -> Floats:
-        """A partly unrolled loop unrolls about the player, or crossing the seam would swing the view."""
+        """A partly unrolled loop unrolls about the player, or crossing the seam would swing the view.
+
+        A curved space is true only at the anchor, so there it follows in height too.
+        """
         stays = self.closed or (self.whole and not self.period)
-        return np.array([0.0 if stays else followed[0], 0.0, followed[2]])
+        return np.array([0.0 if stays else followed[0], followed[1] if self.space else 0.0, followed[2]])
 
     def from_anchor(self, points: ArrayLike, anchor: Floats) -> Floats:
         """Flat points as the bend takes them; on a loop, the copies nearest the anchor."""
@@ -151,6 +167,10 @@ class Bending:
 
     def shown_until(self, direction: tuple[int, int, int], amount: float | None = None) -> float:
         """Metres from the anchor that the bend says it stays valid, in a flat direction."""
+        if direction[0] and self.full_space and self.full_space.sign > 0:  # right round, though the antipode is hidden
+            return min(
+                math.pi * self.full_space.radius / max(self.amount if amount is None else amount, 1e-6), _FARTHEST
+            )
         distances = np.geomspace(0.01, _FARTHEST, 128)
         for _ in range(3):
             answers = self.ask(distances[:, None] * direction, amount)

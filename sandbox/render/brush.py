@@ -18,15 +18,19 @@ from sandbox.state import Floats
 
 _PIXEL_ART = 64  # pixels; an image no larger than this is drawn crisp
 _PICTURE_UNIT = 1  # the shadow map has the first
-_USUAL: dict[str, Any] = {"u_image": _PICTURE_UNIT, "u_uv_shift": (0, 0), "u_pivot": (0, 0, 0, 0)}
+_USUAL: dict[str, Any] = {"u_image": _PICTURE_UNIT, "u_uv_shift": (0, 0), "u_uv_scale": 1, "u_pivot": (0, 0, 0, 0)}
 
 
 def bend_state(bending: Bending, window: Window, matrix: Floats) -> dict[str, Any]:
     """The uniforms that place.glsl needs."""
     left, right = (-ENDLESS, ENDLESS) if bending.ends_meet else window.along(0)
     cuts = left, window.near, right, window.far
-    hand = -1 if bending.mirrored else 1
-    return bending.uniforms | {"amount": bending.amount, "u_view_projection": matrix, "u_window": cuts, "u_hand": hand}
+    hand, curvature = -1 if bending.mirrored else 1, bending.space.curvature if bending.space else 0
+    return (
+        bending.uniforms
+        | {"amount": bending.amount, "u_view_projection": matrix, "u_window": cuts, "u_hand": hand}
+        | {"u_space": (curvature, bending.uniforms["from_inside"])}
+    )
 
 
 def material_switches(material: str) -> Switches:
@@ -75,7 +79,7 @@ class Brush:
         *,
         heat: bool = False,
     ) -> None:
-        self._shaders, self._name, self._uniforms, self._tally = shaders, name, _USUAL | uniforms, tally
+        self._shaders, self._name, self.uniforms, self._tally = shaders, name, _USUAL | uniforms, tally
         self._textures, self._heat = textures, heat
         self._unusual: dict[Program, Iterable[str]] = {}  # the uniforms that are not as the pass has them
 
@@ -100,11 +104,11 @@ class Brush:
         if program is None:
             return False
         usual = {
-            name: self._uniforms[name] for name in self._unusual.get(program, self._uniforms) if name in self._uniforms
+            name: self.uniforms[name] for name in self._unusual.get(program, self.uniforms) if name in self.uniforms
         }
         program.use(usual | {"u_foot": style.foot or 0, "u_period": style.period} | uniforms)
         self._unusual[program] = uniforms
-        GL.glFrontFace(GL.GL_CW if self._uniforms["u_hand"] > 0 else GL.GL_CCW)
+        GL.glFrontFace(GL.GL_CW if self.uniforms["u_hand"] > 0 else GL.GL_CCW)
         if self._textures and style.picture:
             self._textures.bind(style.picture)
         return True
@@ -112,7 +116,7 @@ class Brush:
     def _pattern(self, style: Style) -> Switches:
         if self._heat:
             return ("HEAT",)
-        still_water = style.material == "water" and self._textures and not self._uniforms["u_waves"][1]
+        still_water = style.material == "water" and self._textures and not self.uniforms["u_waves"][1]
         if not self._textures or not style.patterned or still_water:
             return ()
         return material_switches(style.material or "image")

@@ -10,11 +10,14 @@ from functools import cached_property
 import numpy as np
 
 from sandbox.level.loading import Level
+from sandbox.level.space import Space
 from sandbox.render.bending import Axes, Bending, cross, unit
-from sandbox.state import Floats, Snapshot
+from sandbox.state import Flags, Floats, Snapshot
 
 _NEAR, _FAR = 0.2, 12000.0  # m
+_NEAR_INSIDE = 0.05  # m from the eye, and from its antipode
 _INSIDE = 1.4  # radii back from the play plane; the far side of a ring is at 2
+_RIM = 2.75  # radii from the middle of the picture to its corner; the rim is at 2
 _CLOSEST = 5.0  # m
 _SIDE_DEPTH = 500.0  # m in front of the play plane
 _SIDE_MARGIN = 1.08
@@ -29,16 +32,30 @@ class Camera:
     spread: tuple[float, float]  # half the view's width and height: at 1 m away, or in metres if `parallel`
     subject: Axes  # what it is about, which the sun and its shadows follow
     parallel: bool = False
+    space: Space | None = None  # if it is inside one; it then takes that space's points
+    into_eye: Floats | None = None  # and this is the motion that brings them to it
 
     @cached_property
     def view_projection(self) -> Floats:
         """From bent metres to the screen. `forward` becoming +w is the one flip from our left-handed axes."""
+        if self.into_eye is not None:  # depth goes by -cot(distance), which rises all the way to the antipode
+            x, y, ahead, w = self.into_eye
+            return np.array([x / self.spread[0], y / self.spread[1], -_NEAR_INSIDE * w, ahead])
         rows = np.array([self.right / self.spread[0], self.up / self.spread[1], self.forward])
         x, y, depth = np.column_stack([rows, -rows @ self.eye])
         one = np.array([0.0, 0, 0, 1])
         if self.parallel:
             return np.array([x, y, depth / _SIDE_DEPTH - one, one])
         return np.array([x, y, (depth * (_FAR + _NEAR) - one * 2 * _FAR * _NEAR) / (_FAR - _NEAR), depth])
+
+    def sees_balls(self, balls: Floats) -> Flags:
+        """From inside: whether any of each ball may be in view. A row is a point of the space, and a radius."""
+        assert self.space is not None
+        assert self.into_eye is not None
+        seen, spread = balls[:, :4] @ self.into_eye.T, np.array(self.spread)
+        radii = balls[:, 4:].clip(0, self.space.radius * math.pi / 2 if self.space.sign > 0 else None)
+        beyond = (np.abs(seen[:, :2]) - spread * seen[:, 2:3]) / np.hypot(1, spread)
+        return np.asarray(~(beyond > self.space.sin(radii)).any(1))
 
     @property
     def distance(self) -> float:
@@ -53,7 +70,7 @@ class Camera:
     def project(self, bent: Floats, size: tuple[float, float]) -> Floats:
         """Pixels from the top left; NaN for points behind the eye."""
         matrix = self.view_projection
-        clip = bent @ matrix[:, :3].T + matrix[:, 3]
+        clip = self.space.unmapped(bent) @ matrix.T if self.space else bent @ matrix[:, :3].T + matrix[:, 3]
         depth = np.where(clip[..., 3:] > _NEAR, clip[..., 3:], np.nan)
         return np.asarray((clip[..., :2] / depth * (0.5, -0.5) + 0.5) * size)
 
@@ -65,7 +82,6 @@ def place_camera(level: Level, snapshot: Snapshot, bending: Bending, anchor: Flo
     subject = bending.axes(
         bending.from_anchor(level.layout.in_space(snapshot.focus), anchor) + (0, camera.aim_height, 0)
     )
-    half_height = math.tan(math.radians(camera.field_of_view) / 2) / math.hypot(aspect, 1)
     eye, target = _STANDPOINTS[camera.mode](level, bending, subject)
     ahead = target - eye
     x, y, z = (float(ahead @ axis) for axis in (subject.right, subject.up, subject.forward))
@@ -73,8 +89,12 @@ def place_camera(level: Level, snapshot: Snapshot, bending: Bending, anchor: Flo
     pitch = math.atan2(y, math.hypot(x, z)) + math.radians(camera.tilt)
     forward = direction(subject, yaw, max(-1.57, min(1.57, pitch)))
     right = direction(subject, yaw + math.pi / 2, 0)
-    spread = half_height * aspect, half_height
-    return Camera(eye, right, cross(forward, right), forward, spread, subject)
+    return Camera(eye, right, cross(forward, right), forward, spread_of(camera.field_of_view, aspect), subject)
+
+
+def spread_of(field_of_view: float, aspect: float) -> tuple[float, float]:
+    half_height = math.tan(math.radians(field_of_view) / 2) / math.hypot(aspect, 1)
+    return half_height * aspect, half_height
 
 
 def direction(axes: Axes, yaw: float, pitch: float) -> Floats:
@@ -89,12 +109,19 @@ def _follow(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floa
     if camera.stay_inside and "viewer" in bending.bend.functions and bending.viewer[2] < 0 and bending.amount:
         room = _INSIDE * float(np.linalg.norm(bending.viewer)) / bending.amount / math.cos(pitch)
         distance = min(distance, max(room, _CLOSEST * subject.scale))
+    if camera.show_rim and bending.full_space and bending.full_space.sign < 0:
+        whole = _RIM * bending.full_space.radius / math.tan(math.radians(camera.field_of_view) / 2)
+        distance += max(whole - distance, 0) * bending.amount**2
     return subject.origin - distance * direction(subject, 0, -pitch), subject.origin
 
 
 def _centre(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floats]:
     """The head stays level, as a person's does; it only turns to face the player."""
-    feet = level.layout.in_space(level.layout.spawn)[1]
+    feet = (
+        -level.params.camera.aim_height
+        if bending.space and not bending.on_floor
+        else level.layout.in_space(level.layout.spawn)[1]
+    )
     height = bending.axes((0, feet + level.params.camera.eye_height, 0)).origin[1]
     eye = _middle(bending, subject) + (0, height, 0)
     toward = subject.origin - eye
@@ -105,6 +132,8 @@ def _orbit(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Float
     camera, (_, bottom, _, top) = level.params.camera, level.layout.bounds
     height = 0 if level.layout.on_floor else bottom + 0.3 * min(top - bottom, 30)
     reach = min(bending.bent_reach, 200 if bending.bend.fixed_anchor else max(level.layout.width / 2, 32))
+    if bending.space:  # the anchor is at the player's height, and half of a sphere fills the view
+        height, reach = 0, reach / (2 if bending.space.sign > 0 else 1)
     line = np.linspace((-reach, height, 0), (reach, height, 0), 33)
     answers = bending.ask(line, 1.0)  # framed for the bent level, since a flat one would leave the player a speck
     bent = answers.bent[answers.shown][:-1] if answers.shown.sum() > 2 else subject.origin[None]

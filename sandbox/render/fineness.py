@@ -17,6 +17,7 @@ from sandbox.state import Floats
 
 _DIVISIONS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)  # of a chunk; the last is the cap
 _AMOUNTS = np.array([1 / 3, 2 / 3, 1.0])
+_ACROSS_A_CELL = 0.9  # a curved space's map bends more at one end of a cell than at the middle, where it is measured
 _NUDGE = 0.5  # m
 _DIAGONALS = np.array([(1, 1, 1), (1, 1, -1), (1, -1, 1), (1, -1, -1)])
 
@@ -35,6 +36,7 @@ class FinenessMemo:
 
 def _measure(bending: Bending, low: Floats, high: Floats, tolerance: float) -> Fineness:
     curvatures, across_faces = _second_derivatives(bending, *bending.bent_window.round(low, high))
+    tolerance *= _ACROSS_A_CELL if bending.space else 1
     most = np.linalg.norm(curvatures, axis=-1).max(-1)
     return Fineness(_steps(across_faces, tolerance), _steps(curvatures, tolerance), tuple((most / tolerance).flat))
 
@@ -88,7 +90,7 @@ def _second_derivatives(bending: Bending, low: Floats, high: Floats) -> tuple[Fl
 
     A ring turns a floor's square into a trapezium: its diagonal slides, but stays in the floor.
     """
-    points = samples(low, high, 64)
+    points = samples(low, high, 256 if bending.space else 64)
     pairs = list(itertools.combinations_with_replacement(range(3), 2))
     nudges = np.eye(3) * _NUDGE / 2
     stencil = np.array([[a * nudges[i] + b * nudges[j] for a in (1, -1) for b in (1, -1)] for i, j in pairs])
@@ -98,6 +100,9 @@ def _second_derivatives(bending: Bending, low: Floats, high: Floats) -> tuple[Fl
     differences = bent[:, 0] - bent[:, 1] - bent[:, 2] + bent[:, 3]
     rounding = 8 * np.finfo(np.float32).eps * np.abs(bent).max((1, -1))
     differences[np.linalg.norm(differences, axis=-1) <= rounding] = 0
+    if bending.full_space and bending.full_space.sign > 0:  # its map magnifies what is far from the viewer
+        curvatures = np.repeat(_AMOUNTS**2 * bending.full_space.curvature, len(points))
+        differences /= ((1 + curvatures / 4 * (bent[:, 0] ** 2).sum(-1)) ** 1.5)[..., None]
     whole, lifting = np.zeros((2, 3, 3, bent.shape[2], 3))
     for (i, j), corners, values in zip(pairs, bent, differences / _NUDGE**2, strict=True):
         whole[i, j] = whole[j, i] = values

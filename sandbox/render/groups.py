@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sandbox.render.faces import Faces
-from sandbox.render.looks.pieces import COLUMNS
+from sandbox.render.looks.pieces import ROLL
 from sandbox.render.meshes import Mesh
 from sandbox.render.slicing import CHUNK, split_into_chunks
 from sandbox.render.styles import PLAIN, Style
@@ -60,7 +60,10 @@ class Group:
         meshes = sorted(dict.fromkeys(mesh for mesh, _ in drawn), key=lambda mesh: _order(mesh.style))
         numbers = {mesh: number for number, mesh in enumerate(meshes)}
         mesh_of = np.repeat(np.array([numbers[mesh] for mesh, _ in drawn], np.int64), [len(rows) for _, rows in drawn])
-        instances = np.concatenate([np.zeros((0, COLUMNS)), *(rows for _, rows in drawn)])
+        instances, first = np.zeros((len(mesh_of), ROLL + 1)), 0
+        for _, rows in drawn:
+            instances[first : first + len(rows), : rows.shape[1]] = rows
+            first += len(rows)
         boxes = np.array([(mesh.low, mesh.high) for mesh in meshes]).reshape(-1, 2, 3)
         return cls(meshes, mesh_of, instances, boxes, np.array([mesh.style.foot for mesh in meshes], np.float64))
 

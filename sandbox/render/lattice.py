@@ -37,13 +37,25 @@ class Frustum(NamedTuple):
         return self.holds((lows + highs) / 2, (highs - lows) / 2)
 
 
+class Unlatticed(NamedTuple):
+    """For a space that moves in every frame: it culls rigid things, and lets all else through."""
+
+    frustum: Frustum | None = None
+    from_inside: Callable[[Floats], Flags] | None = None  # whether balls of the space, as in `Staged`, may be seen
+
+    def of(self, lows: Floats, highs: Floats) -> Flags:
+        return np.ones(len(lows), bool)
+
+
 class Lattice:
     """Cells between flat lines in x, y and z about the anchor, each with the bounds of what it is bent into."""
 
     def __init__(self, bending: Bending, *lines: Floats) -> None:
         self._lines, self._shape = lines, [len(each) - 1 for each in lines]
         flat = grid(*lines)
-        bent = bending.ask(flat).bent
+        bent, shown = bending.ask(flat)[:2]
+        if bending.space and bending.space.sign > 0:  # a cell beside the antipode is larger than its corners say
+            bent[~shown] = np.nan
         least, most = _over_corners(np.minimum, bent), _over_corners(np.maximum, bent)
         bulges = _over_corners(np.maximum, sum(_bulges(bent, lines[axis], axis) for axis in range(3)))
         self._centres = ((least + most) / 2).reshape(-1, 3)

@@ -7,10 +7,10 @@ from typing import Any
 from OpenGL import GL
 
 from sandbox.level.params import Params
+from sandbox.render.frame import Frame
 from sandbox.render.gpu import Size, Surface, Target, Texture, VertexArray, resized
 from sandbox.render.shaders import Shaders
 from sandbox.render.staging import Tally
-from sandbox.render.theatre import Frame
 
 _WIDEST_BLUR = 0.016  # of the picture's height
 _FULL_BLUR = 0.62  # how far off focus that is reached, as 1 - focus / distance

@@ -10,8 +10,8 @@ import numpy as np
 from sandbox.render.bending import cross, unit
 from sandbox.render.camera import direction
 from sandbox.render.faces import rgb
+from sandbox.render.frame import Frame
 from sandbox.render.sea import FLOOR_GLOW
-from sandbox.render.theatre import Frame
 from sandbox.state import TICK, Floats
 
 HEAT_COLORS = ("#1f66d0", "#f1efe8", "#d62f20")  # for half the length, the true length, and twice the length
@@ -47,6 +47,8 @@ class Sun(NamedTuple):
         middle = subject.origin + subject.forward * reach * (
             0.2 * camera.forward @ subject.forward if on_floor else -0.35
         )
+        if frame.outing:
+            middle = subject.origin + camera.forward * (1, 0, 1) * 0.5 * reach
         right = unit(cross(subject.up, -toward), subject.right)
         rows = np.array([right / reach, cross(-toward, right) / reach, -toward / (_SHADOW_DEPTH * subject.scale)])
         shift = -rows @ middle
@@ -68,22 +70,37 @@ def light_uniforms(frame: Frame, sun: Sun) -> dict[str, Any]:
     layout, look, subject, snapshot = frame.level.layout, frame.level.params.look, frame.camera.subject, frame.snapshot
     across, along = (period / (2 * round(period / 2)) if period else 1.0 for period in layout.periods)
     check = np.array([across, 1, along])  # m; a whole number to a lap
-    return _air_uniforms(frame) | {
-        "u_eye": frame.camera.eye,
-        "u_shadow_matrix": sun.matrix,
-        "u_shadow_lift": 2.16 * sun.texel,
-        "u_shadow_texel": 1 / sun.size,
-        "u_to_sun": sun.toward,
-        "u_flat_to_sun": (sun.toward @ subject.right, sun.toward @ subject.up, sun.toward @ subject.forward),
-        "u_up": subject.up,
-        "u_sunlight": rgb(look.sun) * 0.39,
-        "u_skylight": 0.6 + rgb(look.sky) * 0.22,
-        "u_bounce_light": 0.6 + rgb(look.water) * 0.1,
-        "u_anchor_in_checks": frame.anchor % (2 * check),
-        "u_checks": 1 / check,
-        "u_waves": ((snapshot.tick - snapshot.lag) * TICK * _WAVE_RATE % math.tau, look.waves),
-        "u_heat": np.column_stack([rgb(color) for color in HEAT_COLORS]),
-    }
+    return (
+        _air_uniforms(frame)
+        | _space_uniforms(frame, sun)
+        | {
+            "u_eye": frame.camera.eye,
+            "u_shadow_matrix": sun.matrix,
+            "u_shadow_lift": 2.16 * sun.texel,
+            "u_shadow_texel": 1 / sun.size,
+            "u_to_sun": sun.toward,
+            "u_flat_to_sun": (sun.toward @ subject.right, sun.toward @ subject.up, sun.toward @ subject.forward),
+            "u_up": subject.up,
+            "u_sunlight": rgb(look.sun) * 0.39,
+            "u_skylight": 0.6 + rgb(look.sky) * 0.22,
+            "u_bounce_light": 0.6 + rgb(look.water) * 0.1,
+            "u_anchor_in_checks": frame.anchor % (2 * check),
+            "u_checks": 1 / check,
+            "u_waves": ((snapshot.tick - snapshot.lag) * TICK * _WAVE_RATE % math.tau, look.waves),
+            "u_heat": np.column_stack([rgb(color) for color in HEAT_COLORS]),
+        }
+    )
+
+
+def _space_uniforms(frame: Frame, sun: Sun) -> dict[str, Any]:
+    """The directions at the subject, as directions of the four dimensions round a curved space."""
+    space, subject = frame.bending.space, frame.camera.subject
+    if space is None:
+        return {}
+    to_subject = space.shift(space.step_to(space.unmapped(subject.origin)))
+    up, toward = (to_subject[:, :3] @ way for way in (subject.up, sun.toward))
+    into_eye = np.eye(4) if frame.camera.into_eye is None else frame.camera.into_eye
+    return {"u_up_in_space": up, "u_sun_in_space": toward, "u_into_eye": into_eye}
 
 
 def sky_uniforms(frame: Frame) -> dict[str, Any]:

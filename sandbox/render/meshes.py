@@ -8,20 +8,28 @@ from OpenGL import GL
 
 from sandbox.render.faces import POSITION, VERTEX_WIDTHS, Faces
 from sandbox.render.gpu import Buffer, VertexArray
-from sandbox.render.looks.pieces import ANGLE, AT, COLOR, SCALE, TURN
+from sandbox.render.looks.pieces import ANGLE, AT, COLOR, ROLL, SCALE, TURN
 from sandbox.render.slicing import UNCUT, Cuts, Fineness, Steps
 from sandbox.render.styles import PLAIN, Style
 from sandbox.state import Floats, Integers
 
-_INSTANCE_WIDTHS = (3, 3, 4, 4)
+_INSTANCE_WIDTHS = (3, 3, 4, 4, 2)
 
 Rows = NDArray[np.float32]
 
 
 def packed(instances: Floats) -> Rows:
     """Instances as place.glsl takes them."""
-    angles = instances[:, (ANGLE, TURN)]
-    columns = (instances[:, AT], instances[:, SCALE], instances[:, COLOR.start :], np.cos(angles), np.sin(angles))
+    angles, rolls = instances[:, (ANGLE, TURN)], instances[:, ROLL:]
+    columns = (
+        instances[:, AT],
+        instances[:, SCALE],
+        instances[:, COLOR.start : ROLL],
+        np.cos(angles),
+        np.sin(angles),
+        np.cos(rolls),
+        np.sin(rolls),
+    )
     return np.concatenate(columns, axis=1, dtype=np.float32)
 
 

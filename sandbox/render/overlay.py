@@ -9,8 +9,8 @@ import numpy as np
 from sandbox.level.objects import Coin
 from sandbox.render.canvas import Canvas, Rect, ink
 from sandbox.render.faces import counting
+from sandbox.render.frame import Frame
 from sandbox.render.stretch import draw_heat_key, gauge
-from sandbox.render.theatre import Frame
 from sandbox.render.view import Lines, View
 from sandbox.state import Floats
 
@@ -51,12 +51,15 @@ class Overlay:
     def _lines(self, lines: Lines) -> None:
         frame, layout = self._frame, self._frame.level.layout
         edges = lines.edges - layout.in_play(frame.anchor)
-        heights = layout.bounds[1] - 50, layout.bounds[3] + 50  # the walls at a level's ends have no top
+        heights = (
+            layout.bounds[1] - 50 - frame.anchor[1],
+            layout.bounds[3] + 50 - frame.anchor[1],
+        )  # the walls at a level's ends have no top
         for axis, span in enumerate((frame.window.along(0), frame.window.along(2) if layout.on_floor else heights)):
             if period := layout.periods[axis]:
                 laps = np.arange(math.floor(span[0] / period) - 1, math.ceil(span[1] / period) + 2)
                 edges = (edges + laps[:, None, None, None] * period * np.eye(2)[axis]).reshape(-1, 2, 2)
-            edges = _cut(edges, *span, axis)
+            edges = _cut(edges, span[0], span[1], axis)
         ends = self._on_screen(layout.in_space(_subdivided(edges, frame.bending.amount > 0)))
         self._canvas.segments(ends[:, 0], ends[:, 1], lines.width, ink(lines.color))
 

@@ -9,6 +9,7 @@ import shapely
 
 from sandbox.level.layout import Layout
 from sandbox.render.faces import FIRST_OBJECT, GROUND, OWN, PLAYER, Faces, together
+from sandbox.render.frame import Frame
 from sandbox.render.gpu import Size
 from sandbox.render.groups import Group, unmoved
 from sandbox.render.looks.pieces import AT, SCALE
@@ -17,7 +18,6 @@ from sandbox.render.sampling import grid
 from sandbox.render.scene import Scene
 from sandbox.render.slicing import CHUNK
 from sandbox.render.staging import Staged, stage
-from sandbox.render.theatre import Frame
 from sandbox.state import Point, Triple
 
 _PLANE_ABOVE = 12.0  # m that the invisible play plane reaches over the level
@@ -45,7 +45,7 @@ class Picker:
             across, up = (np.divide(pixel, size) * (2, -2) + (-1, 1)) * camera.spread
             point = camera.subject.origin + across * camera.right + up * camera.up
             found = np.append(point, 0 if found is None else found[3])
-        elif found is None:
+        elif found is None and not frame.outing:
             found = self._scene.pick(frame, size, pixel, [self._play_plane(frame)])
         if found is None:
             return None
@@ -70,7 +70,7 @@ class Picker:
         rows[:, AT] = layout.in_space(grid(xs, ys).reshape(-1, 2))
         rows[:, SCALE.start] = np.minimum(window.right - rows[:, 0], CHUNK) / CHUNK
         group = Group.of([(self._tiles[layout.on_floor], rows)])
-        return stage(group, group.instances, np.zeros(3), window, fineness=frame.actors[0].fineness)
+        return stage(group, group.instances, frame.anchor * (0, 1, 0), window, fineness=frame.actors[0].fineness)
 
 
 def _ground_at(layout: Layout, at: Triple) -> int | None:

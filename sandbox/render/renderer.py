@@ -18,12 +18,14 @@ from sandbox.level.paths import SHADERS
 from sandbox.level.pictures import Picture
 from sandbox.level.problems import Problem, raise_any
 from sandbox.level.quality import as_drawn
+from sandbox.level.space import FLATTEST
 from sandbox.render.baking import Baked, bake
 from sandbox.render.bending import Bending
 from sandbox.render.brush import material_switches
 from sandbox.render.canvas import Canvas, Rect
 from sandbox.render.diagram.labels import PAPER
 from sandbox.render.diagram.pages import AnyPage, Pages
+from sandbox.render.frame import Frame
 from sandbox.render.gpu import Surface, Target, resized
 from sandbox.render.lighting import Sun
 from sandbox.render.memo import Memo
@@ -32,7 +34,7 @@ from sandbox.render.picking import Pick, Picker
 from sandbox.render.scene import Scene
 from sandbox.render.shaders import Shaders, Switches
 from sandbox.render.staging import Tally
-from sandbox.render.theatre import Frame, Theatre
+from sandbox.render.theatre import Theatre
 from sandbox.render.view import COIN_COUNT, View
 from sandbox.state import Floats, Point
 
@@ -187,7 +189,12 @@ class Renderer:
 
         def make() -> Level:
             zoned = level if level.params.camera.mode == "side" else level.in_zones(zones)
-            return zoned.with_values(as_drawn(zoned.params))
+            values = as_drawn(zoned.params, zoned.explored)
+            if zoned.params.camera.mode == "side":
+                values = values | {"explorer.mode": "off"}
+            elif zoned.explored:
+                values = values | {"bend.amount": max(zoned.params.bend.amount, FLATTEST)}
+            return zoned.with_values(values)
 
         return self._drawn.get((id(level), level, zones), make)
 

@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from OpenGL import GL
 
+from sandbox.render.bending import Bending, Window
 from sandbox.render.brush import Brush, Textures, bend_state
 from sandbox.render.faces import rgb
+from sandbox.render.frame import Frame
 from sandbox.render.gpu import Size, Surface, Target, Texture
-from sandbox.render.lattice import Frustum
+from sandbox.render.lattice import Frustum, Unlatticed
 from sandbox.render.lens import Lens
 from sandbox.render.lighting import Sun, light_uniforms, sky_uniforms
 from sandbox.render.shaders import Shaders
-from sandbox.render.staging import Staged, Tally
-from sandbox.render.theatre import Frame
+from sandbox.render.staging import Sight, Staged, Tally
 from sandbox.state import Floats, Triple
 
 _SIDE_PAPER = (0.93, 0.955, 0.975)
@@ -36,12 +37,14 @@ class Scene:
             self._shadow_maps[sun.size] = _ShadowMap(sun.size)
         self._shadow_maps[sun.size].bind()
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        casters, horizon = None, frame.surround.horizon
+        horizon, space = frame.surround.horizon, frame.bending.space
+        casters: Sight = frame.visibility and Unlatticed(Frustum.of_matrix(sun.matrix))
         if frame.lattice:
             floor = min(frame.lattice.lowest_above(frame.content[0][1]), horizon.height if horizon else np.inf)
             casters = frame.lattice.shading(frame.camera.view_projection, sun.matrix, sun.toward, floor)
         with _world_state():
-            self._simple(frame, sun.matrix, tally).draw(frame.actors, casters, casters_only=True)
+            on_the_map = {"from_inside": False, "u_space": (space.curvature if space else 0, 0)}
+            self._simple(frame, sun.matrix, tally, on_the_map).draw(frame.actors, casters, casters_only=True)
 
     def draw(self, frame: Frame, sun: Sun, picture: Surface, size: Size, tally: Tally) -> None:
         """Into the left of `picture`, once the lens has finished it."""
@@ -65,12 +68,15 @@ class Scene:
             GL.glEnable(GL.GL_DEPTH_TEST)
             self.lens.fill("sky", light_uniforms(frame, sun) | sky_uniforms(frame), tally)
             GL.glDisable(GL.GL_DEPTH_TEST)
+        if frame.surround.tiled and not frame.outing:  # after the sky, so that it can fade into that
+            with _world_state():
+                self._draw_tiles(frame, self._lit(frame, frame.bending, frame.window, sun, tally))
         if params.debug.wireframe:
             with _world_state():
                 GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
                 wires = self._simple(frame, matrix, tally, _WIRES)
                 wires.draw(frame.actors, frame.visibility)
-                wires.draw(frame.surround.sea if frame.level.layout.on_floor else [], None)
+                wires.draw(frame.surround.tiles + (frame.surround.sea if frame.level.layout.on_floor else []), None)
                 GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
         GL.glFlush()  # the software renderer's threads paint while Python lays out the diagram
 
@@ -96,19 +102,39 @@ class Scene:
 
     def _draw_lit(self, frame: Frame, sun: Sun, tally: Tally) -> None:
         params, matrix, surround = frame.level.params, frame.camera.view_projection, frame.surround
-        light, heat = light_uniforms(frame, sun), params.debug.stretch
-        uniforms = bend_state(frame.bending, frame.window, matrix) | light
-        brush = Brush(self._shaders, "world", uniforms, tally, self._textures, heat=heat)
+        brush, heat = self._lit(frame, frame.bending, frame.window, sun, tally), params.debug.stretch
         brush.draw(frame.actors, frame.visibility)
-        sight: Any = frame.visibility
+        brush.draw(surround.cubes, None)
+        if frame.outing:
+            self._draw_tiles(frame, brush)
+            return
+        sight: Sight = frame.visibility
         if surround.bending is not frame.bending:
-            uniforms = bend_state(surround.bending, surround.bending.window, matrix) | light
-            brush = Brush(self._shaders, "world", uniforms, tally, self._textures, heat=heat)
+            brush = self._lit(frame, surround.bending, surround.bending.window, sun, tally)
             sight = sight and Frustum.of_matrix(matrix)
         # A platformer's sea is the largest thing in the picture, so shadows on it are part of the costlier look.
-        cheap = Brush(self._shaders, "simple", uniforms | _EXACT_COLORS | {"u_lit": 1}, tally)
+        cheap = Brush(self._shaders, "simple", brush.uniforms | _EXACT_COLORS | {"u_lit": 1}, tally)
         (brush if heat else cheap).draw(surround.backdrop, sight)
-        (brush if heat or params.render.antialias or frame.level.layout.on_floor else cheap).draw(surround.sea, None)
+        shadowed = frame.level.layout.on_floor or (params.render.antialias and not frame.bending.space)
+        (brush if heat or shadowed else cheap).draw(surround.sea, None)
+
+    def _draw_tiles(self, frame: Frame, brush: Brush) -> None:
+        """From either side, since a flier can go under them; and behind any of the level that lies in their plane."""
+        strength = frame.surround.tiled.strength if frame.surround.tiled else 0
+        GL.glDisable(GL.GL_CULL_FACE)
+        GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
+        GL.glPolygonOffset(2, 4)
+        if strength < 1:
+            GL.glEnable(GL.GL_BLEND)
+            GL.glBlendColor(0, 0, 0, strength)
+            GL.glBlendFunc(GL.GL_CONSTANT_ALPHA, GL.GL_ONE_MINUS_CONSTANT_ALPHA)
+        brush.draw(frame.surround.tiles, None)
+        GL.glDisable(GL.GL_BLEND)
+        GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
+
+    def _lit(self, frame: Frame, bending: Bending, window: Window, sun: Sun, tally: Tally) -> Brush:
+        uniforms = bend_state(bending, window, frame.camera.view_projection) | light_uniforms(frame, sun)
+        return Brush(self._shaders, "world", uniforms, tally, self._textures, heat=frame.level.params.debug.stretch)
 
     def _simple(self, frame: Frame, matrix: Floats, tally: Tally, extra: dict[str, Any] | None = None) -> Brush:
         uniforms = bend_state(frame.bending, frame.window, matrix) | _EXACT_COLORS | (extra or {})

@@ -90,6 +90,10 @@ def _add_bend(source: Source, bend: Bend, within: tuple[Path, ...]) -> None:
     # An unclosed brace trips on the next line, which must therefore still count as the bend's.
     _add_line(source, "void bb_end_of_bend() {}", *end)
     code = re.sub(r"//[^\n]*|/\*[\s\S]*?\*/", "", "\n".join(source.lines))  # with what it includes
+    if bend.curvature_sign:
+        _add_line(source, "#define BB_CURVED", *end)
+    if re.search(r"\bvec3\s+bend_rigid\s*\(", code):
+        _add_line(source, "#define BB_OWN_RIGID", *end)
     for name, stand_in in _STAND_INS.items():
         if not re.search(rf"\b(?:vec3|bool|float)\s+{name}\s*\(", code):
             _add_line(source, stand_in, *end)

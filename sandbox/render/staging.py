@@ -8,16 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.level.space import Space
 from sandbox.render.bending import Bending, Window
 from sandbox.render.faces import counting
 from sandbox.render.groups import Group
-from sandbox.render.lattice import Frustum, Visibility
-from sandbox.render.looks.pieces import ANGLE, AT, SCALE, TURN
+from sandbox.render.lattice import Frustum, Unlatticed, Visibility
+from sandbox.render.looks.pieces import ANGLE, AT, ROLL, SCALE, TURN
 from sandbox.render.meshes import Mesh, Rows, packed
 from sandbox.render.slicing import Fineness
 from sandbox.state import Flags, Floats, Integers, Point
 
-Sight = Visibility | Frustum | None  # a frustum alone serves what is not bent; None sees everything
+Sight = Visibility | Unlatticed | Frustum | None  # a frustum alone serves what is not bent; None sees everything
 
 
 @dataclass
@@ -38,11 +39,14 @@ class Staged:
     rigid: Flags
     fineness: Fineness
     uniforms: dict[str, Any] = field(default_factory=dict)  # for these alone
+    balls: Floats | None = None  # in a curved space, for each rigid row: a point of the space, and a radius
 
     def batches(self, sight: Sight) -> Iterator[tuple[Mesh, Rows]]:
         """Each mesh with its instances that may be seen."""
         seen = sight.of(self.lows, self.highs) if sight else np.ones(len(self.lows), bool)
-        if isinstance(sight, Visibility) and self.rigid.any():
+        if isinstance(sight, Unlatticed) and sight.from_inside and self.balls is not None:
+            seen[self.rigid] = sight.from_inside(self.balls)
+        elif isinstance(sight, Visibility | Unlatticed) and sight.frustum and self.rigid.any():
             seen[self.rigid] = sight.frustum.of(self.lows[self.rigid], self.highs[self.rigid])
         chosen = np.flatnonzero(seen)
         chosen = chosen[np.argsort(self.mesh_of[chosen], kind="stable")]
@@ -66,8 +70,22 @@ class Staged:
         feet[:, 1] += group.feet[self.mesh_of[rows]] * self.instances[rows, SCALE][:, 1]
         radii = np.linalg.norm(np.maximum(feet - lows[rows], highs[rows] - feet), axis=1, keepdims=True)
         bent = bending.ask(feet).bent
+        balls = None
+        if bending.space:
+            radii = bending.space.distance(bending.space.unmapped(radii * (1, 0, 0)))[:, None]
+            balls = np.hstack([bending.space.unmapped(bent), radii])
+            bent, radii = _on_map(bending.space, balls)
         lows[rows], highs[rows] = bent - radii, bent + radii
-        return replace(self, lows=lows, highs=highs)
+        return replace(self, lows=lows, highs=highs, balls=balls)
+
+
+def _on_map(space: Space, balls: Floats) -> tuple[Floats, Floats]:
+    """A ball is a ball in the conformal map too, with another centre and radius; NaN if it holds the antipode."""
+    ends = space.distance(balls[:, :4])[:, None] + balls[:, 4:] * (-1, 1)
+    ends[(ends[:, 1] > 3.1 * space.radius) & (space.sign > 0)] = np.nan
+    near, far = (2 * space.sin(ends / 2) / space.cos(ends / 2)).T[..., None]
+    ways = balls[:, :3] / np.maximum(np.linalg.norm(balls[:, :3], axis=1, keepdims=True), 1e-12)
+    return ways * (near + far) / 2, (far - near) / 2
 
 
 def stage(
@@ -109,7 +127,7 @@ def _copies(starts: Floats, ends: Floats, span: Point, period: float, closed: bo
 
 def _boxes(instances: Floats, boxes: Floats) -> tuple[Floats, Floats]:
     lows, highs = boxes[:, 0] * instances[:, SCALE], boxes[:, 1] * instances[:, SCALE]
-    turned = ((instances[:, ANGLE] != 0) | (instances[:, TURN] != 0))[:, None]
+    tipped = instances[:, (ANGLE, ROLL)].any(1, keepdims=True)
     reach = np.linalg.norm(np.maximum(-lows, highs), axis=1, keepdims=True)
-    turned = turned & ((instances[:, ANGLE, None] != 0) | (True, False, True))  # a turn about y leaves y alone
+    turned = tipped | ((instances[:, TURN, None] != 0) & (True, False, True))  # a turn about y leaves y alone
     return instances[:, AT] + np.where(turned, -reach, lows), instances[:, AT] + np.where(turned, reach, highs)

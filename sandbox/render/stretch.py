@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.render.canvas import Canvas, Rect, ink
+from sandbox.render.frame import Frame
 from sandbox.render.lighting import HEAT_COLORS
-from sandbox.render.theatre import Frame
 from sandbox.state import Floats, Triple
 
 _WIDTH, _HEIGHT, _EDGE = 252, 76, 14  # points

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from sandbox.level.loading import Level
-from sandbox.render.bending import Bending, Window
+from sandbox.render.bending import Bending, Window, smoothstep
+from sandbox.render.curved import Tiled
 from sandbox.render.faces import Faces
 from sandbox.render.fineness import FinenessMemo
 from sandbox.render.groups import Group, MeshStore, chunked, unmoved
@@ -25,6 +26,7 @@ from sandbox.state import Floats
 NEAREST_SEA = 24.0  # m in front of the play plane
 
 _SLACK = 20  # times the tolerance; the backdrop is far away, and round already
+_CLEAR_OF_SPACE = {-1: 2.6, 1: 5}  # radii, by sign: beyond the rim, or where a sphere is lost in haze
 _SHORE = 4.0  # m either side of the play plane, where a platformer's sea must meet its ground
 
 _NO_CHECKS = {"u_checks": np.zeros(3)}  # a floor's vertices use their strength to fade its pattern
@@ -39,6 +41,9 @@ class Surround:
     occluder: Horizon | None = None  # what is behind this is hidden by the sea
     backdrop: list[Staged] = field(default_factory=list)
     sea: list[Staged] = field(default_factory=list)
+    tiled: Tiled | None = None  # these three are a curved space's
+    tiles: list[Staged] = field(default_factory=list)
+    cubes: list[Staged] = field(default_factory=list)
 
 
 class Surroundings:
@@ -55,7 +60,12 @@ class Surroundings:
         if level.layout.on_floor:
             return self._floor(level, bending, anchor)
         place = np.array([0, backdrop.sea_level(level.layout), 0])
-        if bending.bend.flat_surroundings:
+        if bending.full_space:
+            place += np.array([0, -1, 1]) * _CLEAR_OF_SPACE[
+                bending.full_space.sign
+            ] * bending.full_space.radius * bending.amount - anchor * (0, 1, 0)
+            anchor, bending = anchor * (1, 0, 1), flat
+        elif bending.bend.flat_surroundings:
             place += self._clearance.get((bending, level.layout), lambda: _clearance(bending, content))
             bending = flat
         sheet = self._platformer_sheet(level, bending, place[1])
@@ -78,6 +88,8 @@ class Surroundings:
         uniforms = {"u_uv_shift": style.shift_at(anchor)[::2]} | ({} if level.params.debug.stretch else _NO_CHECKS)
         sea = replace(self._sheet(sheet, style, origin), uniforms=uniforms)
         horizon = self._horizon.get((bending, 0), lambda: Horizon.fitted(bending, 0, bending.window))
+        if bending.space and bending.space.sign < 0:  # all of the floor is within the rim
+            horizon = replace(horizon, strength=1 - float(smoothstep(0, 0.3, bending.amount)))
         return Surround(bending, horizon, sheet.under(horizon) if horizon.exact else None, [], [sea])
 
     def _platformer_sheet(self, level: Level, bending: Bending, height: float, reach: float = 0) -> Sheet:

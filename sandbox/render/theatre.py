@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,47 +15,35 @@ from sandbox.level.layout import Layout
 from sandbox.level.loading import Level
 from sandbox.level.pictures import Picture
 from sandbox.level.problems import Problem
+from sandbox.level.space import Space
 from sandbox.render.bending import MOST_FLOOR_LAPS, MOST_LAPS, Bending, Window, bend_uniforms
 from sandbox.render.camera import Camera, place_camera, side_frame
 from sandbox.render.cast import Cast
+from sandbox.render.curved import EVERYWHERE, Decor, Outing, backdrop
+from sandbox.render.extents import faults, heights_and_depths, lattice_over, with_surroundings
 from sandbox.render.fineness import FinenessMemo, within_budget
+from sandbox.render.frame import Frame
 from sandbox.render.groups import Group, MeshStore
-from sandbox.render.lattice import Lattice, Visibility
-from sandbox.render.looks.backdrop import DEEPEST, HIGHEST, sea_level
-from sandbox.render.looks.character import figure
-from sandbox.render.looks.dressing import fitted_bulk
+from sandbox.render.lattice import Frustum, Lattice, Unlatticed
+from sandbox.render.looks.character import figure, walker
 from sandbox.render.looks.ground import Setting
 from sandbox.render.looks.particles import particles
 from sandbox.render.memo import Memo
 from sandbox.render.probe import Probe
-from sandbox.render.sampling import samples
+from sandbox.render.props import prop_group
 from sandbox.render.shaders import Shaders
-from sandbox.render.slicing import CHUNK, Fineness
+from sandbox.render.slicing import Fineness
 from sandbox.render.staging import Staged, stage
 from sandbox.render.styles import PLAIN, Style
-from sandbox.render.surroundings import NEAREST_SEA, Box, Surround, Surroundings
-from sandbox.state import Flags, Floats, Snapshot
-
-_MARGIN = 6.0  # m round the level's objects, for the player and whatever is thrown
+from sandbox.render.surroundings import Box, Surround, Surroundings
+from sandbox.state import Flags, Floats, Point, Snapshot
 
 
-@dataclass(frozen=True)
-class Frame:
-    """One moment, ready to draw."""
-
-    level: Level
-    snapshot: Snapshot
-    bending: Bending
-    followed: Floats  # the flat point that a travelling anchor goes with
-    anchor: Floats  # a flat point
+class _Placing(NamedTuple):
+    anchor: Floats
     window: Window
-    camera: Camera
-    content: Box  # the heights and depths of the level's objects
-    actors: list[Staged]  # the player's, then the level's; these cast shadows, and can be picked
-    pictures: frozenset[Picture]
-    surround: Surround
-    lattice: Lattice | None  # None when culling is off
-    visibility: Visibility | None
+    periods: Point
+    fineness: Fineness
 
 
 class Theatre:
@@ -61,7 +51,8 @@ class Theatre:
         self.problems: list[Problem] = []
         self.assets, self.probe = Assets(), Probe()
         self._shaders, self._surroundings, self._shelf = shaders, Surroundings(), AssetShelf()
-        self._level_meshes, self._figure_meshes = MeshStore(), MeshStore()
+        self._level_meshes, self._figure_meshes, self._prop_meshes = MeshStore(), MeshStore(), MeshStore()
+        self._decor, self._props = Decor(), Memo[Group]()
         self._bending, self._unbent, self._cast = Memo[Bending](), Memo[Bending](), Memo[Cast]()
         self._fineness, self._budget = FinenessMemo(), Memo[tuple[Fineness, list[Problem]]]()
         self._box, self._lattice, self._faults = Memo[Box](), Memo[Lattice](), Memo[list[Problem]]()
@@ -72,42 +63,42 @@ class Theatre:
     def prepare(self, level: Level) -> tuple[Bending, Fineness]:
         """Take in the level's files, and note any problem. Too fine a tolerance is one, and is not followed."""
         bending, self.assets = self.bending(level), self._shelf.of(level)
-        content, look = self._content(level.layout), level.params.look
+        content, look = self._content(level.layout, bending), level.params.look
         wanted = self._fineness.get(bending, *content, level.params.render.tolerance)
         fineness, excess = self._budget.get(
             (level.document, level.layout, wanted), lambda: within_budget(level, wanted)
         )
         surrounded = (look.sea or look.backdrop) and not look.plain and not bending.bend.flat_surroundings
-        self.problems = excess + self._faults.get(
-            (bending, level.layout, surrounded),
-            lambda: _faults(bending, *(_with_surroundings(level.layout, content) if surrounded else content)),
+        self.problems = (
+            excess
+            + level.tiling_problems()
+            + self._faults.get(
+                (bending, level.layout, surrounded),
+                lambda: faults(bending, *(with_surroundings(level.layout, content) if surrounded else content)),
+            )
         )
         return bending, fineness
 
     def frame(self, level: Level, snapshot: Snapshot, aspect: float, flying: bool) -> Frame:
         (bending, fineness), layout = self.prepare(level), level.layout
+        if level.explored and snapshot.explorer and bending.space:
+            outing = Outing(snapshot.explorer, bending.space, level.params.explorer.view == "inside")
+            return self._explored(level, snapshot, bending, fineness, outing, aspect)
         followed = layout.in_space(snapshot.focus if flying else snapshot.player.at)
-        anchor, window, content = bending.anchor(followed), bending.window, self._content(layout)
+        if bending.space and not layout.on_floor:
+            followed[1] = snapshot.focus[1] + level.params.camera.aim_height
+        anchor, window, content = bending.anchor(followed), bending.window, self._content(layout, bending)
         if level.params.camera.mode == "side":
             anchor, window = _side_window(level, aspect)
         camera = place_camera(level, snapshot, bending, anchor, aspect)
-        flat = self._bent(level, 0.0, self._unbent) if bending.bend.flat_surroundings else bending
-        surround = self._surroundings.around(level, bending, flat, anchor, content)
+        surround = self._surround(level, bending, anchor, content)
         lattice = visibility = None
         if level.params.render.culling:
-            lattice = self._lattice.get(
-                (layout, self.assets, bending, window), lambda: _lattice(layout, content, bending, window)
-            )
+            sources = layout, self.assets, bending, window
+            lattice = self._lattice.get(sources, lambda: lattice_over(layout, content, bending, window))
             visibility = lattice.seen_by(camera.view_projection, _hidden_by_sea(surround, camera, window))
-        cast = self.cast(level)
-        placing = partial(
-            stage, anchor=anchor, window=window, periods=layout.periods, closed=bending.closed, fineness=fineness
-        )
-        extras, feet = self._figure(level, snapshot), bending.from_anchor(layout.in_space(snapshot.player.at), anchor)
-        actors = [
-            placing(extras, extras.instances).standing_at(feet),
-            placing(cast.group, cast.posed(snapshot)).with_rigid_bounds(cast.group, bending),
-        ]
+        actors = self._actors(level, snapshot, bending, _Placing(anchor, window, layout.periods, fineness))
+        pictures = self._pictures(level)
         return Frame(
             level,
             snapshot,
@@ -118,11 +109,21 @@ class Theatre:
             camera,
             content,
             actors,
-            cast.pictures,
+            pictures,
             surround,
-            lattice,
             visibility,
+            lattice,
         )
+
+    def props(self, level: Level) -> Group:
+        space = level.space or Space(1, level.layout.width / math.tau)
+
+        def make() -> Group:
+            group = prop_group(self._prop_meshes, level.layout.props, space, self.assets)
+            self._prop_meshes.keep_only(group.meshes)
+            return group
+
+        return self._props.get((level.layout.props, space, self.assets), make)
 
     def cast(self, level: Level) -> Cast:
         def make() -> Cast:
@@ -135,17 +136,99 @@ class Theatre:
     def free(self) -> None:
         self.probe.free()
         self._surroundings.free()
-        for store in (self._level_meshes, self._figure_meshes):
+        self._decor.free()
+        for store in (self._level_meshes, self._figure_meshes, self._prop_meshes):
             store.keep_only([])
 
     def _bent(self, level: Level, amount: float, memo: Memo[Bending]) -> Bending:
         bend, layout = self._shaders.bend, level.layout
         uniforms = bend_uniforms(bend, layout, level.params)
         sources = self._shaders["probe"], bend, uniforms, amount, level.params.render.draw_distance, layout.periods
-        return memo.get(sources, lambda: Bending(self.probe, *sources))
+        space = level.space if bend.curvature_sign else None  # the bend in the shaders may be the last good one
+        return memo.get((*sources, space), lambda: Bending(self.probe, *sources, space))
 
-    def _content(self, layout: Layout) -> Box:
-        return self._box.get((layout, self.assets), lambda: _heights_and_depths(layout, self.assets))
+    def _content(self, layout: Layout, bending: Bending) -> Box:
+        low, high = self._box.get((layout, self.assets), lambda: heights_and_depths(layout, self.assets))
+        if bending.space and not layout.on_floor:  # the anchor may be at any height among them
+            reach = high[1] - low[1] + 2
+            return np.array([0, -reach, low[2]]), np.array([0, reach, high[2]])
+        return low, high
+
+    def _surround(self, level: Level, bending: Bending, anchor: Floats, content: Box) -> Surround:
+        flat = self._bent(level, 0.0, self._unbent) if bending.bend.flat_surroundings else bending
+        surround = self._surroundings.around(level, bending, flat, anchor, content)
+        if not (bending.space and bending.full_space and surround.horizon):
+            return surround
+        where = backdrop(level, bending.space, bending.full_space.radius, anchor)
+        if level.layout.on_floor or not where.strength:
+            return surround
+        depth = min((content[1][2] + 0.5) / bending.full_space.radius, 1.0)
+        tiles, cubes = self._decor.staged(level, bending.space, where, round(depth, 3))
+        return replace(surround, tiled=where, tiles=tiles, cubes=cubes)
+
+    def _explored(
+        self, level: Level, snapshot: Snapshot, still: Bending, fineness: Fineness, outing: Outing, aspect: float
+    ) -> Frame:
+        layout, params, viewpoint, space = level.layout, level.params, outing.viewpoint, outing.space
+        bending = still.moved(outing.framing @ outing.level_to_foot, from_inside=outing.inside)
+        camera, anchor = outing.camera(level, space.radius * bending.amount, aspect), outing.anchor
+        # A loop is repeated only as it goes round a sphere: elsewhere the level is a place, which can be left.
+        placing = _Placing(anchor, bending.window, (layout.period * (space.sign > 0), 0), fineness)
+        actors = [] if viewpoint.home is None else self._actors(level, snapshot, bending, placing)
+        if not outing.inside:
+            rise = viewpoint.height - params.explorer.eye_height
+            parts = walker(viewpoint, snapshot, params.player)
+            group = Group.of(
+                [(self._figure_meshes.model(faces, (1, 1, 1), style=Style(foot=0.0)), rows) for faces, rows in parts]
+            )
+            staged = stage(group, group.instances, np.zeros(3), EVERYWHERE, fineness=fineness).standing_at(np.zeros(3))
+            actors.append(
+                replace(staged, uniforms=staged.uniforms | {"motion": outing.framing @ space.shift((0, rise, 0))})
+            )
+        where = outing.ground(level)
+        tiles, cubes = ([], []) if params.look.plain else self._decor.staged(level, space, where, 0.0)
+        surround = Surround(bending, outing.horizon(), tiled=where, tiles=tiles, cubes=cubes)
+        sight = (
+            Unlatticed(from_inside=camera.sees_balls)
+            if outing.inside
+            else Unlatticed(Frustum.of_matrix(camera.view_projection))
+        )
+        visibility, content = sight if params.render.culling else None, self._content(layout, bending)
+        pictures, window = self._pictures(level), bending.window
+        return Frame(
+            level,
+            snapshot,
+            bending,
+            anchor,
+            anchor,
+            window,
+            camera,
+            content,
+            actors,
+            pictures,
+            surround,
+            visibility,
+            outing=outing,
+        )
+
+    def _actors(self, level: Level, snapshot: Snapshot, bending: Bending, placing: _Placing) -> list[Staged]:
+        (anchor, window, periods, fineness), cast, layout = placing, self.cast(level), level.layout
+        placed = partial(stage, anchor=anchor, window=window, periods=periods, closed=bending.closed, fineness=fineness)
+        extras, feet = self._figure(level, snapshot), bending.from_anchor(layout.in_space(snapshot.player.at), anchor)
+        actors = [
+            placed(extras, extras.instances).standing_at(feet),
+            placed(cast.group, cast.posed(snapshot)).with_rigid_bounds(cast.group, bending),
+        ]
+        if layout.props:  # each once, and whole
+            group, lap = self.props(level), periods[0] * (not level.explored)
+            span = Window(-lap / 2, lap / 2) if lap else EVERYWHERE
+            staged = stage(group, group.instances, anchor, span, (lap, 0), closed=True, fineness=fineness)
+            actors.append(staged.with_rigid_bounds(group, bending))
+        return actors
+
+    def _pictures(self, level: Level) -> frozenset[Picture]:
+        props = self.props(level).meshes if level.layout.props else []
+        return self.cast(level).pictures | {mesh.style.picture for mesh in props if mesh.style.picture}
 
     def _figure(self, level: Level, snapshot: Snapshot) -> Group:
         """The player, and the particles."""
@@ -178,57 +261,3 @@ def _hidden_by_sea(surround: Surround, camera: Camera, window: Window) -> Callab
     if sea and surround.horizon and over_sea and y > surround.horizon.height_at(camera.eye) + 1:
         return partial(sea.hides, camera.eye)
     return None
-
-
-def _heights_and_depths(layout: Layout, assets: Assets) -> Box:
-    """The low and high corners of what the level's objects span. Along the axes that the anchor travels, 0."""
-    drawn = np.array([number not in layout.zones for number in range(len(layout.objects))], bool)
-    middles = layout.in_space((layout.boxes[:, :2] + layout.boxes[:, 2:]) / 2, [each.offset for each in layout.objects])
-    sizes = layout.in_space(layout.boxes[:, 2:] - layout.boxes[:, :2], layout.sizes[:, layout.axes[2]])
-    lows, highs = middles - sizes / 2, middles + sizes / 2
-    for number, thing in enumerate(layout.objects if assets.models else ()):
-        if model := assets.models.get(thing.model or ""):
-            bulk, sunk = fitted_bulk(thing, model)
-            middle = middles[number] - (0, sunk, 0)
-            lows[number], highs[number] = (
-                np.minimum(lows[number], middle - bulk / 2),
-                np.maximum(highs[number], middle + bulk / 2),
-            )
-    start, kept = layout.in_space(layout.spawn), np.array([0, 1, not layout.on_floor])
-    low, high = np.vstack([lows[drawn], start - (0, 0, 1)]).min(0), np.vstack([highs[drawn], start + (0, 0, 1)]).max(0)
-    return low * kept, (high + (0, 1, 0)) * kept
-
-
-def _with_surroundings(layout: Layout, content: Box) -> Box:
-    if layout.on_floor:
-        return content
-    sea = sea_level(layout)
-    return np.minimum(content[0], (0, sea, -NEAREST_SEA)), np.maximum(content[1], (0, sea + HIGHEST, DEEPEST))
-
-
-def _faults(bending: Bending, low: Floats, high: Floats) -> list[Problem]:
-    points = samples(*bending.window.round(low, high), 2000)
-    broken = points[bending.ask(points).broken]
-    if not len(broken):
-        return []
-    x, y, z = broken[np.linalg.norm(broken, axis=1).argmin()].round(2) + 0.0
-    where = f"at p = ({x:g}, {y:g}, {z:g}) with amount = {bending.amount:.2g}"
-    advice = "keep it finite, or leave such places out with bool shown(vec3 p)"
-    return [bending.bend.problem(f"bend returns NaN or infinity {where}; {advice}")]
-
-
-def _lattice(layout: Layout, content: Box, bending: Bending, window: Window) -> Lattice:
-    (_, bottom, front), (_, top, back) = content
-    across, along = ((low - CHUNK, high + CHUNK) for low, high in (window.along(0), window.along(2)))
-    if layout.on_floor:
-        ys = np.array([bottom - 1, (3 * bottom + top) / 4 + 0.5, top + 0.5, top + _MARGIN])
-        return Lattice(bending, np.linspace(*across, 33), ys, np.linspace(*along, 33))
-    ys = _lines(bottom, top, 4, sea_level(layout) - _MARGIN, sea_level(layout) + HIGHEST)
-    return Lattice(bending, np.linspace(*across, 65), ys, _lines(front, back, 3, -NEAREST_SEA - 1, DEEPEST + 1))
-
-
-def _lines(low: float, high: float, cells: int, least: float, most: float) -> Floats:
-    """Fine cells over the level's own objects, and two coarse ones on either side for all else."""
-    low, high = low - 0.25, high + 0.25
-    before, after = (np.linspace(min(least, low - _MARGIN), low, 3), np.linspace(high, max(most, high + _MARGIN), 3))
-    return np.concatenate([before[:-1], np.linspace(low, high, cells + 1), after[1:]])

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from sandbox.level.declaring import Value
 from sandbox.level.loading import Level
-from sandbox.level.params import Params, changes_play
+from sandbox.level.params import Params, changes_play, is_recorded
 from sandbox.level.replay import Event, Replay
+from sandbox.level.space import FLATTEST
+from sandbox.level.tiling import Tiling
+from sandbox.sim.explorer import Explorer
 from sandbox.sim.focus import Focus
 from sandbox.sim.game import Game
 from sandbox.sim.outlines import Outlines
 from sandbox.sim.zones import Zones
 from sandbox.state import Command, Floats, Point, Snapshot, X, Y, wrapped
+
+_STAND_BACK = 5.0  # m in front of the player, where the explorer starts
 
 
 class Simulation:
@@ -29,6 +35,7 @@ class Simulation:
         self.level: Level
         self.snapshot: Snapshot
         self._outlines: Outlines | None
+        self._explorer: Explorer | None
         self._params: Params  # the level's, with its zones on top
         self._start(level)
 
@@ -46,6 +53,8 @@ class Simulation:
         self._zones.step(self._game.player.capsule)
         if shares != self._zones.shares:
             self._apply_zones()
+        if self._explorer:
+            self._explorer.step(command, self._params.explorer)
         self.snapshot = self._take_snapshot(follow=True)
         return self.snapshot
 
@@ -72,6 +81,7 @@ class Simulation:
         changed = _play_changes(before.params, level.params)
         if not edited and not changed:
             self._apply_zones()
+            self.snapshot = replace(self.snapshot, explorer=self._explorer.viewpoint if self._explorer else None)
             return
         if self.tick == 0 and not self._events:  # nothing has happened, so this is how the run starts
             self._start(level)
@@ -116,6 +126,7 @@ class Simulation:
         self.level = self._first_level = level
         self._inputs: list[tuple[int, Command]] = []
         self._events: list[Event] = []
+        self._explorer = None
         self._begin(Game(level.layout, level.params))
         self._focus = Focus(self._game.player.state())
         self.snapshot = self._take_snapshot()
@@ -129,8 +140,21 @@ class Simulation:
         self._names = tuple(game.layout.name_of(each.index) for each in game.moving)
 
     def _apply_zones(self) -> None:
-        before, self._params = self._params, self.level.in_zones(self._zones.shares).params
+        level = self.level.in_zones(self._zones.shares)
+        before, self._params = self._params, level.params
         self._game.tune(self._params, before)
+        self._explore(level)
+
+    def _explore(self, level: Level) -> None:
+        if not level.explored or level.space is None:
+            self._explorer = None
+            return
+        space = level.space.at_amount(max(level.params.bend.amount, FLATTEST))
+        tiling = Tiling.chosen(level.params.tiling, space.sign)
+        if self._explorer is None:
+            start = level.layout.in_space(self._game.player.state().at) * (1, 0, 1) - (0, 0, _STAND_BACK)
+            self._explorer = Explorer(space, tiling, start, level.params.explorer.eye_height)
+        self._explorer.enter(space, tiling)
 
     def _take_snapshot(self, follow: bool = False) -> Snapshot:
         game, progress = self._game, self._game.progress
@@ -155,10 +179,11 @@ class Simulation:
             focus=self._focus.follow(player, self._params.camera, game.layout) if follow else self._focus.at,
             bursts=progress.bursts,
             zones=self._zones.shares,
+            explorer=self._explorer.viewpoint if self._explorer else None,
         )
 
 
 def _play_changes(before: Params, after: Params) -> dict[str, Value]:
     if before is after:
         return {}
-    return {name: value for name, value in after.values.items() if changes_play(name) and before[name] != value}
+    return {name: value for name, value in after.values.items() if is_recorded(name) and before[name] != value}

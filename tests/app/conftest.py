@@ -18,6 +18,9 @@ class OffscreenWindow:
         self.target = resized(None, self.pixels, depth=True)
         self.framebuffer, self.title = self.target.handle, ""
 
+    def hold_mouse(self, held):
+        self.holds_mouse = held
+
     def show(self, title):
         self.title = title
 

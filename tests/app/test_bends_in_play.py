@@ -34,10 +34,10 @@ def test_the_next_bend_comes_by_way_of_flat_even_when_asked_for_in_mid_change(st
     driver.tap("b")
     seen += shapes(driver, 40)
     names, amounts = zip(*seen, strict=True)
-    assert list(dict.fromkeys(names)) == ["ring", "runner", "spiral"]
+    assert list(dict.fromkeys(names)) == ["ring", "runner", "sphere"]
     assert np.abs(np.diff(amounts)).max() < 0.17
     assert all(max(amounts[at - 1 : at + 1]) < 0.02 for at in range(1, len(names)) if names[at] != names[at - 1])
-    assert seen[-1] == ("spiral", 1)
+    assert seen[-1] == ("sphere", 1)
 
 
 def test_a_new_bend_is_found_gets_sliders_and_reloads_with_what_it_includes(start, write_level, tmp_path):

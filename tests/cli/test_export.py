@@ -5,7 +5,6 @@ import pytest
 from PIL import Image
 from pytest import approx
 
-from sandbox.level.paths import LEVELS
 from tests.formulas import bent
 from tests.gltf import read_glb
 from tests.helpers import block, edge_uses, floor_level, ring_formula, thing
@@ -74,8 +73,8 @@ def test_images_and_materials_go_in_as_textures(export, write_level, tmp_path):
     assert np.asarray(picture("surroundings"))[..., 0].std() > 2
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in LEVELS.glob("replays/*.json")))
-def test_each_bundled_level_exports_whole(export, name):
+@pytest.mark.parametrize("name", ["meadow", "playground", "ruins", "keep", "islands", "globe", "road"])
+def test_each_bundled_game_exports_whole(export, name):
     _, meshes, said = export(name)
     assert said == ""
     assert any(each.startswith("coin") for each in meshes)
@@ -83,6 +82,12 @@ def test_each_bundled_level_exports_whole(export, name):
         np.isfinite(mesh["POSITION"]).all() and mesh["triangles"].max() < len(mesh["POSITION"])
         for mesh in meshes.values()
     )
+
+
+def test_props_are_exported_but_not_those_at_a_spheres_antipode(export):
+    _, meshes, said = export("garden")
+    assert sum(len(mesh["triangles"]) for mesh in meshes.values()) > 15_000
+    assert "are left out" in said
 
 
 def test_an_empty_level_writes_nothing(bendbox, write_level, tmp_path):

@@ -10,7 +10,7 @@ from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay
 from sandbox.level.paths import LEVELS, SHADERS
-from tests.formulas import FORMULAS, bent
+from tests.formulas import CURVED, FORMULAS, bent
 from tests.helpers import block, draw, edge_uses, floor_level, pixels_of, thing, write_bend
 
 MANUAL = (Path(__file__).parents[2] / "docs/bends.md").read_text(encoding="utf-8")
@@ -33,8 +33,15 @@ def kind(request, tmp_path):
     return request.param
 
 
+@pytest.fixture(params=[*FORMULAS, *CURVED])
+def any_kind(request, tmp_path):
+    """With the curved spaces, whose maps reach infinity; test_curved.py has the rest of their tests."""
+    write_bend(tmp_path, "dunes", DUNES)
+    return request.param
+
+
 def test_these_tests_know_every_bundled_bend_and_the_manuals_is_short():
-    assert {path.stem for path in SHADERS.glob("bends/*.glsl")} == FORMULAS.keys() - {"dunes"}
+    assert {path.stem for path in SHADERS.glob("bends/*.glsl")} == {*FORMULAS, *CURVED} - {"dunes"}
     assert len(DUNES.splitlines()) <= 10
 
 
@@ -61,8 +68,8 @@ def test_the_shader_agrees_with_float64_and_is_exactly_flat_at_zero(renderer, ma
     assert (renderer.bend_points(level.with_params({"bend.amount": 0}), points) == points).all()
 
 
-def test_a_picture_holds_nothing_of_the_one_before(renderer, make_level, kind):
-    level, pictures = make_level(params={"bend.kind": kind}), []
+def test_a_picture_holds_nothing_of_the_one_before(renderer, make_level, any_kind):
+    level, pictures = make_level(params={"bend.kind": any_kind}), []
     for before in ("globe", "ruins"):
         draw(renderer, load_level(before))
         pictures.append(draw(renderer, level).tobytes())
@@ -70,9 +77,9 @@ def test_a_picture_holds_nothing_of_the_one_before(renderer, make_level, kind):
 
 
 @pytest.mark.parametrize(("name", "tick"), [("meadow", 700), ("islands", 130), ("globe", 600)])
-def test_culling_never_changes_the_picture(renderer, tmp_path, kind, name, tick):
+def test_culling_never_changes_the_picture(renderer, tmp_path, any_kind, name, tick):
     shutil.copytree(LEVELS, tmp_path, dirs_exist_ok=True)
-    level = load_level(tmp_path / f"{name}.json", {"bend.kind": kind, "render": {"quality": "medium"}})
+    level = load_level(tmp_path / f"{name}.json", {"bend.kind": any_kind, "render": {"quality": "medium"}})
     snapshot, drawn = Simulation(level).run(tick, load_replay(name)), {True: 0, False: 0}
     for index, camera in enumerate(CAMERAS):
         pictures = []
@@ -81,7 +88,7 @@ def test_culling_never_changes_the_picture(renderer, tmp_path, kind, name, tick)
             pictures.append(draw(renderer, level.with_params(params), snapshot, (192, 108)).tobytes())
             drawn[culling] += renderer.tally.triangles
         assert pictures[0] == pictures[1], camera
-    assert drawn[True] < 0.9 * drawn[False]
+    assert drawn[True] < (1 if any_kind in CURVED else 0.9) * drawn[False]  # a curved map has most of the level in view
 
 
 @each_plane
@@ -112,7 +119,7 @@ def test_solids_follow_the_true_surface_within_the_tolerance_with_no_cracks(
 
 
 @each_plane
-def test_picking_returns_the_object_under_the_pointer(renderer, make_level, kind, on_floor):
+def test_picking_returns_the_object_under_the_pointer(renderer, make_level, any_kind, on_floor):
     colors = ["#0000ff", "#00ffff", "#ffff00", "#ff00ff", "#008080"]
     objects = [
         block(25, 1, 27, 2.5),
@@ -125,7 +132,7 @@ def test_picking_returns_the_object_under_the_pointer(renderer, make_level, kind
         *(each | {"color": color} for each, color in zip(objects, colors, strict=True)),
         **(floor_level() if on_floor else {"floor": False}),
         spawn=[30, 0],
-        params={"look.plain": True, "bend.kind": kind},
+        params={"look.plain": True, "bend.kind": any_kind},
     )
     found = set()
     for camera in ({}, {"yaw": 20, "pitch": 60}, {"pitch": 5, "distance": 8}, {"mode": "centre"}, {"mode": "orbit"}):
@@ -145,16 +152,16 @@ def test_picking_returns_the_object_under_the_pointer(renderer, make_level, kind
 
 
 @pytest.mark.parametrize("spawn", [[-4, -3], [9, 4]])
-def test_a_shadow_touches_its_box_wherever_the_camera_is(renderer, make_level, kind, spawn):
+def test_a_shadow_touches_its_box_wherever_the_camera_is(renderer, make_level, any_kind, spawn):
     look = {"sun_height": 35, "sun_angle": -70, "waves": 0}
     params = {
-        "bend.kind": kind,
+        "bend.kind": any_kind,
         "look": look,
         "camera": {"pitch": 70, "distance": 20, "stay_inside": False},
         "render.quality": "medium",
     }
     level = make_level(thing("scenery", 2, 0, size=[2, 2], height=2), **floor_level(), spawn=spawn, params=params)
-    if kind == "spiral":
+    if any_kind == "spiral":
         level = level.with_params({"spiral.rise": 2})
     sunny = np.asarray(draw(renderer, level.with_params({"look.shadows": False}), size=(640, 360))).astype(int)
     darker = np.argwhere((sunny - np.asarray(draw(renderer, level, size=(640, 360)))).max(2) > 25)

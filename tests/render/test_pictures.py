@@ -35,7 +35,7 @@ def test_other_levels(assert_screenshot, level, tick):
     assert_screenshot(level, replay=level, tick=tick)
 
 
-@pytest.mark.parametrize("kind", ["log", "planet", "tower", "runner", "spiral", "twist"])
+@pytest.mark.parametrize("kind", ["log", "planet", "tower", "runner", "spiral", "twist", "sphere", "hyperbolic"])
 def test_bends(assert_screenshot, kind):
     assert_screenshot("meadow", replay="meadow", tick=20, params={"bend.kind": kind})
 
@@ -47,3 +47,9 @@ def test_bends(assert_screenshot, kind):
 )
 def test_floor_views(assert_screenshot, look):
     assert_screenshot("islands", replay="islands", tick=130, params=look, view="scene")
+
+
+@pytest.mark.parametrize("view", ["inside", "outside"])
+@pytest.mark.parametrize(("level", "tick"), [("garden", 700), ("court", 1200)])
+def test_exploring(assert_screenshot, level, tick, view):
+    assert_screenshot(level, replay=level, tick=tick, params={"explorer.view": view})

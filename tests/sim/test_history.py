@@ -14,7 +14,8 @@ from sandbox.level.paths import LEVELS
 from sandbox.state import interpolate
 from tests.helpers import IDLE, JUMP, RIGHT, UP, block, body, hold, thing
 
-BUNDLED = [path.stem for path in levels_in(LEVELS)]
+# The garden and the court have no goal: test_explorer.py walks those.
+BUNDLED = [path.stem for path in levels_in(LEVELS) if path.stem not in ("garden", "court")]
 
 
 @pytest.mark.parametrize("name", BUNDLED)

@@ -36,7 +36,8 @@ class Gui:
         return self._io.want_text_input
 
     def handle(self, event: pygame.Event) -> None:
-        backend.feed(event)
+        unseen = event.type == pygame.MOUSEMOTION and self._program.pointer.held
+        backend.feed(pygame.Event(pygame.WINDOWLEAVE) if unseen else event)
 
     def build(self, seconds: float) -> None:
         program, desk, io = self._program, self._program.desk, self._io

@@ -19,6 +19,14 @@ if TYPE_CHECKING:
 _EDGE = 12  # points
 _MOST_PROBLEMS = 5
 _HINTS = {"H": "help", "T": "unroll", "B": "bend", "Tab": "parameters", "M": "side view", "V": "panes", "C": "camera"}
+_EXPLORER_HINTS = {
+    "H": "help",
+    "WASD": "move",
+    "Click": "look",
+    "J": "walk, fly, off",
+    "C": "inside, outside",
+    "U": "lattice",
+}
 _SIDE_HINTS = {"M": "back", "X": "copy position", "Return": "play from here", "Drag": "pan", "Wheel": "zoom"}
 
 
@@ -50,6 +58,10 @@ def footer(program: Program) -> None:
     if program.shown.scene_width and not program.bench.level.params.look.plain:
         with box("hints", (x, y), (0.5, 1), tone("#1f2739", 0.7)):
             hints = _HINTS | ({"M": "map"} if program.bench.level.layout.on_floor else {})
+            if program.exploring:
+                hints = _EXPLORER_HINTS | {"Click": "let go" if program.pointer.held else "look"}
+            elif program.bench.level.space:
+                hints = {"H": "help", "J": "explore"} | hints
             _hints(_SIDE_HINTS if program.side_view else hints, right - left - 4 * _EDGE)
             y -= imgui.get_window_height() + 6
     lines = [(text, GLASS) for text in _status(program)]
@@ -115,11 +127,11 @@ def graph(program: Program) -> None:
 def help_sheet(program: Program) -> None:
     width, height = program.window.size
     groups = [(group, list(actions)) for group, actions in groupby(ACTIONS, lambda each: each.group)]
-    fit = min(1, width / 680, height / 460)
+    fit = min(1, width / 680, height / 620)
     imgui.push_font(None, imgui.get_style().font_size_base * fit)
     imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(8 * fit, 5 * fit**2))
     with box("help", (width / 2, height / 2), (0.5, 0.5), tone("#1f2739", 0.96)):
-        for half in (groups[:2], groups[2:]):
+        for half in (groups[:3], groups[3:]):
             imgui.begin_group()
             for group, actions in half:
                 imgui.dummy(ImVec2(1, 2))

@@ -11,12 +11,11 @@ from sandbox.render.canvas import Canvas, Rect, faded, ink
 from sandbox.render.diagram.labels import Labels
 from sandbox.render.diagram.page import BAND_COLORS, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
 from sandbox.render.diagram.sections import Section
-from sandbox.render.diagram.shapes import GROUND, SCENERY, ZONE, Shapes
-from sandbox.render.faces import counting
+from sandbox.render.diagram.shapes import GROUND, SCENERY, ZONE, Shapes, in_pieces, quartered
+from sandbox.render.frame import Frame
 from sandbox.render.overlay import mark, metres
 from sandbox.render.sampling import grid
-from sandbox.render.theatre import Frame
-from sandbox.state import Flags, Floats, Integers, Point, Triple, wrapped
+from sandbox.state import Flags, Floats, Point, Triple, wrapped
 
 IN_VIEW, LEFT_OUT = ink("#dcedfd"), ink("#c4c4c4")
 # In the order of the shapes' kinds.
@@ -155,11 +154,11 @@ class GridFigure:
         zones = boxes[kinds == ZONE] if in_play else ()
         filled = (kinds != ZONE) & ~(in_play & self._shapes.is_outlined(numbers))
         order = np.flatnonzero(filled)[np.argsort(_LAYERS[kinds[filled]], kind="stable")]
-        quads, rows = self._pieces(boxes[order])
+        quads, rows = in_pieces(boxes[order], self._step / self._pieces_to_a_cell if self._bent else np.inf)
         kinds = kinds[order][rows]
         if in_play:
             land = self._shapes.triangles(frame.anchor, low, high)[..., section.axes]
-            land = _quartered(_quartered(land) if self._bent else land).clip(
+            land = quartered(quartered(land) if self._bent else land).clip(
                 low[list(section.axes)], high[list(section.axes)]
             )
             under = int((kinds == SCENERY).sum())
@@ -171,18 +170,6 @@ class GridFigure:
         self._canvas.quads(quads, _COLORS[kinds], smoothed=frame.level.params.render.antialias)
         for zone in zones:
             self._outline(zone)
-
-    def _pieces(self, boxes: Floats) -> tuple[Floats, Integers]:
-        """Quads short enough to bend, and the box that each is from."""
-        rows = np.arange(len(boxes))
-        for axis in (0, 1) if self._bent else ():
-            sizes = boxes[:, 1, axis] - boxes[:, 0, axis]
-            counts = np.ceil(sizes * self._pieces_to_a_cell / self._step).clip(1).astype(np.int64)
-            boxes, lengths = np.repeat(boxes, counts, axis=0), np.repeat(sizes / counts, counts)
-            rows = np.repeat(rows, counts)
-            boxes[:, 0, axis] += counting(counts) * lengths
-            boxes[:, 1, axis] = boxes[:, 0, axis] + lengths
-        return np.stack([boxes[:, (0, 1, 1, 0), 0], boxes[:, (0, 0, 1, 1), 1]], -1), rows
 
     def _outline(self, box: Floats) -> None:
         corners = np.stack([box[(0, 1, 1, 0, 0), 0], box[(0, 0, 1, 1, 0), 1]], -1)
@@ -251,12 +238,6 @@ class GridFigure:
             ):
                 if math.isfinite(at[0] + inner[0]):
                     self.labels.add(at, metres(wrapped(place, period)), SOFT, [at - inner], gap=3)
-
-
-def _quartered(triangles: Floats) -> Floats:
-    """Each into four, so that they bend, and can be cut at the sheet's edge."""
-    middles = (triangles + np.roll(triangles, 1, axis=1)) / 2
-    return np.concatenate([np.stack([triangles, np.roll(middles, -1, axis=1), middles], 2).reshape(-1, 3, 2), middles])
 
 
 def _grid_step(wanted: float, periods: Point) -> float:

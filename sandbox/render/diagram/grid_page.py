@@ -9,9 +9,9 @@ from sandbox.render.diagram.grid_figure import IN_VIEW, LEFT_OUT, SHAPE_COLORS, 
 from sandbox.render.diagram.page import SEAM, SOFT, Page, how_bent
 from sandbox.render.diagram.sections import Section, plane_of_play
 from sandbox.render.diagram.shapes import Shapes
+from sandbox.render.frame import Frame
 from sandbox.render.overlay import metres
 from sandbox.render.stretch import gauge
-from sandbox.render.theatre import Frame
 from sandbox.state import Point, Triple
 
 _KEY = {**SHAPE_COLORS, "drawn": IN_VIEW, "culled": LEFT_OUT}

@@ -47,7 +47,10 @@ class Page:
         after = x + canvas.text((x, y + 20), f"Stretch ×{stretch:.2f}", 13, color, bold=True) + 10
         if after + canvas.text_width(detail, 12) < right:
             canvas.text((after, y + 20), detail, 12, SOFT)
-        y += 46
+        self._key(key)
+
+    def _key(self, key: Mapping[str, Ink]) -> None:
+        canvas, x, y, right = self._canvas, self._left, self._body.bottom + 46, self._pane.right - 6
         for name, color in key.items():
             width = 16 + canvas.text_width(name, 12)
             if x + width > right:

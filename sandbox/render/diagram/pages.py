@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from sandbox.render.canvas import Canvas, Rect
 from sandbox.render.diagram.grid_page import GridPage
+from sandbox.render.diagram.map_page import MapPage
 from sandbox.render.diagram.plan import Plan, Spans, spans_of
 from sandbox.render.diagram.ring_page import RingPage
 from sandbox.render.diagram.sections import Section, choose_section
 from sandbox.render.diagram.shapes import Shapes
+from sandbox.render.frame import Frame
 from sandbox.render.memo import Memo
-from sandbox.render.theatre import Frame
 from sandbox.state import Triple
 
-AnyPage = RingPage | GridPage
+AnyPage = RingPage | GridPage | MapPage
 
 
 class Pages:
@@ -21,6 +22,10 @@ class Pages:
 
     def page(self, canvas: Canvas, frame: Frame, pane: Rect, aspect: float, marker: Triple | None) -> AnyPage:
         layout, bending = frame.level.layout, frame.bending
+        if bending.space:
+            return MapPage(
+                canvas, frame, bending.space, self._shapes.get((layout,), lambda: Shapes(layout)), pane, marker
+            )
         if "turn_angle" in bending.bend.functions and not layout.on_floor and "diagram" not in bending.bend.declared:
             spans = self._spans.get((layout,), lambda: spans_of(layout))
             return RingPage(canvas, Plan(frame, spans, aspect, marker), pane, marker)

@@ -14,9 +14,9 @@ from sandbox.level.objects import Hazard, Platform
 from sandbox.render.bending import smoothstep
 from sandbox.render.camera import place_camera
 from sandbox.render.faces import counting
+from sandbox.render.frame import Frame
 from sandbox.render.probe import Answers
 from sandbox.render.sampling import grid
-from sandbox.render.theatre import Frame
 from sandbox.state import Flags, Floats, Integers, X, wrapped
 
 GROUND, RAISED, MOVING, HARMFUL = range(4)

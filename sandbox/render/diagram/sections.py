@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sandbox.render.frame import Frame
 from sandbox.render.sampling import grid, samples
-from sandbox.render.theatre import Frame
 from sandbox.state import Floats, Point
 
 _REACH = 32.0  # m either side of the anchor, unless the bend closes sooner

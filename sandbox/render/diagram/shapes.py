@@ -9,6 +9,7 @@ from sandbox.level.layout import Layout
 from sandbox.level.objects import Hazard, Platform, Scenery, Zone
 from sandbox.level.shapes import polygons, weld
 from sandbox.level.things import Loose, Thing
+from sandbox.render.faces import counting
 from sandbox.state import Flags, Floats, Integers, Snapshot, X, Y, wrapped_point
 
 GROUND, SCENERY, MOVING, HARMFUL, ZONE = range(5)
@@ -68,3 +69,25 @@ class Shapes:
         shape = weld([layout.polygon(layout.objects[number]) for number in np.flatnonzero(self._outlined)[:_MOST]])
         triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(polygons(shapely.simplify(shape, 0.1))))
         return layout.in_space(shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3])
+
+
+def quartered(triangles: Floats) -> Floats:
+    """Each into four, so that they bend, and can be cut at the sheet's edge."""
+    middles = (triangles + np.roll(triangles, 1, axis=1)) / 2
+    return np.concatenate([np.stack([triangles, np.roll(middles, -1, axis=1), middles], 2).reshape(-1, 3, 2), middles])
+
+
+def in_pieces(boxes: Floats, longest: float) -> tuple[Floats, Integers]:
+    """Rectangles, given as (n, 2, 2) corners, as quads short enough to bend; and the rectangle that each is from."""
+    rows = np.arange(len(boxes))
+    for axis in (0, 1):
+        sizes = boxes[:, 1, axis] - boxes[:, 0, axis]
+        counts = np.ceil(sizes / longest).clip(1, 200).astype(np.int64)
+        boxes, rows, lengths = (
+            np.repeat(boxes, counts, axis=0),
+            np.repeat(rows, counts),
+            np.repeat(sizes / counts, counts),
+        )
+        boxes[:, 0, axis] += counting(counts) * lengths
+        boxes[:, 1, axis] = boxes[:, 0, axis] + lengths
+    return np.stack([boxes[:, (0, 1, 1, 0), 0], boxes[:, (0, 0, 1, 1), 1]], -1), rows

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import cmath
 import math
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from sandbox.level.layout import Layout
 from sandbox.level.params import PlayerParams
-from sandbox.render.faces import OWN, PLAYER, Faces, mix, paint, rgb, together
+from sandbox.render.faces import NOTHING, OWN, PLAYER, Faces, mix, paint, rgb, together
 from sandbox.render.looks.boat import SEAT, boat
 from sandbox.render.looks.ground import Setting
 from sandbox.render.looks.turned import blob, lathe
-from sandbox.state import TICK, Floats, Snapshot, Triple
+from sandbox.state import TICK, Floats, Snapshot, Triple, Viewpoint
+
+EXPLORER_COLOR = "#3d86d6"
 
 _STRIDE = 1.5  # m for a step with each foot
 _BLINK_EVERY = 3.7  # s
@@ -79,6 +82,14 @@ def figure(snapshot: Snapshot, feel: PlayerParams, layout: Layout, setting: Sett
     for _, instances in parts:
         instances[:, :3] += at
     return parts
+
+
+def walker(viewpoint: Viewpoint, snapshot: Snapshot, feel: PlayerParams) -> list[tuple[Faces, Floats]]:
+    """The explorer as seen from outside, at the origin. They are large, since so much is in view."""
+    stepping = snapshot.player._replace(velocity=(feel.run_speed, 0), stride=viewpoint.walked / 2)
+    large = replace(feel, width=1.1, height=1.5)
+    poses = _walking(replace(snapshot, player=stepping), 0, math.pi - viewpoint.heading, large)
+    return [(faces, np.array([(*pose, *rgb(EXPLORER_COLOR), NOTHING) for pose in rows])) for faces, rows in poses]
 
 
 def _running(snapshot: Snapshot, time: float, feel: PlayerParams) -> _Poses:

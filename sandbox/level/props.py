@@ -1,0 +1,64 @@
+"""Props: scenery that is placed in a curved space by angles, anywhere, and keeps its shape."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from sandbox.level import limits
+from sandbox.level.fields import Color, FileName, Length, Model, Number, Reader, Whole, three_numbers
+from sandbox.level.objects import Scenery, Shape
+from sandbox.level.things import Material
+
+Angle = Annotated[Number, Field(ge=-720, le=720)]
+
+
+class Prop(Model):
+    """Scenery that is placed by angles, and keeps its shape in curved space."""
+
+    angles: Annotated[tuple[Angle, Angle, Angle], three_numbers]
+    """The middle of its base, in degrees: [round along x, up from the ground, towards z]."""
+    shape: Shape = "box"
+    """What it looks like."""
+    size: Annotated[tuple[Length, Length, Length], three_numbers] = (1, 1, 1)
+    """[width, height, depth] in metres."""
+    turn: Angle = 0
+    """Degrees anticlockwise from above. At 0 its depth lies along z."""
+    tilt: Angle = 0
+    """Degrees by which its far end is then raised."""
+    count: Annotated[Whole, Field(ge=1, le=limits.PROPS.most)] = 1
+    """Copies, in a straight line along its depth."""
+    spacing: Length | None = None
+    """Metres from each copy to the next; by default they go evenly round a great circle."""
+    color: Color | None = None
+    """Its colour, or a tint."""
+    material: Material | None = None
+    """A pattern over its colour."""
+    image: FileName | None = None
+    """A picture over its colour."""
+    pattern_size: Annotated[Length, Field(ge=0.01)] | None = None
+    """Metres: the scale of a material, or how often an image repeats."""
+    model: FileName | None = None
+    """A .glb, .gltf or .obj file that is drawn in its place."""
+    notes: Annotated[Any, BeforeValidator(lambda _: None)] = Field(default=None, exclude=True)
+    """Anything you like."""
+
+    def as_scenery(self) -> Scenery:
+        """The object that has the same look, centred on the origin of a floor."""
+        (width, height, depth), keys = self.size, ("shape", "color", "material", "image", "pattern_size", "model")
+        sizes: dict[str, Any] = (
+            {"size": (width, depth), "height": height} if "size" in self.model_fields_set or not self.model else {}
+        )
+        return Scenery.model_construct(at=(0, 0), y=0, **sizes, **{key: getattr(self, key) for key in keys})
+
+
+def read_props(reader: Reader, raws: Any) -> tuple[Prop, ...]:
+    props, total = [], 0
+    for index, raw in enumerate(raws if isinstance(raws, list) else ()):
+        if prop := reader.read(Prop, raw, ("props", index), "this prop"):
+            props.append(prop)
+            reader.refuse(("props", index), limits.PROPS, total := total + prop.count)
+            if prop.material and prop.image:
+                reader.report(("props", index), 'this prop has both "material" and "image"; keep one')
+    return tuple(props)

@@ -1,0 +1,19 @@
+// Spherical space, where every straight line comes home. A looped level closes into a great circle.
+// @curvature positive
+// @surroundings flat
+
+uniform float radius; // 0 [0, 40] [0, 10000] metres, the radius of the space; 0 means the level's width / 2π
+
+const float K = 1.0;
+
+#include "curved.inc"
+
+vec3 bend(vec3 p) {
+    return projected(carried_to(p, ORIGIN));
+}
+
+// The lift folds over at its poles, and the map has the antipode at infinity.
+bool shown(vec3 p) {
+    bool unfolded = all(lessThanEqual(abs(p) * inverse_radius(), vec3(3.1417, 1.5708, 1.5708)));
+    return unfolded && (from_inside || carried_to(p, ORIGIN).w > -0.95);
+}
