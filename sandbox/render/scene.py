@@ -115,7 +115,8 @@ class Scene:
         # A platformer's sea is the largest thing in the picture, so shadows on it are part of the costlier look.
         cheap = Brush(self._shaders, "simple", brush.uniforms | _EXACT_COLORS | {"u_lit": 1}, tally)
         (brush if heat else cheap).draw(surround.backdrop, sight)
-        shadowed = frame.level.layout.on_floor or (params.render.antialias and not frame.bending.space)
+        far_below = surround.tiled is not None and surround.tiled.strength == 1  # under a curved space
+        shadowed = frame.level.layout.on_floor or (params.render.antialias and not far_below)
         (brush if heat or shadowed else cheap).draw(surround.sea, None)
 
     def _draw_tiles(self, frame: Frame, brush: Brush) -> None:

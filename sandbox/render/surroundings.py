@@ -26,7 +26,7 @@ from sandbox.state import Floats
 NEAREST_SEA = 24.0  # m in front of the play plane
 
 _SLACK = 20  # times the tolerance; the backdrop is far away, and round already
-_CLEAR_OF_SPACE = {-1: 2.6, 1: 5}  # radii, by sign: beyond the rim, or where a sphere is lost in haze
+_CLEAR_OF_SPACE = {-1: 2.6, 1: 12}  # radii, by sign: beyond the rim, or where a sphere is lost in haze
 _SHORE = 4.0  # m either side of the play plane, where a platformer's sea must meet its ground
 
 _NO_CHECKS = {"u_checks": np.zeros(3)}  # a floor's vertices use their strength to fade its pattern

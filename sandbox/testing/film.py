@@ -14,7 +14,7 @@ from sandbox.level.loading import Level
 from sandbox.level.replay import Replay
 from sandbox.render.view import Panes, View
 from sandbox.sim.simulation import Simulation
-from sandbox.state import TICK_RATE, Floats, interpolate, wrapped
+from sandbox.state import TICK_RATE, Command, Floats, interpolate, wrapped
 from sandbox.testing.screenshot import checked_renderer, collider_lines
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _FLIGHT_SPEED = 7.0  # m/s
 _FLIGHT_TIMES = (4.0, 30.0)  # s, the least and the most by default
 _AFTERMATH = 1.0  # s after the last input of a replay that states no length
+_STRAIGHT_ON = Replay(((0, Command(move=(0, 0, 1))),))  # the explorer's fly-through
 _SMOOTHING = 5.0  # m over which the flight's height is averaged
 
 
@@ -46,12 +47,13 @@ class Film:
 
     def views(self) -> Iterator[View]:
         simulation = Simulation(self.level)
-        before, flight = simulation.snapshot, None if self.replay else _flight(self.level.layout, len(self))
+        replay = self.replay or (_STRAIGHT_ON if self.level.explored else None)
+        before, flight = simulation.snapshot, None if replay else _flight(self.level.layout, len(self))
         for frame in range(len(self)):
             moment = frame * TICK_RATE / self.rate  # ticks
             while simulation.tick < moment:
                 before = simulation.snapshot
-                simulation.run(1, self.replay)
+                simulation.run(1, replay)
             snapshot = simulation.snapshot
             if simulation.tick > moment:
                 snapshot = interpolate(before, snapshot, moment % 1, simulation.level.layout.periods)
@@ -70,6 +72,10 @@ class Film:
         if self.replay:
             open_ended = not self.replay.inputs or self.replay.inputs[-1][0] >= self.replay.ticks
             return self.replay.ticks / TICK_RATE + _AFTERMATH * open_ended
+        if self.level.explored and self.level.space:  # on a sphere, once round
+            return float(
+                np.clip(math.tau * self.level.space.radius / max(self.level.params.explorer.speed, 1), *_FLIGHT_TIMES)
+            )
         left, _, right, _ = self.level.layout.bounds
         return float(np.clip(max(right - left, self.level.layout.length) / _FLIGHT_SPEED, *_FLIGHT_TIMES))
 

@@ -228,7 +228,7 @@ def test_the_map_shows_the_path_walked_in_each_model(renderer, name, params, tit
 
 
 @each_space
-@pytest.mark.parametrize("params", [{}, {"space.klein": True}, {"bend.amount": 0.5}], ids=str)
+@pytest.mark.parametrize("params", [{}, {"space.klein": True}, {"bend.amount": 0.5}, {"bend.amount": 0}], ids=str)
 def test_pointing_at_the_map_finds_the_place(renderer, make_level, kind, params):
     level = make_level(thing("coin", 26, 5), spawn=[20, 0], params=params | {"bend.kind": kind})
     draw(renderer, level, size=(900, 620), panes="diagram", marker=(26, 5, 0))

@@ -10,6 +10,7 @@ from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay
 from sandbox.level.paths import LEVELS, SHADERS
+from sandbox.testing.compare import compare
 from tests.formulas import CURVED, FORMULAS, bent
 from tests.helpers import block, draw, edge_uses, floor_level, pixels_of, thing, write_bend
 
@@ -66,6 +67,14 @@ def test_the_shader_agrees_with_float64_and_is_exactly_flat_at_zero(renderer, ma
         found = renderer.bend_points(level.with_params({"bend.amount": amount}), points)
         assert found == approx(bent(kind, points, amount, on_floor), abs=1e-4)
     assert (renderer.bend_points(level.with_params({"bend.amount": 0}), points) == points).all()
+
+
+@pytest.mark.parametrize("name", ["meadow", "islands"])
+def test_every_bend_unrolls_to_the_same_picture_so_a_change_of_bend_cannot_jump(renderer, tmp_path, any_kind, name):
+    shutil.copytree(LEVELS, tmp_path, dirs_exist_ok=True)
+    level = load_level(tmp_path / f"{name}.json", {"bend.amount": 0})
+    pictures = [draw(renderer, level.with_params({"bend.kind": kind})) for kind in ("flat", any_kind)]
+    assert compare(*pictures, color_tolerance=4).area <= 4
 
 
 def test_a_picture_holds_nothing_of_the_one_before(renderer, make_level, any_kind):

@@ -180,3 +180,10 @@ def test_a_props_mistakes_have_their_places(make_level):
     ] * 4
     with pytest.raises(LevelError, match="30,000 props in a level"):
         make_level(props=[{"angles": [0, 0, 0], "count": 15000}] * 2)
+
+
+def test_a_film_of_the_garden_with_no_replay_is_one_lap():
+    from sandbox.testing.film import Film
+
+    views = list(Film(load_level("garden"), None, 2, (64, 36), "scene").views())
+    assert [view.snapshot.explorer.from_start for view in views[::8]] == approx([0, 24, 48, 24], abs=1e-6)

@@ -42,7 +42,8 @@ class MapFigure:
         self._bending = frame.bending.moved(outing.level_to_foot if outing else np.eye(4), from_inside=True)
         self.klein = frame.level.params.space.klein and space.sign < 0
         # While the space comes flat, the map keeps its scale at the middle, and its rim moves out.
-        self._scale = self._radius / max(frame.bending.amount, 1e-3)
+        self._full_radius = (frame.bending.full_space or space).radius
+        self._scale = self._radius * space.radius / self._full_radius
 
     def draw(self, marker: Triple | None) -> None:
         canvas, frame = self._canvas, self._frame
@@ -109,7 +110,7 @@ class MapFigure:
                 self._line(lines * ((space.radius,) * 3 + (1,)) @ motion.T, 1, faded(SOFT, 0.55))
             return
         # The level's own grid, at each 30° of the sphere.
-        step = space.radius * frame.bending.amount * math.pi / 6
+        step = self._full_radius * math.pi / 6
         stops, fine = np.arange(-6, 7) * step, np.linspace(-6, 6, 73) * step
         shift = frame.anchor[list(self._axes)] % step
         for side in (0, 1):
@@ -147,7 +148,7 @@ class MapFigure:
         points = staged.balls[:, :4]
         if self._frame.outing:
             points = points @ self._space.inverse(self._frame.outing.framing).T
-        low = np.abs(points[:, 3 - sum(self._axes)]) < _LOW_PROPS * self._space.radius * self._frame.bending.amount
+        low = np.abs(points[:, 3 - sum(self._axes)]) < _LOW_PROPS * self._full_radius
         colors = np.column_stack([staged.instances[:, COLOR] * 0.9, np.where(points[:, 3] > 0, 1, _FAR_SIDE)])
         self._canvas.dots(self.to_page(points[low]), 2.2, colors[low])
 
@@ -156,7 +157,7 @@ class MapFigure:
         if frame.outing:
             half = math.atan(camera.spread[0]) if frame.outing.inside else _FACING
             turns = frame.outing.viewpoint.heading + np.linspace(-half, half, 17)
-            reach = _CONE * space.radius * frame.bending.amount
+            reach = _CONE * self._full_radius
             rim = np.column_stack([np.sin(turns), 0 * turns, np.cos(turns), 0 * turns]) * space.sin(reach)
             rim[:, 3] = space.cos(reach)
             page = self.to_page(rim)

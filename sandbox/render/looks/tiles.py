@@ -16,9 +16,10 @@ from sandbox.render.faces import OWN, Faces, paint, rgb, together
 from sandbox.render.looks.prisms import box
 from sandbox.state import Floats
 
-REACH = 4.8  # radii to the furthest tile's centre, beyond the central tile's own corners
+REACH = 4.5  # radii to the furthest tile's centre, beyond the central tile's own corners
 
 _MOST_TILES = 900
+_SPECK = 0.1  # radii; a tile that looks smaller has no border
 _FINEST = 8  # pieces along each side of a triangle
 _BORDER = 0.045  # of the way from a tile's edge to its centre
 _SLICES = 0.3  # how far apart in colour they are, where tiles cannot take turns
@@ -40,7 +41,8 @@ def tiled(tiling: Tiling, colors: tuple[str, str] | None, depth: float) -> Faces
     nearest = np.argsort(distances, kind="stable")[:_MOST_TILES]
     # As large as it looks from the nearest corner of the central tile.
     sizes = tiling.to_corner / np.cosh((distances[nearest] - tiling.to_corner).clip(0) / 2) ** 2
-    pieces = np.full(len(nearest), _FINEST) if tiling.sign > 0 else np.ceil(sizes * 5).clip(1, _FINEST)
+    pieces = np.ceil(np.full(len(nearest), 7 * tiling.to_corner) if tiling.sign > 0 else 5 * sizes).clip(1, _FINEST)
+    pieces[(sizes < _SPECK) & (tiling.sign < 0)] = 0
     parts = []
     for count in np.unique(pieces).astype(int).tolist():
         chosen = nearest[pieces == count]
@@ -65,7 +67,8 @@ def _shades(tiling: Tiling, tiles: Tiles) -> Floats:
 def _slices(
     tiling: Tiling, motions: Floats, shades: Floats, pieces: int, colors: tuple[str, str] | None, depth: float
 ) -> list[Faces]:
-    space, border = tiling.space, _BORDER if colors else 0.0
+    space, border = tiling.space, _BORDER if colors and pieces else 0.0
+    pieces = max(pieces, 1)
     middle, corner = tiling.point(tiling.to_edge, 0), tiling.point(tiling.to_corner, 0.5)
     outward = [*np.linspace(0, 1 - border, pieces + 1), *([1] if border else [])]
     # Straight lines are straight in the Klein model, which is where these are cut.
