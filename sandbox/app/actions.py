@@ -154,6 +154,7 @@ def _explore(program: Program) -> None:
 
 ACTIONS += [
     Action("Curved space", ("WASD", "Arrows"), "Move; left and right arrows turn"),
+    Action("Curved space", ("PageUp", "PageDown"), "Look up and down"),
     Action("Curved space", ("Click",), "Look with the mouse; again to let go"),
     Action("Curved space", ("Space", "Z", "Q", "E"), "Flying: up, down, and roll"),
     Action("Curved space", ("C",), "From inside or outside"),

@@ -57,7 +57,13 @@ class Level:
 
     def tiling_problems(self) -> list[Problem]:
         message = misfit(self.params.tiling, self.space.sign) if self.space else ""
-        return [self.document.problem(("params", "tiling"), message)] if message else []
+        if not message:
+            return []
+        own = read_layer(self.declared, self.document, ("params",)).values
+        written = {name: own.get(name, self.declared[name].default) for name in ("tiling.p", "tiling.q")}
+        if all(self.params[name] == value for name, value in written.items()):
+            return [self.document.problem(("params", "tiling"), message)]
+        return [Problem("parameters", message)]  # from a slider, --set or params.json
 
     @property
     def folder(self) -> Path:

@@ -99,7 +99,7 @@ class ExplorerParams:
 
 @dataclass(frozen=True)
 class SpaceParams:
-    lattice: bool = switch(False, "Small cubes through the whole of a curved space, to show its shape.")
+    lattice: bool = switch(False, "Small cubes that show a curved space: through all of a sphere, or near the ground.")
     klein: bool = switch(False, "The diagram of hyperbolic space uses the Klein model, where straight lines look so.")
 
 

@@ -51,10 +51,10 @@ def bake(level: Level, theatre: Theatre, shaders: Shaders) -> list[Baked]:
     bending, fineness = theatre.prepare(level)
     raise_any(theatre.problems)
     anchor = bending.anchor(layout.in_space(np.where(layout.periods, 0, layout.spawn)))
-    store, groups = MeshStore(), [theatre.cast(level).group]
+    store, groups = MeshStore(), [theatre.troupe.cast(level).group]
     if layout.on_floor and not level.params.look.plain:
         groups.append(_floor(level, store))
-    groups += [theatre.props(level)] if layout.props else []
+    groups += [theatre.troupe.props(level)] if layout.props else []
     oven = _Oven(theatre, shaders, bending, fineness)
     try:
         return [baked for group in groups for baked in oven.bake(group, anchor)]

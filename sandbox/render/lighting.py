@@ -107,8 +107,11 @@ def sky_uniforms(frame: Frame) -> dict[str, Any]:
     camera, params, horizon = frame.camera, frame.level.params, frame.surround.horizon
     look, on_floor = params.look, frame.level.layout.on_floor
     below = look.water if look.sea else look.ground if on_floor else look.horizon
+    rays = np.column_stack([camera.right * camera.spread[0], camera.up * camera.spread[1], camera.forward])
+    if frame.outing and frame.outing.inside and frame.outing.viewpoint.height < 0:
+        rays[1] *= -1  # under the ground, its rim is overhead
     return {
-        "u_rays": np.column_stack([camera.right * camera.spread[0], camera.up * camera.spread[1], camera.forward]),
+        "u_rays": rays,
         "u_sky": rgb(look.sky),
         "u_water": (*rgb(look.horizon if params.debug.stretch else below), horizon.strength if horizon else 0),
         "u_water_light": (math.sin(math.radians(look.sun_height)), FLOOR_GLOW if on_floor else 1),

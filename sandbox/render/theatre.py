@@ -2,67 +2,51 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from sandbox.level.assets import Assets, AssetShelf
 from sandbox.level.layout import Layout
 from sandbox.level.loading import Level
-from sandbox.level.pictures import Picture
 from sandbox.level.problems import Problem
-from sandbox.level.space import Space
 from sandbox.render.bending import MOST_FLOOR_LAPS, MOST_LAPS, Bending, Window, bend_uniforms
 from sandbox.render.camera import Camera, place_camera, side_frame
-from sandbox.render.cast import Cast
-from sandbox.render.curved import EVERYWHERE, Decor, Outing, backdrop
+from sandbox.render.curved import Decor, Outing, backdrop
 from sandbox.render.extents import faults, heights_and_depths, lattice_over, with_surroundings
 from sandbox.render.fineness import FinenessMemo, within_budget
 from sandbox.render.frame import Frame
-from sandbox.render.groups import Group, MeshStore
 from sandbox.render.lattice import Frustum, Lattice, Unlatticed
-from sandbox.render.looks.character import figure, walker
-from sandbox.render.looks.ground import Setting
-from sandbox.render.looks.particles import particles
 from sandbox.render.memo import Memo
 from sandbox.render.probe import Probe
-from sandbox.render.props import prop_group
 from sandbox.render.shaders import Shaders
 from sandbox.render.slicing import Fineness
-from sandbox.render.staging import Staged, stage
-from sandbox.render.styles import PLAIN, Style
 from sandbox.render.surroundings import Box, Surround, Surroundings
-from sandbox.state import Flags, Floats, Point, Snapshot
-
-
-class _Placing(NamedTuple):
-    anchor: Floats
-    window: Window
-    periods: Point
-    fineness: Fineness
+from sandbox.render.troupe import Placing, Troupe
+from sandbox.state import Flags, Floats, Snapshot
 
 
 class Theatre:
     def __init__(self, shaders: Shaders) -> None:
         self.problems: list[Problem] = []
-        self.assets, self.probe = Assets(), Probe()
+        self.probe, self.troupe = Probe(), Troupe()
         self._shaders, self._surroundings, self._shelf = shaders, Surroundings(), AssetShelf()
-        self._level_meshes, self._figure_meshes, self._prop_meshes = MeshStore(), MeshStore(), MeshStore()
-        self._decor, self._props = Decor(), Memo[Group]()
-        self._bending, self._unbent, self._cast = Memo[Bending](), Memo[Bending](), Memo[Cast]()
+        self._decor, self._bending, self._unbent = Decor(), Memo[Bending](), Memo[Bending]()
         self._fineness, self._budget = FinenessMemo(), Memo[tuple[Fineness, list[Problem]]]()
         self._box, self._lattice, self._faults = Memo[Box](), Memo[Lattice](), Memo[list[Problem]]()
+
+    @property
+    def assets(self) -> Assets:
+        return self.troupe.assets
 
     def bending(self, level: Level) -> Bending:
         return self._bent(level, 0.0 if level.params.camera.mode == "side" else level.params.bend.amount, self._bending)
 
     def prepare(self, level: Level) -> tuple[Bending, Fineness]:
         """Take in the level's files, and note any problem. Too fine a tolerance is one, and is not followed."""
-        bending, self.assets = self.bending(level), self._shelf.of(level)
+        bending, self.troupe.assets = self.bending(level), self._shelf.of(level)
         content, look = self._content(level.layout, bending), level.params.look
         wanted = self._fineness.get(bending, *content, level.params.render.tolerance)
         fineness, excess = self._budget.get(
@@ -97,8 +81,8 @@ class Theatre:
             sources = layout, self.assets, bending, window
             lattice = self._lattice.get(sources, lambda: lattice_over(layout, content, bending, window))
             visibility = lattice.seen_by(camera.view_projection, _hidden_by_sea(surround, camera, window))
-        actors = self._actors(level, snapshot, bending, _Placing(anchor, window, layout.periods, fineness))
-        pictures = self._pictures(level)
+        actors = self.troupe.actors(level, snapshot, bending, Placing(anchor, window, layout.periods, fineness))
+        pictures = self.troupe.pictures(level)
         return Frame(
             level,
             snapshot,
@@ -115,30 +99,11 @@ class Theatre:
             lattice,
         )
 
-    def props(self, level: Level) -> Group:
-        space = level.space or Space(1, level.layout.width / math.tau)
-
-        def make() -> Group:
-            group = prop_group(self._prop_meshes, level.layout.props, space, self.assets)
-            self._prop_meshes.keep_only(group.meshes)
-            return group
-
-        return self._props.get((level.layout.props, space, self.assets), make)
-
-    def cast(self, level: Level) -> Cast:
-        def make() -> Cast:
-            cast = Cast(self._level_meshes, level.layout, _setting(level), self.assets)
-            self._level_meshes.keep_only(cast.group.meshes)
-            return cast
-
-        return self._cast.get((level.layout, _setting(level), self.assets), make)
-
     def free(self) -> None:
         self.probe.free()
         self._surroundings.free()
         self._decor.free()
-        for store in (self._level_meshes, self._figure_meshes, self._prop_meshes):
-            store.keep_only([])
+        self.troupe.free()
 
     def _bent(self, level: Level, amount: float, memo: Memo[Bending]) -> Bending:
         bend, layout = self._shaders.bend, level.layout
@@ -173,18 +138,10 @@ class Theatre:
         bending = still.moved(outing.framing @ outing.level_to_foot, from_inside=outing.inside)
         camera, anchor = outing.camera(level, space.radius * bending.amount, aspect), outing.anchor
         # A loop is repeated only as it goes round a sphere: elsewhere the level is a place, which can be left.
-        placing = _Placing(anchor, bending.window, (layout.period * (space.sign > 0), 0), fineness)
-        actors = [] if viewpoint.home is None else self._actors(level, snapshot, bending, placing)
+        placing = Placing(anchor, bending.window, (layout.period * (space.sign > 0), 0), fineness)
+        actors = [] if viewpoint.home is None else self.troupe.actors(level, snapshot, bending, placing)
         if not outing.inside:
-            rise = viewpoint.height - params.explorer.eye_height
-            parts = walker(viewpoint, snapshot, params.player)
-            group = Group.of(
-                [(self._figure_meshes.model(faces, (1, 1, 1), style=Style(foot=0.0)), rows) for faces, rows in parts]
-            )
-            staged = stage(group, group.instances, np.zeros(3), EVERYWHERE, fineness=fineness).standing_at(np.zeros(3))
-            actors.append(
-                replace(staged, uniforms=staged.uniforms | {"motion": outing.framing @ space.shift((0, rise, 0))})
-            )
+            actors.append(self.troupe.walker(level, snapshot, outing, fineness))
         where = outing.ground(level)
         tiles, cubes = ([], []) if params.look.plain else self._decor.staged(level, space, where, 0.0)
         surround = Surround(bending, outing.horizon(), tiled=where, tiles=tiles, cubes=cubes)
@@ -194,7 +151,7 @@ class Theatre:
             else Unlatticed(Frustum.of_matrix(camera.view_projection))
         )
         visibility, content = sight if params.render.culling else None, self._content(layout, bending)
-        pictures, window = self._pictures(level), bending.window
+        pictures, window = self.troupe.pictures(level), bending.window
         return Frame(
             level,
             snapshot,
@@ -210,40 +167,6 @@ class Theatre:
             visibility,
             outing=outing,
         )
-
-    def _actors(self, level: Level, snapshot: Snapshot, bending: Bending, placing: _Placing) -> list[Staged]:
-        (anchor, window, periods, fineness), cast, layout = placing, self.cast(level), level.layout
-        placed = partial(stage, anchor=anchor, window=window, periods=periods, closed=bending.closed, fineness=fineness)
-        extras, feet = self._figure(level, snapshot), bending.from_anchor(layout.in_space(snapshot.player.at), anchor)
-        actors = [
-            placed(extras, extras.instances).standing_at(feet),
-            placed(cast.group, cast.posed(snapshot)).with_rigid_bounds(cast.group, bending),
-        ]
-        if layout.props:  # each once, and whole
-            group, lap = self.props(level), periods[0] * (not level.explored)
-            span = Window(-lap / 2, lap / 2) if lap else EVERYWHERE
-            staged = stage(group, group.instances, anchor, span, (lap, 0), closed=True, fineness=fineness)
-            actors.append(staged.with_rigid_bounds(group, bending))
-        return actors
-
-    def _pictures(self, level: Level) -> frozenset[Picture]:
-        props = self.props(level).meshes if level.layout.props else []
-        return self.cast(level).pictures | {mesh.style.picture for mesh in props if mesh.style.picture}
-
-    def _figure(self, level: Level, snapshot: Snapshot) -> Group:
-        """The player, and the particles."""
-        layout, feel, setting = level.layout, level.params.player, _setting(level)
-        size, style = max(feel.width, feel.height), Style(foot=0.0 if feel.rigid else None)
-        parts = [(faces, rows, style) for faces, rows in figure(snapshot, feel, layout, setting)]
-        parts += [(faces, rows, PLAIN) for faces, rows in particles(snapshot, layout, setting.wet) if not setting.plain]
-        return Group.of(
-            [(self._figure_meshes.model(faces, (size,) * 3, style=each), rows) for faces, rows, each in parts]
-        )
-
-
-def _setting(level: Level) -> Setting:
-    look = level.params.look
-    return Setting(look.plain, look.water if level.layout.on_floor and look.sea and not look.plain else "")
 
 
 def _side_window(level: Level, aspect: float) -> tuple[Floats, Window]:

@@ -94,3 +94,10 @@ def test_a_pair_that_does_not_fit_says_which_do(write_level, bendbox, kind, p, q
         screenshot(path, size=(64, 36))
     assert message in str(caught.value)
     assert bendbox("check", path).stderr.count(message) == 1
+
+
+def test_a_misfit_is_blamed_on_the_file_only_if_it_is_written_there(make_level):
+    level = make_level(params={"bend.kind": "hyperbolic", "tiling": {"p": 3, "q": 4}})
+    assert level.tiling_problems()[0].line > 0
+    (problem,) = level.with_params({"tiling.q": 5}).tiling_problems()
+    assert str(problem).startswith("parameters: {3, 5} tiles the sphere")

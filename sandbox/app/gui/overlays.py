@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _EDGE = 12  # points
 _MOST_PROBLEMS = 5
+_LEAST_BANNER = 480  # points
 _HINTS = {"H": "help", "T": "unroll", "B": "bend", "Tab": "parameters", "M": "side view", "V": "panes", "C": "camera"}
 _EXPLORER_HINTS = {
     "H": "help",
@@ -39,7 +40,8 @@ def scene_span(program: Program) -> tuple[float, float]:
 def banner(program: Program) -> None:
     if not (problems := program.problems):
         return
-    left, width = program.picture_left + _EDGE, program.picture_size[0] - 2 * _EDGE
+    left, right = scene_span(program)  # clear of the diagram's title, where there is room
+    left, width = left + _EDGE, (right - left if right - left >= _LEAST_BANNER else program.picture_size[0]) - 2 * _EDGE
     imgui.set_next_window_size_constraints(ImVec2(width, 0), ImVec2(width, 1e4))
     with box("banner", (left, _EDGE), (0, 0), ALARM):
         for problem in problems[:_MOST_PROBLEMS]:
@@ -48,7 +50,8 @@ def banner(program: Program) -> None:
         playing = "the last good version" if program.bench.files.has_level else "an empty stage"
         held_back = program.bench.files.problems or program.renderer.shaders.problems
         state = f"You are playing {playing}. " if held_back else ""
-        words(f"{more}{state}Mend the file and save it.", tone("#ffd2cc"), width - _EDGE)
+        remedy = "Mend the file and save it." if held_back or problems[0].line else "Change the value."
+        words(f"{more}{state}{remedy}", tone("#ffd2cc"), width - _EDGE)
 
 
 def footer(program: Program) -> None:
@@ -60,6 +63,8 @@ def footer(program: Program) -> None:
             hints = _HINTS | ({"M": "map"} if program.bench.level.layout.on_floor else {})
             if program.exploring:
                 hints = _EXPLORER_HINTS | {"Click": "let go" if program.pointer.held else "look"}
+                if program.bench.level.params.explorer.mode == "fly":
+                    hints = {"H": "help", "WASD": "move", "Space Z": "up, down", "Q E": "roll"} | hints
             elif program.bench.level.space:
                 hints = {"H": "help", "J": "explore"} | hints
             _hints(_SIDE_HINTS if program.side_view else hints, right - left - 4 * _EDGE)
@@ -89,6 +94,9 @@ def _status(program: Program) -> list[str]:
         parts.append(f"Paused at tick {bench.simulation.tick}: P plays on, and . steps")
     if bench.clock.speed != 1:
         parts.append(f"Slow motion ×{bench.clock.speed:g}")
+    viewpoint, space = bench.simulation.snapshot.explorer, bench.level.space
+    if viewpoint and space and space.sign < 0 and not 0 <= viewpoint.height < space.radius:  # it is soon out of view
+        parts.append(f"The ground is {metres(abs(viewpoint.height))} m {'below' if viewpoint.height > 0 else 'above'}")
     if bench.replay:
         parts.append("Replay: move to take over")
     return ["   ·   ".join(parts)] if parts else []
@@ -127,7 +135,7 @@ def graph(program: Program) -> None:
 def help_sheet(program: Program) -> None:
     width, height = program.window.size
     groups = [(group, list(actions)) for group, actions in groupby(ACTIONS, lambda each: each.group)]
-    fit = min(1, width / 680, height / 620)
+    fit = min(1, width / 710, height / 640)
     imgui.push_font(None, imgui.get_style().font_size_base * fit)
     imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(8 * fit, 5 * fit**2))
     with box("help", (width / 2, height / 2), (0.5, 0.5), tone("#1f2739", 0.96)):
@@ -138,7 +146,7 @@ def help_sheet(program: Program) -> None:
                 words(group.upper(), DIM)
                 for action in actions:
                     words(", ".join(action.keys), ACCENT)
-                    imgui.same_line(fit * (108 if half[0] is groups[0] else 62))
+                    imgui.same_line(fit * (136 if half[0] is groups[0] else 62))
                     words(action.help, TEXT)
             imgui.end_group()
             imgui.same_line(0, 28 * fit)

@@ -30,6 +30,7 @@ _MOST_TILES = 260
 _FAR_SIDE = 0.3  # how strongly the back of the globe shows
 _CONE = 0.9  # radii
 _FACING = 0.6  # rad either side; from outside, the cone only says which way the explorer faces
+_LANDMARK = 0.55  # radii; a larger prop gets a larger dot
 _LOW_PROPS = 0.15  # radii from the plane, within which props are shown
 
 
@@ -150,7 +151,10 @@ class MapFigure:
             points = points @ self._space.inverse(self._frame.outing.framing).T
         low = np.abs(points[:, 3 - sum(self._axes)]) < _LOW_PROPS * self._full_radius
         colors = np.column_stack([staged.instances[:, COLOR] * 0.9, np.where(points[:, 3] > 0, 1, _FAR_SIDE)])
-        self._canvas.dots(self.to_page(points[low]), 2.2, colors[low])
+        tall = staged.balls[:, 4] > _LANDMARK * self._full_radius
+        self._canvas.dots(self.to_page(points[low & ~tall]), 2.4, colors[low & ~tall])
+        self._canvas.dots(self.to_page(points[low & tall]), 4.6, colors[low & tall] * (0, 0, 0, 0.7))
+        self._canvas.dots(self.to_page(points[low & tall]), 3.4, colors[low & tall])
 
     def _view_cone(self) -> None:
         frame, space, camera = self._frame, self._space, self._frame.camera
@@ -187,7 +191,7 @@ class MapFigure:
             canvas.dots(at, 6.3, faded(_DISK, strength))
             canvas.dots(at, 4.6, faded(PLAYER, strength))
             if frame.outing:
-                self.labels.add(at, "home", faded(PLAYER, strength))
+                self.labels.add(at, "player", faded(PLAYER, strength))
         mark(canvas, self.to_page(points[1:]))
 
 

@@ -49,10 +49,12 @@ class MapPage(Page):
         self._heading(self.title, f"{bending.bend.name}: the {plane}{tiles}{how_bent(bending.amount)}")
         if self._roomy:
             for row, text in enumerate(self._notes() if bending.amount else ()):
-                self._canvas.text((self._left, self._body.bottom - _NOTES + 10 + 19 * row), text, 12, SOFT)
+                size = min(12, int(12 * (self._pane.right - self._left - 6) / self._canvas.text_width(text, 12)))
+                self._canvas.text((self._left, self._body.bottom - _NOTES + 10 + 19 * row), text, size, SOFT)
             self._rule(self._body.bottom)
             self._canvas.text((self._left, self._body.bottom + 20), self.whereabouts(), 13, INK, bold=True)
             walker = {"explorer": SIGHT, "path": PATH} if frame.outing else {}
+            walker |= {"props": SHAPE_COLORS["ground"]} if frame.outing and frame.level.layout.props else {}
             self._key(
                 walker | {"player": PLAYER, "in view": faded(SIGHT, 0.3)} | ({} if frame.outing else SHAPE_COLORS)
             )

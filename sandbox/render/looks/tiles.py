@@ -22,7 +22,6 @@ _MOST_TILES = 900
 _SPECK = 0.1  # radii; a tile that looks smaller has no border
 _FINEST = 8  # pieces along each side of a triangle
 _BORDER = 0.045  # of the way from a tile's edge to its centre
-_SLICES = 0.3  # how far apart in colour they are, where tiles cannot take turns
 _GROUT = paint("#fffdf6")
 _MIRROR = np.diag([1.0, 1, -1, 1])
 _MOST_COLUMNS = 300
@@ -83,7 +82,7 @@ def _slices(
         placed = np.einsum("tij,qcj->tqci", (motions[:, None] @ tiling.turns @ hand).reshape(-1, 4, 4), quads)
         paints = np.broadcast_to(OWN, (len(placed), len(quads), 1, 4)).copy()
         if colors:
-            sides = np.repeat(shades, tiling.p) + (0 if shades.any() else _SLICES * (1 - 2 * mirrored))
+            sides = np.repeat(shades, tiling.p) + (0 if shades.any() else 1 - 2 * mirrored)  # or else slices do
             paints[..., :3] = (rgb(colors[0]) + rgb(colors[1])) / 2 * (1 - 0.035 * mirrored)
             paints[..., 3], paints[:, in_border] = sides[:, None, None], _GROUT
         corners = space.mapped(placed).reshape(-1, 4, 3)

@@ -1,0 +1,106 @@
+"""All that acts in a picture: the player, the level's objects and its props, with the meshes that they need."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.level.assets import Assets
+from sandbox.level.loading import Level
+from sandbox.level.pictures import Picture
+from sandbox.level.space import Space
+from sandbox.render.bending import Bending, Window
+from sandbox.render.cast import Cast
+from sandbox.render.curved import EVERYWHERE, Outing
+from sandbox.render.groups import Group, MeshStore
+from sandbox.render.looks.character import figure, walker
+from sandbox.render.looks.ground import Setting
+from sandbox.render.looks.particles import particles
+from sandbox.render.memo import Memo
+from sandbox.render.props import prop_group
+from sandbox.render.slicing import Fineness
+from sandbox.render.staging import Staged, stage
+from sandbox.render.styles import PLAIN, Style
+from sandbox.state import Floats, Point, Snapshot
+
+
+class Placing(NamedTuple):
+    anchor: Floats
+    window: Window
+    periods: Point
+    fineness: Fineness
+
+
+class Troupe:
+    def __init__(self) -> None:
+        self.assets = Assets()
+        self._level_meshes, self._figure_meshes, self._prop_meshes = MeshStore(), MeshStore(), MeshStore()
+        self._cast, self._props = Memo[Cast](), Memo[Group]()
+
+    def cast(self, level: Level) -> Cast:
+        def make() -> Cast:
+            cast = Cast(self._level_meshes, level.layout, setting_of(level), self.assets)
+            self._level_meshes.keep_only(cast.group.meshes)
+            return cast
+
+        return self._cast.get((level.layout, setting_of(level), self.assets), make)
+
+    def props(self, level: Level) -> Group:
+        space = level.space or Space(1, level.layout.width / math.tau)
+
+        def make() -> Group:
+            group = prop_group(self._prop_meshes, level.layout.props, space, self.assets)
+            self._prop_meshes.keep_only(group.meshes)
+            return group
+
+        return self._props.get((level.layout.props, space, self.assets), make)
+
+    def pictures(self, level: Level) -> frozenset[Picture]:
+        props = self.props(level).meshes if level.layout.props else []
+        return self.cast(level).pictures | {mesh.style.picture for mesh in props if mesh.style.picture}
+
+    def actors(self, level: Level, snapshot: Snapshot, bending: Bending, placing: Placing) -> list[Staged]:
+        (anchor, window, periods, fineness), cast, layout = placing, self.cast(level), level.layout
+        placed = partial(stage, anchor=anchor, window=window, periods=periods, closed=bending.closed, fineness=fineness)
+        extras, feet = self._figure(level, snapshot), bending.from_anchor(layout.in_space(snapshot.player.at), anchor)
+        actors = [
+            placed(extras, extras.instances).standing_at(feet),
+            placed(cast.group, cast.posed(snapshot)).with_rigid_bounds(cast.group, bending),
+        ]
+        if layout.props:  # each once, and whole
+            group, lap = self.props(level), periods[0] * (not level.explored)
+            span = Window(-lap / 2, lap / 2) if lap else EVERYWHERE
+            staged = stage(group, group.instances, anchor, span, (lap, 0), closed=True, fineness=fineness)
+            actors.append(staged.with_rigid_bounds(group, bending))
+        return actors
+
+    def walker(self, level: Level, snapshot: Snapshot, outing: Outing, fineness: Fineness) -> Staged:
+        """The explorer, as seen from outside."""
+        rise, style = outing.viewpoint.height - level.params.explorer.eye_height, Style(foot=0.0)
+        parts = walker(outing.viewpoint, snapshot, level.params.player)
+        group = Group.of([(self._figure_meshes.model(faces, (1, 1, 1), style=style), rows) for faces, rows in parts])
+        staged = stage(group, group.instances, np.zeros(3), EVERYWHERE, fineness=fineness).standing_at(np.zeros(3))
+        return replace(staged, uniforms=staged.uniforms | {"motion": outing.framing @ outing.space.shift((0, rise, 0))})
+
+    def free(self) -> None:
+        for store in (self._level_meshes, self._figure_meshes, self._prop_meshes):
+            store.keep_only([])
+
+    def _figure(self, level: Level, snapshot: Snapshot) -> Group:
+        """The player, and the particles."""
+        layout, feel, setting = level.layout, level.params.player, setting_of(level)
+        size, style = max(feel.width, feel.height), Style(foot=0.0 if feel.rigid else None)
+        parts = [(faces, rows, style) for faces, rows in figure(snapshot, feel, layout, setting)]
+        parts += [(faces, rows, PLAIN) for faces, rows in particles(snapshot, layout, setting.wet) if not setting.plain]
+        return Group.of(
+            [(self._figure_meshes.model(faces, (size,) * 3, style=each), rows) for faces, rows, each in parts]
+        )
+
+
+def setting_of(level: Level) -> Setting:
+    look = level.params.look
+    return Setting(look.plain, look.water if level.layout.on_floor and look.sea and not look.plain else "")
