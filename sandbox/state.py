@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Point = tuple[float, float]
+Cell = tuple[int, int]  # the column and the row of a square of the ground
 Triple = tuple[float, float, float]
 BurstKind = Literal["dust", "sparkle", "poof", "confetti", "wake"]
 
@@ -88,6 +89,7 @@ class Viewpoint(NamedTuple):
     odd_tile: bool
     trail: Floats  # points of the ground that were passed
     walked: float  # m
+    base: Triple = (0.0, 0.0, 0.0)  # the flat point that `home` is of; on an open level, where the walk began
 
     @property
     def heading(self) -> float:
@@ -123,6 +125,8 @@ class Snapshot:
     bursts: tuple[Burst, ...]
     zones: tuple[tuple[int, float], ...] = ()  # each zone that is acting, and how far it has eased in
     explorer: Viewpoint | None = None  # not hashed, like any camera
+    gathered: Mapping[int, int] = field(default_factory=dict)  # the tick at which each scattered coin was taken
+    origin: Point = (0.0, 0.0)  # m along x and z, from which an open level is drawn; not hashed
     lag: float = 0.0  # ticks before `tick` that an interpolated snapshot shows
 
     @property

@@ -49,6 +49,26 @@ vec3 surface() {
     vec3 color = mix(u_heat[1], worst < 0.0 ? u_heat[0] : u_heat[2], abs(worst));
     return color * (1.0 + v_pattern.z * checks(v_pattern.xy));
 }
+#elif defined(BB_ATLAS)
+#include "noise.glsl"
+
+uniform sampler2DArray u_image; // a layer for each tile, so that none can bleed into another
+uniform vec2 u_atlas;           // how many tiles, and 1 if they may be turned
+uniform vec4 u_atlas_mean;
+
+vec3 surface() {
+    // The slopes are those of the unbroken coordinates: at a cell's edge, its own would choose the smallest mipmap.
+    vec2 at = v_pattern.xy, across = dFdx(at), down = dFdy(at), cell = floor(at), chance = hash(cell, vec2(1.0));
+    vec2 within = at - cell - 0.5;
+    within *= u_atlas.y > 0.0 && chance.y > 0.5 ? -1.0 : 1.0;
+    within = u_atlas.y > 0.0 && fract(2.0 * chance.y) > 0.5 ? vec2(-within.y, within.x) : within;
+    float tile = min(floor(chance.x * u_atlas.x), u_atlas.x - 1.0);
+    vec4 texel = textureGrad(u_image, vec3(within + 0.5, tile), across, down);
+    // Where cells are no larger than pixels, the choice itself would sparkle.
+    texel = mix(texel, u_atlas_mean, clamp(3.0 * max(length(across), length(down)) - 0.75, 0.0, 1.0));
+    if (texel.a < 0.5) discard;
+    return texel.rgb / texel.a;
+}
 #elif defined(BB_IMAGE)
 uniform sampler2D u_image;
 

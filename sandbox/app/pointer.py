@@ -134,7 +134,8 @@ class Pointer:
 
     def _metres_to_a_point(self) -> float:
         width, height = self._program.picture_size
-        return 2 * side_frame(self._program.bench.level, width / height)[3] / height
+        bench = self._program.bench
+        return 2 * side_frame(bench.level, bench.simulation.snapshot.focus, width / height)[3] / height
 
     def _set(self, camera_values: dict[str, float]) -> None:
         bench = self._program.bench

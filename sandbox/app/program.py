@@ -130,6 +130,7 @@ class Program:
             "scene" if self.side_view else self.desk.panes,
             (*collider_lines(bench.simulation, snapshot), *self.pointer.jump_arcs(), *selection),
             marker,
+            live=True,
             screen_density=self.density,
         )
 
@@ -139,7 +140,7 @@ class Program:
         level = bench.shown_level
         if bench.tuning.source("render.quality") == self._machine.label:
             level = level.with_values({"render.quality": "high"})
-        view = replace(self.view(), level=level, size=self.picture_size, marker=None, screen_density=1.0)
+        view = replace(self.view(), level=level, size=self.picture_size, marker=None, live=False, screen_density=1.0)
         self.renderer.draw(view)
         return self.renderer.image()
 

@@ -62,12 +62,16 @@ class AssetShelf:
 
 
 def _first_uses(layout: Layout) -> dict[_Use, Place]:
+    users: list[tuple[Place, object]] = [
+        *zip(layout.places, layout.objects, strict=False),
+        *((("props", index), prop) for index, prop in enumerate(layout.props)),
+        *(layout.terrain.users() if layout.terrain else ()),
+    ]
     uses: dict[_Use, Place] = {}
-    props = [(prop.as_scenery(), ("props", index)) for index, prop in enumerate(layout.props)]
-    for thing, place in (*zip(layout.objects, layout.places, strict=False), *props):
-        for kind, name in (("image", thing.image), ("model", thing.model)):
-            if name:  # a tile is known by its row, but the name is elsewhere in its layer
-                uses.setdefault((kind, name), (*place[:-2], kind) if place[0] == "tiles" else (*place, kind))
+    for place, user in users:
+        for key, kind in (("image", "image"), ("billboard_image", "image"), ("model", "model")):
+            if name := vars(user).get(key):  # a tile is known by its row, but the name is elsewhere in its layer
+                uses.setdefault((kind, name), (*place[:-2], key) if place[0] == "tiles" else (*place, key))
     return uses
 
 

@@ -84,11 +84,15 @@ Coordinate = Annotated[Number, Field(ge=-FARTHEST, le=FARTHEST)]
 Length = Annotated[Number, Field(ge=0.001, le=LONGEST)]
 Speed = Annotated[Number, Field(ge=-1000, le=1000)]
 Tilt = Annotated[Number, Field(ge=-1, le=1)]
-Position = Annotated[tuple[Coordinate, Coordinate], BeforeValidator(_a_pair)]
 Size = Annotated[tuple[Length, Length], BeforeValidator(_a_pair)]
 Velocity = Annotated[tuple[Speed, Speed], BeforeValidator(_a_pair)]
+Pair = Annotated[tuple[Coordinate, Coordinate], BeforeValidator(_a_pair)]
+Position = Pair
+Share = Annotated[Number, Field(ge=0, le=1)]
+Seed = Annotated[Whole, Field(ge=0, le=2**32)]
+Notes = Annotated[Any, BeforeValidator(lambda _: None)]  # they are for people: editing one is no change
 Stick = Annotated[tuple[Tilt, Tilt], BeforeValidator(_a_pair)]
-three_numbers = BeforeValidator(_a_triple)
+two_numbers, three_numbers = BeforeValidator(_a_pair), BeforeValidator(_a_triple)
 Color = Annotated[str, BeforeValidator(lambda value: read_color(str(value)))]
 Switch = Annotated[bool, BeforeValidator(read_switch)]
 FileName = Annotated[str, AfterValidator(_a_file_name)]
@@ -121,6 +125,7 @@ _WORDING = {
     "greater_than": "should be more than {gt:g}",
     "less_than_equal": "should be at most {le:g}",
     "too_short": "should have at least {min_length} entries",
+    "too_long": "should have at most {max_length} entries",
     "value_error": "{error}",
 }
 

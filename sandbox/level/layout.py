@@ -23,6 +23,7 @@ from sandbox.level.objects import Platform, Scenery, Zone
 from sandbox.level.problems import LevelError, shown
 from sandbox.level.props import Prop, read_props
 from sandbox.level.shapes import shifted, weld
+from sandbox.level.terrain import HIGHEST_LAND, Terrain, read_terrain
 from sandbox.level.things import Thing, Traveller
 from sandbox.level.tiles import Contents, read_object, read_tiles
 from sandbox.state import Floats, Point, wrapped_point
@@ -60,6 +61,8 @@ class LevelFile(Model):
     """The objects, each with a `type`."""
     props: list[Any] = Field(default_factory=list)
     """Scenery for curved space, placed by angles."""
+    terrain: Any = None
+    """Land without end, with its scatter and its city; it needs `"edges": "open"`."""
     notes: Any = None
     """Anything you like."""
     schema_url: Any = Field(default=None, alias="$schema")
@@ -75,6 +78,7 @@ class Layout:
     objects: tuple[Thing, ...]  # tiles included
     given_kill_y: float | None = None  # m
     props: tuple[Prop, ...] = ()
+    terrain: Terrain | None = None
     on_floor: bool = False  # the second number of each pair is z, and not y
     length: float = 0.0  # m in z, if a floor level has ends there
     places: tuple[Place, ...] = field(default=(), compare=False)  # where each object is written
@@ -126,7 +130,8 @@ class Layout:
             return -math.inf
         if self.given_kill_y is not None:
             return self.given_kill_y
-        return float(self._platform_boxes[:, 1].min(initial=self.spawn[1])) - _FALL
+        lowest = min(self.spawn[1], -HIGHEST_LAND) if self.terrain else self.spawn[1]
+        return float(self._platform_boxes[:, 1].min(initial=lowest)) - _FALL
 
     @cached_property
     def outline_boxes(self) -> Floats:
@@ -155,6 +160,13 @@ class Layout:
         low = np.where(np.isinf(halves), (left.min(), bottom.min()), -halves).tolist()
         high = np.where(np.isinf(halves), (right.max(), top.max()), halves).tolist()
         return low[0], low[1], high[0], high[1]
+
+    def bounds_about(self, at: Point) -> tuple[float, float, float, float]:
+        """The same; but of endless land, one width about a point of play."""
+        if self.terrain is None:
+            return self.bounds
+        across, along = self.width / 2, self.width / (3 if self.on_floor else 8)
+        return at[0] - across, at[1] - along, at[0] + across, at[1] + along
 
     @cached_property
     def counts(self) -> Counter[type[Thing]]:
@@ -223,6 +235,9 @@ def read_layout(document: Document) -> Layout:
     _check_ids(reader, entries.get("objects"))
     _check_plane(reader, entries, contents.on_floor)
     props = read_props(reader, entries.get("props"))
+    terrain = read_terrain(reader, entries.get("terrain"), contents.on_floor)
+    if top and terrain and top.edges != "open":
+        reader.report(("terrain",), 'terrain has no end, so the level needs "edges": "open"', at_key=True)
     if reader.problems or top is None:
         raise LevelError(*reader.problems)
     things = [thing for thing, _ in contents.things]
@@ -233,6 +248,7 @@ def read_layout(document: Document) -> Layout:
         spawn=contents.spawns[0][0],
         objects=tuple(stood_on_floor(things) if contents.on_floor else things),
         props=props,
+        terrain=terrain,
         on_floor=contents.on_floor,
         length=top.length or 0.0,
         given_kill_y=top.kill_y,

@@ -113,6 +113,13 @@ class TilingParams:
 
 
 @dataclass(frozen=True)
+class WorldParams:
+    floating_origin: bool = switch(True, "Open levels: draw from an origin near the player. Off, far places jitter.")
+    block: int = whole(128, (16, 512), "Metres in each jump of the origin.", (4, 4096))
+    budget: float = number(2, "ms", (0.5, 16), "Time in each frame for making terrain ahead of the view.", (0.01, 1000))
+
+
+@dataclass(frozen=True)
 class LookParams:
     plain: bool = switch(False, "Greybox: each object unlit in exactly its colour, on black.")
     sky: str = color("#5aa9e6", "The sky overhead.")
@@ -120,6 +127,9 @@ class LookParams:
     water: str = color("#4fb9c9", "The sea under the level.")
     ground: str = color("#a3d06c", "Floor levels: the land, when there is no sea.")
     waves: float = number(1, "×", (0, 2), "Floor levels: how plainly the water's moving pattern shows.")
+    grass: float = number(1, "", (0, 1), "The share of a terrain's grass that is drawn.")
+    grass_distance: float = number(22, "m", (5, 60), "Grass shrinks away at this distance from the player.", (1, 100))
+    wind: float = number(1, "×", (0, 3), "How far grass and billboards sway.")
     sun: str = color("#ffe9c4", "The sunlight.")
     sun_height: float = number(48, "°", (10, 89), "The sun above the horizon.")
     sun_angle: float = number(-38, "°", (-180, 180), "The sun's way round from behind the viewer.")
@@ -137,7 +147,7 @@ class LookParams:
 class RenderParams:
     quality: str = choice(
         ("high", "medium", "low"),
-        "Medium leaves out anti-aliasing, depth of field and the vignette; low also shadows and waves.")
+        "Medium drops anti-aliasing, depth of field, the vignette and half the grass; low also shadows, waves, grass.")
     tolerance: float = number(
         0.02, "m", (0.002, 0.5), "The most that a straight edge may miss its bent curve by.", (1e-4, 100))
     culling: bool = switch(True, "Skip what is out of view; the picture is the same.")
@@ -166,6 +176,7 @@ class Params:
     explorer: ExplorerParams
     space: SpaceParams
     tiling: TilingParams
+    world: WorldParams
     look: LookParams
     render: RenderParams
     debug: DebugParams
@@ -191,6 +202,7 @@ GROUPS: dict[str, Any] = {
     "explorer": ExplorerParams,
     "space": SpaceParams,
     "tiling": TilingParams,
+    "world": WorldParams,
     "look": LookParams,
     "render": RenderParams,
     "debug": DebugParams,

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from sandbox.level import limits
-from sandbox.level.fields import Color, FileName, Length, Model, Number, Reader, Whole, three_numbers
+from sandbox.level.fields import Color, FileName, Length, Model, Notes, Number, Reader, Whole, three_numbers
 from sandbox.level.objects import Scenery, Shape
 from sandbox.level.things import Material
 
@@ -41,7 +41,7 @@ class Prop(Model):
     """Metres: the scale of a material, or how often an image repeats."""
     model: FileName | None = None
     """A .glb, .gltf or .obj file that is drawn in its place."""
-    notes: Annotated[Any, BeforeValidator(lambda _: None)] = Field(default=None, exclude=True)
+    notes: Notes = Field(default=None, exclude=True)
     """Anything you like."""
 
     def as_scenery(self) -> Scenery:

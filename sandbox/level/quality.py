@@ -9,8 +9,9 @@ _MEDIUM: dict[str, Value] = {"render.antialias": False, "look.depth_of_field": 0
 LEFT_OUT: dict[str, dict[str, Value]] = {
     "high": {},
     "medium": _MEDIUM,
-    "low": _MEDIUM | {"look.shadows": False, "look.waves": 0.0},
+    "low": _MEDIUM | {"look.shadows": False, "look.waves": 0.0, "look.grass": 0.0},
 }
+GRASS_SHARES = {"high": 1.0, "medium": 0.5, "low": 0.0}
 
 
 def as_drawn(params: Params, explored: bool) -> dict[str, Value]:

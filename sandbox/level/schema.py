@@ -9,10 +9,12 @@ from sandbox.level.declaring import Parameter
 from sandbox.level.fields import FORMAT_VERSION, Model
 from sandbox.level.layers import Declared
 from sandbox.level.layout import LevelFile
+from sandbox.level.nodes import OPERATORS
 from sandbox.level.objects import OBJECT_TYPES
 from sandbox.level.params import is_recorded
 from sandbox.level.props import Prop
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
+from sandbox.level.terrain import Attractor, City, Ground, Scatter
 from sandbox.level.tiles import MEANINGS, TileLayer
 
 Schema = dict[str, Any]
@@ -66,6 +68,7 @@ def _level(declared: Declared) -> Schema:
         "anyOf": [{"required": ["at"]}, {"required": ["points"]}],
     }
     keys["props"]["items"] = model_schema(Prop)
+    keys["terrain"] = _terrain() | {"description": keys["terrain"]["description"]}
     keys["tiles"]["anyOf"] = [_reference("tiles"), {"type": "array", "items": _reference("tiles")}]
     tiles["properties"]["legend"]["additionalProperties"] = {"anyOf": [{"enum": list(MEANINGS)}, _reference("object")]}
     kinds: dict[str, Schema] = {kind: model_schema(model) | {"required": []} for kind, model in OBJECT_TYPES.items()}
@@ -81,6 +84,20 @@ def _level(declared: Declared) -> Schema:
         "anyOf": [{"required": ["spawn"]}, {"required": ["tiles"]}],
         "definitions": {"object": any_object, "tiles": tiles, **kinds},
     }
+
+
+def _terrain() -> Schema:
+    terrain, city = model_schema(Ground), model_schema(City)
+    keys, branches = terrain["properties"], []
+    for op, model in OPERATORS.items():
+        node = model_schema(model)
+        node["properties"]["op"] = {"description": node["description"]}
+        branches.append({"if": {"properties": {"op": {"const": op}}, "required": ["op"]}, "then": node})
+    any_node = {"type": "object", "required": ["op"], "properties": {"op": {"enum": list(OPERATORS)}}}
+    keys["nodes"] |= {"type": "object", "additionalProperties": any_node | {"allOf": branches}}
+    keys["scatter"]["items"], city["properties"]["attractors"]["items"] = model_schema(Scatter), model_schema(Attractor)
+    keys["city"] = city
+    return terrain
 
 
 def _params(declared: Declared) -> Schema:

@@ -17,11 +17,14 @@ from sandbox.level.fields import (
     FileName,
     Length,
     Model,
+    Notes,
     Number,
     Position,
     Size,
     Switch,
     Velocity,
+    Whole,
+    two_numbers,
 )
 from sandbox.level.limits import POINTS
 from sandbox.state import Floats, Point, Triple
@@ -43,7 +46,33 @@ def _a_list_of_points(points: Any) -> Any:
 _POINTS = BeforeValidator(_a_list_of_points)
 
 
-class Thing(Model):
+_Count = Annotated[Whole, Field(ge=1, le=16)]
+
+
+class Patterned(Model):
+    """The keys that put a pattern on a surface."""
+
+    material: Material | None = None
+    """A pattern over its colour."""
+    image: FileName | None = None
+    """A picture over its colour: a path from the level's folder."""
+    pattern_size: Annotated[Length, Field(ge=0.01)] | None = None
+    """Metres: the scale of a material, how often an image repeats, or the side of a random tile."""
+    atlas: Annotated[tuple[_Count, _Count], two_numbers] | None = None
+    """[columns, rows] of tiles in the image. Each cell of the surface gets one of them at random."""
+    atlas_turns: Switch = True
+    """Each of those is also turned at random, by right angles."""
+
+    @model_validator(mode="after")
+    def _one_pattern(self) -> Self:
+        if self.material and self.image:
+            raise ValueError('has both "material" and "image"; keep one')
+        if self.atlas and not self.image:
+            raise ValueError('has an "atlas" but no "image" to cut it from')
+        return self
+
+
+class Thing(Patterned):
     """What every object has. A subclass that sets `kind` becomes a `type` in level files."""
 
     kinds: ClassVar[dict[str, type[Thing]]] = {}
@@ -74,35 +103,23 @@ class Thing(Model):
     """On a floor level, in place of `depth`: its height in metres."""
     rigid: Switch = False
     """The bend places and turns it, but leaves its shape alone."""
-    material: Material | None = None
-    """A pattern over its colour."""
-    image: FileName | None = None
-    """A picture over its colour: a path from the level's folder."""
-    pattern_size: Annotated[Length, Field(ge=0.01)] | None = None
-    """Metres: the scale of a material, or how often an image repeats."""
     model: FileName | None = None
     """A .glb, .gltf or .obj file that is drawn in its place: a path from the level's folder."""
     fit: Annotated[Literal["inside", "stretch"], AnyCase] = "inside"
     """A model keeps its proportions inside the object's size, or is stretched to fill it."""
-    notes: Any = Field(default=None, exclude=True)
+    billboards: Size | None = None
+    """[width, height] in metres of a swaying tuft on each of its vertices, which always faces the camera."""
+    billboard_image: FileName | None = None
+    """A picture in place of each tuft."""
+    billboard_color: Color | None = None
+    """Their colour, or the picture's tint."""
+    notes: Notes = Field(default=None, exclude=True)
     """Anything you like."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         if cls.kind:
             Thing.kinds[cls.kind] = cls
-
-    @field_validator("notes")
-    @classmethod
-    def _forget_notes(cls, _: Any) -> None:
-        # Notes are for people: editing one must not count as editing the object.
-        return None
-
-    @model_validator(mode="after")
-    def _one_pattern(self) -> Self:
-        if self.material and self.image:
-            raise ValueError('has both "material" and "image"; keep one')
-        return self
 
     @property
     def extent(self) -> Point:
@@ -161,7 +178,7 @@ class Thing(Model):
     @property
     def is_joined(self) -> bool:
         """Whether it is also drawn as one piece with them."""
-        return self.is_ground and not self.rigid and not self.model
+        return self.is_ground and not self.rigid and not self.model and not self.billboards
 
     @property
     def square(self) -> bool:

@@ -21,6 +21,7 @@ from sandbox.render.slicing import Fineness
 from sandbox.render.staging import Tally, stage
 from sandbox.render.styles import Style
 from sandbox.render.theatre import Theatre
+from sandbox.render.troupe import Placing
 from sandbox.state import Flags, Floats, Integers
 
 _ANSWER_WIDTH = 13  # floats, as bake.vert gives them
@@ -46,14 +47,17 @@ def bake(level: Level, theatre: Theatre, shaders: Shaders) -> list[Baked]:
     """The whole level once, at rest. The anchor is at the spawn, or along a loop at its middle."""
     layout, (left, bottom, right, top) = level.layout, level.layout.bounds
     reach = max(right - left, (top - bottom) * layout.on_floor) + _FLOOR_MARGIN
+    reach = level.params.render.draw_distance - 1 if layout.terrain else reach
     reaches = [period / 2 or reach for period in layout.periods[: 1 + layout.on_floor]]
     level = level.with_values({"render.draw_distance": max(reaches) + 1})
     bending, fineness = theatre.prepare(level)
     raise_any(theatre.problems)
     anchor = bending.anchor(layout.in_space(np.where(layout.periods, 0, layout.spawn)))
     store, groups = MeshStore(), [theatre.troupe.cast(level).group]
-    if layout.on_floor and not level.params.look.plain:
-        groups.append(_floor(level, store))
+    if terrain := theatre.troupe.terrain(level, None, Placing(anchor, bending.window, (0, 0), fineness)):
+        groups.append(terrain[0])
+    if layout.on_floor and not level.params.look.plain and (level.params.look.sea or not terrain):
+        groups.append(_floor(level, store, bending.window if terrain else None))
     groups += [theatre.troupe.props(level)] if layout.props else []
     oven = _Oven(theatre, shaders, bending, fineness)
     try:
@@ -62,9 +66,11 @@ def bake(level: Level, theatre: Theatre, shaders: Shaders) -> list[Baked]:
         store.keep_only([])
 
 
-def _floor(level: Level, store: MeshStore) -> Group:
+def _floor(level: Level, store: MeshStore, window: Window | None) -> Group:
     layout, look = level.layout, level.params.look
     low, high = np.reshape(layout.bounds, (2, 2)) + np.outer((-1, 1), np.isinf(layout.half_sizes)) * _FLOOR_MARGIN
+    if window:
+        low, high = np.add(layout.spawn, window[::2]), np.add(layout.spawn, window[1::2])
     corners = layout.in_space([[low, (high[0], low[1]), high, (low[0], high[1])]])
     faces = Faces.of(corners, (0, 1, 0), OWN).owned(look.water if look.sea else look.ground, NOTHING)
     return Group.of(chunked(store, faces, floor_style(look.sea, layout.periods), upward=2, span=8))
@@ -82,7 +88,8 @@ class _Oven:
     def bake(self, group: Group, anchor: Floats) -> Iterator[Baked]:
         staged = stage(group, group.instances, anchor, Window(-np.inf, np.inf), fineness=self._fineness)
         for mesh, instances in staged.batches(None):
-            yield from self._instances(mesh, instances)
+            if not mesh.style.billboard:  # they face a camera, and there is none
+                yield from self._instances(mesh, instances)
 
     def _instances(self, mesh: Mesh, instances: Rows) -> Iterator[Baked]:
         rows, triangles = mesh.subdivided(self._fineness)

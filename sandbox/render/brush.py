@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
-import numpy as np
 from OpenGL import GL
 
-from sandbox.level.pictures import Picture
 from sandbox.render.bending import ENDLESS, Bending, Window
-from sandbox.render.gpu import Program, Texture
+from sandbox.render.gpu import Program
 from sandbox.render.shaders import Shaders, Switches
-from sandbox.render.staging import Sight, Staged, Tally
+from sandbox.render.staging import Layer, Sight, Tally
 from sandbox.render.styles import Style
+from sandbox.render.textures import PICTURE_UNIT, Textures
 from sandbox.state import Floats
 
-_PIXEL_ART = 64  # pixels; an image no larger than this is drawn crisp
-_PICTURE_UNIT = 1  # the shadow map has the first
-_USUAL: dict[str, Any] = {"u_image": _PICTURE_UNIT, "u_uv_shift": (0, 0), "u_uv_scale": 1, "u_pivot": (0, 0, 0, 0)}
+_USUAL: dict[str, Any] = {
+    "u_image": PICTURE_UNIT,
+    "u_uv_shift": (0, 0),
+    "u_uv_scale": 1,
+    "u_pivot": (0, 0, 0, 0),
+    "u_anchor": (0, 0, 0),
+}
 
 
 def bend_state(bending: Bending, window: Window, matrix: Floats) -> dict[str, Any]:
@@ -35,35 +39,6 @@ def bend_state(bending: Bending, window: Window, matrix: Floats) -> dict[str, An
 
 def material_switches(material: str) -> Switches:
     return "MAPPED", material.upper()
-
-
-class Textures:
-    def __init__(self) -> None:
-        self._textures: dict[Picture, Texture] = {}
-
-    def bind(self, picture: Picture) -> None:
-        if picture not in self._textures:
-            GL.glActiveTexture(GL.GL_TEXTURE0 + _PICTURE_UNIT)
-            self._textures[picture] = _uploaded(picture)
-        self._textures[picture].bind(_PICTURE_UNIT)
-
-    def keep_only(self, pictures: frozenset[Picture]) -> None:
-        for picture in self._textures.keys() - pictures:
-            self._textures.pop(picture).free()
-
-
-def _uploaded(picture: Picture) -> Texture:
-    pixels = picture.pixels[::-1].copy()
-    size = pixels.shape[1], pixels.shape[0]
-    if (pixels[..., 3] < 255).any():
-        pixels[..., :3] = pixels[..., :3].astype(np.uint16) * pixels[..., 3:] // 255
-    texture = Texture(size, GL.GL_RGBA8, GL.GL_RGBA, GL.GL_NEAREST if max(size) <= _PIXEL_ART else GL.GL_LINEAR)
-    GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, 0, 0, *size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
-    GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
-    GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
-    for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
-        GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_REPEAT)
-    return texture
 
 
 class Brush:
@@ -83,7 +58,7 @@ class Brush:
         self._textures, self._heat = textures, heat
         self._unusual: dict[Program, Iterable[str]] = {}  # the uniforms that are not as the pass has them
 
-    def draw(self, layers: Iterable[Staged], sight: Sight, *, casters_only: bool = False) -> None:
+    def draw(self, layers: Iterable[Layer], sight: Sight, *, casters_only: bool = False) -> None:
         for staged in layers:
             style, usable = None, False
             for mesh, instances in staged.batches(sight):
@@ -97,10 +72,9 @@ class Brush:
 
     def use(self, style: Style, uniforms: dict[str, Any]) -> bool:
         """Returns False if no shader for it compiles."""
-        rigid = () if style.foot is None else ("RIGID",)
-        program = self._shaders.variant(self._name, self._pattern(style) + rigid) or self._shaders.variant(
-            self._name, rigid
-        )
+        placing = ("BILLBOARD",) if style.billboard else () if style.foot is None else ("RIGID",)
+        variant = partial(self._shaders.variant, self._name)
+        program = variant(self._pattern(style) + placing) or variant(placing)
         if program is None:
             return False
         usual = {
@@ -110,7 +84,7 @@ class Brush:
         self._unusual[program] = uniforms
         GL.glFrontFace(GL.GL_CW if self.uniforms["u_hand"] > 0 else GL.GL_CCW)
         if self._textures and style.picture:
-            self._textures.bind(style.picture)
+            program.use(self._textures.bind(style.picture, style.atlas))
         return True
 
     def _pattern(self, style: Style) -> Switches:
@@ -119,4 +93,4 @@ class Brush:
         still_water = style.material == "water" and self._textures and not self.uniforms["u_waves"][1]
         if not self._textures or not style.patterned or still_water:
             return ()
-        return material_switches(style.material or "image")
+        return material_switches(style.material or ("atlas" if style.atlas else "image"))

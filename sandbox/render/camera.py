@@ -12,7 +12,7 @@ import numpy as np
 from sandbox.level.loading import Level
 from sandbox.level.space import Space
 from sandbox.render.bending import Axes, Bending, cross, unit
-from sandbox.state import Flags, Floats, Snapshot
+from sandbox.state import Flags, Floats, Point, Snapshot
 
 _NEAR, _FAR = 0.2, 12000.0  # m
 _NEAR_INSIDE = 0.05  # m from the eye, and from its antipode
@@ -78,7 +78,7 @@ class Camera:
 def place_camera(level: Level, snapshot: Snapshot, bending: Bending, anchor: Floats, aspect: float) -> Camera:
     camera = level.params.camera
     if camera.mode == "side":
-        return _side(level, bending, anchor, aspect)
+        return _side(level, bending, anchor, side_frame(level, snapshot.focus, aspect))
     subject = bending.axes(
         bending.from_anchor(level.layout.in_space(snapshot.focus), anchor) + (0, camera.aim_height, 0)
     )
@@ -129,7 +129,7 @@ def _centre(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floa
 
 
 def _orbit(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floats]:
-    camera, (_, bottom, _, top) = level.params.camera, level.layout.bounds
+    camera, (_, bottom, _, top) = level.params.camera, level.layout.bounds_about((0, 0))
     height = 0 if level.layout.on_floor else bottom + 0.3 * min(top - bottom, 30)
     reach = min(bending.bent_reach, 200 if bending.bend.fixed_anchor else max(level.layout.width / 2, 32))
     if bending.space:  # the anchor is at the player's height, and half of a sphere fills the view
@@ -155,9 +155,9 @@ def _middle(bending: Bending, subject: Axes) -> Floats:
     return np.asarray(foot + subject.right * x + subject.up * y + subject.forward * z)
 
 
-def _side(level: Level, bending: Bending, anchor: Floats, aspect: float) -> Camera:
+def _side(level: Level, bending: Bending, anchor: Floats, frame: tuple[float, ...]) -> Camera:
     """Square on to the plane of play: for a floor level, from above."""
-    layout, (x, y, half_width, half_height) = level.layout, side_frame(level, aspect)
+    layout, (x, y, half_width, half_height) = level.layout, frame
     subject = bending.axes(layout.in_space((x, y)) - anchor)
     right, up = layout.in_space(np.eye(2))
     forward = cross(right, up)
@@ -166,9 +166,9 @@ def _side(level: Level, bending: Bending, anchor: Floats, aspect: float) -> Came
     )
 
 
-def side_frame(level: Level, aspect: float) -> tuple[float, float, float, float]:
+def side_frame(level: Level, focus: Point, aspect: float) -> tuple[float, float, float, float]:
     """The centre of the side view, and half its width and height, in metres."""
-    camera, (left, bottom, right, top) = level.params.camera, level.layout.bounds
+    camera, (left, bottom, right, top) = level.params.camera, level.layout.bounds_about(focus)
     half_height = max((right - left) / aspect, top - bottom + 4) / 2 * _SIDE_MARGIN / camera.zoom
     return ((left + right) / 2 + camera.pan_x, (bottom + top) / 2 + camera.pan_y, half_height * aspect, half_height)
 

@@ -65,13 +65,13 @@ class Outing:
         """Along x, where moving the anchor is a true motion; it keeps the numbers small for float32."""
         home = self.viewpoint.home
         x = 0 if home is None else self.space.flat(self.space.inverse(home) @ self.viewpoint.foot[:, 3])[0]
-        return np.array([x, 0.0, 0])
+        return np.asarray(np.add((x, 0.0, 0.0), self.viewpoint.base))
 
     @property
     def level_to_foot(self) -> Floats:
         """From the anchor."""
         home = self.viewpoint.home
-        return np.eye(4) if home is None else self.to_foot @ home @ self.space.shift(self.anchor)
+        return np.eye(4) if home is None else self.to_foot @ home @ self.space.shift(self.anchor - self.viewpoint.base)
 
     def camera(self, level: Level, full_radius: float, aspect: float) -> Camera:
         space, viewpoint, spread = self.space, self.viewpoint, spread_of(level.params.camera.field_of_view, aspect)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,13 +18,15 @@ from sandbox.level.models import TOWARDS_VIEWER, to_linear
 from sandbox.level.pictures import Picture
 from sandbox.render.baking import Baked
 from sandbox.render.faces import FIRST_OBJECT, GROUND
-from sandbox.render.styles import Style
+from sandbox.render.styles import Atlas, Style
+from sandbox.render.textures import tiles_of
 from sandbox.state import Floats, Integers, Point
 
 HEADROOM = 1.15  # a material's image is this much darker, and the colours under it this much lighter
 
 _MOST_NAMED = 2000  # objects; a level with more has them all in one mesh
 _LARGEST_SWATCH = 8  # units of a material a side
+_LARGEST_TILE = 256  # pixels
 
 Swatcher = Callable[[str, Point], Picture]  # draws a material, so many units wide and high
 
@@ -61,10 +64,22 @@ def _name(layout: Layout, owner: int) -> str:
 
 def _as_exported(style: Style) -> Style:
     """A material becomes an image that repeats after a few units, and a whole number of times in its own period."""
+    if style.picture and style.atlas:
+        return Style(picture=_shuffled(style.picture, style.atlas), period=(_LARGEST_SWATCH, _LARGEST_SWATCH))
     if not style.material:
         return Style(picture=style.picture, period=(1, 1))
     across, up = (max(size for size in range(1, _LARGEST_SWATCH + 1) if not period % size) for period in style.period)
     return Style(style.material, period=(across, up))
+
+
+@lru_cache(maxsize=16)
+def _shuffled(picture: Picture, atlas: Atlas) -> Picture:
+    """An engine has no such shader, so random tiles become a larger picture, which does repeat."""
+    tiles, chance = tiles_of(picture.pixels, atlas), np.random.default_rng(0)
+    side = min(max(tiles.shape[1:3]), _LARGEST_TILE)
+    squares = [np.asarray(Image.fromarray(tile).resize((side, side))) for tile in tiles]
+    picks = chance.integers((len(tiles), 4 if atlas.turns else 1), size=(_LARGEST_SWATCH, _LARGEST_SWATCH, 2))
+    return Picture(np.vstack([np.hstack([np.rot90(squares[tile], turns) for tile, turns in row]) for row in picks]))
 
 
 def _material(style: Style, swatch: Swatcher) -> Any:

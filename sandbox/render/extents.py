@@ -7,6 +7,7 @@ import numpy as np
 from sandbox.level.assets import Assets
 from sandbox.level.layout import Layout
 from sandbox.level.problems import Problem
+from sandbox.level.terrain import CHUNK_SIDE
 from sandbox.render.bending import Bending, Window
 from sandbox.render.lattice import Lattice
 from sandbox.render.looks.backdrop import DEEPEST, HIGHEST, sea_level
@@ -15,6 +16,8 @@ from sandbox.render.sampling import samples
 from sandbox.render.slicing import CHUNK
 from sandbox.render.surroundings import NEAREST_SEA, Box
 from sandbox.state import Floats
+from sandbox.terrain.land import land_of
+from sandbox.terrain.relief import PATH
 
 _MARGIN = 6.0  # m round the level's objects, for the player and whatever is thrown
 
@@ -35,6 +38,9 @@ def heights_and_depths(layout: Layout, assets: Assets) -> Box:
             )
     start, kept = layout.in_space(layout.spawn), np.array([0, 1, not layout.on_floor])
     low, high = np.vstack([lows[drawn], start - (0, 0, 1)]).min(0), np.vstack([highs[drawn], start + (0, 0, 1)]).max(0)
+    if land := land_of(layout):
+        lowest, highest = land.survey(start[0], start[2])
+        low, high = np.minimum(low, (0, lowest - 1, -PATH)), np.maximum(high, (0, highest + 2, PATH))
     return low * kept, (high + (0, 1, 0)) * kept
 
 
@@ -58,12 +64,17 @@ def faults(bending: Bending, low: Floats, high: Floats) -> list[Problem]:
 
 def lattice_over(layout: Layout, content: Box, bending: Bending, window: Window) -> Lattice:
     (_, bottom, front), (_, top, back) = content
-    across, along = ((low - CHUNK, high + CHUNK) for low, high in (window.along(0), window.along(2)))
+    margin = CHUNK + CHUNK_SIDE * bool(layout.terrain)
+    across, along = ((low - margin, high + margin) for low, high in (window.along(0), window.along(2)))
     if layout.on_floor:
         ys = np.array([bottom - 1, (3 * bottom + top) / 4 + 0.5, top + 0.5, top + _MARGIN])
         return Lattice(bending, np.linspace(*across, 33), ys, np.linspace(*along, 33))
     ys = _lines(bottom, top, 4, sea_level(layout) - _MARGIN, sea_level(layout) + HIGHEST)
-    return Lattice(bending, np.linspace(*across, 65), ys, _lines(front, back, 3, -NEAREST_SEA - 1, DEEPEST + 1))
+    zs = _lines(front, back, 3, -NEAREST_SEA - 1, DEEPEST + 1)
+    if layout.terrain:  # its landscape is full of trees, and its foot and its peaks go beyond what is played in
+        ys = np.concatenate([[ys[0] - 4 * CHUNK], ys, [ys[-1] + 8 * CHUNK]])
+        zs = np.union1d(zs[:-2], np.linspace(zs[-3], max(layout.terrain.ground.depth, back) + CHUNK, 7))
+    return Lattice(bending, np.linspace(*across, 65), ys, zs)
 
 
 def _lines(low: float, high: float, cells: int, least: float, most: float) -> Floats:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sandbox.level.loading import Level
 from sandbox.level.pictures import Picture
@@ -10,9 +12,18 @@ from sandbox.render.bending import Bending, Window
 from sandbox.render.camera import Camera
 from sandbox.render.curved import Outing
 from sandbox.render.lattice import Lattice, Unlatticed, Visibility
-from sandbox.render.staging import Staged
+from sandbox.render.staging import Layer, Staged
 from sandbox.render.surroundings import Box, Surround
-from sandbox.state import Floats, Snapshot
+from sandbox.state import Cell, Floats, Snapshot
+from sandbox.terrain.land import Chunk, Land
+
+
+class OpenWorld(NamedTuple):
+    origin: Floats  # the floating one
+    land: Land | None = None
+    chunks: Sequence[Chunk] = ()  # that are drawn
+    made: Collection[Cell] = ()  # those, and any that are ready beyond them
+    grass: Sequence[Layer] = ()
 
 
 @dataclass(frozen=True)
@@ -31,3 +42,4 @@ class Frame:
     visibility: Visibility | Unlatticed | None  # None when culling is off
     lattice: Lattice | None = None
     outing: Outing | None = None  # while the explorer has the view
+    open_world: OpenWorld | None = None  # on an open level

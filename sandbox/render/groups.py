@@ -68,8 +68,8 @@ class Group:
         return cls(meshes, mesh_of, instances, boxes, np.array([mesh.style.foot for mesh in meshes], np.float64))
 
 
-def _order(style: Style) -> tuple[bool, bool, bool, str]:
-    return not style.casts, style.foot is not None, style.picture is not None, style.material
+def _order(style: Style) -> tuple[bool, bool, bool, bool, str]:
+    return style.billboard, not style.casts, style.foot is not None, style.picture is not None, style.material
 
 
 def unmoved(at: Floats) -> Floats:

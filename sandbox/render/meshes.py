@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from sandbox.render.faces import POSITION, VERTEX_WIDTHS, Faces
+from sandbox.render.faces import NORMAL, POSITION, VERTEX_WIDTHS, Faces
 from sandbox.render.gpu import Buffer, VertexArray
 from sandbox.render.looks.pieces import ANGLE, AT, COLOR, ROLL, SCALE, TURN
 from sandbox.render.slicing import UNCUT, Cuts, Fineness, Steps
@@ -16,6 +16,8 @@ from sandbox.state import Floats, Integers
 _INSTANCE_WIDTHS = (3, 3, 4, 4, 2)
 
 Rows = NDArray[np.float32]
+
+_NO_ROWS: Rows = np.zeros(0, np.float32)
 
 
 def packed(instances: Floats) -> Rows:
@@ -38,10 +40,13 @@ class Mesh:
         """`largest` is the most that it is ever scaled by, and it may turn from x towards the axis `turns`."""
         self.faces, self.style, self._largest, self._turns = faces, style, largest, turns
         self.low, self.high = faces.vertices[:, POSITION].min(0), faces.vertices[:, POSITION].max(0)
+        if style.billboard:  # it turns to face the camera, and sways
+            reach = 2 * np.abs(faces.vertices[:, NORMAL][:, :2]).max()
+            self.low, self.high = self.low - reach, self.high + reach
         self.triangles = 0
         self._fineness: Fineness | None = None
         self._cuts: Cuts | None = None
-        self._instances = b""  # as last sent
+        self._instances = _NO_ROWS  # as last sent
         self._parts: tuple[VertexArray, Buffer, Buffer, Buffer] | None = None
 
     def subdivided(self, fineness: Fineness) -> tuple[Rows, Integers]:
@@ -51,6 +56,10 @@ class Mesh:
     def draw(self, instances: Rows, fineness: Fineness) -> None:
         self.bind(instances, fineness)
         GL.glDrawElementsInstanced(GL.GL_TRIANGLES, 3 * self.triangles, GL.GL_UNSIGNED_INT, None, len(instances))
+
+    def upload(self, fineness: Fineness) -> None:
+        """Do now what the first drawing would have to."""
+        self.bind(self._instances, fineness)
 
     def bind(self, instances: Rows, fineness: Fineness) -> None:
         array, vertices, indexes, per_instance = self._parts = self._parts or self._make_parts()
@@ -62,17 +71,18 @@ class Mesh:
                 vertices.fill(rows, GL.GL_STATIC_DRAW)
                 indexes.fill(triangles.astype(np.uint32), GL.GL_STATIC_DRAW)
                 self._cuts, self.triangles = cuts, len(triangles)
-        if (content := instances.tobytes()) != self._instances:
-            self._instances = content
+        if instances is not self._instances and not np.array_equal(instances, self._instances):
+            self._instances = instances
             per_instance.fill(instances)
 
     def free(self) -> None:
         for part in self._parts or ():
             part.free()
-        self._parts, self._fineness, self._cuts, self._instances = None, None, None, b""
+        self._parts, self._fineness, self._cuts, self._instances = None, None, None, _NO_ROWS
 
     def _cuts_for(self, fineness: Fineness) -> Cuts:
-        return (fineness if self.style.foot is None else UNCUT).cuts(self.faces, self._largest, turns=self._turns)
+        whole = self.style.foot is not None or self.style.billboard
+        return (UNCUT if whole else fineness).cuts(self.faces, self._largest, turns=self._turns)
 
     def _make_parts(self) -> tuple[VertexArray, Buffer, Buffer, Buffer]:
         array, vertices, per_instance = VertexArray(), Buffer(), Buffer()

@@ -51,10 +51,8 @@ class Overlay:
     def _lines(self, lines: Lines) -> None:
         frame, layout = self._frame, self._frame.level.layout
         edges = lines.edges - layout.in_play(frame.anchor)
-        heights = (
-            layout.bounds[1] - 50 - frame.anchor[1],
-            layout.bounds[3] + 50 - frame.anchor[1],
-        )  # the walls at a level's ends have no top
+        _, bottom, _, top = layout.bounds_about(frame.snapshot.focus)
+        heights = bottom - 50 - frame.anchor[1], top + 50 - frame.anchor[1]  # the walls at a level's ends have no top
         for axis, span in enumerate((frame.window.along(0), frame.window.along(2) if layout.on_floor else heights)):
             if period := layout.periods[axis]:
                 laps = np.arange(math.floor(span[0] / period) - 1, math.ceil(span[1] / period) + 2)
@@ -65,8 +63,10 @@ class Overlay:
 
     def _hud(self) -> None:
         canvas, snapshot, pane = self._canvas, self._frame.snapshot, self._pane
-        if total := self._frame.level.layout.counts[Coin]:
-            text = self.coin_count = f"{snapshot.coins} / {total}"
+        total, terrain = self._frame.level.layout.counts[Coin], self._frame.level.layout.terrain
+        endless = terrain and any(layer.type == "coin" for layer in terrain.scatter)
+        if total or endless:
+            text = self.coin_count = f"{snapshot.coins}" if endless else f"{snapshot.coins} / {total}"
             canvas.box(Rect(14, 14, 62 + canvas.text_width(text, 16, True), 46), ink("#27324a", 0.55), 16)
             canvas.dots([(32, 30)], 9, ink("#fff0a8"))
             canvas.dots([(32, 30)], 6.5, ink("#ffc21f"))

@@ -61,7 +61,7 @@ class Picker:
 
     def _play_plane(self, frame: Frame) -> Staged:
         layout, window, middle = frame.level.layout, frame.window, frame.snapshot.focus[1]
-        _, bottom, _, top = layout.bounds
+        _, bottom, _, top = layout.bounds_about(frame.snapshot.focus)
         low, high = max(bottom, middle - 100), min(max(top, middle) + _PLANE_ABOVE, middle + 100)
         if layout.on_floor:
             low, high = max(window.near, -100), min(window.far, 100)

@@ -143,6 +143,8 @@ class Renderer:
     def warm_up(self, view: View) -> None:
         """Compile now what each zone will need, so that walking into one does not stall the game."""
         looks = {}
+        if view.level.layout.terrain:  # all of it, so that none of the last level's stands in
+            self.draw(replace(view, size=(64, 36), panes="scene", live=False))
         for number in view.level.layout.zones:
             params = (level := self._as_drawn(view.level, ((number, 1.0),))).params
             looks[params.bend.kind, _switches(level), not params.look.vignette, not params.look.depth_of_field] = number
@@ -167,8 +169,11 @@ class Renderer:
         aspect = split / height if split else _UNSEEN_ASPECT
         density = canvas.density = view.density
         with self._stage("prepare"):
-            frame = self.frame = self._theatre.frame(view.level, view.snapshot, aspect, view.flying)
+            frame = self.frame = self._theatre.frame(view, aspect)
         self._draw_scene(frame, (split, height), picture)
+        if view.live and view.level.layout.terrain:  # while the scene is being painted
+            start = time.perf_counter()
+            self._theatre.troupe.work_ahead(start + view.level.params.world.budget / 1000)
         with self._stage("diagram and overlay"):
             if split:
                 overlay = Overlay(canvas, frame, Rect(0, 0, split / density, height / density))

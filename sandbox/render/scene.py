@@ -10,15 +10,16 @@ import numpy as np
 from OpenGL import GL
 
 from sandbox.render.bending import Bending, Window
-from sandbox.render.brush import Brush, Textures, bend_state
+from sandbox.render.brush import Brush, bend_state
 from sandbox.render.faces import rgb
 from sandbox.render.frame import Frame
 from sandbox.render.gpu import Size, Surface, Target, Texture
 from sandbox.render.lattice import Frustum, Unlatticed
 from sandbox.render.lens import Lens
-from sandbox.render.lighting import Sun, light_uniforms, sky_uniforms
+from sandbox.render.lighting import Sun, facing_uniforms, light_uniforms, sky_uniforms
 from sandbox.render.shaders import Shaders
 from sandbox.render.staging import Sight, Staged, Tally
+from sandbox.render.textures import Textures
 from sandbox.state import Floats, Triple
 
 _SIDE_PAPER = (0.93, 0.955, 0.975)
@@ -104,6 +105,8 @@ class Scene:
         params, matrix, surround = frame.level.params, frame.camera.view_projection, frame.surround
         brush, heat = self._lit(frame, frame.bending, frame.window, sun, tally), params.debug.stretch
         brush.draw(frame.actors, frame.visibility)
+        if frame.open_world:
+            brush.draw(frame.open_world.grass, frame.visibility)
         brush.draw(surround.cubes, None)
         if frame.outing:
             self._draw_tiles(frame, brush)
@@ -134,11 +137,17 @@ class Scene:
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
     def _lit(self, frame: Frame, bending: Bending, window: Window, sun: Sun, tally: Tally) -> Brush:
-        uniforms = bend_state(bending, window, frame.camera.view_projection) | light_uniforms(frame, sun)
+        uniforms = (
+            bend_state(bending, window, frame.camera.view_projection)
+            | light_uniforms(frame, sun)
+            | facing_uniforms(frame)
+        )
         return Brush(self._shaders, "world", uniforms, tally, self._textures, heat=frame.level.params.debug.stretch)
 
     def _simple(self, frame: Frame, matrix: Floats, tally: Tally, extra: dict[str, Any] | None = None) -> Brush:
-        uniforms = bend_state(frame.bending, frame.window, matrix) | _EXACT_COLORS | (extra or {})
+        uniforms = (
+            bend_state(frame.bending, frame.window, matrix) | facing_uniforms(frame) | _EXACT_COLORS | (extra or {})
+        )
         return Brush(self._shaders, "simple", uniforms, tally)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -25,6 +25,18 @@ Sight = Visibility | Unlatticed | Frustum | None  # a frustum alone serves what 
 class Tally:
     triangles: int = 0
     draw_calls: int = 0
+
+
+class Layer(Protocol):
+    """What a brush can draw."""
+
+    @property
+    def uniforms(self) -> dict[str, Any]: ...
+
+    @property
+    def fineness(self) -> Fineness: ...
+
+    def batches(self, sight: Sight) -> Iterator[tuple[Mesh, Rows]]: ...
 
 
 @dataclass(frozen=True)
@@ -50,7 +62,9 @@ class Staged:
             seen[self.rigid] = sight.frustum.of(self.lows[self.rigid], self.highs[self.rigid])
         chosen = np.flatnonzero(seen)
         chosen = chosen[np.argsort(self.mesh_of[chosen], kind="stable")]
-        instances, first = packed(self.instances[chosen]), 0
+        rows = self.instances[chosen]
+        rows[:, AT] += self.uniforms.get("u_anchor", 0)
+        instances, first = packed(rows), 0
         for mesh, count in zip(self.meshes, np.bincount(self.mesh_of[chosen]).tolist(), strict=False):
             if count:
                 yield mesh, instances[first : first + count]
@@ -59,7 +73,7 @@ class Staged:
     def standing_at(self, foot: Floats) -> Staged:
         """Its rigid rows are the parts of one figure, which is never culled."""
         lows = np.where(self.rigid[:, None], np.nan, self.lows)
-        return replace(self, lows=lows, uniforms={"u_pivot": (*foot, 1)}) if self.rigid.any() else self
+        return replace(self, lows=lows, uniforms=self.uniforms | {"u_pivot": (*foot, 1)}) if self.rigid.any() else self
 
     def with_rigid_bounds(self, group: Group, bending: Bending) -> Staged:
         """A rigid thing sticks out of the cells that it is in, but never out of a ball about its foot."""
@@ -97,8 +111,12 @@ def stage(
     *,
     closed: bool = False,
     fineness: Fineness,
+    origin: Floats | None = None,
 ) -> Staged:
-    """Each copy that reaches into the window. Where its ends in x meet (`closed`), nothing may be drawn at both."""
+    """Each copy that reaches into the window. Where its ends in x meet (`closed`), nothing may be drawn at both.
+
+    The GPU is given places from `origin`, which stay the same from frame to frame; or else from the anchor.
+    """
     present = (instances[:, SCALE] > 1e-7).all(1)
     instances, mesh_of = instances[present], group.mesh_of[present]
     instances[:, AT] -= anchor  # still in float64, so that distance from the origin costs no precision
@@ -108,7 +126,8 @@ def stage(
         instances, mesh_of, lows, highs = instances[rows], mesh_of[rows], lows[rows], highs[rows]
         for array in (instances, lows, highs):
             array[:, axis] += shifts
-    return Staged(group.meshes, mesh_of, instances, lows, highs, ~np.isnan(group.feet[mesh_of]), fineness)
+    uniforms = {} if origin is None else {"u_anchor": anchor - origin}
+    return Staged(group.meshes, mesh_of, instances, lows, highs, ~np.isnan(group.feet[mesh_of]), fineness, uniforms)
 
 
 def _copies(starts: Floats, ends: Floats, span: Point, period: float, closed: bool) -> tuple[Integers, Any]:

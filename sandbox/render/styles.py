@@ -12,6 +12,12 @@ from sandbox.state import Floats, Point
 _ENDLESS_PERIOD = 256  # units; float32 still has a ten-thousandth of one there
 
 
+class Atlas(NamedTuple):
+    columns: int
+    rows: int
+    turns: bool
+
+
 class Style(NamedTuple):
     material: str = ""
     picture: Picture | None = None
@@ -19,6 +25,8 @@ class Style(NamedTuple):
     units: tuple[float, ...] = ()  # to a metre along x, y and z, if it is mapped by place in the level
     foot: float | None = None  # the height in the mesh at which it stands, if it is rigid
     casts: bool = True  # a shadow
+    atlas: Atlas | None = None  # if the picture is one
+    billboard: bool = False
 
     @property
     def patterned(self) -> bool:

@@ -73,7 +73,12 @@ class Surroundings:
         horizon = self._horizon.get((bending, place[1]), lambda: Horizon.fitted(bending, place[1], window))
         if horizon.drop[1]:  # what is under the far sea would show through it, so the mesh goes as far as things do
             sheet = self._platformer_sheet(level, bending, place[1], bending.draw_distance)
-        hills = [self._backdrop(level, bending, anchor, place)] if look.backdrop else []
+        rise = (
+            0,
+            max(content[1][1], 0) if level.layout.terrain and not bending.space else 0,
+            0,
+        )  # clouds clear the land
+        hills = [self._backdrop(level, bending, anchor, place + rise)] if look.backdrop else []
         return Surround(bending, horizon, None, hills, [self._sheet(sheet, PLAIN, place)] if look.sea else [])
 
     def free(self) -> None:
@@ -86,11 +91,13 @@ class Surroundings:
         steps = self._near_fineness.get(bending, origin, origin, level.params.render.tolerance).square
         sheet = Sheet(bending.window, (steps[0], steps[2]), bending.whole, look.water if look.sea else look.ground)
         uniforms = {"u_uv_shift": style.shift_at(anchor)[::2]} | ({} if level.params.debug.stretch else _NO_CHECKS)
-        sea = replace(self._sheet(sheet, style, origin), uniforms=uniforms)
+        sea = [replace(self._sheet(sheet, style, origin), uniforms=uniforms)]
+        if level.layout.terrain and not look.sea:  # the terrain is the floor
+            sea = []
         horizon = self._horizon.get((bending, 0), lambda: Horizon.fitted(bending, 0, bending.window))
         if bending.space and bending.space.sign < 0:  # all of the floor is within the rim
             horizon = replace(horizon, strength=1 - float(smoothstep(0, 0.3, bending.amount)))
-        return Surround(bending, horizon, sheet.under(horizon) if horizon.exact else None, [], [sea])
+        return Surround(bending, horizon, sheet.under(horizon) if horizon.exact else None, [], sea)
 
     def _platformer_sheet(self, level: Level, bending: Bending, height: float, reach: float = 0) -> Sheet:
         near, far = self._depths.get(
@@ -120,7 +127,7 @@ class Surroundings:
         if not bending.bend.flat_surroundings:
             corner = place + (0, backdrop.HIGHEST, backdrop.DEEPEST)
             fineness = self._far_fineness.get(bending, place, corner, level.params.render.tolerance * _SLACK)
-        faces, window, closed = backdrop.distance(period), bending.window, bending.ends_meet
+        faces, window, closed = backdrop.distance(period, not level.layout.terrain), bending.window, bending.ends_meet
         group = self._hills.get((faces,), lambda: self._chunked(faces))
         return self._staged.get(
             (faces, (*(anchor - place),), window, closed, fineness),

@@ -11,6 +11,7 @@ import numpy as np
 from sandbox.level.assets import Assets, AssetShelf
 from sandbox.level.layout import Layout
 from sandbox.level.loading import Level
+from sandbox.level.origin import origin_for
 from sandbox.level.problems import Problem
 from sandbox.render.bending import MOST_FLOOR_LAPS, MOST_LAPS, Bending, Window, bend_uniforms
 from sandbox.render.camera import Camera, place_camera, side_frame
@@ -25,6 +26,7 @@ from sandbox.render.shaders import Shaders
 from sandbox.render.slicing import Fineness
 from sandbox.render.surroundings import Box, Surround, Surroundings
 from sandbox.render.troupe import Placing, Troupe
+from sandbox.render.view import View
 from sandbox.state import Flags, Floats, Snapshot
 
 
@@ -63,41 +65,28 @@ class Theatre:
         )
         return bending, fineness
 
-    def frame(self, level: Level, snapshot: Snapshot, aspect: float, flying: bool) -> Frame:
-        (bending, fineness), layout = self.prepare(level), level.layout
+    def frame(self, view: View, aspect: float) -> Frame:
+        level, snapshot, layout = view.level, view.snapshot, view.level.layout
+        bending, fineness = self.prepare(level)
         if level.explored and snapshot.explorer and bending.space:
             outing = Outing(snapshot.explorer, bending.space, level.params.explorer.view == "inside")
-            return self._explored(level, snapshot, bending, fineness, outing, aspect)
-        followed = layout.in_space(snapshot.focus if flying else snapshot.player.at)
+            return self._explored(view, bending, fineness, outing, aspect)
+        followed = layout.in_space(snapshot.focus if view.flying else snapshot.player.at)
         if bending.space and not layout.on_floor:
             followed[1] = snapshot.focus[1] + level.params.camera.aim_height
         anchor, window, content = bending.anchor(followed), bending.window, self._content(layout, bending)
         if level.params.camera.mode == "side":
-            anchor, window = _side_window(level, aspect)
+            anchor, window = _side_window(level, snapshot, aspect)
         camera = place_camera(level, snapshot, bending, anchor, aspect)
         surround = self._surround(level, bending, anchor, content)
-        lattice = visibility = None
-        if level.params.render.culling:
-            sources = layout, self.assets, bending, window
-            lattice = self._lattice.get(sources, lambda: lattice_over(layout, content, bending, window))
-            visibility = lattice.seen_by(camera.view_projection, _hidden_by_sea(surround, camera, window))
-        actors = self.troupe.actors(level, snapshot, bending, Placing(anchor, window, layout.periods, fineness))
-        pictures = self.troupe.pictures(level)
-        return Frame(
-            level,
-            snapshot,
-            bending,
-            followed,
-            anchor,
-            window,
-            camera,
-            content,
-            actors,
-            pictures,
-            surround,
-            visibility,
-            lattice,
-        )
+        placing = Placing(anchor, window, layout.periods, fineness, _origin(view, anchor), view.live)
+        frame = self._peopled(view, bending, placing, camera, surround)
+        if not level.params.render.culling:
+            return replace(frame, followed=followed)
+        sources = layout, self.assets, bending, window
+        lattice = self._lattice.get(sources, lambda: lattice_over(layout, content, bending, window))
+        visibility = lattice.seen_by(camera.view_projection, _hidden_by_sea(surround, camera, window))
+        return replace(frame, followed=followed, visibility=visibility, lattice=lattice)
 
     def free(self) -> None:
         self.probe.free()
@@ -131,46 +120,55 @@ class Theatre:
         tiles, cubes = self._decor.staged(level, bending.space, where, round(depth, 3))
         return replace(surround, tiled=where, tiles=tiles, cubes=cubes)
 
-    def _explored(
-        self, level: Level, snapshot: Snapshot, still: Bending, fineness: Fineness, outing: Outing, aspect: float
-    ) -> Frame:
-        layout, params, viewpoint, space = level.layout, level.params, outing.viewpoint, outing.space
+    def _explored(self, view: View, still: Bending, fineness: Fineness, outing: Outing, aspect: float) -> Frame:
+        level, params, space = view.level, view.level.params, outing.space
         bending = still.moved(outing.framing @ outing.level_to_foot, from_inside=outing.inside)
-        camera, anchor = outing.camera(level, space.radius * bending.amount, aspect), outing.anchor
-        # A loop is repeated only as it goes round a sphere: elsewhere the level is a place, which can be left.
-        placing = Placing(anchor, bending.window, (layout.period * (space.sign > 0), 0), fineness)
-        actors = [] if viewpoint.home is None else self.troupe.actors(level, snapshot, bending, placing)
-        if not outing.inside:
-            actors.append(self.troupe.walker(level, snapshot, outing, fineness))
-        where = outing.ground(level)
+        camera, where = outing.camera(level, space.radius * bending.amount, aspect), outing.ground(level)
         tiles, cubes = ([], []) if params.look.plain else self._decor.staged(level, space, where, 0.0)
         surround = Surround(bending, outing.horizon(), tiled=where, tiles=tiles, cubes=cubes)
-        sight = (
-            Unlatticed(from_inside=camera.sees_balls)
-            if outing.inside
-            else Unlatticed(Frustum.of_matrix(camera.view_projection))
-        )
-        visibility, content = sight if params.render.culling else None, self._content(layout, bending)
-        pictures, window = self.troupe.pictures(level), bending.window
+        # A loop is repeated only as it goes round a sphere: elsewhere the level is a place, which can be left.
+        periods, anchor = (level.layout.period * (space.sign > 0), 0), outing.anchor
+        placing = Placing(anchor, bending.window, periods, fineness, _origin(view, anchor), view.live)
+        frame = self._peopled(view, bending, placing, camera, surround)
+        if outing.viewpoint.home is None:
+            frame = replace(frame, actors=[], open_world=None)
+        walker = [] if outing.inside else [self.troupe.walker(level, view.snapshot, outing, fineness)]
+        frustum = None if outing.inside else Frustum.of_matrix(camera.view_projection)
+        sight = Unlatticed(frustum, camera.sees_balls if outing.inside else None) if params.render.culling else None
+        return replace(frame, actors=frame.actors + walker, visibility=sight, outing=outing)
+
+    def _peopled(self, view: View, bending: Bending, placing: Placing, camera: Camera, surround: Surround) -> Frame:
+        """With nothing culled."""
+        actors = self.troupe.actors(view.level, view.snapshot, bending, placing)
         return Frame(
-            level,
-            snapshot,
-            bending,
-            anchor,
-            anchor,
-            window,
-            camera,
-            content,
-            actors,
-            pictures,
-            surround,
-            visibility,
-            outing=outing,
+            level=view.level,
+            snapshot=view.snapshot,
+            bending=bending,
+            followed=placing.anchor,
+            anchor=placing.anchor,
+            window=placing.window,
+            camera=camera,
+            content=self._content(view.level.layout, bending),
+            actors=actors,
+            open_world=self.troupe.open_world(view.level, placing),
+            pictures=self.troupe.pictures(view.level),
+            surround=surround,
+            visibility=None,
         )
 
 
-def _side_window(level: Level, aspect: float) -> tuple[Floats, Window]:
-    layout, (x, y, *halves) = level.layout, side_frame(level, aspect)
+def _origin(view: View, anchor: Floats) -> Floats | None:
+    """The snapshot's, unless the view has gone far from the player."""
+    layout, origin, world = view.level.layout, view.snapshot.origin, view.level.params.world
+    if layout.edges != "open":
+        return None
+    if not world.floating_origin or np.abs(anchor[::2] - origin).max() > world.block:
+        origin = origin_for(origin, layout.in_play(anchor), layout, world)
+    return np.array([origin[0], 0, origin[1]])
+
+
+def _side_window(level: Level, snapshot: Snapshot, aspect: float) -> tuple[Floats, Window]:
+    layout, (x, y, *halves) = level.layout, side_frame(level, snapshot.focus, aspect)
     laps = MOST_FLOOR_LAPS if layout.periods[1] else MOST_LAPS
     across, along = (min(half, laps * period or half) for half, period in zip(halves, layout.periods, strict=True))
     if layout.on_floor:

@@ -12,11 +12,14 @@ import numpy as np
 from sandbox.level.assets import Assets
 from sandbox.level.loading import Level
 from sandbox.level.pictures import Picture
+from sandbox.level.quality import GRASS_SHARES
 from sandbox.level.space import Space
 from sandbox.render.bending import Bending, Window
 from sandbox.render.cast import Cast
 from sandbox.render.curved import EVERYWHERE, Outing
+from sandbox.render.frame import OpenWorld
 from sandbox.render.groups import Group, MeshStore
+from sandbox.render.landscape import LAND_REACHES, Landscape
 from sandbox.render.looks.character import figure, walker
 from sandbox.render.looks.ground import Setting
 from sandbox.render.looks.particles import particles
@@ -25,7 +28,9 @@ from sandbox.render.props import prop_group
 from sandbox.render.slicing import Fineness
 from sandbox.render.staging import Staged, stage
 from sandbox.render.styles import PLAIN, Style
+from sandbox.render.sward import Sward
 from sandbox.state import Floats, Point, Snapshot
+from sandbox.terrain.land import Land, land_of
 
 
 class Placing(NamedTuple):
@@ -33,13 +38,16 @@ class Placing(NamedTuple):
     window: Window
     periods: Point
     fineness: Fineness
+    origin: Floats | None = None  # the floating one, on an open level
+    live: bool = False  # as in a view
 
 
 class Troupe:
     def __init__(self) -> None:
         self.assets = Assets()
         self._level_meshes, self._figure_meshes, self._prop_meshes = MeshStore(), MeshStore(), MeshStore()
-        self._cast, self._props = Memo[Cast](), Memo[Group]()
+        self._cast, self._props, self._land = Memo[Cast](), Memo[Group](), Memo[Land | None]()
+        self._landscape, self._sward = Landscape(), Sward()
 
     def cast(self, level: Level) -> Cast:
         def make() -> Cast:
@@ -60,12 +68,61 @@ class Troupe:
         return self._props.get((level.layout.props, space, self.assets), make)
 
     def pictures(self, level: Level) -> frozenset[Picture]:
-        props = self.props(level).meshes if level.layout.props else []
-        return self.cast(level).pictures | {mesh.style.picture for mesh in props if mesh.style.picture}
+        meshes = [*(self.props(level).meshes if level.layout.props else ()), *self._sward.meshes.values()]
+        pictures = {mesh.style.picture for mesh in meshes if mesh.style.picture}
+        return self.cast(level).pictures | self._landscape.pictures | pictures
+
+    def land(self, level: Level) -> Land | None:
+        return self._land.get((level.layout.terrain, level.layout.on_floor), lambda: land_of(level.layout))
+
+    def terrain(self, level: Level, snapshot: Snapshot | None, placing: Placing) -> tuple[Group, Floats] | None:
+        """What is in the window, and its instances; with no snapshot, at rest."""
+        if (land := self.land(level)) is None:
+            self._landscape.free()
+            return None
+        most = LAND_REACHES[land.on_floor]
+        window = Window(*np.clip(placing.window, -most, most).tolist())
+        self._landscape.stream(
+            land, setting_of(level), self.assets, placing.anchor, window, placing.fineness, patient=not placing.live
+        )
+        return self._landscape.posed(snapshot)
+
+    def open_world(self, level: Level, placing: Placing) -> OpenWorld | None:
+        """Call after `actors`."""
+        land, params = self.land(level), level.params
+        if land is None or placing.origin is None:
+            self._sward.free()
+            return None if placing.origin is None else OpenWorld(placing.origin)
+        shown = not params.look.plain and params.camera.mode != "side"
+        share = params.look.grass * GRASS_SHARES[params.render.quality] * shown
+        self._sward.stream(
+            land,
+            self.assets,
+            placing.anchor,
+            placing.origin,
+            params.look.grass_distance,
+            share,
+            patient=not placing.live,
+        )
+        chunks = [patch.chunk for patch in self._landscape.patches if patch.chunk]
+        return OpenWorld(placing.origin, land, chunks, self._landscape.streamer.ready.keys(), [self._sward])
+
+    def work_ahead(self, deadline: float) -> None:
+        """Make terrain that will soon be in view, until `time.perf_counter` passes the deadline."""
+        self._sward.work_ahead(deadline)
+        self._landscape.work_ahead(deadline)
 
     def actors(self, level: Level, snapshot: Snapshot, bending: Bending, placing: Placing) -> list[Staged]:
-        (anchor, window, periods, fineness), cast, layout = placing, self.cast(level), level.layout
-        placed = partial(stage, anchor=anchor, window=window, periods=periods, closed=bending.closed, fineness=fineness)
+        (anchor, window, periods, fineness, origin, _), cast, layout = placing, self.cast(level), level.layout
+        placed = partial(
+            stage,
+            anchor=anchor,
+            window=window,
+            periods=periods,
+            closed=bending.closed,
+            fineness=fineness,
+            origin=origin,
+        )
         extras, feet = self._figure(level, snapshot), bending.from_anchor(layout.in_space(snapshot.player.at), anchor)
         actors = [
             placed(extras, extras.instances).standing_at(feet),
@@ -76,6 +133,8 @@ class Troupe:
             span = Window(-lap / 2, lap / 2) if lap else EVERYWHERE
             staged = stage(group, group.instances, anchor, span, (lap, 0), closed=True, fineness=fineness)
             actors.append(staged.with_rigid_bounds(group, bending))
+        if terrain := self.terrain(level, snapshot, placing):
+            actors.append(placed(*terrain).with_rigid_bounds(terrain[0], bending))
         return actors
 
     def walker(self, level: Level, snapshot: Snapshot, outing: Outing, fineness: Fineness) -> Staged:
@@ -87,6 +146,8 @@ class Troupe:
         return replace(staged, uniforms=staged.uniforms | {"motion": outing.framing @ outing.space.shift((0, rise, 0))})
 
     def free(self) -> None:
+        self._landscape.free()
+        self._sward.free()
         for store in (self._level_meshes, self._figure_meshes, self._prop_meshes):
             store.keep_only([])
 

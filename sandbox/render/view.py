@@ -35,6 +35,7 @@ class View:
     lines: tuple[Lines, ...] = ()
     marker: Triple | None = None  # a flat point, marked in both panes
     flying: bool = False  # the camera has left the player, so the anchor goes with its focus
+    live: bool = False  # more frames follow: terrain is made ahead, and after an edit it may take a few to catch up
     screen_density: float = 1.0  # pixels to a point on the display
 
     @property

@@ -28,14 +28,14 @@ class Explorer:
     viewpoint: Viewpoint
     _foot: Floats
 
-    def __init__(self, space: Space, tiling: Tiling, start: Floats, height: float) -> None:
-        """`start` is a flat point on the ground."""
-        self._space, self._tiling, self._start = space, tiling, start
+    def __init__(self, space: Space, tiling: Tiling, start: Floats, height: float, base: Triple = (0, 0, 0)) -> None:
+        """`start` is a flat point on the ground. The space has its origin at `base`."""
+        self._space, self._tiling, self._start, self._base = space, tiling, start - base, base
         self._height, self._walked, self._moves = self._allowed(height), 0.0, 0
         # Hyperbolic ground ends below eye level, so the first look is at its rim.
         dip = math.atan(space.sin(self._height) / space.radius) if space.sign < 0 else 0.0
         self._facing = rotation(2, 1, -dip)
-        self._begin(space.frame(self._within_reach(start)), np.zeros((0, 4)), known=True)
+        self._begin(space.frame(self._within_reach(self._start)), np.zeros((0, 4)), known=True)
 
     def step(self, command: Command, feel: ExplorerParams) -> None:
         settled = feel.mode == "fly" or (self._height == feel.eye_height and abs(self._facing[1, 0]) < 1e-9)
@@ -131,7 +131,7 @@ class Explorer:
         seen = home if home is not None and home[3, 3] < math.cosh(_SEEN_WITHIN) else None
         facing = self._facing[:3, :3]
         self.viewpoint = Viewpoint(
-            self._foot, self._height, facing, seen, from_start, self._odd_tile, self._trail, self._walked
+            self._foot, self._height, facing, seen, from_start, self._odd_tile, self._trail, self._walked, self._base
         )
 
 

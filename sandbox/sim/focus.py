@@ -39,7 +39,7 @@ class Focus:
         y = player.at[1]
         # Following every jump in full is tiring to watch.
         self._footing = y if player.grounded or player.climbing else max(min(self._footing, y), y - _HOP)
-        aim = max(self._footing + 0.3 * (y - self._footing), layout.bounds[1])
+        aim = max(self._footing + 0.3 * (y - self._footing), layout.kill_y if layout.terrain else layout.bounds[1])
         return aim - _within_leash(aim - self.at[1]) * (1 - share)
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import shapely
 
 from sandbox.level.layout import Layout
+from sandbox.level.objects import Enemy
 from sandbox.level.params import Params
 from sandbox.level.things import Thing
 from sandbox.sim import movers, triggers
@@ -20,9 +22,11 @@ from sandbox.sim.motion import MotionReader
 from sandbox.sim.player import Motion, Player
 from sandbox.sim.progress import Progress
 from sandbox.sim.seam import Seam
+from sandbox.sim.stream import Stream
 from sandbox.sim.sweep import FAST, sweep
 from sandbox.sim.world import World
 from sandbox.state import SPIN, TICK, TICK_RATE, VELOCITY_X, VELOCITY_Y, Command, Point, X, Y, wrapped
+from sandbox.terrain.room import room_near
 
 _CREEP = 1e-3  # m a tick
 
@@ -35,17 +39,15 @@ class Game:
         self.world.finish()
         self.world.tune(params.physics)
         self.progress = Progress(len(layout.objects))
-        self.behaviours = [
-            behaviour(self.world, self.progress, index, thing)
-            for index, thing in enumerate(layout.objects)
-            if (behaviour := BEHAVIOURS.get(type(thing))) and behaviour.needed_by(thing)
-        ]
+        self.stream = Stream(self.world, self.progress, self.world.land) if self.world.land else None
+        self.behaviours = list(self._built())
         self.world.finish()
         self._loose = [each for each in self.behaviours if isinstance(each, LooseBody)]
         self._driven = [each for each in self.behaviours if each.driven]
         self.moving: list[Behaviour] = [*self._loose, *self._driven]  # the rows of `motion`
         self._reader = MotionReader(self.world.space, [each.body for each in self.moving if each.body])
         self._swings = np.array([each.swing for each in self._loose] + [0.0] * len(self._driven))
+        self._reaches = np.array([each.reach for each in self._loose])
         self._seams = [Seam(self.world, self._loose, axis) for axis in (0, 1) if layout.periods[axis]]
         if old:
             self._adopt(old)
@@ -71,6 +73,8 @@ class Game:
         world, player = self.world, self.player
         self.progress.tick += 1
         self._drive()
+        if self.stream:
+            self.stream.follow(player, self.motion[: len(self._loose), X : Y + 1], self._reaches)
         for seam in self._seams:
             seam.before_step(self.motion[: len(self._loose), X : Y + 1], player)
         self._sweep()
@@ -84,6 +88,14 @@ class Game:
         world.travel.clear()
         self._meet_triggers()
         self._respawn_the_lost()
+
+    def _built(self) -> Iterator[Behaviour]:
+        for thing in self.layout.objects if self.stream else ():
+            if self.stream and isinstance(thing, Enemy):  # it feels its way along the ground
+                self.stream.cover(thing.at, thing.range + thing.size[0])
+        for index, thing in enumerate(self.layout.objects):
+            if (behaviour := BEHAVIOURS.get(type(thing))) and behaviour.needed_by(thing):
+                yield behaviour(self.world, self.progress, index, thing)
 
     def _enter(self, params: Params, at: Point, motion: Motion | None) -> None:
         feel = params.player
@@ -106,13 +118,18 @@ class Game:
         lifts = [part for each in self._driven if isinstance(each, movers.Lift) for part in each.polygons()]
         solid = shapely.GeometryCollection([self.world.solid, *lifts])
         lift, rise = (0.0, 0.0) if layout.on_floor else (radius, max(height - width, 0))
-        free = free_spot(solid, (x, y + lift), radius, rise)
+        centre = room_near(self.world.land, (x, y + lift), radius) if self.world.land else (x, y + lift)
+        free = free_spot(solid, centre, radius, rise)
+        if self.stream:
+            self.stream.cover(free, height + 1)
         return (x, y) if free == (x, y + lift) else (free[0], free[1] - lift)
 
     def _adopt(self, old: Game) -> None:
         progress = self.progress
         progress.tick, progress.deaths, progress.bursts = (old.progress.tick, old.progress.deaths, old.progress.bursts)
         progress.safe_until = old.progress.safe_until
+        progress.gathered, progress.gathered_sum = old.progress.gathered, old.progress.gathered_sum
+        progress.coins = len(progress.gathered)
         unedited: defaultdict[Thing, list[Behaviour]] = defaultdict(list)
         for behaviour in reversed(old.behaviours):
             unedited[behaviour.thing].append(behaviour)

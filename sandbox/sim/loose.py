@@ -8,11 +8,9 @@ from functools import cached_property
 from typing import Any
 
 import pymunk
-import shapely
 
 from sandbox.level import objects
 from sandbox.sim.behaviour import Behaviour, behaviour_of
-from sandbox.sim.freeing import free_spot
 from sandbox.sim.world import STOPS_BODIES, Role, World
 from sandbox.state import Point, wrapped_point
 
@@ -48,8 +46,7 @@ class LooseBody(Behaviour):
         thing = self.thing
         self.inner = min(thing.extent) / 2  # m, the radius of the circle inside it
         self.reach = max(self.inner, self.swing)  # m, and of the one round it
-        if shapely.intersects_xy(self.world.solid, *self.start):
-            self.start = free_spot(self.world.solid, self.start, self.inner)
+        self.start = self.world.room_for(self.start, self.inner)
         self.body = pymunk.Body()
         self.shape = self.add_shape(self.body)
         self.body.mass = mass = thing.mass or _DENSITY * self.shape.area
@@ -65,9 +62,7 @@ class LooseBody(Behaviour):
         return shape
 
     def adopt(self, old: Any) -> None:
-        at = wrapped_point(old.body.position, old.world.layout.periods)
-        if shapely.intersects_xy(self.world.solid, *at):
-            at = free_spot(self.world.solid, at, self.inner)
+        at = self.world.room_for(wrapped_point(old.body.position, old.world.layout.periods), self.inner)
         self._put(at, old.body.angle, old.body.velocity, old.body.angular_velocity)
         self.world.shift(self.body, at)
 

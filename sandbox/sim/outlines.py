@@ -15,6 +15,7 @@ from sandbox.state import ANGLE, Floats, Snapshot, X, Y
 
 class Outlines:
     def __init__(self, game: Game) -> None:
+        self.revision = game.world.revision
         rows = {each.body: row for row, each in enumerate(game.moving)}
         edges, owners = [np.zeros((0, 2, 2))], [np.zeros(0, np.int64)]
         for shape, part in game.world.parts.items():

@@ -21,11 +21,19 @@ class Progress:
         self.checkpoint: Point | None = None
         self.touched: Integers = np.full(object_count, NEVER, np.int64)
         self.bursts: tuple[Burst, ...] = ()
+        self.gathered: dict[int, int] = {}  # as in a snapshot
+        self.gathered_sum = 0  # of those ticks, which stands for them in the hash
 
     def mark(self, index: int) -> None:
         """Note that an object was set off now."""
         self.touched = self.touched.copy()  # earlier snapshots share the old array
         self.touched[index] = self.tick
+
+    def gather(self, name: int) -> None:
+        """Note that a scattered coin was taken now."""
+        self.gathered = self.gathered | {name: self.tick}
+        self.gathered_sum += self.tick
+        self.coins += 1
 
     def burst(self, kind: BurstKind, at: Point) -> None:
         alive = [each for each in self.bursts[-_MOST_BURSTS:] if self.tick - each.tick < _BURST_LIFE]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from sandbox.level.declaring import Value
 from sandbox.level.loading import Level
+from sandbox.level.origin import origin_for
 from sandbox.level.params import Params, changes_play, is_recorded
 from sandbox.level.replay import Event, Replay
 from sandbox.level.space import FLATTEST
@@ -36,6 +36,7 @@ class Simulation:
         self.snapshot: Snapshot
         self._outlines: Outlines | None
         self._explorer: Explorer | None
+        self._origin: Point
         self._params: Params  # the level's, with its zones on top
         self._start(level)
 
@@ -81,7 +82,7 @@ class Simulation:
         changed = _play_changes(before.params, level.params)
         if not edited and not changed:
             self._apply_zones()
-            self.snapshot = replace(self.snapshot, explorer=self._explorer.viewpoint if self._explorer else None)
+            self.snapshot = self._take_snapshot()
             return
         if self.tick == 0 and not self._events:  # nothing has happened, so this is how the run starts
             self._start(level)
@@ -114,7 +115,8 @@ class Simulation:
 
     def colliders(self, snapshot: Snapshot) -> Floats:
         """The edges of every shape in the physics, as (start, end) pairs of points."""
-        self._outlines = self._outlines or Outlines(self._game)
+        if not self._outlines or self._outlines.revision != self._game.world.revision:
+            self._outlines = Outlines(self._game)
         return self._outlines.edges(snapshot, self._game.player.capsule)
 
     def _apply(self, event: Event) -> None:
@@ -126,7 +128,7 @@ class Simulation:
         self.level = self._first_level = level
         self._inputs: list[tuple[int, Command]] = []
         self._events: list[Event] = []
-        self._explorer = None
+        self._explorer, self._origin = None, (0.0, 0.0)
         self._begin(Game(level.layout, level.params))
         self._focus = Focus(self._game.player.state())
         self.snapshot = self._take_snapshot()
@@ -152,8 +154,9 @@ class Simulation:
         space = level.space.at_amount(max(level.params.bend.amount, FLATTEST))
         tiling = Tiling.chosen(level.params.tiling, space.sign)
         if self._explorer is None:
-            start = level.layout.in_space(self._game.player.state().at) * (1, 0, 1) - (0, 0, _STAND_BACK)
-            self._explorer = Explorer(space, tiling, start, level.params.explorer.eye_height)
+            x, _, z = level.layout.in_space(self._game.player.state().at).tolist()
+            start, base = np.array([x, 0, z - _STAND_BACK]), (x, 0, z) if level.layout.edges == "open" else (0, 0, 0)
+            self._explorer = Explorer(space, tiling, start, level.params.explorer.eye_height, base)
         self._explorer.enter(space, tiling)
 
     def _take_snapshot(self, follow: bool = False) -> Snapshot:
@@ -165,6 +168,8 @@ class Simulation:
                 motion[:, column] = wrapped(motion[:, column], period)
         values = self.level.zone_values
         in_play = [share for zone, share in self._zones.shares if any(map(changes_play, values[zone]))]
+        in_play += [progress.gathered_sum] if progress.gathered else []
+        self._origin = origin_for(self._origin, player.at, game.layout, self._params.world)
         return Snapshot(
             tick=progress.tick,
             player=player,
@@ -179,6 +184,8 @@ class Simulation:
             focus=self._focus.follow(player, self._params.camera, game.layout) if follow else self._focus.at,
             bursts=progress.bursts,
             zones=self._zones.shares,
+            gathered=progress.gathered,
+            origin=self._origin,
             explorer=self._explorer.viewpoint if self._explorer else None,
         )
 

@@ -16,7 +16,10 @@ from sandbox.level.layout import Layout
 from sandbox.level.objects import Platform
 from sandbox.level.params import PhysicsParams
 from sandbox.level.shapes import rings, weld
+from sandbox.sim.freeing import free_spot
 from sandbox.state import TICK, TICK_RATE, Floats, Point
+from sandbox.terrain.land import land_of
+from sandbox.terrain.room import room_near
 
 if TYPE_CHECKING:
     from sandbox.sim.behaviour import Behaviour
@@ -68,7 +71,8 @@ class World:
     """Shapes are made with `chain`, `ledges` and `area`, then put in with `add` and `finish`."""
 
     def __init__(self, layout: Layout) -> None:
-        self.layout = layout
+        self.layout, self.land = layout, land_of(layout)
+        self.revision = 0  # counts the changes of its shapes
         self.space = pymunk.Space()
         self.space.solver_mode = pymunk.SolverMode.BASELINE  # the others differ from one processor to the next
         self.space.collision_slop = SLOP
@@ -114,6 +118,20 @@ class World:
         random.Random(0).shuffle(self._waiting)
         self.space.add(*self._waiting)
         self._waiting = []
+        self.revision += 1
+
+    def remove(self, shapes: list[pymunk.Shape]) -> None:
+        self.space.remove(*shapes)
+        self.revision += 1
+        for shape in shapes:
+            del self.parts[shape]
+            shape.body = None  # or the static body would keep it for ever
+
+    def room_for(self, centre: Point, radius: float) -> Point:
+        """Where a loose body can be: at `centre`, unless that is inside the ground."""
+        if self.land:
+            centre = room_near(self.land, centre, radius)
+        return free_spot(self.solid, centre, radius) if shapely.intersects_xy(self.solid, *centre) else centre
 
     def travel_of(self, body: pymunk.Body) -> Point:
         """The metres that a body is about to move in this tick."""

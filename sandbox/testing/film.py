@@ -14,7 +14,8 @@ from sandbox.level.loading import Level
 from sandbox.level.replay import Replay
 from sandbox.render.view import Panes, View
 from sandbox.sim.simulation import Simulation
-from sandbox.state import TICK_RATE, Command, Floats, interpolate, wrapped
+from sandbox.state import TICK_RATE, Command, Floats, Point, interpolate, wrapped
+from sandbox.terrain.land import Land, land_of
 from sandbox.testing.screenshot import checked_renderer, collider_lines
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _FLIGHT_SPEED = 7.0  # m/s
 _FLIGHT_TIMES = (4.0, 30.0)  # s, the least and the most by default
+_ENDLESS_TIME = 12.0  # s
 _AFTERMATH = 1.0  # s after the last input of a replay that states no length
 _STRAIGHT_ON = Replay(((0, Command(move=(0, 0, 1))),))  # the explorer's fly-through
 _SMOOTHING = 5.0  # m over which the flight's height is averaged
@@ -48,7 +50,7 @@ class Film:
     def views(self) -> Iterator[View]:
         simulation = Simulation(self.level)
         replay = self.replay or (_STRAIGHT_ON if self.level.explored else None)
-        before, flight = simulation.snapshot, None if replay else _flight(self.level.layout, len(self))
+        before, flight = simulation.snapshot, None if replay else self._route()
         for frame in range(len(self)):
             moment = frame * TICK_RATE / self.rate  # ticks
             while simulation.tick < moment:
@@ -68,6 +70,12 @@ class Film:
                 )
             yield view
 
+    def _route(self) -> Floats:
+        layout = self.level.layout
+        if land := land_of(layout):
+            return _endless_flight(land, layout.spawn, np.arange(len(self)) / self.rate * _FLIGHT_SPEED)
+        return _flight(layout, len(self))
+
     def _natural_seconds(self) -> float:
         if self.replay:
             open_ended = not self.replay.inputs or self.replay.inputs[-1][0] >= self.replay.ticks
@@ -76,8 +84,19 @@ class Film:
             return float(
                 np.clip(math.tau * self.level.space.radius / max(self.level.params.explorer.speed, 1), *_FLIGHT_TIMES)
             )
+        if self.level.layout.terrain:
+            return _ENDLESS_TIME
         left, _, right, _ = self.level.layout.bounds
         return float(np.clip(max(right - left, self.level.layout.length) / _FLIGHT_SPEED, *_FLIGHT_TIMES))
+
+
+def _endless_flight(land: Land, spawn: Point, distances: Floats) -> Floats:
+    """Straight on from the spawn: away from the viewer on a floor level, and else along x over the ground."""
+    if land.on_floor:
+        return np.column_stack([np.full(len(distances), spawn[0]), spawn[1] + distances])
+    xs, about = spawn[0] + distances, np.linspace(-2, 2, 17)
+    weights = np.exp(-(about**2))
+    return np.column_stack([xs, land.heights(xs[:, None] + about * _SMOOTHING, 0) @ weights / weights.sum()])
 
 
 def _flight(layout: Layout, frames: int) -> Floats:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from dataclasses import replace
 from statistics import median
 from typing import Any
 
@@ -26,7 +27,7 @@ def profile_level(
             start = time.perf_counter()
             simulation.run(_TICKS_A_FRAME, replay)
             renderer.timings = {"simulation": time.perf_counter() - start}
-            renderer.draw(view_of(simulation, size, panes))
+            renderer.draw(replace(view_of(simulation, size, panes), live=True))
             totals.append(time.perf_counter() - start)
             samples.append(renderer.timings)
     finally:

@@ -115,7 +115,7 @@ class Plan:
         if frame.visibility is None:
             return np.zeros(_PIECES, bool)
         middles, half = wrapped((xs[1:] + xs[:-1]) / 2 - frame.anchor[0], self.bending.period), self.reach / _PIECES
-        _, bottom, _, top = frame.level.layout.bounds
+        _, bottom, _, top = frame.level.layout.bounds_about(frame.snapshot.focus)
         lows, highs = np.tile((0.0, bottom, 0), (_PIECES, 1)), np.tile((0.0, top, 0), (_PIECES, 1))
         lows[:, 0], highs[:, 0] = middles - half, middles + half
         return ~frame.visibility.of(lows, highs)
@@ -159,7 +159,8 @@ class Plan:
         positions = np.zeros(len(snapshot.touched))
         positions[snapshot.moving] = snapshot.motion[:, X]
         moving = spans.moving[:, :2] + positions[spans.moving[:, 2].astype(np.int64), None]
-        rows = np.vstack([spans.still, np.column_stack([moving, np.full(len(moving), MOVING)])])
+        land = [(self.anchor - self.reach, self.anchor + self.reach, GROUND)] * bool(self.frame.level.layout.terrain)
+        rows = np.vstack([*land, spans.still, np.column_stack([moving, np.full(len(moving), MOVING)])])
         rows[:, :2] -= self.anchor
         if period:
             rows[:, :2] += (wrapped(rows[:, 0], period) - rows[:, 0])[:, None]

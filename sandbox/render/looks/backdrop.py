@@ -23,27 +23,29 @@ _HILLS = (
 
 
 def backdrop_period(layout: Layout) -> float:
+    if layout.edges == "open":
+        return _USUAL_PERIOD
     return layout.width / max(1, round(layout.width / _USUAL_PERIOD))
 
 
 def sea_level(layout: Layout) -> float:
     """Just over the foot of the lowest thing, so that the level stands in the water."""
-    if layout.on_floor:
+    if layout.on_floor or layout.terrain:
         return 0.0
     bottom = layout.bounds[1]
     return bottom + min(0.08, (layout.spawn[1] - bottom) / 2)  # over its chamfer, which would be a flickering line
 
 
 @lru_cache(maxsize=8)
-def distance(period: float) -> Faces:
+def distance(period: float, with_hills: bool) -> Faces:
     """Standing on y = 0. A narrow level makes a tight ring, which widens things more, so they start narrower."""
     narrowing = min(period / _USUAL_PERIOD, 1) ** 0.7
-    return _hills_and_clouds(period / narrowing).placed(scale=(narrowing, 1, 1))
+    return _hills_and_clouds(period / narrowing, with_hills).placed(scale=(narrowing, 1, 1))
 
 
-def _hills_and_clouds(period: float) -> Faces:
+def _hills_and_clouds(period: float, with_hills: bool) -> Faces:
     chance, parts = random.Random(7), []
-    for row, (depth, spacing, widths, heights, colors) in enumerate(_HILLS):
+    for row, (depth, spacing, widths, heights, colors) in enumerate(_HILLS if with_hills else ()):
         for x in _spaced(chance, period, spacing):
             width, height = chance.uniform(*widths), chance.uniform(*heights)
             z = depth + chance.uniform(-1.5, 1.5)

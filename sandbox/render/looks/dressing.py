@@ -12,9 +12,10 @@ from sandbox.level.assets import Assets
 from sandbox.level.models import Model
 from sandbox.level.objects import Ball, Crate, Platform, Scenery
 from sandbox.level.pictures import Picture, placeholder
-from sandbox.level.things import Thing
+from sandbox.level.things import GRASS, Thing
 from sandbox.render.faces import Faces, rgb, together
 from sandbox.render.looks import props, scenery  # noqa: F401 - importing registers their looks
+from sandbox.render.looks.billboards import billboard_style, on_vertices
 from sandbox.render.looks.ground import Finish, Kind, body
 from sandbox.render.looks.pieces import Piece, look, plain_look, solid, vanish
 from sandbox.render.styles import PLAIN, Style
@@ -27,6 +28,16 @@ def ground_style(finish: Finish, assets: Assets, periods: Point) -> Style:
 
 
 def dressed(thing: Thing, assets: Assets) -> list[Piece]:
+    pieces = _bare(thing, assets)
+    if thing.billboards is None:
+        return pieces
+    picture = assets.picture(thing.billboard_image) if thing.billboard_image else None
+    color, style = thing.billboard_color or ("#ffffff" if picture else GRASS), billboard_style(picture)
+    faces = on_vertices(tuple((piece.faces, piece.scale) for piece in pieces), thing.billboards, color, bool(picture))
+    return [*pieces, Piece(faces, animation=vanish if thing.used_up else None, shared=True, style=style)]
+
+
+def _bare(thing: Thing, assets: Assets) -> list[Piece]:
     if thing.model:
         return _modelled(thing, assets.models.get(thing.model), assets)
     if isinstance(thing, Platform) and thing.grassy:
@@ -42,13 +53,15 @@ def dressed(thing: Thing, assets: Assets) -> list[Piece]:
 
 
 def _style(finish: Finish, assets: Assets) -> Style:
-    return Style(finish.material or "", assets.picture(finish.image) if finish.image else None, casts=finish.casts)
+    picture = assets.picture(finish.image) if finish.image else None
+    atlas = finish.atlas if finish.image in assets.pictures else None
+    return Style(finish.material or "", picture, casts=finish.casts, atlas=atlas)
 
 
 def _finished(piece: Piece, thing: Thing, finish: Finish, assets: Assets) -> Piece:
     if finish == Finish():
         return piece
-    once = bool(finish.image) and not thing.pattern_size
+    once = bool(finish.image) and not thing.pattern_size and not thing.atlas
     sizes = thing.bulk if once else (finish.size,) * 3
     return replace(piece, faces=_mapped(piece.faces, piece.scale, sizes), style=_style(finish, assets))
 

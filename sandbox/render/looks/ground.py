@@ -12,18 +12,18 @@ import shapely
 from sandbox.level.layout import Layout
 from sandbox.level.objects import Platform
 from sandbox.level.shapes import polygons, weld, within_lap, without
-from sandbox.level.things import MATERIAL_COLORS, Thing
+from sandbox.level.things import MATERIAL_COLORS, Patterned, Thing
 from sandbox.render.faces import GROUND, NOTHING, Faces, paint, together
 from sandbox.render.looks.islands import SHORE_REACH, island, shore
 from sandbox.render.looks.prisms import box, prism
 from sandbox.render.looks.turf import turf
 from sandbox.render.looks.turned import lathe
 from sandbox.render.slicing import clipped
-from sandbox.render.styles import Style
+from sandbox.render.styles import Atlas, Style
 from sandbox.state import Point
 
 _WATER_SIZE, _LAND_SIZE = 4.0, 2.0  # m, of their patterns
-_EARTH = "#c08a5a"
+EARTH = "#c08a5a"
 _TALLEST_END = 200.0  # m either side of the spawn to which an end's wall or fence is drawn
 
 
@@ -45,10 +45,14 @@ class Finish(NamedTuple):
     image: str | None = None
     size: float = 1.0  # m
     casts: bool = True  # a shadow
+    atlas: Atlas | None = None
 
     @classmethod
-    def of(cls, thing: Thing) -> Finish:
-        return cls(thing.material, thing.image, thing.pattern_size or 1.0) if thing.material or thing.image else cls()
+    def of(cls, thing: Patterned) -> Finish:
+        if not (thing.material or thing.image):
+            return cls()
+        atlas = Atlas(*thing.atlas, thing.atlas_turns) if thing.atlas else None
+        return cls(thing.material, thing.image, thing.pattern_size or 1.0, atlas=atlas)
 
 
 class Kind(NamedTuple):
@@ -105,7 +109,7 @@ def body(shape_bytes: bytes, kind: Kind, periods: Point, plain: bool) -> list[tu
     if plain:
         parts = [(prism(shape, kind.thickness, periods=periods), Finish())]
     elif kind.grassy:
-        earth = paint("#ffffff" if kind.finish.image else MATERIAL_COLORS.get(kind.finish.material or "", _EARTH))
+        earth = paint("#ffffff" if kind.finish.image else MATERIAL_COLORS.get(kind.finish.material or "", EARTH))
         if kind.on_floor:
             grass, soil = island(shape, kind.thickness, earth, periods)
         else:

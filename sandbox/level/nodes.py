@@ -1,0 +1,313 @@
+"""The operators of a terrain's node graph: what each is called, and the keys that it takes."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
+
+from sandbox.level.document import plain_word
+from sandbox.level.fields import (
+    AnyCase,
+    Color,
+    Length,
+    Model,
+    Notes,
+    Number,
+    Pair,
+    Seed,
+    Share,
+    Switch,
+    Whole,
+    read_color,
+)
+
+Source = float | str  # a number, a colour as "#rrggbb", or the name of a node
+Kind = Literal["number", "color"]
+
+LARGEST = 1e12  # no node gives more, so that arithmetic stays finite
+
+
+class Socket(NamedTuple):
+    """Marks a key that a node can be wired to."""
+
+    takes: Kind | None  # None for either
+
+
+def is_name(source: Source) -> bool:
+    return isinstance(source, str) and not source.startswith("#")
+
+
+def _a_source(value: Any) -> Source:
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = float(value.replace("_", "?"))
+    if isinstance(value, str) and (word := plain_word(value)):
+        return read_color(word) if word.startswith("#") else str(word)
+    if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
+        raise ValueError("should be a finite number, or the name of a node")
+    if abs(value) > LARGEST:
+        raise ValueError(f"should be within {LARGEST:g} of 0")
+    return float(value)
+
+
+def _a_stop(value: Any) -> Any:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise ValueError('should be pairs of a value and a colour, such as [[0, "#f3dfa6"], [1, "#7cc254"]]')
+    return value
+
+
+def _rising(stops: tuple[tuple[float, str], ...]) -> tuple[tuple[float, str], ...]:
+    if [value for value, _ in stops] != sorted(value for value, _ in stops):
+        raise ValueError("should go from the lowest value to the highest")
+    return stops
+
+
+def _apart(ends: tuple[float, float]) -> tuple[float, float]:
+    if ends[0] == ends[1]:
+        raise ValueError("should be two different numbers")
+    return ends
+
+
+_Source = Annotated[Source, PlainValidator(_a_source), WithJsonSchema({"type": ["number", "string"]})]
+Input = Annotated[_Source, Socket("number")]
+ColorInput = Annotated[_Source, Socket("color")]
+AnyInput = Annotated[_Source, Socket(None)]
+_Stop = Annotated[tuple[Number, Color], BeforeValidator(_a_stop), WithJsonSchema({"type": "array"})]
+
+
+class Wired(Model):
+    """Anything with keys that take a node."""
+
+    @classmethod
+    @cache
+    def sockets(cls) -> dict[str, Socket]:
+        fields = cls.model_fields.items()
+        return {key: each for key, field in fields for each in field.metadata if isinstance(each, Socket)}
+
+    def sources(self) -> dict[str, Source]:
+        return {key: source for key in self.sockets() if (source := getattr(self, key)) is not None}
+
+
+class Node(Wired):
+    """A value at every place. A subclass that sets `op` becomes an `op` in level files."""
+
+    ops: ClassVar[dict[str, type[Node]]] = {}
+    op: ClassVar[str] = ""
+    gives: ClassVar[Kind | None] = "number"  # None: a colour if any input is one
+
+    notes: Notes = Field(default=None, exclude=True)
+    """Anything you like."""
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if cls.op:
+            Node.ops[cls.op] = cls
+
+
+class Pattern(Node):
+    scale: Annotated[Length, Field(ge=0.05)] = 20
+    """Metres across one cell of the pattern."""
+    stretch: Annotated[Number, Field(ge=0.01, le=100)] = 1
+    """How many times longer it is along x."""
+    range: Pair = (0, 1)
+    """What its 0 and its 1 become."""
+    seed: Seed = 0
+    """Another pattern of the same kind. The node's name and the terrain's seed count too."""
+
+
+class Noise(Pattern):
+    range: Pair = (-1, 1)
+    """The least and the most that it can give."""
+    octaves: Annotated[Whole, Field(ge=1, le=10)] = 1
+    """Layers, each twice as fine as the last."""
+    roughness: Share = 0.5
+    """The strength of each layer against the last."""
+
+
+class Simplex(Noise):
+    """Smooth noise, with no grain."""
+
+    op = "simplex"
+
+
+class Perlin(Noise):
+    """Smooth noise on a square grid."""
+
+    op = "perlin"
+
+
+class Voronoi(Pattern):
+    """Distance in cells to scattered points: cones, or with `d1-d0` a net of cracks."""
+
+    op = "voronoi"
+
+    distance: Annotated[
+        Literal["d0", "d1", "d1-d0"],
+        BeforeValidator(lambda word: word.replace(" ", "") if isinstance(word, str) else word),
+        AnyCase,
+    ] = "d0"
+    """To the nearest point, to the second nearest, or their difference."""
+    jitter: Share = 1
+    """How far the points stray from the middles of their cells."""
+
+
+class Discrete(Pattern):
+    """Square cells, each with one random value: broken strata, or fields."""
+
+    op = "discrete"
+
+    softness: Share = 0.2
+    """The share of a cell that slopes to the next."""
+
+
+class Flowers(Pattern):
+    """Overlapping flower shapes, one in each Voronoi cell: 1 at its heart, and 0 from its edge outwards."""
+
+    op = "flowers"
+
+    petals: Annotated[Whole, Field(ge=1, le=32)] = 5
+    """How many each has."""
+    radius: Annotated[Number, Field(ge=0.01, le=1)] = 0.55
+    """Cells to the tip of a petal."""
+    notch: Annotated[Number, Field(ge=0, le=0.95)] = 0.5
+    """The share of that which is cut away between petals."""
+
+
+class Position(Node):
+    """The place itself, in metres."""
+
+    op = "position"
+
+    axis: Annotated[Literal["x", "z"], AnyCase] = "z"
+    """Along the level, or away from the viewer."""
+
+
+class Slice(Node):
+    """1 in a band round one value of its input, and 0 elsewhere: rivers, paths, winding walls."""
+
+    op = "slice"
+
+    input: Input
+    """What is sliced."""
+    at: Number = 0
+    """The value in the middle of the band."""
+    width: Annotated[Number, Field(ge=0)] = 0.1
+    """The span of values that give 1."""
+    softness: Annotated[Number, Field(ge=0)] = 0.05
+    """The span on each side over which it falls to 0."""
+
+
+class Distort(Node):
+    """Its input, read at a place that another node moves."""
+
+    op, gives = "distort", None
+
+    input: AnyInput
+    """What is distorted."""
+    by: Input
+    """What moves the place."""
+    along: Pair = (10, 0)
+    """[x, z]: the metres that it moves when `by` is 1."""
+
+
+class Remap(Node):
+    """Carries one span of values to another, and holds the ends beyond it."""
+
+    op = "remap"
+
+    input: Input
+    """What is remapped."""
+    span: Annotated[Pair, AfterValidator(_apart)] = (-1, 1)
+    """Two values of the input."""
+    range: Pair = (0, 1)
+    """What they become."""
+    smooth: Switch = False
+    """Ease in and out."""
+
+
+class Absolute(Node):
+    """Its input without the sign: creases and ridges."""
+
+    op = "abs"
+
+    input: Input
+    """Any number."""
+
+
+class Mix(Node):
+    """From `a` to `b`, numbers or colours."""
+
+    op, gives = "mix", None
+
+    a: AnyInput
+    """What it gives when `by` is 0 or less."""
+    b: AnyInput
+    """And when it is 1 or more."""
+    by: Input = 0.5
+    """The share of `b`."""
+
+
+class Gradient(Node):
+    """A colour for each value of its input."""
+
+    op, gives = "gradient", "color"
+
+    input: Input
+    """What chooses the colour, such as the height."""
+    stops: Annotated[tuple[_Stop, ...], Field(min_length=1, max_length=64), AfterValidator(_rising)] = (
+        (0, "#f3dfa6"),
+        (1, "#7cc254"),
+    )
+    """[value, colour] pairs, from the lowest value up."""
+
+
+class Arithmetic(Node):
+    gives = None
+
+    a: AnyInput
+    """A number or a colour."""
+    b: AnyInput
+    """Another."""
+
+
+class Add(Arithmetic):
+    """a + b."""
+
+    op = "add"
+
+
+class Subtract(Arithmetic):
+    """a − b."""
+
+    op = "subtract"
+
+
+class Multiply(Arithmetic):
+    """a × b."""
+
+    op = "multiply"
+
+
+class Divide(Arithmetic):
+    """a / b, or 0 where b is 0."""
+
+    op = "divide"
+
+
+class Least(Arithmetic):
+    """The lower of a and b."""
+
+    op = "min"
+
+
+class Most(Arithmetic):
+    """The higher of a and b."""
+
+    op = "max"
+
+
+OPERATORS: dict[str, type[Node]] = dict(Node.ops)

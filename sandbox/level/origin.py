@@ -1,0 +1,22 @@
+"""The floating origin: the point, on a grid of blocks, from which the GPU is given all places."""
+
+from __future__ import annotations
+
+from sandbox.level.layout import Layout
+from sandbox.level.params import WorldParams
+from sandbox.state import Point
+
+SLACK = 0.75  # blocks from the origin at which it jumps: well past the border, so that pacing there does not shake it
+
+
+def origin_for(origin: Point, at: Point, layout: Layout, world: WorldParams) -> Point:
+    """Where the origin is, as (x, z), once the player is at a point of play."""
+    if layout.edges != "open" or not world.floating_origin:
+        return 0.0, 0.0
+    return _along(origin[0], at[0], world.block), _along(origin[1], at[1] * layout.on_floor, world.block)
+
+
+def _along(origin: float, place: float, block: float) -> float:
+    return (
+        origin if abs(place - origin) <= SLACK * block and not origin % block else float(round(place / block) * block)
+    )

@@ -1,0 +1,257 @@
+"""A level's endless land, as it is written: a node graph, and what is made from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from sandbox.level import limits
+from sandbox.level.document import Place
+from sandbox.level.fields import (
+    AnyCase,
+    Color,
+    FileName,
+    Length,
+    Model,
+    Notes,
+    Number,
+    Pair,
+    Position,
+    Reader,
+    Seed,
+    Size,
+    Switch,
+)
+from sandbox.level.graph import GraphReader
+from sandbox.level.nodes import ColorInput, Input, Node, Wired, is_name
+from sandbox.level.objects import Coin, Scenery, Shape
+from sandbox.level.things import GRASS, Patterned, Thing
+
+CHUNK_SIDE = 16.0  # m
+HIGHEST_LAND = 1000.0  # m either side of 0
+
+_STEPS = (0.25, 0.5, 1, 2, 4)
+_SPACINGS = {"scenery": 4.0, "coin": 1.5, "grass": 0.5}  # m
+_SIZES = {"scenery": (2.0, 3.0), "coin": (0.6, 0.6), "grass": (0.6, 0.45)}  # m
+_SCATTER_KEYS = {
+    "shape": ("scenery",),
+    "model": ("scenery",),
+    "material": ("scenery",),
+    "solid": ("scenery",),
+    "rigid": ("scenery",),
+    "image": ("scenery", "grass"),
+}
+
+
+def _a_step(step: float) -> float:
+    if step not in _STEPS:
+        raise ValueError(f"should be one of {', '.join(map(str, _STEPS))}")
+    return step
+
+
+def _low_then_high(ends: tuple[float, float]) -> tuple[float, float]:
+    if ends[0] > ends[1]:
+        raise ValueError("should have the lower number first")
+    return ends
+
+
+class Ground(Wired, Patterned):
+    """Land without end, made from a node graph."""
+
+    seed: Seed = 0
+    """Another world of the same kind."""
+    nodes: Any = Field(default=None, exclude=True)
+    """The graph: each node by its name, with an `op`."""
+    height: Input = 0.0
+    """Metres above the sea, or above a floor level's floor: a number, or a node."""
+    color: ColorInput = GRASS
+    """`#rrggbb`, or a node that gives a colour. It tints a material or an image."""
+    step: Annotated[Number, AfterValidator(_a_step)] = 1
+    """Metres between the ground's vertices: 0.25, 0.5, 1, 2 or 4."""
+    depth: Annotated[Number, Field(ge=2, le=200)] = 48
+    """On a platformer: metres of landscape behind the player."""
+    scatter: list[Any] | None = Field(default=None, exclude=True)
+    """Layers of scenery, coins and grass."""
+    city: Any = Field(default=None, exclude=True)
+    """Buildings."""
+    notes: Notes = Field(default=None, exclude=True)
+    """Anything you like."""
+
+
+class Scatter(Wired, Patterned):
+    """One kind of thing, strewn over the terrain."""
+
+    type: Annotated[Literal["scenery", "coin", "grass"], AnyCase]
+    """What is strewn."""
+    density: Input = 1.0
+    """The chance, from 0 to 1, that a spot has one: a number, or a node."""
+    spacing: Annotated[Length, Field(ge=0.05)] | None = None
+    """Metres between spots; by default 4 for scenery, 1.5 for coins and 0.5 for grass."""
+    heights: Annotated[Pair, AfterValidator(_low_then_high)] | None = None
+    """Only where the ground is between these; by default, out of the sea. A floor level's coins stay off the land."""
+    size: Size | None = None
+    """[width, height] in metres; by default [2, 3], or [0.6, 0.6] for coins and [0.6, 0.45] for grass."""
+    vary: Annotated[Number, Field(ge=0, le=0.9)] = 0.25
+    """The share by which each may be larger or smaller. Coins are all alike."""
+    lift: Annotated[Number, Field(ge=-100, le=100)] | None = None
+    """Metres from the ground to its foot; by default 0.4 for coins."""
+    color: ColorInput | None = None
+    """`#rrggbb`, or a node. By default grass has the ground's colour."""
+    shape: Shape = "tree"
+    """What scenery looks like."""
+    model: FileName | None = None
+    """A .glb, .gltf or .obj file that is drawn in its place."""
+    rigid: Switch = True
+    """The bend places and turns each, but leaves its shape alone."""
+    solid: Switch = False
+    """On a floor level: each stops the player, as a post half as wide."""
+    seed: Seed = 0
+    """Other spots."""
+    notes: Notes = Field(default=None, exclude=True)
+    """Anything you like."""
+
+    @model_validator(mode="after")
+    def _keys_fit_the_type(self) -> Self:
+        for key, types in _SCATTER_KEYS.items():
+            if key in self.model_fields_set and self.type not in types:
+                raise ValueError(f'has "{key}", which only {" and ".join(types)} can take')
+        if self.extent[0] > CHUNK_SIDE:
+            raise ValueError(f"is {self.extent[0]:g} m wide; the most is {CHUNK_SIDE:g}")
+        return self
+
+    @property
+    def apart(self) -> float:
+        return self.spacing or _SPACINGS[self.type]
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        return self.size or _SIZES[self.type]
+
+    @property
+    def rise(self) -> float:
+        return 0.4 * (self.type == "coin") if self.lift is None else self.lift
+
+    def as_object(self, on_floor: bool) -> Thing:
+        """The object that has the same look, centred on the origin."""
+        width, height = self.extent
+        color = None if self.color is None or is_name(self.color) else str(self.color)
+        if self.type == "coin":
+            return Coin.model_construct(at=(0, 0), radius=width / 2, color=color, y=0 if on_floor else None)
+        keys = {key: getattr(self, key) for key in ("shape", "model", *Patterned.model_fields)}
+        return Scenery.model_construct(at=(0, 0), y=0, size=(width, width), height=height, color=color, **keys)
+
+
+class Attractor(Model):
+    """Turns the streets near it to its own direction."""
+
+    at: Position
+    """[x, z] in metres."""
+    angle: Annotated[Number, Field(ge=-36000, le=36000)] = 0
+    """Degrees from x towards z."""
+    notes: Notes = Field(default=None, exclude=True)
+    """Anything you like."""
+
+
+class City(Wired):
+    """Buildings, packed along and across the field of its attractors."""
+
+    attractors: list[Any] | None = Field(default=None, exclude=True)
+    """With none, every street runs along x."""
+    density: Input = 1.0
+    """The chance, from 0 to 1, that a plot is built on: a number, or a node."""
+    height: Input = 8.0
+    """Metres: a number, or a node."""
+    size: Size = (7, 5)
+    """A usual building's [length, depth], each from 2 to 16 m."""
+    vary: Annotated[Number, Field(ge=0, le=0.6)] = 0.35
+    """The share by which each may be longer, shorter, higher or lower."""
+    street: Annotated[Number, Field(ge=0.5, le=20)] = 3.5
+    """Metres across a street."""
+    gap: Annotated[Number, Field(ge=0.05, le=20)] = 0.4
+    """The fewest metres between two buildings."""
+    colors: Annotated[tuple[Color, ...], Field(min_length=1, max_length=64)] = (
+        "#f4e3c1",
+        "#f0b49a",
+        "#f7d58b",
+        "#b9d7e0",
+        "#fbf3e4",
+        "#d9b8d6",
+    )
+    """Of the walls."""
+    seed: Seed = 0
+    """Another city on the same field."""
+    notes: Notes = Field(default=None, exclude=True)
+    """Anything you like."""
+
+    @model_validator(mode="after")
+    def _of_a_size_to_pack(self) -> Self:
+        if not 2 <= min(self.size) <= max(self.size) <= CHUNK_SIDE:
+            raise ValueError(f'should have a "size" from 2 to {CHUNK_SIDE:g} m each way')
+        return self
+
+
+@dataclass(frozen=True)
+class Terrain:
+    ground: Ground
+    named: tuple[tuple[str, Node], ...]
+    scatter: tuple[Scatter, ...] = ()
+    city: City | None = None
+    attractors: tuple[Attractor, ...] = ()
+    nodes: dict[str, Node] = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "nodes", dict(self.named))
+
+    def users(self) -> Iterator[tuple[Place, Wired]]:
+        """What takes values from the graph, and where it is written."""
+        yield ("terrain",), self.ground
+        for index, layer in enumerate(self.scatter):
+            yield ("terrain", "scatter", index), layer
+        if self.city:
+            yield ("terrain", "city"), self.city
+
+
+def read_terrain(reader: Reader, raw: Any, on_floor: bool) -> Terrain | None:
+    entries = None if raw is None else reader.entries(raw, ("terrain",), '"terrain"')
+    if entries is None:
+        return None
+    ground, graph = reader.read(Ground, entries, ("terrain",), "the terrain"), GraphReader(reader, entries.get("nodes"))
+    if ground:
+        graph.check(ground, ("terrain",))
+    scatter = _read_scatter(reader, graph, entries.get("scatter"), on_floor)
+    city, attractors = _read_city(reader, graph, entries.get("city"))
+    if ground is None:
+        return None
+    ground = ground.model_copy(update=dict.fromkeys(("nodes", "scatter", "city")))
+    return Terrain(ground, tuple(graph.nodes.items()), scatter, city, attractors)
+
+
+def _read_scatter(reader: Reader, graph: GraphReader, raws: Any, on_floor: bool) -> tuple[Scatter, ...]:
+    raws, layers, spots = raws if isinstance(raws, list) else [], [], {True: 0.0, False: 0.0}
+    reader.refuse(("terrain", "scatter"), limits.SCATTER_LAYERS, len(raws))
+    for index, raw in enumerate(raws):
+        if layer := reader.read(Scatter, raw, place := ("terrain", "scatter", index), "this layer"):
+            graph.check(layer, place)
+            if layer.solid and not on_floor:
+                reader.report((*place, "solid"), '"solid" needs "plane": "floor"; here scenery is behind the player')
+            grass = layer.type == "grass"
+            spots[grass] += (CHUNK_SIDE / layer.apart) ** (1 if layer.type == "coin" and not on_floor else 2)
+            reader.refuse((*place, "spacing"), limits.TUFTS if grass else limits.SPOTS, round(spots[grass]))
+            layers.append(layer)
+    return tuple(layers)
+
+
+def _read_city(reader: Reader, graph: GraphReader, raw: Any) -> tuple[City | None, tuple[Attractor, ...]]:
+    place = ("terrain", "city")
+    city = None if raw is None else reader.read(City, raw, place, "the city")
+    if city is None:
+        return None, ()
+    graph.check(city, place)
+    reader.refuse((*place, "attractors"), limits.ATTRACTORS, len(raws := city.attractors or []))
+    read = [
+        reader.read(Attractor, each, (*place, "attractors", index), "this attractor") for index, each in enumerate(raws)
+    ]
+    return city.model_copy(update={"attractors": None}), tuple(each for each in read if each)

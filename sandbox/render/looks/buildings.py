@@ -1,0 +1,85 @@
+"""A city's buildings: walls with windows, a roof, and a pavement."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sandbox.render.faces import Faces, rgb, together
+from sandbox.state import Floats
+from sandbox.terrain import plots
+from sandbox.terrain.plots import BASE, HALF, LUCK, TOP
+
+WINDOWS = "windows"  # the material
+
+_BAY, _STOREY = 1.35, 1.6  # m
+_ROOFS = np.array([rgb(color) for color in ("#d9604c", "#e58a52", "#5d8fa8", "#c9544f", "#6f7f9c")])
+_PAVEMENT = rgb("#ece6d8")
+_GABLED_BELOW = 7.0  # m
+_BARE = 1.0  # the pattern's strength at which no window shows
+_LARGEST = 32.0  # m; as every building's grain, so that each is cut as a whole
+
+
+def buildings(rows: Floats, colors: Sequence[str]) -> Faces:
+    luck, heights = rows[:, LUCK], rows[:, TOP] - rows[:, BASE]
+    walls = np.array([rgb(color) for color in colors])[(luck * len(colors)).astype(np.int64)]
+    roofs, gabled = _ROOFS[(luck * 97 % 1 * len(_ROOFS)).astype(np.int64)], heights < _GABLED_BELOW
+    foot, eaves = _ring(rows, rows[:, BASE] - 0.3), _ring(rows, rows[:, TOP])
+    parts = [
+        _sides(foot, eaves, walls, _windows(rows, heights)),
+        _faces(_ring(rows, rows[:, BASE] + 0.06, 0.6), np.broadcast_to(_PAVEMENT, walls.shape)),
+        *_gables(rows[gabled], walls[gabled], roofs[gabled]),
+        *_flat_roofs(rows[~gabled], walls[~gabled], roofs[~gabled]),
+    ]
+    faces = together(parts)
+    faces.grain[:] = _LARGEST, _LARGEST, _LARGEST, 1
+    return faces
+
+
+def _gables(rows: Floats, walls: Floats, roofs: Floats) -> list[Faces]:
+    eaves, rim = _ring(rows, rows[:, TOP]), _ring(rows, rows[:, TOP] - 0.08, 0.18)
+    rise = np.outer(rows[:, HALF][:, 1] * 0.62, (0, 1, 0))[:, None]
+    ridge, peaks = ((ring[:, (0, 1)] + ring[:, (3, 2)]) / 2 + rise for ring in (rim, eaves))
+    slopes = np.concatenate([rim[:, (0, 1)], ridge[:, ::-1], rim[:, (2, 3)], ridge], axis=1).reshape(-1, 4, 3)
+    ends = np.concatenate([eaves[:, (3, 0)], peaks[:, :1], eaves[:, (1, 2)], peaks[:, 1:]], axis=1).reshape(-1, 3, 3)
+    return [_faces(slopes, np.repeat(roofs, 2, axis=0)), _faces(ends, np.repeat(walls, 2, axis=0))]
+
+
+def _flat_roofs(rows: Floats, walls: Floats, roofs: Floats) -> list[Faces]:
+    top, hut = rows[:, TOP], rows.copy()
+    hut[:, plots.AT] += rows[:, plots.WAY] * (rows[:, HALF][:, :1] * (rows[:, LUCK, None] * 31 % 1 - 0.5))
+    hut[:, HALF] *= (0.25, 0.35)
+    outer, inner, hut_top = _ring(rows, top), _ring(rows, top, -0.35), _ring(hut, top + 0.9)
+    return [
+        _sides(outer, inner, walls * 0.4 + 0.6),
+        _faces(inner, roofs * 0.45 + 0.36),
+        _sides(_ring(hut, top), hut_top, walls),
+        _faces(hut_top, roofs),
+    ]
+
+
+def _ring(rows: Floats, heights: Floats, grown: float = 0) -> Floats:
+    corners = plots.corners(rows, grown)
+    return np.stack(np.broadcast_arrays(corners[..., 0], heights[:, None], corners[..., 1]), -1)
+
+
+def _windows(rows: Floats, heights: Floats) -> Floats:
+    """A whole number along each wall and up it, from somewhere of its own in the pattern."""
+    bays = np.tile(np.round(2 * rows[:, HALF] / _BAY).clip(1), 2)
+    storeys = np.broadcast_to(np.round(heights / _STOREY).clip(1)[:, None], bays.shape)
+    spans = np.stack([bays, storeys], -1)[:, :, None] * np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) - (0, 0.1)
+    return np.asarray((spans + np.round(rows[:, LUCK] * 200)[:, None, None, None]).reshape(-1, 4, 2))
+
+
+def _sides(lower: Floats, upper: Floats, colors: Floats, uv: Floats | None = None) -> Faces:
+    corners = np.stack([lower, np.roll(lower, -1, axis=1), np.roll(upper, -1, axis=1), upper], 2)
+    return _faces(corners.reshape(-1, 4, 3), np.repeat(colors, 4, axis=0), uv)
+
+
+def _faces(corners: Floats, colors: Floats, uv: Floats | None = None) -> Faces:
+    """Corners go round anticlockwise as seen from outside."""
+    normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 1] - corners[:, 0])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)
+    paints = np.pad(colors, ((0, 0), (0, 1)))[:, None]
+    return Faces.of(corners, normals[:, None], paints, _BARE * (uv is None), uv=0 if uv is None else uv)

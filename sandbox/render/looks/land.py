@@ -1,0 +1,95 @@
+"""A chunk's ground: a platformer's cut open in front like a diorama, and a floor level's with its shallows."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from sandbox.render.faces import NORMAL, NOTHING, OWN, POSITION, Faces, mix, paint, together
+from sandbox.render.looks.ground import EARTH
+from sandbox.render.slicing import clipped
+from sandbox.state import Floats
+from sandbox.terrain.relief import PATH, Relief, triangles
+
+_LIP = 0.3  # m of turf over the cut
+_UNDERFOOT = 4.0  # m from the lowest ground in a chunk, or from the sea if that is lower, to the foot of the cut
+_NEAR = 6.0  # m behind the player; beyond this the ground is cut only for a much tighter bend
+_SLACK = 3.0
+_CHECKS = 0.012
+# Each is flat on the water, a step above the last: the depths that it covers, its height, its paint and its glow.
+_SHALLOWS = ((-0.9, -0.16, 0.05, mix(OWN, "#c8f7e6", 0.3), 0.3), (-0.16, 0.1, 0.1, paint("#f4fdff"), 0.6))
+
+
+def wall_ground(relief: Relief, *, patterned: bool) -> tuple[Faces, Faces]:
+    """Its top, and the earth at its front and back."""
+    grid, step = _vertices(relief), relief.xs[1] - relief.xs[0]
+    split = min(int(relief.zs[1:-1].searchsorted(_NEAR)), grid.shape[1] - 1)
+    near, far = grid[:, : split + 1], grid[:, split:]
+    # The far part starts under the near one, since the two may be cut differently.
+    tucked = far[:, :1] - np.pad([0, 0.3, 0.3], (0, 6))
+    parts = [
+        _surface(near, (step, 2 * step, 2 * PATH), patterned),
+        _surface(np.concatenate([tucked, far], axis=1), (step / _SLACK, step / _SLACK, step), patterned),
+    ]
+    front, back, foot = grid[:, 0], grid[:, -1], min(float(grid[..., 1].min()), 0) - _UNDERFOOT
+    foot = np.floor(foot / 8) * 8
+    turf = np.pad(front[:, 6:] * 0.9, ((0, 0), (0, 1)))
+    earth = [
+        _wall(front, front[:, 1], front[:, 1] - _LIP, -1, np.stack([turf[:-1], turf[1:], turf[1:], turf[:-1]], 1), 0),
+        _wall(front, front[:, 1] - _LIP, np.full(len(front), foot), -1, paint(EARTH), 0.04),
+        _wall(back, back[:, 1], np.full(len(back), foot), 1, paint(EARTH), 0.04),
+    ]
+    return together(parts), together(earth)
+
+
+def floor_ground(relief: Relief, water: str, *, patterned: bool) -> tuple[Faces, Faces]:
+    """Its top, and what lies on the water round it. With no `water`, what would be under that is flat."""
+    step = relief.xs[1] - relief.xs[0]
+    heights, whole = relief.heights[1:-1, 1:-1], _surface(_vertices(relief), (step, 2 * step, step), patterned)
+    if not water and heights.max() <= 0:
+        return _flattened(whole, 0), together([])
+    top = whole if heights.min() > 0 else _between(whole, 0, np.inf)
+    if not water:
+        return together([top, _flattened(_between(whole, -np.inf, 0), 0)]), together([])
+    shallows = []
+    for low, high, height, color, glow in _SHALLOWS:
+        band = _flattened(_between(whole, low, high), height)
+        band.vertices[:, 6:12] = (*color, 0, glow)
+        shallows.append(band.owned(water, NOTHING))
+    return top, together(shallows)
+
+
+def _vertices(relief: Relief) -> Floats:
+    """The grid without its extra lines: position, normal and colour."""
+    heights, xs, zs = relief.heights, relief.xs, relief.zs
+    along_x = (heights[2:, 1:-1] - heights[:-2, 1:-1]) / (xs[2:] - xs[:-2])[:, None]
+    along_z = (heights[1:-1, 2:] - heights[1:-1, :-2]) / (zs[2:] - zs[:-2])
+    normals = np.stack([-along_x, np.ones(along_x.shape), -along_z], -1)
+    normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
+    return np.concatenate([relief.points[1:-1, 1:-1], normals, relief.colors[1:-1, 1:-1]], axis=-1)
+
+
+def _surface(grid: Floats, grain: tuple[float, ...], patterned: bool) -> Faces:
+    corners = triangles(grid)[:, ::-1]
+    vertices = np.zeros((len(corners) * 3, 15))
+    vertices[:, :9], vertices[:, 10] = corners.reshape(-1, 9), 0 if patterned else _CHECKS
+    # Every chunk has the same grain, so that neighbours are cut alike.
+    return Faces(vertices, np.full(len(corners), 3), np.broadcast_to([*grain, 1.0], (len(corners), 4)))
+
+
+def _wall(edge: Floats, tops: Floats, bottoms: Floats, side: int, paints: Floats, pattern: float) -> Faces:
+    upper, lower = (np.column_stack([edge[:, 0], heights, edge[:, 2]]) for heights in (tops, bottoms))
+    faces = Faces.of(np.stack([upper[:-1], upper[1:], lower[1:], lower[:-1]], 1), (0, 0, side), paints, pattern)
+    return replace(faces, grain=np.broadcast_to([edge[1, 0] - edge[0, 0], 64, 2 * PATH, 1], faces.grain.shape))
+
+
+def _between(faces: Faces, low: float, high: float) -> Faces:
+    bottoms, tops = faces.ranges(1)
+    return clipped(faces.take((tops > low) & (bottoms < high) | (tops == high)), 1, low, high)
+
+
+def _flattened(faces: Faces, height: float) -> Faces:
+    vertices = faces.vertices.copy()
+    vertices[:, POSITION.start + 1], vertices[:, NORMAL] = height, (0, 1, 0)
+    return replace(faces, vertices=vertices)

@@ -1,0 +1,1 @@
+"""Endless land: pure functions of a seed and a position."""

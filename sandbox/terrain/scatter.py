@@ -1,0 +1,74 @@
+"""Strews things over a chunk: at most one in each square of a lattice that is the same for the whole world."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.level.terrain import CHUNK_SIDE, Scatter, Terrain
+from sandbox.state import Floats, Integers, Point
+from sandbox.terrain import noise, plots
+from sandbox.terrain.relief import PATH, Relief, sample_at
+
+_STRAY = {"scenery": 0.75, "grass": 1.0, "coin": 0.0}  # of a square
+
+
+class Spots(NamedTuple):
+    names: Integers  # each is the same whenever it is made
+    places: Floats  # of the feet, from the chunk's corner
+    sizes: Floats  # against the layer's
+    luck: Floats  # from 0 to 1
+    colors: Floats | None
+
+
+def strewn(
+    terrain: Terrain, number: int, on_floor: bool, corner: Point, relief: Relief, buildings: Floats, depth: float
+) -> Spots:
+    """One layer. A platformer's goes `depth` metres back."""
+    layer = terrain.scatter[number]
+    x, z, hashes = _candidates(
+        layer, noise.seed_of(terrain.ground.seed, "scatter", number, layer.seed), on_floor, corner, depth
+    )
+    if layer.type == "grass":  # too many to ask the graph about each
+        densities = relief.between(relief.sample[layer.density], x, z)[:, 0]
+    else:
+        densities = sample_at(terrain, on_floor, corner[0] + x, corner[1] + z).number(layer.density)
+    chosen = noise.chance(hashes, 2) < densities
+    x, z, hashes = x[chosen], z[chosen], hashes[chosen]
+    heights, afloat = relief.height_at(x, z), layer.type == "coin" and on_floor
+    low, high = layer.heights or ((-math.inf, 0) if afloat else (0, math.inf))
+    kept = (low <= heights) & (heights <= high)
+    if len(buildings):
+        kept &= ~plots.hold(buildings, np.column_stack([x, z]), layer.extent[0] / 2)
+    x, z, hashes, heights = x[kept], z[kept], hashes[kept], heights[kept]
+    colors = relief.colors if layer.color is None else relief.sample.color(layer.color)
+    return Spots(
+        hashes.view(np.int64),
+        np.column_stack([x, (np.maximum(heights, 0) if on_floor else heights) + layer.rise, z]),
+        1 + layer.vary * (layer.type != "coin") * (2 * noise.chance(hashes, 3) - 1),
+        noise.chance(hashes, 4),
+        relief.between(colors, x, z) if layer.color or (layer.type == "grass" and not layer.image) else None,
+    )
+
+
+def _candidates(
+    layer: Scatter, seed: int, on_floor: bool, corner: Point, depth: float
+) -> tuple[Floats, Floats, noise.Hashes]:
+    apart, in_play = layer.apart, layer.type == "coin" and not on_floor
+    near, far = 0.0, CHUNK_SIDE
+    if not on_floor:
+        near, far = 0.15 - PATH if layer.type == "grass" else PATH + layer.extent[0] / 2, depth
+    columns, rows = (
+        np.arange(math.floor((start + low) / apart), math.floor((start + high) / apart) + 1)
+        for start, low, high in ((corner[0], 0, CHUNK_SIDE), (corner[1], near, far))
+    )
+    columns, rows = (each.ravel() for each in np.broadcast_arrays(columns[:, None], 0 if in_play else rows))
+    hashes = noise.hashed(columns, rows, seed)
+    x, z = (
+        (cells + 0.5 + _STRAY[layer.type] * (noise.chance(hashes, axis) - 0.5)) * apart - corner[axis]
+        for axis, cells in enumerate((columns, rows))
+    )
+    kept = (x >= 0) & (x < CHUNK_SIDE) & (in_play | ((z >= near) & (z < far)))
+    return x[kept], z[kept] * (not in_play), hashes[kept]
