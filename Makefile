@@ -30,6 +30,7 @@ check: setup
 bench: setup
 	$(BIN)/python -m benchmarks.window
 	$(BIN)/python -m benchmarks.ratios
+	$(BIN)/python -m benchmarks.endless
 
 pictures: setup
 	$(BIN)/python -m docs.make_pictures

@@ -1,16 +1,20 @@
 """Draws the pictures in the README and the manual: `make pictures`."""
 
+import json
 import re
 import shutil
 import tempfile
 import warnings
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from sandbox import Command, Simulation, load_level, screenshot
 from sandbox.level.paths import LEVELS, SHADERS
 from sandbox.render.font import font_path
+from sandbox.terrain.graph import Sample
+from sandbox.testing.screenshot import headless_renderer
 
 DOCS = Path(__file__).parent
 FOLDER = DOCS / "pictures"
@@ -57,13 +61,13 @@ def gallery():
     return row(pictures, columns=5)
 
 
-def example(page):
-    """The first level on a page of the manual."""
-    text = re.search(r"```json\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+def example(page, index=0, size=(1280, 520)):
+    """A level on a page of the manual."""
+    text = re.findall(r"```json\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)[index]
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         shutil.copytree(LEVELS / "art", Path(folder, "art"))
         Path(folder, "level.json").write_text(text, encoding="utf-8")
-        return screenshot(Path(folder, "level.json"), size=(1280, 520), view="scene")
+        return screenshot(Path(folder, "level.json"), size=size, view="scene")
 
 
 def looking_up(level, degrees):
@@ -116,6 +120,63 @@ def curved_pictures():
     }
 
 
+def operators():
+    """Each from above, with its least in black."""
+    noise = {"op": "simplex", "scale": 30}
+    nodes = {
+        "simplex": noise | {"octaves": 3},
+        "perlin": {"op": "perlin"},
+        **{f"voronoi {each}": {"op": "voronoi", "distance": each} for each in ("d0", "d1", "d1-d0")},
+        "discrete": {"op": "discrete"},
+        "flowers": {"op": "flowers", "scale": 30},
+        "slice": {"op": "slice", "input": "noise", "width": 0.15},
+        "distort": {"op": "distort", "input": "discrete", "by": "noise", "along": [5, 5]},
+        "gradient": {
+            "op": "gradient",
+            "input": "simplex",
+            "stops": [[-0.1, "#4fb9c9"], [0, "#f3dfa6"], [0.3, "#62b056"]],
+        },
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        level = {"width": 64, "edges": "open", "spawn": [0, 0], "terrain": {"nodes": nodes | {"noise": noise}}}
+        (path := Path(folder, "level.json")).write_text(json.dumps(level), encoding="utf-8")
+        sample = Sample(load_level(path).layout.terrain, np.linspace(0, 100, 250), np.linspace(70, 0, 175)[:, None])
+    values = {name: sample[name] for name in nodes}
+    shades = {
+        name: each if each.shape[-1] == 3 else (each[..., 0] - each.min()) / np.ptp(each)
+        for name, each in values.items()
+    }
+    return row({name: Image.fromarray((each * 255).astype(np.uint8)) for name, each in shades.items()}, 5)
+
+
+def node_editor():
+    """The program itself, drawn off the screen."""
+    headless_renderer()
+    from sandbox.app.program import Program
+    from tests.app.conftest import Driver, OffscreenWindow
+
+    driver = Driver(Program(OffscreenWindow((1280, 720), 1), LEVELS / "hills.json", {"render.quality": "high"}))
+    driver.tap("F4")
+    driver.frames(6)
+    driver.click(*driver.program.gui.panel.node_editor.on_screen["terrain", "nodes", "rolling"])
+    driver.frames(3)
+    return Image.fromarray(np.ascontiguousarray(driver.picture()))
+
+
+def endless_pictures():
+    field = played("city", 300, (1180, 760), "split").crop((755, 370, 1180, 670))
+    return {
+        "endless": row(
+            {name: played(name, tick) for name, tick in (("hills", 200), ("archipelago", 0), ("city", 200))}
+        ),
+        "operators": operators(),
+        "cities": row({"on a platformer": example("endless-worlds.md", 1, (640, 300)), "in the diagram": field}).crop(
+            (0, 0, 1071, 330)
+        ),
+        "nodes": node_editor(),
+    }
+
+
 def main():
     bare, panel = {"hud": False}, PANEL
     pictures = {
@@ -153,7 +214,7 @@ def main():
         "side": screenshot("ruins", size=(1280, 360), view="scene", params={"camera.mode": "side"}),
     }
     FOLDER.mkdir(exist_ok=True)
-    for name, picture in (pictures | curved_pictures()).items():
+    for name, picture in (pictures | curved_pictures() | endless_pictures()).items():
         picture.save(FOLDER / f"{name}.png", optimize=True)
 
 

@@ -9,11 +9,13 @@ from sandbox.app.actions import ACTIONS
 from sandbox.level.layers import declare
 from sandbox.level.layout import LevelFile
 from sandbox.level.limits import LIMITS
+from sandbox.level.nodes import OPERATORS, Pattern
 from sandbox.level.objects import OBJECT_TYPES
 from sandbox.level.paths import LEVELS
 from sandbox.level.props import Prop
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
 from sandbox.level.schema import model_schema, schema_files
+from sandbox.level.terrain import Attractor, City, Ground, Scatter
 from sandbox.level.things import Thing
 from sandbox.level.tiles import TileLayer
 
@@ -50,12 +52,20 @@ def file_reference():
     for kind, model in OBJECT_TYPES.items():
         parts += [f"## `{kind}`", model.__doc__ + "\n", key_table(model, Thing.model_fields)]
     for title, model in (
+        ("Terrain", Ground),
+        ("Scatter", Scatter),
+        ("City", City),
+        ("Attractor", Attractor),
         ("Prop", Prop),
         ("Replay", ReplayFile),
         ("Replay input", InputEntry),
         ("Replay event", EventEntry),
     ):
         parts += [f"## {title}", key_table(model)]
+    parts += ["## Every pattern node", key_table(Pattern)]
+    for op, model in OPERATORS.items():
+        shared = [key for key, field in Pattern.model_fields.items() if str(field) == str(model.model_fields.get(key))]
+        parts += [f"## The `{op}` node", model.__doc__ + "\n", key_table(model, shared)]
     return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts)
 
 

@@ -21,6 +21,8 @@ BurstKind = Literal["dust", "sparkle", "poof", "confetti", "wake"]
 
 TICK_RATE = 120  # ticks a second
 TICK = 1 / TICK_RATE  # s
+# m. What repeats on an open level does so within this, which divides round distances: so it looks the same far out.
+FAR_PERIOD = 32_000.0
 NEVER = -(10**9)  # the tick of something that has not happened
 
 # Columns of Snapshot.motion, in pymunk.batch's order: rad, m, m, m/s, m/s, rad/s.
@@ -59,11 +61,11 @@ class Command:
 
     @property
     def x(self) -> float:
-        return max(-1.0, min(1.0, self.right - self.left + self.stick[0]))
+        return max(-1.0, min(1.0, bool(self.right) - bool(self.left) + self.stick[0]))
 
     @property
     def y(self) -> float:
-        return max(-1.0, min(1.0, self.up - self.down + self.stick[1]))
+        return max(-1.0, min(1.0, bool(self.up) - bool(self.down) + self.stick[1]))
 
 
 class PlayerState(NamedTuple):

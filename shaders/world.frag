@@ -65,7 +65,7 @@ vec3 surface() {
     float tile = min(floor(chance.x * u_atlas.x), u_atlas.x - 1.0);
     vec4 texel = textureGrad(u_image, vec3(within + 0.5, tile), across, down);
     // Where cells are no larger than pixels, the choice itself would sparkle.
-    texel = mix(texel, u_atlas_mean, clamp(3.0 * max(length(across), length(down)) - 0.75, 0.0, 1.0));
+    texel = mix(texel, u_atlas_mean, clamp(3.0 * max(length(across), length(down)) - 0.75, v_pattern.z, 1.0));
     if (texel.a < 0.5) discard;
     return texel.rgb / texel.a;
 }

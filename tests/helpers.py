@@ -90,3 +90,16 @@ def edge_uses(corners):
     numbers = numbers.reshape(-1, 3)
     edges = np.sort(np.stack([numbers, np.roll(numbers, 1, axis=1)], -1).reshape(-1, 2))
     return set(np.unique(edges, axis=0, return_counts=True)[1].tolist())
+
+
+def endless(nodes=None, **terrain):
+    """The keys that make `make_level` give a level with terrain."""
+    return {"floor": False, "edges": "open", "terrain": {"nodes": nodes or {}, **terrain}}
+
+
+def node(op, **keys):
+    return {"op": op, **keys}
+
+
+HILLY = {"land": node("simplex", scale=30, octaves=2, range=[1, 5])}
+ISLES = {"land": node("simplex", scale=24, octaves=2, range=[-3, 2.5])}

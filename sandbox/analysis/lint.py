@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import shapely
 
+from sandbox.analysis.terrain_lint import terrain_findings
 from sandbox.level.document import Place
 from sandbox.level.limits import PROBLEMS
 from sandbox.level.loading import Level
@@ -36,6 +37,7 @@ def lint(level: Level, bending: Bending | None) -> list[Problem]:
         *_paths(level),
         *_seam_step(level),
         *_idle_zones(level),
+        *terrain_findings(level),
     ]
     if bending:
         findings += [*_not_shown(level, bending), *_stretch(level, bending)]
@@ -89,7 +91,7 @@ def _spawn(level: Level) -> Iterator[Finding]:
     elif walls:
         top, line = layout.boxes[walls[0], 3], level.line_of(walls[0])
         yield place, f"the spawn is inside the platform on line {line}, whose top is at y = {top:g}; it marks the feet"
-    elif not floors:
+    elif not floors and not layout.terrain:
         yield place, "there is nothing under the spawn, so the player will fall; move it, or add a platform"
 
 

@@ -210,6 +210,15 @@ def _panel(program: Program) -> None:
     program.pointer.hold(False)
 
 
+@action("Edit", "F4", "The terrain's node editor")
+def _node_editor(program: Program) -> None:
+    if program.bench.level.layout.terrain is None:
+        program.desk.say('Nodes: this level has no "terrain". The level "hills" has one.')
+        return
+    program.desk.panel = program.desk.nodes = not program.editing_nodes
+    program.pointer.hold(False)
+
+
 @action("Edit", "Ctrl+S", "Save the tuned values")
 def save_tuning(program: Program) -> None:
     try:

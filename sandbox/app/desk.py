@@ -23,6 +23,7 @@ class Notice(NamedTuple):
 class Desk:
     panes: Panes = "split"
     panel: bool = False
+    nodes: bool = False  # the panel shows the terrain's graph, if there is one
     help: bool = False
     graph: bool = False
     inspector: bool = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import time
 from collections.abc import Mapping
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+_NODES_SHARE = 0.64  # of the window, for the node editor
 _SECOND_THOUGHTS = 8.0  # s within which quitting again discards unsaved tuning
 
 
@@ -69,9 +71,18 @@ class Program:
         return self.window.pixels[0] / self.window.size[0]
 
     @property
+    def editing_nodes(self) -> bool:
+        return self.desk.panel and self.desk.nodes and self.bench.level.layout.terrain is not None
+
+    @property
+    def panel_width(self) -> int:
+        """Points."""
+        return max(PANEL_WIDTH, round(self.window.size[0] * _NODES_SHARE) * self.editing_nodes)
+
+    @property
     def picture_left(self) -> int:
         """Points. In a narrow window the panel lies over the picture instead of beside it."""
-        return PANEL_WIDTH if self.desk.panel and self.window.size[0] >= 2 * PANEL_WIDTH else 0
+        return self.panel_width if self.desk.panel and self.window.size[0] >= 2 * PANEL_WIDTH else 0
 
     @property
     def picture_size(self) -> tuple[int, int]:
@@ -79,12 +90,18 @@ class Program:
         return self.window.size[0] - self.picture_left, self.window.size[1]
 
     def run(self) -> None:
+        self.settle()
         pace, last = pygame.Clock(), time.perf_counter()
         while self.running:
             now = time.perf_counter()
             self.frame(now - last)
             last = now
             pace.tick(self.window.most_frames)
+
+    def settle(self) -> None:
+        """All that start-up made lives for good. Out of the collector's sight, it costs no frame a full sweep."""
+        gc.collect()
+        gc.freeze()
 
     def frame(self, seconds: float) -> None:
         self.desk.pass_time(seconds)
@@ -98,7 +115,7 @@ class Program:
         self.renderer.draw(self.shown, Surface(self.window.framebuffer, self.shown.size, left))
         self.gui.build(seconds)  # while the picture is still being painted
         self.gui.draw()
-        self.window.show(f"{self.bench.level.name}{' *' if self.bench.tuning.tuned else ''} - Bendbox")
+        self.window.show(f"{self.bench.level.name}{' *' if self.bench.tuning.unsaved else ''} - Bendbox")
         self.pointer.update(self.gui.has_pointer)
         self._print_problems()
 
@@ -127,7 +144,7 @@ class Program:
             bench.shown_level,
             snapshot,
             (max(width - round(self.picture_left * self.density), 1), height),
-            "scene" if self.side_view else self.desk.panes,
+            "scene" if self.side_view or self.editing_nodes else self.desk.panes,
             (*collider_lines(bench.simulation, snapshot), *self.pointer.jump_arcs(), *selection),
             marker,
             live=True,
@@ -147,6 +164,9 @@ class Program:
     def open(self, path: Path) -> None:
         """Go to another level, keeping the tuning."""
         old = self.bench.tuning
+        if old.sketch.steps:
+            self.desk.say("The terrain has unsaved changes. Ctrl+S saves them, or Undo takes them back.", warning=True)
+            return
         try:
             self.bench = Workbench(path, self._settings, self._machine, self.renderer.shaders.folder)
         except LevelError as error:  # --set names a bend that has since gone
@@ -157,12 +177,13 @@ class Program:
         self.bench.tuning.tuned, self.bench.tuning.passing = old.tuned, old.passing
         self.bench.restart()
         self.desk.selected = self.pointer.hover = None
+        self.gui.panel.node_editor.reset()
         self.renderer.warm_up(self.view())
         self.desk.say(self.bench.level.name)
 
     def ask_to_stop(self) -> None:
         desk = self.desk
-        if not self.bench.tuning.tuned or 0 < desk.time - self._asked_to_stop_at < _SECOND_THOUGHTS:
+        if not self.bench.tuning.unsaved or 0 < desk.time - self._asked_to_stop_at < _SECOND_THOUGHTS:
             self.stop()
         else:
             self._asked_to_stop_at = desk.time

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from sandbox.app.sketch import Sketch
 from sandbox.level.declaring import Parameter, Value
 from sandbox.level.document import Document, Place
 from sandbox.level.layers import Layer, given_layer, read_layer, with_parameter
@@ -25,8 +26,14 @@ class Tuning:
         self.tuned: dict[str, Value] = {}  # by sliders; these are saved
         self.passing: dict[str, Value] = {}  # by keys and the mouse, such as the wrap toggle; these are not
 
+        self.sketch = Sketch(files)
+
+    @property
+    def unsaved(self) -> int:
+        return len(self.tuned) + len(self.sketch.steps)
+
     def level(self) -> Level:
-        return self.files.level(*self._later_layers(), first=self._machine)
+        return self.sketch.over(self.files.level(*self._later_layers(), first=self._machine))
 
     def source(self, name: str) -> str:
         layers = [self._machine, self.files.shared, self.files.own, *self._later_layers()]
@@ -62,7 +69,7 @@ class Tuning:
         for index, (old, new) in enumerate(zip(before, layers, strict=False), 1):
             names = [name for name in {**old.values, **new.values} if old.values.get(name) != new.values.get(name)]
             edits += [(name, index, new.label) for name in names]
-        notes = []
+        notes = self.sketch.rebase()
         for name, above, label in edits:
             self.tuned.pop(name, None)
             self.passing.pop(name, None)
@@ -76,7 +83,7 @@ class Tuning:
 
         Raises LevelError or OSError, and then the values that were not written stay tuned.
         """
-        files, notes = self.files, []
+        files, notes = self.files, self.sketch.save()
         own = {name: value for name, value in self.tuned.items() if name in files.own.values}
         shared = {name: value for name, value in self.tuned.items() if name not in own}
         try:
@@ -87,6 +94,7 @@ class Tuning:
                     self._forget(values)
         finally:
             files.read()
+            self.sketch.rebase()
         return notes
 
     def _take_waiting(self) -> None:

@@ -75,6 +75,7 @@ def _apart(ends: tuple[float, float]) -> tuple[float, float]:
 _Source = Annotated[Source, PlainValidator(_a_source), WithJsonSchema({"type": ["number", "string"]})]
 Input = Annotated[_Source, Socket("number")]
 ColorInput = Annotated[_Source, Socket("color")]
+OptionalColorInput = Annotated[_Source | None, Socket("color")]
 AnyInput = Annotated[_Source, Socket(None)]
 _Stop = Annotated[tuple[Number, Color], BeforeValidator(_a_stop), WithJsonSchema({"type": "array"})]
 
@@ -87,6 +88,10 @@ class Wired(Model):
     def sockets(cls) -> dict[str, Socket]:
         fields = cls.model_fields.items()
         return {key: each for key, field in fields for each in field.metadata if isinstance(each, Socket)}
+
+    def uses(self, key: str) -> bool:
+        """Whether a key means anything, given the others."""
+        return True
 
     def sources(self) -> dict[str, Source]:
         return {key: source for key in self.sockets() if (source := getattr(self, key)) is not None}

@@ -116,7 +116,7 @@ class TilingParams:
 class WorldParams:
     floating_origin: bool = switch(True, "Open levels: draw from an origin near the player. Off, far places jitter.")
     block: int = whole(128, (16, 512), "Metres in each jump of the origin.", (4, 4096))
-    budget: float = number(2, "ms", (0.5, 16), "Time in each frame for making terrain ahead of the view.", (0.01, 1000))
+    budget: float = number(4, "ms", (0.5, 16), "Time in each frame for making terrain ahead of the view.", (0.01, 1000))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
 from sandbox.level import limits
 from sandbox.level.document import Place
@@ -26,7 +26,7 @@ from sandbox.level.fields import (
     Switch,
 )
 from sandbox.level.graph import GraphReader
-from sandbox.level.nodes import ColorInput, Input, Node, Wired, is_name
+from sandbox.level.nodes import ColorInput, Input, Node, OptionalColorInput, Wired, is_name
 from sandbox.level.objects import Coin, Scenery, Shape
 from sandbox.level.things import GRASS, Patterned, Thing
 
@@ -58,7 +58,12 @@ def _low_then_high(ends: tuple[float, float]) -> tuple[float, float]:
     return ends
 
 
-class Ground(Wired, Patterned):
+class _Dressed(Wired, Patterned):
+    def uses(self, key: str) -> bool:
+        return bool(self.atlas) if key == "atlas_turns" else bool(self.image or self.material) or key != "pattern"
+
+
+class Ground(_Dressed):
     """Land without end, made from a node graph."""
 
     seed: Seed = 0
@@ -69,8 +74,10 @@ class Ground(Wired, Patterned):
     """Metres above the sea, or above a floor level's floor: a number, or a node."""
     color: ColorInput = GRASS
     """`#rrggbb`, or a node that gives a colour. It tints a material or an image."""
-    step: Annotated[Number, AfterValidator(_a_step)] = 1
-    """Metres between the ground's vertices: 0.25, 0.5, 1, 2 or 4."""
+    pattern: Input = 1.0
+    """How plainly a material or random tiles show, from 0 to 1: a number, or a node."""
+    step: Annotated[Number, AfterValidator(_a_step), WithJsonSchema({"enum": list(_STEPS)})] = 1
+    """Metres between the ground's vertices."""
     depth: Annotated[Number, Field(ge=2, le=200)] = 48
     """On a platformer: metres of landscape behind the player."""
     scatter: list[Any] | None = Field(default=None, exclude=True)
@@ -81,7 +88,7 @@ class Ground(Wired, Patterned):
     """Anything you like."""
 
 
-class Scatter(Wired, Patterned):
+class Scatter(_Dressed):
     """One kind of thing, strewn over the terrain."""
 
     type: Annotated[Literal["scenery", "coin", "grass"], AnyCase]
@@ -98,7 +105,7 @@ class Scatter(Wired, Patterned):
     """The share by which each may be larger or smaller. Coins are all alike."""
     lift: Annotated[Number, Field(ge=-100, le=100)] | None = None
     """Metres from the ground to its foot; by default 0.4 for coins."""
-    color: ColorInput | None = None
+    color: OptionalColorInput = None
     """`#rrggbb`, or a node. By default grass has the ground's colour."""
     shape: Shape = "tree"
     """What scenery looks like."""
@@ -116,11 +123,14 @@ class Scatter(Wired, Patterned):
     @model_validator(mode="after")
     def _keys_fit_the_type(self) -> Self:
         for key, types in _SCATTER_KEYS.items():
-            if key in self.model_fields_set and self.type not in types:
+            if key in self.model_fields_set and not self.uses(key):
                 raise ValueError(f'has "{key}", which only {" and ".join(types)} can take')
         if self.extent[0] > CHUNK_SIDE:
             raise ValueError(f"is {self.extent[0]:g} m wide; the most is {CHUNK_SIDE:g}")
         return self
+
+    def uses(self, key: str) -> bool:
+        return self.type in _SCATTER_KEYS.get(key, (self.type,)) and super().uses(key)
 
     @property
     def apart(self) -> float:

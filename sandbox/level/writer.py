@@ -25,10 +25,31 @@ def with_value(document: Document, place: Place, value: object) -> Document:
     return _spliced(document, (member.start, member.end, _written(value)))
 
 
+def without_key(document: Document, place: Place) -> Document:
+    """The document without one entry of an object, and without its line if it had one to itself."""
+    parent = document.find(place[:-1])
+    member, siblings, text = document.child(parent, place[-1]), document.members(parent), document.file.text
+    if member is None:
+        return document
+    index, start, end = siblings.index(member), member.key_start, member.end
+    comma = re.compile(r"\s*,").match(document.bare, end) or re.compile(r"[ \t]*,").match(text, end)
+    edits = [(comma.end() - 1, comma.end(), "")] if comma else []
+    # If it is the last, the one before it becomes so, and loses its comma.
+    earlier = [(at := document.bare.index(",", siblings[index - 1].end), at + 1, "")] if index and not comma else []
+    line_start = text.rfind("\n", 0, start) + 1
+    if not text[line_start:start].strip() and (rest := re.compile(r"[ \t]*,?[ \t]*\r?\n").match(text, end)):
+        start, end, edits = line_start, rest.end(), [each for each in edits if each[0] >= rest.end()]
+    return _spliced(document, *edits, (start, end, ""), *earlier)
+
+
 def _written(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(_whole(value), ensure_ascii=False)
+
+
+def _whole(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_whole(each) for each in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _with_entry(document: Document, parent: Member, entry: str) -> Document:

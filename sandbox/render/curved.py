@@ -21,7 +21,7 @@ from sandbox.render.looks.tiles import lattice, tiled
 from sandbox.render.slicing import UNCUT
 from sandbox.render.staging import Staged, stage
 from sandbox.render.styles import Style
-from sandbox.state import Floats, Viewpoint
+from sandbox.state import FAR_PERIOD, Floats, Viewpoint, wrapped
 
 EVERYWHERE = Window(-ENDLESS, ENDLESS)
 
@@ -111,13 +111,13 @@ def backdrop(level: Level, space: Space, full_radius: float, anchor: Floats) -> 
     """It slides by as the player runs: on a loop a little faster or slower, so that a lap ends as it began."""
     tiling, period, amount = (
         Tiling.chosen(level.params.tiling, space.sign),
-        level.layout.period,
+        FAR_PERIOD if level.layout.edges == "open" else level.layout.period,
         level.params.bend.amount,
     )
     x, y = anchor[:2] / full_radius
     repeat = math.tau if space.sign > 0 else tiling.period
     if period:
-        x = anchor[0] / period * repeat * max(round(period / full_radius / repeat), 1)
+        x = wrapped(anchor[0], period) / period * repeat * max(round(period / full_radius / repeat), 1)
     place, odd = tiling.space.frame(((x + repeat / 2) % repeat - repeat / 2, 0, np.clip(y, -8, 8))), False
     while space.sign < 0 and (edge := tiling.edge_passed(place[:, 3])) is not None:
         place, odd = tiling.space.inverse(tiling.crossings[edge]) @ place, not odd

@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from sandbox.level.loading import Level
 from sandbox.level.pictures import Picture
 from sandbox.render.bending import Bending, Window
@@ -16,6 +18,7 @@ from sandbox.render.staging import Layer, Staged
 from sandbox.render.surroundings import Box, Surround
 from sandbox.state import Cell, Floats, Snapshot
 from sandbox.terrain.land import Chunk, Land
+from sandbox.terrain.relief import PATH
 
 
 class OpenWorld(NamedTuple):
@@ -24,6 +27,17 @@ class OpenWorld(NamedTuple):
     chunks: Sequence[Chunk] = ()  # that are drawn
     made: Collection[Cell] = ()  # those, and any that are ready beyond them
     grass: Sequence[Layer] = ()
+
+    def heights(self, x: Floats, z: Floats) -> Floats:
+        """Of the ground that is drawn, and minus infinity elsewhere."""
+        found, (width, depth) = np.full(x.shape, -np.inf), self.land.chunk_size if self.land else (0, 0)
+        front, low, high = 0 if self.land and self.land.on_floor else -PATH, (x.min(), z.min()), (x.max(), z.max())
+        for chunk in self.chunks:
+            left, near = chunk.corner
+            if low[0] - width < left <= high[0] and low[1] - depth < near <= high[1] - front:
+                inside = (left <= x) & (x < left + width) & (near + front <= z) & (z < near + depth)
+                found[inside] = chunk.relief.height_at(x[inside] - left, z[inside] - near)
+        return found
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,8 @@ from sandbox.terrain.land import Chunk, Land
 
 LAND_REACHES = {True: 160.0, False: 800.0}  # m, the most that is drawn each way: on a floor level, and on a platformer
 
-_AHEAD = 12.0  # m beyond what is drawn
+_AHEAD = 16.0  # m beyond what is drawn
+_LEAD = 30  # frames; the chunks that the view is heading for in that time come first
 
 
 @dataclass(eq=False)
@@ -66,6 +67,7 @@ class Landscape:
         self._recipe: _Recipe | None = None
         self._models: set[Mesh] = set()  # that this recipe has used
         self._fineness, self._coming, self._here = UNCUT, list[Cell](), (0.0, 0.0)
+        self._lead: Floats = np.zeros(2)
         self._store, self._ensemble, self._taken = MeshStore(), Memo[_Ensemble](), Memo[Integers]()
 
     def stream(
@@ -87,13 +89,15 @@ class Landscape:
         needed, self._coming, kept = (
             land.cells(low - margin, high + margin) for margin in np.add(land.overhang, (0, _AHEAD, 2 * _AHEAD))
         )
+        self._lead = np.clip((here - self._here) * _LEAD, -2, 2)
         self._fineness, self._here = fineness, (float(here[0]), float(here[1]))
         needed.sort(key=self._distance)  # which also draws the nearest first, and so spares the software renderer
         self.patches = self.streamer.get(needed, set(kept), patient=patient)
 
     def work_ahead(self, deadline: float) -> None:
         missing = [cell for cell in self._coming if cell not in self.streamer.ready]
-        self.streamer.work_ahead(sorted(missing, key=self._distance), deadline)
+        soonest = np.abs(np.reshape(missing, (-1, 2)) - self._here - self._lead).max(1).argsort(kind="stable")
+        self.streamer.work_ahead([missing[index] for index in soonest], deadline)
 
     def posed(self, snapshot: Snapshot | None) -> tuple[Group, Floats]:
         """All of it as one group, and that group's instances at this moment."""
@@ -135,8 +139,9 @@ class Landscape:
         land = self._recipe.land
         chunk = patch.chunk = land.chunk(cell)
         for district in chunk.districts:
-            land.district(district)
-            yield
+            yield from land.packing(district)
+        chunk.relief  # noqa: B018 - made here, as a step of its own
+        yield
         for faces, style in _solids(self._recipe, chunk):
             yield
             if len(faces.counts):

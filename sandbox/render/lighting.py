@@ -12,7 +12,7 @@ from sandbox.render.camera import direction
 from sandbox.render.faces import rgb
 from sandbox.render.frame import Frame
 from sandbox.render.sea import FLOOR_GLOW
-from sandbox.state import TICK, Floats, wrapped
+from sandbox.state import FAR_PERIOD, TICK, Floats, wrapped
 
 HEAT_COLORS = ("#1f66d0", "#f1efe8", "#d62f20")  # for half the length, the true length, and twice the length
 
@@ -22,7 +22,6 @@ _USUAL_DISTANCE = 13.0  # m
 _SHADOW_DEPTH = 80.0  # m towards and away from the sun
 _THICKEST_FOG = 12.0  # m that can be seen into it
 _WAVE_RATE, _WIND_RATE = 0.5, 0.7  # rad/s
-_SNAP_PERIOD = 32_000.0  # m; it divides round distances, so that a level moved by one has the very same shadows
 
 
 class Sun(NamedTuple):
@@ -54,7 +53,7 @@ class Sun(NamedTuple):
         rows = np.array([right / reach, cross(-toward, right) / reach, -toward / (_SHADOW_DEPTH * subject.scale)])
         shift = -rows @ middle
         # In whole texels from the level's origin, so that a shadow's edge does not crawl as the player moves.
-        shift[:2] -= (shift[:2] - rows[:2] @ wrapped(frame.anchor, _SNAP_PERIOD)) % (2 / size)
+        shift[:2] -= (shift[:2] - rows[:2] @ wrapped(frame.anchor, FAR_PERIOD)) % (2 / size)
         return cls(toward, np.vstack([np.column_stack([rows, shift]), (0, 0, 0, 1)]), size, 2 * reach / size)
 
 

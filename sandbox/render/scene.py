@@ -11,7 +11,7 @@ from OpenGL import GL
 
 from sandbox.render.bending import Bending, Window
 from sandbox.render.brush import Brush, bend_state
-from sandbox.render.faces import rgb
+from sandbox.render.faces import PLAYER, rgb
 from sandbox.render.frame import Frame
 from sandbox.render.gpu import Size, Surface, Target, Texture
 from sandbox.render.lattice import Frustum, Unlatticed
@@ -104,7 +104,12 @@ class Scene:
     def _draw_lit(self, frame: Frame, sun: Sun, tally: Tally) -> None:
         params, matrix, surround = frame.level.params, frame.camera.view_projection, frame.surround
         brush, heat = self._lit(frame, frame.bending, frame.window, sun, tally), params.debug.stretch
-        brush.draw(frame.actors, frame.visibility)
+        if frame.level.layout.terrain and frame.level.layout.on_floor and not frame.outing:
+            brush.draw(frame.actors[1:], frame.visibility)
+            self._draw_hidden_player(frame, tally)
+            brush.draw(frame.actors[:1], frame.visibility)
+        else:
+            brush.draw(frame.actors, frame.visibility)
         if frame.open_world:
             brush.draw(frame.open_world.grass, frame.visibility)
         brush.draw(surround.cubes, None)
@@ -121,6 +126,17 @@ class Scene:
         far_below = surround.tiled is not None and surround.tiled.strength == 1  # under a curved space
         shadowed = frame.level.layout.on_floor or (params.render.antialias and not far_below)
         (brush if heat or shadowed else cheap).draw(surround.sea, None)
+
+    def _draw_hidden_player(self, frame: Frame, tally: Tally) -> None:
+        """Nobody chose where a terrain's hills and houses stand, so the player shows through them."""
+        tint = {"u_ink": (*(rgb(frame.level.params.player.color) * 0.6 + 0.25), 1)}
+        GL.glDepthFunc(GL.GL_GREATER)
+        GL.glDepthMask(False)
+        self._simple(frame, frame.camera.view_projection, tally, tint).draw(
+            [frame.actors[0].only(PLAYER)], frame.visibility
+        )
+        GL.glDepthMask(True)
+        GL.glDepthFunc(GL.GL_LEQUAL)
 
     def _draw_tiles(self, frame: Frame, brush: Brush) -> None:
         """From either side, since a flier can go under them; and behind any of the level that lies in their plane."""

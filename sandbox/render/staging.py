@@ -13,7 +13,7 @@ from sandbox.render.bending import Bending, Window
 from sandbox.render.faces import counting
 from sandbox.render.groups import Group
 from sandbox.render.lattice import Frustum, Unlatticed, Visibility
-from sandbox.render.looks.pieces import ANGLE, AT, ROLL, SCALE, TURN
+from sandbox.render.looks.pieces import ANGLE, AT, COLUMNS, ROLL, SCALE, TURN
 from sandbox.render.meshes import Mesh, Rows, packed
 from sandbox.render.slicing import Fineness
 from sandbox.state import Flags, Floats, Integers, Point
@@ -69,6 +69,11 @@ class Staged:
             if count:
                 yield mesh, instances[first : first + count]
                 first += count
+
+    def only(self, owner: int) -> Staged:
+        rows = self.instances[:, COLUMNS - 1] == owner
+        arrays = {name: getattr(self, name)[rows] for name in ("mesh_of", "instances", "lows", "highs", "rigid")}
+        return replace(self, **arrays, balls=None)
 
     def standing_at(self, foot: Floats) -> Staged:
         """Its rigid rows are the parts of one figure, which is never culled."""

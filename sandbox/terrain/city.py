@@ -5,7 +5,7 @@ The plane is divided into Voronoi districts with streets between them. Each is p
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 
 import numpy as np
 
@@ -16,9 +16,10 @@ from sandbox.terrain.plots import AT, BASE, HALF, LUCK, TOP, WAY, leftward
 from sandbox.terrain.relief import PATH, heights_of, sample_at
 
 _JITTER = 0.5  # of a district
-_ROWS, _PLACES = 6, 7  # either side of a district's middle: rows, and buildings in each
+_ROWS, _PLACES = 7, 7  # either side of a district's middle: rows, and buildings in each
 _ACROSS = 0.2  # the share of buildings that turn their ends to the street
-_TRIES = 260  # at filling the gaps
+_TRIES = 500  # at filling the gaps
+_LANE = 0.55  # of a street, which is left round those, and round a district
 _SET_BACK = PATH + 2.5  # m; a platformer's buildings stay behind this
 _LOWEST, _TALLEST = 2.0, 300.0  # m
 
@@ -37,28 +38,28 @@ class Districts:
     def __init__(self, terrain: Terrain, city: City, on_floor: bool) -> None:
         self._terrain, self._city, self._on_floor = terrain, city, on_floor
         self._seed = noise.seed_of(terrain.ground.seed, "city", city.seed)
-        self._side = 6.5 * max(city.size[0] + city.gap, city.size[1] + city.street / 2)  # m
+        self._side = 7.5 * max(city.size[0] + city.gap, city.size[1] + city.street / 2)  # m
 
     def touching(self, low: Floats, high: Floats) -> list[Cell]:
         """Those that may reach into a rectangle."""
         first, last = np.floor(np.array([low, high]) / self._side + np.array([[-0.4], [0.4]])).astype(np.int64).tolist()
         return [(column, row) for column in range(first[0], last[0] + 1) for row in range(first[1], last[1] + 1)]
 
-    def buildings(self, cell: Cell) -> Floats:
+    def packing(self, cell: Cell) -> Generator[None, None, Floats]:
+        """Returns a district's buildings. It yields wherever it can wait for a later frame."""
         city, middle = self._city, (np.array(cell) + 0.5) * self._side
         across, along, _ = noise.sites(np.array(cell[0] + 0.5), np.array(cell[1] + 0.5), self._seed, _JITTER, 2)
         sites = middle + np.column_stack([across, along]) * self._side
-        site, seed = sites[len(sites) // 2], noise.seed_of(self._seed, cell)
-        found = np.vstack([in_rows := self._in_rows(site, seed), self._fillers(site, seed)])
-        gaps = np.where(np.arange(len(found)) < len(in_rows), city.gap, max(city.gap, city.street * 0.6))
-        inside = self._inside(found, site, np.delete(sites, len(sites) // 2, axis=0))
-        found, taken = found[inside], list[int]()
-        free, clashes = np.ones(len(found), bool), plots.clashes(found, gaps[inside])
-        for index in range(len(found)):
-            if free[index]:
-                taken.append(index)
-                free &= ~clashes[index]
-        return self._raised(found[taken], seed)
+        site, others = sites[len(sites) // 2], np.delete(sites, len(sites) // 2, axis=0)
+        seed, built = noise.seed_of(self._seed, cell), np.zeros((0, plots.COLUMNS))
+        in_rows, lane = self._in_rows(site, seed), max(city.gap, _LANE * city.street)
+        yield
+        for found, gap in ((in_rows, city.gap), (self._halved(in_rows), city.gap), (self._fillers(site, seed), lane)):
+            found = found[self._inside(found, site, others)]
+            found = found[~plots.clashes(found, built, gap).any(1)]
+            built = np.vstack([built, found[_first_come(plots.clashes(found, found, gap))]])
+            yield
+        return self._raised(built, seed)
 
     def _traced(self, starts: Floats, ways: Floats, steps: Floats, *, across: bool = False) -> Floats:
         """The point after each step along the field, or across it, as (steps, starts, 2)."""
@@ -93,11 +94,21 @@ class Districts:
         halves = np.stack([lengths, depth * np.where(turned, 1, 1 - 0.15 * noise.chance(hashes, 2))], -1) / 2
         return self._plots(centres.reshape(-1, 2), halves.reshape(-1, 2), turned.ravel())
 
+    def _halved(self, rows: Floats) -> Floats:
+        """Where a building does not fit, either end of it may."""
+        rows = rows[rows[:, HALF][:, 0] > 0.55 * self._city.size[1]]
+        ends = rows[:, WAY] * (rows[:, HALF][:, :1] * 0.4)
+        centres, halves = (
+            np.vstack([rows[:, AT] + ends, rows[:, AT] - ends]),
+            np.tile(rows[:, HALF] * (0.55, 0.85), (2, 1)),
+        )
+        return self._plots(centres, halves, np.zeros(len(centres), bool))
+
     def _fillers(self, site: Floats, seed: int) -> Floats:
         """Ever smaller ones, for the wedges that rows leave."""
         hashes = noise.hashed(np.arange(_TRIES), -1, seed)
         centres = site + (np.column_stack([noise.chance(hashes, 0), noise.chance(hashes, 1)]) - 0.5) * 1.3 * self._side
-        halves = np.linspace(0.5, 0.28, _TRIES)[:, None] * self._city.size
+        halves = np.linspace(0.5, 0.3, _TRIES)[:, None] * self._city.size
         turned = noise.chance(hashes, 2) < 0.5
         return self._plots(centres, np.where(turned[:, None], halves[:, ::-1], halves), turned)
 
@@ -109,10 +120,16 @@ class Districts:
         return found
 
     def _inside(self, found: Floats, site: Floats, others: Floats) -> Flags:
-        corners, distances = plots.corners(found), np.linalg.norm(others - site, axis=1)
-        room = distances / 2 - (corners - site) @ ((others - site) / distances[:, None]).T
-        inside = room.min((1, 2)) >= max(self._city.street, self._city.gap) / 2
+        distances = np.linalg.norm(others - site, axis=1)
+        ways = ((others - site) / distances[:, None]).T
+        reaches = (
+            np.abs(found[:, WAY] @ ways) * found[:, HALF][:, :1]
+            + np.abs(leftward(found[:, WAY]) @ ways) * found[:, HALF][:, 1:]
+        )
+        room = distances / 2 - (found[:, AT] - site) @ ways - reaches
+        inside = room.min(1) >= max(_LANE * self._city.street, self._city.gap) / 2
         if not self._on_floor:
+            corners = plots.corners(found)
             inside &= (corners[..., 1].min(1) >= _SET_BACK) & (corners[..., 1].max(1) <= self._terrain.ground.depth)
         return np.asarray(inside)
 
@@ -127,3 +144,12 @@ class Districts:
         found[:, TOP] = ground.max(1) + heights.clip(_LOWEST, _TALLEST)
         wanted = noise.chance(hashes, 2) < sample.number(city.density)[:, 0]
         return np.asarray(found[wanted & (ground.min(1) >= 0)])
+
+
+def _first_come(clashes: Flags) -> list[int]:
+    free, taken = np.ones(len(clashes), bool), []
+    for index in range(len(clashes)):
+        if free[index]:
+            taken.append(index)
+            free &= ~clashes[index]
+    return taken

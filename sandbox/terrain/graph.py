@@ -15,8 +15,6 @@ from sandbox.level.terrain import Terrain
 from sandbox.state import Floats
 from sandbox.terrain import noise
 
-_OCTAVE_SHIFT = 0.37  # cells; or every layer would be 0 at the same places
-
 
 class Sample:
     """The graph at some places. Each value has a last axis of 1 for a number, or of 3 for a colour."""
@@ -58,7 +56,9 @@ def _ranged(ends: tuple[float, float], shares: Floats) -> Floats:
 @_value.register
 def _noise(node: nodes.Noise, sample: Sample, name: str) -> Floats:
     (x, z, seed), octaves = _cells(node, sample, name), np.arange(node.octaves)
-    x, z = (place[..., None] * 2.0**octaves + _OCTAVE_SHIFT * octaves for place in (x, z))
+    # Gradient noise is 0 at the corners of its cells. Unshifted, every layer and every world would be so at the origin.
+    shifts = noise.hashed(octaves, 0, seed)
+    x, z = (place[..., None] * 2.0**octaves + noise.chance(shifts, axis) for axis, place in enumerate((x, z)))
     layers = (noise.perlin if isinstance(node, nodes.Perlin) else noise.simplex)(x, z, seed + octaves)
     weights = node.roughness**octaves
     return _ranged(node.range, (layers * weights).sum(-1) / weights.sum() / 2 + 0.5)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from weakref import WeakValueDictionary
 
@@ -90,12 +91,17 @@ class Land:
         return chunk
 
     def district(self, cell: Cell) -> Floats:
+        for _ in self.packing(cell):
+            pass
+        return self._buildings[cell]
+
+    def packing(self, cell: Cell) -> Iterator[None]:
+        """Get a district ready, in steps."""
         assert self.districts is not None
-        known = cell in self._buildings
-        self._buildings[cell] = self._buildings.pop(cell) if known else self.districts.buildings(cell)
+        known = cell in self._buildings  # taking it out and putting it back keeps the most recently used last
+        self._buildings[cell] = self._buildings.pop(cell) if known else (yield from self.districts.packing(cell))
         if len(self._buildings) > _DISTRICTS:
             del self._buildings[next(iter(self._buildings))]
-        return self._buildings[cell]
 
     def cells(self, low: ArrayLike, high: ArrayLike) -> list[Cell]:
         """Of the chunks that reach into a rectangle of (x, z)."""

@@ -32,13 +32,15 @@ def hold(plots: Floats, points: Floats, margin: float) -> Flags:
     return np.asarray(inside.any(1))
 
 
-def clashes(plots: Floats, gaps: Floats) -> Flags:
-    """For each pair, whether no side of either keeps them apart by the larger of their gaps."""
-    (x, z), (cos, sin), (length, depth) = (plots[:, columns].T for columns in (AT, WAY, HALF))
-    east, north = x - x[:, None], z - z[:, None]
-    alike = np.abs(cos * cos[:, None] + sin * sin[:, None])
-    unlike = np.abs(sin * cos[:, None] - cos * sin[:, None])
-    along = np.abs(east * cos[:, None] + north * sin[:, None]) - length[:, None] - length * alike - depth * unlike
-    across = np.abs(north * cos[:, None] - east * sin[:, None]) - depth[:, None] - length * unlike - depth * alike
-    room = np.maximum(along, across)
-    return np.asarray(np.maximum(room, room.T) < np.maximum(gaps, gaps[:, None]))
+def clashes(some: Floats, others: Floats, gap: float) -> Flags:
+    """For each pair, whether no side of either keeps them `gap` metres apart."""
+    return np.asarray(np.maximum(_room(some, others), _room(others, some).T) < gap)
+
+
+def _room(some: Floats, others: Floats) -> Floats:
+    """The most that each of `others` stays clear of any one side of each of `some`."""
+    (x, z, cos, sin, length, depth), (xs, zs, coses, sines, lengths, depths) = some.T[:6, :, None], others.T[:6]
+    east, north = xs - x, zs - z
+    alike, unlike = np.abs(coses * cos + sines * sin), np.abs(sines * cos - coses * sin)
+    along = np.abs(east * cos + north * sin) - length - lengths * alike - depths * unlike
+    return np.asarray(np.maximum(along, np.abs(north * cos - east * sin) - depth - lengths * unlike - depths * alike))

@@ -29,6 +29,9 @@ def test_meadow(assert_screenshot, scene):
         ("globe", 150),
         ("keep", 200),
         ("road", 90),
+        ("hills", 200),
+        ("archipelago", 120),
+        ("city", 200),
     ],
 )
 def test_other_levels(assert_screenshot, level, tick):

@@ -14,8 +14,10 @@ from sandbox.level.paths import LEVELS
 from sandbox.state import interpolate
 from tests.helpers import IDLE, JUMP, RIGHT, UP, block, body, hold, thing
 
-# The garden and the court have no goal: test_explorer.py walks those.
-BUNDLED = [path.stem for path in levels_in(LEVELS) if path.stem not in ("garden", "court")]
+# The garden and the court have no goal: test_explorer.py walks those, and test_endless.py the endless ones.
+BUNDLED = [
+    path.stem for path in levels_in(LEVELS) if path.stem not in ("garden", "court", "hills", "archipelago", "city")
+]
 
 
 @pytest.mark.parametrize("name", BUNDLED)

@@ -18,12 +18,13 @@ if TYPE_CHECKING:
 
 class Gui:
     def __init__(self, program: Program) -> None:
-        self._program, self.panel = program, Panel(program)
+        self._program = program
         self._context = imgui.create_context()
         imgui.set_current_context(self._context)
         self._io = imgui.get_io()
         self._io.set_ini_filename("")  # leave no imgui.ini in the user's folder
         apply_style()
+        self.panel = Panel(program)
         backend.share_clipboard()
         self._renderer = ProgrammablePipelineRenderer()  # type: ignore[no-untyped-call]
 
@@ -61,5 +62,7 @@ class Gui:
         self._renderer.render(imgui.get_draw_data())
 
     def free(self) -> None:
+        imgui.set_current_context(self._context)
+        self.panel.node_editor.free()
         self._renderer.shutdown()
         imgui.destroy_context(self._context)

@@ -61,6 +61,7 @@ def footer(program: Program) -> None:
     if program.shown.scene_width and not program.bench.level.params.look.plain:
         with box("hints", (x, y), (0.5, 1), tone("#1f2739", 0.7)):
             hints = _HINTS | ({"M": "map"} if program.bench.level.layout.on_floor else {})
+            hints = {"H": "help", "F4": "nodes"} | hints if program.bench.level.layout.terrain else hints
             if program.exploring:
                 hints = _EXPLORER_HINTS | {"Click": "let go" if program.pointer.held else "look"}
                 if program.bench.level.params.explorer.mode == "fly":

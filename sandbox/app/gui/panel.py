@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions import save_tuning
-from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, UNDO_ICON, words
+from sandbox.app.gui.node_editor import NodeEditor
+from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, UNDO_ICON, color_control, words
+from sandbox.app.gui.teleport import Teleport
 from sandbox.app.tuning import DEFAULT, KEYS, PANEL
 from sandbox.level.declaring import Parameter, Value
 from sandbox.level.params import GROUPS, only_for_platformers
 from sandbox.level.quality import LEFT_OUT
-from sandbox.render.canvas import ink
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
 
 PANEL_WIDTH = 400  # points
 
+_SAVE_WIDTH = 132  # points
 _COLUMNS = {"name": 116, "value": 132, "reset": 22, "source": 84}  # points
 _DOCKED = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move
 
@@ -28,14 +30,33 @@ _DOCKED = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move
 class Panel:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self.search = ""
+        self.search, self.node_editor, self._teleport = "", NodeEditor(program), Teleport(program)
 
     def build(self) -> None:
+        program, terrain = self._program, self._program.bench.level.layout.terrain
         imgui.set_next_window_pos(ImVec2(0, 0))
-        imgui.set_next_window_size(ImVec2(PANEL_WIDTH, self._program.window.size[1]))
+        imgui.set_next_window_size(ImVec2(program.panel_width, program.window.size[1]))
         imgui.push_style_var(imgui.StyleVar_.window_rounding, 0.0)
-        imgui.begin("Parameters", None, _DOCKED)
+        imgui.begin("Parameters", None, _DOCKED | imgui.WindowFlags_.no_scroll_with_mouse)
         imgui.pop_style_var()
+        if terrain:
+            self._pages()
+        if terrain and program.editing_nodes:
+            self._save_button()
+            self.node_editor.build(terrain)
+        else:
+            self._parameters()
+        imgui.end()
+
+    def _pages(self) -> None:
+        desk = self._program.desk
+        for label, nodes in (("Parameters", False), ("Terrain nodes", True)):
+            if nodes:
+                imgui.same_line()
+            if imgui.radio_button(label, desk.nodes == nodes):
+                desk.nodes = nodes
+
+    def _parameters(self) -> None:
         self._heading()
         imgui.begin_child("groups")
         groups = self.matches()
@@ -44,30 +65,36 @@ class Panel:
         if not groups:
             words("No parameter has that in its name or its help.", DIM)
         imgui.end_child()
-        imgui.end()
 
     def matches(self) -> dict[str, list[str]]:
         """The parameters that the search finds, by group; the current bend's come right after `bend`."""
         bench, wanted = self._program.bench, self.search.lower().split()
-        groups: dict[str, list[str]] = {"bend": [], bench.level.params.bend.kind: []} | {name: [] for name in GROUPS}
+        first = ["world"] * (bench.level.layout.edges == "open") + ["bend", bench.level.params.bend.kind]
+        groups: dict[str, list[str]] = {name: [] for name in (*first, *GROUPS)}
         for name, parameter in bench.files.declared.items():
             if all(word in f"{name} {parameter.help}".lower() for word in wanted):
                 groups.setdefault(name.partition(".")[0], []).append(name)
         return {group: names for group, names in groups.items() if names}
 
     def _heading(self) -> None:
-        unsaved = len(self._program.bench.tuning.tuned)
         imgui.set_next_item_width(236)
         _, self.search = imgui.input_text_with_hint("##search", "Search parameters", self.search)
-        imgui.same_line()
-        imgui.begin_disabled(not unsaved)
-        if imgui.button(f"Save {unsaved or ''}  (Ctrl+S)###save", ImVec2(-1, 0)):
-            save_tuning(self._program)
-        imgui.end_disabled()
+        self._save_button()
         words("Point at a name for help. Ctrl+click a slider to type.", DIM)
 
+    def _save_button(self) -> None:
+        unsaved = self._program.bench.tuning.unsaved
+        imgui.same_line(self._program.panel_width - _SAVE_WIDTH - 12)
+        imgui.begin_disabled(not unsaved)
+        if imgui.button(f"Save {unsaved or ''}  (Ctrl+S)###save", ImVec2(_SAVE_WIDTH, 0)):
+            save_tuning(self._program)
+        imgui.end_disabled()
+
     def _group(self, group: str, names: list[str]) -> None:
-        opened = group in ("bend", "player", self._program.bench.level.params.bend.kind) or bool(self.search)
+        level = self._program.bench.level
+        opened = group in ("bend", "player", level.params.bend.kind, "world" * (level.layout.edges == "open")) or bool(
+            self.search
+        )
         flags = imgui.TreeNodeFlags_.default_open if opened else 0
         # While searching, a header has another identity, so that those the user closed open and later close again.
         if imgui.collapsing_header(f"{group}##{self.search}", flags) and imgui.begin_table(group, len(_COLUMNS)):
@@ -78,6 +105,8 @@ class Panel:
                 self._row(name, self._program.bench.files.declared[name])
                 imgui.pop_id()
             imgui.end_table()
+            if group == "world":
+                self._teleport.build()
 
     def _row(self, name: str, parameter: Parameter) -> None:
         bench = self._program.bench
@@ -160,8 +189,7 @@ def _choice(parameter: Parameter, value: Any) -> tuple[bool, Value]:
 
 
 def _color(_parameter: Parameter, value: Any) -> tuple[bool, Value]:
-    changed, channels = imgui.color_edit3("##value", list(ink(value)[:3]), imgui.ColorEditFlags_.display_hex)
-    return changed, "#" + bytes(round(255 * min(max(each, 0), 1)) for each in list(channels)[:3]).hex()
+    return color_control(value)
 
 
 _CONTROLS: dict[str, Callable[[Parameter, Any], tuple[bool, Value]]] = {

@@ -52,6 +52,13 @@ _BOX = (
 )
 
 
+def zoomable_font() -> imgui.ImFont:
+    """Heavier, and with a margin round each letter: or a minus sign, zoomed out, falls between two rows of pixels."""
+    config = imgui.ImFontConfig()
+    config.oversample_h = config.oversample_v = 3
+    return imgui.get_io().fonts.add_font_from_file_ttf(str(font_path(True)), 15, config)
+
+
 def apply_style() -> None:
     fonts, style = imgui.get_io().fonts, imgui.get_style()
     fonts.add_font_from_file_ttf(str(font_path()), 15)
@@ -75,6 +82,11 @@ def box(name: str, at: Point, pivot: Point, color: ImVec4 = GLASS) -> Iterator[N
     yield
     imgui.end()
     imgui.pop_style_color()
+
+
+def color_control(color: str) -> tuple[bool, str]:
+    changed, channels = imgui.color_edit3("##value", list(ink(color)[:3]), imgui.ColorEditFlags_.display_hex)
+    return changed, "#" + bytes(round(255 * min(max(each, 0), 1)) for each in list(channels)[:3]).hex()
 
 
 def words(text: str, color: ImVec4 = TEXT, width: float = -1) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 
 from sandbox.render.bending import smoothstep
 from sandbox.render.canvas import Canvas, Ink, Rect, faded, ink
+from sandbox.render.diagram.colors import BAND_COLORS, CULLED, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
 from sandbox.render.diagram.labels import AROUND, PAPER, Labels
-from sandbox.render.diagram.page import BAND_COLORS, CULLED, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
 from sandbox.render.diagram.plan import GROUND, Plan
 from sandbox.render.overlay import HOVER, mark, metres
 from sandbox.state import Floats, Integers, Point, wrapped

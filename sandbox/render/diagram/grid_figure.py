@@ -8,8 +8,8 @@ import numpy as np
 
 from sandbox.render.bending import unit
 from sandbox.render.canvas import Canvas, Rect, faded, ink
+from sandbox.render.diagram.colors import BAND_COLORS, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
 from sandbox.render.diagram.labels import Labels
-from sandbox.render.diagram.page import BAND_COLORS, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
 from sandbox.render.diagram.sections import Section
 from sandbox.render.diagram.shapes import GROUND, SCENERY, ZONE, Shapes, in_pieces, quartered
 from sandbox.render.frame import Frame
@@ -64,6 +64,7 @@ class GridFigure:
         if self._bent:
             self._grid(self._to_page(self._flat), faded(FAINT, 0.55), straight=True)
         canvas.quads(self._cells(points, ~self.culled), IN_VIEW)
+        self._land(points)
         self._objects()
         canvas.quads(self._cells(points, self.culled), faded(LEFT_OUT, 0.7))  # over the objects, which fade with it
         self._grid(points, faded(SOFT, 0.3), straight=not self._bent)
@@ -142,6 +143,27 @@ class GridFigure:
     def _grid(self, points: Floats, color: tuple[float, ...], *, straight: bool) -> None:
         for lines in (points[:: self._pieces_to_a_cell], points.swapaxes(0, 1)[:: self._pieces_to_a_cell]):
             self._canvas.line(lines[:, (0, -1)] if straight else lines, 1, color)
+
+    def _land(self, points: Floats) -> None:
+        """The terrain: its outline where the sheet is upright, and else the cells that are out of the sea."""
+        frame, section = self._frame, self._section
+        if not ((world := frame.open_world) and world.land):
+            return
+        if section.axes[1] != 1:
+            x, _, z = np.moveaxis((self._flat[:-1, :-1] + self._flat[1:, 1:]) / 2 + frame.anchor, -1, 0)
+            self._canvas.quads(self._cells(points, world.heights(x, z) > 0), SHAPE_COLORS["ground"])
+            return
+        along = np.linspace(*section.spans[0], 65)
+        x, _, z = (section.points(grid(along, np.zeros(1))[:, 0], self._offset) + frame.anchor).T
+        bottom, top = section.spans[1]
+        bottom = max(bottom, 0) if world.land.on_floor else bottom
+        tops = (world.heights(x, z) - frame.anchor[1]).clip(bottom, top)
+        upper, lower = (np.column_stack([along, each]) for each in (tops, np.full(len(along), bottom)))
+        quads = np.stack([lower[:-1], lower[1:], upper[1:], upper[:-1]], 1)[np.maximum(tops[1:], tops[:-1]) > bottom]
+        smoothed = frame.level.params.render.antialias
+        self._canvas.quads(
+            self._on_page(section.points(quads, self._offset)), SHAPE_COLORS["ground"], smoothed=smoothed
+        )
 
     def _objects(self) -> None:
         frame, section, layout = self._frame, self._section, self._frame.level.layout

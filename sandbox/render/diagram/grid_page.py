@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from sandbox.render.canvas import Canvas, Rect
+from sandbox.render.diagram.colors import SEAM, SOFT
 from sandbox.render.diagram.grid_figure import IN_VIEW, LEFT_OUT, SHAPE_COLORS, ZONE_COLOR, GridFigure
-from sandbox.render.diagram.page import SEAM, SOFT, Page, how_bent
+from sandbox.render.diagram.page import Page, how_bent
 from sandbox.render.diagram.sections import Section, plane_of_play
 from sandbox.render.diagram.shapes import Shapes
 from sandbox.render.frame import Frame
@@ -23,9 +24,9 @@ class GridPage(Page):
     def __init__(
         self, canvas: Canvas, frame: Frame, section: Section, shapes: Shapes, pane: Rect, marker: Triple | None
     ) -> None:
-        super().__init__(canvas, pane, marker)
+        super().__init__(canvas, frame, pane, marker)
         self._frame, self.section, body, flat = frame, section, self._body, plane_of_play(frame, section)
-        rects = [body] if section.still else _divided(body, flat)
+        rects = [body] if section.still or frame.level.layout.terrain else _divided(body, flat)
         self.figures = [
             GridFigure(canvas, frame, each, shapes, rect, bent=each is section)
             for each, rect in zip((section, flat), rects, strict=False)

@@ -10,9 +10,9 @@ import numpy as np
 from sandbox.level.space import Space
 from sandbox.level.tiling import Tiling
 from sandbox.render.canvas import Canvas, Ink, Rect, faded, ink
+from sandbox.render.diagram.colors import INK, PLAYER, SIGHT, SOFT
 from sandbox.render.diagram.grid_figure import SHAPE_COLORS
 from sandbox.render.diagram.labels import Labels
-from sandbox.render.diagram.page import INK, PLAYER, SIGHT, SOFT
 from sandbox.render.diagram.shapes import GROUND, SCENERY, ZONE, Shapes, in_pieces, quartered
 from sandbox.render.frame import Frame
 from sandbox.render.looks.pieces import COLOR

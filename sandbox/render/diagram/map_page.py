@@ -8,9 +8,10 @@ import numpy as np
 
 from sandbox.level.space import Space
 from sandbox.render.canvas import Canvas, Rect, faded
+from sandbox.render.diagram.colors import INK, PLAYER, SIGHT, SOFT
 from sandbox.render.diagram.grid_figure import SHAPE_COLORS
 from sandbox.render.diagram.map_figure import PATH, MapFigure
-from sandbox.render.diagram.page import INK, PLAYER, SIGHT, SOFT, Page, how_bent
+from sandbox.render.diagram.page import Page, how_bent
 from sandbox.render.diagram.shapes import Shapes
 from sandbox.render.frame import Frame
 from sandbox.render.overlay import metres
@@ -24,7 +25,7 @@ class MapPage(Page):
     def __init__(
         self, canvas: Canvas, frame: Frame, space: Space, shapes: Shapes, pane: Rect, marker: Triple | None
     ) -> None:
-        super().__init__(canvas, pane, marker)
+        super().__init__(canvas, frame, pane, marker)
         self._frame, self._space = frame, space
         self.figures = [
             MapFigure(
@@ -51,8 +52,8 @@ class MapPage(Page):
             for row, text in enumerate(self._notes() if bending.amount else ()):
                 size = min(12, int(12 * (self._pane.right - self._left - 6) / self._canvas.text_width(text, 12)))
                 self._canvas.text((self._left, self._body.bottom - _NOTES + 10 + 19 * row), text, size, SOFT)
-            self._rule(self._body.bottom)
-            self._canvas.text((self._left, self._body.bottom + 20), self.whereabouts(), 13, INK, bold=True)
+            self._rule(self._foot)
+            self._canvas.text((self._left, self._foot + 20), self.whereabouts(), 13, INK, bold=True)
             walker = {"explorer": SIGHT, "path": PATH} if frame.outing else {}
             walker |= {"props": SHAPE_COLORS["ground"]} if frame.outing and frame.level.layout.props else {}
             self._key(

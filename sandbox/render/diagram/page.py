@@ -1,32 +1,46 @@
-"""What every diagram's pane has: its colours, a heading, rules, and a footer with the key."""
+"""What every diagram's pane has: a heading, rules, a footer with the key, and on an open level its blocks."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
 from sandbox.render.canvas import Canvas, Ink, Rect, faded, ink
+from sandbox.render.diagram.colors import FAINT, INK, SOFT
+from sandbox.render.diagram.world_figure import AHEAD, FIELD, WorldFigure
+from sandbox.render.frame import Frame
 from sandbox.render.overlay import HOVER, metres
 from sandbox.state import Triple
 
-INK, SOFT, FAINT = ink("#27324a"), ink("#66708a"), ink("#c3c8d4")
-PLAYER, SIGHT, SEAM = ink("#ee5540"), ink("#3d86d6"), ink("#8a5cc7")
-# In the order of the plan's kinds.
-BAND_COLORS = {"ground": ink("#bfe0a2"), "raised": ink("#4f9a48"), "moving": ink("#f2a541"), "hazard": ink("#c0392f")}
-CULLED = ink("#dcdde0")
-
 _EDGE = 18  # points
-_HEADING, _FOOTER = 62, 88
+_HEADING, _FOOTER, _STRIP, _LEAST_BODY = 62, 88, 116, 220
 
 
 class Page:
-    def __init__(self, canvas: Canvas, pane: Rect, marker: Triple | None) -> None:
+    def __init__(self, canvas: Canvas, frame: Frame, pane: Rect, marker: Triple | None) -> None:
         self._canvas, self._pane, self._marker = canvas, pane, marker
         self._roomy = pane.height > 520 and pane.width > 280
         top, bottom = (_HEADING, pane.bottom - _FOOTER) if self._roomy else (30, pane.bottom)
         self._body, self._left = Rect(pane.left, top, pane.right, bottom), pane.left + _EDGE
+        self.world: WorldFigure | None = None
+        self._world_key: dict[str, Ink] = {}
+        if (world := frame.open_world) and self._body.height > _LEAST_BODY:
+            terrain, on_floor = frame.level.layout.terrain, frame.level.layout.on_floor
+            divide = bottom - (
+                self._body.height * 0.5 if on_floor and terrain else min(_STRIP, self._body.height * 0.4)
+            )
+            self.world = WorldFigure(canvas, frame, world, self._body._replace(top=divide))
+            self._world_key = ({"made ahead": AHEAD} if terrain else {}) | (
+                {"field": FIELD} if terrain and terrain.city else {}
+            )
+            self._body = self._body._replace(bottom=divide)
+        self._foot = bottom
 
     def _heading(self, title: str, caption: str) -> None:
+        if self.world:
+            self.world.draw()
         self._canvas.within(self._pane)
+        if self.world:
+            self._rule(self._body.bottom)
         self._canvas.text((self._left, 24 if self._roomy else 16), title, 17, INK, bold=True)
         if self._roomy and self._marker:
             x, y, z = (metres(value, 2) for value in self._marker)
@@ -41,7 +55,7 @@ class Page:
     def _footer(self, stretch: float, detail: str, key: Mapping[str, Ink]) -> None:
         if not self._roomy:
             return
-        canvas, x, y, right = self._canvas, self._left, self._body.bottom, self._pane.right - 6
+        canvas, x, y, right = self._canvas, self._left, self._foot, self._pane.right - 6
         self._rule(y)
         color = INK if abs(stretch - 1) < 0.05 else ink("#c0392f")
         after = x + canvas.text((x, y + 20), f"Stretch ×{stretch:.2f}", 13, color, bold=True) + 10
@@ -50,8 +64,8 @@ class Page:
         self._key(key)
 
     def _key(self, key: Mapping[str, Ink]) -> None:
-        canvas, x, y, right = self._canvas, self._left, self._body.bottom + 46, self._pane.right - 6
-        for name, color in key.items():
+        canvas, x, y, right = self._canvas, self._left, self._foot + 46, self._pane.right - 6
+        for name, color in {**key, **self._world_key}.items():
             width = 16 + canvas.text_width(name, 12)
             if x + width > right:
                 x, y = self._left, y + 20

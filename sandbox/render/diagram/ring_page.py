@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from sandbox.render.canvas import Canvas, Rect, faded
+from sandbox.render.diagram.colors import BAND_COLORS, CULLED, SIGHT
 from sandbox.render.diagram.figure import Figure
-from sandbox.render.diagram.page import BAND_COLORS, CULLED, SIGHT, Page, how_bent
+from sandbox.render.diagram.page import Page, how_bent
 from sandbox.render.diagram.plan import STRETCH_DEPTH, Plan
 from sandbox.render.overlay import metres
 from sandbox.state import Point, Triple, wrapped
@@ -17,7 +18,7 @@ _HOVER_REACH = 22  # points from a line
 
 class RingPage(Page):
     def __init__(self, canvas: Canvas, plan: Plan, pane: Rect, marker: Triple | None) -> None:
-        super().__init__(canvas, pane, marker)
+        super().__init__(canvas, plan.frame, pane, marker)
         self.plan, body = plan, self._body
         # A line is π times as long as its circle is wide, so a narrow pane also needs a close-up.
         overview = body.width / np.pi + 44

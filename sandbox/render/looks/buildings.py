@@ -16,7 +16,8 @@ WINDOWS = "windows"  # the material
 _BAY, _STOREY = 1.35, 1.6  # m
 _ROOFS = np.array([rgb(color) for color in ("#d9604c", "#e58a52", "#5d8fa8", "#c9544f", "#6f7f9c")])
 _PAVEMENT = rgb("#ece6d8")
-_GABLED_BELOW = 7.0  # m
+_GABLED_BELOW, _EAVES = 6.0, 0.18  # m
+_SLOPE = 0.62
 _BARE = 1.0  # the pattern's strength at which no window shows
 _LARGEST = 32.0  # m; as every building's grain, so that each is cut as a whole
 
@@ -38,9 +39,11 @@ def buildings(rows: Floats, colors: Sequence[str]) -> Faces:
 
 
 def _gables(rows: Floats, walls: Floats, roofs: Floats) -> list[Faces]:
-    eaves, rim = _ring(rows, rows[:, TOP]), _ring(rows, rows[:, TOP] - 0.08, 0.18)
-    rise = np.outer(rows[:, HALF][:, 1] * 0.62, (0, 1, 0))[:, None]
-    ridge, peaks = ((ring[:, (0, 1)] + ring[:, (3, 2)]) / 2 + rise for ring in (rim, eaves))
+    eaves, rim = _ring(rows, rows[:, TOP]), _ring(rows, rows[:, TOP] + 0.05 - _EAVES * _SLOPE, _EAVES)
+    ridge, peaks = (
+        (ring[:, (0, 1)] + ring[:, (3, 2)]) / 2 + np.outer((rows[:, HALF][:, 1] + out) * _SLOPE, (0, 1, 0))[:, None]
+        for ring, out in ((rim, _EAVES), (eaves, 0))
+    )
     slopes = np.concatenate([rim[:, (0, 1)], ridge[:, ::-1], rim[:, (2, 3)], ridge], axis=1).reshape(-1, 4, 3)
     ends = np.concatenate([eaves[:, (3, 0)], peaks[:, :1], eaves[:, (1, 2)], peaks[:, 1:]], axis=1).reshape(-1, 3, 3)
     return [_faces(slopes, np.repeat(roofs, 2, axis=0)), _faces(ends, np.repeat(walls, 2, axis=0))]
@@ -53,7 +56,7 @@ def _flat_roofs(rows: Floats, walls: Floats, roofs: Floats) -> list[Faces]:
     outer, inner, hut_top = _ring(rows, top), _ring(rows, top, -0.35), _ring(hut, top + 0.9)
     return [
         _sides(outer, inner, walls * 0.4 + 0.6),
-        _faces(inner, roofs * 0.45 + 0.36),
+        _faces(inner, roofs * 0.6 + 0.2),
         _sides(_ring(hut, top), hut_top, walls),
         _faces(hut_top, roofs),
     ]

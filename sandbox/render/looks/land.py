@@ -6,7 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.render.faces import NORMAL, NOTHING, OWN, POSITION, Faces, mix, paint, together
+from sandbox.render.faces import (
+    GLOW,
+    NORMAL,
+    NOTHING,
+    OWN,
+    PAINT,
+    PATTERN,
+    POSITION,
+    VERTEX_WIDTHS,
+    Faces,
+    mix,
+    paint,
+    together,
+)
 from sandbox.render.looks.ground import EARTH
 from sandbox.render.slicing import clipped
 from sandbox.state import Floats
@@ -18,7 +31,7 @@ _NEAR = 6.0  # m behind the player; beyond this the ground is cut only for a muc
 _SLACK = 3.0
 _CHECKS = 0.012
 # Each is flat on the water, a step above the last: the depths that it covers, its height, its paint and its glow.
-_SHALLOWS = ((-0.9, -0.16, 0.05, mix(OWN, "#c8f7e6", 0.3), 0.3), (-0.16, 0.1, 0.1, paint("#f4fdff"), 0.6))
+_SHALLOWS = ((-0.7, -0.08, 0.05, mix(OWN, "#c8f7e6", 0.3), 0.3), (-0.08, 0.1, 0.1, paint("#f4fdff"), 0.6))
 
 
 def wall_ground(relief: Relief, *, patterned: bool) -> tuple[Faces, Faces]:
@@ -27,14 +40,16 @@ def wall_ground(relief: Relief, *, patterned: bool) -> tuple[Faces, Faces]:
     split = min(int(relief.zs[1:-1].searchsorted(_NEAR)), grid.shape[1] - 1)
     near, far = grid[:, : split + 1], grid[:, split:]
     # The far part starts under the near one, since the two may be cut differently.
-    tucked = far[:, :1] - np.pad([0, 0.3, 0.3], (0, 6))
+    tucked = far[:, :1] - np.pad([0, 0.3, 0.3], (0, 7))
     parts = [
         _surface(near, (step, 2 * step, 2 * PATH), patterned),
         _surface(np.concatenate([tucked, far], axis=1), (step / _SLACK, step / _SLACK, step), patterned),
     ]
+    if not patterned:
+        parts[1].vertices[:, PATTERN] = 0  # so far off, checks would only shimmer
     front, back, foot = grid[:, 0], grid[:, -1], min(float(grid[..., 1].min()), 0) - _UNDERFOOT
     foot = np.floor(foot / 8) * 8
-    turf = np.pad(front[:, 6:] * 0.9, ((0, 0), (0, 1)))
+    turf = np.pad(front[:, 6:9] * 0.9, ((0, 0), (0, 1)))
     earth = [
         _wall(front, front[:, 1], front[:, 1] - _LIP, -1, np.stack([turf[:-1], turf[1:], turf[1:], turf[:-1]], 1), 0),
         _wall(front, front[:, 1] - _LIP, np.full(len(front), foot), -1, paint(EARTH), 0.04),
@@ -55,27 +70,32 @@ def floor_ground(relief: Relief, water: str, *, patterned: bool) -> tuple[Faces,
     shallows = []
     for low, high, height, color, glow in _SHALLOWS:
         band = _flattened(_between(whole, low, high), height)
-        band.vertices[:, 6:12] = (*color, 0, glow)
+        band.vertices[:, PAINT], band.vertices[:, PATTERN], band.vertices[:, GLOW] = color, 0, glow
         shallows.append(band.owned(water, NOTHING))
     return top, together(shallows)
 
 
 def _vertices(relief: Relief) -> Floats:
-    """The grid without its extra lines: position, normal and colour."""
+    """The grid without its extra lines: position, normal, colour, and how far the pattern fades."""
     heights, xs, zs = relief.heights, relief.xs, relief.zs
     along_x = (heights[2:, 1:-1] - heights[:-2, 1:-1]) / (xs[2:] - xs[:-2])[:, None]
     along_z = (heights[1:-1, 2:] - heights[1:-1, :-2]) / (zs[2:] - zs[:-2])
     normals = np.stack([-along_x, np.ones(along_x.shape), -along_z], -1)
     normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
-    return np.concatenate([relief.points[1:-1, 1:-1], normals, relief.colors[1:-1, 1:-1]], axis=-1)
+    fades = 1 - relief.sample[relief.sample.terrain.ground.pattern].clip(0, 1)
+    return np.concatenate([relief.points[1:-1, 1:-1], normals, relief.colors[1:-1, 1:-1], fades[1:-1, 1:-1]], axis=-1)
 
 
 def _surface(grid: Floats, grain: tuple[float, ...], patterned: bool) -> Faces:
     corners = triangles(grid)[:, ::-1]
-    vertices = np.zeros((len(corners) * 3, 15))
-    vertices[:, :9], vertices[:, 10] = corners.reshape(-1, 9), 0 if patterned else _CHECKS
+    vertices = np.zeros((len(corners), 3, sum(VERTEX_WIDTHS)))
+    vertices[..., :9], vertices[..., PATTERN] = corners[..., :9], corners[..., 9] if patterned else _CHECKS
     # Every chunk has the same grain, so that neighbours are cut alike.
-    return Faces(vertices, np.full(len(corners), 3), np.broadcast_to([*grain, 1.0], (len(corners), 4)))
+    return Faces(
+        vertices.reshape(-1, vertices.shape[-1]),
+        np.full(len(corners), 3),
+        np.broadcast_to([*grain, 1.0], (len(corners), 4)),
+    )
 
 
 def _wall(edge: Floats, tops: Floats, bottoms: Floats, side: int, paints: Floats, pattern: float) -> Faces:

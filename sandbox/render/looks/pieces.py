@@ -21,8 +21,6 @@ AT, ANGLE, SCALE, TURN, COLOR = slice(0, 3), 3, slice(4, 7), 7, slice(8, 11)
 COLUMNS = 12  # the last is its object's number
 ROLL = 12  # a further column, which only a prop need give
 
-WHIMSY_PERIOD = 1000.0  # m in which flowers and the sway of coins repeat, so that a level looks the same far out
-
 
 class Moment(NamedTuple):
     """What an animation knows about each of its objects."""

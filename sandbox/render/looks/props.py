@@ -12,10 +12,10 @@ from sandbox.level import objects
 from sandbox.level.things import Thing
 from sandbox.render.faces import OWN, Faces, mix, paint, together
 from sandbox.render.looks.character import eyes
-from sandbox.render.looks.pieces import ANGLE, SCALE, TURN, WHIMSY_PERIOD, Moment, Piece, look, solid
+from sandbox.render.looks.pieces import ANGLE, SCALE, TURN, Moment, Piece, look, solid
 from sandbox.render.looks.prisms import box, prism
 from sandbox.render.looks.turned import blob, dome, lathe
-from sandbox.state import Floats, Triple, wrapped
+from sandbox.state import FAR_PERIOD, Floats, Triple, wrapped
 
 _WHITE, _STEEL = paint("#fff8ec"), paint("#c5ccd8")
 
@@ -94,7 +94,7 @@ def _coin_model(on_floor: bool) -> Faces:
 
 
 def _spin_and_pop(instances: Floats, moment: Moment) -> None:
-    phase = 2.6 * moment.time + 0.35 * wrapped(instances[:, 0], WHIMSY_PERIOD)
+    phase = 2.6 * moment.time + 0.35 * wrapped(instances[:, 0], FAR_PERIOD)
     taken = np.where(np.isfinite(moment.age), np.minimum(moment.age / 0.25, 1), 0)
     instances[:, TURN] = 0.75 * np.sin(phase) + 8 * taken  # it sways, since a spinning coin vanishes edge on
     instances[:, 1] += 0.05 * np.sin(phase) + 0.9 * np.sqrt(taken)

@@ -11,10 +11,9 @@ import shapely
 
 from sandbox.level.shapes import rings, shifted, without
 from sandbox.render.faces import NORMAL, OWN, Faces, counting, mix, paint, together
-from sandbox.render.looks.pieces import WHIMSY_PERIOD
 from sandbox.render.looks.prisms import prism
 from sandbox.render.looks.turned import lathe
-from sandbox.state import Floats, Point, wrapped
+from sandbox.state import FAR_PERIOD, Floats, Point, wrapped
 
 GRASS_EDGE = mix(OWN, "#f1f7a8", 0.45)
 
@@ -51,7 +50,7 @@ def _along(lefts: Floats, rights: Floats, spacing: float) -> Floats:
 
 def chance(points: Floats, salt: int) -> Floats:
     """From 0 to 1, and always the same for a place, so that an edit elsewhere moves no flower."""
-    cells = np.round(wrapped(points[:, :2], WHIMSY_PERIOD) * 16).astype(np.int64).view(np.uint64)
+    cells = np.round(wrapped(points[:, :2], FAR_PERIOD) * 16).astype(np.int64).view(np.uint64)
     mixed = (cells[:, 0] * np.uint64(73856093) + cells[:, 1] + np.uint64(salt)) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
     return np.asarray((mixed >> np.uint64(40)) / 2**24)

@@ -1,0 +1,129 @@
+"""A control for each key of a node, or of something that uses one, made from its model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from imgui_bundle import imgui
+
+from sandbox.app.gui.style import DIM, color_control, words
+from sandbox.level.nodes import Wired, is_name
+from sandbox.level.schema import Schema, model_schema
+
+_NOT_HERE = ("notes", "nodes", "scatter", "city", "attractors", "type", "image", "model", "material", "colors")
+_COLUMN = 330  # points
+_NAME = 92  # points
+_CONSTANT = "(a value)"
+_WORKED_OUT = {"spacing": "apart", "size": "extent", "lift": "rise"}  # where a default depends on other keys
+
+Change = tuple[bool, Any]
+
+
+@cache
+def _keys(model: type[Wired]) -> dict[str, Schema]:
+    return {key: schema for key, schema in model_schema(model)["properties"].items() if key not in _NOT_HERE}
+
+
+def controls(wired: Wired, names: list[str], change: Callable[[str, Any], None]) -> None:
+    """`names` are the nodes that a socket may be wired to."""
+    columns = max(int(imgui.get_content_region_avail().x // _COLUMN), 1)
+    if not imgui.begin_table("values", 2 * columns):
+        return
+    for column in range(2 * columns):
+        flags = imgui.TableColumnFlags_.width_stretch if column % 2 else imgui.TableColumnFlags_.width_fixed
+        imgui.table_setup_column(str(column), flags, 0 if column % 2 else _NAME)
+    for key, schema in _keys(type(wired)).items():
+        value = getattr(wired, key)
+        value = getattr(wired, _WORKED_OUT.get(key, key), None) if value is None else value
+        if wired.uses(key) and (value is not None or key in wired.sockets()):
+            imgui.push_id(key)
+            changed, new = _row(wired, key, value, schema, names)
+            imgui.pop_id()
+            if changed:
+                change(key, new)
+    imgui.end_table()
+
+
+def _row(wired: Wired, key: str, value: Any, schema: Schema, names: list[str]) -> Change:
+    imgui.table_next_column()
+    imgui.align_text_to_frame_padding()
+    words(key, DIM)
+    if imgui.is_item_hovered() and imgui.begin_tooltip():
+        words(schema["description"], width=330)
+        imgui.end_tooltip()
+    imgui.table_next_column()
+    if key in wired.sockets():
+        return _socket(value, wired.sockets()[key].takes == "color", names)
+    imgui.set_next_item_width(-1)
+    if "enum" in schema:
+        changed, index = imgui.combo("##value", schema["enum"].index(value), [str(each) for each in schema["enum"]])
+        return changed, schema["enum"][index]
+    if key == "stops":
+        return _stops(value)
+    if isinstance(value, tuple):
+        return _pair(value, schema["items"])
+    return imgui.checkbox("##value", value) if isinstance(value, bool) else _number(value, schema)
+
+
+def _socket(source: Any, colored: bool, names: list[str]) -> Change:
+    choices, wired = [_CONSTANT, *names], source is not None and is_name(source)
+    imgui.set_next_item_width(-1 if wired else 92)
+    changed, index = imgui.combo("##wire", choices.index(source) if source in names else 0, choices)
+    if changed:
+        return True, choices[index] if index else unwired(colored)
+    if wired or source is None:
+        return False, source
+    imgui.same_line()
+    imgui.set_next_item_width(-1)
+    return color_control(source) if isinstance(source, str) else _number(source, {})
+
+
+def unwired(colored: bool) -> float | str:
+    """What a socket holds when its wire is taken out."""
+    return "#7cc254" if colored else 0.0
+
+
+def _number(value: float, schema: Schema) -> Change:
+    low, high = schema.get("minimum", -1e9), schema.get("maximum", 1e9)
+    if schema.get("type") == "integer":
+        high = min(high, 2**30)
+        return imgui.drag_int("##value", min(int(value), high), 0.05, low, high, "%d", imgui.SliderFlags_.always_clamp)
+    speed = (high - low) / 250 if high - low <= 1 else max(abs(value), 0.5) / 100
+    changed, new = imgui.drag_float("##value", value, speed, low, high, "%.4g", imgui.SliderFlags_.always_clamp)
+    return changed, min(max(float(f"{new:.6g}"), low), high)  # ImGui's floats are single
+
+
+def _pair(values: tuple[float, ...], schema: Schema) -> Change:
+    width, changes = (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x) / 2, []
+    for index, value in enumerate(values):
+        if index:
+            imgui.same_line()
+        imgui.push_id(index)
+        imgui.set_next_item_width(width)
+        changed, new = _number(value, schema)
+        changes.append(new if changed else value)
+        imgui.pop_id()
+    return changes != list(values), changes
+
+
+def _stops(stops: tuple[tuple[float, str], ...]) -> Change:
+    rows = [list(stop) for stop in stops]
+    for index, (value, color) in enumerate(stops):
+        imgui.push_id(index)
+        imgui.set_next_item_width(56)
+        neighbours = {"minimum": stops[index - 1][0]} if index else {}
+        changed, new = _number(value, neighbours | ({"maximum": stops[index + 1][0]} if stops[index + 1 :] else {}))
+        imgui.same_line()
+        imgui.set_next_item_width(-1)
+        imgui.push_id("color")
+        rows[index] = [new if changed else value, color_control(color)[1]]
+        imgui.pop_id()
+        imgui.pop_id()
+    if imgui.button("Add a stop"):
+        rows.append([stops[-1][0] + 1, stops[-1][1]])
+    imgui.same_line()
+    if imgui.button("Drop the last") and len(rows) > 1:
+        rows.pop()
+    return rows != [list(stop) for stop in stops], rows

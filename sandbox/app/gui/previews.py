@@ -1,0 +1,60 @@
+"""A small map of each node's values round the player."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from OpenGL import GL
+
+from sandbox.level.layout import Layout
+from sandbox.render.gpu import Texture
+from sandbox.render.memo import Memo
+from sandbox.state import Floats, Point
+from sandbox.terrain.graph import Sample
+
+SPAN = 128.0  # m across a floor level's preview; a platformer's is as deep as its landscape, and twice as wide
+
+_PIXELS = 48
+_SNAP = 32.0  # m that the player moves before they are made again
+
+
+class Preview(NamedTuple):
+    texture: Texture
+    span: tuple[float, float] | None  # of its values; None for colours
+
+
+class Previews:
+    def __init__(self) -> None:
+        self._made: dict[str, Preview] = {}
+        self._memo = Memo[None]()
+
+    def of(self, layout: Layout, at: Point) -> dict[str, Preview]:
+        middle = round(at[0] / _SNAP) * _SNAP, round(at[1] / _SNAP) * _SNAP * layout.on_floor
+        self._memo.get((layout.terrain, layout.on_floor, middle), lambda: self._make(layout, middle))
+        return self._made
+
+    def free(self) -> None:
+        for preview in self._made.values():
+            preview.texture.free()
+        self._made = {}
+
+    def _make(self, layout: Layout, middle: Point) -> None:
+        self.free()
+        if terrain := layout.terrain:
+            shares, depth = np.linspace(0, 1, _PIXELS), terrain.ground.depth
+            xs = middle[0] + (shares - 0.5) * (SPAN if layout.on_floor else 2 * depth)
+            zs = middle[1] + (shares - 0.5) * SPAN if layout.on_floor else shares * depth
+            sample = Sample(terrain, xs, zs[::-1, None])
+            self._made = {name: _preview(sample[name]) for name in terrain.nodes}
+
+
+def _preview(values: Floats) -> Preview:
+    span = None if values.shape[-1] == 3 else (float(values.min()), float(values.max()))
+    if span:  # black is its least, and white its most
+        values = (values - span[0]) / (span[1] - span[0]) if span[1] > span[0] else values
+    pixels = np.full((_PIXELS, _PIXELS, 4), 255, np.uint8)
+    pixels[..., :3] = (values.clip(0, 1) * 255).round()
+    texture = Texture((_PIXELS, _PIXELS), GL.GL_RGBA8, GL.GL_RGBA, GL.GL_LINEAR)
+    GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, 0, 0, _PIXELS, _PIXELS, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
+    return Preview(texture, span)
