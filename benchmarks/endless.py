@@ -1,4 +1,4 @@
-"""A 10 km run on endless terrain: `python -m benchmarks.endless [LEVEL] [KILOMETRES]`.
+"""A 10 km run on endless terrain: `python -m benchmarks.endless [LEVEL] [KILOMETRES] [METRES_A_SECOND]`.
 
 The whole program runs in a real window. It reports memory and OpenGL objects along the way, and how much of a median
 frame the worst frame spent on chunks and in the garbage collector.
@@ -20,7 +20,6 @@ from sandbox.level.paths import find_level
 from sandbox.state import TICK
 from tests.opengl import live_objects
 
-SPEED = 40  # m/s, five times the usual; so each frame has five times the chunk work
 TICKS_A_FRAME = 4
 
 
@@ -75,22 +74,22 @@ def watched_chunk_work():
     return watch
 
 
-def advance(program, frame):
+def advance(program, frame, speed):
     """A platformer is run. On a floor level things are in the way, so the player is carried."""
     simulation = program.bench.simulation
     if simulation.level.layout.on_floor:
         x, z = simulation.level.layout.spawn
-        simulation._game.place((x, z + frame * TICKS_A_FRAME * TICK * SPEED))
+        simulation._game.place((x, z + frame * TICKS_A_FRAME * TICK * speed))
     program.frame(TICKS_A_FRAME * TICK)
 
 
-def measure(name, kilometres):
+def measure(name, kilometres, speed):
     from sandbox.app.window import Window
 
     window = Window((1280, 720))
     from sandbox.app.program import Program
 
-    program, watch = Program(window, find_level(name), {"player.run_speed": str(SPEED)}), watched_chunk_work()
+    program, watch = Program(window, find_level(name), {"player.run_speed": str(speed)}), watched_chunk_work()
     on_floor = program.bench.level.layout.on_floor
     program._command = lambda: Command(right=not on_floor)
     for _ in range(30):
@@ -101,7 +100,7 @@ def measure(name, kilometres):
     print(f"{name}, on {program.renderer.device}\n    km      MB  OpenGL objects")
     while mark:
         watch.seconds, start = 0.0, time.perf_counter()
-        advance(program, frame := frame + 1)
+        advance(program, frame := frame + 1, speed)
         times.append((time.perf_counter() - start, watch.seconds))
         if program.bench.simulation.snapshot.player.at[on_floor] >= mark:
             print(f"{mark / 1000:6.1f}{megabytes():8.1f}{live_objects():16}")
@@ -119,11 +118,12 @@ def report(frames, chunk_work):
     print(f"Frames over twice the median: {slow.sum()}; that would not have been without that work: {blamed.sum()}")
 
 
-def main(name="hills", kilometres="10"):
+def main(name="hills", kilometres="10", speed="40"):
+    """That speed is five times the usual, so each frame has five times the chunk work."""
     with ExitStack() as stack:
         if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
             os.environ["DISPLAY"] = stack.enter_context(virtual_display())
-        measure(name, float(kilometres))
+        measure(name, float(kilometres), float(speed))
         sys.modules["pygame"].quit()
 
 

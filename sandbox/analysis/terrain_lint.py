@@ -24,6 +24,7 @@ _SOUNDED = 200.0  # m either side of the spawn
 def terrain_findings(level: Level) -> Iterator[tuple[Place, str]]:
     if land := land_of(level.layout):
         yield from _unused(land.terrain)
+        yield from _out_of_range(land.terrain)
         yield from _buried(level, land)
         yield from _stranded(level, land) if land.on_floor else _flooded(level, land)
 
@@ -35,6 +36,15 @@ def _unused(terrain: Terrain) -> Iterator[tuple[Place, str]]:
         waiting += [unused.pop(str(source)) for source in waiting.pop().sources().values() if source in unused]
     for name in unused:
         yield (*NODES, name), f'nothing uses the node {shown(name)}; give it as a "height", "color" or "density"'
+
+
+def _out_of_range(terrain: Terrain) -> Iterator[tuple[Place, str]]:
+    for place, user in terrain.users():
+        if isinstance(density := user.sources().get("density"), float) and not 0 <= density <= 1:
+            yield (*place, "density"), '"density" is a chance from 0 to 1; to get more, lower "spacing"'
+    for name, node in terrain.named:
+        if node.op == "divide" and node.sources()["b"] == 0:
+            yield (*NODES, name, "b"), "this divides by 0"
 
 
 def _buried(level: Level, land: Land) -> Iterator[tuple[Place, str]]:
@@ -69,3 +79,5 @@ def _flooded(level: Level, land: Land) -> Iterator[tuple[Place, str]]:
     if level.params.look.sea and heights.min() < -0.5:
         where = f"{heights.min():.1f} m at x = {xs[heights.argmin()]:.12g}"
         yield ("terrain", "height"), f'the ground goes under the sea, to {where}; raise it, or turn "look.sea" off'
+    elif level.params.look.sea and heights.max() < 0.1:
+        yield ("terrain",), 'the ground is level with the sea, which hides it; give a "height" above 0'

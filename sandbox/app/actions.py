@@ -206,7 +206,7 @@ def _spot(program: Program) -> tuple[float, float] | None:
 
 @action("Edit", "Tab", "Parameter panel")
 def _panel(program: Program) -> None:
-    program.desk.panel = not program.desk.panel
+    program.desk.panel, program.desk.nodes = program.editing_nodes or not program.desk.panel, False
     program.pointer.hold(False)
 
 
@@ -219,8 +219,21 @@ def _node_editor(program: Program) -> None:
     program.pointer.hold(False)
 
 
+@action("Edit", "Ctrl+Z", "Undo a change of the nodes")
+def undo(program: Program) -> None:
+    program.bench.tuning.sketch.undo()
+    program.bench.apply()
+
+
+@action("Edit", "Delete", "Delete the chosen node")
+def _delete(program: Program) -> None:
+    if program.editing_nodes and (terrain := program.bench.level.layout.terrain):
+        program.gui.panel.node_editor.delete_chosen(terrain)
+
+
 @action("Edit", "Ctrl+S", "Save the tuned values")
 def save_tuning(program: Program) -> None:
+    program.desk.take_back("Not saved")
     try:
         for note in program.bench.tuning.save() or ["Nothing has been tuned, so there is nothing to save."]:
             program.desk.say(note)
@@ -285,6 +298,8 @@ def _close(program: Program) -> None:
     desk = program.desk
     if program.pointer.held:
         program.pointer.hold(False)
+        return
+    if program.gui.close_lists():
         return
     if not (desk.help or desk.inspector or desk.graph or desk.panel) and program.side_view:
         _side_view(program)

@@ -37,6 +37,9 @@ class Desk:
         others = [notice for notice in self.notices if notice.text.partition(": ")[0] != topic]
         self.notices = [*others, Notice(text, warning, self.time + (8 if warning else 3.5))][-_MOST_NOTICES:]
 
+    def take_back(self, start: str) -> None:
+        self.notices = [notice for notice in self.notices if not notice.text.startswith(start)]
+
     def pass_time(self, seconds: float) -> None:
         self.time += seconds
         self.frame_times.append(seconds)

@@ -44,7 +44,9 @@ class Tuning:
 
     def tune(self, name: str, value: Value) -> None:
         self.passing.pop(name, None)
-        self.tuned[name] = value
+        self.tuned.pop(name, None)
+        if value != self.without_passing(name):  # or there is nothing to save
+            self.tuned[name] = value
 
     def reset(self, name: str) -> None:
         """Undo what was set while playing; or, if nothing was, go back to the default."""

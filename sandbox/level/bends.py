@@ -16,7 +16,16 @@ from sandbox.level.problems import Problem, raise_any, shown, suggest
 from sandbox.level.text import TextFile
 
 # Declared for every bend, and the ones that a bend gets by declaring them itself.
-GIVEN_UNIFORMS = ("amount", "width", "level_loops", "level_open", "level_floor", "motion", "from_inside")
+GIVEN_UNIFORMS = (
+    "amount",
+    "width",
+    "level_loops",
+    "level_open",
+    "level_floor",
+    "level_terrain",
+    "motion",
+    "from_inside",
+)
 
 _KINDS: dict[str, Literal["number", "whole", "switch"]] = {"float": "number", "int": "whole", "bool": "switch"}
 _UNIFORM = re.compile(r"^[ \t]*uniform\s+(\w+)\s+([^;\n]*?)\s*;[ \t]*(?://[ \t]*([^\r\n]*))?", re.MULTILINE)

@@ -73,7 +73,7 @@ class GraphReader:
         if not isinstance(source, str) or not is_name(source):
             return "color" if isinstance(source, str) else "number"
         if source in path:
-            circle = " → ".join(reversed((*path[path.index(source) :], source)))
+            circle = " -> ".join(reversed((*path[path.index(source) :], source)))
             self._reader.report(place, f"the nodes feed one another in a cycle: {circle}; take one wire out")
             self.nodes = {name: node for name, node in self.nodes.items() if name != path[-1]}
             return None

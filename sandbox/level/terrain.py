@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
@@ -243,7 +243,10 @@ def _read_scatter(reader: Reader, graph: GraphReader, raws: Any, on_floor: bool)
     raws, layers, spots = raws if isinstance(raws, list) else [], [], {True: 0.0, False: 0.0}
     reader.refuse(("terrain", "scatter"), limits.SCATTER_LAYERS, len(raws))
     for index, raw in enumerate(raws):
-        if layer := reader.read(Scatter, raw, place := ("terrain", "scatter", index), "this layer"):
+        place = ("terrain", "scatter", index)
+        if isinstance(raw, dict) and (shape := raw.get("type")) in get_args(get_args(Shape)[0]):
+            reader.report((*place, "type"), f'that is a shape; write "type": "scenery", "shape": "{shape}"')
+        elif layer := reader.read(Scatter, raw, place, "this layer"):
             graph.check(layer, place)
             if layer.solid and not on_floor:
                 reader.report((*place, "solid"), '"solid" needs "plane": "floor"; here scenery is behind the player')

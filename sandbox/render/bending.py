@@ -73,6 +73,7 @@ def bend_uniforms(bend: Bend, layout: Layout, params: Params) -> dict[str, Any]:
         "level_loops": layout.edges == "loop",
         "level_open": layout.edges == "open",
         "level_floor": layout.on_floor,
+        "level_terrain": layout.terrain is not None,
     }
     return own | kinds | {"width": layout.width, "motion": _STILL, "from_inside": False}
 

@@ -45,7 +45,7 @@ class Frame:
     level: Level
     snapshot: Snapshot
     bending: Bending
-    followed: Floats  # the flat point that a travelling anchor goes with
+    followed: Floats  # the flat point that a travelling anchor and the diagram go with: the player, or a flight
     anchor: Floats  # a flat point
     window: Window
     camera: Camera

@@ -25,7 +25,7 @@ class Gauge(NamedTuple):
 
 
 def gauge(frame: Frame, marker: Triple | None) -> Gauge:
-    point = marker or frame.level.layout.in_space(frame.snapshot.player.at)
+    point = marker or frame.followed
     stretch = frame.bending.axes(frame.bending.from_anchor(point, frame.anchor)).stretch
     return Gauge("pointer" if marker else "player", stretch)
 

@@ -118,6 +118,7 @@ class Theatre:
             return surround
         depth = min((content[1][2] + 0.5) / bending.full_space.radius, 1.0)
         tiles, cubes = self._decor.staged(level, bending.space, where, round(depth, 3))
+        tiles = [] if level.layout.terrain else tiles  # they would cut through the landscape
         return replace(surround, tiled=where, tiles=tiles, cubes=cubes)
 
     def _explored(self, view: View, still: Bending, fineness: Fineness, outing: Outing, aspect: float) -> Frame:

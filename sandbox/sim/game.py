@@ -53,6 +53,8 @@ class Game:
             self._adopt(old)
         goes_on = old and old.layout.on_floor == layout.on_floor
         at, motion = (old.player.state().at, old.player.motion) if old and goes_on else (layout.spawn, None)
+        if old and motion and motion.grounded:
+            at = at[0], at[1] - self._ground_drop(old, at)
         self._enter(params, at, motion)
         self.motion = self._reader.read()
 
@@ -96,6 +98,13 @@ class Game:
         for index, thing in enumerate(self.layout.objects):
             if (behaviour := BEHAVIOURS.get(type(thing))) and behaviour.needed_by(thing):
                 yield behaviour(self.world, self.progress, index, thing)
+
+    def _ground_drop(self, old: Game, at: Point) -> float:
+        """Metres that an edit has lowered the terrain that the player was standing on."""
+        if not (old.world.land and self.world.land) or self.layout.on_floor:
+            return 0.0
+        before = old.world.land.ground_at(at[0])
+        return max(before - self.world.land.ground_at(at[0]), 0) if at[1] - before < old.player.feel.width else 0.0
 
     def _enter(self, params: Params, at: Point, motion: Motion | None) -> None:
         feel = params.player

@@ -91,12 +91,23 @@ class Film:
 
 
 def _endless_flight(land: Land, spawn: Point, distances: Floats) -> Floats:
-    """Straight on from the spawn: away from the viewer on a floor level, and else along x over the ground."""
+    """On from the spawn: away from the viewer on a floor level, and else along x over the ground."""
     if land.on_floor:
-        return np.column_stack([np.full(len(distances), spawn[0]), spawn[1] + distances])
+        return np.column_stack([_low_road(land, spawn, distances), spawn[1] + distances])
     xs, about = spawn[0] + distances, np.linspace(-2, 2, 17)
     weights = np.exp(-(about**2))
     return np.column_stack([xs, land.heights(xs[:, None] + about * _SMOOTHING, 0) @ weights / weights.sum()])
+
+
+def _low_road(land: Land, spawn: Point, distances: Floats) -> Floats:
+    """The x at each distance ahead. It drifts away from high ground, and so follows a river."""
+    xs, across = [spawn[0]], np.linspace(-_SMOOTHING, _SMOOTHING, 21)
+    for distance in range(math.ceil(distances[-1] + 2 * _SMOOTHING)):
+        heights = land.heights(xs[-1] + across, spawn[1] + distance).clip(-1)
+        weights = np.exp(-2 * (heights - heights.min()))
+        xs.append(xs[-1] + 0.35 * across @ weights / weights.sum())
+    weights = np.exp(-(((distances[:, None] - np.arange(len(xs))) / _SMOOTHING) ** 2))
+    return np.asarray(weights @ xs / weights.sum(1))
 
 
 def _flight(layout: Layout, frames: int) -> Floats:

@@ -5,6 +5,7 @@ uniform float turn; // 48 [16, 128] [2, 100000] metres of level in one turn
 uniform float rise; // 9 [-20, 20] [-1000, 1000] metres gained in one turn
 
 uniform bool level_floor;
+uniform bool level_terrain;
 
 #include "winding.inc"
 
@@ -16,7 +17,7 @@ vec3 bend(vec3 p) {
     return wound(p, curvature()) + vec3(0.0, amount * rise * p.x / turn, 0.0);
 }
 
-// Nothing beyond the axis; and only one turn of a floor, since the next would be a roof.
+// Nothing beyond the axis; and only one turn of a floor or of terrain, which the next would hide.
 bool shown(vec3 p) {
-    return p.z * curvature() <= 1.0 && !(level_floor && abs(p.x) * curvature() > 3.14160);
+    return p.z * curvature() <= 1.0 && !((level_floor || level_terrain) && abs(p.x) * curvature() > 3.14160);
 }

@@ -130,3 +130,18 @@ def test_the_panel_teleports(start, path):
     driver.click(300, 217)
     snapshot = driver.frames()
     assert (snapshot.player.at, snapshot.origin) == (approx((1e9, 1.5)), (1e9, 0))
+
+
+def test_undoing_a_rise_brings_the_player_down_with_the_ground(driver):
+    driver.editor.change({(*LOW, "a"): 40})
+    assert driver.frames(3).player.at[1] == approx(40.5)
+    driver.tap("z", mod=pygame.KMOD_CTRL)
+    assert driver.frames().player.at[1] == approx(1.5)
+
+
+def test_escape_closes_an_open_list_first_and_tab_goes_to_the_parameters(driver):
+    driver.click(60, 46)
+    driver.tap("ESCAPE")
+    assert driver.program.editing_nodes
+    driver.tap("TAB")
+    assert (driver.program.desk.panel, driver.program.editing_nodes) == (True, False)

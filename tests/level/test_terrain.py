@@ -10,9 +10,10 @@ from tests.helpers import HILLY, endless, node, thing
 
 TOWER = {f"n{each}": node("distort", input=f"n{each - 1}", by=f"n{each - 1}") for each in range(1, 30)}
 MISTAKES = [
-    (endless({"a": node("add", a=1, b="b"), "b": node("abs", input="a")}), '"input": "a"', "cycle: a → b → a"),
-    (endless({"a": node("abs", input="a")}, height="a"), '"input": "a"', "cycle: a → a"),
+    (endless({"a": node("add", a=1, b="b"), "b": node("abs", input="a")}), '"input": "a"', "cycle: a -> b -> a"),
+    (endless({"a": node("abs", input="a")}, height="a"), '"input": "a"', "cycle: a -> a"),
     (endless(HILLY | {"up": node("abs", input="lnad")}), '"input": "lnad"', 'no node "lnad"; did you mean "land"?'),
+    (endless(scatter=[{"type": "tree"}]), '"type": "tree"', '"type": "scenery", "shape": "tree"'),
     (endless({"up": node("slice")}), '"up": {', 'this slice node needs "input"'),
     (endless(HILLY, height="hill"), '"height": "hill"', 'no node "hill"'),
     (endless(HILLY, color="land"), '"color": "land"', 'needs a colour, but "land" gives a number'),
@@ -55,9 +56,12 @@ def test_the_longest_chain_of_nodes_can_be_read_and_worked_out(simulate):
 @pytest.mark.parametrize(
     ("objects", "keys", "warning"),
     [
-        ((), endless(HILLY), 'nothing uses the node "land"'),
+        ((), endless(HILLY, height=1), 'nothing uses the node "land"'),
         ((thing("goal", 9, 1),), endless(height=4), "inside the terrain, whose height there is 4.00 m"),
         ((), endless(height=-3), "goes under the sea"),
+        ((), endless(), "level with the sea"),
+        ((), endless(height=1, scatter=[{"type": "coin", "density": 4}]), "a chance from 0 to 1"),
+        ((), endless({"a": node("divide", a=1, b=0)}, height=1, pattern="a"), "divides by 0"),
         ((), endless(height=1) | {"plane": "floor"}, "all the ground near the spawn is above 0"),
     ],
 )

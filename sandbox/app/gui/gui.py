@@ -36,6 +36,12 @@ class Gui:
     def has_keyboard(self) -> bool:
         return self._io.want_text_input
 
+    def close_lists(self) -> bool:
+        """Returns whether any had been dropped down."""
+        if opened := imgui.is_popup_open("", imgui.PopupFlags_.any_popup):
+            imgui.internal.close_popup_to_level(0, True)
+        return opened
+
     def handle(self, event: pygame.Event) -> None:
         unseen = event.type == pygame.MOUSEMOTION and self._program.pointer.held
         backend.feed(pygame.Event(pygame.WINDOWLEAVE) if unseen else event)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import ImVec2, ImVec4, imgui
 from imgui_bundle import imgui_node_editor as nodes
 
+from sandbox.app.actions import undo
 from sandbox.app.gui.node_layout import arranged
-from sandbox.app.gui.node_values import controls, unwired
+from sandbox.app.gui.node_values import controls, unmarked, unwired
 from sandbox.app.gui.previews import Preview, Previews
 from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, tone, words, zoomable_font
 from sandbox.app.sketch import Step
@@ -41,7 +42,7 @@ class NodeEditor:
         self.on_screen: dict[Place, Point] = {}  # the middle of each box, and of each pin
 
     def build(self, terrain: Terrain) -> None:
-        boxes: dict[Place, Wired] = {(*NODES, name): node for name, node in terrain.named} | dict(terrain.users())
+        boxes = _boxes(terrain)
         nodes.set_current_editor(self._context or self._start())
         self._toolbar(terrain, boxes)
         imgui.push_font(self._font, 0)
@@ -83,6 +84,10 @@ class NodeEditor:
         required = [key for key, field in OPERATORS[op].model_fields.items() if field.is_required()]
         self.change({(*NODES, name): {"op": op} | dict.fromkeys(required, 0)})
         self._just_added = (*NODES, name)
+
+    def delete_chosen(self, terrain: Terrain) -> None:
+        if self.chosen and isinstance((boxes := _boxes(terrain)).get(self.chosen), Node):
+            self.delete(boxes, self.chosen)
 
     def delete(self, boxes: dict[Place, Wired], place: Place) -> None:
         """What it fed gets a plain value instead."""
@@ -127,13 +132,12 @@ class NodeEditor:
             for op, model in OPERATORS.items():
                 if imgui.selectable(op, False)[0]:
                     self.add(terrain, op)
-                imgui.set_item_tooltip(model.__doc__ or "")
+                imgui.set_item_tooltip(unmarked(model.__doc__))
             imgui.end_combo()
-        if _button("Delete node", self.chosen is not None and isinstance(boxes.get(self.chosen), Node)) and self.chosen:
-            self.delete(boxes, self.chosen)
+        if _button("Delete node", self.chosen is not None and isinstance(boxes.get(self.chosen), Node)):
+            self.delete_chosen(terrain)
         if _button("Undo", bool(sketch.steps)):
-            sketch.undo()
-            self._program.bench.apply()
+            undo(self._program)
         if _button("Tidy", True):
             self._placed = set()
 
@@ -212,9 +216,10 @@ class NodeEditor:
         if (place := self.chosen) is not None and (wired := boxes.get(place)):
             words(_title(place, wired), ACCENT)
             imgui.same_line()
-            words(type(wired).__doc__ or "", DIM, 0)
+            words(unmarked(type(wired).__doc__), DIM, 0)
             imgui.push_id(str(place))
-            controls(wired, list(terrain.nodes), lambda key, value: self.change({(*place, key): value}))
+            hidden = () if self._program.bench.level.layout.on_floor else ("solid",)
+            controls(wired, list(terrain.nodes), hidden, lambda key, value: self.change({(*place, key): value}))
             imgui.pop_id()
         else:
             words(_HINT, DIM, 0)
@@ -222,6 +227,10 @@ class NodeEditor:
                 "Each picture is the land round the player from above: black is its least, and white its most.", DIM, 0
             )
         imgui.end_child()
+
+
+def _boxes(terrain: Terrain) -> dict[Place, Wired]:
+    return {(*NODES, name): node for name, node in terrain.named} | dict(terrain.users())
 
 
 def _button(label: str, enabled: bool) -> bool:

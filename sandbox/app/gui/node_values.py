@@ -26,7 +26,7 @@ def _keys(model: type[Wired]) -> dict[str, Schema]:
     return {key: schema for key, schema in model_schema(model)["properties"].items() if key not in _NOT_HERE}
 
 
-def controls(wired: Wired, names: list[str], change: Callable[[str, Any], None]) -> None:
+def controls(wired: Wired, names: list[str], hidden: tuple[str, ...], change: Callable[[str, Any], None]) -> None:
     """`names` are the nodes that a socket may be wired to."""
     columns = max(int(imgui.get_content_region_avail().x // _COLUMN), 1)
     if not imgui.begin_table("values", 2 * columns):
@@ -37,7 +37,7 @@ def controls(wired: Wired, names: list[str], change: Callable[[str, Any], None])
     for key, schema in _keys(type(wired)).items():
         value = getattr(wired, key)
         value = getattr(wired, _WORKED_OUT.get(key, key), None) if value is None else value
-        if wired.uses(key) and (value is not None or key in wired.sockets()):
+        if wired.uses(key) and key not in hidden and (value is not None or key in wired.sockets()):
             imgui.push_id(key)
             changed, new = _row(wired, key, value, schema, names)
             imgui.pop_id()
@@ -51,7 +51,7 @@ def _row(wired: Wired, key: str, value: Any, schema: Schema, names: list[str]) -
     imgui.align_text_to_frame_padding()
     words(key, DIM)
     if imgui.is_item_hovered() and imgui.begin_tooltip():
-        words(schema["description"], width=330)
+        words(unmarked(schema["description"]), width=330)
         imgui.end_tooltip()
     imgui.table_next_column()
     if key in wired.sockets():
@@ -73,11 +73,18 @@ def _socket(source: Any, colored: bool, names: list[str]) -> Change:
     changed, index = imgui.combo("##wire", choices.index(source) if source in names else 0, choices)
     if changed:
         return True, choices[index] if index else unwired(colored)
-    if wired or source is None:
+    if wired:
         return False, source
     imgui.same_line()
+    if source is None:
+        return imgui.button("Choose one"), unwired(colored)
     imgui.set_next_item_width(-1)
     return color_control(source) if isinstance(source, str) else _number(source, {})
+
+
+def unmarked(help_text: str | None) -> str:
+    """Without the marks that it has for the reference pages."""
+    return (help_text or "").replace("`", "")
 
 
 def unwired(colored: bool) -> float | str:

@@ -33,8 +33,11 @@ class Teleport:
             if imgui.button(label):
                 self.go((layout.spawn[0] + distance, layout.spawn[1]))
         for index, axis in enumerate("xz" if layout.on_floor else "xy"):
+            imgui.align_text_to_frame_padding()
+            words(axis)
+            imgui.same_line()
             imgui.set_next_item_width(120)
-            self._typed[index] = imgui.input_double(axis, self._typed[index], format="%.12g")[1]
+            self._typed[index] = imgui.input_double(f"##{axis}", self._typed[index], format="%.12g")[1]
             imgui.same_line()
         if imgui.button("Go"):
             self.go((self._typed[0], self._typed[1]))
@@ -42,7 +45,7 @@ class Teleport:
     def go(self, at: Point) -> None:
         bench, desk = self._program.bench, self._program.desk
         if not all(math.isfinite(value) and abs(value) <= FARTHEST for value in at):
-            desk.say(f"Teleport: a place must be within {FARTHEST:g} m of 0.", warning=True)
+            desk.say(f"Teleport: a place must be within {FARTHEST:,.0f} m of 0.", warning=True)
             return
         bench.replay = None
         bench.simulation.place(at)

@@ -45,7 +45,7 @@ class GridFigure:
     ) -> None:
         self._canvas, self._frame, self._section, self._shapes, self.rect = canvas, frame, section, shapes, rect
         self._bent, self.labels = bent, Labels(canvas, rect)
-        self._player = frame.bending.from_anchor(frame.level.layout.in_space(frame.snapshot.player.at), frame.anchor)
+        self._player = frame.bending.from_anchor(frame.followed, frame.anchor)
         self._offset = float(self._player[section.across])
         self._step = _grid_step(max(np.ptp(section.spans, axis=1)) / _CELLS, frame.bending.periods)
         self._pieces_to_a_cell = 4 if bent and section.coiled else 2  # so that its sides can curve

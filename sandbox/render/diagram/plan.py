@@ -72,7 +72,7 @@ class Plan:
         self.frame, self.bending = frame, frame.bending
         bending, layout = frame.bending, frame.level.layout
         self.reach = bending.bent_reach if bending.bend.fixed_anchor else min(bending.bent_reach, layout.width / 2)
-        self.player_x = frame.snapshot.player.at[0]
+        self.player_x = float(frame.followed[0])
         self.anchor = self._choose_anchor()
         self.camera = frame.camera
         if self.anchor != frame.anchor[0] and not frame.camera.parallel:

@@ -60,7 +60,7 @@ class WorldFigure:
         self._blocks()
         if world.land and world.land.terrain.city:
             self._field()
-        player = self.to_page(frame.level.layout.in_space(frame.snapshot.player.at)[::2])
+        player = self.to_page(frame.followed[::2])
         self.labels.keep_clear(player, 7)
         self._origin()
         canvas.dots(player, 6.3, ink("#ffffff"))

@@ -30,6 +30,7 @@ _UNDERFOOT = 4.0  # m from the lowest ground in a chunk, or from the sea if that
 _NEAR = 6.0  # m behind the player; beyond this the ground is cut only for a much tighter bend
 _SLACK = 3.0
 _CHECKS = 0.012
+_GENTLEST = 0.3  # slope
 # Each is flat on the water, a step above the last: the depths that it covers, its height, its paint and its glow.
 _SHALLOWS = ((-0.7, -0.08, 0.05, mix(OWN, "#c8f7e6", 0.3), 0.3), (-0.08, 0.1, 0.1, paint("#f4fdff"), 0.6))
 
@@ -67,7 +68,7 @@ def floor_ground(relief: Relief, water: str, *, patterned: bool) -> tuple[Faces,
     top = whole if heights.min() > 0 else _between(whole, 0, np.inf)
     if not water:
         return together([top, _flattened(_between(whole, -np.inf, 0), 0)]), together([])
-    shallows = []
+    shallows, whole = [], _steepened(whole)
     for low, high, height, color, glow in _SHALLOWS:
         band = _flattened(_between(whole, low, high), height)
         band.vertices[:, PAINT], band.vertices[:, PATTERN], band.vertices[:, GLOW] = color, 0, glow
@@ -107,6 +108,14 @@ def _wall(edge: Floats, tops: Floats, bottoms: Floats, side: int, paints: Floats
 def _between(faces: Faces, low: float, high: float) -> Faces:
     bottoms, tops = faces.ranges(1)
     return clipped(faces.take((tops > low) & (bottoms < high) | (tops == high)), 1, low, high)
+
+
+def _steepened(faces: Faces) -> Faces:
+    """A gentle shore's heights, as if it were steeper. Foam then keeps to it, and does not cover a shallow sea."""
+    vertices = faces.vertices.copy()
+    slopes = np.hypot(*vertices[:, NORMAL][:, ::2].T) / vertices[:, NORMAL][:, 1]
+    vertices[:, 1] = (vertices[:, 1] - 1e-3) * np.maximum(_GENTLEST / slopes.clip(1e-4), 1)
+    return replace(faces, vertices=vertices)
 
 
 def _flattened(faces: Faces, height: float) -> Faces:
