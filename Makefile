@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run setup test check test-package bench pictures reference
+.PHONY: run setup test check test-package test-vr bench pictures reference
 
 run: setup
 	$(BIN)/python main.py play $(LEVEL)
@@ -21,6 +21,10 @@ test: setup
 test-package: setup
 	$(BIN)/python -m pytest tests/package.py
 
+# Against Monado, which the first run sets up; that takes Linux and root.
+test-vr: setup
+	tests/vr/monado.sh $(BIN)/python -m pytest -p no:cacheprovider tests/vr/openxr.py
+
 check: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -31,6 +35,7 @@ bench: setup
 	$(BIN)/python -m benchmarks.window
 	$(BIN)/python -m benchmarks.ratios
 	$(BIN)/python -m benchmarks.endless
+	$(BIN)/python -m benchmarks.throws
 
 pictures: setup
 	$(BIN)/python -m docs.make_pictures

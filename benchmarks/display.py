@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def virtual_display():
+def virtual_display(size="1600x900"):
     """Starts Xvfb on a free display, and gives that display's name."""
     reader, writer = os.pipe()
-    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1600x900x24", "-nolisten", "tcp", "-noreset"]
+    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"]
     server = subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL)
     os.close(writer)
     try:

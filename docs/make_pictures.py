@@ -163,6 +163,36 @@ def node_editor():
     return Image.fromarray(np.ascontiguousarray(driver.picture()))
 
 
+def throw_lab():
+    """Four throws by a scripted mouse."""
+    headless_renderer()
+    from sandbox.app.program import Program
+    from tests.app.conftest import Driver, OffscreenWindow
+
+    driver = Driver(Program(OffscreenWindow((1280, 720), 1), LEVELS / "buckets.json", {"render.quality": "high"}))
+    driver.tap("F7")
+    times, chance = np.arange(17)[:, None] / 60, np.random.default_rng(2)
+    for x, push in ((-1.5, 1.1), (-0.5, 0.9), (0.5, 1.05), (1.5, 0.95)):
+        driver.frames(8, 0.1)
+        driver.drag((x, 2.36) + push * times**2 * (7, 15) + chance.normal(0, 0.008, (len(times), 2)))
+    driver.frames(5, 0.1)
+    return Image.fromarray(np.ascontiguousarray(driver.picture()))
+
+
+def vr_pictures():
+    modes = {"side_by_side": (900, 300), "anaglyph": (380, 300), "panorama": (1286, 643)}
+    sheet = Image.new("RGB", (1286, 949), "white")
+    for (mode, size), at in zip(modes.items(), ((0, 0), (906, 0), (0, 306)), strict=True):
+        sheet.paste(played("meadow", 20, size, stereo={"mode": mode}), at)
+    scales = {
+        f"vr.scale = {scale}": meadow(
+            20, (640, 420), vr={"emulate": True, "scale": scale}, camera={"tilt": tilt, "field_of_view": 115}
+        )
+        for scale, tilt in ((1, 0), (16, -20))
+    }
+    return {"stereo": sheet, "scales": row(scales), "lab": throw_lab()}
+
+
 def endless_pictures():
     field = played("city", 300, (1180, 760), "split").crop((755, 370, 1180, 670))
     return {
@@ -214,7 +244,7 @@ def main():
         "side": screenshot("ruins", size=(1280, 360), view="scene", params={"camera.mode": "side"}),
     }
     FOLDER.mkdir(exist_ok=True)
-    for name, picture in (pictures | curved_pictures() | endless_pictures()).items():
+    for name, picture in (pictures | curved_pictures() | endless_pictures() | vr_pictures()).items():
         picture.save(FOLDER / f"{name}.png", optimize=True)
 
 

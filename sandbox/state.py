@@ -53,6 +53,9 @@ class Command:
     stick: Point = (0.0, 0.0)
     move: Triple = (0.0, 0.0, 0.0)  # the explorer's: right, up and forward, from -1 to 1
     turn: Triple = (0.0, 0.0, 0.0)  # and °/s: to the right, up, and rolling to the right
+    grab: Point | None = None  # m, where a closed hand is; it takes the crate or the ball that it closes on
+    twist: float = 0.0  # degrees anticlockwise that it has turned since
+    throw: Triple | None = None  # on opening: m/s along both axes of play, and °/s; by default, as it was moving
 
     @classmethod
     def holding(cls, buttons: Iterable[str], **analogue: Any) -> Command:
@@ -101,6 +104,15 @@ class Viewpoint(NamedTuple):
         return math.atan2(level[0], level[2])
 
 
+class Round(NamedTuple):
+    """How the bucket game stands."""
+
+    state: Literal["ready", "playing", "finished"]
+    score: int
+    best: int
+    ticks_left: int
+
+
 class Burst(NamedTuple):
     """A moment that the picture marks with particles."""
 
@@ -129,6 +141,8 @@ class Snapshot:
     explorer: Viewpoint | None = None  # not hashed, like any camera
     gathered: Mapping[int, int] = field(default_factory=dict)  # the tick at which each scattered coin was taken
     origin: Point = (0.0, 0.0)  # m along x and z, from which an open level is drawn; not hashed
+    held: int | None = None  # the object in the hand
+    round: Round | None = None  # on a level with buckets
     lag: float = 0.0  # ticks before `tick` that an interpolated snapshot shows
 
     @property
@@ -156,7 +170,20 @@ class Snapshot:
             "deaths": self.deaths,
             "won": self.won,
             "hash": self.hash,
-        } | ({"explorer": _described(self.explorer)} if self.explorer else {})
+        } | self._extras()
+
+    def _extras(self) -> dict[str, Any]:
+        extras: dict[str, Any] = {"explorer": _described(self.explorer)} if self.explorer else {}
+        if self.held is not None:
+            extras["held"] = self.names[self.moving.tolist().index(self.held)]
+        if game := self.round:
+            extras["buckets"] = {
+                "state": game.state,
+                "score": game.score,
+                "best": game.best,
+                "time": game.ticks_left * TICK,
+            }
+        return extras
 
 
 def _described(explorer: Viewpoint) -> dict[str, float | None]:
@@ -191,6 +218,7 @@ def interpolate(before: Snapshot, after: Snapshot, fraction: float, periods: Poi
     steps = after.motion - before.motion
     steps[:, X], steps[:, Y] = wrapped(steps[:, X], periods[0]), wrapped(steps[:, Y], periods[1])
     steps[np.hypot(steps[:, X], steps[:, Y]) > _JUMP_CUT] = 0
+    steps[after.moving == after.held] = 0  # what is in the hand must not trail it
     heading = after.player.heading - lag * wrapped(after.player.heading - before.player.heading, math.tau)
     earlier = dict(before.zones)
     return replace(

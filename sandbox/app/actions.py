@@ -16,6 +16,7 @@ from sandbox.testing.screenshot import save_picture
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
+    from sandbox.app.vr.rig import Rig
 
 Handler = Callable[["Program"], None]
 
@@ -64,7 +65,7 @@ def handler_for(event: pygame.Event) -> Handler | None:
 
 @action("Play", "R", "Restart")
 def _restart(program: Program) -> None:
-    program.bench.restart()
+    program.bench.play_again()
 
 
 @action("Play", "N", "Next level in the folder")
@@ -171,8 +172,64 @@ def _klein(program: Program) -> None:
     program.bench.set_for_now({"space.klein": not program.bench.level.params.space.klein})
 
 
+ACTIONS += [
+    Action("Throwing", ("Drag",), "Carry a ball or a crate, and throw it"),
+    Action("Throwing", ("Wheel",), "Turn it"),
+]
+
+
+@action("Throwing", "F7", "Throw lab")
+def _throw_lab(program: Program) -> None:
+    program.desk.panel = program.desk.lab = not program.in_lab
+    program.desk.nodes = False
+    program.pointer.hold(False)
+
+
+@action("Throwing", "F8", "Save the last throw as CSV")
+def save_throw(program: Program) -> None:
+    if program.thrower.throws:
+        _capture(program, ".csv", program.thrower.throws[-1].samples.save)
+    else:
+        program.desk.say("Throw a ball or a crate first: drag it, and let go.")
+
+
+@action("VR", "F5", "Emulate a headset; with --vr, reconnect")
+def _visit(program: Program) -> None:
+    if program.visit.headset:
+        program.visit.headset.connect()
+    else:
+        program.bench.set_for_now({"vr.emulate": not program.bench.level.params.vr.emulate})
+
+
+@action("VR", "F6", "Stereo: side by side, red and cyan, 360°")
+def _stereo(program: Program) -> None:
+    modes = program.bench.files.declared["stereo.mode"].choices
+    mode = modes[(modes.index(program.bench.level.params.stereo.mode) + 1) % len(modes)]
+    program.bench.set_for_now({"stereo.mode": mode})
+    program.desk.say(f"Stereo: {mode.replace('_', ' ')}")
+
+
+def _in_vr(keys: str, help: str, run: Callable[[Rig], None]) -> None:
+    @action("VR", keys, help)
+    def handler(program: Program) -> None:
+        if program.visit.rig:
+            run(program.visit.rig)
+        else:
+            program.desk.say(f"{help}: this is for VR. F5 emulates a headset.")
+
+
+_in_vr("Home", "Recentre", lambda rig: rig.recentre())
+_in_vr("1", "Snap turn left", lambda rig: rig.snap(-1))
+_in_vr("2", "Snap turn right", lambda rig: rig.snap(1))
+_in_vr("3", "Shrink the world to a toy", lambda rig: rig.rescale(1))
+_in_vr("4", "Grow it to life size", lambda rig: rig.rescale(-1))
+
+
 @action("Edit", "M", "Flat side view of the whole level")
 def _side_view(program: Program) -> None:
+    if program.visit.paced:
+        program.desk.say("Side view: not while the window mirrors a headset.")
+        return
     resting = program.bench.tuning.without_passing("camera.mode")
     _use_camera(program, "side" if not program.side_view else "follow" if resting == "side" else None)
 
@@ -206,7 +263,8 @@ def _spot(program: Program) -> tuple[float, float] | None:
 
 @action("Edit", "Tab", "Parameter panel")
 def _panel(program: Program) -> None:
-    program.desk.panel, program.desk.nodes = program.editing_nodes or not program.desk.panel, False
+    program.desk.panel = program.editing_nodes or program.in_lab or not program.desk.panel
+    program.desk.nodes = program.desk.lab = False
     program.pointer.hold(False)
 
 

@@ -55,7 +55,7 @@ class Controls:
         elif event.type == pygame.CONTROLLERBUTTONUP:
             self._held.pop((event.instance_id, event.button), None)
         elif event.type == pygame.CONTROLLERAXISMOTION:
-            self._axes[event.instance_id, event.axis] = _tilt(event.value / 32767)
+            self._axes[event.instance_id, event.axis] = stepped_tilt(event.value / 32767)
         elif event.type == pygame.CONTROLLERDEVICEADDED:
             with suppress(pygame.error):
                 pad = controller.Controller(event.device_index)
@@ -94,7 +94,7 @@ class Controls:
         return max((tilt for (_, each), tilt in self._axes.items() if each == axis), key=abs, default=0.0)
 
 
-def _tilt(raw: float) -> float:
+def stepped_tilt(raw: float) -> float:
     """In steps of a twentieth, which keeps a trembling thumb out of replays."""
     size = min(max(abs(raw) - _DEAD_ZONE, 0) / (_FULL_TILT - _DEAD_ZONE), 1)
     return round(size * 20) * (1 if raw > 0 else -1) / 20

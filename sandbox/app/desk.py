@@ -24,6 +24,7 @@ class Desk:
     panes: Panes = "split"
     panel: bool = False
     nodes: bool = False  # the panel shows the terrain's graph, if there is one
+    lab: bool = False  # or the throw lab
     help: bool = False
     graph: bool = False
     inspector: bool = False

@@ -1,4 +1,4 @@
-"""The mouse over the picture: hovering, clicking, and dragging the camera."""
+"""The mouse over the picture: hovering, clicking, grabbing, and dragging the camera."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pygame
 
+from sandbox.app.mouse_grip import MouseGrip
 from sandbox.level.declaring import Value
 from sandbox.render.camera import side_frame
 from sandbox.render.picking import Pick
@@ -32,11 +33,17 @@ class Pointer:
         self._dragged: float | None = None  # points since a button went down
         self._moved_at = -math.inf
         self.held = False  # captured, for the explorer to look with
+        self.grip = MouseGrip(program)
 
     def hold(self, held: bool) -> None:
         if held != self.held:
             self.held, self.at = held, None
             self._program.window.hold_mouse(held)
+
+    @property
+    def pixel(self) -> Point | None:
+        density = self._program.density
+        return self.at and ((self.at[0] + 0.5) * density, (self.at[1] + 0.5) * density)
 
     @property
     def spot(self) -> Point | None:
@@ -50,20 +57,21 @@ class Pointer:
 
     def handle(self, event: pygame.Event, over_gui: bool) -> None:
         program = self._program
-        if event.type == pygame.MOUSEMOTION and self.held:
+        if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN) and not self.held:
+            self.at = event.pos[0] - program.picture_left, event.pos[1]
+        if program.visit.emulator:
+            program.visit.emulator.handle(event, over_gui)
+        if self.grip.holding:
+            self._carry(event)
+        elif event.type == pygame.MOUSEMOTION and self.held:
             self._drag(*event.rel)
         elif event.type == pygame.MOUSEMOTION:
-            self.at, self._moved_at = (event.pos[0] - program.picture_left, event.pos[1]), program.desk.time
-            if self._dragged is not None:
-                self._dragged += math.hypot(*event.rel)
-                if self._dragged > _CLICK:
-                    self._drag(*event.rel)
+            self._move(*event.rel)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT and not over_gui:
-            self.at, self._dragged = (event.pos[0] - program.picture_left, event.pos[1]), 0
+            grabs = event.button == pygame.BUTTON_LEFT and not program.visit.emulator
+            self._dragged = None if grabs and self.pixel and self.grip.close(self.pixel) else 0
         elif event.type == pygame.MOUSEBUTTONUP and event.button <= pygame.BUTTON_RIGHT:
-            if self._dragged is not None and self._dragged <= _CLICK and event.button == pygame.BUTTON_LEFT:
-                self._click()
-            self._dragged = None
+            self._lift(event.button)
         elif event.type == pygame.MOUSEWHEEL and not over_gui:
             self._zoom(1.15**event.y)
         elif event.type in (pygame.WINDOWLEAVE, pygame.WINDOWFOCUSLOST):
@@ -73,13 +81,11 @@ class Pointer:
     def update(self, over_gui: bool) -> None:
         """Call after a frame is drawn."""
         awake = self._program.side_view or self._program.desk.time - self._moved_at < _RESTING
+        awake = awake and not self.grip.holding and not self._program.visit.rig
         self.hover = self.pick() if awake and not over_gui and (self._dragged or 0) <= _CLICK else None
 
     def pick(self) -> Pick | None:
-        if self.at is None or self.at[0] < 0:
-            return None
-        density = self._program.density
-        return self._program.renderer.pick(((self.at[0] + 0.5) * density, (self.at[1] + 0.5) * density))
+        return self._program.renderer.pick(self.pixel) if self.pixel and self.pixel[0] >= 0 else None
 
     def jump_arcs(self) -> tuple[Lines, ...]:
         """Both ways from the pointer: a full jump at a run, and a tap."""
@@ -92,10 +98,30 @@ class Pointer:
             arcs.append(Lines(np.stack([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 2, 2), color, width))
         return tuple(arcs)
 
+    def _carry(self, event: pygame.Event) -> None:
+        if event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
+            self.grip.open()
+        elif event.type == pygame.MOUSEWHEEL:
+            self.grip.turn(event.y)
+        elif event.type == pygame.WINDOWFOCUSLOST:
+            self.grip.drop()
+
+    def _move(self, right: float, down: float) -> None:
+        self._moved_at = self._program.desk.time
+        if self._dragged is not None:
+            self._dragged += math.hypot(right, down)
+            if self._dragged > _CLICK:
+                self._drag(right, down)
+
+    def _lift(self, button: int) -> None:
+        if self._dragged is not None and self._dragged <= _CLICK and button == pygame.BUTTON_LEFT:
+            self._click()
+        self._dragged = None
+
     def _click(self) -> None:
         program = self._program
         in_scene = self.at is not None and 0 <= self.at[0] * program.density < program.shown.scene_width
-        if program.exploring and not program.desk.inspector and (self.held or in_scene):
+        if program.exploring and not (program.desk.inspector or program.visit.rig) and (self.held or in_scene):
             self.hold(not self.held)
             return
         desk, pick = program.desk, self.pick()
@@ -103,6 +129,8 @@ class Pointer:
 
     def _drag(self, right: float, down: float) -> None:
         camera = self._program.bench.level.params.camera
+        if self._program.visit.rig:  # only the head moves the view
+            return
         if self._program.exploring:
             if not self._program.bench.clock.paused:
                 self._program.bench.replay = None
@@ -117,6 +145,8 @@ class Pointer:
             self._set({"yaw": wrapped(camera.yaw + right * _TURN, 360), "tilt": camera.tilt - down * _TURN})
 
     def _zoom(self, factor: float) -> None:
+        if self._program.visit.rig:
+            return
         camera = self._program.bench.level.params.camera
         explorer = self._program.bench.level.params.explorer.view if self._program.exploring else ""
         mode = {"inside": "centre", "outside": "orbit"}.get(explorer, camera.mode)

@@ -18,6 +18,8 @@ from sandbox.app.desk import Desk
 from sandbox.app.gui import PANEL_WIDTH, Gui, inspector
 from sandbox.app.pointer import Pointer
 from sandbox.app.steering import STICKS, Steering
+from sandbox.app.thrower import Thrower
+from sandbox.app.vr.visit import Visit
 from sandbox.app.window import Window
 from sandbox.app.workbench import Workbench
 from sandbox.level.layers import Layer
@@ -32,15 +34,26 @@ from sandbox.testing.screenshot import collider_lines
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from sandbox.app.vr.headset import Headset
+
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _NODES_SHARE = 0.64  # of the window, for the node editor
 _SECOND_THOUGHTS = 8.0  # s within which quitting again discards unsaved tuning
 
 
 class Program:
-    def __init__(self, window: Window, path: Path, settings: Mapping[str, str], shaders: Path = SHADERS) -> None:
+    def __init__(
+        self,
+        window: Window,
+        path: Path,
+        settings: Mapping[str, str],
+        shaders: Path = SHADERS,
+        headset: Headset | None = None,
+    ) -> None:
         self.window, self.desk, self.controls = window, Desk(), Controls()
-        self.steering = Steering()
+        self.steering, self.thrower, self.visit = Steering(), Thrower(), Visit(self, headset)
+        if headset:
+            self.desk.panes = "scene"  # the diagram would take much of a headset's frame
         self.renderer = Renderer(shaders)
         software = any(name in self.renderer.device.lower() for name in _SOFTWARE_RENDERERS)
         self._machine = Layer("no GPU", {"render.quality": "medium"} if software else {})
@@ -50,7 +63,7 @@ class Program:
         self.running = True
         self.shown = self.view()  # in the last frame
         self.renderer.warm_up(self.shown)
-        self._printed: list[Problem] = []
+        self._printed: list[Problem | str] = []
         self._asked_to_stop_at = -_SECOND_THOUGHTS
 
     @property
@@ -59,7 +72,7 @@ class Program:
 
     @property
     def side_view(self) -> bool:
-        return self.bench.level.params.camera.mode == "side"
+        return self.bench.level.params.camera.mode == "side" and not self.visit.rig
 
     @property
     def exploring(self) -> bool:
@@ -73,6 +86,10 @@ class Program:
     @property
     def editing_nodes(self) -> bool:
         return self.desk.panel and self.desk.nodes and self.bench.level.layout.terrain is not None
+
+    @property
+    def in_lab(self) -> bool:
+        return self.desk.panel and self.desk.lab and not self.editing_nodes
 
     @property
     def panel_width(self) -> int:
@@ -108,11 +125,14 @@ class Program:
         for event in pygame.event.get():
             self.handle(event)
         self._reload()
+        self.visit.begin_frame(seconds)
+        self.pointer.grip.follow(self.pointer.pixel, seconds)
         self.bench.advance(seconds, self._command)
-        self.pointer.hold(self.pointer.held and self.exploring)
+        self.pointer.hold(self.pointer.held and self.exploring and not self.visit.rig)
         self.shown = self.view()
         left = self.window.pixels[0] - self.shown.size[0]
-        self.renderer.draw(self.shown, Surface(self.window.framebuffer, self.shown.size, left))
+        self.renderer.draw(self.shown, Surface(self.window.framebuffer, self.shown.size, left), self.visit.headset)
+        self.visit.end_frame()
         self.gui.build(seconds)  # while the picture is still being painted
         self.gui.draw()
         self.window.show(f"{self.bench.level.name}{' *' if self.bench.tuning.unsaved else ''} - Bendbox")
@@ -135,21 +155,23 @@ class Program:
 
     def view(self) -> View:
         bench, hover, (width, height) = self.bench, self.pointer.hover, self.window.pixels
-        snapshot, marker = bench.snapshot, hover.at if hover else None
+        snapshot, marker = self.thrower.shown(bench.level, bench.snapshot), hover.at if hover else None
         if self.side_view and (spot := self.pointer.spot):
             x, y, z = bench.level.layout.in_space(spot).tolist()
             marker = x, y, z
         selection = inspector.outline(self.desk.selected, bench.level, snapshot) if self.desk.inspector else ()
-        return View(
+        arcs = self.thrower.throws[-1].lines if self.in_lab and self.thrower.throws else ()
+        view = View(
             bench.shown_level,
             snapshot,
             (max(width - round(self.picture_left * self.density), 1), height),
-            "scene" if self.side_view or self.editing_nodes else self.desk.panes,
-            (*collider_lines(bench.simulation, snapshot), *self.pointer.jump_arcs(), *selection),
+            "scene" if self.side_view or self.editing_nodes or self.in_lab else self.desk.panes,
+            (*collider_lines(bench.simulation, snapshot), *self.pointer.jump_arcs(), *selection, *arcs),
             marker,
             live=True,
             screen_density=self.density,
         )
+        return self.visit.present(view)
 
     def screenshot(self) -> Image:
         """The picture alone, at its size in points, whatever the display and the machine."""
@@ -172,12 +194,15 @@ class Program:
         except LevelError as error:  # --set names a bend that has since gone
             self.desk.say(str(error), warning=True)
             return
-        for name in ("bend.kind", "explorer.mode"):  # a level is made for its own
+        for name in ("bend.kind", "explorer.mode", "buckets.best"):  # a level is made for its own
             old.passing.pop(name, None)
         self.bench.tuning.tuned, self.bench.tuning.passing = old.tuned, old.passing
         self.bench.restart()
         self.desk.selected = self.pointer.hover = None
         self.gui.panel.node_editor.reset()
+        self.thrower = Thrower()
+        if self.visit.rig:
+            self.visit.rig.recentre()
         self.renderer.warm_up(self.view())
         self.desk.say(self.bench.level.name)
 
@@ -200,7 +225,8 @@ class Program:
     def _command(self) -> Command:
         tilts = {axis: self.controls.tilt(axis) for axis in STICKS}
         player, explorer = self.controls.command(), self.steering.command(self.bench.level.params.explorer, tilts)
-        return explorer if self.exploring else player
+        command, bench = self.visit.command(explorer if self.exploring else player), self.bench
+        return self.thrower.command(command, bench.level, bench.simulation.snapshot, bench.ticks_left)
 
     def _reload(self) -> None:
         layout = self.bench.level.layout
@@ -216,7 +242,7 @@ class Program:
 
     def _print_problems(self) -> None:
         """To the terminal as well, where an editor can follow them to the line."""
-        problems = self.problems
+        problems: list[Problem | str] = [*self.problems, *filter(None, [self.visit.trouble])]
         for problem in problems:
             if problem not in self._printed:
                 print(problem, file=sys.stderr)

@@ -20,8 +20,13 @@ class Window:
         self.handle = open_window("Bendbox", size)
         self.handle.minimum_size = min(size[0], _LEAST_SIZE[0]), min(size[1], _LEAST_SIZE[1])
         self._sdl = find_sdl()
-        synced = self._sdl is not None and self._sdl.SDL_GL_SetSwapInterval(1) == 0
-        self.most_frames = 240 if synced else 60  # a second; a hidden window is not held back by the display
+        self.most_frames: int  # a second; 0 for no limit
+        self.keep_to_display(True)
+
+    def keep_to_display(self, kept: bool) -> None:
+        """A headset has a beat of its own, which the display's must not hold back."""
+        synced = self._sdl is not None and self._sdl.SDL_GL_SetSwapInterval(int(kept)) == 0
+        self.most_frames = 0 if not kept else 240 if synced else 60  # a hidden window is not held back by the display
 
     @property
     def size(self) -> tuple[int, int]:

@@ -27,6 +27,7 @@ class Workbench:
         self.files.read()
         self.tuning = Tuning(self.files, settings, machine)
         self.clock = TickClock()
+        self.ticks_left = 0  # in this frame, with the one that is being played
         self.replay: Replay | None = None  # being watched
         self.simulation = Simulation(self.tuning.level())
         self._before = self.simulation.snapshot
@@ -81,6 +82,12 @@ class Workbench:
         self.tuning.passing.update(values)
         self.apply()
 
+    def play_again(self) -> None:
+        """The best score so far is the one to beat."""
+        if (game := self.simulation.snapshot.round) and game.best > self.level.params.buckets.best:
+            self.tuning.passing["buckets.best"] = game.best
+        self.restart()
+
     def restart(self) -> None:
         self.simulation = Simulation(self.tuning.level())
         self._before = self.simulation.snapshot
@@ -104,8 +111,8 @@ class Workbench:
             duration = 1.5 * self.level.params.bend.toggle_time
             switch.share += min(seconds, LONGEST_FRAME) / duration if duration else 1
             self._switch = switch if switch.share < 1 else None
-        for _ in range(self.clock.ticks_for(seconds)):
-            self._before = self.simulation.snapshot
+        for ticks_left in range(self.clock.ticks_for(seconds), 0, -1):
+            self._before, self.ticks_left = self.simulation.snapshot, ticks_left
             if self.replay and self.simulation.tick < self.replay.ticks:
                 self.simulation.run(1, self.replay)
             else:

@@ -25,6 +25,7 @@ from sandbox.cli.options import (
     writing,
 )
 from sandbox.level.paths import DEFAULT_LEVEL, as_path
+from sandbox.machine import MachineError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -46,16 +47,19 @@ def main() -> None:
 @replay_option
 @tick_option
 @size_option()
+@click.option("--vr", is_flag=True, help="In a headset too, through OpenXR.")
 @settings_option
-def play(level: str, replay: str | None, tick: int | None, size: Size, settings: Settings) -> None:
+def play(level: str, replay: str | None, tick: int | None, size: Size, vr: bool, settings: Settings) -> None:
     """Open the window; the default command."""
     from sandbox.render.context import has_display
 
     if has_display():
         from sandbox.app.launch import launch
 
-        launch(level, settings, replay_from(replay), tick or 0, size)
+        launch(level, settings, replay_from(replay), tick or 0, size, vr=vr)
         return
+    if vr:
+        raise MachineError("--vr needs a display, for its window. For a picture: shot LEVEL --set vr.emulate=true")
     from sandbox.app.captures import next_capture
     from sandbox.testing.screenshot import screenshot
 
@@ -207,6 +211,17 @@ def profile(
         click.echo(json.dumps(report))
     else:
         _print_profile(report)
+
+
+@main.command()
+@click.argument("samples", metavar="SAMPLES.csv")
+@json_option
+@settings_option
+def throws(samples: str, as_json: bool, settings: Settings) -> None:
+    """Print each estimator's release velocity for a recorded throw."""
+    from sandbox.cli.throws import report_throw
+
+    report_throw(as_path(samples), settings, as_json=as_json)
 
 
 def _print_profile(report: dict[str, Any]) -> None:

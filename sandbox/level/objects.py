@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import Field, field_validator
 
 from sandbox.level.document import flattened
-from sandbox.level.fields import AnyCase, Number, Size, Switch
+from sandbox.level.fields import AnyCase, Number, Size, Switch, Whole
 from sandbox.level.things import GRASS, Box, Loose, Round, Shaped, Thing, Traveller
+from sandbox.state import Floats
 
 
 class Platform(Traveller, Shaped):
@@ -173,6 +175,33 @@ class Goal(Box):
     size: Size = (1, 2)
     """[width, height] in metres."""
 
+
+class Bucket(Box):
+    """Scores when a ball is thrown into it. A level that has one is played in timed rounds."""
+
+    kind = "bucket"
+    usual_color = "#4f8fe6"
+    usual_height = 0.25
+
+    size: Size = (1.6, 1.4)
+    """[width, height] in metres."""
+    score: Annotated[Whole, Field(ge=0, le=1000)] = 1
+    """For each ball. Up to 6, it shows as dots."""
+
+    @property
+    def own_depth(self) -> float:
+        return self.size[0]
+
+    @property
+    def walls(self) -> Floats:
+        """Its two sides and its bottom, each as four corners about `at`, before turning."""
+        foot, thick = BUCKET_FOOT / 2, BUCKET_WALL / 2
+        side = np.array([(foot, -0.5), (0.5, 0.5), (0.5 - thick, 0.5), (foot - thick, -0.5)])
+        bottom = np.array([(-foot, -0.5), (foot, -0.5), (foot, -0.4), (-foot, -0.4)])
+        return np.asarray(np.array([side, side * (-1, 1), bottom]) * self.size)
+
+
+BUCKET_FOOT, BUCKET_WALL = 0.76, 0.12  # its width at the bottom, and that of both walls together, against its width
 
 Shape = Annotated[Literal["box", "tree", "pine", "bush", "rock", "hill", "cloud", "bridge"], AnyCase]
 

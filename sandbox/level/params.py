@@ -65,6 +65,50 @@ class PhysicsParams:
 
 
 @dataclass(frozen=True)
+class ThrowParams:
+    estimator: str = choice(
+        ("default", "joint", "hand", "wrist", "smoothed", "linear", "quadratic"), "How the release velocity is found.")
+    power: float = number(1, "×", (0.2, 3), "A throw's speed against the hand's.", (0, 100))
+    top_speed: float = number(40, "m/s", (5, 100), "The fastest throw.", (0, 1000))
+    far_gain: float = number(
+        4, "×", (1, 10), "VR at life size: how far a thing taken from afar moves, against the hand.", (0.1, 100))
+    centre_right: float = number(0, "m", (-0.1, 0.1), "A right controller's centre of mass, from its grip.", (-1, 1))
+    centre_up: float = number(0, "m", (-0.1, 0.1), "The same, upwards.", (-1, 1))
+    centre_ahead: float = number(0.02, "m", (-0.1, 0.1), "The same, towards its top.", (-1, 1))
+    window: float = number(0.25, "s", (0.05, 0.5), "Default: how far back it looks.", (0.01, 1))
+    samples: int = whole(6, (3, 20), "Linear and quadratic: how many they fit.", (2, 200))
+    smoothing: float = number(0.8, "", (0.05, 1), "Smoothed: the share of each new velocity.")
+    joint_frequency: float = number(10, "Hz", (2, 40), "Joint: how stiff its spring is.", (0.1, 1000))
+    lever: float = number(0.1, "m", (0, 0.5), "Wrist: how far ahead of the centre of mass the thing is.", (-2, 2))
+
+
+@dataclass(frozen=True)
+class BucketParams:
+    start: str = choice(("ready", "playing", "finished"), "A level with buckets: the state that its game starts in.")
+    time: float = number(45, "s", (10, 120), "The length of a round.", (0.1, 3600))
+    distance: float = number(3, "m", (0, 10), "A ball that is let go closer to a bucket does not score.", (0, 1000))
+    return_time: float = number(3, "s", (1, 10), "A ball that misses goes back after this.", (0.1, 600))
+    best: int = whole(0, (0, 100), "The score to beat.", (0, 10**9))
+
+
+@dataclass(frozen=True)
+class VrParams:
+    scale: float = number(1, "×", (1, 30), "Metres of level to a real metre: 1 is life size, 16 a toy.", (0.1, 1000))
+    height: float = number(0, "m", (-1.5, 1.5), "Raises the viewer, in real metres.", (-100, 100))
+    snap_turn: float = number(30, "°", (10, 90), "Each flick of the right stick.", (0, 180))
+    resolution: float = number(1, "×", (0.3, 1.5), "Each eye's picture, against the headset's own size.", (0.05, 2))
+    emulate: bool = switch(False, "With no headset: stand where one would, with a head and a hand on the mouse.")
+
+
+@dataclass(frozen=True)
+class StereoParams:
+    mode: str = choice(
+        ("off", "side_by_side", "anaglyph", "panorama"), "Two eyes; red and cyan; or 360°, as from VR.")
+    separation: float = number(
+        0, "m", (0, 1), "Between the eyes; 0 means 1/30 of the way to the player, or in VR a head's.", (0, 100))
+
+
+@dataclass(frozen=True)
 class CameraParams:
     mode: str = choice(
         ("follow", "centre", "orbit", "side"),
@@ -116,7 +160,7 @@ class TilingParams:
 class WorldParams:
     floating_origin: bool = switch(True, "Open levels: draw from an origin near the player. Off, far places jitter.")
     block: int = whole(128, (16, 512), "Metres in each jump of the origin.", (4, 4096))
-    budget: float = number(4, "ms", (0.5, 16), "Time in each frame for making terrain ahead of the view.", (0.01, 1000))
+    budget: float = number(4, "ms", (0.5, 16), "Time in each 1/60 s for making the terrain ahead.", (0.01, 1000))
 
 
 @dataclass(frozen=True)
@@ -172,6 +216,10 @@ class Params:
     bend: BendParams
     player: PlayerParams
     physics: PhysicsParams
+    throw: ThrowParams
+    buckets: BucketParams
+    vr: VrParams
+    stereo: StereoParams
     camera: CameraParams
     explorer: ExplorerParams
     space: SpaceParams
@@ -202,6 +250,10 @@ GROUPS: dict[str, Any] = {
     "explorer": ExplorerParams,
     "space": SpaceParams,
     "tiling": TilingParams,
+    "throw": ThrowParams,
+    "buckets": BucketParams,
+    "vr": VrParams,
+    "stereo": StereoParams,
     "world": WorldParams,
     "look": LookParams,
     "render": RenderParams,
@@ -236,4 +288,4 @@ def is_recorded(name: str) -> bool:
 
 def changes_play(name: str) -> bool:
     """Whether a parameter reaches the state hash."""
-    return name.startswith(("player.", "physics.")) and name not in ("player.color", "player.rigid")
+    return name.startswith(("player.", "physics.", "buckets.")) and name not in ("player.color", "player.rigid")

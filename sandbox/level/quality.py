@@ -11,6 +11,13 @@ LEFT_OUT: dict[str, dict[str, Value]] = {
     "medium": _MEDIUM,
     "low": _MEDIUM | {"look.shadows": False, "look.waves": 0.0, "look.grass": 0.0},
 }
+# The eye chooses where to focus, and has no corners. A head stands in the world, whatever the desktop's camera does.
+IN_VR: dict[str, Value] = {
+    "look.depth_of_field": 0.0,
+    "look.vignette": 0.0,
+    "camera.mode": "centre",
+    "explorer.view": "inside",
+}
 GRASS_SHARES = {"high": 1.0, "medium": 0.5, "low": 0.0}
 
 

@@ -20,6 +20,7 @@ from sandbox.level.fields import (
     Number,
     Position,
     Reader,
+    Speed,
     Stick,
     Tilt,
     Version,
@@ -41,6 +42,7 @@ Tick = Annotated[Whole, Field(ge=0, le=10**9)]
 
 _Rate = Annotated[Number, Field(ge=-1e5, le=1e5)]
 
+_ANALOGUE = ("stick", "move", "turn", "grab", "twist", "throw")
 _RECORDED = {name: parameter for name, parameter in BUILT_IN.items() if is_recorded(name)}
 
 
@@ -70,13 +72,19 @@ class InputEntry(Model):
     """The explorer: [right, up, forward], each from -1 to 1."""
     turn: Annotated[tuple[_Rate, _Rate, _Rate], three_numbers] = (0, 0, 0)
     """The explorer: [right, up, roll to the right], in degrees a second."""
+    grab: Position | None = None
+    """Where a closed hand is, in metres. It takes the crate or the ball that it closes on."""
+    twist: Annotated[Number, Field(ge=-1e9, le=1e9)] = 0
+    """Degrees anticlockwise that the hand has turned since it closed."""
+    throw: Annotated[tuple[Speed, Speed, _Rate], three_numbers] | None = None
+    """As the hand opens: [x, y] in m/s, and spin in degrees a second. By default, as it was being moved."""
 
 
 class EventEntry(Model):
     tick: Tick
     """Ticks since the start; 120 make a second."""
     params: Any = None
-    """Player, physics and explorer parameters that change."""
+    """Player, physics, explorer and bucket parameters that change."""
     level: Any = None
     """A whole level, which replaces the one being played."""
     place: Position | None = None
@@ -132,7 +140,7 @@ class Replay:
 
 def _input_json(tick: int, command: Command) -> dict[str, Any]:
     entry = {"tick": tick, "hold": [button for button in get_args(Button) if getattr(command, button)]}
-    return entry | {key: getattr(command, key) for key in ("stick", "move", "turn") if any(getattr(command, key))}
+    return entry | {key: value for key in _ANALOGUE if (value := getattr(command, key)) != getattr(Command(), key)}
 
 
 def _event_json(event: Event) -> dict[str, Any]:
@@ -152,7 +160,7 @@ def load_replay(replay: PathLike) -> Replay:
         raise LevelError(*reader.problems)
     top = reader.read(ReplayFile, entries, (), "a replay")
     inputs = [
-        (entry.tick, Command.holding(entry.hold, stick=entry.stick, move=entry.move, turn=entry.turn))
+        (entry.tick, Command.holding(entry.hold, **{key: getattr(entry, key) for key in _ANALOGUE}))
         for entry, _ in _read_in_order(reader, InputEntry, entries.get("inputs"), "inputs")
     ]
     events = [_event(reader, *each) for each in _read_in_order(reader, EventEntry, entries.get("events"), "events")]

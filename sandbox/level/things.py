@@ -204,10 +204,12 @@ class Thing(Patterned):
 
     def outline(self) -> Floats:
         """The outline about `at`, turned by `angle`."""
-        if not self.angle:
-            return self.corners()
-        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
-        return np.asarray(self.corners() @ np.array([(cos, sin), (-sin, cos)]))
+        return self.turned(self.corners()) if self.angle else self.corners()
+
+    def turned(self, points: Floats, sign: int = 1) -> Floats:
+        """By its `angle`; or with a sign of -1, back again."""
+        cos, sin = math.cos(math.radians(self.angle)), sign * math.sin(math.radians(self.angle))
+        return np.asarray(points @ np.array([(cos, sin), (-sin, cos)]))
 
 
 class Box(Thing):

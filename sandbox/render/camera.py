@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sandbox.level.loading import Level
 from sandbox.level.space import Space
@@ -34,28 +35,50 @@ class Camera:
     parallel: bool = False
     space: Space | None = None  # if it is inside one; it then takes that space's points
     into_eye: Floats | None = None  # and this is the motion that brings them to it
+    shift: tuple[float, float] = (0.0, 0.0)  # of the view's middle from straight ahead, as `spread` is measured
+    near: float = _NEAR  # m
+    from_room: Floats | None = None  # from a VR player's room to its own axes
+
+    @property
+    def axes(self) -> Floats:
+        return np.column_stack([self.right, self.up, self.forward])
+
+    @cached_property
+    def projection(self) -> Floats:
+        """From its own axes to the screen. `forward` becoming +w is the one flip from our left-handed axes."""
+        x, y, ahead, one = np.eye(4)
+        x, y = (x - self.shift[0] * ahead) / self.spread[0], (y - self.shift[1] * ahead) / self.spread[1]
+        if self.into_eye is not None:  # depth goes by -cot(distance), which rises all the way to the antipode
+            return np.array([x, y, -_NEAR_INSIDE * one, ahead])
+        if self.parallel:
+            return np.array([x, y, ahead / _SIDE_DEPTH - one, one])
+        return np.array([x, y, (ahead * (_FAR + self.near) - one * 2 * _FAR * self.near) / (_FAR - self.near), ahead])
 
     @cached_property
     def view_projection(self) -> Floats:
-        """From bent metres to the screen. `forward` becoming +w is the one flip from our left-handed axes."""
-        if self.into_eye is not None:  # depth goes by -cot(distance), which rises all the way to the antipode
-            x, y, ahead, w = self.into_eye
-            return np.array([x / self.spread[0], y / self.spread[1], -_NEAR_INSIDE * w, ahead])
-        rows = np.array([self.right / self.spread[0], self.up / self.spread[1], self.forward])
-        x, y, depth = np.column_stack([rows, -rows @ self.eye])
-        one = np.array([0.0, 0, 0, 1])
-        if self.parallel:
-            return np.array([x, y, depth / _SIDE_DEPTH - one, one])
-        return np.array([x, y, (depth * (_FAR + _NEAR) - one * 2 * _FAR * _NEAR) / (_FAR - _NEAR), depth])
+        """From bent metres to the screen."""
+        return self.projection @ (_into(self.eye, self.axes) if self.into_eye is None else self.into_eye)
+
+    def stepped(self, step: ArrayLike, axes: Floats | None = None) -> Camera:
+        """Moved by metres and then turned, both in its own axes."""
+        step, axes = np.asarray(step, np.float64), np.eye(3) if axes is None else axes
+        eye, into_eye, (right, up, forward) = self.eye + self.axes @ step, None, (self.axes @ axes).T
+        if self.space and self.into_eye is not None:
+            into_eye = _into(np.zeros(3), axes) @ self.space.shift(-step) @ self.into_eye
+            eye = self.space.mapped(self.space.inverse(into_eye)[:, 3])
+        from_room = None if self.from_room is None else _into(step, axes) @ self.from_room
+        return replace(self, eye=eye, right=right, up=up, forward=forward, into_eye=into_eye, from_room=from_room)
 
     def sees_balls(self, balls: Floats) -> Flags:
         """From inside: whether any of each ball may be in view. A row is a point of the space, and a radius."""
         assert self.space is not None
         assert self.into_eye is not None
-        seen, spread = balls[:, :4] @ self.into_eye.T, np.array(self.spread)
+        seen = balls[:, :4] @ self.into_eye.T
         radii = balls[:, 4:].clip(0, self.space.radius * math.pi / 2 if self.space.sign > 0 else None)
-        beyond = (np.abs(seen[:, :2]) - spread * seen[:, 2:3]) / np.hypot(1, spread)
-        return np.asarray(~(beyond > self.space.sin(radii)).any(1))
+        sides = np.array([-1, 1])[:, None, None]
+        edges = self.shift + sides * self.spread
+        beyond = sides * (seen[:, :2] - edges * seen[:, 2:3]) / np.hypot(1, edges)
+        return np.asarray(~(beyond > self.space.sin(radii)).any((0, 2)))
 
     @property
     def distance(self) -> float:
@@ -64,8 +87,8 @@ class Camera:
 
     def depth_scale(self, focus: float) -> tuple[float, float]:
         """The depth buffer holds this first number at `focus` metres ahead, and rises by the second to infinity."""
-        spread = _FAR / (_FAR - _NEAR)
-        return spread * (1 - _NEAR / focus), spread * _NEAR / focus
+        spread = _FAR / (_FAR - self.near)
+        return spread * (1 - self.near / focus), spread * self.near / focus
 
     def project(self, bent: Floats, size: tuple[float, float]) -> Floats:
         """Pixels from the top left; NaN for points behind the eye."""
@@ -75,13 +98,17 @@ class Camera:
         return np.asarray((clip[..., :2] / depth * (0.5, -0.5) + 0.5) * size)
 
 
+def _into(origin: Floats, axes: Floats) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = axes.T, -origin @ axes
+    return matrix
+
+
 def place_camera(level: Level, snapshot: Snapshot, bending: Bending, anchor: Floats, aspect: float) -> Camera:
     camera = level.params.camera
     if camera.mode == "side":
         return _side(level, bending, anchor, side_frame(level, snapshot.focus, aspect))
-    subject = bending.axes(
-        bending.from_anchor(level.layout.in_space(snapshot.focus), anchor) + (0, camera.aim_height, 0)
-    )
+    subject = subject_of(level, snapshot, bending, anchor)
     eye, target = _STANDPOINTS[camera.mode](level, bending, subject)
     ahead = target - eye
     x, y, z = (float(ahead @ axis) for axis in (subject.right, subject.up, subject.forward))
@@ -90,6 +117,11 @@ def place_camera(level: Level, snapshot: Snapshot, bending: Bending, anchor: Flo
     forward = direction(subject, yaw, max(-1.57, min(1.57, pitch)))
     right = direction(subject, yaw + math.pi / 2, 0)
     return Camera(eye, right, cross(forward, right), forward, spread_of(camera.field_of_view, aspect), subject)
+
+
+def subject_of(level: Level, snapshot: Snapshot, bending: Bending, anchor: Floats) -> Axes:
+    focus = bending.from_anchor(level.layout.in_space(snapshot.focus), anchor)
+    return bending.axes(focus + (0, level.params.camera.aim_height, 0))
 
 
 def spread_of(field_of_view: float, aspect: float) -> tuple[float, float]:
@@ -103,7 +135,7 @@ def direction(axes: Axes, yaw: float, pitch: float) -> Floats:
     return level * math.cos(pitch) + axes.up * math.sin(pitch)
 
 
-def _follow(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floats]:
+def follow_from(level: Level, bending: Bending, subject: Axes) -> tuple[Floats, Floats]:
     camera = level.params.camera
     pitch, distance = math.radians(camera.pitch), camera.distance * subject.scale
     if camera.stay_inside and "viewer" in bending.bend.functions and bending.viewer[2] < 0 and bending.amount:
@@ -174,7 +206,7 @@ def side_frame(level: Level, focus: Point, aspect: float) -> tuple[float, float,
 
 
 _STANDPOINTS: dict[str, Callable[[Level, Bending, Axes], tuple[Floats, Floats]]] = {
-    "follow": _follow,
+    "follow": follow_from,
     "centre": _centre,
     "orbit": _orbit,
 }

@@ -57,3 +57,4 @@ class Frame:
     lattice: Lattice | None = None
     outing: Outing | None = None  # while the explorer has the view
     open_world: OpenWorld | None = None  # on an open level
+    stand: Camera | None = None  # in VR: the origin and the axes of the room

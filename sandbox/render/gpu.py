@@ -214,5 +214,30 @@ class Texture:
         if unit:
             GL.glActiveTexture(GL.GL_TEXTURE0)
 
+    def make_mipmaps(self) -> None:
+        self.bind()
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
+        GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
+
     def free(self) -> None:
         GL.glDeleteTextures([self.handle])
+
+
+def attach(point: int, texture: int) -> None:
+    """To the target that is bound."""
+    GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, point, texture, 0)
+    GL.glDrawBuffer(GL.GL_COLOR_ATTACHMENT0)
+    GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0)
+
+
+class Readable(Target):
+    """A target whose colour a shader can read."""
+
+    def __init__(self, size: Size, filtering: int = GL.GL_LINEAR, *, depth: bool = False) -> None:
+        super().__init__(size, [], depth=depth)
+        self.color = Texture(size, GL.GL_RGBA8, GL.GL_RGBA, filtering)
+        attach(GL.GL_COLOR_ATTACHMENT0, self.color.handle)
+
+    def free(self) -> None:
+        super().free()
+        self.color.free()

@@ -8,7 +8,7 @@ from OpenGL import GL
 
 from sandbox.level.params import Params
 from sandbox.render.frame import Frame
-from sandbox.render.gpu import Size, Surface, Target, Texture, VertexArray, resized
+from sandbox.render.gpu import Readable, Size, Surface, Target, Texture, VertexArray, attach, resized
 from sandbox.render.shaders import Shaders
 from sandbox.render.staging import Tally
 
@@ -22,7 +22,7 @@ class Lens:
     def __init__(self, shaders: Shaders) -> None:
         self._shaders, self._no_vertices = shaders, VertexArray()
         self._smoothed: Target | None = None
-        self._sharp: _Readable | None = None
+        self._sharp: _Sharp | None = None
         self._most_samples = int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES))
 
     def target(self, params: Params, picture: Surface, size: Size) -> Surface:
@@ -31,7 +31,7 @@ class Lens:
             self._sharp.free()
             self._sharp = None
         if params.look.depth_of_field:
-            self._sharp = self._sharp or _Readable(size)
+            self._sharp = self._sharp or _Sharp(size)
         if params.render.antialias:
             self._smoothed = resized(self._smoothed, size, depth=True, samples=min(4, self._most_samples))
             return self._smoothed
@@ -66,7 +66,7 @@ class Lens:
             if each:
                 each.free()
 
-    def _blur(self, frame: Frame, sharp: _Readable, picture: Surface, tally: Tally) -> None:
+    def _blur(self, frame: Frame, sharp: _Sharp, picture: Surface, tally: Tally) -> None:
         in_focus, to_infinity = frame.camera.depth_scale(max(frame.camera.distance, 0.5))
         widest = frame.level.params.look.depth_of_field * _WIDEST_BLUR * sharp.size[1]
         sharp.marked.bind()
@@ -74,33 +74,22 @@ class Lens:
         sharp.depth.bind(1)
         marked = self.fill("defocus", {"u_depth": 1, "u_defocus": (in_focus, 1 / (to_infinity * _FULL_BLUR))}, tally)
         picture.bind(sharp.size)
-        sharp.marks.bind()
+        sharp.marked.color.bind()
         if not (marked and self.fill("blur", {"u_size": sharp.size, "u_widest": widest}, tally)):
             sharp.copy_to(picture)
             picture.bind(sharp.size)
 
 
-class _Readable(Target):
-    """A target whose colour and depth a shader can read, with a second one for that shader to write."""
+class _Sharp(Readable):
+    """A shader can read its depth too; and it has a second target, for that shader to write."""
 
     def __init__(self, size: Size) -> None:
-        self.marked = Target(size, [])
-        self.marks = _attached(GL.GL_COLOR_ATTACHMENT0, Texture(size, GL.GL_RGBA8, GL.GL_RGBA, GL.GL_NEAREST))
-        super().__init__(size, [])
-        self.color = _attached(GL.GL_COLOR_ATTACHMENT0, Texture(size, GL.GL_RGBA8, GL.GL_RGBA, GL.GL_NEAREST))
-        depth = Texture(size, GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_COMPONENT, GL.GL_NEAREST)
-        self.depth = _attached(GL.GL_DEPTH_ATTACHMENT, depth)
+        self.marked = Readable(size, GL.GL_NEAREST)
+        super().__init__(size, GL.GL_NEAREST)
+        self.depth = Texture(size, GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_COMPONENT, GL.GL_NEAREST)
+        attach(GL.GL_DEPTH_ATTACHMENT, self.depth.handle)
 
     def free(self) -> None:
         super().free()
         self.marked.free()
-        for texture in (self.marks, self.color, self.depth):
-            texture.free()
-
-
-def _attached(point: int, texture: Texture) -> Texture:
-    """To the target that is bound."""
-    GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, point, texture.handle, 0)
-    GL.glDrawBuffer(GL.GL_COLOR_ATTACHMENT0)
-    GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0)
-    return texture
+        self.depth.free()

@@ -96,7 +96,8 @@ def facing_uniforms(frame: Frame) -> dict[str, Any]:
     """For billboards."""
     camera, look, snapshot = frame.camera, frame.level.params.look, frame.snapshot
     wind = (snapshot.tick - snapshot.lag) * TICK * _WIND_RATE % math.tau, look.wind
-    return {"u_facing_eye": camera.eye, "u_facing_up": camera.up, "u_wind": wind, "u_grass_reach": ENDLESS}
+    up = (frame.stand or camera).up  # grass does not tip when a head does
+    return {"u_facing_eye": camera.eye, "u_facing_up": up, "u_wind": wind, "u_grass_reach": ENDLESS}
 
 
 def _space_uniforms(frame: Frame, sun: Sun) -> dict[str, Any]:
@@ -115,6 +116,7 @@ def sky_uniforms(frame: Frame) -> dict[str, Any]:
     look, on_floor = params.look, frame.level.layout.on_floor
     below = look.water if look.sea else look.ground if on_floor else look.horizon
     rays = np.column_stack([camera.right * camera.spread[0], camera.up * camera.spread[1], camera.forward])
+    rays[:, 2] += camera.axes[:, :2] @ camera.shift
     if frame.outing and frame.outing.inside and frame.outing.viewpoint.height < 0:
         rays[1] *= -1  # under the ground, its rim is overhead
     return {

@@ -6,10 +6,10 @@ import math
 
 import numpy as np
 
-from sandbox.level.objects import Coin
 from sandbox.render.canvas import Canvas, Rect, ink
 from sandbox.render.faces import counting
 from sandbox.render.frame import Frame
+from sandbox.render.hud import coin_count, draw_hud, score_line
 from sandbox.render.stretch import draw_heat_key, gauge
 from sandbox.render.view import Lines, View
 from sandbox.state import Floats
@@ -24,7 +24,7 @@ class Overlay:
     def __init__(self, canvas: Canvas, frame: Frame, pane: Rect) -> None:
         self._canvas, self._frame, self._pane = canvas, frame, pane
         self._middle = frame.level.layout.in_play(frame.camera.subject.origin + frame.anchor)  # of the side view
-        self.coin_count = ""  # as the HUD shows it
+        self.coin_count = ""  # as the HUD shows it, with any score
 
     def draw(self, view: View) -> None:
         canvas, params = self._canvas, view.level.params
@@ -40,7 +40,17 @@ class Overlay:
         if params.debug.stretch:
             draw_heat_key(canvas, self._pane, gauge(self._frame, view.marker))
         if params.look.hud and not params.look.plain and not self._frame.camera.parallel:
-            self._hud()
+            if not view.presence:  # who has a sign instead
+                draw_hud(canvas, self._pane, view.level.layout, view.snapshot)
+            self.coin_count = "; ".join(
+                filter(None, (coin_count(view.level.layout, view.snapshot), score_line(view.snapshot)))
+            )
+
+    def draw_lines(self, view: View) -> None:
+        """Alone, since they lie in the world, and so belong to each eye."""
+        self._canvas.within(self._pane)
+        for lines in view.lines:
+            self._lines(lines)
 
     def _on_screen(self, points: Floats) -> Floats:
         answers = self._frame.bending.ask(points)
@@ -60,21 +70,6 @@ class Overlay:
             edges = _cut(edges, span[0], span[1], axis)
         ends = self._on_screen(layout.in_space(_subdivided(edges, frame.bending.amount > 0)))
         self._canvas.segments(ends[:, 0], ends[:, 1], lines.width, ink(lines.color))
-
-    def _hud(self) -> None:
-        canvas, snapshot, pane = self._canvas, self._frame.snapshot, self._pane
-        total, terrain = self._frame.level.layout.counts[Coin], self._frame.level.layout.terrain
-        endless = terrain and any(layer.type == "coin" for layer in terrain.scatter)
-        if total or endless:
-            text = self.coin_count = f"{snapshot.coins}" if endless else f"{snapshot.coins} / {total}"
-            canvas.box(Rect(14, 14, 62 + canvas.text_width(text, 16, True), 46), ink("#27324a", 0.55), 16)
-            canvas.dots([(32, 30)], 9, ink("#fff0a8"))
-            canvas.dots([(32, 30)], 6.5, ink("#ffc21f"))
-            canvas.text((48, 30), text, 16, _WHITE, bold=True)
-        if snapshot.won:
-            x, half = pane.centre[0], canvas.text_width("Level complete", 24, True) / 2 + 24
-            canvas.box(Rect(x - half, 62, x + half, 110), ink("#27324a", 0.7), 24)
-            canvas.text((x, 86), "Level complete", 24, _WHITE, align=0.5, bold=True)
 
     def _grid(self) -> None:
         canvas, pane, frame = self._canvas, self._pane, self._frame

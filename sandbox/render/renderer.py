@@ -17,7 +17,7 @@ from sandbox.level.loading import Level
 from sandbox.level.paths import SHADERS
 from sandbox.level.pictures import Picture
 from sandbox.level.problems import Problem, raise_any
-from sandbox.level.quality import as_drawn
+from sandbox.level.quality import IN_VR, as_drawn
 from sandbox.level.space import FLATTEST
 from sandbox.render.baking import Baked, bake
 from sandbox.render.bending import Bending
@@ -34,6 +34,9 @@ from sandbox.render.picking import Pick, Picker
 from sandbox.render.scene import Scene
 from sandbox.render.shaders import Shaders, Switches
 from sandbox.render.staging import Tally
+from sandbox.render.stand import with_presence
+from sandbox.render.stereo import Pane, Shot, plan_for_headset, plan_for_screen
+from sandbox.render.studio import Eyepieces, Studio
 from sandbox.render.theatre import Theatre
 from sandbox.render.view import COIN_COUNT, View
 from sandbox.state import Floats, Point
@@ -53,13 +56,16 @@ class Renderer:
         self.device: str = GL.glGetString(GL.GL_RENDERER).decode()
         self.tally = Tally()
         self.timings: dict[str, float] | None = None  # set to a dict to add up seconds by stage
-        self.frame: Frame | None = None  # these three are of the last draw
+        self.frame: Frame | None = None  # these four are of the last draw
+        self.panes: list[Pane] = []
         self.page: AnyPage | None = None
         self._view: View | None = None
         self._coin_count = ""
         self._theatre, self._scene, self._canvas = Theatre(self.shaders), Scene(self.shaders), Canvas()
         self._picker, self._pages = Picker(self._scene), Pages()
         self._picture: Target | None = None
+        self._studio = Studio(self.shaders, self._scene, self._canvas)
+        self._worked_at = 0.0  # s
         self._drawn = Memo[Level]()
 
     @property
@@ -77,15 +83,15 @@ class Renderer:
         plain = self.frame is not None and self.frame.level.params.look.plain
         return self.shaders["simple" if plain else "world"].values if self.shaders.ready else {}
 
-    def draw(self, view: View, window: Surface | None = None) -> None:
-        """Into the window, or else off the screen, for `image`."""
-        view = replace(view, level=self._as_drawn(view.level, view.snapshot.zones))
+    def draw(self, view: View, window: Surface | None = None, headset: Eyepieces | None = None) -> None:
+        """Into the window, or else off the screen, for `image`. With a headset, its scene is a mirror of that."""
+        view = self._as_seen(view)
         # Going through a copy costs the software renderer 6 ms; but samples resolve only into their own format.
         if window and not view.level.params.render.antialias:
-            self._draw(view, window)
+            self._draw(view, window, headset)
             return
         self._picture = resized(self._picture, view.size, depth=True)
-        self._draw(view, self._picture)
+        self._draw(view, self._picture, headset)
         if window:
             self._picture.copy_to(window)
 
@@ -104,9 +110,21 @@ class Renderer:
         if view is None or frame is None:
             return None
         if pixel[0] < view.scene_width:
-            return self._picker.pick(frame, (view.scene_width, view.size[1]), pixel)
+            if (pane := self.pane_at(pixel)) is None:
+                return None
+            seen = replace(frame, camera=pane.camera)
+            return self._picker.pick(seen, (pane.width, view.size[1]), (pixel[0] - pane.left, pixel[1]))
         point = self.page.flat_point_at((pixel[0] / view.density, pixel[1] / view.density)) if self.page else None
         return None if point is None else Pick(point)
+
+    def pane_at(self, pixel: Point) -> Pane | None:
+        return next((pane for pane in self.panes if pane.left <= pixel[0] < pane.left + pane.width), None)
+
+    def survey(self, view: View) -> tuple[bool, float]:
+        """As the theatre's, for a view that is about to be drawn."""
+        view = self._as_seen(view)
+        self._select_shaders(view.level)
+        return self._theatre.survey(view) if self.shaders.ready else (False, 0.0)
 
     def bend_points(self, level: Level, points: ArrayLike) -> Floats:
         """Flat points, measured from the anchor, as the shader bends them."""
@@ -154,46 +172,72 @@ class Renderer:
             )
 
     def free(self) -> None:
-        for each in (self.shaders, self._theatre, self._scene, self._canvas, self._picker, self._picture):
+        for each in (self.shaders, self._theatre, self._scene, self._canvas, self._picker, self._picture, self._studio):
             if each:
                 each.free()
 
-    def _draw(self, view: View, picture: Surface) -> None:
-        self.tally, self._view, self.frame, self.page = Tally(), view, None, None
+    def _draw(self, view: View, picture: Surface, headset: Eyepieces | None) -> None:
+        self.tally, self._view, self.frame, self.page, self.panes = Tally(), view, None, None, []
         self._coin_count = ""
         self._select_shaders(view.level)
         if not self.shaders.ready:
             _wipe(picture)
             return
-        (width, height), split, canvas = view.size, view.scene_width, self._canvas
-        aspect = split / height if split else _UNSEEN_ASPECT
-        density = canvas.density = view.density
+        size = view.scene_width, view.size[1]
+        aspect = size[0] / size[1] or _UNSEEN_ASPECT
         with self._stage("prepare"):
             frame = self.frame = self._theatre.frame(view, aspect)
-        self._draw_scene(frame, (split, height), picture)
+        eyes = view.presence.eyes if view.presence else ()
+        plan = plan_for_headset(frame, eyes, headset.size, size) if headset and eyes else plan_for_screen(frame, size)
+        self.panes = plan.panes
+        self._draw_scene(view, frame, plan.shots, picture, headset if eyes else None)
         if view.live and view.level.layout.terrain:  # while the scene is being painted
-            start = time.perf_counter()
-            self._theatre.troupe.work_ahead(start + view.level.params.world.budget / 1000)
+            self._work_ahead(view.level.params.world.budget / 1000)
         with self._stage("diagram and overlay"):
-            if split:
-                overlay = Overlay(canvas, frame, Rect(0, 0, split / density, height / density))
-                overlay.draw(view)
-                self._coin_count = overlay.coin_count
-            if split < width:
-                pane = Rect(split / density, 0, width / density, height / density)
-                self.page = self._pages.page(canvas, frame, pane, aspect, view.marker)
-                self.page.draw()
-        if split:
+            self._lay_over(replace(view, lines=()) if plan.shots else view, frame, picture, aspect)
+        if size[0] and not plan.shots:
             with self._stage("scene"):
-                self._scene.lens.finish(frame, picture, (split, height), self.tally)
+                self._scene.lens.finish(frame, picture, size, self.tally)
         with self._stage("diagram and overlay"):
-            canvas.flush(self.shaders["canvas"], picture, self.tally)
+            self._canvas.flush(self.shaders["canvas"], picture, self.tally)
 
-    def _as_drawn(self, level: Level, zones: tuple[tuple[int, float], ...]) -> Level:
+    def _work_ahead(self, budget: float) -> None:
+        """Seconds in each sixtieth. A slow frame covers more ground, and would fall behind on a fast one's share."""
+        before, self._worked_at = self._worked_at, time.perf_counter()
+        sixtieths = min(max(60 * (self._worked_at - before), 0.5), 4)
+        self._theatre.troupe.work_ahead(self._worked_at + budget * sixtieths)
+
+    def _lay_over(self, view: View, frame: Frame, picture: Surface, aspect: float) -> None:
+        """What starts at the picture's left is left on the canvas."""
+        (width, height), split, canvas = view.size, view.scene_width, self._canvas
+        density = canvas.density = view.density
+        for left, across, camera in reversed(self.panes):
+            overlay = Overlay(canvas, replace(frame, camera=camera), Rect(0, 0, across / density, height / density))
+            overlay.draw(view)
+            self._coin_count = overlay.coin_count
+            if left:
+                canvas.flush(
+                    self.shaders["canvas"], Surface(picture.handle, (across, height), picture.left + left), self.tally
+                )
+        if split < width:
+            pane = Rect(split / density, 0, width / density, height / density)
+            self.page = self._pages.page(canvas, frame, pane, aspect, view.marker)
+            self.page.draw()
+
+    def _as_seen(self, view: View) -> View:
+        view = with_presence(view)
+        return replace(view, level=self._as_drawn(view.level, view.snapshot.zones, in_vr=view.presence is not None))
+
+    def _as_drawn(self, level: Level, zones: tuple[tuple[int, float], ...], *, in_vr: bool = False) -> Level:
         """With its zones on top, and without the effects that its quality or its view leaves out."""
 
         def make() -> Level:
-            zoned = level if level.params.camera.mode == "side" else level.in_zones(zones)
+            zoned = level if level.params.camera.mode == "side" and not in_vr else level.in_zones(zones)
+            if in_vr:  # where no zone may move the viewer
+                own = {
+                    name: value for name, value in level.params.values.items() if name.startswith(("camera.", "vr."))
+                }
+                zoned = zoned.with_values(own | IN_VR)
             values = as_drawn(zoned.params, zoned.explored)
             if zoned.params.camera.mode == "side":
                 values = values | {"explorer.mode": "off"}
@@ -201,20 +245,20 @@ class Renderer:
                 values = values | {"bend.amount": max(zoned.params.bend.amount, FLATTEST)}
             return zoned.with_values(values)
 
-        return self._drawn.get((id(level), level, zones), make)
+        return self._drawn.get((id(level), level, zones, in_vr), make)
 
     def _select_shaders(self, level: Level) -> None:
         self.shaders.select(level.bend, _switches(level))
 
-    def _draw_scene(self, frame: Frame, size: tuple[int, int], picture: Surface) -> None:
-        sun = Sun.of(frame)
-        if size[0] and frame.level.params.look.shadows:
+    def _draw_scene(
+        self, view: View, frame: Frame, shots: list[Shot], picture: Surface, headset: Eyepieces | None
+    ) -> None:
+        if (view.scene_width or shots) and frame.level.params.look.shadows:
             with self._stage("shadows"):
-                self._scene.draw_shadows(frame, sun, self.tally)
+                self._scene.draw_shadows(frame, Sun.of(frame), self.tally, shared=bool(shots))
         with self._stage("scene"):
             _wipe(picture)
-            if size[0]:
-                self._scene.draw(frame, sun, picture, size, self.tally)
+            self._studio.draw(view, frame, shots, picture, headset, self.tally)
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:

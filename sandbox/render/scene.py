@@ -33,14 +33,17 @@ class Scene:
         self._picked = Target((1, 1), [GL.GL_RGBA8, GL.GL_RGBA32F], depth=True)
         self._shadow_maps: dict[int, _ShadowMap] = {}  # by size
 
-    def draw_shadows(self, frame: Frame, sun: Sun, tally: Tally) -> None:
+    def draw_shadows(self, frame: Frame, sun: Sun, tally: Tally, *, shared: bool = False) -> None:
+        """A map that is `shared` serves other cameras than the frame's, so it has all that the sun reaches."""
         if sun.size not in self._shadow_maps:
             self._shadow_maps[sun.size] = _ShadowMap(sun.size)
         self._shadow_maps[sun.size].bind()
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         horizon, space = frame.surround.horizon, frame.bending.space
         casters: Sight = frame.visibility and Unlatticed(Frustum.of_matrix(sun.matrix))
-        if frame.lattice:
+        if frame.lattice and shared:
+            casters = frame.lattice.seen_by(sun.matrix)
+        elif frame.lattice:
             floor = min(frame.lattice.lowest_above(frame.content[0][1]), horizon.height if horizon else np.inf)
             casters = frame.lattice.shading(frame.camera.view_projection, sun.matrix, sun.toward, floor)
         with _world_state():

@@ -20,6 +20,8 @@ _RECIPES = {
     "defocus": ("pane.vert", "defocus.frag", ()),
     "blur": ("pane.vert", "blur.frag", ()),
     "vignette": ("pane.vert", "vignette.frag", ()),
+    "compose": ("pane.vert", "compose.frag", ()),
+    "gear": ("gear.vert", "gear.frag", ()),
     "swatch": ("pane.vert", "swatch.frag", ()),
 }
 _ALWAYS = ("probe", "simple", "world", "sky", "canvas")  # the rest are compiled when first wanted

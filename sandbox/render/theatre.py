@@ -14,16 +14,17 @@ from sandbox.level.loading import Level
 from sandbox.level.origin import origin_for
 from sandbox.level.problems import Problem
 from sandbox.render.bending import MOST_FLOOR_LAPS, MOST_LAPS, Bending, Window, bend_uniforms
-from sandbox.render.camera import Camera, place_camera, side_frame
+from sandbox.render.camera import Camera, place_camera, side_frame, subject_of
 from sandbox.render.curved import Decor, Outing, backdrop
 from sandbox.render.extents import faults, heights_and_depths, lattice_over, with_surroundings
 from sandbox.render.fineness import FinenessMemo, within_budget
 from sandbox.render.frame import Frame
-from sandbox.render.lattice import Frustum, Lattice, Unlatticed
+from sandbox.render.lattice import Frustum, Lattice, Unlatticed, Visibility
 from sandbox.render.memo import Memo
 from sandbox.render.probe import Probe
 from sandbox.render.shaders import Shaders
 from sandbox.render.slicing import Fineness
+from sandbox.render.stand import bearing, explorers_stand, floor_of, place_stand, seen_from, standpoint
 from sandbox.render.surroundings import Box, Surround, Surroundings
 from sandbox.render.troupe import Placing, Troupe
 from sandbox.render.view import View
@@ -71,22 +72,35 @@ class Theatre:
         if level.explored and snapshot.explorer and bending.space:
             outing = Outing(snapshot.explorer, bending.space, level.params.explorer.view == "inside")
             return self._explored(view, bending, fineness, outing, aspect)
-        followed = layout.in_space(snapshot.focus if view.flying else snapshot.player.at)
-        if bending.space and not layout.on_floor:
-            followed[1] = snapshot.focus[1] + level.params.camera.aim_height
+        followed, stand = _followed(view, bending), None
         anchor, window, content = bending.anchor(followed), bending.window, self._content(layout, bending)
         if level.params.camera.mode == "side":
             anchor, window = _side_window(level, snapshot, aspect)
-        camera = place_camera(level, snapshot, bending, anchor, aspect)
+        if view.presence:
+            stand = place_stand(level, view.presence, bending, subject_of(level, snapshot, bending, anchor), aspect)
+            camera = seen_from(level, stand, view.presence.head)
+        else:
+            camera = place_camera(level, snapshot, bending, anchor, aspect)
         surround = self._surround(level, bending, anchor, content)
         placing = Placing(anchor, window, layout.periods, fineness, _origin(view, anchor), view.live)
-        frame = self._peopled(view, bending, placing, camera, surround)
+        frame = replace(self._peopled(view, bending, placing, camera, surround), followed=followed, stand=stand)
         if not level.params.render.culling:
-            return replace(frame, followed=followed)
+            return frame
         sources = layout, self.assets, bending, window
         lattice = self._lattice.get(sources, lambda: lattice_over(layout, content, bending, window))
-        visibility = lattice.seen_by(camera.view_projection, _hidden_by_sea(surround, camera, window))
-        return replace(frame, followed=followed, visibility=visibility, lattice=lattice)
+        return through(replace(frame, lattice=lattice), camera)
+
+    def survey(self, view: View) -> tuple[bool, float]:
+        """Whether the level stands still round a VR player, and the bearing of the player's figure from there."""
+        assert view.presence is not None
+        level, bending = view.level, self.prepare(view.level)[0]
+        if level.explored:
+            return False, 0.0
+        figure = bending.from_anchor(
+            level.layout.in_space(view.snapshot.player.at), bending.anchor(_followed(view, bending))
+        )
+        eye = standpoint(level, bending, floor_of(level, view.presence))
+        return bending.closed, bearing(eye, np.nan_to_num(bending.ask(figure).bent))
 
     def free(self) -> None:
         self.probe.free()
@@ -125,6 +139,10 @@ class Theatre:
         level, params, space = view.level, view.level.params, outing.space
         bending = still.moved(outing.framing @ outing.level_to_foot, from_inside=outing.inside)
         camera, where = outing.camera(level, space.radius * bending.amount, aspect), outing.ground(level)
+        stand = None
+        if view.presence:
+            stand = explorers_stand(level, view.presence, outing.viewpoint, camera)
+            camera = seen_from(level, stand, view.presence.head)
         tiles, cubes = ([], []) if params.look.plain else self._decor.staged(level, space, where, 0.0)
         surround = Surround(bending, outing.horizon(), tiled=where, tiles=tiles, cubes=cubes)
         # A loop is repeated only as it goes round a sphere: elsewhere the level is a place, which can be left.
@@ -134,9 +152,7 @@ class Theatre:
         if outing.viewpoint.home is None:
             frame = replace(frame, actors=[], open_world=None)
         walker = [] if outing.inside else [self.troupe.walker(level, view.snapshot, outing, fineness)]
-        frustum = None if outing.inside else Frustum.of_matrix(camera.view_projection)
-        sight = Unlatticed(frustum, camera.sees_balls if outing.inside else None) if params.render.culling else None
-        return replace(frame, actors=frame.actors + walker, visibility=sight, outing=outing)
+        return through(replace(frame, actors=frame.actors + walker, outing=outing, stand=stand), camera)
 
     def _peopled(self, view: View, bending: Bending, placing: Placing, camera: Camera, surround: Surround) -> Frame:
         """With nothing culled."""
@@ -156,6 +172,26 @@ class Theatre:
             surround=surround,
             visibility=None,
         )
+
+
+def through(frame: Frame, camera: Camera) -> Frame:
+    """The same moment through a camera, and culled for that one."""
+    sight: Visibility | Unlatticed | None = None
+    if frame.lattice:
+        sight = frame.lattice.seen_by(camera.view_projection, _hidden_by_sea(frame.surround, camera, frame.window))
+    elif frame.outing and frame.level.params.render.culling:
+        inside = frame.outing.inside
+        sight = Unlatticed(None, camera.sees_balls) if inside else Unlatticed(Frustum.of_matrix(camera.view_projection))
+    return replace(frame, camera=camera, visibility=sight)
+
+
+def _followed(view: View, bending: Bending) -> Floats:
+    level, snapshot = view.level, view.snapshot
+    followed = level.layout.in_space(snapshot.focus if view.flying else snapshot.player.at)
+    if bending.space and not level.layout.on_floor:
+        height = floor_of(level, view.presence) if view.presence else snapshot.focus[1]
+        followed[1] = height + level.params.camera.aim_height
+    return followed
 
 
 def _origin(view: View, anchor: Floats) -> Floats | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from sandbox.level.loading import Level
+from sandbox.render.presence import Presence
 from sandbox.state import Floats, Snapshot, Triple
 
 Panes = Literal["split", "scene", "diagram"]
@@ -37,6 +38,7 @@ class View:
     flying: bool = False  # the camera has left the player, so the anchor goes with its focus
     live: bool = False  # more frames follow: terrain is made ahead, and after an edit it may take a few to catch up
     screen_density: float = 1.0  # pixels to a point on the display
+    presence: Presence | None = None  # in VR, real or emulated
 
     @property
     def density(self) -> float:

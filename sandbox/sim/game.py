@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import shapely
@@ -15,8 +16,10 @@ from sandbox.level.params import Params
 from sandbox.level.things import Thing
 from sandbox.sim import movers, triggers
 from sandbox.sim.behaviour import BEHAVIOURS, Behaviour
+from sandbox.sim.buckets import Bucket, BucketGame
 from sandbox.sim.floor_player import FloorPlayer
 from sandbox.sim.freeing import free_spot
+from sandbox.sim.grip import Grip
 from sandbox.sim.loose import LooseBody
 from sandbox.sim.motion import MotionReader
 from sandbox.sim.player import Motion, Player
@@ -49,6 +52,8 @@ class Game:
         self._swings = np.array([each.swing for each in self._loose] + [0.0] * len(self._driven))
         self._reaches = np.array([each.reach for each in self._loose])
         self._seams = [Seam(self.world, self._loose, axis) for axis in (0, 1) if layout.periods[axis]]
+        buckets, self.grip = [each for each in self.behaviours if isinstance(each, Bucket)], Grip(self.world)
+        self.bucket_game = BucketGame(buckets, self.progress, params.buckets) if buckets else None
         if old:
             self._adopt(old)
         goes_on = old and old.layout.on_floor == layout.on_floor
@@ -59,6 +64,8 @@ class Game:
         self.motion = self._reader.read()
 
     def tune(self, params: Params, before: Params) -> None:
+        if self.bucket_game:
+            self.bucket_game.rules = params.buckets
         if params.physics != before.physics:
             self.world.tune(params.physics)
             for loose in self._loose:
@@ -74,12 +81,14 @@ class Game:
     def step(self, command: Command) -> None:
         world, player = self.world, self.player
         self.progress.tick += 1
+        self.grip.step(command)
         self._drive()
         if self.stream:
             self.stream.follow(player, self.motion[: len(self._loose), X : Y + 1], self._reaches)
         for seam in self._seams:
             seam.before_step(self.motion[: len(self._loose), X : Y + 1], player)
         self._sweep()
+        self.grip.carry(command)
         for seam in self._seams:
             seam.lead_twins()
         player.step(command, self.progress.tick)
@@ -89,6 +98,8 @@ class Game:
         player.take_momentum()
         world.travel.clear()
         self._meet_triggers()
+        if self.bucket_game:
+            self.bucket_game.step(self.grip)
         self._respawn_the_lost()
 
     def _built(self) -> Iterator[Behaviour]:
@@ -142,16 +153,21 @@ class Game:
         unedited: defaultdict[Thing, list[Behaviour]] = defaultdict(list)
         for behaviour in reversed(old.behaviours):
             unedited[behaviour.thing].append(behaviour)
+        heirs: dict[object, Any] = {}
         for behaviour in self.behaviours:
             if same := unedited.get(behaviour.thing):
+                heirs[same[-1]] = behaviour
                 behaviour.adopt(same.pop())
+        self.grip.adopt(old.grip, heirs.get(old.grip.held))
+        if self.bucket_game and old.bucket_game:
+            self.bucket_game.adopt(old.bucket_game, heirs)
 
     def _drive(self) -> None:
         world = self.world
         for behaviour in self._driven:
             behaviour.before_step()
         for loose in world.crushed:
-            loose.respawn()
+            self._send_back(loose)
         if world.turned or world.crushed:
             self.motion = self._reader.read()
         world.turned = False
@@ -159,6 +175,11 @@ class Game:
         speeds = np.hypot(self.motion[:, VELOCITY_X], self.motion[:, VELOCITY_Y])
         self._travels = (speeds + np.abs(self.motion[:, SPIN]) * self._swings) * TICK  # m
         world.fastest_travel = float(self._travels.max(initial=0))
+
+    def _send_back(self, loose: LooseBody) -> None:
+        loose.respawn()
+        if loose is self.grip.held:
+            self.grip.held = None
 
     def _sweep(self) -> None:
         if self.world.fastest_travel <= FAST:
@@ -168,7 +189,7 @@ class Game:
         for lift in fast:
             if self._loose and isinstance(lift, movers.Lift):
                 bodies |= dict.fromkeys(lift.bodies_within(self.world.fastest_travel))
-        sweep(self.world, bodies)
+        sweep(self.world, (each for each in bodies if each is not self.grip.held))
 
     def _meet_triggers(self) -> None:
         player = self.player
@@ -202,5 +223,5 @@ class Game:
                 lost |= shapely.contains_xy(self.world.solid, xs, ys)
             if lost.any():
                 for row in np.flatnonzero(lost):
-                    self._loose[row].respawn()
+                    self._send_back(self._loose[row])
                 self.motion = self._reader.read()

@@ -69,6 +69,10 @@ class LooseBody(Behaviour):
     def feel_gravity(self) -> None:
         """The world's gravity has been set."""
 
+    def fly(self) -> bool:
+        """For each tick after a throw, for as long as it returns True."""
+        return False
+
     def respawn(self) -> None:
         self._put(self.start, math.radians(self.thing.angle), self.thing.velocity, 0)
         self.world.shift(self.body, self.start)
@@ -149,6 +153,15 @@ class Ball(LooseBody):
     def feel_gravity(self) -> None:
         weight = self._mass * abs(self.world.space.gravity.y)
         self._brake.max_force = self.thing.rolling_friction * weight * self.thing.radius
+
+    def fly(self) -> bool:
+        """It keeps its spin until it touches something."""
+        touches: list[bool] = []
+        self.body.each_arbiter(lambda _arbiter: touches.append(True))
+        self._brake.max_force = 0
+        if touches:
+            self.feel_gravity()
+        return not touches
 
     def make_shape(self, body: pymunk.Body) -> pymunk.Shape:
         return pymunk.Circle(body, self.thing.radius)

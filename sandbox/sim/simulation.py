@@ -169,6 +169,7 @@ class Simulation:
         values = self.level.zone_values
         in_play = [share for zone, share in self._zones.shares if any(map(changes_play, values[zone]))]
         in_play += [progress.gathered_sum] if progress.gathered else []
+        in_play += [*game.grip.memory(), *(game.bucket_game.memory() if game.bucket_game else ())]
         self._origin = origin_for(self._origin, player.at, game.layout, self._params.world)
         return Snapshot(
             tick=progress.tick,
@@ -186,6 +187,8 @@ class Simulation:
             zones=self._zones.shares,
             gathered=progress.gathered,
             origin=self._origin,
+            held=game.grip.held.index if game.grip.held else None,
+            round=game.bucket_game.round if game.bucket_game else None,
             explorer=self._explorer.viewpoint if self._explorer else None,
         )
 

@@ -21,6 +21,9 @@ class OffscreenWindow:
     def hold_mouse(self, held):
         self.holds_mouse = held
 
+    def keep_to_display(self, kept):
+        self.keeps_to_display = kept
+
     def show(self, title):
         self.title = title
 
@@ -59,6 +62,26 @@ class Driver:
             self.post(kind, pos=(x, y), button=button)
             self.frames()
 
+    def button(self, at, down, button=1):
+        self.post(pygame.MOUSEBUTTONDOWN if down else pygame.MOUSEBUTTONUP, pos=tuple(at), button=button)
+
+    def pixel_of(self, flat, height=0):
+        """Where a point of the plane of play is in the window."""
+        frame, pane = self.program.renderer.frame, self.program.renderer.panes[0]
+        near = frame.bending.from_anchor(frame.level.layout.in_space(flat) + (0, height, 0), frame.anchor)
+        at = pane.camera.project(frame.bending.ask(near).bent, (pane.width, self.program.shown.size[1]))
+        return at + (self.program.picture_left - 0.5, -0.5)
+
+    def drag(self, path, seconds=1 / 60, let_go=True, height=0):
+        """Through flat points, one in each frame."""
+        self.button(self.pixel_of(path[0], height), True)
+        for point in path[1:]:
+            self.frames(1, seconds)
+            self.post(pygame.MOUSEMOTION, pos=tuple(self.pixel_of(point, height)), rel=(0, 0))
+        if let_go:
+            self.button(self.pixel_of(path[-1]), False)
+        return self.frames(1, seconds)
+
     def picture(self):
         return self.program.window.target.read()[..., :3]
 
@@ -75,10 +98,10 @@ def start(renderer, tmp_path, monkeypatch):
     shutil.copytree(SHADERS, tmp_path / "shaders")
     programs = []
 
-    def begin(path, size=(480, 300), density=1, **settings):
+    def begin(path, size=(480, 300), density=1, headset=None, **settings):
         pygame.event.clear()
         settings = {name.replace("__", "."): value for name, value in settings.items()}
-        programs.append(Program(OffscreenWindow(size, density), path, settings, tmp_path / "shaders"))
+        programs.append(Program(OffscreenWindow(size, density), path, settings, tmp_path / "shaders", headset))
         driver = Driver(programs[-1])
         driver.frames(2)
         return driver

@@ -167,3 +167,16 @@ def test_the_side_view_copies_the_pointers_place_to_the_clipboard(play, write_le
     window.until(lambda: len(window.where(PAPER)))
     assert json.loads(window.tool("xclip", "-o", "-selection", "clipboard")) == [-12, 4]
     assert window.replay().events[-1].place == approx((-12, 4))
+
+
+def test_a_real_drag_carries_a_ball_and_drops_it_in_a_bucket(play, write_level):
+    bucket, ball = thing("bucket", 4, 0.7, size=[3, 1.4], color="#00ff00"), thing("ball", -3, 0.4, color="#0000ff")
+    window = play(path := write_level(bucket, ball, params=PLAIN | {"buckets.distance": 0}))
+    window.until(lambda: len(window.where("#0000ff")))
+    window.do("mousemove", *window.where("#0000ff").mean(0).round().astype(int), "mousedown", 1)
+    window.until(lambda: any(command.grab for _, command in window.replay().inputs))
+    for at in ((150, 110), (window.where("#00ff00").mean(0)[0].round().astype(int), 150)):
+        window.do("mousemove", *at)
+        window.until(lambda at=at: len(ball := window.where("#0000ff")) and np.abs(ball.mean(0) - at).max() < 3)
+    window.do("sleep", 0.5, "mouseup", 1)
+    window.until(lambda: Simulation(load_level(path)).run(replay=window.replay()).round.score == 1)

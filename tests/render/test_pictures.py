@@ -32,6 +32,7 @@ def test_meadow(assert_screenshot, scene):
         ("hills", 200),
         ("archipelago", 120),
         ("city", 200),
+        ("buckets", 250),
     ],
 )
 def test_other_levels(assert_screenshot, level, tick):

@@ -14,10 +14,9 @@ from sandbox.level.paths import LEVELS
 from sandbox.state import interpolate
 from tests.helpers import IDLE, JUMP, RIGHT, UP, block, body, hold, thing
 
-# The garden and the court have no goal: test_explorer.py walks those, and test_endless.py the endless ones.
-BUNDLED = [
-    path.stem for path in levels_in(LEVELS) if path.stem not in ("garden", "court", "hills", "archipelago", "city")
-]
+# These are played by test_explorer.py, test_endless.py and test_throwing.py.
+NO_GOAL = ("garden", "court", "hills", "archipelago", "city", "buckets")
+BUNDLED = [path.stem for path in levels_in(LEVELS) if path.stem not in NO_GOAL]
 
 
 @pytest.mark.parametrize("name", BUNDLED)

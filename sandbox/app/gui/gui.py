@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import pygame
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import ImVec2, imgui, implot
 from imgui_bundle.python_backends.opengl_backend_programmable import ProgrammablePipelineRenderer
 
 from sandbox.app.gui import backend, inspector, overlays
@@ -21,6 +21,8 @@ class Gui:
         self._program = program
         self._context = imgui.create_context()
         imgui.set_current_context(self._context)
+        self._plots = implot.create_context()
+        implot.set_current_context(self._plots)
         self._io = imgui.get_io()
         self._io.set_ini_filename("")  # leave no imgui.ini in the user's folder
         apply_style()
@@ -71,4 +73,5 @@ class Gui:
         imgui.set_current_context(self._context)
         self.panel.node_editor.free()
         self._renderer.shutdown()
+        implot.destroy_context(self._plots)
         imgui.destroy_context(self._context)

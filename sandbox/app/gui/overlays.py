@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 _EDGE = 12  # points
 _MOST_PROBLEMS = 5
 _LEAST_BANNER = 480  # points
+_HELP_COLUMNS = {
+    ("Play", "View", "Curved space"): 136,
+    ("Edit", "Debug"): 62,
+    ("Throwing", "VR"): 52,
+}  # points for keys
 _HINTS = {"H": "help", "T": "unroll", "B": "bend", "Tab": "parameters", "M": "side view", "V": "panes", "C": "camera"}
 _EXPLORER_HINTS = {
     "H": "help",
@@ -27,6 +32,24 @@ _EXPLORER_HINTS = {
     "J": "walk, fly, off",
     "C": "inside, outside",
     "U": "lattice",
+}
+_EMULATOR_HINTS = {
+    "Click": "grab",
+    "Right drag": "look",
+    "Wheel": "reach",
+    "1 2": "turn",
+    "3 4": "scale",
+    "Home": "recentre",
+    "F5": "leave",
+}
+_HEADSET_HINTS = {
+    "H": "help",
+    "Tab": "parameters",
+    "Home": "recentre",
+    "3 4": "scale",
+    "T": "unroll",
+    "B": "bend",
+    "F7": "throw lab",
 }
 _SIDE_HINTS = {"M": "back", "X": "copy position", "Return": "play from here", "Drag": "pan", "Wheel": "zoom"}
 
@@ -60,22 +83,31 @@ def footer(program: Program) -> None:
     x, y = (left + right) / 2, float(program.window.size[1] - _EDGE)
     if program.shown.scene_width and not program.bench.level.params.look.plain:
         with box("hints", (x, y), (0.5, 1), tone("#1f2739", 0.7)):
-            hints = _HINTS | ({"M": "map"} if program.bench.level.layout.on_floor else {})
-            hints = {"H": "help", "F4": "nodes"} | hints if program.bench.level.layout.terrain else hints
-            if program.exploring:
-                hints = _EXPLORER_HINTS | {"Click": "let go" if program.pointer.held else "look"}
-                if program.bench.level.params.explorer.mode == "fly":
-                    hints = {"H": "help", "WASD": "move", "Space Z": "up, down", "Q E": "roll"} | hints
-            elif program.bench.level.space:
-                hints = {"H": "help", "J": "explore"} | hints
-            _hints(_SIDE_HINTS if program.side_view else hints, right - left - 4 * _EDGE)
+            _hints(_main_keys(program), right - left - 4 * _EDGE)
             y -= imgui.get_window_height() + 6
     lines = [(text, GLASS) for text in _status(program)]
+    lines += [(program.visit.trouble, CAUTION)] if program.visit.trouble else []
     lines += [(notice.text, CAUTION if notice.warning else GLASS) for notice in reversed(program.desk.notices)]
     for text, color in lines:
         with box(f"##{text[:12]}{y}", (x, y), (0.5, 1), color):
             words(text, width=right - left - 4 * _EDGE)
             y -= imgui.get_window_height() + 6
+
+
+def _main_keys(program: Program) -> dict[str, str]:
+    level, first = program.bench.level, {"H": "help"}
+    if program.visit.rig:
+        return _EMULATOR_HINTS if program.visit.emulator else _HEADSET_HINTS
+    if program.side_view:
+        return _SIDE_HINTS
+    if program.exploring:
+        if level.params.explorer.mode == "fly":
+            first |= {"WASD": "move", "Space Z": "up, down", "Q E": "roll"}
+        return first | _EXPLORER_HINTS | {"Click": "let go" if program.pointer.held else "look"}
+    first |= {"Drag": "throw", "F7": "throw lab", "R": "restart"} if program.shown.snapshot.round else {}
+    first |= {"J": "explore"} if level.space else {}
+    first |= {"F4": "nodes"} if level.layout.terrain else {}
+    return first | _HINTS | ({"M": "map"} if level.layout.on_floor else {})
 
 
 def _hints(hints: dict[str, str], room: float) -> None:
@@ -135,19 +167,19 @@ def graph(program: Program) -> None:
 
 def help_sheet(program: Program) -> None:
     width, height = program.window.size
-    groups = [(group, list(actions)) for group, actions in groupby(ACTIONS, lambda each: each.group)]
-    fit = min(1, width / 710, height / 640)
+    groups = {group: list(actions) for group, actions in groupby(ACTIONS, lambda each: each.group)}
+    fit = min(1, width / 1090, height / 640)
     imgui.push_font(None, imgui.get_style().font_size_base * fit)
     imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(8 * fit, 5 * fit**2))
     with box("help", (width / 2, height / 2), (0.5, 0.5), tone("#1f2739", 0.96)):
-        for half in (groups[:3], groups[3:]):
+        for names, indent in _HELP_COLUMNS.items():
             imgui.begin_group()
-            for group, actions in half:
+            for group in names:
                 imgui.dummy(ImVec2(1, 2))
                 words(group.upper(), DIM)
-                for action in actions:
+                for action in groups[group]:
                     words(", ".join(action.keys), ACCENT)
-                    imgui.same_line(fit * (136 if half[0] is groups[0] else 62))
+                    imgui.same_line(fit * indent)
                     words(action.help, TEXT)
             imgui.end_group()
             imgui.same_line(0, 28 * fit)

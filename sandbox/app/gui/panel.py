@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions import save_tuning
+from sandbox.app.gui import throw_lab
 from sandbox.app.gui.node_editor import NodeEditor
 from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, UNDO_ICON, color_control, words
 from sandbox.app.gui.teleport import Teleport
@@ -39,22 +40,30 @@ class Panel:
         imgui.push_style_var(imgui.StyleVar_.window_rounding, 0.0)
         imgui.begin("Parameters", None, _DOCKED | imgui.WindowFlags_.no_scroll_with_mouse)
         imgui.pop_style_var()
-        if terrain:
-            self._pages()
+        self._pages()
         if terrain and program.editing_nodes:
             self._save_button()
             self.node_editor.build(terrain)
+        elif program.in_lab:
+            throw_lab.buttons(program)
+            self._save_button()
+            imgui.begin_child("lab")
+            throw_lab.build(program)
+            self._group("throw", [name for name in program.bench.files.declared if name.startswith("throw.")])
+            imgui.end_child()
         else:
             self._parameters()
         imgui.end()
 
     def _pages(self) -> None:
-        desk = self._program.desk
-        for label, nodes in (("Parameters", False), ("Terrain nodes", True)):
-            if nodes:
+        program, desk = self._program, self._program.desk
+        pages = {"Parameters": (False, False), "Throws": (False, True)}
+        pages |= {"Terrain nodes": (True, False)} if program.bench.level.layout.terrain else {}
+        for label, page in pages.items():
+            if any(page):
                 imgui.same_line()
-            if imgui.radio_button(label, desk.nodes == nodes):
-                desk.nodes = nodes
+            if imgui.radio_button(label, (program.editing_nodes, program.in_lab) == page):
+                desk.nodes, desk.lab = page
 
     def _parameters(self) -> None:
         self._heading()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from imgui_bundle import ImVec2, ImVec4, imgui
+from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
 from sandbox.render.canvas import ink
 from sandbox.render.font import font_path
@@ -71,6 +71,10 @@ def apply_style() -> None:
     style.window_min_size = ImVec2(8, 8)
     for name, color in _COLORS.items():
         style.set_color_(getattr(imgui.Col_, name), color)
+    plots = implot.get_style()
+    plots.plot_padding = ImVec2(0, 2)
+    plots.set_color_(implot.Col_.plot_bg, _COLORS["popup_bg"])
+    plots.set_color_(implot.Col_.axis_text, DIM)
 
 
 @contextmanager

@@ -144,6 +144,34 @@ def _recoil(instances: Floats, moment: Moment) -> None:
 
 
 @look.register
+def _bucket(thing: objects.Bucket) -> list[Piece]:
+    return [Piece(_bucket_model(thing.on_floor, thing.score), thing.bulk, _bulge)]
+
+
+@cache
+def _bucket_model(on_floor: bool, score: int) -> Faces:
+    foot, inner = objects.BUCKET_FOOT / 2, 0.5 - objects.BUCKET_WALL / 2
+    if on_floor:  # a hole with a rim
+        profile = [(0.5, -0.5), (0.48, 0), (0.42, 0), (0.4, -0.3), (0, -0.3)]
+        return lathe(profile, 20, np.array([OWN, _WHITE, OWN, mix(OWN, "#10182b", 0.8)])[:, None], smooth=False)
+    outside = [(foot + (0.5 - foot) * share, share - 0.5) for share in (0, 0.45, 0.62, 0.92)]
+    lip = [(0.53, 0.44), (0.53, 0.5), (inner, 0.5)]
+    paints = np.array([OWN, _WHITE, OWN, _WHITE, _WHITE, _WHITE])[:, None]
+    inside = lathe([lip[-1], (foot + inner - 0.5, -0.4), (0, -0.4)], 20, mix(OWN, "#10182b", 0.45))
+    turns = (np.arange(score * (score <= 6)) - (score - 1) / 2) * 0.36  # a dot for each point, as far as they fit
+    dots = [
+        blob(8, 4, _WHITE).placed(scale=(0.11, 0.14, 0.04)).placed((0, 0.27, -0.47)).placed(angle=turn, axis=1)
+        for turn in turns
+    ]
+    return together([lathe(outside + lip, 20, paints), inside, *dots])
+
+
+def _bulge(instances: Floats, moment: Moment) -> None:
+    age = np.minimum(moment.age, 2)
+    instances[:, 4:7:2] *= (1 + 0.25 * np.exp(-6 * age) * np.sin(24 * age) * (age < 2))[:, None]
+
+
+@look.register
 def _checkpoint(thing: objects.Checkpoint) -> list[Piece]:
     height = thing.bulk[1]
     return [Piece(_pole(), (height,) * 3), Piece(_pennant(), (height,) * 3, _hoist)]

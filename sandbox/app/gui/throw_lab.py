@@ -1,0 +1,142 @@
+"""The panel's page on the last throw: its samples and their fits, each estimator's arc, and the spread of late."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui, implot
+
+from sandbox.app.actions import save_throw
+from sandbox.app.gui.style import DIM, TEXT, tone, words
+from sandbox.app.throws import COLORS, Throw
+from sandbox.render.bending import unit
+from sandbox.sim.estimators import ESTIMATORS, polynomial
+from sandbox.sim.swing import fit_swing
+from sandbox.state import Floats
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+_PLOT_HEIGHT = 158  # points
+_STILL = implot.Flags_.canvas_only | implot.Flags_.no_inputs | implot.Flags_.no_frame
+_HEADINGS = {
+    "Estimator": "Click one to throw with it.",
+    "m/s": "The speed of the last throw.",
+    "Angle": "Its direction, anticlockwise from x.",
+    "Reach": "How far it would go with nothing in the way.",
+    "Spread": "The mean and the standard deviation of the reach, over the recent throws.",
+}
+
+
+def buttons(program: Program) -> None:
+    imgui.begin_disabled(not program.thrower.throws)
+    if imgui.button("Throw to CSV  (F8)"):
+        save_throw(program)
+    imgui.same_line()
+    if imgui.button("Forget throws"):
+        program.thrower.throws.clear()
+    imgui.end_disabled()
+
+
+def build(program: Program) -> None:
+    throws = list(program.thrower.throws)
+    if not throws:
+        words('Drag a ball or a crate, and let go of it while it moves. The level "buckets" has some to hand.', DIM, 0)
+        return
+    words("The hand: metres along the throw, by ms to the release", DIM)
+    _plot_fits(throws[-1])
+    words("The flight, in metres; rings mark where earlier ones ended", DIM)
+    _plot_arcs(throws)
+    _table(program, throws)
+
+
+@lru_cache(maxsize=1)
+def fits_of(throw: Throw) -> dict[str, tuple[Floats, Floats]]:
+    """Seconds and metres from the release: of the samples, and of each estimator that fits a curve to them."""
+    samples, feel = throw.samples, throw.feel
+    times, last = samples.times - samples.times[-1], samples.places[-1]
+    swing, shown = (
+        fit_swing(samples.times, samples.places, feel.window),
+        times >= min(-feel.window, times[-feel.samples :][0]),
+    )
+    way = unit(swing.velocity, (1, 0, 0))
+    fits = {
+        "samples": (times[shown], (samples.places[shown] - last) @ way),
+        "default": (swing.times, (swing.places - last) @ way),
+    }
+    span = np.linspace(times[-feel.samples :][0], 0, 24)
+    for degree, name in enumerate(("linear", "quadratic"), 1):
+        fits[name] = span, np.vander(span, 3, increasing=True) @ polynomial(samples, feel.samples, degree) @ way
+    return fits
+
+
+def _plot_fits(throw: Throw) -> None:
+    fits = {name: np.column_stack([1000 * times, places]) for name, (times, places) in fits_of(throw).items()}
+    if _begin_plot("##fits", np.vstack(list(fits.values()))):
+        for name in ("linear", "quadratic", "default"):
+            _line(name, fits[name], throw)
+        _dots(fits["samples"], "#eef1f7", filled=True)
+        implot.end_plot()
+
+
+def _plot_arcs(throws: Sequence[Throw]) -> None:
+    last = throws[-1]
+    earlier = {name: np.reshape([each.arcs[name][-1] for each in throws[:-1]], (-1, 2)) for name in ESTIMATORS}
+    if _begin_plot("##arcs", np.vstack([*last.arcs.values(), earlier[last.feel.estimator]])):
+        for name in sorted(ESTIMATORS, key=lambda name: name == last.feel.estimator):
+            _line(name, last.arcs[name], last)
+        _dots(earlier[last.feel.estimator], COLORS[last.feel.estimator], filled=False)
+        implot.end_plot()
+
+
+def _begin_plot(name: str, points: Floats) -> bool:
+    """Returns False if it is scrolled out of sight."""
+    margin = 0.06 * np.ptp(points, axis=0) + 0.01
+    (left, bottom), (right, top) = points.min(0) - margin, points.max(0) + margin
+    if begun := implot.begin_plot(name, ImVec2(-1, _PLOT_HEIGHT), _STILL):
+        implot.setup_axes_limits(left, right, bottom, top, implot.Cond_.always)
+        implot.setup_finish()
+    return begun
+
+
+def _line(name: str, points: Floats, throw: Throw) -> None:
+    ends: list[Any] = [implot.plot_to_pixels(*point) for point in points.tolist()]
+    implot.get_plot_draw_list().add_polyline(
+        ends, imgui.get_color_u32(tone(COLORS[name])), flags=0, thickness=3 if name == throw.feel.estimator else 1.5
+    )
+
+
+def _dots(points: Floats, color: str, *, filled: bool) -> None:
+    drawn, ink = implot.get_plot_draw_list(), imgui.get_color_u32(tone(color))
+    for point in points.tolist():
+        (drawn.add_circle_filled if filled else drawn.add_circle)(
+            implot.plot_to_pixels(*point), 2.5 if filled else 3.5, ink
+        )
+
+
+def _table(program: Program, throws: Sequence[Throw]) -> None:
+    bench = program.bench
+    if not imgui.begin_table("estimators", len(_HEADINGS), imgui.TableFlags_.sizing_stretch_prop):
+        return
+    for heading, meaning in _HEADINGS.items():
+        imgui.table_next_column()
+        words(f"Last {len(throws)}" if heading == "Spread" else heading, DIM)
+        imgui.set_item_tooltip(meaning)
+    for name, (x, y) in throws[-1].velocities.items():
+        imgui.table_next_column()
+        imgui.push_style_color(imgui.Col_.text, tone(COLORS[name]))
+        if imgui.selectable(name, name == bench.level.params.throw.estimator, imgui.SelectableFlags_.span_all_columns)[
+            0
+        ]:
+            bench.tuning.tune("throw.estimator", name)
+            bench.apply()
+        imgui.pop_style_color()
+        reaches = [each.reach(name) for each in throws]
+        spread = f"{np.mean(reaches):.1f} ± {np.std(reaches, ddof=1):.1f} m" if reaches[1:] else ""
+        for cell in (f"{np.hypot(x, y):.1f}", f"{np.degrees(np.arctan2(y, x)):.0f}°", f"{reaches[-1]:.1f} m", spread):
+            imgui.table_next_column()
+            words(cell, TEXT)
+    imgui.end_table()

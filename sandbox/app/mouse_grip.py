@@ -1,0 +1,93 @@
+"""The mouse as a hand: what it holds stays under the pointer, whatever the bend."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sandbox.app.thrower import Hold
+from sandbox.level.things import Loose
+from sandbox.level.turns import quaternion_about
+from sandbox.render.stereo import Pane
+from sandbox.render.unbending import PlayPlane, loose_in
+from sandbox.state import Floats, Point
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+_NOTCH = 30.0  # degrees that the wheel turns it
+_TURNING = 0.06  # s that a notch takes, so that a spun wheel gives a spin and not a jerk
+_AXIS = np.array([0.0, 0, 1])
+_FORGIVING = 14.0  # points from a small thing's middle that still take it
+
+
+class MouseGrip:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._hold: Hold | None = None
+        self._side = 0  # which pane it was taken in
+        self._to_middle = np.zeros(2)  # pixels from the pointer
+        self._twist = 0.0
+        self._opened = False
+
+    @property
+    def holding(self) -> bool:
+        return self._hold is not None and self._hold is self._program.thrower.hold
+
+    def close(self, pixel: Point) -> bool:
+        """Returns whether it took anything."""
+        program = self._program
+        bench, renderer, pane = program.bench, program.renderer, program.renderer.pane_at(pixel)
+        if pane is None or bench.clock.paused or program.desk.inspector or program.exploring:
+            return False
+        number = self._loose_at(pixel, pane)
+        hold = None if number is None else program.thrower.take(bench.level, bench.simulation.snapshot, number)
+        if hold and renderer.frame:
+            middle = self._on_screen(pane, PlayPlane(renderer.frame, hold.offset).bent(hold.target[None]))[0]
+            self._hold, self._side, self._to_middle = hold, renderer.panes.index(pane), np.nan_to_num(middle - pixel)
+            self._twist, self._opened, bench.replay = 0.0, False, None
+        return hold is not None
+
+    def open(self) -> None:
+        """The throw is made at the next `follow`, whose sample is the last."""
+        self._opened = True
+
+    def drop(self) -> None:
+        if self.holding:
+            self._program.thrower.drop()
+        self._hold = None
+
+    def turn(self, notches: float) -> None:
+        self._twist += _NOTCH * notches
+
+    def follow(self, pixel: Point | None, seconds: float) -> None:
+        """Once a frame, before its ticks."""
+        program, hold, renderer = self._program, self._hold, self._program.renderer
+        if not (hold and self.holding and renderer.frame and self._side < len(renderer.panes)):
+            self.drop()
+            return
+        if pixel and not program.bench.clock.paused:
+            pane, plane = renderer.panes[self._side], PlayPlane(renderer.frame, hold.offset)
+            hold.target = plane.nearest(pixel + self._to_middle, hold.target, lambda bent: self._on_screen(pane, bent))
+        hold.twist += (self._twist - hold.twist) * -math.expm1(-seconds / _TURNING)
+        hold.sample(program.desk.time, np.append(hold.target, 0), quaternion_about(_AXIS, math.radians(hold.twist)))
+        if self._opened:
+            program.thrower.throw(program.bench.level, np.eye(3)[:2], _AXIS, np.zeros(2))
+            self._hold = None
+
+    def _loose_at(self, pixel: Point, pane: Pane) -> int | None:
+        """What is drawn there; or else one whose middle is close, since a far ball is only a few pixels wide."""
+        renderer, objects = self._program.renderer, self._program.bench.level.layout.objects
+        pick, frame = renderer.pick(pixel), renderer.frame
+        if frame is None or frame.level.layout.objects is not objects:
+            return None
+        if pick and pick.number is not None and isinstance(objects[pick.number], Loose):
+            return pick.number
+        numbers, bent = loose_in(frame)
+        away = np.nan_to_num(np.linalg.norm(self._on_screen(pane, bent) - pixel, axis=1), nan=np.inf)
+        return numbers[away.argmin()] if away.min(initial=np.inf) < _FORGIVING * self._program.density else None
+
+    def _on_screen(self, pane: Pane, bent: Floats) -> Floats:
+        return pane.camera.project(bent, (pane.width, self._program.shown.size[1])) + (pane.left, 0)

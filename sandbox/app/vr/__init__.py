@@ -1,0 +1,1 @@
+"""Standing in the bent world: through OpenXR, or with the mouse in its place."""

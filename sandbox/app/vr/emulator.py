@@ -1,0 +1,74 @@
+"""A head and a right hand on the mouse, which report just as a headset does."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pygame
+
+from sandbox.app.vr.room import FLIP
+from sandbox.app.vr.tracking import Controller, Tracked, Tracking
+from sandbox.level.turns import matrix_of, product, quaternion_about
+from sandbox.state import Floats
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+_TURN, _LEAN = math.radians(0.25), 0.003  # radians and real metres, for each point dragged
+_ARM = (0.3, 0.9)  # real metres
+_ASIDE = np.array([0.09, -0.1, 0])  # real metres from the line of sight, so that the hand does not hide its target
+
+
+class Emulator:
+    def __init__(self, program: Program) -> None:
+        self._program, camera = program, program.bench.level.params.camera
+        self._place, self._angles = np.zeros(3), np.array([0.0, math.radians(camera.tilt)])
+        self._reach, self._closed, self._dragging = 0.55, False, 0
+        self._hand = Controller()
+
+    def handle(self, event: pygame.Event, over_gui: bool) -> None:
+        if event.type == pygame.MOUSEBUTTONDOWN and not over_gui:
+            if event.button == pygame.BUTTON_LEFT:
+                self._closed = True
+            elif event.button in (pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT):
+                self._dragging = event.button
+        elif event.type == pygame.MOUSEBUTTONUP:
+            self._closed &= event.button != pygame.BUTTON_LEFT
+            self._dragging *= event.button != self._dragging
+        elif event.type == pygame.WINDOWFOCUSLOST:
+            self._closed, self._dragging = False, 0
+        elif event.type == pygame.MOUSEWHEEL and not over_gui:
+            self._reach = min(max(self._reach + 0.04 * event.y, _ARM[0]), _ARM[1])
+        elif event.type == pygame.MOUSEMOTION and self._dragging:
+            right, up = event.rel[0], -event.rel[1]
+            if self._dragging == pygame.BUTTON_MIDDLE or pygame.key.get_mods() & pygame.KMOD_SHIFT:
+                self._place = self._place + matrix_of(_turn(*self._angles)) @ (right * _LEAN, up * _LEAN, 0)
+            else:
+                self._angles = (self._angles + np.multiply((right, up), _TURN)).clip((-np.inf, -1.55), (np.inf, 1.55))
+
+    def track(self) -> Tracking:
+        head = Tracked(self._place, _turn(*self._angles))
+        if pose := self._pointed(head):
+            self._hand = Controller(pose, pose)
+        hand = self._hand._replace(closed=self._closed and not self._program.desk.inspector)
+        return Tracking(self._program.desk.time, head, hands=(Controller(), hand))
+
+    def _pointed(self, head: Tracked) -> Tracked | None:
+        """At arm's length, and aimed at whatever is under the pointer."""
+        program, pixel = self._program, self._program.pointer.pixel
+        if pixel is None or not program.renderer.panes or (self._dragging and not self._closed):
+            return None
+        left, width, camera = program.renderer.pane_at(pixel) or program.renderer.panes[-1]
+        across = (np.subtract(pixel, (left, 0)) / (width, program.shown.size[1]) * (2, -2) + (-1, 1)) * camera.spread
+        ray, axes = np.append(across, 1) / math.hypot(*across, 1), matrix_of(head.turn) @ FLIP
+        at = ray * self._reach + _ASIDE
+        far = max(camera.distance / program.bench.level.params.vr.scale, self._reach + 0.3)
+        x, y, z = axes @ (ray * far - at)
+        return Tracked(head.place + axes @ at, _turn(math.atan2(x, -z), math.atan2(y, math.hypot(x, z))))
+
+
+def _turn(yaw: float, pitch: float) -> Floats:
+    """Radians to the right, and up."""
+    return product(quaternion_about((0, 1, 0), -yaw), quaternion_about((1, 0, 0), pitch))

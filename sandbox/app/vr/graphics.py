@@ -1,0 +1,64 @@
+"""Tells OpenXR which OpenGL context is ours, in the way of each window system."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from contextlib import suppress
+from ctypes import byref, c_int, c_void_p
+from typing import Any
+
+import xr
+
+_GLX_FBCONFIG_ID, _GLX_VISUAL_ID, _GLX_SCREEN = 0x8013, 0x800B, 0x800C
+_EGL_CONFIG_ID, _EGL_NONE = 0x3028, 0x3038
+
+
+def graphics_binding() -> tuple[Any, list[str]]:
+    """For the current context; with the extensions that it needs."""
+    extensions = [xr.KHR_OPENGL_ENABLE_EXTENSION_NAME]
+    if sys.platform == "win32":
+        library = ctypes.WinDLL("opengl32")
+        handles = {"h_dc": _handle(library.wglGetCurrentDC), "h_glrc": _handle(library.wglGetCurrentContext)}
+        return _filled(xr.GraphicsBindingOpenGLWin32KHR(), handles), extensions
+    with suppress(OSError):
+        library = ctypes.CDLL("libGL.so.1")
+        if _handle(library.glXGetCurrentContext):
+            return _through_glx(library), extensions
+    return _through_egl(ctypes.CDLL("libEGL.so.1")), [*extensions, xr.MNDX_EGL_ENABLE_EXTENSION_NAME]
+
+
+def _through_glx(glx: ctypes.CDLL) -> Any:
+    display, context = _handle(glx.glXGetCurrentDisplay), _handle(glx.glXGetCurrentContext)
+    number, screen, count, visual = c_int(), c_int(), c_int(), c_int()
+    glx.glXQueryContext(display, context, _GLX_FBCONFIG_ID, byref(number))
+    glx.glXQueryContext(display, context, _GLX_SCREEN, byref(screen))
+    glx.glXChooseFBConfig.restype = ctypes.POINTER(c_void_p)
+    configs = glx.glXChooseFBConfig(display, screen, (c_int * 3)(_GLX_FBCONFIG_ID, number.value, 0), byref(count))
+    config = c_void_p(configs[0] if count.value else None)
+    if config:
+        glx.glXGetFBConfigAttrib(display, config, _GLX_VISUAL_ID, byref(visual))
+    binding = xr.GraphicsBindingOpenGLXlibKHR(
+        visualid=visual.value, glx_drawable=_handle(glx.glXGetCurrentDrawable).value
+    )
+    return _filled(binding, {"x_display": display, "glx_fbconfig": config, "glx_context": context})
+
+
+def _through_egl(egl: ctypes.CDLL) -> Any:
+    display, context = _handle(egl.eglGetCurrentDisplay), _handle(egl.eglGetCurrentContext)
+    number, count, config = c_int(), c_int(), c_void_p()
+    egl.eglQueryContext(display, context, _EGL_CONFIG_ID, byref(number))
+    egl.eglChooseConfig(display, (c_int * 3)(_EGL_CONFIG_ID, number.value, _EGL_NONE), byref(config), 1, byref(count))
+    handles = {"get_proc_address": egl.eglGetProcAddress, "display": display, "config": config, "context": context}
+    return _filled(xr.GraphicsBindingEGLMNDX(), handles)
+
+
+def _handle(getter: Any) -> c_void_p:
+    getter.restype = c_void_p
+    return c_void_p(getter())
+
+
+def _filled(binding: Any, handles: dict[str, Any]) -> Any:
+    for name, handle in handles.items():
+        setattr(binding, name, ctypes.cast(handle, dict(binding._fields_)[name]))
+    return binding

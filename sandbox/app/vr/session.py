@@ -1,0 +1,114 @@
+"""One OpenXR session: its states, and the round of each frame. Every method may raise XrException."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import xr
+
+from sandbox.app.vr.controllers import Controllers, locate, tracked
+from sandbox.app.vr.swapchains import Swapchains
+from sandbox.app.vr.tracking import TrackedEye, Tracking
+from sandbox.render.gpu import Size
+
+_STEREO = xr.ViewConfigurationType.PRIMARY_STEREO
+_LOCATED = xr.VIEW_STATE_POSITION_VALID_BIT | xr.VIEW_STATE_ORIENTATION_VALID_BIT
+
+
+class Session:
+    def __init__(self, instance: Any, system: Any, binding: Any) -> None:
+        self.running = False
+        self._swapchains: Swapchains | None = None
+        self._time: int | None = None  # ns, of the frame that has begun
+        self._views: Any = ()
+        self._limits = xr.enumerate_view_configuration_views(instance, system, _STEREO)[0]
+        self._blend = xr.enumerate_environment_blend_modes(instance, system, _STEREO)[0]
+        _ask_requirements(instance, system)
+        chained = ctypes.cast(ctypes.pointer(binding), ctypes.c_void_p)
+        self._handle = xr.create_session(instance, xr.SessionCreateInfo(system_id=system, next=chained))
+        self._room, self._head = (
+            xr.create_reference_space(self._handle, xr.ReferenceSpaceCreateInfo(kind))
+            for kind in (xr.ReferenceSpaceType.LOCAL, xr.ReferenceSpaceType.VIEW)
+        )
+        self._controllers = Controllers(instance, self._handle, self._room)
+
+    @property
+    def size(self) -> Size:
+        assert self._swapchains is not None
+        return self._swapchains.size
+
+    def enter(self, state: Any) -> None:
+        if state == xr.SessionState.READY:
+            xr.begin_session(self._handle, xr.SessionBeginInfo(_STEREO))
+            self.running = True
+        elif state == xr.SessionState.STOPPING:
+            self.running = False
+            xr.end_session(self._handle)
+
+    def begin_frame(self, resolution: float) -> Tracking:
+        """It waits for the headset's beat."""
+        self._resize(resolution)
+        state = xr.wait_frame(self._handle)
+        xr.begin_frame(self._handle)
+        time = self._time = state.predicted_display_time
+        found, self._views = xr.locate_views(self._handle, xr.ViewLocateInfo(_STEREO, time, self._room))
+        eyes = [
+            TrackedEye(
+                pose, *np.tan([(view.fov.angle_left, view.fov.angle_down), (view.fov.angle_right, view.fov.angle_up)])
+            )
+            for view in self._views
+            if found.view_state_flags & _LOCATED == _LOCATED and (pose := tracked(view.pose))
+        ]
+        head = locate(self._head, self._room, time) if len(eyes) == 2 else None
+        return replace(
+            self._controllers.read(time), head=head, eyes=tuple(eyes) if head and state.should_render else ()
+        )
+
+    def fill(self, eye: int, paint: Callable[[], None]) -> None:
+        """The frame goes off with its last eye, so that it does not wait for the desktop's diagram and panel."""
+        assert self._swapchains is not None
+        self._swapchains.fill(eye, paint)
+        if eye == 1:
+            views = [
+                xr.CompositionLayerProjectionView(view.pose, view.fov, self._swapchains.part(index))
+                for index, view in enumerate(self._views)
+            ]
+            self.end_frame(xr.CompositionLayerProjection(space=self._room, views=views))
+
+    def end_frame(self, *layers: Any) -> None:
+        if self._time is not None:
+            time, self._time = self._time, None
+            xr.end_frame(
+                self._handle, xr.FrameEndInfo(time, self._blend, layers=[ctypes.byref(each) for each in layers])
+            )
+
+    def free(self) -> None:
+        with suppress(xr.XrException):  # a runtime that has gone has nothing left to free
+            if self._swapchains:
+                self._swapchains.free()
+        with suppress(xr.XrException):
+            xr.destroy_session(self._handle)
+
+    def _resize(self, resolution: float) -> None:
+        limits = self._limits
+        size = (
+            min(max(round(limits.recommended_image_rect_width * resolution), 16), limits.max_image_rect_width),
+            min(max(round(limits.recommended_image_rect_height * resolution), 16), limits.max_image_rect_height),
+        )
+        if self._swapchains is None or self._swapchains.size != size:
+            old, self._swapchains = self._swapchains, Swapchains(self._handle, size)
+            if old:
+                old.free()
+
+
+def _ask_requirements(instance: Any, system: Any) -> None:
+    """A runtime gives no session until it has been asked. pyopenxr's own wrapper for this does not import on Linux."""
+    address = xr.get_instance_proc_addr(instance, "xrGetOpenGLGraphicsRequirementsKHR")
+    ask, needs = ctypes.cast(address, xr.PFN_xrGetOpenGLGraphicsRequirementsKHR), xr.GraphicsRequirementsOpenGLKHR()
+    if (result := xr.check_result(xr.Result(ask(instance, system, ctypes.byref(needs))))).is_exception():
+        raise result

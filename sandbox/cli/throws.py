@@ -1,0 +1,36 @@
+"""The `throws` command's work."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import click
+import numpy as np
+
+from sandbox.level.layers import given_layer, resolve
+from sandbox.level.params import BUILT_IN
+from sandbox.level.samples import read_samples
+from sandbox.sim.estimators import ESTIMATORS, spin_of
+
+
+def report_throw(path: Path, settings: Mapping[str, str], *, as_json: bool) -> None:
+    feel, samples = resolve(BUILT_IN, [given_layer(BUILT_IN, "--set", settings)]).throw, read_samples(path)
+    found = {name: estimate(samples, feel) for name, estimate in ESTIMATORS.items()}
+    spin = {} if samples.turns is None else {"spin": np.degrees(spin_of(samples, feel, "default"))}
+    if as_json:
+        click.echo(json.dumps({name: (value.round(9) + 0.0).tolist() for name, value in (found | spin).items()}))
+        return
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    table = Table("Estimator", *(Column(name, justify="right") for name in ("x", "y", "z", "m/s")), box=box.SIMPLE_HEAD)
+    for name, velocity in found.items():
+        numbers = (f"{round(each, 2) + 0.0:.2f}" for each in (*velocity, np.linalg.norm(velocity)))
+        table.add_row(name, *numbers, style="bold" if name == feel.estimator else "")
+    Console().print(table)
+    click.echo(f"{len(samples.times)} samples over {samples.times[-1] - samples.times[0]:.3g} s")
+    for value in spin.values():
+        click.echo(f"Spin about x, y and z: {', '.join(f'{round(each) + 0:d}' for each in value)} °/s")

@@ -1,0 +1,73 @@
+"""Release velocities. The swings are simulated: see swings.py."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from benchmarks.throws import squared_errors
+from sandbox.level.params import ThrowParams
+from sandbox.level.samples import Samples
+from sandbox.sim.estimators import ESTIMATORS, spin_of
+from tests.swings import HELD_OUT
+
+FEEL, TIMES = ThrowParams(), np.arange(-30, 1) / 90
+STEADY = np.outer(TIMES, (3, 4, 0))
+
+
+def estimate(name, times, places, turns=None, **feel):
+    return ESTIMATORS[name](Samples(np.asarray(times, float), np.asarray(places, float), turns), ThrowParams(**feel))
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_each_finds_a_steady_velocity_anywhere_and_at_any_time(name):
+    assert estimate(name, TIMES + 1e6, STEADY + 1e4) == approx((3, 4, 0), abs=0.02)
+    assert estimate(name, TIMES, np.ones_like(STEADY)) == approx((0, 0, 0))
+    assert np.isfinite(estimate(name, [0], [(1, 2, 3)])).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "lag"),
+    [("quadratic", 0), ("hand", 0.5 / 90), ("smoothed", 0.75 / 90), ("linear", 2.5 / 90), ("joint", 2 / (20 * np.pi))],
+)
+def test_under_steady_acceleration_each_lags_as_theory_says(name, lag):
+    assert estimate(name, TIMES, STEADY + np.outer(TIMES**2 / 2, (0, 0, 20)))[2] == approx(-20 * lag, abs=0.005)
+
+
+def test_their_parameters_tune_them():
+    places = np.outer(TIMES**2 / 2, (20, 0, 0))
+    assert estimate("linear", TIMES, places, samples=3)[0] == approx(-20 / 90)
+    assert estimate("smoothed", TIMES, places, smoothing=0.5)[0] == approx(-20 * 1.5 / 90, rel=1e-3)
+    assert estimate("joint", TIMES, places, joint_frequency=5)[0] == approx(-20 / (5 * np.pi), rel=0.02)
+
+
+def test_the_wrist_adds_its_flick_and_each_finds_the_spin():
+    turns = np.column_stack([np.sin(5 * TIMES), 0 * TIMES, 0 * TIMES, np.cos(5 * TIMES)])  # 10 rad/s about x
+    turns[::3] *= -1  # the same orientations
+    assert estimate("wrist", TIMES, STEADY, turns, lever=0.2) == approx((3, 4 + 2, 0))
+    for name in ESTIMATORS:
+        assert spin_of(Samples(TIMES, STEADY, turns), FEEL, name) == approx((10, 0, 0), abs=0.05)
+
+
+@pytest.mark.parametrize("both_repeat", [False, True])
+def test_a_repeated_pose_a_repeated_time_and_a_gap_do_not_spoil_a_throw_wherever_they_fall(both_repeat):
+    for pose, time, gap in product(range(-5, 0), repeat=3):
+        times = TIMES - 0.05 * (np.arange(-len(TIMES), 0) < gap)
+        places = np.outer(times, (5, 0, 0))
+        places[pose] = places[pose - 1]
+        times[time], places[time] = times[time - 1], places[time - both_repeat]
+        assert estimate("default", times, places) == approx((5, 0, 0), abs=0.75), (pose, time, gap)
+
+
+def test_a_hand_that_stops_before_it_opens_drops_the_thing():
+    assert np.linalg.norm(estimate("default", TIMES, np.outer(TIMES.clip(None, -0.15), (5, 0, 0)))) < 0.5
+
+
+@pytest.mark.parametrize("rate", [60, 90, 144])
+@pytest.mark.parametrize(("fault", "most"), [("clean", 1), ("repeats", 0.7), ("drops", 0.7), ("uneven", 0.7)])
+def test_the_default_beats_them_all_on_shapes_that_it_was_not_tuned_on(fault, most, rate):
+    errors = sum(squared_errors(shape, rate, noise, fault, 30) for shape in HELD_OUT for noise in (0.001, 0.003))
+    default, *others = np.sqrt(errors)
+    assert default < min(others)
+    assert default < most * others[-1]

@@ -1,0 +1,271 @@
+"""The real program against a real OpenXR runtime, with the validation layer on: `make test-vr`."""
+
+import ctypes
+import json
+import math
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from pytest import approx
+
+from benchmarks.display import virtual_display
+from sandbox.level.paths import LEVELS
+from sandbox.level.turns import quaternion_about
+from tests.app.conftest import Driver
+from tests.helpers import body, pixels_of, replace_in, thing
+from tests.vr.runtime import Monado, until
+
+RADIUS = 64 / math.tau
+PLAIN = {"look.plain": True, "vr.resolution": 0.4}
+COLOR = "#3060c0"  # in mid-range, where a wrong gamma is far out
+BALL = thing("ball", 0, 1.7, id="it", radius=0.5, color=COLOR, rolling_friction=0)
+MAIN = [sys.executable, LEVELS.parent / "main.py", "play", "--vr", "--size", "480x300", "--set", "vr.resolution=0.3"]
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    assert os.environ.get("BENDBOX_HAS_MONADO"), "run these with `make test-vr`, which keeps Monado off the network"
+    with virtual_display("1920x1080") as own, virtual_display() as desktop:
+        os.environ |= {
+            "XDG_RUNTIME_DIR": str(tmp_path_factory.mktemp("run")),
+            "DISPLAY": desktop,
+            "XR_ENABLE_API_LAYERS": "XR_APILAYER_LUNARG_core_validation",
+            "XR_CORE_VALIDATION_EXPORT_TYPE": "text",
+        }
+        monado = Monado(own)
+        yield monado
+        monado.kill()
+        if "pygame" in sys.modules:
+            sys.modules["pygame"].quit()
+
+
+@pytest.fixture
+def monado(service, capfd):
+    service.start()
+    service.reset()
+    yield service
+    assert "VALID_" not in complaints(capfd)
+
+
+def complaints(capfd):
+    ctypes.CDLL(None).fflush(None)
+    return "".join(capfd.readouterr())
+
+
+@pytest.fixture(scope="module")
+def window(service):
+    from sandbox.app.window import Window
+
+    return Window((480, 300))
+
+
+class Wearer(Driver):
+    def __init__(self, program):
+        super().__init__(program)
+        self.headset, self.eyes = program.visit.headset, [None, None]
+        fill = self.headset.fill
+        self.headset.fill = lambda eye, paint: fill(eye, lambda: self._keep(eye, paint))
+
+    def until(self, condition):
+        until(lambda: self.frames() and condition(), "it")
+
+    def direction(self, eye, color):
+        """The tangents at which an eye sees a colour."""
+        _, low, high = self.program.shown.presence.eyes[eye]
+        x, y = (pixels_of(self.eyes[eye], color).mean(0) + 0.5) / self.headset.size
+        return low + (x, 1 - y) * (high - low)
+
+    def _keep(self, eye, paint):
+        """What is in the runtime's own picture."""
+        from OpenGL import GL
+
+        paint()
+        pixels = np.empty((*self.headset.size[::-1], 4), np.uint8)
+        GL.glReadPixels(0, 0, *self.headset.size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
+        self.eyes[eye] = pixels[::-1]
+
+
+@pytest.fixture
+def enter(monado, window, write_level):
+    from sandbox.app.program import Program
+    from sandbox.app.vr.headset import Headset
+
+    programs = []
+
+    def begin(*objects, path=None, params=None):
+        path = path or write_level(*objects, edges="loop", params=PLAIN | (params or {}))
+        programs.append(Program(window, path, {}, headset=Headset()))
+        wearer = Wearer(programs[-1])
+        wearer.until(lambda: wearer.eyes[1] is not None)
+        wearer.frames(3)
+        return wearer
+
+    yield begin
+    for program in programs:
+        for each in (program.visit.headset, program.gui, program.renderer):
+            each.free()
+
+
+def test_the_validation_layer_is_on(enter, capfd):
+    import xr
+
+    with pytest.raises(xr.ValidationFailureError):
+        xr.get_system(enter().headset._instance, xr.SystemGetInfo(type=xr.StructureType.VIEW))
+    assert "VALID_" in complaints(capfd)
+
+
+def test_the_head_turns_and_moves_and_each_eye_has_its_own_view(enter, monado):
+    wearer = enter(BALL | {"at": [16, 3]}, params={"physics.gravity": 0})
+    assert not len(pixels_of(wearer.eyes[0], COLOR))
+    monado.head((6, 1.8, 0), quaternion_about((0, 1, 0), -math.pi / 2))
+    wearer.frames(2)
+    left, right = (wearer.direction(eye, COLOR) for eye in (0, 1))
+    assert (left + right) / 2 == approx((0, (3 - 1.9) / (RADIUS - 6)), abs=0.01)
+    assert left[0] - right[0] == approx(0.063 / (RADIUS - 6), rel=0.2)
+
+
+def test_colours_come_out_of_the_compositor_as_they_went_in_and_upright(enter, monado):
+    wearer = enter(BALL | {"at": [0, 5], "radius": 1.5}, params={"physics.gravity": 0})
+    wearer.until(lambda: len(pixels_of(monado.picture(), COLOR)) > 2000)
+    ball, player = (pixels_of(monado.picture(), color) for color in (COLOR, "#ff6b57"))
+    assert ball[:, 1].max() < player[:, 1].min()
+    assert np.histogram(ball[:, 0], 2)[0].min() > 1000  # once in each eye
+
+
+def test_the_default_level_reaches_the_compositor(enter, monado):
+    wearer = enter(path=LEVELS / "meadow.json")
+    wearer.frames(5)
+    picture = monado.picture()
+    if path := os.environ.get("BENDBOX_COMPOSITOR_PICTURE"):
+        Image.fromarray(picture).save(path)
+    rows, columns = np.nonzero(picture.any(2))
+    shown = Image.fromarray(picture).crop((columns.min(), rows.min(), columns.max() + 1, rows.max() + 1))
+    drawn = Image.fromarray(np.hstack(wearer.eyes)[..., :3])
+    small = [np.asarray(each.resize((64, 36), Image.Resampling.BOX), float) for each in (shown, drawn)]
+    assert small[0].std((0, 1)).min() > 15
+    assert np.abs(small[0] - small[1]).mean() < 2
+
+
+def test_the_stick_runs_the_button_jumps_and_the_view_stays(enter, monado):
+    wearer = enter()
+    eye = wearer.program.renderer.frame.camera.eye
+    monado.hand(0, stick=(-1, 0))
+    assert wearer.frames(10, 0.05).player.at[0] < -2
+    monado.hand(1, a=True)
+    assert wearer.frames(6, 0.05).player.at[1] > 1.5
+    assert wearer.direction(0, "#ff6b57")[0] < -0.3
+    assert wearer.program.renderer.frame.camera.eye == approx(eye)
+
+
+def test_snap_turn_and_recentre(enter, monado):
+    wearer = enter()
+    monado.hand(1, stick=(1, 0))
+    wearer.frames(3)
+    assert wearer.direction(1, "#ff6b57")[0] == approx(-math.tan(math.radians(30)), abs=0.02)
+    monado.head((2, 1, 1), quaternion_about((0, 1, 0), 2))
+    monado.hand(1, b=True)
+    wearer.frames(2)
+    assert wearer.direction(1, "#ff6b57")[0] == approx(0, abs=0.01)
+    assert wearer.program.renderer.frame.camera.eye == approx((0, 1.7, -RADIUS), abs=1e-3)
+
+
+def test_a_ball_is_grabbed_carried_and_thrown(enter, monado):
+    wearer = enter(BALL | {"radius": 2, "at": [0, 2.1]}, params={"physics.gravity": 0})
+    monado.hand(1, (0, 1.6, -0.4))
+    wearer.frames(2)
+    # The driver has one pose for the grip and the aim, and the Index's offsets between them are the runtime's.
+    assert len(pixels_of(wearer.eyes[1], "#ffc21f")), "the beam"
+    monado.hand(1, (0, 1.6, -0.4), trigger=1)
+    assert wearer.frames(2).held is not None
+    for step in range(1, 13):
+        monado.hand(1, (0.02 * step, 1.6 + 0.03 * step, -0.4), trigger=step < 12)
+        wearer.frames()
+    found = body(wearer.frames(), "it")
+    assert found["at"] == approx((4 * 0.24, 2.1 + 4 * 0.36), abs=0.3)
+    # The runtime's clock sets the speed; so it is checked against the times that the runtime gave.
+    times = wearer.program.thrower.throws[-1].samples.times
+    assert found["velocity"] == approx(np.array([0.08, 0.12]) / np.diff(times[-6:]).mean(), rel=0.35)
+    assert found["velocity"][1] / found["velocity"][0] == approx(1.5, rel=0.02)
+
+
+def test_a_saved_level_and_a_new_resolution_show_in_the_headset(enter, tmp_path):
+    wearer = enter(BALL)
+    width = wearer.headset.size[0]
+    replace_in(tmp_path / "level.json", COLOR, "#00ff00")
+    replace_in(tmp_path / "level.json", '"vr.resolution": 0.4', '"vr.resolution": 0.2')
+    wearer.until(
+        lambda: len(pixels_of(wearer.eyes[0], "#00ff00")) and wearer.eyes[0].shape[1] == approx(width / 2, abs=1)
+    )
+
+
+def test_a_runtime_that_dies_loses_no_work_and_can_be_joined_again(enter, monado, tmp_path):
+    wearer = enter()
+    wearer.program.bench.tuning.tune("player.jump_height", 5)
+    monado.kill()
+    wearer.until(lambda: "F5 connects again" in wearer.program.visit.trouble)
+    assert "runtime" in wearer.program.visit.trouble
+    assert wearer.frames(2).tick < wearer.frames(2).tick
+    monado.start()
+    wearer.eyes = [None, None]
+    wearer.tap("F5")
+    wearer.until(lambda: wearer.eyes[1] is not None and not wearer.program.visit.trouble)
+    wearer.program.bench.tuning.save()
+    assert json.loads((tmp_path / "params.json").read_text())["player"]["jump_height"] == 5
+
+
+def test_an_unplugged_headset_and_lost_tracking(enter, monkeypatch):
+    """Monado's driver can stage neither, so the runtime's answers are changed on their way to us."""
+    import xr
+
+    def refuse(error):
+        def call(*_):
+            raise error
+
+        return call
+
+    wearer, locate = enter(), xr.locate_views
+    with monkeypatch.context() as patch:
+        patch.setattr(xr, "locate_views", lambda *arguments: (xr.ViewState(), locate(*arguments)[1]))
+        wearer.frames(3)
+        assert "lost tracking" in wearer.program.visit.trouble
+    with monkeypatch.context() as patch:
+        patch.setattr(xr, "wait_frame", refuse(xr.SessionLostError))
+        patch.setattr(xr, "get_system", refuse(xr.FormFactorUnavailableError))
+        wearer.frames(5, 1)
+        assert "No headset is connected" in wearer.program.visit.trouble
+    wearer.eyes = [None, None]
+    wearer.frames(3, 1)
+    wearer.until(lambda: wearer.eyes[1] is not None and not wearer.program.visit.trouble)
+
+
+@pytest.mark.parametrize("through_egl", ["0", "1"])
+def test_the_command_runs_and_stops_cleanly(monado, through_egl):
+    def grass():
+        red, green, blue = np.moveaxis(monado.picture().astype(int), -1, 0)
+        return ((green > red + 30) & (green > blue + 30)).sum()
+
+    until(lambda: grass() < 100, "an empty compositor")
+    process = subprocess.Popen(MAIN, env=os.environ | {"SDL_VIDEO_X11_FORCE_EGL": through_egl})
+    try:
+        until(lambda: process.poll() is not None or grass() > 1000, "the picture")
+        assert process.poll() is None
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 0
+    finally:
+        process.kill()
+
+
+@pytest.mark.parametrize(
+    ("setting", "said"),
+    [("XR_RUNTIME_JSON", "No OpenXR runtime is set up"), ("XDG_RUNTIME_DIR", "runtime is not running")],
+)
+def test_no_runtime_and_a_stopped_one(service, tmp_path, setting, said):
+    result = subprocess.run(MAIN, env=os.environ | {setting: str(tmp_path)}, capture_output=True, text=True, timeout=60)
+    assert result.returncode == 3
+    assert said in result.stderr
+    assert "Traceback" not in result.stderr
