@@ -8,6 +8,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import pygame
 from PIL import Image, ImageDraw, ImageFont
 
 from sandbox import Command, Simulation, load_level, screenshot
@@ -173,8 +174,9 @@ def throw_lab():
     driver.tap("F7")
     times, chance = np.arange(17)[:, None] / 60, np.random.default_rng(2)
     for x, push in ((-1.5, 1.1), (-0.5, 0.9), (0.5, 1.05), (1.5, 0.95)):
-        driver.frames(8, 0.1)
+        driver.frames(32, 0.1)
         driver.drag((x, 2.36) + push * times**2 * (7, 15) + chance.normal(0, 0.008, (len(times), 2)))
+    driver.post(pygame.WINDOWLEAVE)
     driver.frames(5, 0.1)
     return Image.fromarray(np.ascontiguousarray(driver.picture()))
 

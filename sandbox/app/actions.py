@@ -198,6 +198,8 @@ def _visit(program: Program) -> None:
     if program.visit.headset:
         program.visit.headset.connect()
     else:
+        if program.side_view:
+            _side_view(program)
         program.bench.set_for_now({"vr.emulate": not program.bench.level.params.vr.emulate})
 
 

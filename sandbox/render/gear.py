@@ -132,10 +132,10 @@ def _sign_lines(frame: Frame, presence: Presence) -> list[tuple[str, str]]:
 
 def _mitten(*, closed: bool) -> Faces:
     """For either hand: the thumb is on top. Metres, about the grip."""
-    ball, cuff = blob(14, 8), [(0, 0), (0.03, 0), (0.034, 0.008), (0.034, 0.024), (0.028, 0.03)]
+    ball, cuff = blob(14, 8), [(0, 0), (0.018, 0), (0.023, 0.005), (0.025, 0.016), (0.02, 0.02)]
     parts = [
         ball.placed((0, 0, -0.01), (0.062, 0.08, 0.085)),
-        lathe(cuff, 14, paint("#4f8fe6")).placed((0, -0.003, -0.068), angle=math.pi / 2, axis=0),
+        lathe(cuff, 14, paint("#4f8fe6")).placed((0, -0.003, -0.06), angle=math.pi / 2, axis=0),
         ball.placed((0, 0.036, 0.012 if closed else 0), (0.027, 0.027, 0.06), -0.15 if closed else -0.7, axis=0),
     ]
     for height, length in ((0.021, 0.085), (0, 0.075), (-0.021, 0.062)):

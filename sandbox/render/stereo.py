@@ -17,6 +17,7 @@ from sandbox.render.stand import seen_from
 _BETWEEN_EYES = 0.064  # m
 _COMFORTABLE = 1 / 30  # of the way to the subject; stereo photographers' rule
 _LARGEST_FACE = 4096  # pixels
+_PARTING = 1  # pixels that each of a pair gives up, for a line between them
 _OVERLAP = 1.02  # of a cube's faces, so that no filtering reaches an edge
 _FACES = [facing(quarters * math.pi / 2) for quarters in range(4)] + [facing(0, way * math.pi / 2) for way in (-1, 1)]
 # Grey for the red eye: a red or a cyan thing would otherwise be black to one eye and bright to the other.
@@ -52,7 +53,7 @@ def plan_for_screen(frame: Frame, size: Size) -> Plan:
     camera, (width, height) = frame.camera, size
     mode = "off" if camera.parallel or width < 2 else frame.level.params.stereo.mode
     if mode == "side_by_side":
-        half = width // 2
+        half = max(width // 2 - _PARTING, 1)
         spread = camera.spread[0] * half / width, camera.spread[1]
         panes = [Pane(left, half, eye) for left, eye in zip((0, width - half), _eyes(frame, spread), strict=True)]
         return Plan([Shot(pane.camera, (half, height), (pane.left, half)) for pane in panes], panes)

@@ -16,6 +16,7 @@ from sandbox.state import Floats, Integers
 _SMOOTHNESS = np.array([0.08, 0.11, 0.15, 0.2, 0.28, 0.4])[:, None, None]  # s over which a swing changes
 _SIZES = np.array([1e-4, 1, 2, 4])[:, None, None] ** 2  # against the samples' extent; the first is an axis at rest
 _REST_DOUBTED = 5.0  # in log likelihood: an arc that is taken for a straight line loses its sideways speed
+_UNEQUAL_DOUBTED = 2.0  # the same
 _NOISES = np.geomspace(5e-5, 0.3, 20)[:, None] ** 2  # against the same
 _STALE = (0.15, 0.06)  # s; a pose that repeats for longer, once or more often, is a hand at rest
 _MOST, _FEWEST = 48, 5  # samples
@@ -55,7 +56,8 @@ def _dated(times: Floats, places: Floats) -> Integers:
     """One sample for each time. Where two poses claim the same, either may be wrong, so neither is kept."""
     firsts = np.flatnonzero(np.append(True, np.diff(times) > 0))
     agreed = (np.maximum.reduceat(places, firsts) == np.minimum.reduceat(places, firsts)).all(1)
-    return firsts[agreed] if agreed.sum() >= _FEWEST else np.append(firsts[1:], len(times)) - 1
+    agreed[1:] &= agreed[:-1] | (places[firsts[1:]] != places[firsts[1:] - 1]).any(1)  # nor is a repeat of one
+    return np.asarray(firsts[agreed] if agreed.sum() >= _FEWEST else np.append(firsts[1:], len(times)) - 1)
 
 
 def _fresh(times: Floats, places: Floats) -> Integers:
@@ -106,4 +108,14 @@ def _curves(times: Floats, along: Floats) -> tuple[Floats, Floats]:
     gains = np.einsum("ksna,ksnm->knma", weights / weights.sum(1, keepdims=True), _SIZES / variances)
     outputs = np.concatenate([modes * strengths[:, None], slopes[:, -1:] @ modes], axis=1)
     found = outputs[:, None] @ (gains * shares[:, None])
-    return (np.log(weights.sum(1)) + peaks[:, 0]).sum(-1).ravel(), found.reshape(-1, len(times) + 1, 3)
+    by_axis = np.log(weights.sum(1)) + peaks[:, 0]  # by kernel, noise and axis
+    apart, own = _with_own_noises(by_axis, found)
+    return np.append(by_axis.sum(-1), apart), np.concatenate([found.reshape(-1, len(times) + 1, 3), own])
+
+
+def _with_own_noises(by_axis: Floats, found: Floats) -> tuple[Floats, Floats]:
+    """One more curve for each kernel, whose axes are not equally noisy: a mouse has no noise at all off its plane."""
+    peaks = by_axis.max(1, keepdims=True)
+    weights = np.exp(by_axis - peaks)
+    evidence = (np.log(weights.sum(1)) + peaks[:, 0]).sum(-1) - 2 * math.log(len(_NOISES)) - _UNEQUAL_DOUBTED
+    return evidence, np.einsum("kna,knta->kta", weights / weights.sum(1, keepdims=True), found)

@@ -258,8 +258,9 @@ def test_reloading_goes_on_and_a_mistake_reaches_the_sign(enter, write_level):
     assert (before != headset.eyes[1]).any(2).sum() > 100
 
 
-def test_the_emulated_head_turns_and_its_hand_throws(start, write_level):
-    driver = start(write_level(BALL, edges="loop", params=CHEAP))
+@pytest.mark.parametrize("scale", [1, 16])
+def test_the_emulated_head_turns_and_its_hand_throws(start, write_level, scale):
+    driver = start(write_level(BALL, edges="loop", params=CHEAP | {"vr.scale": scale}))
     driver.tap("F5")
     at = driver.pixel_of((0, 3))
     driver.point(*at)

@@ -55,8 +55,8 @@ def test_a_repeated_pose_a_repeated_time_and_a_gap_do_not_spoil_a_throw_wherever
     for pose, time, gap in product(range(-5, 0), repeat=3):
         times = TIMES - 0.05 * (np.arange(-len(TIMES), 0) < gap)
         places = np.outer(times, (5, 0, 0))
-        places[pose] = places[pose - 1]
         times[time], places[time] = times[time - 1], places[time - both_repeat]
+        places[pose] = places[pose - 1]
         assert estimate("default", times, places) == approx((5, 0, 0), abs=0.75), (pose, time, gap)
 
 
@@ -71,3 +71,14 @@ def test_the_default_beats_them_all_on_shapes_that_it_was_not_tuned_on(fault, mo
     default, *others = np.sqrt(errors)
     assert default < min(others)
     assert default < most * others[-1]
+
+
+@pytest.mark.parametrize("noisy", [(1, 1, 0), (1, 0, 0), (1, 0.05, 0)])
+def test_the_default_does_not_take_a_still_axis_to_mean_that_the_others_are_exact(noisy):
+    chance, times = np.random.default_rng(3), np.arange(17) / 60
+    swings = [np.outer(times**2, (15, 0, 0)) + chance.normal(0, 0.008, (17, 3)) * noisy for _ in range(60)]
+    default, quadratic = (
+        np.linalg.norm([estimate(name, times, each) - (8, 0, 0) for each in swings])
+        for name in ("default", "quadratic")
+    )
+    assert default < quadratic

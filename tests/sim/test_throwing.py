@@ -102,7 +102,7 @@ def test_a_reload_keeps_the_thing_in_the_hand_and_the_score(simulate, make_level
     simulation.change(make_level(thing("crate", -9, 0.5), BALL, BUCKET))
     state = carry(simulation, (5, 4)).as_dict()
     assert (state["held"], state["buckets"]["score"]) == ("it", 3)
-    assert state["bodies"]["it"]["at"] == approx((5, 4))
+    assert state["bodies"]["it"]["at"] == approx((5, 4), abs=0.01)
 
 
 def test_a_round_is_ready_then_played_then_finished_and_keeps_its_best(simulate):

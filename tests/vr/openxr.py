@@ -4,6 +4,7 @@ import ctypes
 import json
 import math
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -49,12 +50,12 @@ def monado(service, capfd):
     service.start()
     service.reset()
     yield service
-    assert "VALID_" not in complaints(capfd)
+    assert not complaints(capfd)
 
 
 def complaints(capfd):
     ctypes.CDLL(None).fflush(None)
-    return "".join(capfd.readouterr())
+    return re.findall(r"\[VALID_(?:ERROR|WARNING).*", "".join(capfd.readouterr()))
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +117,7 @@ def test_the_validation_layer_is_on(enter, capfd):
 
     with pytest.raises(xr.ValidationFailureError):
         xr.get_system(enter().headset._instance, xr.SystemGetInfo(type=xr.StructureType.VIEW))
-    assert "VALID_" in complaints(capfd)
+    assert complaints(capfd)
 
 
 def test_the_head_turns_and_moves_and_each_eye_has_its_own_view(enter, monado):
@@ -175,10 +176,9 @@ def test_snap_turn_and_recentre(enter, monado):
 
 
 def test_a_ball_is_grabbed_carried_and_thrown(enter, monado):
-    wearer = enter(BALL | {"radius": 2, "at": [0, 2.1]}, params={"physics.gravity": 0})
+    wearer = enter(BALL | {"radius": 2, "at": [0, 3.5]}, params={"physics.gravity": 0})
     monado.hand(1, (0, 1.6, -0.4))
     wearer.frames(2)
-    # The driver has one pose for the grip and the aim, and the Index's offsets between them are the runtime's.
     assert len(pixels_of(wearer.eyes[1], "#ffc21f")), "the beam"
     monado.hand(1, (0, 1.6, -0.4), trigger=1)
     assert wearer.frames(2).held is not None
@@ -186,7 +186,7 @@ def test_a_ball_is_grabbed_carried_and_thrown(enter, monado):
         monado.hand(1, (0.02 * step, 1.6 + 0.03 * step, -0.4), trigger=step < 12)
         wearer.frames()
     found = body(wearer.frames(), "it")
-    assert found["at"] == approx((4 * 0.24, 2.1 + 4 * 0.36), abs=0.3)
+    assert found["at"] == approx((4 * 0.24, 3.5 + 4 * 0.36), abs=0.2)
     # The runtime's clock sets the speed; so it is checked against the times that the runtime gave.
     times = wearer.program.thrower.throws[-1].samples.times
     assert found["velocity"] == approx(np.array([0.08, 0.12]) / np.diff(times[-6:]).mean(), rel=0.35)

@@ -16,7 +16,7 @@ _TRIGGER, _STICK, _ACTIVE, _A, _B = 72, 84, 105, 108, 110  # within a hand
 
 
 def until(condition, what):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 30
     while not (found := condition()):
         assert time.monotonic() < deadline, f"{what} never happened"
         time.sleep(0.02)

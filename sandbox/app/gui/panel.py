@@ -102,7 +102,7 @@ class Panel:
     def _group(self, group: str, names: list[str]) -> None:
         level = self._program.bench.level
         opened = group in ("bend", "player", level.params.bend.kind, "world" * (level.layout.edges == "open")) or bool(
-            self.search
+            self.search or self._program.in_lab
         )
         flags = imgui.TreeNodeFlags_.default_open if opened else 0
         # While searching, a header has another identity, so that those the user closed open and later close again.

@@ -46,7 +46,7 @@ def build(program: Program) -> None:
     if not throws:
         words('Drag a ball or a crate, and let go of it while it moves. The level "buckets" has some to hand.', DIM, 0)
         return
-    words("The hand: metres along the throw, by ms to the release", DIM)
+    words("The hand, by ms to the release: metres gone, and m/s", DIM)
     _plot_fits(throws[-1])
     words("The flight, in metres; rings mark where earlier ones ended", DIM)
     _plot_arcs(throws)
@@ -75,11 +75,22 @@ def fits_of(throw: Throw) -> dict[str, tuple[Floats, Floats]]:
 
 def _plot_fits(throw: Throw) -> None:
     fits = {name: np.column_stack([1000 * times, places]) for name, (times, places) in fits_of(throw).items()}
-    if _begin_plot("##fits", np.vstack(list(fits.values()))):
-        for name in ("linear", "quadratic", "default"):
-            _line(name, fits[name], throw)
-        _dots(fits["samples"], "#eef1f7", filled=True)
-        implot.end_plot()
+    width = imgui.get_content_region_avail().x / 2 - 4
+    for number, curves in enumerate((fits, {name: _speeds(curve) for name, curve in fits.items()})):
+        if number:
+            imgui.same_line()
+        if _begin_plot(f"##fits{number}", np.vstack([*curves.values(), (0, 0)]), width):
+            for name in ("default", "linear", "quadratic"):
+                _line(name, curves[name], throw)
+            _dots(curves["samples"], "#eef1f7", filled=True)
+            implot.end_plot()
+
+
+def _speeds(curve: Floats) -> Floats:
+    """From milliseconds and metres: the speed over each step, at its middle."""
+    steps = np.diff(curve, axis=0)
+    starts, steps = curve[:-1][steps[:, 0] > 0], steps[steps[:, 0] > 0]
+    return np.column_stack([starts[:, 0] + steps[:, 0] / 2, 1000 * steps[:, 1] / steps[:, 0]])
 
 
 def _plot_arcs(throws: Sequence[Throw]) -> None:
@@ -92,12 +103,15 @@ def _plot_arcs(throws: Sequence[Throw]) -> None:
         implot.end_plot()
 
 
-def _begin_plot(name: str, points: Floats) -> bool:
+def _begin_plot(name: str, points: Floats, width: float = -1) -> bool:
     """Returns False if it is scrolled out of sight."""
     margin = 0.06 * np.ptp(points, axis=0) + 0.01
     (left, bottom), (right, top) = points.min(0) - margin, points.max(0) + margin
-    if begun := implot.begin_plot(name, ImVec2(-1, _PLOT_HEIGHT), _STILL):
+    if begun := implot.begin_plot(name, ImVec2(width, _PLOT_HEIGHT), _STILL):
         implot.setup_axes_limits(left, right, bottom, top, implot.Cond_.always)
+        if width > 0:  # too narrow for the ticks that it would choose
+            ticks = np.arange(0, left, -100.0 * max(round(-left / 300), 1))[::-1]
+            implot.setup_axis_ticks(implot.ImAxis_.x1, ticks.tolist())
         implot.setup_finish()
     return begun
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import xr
 
 from sandbox.app.vr.bindings import BINDINGS, INPUTS
+from sandbox.app.vr.handles import Handles
 from sandbox.app.vr.tracking import Controller, Tracked, Tracking
 from sandbox.state import Point
 
@@ -16,43 +18,43 @@ _LOCATED = xr.SPACE_LOCATION_POSITION_VALID_BIT | xr.SPACE_LOCATION_ORIENTATION_
 
 
 class Controllers:
-    """Its handles go when the session and the instance do."""
-
-    def __init__(self, instance: Any, session: Any, room: Any) -> None:
+    def __init__(self, instance: Any, session: Any, room: Any, handles: Handles) -> None:
         self._session, self._room, self._closed = session, room, [False, False]
         self._hands = [xr.string_to_path(instance, f"/user/hand/{side}") for side in ("left", "right")]
-        self._set = xr.create_action_set(instance, xr.ActionSetCreateInfo("play", "Play"))
-        self._actions = {
-            name: xr.create_action(
-                self._set,
-                xr.ActionCreateInfo(
-                    name, xr.ActionType[kind], subaction_paths=self._hands, localized_action_name=label
-                ),
-            )
-            for name, (kind, label) in INPUTS.items()
-        }
+        self._set = handles.keep(
+            xr.create_action_set(instance, xr.ActionSetCreateInfo("play", "Play")), xr.destroy_action_set
+        )
+        self._actions = {name: handles.keep(self._action(name), xr.destroy_action) for name in INPUTS}
         for profile, controls in BINDINGS.items():
             self._suggest(instance, profile, controls)
         self._spaces = [
-            [
-                xr.create_action_space(session, xr.ActionSpaceCreateInfo(self._actions[name], hand))
-                for name in ("grip", "aim")
-            ]
+            [handles.keep(self._space(name, hand), xr.destroy_space) for name in ("grip", "aim")]
             for hand in self._hands
         ]
         xr.attach_session_action_sets(session, xr.SessionActionSetsAttachInfo(action_sets=[self._set]))
 
     def read(self, time: int) -> Tracking:
         """`time` is OpenXR's, in nanoseconds. All is at rest while the runtime's own menu has the controllers."""
-        xr.sync_actions(
-            self._session, xr.ActionsSyncInfo(active_action_sets=[xr.ActiveActionSet(self._set, xr.NULL_PATH)])
-        )
+        with suppress(xr.SessionNotFocused):
+            xr.sync_actions(
+                self._session, xr.ActionsSyncInfo(active_action_sets=[xr.ActiveActionSet(self._set, xr.NULL_PATH)])
+            )
         buttons = (name for name, each in INPUTS.items() if each.kind == "BOOLEAN_INPUT")
         pressed = frozenset(name for name in buttons if self._state(xr.get_action_state_boolean, name))
         hands = self._hand(0, time), self._hand(1, time)
         return Tracking(
             time / 1e9, hands=hands, move=self._stick("move"), adjust=self._stick("adjust"), pressed=pressed
         )
+
+    def _action(self, name: str) -> Any:
+        kind, label = INPUTS[name]
+        wanted = xr.ActionCreateInfo(
+            name, xr.ActionType[kind], subaction_paths=self._hands, localized_action_name=label
+        )
+        return xr.create_action(self._set, wanted)
+
+    def _space(self, name: str, hand: int) -> Any:
+        return xr.create_action_space(self._session, xr.ActionSpaceCreateInfo(self._actions[name], hand))
 
     def _suggest(self, instance: Any, profile: str, controls: dict[str, str]) -> None:
         bindings = [

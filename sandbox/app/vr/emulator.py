@@ -11,6 +11,7 @@ import pygame
 from sandbox.app.vr.room import FLIP
 from sandbox.app.vr.tracking import Controller, Tracked, Tracking
 from sandbox.level.turns import matrix_of, product, quaternion_about
+from sandbox.render.camera import Camera
 from sandbox.state import Floats
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 _TURN, _LEAN = math.radians(0.25), 0.003  # radians and real metres, for each point dragged
 _ARM = (0.3, 0.9)  # real metres
-_ASIDE = np.array([0.09, -0.1, 0])  # real metres from the line of sight, so that the hand does not hide its target
+_ASIDE = np.array([0.11, -0.11, 0])  # real metres from the line of sight, so that the hand does not hide its target
 
 
 class Emulator:
@@ -63,10 +64,18 @@ class Emulator:
         left, width, camera = program.renderer.pane_at(pixel) or program.renderer.panes[-1]
         across = (np.subtract(pixel, (left, 0)) / (width, program.shown.size[1]) * (2, -2) + (-1, 1)) * camera.spread
         ray, axes = np.append(across, 1) / math.hypot(*across, 1), matrix_of(head.turn) @ FLIP
-        at = ray * self._reach + _ASIDE
-        far = max(camera.distance / program.bench.level.params.vr.scale, self._reach + 0.3)
-        x, y, z = axes @ (ray * far - at)
+        scale = program.bench.level.params.vr.scale
+        at, far = ray * min(self._reach, 0.75 * camera.distance / scale) + _ASIDE, self._depth(camera) / scale
+        x, y, z = axes @ (ray * max(far, at[2] + 0.1) - at)
         return Tracked(head.place + axes @ at, _turn(math.atan2(x, -z), math.atan2(y, math.hypot(x, z))))
+
+    def _depth(self, camera: Camera) -> float:
+        """Metres to what is under the pointer; or, so that a full hand does not jerk about, to the player."""
+        frame, pick = self._program.renderer.frame, None if self._program.thrower.hold else self._program.pointer.pick()
+        if frame is None or pick is None:
+            return camera.distance
+        answer = frame.bending.ask(frame.bending.from_anchor(pick.at, frame.anchor))
+        return math.dist(answer.bent, camera.eye) if answer.shown else camera.distance
 
 
 def _turn(yaw: float, pitch: float) -> Floats:

@@ -11,6 +11,7 @@ from typing import Any
 import xr
 
 from sandbox.app.vr.graphics import graphics_binding
+from sandbox.app.vr.handles import Handles
 from sandbox.app.vr.session import Session
 from sandbox.app.vr.tracking import Tracking
 from sandbox.machine import MachineError
@@ -35,6 +36,7 @@ class Headset:
         self.trouble = ""  # why there is no picture in it
         self._instance: Any = None
         self._session: Session | None = None
+        self._handles = Handles()  # the session's
         self._wait = 0.0  # s
         self._moved_at: int | None = None  # ns, at which the runtime's own recentring takes effect
         self._binding, self._extensions = graphics_binding()
@@ -95,8 +97,7 @@ class Headset:
         self._instance, self._wait = xr.create_instance(wanted), 0.0
 
     def _close_session(self) -> None:
-        if self._session:
-            self._session.free()
+        self._handles.free()
         self._session = None
 
     def _look_for_headset(self, seconds: float) -> None:
@@ -104,7 +105,7 @@ class Headset:
         if self._instance and not self._session and self._wait <= 0:
             self._wait = _LOOK_AGAIN
             system = xr.get_system(self._instance, xr.SystemGetInfo(xr.FormFactor.HEAD_MOUNTED_DISPLAY))
-            self._session, self._moved_at = Session(self._instance, system, self._binding), 0
+            self._session, self._moved_at = Session(self._instance, system, self._binding, self._handles), 0
 
     def _poll(self) -> None:
         while self._instance:
@@ -130,7 +131,7 @@ class Headset:
     def _guarded(self) -> Iterator[None]:
         try:
             yield
-        except (xr.FormFactorUnavailableError, xr.SessionLostError):
+        except (xr.FormFactorUnavailableError, xr.SessionLostError, xr.SessionLossPending):
             self._close_session()
             self.trouble, self._wait = _WAITING, _LOOK_AGAIN
         except xr.XrException as error:

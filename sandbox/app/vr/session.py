@@ -12,6 +12,7 @@ import numpy as np
 import xr
 
 from sandbox.app.vr.controllers import Controllers, locate, tracked
+from sandbox.app.vr.handles import Handles
 from sandbox.app.vr.swapchains import Swapchains
 from sandbox.app.vr.tracking import TrackedEye, Tracking
 from sandbox.render.gpu import Size
@@ -21,7 +22,8 @@ _LOCATED = xr.VIEW_STATE_POSITION_VALID_BIT | xr.VIEW_STATE_ORIENTATION_VALID_BI
 
 
 class Session:
-    def __init__(self, instance: Any, system: Any, binding: Any) -> None:
+    def __init__(self, instance: Any, system: Any, binding: Any, handles: Handles) -> None:
+        """All that it makes goes into `handles`, even if it then fails."""
         self.running = False
         self._swapchains: Swapchains | None = None
         self._time: int | None = None  # ns, of the frame that has begun
@@ -30,12 +32,15 @@ class Session:
         self._blend = xr.enumerate_environment_blend_modes(instance, system, _STEREO)[0]
         _ask_requirements(instance, system)
         chained = ctypes.cast(ctypes.pointer(binding), ctypes.c_void_p)
-        self._handle = xr.create_session(instance, xr.SessionCreateInfo(system_id=system, next=chained))
+        self._handle = handles.keep(
+            xr.create_session(instance, xr.SessionCreateInfo(system_id=system, next=chained)), xr.destroy_session
+        )
         self._room, self._head = (
-            xr.create_reference_space(self._handle, xr.ReferenceSpaceCreateInfo(kind))
+            handles.keep(xr.create_reference_space(self._handle, xr.ReferenceSpaceCreateInfo(kind)), xr.destroy_space)
             for kind in (xr.ReferenceSpaceType.LOCAL, xr.ReferenceSpaceType.VIEW)
         )
-        self._controllers = Controllers(instance, self._handle, self._room)
+        self._controllers = Controllers(instance, self._handle, self._room, handles)
+        self._pictures: Handles = handles.keep(Handles(), Handles.free)
 
     @property
     def size(self) -> Size:
@@ -54,7 +59,8 @@ class Session:
         """It waits for the headset's beat."""
         self._resize(resolution)
         state = xr.wait_frame(self._handle)
-        xr.begin_frame(self._handle)
+        with suppress(xr.FrameDiscarded):  # pyopenxr raises what is only a remark
+            xr.begin_frame(self._handle)
         time = self._time = state.predicted_display_time
         found, self._views = xr.locate_views(self._handle, xr.ViewLocateInfo(_STEREO, time, self._room))
         eyes = [
@@ -87,13 +93,6 @@ class Session:
                 self._handle, xr.FrameEndInfo(time, self._blend, layers=[ctypes.byref(each) for each in layers])
             )
 
-    def free(self) -> None:
-        with suppress(xr.XrException):  # a runtime that has gone has nothing left to free
-            if self._swapchains:
-                self._swapchains.free()
-        with suppress(xr.XrException):
-            xr.destroy_session(self._handle)
-
     def _resize(self, resolution: float) -> None:
         limits = self._limits
         size = (
@@ -101,9 +100,8 @@ class Session:
             min(max(round(limits.recommended_image_rect_height * resolution), 16), limits.max_image_rect_height),
         )
         if self._swapchains is None or self._swapchains.size != size:
-            old, self._swapchains = self._swapchains, Swapchains(self._handle, size)
-            if old:
-                old.free()
+            self._pictures.free()
+            self._swapchains = Swapchains(self._handle, size, self._pictures)
 
 
 def _ask_requirements(instance: Any, system: Any) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import xr
 from OpenGL import GL
 
+from sandbox.app.vr.handles import Handles
 from sandbox.render.gpu import Size, Target, attach
 
 # Our colours are sRGB already. Written unconverted into an sRGB picture, they leave the compositor as they went in.
@@ -15,7 +16,7 @@ _FORMAT = GL.GL_SRGB8_ALPHA8
 
 
 class Swapchains:
-    def __init__(self, session: Any, size: Size) -> None:
+    def __init__(self, session: Any, size: Size, handles: Handles) -> None:
         """Raises XrException."""
         self.size = size
         wanted = xr.SwapchainCreateInfo(
@@ -28,9 +29,9 @@ class Swapchains:
             array_size=1,
             mip_count=1,
         )
-        self._chains = [xr.create_swapchain(session, wanted) for _ in range(2)]
+        self._chains = [handles.keep(xr.create_swapchain(session, wanted), xr.destroy_swapchain) for _ in range(2)]
         self._images = [xr.enumerate_swapchain_images(each, xr.SwapchainImageOpenGLKHR) for each in self._chains]
-        self._target = Target(size, [])
+        self._target = handles.keep(Target(size, []), Target.free)
 
     def fill(self, eye: int, paint: Callable[[], None]) -> None:
         """Raises XrException. A runtime may leave other things bound than were."""
@@ -47,8 +48,3 @@ class Swapchains:
 
     def part(self, eye: int) -> Any:
         return xr.SwapchainSubImage(self._chains[eye], xr.Rect2Di(xr.Offset2Di(0, 0), xr.Extent2Di(*self.size)))
-
-    def free(self) -> None:
-        self._target.free()
-        for chain in self._chains:
-            xr.destroy_swapchain(chain)
