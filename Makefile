@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run setup test check test-package test-vr bench pictures reference
+.PHONY: run setup test test-long check test-package test-vr bench pictures reference
 
 run: setup
 	$(BIN)/python main.py play $(LEVEL)
@@ -15,7 +15,10 @@ setup: .venv/installed
 	touch $@
 
 test: setup
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not long"
+
+test-long: setup
+	$(BIN)/python -m pytest -n 2 -m long
 
 # Slow, and it needs the package index, so it is apart from `test`.
 test-package: setup

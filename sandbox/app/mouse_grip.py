@@ -10,6 +10,7 @@ import numpy as np
 from sandbox.app.thrower import Hold
 from sandbox.level.things import Loose
 from sandbox.level.turns import quaternion_about
+from sandbox.render.picking import Pick
 from sandbox.render.stereo import Pane
 from sandbox.render.unbending import PlayPlane, loose_in
 from sandbox.state import Floats, Point
@@ -48,6 +49,8 @@ class MouseGrip:
             middle = self._on_screen(pane, PlayPlane(renderer.frame, hold.offset).bent(hold.target[None]))[0]
             self._hold, self._side, self._to_middle = hold, renderer.panes.index(pane), np.nan_to_num(middle - pixel)
             self._twist, self._opened, bench.replay = 0.0, False, None
+            x, y, z = bench.level.layout.in_space(hold.target).tolist()
+            program.desk.selected = Pick((x, y, z), number)
         return hold is not None
 
     def open(self) -> None:

@@ -113,8 +113,8 @@ def test_the_inspector_shows_a_clicked_bodys_live_state_and_the_uniforms(start, 
 
     path = write_level(BLUE_BOX | {"velocity": [2, 0], "friction": 0}, params=PLAIN | {"ring.radius": 9})
     driver = start(path, size=(900, 400))
-    driver.click(*pixels_of(driver.picture(), "#0000ff").mean(0).astype(int))
     driver.tap("i")
+    driver.click(*pixels_of(driver.picture(), "#0000ff").mean(0).astype(int))
     program, snapshot = driver.program, driver.frames(30)
     facts = describe(program.desk.selected, program.bench.level, snapshot)
     assert (facts["body"], facts["at, m"][0]) == ("box", approx(3 + 2 * snapshot.tick / 120))
@@ -153,19 +153,19 @@ def test_dragging_looks_round_from_the_centre(start, write_level):
 def test_a_slider_changes_play_and_control_s_saves_it(start, write_level, tmp_path):
     driver = start(write_level(), size=(900, 500))
     driver.tap("TAB")
-    driver.click(100, 18)
+    driver.click(100, 44)
     driver.post(pygame.TEXTINPUT, text="top speed along")
     driver.tap("r")  # typed, so it does not restart
     assert driver.frames(2).tick > 12
     assert driver.program.gui.panel.matches() == {"player": ["player.run_speed"]}
-    driver.click(255, 98)
+    driver.click(255, 124)
     speed = driver.program.bench.level.params.player.run_speed
     assert 17 < speed <= 20
     driver.key("RIGHT")
     assert driver.frames(30).player.velocity[0] == speed
     driver.tap("s", mod=pygame.KMOD_CTRL)
     assert load_level(tmp_path / "level.json").params.player.run_speed == speed
-    driver.click(283, 98)
+    driver.click(283, 124)
     assert driver.program.bench.level.params.player.run_speed == 8
 
 

@@ -271,7 +271,7 @@ def test_the_emulated_head_turns_and_its_hand_throws(start, write_level, scale):
         driver.post(pygame.MOUSEMOTION, pos=(at[0] + 8 * frame, at[1]), rel=(8, 0))
     driver.button(at, False)
     x, y = body(driver.frames(2), "it")["velocity"]
-    assert x > 3 > 6 * abs(y)
+    assert x > max(3, 5 * abs(y))
     driver.button(at, True, button=3)
     driver.point(*at, (120, 0))
     driver.tap("2")

@@ -86,6 +86,7 @@ def test_a_picture_holds_nothing_of_the_one_before(renderer, make_level, any_kin
 
 
 @pytest.mark.parametrize(("name", "tick"), [("meadow", 700), ("islands", 130), ("globe", 600)])
+@pytest.mark.long
 def test_culling_never_changes_the_picture(renderer, tmp_path, any_kind, name, tick):
     shutil.copytree(LEVELS, tmp_path, dirs_exist_ok=True)
     level = load_level(tmp_path / f"{name}.json", {"bend.kind": any_kind, "render": {"quality": "medium"}})

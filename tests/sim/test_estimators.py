@@ -64,6 +64,7 @@ def test_a_hand_that_stops_before_it_opens_drops_the_thing():
     assert np.linalg.norm(estimate("default", TIMES, np.outer(TIMES.clip(None, -0.15), (5, 0, 0)))) < 0.5
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("rate", [60, 90, 144])
 @pytest.mark.parametrize(("fault", "most"), [("clean", 1), ("repeats", 0.7), ("drops", 0.7), ("uneven", 0.7)])
 def test_the_default_beats_them_all_on_shapes_that_it_was_not_tuned_on(fault, most, rate):

@@ -83,6 +83,7 @@ def test_flying_turns_in_each_of_the_six_planes(explore, kind, command, plane):
     assert simulation.level.space.inverse(start) @ eye(simulation) == approx(expected, abs=1e-6)
 
 
+@pytest.mark.long
 def test_an_hour_of_motion_does_not_drift():
     """Against one tick's motion raised to that power, by repeated squaring."""
     explorer, feel = (

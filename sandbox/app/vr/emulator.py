@@ -27,7 +27,7 @@ class Emulator:
         self._program, camera = program, program.bench.level.params.camera
         self._place, self._angles = np.zeros(3), np.array([0.0, math.radians(camera.tilt)])
         self._reach, self._closed, self._dragging = 0.55, False, 0
-        self._hand = Controller()
+        self._hand, self._aimed_at = Controller(), 0.0
 
     def handle(self, event: pygame.Event, over_gui: bool) -> None:
         if event.type == pygame.MOUSEBUTTONDOWN and not over_gui:
@@ -70,12 +70,11 @@ class Emulator:
         return Tracked(head.place + axes @ at, _turn(math.atan2(x, -z), math.atan2(y, math.hypot(x, z))))
 
     def _depth(self, camera: Camera) -> float:
-        """Metres to what is under the pointer; or, so that a full hand does not jerk about, to the player."""
+        """Metres to what is under the pointer. It is kept while the hand is full, or that would jerk about."""
         frame, pick = self._program.renderer.frame, None if self._program.thrower.hold else self._program.pointer.pick()
-        if frame is None or pick is None:
-            return camera.distance
-        answer = frame.bending.ask(frame.bending.from_anchor(pick.at, frame.anchor))
-        return math.dist(answer.bent, camera.eye) if answer.shown else camera.distance
+        if frame and pick and (answer := frame.bending.ask(frame.bending.from_anchor(pick.at, frame.anchor))).shown:
+            self._aimed_at = math.dist(answer.bent, camera.eye)
+        return self._aimed_at or camera.distance
 
 
 def _turn(yaw: float, pitch: float) -> Floats:
