@@ -6,12 +6,15 @@ from pathlib import Path
 
 from sandbox import load_level
 from sandbox.app.actions import ACTIONS
+from sandbox.level.art import ArtFile, ArtPiece, Sprite
+from sandbox.level.importing.overrides import Overrides
 from sandbox.level.layers import declare
 from sandbox.level.layout import LevelFile
 from sandbox.level.limits import LIMITS
 from sandbox.level.nodes import OPERATORS, Pattern
 from sandbox.level.objects import OBJECT_TYPES
 from sandbox.level.paths import LEVELS
+from sandbox.level.placing import Placement, Repeat
 from sandbox.level.props import Prop
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
 from sandbox.level.schema import model_schema, schema_files
@@ -52,11 +55,17 @@ def file_reference():
     for kind, model in OBJECT_TYPES.items():
         parts += [f"## `{kind}`", model.__doc__ + "\n", key_table(model, Thing.model_fields)]
     for title, model in (
+        ("`group`", Placement),
+        ("Repeat", Repeat),
+        ("Sprite", Sprite),
+        ("Layer of art", ArtFile),
+        ("Piece of art", ArtPiece),
         ("Terrain", Ground),
         ("Scatter", Scatter),
         ("City", City),
         ("Attractor", Attractor),
         ("Prop", Prop),
+        ("Beside a map", Overrides),
         ("Replay", ReplayFile),
         ("Replay input", InputEntry),
         ("Replay event", EventEntry),

@@ -69,6 +69,8 @@ vec3 surface() {
     if (texel.a < 0.5) discard;
     return texel.rgb / texel.a;
 }
+#elif defined(BB_ART) || defined(BB_SPRITE)
+uniform sampler2D u_image;
 #elif defined(BB_IMAGE)
 uniform sampler2D u_image;
 
@@ -89,7 +91,20 @@ vec3 surface() {
 }
 #endif
 
+#if defined(BB_ART) || defined(BB_SPRITE)
+void main() {
+    vec4 texel = texture(u_image, v_pattern.xy);
+#ifdef BB_SPRITE
+    if (texel.a < 0.5) discard; // it is drawn among solid things, in no order
+    float cover = 1.0;
+#else
+    float cover = texel.a * v_pattern.z;
+#endif
+    pixel = vec4(bb_hazed(v_shade * texel.rgb / max(texel.a, 1e-3), length(v_from_eye)), cover);
+}
+#else
 void main() {
     vec3 color = (v_shade + v_sun * sunlit()) * surface();
     pixel = vec4(bb_hazed(color, length(v_from_eye)), 1.0);
 }
+#endif

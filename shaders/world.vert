@@ -77,4 +77,7 @@ void main() {
 #endif
     v_shade = color * bb_shade(dot(normal, up), glow);
     v_sun = color * bb_sun(dot(normal, to_sun), glow);
+#if defined(BB_ART) || defined(BB_SPRITE)
+    v_shade = color; // its light is painted in
+#endif
 }

@@ -89,7 +89,7 @@ class Tuning:
         own = {name: value for name, value in self.tuned.items() if name in files.own.values}
         shared = {name: value for name, value in self.tuned.items() if name not in own}
         try:
-            for path, place, values in ((files.params_path, (), shared), (files.path, ("params",), own)):
+            for path, place, values in ((files.params_path, (), shared), (files.own_path, ("params",), own)):
                 if values:
                     self._write(path, place, values)
                     notes.append(f"Saved {', '.join(values)} to {path.name}.")
@@ -107,7 +107,9 @@ class Tuning:
 
     def _write(self, path: Path, place: Place, values: Mapping[str, Value]) -> None:
         # Read it afresh, so that an edit made a moment ago is kept, and a broken file is left alone.
-        document = Document.read(path) if path.exists() or place else Document(TextFile(path, "{\n}\n"))
+        document = (
+            Document.read(path) if path.exists() or path == self.files.path else Document(TextFile(path, "{\n}\n"))
+        )
         read_layer(self.files.declared, document, place)
         for name, value in values.items():
             document = with_parameter(document, place, name, value)

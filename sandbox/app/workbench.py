@@ -22,8 +22,8 @@ from sandbox.state import Command, Snapshot, interpolate
 class Workbench:
     def __init__(self, path: Path, settings: Mapping[str, str], machine: Layer, shaders: Path = SHADERS) -> None:
         self.path, self._shaders = path, shaders
-        self._watcher = Watcher(self._watched)  # before the first reading, so that no save falls between
         self.files = LevelFiles(path)
+        self._watcher = Watcher(self._watched)  # before the first reading, so that no save falls between
         self.files.read()
         self.tuning = Tuning(self.files, settings, machine)
         self.clock = TickClock()
@@ -141,6 +141,7 @@ class Workbench:
 
     def _watched(self) -> Iterator[Path]:
         yield from LevelFiles.paths_of(self.path)
+        yield from self.files.map_paths
         yield from self._shaders.glob("*.*")
         yield from self._shaders.glob("bends/*.inc")
 

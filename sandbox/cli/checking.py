@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sandbox.analysis.lint import lint
-from sandbox.cli.options import level_from
 from sandbox.level.assets import AssetShelf
 from sandbox.level.folders import Kind, json_files_under, kind_of
-from sandbox.level.loading import check_params_file
+from sandbox.level.loading import check_params_file, conversion_of, open_level
 from sandbox.level.paths import as_path, display_path
 from sandbox.level.problems import LevelError, Problem
 from sandbox.level.replay import load_replay
@@ -71,7 +70,9 @@ class Checker:
             kinds = {each: kind_of(each) for each in json_files_under(path)}
             yield from (self._judge(str(each), kind) for each, kind in kinds.items() if kind != "other")
             others = [
-                each for each, kind in kinds.items() if kind == "other" and not each.name.endswith(".schema.json")
+                each
+                for each, kind in kinds.items()
+                if kind == "other" and not each.name.endswith((".schema.json", ".bendbox.json"))
             ]
             self._passed_over += map(display_path, others)
             if not {"level", "replay"} & set(kinds.values()):
@@ -85,9 +86,12 @@ class Checker:
             elif kind == "params":
                 check_params_file(as_path(name))
             else:
-                level = level_from(name, self._settings)
+                level, conversion = open_level(name, self._settings, "--set"), conversion_of(name)
                 verdict.errors = [*self._shelf.of(level).problems, *level.tiling_problems()]
                 verdict.warnings = lint(level, self._renderer.check(level) if self._renderer else None)
+                verdict.warnings += conversion.warnings if conversion else []
+                for line in conversion.account() if conversion else ():
+                    click.echo(line, err=True)
         except LevelError as error:
             verdict.errors = list(dict.fromkeys([*verdict.errors, *error.problems]))
         return verdict

@@ -213,6 +213,24 @@ def profile(
         _print_profile(report)
 
 
+@main.command("import")
+@click.argument("source", metavar="MAP")
+@output_option(".json")
+@click.option("--level", metavar="NAME", help="Which level of an LDtk project.")
+@click.option(
+    "--role", "roles", multiple=True, metavar="NAME=ROLE", help="In place of the guess for a layer or a class."
+)
+@click.option("--scale", type=click.FloatRange(0.01, 1e5), metavar="PIXELS", help="Pixels to a metre.")
+@json_option
+def import_(
+    source: str, output: Path, level: str | None, roles: tuple[str, ...], scale: float | None, as_json: bool
+) -> None:
+    """Convert a Tiled map, an LDtk level or a glTF scene."""
+    from sandbox.cli.importing import import_map
+
+    import_map(as_path(source), output, level, roles, scale, as_json=as_json)
+
+
 @main.command()
 @click.argument("samples", metavar="SAMPLES.csv")
 @json_option

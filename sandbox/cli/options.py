@@ -121,9 +121,18 @@ view_option = click.option(
 
 
 def level_from(name: str | Path, settings: dict[str, str]) -> Level:
-    from sandbox.level.loading import open_level
+    """What was guessed of another editor's map goes to standard error."""
+    from sandbox.level.loading import conversion_of, open_level
 
-    return open_level(name, settings, "--set")
+    level = open_level(name, settings, "--set")
+    if conversion := conversion_of(name):
+        click.echo(
+            "\n".join(
+                [*conversion.account(), *(f"{each.place}: warning: {each.message}" for each in conversion.warnings)]
+            ),
+            err=True,
+        )
+    return level
 
 
 def level_and_replay(name: str, settings: dict[str, str], replay: str | None) -> tuple[Level, Replay | None]:

@@ -16,7 +16,8 @@ from sandbox.level.loading import Level
 from sandbox.level.models import Model, read_model
 from sandbox.level.paths import suggest_file
 from sandbox.level.pictures import Picture, placeholder, read_picture
-from sandbox.level.problems import Problem, shown
+from sandbox.level.problems import Problem, shown, suggest
+from sandbox.level.things import Thing
 
 _Use = tuple[str, str]  # "image" or "model", and the path as it is written
 
@@ -32,32 +33,46 @@ class Assets:
     def picture(self, name: str) -> Picture:
         return self.pictures.get(name) or placeholder()
 
+    def model_of(self, thing: Thing) -> Model | None:
+        model = self.models.get(thing.model or "")
+        return model.nodes.get(thing.node) if model and thing.node else model
+
 
 class AssetShelf:
     """Asking costs one look at each file's date, so ask every frame."""
 
     def __init__(self) -> None:
-        self._readings: dict[tuple[str, Path], _Reading] = {}
+        self._readings: dict[tuple[str, Path], Reading] = {}
         self._layout: Layout | None = None
         self._uses: dict[_Use, Place] = {}
+        self._nodes: dict[tuple[str | None, str], Place] = {}
 
     def of(self, level: Level) -> Assets:
         if level.layout is not self._layout:
             self._layout, self._uses = level.layout, _first_uses(level.layout)
+            things = zip(level.layout.objects, level.layout.places, strict=False)
+            self._nodes = {(thing.model, thing.node): (*place, "node") for thing, place in things if thing.node}
         if not self._uses and not self._readings:
             return Assets()
         found: dict[str, Any] = {"image": {}, "model": {}}
-        readings, problems = dict[tuple[str, Path], _Reading](), list[Problem]()
+        readings, problems = dict[tuple[str, Path], Reading](), list[Problem]()
         for (kind, name), place in self._uses.items():
-            key = kind, _beside(level.folder, name)
+            key = kind, beside(level.folder, name)
             known = readings.get(key) or self._readings.get(key)
-            reading = readings[key] = known if known and known.is_fresh() else _Reading(*key)
+            reading = readings[key] = known if known and known.is_fresh() else Reading(*key)
             if reading.value:
                 found[kind][name] = reading.value
             verb = "is drawn incomplete" if reading.value else "is drawn as a placeholder"
             for cause in reading.flaws if len(problems) < PROBLEMS.most else ():
                 problems.append(level.document.problem(place, f"the {kind} {shown(name)} {verb}: {cause}"))
         self._readings = readings
+        for (file, node), place in self._nodes.items():
+            if (model := found["model"].get(file)) and node not in model.nodes:
+                problems.append(
+                    level.document.problem(
+                        place, f"{shown(file)} has no node {shown(node)}{suggest(node, model.nodes)}"
+                    )
+                )
         return Assets(found["image"], found["model"], tuple(problems))
 
 
@@ -65,6 +80,16 @@ def _first_uses(layout: Layout) -> dict[_Use, Place]:
     users: list[tuple[Place, object]] = [
         *zip(layout.places, layout.objects, strict=False),
         *((("props", index), prop) for index, prop in enumerate(layout.props)),
+        *(
+            (("art", index, "pieces", number), piece)
+            for index, layer in enumerate(layout.art)
+            for number, piece in enumerate(layer.pieces)
+        ),
+        *(
+            ((*place, "sprite"), thing.sprite)
+            for place, thing in zip(layout.places, layout.objects, strict=False)
+            if thing.sprite
+        ),
         *(layout.terrain.users() if layout.terrain else ()),
     ]
     uses: dict[_Use, Place] = {}
@@ -75,13 +100,13 @@ def _first_uses(layout: Layout) -> dict[_Use, Place]:
     return uses
 
 
-def _beside(folder: Path, name: str) -> Path:
+def beside(folder: Path, name: str) -> Path:
     return folder / name.replace("\\", "/")
 
 
-class _Reading:
+class Reading:
     def __init__(self, kind: str, path: Path) -> None:
-        self._stamps: dict[Path, object] = {}
+        self.stamps: dict[Path, object] = {}
         self.value: Picture | Model | None = None
         try:
             content = self._read(path)
@@ -89,17 +114,17 @@ class _Reading:
                 self.value = read_picture(content)
             else:
                 self.value = read_model(
-                    content, path.suffix.lower(), lambda name: self._read(_beside(path.parent, name))
+                    content, path.suffix.lower(), lambda name: self._read(beside(path.parent, name))
                 )
             self.flaws: tuple[str, ...] = getattr(self.value, "flaws", ())
         except ValueError as error:
             self.flaws = (str(error),)
 
     def is_fresh(self) -> bool:
-        return all(_stamp(path) == stamp for path, stamp in self._stamps.items())
+        return all(stamp_of(path) == stamp for path, stamp in self.stamps.items())
 
     def _read(self, path: Path) -> bytes:
-        self._stamps[path] = _stamp(path)  # first, so that a save in mid-read is noticed
+        self.stamps[path] = stamp_of(path)  # first, so that a save in mid-read is noticed
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
@@ -113,7 +138,7 @@ class _Reading:
             raise ValueError(f"it cannot be read: {error.strerror}") from None
 
 
-def _stamp(path: Path) -> object:
+def stamp_of(path: Path) -> object:
     try:
         status = os.stat(path)  # noqa: PTH116 - a third of the time, for each file in each frame
     except (OSError, ValueError):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,24 +12,43 @@ from typing import Literal
 from sandbox.level.document import Document, plain_word
 from sandbox.level.paths import PARAMS_NAME
 from sandbox.level.problems import LevelError
+from sandbox.level.text import read_text
 
 Kind = Literal["level", "replay", "params", "other"]
 
+_MAPS = (".tmx", ".tmj", ".ldtk")  # a .glb in a folder is more often a model than a level
 _LEVEL_KEYS = {"width", "spawn", "objects", "tiles", "edges"}
 _NOT_THE_USERS = ("node_modules", "site-packages", "__pycache__")
+
+
+def is_map(path: Path) -> bool:
+    """Whether it is another editor's. Tiled's JSON may be named like ours, so that is looked into."""
+    if path.suffix.lower() in (*_MAPS, ".glb", ".gltf"):
+        return True
+    try:
+        text = read_text(path).text
+    except LevelError:
+        return False
+    return (text.lstrip().startswith("<") and "<map" in text[:1000]) or all(
+        re.search(f'"{key}"\\s*:', text) for key in ("tilewidth", "orientation", "layers")
+    )
 
 
 def kind_of(path: Path) -> Kind:
     """A file that cannot be read counts as a level, and misspelt keys count, so that neither is passed over."""
     if path.name == PARAMS_NAME:
         return "params"
-    if path.name.endswith(".schema.json"):
+    if path.name.endswith((".schema.json", ".bendbox.json")):
         return "other"
+    if is_map(path):
+        return "level"
     try:
         data = Document.read(path).data
     except LevelError:
         return "level"
     keys = set(map(plain_word, data)) if isinstance(data, dict) else set()
+    if "tilewidth" in keys:  # one of Tiled's tilesets
+        return "other"
     if keys & _LEVEL_KEYS:
         return "level"
     if get_close_matches("inputs", keys, cutoff=0.8):
@@ -49,5 +69,5 @@ def json_files_under(folder: Path) -> Iterator[Path]:
 
 
 def _json_files(folder: Path) -> list[Path]:
-    found = (path for path in folder.glob("*") if path.suffix.lower() in (".json", ".jsonc"))
+    found = (path for path in folder.glob("*") if path.suffix.lower() in (".json", ".jsonc", *_MAPS))
     return sorted(path for path in found if path.is_file() and not path.name.startswith("."))

@@ -16,16 +16,18 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from sandbox.level import limits
+from sandbox.level.art import ArtLayer, read_art
 from sandbox.level.document import Document, Place, plain_word
 from sandbox.level.fields import AnyCase, Coordinate, Length, Model, Position, Reader, Version
 from sandbox.level.floors import stood_on_floor
 from sandbox.level.objects import Platform, Scenery, Zone
+from sandbox.level.placing import Placer, check_targets
 from sandbox.level.problems import LevelError, shown
 from sandbox.level.props import Prop, read_props
 from sandbox.level.shapes import shifted, weld
 from sandbox.level.terrain import HIGHEST_LAND, Terrain, read_terrain
 from sandbox.level.things import Thing, Traveller
-from sandbox.level.tiles import Contents, read_object, read_tiles
+from sandbox.level.tiles import Contents, read_tiles
 from sandbox.state import Floats, Point, wrapped_point
 
 Edges = Literal["loop", "walls", "respawn", "open"]
@@ -59,6 +61,10 @@ class LevelFile(Model):
     """A tile layer, or a list of them."""
     objects: list[Any] = Field(default_factory=list)
     """The objects, each with a `type`."""
+    groups: dict[str, Any] = Field(default_factory=dict)
+    """Lists of objects by name, which an object of the type `group` puts down."""
+    art: list[Any] = Field(default_factory=list)
+    """Layers of flat pictures."""
     props: list[Any] = Field(default_factory=list)
     """Scenery for curved space, placed by angles."""
     terrain: Any = None
@@ -79,6 +85,7 @@ class Layout:
     given_kill_y: float | None = None  # m
     props: tuple[Prop, ...] = ()
     terrain: Terrain | None = None
+    art: tuple[ArtLayer, ...] = ()
     on_floor: bool = False  # the second number of each pair is z, and not y
     length: float = 0.0  # m in z, if a floor level has ends there
     places: tuple[Place, ...] = field(default=(), compare=False)  # where each object is written
@@ -169,6 +176,14 @@ class Layout:
         return at[0] - across, at[1] - along, at[0] + across, at[1] + along
 
     @cached_property
+    def art_boxes(self) -> Floats:
+        """The low and the high corner, in space, of each layer of art."""
+        layers = [(each.corners().reshape(-1, 2), each) for each in self.art if len(each.stamps)]
+        return np.reshape(
+            [[(*flat.min(0), each.z), (*flat.max(0), each.z + each.depth)] for flat, each in layers], (-1, 2, 3)
+        )
+
+    @cached_property
     def counts(self) -> Counter[type[Thing]]:
         return Counter(map(type, self.objects))
 
@@ -234,6 +249,8 @@ def read_layout(document: Document) -> Layout:
         reader.report((), 'a level needs "spawn": [x, y], or a P in its tiles')
     _check_ids(reader, entries.get("objects"))
     _check_plane(reader, entries, contents.on_floor)
+    check_targets(reader, () if reader.problems else contents.things)
+    art = read_art(reader, entries.get("art"), contents.on_floor)
     props = read_props(reader, entries.get("props"))
     terrain = read_terrain(reader, entries.get("terrain"), contents.on_floor)
     if top and terrain and top.edges != "open":
@@ -249,6 +266,7 @@ def read_layout(document: Document) -> Layout:
         objects=tuple(stood_on_floor(things) if contents.on_floor else things),
         props=props,
         terrain=terrain,
+        art=art,
         on_floor=contents.on_floor,
         length=top.length or 0.0,
         given_kill_y=top.kill_y,
@@ -268,9 +286,9 @@ def _read_contents(reader: Reader, entries: dict[str, Any]) -> Contents:
     objects, tiles = entries.get("objects"), entries.get("tiles")
     objects = objects if isinstance(objects, list) else []
     reader.refuse(("objects",), limits.OBJECTS, len(objects))
+    placer = Placer(reader, entries.get("groups"), contents.on_floor)
     for index, raw in enumerate(objects):
-        if thing := read_object(reader, raw, ("objects", index), contents.on_floor):
-            contents.things.append((thing, ("objects", index)))
+        contents.things += [(thing, ("objects", index)) for thing in placer.things(raw, ("objects", index))]
     if isinstance(tiles, list):
         reader.refuse(("tiles",), limits.TILE_LAYERS, len(tiles))
         for index, raw in enumerate(tiles):

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sandbox.level.bends import NO_BEND, Bend, bend_files, read_bend
 from sandbox.level.blending import blended, zone_values
 from sandbox.level.declaring import Value
 from sandbox.level.document import Document
+from sandbox.level.folders import is_map
 from sandbox.level.layers import Declared, Layer, declare, given_layer, read_layer, resolve, zone_problems
 from sandbox.level.layout import Layout, read_layout
 from sandbox.level.objects import Platform
@@ -23,6 +24,10 @@ from sandbox.level.problems import LevelError, Problem, raise_any
 from sandbox.level.space import Space
 from sandbox.level.text import TextFile, read_text
 from sandbox.level.tiling import misfit
+
+if TYPE_CHECKING:
+    from sandbox.level.importing.conversion import Conversion
+    from sandbox.level.importing.files import MapFiles
 
 # Played while a level that has never loaded is being mended.
 _BARE_STAGE = Layout("Waiting for a level", 64, "loop", (0, 0), (Platform(at=(0, -1), size=(64, 2)),))
@@ -120,6 +125,9 @@ class LevelFiles:
         self.declared: Declared = {}
         self.shared, self.own = Layer(PARAMS_NAME), Layer(path.name)
         self.in_use = ""  # a bend whose file going missing is a mistake, like any other in it
+        self.own_path = path  # where the level's own parameters are saved
+        self.conversion: Conversion | None = None  # of another editor's map
+        self._map_files: MapFiles | None = None
         self._layout = _BARE_STAGE
         self._document = Document(TextFile(path, "{}"))
 
@@ -137,6 +145,11 @@ class LevelFiles:
     def paths_of(level: Path) -> list[Path]:
         included = (level.parent / "bends").glob("[!.]*")  # a bend may #include any file beside it
         return [level, level.parent / PARAMS_NAME, *bend_files(level.parent).values(), *included]
+
+    @property
+    def map_paths(self) -> list[Path]:
+        """The tilesets and the like, of another editor's map."""
+        return list(self._map_files.stamps) if self._map_files else []
 
     @property
     def has_level(self) -> bool:
@@ -163,7 +176,7 @@ class LevelFiles:
         self.bends, self.declared = bends, declare(bends)
 
     def _read_level(self) -> None:
-        file = read_text(self.path)
+        file = self._converted() if is_map(self.path) else read_text(self.path)
         unchanged = file == self._document.file and self.has_level
         document = self._document if unchanged else Document(file)
         earlier = len(self.problems)
@@ -177,6 +190,20 @@ class LevelFiles:
             # An edit of the parameters alone keeps the very same layout, so nothing is rebuilt.
             if layout != self._layout or _written_at(layout) != _written_at(self._layout):
                 self._layout = layout
+
+    def _converted(self) -> TextFile:
+        # Only here, since they take a while to import.
+        from sandbox.level.importing.conversion import convert
+        from sandbox.level.importing.files import MapFiles
+        from sandbox.level.importing.overrides import path_beside
+
+        self.own_path = path_beside(self.path)
+        if self.own_path.exists():  # so that a mistake is told at its own line
+            read_layer(self.declared, Document.read(self.own_path), ("params",))
+        if not (self.conversion and self._map_files and self._map_files.is_fresh()):
+            self.conversion, self._map_files = None, MapFiles(self.path)
+            self.conversion = convert(self._map_files, self.path.parent)
+        return TextFile(self.path, self.conversion.text, converted=True)
 
     @contextmanager
     def _noting_problems(self) -> Iterator[None]:
@@ -200,6 +227,11 @@ def check_params_file(path: Path) -> None:
 def _files_of(path: Path, _relative_to: Path) -> LevelFiles:
     """Tests open one level again and again. Its text is read each time, but validated only when it has changed."""
     return LevelFiles(path)
+
+
+def conversion_of(name: PathLike) -> Conversion | None:
+    """Of a map that has just been opened."""
+    return _files_of(find_level(name), Path.cwd()).conversion
 
 
 def open_level(name: PathLike, given: Mapping[str, Any], label: str) -> Level:

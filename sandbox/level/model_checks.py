@@ -23,15 +23,20 @@ def check_gltf(content: bytes, *, binary: bool) -> bytes:
         raise ValueError("it is not a binary glTF file")
     if binary and (whole := struct.unpack_from("<I", content, 8)[0]) > len(content):
         raise ValueError(f"it is cut short, at {len(content):,} of {whole:,} bytes")
-    text = content[_JSON_START : _JSON_START + struct.unpack_from("<I", content, 12)[0]] if binary else content
     try:
-        header = json.loads(text)
+        header = gltf_header(content, binary=binary)
         _check_header(header)
     except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise ValueError(f"its JSON cannot be read ({error})") from None
     except (AttributeError, TypeError, LookupError):
         raise ValueError("its JSON is not that of a glTF file") from None
     return content if binary else json.dumps(header).encode()
+
+
+def gltf_header(content: bytes, *, binary: bool) -> Any:
+    return json.loads(
+        content[_JSON_START : _JSON_START + struct.unpack_from("<I", content, 12)[0]] if binary else content
+    )
 
 
 def _check_header(header: Any) -> None:

@@ -34,6 +34,7 @@ class Part:
     colors: Floats
     uv: Floats
     picture: Picture | None
+    node: str = ""  # the name of the node that has it
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,14 @@ class Model:
     def bounds(self) -> tuple[Floats, Floats]:
         corners = np.concatenate([part.corners for part in self.parts]).reshape(-1, 3)
         return corners.min(0), corners.max(0)
+
+    @cached_property
+    def nodes(self) -> dict[str, Model]:
+        """Each node's own triangles, where the file's scene has them."""
+        parts: dict[str, list[Part]] = {}
+        for part in self.parts:
+            parts.setdefault(part.node, []).append(part)
+        return {name: Model(tuple(own)) for name, own in parts.items()}
 
 
 def to_display(linear: Floats) -> Floats:
@@ -67,7 +76,7 @@ def read_model(content: bytes, suffix: str, read_beside: Callable[[str], bytes])
     try:
         with _quietly():
             placed = _load(content, suffix, files)
-            count = sum(len(mesh.faces) for mesh, _ in placed)
+            count = sum(len(mesh.faces) for mesh, *_ in placed)
             parts = [] if count > MODEL_TRIANGLES.most else _parts(placed, linear=suffix != ".obj")
     except Exception as error:  # trimesh lets anything through
         cause = files.flaws[0] if files.flaws else f"it is damaged ({type(error).__name__}: {str(error)[:80]})"
@@ -129,20 +138,25 @@ def _quietly() -> Iterator[None]:
         log.disabled = before
 
 
-def _load(content: bytes, suffix: str, files: _Files) -> list[tuple[Any, Floats]]:
-    """Each mesh of the file's scene, with its place there."""
+def _load(content: bytes, suffix: str, files: _Files) -> list[tuple[Any, Floats, str]]:
+    """Each mesh of the file's scene, with its place and its node there."""
     import trimesh
 
     scene = trimesh.load_scene(io.BytesIO(content), file_type=suffix[1:], resolver=files, process=False)
-    nodes = [scene.graph[node] for node in scene.graph.nodes_geometry]
-    placed = [(scene.geometry[name], matrix) for matrix, name in nodes]
-    return [(mesh, matrix) for mesh, matrix in placed if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces)]
+    placed = []
+    for node in scene.graph.nodes_geometry:
+        matrix, name = scene.graph[node]
+        if isinstance(mesh := scene.geometry[name], trimesh.Trimesh) and len(mesh.faces):
+            # A mesh with several materials is split into children of its node, under names that are made up.
+            split = mesh.metadata.get("from_gltf_primitive")
+            placed.append((mesh, matrix, str(scene.graph.transforms.parents[node] if split else node)))
+    return placed
 
 
-def _parts(placed: list[tuple[Any, Floats]], *, linear: bool) -> list[Part]:
+def _parts(placed: list[tuple[Any, Floats, str]], *, linear: bool) -> list[Part]:
     pictures: dict[int, Picture] = {}
     parts = []
-    for mesh, matrix in placed:
+    for mesh, matrix, node in placed:
         material = getattr(mesh.visual, "material", None)
         image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
         uv = getattr(mesh.visual, "uv", None)
@@ -155,7 +169,7 @@ def _parts(placed: list[tuple[Any, Floats]], *, linear: bool) -> list[Part]:
         corners, normals = _placed(mesh, matrix)
         colors = _colors(mesh, material, linear=linear, pictured=bool(image))
         picture = pictures[id(image)] if image else None
-        parts.append(Part(corners, normals, colors[mesh.faces], np.nan_to_num(uv)[mesh.faces], picture))
+        parts.append(Part(corners, normals, colors[mesh.faces], np.nan_to_num(uv)[mesh.faces], picture, node))
         if getattr(material, "doubleSided", False):
             parts.append(replace(parts[-1], normals=-normals))
     return parts

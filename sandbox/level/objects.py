@@ -5,18 +5,19 @@ from __future__ import annotations
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from sandbox.level.document import flattened
-from sandbox.level.fields import AnyCase, Number, Size, Switch, Whole
+from sandbox.level.fields import AnyCase, Number, Pair, Size, Switch, Whole
 from sandbox.level.things import GRASS, Box, Loose, Round, Shaped, Thing, Traveller
-from sandbox.state import Floats
+from sandbox.state import Floats, Point
 
 
 class Platform(Traveller, Shaped):
     """Ground, walls and lifts."""
 
     kind = "platform"
+    switched = True
 
     one_way: Switch = False
     """Passed from below and from the sides."""
@@ -33,7 +34,7 @@ class Platform(Traveller, Shaped):
 
     @property
     def grassy(self) -> bool:
-        styled = self.color or self.material or self.image or self.model
+        styled = self.color or self.material or self.image or self.model or self.sprite
         return self.is_ground and not styled if self.grass is None else self.grass
 
     @property
@@ -173,6 +174,68 @@ class Goal(Box):
     usual_depth = 0.2
 
     size: Size = (1, 2)
+    """[width, height] in metres."""
+
+
+class Door(Box):
+    """Solid, and slides aside while a switch or a plate that names it is on."""
+
+    kind = "door"
+    usual_color = "#5f7fb5"
+    usual_depth = 1.7
+    usual_height = 1.4
+    switched = True
+    tile_fill = (0.6, 1)
+
+    size: Size = (0.6, 2)
+    """[width, height] in metres."""
+    slide: Pair | None = None
+    """[x, y] in metres that it moves to open; by default down by its height, or on a floor along its longer side."""
+    speed: Annotated[Number, Field(gt=0, le=100)] = 4
+    """m/s."""
+
+    @property
+    def moves(self) -> bool:
+        return True
+
+    @property
+    def opening(self) -> Point:
+        width, height = self.size
+        return self.slide or ((-width, 0) if self.on_floor and width > height else (0, -height - 0.01))
+
+
+class Control(Box):
+    """Something that works doors and platforms."""
+
+    targets: Annotated[tuple[str, ...], BeforeValidator(lambda ids: [ids] if isinstance(ids, str) else ids)] = ()
+    """The ids of the doors that it opens, and of the platforms with a `path` that move only while it is on."""
+    time: Annotated[Number, Field(ge=0, le=3600)] = 0
+    """Seconds that it stays on after it is left; for a switch, 0 means until it is next touched."""
+
+
+class Lever(Control):
+    """Turned on by the player's touch, and off by the next."""
+
+    kind = "switch"
+    usual_color = "#e2584d"
+    usual_height = 0.9
+    usual_depth = 0.5
+    tile_fill = (0.7, 0.9)
+
+    size: Size = (0.7, 0.9)
+    """[width, height] in metres."""
+
+
+class Plate(Control):
+    """On while the player, a crate or a ball is on it."""
+
+    kind = "plate"
+    usual_color = "#e2584d"
+    usual_height = 0.15
+    usual_depth = 1.2
+    tile_fill = (1, 0.15)
+
+    size: Size = (1.2, 0.15)
     """[width, height] in metres."""
 
 

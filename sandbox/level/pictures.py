@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import warnings
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,6 +23,8 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TGA")
 @dataclass(frozen=True, eq=False)
 class Picture:
     pixels: NDArray[np.uint8]  # RGBA, top row first
+    crisp: bool = False  # never smoothed when it is magnified
+    levels: int = 1000  # of mipmaps, at most
 
 
 def read_picture(content: bytes) -> Picture:
@@ -52,6 +54,18 @@ def picture_of(image: Image) -> Picture:
             return Picture(np.asarray(image.convert("RGBA")))
     except Exception as error:
         raise ValueError(f"the image is damaged ({error})") from None
+
+
+@lru_cache(maxsize=4096)
+def cut_out(picture: Picture, part: tuple[int, ...] | None, flip: str, clear: str | None) -> Picture:
+    """As a Sprite describes it. A part that is off the picture is one clear pixel."""
+    left, top, width, height = part or (0, 0, *picture.pixels.shape[1::-1])
+    pixels = picture.pixels[top : top + height, left : left + width]
+    pixels = pixels.swapaxes(0, 1) if "d" in flip else pixels
+    pixels = pixels[:: -1 if "y" in flip else 1, :: -1 if "x" in flip else 1]
+    if clear:
+        pixels = pixels * (pixels[..., :3] != tuple(bytes.fromhex(clear[1:]))).any(-1, keepdims=True)
+    return Picture(pixels if pixels.size else np.zeros((1, 1, 4), np.uint8), crisp=True)
 
 
 @cache

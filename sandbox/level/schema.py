@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from sandbox.level.art import ArtFile, ArtPiece, Sprite
 from sandbox.level.declaring import Parameter
 from sandbox.level.fields import FORMAT_VERSION, Model
 from sandbox.level.layers import Declared
@@ -12,6 +13,7 @@ from sandbox.level.layout import LevelFile
 from sandbox.level.nodes import OPERATORS
 from sandbox.level.objects import OBJECT_TYPES
 from sandbox.level.params import is_recorded
+from sandbox.level.placing import GROUP, Placement, Repeat
 from sandbox.level.props import Prop
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
 from sandbox.level.terrain import Attractor, City, Ground, Scatter
@@ -48,6 +50,8 @@ def _tidied(raw: Schema) -> Schema:
     if "anyOf" in raw:
         raw = {key: value for key, value in raw.items() if key != "anyOf"} | raw["anyOf"][0]
     schema = {_BOUNDS.get(key, key): value for key, value in raw.items() if key != "title" and value is not None}
+    if "$ref" in schema:
+        schema["$ref"] = schema["$ref"].replace("$defs", "definitions")
     if "prefixItems" in schema:
         schema["items"] = schema.pop("prefixItems")[0]
     if "items" in schema:
@@ -72,9 +76,14 @@ def _level(declared: Declared) -> Schema:
     keys["tiles"]["anyOf"] = [_reference("tiles"), {"type": "array", "items": _reference("tiles")}]
     tiles["properties"]["legend"]["additionalProperties"] = {"anyOf": [{"enum": list(MEANINGS)}, _reference("object")]}
     kinds: dict[str, Schema] = {kind: model_schema(model) | {"required": []} for kind, model in OBJECT_TYPES.items()}
+    kinds[GROUP] = model_schema(Placement)
+    keys["groups"]["additionalProperties"] = {"type": "array", "items": keys["objects"]["items"]}
+    keys["art"]["items"] = model_schema(ArtFile)
+    keys["art"]["items"]["properties"]["pieces"]["items"] = model_schema(ArtPiece)
     names = {"enum": list(kinds), "enumDescriptions": [each["description"] for each in kinds.values()]}
     for each in kinds.values():
         each["properties"]["type"] = {"description": each["description"]}
+        each["properties"]["repeat"] = _reference("repeat")
     branches = [
         {"if": {"properties": {"type": {"const": kind}}, "required": ["type"]}, "then": _reference(kind)}
         for kind in kinds
@@ -82,7 +91,13 @@ def _level(declared: Declared) -> Schema:
     any_object = {"type": "object", "required": ["type"], "properties": {"type": names}, "allOf": branches}
     return level | {
         "anyOf": [{"required": ["spawn"]}, {"required": ["tiles"]}],
-        "definitions": {"object": any_object, "tiles": tiles, **kinds},
+        "definitions": {
+            "object": any_object,
+            "tiles": tiles,
+            "repeat": model_schema(Repeat),
+            "Sprite": model_schema(Sprite),
+            **kinds,
+        },
     }
 
 

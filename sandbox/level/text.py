@@ -32,13 +32,17 @@ class TextFile:
     text: str
     encoding: str = "utf-8"
     mark: bytes = b""
+    converted: bool = False  # it was made from another editor's file at `path`, whose lines are not its own
 
     def problem_at(self, offset: int, message: str) -> Problem:
+        if self.converted:
+            return Problem(display_path(self.path), message, 1)
         end = "\n" if "\n" in self.text else "\r"
         line, column = self.text.count(end, 0, offset) + 1, offset - self.text.rfind(end, 0, offset)
         return Problem(display_path(self.path), message, line, column)
 
     def save(self) -> None:
+        assert not self.converted
         save_bytes(self.path, self.mark + self.text.encode(self.encoding))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from sandbox.level.art import Sprite
 from sandbox.level.fields import (
     LONGEST,
     AnyCase,
@@ -78,6 +79,7 @@ class Thing(Patterned):
     kinds: ClassVar[dict[str, type[Thing]]] = {}
     kind: ClassVar[str] = ""
     usual_color: ClassVar[str] = "#b8b2a7"
+    switched: ClassVar[bool] = False  # a switch can have it among its targets
     used_up: ClassVar[bool] = False  # it is gone once it has been set off
     usual_depth: ClassVar[float] = 0  # m; 0 means as thick as it is wide or high, up to 1 m
     usual_height: ClassVar[float] = 0  # m, on a floor level; 0 means as high as its narrower side
@@ -105,6 +107,12 @@ class Thing(Patterned):
     """The bend places and turns it, but leaves its shape alone."""
     model: FileName | None = None
     """A .glb, .gltf or .obj file that is drawn in its place: a path from the level's folder."""
+    node: str | None = None
+    """Only this named part of the model is drawn."""
+    sprite: Sprite | None = None
+    """A flat picture that is drawn in its place, at its size."""
+    hidden: Switch = False
+    """It plays its part unseen, as under a map's own art. The greybox view shows it."""
     fit: Annotated[Literal["inside", "stretch"], AnyCase] = "inside"
     """A model keeps its proportions inside the object's size, or is stretched to fill it."""
     billboards: Size | None = None
@@ -130,7 +138,7 @@ class Thing(Patterned):
     def paint(self) -> str:
         if self.color or self.image or self.material:
             return self.color or MATERIAL_COLORS.get(self.material or "", "#ffffff")
-        return "#ffffff" if self.model else self.own_color
+        return "#ffffff" if self.model or self.sprite else self.own_color
 
     @property
     def own_color(self) -> str:
@@ -178,7 +186,7 @@ class Thing(Patterned):
     @property
     def is_joined(self) -> bool:
         """Whether it is also drawn as one piece with them."""
-        return self.is_ground and not self.rigid and not self.model and not self.billboards
+        return self.is_ground and not self.rigid and not (self.model or self.sprite or self.billboards)
 
     @property
     def square(self) -> bool:

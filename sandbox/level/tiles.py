@@ -89,7 +89,7 @@ def read_object(reader: Reader, raw: Any, place: Place, on_floor: bool) -> Thing
     kind = plain_word(entries.pop("type", None))
     if not isinstance(kind, str) or kind not in OBJECT_TYPES:
         start = 'an object needs "type"' if kind is None else f"there is no object type {shown(kind)}"
-        hint = suggest(kind or "", OBJECT_TYPES)
+        hint = suggest(kind or "", [*OBJECT_TYPES, "group"])
         if kind in list(SCENERY_COLORS)[1:]:
             hint = f'; did you mean "type": "scenery", "shape": {shown(kind)}?'
         reader.report((*place, "type"), start + hint)

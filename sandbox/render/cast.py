@@ -35,7 +35,7 @@ class Cast:
         for faces, finish in ground(layout, setting):
             self._still[ground_style(finish, assets, layout.periods)].append(faces)
         for number, thing in enumerate(layout.objects):
-            if not thing.is_joined and number not in layout.zones:
+            if not thing.is_joined and number not in layout.zones and (setting.plain or not thing.hidden):
                 for piece in plain_look(thing) if setting.plain else dressed(thing, assets):
                     self._add(number, thing, piece)
         self._owners = np.array(self._owner_of, np.int64)

@@ -29,7 +29,7 @@ def heights_and_depths(layout: Layout, assets: Assets) -> Box:
     sizes = layout.in_space(layout.boxes[:, 2:] - layout.boxes[:, :2], layout.sizes[:, layout.axes[2]])
     lows, highs = middles - sizes / 2, middles + sizes / 2
     for number, thing in enumerate(layout.objects if assets.models else ()):
-        if model := assets.models.get(thing.model or ""):
+        if model := assets.model_of(thing):
             bulk, sunk = fitted_bulk(thing, model)
             middle = middles[number] - (0, sunk, 0)
             lows[number], highs[number] = (
@@ -38,6 +38,7 @@ def heights_and_depths(layout: Layout, assets: Assets) -> Box:
             )
     start, kept = layout.in_space(layout.spawn), np.array([0, 1, not layout.on_floor])
     low, high = np.vstack([lows[drawn], start - (0, 0, 1)]).min(0), np.vstack([highs[drawn], start + (0, 0, 1)]).max(0)
+    low, high = np.vstack([low, layout.art_boxes[:, 0]]).min(0), np.vstack([high, layout.art_boxes[:, 1]]).max(0)
     if land := land_of(layout):
         lowest, highest = land.survey(start[0], start[2])
         low, high = np.minimum(low, (0, lowest - 1, -PATH)), np.maximum(high, (0, highest + 2, PATH))

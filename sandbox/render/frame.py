@@ -51,6 +51,7 @@ class Frame:
     camera: Camera
     content: Box  # the heights and depths of the level's objects
     actors: list[Staged]  # the player's, the level's, then any others; these cast shadows, and can be picked
+    art: list[Staged]  # see-through, so it is drawn last, and in this order
     pictures: frozenset[Picture]
     surround: Surround
     visibility: Visibility | Unlatticed | None  # None when culling is off

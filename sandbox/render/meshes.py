@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from sandbox.render.faces import NORMAL, POSITION, VERTEX_WIDTHS, Faces
+from sandbox.render.faces import GLOW, NORMAL, POSITION, VERTEX_WIDTHS, Faces
 from sandbox.render.gpu import Buffer, VertexArray
 from sandbox.render.looks.pieces import ANGLE, AT, COLOR, ROLL, SCALE, TURN
 from sandbox.render.slicing import UNCUT, Cuts, Fineness, Steps
-from sandbox.render.styles import PLAIN, Style
+from sandbox.render.styles import ART, PLAIN, Style
 from sandbox.state import Floats, Integers
 
 _INSTANCE_WIDTHS = (3, 3, 4, 4, 2)
@@ -51,7 +51,7 @@ class Mesh:
 
     def subdivided(self, fineness: Fineness) -> tuple[Rows, Integers]:
         """Its vertices and triangles, as they are drawn."""
-        return self._cuts_for(fineness).made_in(self.faces).indexed()
+        return self._cut(self._cuts_for(fineness))
 
     def draw(self, instances: Rows, fineness: Fineness) -> None:
         self.bind(instances, fineness)
@@ -67,7 +67,7 @@ class Mesh:
         if fineness is not self._fineness:
             self._fineness, cuts = fineness, self._cuts_for(fineness)
             if cuts != self._cuts:  # most changes of a bend leave most meshes as they were
-                rows, triangles = cuts.made_in(self.faces).indexed()
+                rows, triangles = self._cut(cuts)
                 vertices.fill(rows, GL.GL_STATIC_DRAW)
                 indexes.fill(triangles.astype(np.uint32), GL.GL_STATIC_DRAW)
                 self._cuts, self.triangles = cuts, len(triangles)
@@ -79,6 +79,12 @@ class Mesh:
         for part in self._parts or ():
             part.free()
         self._parts, self._fineness, self._cuts, self._instances = None, None, None, _NO_ROWS
+
+    def _cut(self, cuts: Cuts) -> tuple[Rows, Integers]:
+        faces = cuts.made_in(self.faces)
+        if self.style.material == ART:
+            faces = faces.take(np.argsort(faces.vertices[faces.starts, GLOW], kind="stable"))
+        return faces.indexed()
 
     def _cuts_for(self, fineness: Fineness) -> Cuts:
         whole = self.style.foot is not None or self.style.billboard

@@ -75,6 +75,9 @@ class Scene:
         if frame.surround.tiled and not frame.outing:  # after the sky, so that it can fade into that
             with _world_state():
                 self._draw_tiles(frame, self._lit(frame, frame.bending, frame.window, sun, tally))
+        if frame.art and not params.debug.stretch:
+            with _world_state():
+                _draw_art(frame, self._lit(frame, frame.bending, frame.window, sun, tally))
         if params.debug.wireframe:
             with _world_state():
                 GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
@@ -168,6 +171,17 @@ class Scene:
             bend_state(frame.bending, frame.window, matrix) | facing_uniforms(frame) | _EXACT_COLORS | (extra or {})
         )
         return Brush(self._shaders, "simple", uniforms, tally)
+
+
+def _draw_art(frame: Frame, brush: Brush) -> None:
+    """From either side. It writes no depth, or layers in one plane would flicker."""
+    GL.glDisable(GL.GL_CULL_FACE)
+    GL.glDepthMask(False)
+    GL.glEnable(GL.GL_BLEND)
+    GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+    brush.draw(frame.art, frame.visibility)
+    GL.glDisable(GL.GL_BLEND)
+    GL.glDepthMask(True)
 
 
 def _backing(frame: Frame) -> Triple | None:

@@ -9,6 +9,8 @@ import numpy as np
 from sandbox.level.pictures import Picture
 from sandbox.state import Floats, Point
 
+ART = "art"  # the material of see-through pictures, whose faces are drawn in the order of their glow
+
 _ENDLESS_PERIOD = 256  # units; float32 still has a ten-thousandth of one there
 
 

@@ -56,10 +56,11 @@ def _uploaded(picture: Picture, atlas: Atlas | None) -> tuple[int, dict[str, Any
         GL.glTexImage3D(kind, 0, GL.GL_RGBA8, width, height, count, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, layers)
     else:
         GL.glTexImage2D(kind, 0, GL.GL_RGBA8, width, height, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, layers)
+    GL.glTexParameteri(kind, GL.GL_TEXTURE_MAX_LEVEL, picture.levels)
     GL.glGenerateMipmap(kind)
-    crisp = max(width, height) <= _PIXEL_ART
+    crisp = picture.crisp or max(width, height) <= _PIXEL_ART
     GL.glTexParameteri(kind, GL.GL_TEXTURE_MAG_FILTER, GL.GL_NEAREST if crisp else GL.GL_LINEAR)
     GL.glTexParameteri(kind, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
     for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
-        GL.glTexParameteri(kind, name, GL.GL_CLAMP_TO_EDGE if atlas else GL.GL_REPEAT)
+        GL.glTexParameteri(kind, name, GL.GL_CLAMP_TO_EDGE if atlas or picture.crisp else GL.GL_REPEAT)
     return handle, {"u_atlas": (count, atlas.turns), "u_atlas_mean": layers.mean((0, 1, 2)) / 255} if atlas else {}

@@ -150,7 +150,7 @@ class Theatre:
         placing = Placing(anchor, bending.window, periods, fineness, _origin(view, anchor), view.live)
         frame = self._peopled(view, bending, placing, camera, surround)
         if outing.viewpoint.home is None:
-            frame = replace(frame, actors=[], open_world=None)
+            frame = replace(frame, actors=[], art=[], open_world=None)
         walker = [] if outing.inside else [self.troupe.walker(level, view.snapshot, outing, fineness)]
         return through(replace(frame, actors=frame.actors + walker, outing=outing, stand=stand), camera)
 
@@ -167,6 +167,7 @@ class Theatre:
             camera=camera,
             content=self._content(view.level.layout, bending),
             actors=actors,
+            art=self.troupe.art(view.level, bending, placing),
             open_world=self.troupe.open_world(view.level, placing),
             pictures=self.troupe.pictures(view.level),
             surround=surround,

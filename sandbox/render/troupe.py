@@ -18,6 +18,7 @@ from sandbox.render.bending import Bending, Window
 from sandbox.render.cast import Cast
 from sandbox.render.curved import EVERYWHERE, Outing
 from sandbox.render.frame import OpenWorld
+from sandbox.render.gallery import Gallery
 from sandbox.render.groups import Group, MeshStore
 from sandbox.render.landscape import LAND_REACHES, Landscape
 from sandbox.render.looks.character import figure, walker
@@ -47,7 +48,7 @@ class Troupe:
         self.assets = Assets()
         self._level_meshes, self._figure_meshes, self._prop_meshes = MeshStore(), MeshStore(), MeshStore()
         self._cast, self._props, self._land = Memo[Cast](), Memo[Group](), Memo[Land | None]()
-        self._landscape, self._sward = Landscape(), Sward()
+        self._landscape, self._sward, self._gallery = Landscape(), Sward(), Gallery()
 
     def cast(self, level: Level) -> Cast:
         def make() -> Cast:
@@ -70,7 +71,12 @@ class Troupe:
     def pictures(self, level: Level) -> frozenset[Picture]:
         meshes = [*(self.props(level).meshes if level.layout.props else ()), *self._sward.meshes.values()]
         pictures = {mesh.style.picture for mesh in meshes if mesh.style.picture}
-        return self.cast(level).pictures | self._landscape.pictures | pictures
+        return (
+            self.cast(level).pictures
+            | self._landscape.pictures
+            | pictures
+            | self._gallery.of(level.layout, self.assets).pictures
+        )
 
     def land(self, level: Level) -> Land | None:
         return self._land.get((level.layout.terrain, level.layout.on_floor), lambda: land_of(level.layout))
@@ -133,9 +139,22 @@ class Troupe:
             span = Window(-lap / 2, lap / 2) if lap else EVERYWHERE
             staged = stage(group, group.instances, anchor, span, (lap, 0), closed=True, fineness=fineness)
             actors.append(staged.with_rigid_bounds(group, bending))
+        if layout.art and not level.params.look.plain:
+            rims = self._gallery.of(layout, self.assets).rims
+            actors.append(placed(rims, rims.instances))
         if terrain := self.terrain(level, snapshot, placing):
             actors.append(placed(*terrain).with_rigid_bounds(terrain[0], bending))
         return actors
+
+    def art(self, level: Level, bending: Bending, placing: Placing) -> list[Staged]:
+        anchor, window, periods, fineness, origin, _ = placing
+        planes = [] if level.params.look.plain else self._gallery.of(level.layout, self.assets).planes
+        return [
+            stage(
+                each, each.instances, anchor, window, periods, closed=bending.closed, fineness=fineness, origin=origin
+            )
+            for each in planes
+        ]
 
     def walker(self, level: Level, snapshot: Snapshot, outing: Outing, fineness: Fineness) -> Staged:
         """The explorer, as seen from outside."""
@@ -148,6 +167,7 @@ class Troupe:
     def free(self) -> None:
         self._landscape.free()
         self._sward.free()
+        self._gallery.free()
         for store in (self._level_meshes, self._figure_meshes, self._prop_meshes):
             store.keep_only([])
 

@@ -27,6 +27,7 @@ class Behaviour:
         self.world, self.progress, self.index, self.thing = world, progress, index, thing
         self.start = wrapped_point(thing.at, world.layout.periods)
         self.body: pymunk.Body | None = None  # set by those that move
+        self.controls: list[Behaviour] = []  # the switches and plates that name it
         self.build()
 
     @staticmethod

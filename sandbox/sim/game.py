@@ -17,6 +17,7 @@ from sandbox.level.things import Thing
 from sandbox.sim import movers, triggers
 from sandbox.sim.behaviour import BEHAVIOURS, Behaviour
 from sandbox.sim.buckets import Bucket, BucketGame
+from sandbox.sim.controls import wire
 from sandbox.sim.floor_player import FloorPlayer
 from sandbox.sim.freeing import free_spot
 from sandbox.sim.grip import Grip
@@ -45,6 +46,7 @@ class Game:
         self.stream = Stream(self.world, self.progress, self.world.land) if self.world.land else None
         self.behaviours = list(self._built())
         self.world.finish()
+        self._controls = wire(self.behaviours)
         self._loose = [each for each in self.behaviours if isinstance(each, LooseBody)]
         self._driven = [each for each in self.behaviours if each.driven]
         self.moving: list[Behaviour] = [*self._loose, *self._driven]  # the rows of `motion`
@@ -202,6 +204,8 @@ class Game:
             if pad.owner and visitor.owner and visitor.owner.body:
                 pad.owner.meet_body(visitor.owner.body)
         self.world.pad_touches.clear()
+        for control in self._controls:
+            control.settle()
 
     def _respawn_the_lost(self) -> None:
         layout, progress, capsule = self.layout, self.progress, self.player.capsule

@@ -42,7 +42,7 @@ class Mover(Behaviour):
         if layout.period and (abs(x) > layout.half_sizes[0] or abs(y) > layout.half_sizes[1]):
             x, y = wrapped_point(self._at, layout.periods)
             self.world.shift(self.body, (x, y))
-        self._ticks += 1
+        self._ticks = self.next_ticks()
         next_x, next_y = self._on_route()
         step_x, step_y = wrapped_point((next_x - x, next_y - y), layout.periods)
         velocity = step_x * TICK_RATE, step_y * TICK_RATE
@@ -51,6 +51,10 @@ class Mover(Behaviour):
             self.body.velocity = self._velocity = velocity
             self.world.turned = True
         self._at = x + self._velocity[0] * TICK, y + self._velocity[1] * TICK
+
+    def next_ticks(self) -> int:
+        """How many ticks' travel along its route it should be after this one."""
+        return self._ticks + (not self.controls or any(each.touched for each in self.controls))
 
     def turn(self, change: pymunk.Vec2d) -> None:
         """Its velocity is about to change by this much."""
@@ -77,13 +81,20 @@ class Lift(Mover):
     def needed_by(thing: Thing) -> bool:
         return thing.moves
 
+    @property
+    def stops(self) -> tuple[Point, ...]:
+        return tuple(self.thing.path)
+
+    @property
+    def one_way(self) -> bool:
+        return bool(self.thing.one_way)
+
     def build(self) -> None:
-        thing = self.thing
-        self._outlines = self.follow(Route([thing.at, *thing.path]))
+        self._outlines = self.follow(Route([self.thing.at, *self.stops]))
         self._boxes = [(*each.min(0).tolist(), *each.max(0).tolist()) for each in self._outlines]
         for outline in self._outlines:
-            shapes = ledges(self.body, outline) if thing.one_way else area(self.body, outline)
-            self.world.add(shapes, Role.ONE_WAY if thing.one_way else Role.SOLID, self)
+            shapes = ledges(self.body, outline) if self.one_way else area(self.body, outline)
+            self.world.add(shapes, Role.ONE_WAY if self.one_way else Role.SOLID, self)
 
     def before_step(self) -> None:
         self.body.each_arbiter(self._press)
@@ -114,12 +125,30 @@ class Lift(Mover):
     def polygons(self) -> list[Any]:
         """Where it is solid now."""
         position = np.array(self.body.position)
-        return [] if self.thing.one_way else [shapely.Polygon(each + position) for each in self._outlines]
+        return [] if self.one_way else [shapely.Polygon(each + position) for each in self._outlines]
 
     def _press(self, arbiter: pymunk.Arbiter) -> None:
         owner = self.world.parts[arbiter.shapes[1]].owner
         if isinstance(owner, LooseBody):
             owner.feel_squeeze()
+
+
+@behaviour_of(objects.Door)
+class Door(Lift):
+    @property
+    def stops(self) -> tuple[Point, ...]:
+        return ((self.thing.at[0] + self.thing.opening[0], self.thing.at[1] + self.thing.opening[1]),)
+
+    @property
+    def one_way(self) -> bool:
+        return False
+
+    def next_ticks(self) -> int:
+        step = 1 if any(each.touched for each in self.controls) else -1
+        return min(max(self._ticks + step, 0), math.ceil(self._route.length / self.thing.speed * TICK_RATE))
+
+    def _on_route(self) -> Point:
+        return self._route.at(min(self._ticks * TICK * self.thing.speed, self._route.length))
 
 
 @behaviour_of(objects.Enemy)

@@ -24,10 +24,10 @@ class Progress:
         self.gathered: dict[int, int] = {}  # as in a snapshot
         self.gathered_sum = 0  # of those ticks, which stands for them in the hash
 
-    def mark(self, index: int) -> None:
-        """Note that an object was set off now."""
+    def mark(self, index: int, *, on: bool = True) -> None:
+        """Note that an object was set off now, or has gone back to how it began."""
         self.touched = self.touched.copy()  # earlier snapshots share the old array
-        self.touched[index] = self.tick
+        self.touched[index] = self.tick if on else NEVER
 
     def gather(self, name: int) -> None:
         """Note that a scattered coin was taken now."""

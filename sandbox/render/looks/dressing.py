@@ -14,10 +14,11 @@ from sandbox.level.objects import Ball, Crate, Platform, Scenery
 from sandbox.level.pictures import Picture, placeholder
 from sandbox.level.things import GRASS, Thing
 from sandbox.render.faces import Faces, rgb, together
-from sandbox.render.looks import props, scenery  # noqa: F401 - importing registers their looks
+from sandbox.render.looks import controls, props, scenery  # noqa: F401 - importing registers their looks
 from sandbox.render.looks.billboards import billboard_style, on_vertices
 from sandbox.render.looks.ground import Finish, Kind, body
 from sandbox.render.looks.pieces import Piece, look, plain_look, solid, vanish
+from sandbox.render.looks.sprites import sprite_look
 from sandbox.render.styles import PLAIN, Style
 from sandbox.state import Floats, Point, Triple
 
@@ -38,8 +39,10 @@ def dressed(thing: Thing, assets: Assets) -> list[Piece]:
 
 
 def _bare(thing: Thing, assets: Assets) -> list[Piece]:
+    if thing.sprite:
+        return sprite_look(thing, thing.sprite, assets)
     if thing.model:
-        return _modelled(thing, assets.models.get(thing.model), assets)
+        return _modelled(thing, assets.model_of(thing), assets)
     if isinstance(thing, Platform) and thing.grassy:
         parts = body(shapely.to_wkb(shapely.Polygon(thing.corners())), Kind.of(thing), (0, 0), False)
         return [_finished(Piece(faces), thing, finish, assets) for faces, finish in parts]

@@ -73,7 +73,7 @@ class Kind(NamedTuple):
 def ground(layout: Layout, setting: Setting) -> list[tuple[Faces, Finish]]:
     kinds: dict[Kind, list[Thing]] = {}
     for thing in layout.objects:
-        if isinstance(thing, Platform) and thing.is_joined:
+        if isinstance(thing, Platform) and thing.is_joined and (setting.plain or not thing.hidden):
             kinds.setdefault(Kind.of(thing), []).append(thing)
     shapes = [layout.merged(things) for things in kinds.values()]
     pieces, kind_of = shapely.get_parts(np.array(shapes, object), return_index=True)
@@ -88,7 +88,7 @@ def ground(layout: Layout, setting: Setting) -> list[tuple[Faces, Finish]]:
     for sandy in (True, False) if setting.wet else ():
         awash = [shape for kind, shape in zip(kinds, shapes, strict=True) if _is_awash(kind) and kind.grassy == sandy]
         parts += _shore(shapely.to_wkb(weld(awash)), sandy, layout.periods, setting.water) if awash else []
-    return parts if setting.plain else [*parts, (_ends(layout), Finish())]
+    return parts if setting.plain or layout.art else [*parts, (_ends(layout), Finish())]
 
 
 def floor_style(wet: bool, periods: Point) -> Style:

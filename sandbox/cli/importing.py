@@ -1,0 +1,52 @@
+"""The `import` command's work."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+import click
+from pydantic import ValidationError
+
+from sandbox.cli.options import writing
+from sandbox.level.document import Document
+from sandbox.level.folders import is_map
+from sandbox.level.importing.conversion import convert
+from sandbox.level.importing.files import MapFiles
+from sandbox.level.importing.overrides import Overrides
+from sandbox.level.importing.roles import ROLES
+from sandbox.level.layout import read_layout
+from sandbox.level.limits import FILE_BYTES
+from sandbox.level.text import TextFile, read_text
+
+
+def import_map(
+    path: Path, output: Path, level: str | None, roles: tuple[str, ...], scale: float | None, *, as_json: bool
+) -> None:
+    files = MapFiles(path)
+    try:
+        flags = Overrides(
+            roles={name: role for name, _, role in (each.rpartition("=") for each in roles)}, scale=scale, level=level
+        )
+    except ValidationError:
+        flags = None
+    if flags is None or "" in flags.roles:
+        raise click.BadParameter(f"each should be NAME=ROLE, with one of {', '.join(ROLES)}", param_hint="--role")
+    if not is_map(path):
+        Document(read_text(path))  # one that is missing or cut short says so
+        files.refuse("this is not a Tiled map, an LDtk project or a glTF scene")
+    conversion = convert(files, output.parent, flags)
+    if any(output.exists() and each.exists() and output.samefile(each) for each in files.stamps):
+        files.refuse(f"{output} is a part of the map, and would be lost; choose another name for the level")
+    if len(conversion.text) > FILE_BYTES.most:
+        files.refuse(f"as a level it would be {FILE_BYTES.passed(len(conversion.text))}; open the map itself instead")
+    read_layout(Document(TextFile(path, conversion.text, converted=True)))
+    with writing(output):
+        TextFile(output, conversion.text).save()
+    for warning in conversion.warnings:
+        click.echo(f"{warning.place}: warning: {warning.message}", err=True)
+    click.echo(
+        json.dumps({"layers": conversion.layers, "notes": conversion.notes})
+        if as_json
+        else "\n".join(conversion.account())
+    )

@@ -1,0 +1,54 @@
+"""Gathers a level's objects, and finishes it with a place to start, its ends and its parameters."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import shapely
+
+from sandbox.level.importing.standing import Footing
+from sandbox.level.importing.written import shape_keys
+from sandbox.state import Point
+
+_ONE_TURN = 64  # m; the ring keeps this size, whatever the map's
+
+
+class Drafting:
+    """Lengths are metres, with y up."""
+
+    def __init__(self, name: str, bounds: tuple[float, float, float, float]) -> None:
+        self.name, self.bounds = name, bounds
+        self.objects: list[dict[str, Any]] = []
+        self.shapes: dict[str, list[Any]] = {"solid": [], "one_way": [], "hazard": []}
+        self.markers: list[Point] = []  # of the player's feet
+        self.notes: list[str] = []
+
+    def add_ground(self, role: str, shape: Any, **keys: Any) -> None:
+        self.shapes[role].append(shape)
+        keys |= {"one_way": True} if role == "one_way" else {}
+        self.objects += [{"type": "platform", **each, **keys} for each in shape_keys(shape)]
+
+    def finished(self, more: dict[str, Any], params: dict[str, Any]) -> dict[str, Any]:
+        left, bottom, right, _ = self.bounds
+        spawn = self._spawn()
+        level = {"version": 1, "name": self.name, "width": max(right - left, 2), "edges": "walls", "spawn": spawn}
+        ring = {"ring.turn": _ONE_TURN} if not math.isclose(right - left, _ONE_TURN) else {}
+        return level | {"kill_y": min(bottom, spawn[1]) - 3, "params": ring | params, "objects": self.objects} | more
+
+    def footing(self) -> Footing:
+        return Footing(self.shapes["solid"], self.shapes["one_way"], self.shapes["hazard"], self.bounds)
+
+    def _spawn(self) -> Point:
+        footing = self.footing()
+        self.notes += [f"Of {len(self.markers)} places to start, the first is used."] * (len(self.markers) > 1)
+        if spawn := next(filter(None, map(footing.spawn_near, self.markers)), None):
+            return spawn
+        cause = "There is no safe ground under the start" if self.markers else "No start is marked"
+        if spawn := footing.safe_place():
+            self.notes.append(f"{cause}, so the player is put on safe ground.")
+            return spawn
+        left, bottom, right, _ = self.bounds
+        self.notes.append(f"{cause}, and there is no safe ground, so a floor is put under the map.")
+        self.add_ground("solid", shapely.box(min(left, -1), bottom - 1, max(right, 1), bottom))
+        return self.footing().safe_place() or (0, bottom)

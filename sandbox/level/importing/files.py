@@ -1,0 +1,98 @@
+"""The files that make up one map: reading each within limits, and remembering them for reloading."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from sandbox.level.assets import Reading, stamp_of
+from sandbox.level.document import Document, Place
+from sandbox.level.importing.source import Cutting
+from sandbox.level.limits import MAP_FILES
+from sandbox.level.paths import display_path
+from sandbox.level.pictures import Picture, cut_out
+from sandbox.level.problems import LevelError, Problem, shown
+from sandbox.level.text import TextFile, read_text
+
+
+class Foreign(BaseModel):
+    """Part of another editor's file. Keys that are of no use here are passed over."""
+
+    model_config = ConfigDict(extra="ignore", defer_build=True, allow_inf_nan=False)
+
+
+Shape = TypeVar("Shape", bound=Foreign)
+
+
+class Parsed(NamedTuple):
+    path: Path
+    data: Any
+    problem: Callable[[Place, str], Problem]
+
+    @classmethod
+    def of_json(cls, file: TextFile) -> Parsed:
+        document = Document(file)
+        return cls(file.path, document.data, document.problem)
+
+    def read(self, model: type[Shape], raw: Any = None, place: Place = ()) -> Shape:
+        try:
+            return model.model_validate(self.data if raw is None else raw)
+        except ValidationError as failure:
+            error = failure.errors(include_url=False)[0]
+            key = next((each for each in reversed(error["loc"]) if isinstance(each, str)), "the file")
+            cause = (
+                "is missing"
+                if error["type"] == "missing"
+                else f"cannot be {shown(error['input'])}: {error['msg'].lower()}"
+            )
+            self.refuse((*place, *error["loc"]), f"{shown(key)} {cause}")
+
+    def refuse(self, place: Place, message: str) -> NoReturn:
+        raise LevelError(self.problem(place, message)) from None
+
+
+class MapFiles:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.stamps: dict[Path, object] = {}  # of every file that was asked for, there or not
+        self.warnings: list[Problem] = []
+        self._pictures: dict[Path, Picture | None] = {}
+
+    def is_fresh(self) -> bool:
+        return all(stamp_of(path) == stamp for path, stamp in self.stamps.items())
+
+    def note(self, path: Path) -> None:
+        self.stamps.setdefault(path, stamp_of(path))
+        if len(self.stamps) > MAP_FILES.most:
+            self.refuse(MAP_FILES.passed())
+
+    def text(self, path: Path) -> TextFile:
+        self.note(path)
+        if self.stamps[path] and not path.is_file():  # a pipe would never end
+            raise LevelError(Problem(display_path(path), "this is not a file", 1))
+        return read_text(path)
+
+    def picture(self, path: Path) -> Picture | None:
+        if path not in self._pictures:
+            self.note(path)
+            reading = Reading("image", path)
+            self._pictures[path] = reading.value if isinstance(reading.value, Picture) else None
+            for flaw in reading.flaws:
+                self.warn(f"the image {shown(display_path(path))} is left out, for plain blocks: {flaw}")
+        return self._pictures[path]
+
+    def sprite(self, cutting: Cutting | None) -> Picture | None:
+        whole = self.picture(cutting.path) if cutting else None
+        return cut_out(whole, *cutting[1:]) if whole and cutting else None
+
+    def refuse(self, message: str) -> NoReturn:
+        raise LevelError(self.problem(message))
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(self.problem(message))
+
+    def problem(self, message: str) -> Problem:
+        return Problem(display_path(self.path), message, 1)

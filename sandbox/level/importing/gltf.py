@@ -1,0 +1,158 @@
+"""Makes a level of a glTF scene, whose nodes have their roles in custom properties."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+
+from sandbox.level.assets import Reading
+from sandbox.level.importing.drafting import Drafting
+from sandbox.level.importing.files import MapFiles
+from sandbox.level.importing.roles import GROUNDS, clues, first_of, role_in
+from sandbox.level.importing.source import Labels
+from sandbox.level.importing.written import path_from, shape_keys
+from sandbox.level.model_checks import gltf_header
+from sandbox.level.models import Model
+from sandbox.level.problems import shown
+from sandbox.level.shapes import polygons, weld
+from sandbox.level.turns import matrix_of
+from sandbox.state import Floats
+
+_MARGIN = 1.0  # m between the scene and the level's ends
+_OFF_THE_PLANE = 1.3e-4  # m; so that the cut meets no corner
+_SMOOTH = 0.005  # m that an outline may be simplified by
+
+
+class GltfBuilder:
+    def __init__(self, files: MapFiles, given: Mapping[str, str], folder: Path) -> None:
+        files.note(files.path)
+        reading = Reading("model", files.path)
+        files.stamps |= reading.stamps
+        if not isinstance(reading.value, Model):
+            files.refuse(f"this scene cannot be read: {reading.flaws[0]}")
+        self._model, self._name = reading.value, path_from(folder, files.path)
+        self._nodes = gltf_header(files.path.read_bytes(), binary=files.path.suffix.lower() == ".glb").get("nodes", [])
+        self._parents = {child: number for number, node in enumerate(self._nodes) for child in node.get("children", ())}
+        self._given = {name.strip().lower(): role for name, role in given.items()}
+        (left, bottom, _), (right, top, _) = (each.tolist() for each in self._model.bounds)
+        self._shift, half = np.array([-(left + right) / 2, 0, 0]), (right - left) / 2 + _MARGIN
+        self._draft = Drafting(files.path.stem, (-half, bottom, half, top + 20))
+        self.notes, self.roles = self._draft.notes, dict[str, str]()
+
+    def level(self) -> dict[str, Any]:
+        names = [str(node.get("name", number)) for number, node in enumerate(self._nodes)]
+        said = {name: self._role(number) for number, name in enumerate(names)}
+        if not any(role in GROUNDS for role in said.values()):
+            self.notes.append("Nothing is marked as solid, so every mesh that crosses the plane of play is.")
+            said = {
+                name: role or ("solid" if name in self._model.nodes and self._crosses(name) else None)
+                for name, role in said.items()
+            }
+        for number, name in enumerate(names):
+            if name not in self._model.nodes and said[name] == "spawn" and not self._nodes[number].get("children"):
+                self.roles[name] = "spawn"
+                x, y, _ = (self._position(number) + self._shift).tolist()
+                self._draft.markers.append((x, y))
+        extras = {name: node.get("extras") for name, node in zip(names, self._nodes, strict=True)}
+        for name, model in self._model.nodes.items():
+            self.roles[name] = said.get(name) or "scenery"
+            self._add(name, model, self.roles[name], own if isinstance(own := extras.get(name), dict) else {})
+        return self._draft.finished({}, {})
+
+    def _role(self, number: int) -> str | None:
+        """Its custom properties, or else a parent's; and failing those, its name."""
+        chain = [self._nodes[each] for each in self._lineage(number)]
+        for node in chain:
+            labels = Labels((), extras if isinstance(extras := node.get("extras"), dict) else {})
+            words = [word for word, on in clues(labels) if on]
+            told = (self._given.get(word.strip().lower()) for word in (str(node.get("name")), *words))
+            ignored = "ignore" if "ignore" in map(str.lower, words) else None
+            denied = "scenery" if any(not on and role_in(word) == "solid" for word, on in clues(labels)) else None
+            if role := next(filter(None, told), None) or ignored or first_of(set(map(role_in, words))) or denied:
+                break
+        else:
+            role = role_in(str(chain[0].get("name", "")))
+        return "solid" if role == "platform" else role
+
+    def _lineage(self, number: int) -> list[int]:
+        found = [number]
+        while found[-1] in self._parents and self._parents[found[-1]] not in found:
+            found.append(self._parents[found[-1]])
+        return found
+
+    def _position(self, number: int) -> Floats:
+        at = np.zeros(3)
+        for node in (self._nodes[each] for each in self._lineage(number)):
+            if "matrix" in node:
+                at = (np.append(at, 1) @ np.reshape(node["matrix"], (4, 4)))[:3]
+            else:
+                at = matrix_of(node.get("rotation", (0, 0, 0, 1))) @ (at * node.get("scale", 1)) + node.get(
+                    "translation", 0
+                )
+        return at
+
+    def _crosses(self, name: str) -> bool:
+        low, high = self._model.nodes[name].bounds
+        return bool(low[2] <= 0 <= high[2])
+
+    def _add(self, name: str, model: Model, role: str, extras: dict[str, Any]) -> None:
+        low, high = model.bounds + self._shift
+        (x, y, z), (width, height, depth) = ((low + high) / 2).tolist(), np.maximum(high - low, 0.001).tolist()
+        look = {"z": z, "depth": depth, "model": self._name, "node": name, "fit": "stretch"}
+        box, objects = {"at": (x, y), "size": (width, height)}, self._draft.objects
+        triangles = np.concatenate([part.corners for part in model.parts]) + self._shift
+        if role in (*GROUNDS, "scenery"):
+            objects.append({"type": "scenery", "id": name, **box, **look})
+            if role != "scenery":
+                self._draft.add_ground(role, _section(triangles) or _silhouette(triangles), hidden=True)
+        elif role == "moving":
+            outline = _silhouette(triangles)
+            whole = shapely.Polygon(outline.geoms[0].exterior) if len(outline.geoms) == 1 else outline.convex_hull
+            keys = [*shape_keys(whole), box][0]
+            objects.append({"type": "platform", "id": name, **keys, **self._travel(name, extras, keys["at"]), **look})
+        elif role == "spawn":
+            self._draft.markers.append((x, y - height / 2))
+        elif role == "coin":
+            objects.append(
+                {"type": role, "id": name, "at": (x, y), "radius": max(width, height) / 2, **look, "fit": "inside"}
+            )
+        elif role != "ignore":
+            objects.append({"type": role, "id": name, **box, **look})
+            self._draft.shapes["hazard"] += [shapely.box(*low[:2], *high[:2])] * (role == "hazard")
+
+    def _travel(self, name: str, extras: dict[str, Any], at: Floats) -> dict[str, Any]:
+        move, speed = extras.get("move"), extras.get("speed")
+        if not (isinstance(move, list) and len(move) in (2, 3) and all(type(each) in (int, float) for each in move)):
+            self.notes.append(f'{shown(name)} has no "move" of two or three numbers, so it goes 3 m to the right.')
+            move = [3, 0]
+        # Of three numbers the last is Blender's up.
+        return {"path": [(at[0] + move[0], at[1] + move[-1])]} | (
+            {"speed": speed} if type(speed) in (int, float) else {}
+        )
+
+
+def _section(triangles: Floats) -> Any:
+    """Where a closed mesh is cut by the plane of play; None if it is not."""
+    starts, ends = triangles - (0, 0, _OFF_THE_PLANE), np.roll(triangles, 1, axis=1) - (0, 0, _OFF_THE_PLANE)
+    cut = (starts[..., 2] < 0) != (ends[..., 2] < 0)
+    starts, ends = starts[cut], ends[cut]
+    points = (
+        (starts + (ends - starts) * starts[:, 2:] / (starts[:, 2:] - ends[:, 2:]))[:, :2].round(4).reshape(-1, 2, 2)
+    )
+    shape = shapely.build_area(shapely.union_all(shapely.linestrings(points), grid_size=1e-4)) if len(points) else None
+    return shape.simplify(_SMOOTH) if shape and shape.area > 1e-4 else None
+
+
+def _silhouette(triangles: Floats) -> Any:
+    """A flat mesh, such as a floor with no thickness, is given a little."""
+    shape = weld(polygons(shapely.polygons(triangles[..., :2]))).simplify(_SMOOTH)
+    if shape.area > 1e-4:
+        return weld([shape])
+    sheets = shapely.convex_hull(
+        shapely.multipoints(np.concatenate([triangles[..., :2], triangles[..., :2] - (0, 0.1)], axis=1))
+    )
+    return weld(sheets)

@@ -1,0 +1,66 @@
+"""Finds where the player can stand in a converted map. Lengths are metres, with y up."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import shapely
+
+from sandbox.level.shapes import rings, weld
+from sandbox.state import Floats, Point
+
+_HALF_WIDTH, _HEIGHT = 0.36, 0.92
+_GENTLE = 0.7  # the steepest gradient that is stood on
+_CLEAR = 1.0  # m kept from anything harmful
+_ROOMY = 3.0  # m of level ground, past which more is no better
+_MOST_TRIED = 4000
+
+
+class Footing:
+    def __init__(self, solids: list[Any], ledges: list[Any], harmful: list[Any], bounds: tuple[float, ...]) -> None:
+        self._solid, self._harmful, self._bounds = weld(solids), shapely.STRtree(harmful), bounds
+        shapely.prepare(self._solid)
+        outlines = rings(self._solid) + rings(weld(ledges))
+        edges = np.concatenate(
+            [np.zeros((0, 2, 2)), *(np.stack([np.roll(ring, -1, axis=0), ring], axis=1) for ring in outlines)]
+        )
+        along = edges[:, 1] - edges[:, 0]
+        self._tops: Floats = edges[
+            (along[:, 0] > 0) & (np.abs(along[:, 1]) <= _GENTLE * along[:, 0])
+        ]  # from left to right
+
+    def under(self, x: float, y: float) -> float | None:
+        """The nearest ground at or below a place; from inside the ground, the nearest above."""
+        (left, low), (right, high) = self._tops[(self._tops[:, 0, 0] <= x) & (x <= self._tops[:, 1, 0])].transpose(
+            1, 2, 0
+        )
+        heights = low + (high - low) * (x - left) / (right - left)
+        if shapely.contains_xy(self._solid, x, y + 0.05):
+            return float(heights[heights >= y].min()) if (heights >= y).any() else None
+        return float(heights[heights <= y + 0.3].max()) if (heights <= y + 0.3).any() else None
+
+    def spawn_near(self, marker: Point) -> Point | None:
+        for aside in (0, -0.4, 0.4, -0.8, 0.8):
+            if (y := self.under(x := marker[0] + aside, marker[1])) is not None and self._is_safe(x, y, 0):
+                return x, y
+        return None
+
+    def safe_place(self) -> Point | None:
+        """On a good stretch of ground, as far left as can be; and of those the lowest."""
+        lengths = self._tops[:, 1, 0] - self._tops[:, 0, 0]
+        for top in np.lexsort(
+            (self._tops[:, 0, 1], self._tops[:, 0, 0].clip(self._bounds[0]) // 4, -np.minimum(lengths, _ROOMY).round())
+        )[:_MOST_TRIED]:
+            start, end = self._tops[top]
+            for along in np.arange(min(1.5, lengths[top] / 2), lengths[top])[:200]:
+                x, y = (start + (end - start) * along / lengths[top]).tolist()
+                if y + _HEIGHT <= self._bounds[3] and self._is_safe(x, y, _CLEAR):
+                    return x, y
+        return None
+
+    def _is_safe(self, x: float, y: float, margin: float) -> bool:
+        body = shapely.box(x - _HALF_WIDTH, y + 0.27, x + _HALF_WIDTH, y + _HEIGHT)
+        near = shapely.box(x - _HALF_WIDTH - margin, y + 0.02, x + _HALF_WIDTH + margin, y + _HEIGHT)
+        within = self._bounds[0] + _HALF_WIDTH <= x <= self._bounds[2] - _HALF_WIDTH
+        return within and not self._solid.intersects(body) and not len(self._harmful.query(near, "intersects"))

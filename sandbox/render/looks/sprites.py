@@ -1,0 +1,67 @@
+"""Flat pictures as faces: one in an object's place, and the solid rim behind one that is ground."""
+
+from __future__ import annotations
+
+from functools import cache, lru_cache
+
+import numpy as np
+import shapely
+
+from sandbox.level.art import Sprite
+from sandbox.level.assets import Assets
+from sandbox.level.pictures import Picture, cut_out, placeholder
+from sandbox.level.shapes import rings
+from sandbox.level.things import Round, Thing
+from sandbox.render.faces import OWN, Faces, together
+from sandbox.render.looks.pieces import Piece, vanish
+from sandbox.render.styles import Style
+from sandbox.state import Floats
+
+SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
+
+_OUTLINE_CELLS = 32  # along a side, at most
+
+
+def picture_for(sprite: Sprite, assets: Assets) -> Picture:
+    whole = assets.pictures.get(sprite.image)
+    return cut_out(whole, sprite.part, sprite.flip, sprite.clear) if whole else placeholder()
+
+
+def sprite_look(thing: Thing, sprite: Sprite, assets: Assets) -> list[Piece]:
+    picture, (width, height, depth) = picture_for(sprite, assets), thing.bulk
+    if isinstance(thing, Round) and not thing.on_floor:  # it keeps its proportions
+        height, width = (np.divide(picture.pixels.shape[:2], max(picture.pixels.shape[:2])) * width).tolist()
+    style = Style("sprite", picture, casts=False)
+    return [Piece(_card(thing.on_floor), (width, height, depth), vanish if thing.used_up else None, True, style)]
+
+
+@cache
+def _card(on_floor: bool) -> Faces:
+    corners = np.column_stack([SQUARE - 0.5, np.zeros(4)])[None]
+    faces = together(Faces.of(corners, (0, 0, side), OWN, uv=SQUARE) for side in (-1, 1))
+    return faces.laid() if on_floor else faces
+
+
+@lru_cache(maxsize=4096)
+def outline_of(picture: Picture) -> tuple[Floats, Floats]:
+    """The edges round what is opaque, in shares of its size about its middle; and the colour just inside each."""
+    rows, columns = (
+        np.linspace(0, side, min(side, _OUTLINE_CELLS), endpoint=False) + side / min(side, _OUTLINE_CELLS) / 2
+        for side in picture.pixels.shape[:2]
+    )
+    coarse = picture.pixels[::-1][rows.astype(np.int64)][:, columns.astype(np.int64)]
+    opaque, size = coarse[..., 3] > 127, np.array(coarse.shape[1::-1])
+    row, column = np.nonzero(np.diff(opaque, axis=1, prepend=False, append=False))
+    shape = shapely.union_all(shapely.box(column[::2], row[::2], column[1::2], row[::2] + 1)).simplify(0.8)
+    found = [np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in rings(shape)]
+    edges = np.concatenate([np.zeros((0, 2, 2)), *found])
+    along = edges[:, 1] - edges[:, 0]
+    inward = along[:, ::-1] * (-1, 1) / np.linalg.norm(along, axis=1, keepdims=True)
+    # At several places, and deep enough to be past a drawn outline.
+    shares, depths = (
+        np.linspace(0.1, 0.9, 8)[:, None, None, None],
+        (np.array([0.08, 0.14]) * size.min() + 0.5)[:, None, None],
+    )
+    x, y = np.moveaxis((edges[:, 0] + shares * along + depths * inward).clip(0, size - 1).astype(np.int64), -1, 0)
+    weights = coarse[y, x, 3:] + 1e-3
+    return edges / size - 0.5, (coarse[y, x, :3] * weights).sum((0, 1)) / weights.sum((0, 1)) / 255
