@@ -188,9 +188,9 @@ def vr_pictures():
         sheet.paste(played("meadow", 20, size, stereo={"mode": mode}), at)
     scales = {
         f"vr.scale = {scale}": meadow(
-            20, (640, 420), vr={"emulate": True, "scale": scale}, camera={"tilt": tilt, "field_of_view": 115}
+            20, (640, 420), vr={"emulate": True, "scale": scale}, camera={"field_of_view": 115}
         )
-        for scale, tilt in ((1, 0), (16, -20))
+        for scale in (1, 16)
     }
     return {"stereo": sheet, "scales": row(scales), "lab": throw_lab()}
 

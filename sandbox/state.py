@@ -143,6 +143,7 @@ class Snapshot:
     origin: Point = (0.0, 0.0)  # m along x and z, from which an open level is drawn; not hashed
     held: int | None = None  # the object in the hand
     round: Round | None = None  # on a level with buckets
+    too_close: bool = False  # a ball has just gone into a bucket from too near to score
     lag: float = 0.0  # ticks before `tick` that an interpolated snapshot shows
 
     @property

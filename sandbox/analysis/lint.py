@@ -12,7 +12,22 @@ from sandbox.analysis.terrain_lint import terrain_findings
 from sandbox.level.document import Place
 from sandbox.level.limits import PROBLEMS
 from sandbox.level.loading import Level
-from sandbox.level.objects import Checkpoint, Coin, Crate, Goal, Hazard, Ladder, Platform, Scenery, Spring
+from sandbox.level.objects import (
+    Ball,
+    Bucket,
+    Checkpoint,
+    Coin,
+    Control,
+    Crate,
+    Door,
+    Goal,
+    Hazard,
+    Ladder,
+    Platform,
+    Scenery,
+    Spring,
+)
+from sandbox.level.placing import answers_to
 from sandbox.level.problems import Problem
 from sandbox.level.shapes import weld
 from sandbox.level.things import Traveller
@@ -37,6 +52,7 @@ def lint(level: Level, bending: Bending | None) -> list[Problem]:
         *_paths(level),
         *_seam_step(level),
         *_idle_zones(level),
+        *_idle_things(level),
         *terrain_findings(level),
     ]
     if bending:
@@ -191,6 +207,21 @@ def _idle_zones(level: Level) -> Iterator[Finding]:
                     (*level.layout.places[number], "params"),
                     f'this zone tunes {group}, but the bend is {level.params.bend.kind}; add "bend.kind": "{group}"',
                 )
+
+
+def _idle_things(level: Level) -> Iterator[Finding]:
+    layout = level.layout
+    named = {name for thing in layout.objects if isinstance(thing, Control) for name in thing.targets}
+    for thing, place in zip(layout.objects, layout.places, strict=True):
+        if isinstance(thing, Bucket) and not layout.counts[Ball]:
+            yield place, "there is no ball to throw into this bucket"
+        elif isinstance(thing, Door) and not named & answers_to(thing):
+            yield (
+                place,
+                'nothing opens this door; give it an "id", and put that in the "targets" of a switch or a plate',
+            )
+        elif isinstance(thing, Control) and not thing.targets:
+            yield place, f'this {thing.kind} has no "targets", so it does nothing'
 
 
 def _never_flat(bending: Bending) -> list[Problem]:

@@ -208,7 +208,7 @@ def _stereo(program: Program) -> None:
     modes = program.bench.files.declared["stereo.mode"].choices
     mode = modes[(modes.index(program.bench.level.params.stereo.mode) + 1) % len(modes)]
     program.bench.set_for_now({"stereo.mode": mode})
-    program.desk.say(f"Stereo: {mode.replace('_', ' ')}")
+    program.desk.say(f"Stereo: {mode.replace('_', ' ')}{', once you leave the side view' * program.side_view}")
 
 
 def _in_vr(keys: str, help: str, run: Callable[[Rig], None]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
 from collections.abc import Mapping
@@ -38,6 +39,7 @@ def launch(
 def _open_headset() -> Headset:
     if sys.platform == "darwin":
         raise MachineError("macOS has no OpenXR. Leave out --vr, and press F5 for an emulated headset.")
+    os.environ.setdefault("XR_LOADER_DEBUG", "none")  # or it says in five lines what we say in one
     try:
         from sandbox.app.vr.headset import Headset
     except (ImportError, OSError) as error:

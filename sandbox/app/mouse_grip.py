@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sandbox.app.thrower import Hold
+from sandbox.level.samples import FEWEST
 from sandbox.level.things import Loose
 from sandbox.level.turns import quaternion_about
 from sandbox.render.picking import Pick
@@ -31,7 +32,7 @@ class MouseGrip:
         self._side = 0  # which pane it was taken in
         self._to_middle = np.zeros(2)  # pixels from the pointer
         self._twist = 0.0
-        self._opened = False
+        self._opened = self._paused = False
 
     @property
     def holding(self) -> bool:
@@ -54,7 +55,7 @@ class MouseGrip:
         return hold is not None
 
     def open(self) -> None:
-        """The throw is made at the next `follow`, whose sample is the last."""
+        """The throw is made at the next `follow`."""
         self._opened = True
 
     def drop(self) -> None:
@@ -71,11 +72,17 @@ class MouseGrip:
         if not (hold and self.holding and renderer.frame and self._side < len(renderer.panes)):
             self.drop()
             return
-        if pixel and not program.bench.clock.paused:
+        if self._paused:  # a move that was made meanwhile is no swing
+            hold.samples.clear()
+        self._paused = program.bench.clock.paused
+        if pixel and not self._paused:
             pane, plane = renderer.panes[self._side], PlayPlane(renderer.frame, hold.offset)
+            pixel = min(max(pixel[0], pane.left), pane.left + pane.width), pixel[1]
             hold.target = plane.nearest(pixel + self._to_middle, hold.target, lambda bent: self._on_screen(pane, bent))
         hold.twist += (self._twist - hold.twist) * -math.expm1(-seconds / _TURNING)
-        hold.sample(program.desk.time, np.append(hold.target, 0), quaternion_about(_AXIS, math.radians(hold.twist)))
+        # It opened some time in this frame, and where the pointer went after that says nothing of the throw.
+        if not self._opened or len(hold.samples) < FEWEST:
+            hold.sample(program.desk.time, np.append(hold.target, 0), quaternion_about(_AXIS, math.radians(hold.twist)))
         if self._opened:
             program.thrower.throw(program.bench.level, np.eye(3)[:2], _AXIS, np.zeros(2))
             self._hold = None

@@ -14,7 +14,7 @@ from sandbox.state import Command, Floats, Snapshot, Triple, X, Y, wrapped_point
 
 RECENT = 10  # throws that the lab keeps
 
-_CLICK = 0.02  # m; a hand that moved less made no throw
+_DROP = 0.3  # m/s; anything slower is no throw, and is kept out of the lab
 _HISTORY = 1.0  # s of samples that a throw keeps
 
 
@@ -55,7 +55,7 @@ class Thrower:
         times, places, turns = (np.array(each) for each in zip(*self.hold.samples, strict=True))
         throw = Throw(Samples(times, places, turns), level, self.hold.target, self.hold.taken_at[1], carry, axis, drift)
         self.hold.launch = throw.launch()
-        if len(set(times.tolist())) >= FEWEST and np.ptp(places, axis=0).max() > _CLICK:
+        if len(set(times.tolist())) >= FEWEST and np.hypot(*self.hold.launch[:2]) > _DROP:
             self.throws.append(throw)
 
     def drop(self) -> None:

@@ -249,7 +249,7 @@ class Bucket(Box):
     size: Size = (1.6, 1.4)
     """[width, height] in metres."""
     score: Annotated[Whole, Field(ge=0, le=1000)] = 1
-    """For each ball. Up to 6, it shows as dots."""
+    """For each ball. Up to 12, it shows as dots."""
 
     @property
     def own_depth(self) -> float:

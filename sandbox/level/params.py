@@ -70,16 +70,16 @@ class ThrowParams:
         ("default", "joint", "hand", "wrist", "smoothed", "linear", "quadratic"), "How the release velocity is found.")
     power: float = number(1, "×", (0.2, 3), "A throw's speed against the hand's.", (0, 100))
     top_speed: float = number(40, "m/s", (5, 100), "The fastest throw.", (0, 1000))
-    far_gain: float = number(
-        4, "×", (1, 10), "VR at life size: how far a thing taken from afar moves, against the hand.", (0.1, 100))
-    centre_right: float = number(0, "m", (-0.1, 0.1), "A right controller's centre of mass, from its grip.", (-1, 1))
-    centre_up: float = number(0, "m", (-0.1, 0.1), "The same, upwards.", (-1, 1))
-    centre_ahead: float = number(0.02, "m", (-0.1, 0.1), "The same, towards its top.", (-1, 1))
     window: float = number(0.25, "s", (0.05, 0.5), "Default: how far back it looks.", (0.01, 1))
     samples: int = whole(6, (3, 20), "Linear and quadratic: how many they fit.", (2, 200))
     smoothing: float = number(0.8, "", (0.05, 1), "Smoothed: the share of each new velocity.")
     joint_frequency: float = number(10, "Hz", (2, 40), "Joint: how stiff its spring is.", (0.1, 1000))
     lever: float = number(0.1, "m", (0, 0.5), "Wrist: how far ahead of the centre of mass the thing is.", (-2, 2))
+    far_gain: float = number(
+        4, "×", (1, 10), "VR at life size: how far a thing taken from afar moves, against the hand.", (0.1, 100))
+    centre_right: float = number(0, "m", (-0.1, 0.1), "A right controller's centre of mass, from its grip.", (-1, 1))
+    centre_up: float = number(0, "m", (-0.1, 0.1), "The same, upwards.", (-1, 1))
+    centre_ahead: float = number(0.02, "m", (-0.1, 0.1), "The same, towards its top.", (-1, 1))
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from sandbox.state import Floats
 _GLOVE, _BEAM, _ON_TARGET = "#fbf6ec", "#ffffff", "#ffc21f"
 _BEAM_LENGTH = 0.35  # real metres, with nothing to point at
 _SIGN_RISE = math.radians(24)
-_SIGN_DISTANCE = 2.5  # real metres at life size; a toy world brings it closer
+_SIGN_DISTANCE = 3.0  # m, for the explorer; otherwise it is just before the player
 _POINT = 0.0016  # radians that a point of the sign takes
 _LINE, _MARGIN, _DENSITY = 34, 22, 2  # points, and pixels to each
 _ONCE = packed(unmoved(np.zeros(3)))
@@ -97,10 +97,14 @@ class Gear:
     def _draw_sign(self, program: Program, frame: Frame, to_screen: Floats, lettering: Readable, tally: Tally) -> None:
         """Over the player's figure, and fixed in the world: one that went with the head would be hard to bear."""
         assert frame.stand is not None
-        x, y, z = np.zeros(3) if frame.outing else (frame.stand.subject.origin - frame.stand.eye) @ frame.stand.axes
-        axes = facing(math.atan2(x, z), _SIGN_RISE + min(math.atan2(y, math.hypot(x, z)), 0) / 2)
+        x, y, z = (
+            (0, 0, _SIGN_DISTANCE)
+            if frame.outing
+            else (frame.stand.subject.origin - frame.stand.eye) @ frame.stand.axes
+        )
+        axes = facing(math.atan2(x, z), _SIGN_RISE + min(math.atan2(y, math.hypot(x, z)), 0))
         distance, points = (
-            max(_SIGN_DISTANCE / frame.level.params.vr.scale**0.5, 0.5),
+            max(0.8 * math.hypot(x, y, z) / frame.level.params.vr.scale, 0.3),
             np.divide(lettering.size, _DENSITY),
         )
         lettering.color.bind()

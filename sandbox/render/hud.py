@@ -10,7 +10,7 @@ from sandbox.render.canvas import Canvas, Rect, ink
 from sandbox.state import TICK, Snapshot
 
 _WHITE = ink("#ffffff")
-_HEADLINES = {"ready": "Throw a ball to start", "playing": "", "finished": "Time! Take a ball to play again"}
+_HEADLINES = {"ready": "Take a ball to start", "playing": "", "finished": "Time! Take a ball to play again"}
 
 
 def coin_count(layout: Layout, snapshot: Snapshot) -> str:
@@ -25,6 +25,8 @@ def score_line(snapshot: Snapshot) -> str:
 
 
 def headline(snapshot: Snapshot) -> str:
+    if snapshot.too_close:
+        return "Too close: let go further away"
     return "Level complete" if snapshot.won else _HEADLINES[snapshot.round.state] if snapshot.round else ""
 
 

@@ -237,7 +237,7 @@ class Renderer:
                 own = {
                     name: value for name, value in level.params.values.items() if name.startswith(("camera.", "vr."))
                 }
-                zoned = zoned.with_values(own | IN_VR)
+                zoned = zoned.with_values(own | IN_VR | ({"vr.scale": 1.0} if zoned.explored else {}))
             values = as_drawn(zoned.params, zoned.explored)
             if zoned.params.camera.mode == "side":
                 values = values | {"explorer.mode": "off"}

@@ -189,6 +189,8 @@ def _backing(frame: Frame) -> Triple | None:
     look = frame.level.params.look
     if look.plain or not frame.camera.parallel:
         return (0, 0, 0) if look.plain else None
+    if frame.level.layout.art and look.sky == look.horizon:  # a map's own background
+        return tuple(rgb(look.sky).tolist())
     if not frame.level.layout.on_floor:
         return _SIDE_PAPER
     red, green, blue = (rgb(look.water if look.sea else look.ground) + _SIDE_PAPER) / 2

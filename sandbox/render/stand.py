@@ -15,6 +15,8 @@ from sandbox.render.view import View
 from sandbox.state import Floats, Viewpoint
 
 _NEAR = 0.08  # real metres; a hand comes this close
+_STEEPEST = 30.0  # degrees; a neck cannot look down as a camera can
+_EXPLORERS_GLANCE = math.radians(-15)
 _TABLE = 0.3  # real metres below the eyes that a toy world lies
 
 
@@ -40,13 +42,29 @@ def standpoint(level: Level, bending: Bending, floor: float) -> Floats:
         eye = bending.viewer + (0, bending.axes((0, floor + camera.eye_height, 0)).origin[1], 0)
     else:
         height = 0 if bending.space and not bending.on_floor else floor + camera.aim_height
-        eye = follow_from(level, bending, bending.axes((0, height, 0)))[0]
+        gentle = level.with_values({"camera.pitch": _STEEPEST}) if camera.pitch > _STEEPEST else level
+        eye = follow_from(gentle, bending, bending.axes((0, height, 0)))[0]
     return np.asarray(eye + (0, _TABLE * max(vr.scale - 1, 0) + vr.height * vr.scale, 0))
 
 
 def bearing(eye: Floats, point: Floats) -> float:
     """Radians to the right of z."""
     return math.atan2(point[0] - eye[0], point[2] - eye[2])
+
+
+def elevation(stand: Camera) -> float:
+    """Radians up from level to the player's figure; or for the explorer, to the ground ahead."""
+    x, y, z = (stand.subject.origin - stand.eye) @ stand.axes
+    return _EXPLORERS_GLANCE if stand.space else math.atan2(y, math.hypot(x, z))
+
+
+def head_camera(level: Level, stand: Camera, presence: Presence) -> Camera:
+    """One that faces the player looks up or down to them as well."""
+    return seen_from(
+        level,
+        stand if presence.turn is not None else stand.stepped(np.zeros(3), facing(0, elevation(stand))),
+        presence.head,
+    )
 
 
 def place_stand(level: Level, presence: Presence, bending: Bending, subject: Axes, aspect: float) -> Camera:

@@ -24,7 +24,7 @@ from sandbox.render.memo import Memo
 from sandbox.render.probe import Probe
 from sandbox.render.shaders import Shaders
 from sandbox.render.slicing import Fineness
-from sandbox.render.stand import bearing, explorers_stand, floor_of, place_stand, seen_from, standpoint
+from sandbox.render.stand import bearing, explorers_stand, floor_of, head_camera, place_stand, standpoint
 from sandbox.render.surroundings import Box, Surround, Surroundings
 from sandbox.render.troupe import Placing, Troupe
 from sandbox.render.view import View
@@ -78,7 +78,7 @@ class Theatre:
             anchor, window = _side_window(level, snapshot, aspect)
         if view.presence:
             stand = place_stand(level, view.presence, bending, subject_of(level, snapshot, bending, anchor), aspect)
-            camera = seen_from(level, stand, view.presence.head)
+            camera = head_camera(level, stand, view.presence)
         else:
             camera = place_camera(level, snapshot, bending, anchor, aspect)
         surround = self._surround(level, bending, anchor, content)
@@ -142,7 +142,7 @@ class Theatre:
         stand = None
         if view.presence:
             stand = explorers_stand(level, view.presence, outing.viewpoint, camera)
-            camera = seen_from(level, stand, view.presence.head)
+            camera = head_camera(level, stand, view.presence)
         tiles, cubes = ([], []) if params.look.plain else self._decor.staged(level, space, where, 0.0)
         surround = Surround(bending, outing.horizon(), tiled=where, tiles=tiles, cubes=cubes)
         # A loop is repeated only as it goes round a sphere: elsewhere the level is a place, which can be left.

@@ -18,6 +18,7 @@ from sandbox.sim.world import Role
 from sandbox.state import TICK_RATE, Point, Round, wrapped_point
 
 _PAUSE = TICK_RATE  # ticks after the end in which a last grab does not start the next round
+_SAID = 2 * TICK_RATE  # ticks for which a foul is shown
 _SUNK = 6.0  # m/s; on a floor level a faster ball rolls over the hole
 
 
@@ -57,13 +58,17 @@ class BucketGame:
         self._buckets, self._progress, self.rules = buckets, progress, rules
         self._flights: dict[Ball, _Flight] = {}
         self._held: object = None
-        self._finished_at = -_PAUSE
+        self._finished_at = self._fouled_at = -_SAID
         self._round = Round(rules.start, 0, 0, 0 if rules.start == "finished" else self._length)  # type: ignore[arg-type]
 
     @property
     def round(self) -> Round:
         left = self._length if self._round.state == "ready" else self._round.ticks_left
         return self._round._replace(best=max(self._round.best, self.rules.best), ticks_left=left)
+
+    @property
+    def too_close(self) -> bool:
+        return self._progress.tick < self._fouled_at + _SAID
 
     def memory(self) -> tuple[float, ...]:
         return (
@@ -107,6 +112,7 @@ class BucketGame:
             self._progress.mark(bucket.index)
             self._progress.burst("confetti", bucket.start)
         else:
+            self._fouled_at = self._progress.tick if bucket and not fair else self._fouled_at
             self._progress.burst("poof", ball.body.position)
         del self._flights[ball]
         ball.respawn()

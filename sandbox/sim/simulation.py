@@ -189,6 +189,7 @@ class Simulation:
             origin=self._origin,
             held=game.grip.held.index if game.grip.held else None,
             round=game.bucket_game.round if game.bucket_game else None,
+            too_close=game.bucket_game is not None and game.bucket_game.too_close,
             explorer=self._explorer.viewpoint if self._explorer else None,
         )
 

@@ -18,6 +18,7 @@ _SIZES = np.array([1e-4, 1, 2, 4])[:, None, None] ** 2  # against the samples' e
 _REST_DOUBTED = 5.0  # in log likelihood: an arc that is taken for a straight line loses its sideways speed
 _UNEQUAL_DOUBTED = 2.0  # the same
 _NOISES = np.geomspace(5e-5, 0.3, 20)[:, None] ** 2  # against the same
+_SLOW = (0.025, 0.04)  # s between samples, over which a plain parabola takes over
 _STALE = (0.15, 0.06)  # s; a pose that repeats for longer, once or more often, is a hand at rest
 _MOST, _FEWEST = 48, 5  # samples
 
@@ -30,7 +31,7 @@ class Swing(NamedTuple):
 
 def fit_swing(times: Floats, places: Floats, window: float) -> Swing:
     times = times - times[-1]
-    first = max(min(int(times.searchsorted(-window - 1e-9)), len(times) - _FEWEST), 0)
+    first = max(min(int(times.searchsorted(-window - 1e-9)), len(times) - _FEWEST - 1), 0)
     times, places = times[first:], places[first:]
     kept = _dated(times, places)
     kept = kept[_fresh(times[kept], places[kept])]
@@ -39,8 +40,7 @@ def fit_swing(times: Floats, places: Floats, window: float) -> Swing:
     if not extent or not np.ptp(times[kept]):
         return Swing(np.zeros(3), times[kept], places[kept])
     if len(kept) < _FEWEST:  # too few to tell a curve from noise
-        terms = np.linalg.lstsq(np.vander(times[kept], min(len(kept), 3), increasing=True), places[kept] - middle)[0]
-        return Swing(terms[1], times[kept], places[kept])
+        return Swing(_parabola(times[kept], places[kept]), times[kept], places[kept])
     # Along the swing's own axes, so that each can have a size of its own.
     axes = np.linalg.svd(places[kept] - middle, full_matrices=False)[2]
     along = (places[kept] - middle) @ axes.T / extent
@@ -49,7 +49,18 @@ def fit_swing(times: Floats, places: Floats, window: float) -> Swing:
     )
     weights = np.exp(evidence - evidence.max())
     best = np.tensordot(weights / weights.sum(), found, 1) @ axes * extent
-    return Swing(best[-1], times[kept], best[:-1] + middle)
+    # Slow frames come late and early, and are too few to show that they have; so a close fit would follow their jitter.
+    slowness = np.interp(np.median(np.diff(times[kept])), _SLOW, (0, 1))
+    best[-1] += slowness * (_parabola(times[kept], places[kept]) - best[-1])
+    # A hand that stops short is at rest, where a smooth curve would have it on its way back.
+    onward = (best[-1] @ (best[-2] - best[-4])) > 0
+    return Swing(best[-1] * onward, times[kept], best[:-1] + middle)
+
+
+def _parabola(times: Floats, places: Floats) -> Floats:
+    """Its slope at time 0, through the last six."""
+    terms = np.vander(times[-6:], min(len(times), 3), increasing=True)
+    return np.asarray(np.linalg.lstsq(terms, places[-6:] - places[-1])[0][1])
 
 
 def _dated(times: Floats, places: Floats) -> Integers:

@@ -88,9 +88,10 @@ def test_restarting_pausing_and_editing_with_a_full_hand(start, write_level):
     driver.button((0, 0), False)
     driver.drag(steady((2, 2), (3, 3)), let_go=False)
     driver.tap("p")
+    driver.point(*driver.pixel_of((6, 5)))
     driver.button((0, 0), False)
     driver.tap("p")
-    assert driver.frames(2).held is None
+    assert body(driver.frames(2), "it")["velocity"] == approx((0, 0))
     driver.tap("r")
     driver.drag(steady((2, 2), (3, 3)), let_go=False)
     write_level(params=CHEAP)
@@ -111,7 +112,7 @@ def test_a_throw_replays_exactly_saves_as_csv_and_shows_in_the_lab(start, bendbo
     (throw,) = driver.program.thrower.throws
     for name, velocity in throw.velocities.items():
         assert printed[name][:2] == approx(velocity, abs=1e-6)
-    assert printed["quadratic"][:2] == approx(2 * times[-1] * (4, 8), abs=0.05)
+    assert printed["quadratic"][:2] == approx(2 * times[-2] * (4, 8), abs=0.05)
     (x, y), height = throw.velocities["default"], throw.start[1] - 2.36
     assert throw.reach("default") == approx(x * (y + np.sqrt(y**2 + 28 * height)) / 14, abs=0.02)
     for color in ("#ffc21f", "#58a6ff"):  # the default's, and the lagging line's
@@ -124,3 +125,9 @@ def test_the_best_score_outlives_a_restart(start):
     driver.program.bench.watch(load_replay("buckets"), 480)
     driver.tap("r")
     assert driver.frames().round[:3] == ("ready", 0, 6)
+
+
+def test_on_slow_frames_a_pointer_that_stops_just_after_the_release_still_throws_at_its_speed(start, write_level):
+    driver, path = start(write_level(ball(), params=CHEAP)), steady((2, 2), (6, 4), 7, 1 / 20)
+    path[-1] = path[-2] + 0.2 * (path[-1] - path[-2])
+    assert body(driver.drag(path, 1 / 20), "it")["velocity"] == approx((6, 4), abs=0.15)

@@ -9,6 +9,7 @@ import pygame
 import pytest
 from pytest import approx
 
+from sandbox import screenshot
 from sandbox.app.vr.tracking import Controller, Tracked, TrackedEye, Tracking
 from sandbox.level.paths import LEVELS, SHADERS
 from sandbox.level.turns import matrix_of, product, quaternion_about
@@ -262,6 +263,7 @@ def test_reloading_goes_on_and_a_mistake_reaches_the_sign(enter, write_level):
 def test_the_emulated_head_turns_and_its_hand_throws(start, write_level, scale):
     driver = start(write_level(BALL, edges="loop", params=CHEAP | {"vr.scale": scale}))
     driver.tap("F5")
+    driver.frames(2)
     at = driver.pixel_of((0, 3))
     driver.point(*at)
     assert driver.program.shown.presence.hands[0].target is not None
@@ -275,7 +277,7 @@ def test_the_emulated_head_turns_and_its_hand_throws(start, write_level, scale):
     driver.button(at, True, button=3)
     driver.point(*at, (120, 0))
     driver.tap("2")
-    assert stand(driver)[:, 3] == approx((math.sin(math.pi / 3), 0, 0.5))
+    assert stand(driver)[:, 1] == approx((0.5, 0, -math.sin(math.pi / 3)))
     driver.tap("F5")
     assert driver.program.renderer.frame.stand is None
 
@@ -290,3 +292,13 @@ def test_without_the_extra_or_a_display_it_says_what_to_do(monkeypatch, bendbox)
     monkeypatch.setattr("sandbox.render.context.has_display", lambda: False)
     result = bendbox("play", "--vr")
     assert (result.exit_code, "needs a display" in result.stderr) == (3, True)
+
+
+@pytest.mark.parametrize("scale", ["1", "16"])
+@pytest.mark.parametrize("level", ["meadow", "keep", "islands", "globe"])
+def test_the_emulated_head_and_a_shot_start_with_the_player_in_view(start, level, scale):
+    params = {"look.plain": "true", "vr.emulate": "true", "vr.scale": scale, "player.color": "#ff00ff"}
+    driver = start(LEVELS / f"{level}.json", **params)
+    driver.frames(2)
+    for picture in (driver.picture(), screenshot(level, tick=0, params=params, size=(480, 300))):
+        assert pixels_of(picture, "#ff00ff").mean(0) == approx((154, 150), abs=45)

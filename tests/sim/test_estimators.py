@@ -83,3 +83,18 @@ def test_the_default_does_not_take_a_still_axis_to_mean_that_the_others_are_exac
         for name in ("default", "quadratic")
     )
     assert default < quadratic
+
+
+def test_a_hand_that_stops_short_does_not_throw_backwards():
+    times = np.arange(11) / 20
+    for stop in np.linspace(0.4, 0.5, 11):
+        assert estimate("default", times, np.outer(times.clip(0.2, stop), (12, 0, 0)))[0] >= 0
+
+
+def test_on_slow_and_jittery_frames_the_default_is_as_steady_as_the_quadratic():
+    chance, times = np.random.default_rng(4), np.arange(8) / 20
+    swings = [np.outer(times + chance.uniform(-0.006, 0.006, 8), (10, 0, 0)) for _ in range(40)]
+    default, quadratic = (
+        np.std([estimate(name, times, each)[0] for each in swings]) for name in ("default", "quadratic")
+    )
+    assert default <= 1.001 * quadratic

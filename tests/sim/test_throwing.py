@@ -119,6 +119,7 @@ def test_a_round_is_ready_then_played_then_finished_and_keeps_its_best(simulate)
 def test_a_miss_and_a_ball_dropped_in_from_close_by_score_nothing(simulate):
     simulation = simulate(BALL, BUCKET)
     assert lob(simulation, (10, 4), (3, 1)).round[:2] == ("playing", 0)
+    assert simulation.snapshot.too_close
     lob(simulation, velocity=(-3, 2))
     assert body(hold(simulation, IDLE, 240)[-1], "it")["at"] == approx((4, 0.4), abs=0.02)
     assert simulation.snapshot.round.score == 0

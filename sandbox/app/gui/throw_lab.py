@@ -44,9 +44,9 @@ def buttons(program: Program) -> None:
 def build(program: Program) -> None:
     throws = list(program.thrower.throws)
     if not throws:
-        words('Drag a ball or a crate, and let go of it while it moves. The level "buckets" has some to hand.', DIM, 0)
+        words("Drag a ball or a crate, and let go while it moves.", DIM, 0)
         return
-    words("The hand, by ms to the release: metres gone, and m/s", DIM)
+    words("The hand, by ms to the release: metres from there, and m/s", DIM)
     _plot_fits(throws[-1])
     words("The flight, in metres; rings mark where earlier ones ended", DIM)
     _plot_arcs(throws)
@@ -96,7 +96,9 @@ def _speeds(curve: Floats) -> Floats:
 def _plot_arcs(throws: Sequence[Throw]) -> None:
     last = throws[-1]
     earlier = {name: np.reshape([each.arcs[name][-1] for each in throws[:-1]], (-1, 2)) for name in ESTIMATORS}
-    if _begin_plot("##arcs", np.vstack([*last.arcs.values(), earlier[last.feel.estimator]])):
+    arcs = np.vstack(list(last.arcs.values()))
+    farthest = 2 * np.abs(arcs).max()  # or one wild throw would leave the rest a sliver
+    if _begin_plot("##arcs", np.vstack([arcs, earlier[last.feel.estimator].clip(-farthest, farthest)])):
         for name in sorted(ESTIMATORS, key=lambda name: name == last.feel.estimator):
             _line(name, last.arcs[name], last)
         _dots(earlier[last.feel.estimator], COLORS[last.feel.estimator], filled=False)

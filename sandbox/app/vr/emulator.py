@@ -12,6 +12,7 @@ from sandbox.app.vr.room import FLIP
 from sandbox.app.vr.tracking import Controller, Tracked, Tracking
 from sandbox.level.turns import matrix_of, product, quaternion_about
 from sandbox.render.camera import Camera
+from sandbox.render.stand import elevation
 from sandbox.state import Floats
 
 if TYPE_CHECKING:
@@ -24,8 +25,8 @@ _ASIDE = np.array([0.11, -0.11, 0])  # real metres from the line of sight, so th
 
 class Emulator:
     def __init__(self, program: Program) -> None:
-        self._program, camera = program, program.bench.level.params.camera
-        self._place, self._angles = np.zeros(3), np.array([0.0, math.radians(camera.tilt)])
+        self._program, self._place, self._angles = program, np.zeros(3), np.zeros(2)
+        self._faced: object = None
         self._reach, self._closed, self._dragging = 0.55, False, 0
         self._hand, self._aimed_at = Controller(), 0.0
 
@@ -50,6 +51,9 @@ class Emulator:
                 self._angles = (self._angles + np.multiply((right, up), _TURN)).clip((-np.inf, -1.55), (np.inf, 1.55))
 
     def track(self) -> Tracking:
+        frame, rig = self._program.renderer.frame, self._program.visit.rig
+        if frame and frame.stand and rig and self._faced != (faced := (frame.level.params.vr.scale, rig.recentrings)):
+            self._faced, self._angles[1] = faced, elevation(frame.stand)  # as a person would, it looks to the player
         head = Tracked(self._place, _turn(*self._angles))
         if pose := self._pointed(head):
             self._hand = Controller(pose, pose)
@@ -64,7 +68,7 @@ class Emulator:
         left, width, camera = program.renderer.pane_at(pixel) or program.renderer.panes[-1]
         across = (np.subtract(pixel, (left, 0)) / (width, program.shown.size[1]) * (2, -2) + (-1, 1)) * camera.spread
         ray, axes = np.append(across, 1) / math.hypot(*across, 1), matrix_of(head.turn) @ FLIP
-        scale = program.bench.level.params.vr.scale
+        scale = 1 if camera.space else program.bench.level.params.vr.scale
         at, far = ray * min(self._reach, 0.75 * camera.distance / scale) + _ASIDE, self._depth(camera) / scale
         x, y, z = axes @ (ray * max(far, at[2] + 0.1) - at)
         return Tracked(head.place + axes @ at, _turn(math.atan2(x, -z), math.atan2(y, math.hypot(x, z))))

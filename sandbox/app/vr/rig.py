@@ -32,7 +32,7 @@ class Rig:
         self._program, self._room = program, Room()
         self._hands = [TrackedHand(program, self._room, side) for side in (-1, 1)]
         self._tracking, self._head = Tracking(0.0), Tracked(np.zeros(3), np.array(UNTURNED))
-        self._recentring = True
+        self._recentring, self.recentrings = True, 0
         self._flicked = self._jumped = False
         self._level_hand = np.eye(3)  # as it was when leaning began
 
@@ -108,7 +108,7 @@ class Rig:
         room.keep_bearing(closed, bearing)
         if recentring:
             room.recentre(self._head, bearing)
-            self._recentring = False
+            self._recentring, self.recentrings = False, self.recentrings + 1
         eyes = tuple(Eye(room.pose(pose), low, high) for pose, low, high in self._tracking.eyes)
         hands = tuple(shown for hand in self._hands if (shown := hand.shown()))
         return replace(view, presence=Presence(room.pose(self._head), room.turn, room.floor, eyes, hands, message))

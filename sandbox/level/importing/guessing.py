@@ -130,6 +130,8 @@ def _guess(layer: Layer, layers_role: str | None, kind: Kind, said: str | None, 
         role = role or ("solid" if layer.meant_to_collide else None)
     if role in (*GROUNDS, "platform", "ladder", "moving") and kind.form == "point":
         return "ignore"
+    if layers_role == "moving" and role == "hazard" and not kind.cutting:  # it marks a way, and hazards stand still
+        return "ignore"
     return role or nothing
 
 

@@ -22,7 +22,7 @@ _WORDS = {
     "one_way": "oneway jumpthrough jumpthru passthrough dropthrough semisolid ledge",
     "moving": "moving mover lift elevator",
     "spring": "spring trampoline bouncer jumppad bouncepad",
-    "coin": "coin gem diamond jewel collectible collectable pickup item treasure fruit cherry",
+    "coin": "coin gem diamond jewel collectible collectable pickup item treasure fruit cherry chest",
     "goal": "goal exit finish win victory celebration levelend endpoint end flag",
     "spawn": "spawn spawnpoint start player hero playerstart entrance",
     "crate": "crate pushable dynamic",

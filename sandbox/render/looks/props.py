@@ -151,17 +151,21 @@ def _bucket(thing: objects.Bucket) -> list[Piece]:
 @cache
 def _bucket_model(on_floor: bool, score: int) -> Faces:
     foot, inner = objects.BUCKET_FOOT / 2, 0.5 - objects.BUCKET_WALL / 2
+    count = min(score, 12)  # a dot for each point, as far as they fit
     if on_floor:  # a hole with a rim
         profile = [(0.5, -0.5), (0.48, 0), (0.42, 0), (0.4, -0.3), (0, -0.3)]
-        return lathe(profile, 20, np.array([OWN, _WHITE, OWN, mix(OWN, "#10182b", 0.8)])[:, None], smooth=False)
+        hole = lathe(profile, 20, np.array([OWN, _WHITE, OWN, mix(OWN, "#10182b", 0.8)])[:, None], smooth=False)
+        dot = blob(8, 4, _WHITE).placed((0, -0.3, 0.24 * (count > 1)), (0.1, 0.2, 0.1))
+        return together([hole, *(dot.placed(angle=math.tau * number / count, axis=1) for number in range(count))])
     outside = [(foot + (0.5 - foot) * share, share - 0.5) for share in (0, 0.45, 0.62, 0.92)]
     lip = [(0.53, 0.44), (0.53, 0.5), (inner, 0.5)]
     paints = np.array([OWN, _WHITE, OWN, _WHITE, _WHITE, _WHITE])[:, None]
     inside = lathe([lip[-1], (foot + inner - 0.5, -0.4), (0, -0.4)], 20, mix(OWN, "#10182b", 0.45))
-    turns = (np.arange(score * (score <= 6)) - (score - 1) / 2) * 0.36  # a dot for each point, as far as they fit
+    rows = ((min(count, 6), (0, 0.27, -0.47)), (count - 6, (0, -0.25, -0.41)))
     dots = [
-        blob(8, 4, _WHITE).placed(scale=(0.11, 0.14, 0.04)).placed((0, 0.27, -0.47)).placed(angle=turn, axis=1)
-        for turn in turns
+        blob(8, 4, _WHITE).placed(at, (0.11, 0.14, 0.04)).placed(angle=(number - (many - 1) / 2) * 0.36, axis=1)
+        for many, at in rows
+        for number in range(many)
     ]
     return together([lathe(outside + lip, 20, paints), inside, *dots])
 
