@@ -38,6 +38,7 @@ bench: setup
 	$(BIN)/python -m benchmarks.window
 	$(BIN)/python -m benchmarks.ratios
 	$(BIN)/python -m benchmarks.endless
+	$(BIN)/python -m benchmarks.editing
 	$(BIN)/python -m benchmarks.throws
 
 pictures: setup

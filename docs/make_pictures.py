@@ -181,6 +181,20 @@ def throw_lab():
     return Image.fromarray(np.ascontiguousarray(driver.picture()))
 
 
+def editor():
+    headless_renderer()
+    from sandbox.app.program import Program
+    from tests.app.conftest import Driver, OffscreenWindow
+
+    driver = Driver(Program(OffscreenWindow((1280, 720), 1), LEVELS / "playground.json", {"render.quality": "high"}))
+    driver.tap("e")
+    driver.program.bench.focus = 13, 1.5
+    driver.frames(2)
+    driver.click(*driver.pixel_of((11.3, 0.3)))
+    driver.frames(3)
+    return Image.fromarray(np.ascontiguousarray(driver.picture()))
+
+
 def vr_pictures():
     modes = {"side_by_side": (900, 300), "anaglyph": (380, 300), "panorama": (1286, 643)}
     sheet = Image.new("RGB", (1286, 949), "white")
@@ -241,6 +255,8 @@ def main():
                 for kind, level in (("log", "islands"), ("tower", "meadow"), ("twist", "meadow"))
             }
         ),
+        "editor": editor(),
+        "doors": example("levels.md", 1, (1280, 460)),
         "materials": example("look.md"),
         "diagram": meadow(300, (1100, 680), "diagram"),
         "side": screenshot("ruins", size=(1280, 360), view="scene", params={"camera.mode": "side"}),

@@ -144,6 +144,7 @@ class Snapshot:
     held: int | None = None  # the object in the hand
     round: Round | None = None  # on a level with buckets
     too_close: bool = False  # a ball has just gone into a bucket from too near to score
+    framing: tuple[float, ...] = ()  # the bounds that the side view shows, if not the level's own
     lag: float = 0.0  # ticks before `tick` that an interpolated snapshot shows
 
     @property
@@ -231,3 +232,10 @@ def interpolate(before: Snapshot, after: Snapshot, fraction: float, periods: Poi
         explorer=_between(before.explorer, after.explorer, lag),
         lag=lag,
     )
+
+
+def at_rest(object_count: int, spawn: Point, focus: Point) -> Snapshot:
+    """A level as it is written, with no simulation behind it."""
+    player = PlayerState(spawn, (0, 0), True, False, 1, 0, NEVER, 0)
+    nothing_moves = np.zeros(0, np.int64), (), np.zeros((0, SPIN + 1))
+    return Snapshot(0, player, 0, 0, False, *nothing_moves, np.full(object_count, NEVER, np.int64), (), focus, ())

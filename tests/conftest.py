@@ -1,5 +1,6 @@
 import json
 import os
+from itertools import count
 
 import pytest
 from click.testing import CliRunner
@@ -8,6 +9,7 @@ from sandbox import Simulation, load_level
 from tests.helpers import FLOOR
 
 pytest_plugins = ["pytester"]
+_homes = count()
 
 # Mesa then refuses much of what macOS would.
 os.environ |= {"MESA_GL_VERSION_OVERRIDE": "3.3FC", "MESA_GLSL_VERSION_OVERRIDE": "330"}
@@ -49,3 +51,10 @@ def bendbox():
     from sandbox.cli import main
 
     return lambda *arguments: CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """So that no test finds another's unsaved work, or leaves any in the user's folders."""
+    for name in ("XDG_CONFIG_HOME", "APPDATA"):
+        monkeypatch.setenv(name, str(tmp_path_factory.getbasetemp() / f"home-{next(_homes)}"))

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import pygame
 
 from sandbox.app.captures import next_capture
+from sandbox.app.editor import commands
 from sandbox.level.folders import levels_in
 from sandbox.level.problems import LevelError
 from sandbox.render.view import PANES
 from sandbox.testing.screenshot import save_picture
 
 if TYPE_CHECKING:
+    from sandbox.app.editor.editor import Editor
     from sandbox.app.program import Program
     from sandbox.app.vr.rig import Rig
 
@@ -59,7 +61,11 @@ def handler_for(event: pygame.Event) -> Handler | None:
     elif event.type == pygame.KEYDOWN:
         name = pygame.key.name(event.key, use_compat=False)
         name = name if name.isascii() and name else _BY_PLACE.get(event.scancode, "")
-        name = "Ctrl+" + name if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI) else name
+        name = (
+            "Ctrl+" + "Shift+" * bool(event.mod & pygame.KMOD_SHIFT and name == "Z") + name
+            if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI)
+            else name
+        )
     return next((each.run for each in ACTIONS if each.run and name in each.keys), None)
 
 
@@ -180,8 +186,8 @@ ACTIONS += [
 
 @action("Throwing", "F7", "Throw lab")
 def _throw_lab(program: Program) -> None:
-    program.desk.panel = program.desk.lab = not program.in_lab
-    program.desk.nodes = False
+    program.edit(False)
+    program.desk.panel, program.desk.page = not program.in_lab, "lab"
     program.pointer.hold(False)
 
 
@@ -250,6 +256,7 @@ def _copy_spot(program: Program) -> None:
 @action("Edit", "Return", "Play from the pointer")
 def _play_from_here(program: Program) -> None:
     if spot := _spot(program):
+        program.edit(False)
         program.bench.replay, program.bench.clock.paused = None, False
         program.bench.simulation.place(spot)
         if program.side_view:
@@ -265,8 +272,11 @@ def _spot(program: Program) -> tuple[float, float] | None:
 
 @action("Edit", "Tab", "Parameter panel")
 def _panel(program: Program) -> None:
-    program.desk.panel = program.editing_nodes or program.in_lab or not program.desk.panel
-    program.desk.nodes = program.desk.lab = False
+    desk = program.desk
+    if program.editor.on:  # its panel stays
+        desk.panel, desk.page = True, "editor" if desk.page == "parameters" else "parameters"
+    else:
+        desk.panel, desk.page = program.editing_nodes or program.in_lab or not desk.panel, "parameters"
     program.pointer.hold(False)
 
 
@@ -275,32 +285,21 @@ def _node_editor(program: Program) -> None:
     if program.bench.level.layout.terrain is None:
         program.desk.say('Nodes: this level has no "terrain". The level "hills" has one.')
         return
-    program.desk.panel = program.desk.nodes = not program.editing_nodes
+    program.desk.panel, program.desk.page = not program.editing_nodes, "nodes"
     program.pointer.hold(False)
 
 
-@action("Edit", "Ctrl+Z", "Undo a change of the nodes")
-def undo(program: Program) -> None:
-    program.bench.tuning.sketch.undo()
-    program.bench.apply()
-
-
-@action("Edit", "Delete", "Delete the chosen node")
-def _delete(program: Program) -> None:
-    if program.editing_nodes and (terrain := program.bench.level.layout.terrain):
-        program.gui.panel.node_editor.delete_chosen(terrain)
-
-
-@action("Edit", "Ctrl+S", "Save the tuned values")
+@action("Edit", "Ctrl+S", "Save edits and tuned values")
 def save_tuning(program: Program) -> None:
+    program.editor.settle()
     program.desk.take_back("Not saved")
     try:
-        for note in program.bench.tuning.save() or ["Nothing has been tuned, so there is nothing to save."]:
+        for note in program.bench.tuning.save() or ["Nothing has been changed, so there is nothing to save."]:
             program.desk.say(note)
     except LevelError as error:
-        program.desk.say(f"Not saved, and your values are kept. Mend this first: {error.problems[0]}", warning=True)
+        program.desk.say(f"Not saved, and your changes are kept. Mend this first: {error.problems[0]}", warning=True)
     except OSError as error:
-        program.desk.say(f"Not saved, and your values are kept: {error}", warning=True)
+        program.desk.say(f"Not saved, and your changes are kept: {error}", warning=True)
     program.bench.apply()
 
 
@@ -321,6 +320,54 @@ def _capture(program: Program, suffix: str, save: Callable[[Path], None]) -> Non
         program.desk.say(f"Saved {path}")
     except OSError as error:
         program.desk.say(f"Could not save {path}: {error.strerror}", warning=True)
+
+
+@action("Editor", "E F9", "Edit the level, or play on")
+def _edit(program: Program) -> None:
+    program.edit(not program.editor.on)
+
+
+@action("Editor", "Ctrl+Z", "Undo")
+def undo(program: Program) -> None:
+    _step_history(program, back=True)
+
+
+@action("Editor", "Ctrl+Y Ctrl+Shift+Z", "Redo")
+def redo(program: Program) -> None:
+    _step_history(program, back=False)
+
+
+def _step_history(program: Program, *, back: bool) -> None:
+    program.mouse.give_up()
+    program.editor.settle()
+    if cause := program.bench.tuning.draft.step(back=back):
+        program.desk.say(cause)
+    program.bench.apply()
+    program.editor.keep_up()
+
+
+@action("Editor", "Delete Backspace", "Delete objects, or a node")
+def _delete(program: Program) -> None:
+    if program.editing_nodes and (terrain := program.bench.level.layout.terrain):
+        program.gui.panel.node_editor.delete_chosen(terrain)
+    elif program.editor.on and not program.mouse.gesture:
+        program.editor.run(commands.deleted)
+
+
+def _while_editing(keys: str, help: str, run: Callable[[Editor], None]) -> None:
+    @action("Editor", keys, help)
+    def handler(program: Program) -> None:
+        if program.editor.on and not (program.mouse.gesture or program.gui.has_keyboard):
+            run(program.editor)
+
+
+_while_editing("Ctrl+D", "Duplicate", lambda editor: editor.run(commands.duplicated))
+_while_editing("Ctrl+G", "Make a group", lambda editor: editor.run(commands.grouped))
+_while_editing("Ctrl+A", "Select all", lambda editor: editor.select_all())
+ACTIONS += [
+    Action("Editor", ("Arrows",), "Nudge; with Alt, off the grid"),
+    Action("Editor", ("WASD", "Right drag"), "Pan"),
+]
 
 
 @action("Debug", "O", "Collider outlines")
@@ -345,7 +392,7 @@ def _graph(program: Program) -> None:
 
 @action("Debug", "I", "Inspector; click a body to see it")
 def _inspector(program: Program) -> None:
-    program.desk.inspector = not program.desk.inspector
+    program.desk.inspector = not (program.desk.inspector or program.editor.on)
 
 
 @action("Debug", "H F1", "This help")
@@ -359,7 +406,12 @@ def _close(program: Program) -> None:
     if program.pointer.held:
         program.pointer.hold(False)
         return
-    if program.gui.close_lists():
+    if desk.quitting or program.gui.close_lists() or program.mouse.give_up():
+        desk.quitting = False
+        return
+    if program.editor.on and not desk.help:
+        program.editor.selection = [] if program.editor.tool == "select" else program.editor.selection
+        program.editor.tool = "select"
         return
     if not (desk.help or desk.inspector or desk.graph or desk.panel) and program.side_view:
         _side_view(program)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sandbox.render.picking import Pick
 from sandbox.render.view import Panes
+
+Page = Literal["parameters", "nodes", "lab", "editor"]
 
 _MOST_NOTICES = 4
 _FRAMES_GRAPHED = 180
@@ -23,8 +25,8 @@ class Notice(NamedTuple):
 class Desk:
     panes: Panes = "split"
     panel: bool = False
-    nodes: bool = False  # the panel shows the terrain's graph, if there is one
-    lab: bool = False  # or the throw lab
+    page: Page = "parameters"  # of the panel
+    quitting: bool = False  # the user is being asked about unsaved work
     help: bool = False
     graph: bool = False
     inspector: bool = False

@@ -28,7 +28,7 @@ _SNAP, _FINE_SNAP = 0.25, 0.01  # m
 class Pointer:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self.at: Point | None = None  # points from the picture's top left
+        self._position: Point | None = None  # in the window
         self.hover: Pick | None = None
         self._dragged: float | None = None  # points since a button went down
         self._moved_at = -math.inf
@@ -37,8 +37,13 @@ class Pointer:
 
     def hold(self, held: bool) -> None:
         if held != self.held:
-            self.held, self.at = held, None
+            self.held, self._position = held, None
             self._program.window.hold_mouse(held)
+
+    @property
+    def at(self) -> Point | None:
+        """Points from the picture's top left."""
+        return self._position and (self._position[0] - self._program.picture_left, self._position[1])
 
     @property
     def pixel(self) -> Point | None:
@@ -55,10 +60,12 @@ class Pointer:
         x, y = (round(round(value / snap) * snap, 2) + 0.0 for value in at)
         return x, y
 
+    def track(self, event: pygame.Event) -> None:
+        if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN) and not self.held:
+            self._position = event.pos[0], event.pos[1]
+
     def handle(self, event: pygame.Event, over_gui: bool) -> None:
         program = self._program
-        if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN) and not self.held:
-            self.at = event.pos[0] - program.picture_left, event.pos[1]
         if program.visit.emulator:
             program.visit.emulator.handle(event, over_gui)
         if self.grip.holding:
@@ -75,13 +82,14 @@ class Pointer:
         elif event.type == pygame.MOUSEWHEEL and not over_gui:
             self._zoom(1.15**event.y)
         elif event.type in (pygame.WINDOWLEAVE, pygame.WINDOWFOCUSLOST):
-            self.at, self._dragged = None, None
+            self._position, self._dragged = None, None
             self.hold(self.held and event.type == pygame.WINDOWLEAVE)
 
     def update(self, over_gui: bool) -> None:
         """Call after a frame is drawn."""
         awake = self._program.side_view or self._program.desk.time - self._moved_at < _RESTING
         awake = awake and not self.grip.holding and not self._program.visit.rig
+        awake = awake and (self._program.side_view or not self._program.editor.on)
         self.hover = self.pick() if awake and not over_gui and (self._dragged or 0) <= _CLICK else None
 
     def pick(self) -> Pick | None:
@@ -165,7 +173,7 @@ class Pointer:
     def _metres_to_a_point(self) -> float:
         width, height = self._program.picture_size
         bench = self._program.bench
-        return 2 * side_frame(bench.level, bench.simulation.snapshot.focus, width / height)[3] / height
+        return 2 * side_frame(bench.level, bench.snapshot, width / height)[3] / height
 
     def _set(self, camera_values: dict[str, float]) -> None:
         bench = self._program.bench

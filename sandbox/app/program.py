@@ -15,6 +15,8 @@ import pygame
 from sandbox.app.actions import handler_for
 from sandbox.app.controls import Controls
 from sandbox.app.desk import Desk
+from sandbox.app.editor.editor import Editor
+from sandbox.app.editor.mouse import EditingMouse
 from sandbox.app.gui import PANEL_WIDTH, Gui, inspector
 from sandbox.app.pointer import Pointer
 from sandbox.app.steering import STICKS, Steering
@@ -22,6 +24,7 @@ from sandbox.app.thrower import Thrower
 from sandbox.app.vr.visit import Visit
 from sandbox.app.window import Window
 from sandbox.app.workbench import Workbench
+from sandbox.level.declaring import Value
 from sandbox.level.layers import Layer
 from sandbox.level.paths import SHADERS
 from sandbox.level.problems import LevelError, Problem
@@ -35,10 +38,17 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from sandbox.app.vr.headset import Headset
+    from sandbox.level.importing.conversion import Conversion
 
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _NODES_SHARE = 0.64  # of the window, for the node editor
-_SECOND_THOUGHTS = 8.0  # s within which quitting again discards unsaved tuning
+_KEEPING_PAUSE = 0.5  # s between copies of unsaved work
+_WHILE_EDITING: dict[str, Value] = {
+    "look.hud": False,
+    "look.depth_of_field": 0.0,
+    "explorer.mode": "off",
+    "vr.emulate": False,
+}
 
 
 class Program:
@@ -59,16 +69,26 @@ class Program:
         self._machine = Layer("no GPU", {"render.quality": "medium"} if software else {})
         self._settings = settings
         self.bench = Workbench(path, settings, self._machine, shaders)
+        self.editor = Editor(self)
+        self.mouse = EditingMouse(self)
         self.pointer, self.gui = Pointer(self), Gui(self)
         self.running = True
         self.shown = self.view()  # in the last frame
         self.renderer.warm_up(self.shown)
         self._printed: list[Problem | str] = []
-        self._asked_to_stop_at = -_SECOND_THOUGHTS
+        self._asked_to_stop_at = self._kept_at = -_KEEPING_PAUSE
+        self._panes_in_play = self.desk.panes
+        self._greet()
 
     @property
     def problems(self) -> list[Problem]:
-        return [*self.bench.files.problems, *self.renderer.problems, *self.renderer.warnings]
+        files = self.bench.files
+        return [
+            *files.problems,
+            *self.renderer.problems,
+            *self.renderer.warnings,
+            *(files.conversion.warnings if files.conversion else ()),
+        ]
 
     @property
     def side_view(self) -> bool:
@@ -76,7 +96,7 @@ class Program:
 
     @property
     def exploring(self) -> bool:
-        return self.bench.simulation.snapshot.explorer is not None and not self.side_view
+        return self.bench.simulation.snapshot.explorer is not None and not (self.side_view or self.editor.on)
 
     @property
     def density(self) -> float:
@@ -85,11 +105,11 @@ class Program:
 
     @property
     def editing_nodes(self) -> bool:
-        return self.desk.panel and self.desk.nodes and self.bench.level.layout.terrain is not None
+        return self.desk.panel and self.desk.page == "nodes" and self.bench.level.layout.terrain is not None
 
     @property
     def in_lab(self) -> bool:
-        return self.desk.panel and self.desk.lab and not self.editing_nodes
+        return self.desk.panel and self.desk.page == "lab"
 
     @property
     def panel_width(self) -> int:
@@ -127,9 +147,11 @@ class Program:
         self._reload()
         self.visit.begin_frame(seconds)
         self.pointer.grip.follow(self.pointer.pixel, seconds)
+        if self.editor.on:
+            self.mouse.update(seconds, self.gui.has_pointer)
         self.bench.advance(seconds, self._command)
         self.pointer.hold(self.pointer.held and self.exploring and not self.visit.rig)
-        self.shown = self.view()
+        self.shown, shown_changes = self.view(), self.editor.pending
         left = self.window.pixels[0] - self.shown.size[0]
         self.renderer.draw(self.shown, Surface(self.window.framebuffer, self.shown.size, left), self.visit.headset)
         self.visit.end_frame()
@@ -138,9 +160,15 @@ class Program:
         self.window.show(f"{self.bench.level.name}{' *' if self.bench.tuning.unsaved else ''} - Bendbox")
         self.pointer.update(self.gui.has_pointer)
         self._print_problems()
+        if not (self.mouse.gesture or self.gui.in_use or self.editor.pending is not shown_changes):
+            self.editor.settle()
+        self._keep_safe()
 
     def handle(self, event: pygame.Event) -> None:
         self.gui.handle(event)
+        self.pointer.track(event)
+        if self.editor.on and self.mouse.handle(event, self.gui.has_pointer):
+            return
         self.pointer.handle(event, self.gui.has_pointer)
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             self.ask_to_stop()
@@ -161,13 +189,21 @@ class Program:
             marker = x, y, z
         selection = inspector.outline(self.desk.selected, bench.level, snapshot) if self.desk.inspector else ()
         arcs = self.thrower.throws[-1].lines if self.in_lab and self.thrower.throws else ()
+        editing = self.editor.on
+        lines = (
+            self.mouse.lines()
+            if editing
+            else (*collider_lines(bench.simulation, snapshot), *self.pointer.jump_arcs(), *selection, *arcs)
+        )
         view = View(
-            bench.shown_level,
+            bench.shown_level.with_values(_WHILE_EDITING) if editing else bench.shown_level,
             snapshot,
             (max(width - round(self.picture_left * self.density), 1), height),
             "scene" if self.side_view or self.editing_nodes or self.in_lab else self.desk.panes,
-            (*collider_lines(bench.simulation, snapshot), *self.pointer.jump_arcs(), *selection, *arcs),
-            marker,
+            lines,
+            None if editing else marker,
+            flying=editing,
+            editing=editing,
             live=True,
             screen_density=self.density,
         )
@@ -186,9 +222,10 @@ class Program:
     def open(self, path: Path) -> None:
         """Go to another level, keeping the tuning."""
         old = self.bench.tuning
-        if old.sketch.steps:
-            self.desk.say("The terrain has unsaved changes. Ctrl+S saves them, or Undo takes them back.", warning=True)
+        if old.draft.unsaved:
+            self.desk.say("The level has unsaved changes. Ctrl+S saves them, or Undo takes them back.", warning=True)
             return
+        self.edit(False)
         try:
             self.bench = Workbench(path, self._settings, self._machine, self.renderer.shaders.folder)
         except LevelError as error:  # --set names a bend that has since gone
@@ -196,7 +233,10 @@ class Program:
             return
         for name in ("bend.kind", "explorer.mode", "buckets.best"):  # a level is made for its own
             old.passing.pop(name, None)
-        self.bench.tuning.tuned, self.bench.tuning.passing = old.tuned, old.passing
+        old.keep_safe(discarding=True)  # since the tuning goes along
+        self.bench.tuning.tuned, self.bench.tuning.passing = self.bench.tuning.tuned | old.tuned, old.passing
+        self.editor.selection = []
+        self._greet()
         self.bench.restart()
         self.desk.selected = self.pointer.hover = None
         self.gui.panel.node_editor.reset()
@@ -206,16 +246,58 @@ class Program:
         self.renderer.warm_up(self.view())
         self.desk.say(self.bench.level.name)
 
+    def edit(self, editing: bool) -> None:
+        bench, desk = self.bench, self.desk
+        if editing and (bench.files.conversion or not bench.files.has_level):
+            advice = "this is another editor's map. Edit it there, or make a level of it with `bendbox import`."
+            desk.say(f"Not editing: {advice if bench.files.conversion else 'mend the file first.'}", warning=True)
+        elif editing != self.editor.on:
+            self.mouse.give_up()
+            self.editor.settle()
+            self.pointer.grip.drop()
+            bench.edit(editing)
+            self.editor.keep_up()
+            desk.panel, desk.page, desk.inspector, desk.selected = (
+                editing,
+                "editor" if editing else "parameters",
+                False,
+                None,
+            )
+            self._panes_in_play, desk.panes = desk.panes, "scene" if editing else self._panes_in_play
+
     def ask_to_stop(self) -> None:
+        """Asking again discards; but SDL sends two events for one click."""
         desk = self.desk
-        if not self.bench.tuning.unsaved or 0 < desk.time - self._asked_to_stop_at < _SECOND_THOUGHTS:
-            self.stop()
+        if not self.bench.tuning.unsaved or (desk.quitting and desk.time > self._asked_to_stop_at):
+            self.bench.tuning.keep_safe(discarding=True)
+            self.running = False
         else:
-            self._asked_to_stop_at = desk.time
-            desk.say("Some tuned values are not saved. Ctrl+S saves them; quit again to discard them.", warning=True)
+            self._asked_to_stop_at, desk.quitting = desk.time, True
 
     def stop(self) -> None:
+        """With no questions: unsaved work comes back at the next start."""
+        self.bench.tuning.keep_safe()
         self.running = False
+
+    def _greet(self) -> None:
+        for note in self.bench.notes:
+            self.desk.say(note, warning=True)
+        self._accounted = self._account_for_map(None)
+
+    def _account_for_map(self, before: Conversion | None) -> Conversion | None:
+        conversion = self.bench.files.conversion
+        if conversion and (before is None or conversion.account() != before.account()):
+            print("\n".join(conversion.account()), file=sys.stderr)
+            self.desk.say("Another editor's map: the terminal says what was guessed of it.")
+        return conversion or before
+
+    def _keep_safe(self) -> None:
+        if self.desk.time - self._kept_at >= _KEEPING_PAUSE and self.running:
+            self._kept_at = self.desk.time
+            if not self.bench.tuning.keep_safe():
+                self.desk.say(
+                    "No spare copy: your unsaved work cannot be written anywhere. Make room, and save.", warning=True
+                )
 
     def _steers(self, event: pygame.Event) -> bool:
         """Both hear every key, so that none is stuck when the explorer takes over or leaves."""
@@ -234,6 +316,9 @@ class Program:
         if notes is None:
             return
         self.renderer.shaders.reread()
+        self._accounted = self._account_for_map(self._accounted)
+        self.mouse.give_up()
+        self.editor.keep_up()
         for note in notes:
             self.desk.say(note, warning=True)
         if (selected := self.desk.selected) and selected.number is not None:

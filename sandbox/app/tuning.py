@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from sandbox.app.sketch import Sketch
+from sandbox.app.draft import Draft
+from sandbox.app.recovery import Recovery
 from sandbox.level.declaring import Parameter, Value
 from sandbox.level.document import Document, Place
 from sandbox.level.layers import Layer, given_layer, read_layer, with_parameter
 from sandbox.level.loading import Level, LevelFiles
+from sandbox.level.problems import LevelError
 from sandbox.level.text import TextFile
 
 PANEL, KEYS, DEFAULT = "panel", "keys", "default"
@@ -26,14 +28,14 @@ class Tuning:
         self.tuned: dict[str, Value] = {}  # by sliders; these are saved
         self.passing: dict[str, Value] = {}  # by keys and the mouse, such as the wrap toggle; these are not
 
-        self.sketch = Sketch(files)
+        self.draft, self._recovery = Draft(files), Recovery(files.path)
 
     @property
     def unsaved(self) -> int:
-        return len(self.tuned) + len(self.sketch.steps)
+        return len(self.tuned) + self.draft.unsaved
 
     def level(self) -> Level:
-        return self.sketch.over(self.files.level(*self._later_layers(), first=self._machine))
+        return self.draft.over(self.files.level(*self._later_layers(), first=self._machine))
 
     def source(self, name: str) -> str:
         layers = [self._machine, self.files.shared, self.files.own, *self._later_layers()]
@@ -71,7 +73,7 @@ class Tuning:
         for index, (old, new) in enumerate(zip(before, layers, strict=False), 1):
             names = [name for name in {**old.values, **new.values} if old.values.get(name) != new.values.get(name)]
             edits += [(name, index, new.label) for name in names]
-        notes = self.sketch.rebase()
+        notes = self.draft.rebase()
         for name, above, label in edits:
             self.tuned.pop(name, None)
             self.passing.pop(name, None)
@@ -85,7 +87,7 @@ class Tuning:
 
         Raises LevelError or OSError, and then the values that were not written stay tuned.
         """
-        files, notes = self.files, self.sketch.save()
+        files, notes = self.files, self.draft.save()
         own = {name: value for name, value in self.tuned.items() if name in files.own.values}
         shared = {name: value for name, value in self.tuned.items() if name not in own}
         try:
@@ -96,8 +98,29 @@ class Tuning:
                     self._forget(values)
         finally:
             files.read()
-            self.sketch.rebase()
+            self.draft.rebase()
         return notes
+
+    def recover(self) -> list[str]:
+        """Take up what an earlier run left unsaved. Returns notes for the user."""
+        work = self._recovery.found() if self.files.has_level else {}
+        try:
+            notes = self.draft.restore(work["base"], work["text"]) if "text" in work else []
+            self.tuned = {
+                name: self.files.declared[name].read(value)
+                for name, value in work.get("tuned", {}).items()
+                if name in self.files.declared
+            }
+        except (LevelError, ValueError, LookupError, TypeError, AttributeError):
+            self.draft = Draft(self.files)
+            return ["Work that was left unsaved could not be read."]
+        return ["Work that was left unsaved is back. Ctrl+S saves it.", *notes] if self.unsaved else []
+
+    def keep_safe(self, *, discarding: bool = False) -> bool:
+        """Returns False if there is unsaved work that a crash would lose."""
+        work: dict[str, object] = {"tuned": dict(self.tuned)} if self.tuned else {}
+        work |= {"base": self.draft.base.file.text, "text": self.draft.document.file.text} if self.draft.unsaved else {}
+        return not self.files.has_level or self._recovery.keep({} if discarding else work)
 
     def _take_waiting(self) -> None:
         for name in [name for name in self._waiting if name in self.files.declared]:

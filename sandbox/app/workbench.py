@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sandbox.app.clock import LONGEST_FRAME, TickClock
@@ -16,7 +16,7 @@ from sandbox.level.loading import Level, LevelFiles
 from sandbox.level.paths import SHADERS
 from sandbox.level.replay import Replay
 from sandbox.sim.simulation import Simulation
-from sandbox.state import Command, Snapshot, interpolate
+from sandbox.state import Command, Point, Snapshot, at_rest, interpolate
 
 
 class Workbench:
@@ -26,17 +26,20 @@ class Workbench:
         self._watcher = Watcher(self._watched)  # before the first reading, so that no save falls between
         self.files.read()
         self.tuning = Tuning(self.files, settings, machine)
+        self.notes = self.tuning.recover()  # for the user, at the start
         self.clock = TickClock()
+        self.focus: Point | None = None  # what the view is about, while the level is being edited and not played
         self.ticks_left = 0  # in this frame, with the one that is being played
         self.replay: Replay | None = None  # being watched
         self.simulation = Simulation(self.tuning.level())
         self._before = self.simulation.snapshot
+        self._edited = self.simulation.level
         self._wrap: _Wrap | None = None
         self._switch: _Switch | None = None
 
     @property
     def level(self) -> Level:
-        return self.simulation.level
+        return self.simulation.level if self.focus is None else self._edited
 
     @property
     def shown_level(self) -> Level:
@@ -50,6 +53,12 @@ class Workbench:
     @property
     def snapshot(self) -> Snapshot:
         """The moment to draw."""
+        if self.focus is not None:
+            # The bounds are those from before editing, or the side view would move with what is dragged.
+            layout, before = self.level.layout, self.simulation.level.layout
+            return replace(
+                at_rest(len(layout.objects), layout.spawn, self.focus), framing=before.bounds_about(self.focus)
+            )
         return interpolate(self._before, self.simulation.snapshot, self.clock.fraction, self.level.layout.periods)
 
     def reload(self) -> list[str] | None:
@@ -76,7 +85,15 @@ class Workbench:
             if self.files.problems:  # which may be that the old one's file has gone
                 self.files.in_use = level.params.bend.kind
                 self.files.read()
-        self.simulation.change(level)
+        if self.focus is None:
+            self.simulation.change(level)
+        else:  # the simulation waits, since making it afresh for each edit would be slow
+            self._edited = level
+
+    def edit(self, editing: bool) -> None:
+        self.focus, self.replay, self._edited = self.simulation.snapshot.focus if editing else None, None, self.level
+        self.apply()
+        self._before = self.simulation.snapshot
 
     def set_for_now(self, values: Mapping[str, Value]) -> None:
         self.tuning.passing.update(values)
@@ -90,7 +107,7 @@ class Workbench:
 
     def restart(self) -> None:
         self.simulation = Simulation(self.tuning.level())
-        self._before = self.simulation.snapshot
+        self._before, self._edited = self.simulation.snapshot, self.simulation.level
 
     def watch(self, replay: Replay | None, tick: int) -> None:
         """Go to a moment of a replay, and wait there if it is not the start."""
@@ -111,7 +128,7 @@ class Workbench:
             duration = 1.5 * self.level.params.bend.toggle_time
             switch.share += min(seconds, LONGEST_FRAME) / duration if duration else 1
             self._switch = switch if switch.share < 1 else None
-        for ticks_left in range(self.clock.ticks_for(seconds), 0, -1):
+        for ticks_left in range(self.clock.ticks_for(seconds) * (self.focus is None), 0, -1):
             self._before, self.ticks_left = self.simulation.snapshot, ticks_left
             if self.replay and self.simulation.tick < self.replay.ticks:
                 self.simulation.run(1, self.replay)

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sandbox.level.document import Place
 from sandbox.level.layout import Layout
 from sandbox.level.limits import ASSET_BYTES, PROBLEMS
@@ -50,8 +52,8 @@ class AssetShelf:
     def of(self, level: Level) -> Assets:
         if level.layout is not self._layout:
             self._layout, self._uses = level.layout, _first_uses(level.layout)
-            things = zip(level.layout.objects, level.layout.places, strict=False)
-            self._nodes = {(thing.model, thing.node): (*place, "node") for thing, place in things if thing.node}
+            things = _with_files(level.layout)
+            self._nodes = {(thing.model, thing.node): (*place, "node") for place, thing in things if thing.node}
         if not self._uses and not self._readings:
             return Assets()
         found: dict[str, Any] = {"image": {}, "model": {}}
@@ -76,20 +78,23 @@ class AssetShelf:
         return Assets(found["image"], found["model"], tuple(problems))
 
 
+def _with_files(layout: Layout) -> list[tuple[Place, Thing]]:
+    return [
+        (layout.places[number], layout.objects[number])
+        for number in np.flatnonzero(layout.facts["names_files"]).tolist()
+    ]
+
+
 def _first_uses(layout: Layout) -> dict[_Use, Place]:
     users: list[tuple[Place, object]] = [
-        *zip(layout.places, layout.objects, strict=False),
+        *_with_files(layout),
         *((("props", index), prop) for index, prop in enumerate(layout.props)),
         *(
             (("art", index, "pieces", number), piece)
             for index, layer in enumerate(layout.art)
             for number, piece in enumerate(layer.pieces)
         ),
-        *(
-            ((*place, "sprite"), thing.sprite)
-            for place, thing in zip(layout.places, layout.objects, strict=False)
-            if thing.sprite
-        ),
+        *(((*place, "sprite"), thing.sprite) for place, thing in _with_files(layout) if thing.sprite),
         *(layout.terrain.users() if layout.terrain else ()),
     ]
     uses: dict[_Use, Place] = {}

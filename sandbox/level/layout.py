@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from typing import Annotated, Any, Literal
@@ -20,8 +20,8 @@ from sandbox.level.art import ArtLayer, read_art
 from sandbox.level.document import Document, Place, plain_word
 from sandbox.level.fields import AnyCase, Coordinate, Length, Model, Position, Reader, Version
 from sandbox.level.floors import stood_on_floor
-from sandbox.level.objects import Platform, Scenery, Zone
-from sandbox.level.placing import Placer, check_targets
+from sandbox.level.objects import Hazard, Platform, Scenery, Zone
+from sandbox.level.placing import Known, Placer, check_targets
 from sandbox.level.problems import LevelError, shown
 from sandbox.level.props import Prop, read_props
 from sandbox.level.shapes import shifted, weld
@@ -33,6 +33,24 @@ from sandbox.state import Floats, Point, wrapped_point
 Edges = Literal["loop", "walls", "respawn", "open"]
 
 _FALL = 20.0  # m under the lowest solid thing at which the player respawns, by default
+_FACTS = np.dtype(
+    [("at", float, 2), ("outline", float, 4), ("stops", float, 4), ("thickness", float), ("offset", float)]
+    + [
+        (name, bool)
+        for name in (
+            "platform",
+            "hazard",
+            "scenery",
+            "zone",
+            "square",
+            "rigid",
+            "moves",
+            "ground",
+            "hidden",
+            "names_files",
+        )
+    ]
+)
 _SQUARE = 8.0  # m, as in limits.AREA
 
 
@@ -128,8 +146,23 @@ class Layout:
         return float(point[0]), float(point[self.axes[1]])
 
     @cached_property
+    def facts(self) -> Any:
+        """A record of `_FACTS` for each object. All that is asked of every object after an edit comes from this."""
+        return np.array([_facts_of(thing) for thing in self.objects], _FACTS)
+
+    def with_things(self, things: Mapping[int, Thing]) -> Layout:
+        """With some objects replaced, at a cost that hardly grows with the rest."""
+        objects, facts = list(self.objects), self.facts.copy()
+        for number, thing in things.items():
+            objects[number], facts[number] = thing, _facts_of(thing)
+        other = replace(self, objects=tuple(objects))
+        vars(other).update(facts=facts, art_boxes=self.art_boxes)
+        return other
+
+    @cached_property
     def zones(self) -> dict[int, Zone]:
-        return {number: thing for number, thing in enumerate(self.objects) if isinstance(thing, Zone)}
+        things = ((number, self.objects[number]) for number in np.flatnonzero(self.facts["zone"]).tolist())
+        return {number: thing for number, thing in things if isinstance(thing, Zone)}
 
     @cached_property
     def kill_y(self) -> float:
@@ -143,24 +176,23 @@ class Layout:
     @cached_property
     def outline_boxes(self) -> Floats:
         """Left, bottom, right and top of each object, about its `at`."""
-        return np.array([thing.box() for thing in self.objects], np.float64).reshape(-1, 4)
+        return np.asarray(self.facts["outline"])
 
     @cached_property
     def sizes(self) -> Floats:
         """The size of each along x, y and z."""
         boxes = self.outline_boxes
-        return self.in_space(boxes[:, 2:] - boxes[:, :2], [thing.thickness for thing in self.objects])
+        return self.in_space(boxes[:, 2:] - boxes[:, :2], self.facts["thickness"])
 
     @cached_property
     def boxes(self) -> Floats:
         """The same in the level, over all of each one's path."""
-        stops: Floats = np.array([_span_of_stops(thing) for thing in self.objects]).reshape(-1, 4)
-        return stops + self.outline_boxes
+        return np.asarray(self.facts["stops"] + self.outline_boxes)
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
         """Left, bottom, right and top of what is played in."""
-        played = self.boxes[np.array([not isinstance(thing, Scenery | Zone) for thing in self.objects], bool)]
+        played = self.boxes[~(self.facts["scenery"] | self.facts["zone"])]
         x, y = self.spawn
         left, bottom, right, top = np.vstack([played, (x - 1, y, x + 1, y + 2)]).T
         halves = np.array(self.half_sizes)
@@ -189,7 +221,7 @@ class Layout:
 
     @cached_property
     def _platform_boxes(self) -> Floats:
-        return np.asarray(self.boxes[np.array([isinstance(thing, Platform) for thing in self.objects], bool)])
+        return np.asarray(self.boxes[self.facts["platform"]])
 
     def top_at(self, x: float, near: float, otherwise: float) -> float:
         """The height of the platform top at x that is nearest to the height `near`."""
@@ -227,6 +259,13 @@ class Layout:
         return weld([shifted(shape, *shift) for shift in self.copies])
 
 
+def _facts_of(thing: Thing) -> tuple[Any, ...]:
+    kind, names_files = thing.kind, bool(thing.image or thing.model or thing.sprite or thing.billboard_image)
+    kinds = (kind == each.kind for each in (Platform, Hazard, Scenery, Zone))
+    measures = thing.at, thing.box(), _span_of_stops(thing), thing.thickness, thing.offset
+    return (*measures, *kinds, thing.square, thing.rigid, thing.moves, thing.is_ground, thing.hidden, names_files)
+
+
 def _span_of_stops(thing: Thing) -> tuple[float, ...]:
     if not (isinstance(thing, Traveller) and thing.path):
         return thing.at * 2
@@ -234,13 +273,14 @@ def _span_of_stops(thing: Thing) -> tuple[float, ...]:
     return min(xs), min(ys), max(xs), max(ys)
 
 
-def read_layout(document: Document) -> Layout:
+def read_layout(document: Document, known: Known | None = None) -> Layout:
+    """`known` remembers objects from one reading to the next, so that only those that changed are validated."""
     reader = Reader(document)
     entries = reader.entries(document.data, (), "a level")
     if entries is None:
         raise LevelError(*reader.problems)
     top = reader.read(LevelFile, entries, (), "a level")
-    contents = _read_contents(reader, entries)
+    contents = _read_contents(reader, entries, known)
     if top and top.spawn:
         contents.spawns.insert(0, (top.spawn, ("spawn",)))
     for _, place in contents.spawns[1:]:
@@ -281,14 +321,14 @@ def read_layout(document: Document) -> Layout:
     return layout
 
 
-def _read_contents(reader: Reader, entries: dict[str, Any]) -> Contents:
+def _read_contents(reader: Reader, entries: dict[str, Any], known: Known | None) -> Contents:
     contents = Contents(plain_word(entries.get("plane")) == "floor")
     objects, tiles = entries.get("objects"), entries.get("tiles")
     objects = objects if isinstance(objects, list) else []
     reader.refuse(("objects",), limits.OBJECTS, len(objects))
     placer = Placer(reader, entries.get("groups"), contents.on_floor)
-    for index, raw in enumerate(objects):
-        contents.things += [(thing, ("objects", index)) for thing in placer.things(raw, ("objects", index))]
+    for index, things in enumerate(placer.all_things(objects, {} if known is None else known)):
+        contents.things += [(thing, ("objects", index)) for thing in things]
     if isinstance(tiles, list):
         reader.refuse(("tiles",), limits.TILE_LAYERS, len(tiles))
         for index, raw in enumerate(tiles):

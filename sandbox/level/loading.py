@@ -20,6 +20,7 @@ from sandbox.level.layout import Layout, read_layout
 from sandbox.level.objects import Platform
 from sandbox.level.params import Params
 from sandbox.level.paths import PARAMS_NAME, PathLike, find_level
+from sandbox.level.placing import Known
 from sandbox.level.problems import LevelError, Problem, raise_any
 from sandbox.level.space import Space
 from sandbox.level.text import TextFile, read_text
@@ -128,6 +129,7 @@ class LevelFiles:
         self.own_path = path  # where the level's own parameters are saved
         self.conversion: Conversion | None = None  # of another editor's map
         self._map_files: MapFiles | None = None
+        self.known: Known = {}
         self._layout = _BARE_STAGE
         self._document = Document(TextFile(path, "{}"))
 
@@ -184,7 +186,7 @@ class LevelFiles:
             own = read_layer(self.declared, document, ("params",))
         if not unchanged or self._layout.zones:
             self.problems += zone_problems(self.declared, document)
-        layout = self._layout if unchanged else read_layout(document)
+        layout = self._layout if unchanged else read_layout(document, self.known)
         if len(self.problems) == earlier:
             self.own, self._document = own, document
             # An edit of the parameters alone keeps the very same layout, so nothing is rebuilt.

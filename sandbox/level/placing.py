@@ -19,6 +19,8 @@ from sandbox.state import Point
 
 GROUP = "group"
 
+Known = dict[tuple[bool, str], list[Thing]]  # by the plane, and the entry as it is written
+
 
 class Repeat(Model):
     """A row of copies. Those after the first have `#2`, `#3` and so on after their id."""
@@ -54,6 +56,22 @@ class Placer:
         self._made = 0
         for name in self._written:  # one that is never placed has its mistakes told too
             self._group(name, ("groups", name))
+
+    def all_things(self, entries: list[Any], known: Known) -> list[list[Thing]]:
+        """For each of a level's `objects`. `known` is left with those that are simple and sound."""
+        before, found = known.copy(), []
+        known.clear()
+        for index, raw in enumerate(entries):
+            key, problems = (self._on_floor, repr(raw)), len(self._reader.problems)
+            found.append(things := before.get(key) or self.things(raw, ("objects", index)))
+            self._made += key in before
+            if (
+                len(things) == 1
+                and len(self._reader.problems) == problems
+                and (key in before or GROUP not in key[1].lower())
+            ):
+                known[key] = things
+        return found
 
     def things(self, raw: Any, place: Place) -> list[Thing]:
         """What one entry stands for; nothing, if it is at fault."""

@@ -83,7 +83,7 @@ def _level(declared: Declared) -> Schema:
     names = {"enum": list(kinds), "enumDescriptions": [each["description"] for each in kinds.values()]}
     for each in kinds.values():
         each["properties"]["type"] = {"description": each["description"]}
-        each["properties"]["repeat"] = _reference("repeat")
+        each["properties"]["repeat"] = _reference("repeat") | {"description": "A row of copies."}
     branches = [
         {"if": {"properties": {"type": {"const": kind}}, "required": ["type"]}, "then": _reference(kind)}
         for kind in kinds
@@ -96,6 +96,7 @@ def _level(declared: Declared) -> Schema:
             "tiles": tiles,
             "repeat": model_schema(Repeat),
             "Sprite": model_schema(Sprite),
+            "repeat": model_schema(Repeat),
             **kinds,
         },
     }

@@ -1,12 +1,19 @@
-"""Changes one value in a JSON file's text, and leaves every other character alone."""
+"""Changes values in a JSON file's text, and leaves every other character alone."""
 
 from __future__ import annotations
 
 import json
 import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
-from sandbox.level.document import Document, Member, Place
+from sandbox.level.document import Document, Member, Place, plain_word
+from sandbox.level.text import TextFile
+
+
+class Verbatim(str):
+    """JSON that is laid out already."""
 
 
 def with_value(document: Document, place: Place, value: object) -> Document:
@@ -17,7 +24,7 @@ def with_value(document: Document, place: Place, value: object) -> Document:
         if child is None:
             for inner in reversed(place[depth + 1 :]):
                 value = {inner: value}
-            return _with_entry(document, member, f"{_written(key)}: {_written(value)}")
+            return _with_entries(document, member, [f"{_written(key)}: {_written(value)}"])
         member = child
     old = json.loads(document.bare[member.start : member.end])
     if old == value and isinstance(old, bool) == isinstance(value, bool):
@@ -42,28 +49,114 @@ def without_key(document: Document, place: Place) -> Document:
     return _spliced(document, *edits, (start, end, ""), *earlier)
 
 
+def with_changes(document: Document, changes: Mapping[Place, Any]) -> Document:
+    """Each of these values in place of one that is there, with only what differs written anew. It parses once."""
+    edits = []
+    for place, value in changes.items():
+        member = document.find(place)
+        indent = _indent_at(document.file.text, member.start)
+        part = Document(TextFile(document.file.path, indent + document.file.text[member.start : member.end]))
+        edits.append((member.start, member.end, _changed(part, (), part.data, _whole(value)).file.text[len(indent) :]))
+    return _spliced(document, *sorted(edits, reverse=True))
+
+
+def with_items(document: Document, place: Place, values: Sequence[Any]) -> Document:
+    """At the end of the list at `place`. A list that is missing or empty gets a line for each."""
+    parent = document.find(place[:-1])
+    if (member := document.child(parent, place[-1]) if place else document.root) and document.members(member):
+        return _with_entries(document, member, [_written(value) for value in values])
+    siblings = document.members(parent)
+    indent = _indent_at(document.file.text, (member or [parent, *siblings][-1]).key_start) + "  " * (not siblings)
+    if member and document.bare[member.start] == "[" and document.file.text[member.start + 1 : member.end - 1].strip():
+        return _with_entries(document, member, [_written(value) for value in values])  # after a comment, which stays
+    return with_value(document, place, Verbatim(laid_out(document, "[]", map(_written, values), indent)))
+
+
+def without_items(document: Document, place: Place, indexes: Collection[int]) -> Document:
+    """Without those entries of a list, or the lines that they had to themselves. Comments stay. It parses once."""
+    members, text, edits = document.members(document.find(place)), document.file.text, []
+    for index in indexes:
+        start, end = members[index].start, members[index].end
+        comma = re.compile(r"\s*,").match(document.bare, end) or re.compile(r"[ \t]*,").match(text, end)
+        line_start, rest = text.rfind("\n", 0, start) + 1, re.compile(r"[ \t]*,?[ \t]*(\r?\n)?").match(text, end)
+        assert rest is not None
+        alone = rest[1] and not text[line_start:start].strip()
+        edits.append((line_start if alone else start, rest.start(1) if rest[1] and not alone else rest.end(), ""))
+        edits += [(comma.end() - 1, comma.end(), "")] if comma and comma.end() > rest.end() else []
+    last = max(set(range(len(members))) - set(indexes), default=-1)
+    if 0 <= last < len(members) - 1:  # it has become the last, and loses its comma
+        edits.append((at := document.bare.index(",", members[last].end), at + 1, ""))
+    return _spliced(document, *sorted(edits, reverse=True))
+
+
+def laid_out(document: Document, brackets: str, entries: Any, indent: str) -> str:
+    """A line for each entry, with the document's own line ends."""
+    newline = "\r\n" if "\r\n" in document.file.text else "\n"
+    return brackets[0] + ",".join(f"{newline}{indent}  {entry}" for entry in entries) + newline + indent + brackets[1]
+
+
+def _changed(document: Document, place: Place, old: Any, new: Any) -> Document:
+    if old == new and isinstance(old, bool) == isinstance(new, bool):
+        return document
+    if isinstance(old, dict) and isinstance(new, dict):
+        old = {key if key in new else plain_word(key): value for key, value in old.items()}
+        for key in new:
+            here = (*place, key)
+            document = (
+                _changed(document, here, old[key], new[key]) if key in old else with_value(document, here, new[key])
+            )
+        for key in old.keys() - new.keys():
+            document = without_key(document, (*place, key))
+    elif isinstance(old, list) and isinstance(new, list) and 0 < len(old) <= len(new):
+        ahead = len(new) - len(old) if new[len(new) - len(old) :] == old else 0
+        for index, value in enumerate(old):
+            document = _changed(document, (*place, index), value, new[ahead + index])
+        document = _with_first_items(document, place, new[:ahead]) if ahead else document
+        document = with_items(document, place, new[len(old) :]) if len(new) > len(old) + ahead else document
+    else:
+        document = with_value(document, place, new)
+    return document
+
+
+def _with_first_items(document: Document, place: Place, values: list[Any]) -> Document:
+    parent, text = document.find(place), document.file.text
+    start = document.members(parent)[0].start
+    gap = (
+        re.sub(r"^.*?(?=\r?\n[ \t]*\Z)", "", text[parent.start + 1 : start], flags=re.DOTALL)
+        if "\n" in text[parent.start : start]
+        else " "
+    )
+    return _spliced(
+        document, (start, start, "".join(f"{_written(value)},{gap if gap.isspace() else ' '}" for value in values))
+    )
+
+
 def _written(value: object) -> str:
+    if isinstance(value, Verbatim):
+        return value
     return json.dumps(_whole(value), ensure_ascii=False)
 
 
 def _whole(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _whole(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_whole(each) for each in value]
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _with_entry(document: Document, parent: Member, entry: str) -> Document:
+def _with_entries(document: Document, parent: Member, entries: list[str]) -> Document:
     text, siblings = document.file.text, document.members(parent)
     newline = "\r\n" if "\r\n" in text else "\n"
     closing = parent.end - 1
     # After any comment or trailing comma, so that these stay with the entry that they follow.
     end = len(text[:closing].rstrip())
     if not siblings:
-        if "\n" in text[parent.start : closing]:
-            entry = f"{newline}{_indent_at(text, closing)}  {entry}"
-        return _spliced(document, (end, end, entry))
+        gap = f"{newline}{_indent_at(text, closing)}  " if "\n" in text[parent.start : closing] else ""
+        return _spliced(document, (end, end, gap + f",{gap or ' '}".join(entries)))
     last = siblings[-1]
     gap = newline + _indent_at(text, last.key_start) if "\n" in text[last.end : closing] else " "
+    entry = f",{gap}".join(entries)
     has_comma = "," in re.sub(r"//[^\n]*|/\*[\s\S]*?\*/", "", text[last.end : closing])
     if has_comma:
         return _spliced(document, (end, end, f"{gap}{entry},"))
@@ -77,7 +170,8 @@ def _indent_at(text: str, offset: int) -> str:
 
 def _spliced(document: Document, *edits: tuple[int, int, str]) -> Document:
     """Apply (start, end, new text) edits, given from the end of the file backwards."""
-    text = document.file.text
+    text, parts, until = document.file.text, [], len(document.file.text)
     for start, end, new in edits:
-        text = text[:start] + new + text[end:]
-    return Document(replace(document.file, text=text))
+        parts += [text[end:until], new]
+        until = start
+    return Document(replace(document.file, text=text[:until] + "".join(reversed(parts))))

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from sandbox.level.loading import Level
 from sandbox.level.space import Space
 from sandbox.render.bending import Axes, Bending, cross, unit
-from sandbox.state import Flags, Floats, Point, Snapshot
+from sandbox.state import Flags, Floats, Snapshot
 
 _NEAR, _FAR = 0.2, 12000.0  # m
 _NEAR_INSIDE = 0.05  # m from the eye, and from its antipode
@@ -107,7 +107,7 @@ def _into(origin: Floats, axes: Floats) -> Floats:
 def place_camera(level: Level, snapshot: Snapshot, bending: Bending, anchor: Floats, aspect: float) -> Camera:
     camera = level.params.camera
     if camera.mode == "side":
-        return _side(level, bending, anchor, side_frame(level, snapshot.focus, aspect))
+        return _side(level, bending, anchor, side_frame(level, snapshot, aspect))
     subject = subject_of(level, snapshot, bending, anchor)
     eye, target = _STANDPOINTS[camera.mode](level, bending, subject)
     ahead = target - eye
@@ -198,9 +198,12 @@ def _side(level: Level, bending: Bending, anchor: Floats, frame: tuple[float, ..
     )
 
 
-def side_frame(level: Level, focus: Point, aspect: float) -> tuple[float, float, float, float]:
+def side_frame(level: Level, snapshot: Snapshot, aspect: float) -> tuple[float, float, float, float]:
     """The centre of the side view, and half its width and height, in metres."""
-    camera, (left, bottom, right, top) = level.params.camera, level.layout.bounds_about(focus)
+    camera, (left, bottom, right, top) = (
+        level.params.camera,
+        snapshot.framing or level.layout.bounds_about(snapshot.focus),
+    )
     half_height = max((right - left) / aspect, top - bottom + 4) / 2 * _SIDE_MARGIN / camera.zoom
     return ((left + right) / 2 + camera.pan_x, (bottom + top) / 2 + camera.pan_y, half_height * aspect, half_height)
 

@@ -24,8 +24,8 @@ _MARGIN = 6.0  # m round the level's objects, for the player and whatever is thr
 
 def heights_and_depths(layout: Layout, assets: Assets) -> Box:
     """The low and high corners of what the level's objects span. Along the axes that the anchor travels, 0."""
-    drawn = np.array([number not in layout.zones for number in range(len(layout.objects))], bool)
-    middles = layout.in_space((layout.boxes[:, :2] + layout.boxes[:, 2:]) / 2, [each.offset for each in layout.objects])
+    drawn = ~layout.facts["zone"]
+    middles = layout.in_space((layout.boxes[:, :2] + layout.boxes[:, 2:]) / 2, layout.facts["offset"])
     sizes = layout.in_space(layout.boxes[:, 2:] - layout.boxes[:, :2], layout.sizes[:, layout.axes[2]])
     lows, highs = middles - sizes / 2, middles + sizes / 2
     for number, thing in enumerate(layout.objects if assets.models else ()):

@@ -44,8 +44,8 @@ def _measure(bending: Bending, low: Floats, high: Floats, tolerance: float) -> F
 def within_budget(level: Level, fineness: Fineness) -> tuple[Fineness, list[Problem]]:
     """Judged from the objects' sizes, before any mesh is made."""
     layout, problems = level.layout, list[Problem]()
-    slanted = np.array([not thing.square for thing in layout.objects], bool)[:, None]
-    uncut = [*layout.zones, *(number for number, thing in enumerate(layout.objects) if thing.rigid)]
+    slanted = ~layout.facts["square"][:, None]
+    uncut = layout.facts["zone"] | layout.facts["rigid"]
     while True:
         cells = np.ceil(layout.sizes / np.where(slanted, fineness.slanted, fineness.square))
         triangles = 4 * (cells * np.roll(cells, 1, axis=1)).sum(1)  # two to a cell, on each of six sides

@@ -68,7 +68,7 @@ class Overlay:
                 laps = np.arange(math.floor(span[0] / period) - 1, math.ceil(span[1] / period) + 2)
                 edges = (edges + laps[:, None, None, None] * period * np.eye(2)[axis]).reshape(-1, 2, 2)
             edges = _cut(edges, span[0], span[1], axis)
-        ends = self._on_screen(layout.in_space(_subdivided(edges, frame.bending.amount > 0)))
+        ends = self._on_screen(layout.in_space(_subdivided(edges, frame.bending.amount > 0), lines.offset))
         self._canvas.segments(ends[:, 0], ends[:, 1], lines.width, ink(lines.color))
 
     def _grid(self) -> None:

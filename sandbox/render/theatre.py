@@ -82,7 +82,7 @@ class Theatre:
         else:
             camera = place_camera(level, snapshot, bending, anchor, aspect)
         surround = self._surround(level, bending, anchor, content)
-        placing = Placing(anchor, window, layout.periods, fineness, _origin(view, anchor), view.live)
+        placing = Placing(anchor, window, layout.periods, fineness, _origin(view, anchor), view.live, view.editing)
         frame = replace(self._peopled(view, bending, placing, camera, surround), followed=followed, stand=stand)
         if not level.params.render.culling:
             return frame
@@ -169,7 +169,7 @@ class Theatre:
             actors=actors,
             art=self.troupe.art(view.level, bending, placing),
             open_world=self.troupe.open_world(view.level, placing),
-            pictures=self.troupe.pictures(view.level),
+            pictures=self.troupe.pictures(view.level, placing),
             surround=surround,
             visibility=None,
         )
@@ -206,7 +206,7 @@ def _origin(view: View, anchor: Floats) -> Floats | None:
 
 
 def _side_window(level: Level, snapshot: Snapshot, aspect: float) -> tuple[Floats, Window]:
-    layout, (x, y, *halves) = level.layout, side_frame(level, snapshot.focus, aspect)
+    layout, (x, y, *halves) = level.layout, side_frame(level, snapshot, aspect)
     laps = MOST_FLOOR_LAPS if layout.periods[1] else MOST_LAPS
     across, along = (min(half, laps * period or half) for half, period in zip(halves, layout.periods, strict=True))
     if layout.on_floor:

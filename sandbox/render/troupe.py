@@ -25,6 +25,7 @@ from sandbox.render.looks.character import figure, walker
 from sandbox.render.looks.ground import Setting
 from sandbox.render.looks.particles import particles
 from sandbox.render.memo import Memo
+from sandbox.render.patchwork import LARGE, Patchwork
 from sandbox.render.props import prop_group
 from sandbox.render.slicing import Fineness
 from sandbox.render.staging import Staged, stage
@@ -40,7 +41,8 @@ class Placing(NamedTuple):
     periods: Point
     fineness: Fineness
     origin: Floats | None = None  # the floating one, on an open level
-    live: bool = False  # as in a view
+    live: bool = False  # these two are as in a view
+    editing: bool = False
 
 
 class Troupe:
@@ -49,6 +51,7 @@ class Troupe:
         self._level_meshes, self._figure_meshes, self._prop_meshes = MeshStore(), MeshStore(), MeshStore()
         self._cast, self._props, self._land = Memo[Cast](), Memo[Group](), Memo[Land | None]()
         self._landscape, self._sward, self._gallery = Landscape(), Sward(), Gallery()
+        self._patchwork = Patchwork()
 
     def cast(self, level: Level) -> Cast:
         def make() -> Cast:
@@ -57,6 +60,11 @@ class Troupe:
             return cast
 
         return self._cast.get((level.layout, setting_of(level), self.assets), make)
+
+    def _cast_for(self, level: Level, placing: Placing) -> Cast | Patchwork:
+        if placing.editing and len(level.layout.objects) > LARGE:
+            return self._patchwork.show(level.layout, setting_of(level), self.assets)
+        return self.cast(level)
 
     def props(self, level: Level) -> Group:
         space = level.space or Space(1, level.layout.width / math.tau)
@@ -68,11 +76,11 @@ class Troupe:
 
         return self._props.get((level.layout.props, space, self.assets), make)
 
-    def pictures(self, level: Level) -> frozenset[Picture]:
+    def pictures(self, level: Level, placing: Placing) -> frozenset[Picture]:
         meshes = [*(self.props(level).meshes if level.layout.props else ()), *self._sward.meshes.values()]
         pictures = {mesh.style.picture for mesh in meshes if mesh.style.picture}
         return (
-            self.cast(level).pictures
+            self._cast_for(level, placing).pictures
             | self._landscape.pictures
             | pictures
             | self._gallery.of(level.layout, self.assets).pictures
@@ -119,7 +127,11 @@ class Troupe:
         self._landscape.work_ahead(deadline)
 
     def actors(self, level: Level, snapshot: Snapshot, bending: Bending, placing: Placing) -> list[Staged]:
-        (anchor, window, periods, fineness, origin, _), cast, layout = placing, self.cast(level), level.layout
+        (anchor, window, periods, fineness, origin, *_), cast, layout = (
+            placing,
+            self._cast_for(level, placing),
+            level.layout,
+        )
         placed = partial(
             stage,
             anchor=anchor,
@@ -147,7 +159,7 @@ class Troupe:
         return actors
 
     def art(self, level: Level, bending: Bending, placing: Placing) -> list[Staged]:
-        anchor, window, periods, fineness, origin, _ = placing
+        anchor, window, periods, fineness, origin, *_ = placing
         planes = [] if level.params.look.plain else self._gallery.of(level.layout, self.assets).planes
         return [
             stage(
@@ -168,6 +180,7 @@ class Troupe:
         self._landscape.free()
         self._sward.free()
         self._gallery.free()
+        self._patchwork.free()
         for store in (self._level_meshes, self._figure_meshes, self._prop_meshes):
             store.keep_only([])
 

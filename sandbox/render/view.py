@@ -25,6 +25,7 @@ class Lines(NamedTuple):
     edges: Floats  # (n, 2, 2): flat starts and ends, in metres
     color: str
     width: float = 1.5  # points
+    offset: float = 0.0  # m from the plane of play
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class View:
     flying: bool = False  # the camera has left the player, so the anchor goes with its focus
     live: bool = False  # more frames follow: terrain is made ahead, and after an edit it may take a few to catch up
     screen_density: float = 1.0  # pixels to a point on the display
+    editing: bool = False  # the level is at rest, and may change in every frame
     presence: Presence | None = None  # in VR, real or emulated
 
     @property

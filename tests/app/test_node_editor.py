@@ -72,11 +72,11 @@ def test_a_value_is_dragged_in_one_step_that_can_be_undone(driver, path):
     assert driver.editor.chosen == LOW
     y = 560 - 178 + 33
     raised = drag(driver, (240, y), (290, y))
-    sketch = driver.program.bench.tuning.sketch
-    (step,) = sketch.steps
-    assert step[(*LOW, "a")] > 1.2
-    assert raised.player.at[1] == approx(step[(*LOW, "a")] + 0.5)
-    sketch.undo()
+    draft = driver.program.bench.tuning.draft
+    assert len(draft.done) == 1
+    assert (value := draft.document.data["terrain"]["nodes"]["low"]["a"]) > 1.2
+    assert raised.player.at[1] == approx(value + 0.5)
+    draft.step(back=True)
     save(driver)
     assert path.read_text() == TEXT
 
@@ -93,13 +93,14 @@ def test_nodes_are_added_and_deleted(driver, path):
     assert driver.program.bench.level.layout.terrain.nodes["high"].a == 0
 
 
-def test_unsaved_changes_outlive_an_edit_elsewhere_but_not_one_of_the_same_value(driver, path):
+def test_unsaved_changes_outlive_an_edit_elsewhere_and_one_of_the_same_value_asks(driver, path):
     driver.editor.change({(*LOW, "a"): 2})
     replace_in(path, '"b": 0.50', '"b": 0.75')
     assert driver.frames(4).player.at[1] == approx(2.75)
     replace_in(path, '"a": 1,', '"a": 5,')
+    assert driver.frames(4).player.at[1] == approx(2.75)
+    driver.click(*driver.program.gui.questions.on_screen["Take the file's"])
     assert driver.frames(4).player.at[1] == approx(5.75)
-    assert "your unsaved terrain.nodes.low.a" in driver.said
 
 
 def test_a_broken_file_is_not_saved_over_and_the_changes_are_kept(driver, path):

@@ -10,6 +10,7 @@ from imgui_bundle.python_backends.opengl_backend_programmable import Programmabl
 
 from sandbox.app.gui import backend, inspector, overlays
 from sandbox.app.gui.panel import Panel
+from sandbox.app.gui.questions import Questions
 from sandbox.app.gui.style import apply_style
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Gui:
         self._io = imgui.get_io()
         self._io.set_ini_filename("")  # leave no imgui.ini in the user's folder
         apply_style()
-        self.panel = Panel(program)
+        self.panel, self.questions = Panel(program), Questions(program)
         backend.share_clipboard()
         self._renderer = ProgrammablePipelineRenderer()  # type: ignore[no-untyped-call]
 
@@ -37,6 +38,11 @@ class Gui:
     @property
     def has_keyboard(self) -> bool:
         return self._io.want_text_input
+
+    @property
+    def in_use(self) -> bool:
+        """A control is being dragged or typed in."""
+        return imgui.is_any_item_active()
 
     def close_lists(self) -> bool:
         """Returns whether any had been dropped down."""
@@ -64,6 +70,7 @@ class Gui:
         if desk.help:
             overlays.help_sheet(program)
         overlays.banner(program)
+        self.questions.build()
         imgui.render()
 
     def draw(self) -> None:

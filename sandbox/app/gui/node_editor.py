@@ -8,11 +8,11 @@ from imgui_bundle import ImVec2, ImVec4, imgui
 from imgui_bundle import imgui_node_editor as nodes
 
 from sandbox.app.actions import undo
+from sandbox.app.draft import Values
 from sandbox.app.gui.node_layout import arranged
 from sandbox.app.gui.node_values import controls, unmarked, unwired
 from sandbox.app.gui.previews import Preview, Previews
 from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, tone, words, zoomable_font
-from sandbox.app.sketch import Step
 from sandbox.level.document import Place
 from sandbox.level.graph import NODES
 from sandbox.level.nodes import OPERATORS, Node, Wired, is_name
@@ -71,10 +71,10 @@ class NodeEditor:
         if self._context:
             nodes.destroy_editor(self._context)
 
-    def change(self, step: Step) -> None:
+    def change(self, values: Values) -> None:
         bench = self._program.bench
         try:
-            bench.tuning.sketch.edit(step)
+            bench.tuning.draft.set_values(values)
         except LevelError as error:
             self._program.desk.say(f"Not changed: {error.problems[0].message}", warning=True)
         bench.apply()
@@ -126,7 +126,6 @@ class NodeEditor:
         return self._numbers.setdefault(key, len(self._numbers) + 1)
 
     def _toolbar(self, terrain: Terrain, boxes: dict[Place, Wired]) -> None:
-        sketch = self._program.bench.tuning.sketch
         imgui.set_next_item_width(120)
         if imgui.begin_combo("##add", "Add a node", imgui.ComboFlags_.height_largest):
             for op, model in OPERATORS.items():
@@ -136,7 +135,7 @@ class NodeEditor:
             imgui.end_combo()
         if _button("Delete node", self.chosen is not None and isinstance(boxes.get(self.chosen), Node)):
             self.delete_chosen(terrain)
-        if _button("Undo", bool(sketch.steps)):
+        if _button("Undo", bool(self._program.bench.tuning.draft.done)):
             undo(self._program)
         if _button("Tidy", True):
             self._placed = set()

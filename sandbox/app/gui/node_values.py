@@ -8,6 +8,7 @@ from typing import Any
 
 from imgui_bundle import imgui
 
+from sandbox.app.gui.numbers import Change, number_control, pair_control
 from sandbox.app.gui.style import DIM, color_control, words
 from sandbox.level.nodes import Wired, is_name
 from sandbox.level.schema import Schema, model_schema
@@ -17,8 +18,6 @@ _COLUMN = 330  # points
 _NAME = 92  # points
 _CONSTANT = "(a value)"
 _WORKED_OUT = {"spacing": "apart", "size": "extent", "lift": "rise"}  # where a default depends on other keys
-
-Change = tuple[bool, Any]
 
 
 @cache
@@ -63,8 +62,8 @@ def _row(wired: Wired, key: str, value: Any, schema: Schema, names: list[str]) -
     if key == "stops":
         return _stops(value)
     if isinstance(value, tuple):
-        return _pair(value, schema["items"])
-    return imgui.checkbox("##value", value) if isinstance(value, bool) else _number(value, schema)
+        return pair_control(value, schema["items"])
+    return imgui.checkbox("##value", value) if isinstance(value, bool) else number_control(value, schema)
 
 
 def _socket(source: Any, colored: bool, names: list[str]) -> Change:
@@ -79,7 +78,7 @@ def _socket(source: Any, colored: bool, names: list[str]) -> Change:
     if source is None:
         return imgui.button("Choose one"), unwired(colored)
     imgui.set_next_item_width(-1)
-    return color_control(source) if isinstance(source, str) else _number(source, {})
+    return color_control(source) if isinstance(source, str) else number_control(source, {})
 
 
 def unmarked(help_text: str | None) -> str:
@@ -92,36 +91,15 @@ def unwired(colored: bool) -> float | str:
     return "#7cc254" if colored else 0.0
 
 
-def _number(value: float, schema: Schema) -> Change:
-    low, high = schema.get("minimum", -1e9), schema.get("maximum", 1e9)
-    if schema.get("type") == "integer":
-        high = min(high, 2**30)
-        return imgui.drag_int("##value", min(int(value), high), 0.05, low, high, "%d", imgui.SliderFlags_.always_clamp)
-    speed = (high - low) / 250 if high - low <= 1 else max(abs(value), 0.5) / 100
-    changed, new = imgui.drag_float("##value", value, speed, low, high, "%.4g", imgui.SliderFlags_.always_clamp)
-    return changed, min(max(float(f"{new:.6g}"), low), high)  # ImGui's floats are single
-
-
-def _pair(values: tuple[float, ...], schema: Schema) -> Change:
-    width, changes = (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x) / 2, []
-    for index, value in enumerate(values):
-        if index:
-            imgui.same_line()
-        imgui.push_id(index)
-        imgui.set_next_item_width(width)
-        changed, new = _number(value, schema)
-        changes.append(new if changed else value)
-        imgui.pop_id()
-    return changes != list(values), changes
-
-
 def _stops(stops: tuple[tuple[float, str], ...]) -> Change:
     rows = [list(stop) for stop in stops]
     for index, (value, color) in enumerate(stops):
         imgui.push_id(index)
         imgui.set_next_item_width(56)
         neighbours = {"minimum": stops[index - 1][0]} if index else {}
-        changed, new = _number(value, neighbours | ({"maximum": stops[index + 1][0]} if stops[index + 1 :] else {}))
+        changed, new = number_control(
+            value, neighbours | ({"maximum": stops[index + 1][0]} if stops[index + 1 :] else {})
+        )
         imgui.same_line()
         imgui.set_next_item_width(-1)
         imgui.push_id("color")

@@ -21,10 +21,19 @@ _MOST_PROBLEMS = 5
 _LEAST_BANNER = 480  # points
 _HELP_COLUMNS = {
     ("Play", "View", "Curved space"): 136,
-    ("Edit", "Debug"): 62,
-    ("Throwing", "VR"): 52,
+    ("Edit", "Debug", "Throwing"): 62,
+    ("Editor", "VR"): 136,
 }  # points for keys
-_HINTS = {"H": "help", "T": "unroll", "B": "bend", "Tab": "parameters", "M": "side view", "V": "panes", "C": "camera"}
+_HINTS = {
+    "H": "help",
+    "E": "edit",
+    "T": "unroll",
+    "B": "bend",
+    "Tab": "parameters",
+    "M": "side view",
+    "V": "panes",
+    "C": "camera",
+}
 _EXPLORER_HINTS = {
     "H": "help",
     "WASD": "move",
@@ -50,6 +59,16 @@ _HEADSET_HINTS = {
     "T": "unroll",
     "B": "bend",
     "F7": "throw lab",
+}
+_EDITOR_HINTS = {
+    "E": "play",
+    "Right drag": "pan",
+    "Wheel": "zoom",
+    "Shift": "add",
+    "Alt": "no grid",
+    "M": "flat",
+    "V": "diagram",
+    "H": "help",
 }
 _SIDE_HINTS = {"M": "back", "X": "copy position", "Return": "play from here", "Drag": "pan", "Wheel": "zoom"}
 
@@ -96,6 +115,8 @@ def footer(program: Program) -> None:
 
 def _main_keys(program: Program) -> dict[str, str]:
     level, first = program.bench.level, {"H": "help"}
+    if program.editor.on:
+        return _EDITOR_HINTS
     if program.visit.rig:
         return _EMULATOR_HINTS if program.visit.emulator else _HEADSET_HINTS
     if program.side_view:
@@ -123,6 +144,8 @@ def _hints(hints: dict[str, str], room: float) -> None:
 
 def _status(program: Program) -> list[str]:
     bench, parts = program.bench, []
+    if program.editor.on:
+        return []
     if bench.clock.paused:
         parts.append(f"Paused at tick {bench.simulation.tick}: P plays on, and . steps")
     if bench.clock.speed != 1:
@@ -168,7 +191,7 @@ def graph(program: Program) -> None:
 def help_sheet(program: Program) -> None:
     width, height = program.window.size
     groups = {group: list(actions) for group, actions in groupby(ACTIONS, lambda each: each.group)}
-    fit = min(1, width / 1090, height / 640)
+    fit = min(1, width / 1170, height / 640)
     imgui.push_font(None, imgui.get_style().font_size_base * fit)
     imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(8 * fit, 5 * fit**2))
     with box("help", (width / 2, height / 2), (0.5, 0.5), tone("#1f2739", 0.96)):

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions import save_tuning
+from sandbox.app.desk import Page
 from sandbox.app.gui import throw_lab
+from sandbox.app.gui.editor_panel import EditorPanel
 from sandbox.app.gui.node_editor import NodeEditor
 from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, UNDO_ICON, color_control, words
 from sandbox.app.gui.teleport import Teleport
@@ -32,6 +34,7 @@ class Panel:
     def __init__(self, program: Program) -> None:
         self._program = program
         self.search, self.node_editor, self._teleport = "", NodeEditor(program), Teleport(program)
+        self.editor = EditorPanel(program)
 
     def build(self) -> None:
         program, terrain = self._program, self._program.bench.level.layout.terrain
@@ -44,6 +47,10 @@ class Panel:
         if terrain and program.editing_nodes:
             self._save_button()
             self.node_editor.build(terrain)
+        elif program.editor.on and program.desk.page == "editor":
+            self.editor.toolbar()
+            self._save_button()
+            self.editor.build()
         elif program.in_lab:
             throw_lab.buttons(program)
             self._save_button()
@@ -57,13 +64,14 @@ class Panel:
 
     def _pages(self) -> None:
         program, desk = self._program, self._program.desk
-        pages = {"Parameters": (False, False), "Throws": (False, True)}
-        pages |= {"Terrain nodes": (True, False)} if program.bench.level.layout.terrain else {}
-        for label, page in pages.items():
-            if any(page):
+        pages: dict[Page, str] = {"parameters": "Parameters"}
+        pages |= {"editor": "Editor"} if program.editor.on else {"lab": "Throws"}
+        pages |= {"nodes": "Terrain nodes"} if program.bench.level.layout.terrain else {}
+        for page, label in pages.items():
+            if page != "parameters":
                 imgui.same_line()
-            if imgui.radio_button(label, (program.editing_nodes, program.in_lab) == page):
-                desk.nodes, desk.lab = page
+            if imgui.radio_button(label, page == (desk.page if desk.page in pages else "parameters")):
+                desk.page = page
 
     def _parameters(self) -> None:
         self._heading()

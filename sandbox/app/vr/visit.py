@@ -33,7 +33,12 @@ class Visit:
             self._leave()
             self.paced = paced
             self._program.window.keep_to_display(not paced)
-        if tracking is None and vr.emulate and self._program.bench.level.params.camera.mode != "side":
+        if (
+            tracking is None
+            and vr.emulate
+            and not self._program.editor.on
+            and self._program.bench.level.params.camera.mode != "side"
+        ):
             self.emulator = self.emulator or Emulator(self._program)
             tracking = self.emulator.track()
         if tracking is None:

@@ -81,7 +81,7 @@ class MapFiles:
             reading = Reading("image", path)
             self._pictures[path] = reading.value if isinstance(reading.value, Picture) else None
             for flaw in reading.flaws:
-                self.warn(f"the image {shown(display_path(path))} is left out, for plain blocks: {flaw}")
+                self.warn(f"the image {shown(path.name)} is left out, for plain blocks: {flaw}")
         return self._pictures[path]
 
     def sprite(self, cutting: Cutting | None) -> Picture | None:

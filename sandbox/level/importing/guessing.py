@@ -35,7 +35,7 @@ class Guesser:
         ]
         names = list(dict.fromkeys(word for each in labels for word, _ in clues(each)))
         return [
-            f"nothing in the map is called {shown(name)}{suggest(name, names)}"
+            f"nothing in the map is called {shown(name)}{suggest(name, map(str.lower, names))}"
             for name in self._given
             if name not in self._used
         ]

@@ -75,6 +75,10 @@ class GridFigure:
         self._mark(marker)
         self._number_lines()
 
+    @property
+    def axes(self) -> tuple[int, int]:
+        return self._section.axes
+
     def flat_point_at(self, point: Point) -> Floats | None:
         """From the anchor, the point of the sheet that is drawn under the pointer."""
         spans = np.array(self._section.spans)

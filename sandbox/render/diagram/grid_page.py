@@ -10,6 +10,7 @@ from sandbox.render.diagram.grid_figure import IN_VIEW, LEFT_OUT, SHAPE_COLORS, 
 from sandbox.render.diagram.page import Page, how_bent
 from sandbox.render.diagram.sections import Section, plane_of_play
 from sandbox.render.diagram.shapes import Shapes
+from sandbox.render.diagram.sheets import Sheet, about_anchor
 from sandbox.render.frame import Frame
 from sandbox.render.overlay import metres
 from sandbox.render.stretch import gauge
@@ -56,6 +57,10 @@ class GridPage(Page):
             f"at the {reading.where}:  {reading.text}",
             _KEY | ({"seam": SEAM} if layout.period else {}) | ({"zone": ZONE_COLOR} if layout.zones else {}),
         )
+
+    def sheet_at(self, point: Point) -> Sheet | None:
+        figure = next((each for each in self.figures if each.rect.holds(point)), None)
+        return about_anchor(self._frame.anchor, figure.axes, figure.flat_point_at) if figure else None
 
     def flat_point_at(self, point: Point) -> Triple | None:
         for figure in self.figures:

@@ -39,7 +39,7 @@ class MapFigure:
         self._canvas, self._frame, self._space, self._shapes, self.rect = canvas, frame, space, shapes, rect
         self.labels, self._radius = Labels(canvas, rect), max(min(rect.width, rect.height) / 2 - _MARGIN, 4)
         self._centre, outing = np.array(rect.centre), frame.outing
-        self._axes = (0, 2) if outing or frame.level.layout.on_floor else (0, 1)
+        self.axes = (0, 2) if outing or frame.level.layout.on_floor else (0, 1)
         self._bending = frame.bending.moved(outing.level_to_foot if outing else np.eye(4), from_inside=True)
         self.klein = frame.level.params.space.klein and space.sign < 0
         # While the space comes flat, the map keeps its scale at the middle, and its rim moves out.
@@ -51,7 +51,7 @@ class MapFigure:
         canvas.within(self.rect)
         turns = np.linspace(0, math.tau, 97)
         rim = self._centre + np.column_stack([np.cos(turns), np.sin(turns)]) * min(self._scale, 4000)
-        canvas.fan(self._centre, rim, _GROUND if self._axes[1] == 2 else _DISK)
+        canvas.fan(self._centre, rim, _GROUND if self.axes[1] == 2 else _DISK)
         self._tiling()
         if not frame.outing or frame.outing.viewpoint.home is not None:
             self._level()
@@ -64,7 +64,7 @@ class MapFigure:
 
     def to_page(self, points: Floats) -> Floats:
         """From points of the space, which are first dropped square onto the plane."""
-        across, w = points[..., self._axes] / self._space.radius, points[..., 3:]
+        across, w = points[..., self.axes] / self._space.radius, points[..., 3:]
         if self._space.sign > 0:
             across = across / np.maximum(np.hypot(w, np.linalg.norm(across, axis=-1, keepdims=True)), 1e-9)
         else:
@@ -82,7 +82,7 @@ class MapFigure:
             found[3] = math.sqrt(1 - square)
         else:
             across, found[3] = (across, 1) if self.klein else (2 * across, 1 + square)
-        found[list(self._axes)] = across * self._space.radius
+        found[list(self.axes)] = across * self._space.radius
         found /= math.sqrt(found**2 @ self._space.metric)
         return self._space.flat(self._space.inverse(np.array(self._bending.uniforms["motion"])) @ found)
 
@@ -92,7 +92,7 @@ class MapFigure:
 
     def _on_plane(self, across: Floats) -> Floats:
         flat = np.zeros((*across.shape[:-1], 3))
-        flat[..., self._axes] = across
+        flat[..., self.axes] = across
         return self._in_space(flat)
 
     def _line(self, points: Floats, width: float, color: Ink, *, through_foot: bool = False) -> None:
@@ -113,7 +113,7 @@ class MapFigure:
         # The level's own grid, at each 30° of the sphere.
         step = self._full_radius * math.pi / 6
         stops, fine = np.arange(-6, 7) * step, np.linspace(-6, 6, 73) * step
-        shift = frame.anchor[list(self._axes)] % step
+        shift = frame.anchor[list(self.axes)] % step
         for side in (0, 1):
             lines = grid(stops - shift[side], fine)[..., :: 1 - 2 * side]
             self._line(self._on_plane(lines), 1, faded(SOFT, 0.4))
@@ -125,11 +125,11 @@ class MapFigure:
         if frame.outing and self._space.sign < 0:  # one lap, as in the scene
             low[0], high[0] = np.clip((low[0], high[0]), *(np.array([-1, 1]) * layout.half_sizes[0] - frame.anchor[0]))
         boxes, kinds, numbers = self._shapes.boxes(frame.snapshot, frame.anchor, low, high)
-        in_play = self._axes == layout.axes[:2]
+        in_play = self.axes == layout.axes[:2]
         filled = np.flatnonzero((kinds != ZONE) & ~(in_play & self._shapes.is_outlined(numbers)))
         filled = filled[np.argsort(kinds[filled] != SCENERY, kind="stable")]
-        quads, rows = in_pieces(boxes[filled].clip(low, high)[..., self._axes], self._space.radius / 6)
-        land = quartered(quartered(self._shapes.triangles(frame.anchor, low, high)[..., self._axes]))[
+        quads, rows = in_pieces(boxes[filled].clip(low, high)[..., self.axes], self._space.radius / 6)
+        land = quartered(quartered(self._shapes.triangles(frame.anchor, low, high)[..., self.axes]))[
             : None if in_play else 0
         ]
         points = self._on_plane(np.concatenate([quads, land[:, (0, 1, 2, 2)]]))
@@ -149,7 +149,7 @@ class MapFigure:
         points = staged.balls[:, :4]
         if self._frame.outing:
             points = points @ self._space.inverse(self._frame.outing.framing).T
-        low = np.abs(points[:, 3 - sum(self._axes)]) < _LOW_PROPS * self._full_radius
+        low = np.abs(points[:, 3 - sum(self.axes)]) < _LOW_PROPS * self._full_radius
         colors = np.column_stack([staged.instances[:, COLOR] * 0.9, np.where(points[:, 3] > 0, 1, _FAR_SIDE)])
         tall = staged.balls[:, 4] > _LANDMARK * self._full_radius
         self._canvas.dots(self.to_page(points[low & ~tall]), 2.4, colors[low & ~tall])
@@ -170,7 +170,7 @@ class MapFigure:
         elif not camera.parallel:  # the edge of the picture, where it meets the plane
             corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * camera.spread
             edge = np.linspace(corners[:-1], corners[1:], 13, axis=1)
-            rays, across = camera.forward + edge @ (camera.right, camera.up), 3 - sum(self._axes)
+            rays, across = camera.forward + edge @ (camera.right, camera.up), 3 - sum(self.axes)
             lengths = -camera.eye[across] / np.where(rays[..., across], rays[..., across], 1e-9)
             bent = camera.eye + rays * np.where(lengths > 0, lengths, np.nan)[..., None]
             bent[space.curvature * (bent**2).sum(-1) <= -4] = np.nan

@@ -13,6 +13,7 @@ from sandbox.render.diagram.grid_figure import SHAPE_COLORS
 from sandbox.render.diagram.map_figure import PATH, MapFigure
 from sandbox.render.diagram.page import Page, how_bent
 from sandbox.render.diagram.shapes import Shapes
+from sandbox.render.diagram.sheets import Sheet, about_anchor
 from sandbox.render.frame import Frame
 from sandbox.render.overlay import metres
 from sandbox.state import Point, Triple
@@ -68,6 +69,9 @@ class MapPage(Page):
         distance = f"{metres(viewpoint.from_start)} m" if math.isfinite(viewpoint.from_start) else "very far"
         flown = f", {metres(viewpoint.height)} m up" if self._frame.level.params.explorer.mode == "fly" else ""
         return f"{metres(viewpoint.walked, 0)} m gone, {distance} from the start{flown}"
+
+    def sheet_at(self, _point: Point) -> Sheet | None:
+        return about_anchor(self._frame.anchor, self.figures[0].axes, self.figures[0].flat_point_at)
 
     def flat_point_at(self, point: Point) -> Triple | None:
         frame, found = self._frame, self.figures[0].flat_point_at(point)

@@ -10,7 +10,6 @@ from itertools import accumulate
 import numpy as np
 
 from sandbox.level.layout import Layout
-from sandbox.level.objects import Hazard, Platform
 from sandbox.render.bending import smoothstep
 from sandbox.render.camera import place_camera
 from sandbox.render.faces import counting
@@ -39,30 +38,19 @@ class Spans:
 
 
 def spans_of(layout: Layout) -> Spans:
-    objects, boxes = layout.objects, layout.boxes
-    kinds: dict[int, list[tuple[float, float]]] = {GROUND: [], RAISED: [], HARMFUL: []}
-    moving = []
-    for index, (thing, (left, _, right, top)) in enumerate(zip(objects, boxes.tolist(), strict=True)):
-        if isinstance(thing, Platform) and thing.moves:
-            moving.append((thing.outline()[:, 0].min(), thing.outline()[:, 0].max(), index))
-        elif isinstance(thing, Platform):
-            kinds[RAISED if top > layout.spawn[1] + 0.01 else GROUND].append((left, right))
-            if boxes[index, 1] < layout.spawn[1]:
-                kinds[GROUND].append((left, right))
-        elif isinstance(thing, Hazard):
-            kinds[HARMFUL].append((left, right))
-    still = [(*span, kind) for kind, spans in kinds.items() for span in _joined(spans)]
-    return Spans(np.reshape(still, (-1, 3)), np.reshape(moving, (-1, 3)))
+    facts, boxes, height = layout.facts, layout.boxes, layout.spawn[1]
+    fixed, raised = facts["platform"] & ~facts["moves"], boxes[:, 3] > height + 0.01
+    kinds = {GROUND: fixed & (~raised | (boxes[:, 1] < height)), RAISED: fixed & raised, HARMFUL: facts["hazard"]}
+    still = [(*span, kind) for kind, chosen in kinds.items() for span in _joined(boxes[chosen, ::2])]
+    lifts = np.flatnonzero(facts["platform"] & facts["moves"])
+    return Spans(np.reshape(still, (-1, 3)), np.column_stack([layout.outline_boxes[lifts, ::2], lifts]))
 
 
-def _joined(spans: list[tuple[float, float]]) -> list[list[float]]:
-    joined: list[list[float]] = []
-    for left, right in sorted(spans):
-        if joined and left <= joined[-1][1] + 1e-6:
-            joined[-1][1] = max(joined[-1][1], right)
-        else:
-            joined.append([left, right])
-    return joined
+def _joined(spans: Floats) -> list[list[float]]:
+    lefts, rights = spans[np.argsort(spans[:, 0])].T
+    rights = np.maximum.accumulate(rights)
+    gaps = np.flatnonzero(lefts[1:] > rights[:-1] + 1e-6)
+    return list(np.column_stack([np.append(lefts[:1], lefts[gaps + 1]), np.append(rights[gaps], rights[-1:])]).tolist())
 
 
 class Plan:
@@ -133,6 +121,12 @@ class Plan:
             best = int(np.nan_to_num(misses, nan=np.inf).argmin())
             x, xs = float(xs[best]), np.linspace(xs[max(best - 1, 0)], xs[min(best + 1, 256)], 257)
         return x, float(misses[best])
+
+    def unbent(self, bent_point: Floats) -> tuple[float, float]:
+        """The flat x, from the anchor, and z."""
+        x = self.flat_point_near(bent_point)[0]
+        near, far = self._ask(np.array([(x, 0.0), (x, 1.0)])).bent[:, ::2]
+        return x, float(np.nan_to_num((bent_point - near) @ (far - near) / max(((far - near) ** 2).sum(), 1e-9)))
 
     def _choose_anchor(self) -> float:
         """A loop unrolls about the player but closes about x = 0. The scene hides that turn; here it is eased."""

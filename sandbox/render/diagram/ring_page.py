@@ -9,8 +9,9 @@ from sandbox.render.diagram.colors import BAND_COLORS, CULLED, SIGHT
 from sandbox.render.diagram.figure import Figure
 from sandbox.render.diagram.page import Page, how_bent
 from sandbox.render.diagram.plan import STRETCH_DEPTH, Plan
+from sandbox.render.diagram.sheets import Sheet
 from sandbox.render.overlay import metres
-from sandbox.state import Point, Triple, wrapped
+from sandbox.state import Floats, Point, Triple, wrapped
 
 _KEY = {**BAND_COLORS, "in view": faded(SIGHT, 0.3), "culled": CULLED}
 _HOVER_REACH = 22  # points from a line
@@ -43,6 +44,21 @@ class RingPage(Page):
             self._rule(figure.rect.top)
         near, here, far = plan.stretches
         self._footer(here, f"×{near:.2f} at z = −{STRETCH_DEPTH:g} m,  ×{far:.2f} at z = {STRETCH_DEPTH:g} m", _KEY)
+
+    def sheet_at(self, point: Point) -> Sheet | None:
+        """The line or the curve, whichever is nearer."""
+        plan, figure = self.plan, next((each for each in self.figures if each.rect.holds(point)), None)
+        if figure is None:
+            return None
+        start = figure.to_plan(point)
+        on_curve = plan.flat_point_near(start)[1] < abs(start[1])
+
+        def place_of(point: Point) -> Floats:
+            at = figure.to_plan(point)
+            x, z = plan.unbent(at) if on_curve else at
+            return np.array([x + plan.anchor, 0, z])
+
+        return Sheet((0, 2), place_of)
 
     def flat_point_at(self, point: Point) -> Triple | None:
         """The place in the level of the point on the line or the curve that is under the pointer."""

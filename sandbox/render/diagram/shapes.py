@@ -6,9 +6,7 @@ import numpy as np
 import shapely
 
 from sandbox.level.layout import Layout
-from sandbox.level.objects import Hazard, Platform, Scenery, Zone
 from sandbox.level.shapes import polygons, weld
-from sandbox.level.things import Loose, Thing
 from sandbox.render.faces import counting
 from sandbox.state import Flags, Floats, Integers, Snapshot, X, Y, wrapped_point
 
@@ -17,19 +15,13 @@ GROUND, SCENERY, MOVING, HARMFUL, ZONE = range(5)
 _MOST = 300  # objects drawn; the largest that are near
 
 
-def _kind(thing: Thing) -> int:
-    if isinstance(thing, Zone | Scenery | Hazard):
-        return ZONE if isinstance(thing, Zone) else SCENERY if isinstance(thing, Scenery) else HARMFUL
-    return MOVING if thing.moves or isinstance(thing, Loose) else GROUND if isinstance(thing, Platform) else -1
-
-
 class Shapes:
     def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self._kinds = np.array([_kind(thing) for thing in layout.objects], np.int64)
-        self._places = np.reshape([wrapped_point(thing.at, layout.periods) for thing in layout.objects], (-1, 2))
-        self._offsets = np.array([thing.offset for thing in layout.objects])
-        self._outlined = np.array([thing.is_ground and not thing.square for thing in layout.objects], bool)
+        self._layout, facts = layout, layout.facts
+        order = {"zone": ZONE, "scenery": SCENERY, "hazard": HARMFUL, "moves": MOVING, "platform": GROUND}
+        self._kinds = np.select([facts[name] for name in order], list(order.values()), -1)
+        self._places = np.column_stack(wrapped_point(facts["at"].T, layout.periods))
+        self._offsets, self._outlined = facts["offset"], facts["ground"] & ~facts["square"]
         self._triangles = self._triangulated()
 
     def boxes(self, snapshot: Snapshot, anchor: Floats, low: Floats, high: Floats) -> tuple[Floats, Integers, Integers]:
@@ -46,7 +38,7 @@ class Shapes:
 
     def is_outlined(self, numbers: Integers) -> Flags:
         """Whether `triangles` shows each of these objects better than its box does."""
-        return self._outlined[numbers]
+        return np.asarray(self._outlined[numbers])
 
     def triangles(self, anchor: Floats, low: Floats, high: Floats) -> Floats:
         """The ground that is not made of boxes, on the plane of play."""

@@ -1,0 +1,72 @@
+"""From a move of the mouse to the picture, in a level of 10,000 objects: `python -m benchmarks.editing`."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+
+import pygame
+
+from benchmarks.display import virtual_display
+
+KINDS = ("platform", "coin", "crate", "scenery")
+
+
+def write_level(folder):
+    """A metre and a half apart, 1,000 along and 10 up."""
+    objects = [{"type": KINDS[(x + y) % 4], "at": [1.5 * x - 750, 2 + 1.5 * y]} for x in range(1000) for y in range(10)]
+    lines = ",\n".join(map(json.dumps, objects[1:]))
+    top = '"width": 1504, "spawn": [0, 0], "params": {"ring.turn": 64}'
+    floor = '{"type": "platform", "at": [0, -0.5], "size": [1504, 1]}'
+    (folder / "level.json").write_text(f'{{{top}, "objects": [\n{floor},\n{lines}]}}')
+    return folder / "level.json"
+
+
+def timed(act):
+    start = time.perf_counter()
+    act()
+    return 1000 * (time.perf_counter() - start)
+
+
+def measure(folder):
+    from sandbox.app.window import Window
+
+    window = Window((1280, 720))
+    from sandbox.app.program import Program
+    from tests.app.conftest import Driver
+
+    driver = Driver(Program(window, write_level(folder), {}))
+    driver.program.settle()
+    print(f"{timed(lambda: (driver.tap('e'), driver.frames())):6.0f} ms to enter the editor")
+    print(f"{median(timed(driver.frames) for _ in range(9)):6.0f} ms for a frame with nothing to do")
+    for kind, x in (("platform", 0), ("crate", 3)):
+        driver.point(*(at := driver.pixel_of((x, 2))))
+        driver.button(at, True)
+        driver.frames()
+        times = []
+        for step in range(1, 16):
+            driver.post(pygame.MOUSEMOTION, pos=(at[0] - 12 * step, at[1] + 2 * step), rel=(0, 0))
+            times.append(timed(driver.frames))
+        assert driver.program.editor.pending[driver.program.editor.selection[0]]["type"] == kind
+        print(f"{median(times):6.0f} ms for a frame that moves a {kind}; {max(times):.0f} at worst")
+        driver.button(at, False)
+        print(f"{timed(driver.frames):6.0f} ms for the frame after it is let go, which writes the text")
+    print(f"{timed(lambda: driver.tap('z', mod=pygame.KMOD_CTRL)):6.0f} ms to undo")
+    print(f"{timed(lambda: driver.tap('e')):6.0f} ms to play on")
+    driver.program.bench.tuning.keep_safe(discarding=True)
+
+
+def main():
+    with ExitStack() as stack:
+        if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
+            os.environ["DISPLAY"] = stack.enter_context(virtual_display())
+        measure(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        pygame.quit()
+
+
+if __name__ == "__main__":
+    main()

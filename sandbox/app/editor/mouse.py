@@ -1,0 +1,261 @@
+"""The mouse and the arrows while editing: which gesture a press begins, panning, and the marks that go with them."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pygame
+
+from sandbox.app.editor import commands, marks
+from sandbox.app.editor.aiming import Hit, SceneAim, hit_at, plane_aim
+from sandbox.app.editor.entries import Entry, numbers_of, tidy, top_level
+from sandbox.app.editor.gestures import Enclose, Gesture, Move, MoveSpawn, Paint, Pull, snap_point
+from sandbox.app.editor.handles import Handle, handles_of
+from sandbox.app.editor.painting import EMPTY, grid_of
+from sandbox.app.editor.palette import new_keys, palette
+from sandbox.level.fields import FARTHEST, Reader
+from sandbox.level.placing import Placer
+from sandbox.render.unbending import PlayPlane
+from sandbox.render.view import Lines
+from sandbox.state import Floats, Point, wrapped_point
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+_CLICK, _HANDLE_REACH = 4, 9  # points
+_PAN_SPEED = 1.2  # of the way to the camera, in a second
+_ARROWS = {pygame.K_LEFT: (-1, 0), pygame.K_RIGHT: (1, 0), pygame.K_UP: (0, 1), pygame.K_DOWN: (0, -1)}
+
+
+class EditingMouse:
+    def __init__(self, program: Program) -> None:
+        self._program, self._editor = program, program.editor
+        self.gesture: Gesture | None = None
+        self._pressed_at: Point | None = None  # until the pointer has left it
+        self._followed: object = None
+        self._hover: Hit | None = None
+        self._hovered: object = None
+        self._panning = False
+
+    def handle(self, event: pygame.Event, over_gui: bool) -> bool:
+        """Returns whether the event was the editor's alone."""
+        pixel, shifted = self._program.pointer.pixel, pygame.key.get_mods() & pygame.KMOD_SHIFT
+        if (
+            event.type == pygame.KEYDOWN
+            and event.key in _ARROWS
+            and self._editor.selection
+            and not self._program.gui.has_keyboard
+        ):
+            if not self.gesture:
+                self._editor.nudge(_ARROWS[event.key])
+        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            if pixel and pixel[0] >= 0 and not over_gui:
+                self._press(pixel)
+        elif event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT:
+            self._panning = not (over_gui or shifted or self._program.side_view)
+            return self._panning
+        elif event.type == pygame.MOUSEMOTION and self._panning:
+            self._pan(np.multiply(event.rel, (-1, 1)) * self._metres_to_a_point())
+        else:
+            self._lift(event)
+            return False
+        return True
+
+    def update(self, seconds: float, over_gui: bool) -> None:
+        """Once a frame, before it is drawn."""
+        program, editor, pixel = self._program, self._editor, self._program.pointer.pixel
+        if editor.keep_up():
+            self.gesture = None
+        command, frame = program.controls.command(), program.renderer.frame
+        if (command.x or command.y) and frame:
+            self._pan(
+                np.array([command.x, command.y])
+                * min(seconds, 0.1)
+                * _PAN_SPEED
+                * (frame.camera.spread[1] if frame.camera.parallel else frame.camera.distance)
+            )
+        if self.gesture and pixel:
+            self._follow(pixel)
+        elif (
+            moment := (pixel, program.bench.focus, editor.tool, editor.draft.document, over_gui)
+        ) != self._hovered and not editor.pending:
+            self._hovered, self._hover = (
+                moment,
+                self._probe(pixel) if pixel and pixel[0] >= 0 and not over_gui else None,
+            )
+
+    def give_up(self) -> bool:
+        """Returns whether anything was under way."""
+        gesture, self.gesture = self.gesture, None
+        if gesture:
+            self._editor.give_up()
+        return gesture is not None
+
+    def lines(self) -> tuple[Lines, ...]:
+        editor, layout = self._editor, self._program.bench.level.layout
+        things = [layout.objects[number] for index in editor.selection[:400] for number in numbers_of(layout, index)]
+        found = [
+            *marks.unseen(layout),
+            *self._hover_lines(),
+            *marks.links(layout, things),
+            *marks.outlines(things, marks.SELECTED, 2.5),
+        ]
+        if entry := self._handled():
+            found += marks.dots(handles_of(entry), marks.face_of(entry.things[0]))
+        return (*found, *(self.gesture.lines() if self.gesture else ()))
+
+    def _hover_lines(self) -> list[Lines]:
+        editor, layout = self._editor, self._program.bench.level.layout
+        at = (
+            self.gesture.at
+            if isinstance(self.gesture, Paint)
+            else self._hover.aim.start
+            if self._hover and not self.gesture
+            else None
+        )
+        if at is None:
+            return []
+        point = np.array(layout.in_play(at))
+        if editor.tool in ("paint", "erase"):
+            layer = grid_of(editor.draft.document, layout, editor.tile_layer, point)
+            return list(marks.brush(layer, point, marks.SELECTED if editor.tool == "paint" else "#ff5f56"))
+        if editor.tool == "place":
+            return list(marks.outlines(self._new_entry(point).things, "#ffffff", 1.5))
+        number = self._hover.number if self._hover else None
+        return (
+            []
+            if number is None or number >= len(layout.objects)
+            else list(marks.outlines([layout.objects[number]], "#ffffff", 1.5))
+        )
+
+    def _probe(self, pixel: Point) -> Hit | None:
+        renderer, view = self._program.renderer, self._program.shown
+        if not view.editing:  # the last picture was of play
+            return None
+        if self._editor.tool == "select":
+            return hit_at(renderer, view, pixel)
+        return Hit(plane_aim(renderer, view, pixel)) if renderer.pane_at(pixel) else None
+
+    def _press(self, pixel: Point) -> None:
+        editor = self._editor
+        editor.settle()
+        self._pressed_at, self._followed, hit = pixel, None, self._probe(pixel)
+        self.gesture = self._pull(pixel)
+        if self.gesture or hit is None:
+            return
+        if editor.tool in ("paint", "erase"):
+            self.gesture = Paint(editor, hit.aim, editor.sign if editor.tool == "paint" else EMPTY)
+        elif editor.tool == "place":
+            self._place(hit)
+        else:
+            self.gesture = self._select(hit)
+
+    def _select(self, hit: Hit) -> Gesture | None:
+        editor, adding = self._editor, pygame.key.get_mods() & (pygame.KMOD_SHIFT | pygame.KMOD_CTRL | pygame.KMOD_GUI)
+        place = editor.draft.layout.places[hit.number] if hit.number is not None else ("",)
+        if place[0] != "objects":
+            editor.selection = editor.selection if adding else []
+            if place[0] == "tiles":
+                self._program.desk.say("Tiles: change these with Paint and Erase.")
+            return MoveSpawn(editor, hit.aim) if hit.player else Enclose(editor, hit.aim)
+        index = int(place[1])
+        if adding and index in editor.selection:
+            editor.selection.remove(index)
+            return None
+        if index not in editor.selection:
+            editor.selection = [*editor.selection, index] if adding else [index]
+        return Move(editor, hit.aim, Entry.of(editor.draft.document, editor.draft.layout, index))
+
+    def _place(self, hit: Hit) -> None:
+        """It can be dragged on at once, in the same step."""
+        editor = self._editor
+        entry = self._new_entry(np.array(editor.draft.layout.in_play(hit.aim.start)))
+        document, selection = commands.added(editor.draft.document, [entry.keys])
+        if editor.commit(document):
+            editor.selection = selection
+            self.gesture = Move(editor, hit.aim, editor.entries()[0])
+            editor.draft.go_on_with(self.gesture)
+
+    def _new_entry(self, at: Floats) -> Entry:
+        editor, (document, layout) = self._editor, (self._editor.draft.document, self._editor.draft.layout)
+        items = palette(document, layout)
+        keys = new_keys(items.get(editor.item, items["platform"]), layout, tidy(at))
+        for _ in range(2):  # once to learn its shape, and again on the grid
+            placer = Placer(Reader(document), top_level(document, "groups"), layout.on_floor)
+            entry = Entry(0, keys, tuple(placer.things(keys, ("objects",))))
+            keys = entry.moved(editor.snap(snap_point(entry)) - snap_point(entry), layout)
+        return entry
+
+    def _handled(self) -> Entry | None:
+        """The entry that has handles, as it is shown."""
+        editor = self._editor
+        if len(editor.selection) != 1 or editor.tool in ("paint", "erase"):
+            return None
+        entry = Entry.of(editor.draft.document, self._program.bench.level.layout, editor.selection[0])
+        return Entry(entry.index, editor.pending.get(entry.index, entry.keys), entry.things) if entry.things else None
+
+    def _pull(self, pixel: Point) -> Gesture | None:
+        renderer, view, entry, pane = (
+            self._program.renderer,
+            self._program.shown,
+            self._handled(),
+            self._program.renderer.pane_at(pixel),
+        )
+        handles: list[Handle] = handles_of(entry) if entry else []
+        if not (entry and handles and pane and renderer.frame):
+            return None
+        offset = marks.face_of(entry.things[0])
+        bent = PlayPlane(renderer.frame, offset).bent(np.array([[handle.at] for handle in handles] + [[entry.at]]))[
+            :, 0
+        ]
+        *away, from_middle = np.nan_to_num(
+            np.linalg.norm(pane.camera.project(bent, (pane.width, view.size[1])) + (pane.left, 0) - pixel, axis=1),
+            nan=np.inf,
+        )
+        # A small thing is all handles, but its middle must still move it.
+        if min(away) > min(_HANDLE_REACH * self._program.density, from_middle):
+            return None
+        handle = handles[int(np.argmin(away))]
+        return Pull(
+            self._editor, SceneAim(renderer, view, view.level.layout.in_space(handle.at, offset), pixel), entry, handle
+        )
+
+    def _follow(self, pixel: Point) -> None:
+        assert self.gesture is not None
+        if self._pressed_at and (
+            self.gesture.at_once or math.dist(pixel, self._pressed_at) > _CLICK * self._program.density
+        ):
+            self._pressed_at = None
+        frame = self._program.renderer.frame
+        moment = pixel, frame and (*frame.anchor, *frame.camera.eye), pygame.key.get_mods()
+        if self._pressed_at is None and moment != self._followed:
+            self._followed = moment
+            self.gesture.follow(pixel)
+
+    def _lift(self, event: pygame.Event) -> None:
+        lost = event.type == pygame.WINDOWFOCUSLOST
+        if lost or (event.type == pygame.MOUSEBUTTONUP and event.button != pygame.BUTTON_LEFT):
+            self._panning = False
+        if self.gesture and (lost or (event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT)):
+            if pixel := self._program.pointer.pixel:
+                self._follow(pixel)
+            gesture, self.gesture = self.gesture, None
+            gesture.finish()
+
+    def _metres_to_a_point(self) -> float:
+        frame = self._program.renderer.frame
+        return 2 * frame.camera.distance * frame.camera.spread[1] / self._program.picture_size[1] if frame else 0
+
+    def _pan(self, by: Floats) -> None:
+        bench, layout = self._program.bench, self._program.bench.level.layout
+        if self._program.side_view and not layout.terrain:
+            camera = bench.level.params.camera
+            bench.set_for_now(
+                {"camera.pan_x": camera.pan_x + float(by[0]), "camera.pan_y": camera.pan_y + float(by[1])}
+            )
+        elif bench.focus:
+            halves = np.minimum(np.add(layout.half_sizes, 2), FARTHEST)
+            x, y = np.clip(wrapped_point((by + bench.focus).tolist(), layout.periods), -halves, halves).tolist()
+            bench.focus = x, y

@@ -1,0 +1,135 @@
+"""The panel while editing: the tools, the palette, and the selected object."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, get_args
+
+from imgui_bundle import ImVec2, imgui
+
+from sandbox.app.actions import redo, undo
+from sandbox.app.editor import commands
+from sandbox.app.editor.editor import Editor, Tool
+from sandbox.app.editor.entries import Entry
+from sandbox.app.editor.painting import brushes, tile_layers
+from sandbox.app.editor.palette import palette
+from sandbox.app.gui import object_form
+from sandbox.app.gui.style import ACCENT, DIM, tone, words
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+_COLUMNS = 4
+_GRIDS = (0.0, 0.1, 0.25, 0.5, 1.0)  # m
+
+
+class EditorPanel:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.on_screen: dict[str, tuple[float, float]] = {}  # the middle of each button, in points
+
+    @property
+    def _editor(self) -> Editor:
+        return self._program.editor
+
+    def toolbar(self) -> None:
+        editor = self._editor
+        for label, act, steps in (("Undo", undo, editor.draft.done), ("Redo", redo, editor.draft.undone)):
+            imgui.begin_disabled(not steps)
+            if self._button(label, 0):
+                act(self._program)
+            imgui.end_disabled()
+            imgui.same_line()
+        imgui.set_next_item_width(116)
+        names = [f"Grid {step:g} m" if step else "No grid" for step in _GRIDS]
+        editor.grid = _GRIDS[imgui.combo("##grid", _GRIDS.index(editor.grid), names)[1]]
+
+    def build(self) -> None:
+        editor, document = self._editor, self._editor.draft.document
+        tools: dict[str, Tool] = {tool.title(): tool for tool in get_args(Tool)}
+        editor.tool = tools.get(self._choice(tools, editor.tool.title()) or "", editor.tool)
+        imgui.separator()
+        if editor.tool in ("paint", "erase"):
+            self._tiles()
+            return
+        if item := self._choice(
+            palette(document, editor.draft.layout), editor.item if editor.tool == "place" else None
+        ):
+            editor.tool, editor.item = "place", item
+        imgui.separator()
+        imgui.begin_child("selection")
+        if editor.selection:
+            self._selection()
+        else:
+            words("Click an object, or drag a box round several. Drag the player to move the spawn.", DIM, 0)
+        imgui.end_child()
+
+    def _tiles(self) -> None:
+        editor, layers = self._editor, tile_layers(self._editor.draft.document)
+        editor.tile_layer = min(editor.tile_layer, max(len(layers) - 1, 0))
+        if layers[1:]:
+            names = [
+                f"Layer {number + 1}, on line {editor.draft.document.problem(place, '').line}"
+                for number, (place, _) in enumerate(layers)
+            ]
+            imgui.set_next_item_width(-1)
+            editor.tile_layer = imgui.combo("##layer", editor.tile_layer, names)[1]
+        signs = {f"{sign}  {name}": sign for sign, name in brushes(editor.draft.document, editor.tile_layer).items()}
+        chosen = next((label for label, sign in signs.items() if sign == editor.sign and editor.tool == "paint"), None)
+        if label := self._choice(signs, chosen):
+            editor.tool, editor.sign = "paint", signs[label]
+        words("Drag over the level. A layer's legend gives it more signs.", DIM, 0)
+
+    def _selection(self) -> None:
+        editor, level = self._editor, self._program.bench.level
+        entry = Entry.of(level.document, level.layout, editor.selection[-1])
+        words(
+            entry.kind
+            if len(editor.selection) == 1
+            else f"{len(editor.selection)} objects; the last is a {entry.kind}",
+            ACCENT,
+        )
+        imgui.same_line()
+        words(f"{level.document.file.path.name}, line {level.document.problem(('objects', entry.index), '').line}", DIM)
+        acts = {"Duplicate": commands.duplicated, "Make a group": commands.grouped, "Delete": commands.deleted}
+        if label := self._choice(acts, None):
+            editor.run(acts[label])
+            return
+        shown = editor.pending.get(entry.index, entry.keys)
+        imgui.push_id(entry.index)
+        keys = object_form.build(entry, shown, level.layout.on_floor)
+        imgui.pop_id()
+        if keys != shown:
+            self._change(entry, shown, keys)
+
+    def _change(self, last: Entry, before: dict[str, object], after: dict[str, object]) -> None:
+        """The others of its type get the same, but keep their own places and ids."""
+        editor, changes = self._editor, {}
+        changed = {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)} - {
+            "at",
+            "id",
+            "path",
+        }
+        for entry in editor.entries()[:-1]:
+            if entry.kind == last.kind and changed:
+                kept = {key: value for key, value in entry.keys.items() if key in after or key not in changed}
+                changes[entry.index] = kept | {key: after[key] for key in changed if key in after}
+        editor.show(changes | {last.index: after})
+
+    def _choice(self, labels: Iterable[str], chosen: str | None) -> str | None:
+        """Rows of buttons. Returns the one that was clicked."""
+        width = (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x * (_COLUMNS - 1)) / _COLUMNS
+        clicked = None
+        for index, label in enumerate(labels):
+            if index % _COLUMNS:
+                imgui.same_line()
+            imgui.push_style_color(imgui.Col_.button, tone("#3f74c4" if label == chosen else "#323d57"))
+            clicked = label if self._button(label, width) else clicked
+            imgui.pop_style_color()
+        return clicked
+
+    def _button(self, label: str, width: float) -> bool:
+        pressed = imgui.button(label.encode(errors="replace").decode().replace("##", "# #"), ImVec2(width, 0))
+        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        self.on_screen[label] = (low.x + high.x) / 2, (low.y + high.y) / 2
+        return pressed

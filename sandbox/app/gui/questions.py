@@ -1,0 +1,75 @@
+"""What the user is asked: whether to save on quitting, and which of two versions to keep."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from imgui_bundle import ImVec2, imgui
+
+from sandbox.app.actions import save_tuning
+from sandbox.app.gui.style import CAUTION, words
+from sandbox.level.merging import Side
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+_WIDTH = 420  # points
+_FLAGS = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.always_auto_resize | imgui.WindowFlags_.no_move
+
+
+class Questions:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.on_screen: dict[str, tuple[float, float]] = {}  # the middle of each button, in points
+
+    def build(self) -> None:
+        program, name = self._program, self._program.bench.path.name
+        if program.bench.tuning.draft.in_conflict:
+            text = f"{name} has been saved from elsewhere, with a change to something that you have changed too. "
+            text += "Whichever you choose, the other is kept beside it."
+            self._ask(
+                text, {"Keep mine": partial(self._settle, "mine"), "Take the file's": partial(self._settle, "theirs")}
+            )
+        elif program.desk.quitting and program.bench.tuning.unsaved:
+            answers = {
+                "Save and quit": self._save_and_quit,
+                "Discard and quit": program.ask_to_stop,
+                "Stay": self._stay,
+            }
+            self._ask(f"Your changes to {name} or its parameters are not saved.", answers)
+        else:
+            program.desk.quitting = False
+
+    def _ask(self, text: str, answers: dict[str, Callable[[], None]]) -> None:
+        width, height = self._program.window.size
+        imgui.set_next_window_pos(ImVec2((width + self._program.picture_left) / 2, height / 4), 0, ImVec2(0.5, 0.5))
+        imgui.push_style_color(imgui.Col_.window_bg, CAUTION)
+        imgui.begin("question", None, _FLAGS)
+        words(text, width=min(_WIDTH, width - 24))
+        for index, (label, answer) in enumerate(answers.items()):
+            if index:
+                imgui.same_line()
+            if imgui.button(label):
+                answer()
+            low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+            self.on_screen[label] = (low.x + high.x) / 2, (low.y + high.y) / 2
+        imgui.end()
+        imgui.pop_style_color()
+
+    def _settle(self, prefer: Side) -> None:
+        program = self._program
+        try:
+            program.desk.say(f"The other version is kept as {program.bench.tuning.draft.settle(prefer).name}.")
+        except OSError as error:
+            program.desk.say(f"Nothing is chosen yet, since the other version cannot be kept: {error}", warning=True)
+        program.bench.apply()
+
+    def _save_and_quit(self) -> None:
+        save_tuning(self._program)
+        if not self._program.bench.tuning.unsaved:
+            self._program.stop()
+
+    def _stay(self) -> None:
+        self._program.desk.quitting = False

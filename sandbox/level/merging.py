@@ -1,0 +1,112 @@
+"""Joins two sets of changes to one text: by lines, and where both change the same lines, by values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+from sandbox.level.syntax import STRING
+
+Side = Literal["mine", "theirs"]
+
+_TOKEN = re.compile(STRING + r"|[\w.+-]+|\s+|.", re.DOTALL)
+_MOST_TOKENS = 20_000  # in lines that both change; the comparison is quadratic at worst
+
+
+class ConflictError(Exception):
+    """Both changed the same value."""
+
+
+class _Hunk(NamedTuple):
+    start: int
+    end: int
+    mine: bool
+    text: str
+
+
+def merged(base: str, mine: str, theirs: str, prefer: Side | None = None) -> str:
+    """Raises ConflictError, unless a side is preferred."""
+    if base in (mine, theirs) or mine == theirs:
+        return theirs if base == mine else mine
+    return _merged([text.splitlines(keepends=True) for text in (base, mine, theirs)], prefer, by_lines=True)
+
+
+def _merged(versions: list[list[str]], prefer: Side | None, *, by_lines: bool) -> str:
+    base, parts, done = versions[0], [], 0
+    for cluster in _clusters(sorted(_hunks(base, versions[1], True) + _hunks(base, versions[2], False)), by_lines):
+        start, end = cluster[0].start, max(each.end for each in cluster)
+        old = "".join(base[start:end])
+        mine, theirs = (
+            _applied(base, start, end, [each for each in cluster if each.mine == side]) for side in (True, False)
+        )
+        parts += ["".join(base[done:start]), _settled(old, mine, theirs, prefer, by_lines=by_lines)]
+        done = end
+    return "".join(parts + base[done:])
+
+
+def _settled(old: str, mine: str, theirs: str, prefer: Side | None, *, by_lines: bool) -> str:
+    if old in (mine, theirs) or mine == theirs:
+        return theirs if old == mine else mine
+    if not old:  # both added something here
+        return theirs + mine
+    tokens = [_TOKEN.findall(text) for text in (old, mine, theirs)]
+    if by_lines and (joined := _both_appended(old, mine, theirs)):
+        return joined
+    if by_lines and max(map(len, tokens)) <= _MOST_TOKENS:
+        return _merged(tokens, prefer, by_lines=False)
+    if prefer is None:
+        raise ConflictError
+    return mine if prefer == "mine" else theirs
+
+
+def _both_appended(old: str, mine: str, theirs: str) -> str | None:
+    """To the end of one list, which gave its last line a comma."""
+    start = f"{old.rstrip()},"
+    if mine.startswith(start) and theirs.startswith(start):
+        return theirs.rstrip() + mine[len(start) - 1 :]
+    return None
+
+
+def _hunks(base: list[str], changed: list[str], mine: bool) -> list[_Hunk]:
+    first = _shared(base, changed)
+    last = _shared(base[first:][::-1], changed[first:][::-1])
+    before, after = base[first : len(base) - last], changed[first : len(changed) - last]
+    hunks = []
+    for tag, start, end, low, high in SequenceMatcher(None, before, after, autojunk=len(before) > 2000).get_opcodes():
+        if tag == "replace" and end - start == high - low:  # line for line, so that a neighbour's change is no conflict
+            hunks += [
+                _Hunk(first + start + step, first + start + step + 1, mine, after[low + step])
+                for step in range(end - start)
+            ]
+        elif tag != "equal":
+            hunks.append(_Hunk(first + start, first + end, mine, "".join(after[low:high])))
+    return hunks
+
+
+def _shared(first: Sequence[str], second: Sequence[str]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
+
+
+def _clusters(hunks: list[_Hunk], by_lines: bool) -> list[list[_Hunk]]:
+    """Those that overlap. Within a line, those that only touch are too close to be sure of."""
+    clusters: list[list[_Hunk]] = []
+    reach = -1
+    for hunk in hunks:
+        same_gap = clusters and hunk.start == hunk.end == clusters[-1][-1].start
+        if hunk.start < reach or same_gap or (hunk.start == reach and not by_lines):
+            clusters[-1].append(hunk)
+        else:
+            clusters.append([hunk])
+        reach = max(reach, hunk.end)
+    return clusters
+
+
+def _applied(base: list[str], start: int, end: int, hunks: list[_Hunk]) -> str:
+    parts = []
+    for hunk in hunks:
+        parts += [*base[start : hunk.start], hunk.text]
+        start = hunk.end
+    return "".join(parts + base[start:end])

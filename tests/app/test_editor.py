@@ -1,0 +1,346 @@
+"""The editor, through the mouse and the keys."""
+
+import errno
+import json
+import shutil
+
+import numpy as np
+import pygame
+import pytest
+from pytest import approx
+
+from sandbox import load_level
+from sandbox.level.paths import LEVELS, SHADERS
+from tests.helpers import floor_level, pixels_of, replace_in, thing
+
+BENDS = sorted(path.stem for path in SHADERS.glob("bends/*.glsl"))
+SIZE, CTRL = (1100, 560), pygame.KMOD_CTRL
+TEXT = """{
+  // My level
+  "width": 64, "spawn": [-5, 0],
+  "params": {"look.plain": true, "player.color": "#ff00ff"},
+  "objects": [
+    {"type": "platform", "at": [0, -0.50], "size": [64, 1]},  // the ground
+    {"type": "crate", "at": [2.0, 2.50], "size": [2, 1], "color": "#0000ff"},
+
+    /* a prize */
+    {"type": "coin", "at": [-2, 3], "radius": 0.5, "color": "#00ffff"}
+  ]
+}
+"""
+
+
+class Editing:
+    def __init__(self, driver):
+        self.driver, self.program = driver, driver.program
+        driver.tap("e")
+        driver.frames(2)
+
+    @property
+    def text(self):
+        return self.program.editor.draft.document.file.text
+
+    @property
+    def objects(self):
+        return self.program.bench.level.layout.objects
+
+    def pixel(self, x, y, z=0):
+        frame, pane = self.program.renderer.frame, self.program.renderer.panes[0]
+        near = frame.bending.from_anchor(np.array([x, y, z], float), frame.anchor)
+        return pane.camera.project(frame.bending.ask(near).bent, (pane.width, SIZE[1])) + (399.5, -0.5)
+
+    def drag(self, *places, pixels=False, let_go=True):
+        path = places if pixels else [self.pixel(*each) for each in places]
+        self.driver.point(*path[0])
+        self.driver.button(path[0], True)
+        for at in path[1:]:
+            self.driver.frames()
+            self.driver.post(pygame.MOUSEMOTION, pos=tuple(at), rel=(0, 0))
+        self.driver.frames()
+        if let_go:
+            self.driver.button(path[-1], False)
+            self.driver.frames(2)
+
+    def press(self, label):
+        gui = self.program.gui
+        self.driver.frames(2)
+        self.driver.click(*(gui.panel.editor.on_screen | gui.questions.on_screen)[label])
+        self.driver.frames(2)
+
+    def keys(self, *names):
+        self.driver.tap(*names, mod=CTRL)
+        self.driver.frames()
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "level.json").write_text(TEXT)
+    return tmp_path / "level.json"
+
+
+@pytest.fixture
+def edit(start, path):
+    return lambda file=path, **settings: Editing(start(file, SIZE, **settings))
+
+
+@pytest.fixture
+def shift():
+    yield lambda held: pygame.key.set_mods(pygame.KMOD_SHIFT * held)
+    pygame.key.set_mods(0)
+
+
+@pytest.mark.parametrize("setting", [*({"bend.kind": kind} for kind in BENDS), {"camera.mode": "side"}], ids=str)
+def test_a_drag_moves_what_is_under_the_pointer_and_changes_only_its_numbers(edit, path, setting):
+    editing = edit(**setting)
+    editing.drag((2.2, 2.4, -0.5), (0, 3, -0.5), (-3.8, 4.4, -0.5))
+    editing.keys("s")
+    assert path.read_text() == TEXT.replace("[2.0, 2.50]", "[-4, 4.5]")
+
+
+def test_it_stays_under_the_pointer_across_the_seam(edit, write_level):
+    editing = edit(
+        write_level(thing("coin", 29, 3, radius=0.5, color="#0000ff"), spawn=[31, 0], params={"look.plain": True})
+    )
+    editing.program.editor.grid = 0
+    editing.drag((29, 3), (29, 3), let_go=False)
+    for x in (31, 32, 33.37, 36):
+        editing.driver.point(*(at := editing.pixel(x, 2)))
+        assert pixels_of(editing.driver.picture()[:, 400:], "#0000ff").mean(0) + (400, 0) == approx(at, abs=2)
+    assert editing.objects[1].at == approx((-28, 2), abs=0.1)
+
+
+def test_on_a_floor_things_are_dragged_over_the_ground(edit, write_level):
+    editing = edit(
+        write_level(thing("crate", 2.5, 1.5), **floor_level(params={"bend.kind": "log", "look.plain": True}))
+    )
+    editing.drag((2.5, 1, 1.5), (-2.5, 1, 3.5))
+    assert json.loads(editing.text)["objects"] == [thing("crate", -2.5, 3.5)]
+
+
+def test_handles_resize_and_turn_and_escape_gives_a_drag_up(edit):
+    editing = edit()
+    editing.drag((2, 2.5, -0.5))
+    editing.drag((3, 3, -0.5), (4.05, 3.45, -0.5))
+    assert (editing.objects[1].at, editing.objects[1].size) == ((2.5, 2.75), (3, 1.5))
+    editing.drag((2.5, 4.2, -0.5), (1.5, 3.75, -0.5))
+    assert editing.objects[1].angle == 45
+    before = editing.text
+    editing.drag((2.5, 2.75, -0.5), (0, 4, -0.5), let_go=False)
+    assert editing.objects[1].at != (2.5, 2.75)
+    editing.driver.tap("ESCAPE")
+    assert (editing.objects[1].at, editing.text) == ((2.5, 2.75), before)
+    editing.driver.button((0, 0), False)
+    editing.drag((-2, 3))
+    editing.drag((-1.5, 3), (-1, 3))
+    assert editing.objects[2].radius == 1
+
+
+def test_corners_and_path_points_are_dragged_added_and_removed(edit, write_level):
+    lift = thing("platform", 2, 2, points=[[-1, -1], [1, -1], [1, 1]], path=[[-4, 4]], depth=1)
+    editing = edit(write_level(lift, params={"look.plain": True}))
+    editing.drag((2.5, 1.5, -0.5))
+    editing.drag((3, 3, -0.5), (4, 4, -0.5))
+    editing.drag((2.5, 2.5, -0.5), (1, 4, -0.5))
+    assert editing.objects[1].points == ((-1, 2), (-1, -1), (1, -1), (2, 2))
+    editing.drag((1, 4, -0.5), (4, 4, -0.5))
+    assert len(editing.objects[1].points) == 3
+    editing.drag((-4, 4, -0.5), (-4, 2, -0.5))
+    editing.drag((-1, 2, -0.5), (-1, 5, -0.5))
+    assert editing.objects[1].path == ((-1, 5), (-4, 2))
+    editing.drag((3, 1.5, -0.5), (4, 1.5, -0.5))
+    assert editing.objects[1].path == ((0, 5), (-3, 2))
+
+
+def test_several_are_selected_nudged_duplicated_grouped_and_deleted(edit, shift):
+    editing = edit()
+    editing.drag((-3.5, 5), (4, 1))
+    assert editing.program.editor.selection == [1, 2]
+    shift(True)
+    editing.drag((-2, 3))
+    assert editing.program.editor.selection == [1]
+    editing.drag((-2, 3))
+    shift(False)
+    editing.driver.tap("UP", "UP")
+    assert [each.at for each in editing.objects[1:]] == [(2, 3), (-2, 3.5)]
+    editing.keys("d")
+    assert [each.at for each in editing.objects[3:]] == [(7.5, 3), (3.5, 3.5)]
+    before = editing.objects
+    editing.keys("g")
+    assert editing.objects == before
+    assert '"group": [\n' in editing.text
+    editing.driver.tap("DELETE")
+    assert editing.objects == before[:3]
+    editing.drag((2, 3, -0.5))
+    editing.driver.tap("DELETE")
+    assert "crate" not in editing.text.partition('"groups"')[0]
+    assert all(comment in editing.text for comment in ("// My level", "// the ground", "/* a prize */"))
+
+
+def test_everything_in_the_palette_is_placed_and_then_plays(edit, path):
+    editing = edit()
+    names = [*editing.program.gui.panel.editor.on_screen][6:]
+    assert {"platform", "lift", "crate", "door", "switch", "zone"} < set(names)
+    for number, name in enumerate(names):
+        editing.program.editor.selection = []
+        editing.press(name)
+        editing.drag((-9 + number * 0.6, 2 + number % 3))
+    assert len(editing.objects) == 3 + len(names)
+    assert next(each for each in editing.objects if each.kind == "plate").targets == ("door",)
+    editing.keys("s")
+    assert len(path.read_text().splitlines()) == len(TEXT.splitlines()) + len(names)
+    editing.driver.tap("e")
+    assert editing.driver.frames(30).tick > 50
+    assert editing.program.bench.level.layout == load_level(path).layout
+
+
+def test_tiles_are_painted_and_erased_and_the_layer_grows(edit):
+    editing = edit()
+    editing.press("Paint")
+    editing.drag((-7.5, 1.5), (-3.5, 1.5))
+    editing.press("H  ladder")
+    editing.drag((-2.5, 0.5), (-2.5, 2.5))
+    editing.press("Erase")
+    editing.drag((-5.5, 1.5), (-5.5, 4.5))
+    tiles = editing.program.editor.draft.document.data["tiles"]
+    assert tiles["at"] == [-32, 0]
+    assert [row[24:].ljust(6, ".") for row in tiles["rows"]] == [".....H", "##.##H", ".....H"]
+    assert editing.text.count('\n      "...') == 3
+    editing.keys("z", "z", "z")
+    assert editing.text == TEXT
+
+
+def test_the_spawn_is_dragged_even_when_it_is_a_tile(edit, write_level):
+    params = {"look.plain": True, "player.color": "#ff00ff"}
+    editing = edit(write_level(spawn=None, tiles={"at": [0, 0], "rows": [".P#"]}, params=params))
+    editing.drag((1.5, 0.45, -0.3), (-2.5, 2.45, -0.3))
+    assert editing.program.bench.level.layout.spawn == approx((-2.5, 2), abs=0.26)
+    assert '"..#"' in editing.text
+
+
+@pytest.mark.parametrize("on_curve", [False, True])
+def test_the_diagram_selects_and_drags_along_x_and_z(edit, write_level, on_curve):
+    editing = edit(write_level(thing("crate", 16, 3.5, size=[2, 1], depth=1), params={"look.plain": True}))
+    editing.driver.tap("v")
+    editing.driver.frames(2)
+    figure, density = editing.program.renderer.page.figures[0], editing.program.shown.density
+    radius = 64 / 2 / np.pi
+    places = [(16, 0), (12, 2)]
+    if on_curve:
+        places = [((radius + z) * np.sin(x / radius), (radius + z) * np.cos(x / radius) - radius) for x, z in places]
+    editing.drag(*(figure._to_page(np.array(each)) * density + (399.5, -0.5) for each in places), pixels=True)
+    assert (editing.objects[1].at, editing.objects[1].z) == ((12, 3.5), 2)
+
+
+def test_a_value_is_dragged_in_the_inspector_as_one_step(edit):
+    editing = edit()
+    editing.drag((2, 2.5, -0.5))
+    y = editing.program.gui.panel.editor.on_screen["Delete"][1] + 28
+    editing.drag((180, y), (200, y), (230, y), pixels=True)
+    assert editing.objects[1].at[0] > 2.3
+    assert len(editing.program.editor.draft.done) == 1
+
+
+def test_undo_and_redo_go_all_the_way_and_past_a_save_and_give_the_same_bytes(edit, path):
+    path.write_bytes(original := b"\xef\xbb\xbf" + TEXT.replace("\n", "\r\n").encode())
+    editing = edit()
+    editing.drag((2, 2.5, -0.5))
+    for _ in range(20):
+        editing.driver.tap("RIGHT")
+    editing.keys("d", "s")
+    edited = path.read_bytes()
+    assert edited.count(b"\n") == edited.count(b"\r\n") == original.count(b"\n") + 1
+    editing.keys(*"z" * 21, "s")
+    assert path.read_bytes() == original
+    editing.keys(*"y" * 21, "s")
+    assert path.read_bytes() == edited
+
+
+def test_a_change_on_disk_is_merged_and_is_not_undone(edit, path):
+    editing = edit()
+    editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
+    replace_in(path, '"size": [2, 1], "color": "#0000ff"', '"size": [2, 1], "color": "teal"')
+    replace_in(path, '    {"type": "platform"', '    {"type": "ball", "at": [9, 9]},\n    {"type": "platform"')
+    theirs = path.read_text()
+    editing.driver.frames(3)
+    assert editing.text == theirs.replace("[2.0, 2.50]", "[4, 2.50]")
+    editing.keys("z")
+    assert editing.text == theirs
+    assert not editing.program.bench.tuning.unsaved
+
+
+@pytest.mark.parametrize("choice", ["Keep mine", "Take the file's"])
+def test_a_clash_asks_and_neither_version_is_lost(edit, path, choice):
+    editing = edit()
+    editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
+    mine = editing.text
+    replace_in(path, "[2.0, 2.50]", "[7, 2.50]")
+    theirs = path.read_text()
+    editing.driver.frames(3)
+    editing.keys("s")
+    assert (path.read_text(), editing.text) == (theirs, mine)
+    editing.press(choice)
+    editing.keys("s")
+    kept = path.with_name("level.json.1.bak").read_text()
+    assert (path.read_text(), kept) == ((mine, theirs) if choice == "Keep mine" else (theirs, mine))
+
+
+def test_unsaved_work_outlives_a_crash_and_a_full_disk_but_not_a_discard(edit, path, monkeypatch):
+    editing = edit()
+    editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
+    editing.program.bench.tuning.tune("player.mass", 3)
+    editing.driver.frames(2, 0.6)
+    with monkeypatch.context() as patch:
+        patch.setattr("os.fsync", lambda _: (_ for _ in ()).throw(OSError(errno.ENOSPC, "No space left on device")))
+        editing.keys("s")
+        assert "No space left" in editing.driver.said
+    assert path.read_text() == TEXT
+    replace_in(path, "My level", "Our level")
+    again = edit()
+    assert again.text == editing.text.replace("My level", "Our level")
+    assert again.program.bench.level.params.player.mass == 3
+    again.keys("q")
+    again.press("Stay")
+    assert again.program.running
+    again.keys("q")
+    again.press("Discard and quit")
+    assert not again.program.running
+    assert not edit().program.bench.tuning.unsaved
+
+
+def test_save_and_quit(edit, path):
+    editing = edit()
+    editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
+    editing.keys("q")
+    editing.press("Save and quit")
+    assert (editing.program.running, "[4, 2.50]" in path.read_text()) == (False, True)
+
+
+def test_in_a_large_level_a_drag_remakes_one_patch_and_parses_nothing(edit, write_level, monkeypatch):
+    from sandbox.level.document import Document
+    from sandbox.render.patchwork import Patchwork
+
+    crates = [
+        thing("crate", x + 0.5, y + 0.5, size=[0.5, 0.5], color="#0000ff") for x in range(-32, 32) for y in range(2, 14)
+    ]
+    editing = edit(write_level(*crates, params={"look.plain": True}))
+    remade, make = [], Patchwork._made
+    monkeypatch.setattr(Patchwork, "_made", lambda *arguments: remade.append(len(arguments[2])) or make(*arguments))
+    with monkeypatch.context() as patch:
+        patch.setattr(Document, "__init__", None)
+        editing.drag((2.5, 2.5, -0.25), (3.5, 1, -0.25), let_go=False)
+    assert remade == [48]
+    assert tuple(editing.driver.picture()[tuple(editing.pixel(3.5, 1, -0.25).round().astype(int)[::-1])]) == (0, 0, 255)
+
+
+@pytest.mark.parametrize("level", ["meadow", "ruins", "islands", "garden", "hills"])
+def test_the_bundled_levels_can_be_edited_all_at_once_and_put_back(edit, tmp_path, level):
+    shutil.copytree(LEVELS, tmp_path / "levels")
+    editing = edit(tmp_path / f"levels/{level}.json", render__quality="low")
+    editing.program.edit(True)
+    before = editing.text
+    editing.driver.tap("v", "v", "w", "m", "m")
+    editing.keys("a", "d")
+    editing.driver.tap("DELETE")
+    editing.keys("z", "z")
+    assert editing.text == before
+    assert not editing.program.problems

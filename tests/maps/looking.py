@@ -1,0 +1,54 @@
+"""Pictures of a map: ours, square on and to the pixel; and Tiled's own."""
+
+import os
+import shutil
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from sandbox import load_level
+from sandbox.render.camera import side_frame
+from sandbox.render.view import View
+from sandbox.state import at_rest
+
+BACKGROUND = "#102030"
+
+
+def our_picture(renderer, path, size, monkeypatch):
+    """The whole map in `size` pixels, with no grid and no player."""
+    monkeypatch.setattr("sandbox.render.overlay.Overlay._grid", lambda _: None)
+    params = {"camera.mode": "side", "look.sky": BACKGROUND, "look.horizon": BACKGROUND, "render.antialias": False}
+    level = load_level(path, params)
+    level = replace(
+        level,
+        layout=level.layout.with_things(
+            {
+                number: each.model_copy(update={"hidden": not each.sprite})
+                for number, each in enumerate(level.layout.objects)
+            }
+        ),
+    )
+    x, y, half_width, _ = side_frame(level, at_rest(0, (0, 0), (0, 0)), size[0] / size[1])
+    width = level.layout.width
+    level = level.with_params(
+        {"camera": {"zoom": 2 * half_width / width, "pan_x": -x, "pan_y": width * size[1] / size[0] / 2 - y}}
+    )
+    renderer.draw(View(level, at_rest(len(level.layout.objects), (0, -999), (0, 0)), size, "scene"))
+    return np.asarray(renderer.image(), int)
+
+
+def tileds_picture(path, folder, *options):
+    if not shutil.which("tmxrasterizer"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("This needs Tiled's tmxrasterizer.")
+    environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+    subprocess.run(
+        ["tmxrasterizer", "--no-smoothing", *options, path, folder / "tiled.png"],
+        env=environment,
+        check=True,
+        capture_output=True,
+    )
+    drawn = Image.open(folder / "tiled.png").convert("RGBA")
+    return np.asarray(Image.alpha_composite(Image.new("RGBA", drawn.size, BACKGROUND), drawn).convert("RGB"), int)
