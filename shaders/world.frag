@@ -93,7 +93,7 @@ vec3 surface() {
 
 #if defined(BB_ART) || defined(BB_SPRITE)
 void main() {
-    vec4 texel = texture(u_image, v_pattern.xy);
+    vec4 texel = texture(u_image, v_pattern.xy, -0.3); // so that life size counts as magnified, and is crisp
 #ifdef BB_SPRITE
     if (texel.a < 0.5) discard; // it is drawn among solid things, in no order
     float cover = 1.0;

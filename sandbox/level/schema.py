@@ -96,7 +96,6 @@ def _level(declared: Declared) -> Schema:
             "tiles": tiles,
             "repeat": model_schema(Repeat),
             "Sprite": model_schema(Sprite),
-            "repeat": model_schema(Repeat),
             **kinds,
         },
     }

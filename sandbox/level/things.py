@@ -191,7 +191,7 @@ class Thing(Patterned):
     @property
     def square(self) -> bool:
         """Whether `extent` alone gives its bounds: it is neither turned nor a polygon."""
-        return not self.angle and not getattr(self, "points", None)
+        return not self.angle and not vars(self).get("points")
 
     @property
     def tile_join(self) -> Literal["across", "up"] | None:

@@ -63,7 +63,7 @@ class Troupe:
 
     def _cast_for(self, level: Level, placing: Placing) -> Cast | Patchwork:
         if placing.editing and len(level.layout.objects) > LARGE:
-            return self._patchwork.show(level.layout, setting_of(level), self.assets)
+            return self._patchwork.show(level.layout, setting_of(level), self.assets, placing.anchor, placing.window)
         return self.cast(level)
 
     def props(self, level: Level) -> Group:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn, TypeVar
@@ -16,6 +17,8 @@ from sandbox.level.paths import display_path
 from sandbox.level.pictures import Picture, cut_out
 from sandbox.level.problems import LevelError, Problem, shown
 from sandbox.level.text import TextFile, read_text
+
+_COARSEST_CLOCK = 2.5  # s
 
 
 class Foreign(BaseModel):
@@ -58,14 +61,17 @@ class MapFiles:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.stamps: dict[Path, object] = {}  # of every file that was asked for, there or not
+        self._just_saved = False
         self.warnings: list[Problem] = []
         self._pictures: dict[Path, Picture | None] = {}
 
     def is_fresh(self) -> bool:
-        return all(stamp_of(path) == stamp for path, stamp in self.stamps.items())
+        """Two saves closer than the file clock's step can look alike, so files that were that new are not trusted."""
+        return all(stamp_of(path) == stamp for path, stamp in self.stamps.items()) and not self._just_saved
 
     def note(self, path: Path) -> None:
-        self.stamps.setdefault(path, stamp_of(path))
+        stamp = self.stamps.setdefault(path, stamp_of(path))
+        self._just_saved |= isinstance(stamp, tuple) and abs(time.time() - stamp[0] / 1e9) < _COARSEST_CLOCK
         if len(self.stamps) > MAP_FILES.most:
             self.refuse(MAP_FILES.passed())
 

@@ -32,7 +32,8 @@ class Tile(NamedTuple):
 def parse(files: MapFiles, path: Path) -> Parsed:
     """Either syntax, whatever the file is called."""
     file = files.text(path)
-    return parse_xml(file) if file.text.lstrip().startswith("<") else Parsed.of_json(file)
+    first = file.text.lstrip()[:1] or "<" * (path.suffix.lower() in (".tmx", ".tsx", ".tx"))
+    return parse_xml(file) if first == "<" else Parsed.of_json(file)
 
 
 def color_of(text: str) -> tuple[str | None, float]:
