@@ -115,7 +115,8 @@ def _next_bend(program: Program) -> None:
 
 @action("View", "V", "Split, scene or diagram")
 def _next_panes(program: Program) -> None:
-    program.desk.panes = PANES[(PANES.index(program.desk.panes) + 1) % len(PANES)]
+    panes = PANES[: 2 if program.editor.on else None]  # the editor needs its scene
+    program.desk.panes = panes[(panes.index(program.desk.panes) + 1) % len(panes)]
 
 
 @action("View", "C", "Camera: follow, centre, orbit")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import textwrap
 import zlib
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from sandbox.level.layout import Layout, read_layout
 from sandbox.level.loading import Level, LevelFiles
 from sandbox.level.merging import ConflictError, Side, merged
 from sandbox.level.problems import LevelError, raise_any
-from sandbox.level.text import read_text
+from sandbox.level.text import read_text, spare_name
 from sandbox.level.writer import with_value, without_key
 
 Values = Mapping[Place, Any]  # None takes a key out
@@ -34,7 +34,7 @@ class Draft:
         self._files, self.base = files, files.level().document  # the version on disk that it was made from
         self.document, self.layout = self.base, files.level().layout
         self.preview: Layout | None = None  # shown in its place, in mid-drag
-        self.in_conflict = False  # with the file as it now is
+        self.conflict = ""  # with the file as it now is, in words
         self.done: list[_Step] = []
         self.undone: list[_Step] = []
 
@@ -94,12 +94,12 @@ class Draft:
         if disk.document is self.base:
             return []
         texts, was_unsaved = (self.base.file.text, self.document.file.text, disk.document.file.text), self.unsaved
-        before, self.base, self.in_conflict = self.base, disk.document, False
+        before, self.base, self.conflict = self.base, disk.document, ""
         try:
             self._become(self._parsed(merged(*texts, prefer)) if was_unsaved else self.base)
-        except (ConflictError, LevelError):
+        except (ConflictError, LevelError) as error:
             if prefer is None:
-                self.base, self.in_conflict = before, True
+                self.base, self.conflict = before, _described(error)
                 return []
             self._become(self._parsed(texts[1]) if prefer == "mine" else self.base)
         return [f"{self._files.path.name} has changed, and your unsaved edits are merged with it."] * (
@@ -108,9 +108,8 @@ class Draft:
 
     def settle(self, prefer: Side) -> Path:
         """End a conflict, and return where the other version is kept. Raises OSError, and then nothing is chosen."""
-        path, loser = self._files.path, self._files.level().document if prefer == "mine" else self.document
-        names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
-        replace(loser.file, path=(kept := next(each for each in names if not each.exists()))).save()
+        loser, kept = self._files.level().document if prefer == "mine" else self.document, spare_name(self._files.path)
+        replace(loser.file, path=kept).save()
         self.rebase(prefer)
         return kept
 
@@ -121,7 +120,7 @@ class Draft:
         files = self._files
         files.read()
         notes = self.rebase()
-        if self.in_conflict:
+        if self.conflict:
             raise OSError("the file has changed in the same place; choose a version first")
         if files.path.exists() and self.base.file != read_text(files.path):  # it is broken: leave it to be mended
             raise_any(files.problems)
@@ -148,6 +147,13 @@ class Draft:
         layout = read_layout(document, self._files.known)
         raise_any(zone_problems(self._files.declared, document) if layout.zones else [])
         self.document, self.layout = document, layout
+
+
+def _described(error: Exception) -> str:
+    if isinstance(error, LevelError):
+        return f"Together they would be at fault: {error.problems[0].message}"
+    mine, theirs = (textwrap.shorten(text, 240) or "(deleted)" for text in error.args)
+    return f"Yours:\n{mine}\n\nThe file's:\n{theirs}"
 
 
 def _packed(text: str) -> bytes:

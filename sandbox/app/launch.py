@@ -29,7 +29,8 @@ def launch(
         program = Program(window, path, settings, headset=headset)
         program.bench.watch(replay, tick)
         # An interrupt raised inside one of pymunk's callbacks would be swallowed.
-        signal.signal(signal.SIGINT, lambda *_: program.stop())
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: program.stop())
         program.run()
     finally:
         if headset:

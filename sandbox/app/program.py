@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import pygame
 
-from sandbox.app.actions import handler_for
+from sandbox.app.actions import Handler, handler_for
 from sandbox.app.controls import Controls
 from sandbox.app.desk import Desk
 from sandbox.app.editor.editor import Editor
@@ -78,6 +78,7 @@ class Program:
         self._printed: list[Problem | str] = []
         self._asked_to_stop_at = self._kept_at = -_KEEPING_PAUSE
         self._panes_in_play = self.desk.panes
+        self._after_typing: Handler | None = None
         self._greet()
 
     @property
@@ -162,6 +163,9 @@ class Program:
         self._print_problems()
         if not (self.mouse.gesture or self.gui.in_use or self.editor.pending is not shown_changes):
             self.editor.settle()
+            if (handler := self._after_typing) and not self.gui.has_keyboard:
+                self._after_typing = None
+                handler(self)
         self._keep_safe()
 
     def handle(self, event: pygame.Event) -> None:
@@ -178,7 +182,11 @@ class Program:
             self.steering.release()
         elif not shortcut and self._steers(event):
             self.bench.replay = None  # the user takes over
-        elif handler := handler_for(event):
+        elif (handler := handler_for(event)) and shortcut and self.gui.has_keyboard:
+            if event.key in (pygame.K_s, pygame.K_q):  # the rest are the field's own
+                self.gui.finish_typing()
+                self._after_typing = handler
+        elif handler:
             handler(self)
 
     def view(self) -> View:
@@ -201,7 +209,7 @@ class Program:
             (max(width - round(self.picture_left * self.density), 1), height),
             "scene" if self.side_view or self.editing_nodes or self.in_lab else self.desk.panes,
             lines,
-            None if editing else marker,
+            self.mouse.marker() if editing else marker,
             flying=editing,
             editing=editing,
             live=True,

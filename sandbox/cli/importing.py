@@ -17,7 +17,7 @@ from sandbox.level.importing.overrides import Overrides
 from sandbox.level.importing.roles import ROLES
 from sandbox.level.layout import read_layout
 from sandbox.level.limits import FILE_BYTES
-from sandbox.level.text import TextFile, read_text
+from sandbox.level.text import TextFile, read_text, save_bytes, spare_name
 
 
 def import_map(
@@ -42,6 +42,11 @@ def import_map(
         files.refuse(f"as a level it would be {FILE_BYTES.passed(len(conversion.text))}; open the map itself instead")
     read_layout(Document(TextFile(path, conversion.text, converted=True)))
     with writing(output):
+        if (
+            output.is_file() and (old := output.read_bytes()) != conversion.text.encode()
+        ):  # it may have been edited since
+            save_bytes(kept := spare_name(output), old)
+            click.echo(f"The earlier {output.name} is kept as {kept.name}.", err=True)
         TextFile(output, conversion.text).save()
     for warning in conversion.warnings:
         click.echo(f"{warning.place}: warning: {warning.message}", err=True)

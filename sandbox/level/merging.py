@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
@@ -16,7 +17,7 @@ _MOST_TOKENS = 20_000  # in lines that both change; the comparison is quadratic 
 
 
 class ConflictError(Exception):
-    """Both changed the same value."""
+    """Both changed the same value. Its arguments are the lines that have it: mine, then theirs."""
 
 
 class _Hunk(NamedTuple):
@@ -55,9 +56,10 @@ def _settled(old: str, mine: str, theirs: str, prefer: Side | None, *, by_lines:
     if by_lines and (joined := _both_appended(old, mine, theirs)):
         return joined
     if by_lines and max(map(len, tokens)) <= _MOST_TOKENS:
-        return _merged(tokens, prefer, by_lines=False)
+        with suppress(ConflictError):
+            return _merged(tokens, prefer, by_lines=False)
     if prefer is None:
-        raise ConflictError
+        raise ConflictError(mine, theirs)
     return mine if prefer == "mine" else theirs
 
 

@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from sandbox.level.limits import FILE_BYTES
@@ -44,6 +45,11 @@ class TextFile:
     def save(self) -> None:
         assert not self.converted
         save_bytes(self.path, self.mark + self.text.encode(self.encoding))
+
+
+def spare_name(path: Path) -> Path:
+    """One that is not taken, for a version of a file that is about to be given up."""
+    return next(each for number in count(1) if not (each := path.with_name(f"{path.name}.{number}.bak")).exists())
 
 
 def save_bytes(path: Path, content: bytes) -> None:

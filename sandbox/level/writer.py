@@ -89,6 +89,11 @@ def without_items(document: Document, place: Place, indexes: Collection[int]) ->
     return _spliced(document, *sorted(edits, reverse=True))
 
 
+def with_key_renamed(document: Document, place: Place, name: str) -> Document:
+    start = document.find(place).key_start
+    return _spliced(document, (start, json.JSONDecoder().raw_decode(document.bare, start)[1], _written(name)))
+
+
 def laid_out(document: Document, brackets: str, entries: Any, indent: str) -> str:
     """A line for each entry, with the document's own line ends."""
     newline = "\r\n" if "\r\n" in document.file.text else "\n"

@@ -67,6 +67,12 @@ class Editing:
         self.driver.click(*(gui.panel.editor.on_screen | gui.questions.on_screen)[label])
         self.driver.frames(2)
 
+    def type_in(self, row, text):
+        self.driver.click(300, self.program.gui.panel.editor.on_screen["Delete"][1] + 28 + 25 * row)
+        self.driver.frames(2)
+        self.driver.post(pygame.TEXTINPUT, text=text)
+        self.driver.frames(2)
+
     def keys(self, *names):
         self.driver.tap(*names, mod=CTRL)
         self.driver.frames()
@@ -278,6 +284,7 @@ def test_a_clash_asks_and_neither_version_is_lost(edit, path, choice):
     editing.driver.frames(3)
     editing.keys("s")
     assert (path.read_text(), editing.text) == (theirs, mine)
+    assert all(each in editing.program.editor.draft.conflict for each in ("[4, 2.50]", "[7, 2.50]"))
     editing.press(choice)
     editing.keys("s")
     kept = path.with_name("level.json.1.bak").read_text()
@@ -344,3 +351,40 @@ def test_the_bundled_levels_can_be_edited_all_at_once_and_put_back(edit, tmp_pat
     editing.keys("z", "z")
     assert editing.text == before
     assert not editing.program.problems
+
+
+def test_typed_text_outlives_a_click_in_the_view_and_is_saved_from_its_field(edit, path):
+    editing = edit()
+    editing.drag((2, 2.5, -0.5))
+    editing.type_in(1, "box")
+    editing.drag((0, 6))
+    editing.driver.frames(2)
+    assert editing.objects[1].id == "box"
+    editing.type_in(1, " 2")
+    editing.keys("s")
+    editing.driver.frames(4)
+    assert '"id": "box 2"' in path.read_text()
+
+
+def test_a_renamed_door_keeps_its_switch_and_a_group_can_be_renamed(edit, write_level):
+    parts = thing("door", 2, 1, id="door", size=[2, 2]), thing("switch", -3, 0.45, targets="door")
+    editing = edit(write_level(*parts, params={"look.plain": True}))
+    editing.drag((2, 1, -0.85))
+    editing.type_in(1, "way")
+    editing.driver.tap("RETURN")
+    editing.driver.frames(3)
+    assert (editing.objects[1].id, editing.objects[2].targets) == ("doorway", ("doorway",))
+    editing.program.editor.selection = [1, 2]
+    editing.keys("g")
+    editing.type_in(2, " of two")
+    editing.driver.tap("RETURN")
+    editing.driver.frames(3)
+    written = json.loads(editing.text)
+    assert [*written["groups"], written["objects"][1]["name"]] == ["group of two"] * 2
+
+
+def test_a_thing_that_is_put_down_half_in_the_ground_stands_on_it(edit):
+    editing = edit()
+    editing.press("door")
+    editing.drag((-1, 0.3))
+    assert editing.objects[-1].at[1] == 1

@@ -180,3 +180,17 @@ def test_a_real_drag_carries_a_ball_and_drops_it_in_a_bucket(play, write_level):
         window.until(lambda at=at: len(ball := window.where("#0000ff")) and np.abs(ball.mean(0) - at).max() < 3)
     window.do("sleep", 0.5, "mouseup", 1)
     window.until(lambda: Simulation(load_level(path)).run(replay=window.replay()).round.score == 1)
+
+
+def test_a_real_mouse_moves_an_object_in_the_editor_and_control_s_saves_it(play, write_level):
+    window = play(path := write_level(thing("crate", 1, 2.5, color="#0000ff"), params=PLAIN | {"physics.gravity": 0}))
+    window.until(lambda: len(window.where(PAPER)))
+    window.do("key", "e")
+    window.until(lambda: not len(window.where(PAPER)))
+    window.do("windowsize", "--sync", window.window, 1000, 400)
+    window.until(lambda: len(found := window.where("#0000ff", (1000, 400))) and found[:, 0].min() > 700)
+    x, y = window.where("#0000ff", (1000, 400)).mean(0).round().astype(int)
+    window.do("mousemove", x, y, "mousedown", 1)
+    window.until(lambda: len(window.where("#ffc21f", (1000, 400))))
+    window.do("mousemove", x - 80, y, "mouseup", 1, "key", "ctrl+s")
+    window.until(lambda: load_level(path).layout.objects[1].at[0] < -1)

@@ -89,7 +89,7 @@ def damaged(text, chance):
             + text[found.end() :]
         )
     data = json.loads(text)
-    for parent, key in chance.sample(list(places_in(data)), 2):
+    for parent, key in chance.sample(list(places_in(data)), chance.choice([1, 1, 2])):
         parent[key] = json.loads(json.dumps(chance.choice(ODD[: chance.choice([9, 9, 99])])))
     return json.dumps(data)
 

@@ -79,12 +79,13 @@ def test_the_player_stands_on_safe_ground_and_an_import_plays_as_the_map_does(be
 @pytest.mark.parametrize(
     ("role", "names"),
     {
-        "solid": ["Ground", "collisions", "Walls_2", "Blocking Sprites", "TERRAIN"],
+        "solid": ["Ground", "collisions", "Walls_2", "Blocking Sprites", "TERRAIN", "PlayerBlocker"],
         "one_way": ["OneWay", "one-way platforms", "jump_through", "Semisolids"],
         "hazard": ["Player Death Zones", "isLethal", "Don't Touch", "floor_spike", "KillZone"],
-        "enemy": ["Enemies", "enemy_spawn", "Mob"],
-        "spawn": ["Player Start", "SpawnPoint", "hero"],
-        "scenery": ["Background walls", "BG", "Foreground", "no_collision"],
+        "enemy": ["Enemies", "enemy_spawn", "Mob", "spawn_bat"],
+        "spawn": ["Player Start", "SpawnPoint", "hero", "p1"],
+        "scenery": ["Background walls", "BG", "Foreground", "no_collision", "Above Player", "BackWall"],
+        "ignore": ["Camera Bounds", "CameraStart", "Enemy Walls"],
         "moving": ["Moving Platforms"],
         None: ["Tile Layer 1", "Objects", "startle", "legend", "window"],
     }.items(),
@@ -116,6 +117,10 @@ def test_platforms_are_the_ground_unless_there_is_other_and_with_no_clue_a_layer
     ledge, full = grid("........", "..22....", *["........"] * 3), grid(*["33333333"] * 5)
     assert roles(write_tiled(tmp_path, cells("Platforms", ledge)))["Platforms"] == {"solid": 2}
     assert roles(write_tiled(tmp_path, FLOOR, cells("Platforms", ledge)))["Platforms"] == {"one_way": 2}
+    assert roles(write_tiled(tmp_path, cells("Main", ROWS), cells("Platforms", ledge))) == {
+        "Main": {"solid": 10},
+        "Platforms": {"one_way": 2},
+    }
     assert roles(write_tiled(tmp_path, cells("Layer 1", full), cells("Layer 2", ROWS))) == {
         "Layer 1": {"scenery": 40},
         "Layer 2": {"solid": 10},
@@ -288,7 +293,11 @@ def test_packed_data_is_unpacked_no_further_than_the_layer_needs(tmp_path, compr
     assert peak < 25_000_000
 
 
-def test_an_import_never_writes_over_the_map(bendbox, tmp_path):
+def test_an_import_never_writes_over_the_map_or_loses_an_earlier_level(bendbox, tmp_path):
     path = write_tiled(tmp_path, FLOOR, file="map.json")
     before = path.read_bytes()
     assert (bendbox("import", path, "-o", path).exit_code, path.read_bytes()) == (1, before)
+    (tmp_path / "level.json").write_text("my edits")
+    for _ in range(2):
+        assert bendbox("import", path, "-o", tmp_path / "level.json").exit_code == 0
+    assert [each.read_text() for each in tmp_path.glob("*.bak")] == ["my edits"]

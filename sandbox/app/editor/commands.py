@@ -9,7 +9,15 @@ from sandbox.level.document import Document, plain_word
 from sandbox.level.layout import Layout
 from sandbox.level.placing import GROUP
 from sandbox.level.tiles import SIGNS
-from sandbox.level.writer import Verbatim, laid_out, with_changes, with_items, with_value, without_items
+from sandbox.level.writer import (
+    Verbatim,
+    laid_out,
+    with_changes,
+    with_items,
+    with_key_renamed,
+    with_value,
+    without_items,
+)
 from sandbox.state import Point
 
 Result = tuple[Document, list[int]]
@@ -75,6 +83,34 @@ def grouped(document: Document, layout: Layout, entries: list[Entry]) -> Result:
     if not top_level(document, "groups"):
         document = with_value(document, ("groups",), Verbatim(laid_out(document, "{}", [f'"{name}": []'], "  ")))
     return added(with_items(document, ("groups", name), members), [{"type": GROUP, "name": name, "at": tidy(origin)}])
+
+
+def with_renames(document: Document, layout: Layout, changes: dict[int, Keys]) -> dict[int, Keys]:
+    """Controls follow a target to its new id."""
+    before = {
+        index: Entry.of(document, layout, index).keys.get("id") for index, keys in changes.items() if keys.get("id")
+    }
+    names = {old: changes[index]["id"] for index, old in before.items() if old and old != changes[index]["id"]}
+    followers = {}
+    for thing, place in zip(layout.objects, layout.places, strict=True) if names else ():
+        if names.keys() & set(targets := getattr(thing, "targets", ())) and place[0] == "objects":
+            entry = Entry.of(document, layout, int(place[1]))
+            if entry.thing is thing:
+                followers[entry.index] = entry.keys | {"targets": [names.get(name, name) for name in targets]}
+    return followers | changes
+
+
+def renamed_group(document: Document, old: str, new: str) -> Document:
+    """With every placement of it."""
+    lists = {("objects",): top_level(document, "objects")} | {
+        ("groups", name): members for name, members in top_level(document, "groups").items()
+    }
+    for place, members in lists.items():
+        for index, raw in enumerate(members):
+            keys = {plain_word(key): value for key, value in raw.items()}
+            if plain_word(keys.get("type")) == GROUP and keys.get("name") == old:
+                document = with_value(document, (*place, index, "name"), new)
+    return with_key_renamed(document, ("groups", old), new)
 
 
 def with_spawn(document: Document, layout: Layout, at: Point) -> Document:

@@ -68,6 +68,7 @@ class Editor:
 
     def show(self, changes: dict[int, Keys]) -> None:
         """At once, and with no parsing; `settle` writes them. One that would be at fault leaves the last on show."""
+        changes = commands.with_renames(self.draft.document, self.draft.layout, changes)
         if changes == self.pending:
             return
         try:

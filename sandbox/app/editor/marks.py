@@ -17,7 +17,7 @@ from sandbox.state import Floats
 
 SELECTED = "#ffc21f"
 
-_DARK, _PATH, _WIRE, _UNSEEN = "#27324a", "#ffffff", "#ff5fa2", "#12a5a0"
+DARK, _PATH, _WIRE, _UNSEEN = "#27324a", "#ffffff", "#ff5fa2", "#12a5a0"
 _HANDLES = {"size": ("#ffffff", 8), "turn": ("#5fd39a", 10), "point": ("#58a6ff", 10), "new": ("#bfdcff", 6)}  # points
 _MOST = 400  # outlines
 
@@ -60,7 +60,7 @@ def links(layout: Layout, things: list[Thing]) -> Iterator[Lines]:
 def dots(handles: list[Handle], offset: float) -> Iterator[Lines]:
     for look, (color, width) in _HANDLES.items():
         if places := [(handle.at, handle.at) for handle in handles if handle.look == look]:
-            yield from (Lines(np.array(places), *each, offset) for each in ((_DARK, width + 3), (color, width)))
+            yield from (Lines(np.array(places), *each, offset) for each in ((DARK, width + 3), (color, width)))
 
 
 def brush(layer: TileLayer, at: Floats, color: str) -> Iterator[Lines]:

@@ -16,10 +16,11 @@ from sandbox.app.editor.handles import Handle, handles_of
 from sandbox.app.editor.painting import EMPTY, grid_of
 from sandbox.app.editor.palette import new_keys, palette
 from sandbox.level.fields import FARTHEST, Reader
+from sandbox.level.layout import Layout
 from sandbox.level.placing import Placer
 from sandbox.render.unbending import PlayPlane
 from sandbox.render.view import Lines
-from sandbox.state import Floats, Point, wrapped_point
+from sandbox.state import Floats, Point, Triple, wrapped_point
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
@@ -51,7 +52,8 @@ class EditingMouse:
             if not self.gesture:
                 self._editor.nudge(_ARROWS[event.key])
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            if pixel and pixel[0] >= 0 and not over_gui:
+            # A click that leaves a field does nothing else, or its text would go with the selection.
+            if pixel and pixel[0] >= 0 and not (over_gui or self._program.gui.has_keyboard):
                 self._press(pixel)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT:
             self._panning = not (over_gui or shifted or self._program.side_view)
@@ -100,11 +102,22 @@ class EditingMouse:
             *marks.unseen(layout),
             *self._hover_lines(),
             *marks.links(layout, things),
-            *marks.outlines(things, marks.SELECTED, 2.5),
+            *marks.outlines(things, marks.DARK, 4.5),
+            *marks.outlines(things, marks.SELECTED, 2.2),
         ]
         if entry := self._handled():
             found += marks.dots(handles_of(entry), marks.face_of(entry.things[0]))
         return (*found, *(self.gesture.lines() if self.gesture else ()))
+
+    def marker(self) -> Triple | None:
+        """The selected object, for the diagram to mark."""
+        layout, selection = self._program.bench.level.layout, self._editor.selection
+        for number in (
+            numbers_of(layout, selection[-1])[:1] if selection and self._program.desk.panes != "scene" else ()
+        ):
+            x, y, z = layout.in_space(layout.objects[number].at, layout.objects[number].offset).tolist()
+            return x, y, z
+        return None
 
     def _hover_lines(self) -> list[Lines]:
         editor, layout = self._editor, self._program.bench.level.layout
@@ -186,7 +199,7 @@ class EditingMouse:
             placer = Placer(Reader(document), top_level(document, "groups"), layout.on_floor)
             entry = Entry(0, keys, tuple(placer.things(keys, ("objects",))))
             keys = entry.moved(editor.snap(snap_point(entry)) - snap_point(entry), layout)
-        return entry
+        return _out_of_ground(entry, layout, Placer(Reader(document), None, layout.on_floor))
 
     def _handled(self) -> Entry | None:
         """The entry that has handles, as it is shown."""
@@ -259,3 +272,20 @@ class EditingMouse:
             halves = np.minimum(np.add(layout.half_sizes, 2), FARTHEST)
             x, y = np.clip(wrapped_point((by + bench.focus).tolist(), layout.periods), -halves, halves).tolist()
             bench.focus = x, y
+
+
+def _out_of_ground(entry: Entry, layout: Layout, placer: Placer) -> Entry:
+    """What is put down with its feet in the ground stands on it instead."""
+    if layout.on_floor or entry.thing is None or entry.kind in ("platform", "zone", "scenery"):
+        return entry
+    outline = layout.polygon(entry.thing)
+    _, bottom, _, top = outline.bounds
+    under = (
+        (layout.boxes[:, 1] < top) & (bottom < layout.boxes[:, 3]) & (layout.boxes[:, 3] < top) & layout.facts["ground"]
+    )
+    under &= (layout.boxes[:, 0] < outline.centroid.x) & (outline.centroid.x < layout.boxes[:, 2])
+    sunk = [outline.intersection(layout.polygon(layout.objects[number])) for number in np.flatnonzero(under)]
+    if not (tops := [each.bounds[3] for each in sunk if each.area]):
+        return entry
+    keys = entry.moved(np.array([0, max(tops) - bottom]), layout)
+    return Entry(0, keys, tuple(placer.things(keys, ("objects",))))

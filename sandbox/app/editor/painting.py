@@ -31,7 +31,7 @@ def tile_layers(document: Document) -> list[tuple[Place, dict[str, Any]]]:
     return [(place, {plain_word(key): value for key, value in raw.items()}) for place, raw in found if raw is not None]
 
 
-def brushes(document: Document, number: int) -> dict[str, str]:
+def brushes(document: Document, number: int, on_floor: bool) -> dict[str, str]:
     """What each sign of a layer is called."""
     layers = tile_layers(document)
     legend = TileLayer.model_validate(layers[number][1]).legend if number < len(layers) else {}
@@ -40,7 +40,9 @@ def brushes(document: Document, number: int) -> dict[str, str]:
         for sign, meaning in (SIGNS | legend).items()
     }
     return {
-        sign: str(name).replace("_", " ") for sign, name in names.items() if plain_word(name) not in ("empty", "spawn")
+        sign: str(name).replace("_", " ")
+        for sign, name in names.items()
+        if plain_word(name) not in ("empty", "spawn", "ladder" * on_floor)
     }
 
 

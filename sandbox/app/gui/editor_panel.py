@@ -10,7 +10,7 @@ from imgui_bundle import ImVec2, imgui
 from sandbox.app.actions import redo, undo
 from sandbox.app.editor import commands
 from sandbox.app.editor.editor import Editor, Tool
-from sandbox.app.editor.entries import Entry
+from sandbox.app.editor.entries import Entry, top_level
 from sandbox.app.editor.painting import brushes, tile_layers
 from sandbox.app.editor.palette import palette
 from sandbox.app.gui import object_form
@@ -74,7 +74,10 @@ class EditorPanel:
             ]
             imgui.set_next_item_width(-1)
             editor.tile_layer = imgui.combo("##layer", editor.tile_layer, names)[1]
-        signs = {f"{sign}  {name}": sign for sign, name in brushes(editor.draft.document, editor.tile_layer).items()}
+        signs = {
+            f"{sign}  {name}": sign
+            for sign, name in brushes(editor.draft.document, editor.tile_layer, editor.draft.layout.on_floor).items()
+        }
         chosen = next((label for label, sign in signs.items() if sign == editor.sign and editor.tool == "paint"), None)
         if label := self._choice(signs, chosen):
             editor.tool, editor.sign = "paint", signs[label]
@@ -99,7 +102,9 @@ class EditorPanel:
         imgui.push_id(entry.index)
         keys = object_form.build(entry, shown, level.layout.on_floor)
         imgui.pop_id()
-        if keys != shown:
+        if entry.thing is None and keys.get("name", shown["name"]) not in top_level(level.document, "groups"):
+            editor.commit(commands.renamed_group(level.document, shown["name"], keys["name"]))
+        elif keys != shown:
             self._change(entry, shown, keys)
 
     def _change(self, last: Entry, before: dict[str, object], after: dict[str, object]) -> None:

@@ -44,6 +44,10 @@ class Gui:
         """A control is being dragged or typed in."""
         return imgui.is_any_item_active()
 
+    def finish_typing(self) -> None:
+        for down in (True, False):
+            self._io.add_key_event(imgui.Key.enter, down)
+
     def close_lists(self) -> bool:
         """Returns whether any had been dropped down."""
         if opened := imgui.is_popup_open("", imgui.PopupFlags_.any_popup):

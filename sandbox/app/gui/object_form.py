@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from functools import cache
 from typing import Any
 
@@ -46,18 +47,20 @@ def build(entry: Entry, keys: Keys, on_floor: bool) -> Keys:
         key for key in dict.fromkeys([*_OFTEN[:2], *own, *_OFTEN, *_PLANE_KEYS[on_floor], *keys]) if key in schemas
     ]
     keys = _rows("keys", {key: schemas[key] for key in first}, keys, entry.thing, _schema(model)["required"])
-    keys = _repeat(keys)
+    keys = _repeat(keys, entry)
     if (rest := {key: each for key, each in schemas.items() if key not in first}) and imgui.tree_node("More"):
         keys = _rows("more", rest, keys, entry.thing, ())
         imgui.tree_pop()
     return keys
 
 
-def _repeat(keys: Keys) -> Keys:
+def _repeat(keys: Keys, entry: Entry) -> Keys:
     rest = {key: value for key, value in keys.items() if key != "repeat"}
     changed, repeats = imgui.checkbox("Repeat in a row", "repeat" in keys)
     if changed or not repeats:
-        return rest | ({"repeat": {"count": 3, "step": [1, 0]}} if repeats else {})
+        sides = [thing.at[0] + side for thing in entry.things for side in thing.box()[::2]] if repeats else []
+        step = math.ceil(max(sides, default=1) - min(sides, default=0))
+        return rest | ({"repeat": {"count": 3, "step": [step, 0]}} if repeats else {})
     row = _rows(
         "repeat",
         _schema(Repeat)["properties"],
@@ -123,9 +126,9 @@ def _control(key: str, schema: Schema, value: Any) -> Change:
     if key.endswith("color"):
         return color_control(value or "#ffffff")
     if kind in ("number", "integer") and value is not None:
-        return number_control(value, schema)
+        return number_control(value, schema, clamped=False)
     if kind == "array" and schema.get("maxItems") == 2 and value is not None:
-        return pair_control(value, schema["items"])
+        return pair_control(value, schema["items"], clamped=False)
     return _typed(kind, schema, value)
 
 

@@ -103,7 +103,7 @@ class Panel:
         unsaved = self._program.bench.tuning.unsaved
         imgui.same_line(self._program.panel_width - _SAVE_WIDTH - 12)
         imgui.begin_disabled(not unsaved)
-        if imgui.button(f"Save {unsaved or ''}  (Ctrl+S)###save", ImVec2(_SAVE_WIDTH, 0)):
+        if imgui.button("Save  (Ctrl+S)", ImVec2(_SAVE_WIDTH, 0)):
             save_tuning(self._program)
         imgui.end_disabled()
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions import save_tuning
+from sandbox.app.gui.overlays import scene_span
 from sandbox.app.gui.style import CAUTION, words
 from sandbox.level.merging import Side
 
@@ -26,8 +27,8 @@ class Questions:
 
     def build(self) -> None:
         program, name = self._program, self._program.bench.path.name
-        if program.bench.tuning.draft.in_conflict:
-            text = f"{name} has been saved from elsewhere, with a change to something that you have changed too. "
+        if conflict := program.bench.tuning.draft.conflict:
+            text = f"{name} has been saved from elsewhere, and clashes with your edits.\n\n{conflict}\n\n"
             text += "Whichever you choose, the other is kept beside it."
             self._ask(
                 text, {"Keep mine": partial(self._settle, "mine"), "Take the file's": partial(self._settle, "theirs")}
@@ -44,7 +45,11 @@ class Questions:
 
     def _ask(self, text: str, answers: dict[str, Callable[[], None]]) -> None:
         width, height = self._program.window.size
-        imgui.set_next_window_pos(ImVec2((width + self._program.picture_left) / 2, height / 4), 0, ImVec2(0.5, 0.5))
+        imgui.set_next_window_pos(
+            ImVec2(min(max(sum(scene_span(self._program)) / 2, _WIDTH / 2 + 20), width / 2 + 200), height / 3),
+            0,
+            ImVec2(0.5, 0.5),
+        )
         imgui.push_style_color(imgui.Col_.window_bg, CAUTION)
         imgui.begin("question", None, _FLAGS)
         words(text, width=min(_WIDTH, width - 24))

@@ -22,9 +22,9 @@ class Guesser:
         self._used: set[str] = set()
         self.notes: list[str] = []
         self.roles = {layer: self._layer(layer) for layer in source.layers}
-        self._settle_platforms()
-        if not self._any(*GROUNDS):
+        if not self._any("solid"):
             self._choose_ground()
+        self._settle_platforms()
 
     def unused(self) -> list[str]:
         """A message for each override that names nothing."""
@@ -53,6 +53,8 @@ class Guesser:
         own = _said(layer.labels, nearest=True)
         if layer.form == "image" or any(not on and role_in(word) == "solid" for word, on in clues(layer.labels)):
             own = "scenery"
+        if own == "spawn" and (layer.count > 2 if layer.form == "cells" else "spawn" in said.values()):
+            own = None  # it is named for where it lies, or it has enemies' places too
         # Where some are marked solid, the rest are not.
         marked = any(role in (*GROUNDS, "platform") for role in said.values()) and not layer.meant_to_collide
         shaped = sum(count for kind, count in counts.items() if kind.shapes and kind.cutting)
@@ -84,6 +86,13 @@ class Guesser:
             for layer in self.roles
             if layer.form == "cells" and layer.items and not self._told(layer.labels, layer.name)
         ]
+        ledges = sum(
+            self.roles[layer][item.kind] in ("platform", "one_way") for layer in self.roles for item in layer.items
+        )
+        if ledges:  # these may be all the ground that there is
+            candidates = [
+                each for each in candidates if _said(each.labels) is None and ledges < each.count < _BACKDROP * cells
+            ]
         if candidates:
             # One that is named as scenery only if there is no other; and one that fills the map is the sky.
             best = max(
@@ -114,6 +123,8 @@ def _guess(layer: Layer, layers_role: str | None, kind: Kind, said: str | None, 
     nothing = "scenery" if kind.cutting or layer.decals else "ignore"
     if kind.form == "text":
         return "ignore"
+    if layers_role == "ignore" and layer.form == "objects":
+        return said if said == "spawn" else nothing
     if layers_role == "scenery":  # its tiles may be from the ground's tileset, and say that they collide
         return said if layer.form == "objects" and said in ("spawn", "goal", "coin", "enemy") else nothing
     role = _combined(layers_role, said)

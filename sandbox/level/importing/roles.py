@@ -12,25 +12,26 @@ from sandbox.level.importing.source import Labels
 
 # The first that fits wins: "Player death zone" is a hazard, "Enemy spawn" an enemy, and "Background walls" scenery.
 _WORDS = {
+    "ignore": "camera cam ignore",
     "scenery": "background bg backdrop foreground fg decor deco decoration decorative detail scenery sky cloud parallax"
-    " shadow shading overlay nocollide nocollision noclip nonsolid",
+    " shadow shading overlay nocollide nocollision noclip nonsolid back behind above",
     "hazard": "hazard spike lava acid death deadly dead lethal kill killer killzone deathzone danger dangerous"
     " damage hurt harm harmful trap bomb saw sawblade thorn poison fire donttouch",
-    "enemy": "enemy mob monster foe baddie slime blob zombie goomba",
+    "enemy": "enemy mob monster foe baddie slime blob zombie goomba bat skeleton spider ghost snake goblin crab",
     "checkpoint": "checkpoint savepoint respawn",
     "ladder": "ladder climb climbable vine rope",
     "one_way": "oneway jumpthrough jumpthru passthrough dropthrough semisolid ledge",
     "moving": "moving mover lift elevator",
     "spring": "spring trampoline bouncer jumppad bouncepad",
-    "coin": "coin gem diamond jewel collectible collectable pickup item treasure fruit cherry chest",
-    "goal": "goal exit finish win victory celebration levelend endpoint end flag",
+    "coin": "coin gem diamond jewel collectible collectable pickup item treasure fruit cherry chest key heart star",
+    "goal": "goal exit finish win victory celebration levelend endpoint end flag transition",
     "spawn": "spawn spawnpoint start player hero playerstart entrance",
     "crate": "crate pushable dynamic",
     "solid": "solid collision collide collider collidable colision blocking blocked blocker obstacle impassable"
     " wall ground floor terrain dirt stone rock brick land bound boundary static block",
-    "platform": "platform",  # solid, or one-way: that depends on what else the map has
+    "platform": "platform bridge",  # solid, or one-way: that depends on what else the map has
 }
-ROLES = (*(role for role in _WORDS if role != "platform"), "ignore")
+ROLES = tuple(role for role in _WORDS if role != "platform")
 GROUNDS = ("solid", "one_way")
 
 _SETS = {role: set(words.split()) for role, words in _WORDS.items()}
@@ -47,6 +48,7 @@ _NAMING_KEYS = {
     "collisiontype",
     "variant",
 }
+_BARRIERS = ("wall", "blocker", "barrier", "bound", "collider", "collision")
 _NO = ("false", "no", "off", "none", "0", "0.0", "")
 
 
@@ -54,6 +56,11 @@ _NO = ("false", "no", "off", "none", "0", "0.0", "")
 def role_in(name: str) -> str | None:
     """From a name in any style: `OneWay`, `one_way_2`, `isSpike`, `Don't Touch`."""
     words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name[:200].replace("'", "")).lower())
+    if words[1:] and words[-1].removesuffix("s") in _BARRIERS:  # "Enemy walls" are no enemy, and stop no player
+        owner = role_in(" ".join(words[:-1]))
+        if owner in ("enemy", "spawn"):
+            return "ignore" if owner == "enemy" else "solid"
+    words += ["player"] * (name.strip().lower() == "p1")
     words += [first + second for first, second in pairwise(words)]
     forms = {
         form
