@@ -234,7 +234,7 @@ _in_vr("3", "Shrink the world to a toy", lambda rig: rig.rescale(1))
 _in_vr("4", "Grow it to life size", lambda rig: rig.rescale(-1))
 
 
-@action("Edit", "M", "Flat side view of the whole level")
+@action("Tools", "M", "Flat side view of the whole level")
 def _side_view(program: Program) -> None:
     if program.visit.paced:
         program.desk.say("Side view: not while the window mirrors a headset.")
@@ -243,7 +243,7 @@ def _side_view(program: Program) -> None:
     _use_camera(program, "side" if not program.side_view else "follow" if resting == "side" else None)
 
 
-@action("Edit", "X", "Copy the pointer's [x, y]; Shift for finer")
+@action("Tools", "X", "Copy the pointer's [x, y]; Shift for finer")
 def _copy_spot(program: Program) -> None:
     if spot := _spot(program):
         text = f"[{spot[0]:.12g}, {spot[1]:.12g}]"
@@ -254,7 +254,7 @@ def _copy_spot(program: Program) -> None:
             program.desk.say(f"Could not copy {text}: {error}", warning=True)
 
 
-@action("Edit", "Return", "Play from the pointer")
+@action("Tools", "Return", "Play from the pointer")
 def _play_from_here(program: Program) -> None:
     if spot := _spot(program):
         program.edit(False)
@@ -271,7 +271,7 @@ def _spot(program: Program) -> tuple[float, float] | None:
     return program.pointer.spot
 
 
-@action("Edit", "Tab", "Parameter panel")
+@action("Tools", "Tab", "Parameter panel")
 def _panel(program: Program) -> None:
     desk = program.desk
     if program.editor.on:  # its panel stays
@@ -281,7 +281,7 @@ def _panel(program: Program) -> None:
     program.pointer.hold(False)
 
 
-@action("Edit", "F4", "The terrain's node editor")
+@action("Tools", "F4", "The terrain's node editor")
 def _node_editor(program: Program) -> None:
     if program.bench.level.layout.terrain is None:
         program.desk.say('Nodes: this level has no "terrain". The level "hills" has one.')
@@ -290,7 +290,7 @@ def _node_editor(program: Program) -> None:
     program.pointer.hold(False)
 
 
-@action("Edit", "Ctrl+S", "Save edits and tuned values")
+@action("Tools", "Ctrl+S", "Save edits and tuned values")
 def save_tuning(program: Program) -> None:
     program.editor.settle()
     program.desk.take_back("Not saved")
@@ -304,12 +304,12 @@ def save_tuning(program: Program) -> None:
     program.bench.apply()
 
 
-@action("Edit", "F2", "Save a screenshot")
+@action("Tools", "F2", "Save a screenshot")
 def _screenshot(program: Program) -> None:
     _capture(program, ".png", lambda path: save_picture(program.screenshot(), path))
 
 
-@action("Edit", "F3", "Save the run since restart as a replay")
+@action("Tools", "F3", "Save the run since restart as a replay")
 def _record(program: Program) -> None:
     _capture(program, ".json", program.bench.recording().save)
 

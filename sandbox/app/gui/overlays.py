@@ -21,7 +21,7 @@ _MOST_PROBLEMS = 5
 _LEAST_BANNER = 480  # points
 _HELP_COLUMNS = {
     ("Play", "View", "Curved space"): 136,
-    ("Edit", "Debug", "Throwing"): 62,
+    ("Tools", "Debug", "Throwing"): 62,
     ("Editor", "VR"): 136,
 }  # points for keys
 _HINTS = {
