@@ -121,6 +121,24 @@ class Burst(NamedTuple):
     at: Point  # m
 
 
+@dataclass(frozen=True, eq=False)
+class Trail:
+    """Where the player will go, or went."""
+
+    points: Floats  # m, the feet, moment by moment
+    ghosts: tuple[tuple[int, PlayerState], ...] = ()  # each with its tick
+    deaths: tuple[Point, ...] = ()
+    faint: bool = False  # it is there to be compared with another
+
+    def steps(self, periods: Point) -> Floats:
+        """Pairs of starts and ends, the short way round a loop, and without the leap of a respawn."""
+        moves = np.diff(self.points, axis=0)
+        moves[:, 0], moves[:, 1] = wrapped(moves[:, 0], periods[0]), wrapped(moves[:, 1], periods[1])
+        lengths = np.hypot(*moves.T)
+        pairs: Floats = np.stack([self.points[:-1], self.points[:-1] + moves], 1)
+        return np.asarray(pairs[(lengths > 0) & (lengths < _JUMP_CUT)])
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Snapshot:
     """The world after a tick. Objects are numbered as in `Level.objects`."""

@@ -91,6 +91,24 @@ vec3 surface() {
 }
 #endif
 
+#ifdef BB_REACH
+in vec3 v_reach;
+
+uniform sampler2D u_reach;
+uniform float u_reach_floor;
+
+// A whole floor in the colour of a ledge would drown the picture.
+vec3 tinted(vec3 color) {
+    float reached = smoothstep(0.3, 0.7, texture(u_reach, v_reach.xy).r) * step(v_reach.z, 0.9);
+    vec3 violet = vec3(0.62, 0.45, 1.0) * (0.45 + 0.75 * dot(color, vec3(0.3, 0.55, 0.15)));
+    return mix(color, violet, reached * mix(0.72, 0.4, u_reach_floor));
+}
+#else
+vec3 tinted(vec3 color) {
+    return color;
+}
+#endif
+
 #if defined(BB_ART) || defined(BB_SPRITE)
 void main() {
     vec4 texel = texture(u_image, v_pattern.xy, -0.3); // so that life size counts as magnified, and is crisp
@@ -100,11 +118,11 @@ void main() {
 #else
     float cover = texel.a * v_pattern.z;
 #endif
-    pixel = vec4(bb_hazed(v_shade * texel.rgb / max(texel.a, 1e-3), length(v_from_eye)), cover);
+    pixel = vec4(bb_hazed(tinted(v_shade * texel.rgb / max(texel.a, 1e-3)), length(v_from_eye)), cover);
 }
 #else
 void main() {
-    vec3 color = (v_shade + v_sun * sunlit()) * surface();
+    vec3 color = tinted((v_shade + v_sun * sunlit()) * surface());
     pixel = vec4(bb_hazed(color, length(v_from_eye)), 1.0);
 }
 #endif

@@ -28,6 +28,12 @@ vec2 bb_stretches(mat2x3 tangents) {
 }
 #endif
 
+#ifdef BB_REACH
+uniform vec4 u_reach_map;    // the mask's share of a metre along both axes of play, then the anchor's place in it
+uniform float u_reach_floor; // 1 on a floor level
+out vec3 v_reach;            // the place in the mask, and how far behind the plane of play, or above a floor
+#endif
+
 #ifdef BB_CURVED
 uniform vec4 u_up_in_space, u_sun_in_space;
 uniform mat4 u_into_eye;
@@ -63,6 +69,10 @@ void main() {
     glow = 0.5;
 #elif defined(BB_MAPPED)
     v_pattern = vec3(a_uv * u_uv_scale + u_uv_shift, v_pattern.z);
+#endif
+#ifdef BB_REACH
+    vec3 in_play = mix(flat_point, flat_point.xzy * vec3(1.0, 1.0, 8.0), u_reach_floor);
+    v_reach = vec3(in_play.xy * u_reach_map.xy + u_reach_map.zw, in_play.z);
 #endif
 
     // Looking up a little way off the surface keeps it from shadowing itself.

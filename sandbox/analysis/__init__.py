@@ -1,1 +1,1 @@
-"""Questions about a whole level, such as what in it is probably a slip."""
+"""What can be found out about a level: lints, the timeline of a run, its future, and routes."""

@@ -10,6 +10,7 @@ import pygame
 
 from sandbox.app.captures import next_capture
 from sandbox.app.editor import commands
+from sandbox.app.guard import guard_lines
 from sandbox.level.folders import levels_in
 from sandbox.level.problems import LevelError
 from sandbox.render.view import PANES
@@ -31,6 +32,8 @@ _SPEEDS = (1.0, 0.5, 0.2)
 _PAD = {pygame.CONTROLLER_BUTTON_Y: "T", pygame.CONTROLLER_BUTTON_START: "P", pygame.CONTROLLER_BUTTON_BACK: "R"}
 # For layouts with no Latin letters, where a tool key is known only by its place.
 _BY_PLACE = {pygame.KSCAN_A + index: chr(ord("A") + index) for index in range(26)}
+# And the digits always are, since on some layouts they need Shift.
+_DIGITS = {pygame.KSCAN_1 + index: digit for index, digit in enumerate("1234567890")}
 
 
 class Action(NamedTuple):
@@ -59,7 +62,7 @@ def handler_for(event: pygame.Event) -> Handler | None:
     if event.type == pygame.CONTROLLERBUTTONDOWN:
         name = _PAD.get(event.button)
     elif event.type == pygame.KEYDOWN:
-        name = pygame.key.name(event.key, use_compat=False)
+        name = _DIGITS.get(event.scancode) or pygame.key.name(event.key, use_compat=False)
         name = name if name.isascii() and name else _BY_PLACE.get(event.scancode, "")
         name = (
             "Ctrl+" + "Shift+" * bool(event.mod & pygame.KMOD_SHIFT and name == "Z") + name
@@ -84,20 +87,72 @@ def _next_level(program: Program) -> None:
         program.desk.say("This is the only level in its folder.")
 
 
-@action("Play", "P", "Pause")
-def _pause(program: Program) -> None:
-    program.bench.clock.paused = not program.bench.clock.paused
+@action("Time", "P", "Pause, with the timeline and the trail")
+def toggle_pause(program: Program) -> None:
+    bench = program.bench
+    if bench.clock.paused and bench.rewinder.progress is None:
+        bench.rewinder.play_on(take_over=program.controls.held)
+    else:
+        bench.rewinder.seek(bench.rewinder.tick)
 
 
-@action("Play", ".", "Step one tick")
+@action("Time", ".", "Step one tick")
 def _step(program: Program) -> None:
-    program.bench.clock.step_once()
+    bench = program.bench
+    if bench.rewinder.past and not program.controls.held:
+        bench.rewinder.seek(bench.rewinder.tick + 1)
+    else:
+        bench.rewinder.play_on(take_over=program.controls.held, then=bench.clock.step_once)
 
 
-@action("Play", "L", "Slow motion: half, fifth, off")
+@action("Time", ",", "Step back")
+def _step_back(program: Program) -> None:
+    program.bench.rewinder.seek(program.bench.rewinder.tick - 1)
+
+
+ACTIONS += [Action("Time", ("Backspace",), "Hold to rewind")]
+
+
+@action("Time", "L", "Slow motion: half, fifth, off")
 def _slow_motion(program: Program) -> None:
     clock = program.bench.clock
     clock.speed = _SPEEDS[(_SPEEDS.index(clock.speed) + 1) % len(_SPEEDS)]
+
+
+@action("Time", "5", "Pin the parameters")
+def pin(program: Program) -> None:
+    program.bench.tuning.pin()
+    program.bench.apply()
+    program.desk.say("Parameters: pinned. Change some, and 6 switches between the two sets.")
+
+
+@action("Time", "6", "Pinned or current parameters")
+def switch_pinned(program: Program) -> None:
+    tuning = program.bench.tuning
+    if not tuning.pinned:
+        program.desk.say("Parameters: none are pinned yet. 5 pins the current ones.")
+        return
+    tuning.showing_pinned = not tuning.showing_pinned
+    program.bench.apply()
+    program.desk.say(f"Parameters: {'pinned' if tuning.showing_pinned else 'current'}")
+
+
+@action("Time", "7", "Restart, and watch the route found")
+def _watch_route(program: Program) -> None:
+    bench, scout = program.bench, program.scout
+    if scout.own and scout.own.route:
+        program.edit(False)
+        bench.restart()
+        bench.watch(scout.own.route, 0)
+        program.desk.say("Route: " + (scout.own.verdict if scout.own.result == "won" else "the nearest that it came"))
+    else:
+        cause = "this level has no goal" if scout.own else "still searching" if scout.on else "solve.live is off"
+        program.desk.say(f"Route: {cause}.")
+
+
+@action("Time", "8", "Tint the ground that can be reached")
+def _tint(program: Program) -> None:
+    program.bench.set_for_now({"solve.tint": "off" if program.tinting else "on"})
 
 
 @action("View", "T", "Unroll or wrap the world")
@@ -247,19 +302,22 @@ def _side_view(program: Program) -> None:
 def _copy_spot(program: Program) -> None:
     if spot := _spot(program):
         text = f"[{spot[0]:.12g}, {spot[1]:.12g}]"
-        try:
-            pygame.scrap.put_text(text)
-            program.desk.say(f"Copied {text}")
-        except pygame.error as error:
-            program.desk.say(f"Could not copy {text}: {error}", warning=True)
+        copy(program, text, text)
+
+
+def copy(program: Program, text: str, name: str) -> None:
+    try:
+        pygame.scrap.put_text(text)
+        program.desk.say(f"Copied {name}")
+    except pygame.error as error:
+        program.desk.say(f"Could not copy {name}: {error}", warning=True)
 
 
 @action("Tools", "Return", "Play from the pointer")
 def _play_from_here(program: Program) -> None:
     if spot := _spot(program):
         program.edit(False)
-        program.bench.replay, program.bench.clock.paused = None, False
-        program.bench.simulation.place(spot)
+        program.bench.place(spot)
         if program.side_view:
             _side_view(program)
 
@@ -309,18 +367,22 @@ def _screenshot(program: Program) -> None:
     _capture(program, ".png", lambda path: save_picture(program.screenshot(), path))
 
 
-@action("Tools", "F3", "Save the run since restart as a replay")
+@action("Tools", "F3", "Save the run as a replay, with its test")
 def _record(program: Program) -> None:
-    _capture(program, ".json", program.bench.recording().save)
+    if path := _capture(program, ".json", program.bench.recording().save):
+        program.desk.guard = guard_lines(program, path)
+        print(program.desk.guard, flush=True)
 
 
-def _capture(program: Program, suffix: str, save: Callable[[Path], None]) -> None:
+def _capture(program: Program, suffix: str, save: Callable[[Path], None]) -> Path | None:
     path = next_capture(program.bench.path.stem, suffix)
     try:
         save(path)
-        program.desk.say(f"Saved {path}")
     except OSError as error:
         program.desk.say(f"Could not save {path}: {error.strerror}", warning=True)
+        return None
+    program.desk.say(f"Saved {path}")
+    return path
 
 
 @action("Editor", "E F9", "Edit the level, or play on")
@@ -407,8 +469,8 @@ def _close(program: Program) -> None:
     if program.pointer.held:
         program.pointer.hold(False)
         return
-    if desk.quitting or program.gui.close_lists() or program.mouse.give_up():
-        desk.quitting = False
+    if desk.quitting or desk.guard or program.gui.close_lists() or program.mouse.give_up():
+        desk.quitting, desk.guard = False, ""
         return
     if program.editor.on and not desk.help:
         program.editor.selection = [] if program.editor.tool == "select" else program.editor.selection

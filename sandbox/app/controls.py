@@ -67,6 +67,11 @@ class Controls:
             self._held, self._axes, self._tapped = {}, {}, set()
         return False
 
+    @property
+    def held(self) -> bool:
+        """Whether anything is steering."""
+        return bool(self._held or self.tilt(pygame.CONTROLLER_AXIS_LEFTX) or self.tilt(pygame.CONTROLLER_AXIS_LEFTY))
+
     def release_keys(self) -> None:
         self._release(_KEYBOARD)
 

@@ -27,6 +27,7 @@ class Desk:
     panel: bool = False
     page: Page = "parameters"  # of the panel
     quitting: bool = False  # the user is being asked about unsaved work
+    guard: str = ""  # the test for the replay that was last saved, until it is closed
     help: bool = False
     graph: bool = False
     inspector: bool = False

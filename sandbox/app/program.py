@@ -17,8 +17,10 @@ from sandbox.app.controls import Controls
 from sandbox.app.desk import Desk
 from sandbox.app.editor.editor import Editor
 from sandbox.app.editor.mouse import EditingMouse
+from sandbox.app.foresight import Foresight
 from sandbox.app.gui import PANEL_WIDTH, Gui, inspector
 from sandbox.app.pointer import Pointer
+from sandbox.app.scout import Scout
 from sandbox.app.steering import STICKS, Steering
 from sandbox.app.thrower import Thrower
 from sandbox.app.vr.visit import Visit
@@ -26,6 +28,8 @@ from sandbox.app.window import Window
 from sandbox.app.workbench import Workbench
 from sandbox.level.declaring import Value
 from sandbox.level.layers import Layer
+from sandbox.level.loading import Level
+from sandbox.level.objects import Goal
 from sandbox.level.paths import SHADERS
 from sandbox.level.problems import LevelError, Problem
 from sandbox.render.gpu import Surface
@@ -69,6 +73,7 @@ class Program:
         self._machine = Layer("no GPU", {"render.quality": "medium"} if software else {})
         self._settings = settings
         self.bench = Workbench(path, settings, self._machine, shaders)
+        self.foresight, self.scout = Foresight(), Scout()
         self.editor = Editor(self)
         self.mouse = EditingMouse(self)
         self.pointer, self.gui = Pointer(self), Gui(self)
@@ -98,6 +103,12 @@ class Program:
     @property
     def exploring(self) -> bool:
         return self.bench.simulation.snapshot.explorer is not None and not (self.side_view or self.editor.on)
+
+    @property
+    def tinting(self) -> bool:
+        tint = self.bench.level.params.solve.tint
+        studying = (self.bench.clock.paused and not self.bench.rewinder.resumes) or self.desk.panel
+        return tint == "on" or (tint == "auto" and studying and self.bench.level.layout.counts[Goal] > 0)
 
     @property
     def density(self) -> float:
@@ -130,11 +141,15 @@ class Program:
     def run(self) -> None:
         self.settle()
         pace, last = pygame.Clock(), time.perf_counter()
-        while self.running:
-            now = time.perf_counter()
-            self.frame(now - last)
-            last = now
-            pace.tick(self.window.most_frames)
+        self.scout.allowed = True
+        try:
+            while self.running:
+                now = time.perf_counter()
+                self.frame(now - last)
+                last = now
+                pace.tick(self.window.most_frames)
+        finally:
+            self.scout.stop()
 
     def settle(self) -> None:
         """All that start-up made lives for good. Out of the collector's sight, it costs no frame a full sweep."""
@@ -151,6 +166,8 @@ class Program:
         if self.editor.on:
             self.mouse.update(seconds, self.gui.has_pointer)
         self.bench.advance(seconds, self._command)
+        self.foresight.update(self.bench, dragging=self.gui.in_use or self.mouse.gesture is not None)
+        self.scout.update(self.bench, self.desk.time)
         self.pointer.hold(self.pointer.held and self.exploring and not self.visit.rig)
         self.shown, shown_changes = self.view(), self.editor.pending
         left = self.window.pixels[0] - self.shown.size[0]
@@ -181,7 +198,9 @@ class Program:
             self.controls.release_keys()
             self.steering.release()
         elif not shortcut and self._steers(event):
-            self.bench.replay = None  # the user takes over
+            self.bench.take_over()
+        elif self._rewinds(event):
+            self.bench.rewinder.reverse(event.type in (pygame.KEYDOWN, pygame.CONTROLLERBUTTONDOWN))
         elif (handler := handler_for(event)) and shortcut and self.gui.has_keyboard:
             if event.key in (pygame.K_s, pygame.K_q):  # the rest are the field's own
                 self.gui.finish_typing()
@@ -197,12 +216,10 @@ class Program:
             marker = x, y, z
         selection = inspector.outline(self.desk.selected, bench.level, snapshot) if self.desk.inspector else ()
         arcs = self.thrower.throws[-1].lines if self.in_lab and self.thrower.throws else ()
-        editing = self.editor.on
-        lines = (
-            self.mouse.lines()
-            if editing
-            else (*collider_lines(bench.simulation, snapshot), *self.pointer.jump_arcs(), *selection, *arcs)
-        )
+        editing, simulation = self.editor.on, bench.simulation
+        fits = bench.level.layout is simulation.level.layout and len(snapshot.moving) == len(simulation.snapshot.moving)
+        colliders = collider_lines(simulation, snapshot, bench.level) if fits and not editing else ()
+        lines = self.mouse.lines() if editing else (*colliders, *self.pointer.jump_arcs(), *selection, *arcs)
         view = View(
             bench.shown_level.with_values(_WHILE_EDITING) if editing else bench.shown_level,
             snapshot,
@@ -214,16 +231,26 @@ class Program:
             editing=editing,
             live=True,
             screen_density=self.density,
+            trails=self.foresight.trails,
+            reach=self.scout.reach if self.tinting else None,
         )
         return self.visit.present(view)
 
+    def portable_level(self) -> Level:
+        """As it is shown, but without what this machine chose for itself."""
+        level, machines = self.bench.shown_level, self.bench.tuning.source("render.quality") == self._machine.label
+        return level.with_values({"render.quality": "high"}) if machines else level
+
     def screenshot(self) -> Image:
         """The picture alone, at its size in points, whatever the display and the machine."""
-        bench = self.bench
-        level = bench.shown_level
-        if bench.tuning.source("render.quality") == self._machine.label:
-            level = level.with_values({"render.quality": "high"})
-        view = replace(self.view(), level=level, size=self.picture_size, marker=None, live=False, screen_density=1.0)
+        view = replace(
+            self.view(),
+            level=self.portable_level(),
+            size=self.picture_size,
+            marker=None,
+            live=False,
+            screen_density=1.0,
+        )
         self.renderer.draw(view)
         return self.renderer.image()
 
@@ -311,6 +338,16 @@ class Program:
         """Both hear every key, so that none is stuck when the explorer takes over or leaves."""
         player, explorer = self.controls.handle(event), self.steering.handle(event)
         return explorer if self.exploring else player
+
+    def _rewinds(self, event: pygame.Event) -> bool:
+        """Whether it is a press or a release of the key. In the editors, the same key deletes."""
+        if event.type in (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP):
+            return bool(event.button == pygame.CONTROLLER_BUTTON_LEFTSHOULDER and not self.editor.on)
+        if event.type == pygame.KEYDOWN:
+            return event.key == pygame.K_BACKSPACE and not (
+                self.editor.on or self.editing_nodes or self.gui.has_keyboard
+            )
+        return event.type == pygame.WINDOWFOCUSLOST or (event.type == pygame.KEYUP and event.key == pygame.K_BACKSPACE)
 
     def _command(self) -> Command:
         tilts = {axis: self.controls.tilt(axis) for axis in STICKS}

@@ -12,10 +12,11 @@ from sandbox.level.declaring import Parameter, Value
 from sandbox.level.document import Document, Place
 from sandbox.level.layers import Layer, given_layer, read_layer, with_parameter
 from sandbox.level.loading import Level, LevelFiles
+from sandbox.level.params import Params
 from sandbox.level.problems import LevelError
 from sandbox.level.text import TextFile
 
-PANEL, KEYS, DEFAULT = "panel", "keys", "default"
+PANEL, KEYS, DEFAULT, PINNED = "panel", "keys", "default", "pinned"
 
 
 class Tuning:
@@ -27,12 +28,31 @@ class Tuning:
         self._waiting = {name: value for name, value in settings.items() if name not in self._given.values}
         self.tuned: dict[str, Value] = {}  # by sliders; these are saved
         self.passing: dict[str, Value] = {}  # by keys and the mouse, such as the wrap toggle; these are not
-
+        self.pinned: dict[str, Value] = {}  # a whole set, to compare with; never saved
+        self.showing_pinned = False
         self.draft, self._recovery = Draft(files), Recovery(files.path)
 
     @property
     def unsaved(self) -> int:
         return len(self.tuned) + self.draft.unsaved
+
+    @property
+    def given(self) -> Mapping[str, Value]:
+        return self._given.values
+
+    @property
+    def shared_tuning(self) -> dict[str, Value]:
+        """What is being tried that, once saved, would be in params.json, and so in the other levels too."""
+        tried = self.tuned | (self._pinned_changes() if self.showing_pinned else {})
+        return {name: value for name, value in tried.items() if name not in self.files.own.values}
+
+    def pin(self) -> None:
+        self.pinned, self.showing_pinned = dict(self._params(self._later_layers()[:-1]).values), False
+
+    def adopt_pinned(self) -> None:
+        for name, value in self._pinned_changes().items():
+            self.tune(name, value)
+        self.showing_pinned = False
 
     def level(self) -> Level:
         return self.draft.over(self.files.level(*self._later_layers(), first=self._machine))
@@ -42,9 +62,10 @@ class Tuning:
         return next((layer.label for layer in reversed(layers) if name in layer.values), DEFAULT)
 
     def without_passing(self, name: str) -> Value:
-        return self.files.level(*self._later_layers()[:-1], first=self._machine).params[name]
+        return self._params(self._later_layers()[:-1])[name]
 
     def tune(self, name: str, value: Value) -> None:
+        self.showing_pinned = False  # or the change would not show
         self.passing.pop(name, None)
         self.tuned.pop(name, None)
         if value != self.without_passing(name):  # or there is nothing to save
@@ -52,6 +73,7 @@ class Tuning:
 
     def reset(self, name: str) -> None:
         """Undo what was set while playing; or, if nothing was, go back to the default."""
+        self.showing_pinned = False
         if name in self.tuned or name in self.passing:
             self.tuned.pop(name, None)
             self.passing.pop(name, None)
@@ -73,7 +95,7 @@ class Tuning:
         for index, (old, new) in enumerate(zip(before, layers, strict=False), 1):
             names = [name for name in {**old.values, **new.values} if old.values.get(name) != new.values.get(name)]
             edits += [(name, index, new.label) for name in names]
-        notes = self.draft.rebase()
+        notes, self.showing_pinned = self.draft.rebase(), self.showing_pinned and not edits
         for name, above, label in edits:
             self.tuned.pop(name, None)
             self.passing.pop(name, None)
@@ -147,4 +169,12 @@ class Tuning:
         )
 
     def _later_layers(self) -> list[Layer]:
-        return [self._given, Layer(PANEL, self.tuned), Layer(KEYS, self.passing)]
+        pinned = Layer(PINNED, self._pinned_changes() if self.showing_pinned else {})
+        return [self._given, Layer(PANEL, self.tuned), pinned, Layer(KEYS, self.passing)]
+
+    def _pinned_changes(self) -> dict[str, Value]:
+        current = self._params([self._given, Layer(PANEL, self.tuned)]).values
+        return {name: value for name, value in self.pinned.items() if current.get(name, value) != value}
+
+    def _params(self, later: list[Layer]) -> Params:
+        return self.files.level(*later, first=self._machine).params

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sandbox.app.clock import LONGEST_FRAME, TickClock
+from sandbox.app.rewinder import Rewinder
 from sandbox.app.tuning import Tuning
 from sandbox.app.watcher import Watcher
 from sandbox.level.blending import blended
@@ -31,15 +32,22 @@ class Workbench:
         self.focus: Point | None = None  # what the view is about, while the level is being edited and not played
         self.ticks_left = 0  # in this frame, with the one that is being played
         self.replay: Replay | None = None  # being watched
+        self._own_script: Replay | None = None
         self.simulation = Simulation(self.tuning.level())
         self._before = self.simulation.snapshot
         self._edited = self.simulation.level
         self._wrap: _Wrap | None = None
         self._switch: _Switch | None = None
+        self.rewinder = Rewinder(self)
+
+    @property
+    def waiting(self) -> bool:
+        """While editing or in the past, the simulation is not told of changes: making it afresh would be slow."""
+        return self.focus is not None or self.rewinder.past is not None
 
     @property
     def level(self) -> Level:
-        return self.simulation.level if self.focus is None else self._edited
+        return self._edited if self.waiting else self.simulation.level
 
     @property
     def shown_level(self) -> Level:
@@ -59,6 +67,8 @@ class Workbench:
             return replace(
                 at_rest(len(layout.objects), layout.spawn, self.focus), framing=before.bounds_about(self.focus)
             )
+        if past := self.rewinder.snapshot:
+            return past
         return interpolate(self._before, self.simulation.snapshot, self.clock.fraction, self.level.layout.periods)
 
     def reload(self) -> list[str] | None:
@@ -76,22 +86,50 @@ class Workbench:
 
     def apply(self) -> None:
         """Play on with the current tuning."""
-        level = self.tuning.level()
-        for event in self.replay.events if self.replay else ():  # a replay's own changes hold while it runs
-            if event.tick < self.simulation.tick:
-                level = event.applied_to(level)
+        level = self._wanted(self.rewinder.tick)
         if level.params.bend.kind != self.level.params.bend.kind:
             self._leave(self.level.params.bend.kind)
             if self.files.problems:  # which may be that the old one's file has gone
                 self.files.in_use = level.params.bend.kind
                 self.files.read()
-        if self.focus is None:
-            self.simulation.change(level)
-        else:  # the simulation waits, since making it afresh for each edit would be slow
+        if self.waiting:
             self._edited = level
+        else:
+            self.simulation.change(level)
+            if not self.simulation.tick:
+                self.rewinder.timeline.record(self.simulation)
+
+    def hold_level(self) -> None:
+        """Before the simulation starts to wait."""
+        self._edited = self.level
+
+    def go_on_with(self, simulation: Simulation, script: Replay) -> None:
+        """In place of the present one, with the level as it is now."""
+        self.replay = self._own_script = script
+        simulation.change(self._wanted(simulation.tick))
+        self.simulation, self._before = simulation, simulation.snapshot
+
+    def take_over(self) -> None:
+        """From a replay. A pause keeps it, for the trail; what is held as the pause ends decides."""
+        if self.rewinder.progress is not None:
+            self.rewinder.play_on(take_over=True)
+        elif not self.clock.paused:
+            self.replay = None
+
+    def place(self, at: Point) -> None:
+        """Play on from there."""
+
+        def arrive() -> None:
+            self.simulation.place(at)
+            self.clock.paused = False
+
+        self.rewinder.play_on(take_over=True, then=arrive)
 
     def edit(self, editing: bool) -> None:
-        self.focus, self.replay, self._edited = self.simulation.snapshot.focus if editing else None, None, self.level
+        """A pause keeps the input that is still to come, so that its trail can be watched while editing."""
+        self.hold_level()
+        self.focus = (self.rewinder.snapshot or self.simulation.snapshot).focus if editing else None
+        self.replay = self.replay if self.clock.paused else None
         self.apply()
         self._before = self.simulation.snapshot
 
@@ -103,17 +141,25 @@ class Workbench:
         """The best score so far is the one to beat."""
         if (game := self.simulation.snapshot.round) and game.best > self.level.params.buckets.best:
             self.tuning.passing["buckets.best"] = game.best
+        self.replay = None if self.replay is self._own_script else self.replay  # a file's is watched again
         self.restart()
 
     def restart(self) -> None:
         self.simulation = Simulation(self.tuning.level())
         self._before, self._edited = self.simulation.snapshot, self.simulation.level
+        self.rewinder.start_again()
 
     def watch(self, replay: Replay | None, tick: int) -> None:
         """Go to a moment of a replay, and wait there if it is not the start."""
         self.replay = replay
-        self._before = self.simulation.run(tick, replay)
-        self.clock.paused = tick > 0
+        for _ in self.simulation.play(tick, replay):
+            self.rewinder.timeline.record(self.simulation)
+        self._before, self.clock.paused = self.simulation.snapshot, tick > 0
+
+    def follow_replay(self) -> None:
+        self._before = self.simulation.snapshot
+        self.simulation.run(1, self.replay)
+        self.rewinder.timeline.record(self.simulation)
 
     def toggle_wrap(self) -> None:
         amount = self.level.params.bend.amount
@@ -128,17 +174,28 @@ class Workbench:
             duration = 1.5 * self.level.params.bend.toggle_time
             switch.share += min(seconds, LONGEST_FRAME) / duration if duration else 1
             self._switch = switch if switch.share < 1 else None
-        for ticks_left in range(self.clock.ticks_for(seconds) * (self.focus is None), 0, -1):
+        if self.focus is None:
+            self.rewinder.advance(seconds)
+        for ticks_left in range(self.clock.ticks_for(seconds) * (not self.waiting), 0, -1):
             self._before, self.ticks_left = self.simulation.snapshot, ticks_left
             if self.replay and self.simulation.tick < self.replay.ticks:
-                self.simulation.run(1, self.replay)
+                self.follow_replay()
             else:
                 self.replay = None
                 self.simulation.step(command())
+                self.rewinder.timeline.record(self.simulation)
 
     def recording(self) -> Replay:
-        """The run since the last restart, for the level as its files now have it."""
-        return self.simulation.recording(self.files.level())
+        """The run from the last restart to the moment shown, for the level as its files now have it."""
+        whole = self.rewinder.timeline.replay_of(self.simulation, self.files.level())
+        return whole.until(self.rewinder.tick) if self.rewinder.past else whole
+
+    def _wanted(self, tick: int) -> Level:
+        level = self.tuning.level()
+        for event in self.replay.events if self.replay else ():  # a replay's own changes hold while it runs
+            if event.tick < tick:
+                level = event.applied_to(level)
+        return level
 
     def _leave(self, kind: str) -> None:
         """In mid-change, whatever is showing unrolls from where it has got to."""

@@ -6,20 +6,22 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from sandbox.analysis.lint import lint
 from sandbox.level.assets import AssetShelf
 from sandbox.level.folders import Kind, json_files_under, kind_of
-from sandbox.level.loading import check_params_file, conversion_of, open_level
+from sandbox.level.loading import Level, check_params_file, conversion_of, open_level
 from sandbox.level.paths import as_path, display_path
 from sandbox.level.problems import LevelError, Problem
 from sandbox.level.replay import load_replay
 from sandbox.machine import MachineError
 
 if TYPE_CHECKING:
+    from sandbox.analysis.solving.outcome import Outcome
     from sandbox.render.renderer import Renderer
 
 _NO_OPENGL = "There is no OpenGL 3.3 here, so bends were not compiled, and the lints that need them were left out."
@@ -31,11 +33,18 @@ class Verdict:
     kind: Kind
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    solve: dict[str, Any] | None = None
+
+
+class Solving(NamedTuple):
+    seconds: float  # for each level
+    routes: Path | None
 
 
 class Checker:
-    def __init__(self, settings: dict[str, str], *, strict: bool) -> None:
-        self._settings, self._strict = settings, strict
+    def __init__(self, settings: dict[str, str], *, strict: bool, solving: Solving | None = None) -> None:
+        self._settings, self._strict, self._solving = settings, strict, solving
+        self._to_solve: list[tuple[Verdict, Level]] = []
         self._printed: set[Problem] = set()  # levels share params.json and bends, whose problems are told once
         self._lacks_opengl, self._shelf = False, AssetShelf()
         self._passed_over: list[str] = []
@@ -45,20 +54,23 @@ class Checker:
         verdicts = []
         for verdict in self._verdicts(names):
             verdicts.append(verdict)
-            if not as_json:
+            if not as_json and not (self._to_solve and self._to_solve[-1][0] is verdict):
                 self._print(verdict)
+        if self._solving and self._to_solve:
+            self._solve(self._solving, quietly=as_json)
         for path in self._passed_over:
             click.echo(f"{path}: passed over, since it is not a level, a replay or params.json", err=True)
         if self._lacks_opengl:
             click.echo(_NO_OPENGL, err=True)
         passed = all(map(self._passes, verdicts))
         if as_json:
-            files: list[dict[str, Any]] = [asdict(each) | {"ok": self._passes(each)} for each in verdicts]
+            files: list[dict[str, Any]] = [_as_json(each) | {"ok": self._passes(each)} for each in verdicts]
             click.echo(json.dumps({"ok": passed, "bends_checked": not self._lacks_opengl, "files": files}))
         return passed
 
     def _passes(self, verdict: Verdict) -> bool:
-        return not verdict.errors and not (self._strict and verdict.warnings)
+        lost = verdict.solve is not None and verdict.solve["result"] == "no route"
+        return not verdict.errors and not lost and not (self._strict and verdict.warnings)
 
     def _verdicts(self, names: Iterable[str]) -> Iterator[Verdict]:
         for name in names:
@@ -92,9 +104,33 @@ class Checker:
                 verdict.warnings += conversion.warnings if conversion else []
                 for line in conversion.account() if conversion else ():
                     click.echo(line, err=True)
+                if self._solving and not verdict.errors:
+                    self._to_solve.append((verdict, level))
         except LevelError as error:
             verdict.errors = list(dict.fromkeys([*verdict.errors, *error.problems]))
         return verdict
+
+    def _solve(self, solving: Solving, *, quietly: bool) -> None:
+        from sandbox.analysis.solving.batch import Job
+        from sandbox.analysis.solving.outcome import NOT_TRIED
+        from sandbox.cli.solving import as_json, missed_coins, solved
+
+        paths = [level.document.file.path for _, level in self._to_solve]
+        outcomes = solved([Job(path, self._settings, solving.seconds, True, solving.routes) for path in paths])
+        taken: dict[Path, Path] = {}
+        for (verdict, level), outcome, path in zip(self._to_solve, outcomes, paths, strict=True):
+            verdict.solve = as_json(level, outcome)
+            verdict.warnings += missed_coins(level, outcome)
+            if solving.routes:
+                verdict.errors += _keep_route(outcome, path, solving.routes, taken)
+            if not quietly:
+                self._print(verdict, outcome.summary)
+        if lost := [
+            each.path
+            for (each, _), outcome in zip(self._to_solve, outcomes, strict=True)
+            if outcome.result == "no route"
+        ]:
+            click.echo(f"No route found in: {', '.join(lost)}\nThe search does not try {NOT_TRIED}.", err=True)
 
     @cached_property
     def _renderer(self) -> Renderer | None:
@@ -106,7 +142,7 @@ class Checker:
             self._lacks_opengl = True
             return None
 
-    def _print(self, verdict: Verdict) -> None:
+    def _print(self, verdict: Verdict, summary: str = "") -> None:
         for problem in verdict.errors:
             if problem not in self._printed:
                 click.echo(problem, err=True)
@@ -115,4 +151,29 @@ class Checker:
             click.echo(f"{warning.place}: warning: {warning.message}", err=True)
         counts = {"error": len(verdict.errors), "warning": len(verdict.warnings)}
         found = ", ".join(f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count)
-        click.echo(f"{verdict.path}: {found or 'ok'}", err=not self._passes(verdict))
+        if summary:  # which is a result, whatever it says
+            state = found or ("ok" if self._passes(verdict) else "")
+            click.echo(f"{verdict.path}: {'; '.join(filter(None, (state, summary)))}")
+        else:
+            click.echo(f"{verdict.path}: {found or 'ok'}", err=not self._passes(verdict))
+
+
+def _as_json(verdict: Verdict) -> dict[str, Any]:
+    return {key: value for key, value in asdict(verdict).items() if value is not None}
+
+
+def _keep_route(outcome: Outcome, level: Path, folder: Path, taken: dict[Path, Path]) -> list[Problem]:
+    """`taken` is the level of each route so far."""
+    from sandbox.analysis.solving.saved import route_path, save_route
+
+    path = route_path(level, folder)
+    if outcome.result != "won" or not outcome.route:
+        return []
+    if (other := taken.setdefault(path, level)).resolve() != level.resolve():
+        return [Problem(display_path(level), f"its route would replace that of {display_path(other)}; rename one", 1)]
+    try:
+        if outcome.source != display_path(path):
+            save_route(outcome.route, path)
+    except LevelError as error:
+        return list(error.problems)
+    return []

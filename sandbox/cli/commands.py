@@ -21,6 +21,7 @@ from sandbox.cli.options import (
     settings_option,
     size_option,
     tick_option,
+    time_limit_option,
     view_option,
     writing,
 )
@@ -144,21 +145,20 @@ def new(folder: str) -> None:
 @click.option("--ticks", type=click.IntRange(min=0), metavar="N", help="How many; by default, the replay's length.")
 @replay_option
 @click.option("--trace", is_flag=True, help="Print the state after every tick.")
+@click.option("--rehash", is_flag=True, help="Accept this run: write its hashes into the replay's file.")
 @settings_option
-def run(level: str, ticks: int | None, replay: str | None, trace: bool, settings: Settings) -> None:
+def run(level: str, ticks: int | None, replay: str | None, trace: bool, rehash: bool, settings: Settings) -> None:
     """Simulate, and print the last state as JSON."""
-    from sandbox.sim.simulation import Simulation
+    from sandbox.cli.running import run_level
 
     if ticks is None and replay is None:
         raise click.UsageError("Give --ticks, or a --replay to run to its end.")
-    loaded, inputs = level_and_replay(level, settings, replay)
-    simulation = Simulation(loaded)
-    count = inputs.ticks if ticks is None and inputs else ticks or 0
-    for snapshot in simulation.play(count, inputs):
-        if trace:
-            click.echo(json.dumps(snapshot.as_dict()))
-    if not trace:
-        click.echo(json.dumps(simulation.snapshot.as_dict()))
+    if rehash and (replay is None or ticks is not None):
+        raise click.UsageError("--rehash needs a --replay, and plays all of it: leave out --ticks.")
+    if not run_level(
+        *level_and_replay(level, settings, replay), ticks, trace=trace, rehashing=replay if rehash else None
+    ):
+        sys.exit(AT_FAULT)
 
 
 @main.command("map")
@@ -182,14 +182,57 @@ def map_points(level: str, points: str, settings: Settings) -> None:
 @main.command()
 @click.argument("levels", nargs=-1, required=True, metavar="LEVEL_OR_FOLDER...")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--solve", is_flag=True, help="Find a route to each level's goal.")
+@click.option("--routes", metavar="DIR", help="Solve, trying the routes in this folder first, and save new ones there.")
+@time_limit_option(60)
 @json_option
 @settings_option
-def check(levels: tuple[str, ...], strict: bool, as_json: bool, settings: Settings) -> None:
-    """Validate and lint levels, parameters and replays."""
-    from sandbox.cli.checking import Checker
+def check(
+    levels: tuple[str, ...],
+    strict: bool,
+    solve: bool,
+    routes: str | None,
+    time_limit: float,
+    as_json: bool,
+    settings: Settings,
+) -> None:
+    """Validate and lint levels, parameters and replays; and find routes."""
+    from sandbox.cli.checking import Checker, Solving
 
-    if not Checker(settings, strict=strict).run(levels, as_json=as_json):
+    solving = Solving(time_limit, as_path(routes) if routes else None) if solve or routes else None
+    if not Checker(settings, strict=strict, solving=solving).run(levels, as_json=as_json):
         sys.exit(AT_FAULT)
+
+
+@main.command()
+@click.argument("levels", nargs=-1, required=True, metavar="LEVEL_OR_FOLDER...")
+@click.argument("span", metavar="NAME=FROM:TO")
+@click.option(
+    "--steps", type=click.IntRange(2, 100), default=6, show_default=True, metavar="N", help="How many values."
+)
+@output_option(".png", required=False)
+@replay_option
+@tick_option
+@time_limit_option(20)
+@json_option
+@settings_option
+def sweep(
+    levels: tuple[str, ...],
+    span: str,
+    steps: int,
+    output: Path | None,
+    replay: str | None,
+    tick: int | None,
+    time_limit: float,
+    as_json: bool,
+    settings: Settings,
+) -> None:
+    """Try a range of one parameter, or a list: NAME=A,B,C."""
+    from sandbox.cli.sweeping import Sweep
+
+    tried = Sweep(levels, span, steps, settings, replay_from(replay), tick)
+    tried.solve(time_limit)
+    tried.report(tried.draw(output), as_json=as_json)
 
 
 @main.command()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import io
+import math
 import re
 import sys
 import warnings
@@ -17,7 +18,7 @@ import click
 
 from sandbox.level.limits import PICTURE_SIDE
 from sandbox.level.paths import as_path, find_level
-from sandbox.level.problems import LevelError, PlaceholderWarning, Problem
+from sandbox.level.problems import BendboxWarning, LevelError, Problem
 from sandbox.machine import MachineError
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with warnings.catch_warnings(action="always", category=PlaceholderWarning):
+            with warnings.catch_warnings(action="always", category=BendboxWarning):
                 warnings.showwarning = partial(_show_warning, warnings.showwarning)
                 return super().invoke(ctx)
         except LevelError as error:
@@ -54,7 +55,7 @@ class Commands(click.Group):
 
 
 def _show_warning(usual: Callable[..., None], message: Any, category: type[Warning], *rest: Any) -> None:
-    if issubclass(category, PlaceholderWarning):
+    if issubclass(category, BendboxWarning):
         click.echo(message, err=True)
     else:
         usual(message, category, *rest)
@@ -104,14 +105,28 @@ def size_option(default: str = "1280x720") -> Callable[[Decorated], Decorated]:
     )
 
 
-def output_option(*suffixes: str) -> Callable[[Decorated], Decorated]:
-    def read(_context: click.Context, _option: click.Parameter, text: str) -> Path:
+def time_limit_option(default: float) -> Callable[[Decorated], Decorated]:
+    def read(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
+        if not 0 < seconds < math.inf:
+            raise click.BadParameter(f"{seconds:g} should be a number of seconds above 0")
+        return seconds
+
+    advice = "How long to search each level."
+    return click.option(
+        "--time-limit", type=float, default=default, show_default=True, metavar="SECONDS", callback=read, help=advice
+    )
+
+
+def output_option(*suffixes: str, required: bool = True) -> Callable[[Decorated], Decorated]:
+    def read(_context: click.Context, _option: click.Parameter, text: str | None) -> Path | None:
+        if text is None:
+            return None
         if (path := as_path(text)).suffix.lower() not in suffixes:
             raise click.BadParameter(f"{text!r} should end in {' or '.join(suffixes)}")
         return path
 
     names = "|".join(f"OUT{suffix}" for suffix in suffixes)
-    return click.option("-o", "--output", required=True, metavar=names, callback=read, help="The file to write.")
+    return click.option("-o", "--output", required=required, metavar=names, callback=read, help="The file to write.")
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")

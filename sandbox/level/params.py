@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 from sandbox.level.declaring import Parameter, Value, choice, color, number, switch, whole
@@ -201,6 +202,20 @@ class RenderParams:
 
 
 @dataclass(frozen=True)
+class TimelineParams:
+    trail: float = number(3, "s", (0, 8), "While paused: how far ahead the ghosts go; 0 hides them.", (0, 60))
+    ghost_gap: float = number(0.15, "s", (0.05, 1), "The time from one ghost to the next.", (0.02, 60))
+    rewind_speed: float = number(1.5, "×", (0.25, 8), "How fast Backspace starts to rewind.", (0.01, 100))
+
+
+@dataclass(frozen=True)
+class SolveParams:
+    live: bool = switch(True, "In the window: search for a route after each change, in another process.")
+    time_limit: float = number(30, "s", (5, 120), "The work that the window gives to each level.", (0.1, 3600))
+    tint: str = choice(("auto", "on", "off"), "Tint the ground that was reached; auto is while paused or in a panel.")
+
+
+@dataclass(frozen=True)
 class DebugParams:
     wireframe: bool = switch(False, "Show the triangles.")
     colliders: bool = switch(False, "Outline what the physics sees, and zones.")
@@ -227,11 +242,18 @@ class Params:
     world: WorldParams
     look: LookParams
     render: RenderParams
+    timeline: TimelineParams
+    solve: SolveParams
     debug: DebugParams
     values: Mapping[str, Value]
 
     def __getitem__(self, name: str) -> Value:
         return self.values[name]
+
+    @cached_property
+    def in_play(self) -> dict[str, Value]:
+        """Those that change how a run goes."""
+        return {name: value for name, value in self.values.items() if changes_play(name)}
 
     @classmethod
     def of(cls, values: Mapping[str, Value]) -> Params:
@@ -257,6 +279,8 @@ GROUPS: dict[str, Any] = {
     "world": WorldParams,
     "look": LookParams,
     "render": RenderParams,
+    "timeline": TimelineParams,
+    "solve": SolveParams,
     "debug": DebugParams,
 }
 

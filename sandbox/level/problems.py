@@ -35,7 +35,15 @@ class LevelError(Exception):
         return "\n".join(map(str, self.problems))
 
 
-class PlaceholderWarning(UserWarning):
+class BendboxWarning(UserWarning):
+    """Its text is a whole line for the user, with its place."""
+
+
+class ReplayWarning(BendboxWarning):
+    """A run has parted from the hashes in its replay. It went on all the same."""
+
+
+class PlaceholderWarning(BendboxWarning):
     """An image or a model could not be read. The picture was made all the same, with a placeholder."""
 
 

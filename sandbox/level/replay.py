@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from sandbox.level.declaring import Value
 from sandbox.level.document import Document, Place
@@ -32,18 +34,27 @@ from sandbox.level.layout import Layout, read_layout
 from sandbox.level.limits import REPLAY_ENTRIES
 from sandbox.level.loading import Level
 from sandbox.level.params import BUILT_IN, is_recorded
-from sandbox.level.paths import PathLike, as_path, find_replay
+from sandbox.level.paths import PathLike, as_path, display_path, find_replay
 from sandbox.level.problems import LevelError
 from sandbox.level.text import TextFile
-from sandbox.state import Command, Point
+from sandbox.level.writer import Verbatim, laid_out, with_value
+from sandbox.state import TICK_RATE, Command, Point, Snapshot
 
 Button = Literal["left", "right", "up", "down", "jump"]
 Tick = Annotated[Whole, Field(ge=0, le=10**9)]
+
+HASH_DIGITS = 4  # so one difference in 65,536 is named a tick late
 
 _Rate = Annotated[Number, Field(ge=-1e5, le=1e5)]
 
 _ANALOGUE = ("stick", "move", "turn", "grab", "twist", "throw")
 _RECORDED = {name: parameter for name, parameter in BUILT_IN.items() if is_recorded(name)}
+
+
+def _read_hashes(text: str) -> str:
+    if len(text) % HASH_DIGITS or not re.fullmatch("[0-9a-fA-F]*", text):
+        raise ValueError(f"should be hexadecimal digits, {HASH_DIGITS} for each tick")
+    return text.lower()
 
 
 class ReplayFile(Model):
@@ -55,6 +66,8 @@ class ReplayFile(Model):
     """Changes made during the run, in order."""
     ticks: Tick | None = None
     """Its length; by default, up to the last entry."""
+    hashes: list[Annotated[str, AfterValidator(_read_hashes)]] = Field(default_factory=list)
+    """Read as one text, the first four digits of the state's hash after each tick. Without them, nothing is checked."""
     notes: Any = None
     """Anything you like."""
     schema_url: Any = Field(default=None, alias="$schema")
@@ -110,6 +123,24 @@ class Replay:
     inputs: tuple[tuple[int, Command], ...] = ()
     events: tuple[Event, ...] = ()
     ticks: int = 0
+    hashes: str = field(default="", repr=False)  # the start of the state's hash after each tick, end to end
+    source: str = field(default="the replay", compare=False)  # for messages
+
+    def mismatch(self, tick: int) -> str:
+        advice = "If that is meant, record its hashes anew: bendbox run LEVEL --replay FILE --rehash"
+        return f"{self.source}: no longer matches; the first tick that differs is {tick}. {advice}"
+
+    def until(self, tick: int) -> Replay:
+        """Its beginning."""
+        inputs, events = (
+            (each for each in self.inputs if each[0] < tick),
+            (e for e in self.events if e.tick < max(tick, 1)),
+        )
+        return Replay(tuple(inputs), tuple(events), tick, self.hashes[: tick * HASH_DIGITS], self.source)
+
+    def agrees_with(self, snapshot: Snapshot) -> bool:
+        """Whether the state is the recorded one, or none was recorded for its tick."""
+        return snapshot.hash.startswith(self.hashes[(snapshot.tick - 1) * HASH_DIGITS : snapshot.tick * HASH_DIGITS])
 
     def command(self, tick: int) -> Command:
         """What is held in the step that follows `tick` ticks."""
@@ -128,14 +159,28 @@ class Replay:
 
     def save(self, path: PathLike) -> None:
         """Write it as JSON, an entry to a line."""
-        lists = {"inputs": [_input_json(*entry) for entry in self.inputs]}
+        lists: dict[str, list[Any]] = {"inputs": [_input_json(*entry) for entry in self.inputs]}
         if self.events:
             lists["events"] = [_event_json(event) for event in self.events]
+        if self.hashes:
+            lists["hashes"] = _by_second(self.hashes)
         parts = [f'"version": {FORMAT_VERSION}', f'"ticks": {self.ticks}']
         for key, entries in lists.items():
             lines = ",".join(f"\n    {json.dumps(entry)}" for entry in entries)
             parts.append(f'"{key}": [{lines}\n  ]')
         TextFile(as_path(path), "{\n  " + ",\n  ".join(parts) + "\n}\n").save()
+
+
+def rehash(path: Path, hashes: str) -> None:
+    """Put other hashes in a replay's file, and leave the rest of it as it is."""
+    document = Document.read(path)
+    lines = laid_out(document, "[]", map(json.dumps, _by_second(hashes)), "  ")
+    with_value(document, ("hashes",), Verbatim(lines)).file.save()
+
+
+def _by_second(hashes: str) -> list[str]:
+    second = TICK_RATE * HASH_DIGITS
+    return [hashes[start : start + second] for start in range(0, len(hashes), second)]
 
 
 def _input_json(tick: int, command: Command) -> dict[str, Any]:
@@ -167,7 +212,8 @@ def load_replay(replay: PathLike) -> Replay:
     if reader.problems or top is None:
         raise LevelError(*reader.problems)
     last = max([tick for tick, _ in inputs] + [event.tick for event in events], default=0)
-    return Replay(tuple(inputs), tuple(events), last if top.ticks is None else top.ticks)
+    ticks, source = last if top.ticks is None else top.ticks, display_path(reader.document.file.path)
+    return Replay(tuple(inputs), tuple(events), ticks, "".join(top.hashes), source)
 
 
 def _read_in_order(reader: Reader, model: Any, raws: Any, key: str) -> list[tuple[Any, Place]]:

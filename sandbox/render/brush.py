@@ -74,7 +74,8 @@ class Brush:
         """Returns False if no shader for it compiles."""
         placing = ("BILLBOARD",) if style.billboard else () if style.foot is None else ("RIGID",)
         variant = partial(self._shaders.variant, self._name)
-        program = variant(self._pattern(style) + placing) or variant(placing)
+        tint = ("REACH",) if "u_reach" in self.uniforms and not style.billboard else ()
+        program = variant(self._pattern(style) + placing + tint) or variant(placing)
         if program is None:
             return False
         usual = {

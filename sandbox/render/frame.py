@@ -14,9 +14,10 @@ from sandbox.render.bending import Bending, Window
 from sandbox.render.camera import Camera
 from sandbox.render.curved import Outing
 from sandbox.render.lattice import Lattice, Unlatticed, Visibility
+from sandbox.render.reach import Reach
 from sandbox.render.staging import Layer, Staged
 from sandbox.render.surroundings import Box, Surround
-from sandbox.state import Cell, Floats, Snapshot
+from sandbox.state import Cell, Floats, Snapshot, Trail
 from sandbox.terrain.land import Chunk, Land
 from sandbox.terrain.relief import PATH
 
@@ -58,4 +59,7 @@ class Frame:
     lattice: Lattice | None = None
     outing: Outing | None = None  # while the explorer has the view
     open_world: OpenWorld | None = None  # on an open level
+    trails: tuple[Trail, ...] = ()
+    ghosts: Sequence[tuple[Staged, float]] = ()  # with how solid they are
+    reach: Reach | None = None
     stand: Camera | None = None  # in VR: the origin and the axes of the room

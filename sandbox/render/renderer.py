@@ -38,6 +38,7 @@ from sandbox.render.stand import with_presence
 from sandbox.render.stereo import Pane, Shot, plan_for_headset, plan_for_screen
 from sandbox.render.studio import Eyepieces, Studio
 from sandbox.render.theatre import Theatre
+from sandbox.render.trails import trail_lines
 from sandbox.render.view import COIN_COUNT, View
 from sandbox.state import Floats, Point
 
@@ -187,6 +188,7 @@ class Renderer:
         aspect = size[0] / size[1] or _UNSEEN_ASPECT
         with self._stage("prepare"):
             frame = self.frame = self._theatre.frame(view, aspect)
+        view = replace(view, lines=(*trail_lines(frame), *view.lines)) if view.trails else view
         eyes = view.presence.eyes if view.presence else ()
         plan = plan_for_headset(frame, eyes, headset.size, size) if headset and eyes else plan_for_screen(frame, size)
         self.panes = plan.panes

@@ -17,6 +17,7 @@ from sandbox.render.gpu import Size, Surface, Target, Texture
 from sandbox.render.lattice import Frustum, Unlatticed
 from sandbox.render.lens import Lens
 from sandbox.render.lighting import Sun, facing_uniforms, light_uniforms, sky_uniforms
+from sandbox.render.reach import ReachTexture
 from sandbox.render.shaders import Shaders
 from sandbox.render.staging import Sight, Staged, Tally
 from sandbox.render.textures import Textures
@@ -31,6 +32,7 @@ class Scene:
     def __init__(self, shaders: Shaders) -> None:
         self._shaders, self._textures, self.lens = shaders, Textures(), Lens(shaders)
         self._picked = Target((1, 1), [GL.GL_RGBA8, GL.GL_RGBA32F], depth=True)
+        self._reach = ReachTexture()
         self._shadow_maps: dict[int, _ShadowMap] = {}  # by size
 
     def draw_shadows(self, frame: Frame, sun: Sun, tally: Tally, *, shared: bool = False) -> None:
@@ -77,7 +79,16 @@ class Scene:
                 self._draw_tiles(frame, self._lit(frame, frame.bending, frame.window, sun, tally))
         if frame.art and not params.debug.stretch:
             with _world_state():
-                _draw_art(frame, self._lit(frame, frame.bending, frame.window, sun, tally))
+                _draw_art(frame, self._tinting(frame, self._lit(frame, frame.bending, frame.window, sun, tally), tally))
+        if frame.ghosts:
+            with _world_state():
+                lit = not params.look.plain
+                _draw_ghosts(
+                    frame,
+                    self._lit(frame, frame.bending, frame.window, sun, tally)
+                    if lit
+                    else self._simple(frame, matrix, tally),
+                )
         if params.debug.wireframe:
             with _world_state():
                 GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
@@ -104,15 +115,19 @@ class Scene:
     def free(self) -> None:
         self._textures.keep_only(frozenset())
         self.lens.free()
+        self._reach.free()
         for each in (self._picked, *self._shadow_maps.values()):
             each.free()
 
     def _draw_lit(self, frame: Frame, sun: Sun, tally: Tally) -> None:
         params, matrix, surround = frame.level.params, frame.camera.view_projection, frame.surround
         brush, heat = self._lit(frame, frame.bending, frame.window, sun, tally), params.debug.stretch
-        if frame.level.layout.terrain and frame.level.layout.on_floor and not frame.outing:
-            brush.draw(frame.actors[1:], frame.visibility)
-            self._draw_hidden_player(frame, tally)
+        hides_player = frame.level.layout.terrain and frame.level.layout.on_floor and not frame.outing
+        if hides_player or frame.reach:
+            self._tinting(frame, brush, tally).draw(frame.actors[1:], frame.visibility)
+            if hides_player:
+                self._draw_hidden_player(frame, tally)
+            brush = self._lit(frame, frame.bending, frame.window, sun, tally)
             brush.draw(frame.actors[:1], frame.visibility)
         else:
             brush.draw(frame.actors, frame.visibility)
@@ -131,7 +146,15 @@ class Scene:
         (brush if heat else cheap).draw(surround.backdrop, sight)
         far_below = surround.tiled is not None and surround.tiled.strength == 1  # under a curved space
         shadowed = frame.level.layout.on_floor or (params.render.antialias and not far_below)
+        brush = self._tinting(frame, brush, tally) if frame.level.layout.on_floor else brush
         (brush if heat or shadowed else cheap).draw(surround.sea, None)
+
+    def _tinting(self, frame: Frame, brush: Brush, tally: Tally) -> Brush:
+        """The same brush, but for showing the ground that can be reached."""
+        if frame.reach is None or frame.level.params.debug.stretch:
+            return brush
+        uniforms = brush.uniforms | self._reach.bind(frame.reach, frame.level.layout, frame.anchor)
+        return Brush(self._shaders, "world", uniforms, tally, self._textures)
 
     def _draw_hidden_player(self, frame: Frame, tally: Tally) -> None:
         """Nobody chose where a terrain's hills and houses stand, so the player shows through them."""
@@ -182,6 +205,19 @@ def _draw_art(frame: Frame, brush: Brush) -> None:
     brush.draw(frame.art, frame.visibility)
     GL.glDisable(GL.GL_BLEND)
     GL.glDepthMask(True)
+
+
+def _draw_ghosts(frame: Frame, brush: Brush) -> None:
+    """Depth first, so that only the nearest surface of each is blended in."""
+    for ghosts, solidity in reversed(frame.ghosts):
+        GL.glColorMask(False, False, False, False)
+        brush.draw([ghosts], frame.visibility)
+        GL.glColorMask(True, True, True, True)
+        GL.glEnable(GL.GL_BLEND)
+        GL.glBlendColor(0, 0, 0, solidity)
+        GL.glBlendFunc(GL.GL_CONSTANT_ALPHA, GL.GL_ONE_MINUS_CONSTANT_ALPHA)
+        brush.draw([ghosts], frame.visibility)
+        GL.glDisable(GL.GL_BLEND)
 
 
 def _backing(frame: Frame) -> Triple | None:

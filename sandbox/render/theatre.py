@@ -150,7 +150,7 @@ class Theatre:
         placing = Placing(anchor, bending.window, periods, fineness, _origin(view, anchor), view.live)
         frame = self._peopled(view, bending, placing, camera, surround)
         if outing.viewpoint.home is None:
-            frame = replace(frame, actors=[], art=[], open_world=None)
+            frame = replace(frame, actors=[], art=[], ghosts=(), open_world=None)
         walker = [] if outing.inside else [self.troupe.walker(level, view.snapshot, outing, fineness)]
         return through(replace(frame, actors=frame.actors + walker, outing=outing, stand=stand), camera)
 
@@ -172,6 +172,9 @@ class Theatre:
             pictures=self.troupe.pictures(view.level, placing),
             surround=surround,
             visibility=None,
+            trails=view.trails,
+            ghosts=self.troupe.ghosts(view.level, view.snapshot, view.trails, bending, placing),
+            reach=view.reach,
         )
 
 

@@ -31,8 +31,10 @@ from sandbox.render.slicing import Fineness
 from sandbox.render.staging import Staged, stage
 from sandbox.render.styles import PLAIN, Style
 from sandbox.render.sward import Sward
-from sandbox.state import Floats, Point, Snapshot
+from sandbox.state import Floats, Point, Snapshot, Trail
 from sandbox.terrain.land import Land, land_of
+
+_FAINT_GHOST = "#e8ecf5"
 
 
 class Placing(NamedTuple):
@@ -51,7 +53,7 @@ class Troupe:
         self._level_meshes, self._figure_meshes, self._prop_meshes = MeshStore(), MeshStore(), MeshStore()
         self._cast, self._props, self._land = Memo[Cast](), Memo[Group](), Memo[Land | None]()
         self._landscape, self._sward, self._gallery = Landscape(), Sward(), Gallery()
-        self._patchwork = Patchwork()
+        self._patchwork, self._ghosts = Patchwork(), Memo[list[tuple[Group, bool]]]()
 
     def cast(self, level: Level) -> Cast:
         def make() -> Cast:
@@ -168,6 +170,18 @@ class Troupe:
             for each in planes
         ]
 
+    def ghosts(
+        self, level: Level, snapshot: Snapshot, trails: tuple[Trail, ...], bending: Bending, placing: Placing
+    ) -> list[tuple[Staged, float]]:
+        """For each trail that has any, with how solid they are."""
+        anchor, window, periods, fineness, origin, *_ = placing
+        groups = self._ghosts.get(
+            (trails, level.params.player, setting_of(level), level.layout.on_floor),
+            lambda: [(self._ghosts_of(level, snapshot, each), each.faint) for each in trails if each.ghosts],
+        )
+        placed = partial(stage, anchor=anchor, window=window, periods=periods, closed=bending.closed, origin=origin)
+        return [(placed(group, group.instances, fineness=fineness), 0.3 if faint else 0.6) for group, faint in groups]
+
     def walker(self, level: Level, snapshot: Snapshot, outing: Outing, fineness: Fineness) -> Staged:
         """The explorer, as seen from outside."""
         rise, style = outing.viewpoint.height - level.params.explorer.eye_height, Style(foot=0.0)
@@ -183,6 +197,13 @@ class Troupe:
         self._patchwork.free()
         for store in (self._level_meshes, self._figure_meshes, self._prop_meshes):
             store.keep_only([])
+
+    def _ghosts_of(self, level: Level, snapshot: Snapshot, trail: Trail) -> Group:
+        feel = replace(level.params.player, color=_FAINT_GHOST) if trail.faint else level.params.player
+        moments = (replace(snapshot, tick=tick, lag=0, player=player) for tick, player in trail.ghosts)
+        parts = [part for each in moments for part in figure(each, feel, level.layout, setting_of(level))]
+        size = (max(feel.width, feel.height),) * 3
+        return Group.of([(self._figure_meshes.model(faces, size, style=PLAIN), rows) for faces, rows in parts])
 
     def _figure(self, level: Level, snapshot: Snapshot) -> Group:
         """The player, and the particles."""

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sandbox.level.loading import Level
 from sandbox.render.presence import Presence
-from sandbox.state import Floats, Snapshot, Triple
+from sandbox.state import Floats, Snapshot, Trail, Triple
+
+if TYPE_CHECKING:
+    from sandbox.render.reach import Reach
 
 Panes = Literal["split", "scene", "diagram"]
 
@@ -41,6 +44,8 @@ class View:
     screen_density: float = 1.0  # pixels to a point on the display
     editing: bool = False  # the level is at rest, and may change in every frame
     presence: Presence | None = None  # in VR, real or emulated
+    trails: tuple[Trail, ...] = ()
+    reach: Reach | None = None  # the ground to tint
 
     @property
     def density(self) -> float:

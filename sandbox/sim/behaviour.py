@@ -38,6 +38,14 @@ class Behaviour:
     def touched(self) -> bool:
         return bool(self.progress.touched[self.index] != NEVER)
 
+    @property
+    def clock(self) -> int | None:
+        """The one count of ticks that it keeps, if it keeps any."""
+        return None
+
+    def set_clock(self, ticks: int) -> None:
+        """Be as it was when its clock said this."""
+
     def build(self) -> None:
         """Add its shapes to the world."""
 

@@ -23,6 +23,13 @@ class Control(Behaviour):
         self.add_sensor()
         self.pressed_at = NEVER  # the last tick at which it was being touched
 
+    @property
+    def clock(self) -> int:
+        return self.pressed_at
+
+    def set_clock(self, ticks: int) -> None:
+        self.pressed_at = ticks
+
     def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
         self.pressed_at = self.progress.tick
 

@@ -24,6 +24,11 @@ class Flight:
         """The launch speed in m/s at which a throw, which has no assists, rises `height` metres."""
         return math.sqrt(2 * self.gravity * max(height, 0))
 
+    def height_for(self, speed: float) -> float:
+        """The most metres that an upward speed can rise, with jump held."""
+        slow = min(speed, _APEX_BAND * self.jump_speed)
+        return (speed**2 - slow**2 + slow**2 / self._feel.apex_gravity) / (2 * self.gravity)
+
     def advance(self, speed: float, *, jumping: bool, held: bool, fastest_fall: float) -> tuple[float, float]:
         """The upward speed after one tick, and the metres risen in it."""
         speed = max(speed, -fastest_fall)

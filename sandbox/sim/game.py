@@ -16,6 +16,7 @@ from sandbox.level.params import Params
 from sandbox.level.things import Thing
 from sandbox.sim import movers, triggers
 from sandbox.sim.behaviour import BEHAVIOURS, Behaviour
+from sandbox.sim.bookmark import Bookmark
 from sandbox.sim.buckets import Bucket, BucketGame
 from sandbox.sim.controls import wire
 from sandbox.sim.floor_player import FloorPlayer
@@ -29,7 +30,21 @@ from sandbox.sim.seam import Seam
 from sandbox.sim.stream import Stream
 from sandbox.sim.sweep import FAST, sweep
 from sandbox.sim.world import World
-from sandbox.state import SPIN, TICK, TICK_RATE, VELOCITY_X, VELOCITY_Y, Command, Point, X, Y, wrapped
+from sandbox.state import (
+    ANGLE,
+    NEVER,
+    SPIN,
+    TICK,
+    TICK_RATE,
+    VELOCITY_X,
+    VELOCITY_Y,
+    Command,
+    Point,
+    Snapshot,
+    X,
+    Y,
+    wrapped,
+)
 from sandbox.terrain.room import room_near
 
 _CREEP = 1e-3  # m a tick
@@ -39,6 +54,7 @@ class Game:
     def __init__(self, layout: Layout, params: Params, old: Game | None = None) -> None:
         """With `old`, play goes on: the player and every object that was not edited keep their state."""
         self.layout = layout
+        self._deadly_edges = layout.half_sizes if layout.edges == "respawn" else (math.inf, math.inf)
         self.world = World(layout)
         self.world.finish()
         self.world.tune(params.physics)
@@ -46,7 +62,9 @@ class Game:
         self.stream = Stream(self.world, self.progress, self.world.land) if self.world.land else None
         self.behaviours = list(self._built())
         self.world.finish()
-        self._controls = wire(self.behaviours)
+        self.controls = wire(self.behaviours)
+        self._clocked = [each for each in self.behaviours if each.clock is not None]
+        self._clock_numbers = tuple(each.index for each in self._clocked)
         self._loose = [each for each in self.behaviours if isinstance(each, LooseBody)]
         self._driven = [each for each in self.behaviours if each.driven]
         self.moving: list[Behaviour] = [*self._loose, *self._driven]  # the rows of `motion`
@@ -80,6 +98,30 @@ class Game:
         feel = self.player.feel
         self.player.place(self._room_at(at, feel.width, feel.height))
 
+    def bookmark(self) -> Bookmark:
+        clocks = tuple(each.clock or 0 for each in self._clocked)
+        return Bookmark(self.player.motion.copy(), self.progress.copy(), self._clock_numbers, clocks)
+
+    def return_to(self, snapshot: Snapshot, bookmark: Bookmark, params: Params) -> None:
+        """Go on from that moment, nearly: the solver's contacts are not restored, so a pile may fall another way."""
+        vars(self.progress).update(vars(bookmark.progress))
+        self.grip = Grip(self.world)
+        clocks = dict(zip(bookmark.numbers, bookmark.clocks, strict=True))
+        for each in self._clocked:
+            each.set_clock(clocks.get(each.index, 0 if each.driven else NEVER))
+            if isinstance(each, movers.Mover):
+                each.pose(ticks := each.clock)  # with its speed, or what rides on it would be given that twice
+                each.set_clock(ticks)
+        rows = dict(zip(snapshot.moving.tolist(), snapshot.motion.tolist(), strict=True))
+        for loose in self._loose:
+            if row := rows.get(loose.index):
+                loose.resume((row[X], row[Y]), row[ANGLE], (row[VELOCITY_X], row[VELOCITY_Y]), row[SPIN])
+            else:
+                loose.respawn()
+        self.player.proxy.remove()
+        self._enter(params, snapshot.player.at, bookmark.motion.copy())
+        self.motion = self._reader.read()
+
     def step(self, command: Command) -> None:
         world, player = self.world, self.player
         self.progress.tick += 1
@@ -103,6 +145,11 @@ class Game:
         if self.bucket_game:
             self.bucket_game.step(self.grip)
         self._respawn_the_lost()
+
+    def player_is_lost(self) -> bool:
+        capsule, (edge, far_edge) = self.player.capsule, self._deadly_edges
+        outside = capsule.y < self.layout.kill_y or abs(capsule.x) > edge or abs(capsule.y) > far_edge
+        return self.progress.doomed or capsule.crushed or outside
 
     def _built(self) -> Iterator[Behaviour]:
         for thing in self.layout.objects if self.stream else ():
@@ -204,14 +251,13 @@ class Game:
             if pad.owner and visitor.owner and visitor.owner.body:
                 pad.owner.meet_body(visitor.owner.body)
         self.world.pad_touches.clear()
-        for control in self._controls:
+        for control in self.controls:
             control.settle()
 
     def _respawn_the_lost(self) -> None:
         layout, progress, capsule = self.layout, self.progress, self.player.capsule
-        edge, far_edge = layout.half_sizes if layout.edges == "respawn" else (math.inf, math.inf)
-        outside = capsule.y < layout.kill_y or abs(capsule.x) > edge or abs(capsule.y) > far_edge
-        if progress.doomed or capsule.crushed or outside:
+        edge, far_edge = self._deadly_edges
+        if self.player_is_lost():
             progress.doomed = False
             progress.deaths += 1
             progress.safe_until = progress.tick + 1 + round(self.player.feel.respawn_grace * TICK_RATE)

@@ -62,9 +62,24 @@ class LooseBody(Behaviour):
         return shape
 
     def adopt(self, old: Any) -> None:
-        at = self.world.room_for(wrapped_point(old.body.position, old.world.layout.periods), self.inner)
-        self._put(at, old.body.angle, old.body.velocity, old.body.angular_velocity)
+        at = wrapped_point(old.body.position, old.world.layout.periods)
+        self.resume(at, old.body.angle, old.body.velocity, old.body.angular_velocity)
+
+    def resume(self, at: Point, angle: float, velocity: Point, spin: float) -> None:
+        """Go on from there, or from the nearest place with room."""
+        at = self.world.room_for(at, self.inner)
+        self._put(at, angle, velocity, spin)
         self.world.shift(self.body, at)
+
+    def freeze(self) -> None:
+        """For a world that is never stepped again, and has no moving seam: stand still, in every copy of a loop."""
+        at = wrapped_point(self.body.position, self.world.layout.periods)
+        self.world.remove([self.shape])
+        for shift in self.world.layout.copies:
+            body = pymunk.Body(body_type=pymunk.Body.STATIC)
+            body.position, body.angle = pymunk.Vec2d(*at) + shift, self.body.angle
+            self.world.space.add(body)
+            self.add_shape(body)
 
     def feel_gravity(self) -> None:
         """The world's gravity has been set."""

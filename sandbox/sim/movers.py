@@ -37,12 +37,33 @@ class Mover(Behaviour):
         (outline,) = rings(shapely.Polygon(self.thing.outline()))
         return [outline + shift for shift in self.world.layout.copies]
 
+    @property
+    def clock(self) -> int:
+        return self._ticks
+
+    def set_clock(self, ticks: int) -> None:
+        self._ticks = ticks
+        self._place_on_route()
+
+    @property
+    def route(self) -> Route:
+        return self._route
+
+    def pose(self, ticks: int) -> Point:
+        """Stand as after so many ticks, about to make the next step, which is returned. Nothing else is disturbed."""
+        self.set_clock(ticks)
+        self._ticks = self.ticks_after(ticks)
+        (x, y), (next_x, next_y) = self._at, self._on_route()
+        step = wrapped_point((next_x - x, next_y - y), self.world.layout.periods)
+        self.body.velocity = self._velocity = step[0] * TICK_RATE, step[1] * TICK_RATE
+        return step
+
     def before_step(self) -> None:
         (x, y), layout = self._at, self.world.layout
         if layout.period and (abs(x) > layout.half_sizes[0] or abs(y) > layout.half_sizes[1]):
             x, y = wrapped_point(self._at, layout.periods)
             self.world.shift(self.body, (x, y))
-        self._ticks = self.next_ticks()
+        self._ticks = self.ticks_after(self._ticks)
         next_x, next_y = self._on_route()
         step_x, step_y = wrapped_point((next_x - x, next_y - y), layout.periods)
         velocity = step_x * TICK_RATE, step_y * TICK_RATE
@@ -52,17 +73,16 @@ class Mover(Behaviour):
             self.world.turned = True
         self._at = x + self._velocity[0] * TICK, y + self._velocity[1] * TICK
 
-    def next_ticks(self) -> int:
-        """How many ticks' travel along its route it should be after this one."""
-        return self._ticks + (not self.controls or any(each.touched for each in self.controls))
+    def ticks_after(self, ticks: int) -> int:
+        """How many ticks' travel along its route it should be, one tick after it was so many."""
+        return ticks + (not self.controls or any(each.touched for each in self.controls))
 
     def turn(self, change: pymunk.Vec2d) -> None:
         """Its velocity is about to change by this much."""
 
     def adopt(self, old: Any) -> None:
         super().adopt(old)
-        self._ticks = old._ticks
-        self._place_on_route()
+        self.set_clock(old.clock)
         self.body.velocity = self._velocity = old._velocity
 
     def _on_route(self) -> Point:
@@ -143,9 +163,9 @@ class Door(Lift):
     def one_way(self) -> bool:
         return False
 
-    def next_ticks(self) -> int:
+    def ticks_after(self, ticks: int) -> int:
         step = 1 if any(each.touched for each in self.controls) else -1
-        return min(max(self._ticks + step, 0), math.ceil(self._route.length / self.thing.speed * TICK_RATE))
+        return min(max(ticks + step, 0), math.ceil(self._route.length / self.thing.speed * TICK_RATE))
 
     def _on_route(self) -> Point:
         return self._route.at(min(self._ticks * TICK * self.thing.speed, self._route.length))

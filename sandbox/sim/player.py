@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from sandbox.level.params import PlayerParams
 from sandbox.sim.capsule import CEILING, NEAR, Capsule, Contact
@@ -38,6 +39,12 @@ class Motion:
     landed_tick: int = NEVER
     landing_speed: float = 0.0  # m/s
     heading: float = math.pi / 2  # rad anticlockwise from x, on a floor level
+
+    def copy(self) -> Motion:
+        return Motion(*_VALUES_OF(self))
+
+
+_VALUES_OF = attrgetter(*(each.name for each in fields(Motion)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -216,7 +223,7 @@ class Player:
         if motion.coyote:
             boost = max(motion.carry_y, 0) * feel.lift_boost
             motion.carry_x *= feel.lift_boost
-        elif feel.wall_jump and (away := self._wall_side()):
+        elif feel.wall_jump and (away := self.wall_side()):
             motion.run, motion.carry_x, motion.facing = away * feel.wall_kick, 0.0, away
             motion.kick = round(feel.wall_kick_time * TICK_RATE)
         elif motion.air_jumps_used < feel.air_jumps:
@@ -227,7 +234,7 @@ class Player:
         motion.grounded = motion.climbing = False
         motion.buffer = motion.coyote = 0
 
-    def _wall_side(self) -> int:
+    def wall_side(self) -> int:
         """The direction away from a wall within reach, or 0."""
         for contact in self.capsule.obstacles:
             if contact.part.role is Role.SOLID and contact.gap < _WALL_REACH and abs(contact.normal[0]) > _WALL:
@@ -242,7 +249,7 @@ class Player:
             motion.rise = min(command.y * feel.climb_speed, (self.rungs.top - self.capsule.y) * TICK_RATE)
             return motion.rise * TICK
         fastest = feel.fall_speed * (feel.fast_fall if command.y < -_PRESSED else 1)
-        if feel.wall_jump and command.x * self._wall_side() < 0:
+        if feel.wall_jump and command.x * self.wall_side() < 0:
             fastest = min(fastest, feel.wall_slide_speed)
         motion.rise, step = self.flight.advance(
             motion.rise, jumping=motion.jumping, held=command.jump, fastest_fall=fastest

@@ -24,6 +24,12 @@ class Progress:
         self.gathered: dict[int, int] = {}  # as in a snapshot
         self.gathered_sum = 0  # of those ticks, which stands for them in the hash
 
+    def copy(self) -> Progress:
+        """Cheap, since what it holds is replaced and never changed."""
+        other = Progress.__new__(Progress)
+        vars(other).update(vars(self))
+        return other
+
     def mark(self, index: int, *, on: bool = True) -> None:
         """Note that an object was set off now, or has gone back to how it began."""
         self.touched = self.touched.copy()  # earlier snapshots share the old array

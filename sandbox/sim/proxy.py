@@ -19,6 +19,7 @@ class Proxy:
 
     def __init__(self, capsule: Capsule, mass: float) -> None:
         self._world = world = capsule.world
+        self.rests = False  # in a world that is never stepped
         self.body = pymunk.Body(mass, math.inf)
         self.body.position = capsule.x, capsule.y
         low, high = capsule.spine[0], max(capsule.spine[1], capsule.spine[0] + 1e-6)
@@ -30,6 +31,8 @@ class Proxy:
 
     def aim(self, at: Point, velocity: Point) -> None:
         """Make the coming step end at `at`, and reach the solver at `velocity`."""
+        if self.rests:
+            return
         body = self.body
         speed_y = velocity[1] - self._world.space.gravity[1] * TICK  # the step adds that gravity back
         pymunk.Body.update_position(body, 0)  # drops the solver's pending overlap correction

@@ -19,18 +19,18 @@ class Route:
     """Through the points and back, for ever."""
 
     def __init__(self, points: Sequence[Point]) -> None:
-        self._points = list(points)
+        self.points = list(points)
         self._distances = [0.0, *accumulate(math.dist(*leg) for leg in pairwise(points))]
         self.length = self._distances[-1]  # m, one way
 
     def at(self, distance: float) -> Point:
         if not self.length:
-            return self._points[0]
+            return self.points[0]
         along = self.length - abs(distance % (2 * self.length) - self.length)
         leg = bisect_right(self._distances, along) - 1
-        if leg >= len(self._points) - 1:
-            return self._points[-1]
-        (start_x, start_y), (end_x, end_y) = self._points[leg : leg + 2]
+        if leg >= len(self.points) - 1:
+            return self.points[-1]
+        (start_x, start_y), (end_x, end_y) = self.points[leg : leg + 2]
         share = (along - self._distances[leg]) / (self._distances[leg + 1] - self._distances[leg])
         return start_x + (end_x - start_x) * share, start_y + (end_y - start_y) * share
 

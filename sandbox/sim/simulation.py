@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,9 +11,11 @@ from sandbox.level.declaring import Value
 from sandbox.level.loading import Level
 from sandbox.level.origin import origin_for
 from sandbox.level.params import Params, changes_play, is_recorded
+from sandbox.level.problems import ReplayWarning
 from sandbox.level.replay import Event, Replay
 from sandbox.level.space import FLATTEST
 from sandbox.level.tiling import Tiling
+from sandbox.sim.bookmark import Bookmark
 from sandbox.sim.explorer import Explorer
 from sandbox.sim.focus import Focus
 from sandbox.sim.game import Game
@@ -34,6 +37,7 @@ class Simulation:
     def __init__(self, level: Level) -> None:
         self.level: Level
         self.snapshot: Snapshot
+        self.differs_at: int | None = None  # the first tick that did not match the hashes of a replay
         self._outlines: Outlines | None
         self._explorer: Explorer | None
         self._origin: Point
@@ -65,7 +69,11 @@ class Simulation:
         for _ in range(ticks):
             for event in replay.events_at(self.tick):
                 self._apply(event)
-            yield self.step(replay.command(self.tick))
+            snapshot = self.step(replay.command(self.tick))
+            if replay.hashes and self.differs_at is None and not replay.agrees_with(snapshot):
+                self.differs_at = snapshot.tick
+                warnings.warn(replay.mismatch(snapshot.tick), ReplayWarning, stacklevel=2)
+            yield snapshot
 
     def run(self, ticks: int | None = None, replay: Replay | None = None) -> Snapshot:
         """Like `play`, but returns only the last snapshot. By default it runs to the replay's end."""
@@ -112,6 +120,10 @@ class Simulation:
         )
         events = [start, *self._events] if start.params or start.level else self._events
         return Replay(tuple(self._inputs), tuple(events), self.tick)
+
+    def bookmark(self) -> Bookmark:
+        """With the snapshot, enough for an approximate copy to go on from here."""
+        return self._game.bookmark()
 
     def colliders(self, snapshot: Snapshot) -> Floats:
         """The edges of every shape in the physics, as (start, end) pairs of points."""

@@ -37,6 +37,9 @@ class Zones:
             acting = sorted({*inside, *self._ticks})
             self._keep({number: self._ticks.get(number, 0) + (1 if number in inside else -1) for number in acting})
 
+    def return_to(self, shares: tuple[tuple[int, float], ...]) -> None:
+        self._keep({number: round(share * self._lengths[number]) for number, share in shares})
+
     def _keep(self, ticks: dict[int, int]) -> None:
         self._ticks = {number: min(count, self._lengths[number]) for number, count in ticks.items() if count > 0}
         self.shares = tuple((number, count / self._lengths[number]) for number, count in self._ticks.items())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -66,9 +67,13 @@ class ScreenshotAssertion:
         area_tolerance: int = 4,
     ) -> None:
         __tracebackhide__ = True
+        from sandbox.level.problems import ReplayWarning
         from sandbox.testing.baselines import Baseline
 
-        actual = self._take(level, replay, tick=tick, params=params, size=size, view=view)
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            actual = self._take(level, replay, tick=tick, params=params, size=size, view=view)
+        for each in caught:
+            warnings.warn(each.message, stacklevel=2)
         if not 0 <= color_tolerance < 255 or not 0 <= area_tolerance < size[0] * size[1]:
             pytest.fail("color_tolerance should be from 0 to 254, and area_tolerance less than the picture's area.")
         path = self._test.path.parent / "screenshots" / f"{self._name(name)}.png"
@@ -78,7 +83,8 @@ class ScreenshotAssertion:
             baseline.update(actual)
             self._note({"written": self._short(path)})
         elif found:
-            pytest.fail(self._keep_evidence(path, *found))
+            parted = [str(each.message) for each in caught if each.category is ReplayWarning]
+            pytest.fail(self._keep_evidence(path, "\n".join([found[0], *parted]), found[1]))
         else:
             self._note({})
 

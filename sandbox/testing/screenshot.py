@@ -48,9 +48,9 @@ def checked_renderer(level: Level) -> Renderer:
     return renderer
 
 
-def collider_lines(simulation: Simulation, snapshot: Snapshot) -> tuple[Lines, ...]:
-    """Zones too, which the side view always shows."""
-    layout, params = simulation.level.layout, simulation.level.params
+def collider_lines(simulation: Simulation, snapshot: Snapshot, level: Level | None = None) -> tuple[Lines, ...]:
+    """Zones too, which the side view always shows. `level` may have other parameters than the simulation's."""
+    layout, params = simulation.level.layout, (level or simulation.level).params
     lines = [Lines(simulation.colliders(snapshot), "#ff1fa8")] if params.debug.colliders else []
     if layout.zones and (params.debug.colliders or params.camera.mode == "side"):
         outlines = [zone.outline() + wrapped_point(zone.at, layout.periods) for zone in layout.zones.values()]

@@ -108,5 +108,6 @@ def start(renderer, tmp_path, monkeypatch):
 
     yield begin
     for program in programs:
+        program.scout.stop()
         for each in (program.gui, program.renderer, program.window.target):
             each.free()

@@ -8,10 +8,11 @@ import pygame
 from imgui_bundle import ImVec2, imgui, implot
 from imgui_bundle.python_backends.opengl_backend_programmable import ProgrammablePipelineRenderer
 
-from sandbox.app.gui import backend, inspector, overlays
+from sandbox.app.gui import backend, badge, inspector, overlays
 from sandbox.app.gui.panel import Panel
 from sandbox.app.gui.questions import Questions
 from sandbox.app.gui.style import apply_style
+from sandbox.app.gui.timeline_bar import TimelineBar
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
@@ -27,7 +28,7 @@ class Gui:
         self._io = imgui.get_io()
         self._io.set_ini_filename("")  # leave no imgui.ini in the user's folder
         apply_style()
-        self.panel, self.questions = Panel(program), Questions(program)
+        self.panel, self.questions, self.timeline = Panel(program), Questions(program), TimelineBar(program)
         backend.share_clipboard()
         self._renderer = ProgrammablePipelineRenderer()  # type: ignore[no-untyped-call]
 
@@ -63,12 +64,13 @@ class Gui:
         io.display_size, io.delta_time = ImVec2(*program.window.size), max(seconds, 1e-4)
         io.display_framebuffer_scale = ImVec2(program.density, program.density)
         imgui.new_frame()
-        overlays.footer(program)
+        overlays.footer(program, self.timeline.build())
+        under_badge = badge.build(program)
         overlays.pointer_readout(program)
         if desk.panel:
             self.panel.build()
         if desk.graph:
-            overlays.graph(program)
+            overlays.graph(program, under_badge)
         if desk.inspector:
             inspector.build(program)
         if desk.help:

@@ -34,7 +34,7 @@ def build(program: Program) -> None:
     desk.inspector = bool(still_open)
     if imgui.collapsing_header("Body", _OPEN):
         if desk.selected:
-            _table("body", describe(desk.selected, program.bench.level, program.bench.simulation.snapshot))
+            _table("body", describe(desk.selected, program.bench.level, program.shown.snapshot))
         else:
             words("Click the player or any object.", DIM)
     uniforms = program.renderer.uniforms

@@ -16,17 +16,18 @@ from sandbox.render.overlay import metres
 if TYPE_CHECKING:
     from sandbox.app.program import Program
 
-_EDGE = 12  # points
+EDGE = 12  # points
 _MOST_PROBLEMS = 5
 _LEAST_BANNER = 480  # points
 _HELP_COLUMNS = {
-    ("Play", "View", "Curved space"): 136,
+    ("Play", "Time", "View"): 110,
     ("Tools", "Debug", "Throwing"): 62,
-    ("Editor", "VR"): 136,
+    ("Editor", "VR", "Curved space"): 136,
 }  # points for keys
 _HINTS = {
     "H": "help",
     "E": "edit",
+    "P": "pause",
     "T": "unroll",
     "B": "bend",
     "Tab": "parameters",
@@ -70,6 +71,14 @@ _EDITOR_HINTS = {
     "V": "diagram",
     "H": "help",
 }
+_PAUSED_HINTS = {
+    "P": "play on",
+    "Backspace": "rewind",
+    ", .": "step",
+    "Tab": "parameters",
+    "F3": "save as a test",
+    "H": "help",
+}
 _SIDE_HINTS = {"M": "back", "X": "copy position", "Return": "play from here", "Drag": "pan", "Wheel": "zoom"}
 
 
@@ -83,33 +92,33 @@ def banner(program: Program) -> None:
     if not (problems := program.problems):
         return
     left, right = scene_span(program)  # clear of the diagram's title, where there is room
-    left, width = left + _EDGE, (right - left if right - left >= _LEAST_BANNER else program.picture_size[0]) - 2 * _EDGE
+    left, width = left + EDGE, (right - left if right - left >= _LEAST_BANNER else program.picture_size[0]) - 2 * EDGE
     imgui.set_next_window_size_constraints(ImVec2(width, 0), ImVec2(width, 1e4))
-    with box("banner", (left, _EDGE), (0, 0), ALARM):
+    with box("banner", (left, EDGE), (0, 0), ALARM):
         for problem in problems[:_MOST_PROBLEMS]:
-            words(str(problem), width=width - _EDGE)
+            words(str(problem), width=width - EDGE)
         more = f"And {len(problems) - _MOST_PROBLEMS} more, in the terminal. " if problems[_MOST_PROBLEMS:] else ""
         playing = "the last good version" if program.bench.files.has_level else "an empty stage"
         held_back = program.bench.files.problems or program.renderer.shaders.problems
         state = f"You are playing {playing}. " if held_back else ""
         remedy = "Mend the file and save it." if held_back or problems[0].line else "Change the value."
-        words(f"{more}{state}{remedy}", tone("#ffd2cc"), width - _EDGE)
+        words(f"{more}{state}{remedy}", tone("#ffd2cc"), width - EDGE)
 
 
-def footer(program: Program) -> None:
+def footer(program: Program, bottom: float) -> None:
     """From the bottom up: the main keys, how time stands, and notices."""
     left, right = scene_span(program)
-    x, y = (left + right) / 2, float(program.window.size[1] - _EDGE)
+    x, y = (left + right) / 2, bottom
     if program.shown.scene_width and not program.bench.level.params.look.plain:
         with box("hints", (x, y), (0.5, 1), tone("#1f2739", 0.7)):
-            _hints(_main_keys(program), right - left - 4 * _EDGE)
+            _hints(_main_keys(program), right - left - 4 * EDGE)
             y -= imgui.get_window_height() + 6
     lines = [(text, GLASS) for text in _status(program)]
     lines += [(program.visit.trouble, CAUTION)] if program.visit.trouble else []
     lines += [(notice.text, CAUTION if notice.warning else GLASS) for notice in reversed(program.desk.notices)]
     for text, color in lines:
         with box(f"##{text[:12]}{y}", (x, y), (0.5, 1), color):
-            words(text, width=right - left - 4 * _EDGE)
+            words(text, width=right - left - 4 * EDGE)
             y -= imgui.get_window_height() + 6
 
 
@@ -117,6 +126,8 @@ def _main_keys(program: Program) -> dict[str, str]:
     level, first = program.bench.level, {"H": "help"}
     if program.editor.on:
         return _EDITOR_HINTS
+    if program.bench.clock.paused and not (program.side_view or program.visit.rig):
+        return _PAUSED_HINTS
     if program.visit.rig:
         return _EMULATOR_HINTS if program.visit.emulator else _HEADSET_HINTS
     if program.side_view:
@@ -146,14 +157,16 @@ def _status(program: Program) -> list[str]:
     bench, parts = program.bench, []
     if program.editor.on:
         return []
-    if bench.clock.paused:
-        parts.append(f"Paused at tick {bench.simulation.tick}: P plays on, and . steps")
+    if bench.tuning.showing_pinned:
+        parts.append("Pinned parameters: 6 goes back")
+    if (tick := bench.simulation.differs_at) is not None and bench.replay:
+        parts.append(f"This run has differed from the recorded one since tick {tick}")
     if bench.clock.speed != 1:
         parts.append(f"Slow motion ×{bench.clock.speed:g}")
     viewpoint, space = bench.simulation.snapshot.explorer, bench.level.space
     if viewpoint and space and space.sign < 0 and not 0 <= viewpoint.height < space.radius:  # it is soon out of view
         parts.append(f"The ground is {metres(abs(viewpoint.height))} m {'below' if viewpoint.height > 0 else 'above'}")
-    if bench.replay:
+    if bench.replay and not bench.clock.paused:
         parts.append("Replay: move to take over")
     return ["   ·   ".join(parts)] if parts else []
 
@@ -172,10 +185,10 @@ def pointer_readout(program: Program) -> None:
             words(f"{layout.name_of(number)}, line {program.bench.level.line_of(number)}", DIM)
 
 
-def graph(program: Program) -> None:
+def graph(program: Program, top: float) -> None:
     times, tally = np.array(program.desk.frame_times, np.float32) * 1000, program.renderer.tally
     usual = max(float(median(times)), 0.01)
-    with box("graph", (scene_span(program)[1] - _EDGE, _EDGE), (1, 0)):
+    with box("graph", (scene_span(program)[1] - EDGE, top), (1, 0)):
         words(f"{usual:.1f} ms, {1000 / usual:.0f} frames a second; worst {times.max():.0f} ms")
         imgui.plot_lines("##times", times, scale_min=0, scale_max=50, graph_size=ImVec2(220, 70))
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
@@ -191,7 +204,7 @@ def graph(program: Program) -> None:
 def help_sheet(program: Program) -> None:
     width, height = program.window.size
     groups = {group: list(actions) for group, actions in groupby(ACTIONS, lambda each: each.group)}
-    fit = min(1, width / 1170, height / 640)
+    fit = min(1, width / 1170, height / 700)
     imgui.push_font(None, imgui.get_style().font_size_base * fit)
     imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(8 * fit, 5 * fit**2))
     with box("help", (width / 2, height / 2), (0.5, 0.5), tone("#1f2739", 0.96)):
@@ -208,7 +221,7 @@ def help_sheet(program: Program) -> None:
             imgui.same_line(0, 28 * fit)
         imgui.new_line()
         imgui.dummy(ImVec2(1, 2))
-        words("Gamepad: stick or d-pad moves, A or B jumps, Y unrolls, Start pauses, Back restarts.", DIM)
+        words("Gamepad: stick or d-pad moves, A or B jumps, Y unrolls, Start pauses, LB rewinds, Back restarts.", DIM)
         words(f"Save {program.bench.path.name}, params.json, a shader, an image or a model, and it reloads.", DIM)
     imgui.pop_style_var()
     imgui.pop_font()

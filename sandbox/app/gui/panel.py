@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.actions import save_tuning
+from sandbox.app.actions import pin, save_tuning, switch_pinned
 from sandbox.app.desk import Page
 from sandbox.app.gui import throw_lab
 from sandbox.app.gui.editor_panel import EditorPanel
@@ -98,6 +98,21 @@ class Panel:
         _, self.search = imgui.input_text_with_hint("##search", "Search parameters", self.search)
         self._save_button()
         words("Point at a name for help. Ctrl+click a slider to type.", DIM)
+        self._pins()
+
+    def _pins(self) -> None:
+        program, tuning = self._program, self._program.bench.tuning
+        if imgui.button("Pin these  (5)"):
+            pin(program)
+        if tuning.pinned:
+            imgui.same_line()
+            if imgui.checkbox("Try pinned  (6)", tuning.showing_pinned)[0]:
+                switch_pinned(program)
+        if tuning.showing_pinned:
+            imgui.same_line()
+            if imgui.button("Keep pinned"):
+                tuning.adopt_pinned()
+                program.bench.apply()
 
     def _save_button(self) -> None:
         unsaved = self._program.bench.tuning.unsaved
@@ -158,8 +173,8 @@ class Panel:
             return f"off: {quality}", f"render.quality is {quality}, which leaves this out."
         if level.layout.on_floor and only_for_platformers(name):
             return "not on a floor", "This does nothing on a floor level."
-        for number, _ in reversed(self._program.bench.simulation.snapshot.zones):
-            if (value := level.zone_values[number].get(name)) is not None:
+        for number, _ in reversed(self._program.shown.snapshot.zones):
+            if (value := level.zone_values.get(number, {}).get(name)) is not None:
                 return "zone", f"The zone on line {level.line_of(number)} sets this to {Parameter.written(value)}."
         return None
 

@@ -47,8 +47,7 @@ class Teleport:
         if not all(math.isfinite(value) and abs(value) <= FARTHEST for value in at):
             desk.say(f"Teleport: a place must be within {FARTHEST:,.0f} m of 0.", warning=True)
             return
-        bench.replay = None
-        bench.simulation.place(at)
+        bench.rewinder.play_on(take_over=True, then=lambda: bench.simulation.place(at))
         layout = bench.level.layout
         if not (layout.terrain or layout.on_floor or layout.bounds[0] <= at[0] <= layout.bounds[2]):
             desk.say("Teleport: this level has no terrain, so there is nothing to stand on here.", warning=True)

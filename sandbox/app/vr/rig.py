@@ -47,7 +47,7 @@ class Rig:
         if "lean" in pressed and (aim := tracking.hands[0].aim):
             self._level_hand = self._room.pose(aim).axes
         if "jump" in pressed or any(self._stick()):
-            self._program.bench.replay = None
+            self._program.bench.take_over()
         self._flick(*tracking.adjust)
         frame = self._program.renderer.frame
         if frame and frame.stand and frame.level.layout is self._program.bench.level.layout:

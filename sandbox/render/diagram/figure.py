@@ -12,6 +12,7 @@ from sandbox.render.diagram.colors import BAND_COLORS, CULLED, FAINT, INK, PLAYE
 from sandbox.render.diagram.labels import AROUND, PAPER, Labels
 from sandbox.render.diagram.plan import GROUND, Plan
 from sandbox.render.overlay import HOVER, mark, metres
+from sandbox.render.trails import chart_trails
 from sandbox.state import Floats, Integers, Point, wrapped
 
 _BANDS = np.array(list(BAND_COLORS.values()))
@@ -53,6 +54,7 @@ class Figure:
         self._ticks()
         if self._detailed:
             self._centre()
+        self._trails()
         self._players()
         self._name_things()
 
@@ -166,6 +168,17 @@ class Figure:
         if not labels.add(halfway, text, color, [(-side, 0), (side, 0)], gap=3):
             labels.add(centre, text, color, [(-side, 0), (0, 1), *AROUND], gap=34)
         labels.add(centre, "viewer", faded(INK, strength), [(-side, 0), *AROUND])
+
+    def _trails(self) -> None:
+        """From above, two would lie on one another, so the faint one is drawn beside the level."""
+        plan = self._plan
+
+        def to_page(flat: Floats, faint: bool) -> Floats:
+            beside = flat[:, ::2] - (0, faint * self.points_to_metres(self._band / 2 + 4))
+            points = plan.bent_from_above(beside) if self._detailed else beside
+            return np.where(np.abs(flat[:, :1]) <= plan.reach + 0.5, self._to_page(points), np.nan)
+
+        chart_trails(self._canvas, plan.frame, to_page, np.array([plan.anchor, 0, 0]))
 
     def _players(self) -> None:
         canvas = self._canvas

@@ -15,6 +15,7 @@ from sandbox.render.diagram.shapes import GROUND, SCENERY, ZONE, Shapes, in_piec
 from sandbox.render.frame import Frame
 from sandbox.render.overlay import mark, metres
 from sandbox.render.sampling import grid
+from sandbox.render.trails import chart_trails
 from sandbox.state import Flags, Floats, Point, Triple, wrapped
 
 IN_VIEW, LEFT_OUT = ink("#dcedfd"), ink("#c4c4c4")
@@ -72,6 +73,7 @@ class GridFigure:
             self._view_cone()
         self._ground_line()
         self._seams()
+        chart_trails(canvas, self._frame, lambda flat, _faint: self._on_page(flat))
         self._mark(marker)
         self._number_lines()
 

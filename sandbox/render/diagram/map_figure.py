@@ -18,6 +18,7 @@ from sandbox.render.frame import Frame
 from sandbox.render.looks.pieces import COLOR
 from sandbox.render.overlay import mark
 from sandbox.render.sampling import grid
+from sandbox.render.trails import chart_trails
 from sandbox.state import Floats, Point, Triple
 
 PATH = ink("#e08a1e")
@@ -56,6 +57,7 @@ class MapFigure:
         if not frame.outing or frame.outing.viewpoint.home is not None:
             self._level()
             self._props()
+            chart_trails(canvas, frame, lambda flat, _faint: self.to_page(self._in_space(flat)))
         canvas.line(rim, 1.6, INK)
         if frame.outing:
             self._line(frame.outing.viewpoint.trail @ frame.outing.to_foot.T, 2.2, PATH, through_foot=True)

@@ -122,6 +122,9 @@ class Plan:
             x, xs = float(xs[best]), np.linspace(xs[max(best - 1, 0)], xs[min(best + 1, 256)], 257)
         return x, float(misses[best])
 
+    def bent_from_above(self, points: Floats) -> Floats:
+        return self._ask(points).bent[:, ::2]
+
     def unbent(self, bent_point: Floats) -> tuple[float, float]:
         """The flat x, from the anchor, and z."""
         x = self.flat_point_near(bent_point)[0]

@@ -1,0 +1,44 @@
+"""Pushes a loose body in the real simulation, which alone knows how it will go."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Generator
+
+import numpy as np
+
+from sandbox.level.objects import Plate
+from sandbox.sim.simulation import Simulation
+from sandbox.state import TICK_RATE, VELOCITY_X, VELOCITY_Y, Command, Floats, Point, X, Y, wrapped_point
+
+_LONGEST = 10 * TICK_RATE  # ticks
+_GLANCE = 6  # ticks between looks at how it goes
+_FALLING = 1.5  # m/s
+_WORTH = 0.3  # m that it must have moved
+
+
+def push(simulation: Simulation, body: int, command: Command) -> Generator[None, None, bool]:
+    """Until it stops, falls, gets away or presses a plate; then wait. Returns whether that went well."""
+    layout, first = simulation.level.layout, simulation.snapshot
+    row, plates = (
+        first.moving.tolist().index(body),
+        [n for n, each in enumerate(layout.objects) if isinstance(each, Plate)],
+    )
+    reach = math.hypot(*layout.objects[body].outline().max(0)) + simulation.level.params.player.height + 1
+
+    def apart(one: Point | Floats, other: Point | Floats) -> float:
+        return math.hypot(*wrapped_point((one[0] - other[0], one[1] - other[1]), layout.periods))
+
+    for ticks in range(_GLANCE, _LONGEST, _GLANCE):
+        for _ in range(_GLANCE):
+            now = simulation.step(command)
+        motion = now.motion[row]
+        stopped = ticks > 30 and math.hypot(motion[VELOCITY_X], motion[VELOCITY_Y]) < 0.05
+        falls = not layout.on_floor and (motion[VELOCITY_Y] < -_FALLING or not now.player.grounded)
+        pressed = bool(np.any(now.touched[plates] > first.touched[plates]))
+        if stopped or falls or pressed or apart(motion[X : Y + 1], now.player.at) > reach:
+            break
+        yield
+    for _ in range(TICK_RATE // 2):
+        now = simulation.step()
+    return now.deaths == first.deaths and apart(now.motion[row, X : Y + 1], first.motion[row, X : Y + 1]) > _WORTH

@@ -1,0 +1,43 @@
+"""The two lines of pytest that guard the frame on the screen."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sandbox.level.declaring import Value
+from sandbox.level.params import is_recorded
+from sandbox.level.paths import LEVELS, display_path
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+
+def guard_lines(program: Program, replay: Path) -> str:
+    """The replay carries what changes play; `params` has whatever else differs from the files."""
+    bench = program.bench
+    filed, shown = bench.files.level().params.values, program.portable_level().params.values
+    params = {
+        name: value
+        for name, value in shown.items()
+        if value != filed.get(name) and not is_recorded(name) and not name.startswith(("solve.", "timeline."))
+    }
+    bundled = bench.path.parent == LEVELS and not Path(bench.path.stem).exists()
+    arguments = [
+        _literal(bench.path.stem if bundled else Path(display_path(bench.path)).as_posix()),
+        f"replay={_literal(replay.as_posix())}",
+        f"tick={bench.rewinder.tick}",
+    ]
+    arguments += [
+        f"params={{{', '.join(f'{_literal(name)}: {_literal(each)}' for name, each in params.items())}}}"
+    ] * bool(params)
+    arguments += [f"view={_literal(program.shown.panes)}"] * (program.shown.panes != "split")
+    name = re.sub(r"[^a-z0-9]+", "_", replay.stem.lower()).strip("_")
+    return f"def test_{name}(assert_screenshot):\n    assert_screenshot({', '.join(arguments)})"
+
+
+def _literal(value: Value) -> str:
+    plain = isinstance(value, str) and value.isprintable()
+    return json.dumps(value, ensure_ascii=False) if plain else repr(value)

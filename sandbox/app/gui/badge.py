@@ -1,0 +1,67 @@
+"""Whether the level and its neighbours can still be won."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from imgui_bundle import ImVec4, imgui
+
+from sandbox.analysis.solving.outcome import Outcome
+from sandbox.app.gui.overlays import EDGE, scene_span
+from sandbox.app.gui.style import ACCENT, ALARM, DIM, GLASS, GOOD, TEXT, box, tone, words
+from sandbox.level.objects import Goal
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+_MOST_NAMED = 5
+_WIDTH = 300  # points, at the most
+_WON, _LOST, _BUSY = "\uf00c", "\uf00d", "\uf252"
+_PALE_RED = tone("#ffb3aa")
+
+
+def build(program: Program) -> float:
+    """Returns the highest place that is left free under it."""
+    scout = program.scout
+    lines = list(lines_of(program)) if scout.on and program.shown.scene_width and not program.problems else []
+    if not lines:
+        return EDGE
+    lost = scout.own is not None and scout.own.result == "no route"
+    top = EDGE + 22 * program.side_view  # under its ruler
+    with box("badge", (scene_span(program)[1] - EDGE, top), (1, 0), ALARM if lost else GLASS):
+        for icon, text, color in lines:
+            words(icon, color)
+            imgui.same_line(30)
+            words(text, color, _WIDTH)
+        return top + imgui.get_window_height() + 6
+
+
+def lines_of(program: Program) -> Iterator[tuple[str, str, ImVec4]]:
+    scout, own = program.scout, program.scout.own
+    if scout.trouble:
+        yield _LOST, scout.trouble, ACCENT
+        return
+    has_goal = program.bench.level.layout.counts[Goal] > 0
+    if has_goal and own is None:
+        yield _BUSY, "Looking for a route", DIM
+    elif own and own.result == "won":
+        yield _WON, "Can be won: 7 shows how", GOOD
+    elif own and own.result == "no route":
+        yield _LOST, own.verdict.capitalize(), TEXT
+        yield "", f"It came within {own.gap:.1f} m: 7 shows how", _PALE_RED
+    if own and own.explored and (missed := len(own.coins_missed)):
+        yield "", f"{missed} coin{'s' * (missed > 1)} not reached", _PALE_RED if own.result == "no route" else ACCENT
+    yield from _of_neighbours(scout.neighbours, quiet=not has_goal)
+
+
+def _of_neighbours(neighbours: Mapping[str, Outcome | None], *, quiet: bool) -> Iterator[tuple[str, str, ImVec4]]:
+    lost = [name for name, each in neighbours.items() if each and each.result == "no route"]
+    waiting = sum(each is None for each in neighbours.values())
+    if lost:
+        more = f" and {len(lost) - _MOST_NAMED} more" * (len(lost) > _MOST_NAMED)
+        yield _LOST, f"No route found in {', '.join(lost[:_MOST_NAMED])}{more}", _PALE_RED
+    if waiting and not quiet:
+        yield _BUSY, f"{len(neighbours) - waiting} of {len(neighbours)} neighbours tried", DIM
+    elif neighbours and not (lost or quiet):
+        yield _WON, f"{len(neighbours)} neighbour{'s' * (len(neighbours) > 1)} can be won", GOOD

@@ -1,0 +1,108 @@
+"""The timeline, which shows while the game is paused."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from imgui_bundle import ImVec2, ImVec4, imgui
+
+from sandbox.app.actions import toggle_pause
+from sandbox.app.gui.overlays import EDGE, scene_span
+from sandbox.app.gui.style import ACCENT, DIM, GLASS, GOOD, TEXT, tone, words
+from sandbox.state import TICK, TICK_RATE
+
+if TYPE_CHECKING:
+    from sandbox.app.program import Program
+
+_HEIGHT, _TRACK = 62, 22  # points
+_FLAGS = (
+    imgui.WindowFlags_.no_decoration
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_focus_on_appearing
+    | imgui.WindowFlags_.no_scroll_with_mouse
+)
+_PLAY_ICON, _PAUSE_ICON = "\uf04b", "\uf04c"
+_MARKS = {"coin": ACCENT, "death": tone("#ff8d80"), "win": GOOD}
+_CLOSE_SPAN = 20 * TICK_RATE  # ticks; a longer run also gets a close-up of this much
+
+
+class TimelineBar:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self.tracks: dict[str, tuple[float, float, float]] = {}  # the left, the right and the middle height of each
+        self._close_start = 0  # ticks
+
+    def build(self) -> float:
+        """Returns the lowest height that is left free."""
+        program, rewinder = self._program, self._program.bench.rewinder
+        bottom, (left, right) = program.window.size[1] - EDGE, scene_span(program)
+        self.tracks, rewinder.scrubbing = {}, False
+        if not program.bench.clock.paused or program.editor.on:
+            return bottom
+        end = max(rewinder.script.ticks, 1)
+        height = _HEIGHT + (_TRACK + 5) * (end > _CLOSE_SPAN)
+        imgui.set_next_window_pos(ImVec2(left + EDGE, bottom - height))
+        imgui.set_next_window_size(ImVec2(max(right - left - 2 * EDGE, 60), height))
+        imgui.push_style_color(imgui.Col_.window_bg, GLASS)
+        imgui.begin("timeline", None, _FLAGS)
+        self._heading(end)
+        if end > _CLOSE_SPAN:
+            self._track("close", self._close_start, self._close_start + _CLOSE_SPAN)
+            if not (rewinder.scrubbing or self._close_start <= rewinder.tick <= self._close_start + _CLOSE_SPAN):
+                self._close_start = rewinder.tick - _CLOSE_SPAN // 2
+            self._close_start = min(max(self._close_start, 0), end - _CLOSE_SPAN)
+        self._track("whole", 0, end)
+        imgui.end()
+        imgui.pop_style_color()
+        return bottom - height - 6
+
+    def _heading(self, end: int) -> None:
+        rewinder = self._program.bench.rewinder
+        if imgui.button(f"{_PAUSE_ICON if rewinder.resumes else _PLAY_ICON}###play", ImVec2(30, 0)):
+            toggle_pause(self._program)
+        imgui.same_line()
+        words(f"Tick {rewinder.tick}")
+        imgui.same_line()
+        words(f"{clock_time(rewinder.tick)} of {clock_time(end)}", DIM)
+        if (share := rewinder.progress) is not None:
+            imgui.same_line(0, 16)
+            words(f"Playing the run again up to here: {share:.0%}", ACCENT)
+        elif rewinder.tick == end and not rewinder.reversing:
+            imgui.same_line(0, 16)
+            words("Drag back to see the trail", DIM)
+
+    def _track(self, name: str, first: int, last: int) -> None:
+        rewinder, pen = self._program.bench.rewinder, imgui.get_window_draw_list()
+        imgui.invisible_button(name, ImVec2(max(imgui.get_content_region_avail().x, 20), _TRACK))
+        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        left, right, y = self.tracks[name] = low.x + 6, high.x - 6, (low.y + high.y) / 2
+        if imgui.is_item_active():
+            share = min(max((imgui.get_mouse_pos().x - left) / (right - left), 0), 1)
+            rewinder.scrubbing = True
+            rewinder.seek(first + round(share * (last - first)))
+
+        def x_of(tick: float) -> float:
+            return left + (right - left) * min(max((tick - first) / (last - first), 0), 1)
+
+        def span(start: float, end: float, color: ImVec4, half: float = 3) -> None:
+            pen.add_rect_filled(
+                ImVec2(x_of(start), y - half), ImVec2(x_of(end), y + half), imgui.get_color_u32(color), 3
+            )
+
+        now, trail = rewinder.tick, self._program.bench.level.params.timeline.trail * TICK_RATE
+        if name == "whole" and "close" in self.tracks:
+            span(self._close_start, self._close_start + _CLOSE_SPAN, tone("#ffffff", 0.14), 9)
+        span(first, last, tone("#465577"))
+        span(first, now, tone("#5b97ec"))
+        span(now, now + trail, tone("#ff6b57"))
+        span(first, now * (rewinder.progress or 0), ACCENT)
+        for x, kind in {
+            (round(x_of(tick)), kind): 0 for tick, kind in rewinder.timeline.marks if first <= tick <= last
+        }:
+            pen.add_circle_filled(ImVec2(x, y - 8), 2.5, imgui.get_color_u32(_MARKS[kind]))
+        pen.add_circle_filled(ImVec2(x_of(now), y), 7, imgui.get_color_u32(TEXT))
+
+
+def clock_time(ticks: int) -> str:
+    minutes, seconds = divmod(round(ticks * TICK, 2), 60)
+    return f"{minutes:.0f}:{seconds:05.2f}"

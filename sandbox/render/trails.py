@@ -1,0 +1,55 @@
+"""The line of a trail, in the scene and in any diagram."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sandbox.render.canvas import Canvas, ink
+from sandbox.render.frame import Frame
+from sandbox.render.view import Lines
+from sandbox.state import Floats, Trail
+
+_CROSS = np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
+_NEW, _OLD, _DEATH, _HALO = "#e2402a", "#66708a", "#27324a", "#ffffff"
+
+
+def trail_lines(frame: Frame) -> list[Lines]:
+    """Through the player's middle, with a cross where they die."""
+    layout, feel, lines = frame.level.layout, frame.level.params.player, []
+    rise, offset = ((0, 0), 0.3) if layout.on_floor else ((0, max(feel.height, feel.width) / 2), 0.0)
+    for trail in reversed(frame.trails):
+        steps, crosses = _sparse(trail).steps(layout.periods) + rise, np.reshape(trail.deaths, (-1, 1, 1, 2)) + rise
+        crosses = (crosses + _CROSS * feel.width * 0.4).reshape(-1, 2, 2)
+        if trail.faint:
+            lines.append(Lines(np.concatenate([steps[::2], crosses]), _OLD, 1.6, offset))
+        else:
+            lines += [Lines(steps, _HALO, 4, offset), Lines(steps, _NEW, 2, offset)]
+            lines += [Lines(crosses, _HALO, 7, offset), Lines(crosses, _DEATH, 3.5, offset)] * bool(trail.deaths)
+    return lines
+
+
+def chart_trails(
+    canvas: Canvas, frame: Frame, to_page: Callable[[Floats, bool], Floats], anchor: Floats | None = None
+) -> None:
+    """`to_page` takes flat points from the anchor, and whether they are of a faint trail."""
+    layout, anchor = frame.level.layout, frame.anchor if anchor is None else anchor
+    for trail in reversed(frame.trails):
+        steps = layout.in_space(_sparse(trail).steps(layout.periods))
+        steps += frame.bending.from_anchor(steps[:, :1], anchor) - steps[:, :1]
+        ghosts = frame.bending.from_anchor(
+            layout.in_space(np.reshape([each.at for _, each in trail.ghosts], (-1, 2))), anchor
+        )
+        page = to_page(np.vstack([steps.reshape(-1, 3), ghosts, np.zeros(3)]), trail.faint)[:-1]
+        ends, dots, color = page[: 2 * len(steps)], page[2 * len(steps) :], ink(_OLD if trail.faint else _NEW)
+        canvas.segments(ends[::2], ends[1::2], 1 if trail.faint else 1.6, color)
+        canvas.dots(dots, 2.2 if trail.faint else 3.2, color)
+        canvas.dots(dots, 1.3 if trail.faint else 1.7, ink(_HALO))
+
+
+def _sparse(trail: Trail) -> Trail:
+    """A point for each tick is more than a line needs."""
+    points = trail.points
+    typical = np.median(np.abs(np.diff(points, axis=0)).max(1)) if len(points) > 1 else 1
+    return Trail(np.vstack([points[::2], points[-1:]])) if typical < 0.2 else trail

@@ -1,0 +1,79 @@
+"""A labelled picture for each value of a parameter."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from PIL import Image, ImageDraw, ImageFont
+
+from sandbox.analysis.forecast import steps_of, trail_of
+from sandbox.analysis.solving.outcome import Outcome
+from sandbox.level.loading import Level
+from sandbox.level.replay import Replay
+from sandbox.render.font import font_path
+from sandbox.render.reach import Reach
+from sandbox.sim.simulation import Simulation
+from sandbox.testing.screenshot import checked_renderer, screenshot, view_of
+
+_WIDTH = 1920  # pixels, at the most
+_GAP, _TITLE, _LABEL = 10, 40, 28  # pixels
+_INKS = {"won": "#2e7d43", "no route": "#c0392f", "no goal": "#66708a"}
+
+
+class Cell(NamedTuple):
+    level: Level
+    label: str
+    outcome: Outcome
+
+
+def contact_sheet(rows: list[list[Cell]], replay: Replay | None, tick: int | None, *, routes: bool) -> Image.Image:
+    """A section for each level. With `routes` each picture is a map of the route; otherwise it is a moment of play."""
+    replay = replay and replace(replay, hashes="")  # it is meant to go otherwise
+    sections = []
+    for cells in rows:
+        size = _map_size(cells[0].level) if routes else (620, 350)
+        pictures = [
+            _map(each, size) if routes else screenshot(each.level, replay=replay, tick=tick, size=size, view="scene")
+            for each in cells
+        ]
+        sections.append(_section(cells, pictures))
+    sheet = Image.new("RGB", (max(each.width for each in sections), sum(each.height for each in sections)), "white")
+    for index, section in enumerate(sections):
+        sheet.paste(section, (0, sum(each.height for each in sections[:index])))
+    return sheet
+
+
+def _map_size(level: Level) -> tuple[int, int]:
+    left, bottom, right, top = level.layout.bounds_about(level.layout.spawn)
+    shape = (top - bottom + 6) / (right - left)
+    width = 940 if shape < 0.5 else 620
+    return width, round(min(max(width * shape, 200), 620))
+
+
+def _map(cell: Cell, size: tuple[int, int]) -> Image.Image:
+    level, route = (
+        cell.level.with_values({"camera.mode": "side", "timeline.ghost_gap": 0.3}),
+        cell.outcome.route or Replay(),
+    )
+    simulation = Simulation(level)
+    view = view_of(simulation, size, "scene")
+    trail = trail_of(steps_of([simulation.snapshot, *simulation.play(route.ticks, route)]), level.params)
+    reach = Reach.of(cell.outcome.reached, level.layout) if cell.outcome.result == "no route" else None
+    renderer = checked_renderer(level)
+    renderer.draw(replace(view, trails=(trail,), reach=reach))
+    return renderer.image()
+
+
+def _section(cells: list[Cell], pictures: list[Image.Image]) -> Image.Image:
+    width, height = pictures[0].width + _GAP, pictures[0].height + _LABEL + _GAP
+    columns = min(_WIDTH // width, len(cells))
+    section = Image.new("RGB", (columns * width + _GAP, _TITLE + -(-len(cells) // columns) * height), "white")
+    pen, font = ImageDraw.Draw(section), ImageFont.truetype(font_path(), 17)
+    pen.text((_GAP, 12), cells[0].level.name.replace("\n", " "), "#27324a", ImageFont.truetype(font_path(True), 22))
+    for index, (cell, picture) in enumerate(zip(cells, pictures, strict=True)):
+        left, top = _GAP + index % columns * width, _TITLE + index // columns * height
+        section.paste(picture, (left, top + _LABEL))
+        pen.text((left, top + 4), cell.label, "#27324a", font)
+        pen.text((left + picture.width, top + 4), cell.outcome.verdict, _INKS[cell.outcome.result], font, anchor="ra")
+    return section
