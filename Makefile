@@ -39,6 +39,7 @@ bench: setup
 	$(BIN)/python -m benchmarks.ratios
 	$(BIN)/python -m benchmarks.endless
 	$(BIN)/python -m benchmarks.editing
+	$(BIN)/python -m benchmarks.timeline
 	$(BIN)/python -m benchmarks.throws
 
 pictures: setup

@@ -1,8 +1,17 @@
 """A private X display, for the window's benchmarks and tests."""
 
 import os
+import shutil
 import subprocess
-from contextlib import contextmanager
+import sys
+import tempfile
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pygame
+
+from sandbox.app.window import Window
+from sandbox.level.paths import LEVELS
 
 
 @contextmanager
@@ -18,3 +27,15 @@ def virtual_display(size="1600x900"):
     finally:
         server.terminate()
         server.wait()
+
+
+@contextmanager
+def real_window(size=(1280, 720)):
+    """With a copy of the bundled levels to spoil, and a home of its own for unsaved work."""
+    with ExitStack() as stack:
+        if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
+            os.environ["DISPLAY"] = stack.enter_context(virtual_display())
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        os.environ["XDG_CONFIG_HOME"] = os.environ["APPDATA"] = str(folder / "home")
+        stack.callback(pygame.quit)
+        yield Window(size), shutil.copytree(LEVELS, folder / "levels")

@@ -1,17 +1,12 @@
 """From a move of the mouse to the picture, in a level of 10,000 objects: `python -m benchmarks.editing`."""
 
 import json
-import os
-import sys
-import tempfile
-import time
-from contextlib import ExitStack
-from pathlib import Path
 from statistics import median
 
 import pygame
 
-from benchmarks.display import virtual_display
+from benchmarks.display import real_window
+from benchmarks.timing import timed
 
 KINDS = ("platform", "coin", "crate", "scenery")
 
@@ -26,16 +21,7 @@ def write_level(folder):
     return folder / "level.json"
 
 
-def timed(act):
-    start = time.perf_counter()
-    act()
-    return 1000 * (time.perf_counter() - start)
-
-
-def measure(folder):
-    from sandbox.app.window import Window
-
-    window = Window((1280, 720))
+def measure(window, folder):
     from sandbox.app.program import Program
     from tests.app.conftest import Driver
 
@@ -57,15 +43,11 @@ def measure(folder):
         print(f"{timed(driver.frames):6.0f} ms for the frame after it is let go, which writes the text")
     print(f"{timed(lambda: driver.tap('z', mod=pygame.KMOD_CTRL)):6.0f} ms to undo")
     print(f"{timed(lambda: driver.tap('e')):6.0f} ms to play on")
-    driver.program.bench.tuning.keep_safe(discarding=True)
 
 
 def main():
-    with ExitStack() as stack:
-        if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
-            os.environ["DISPLAY"] = stack.enter_context(virtual_display())
-        measure(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-        pygame.quit()
+    with real_window() as (window, folder):
+        measure(window, folder)
 
 
 if __name__ == "__main__":

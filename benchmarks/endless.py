@@ -8,13 +8,12 @@ import gc
 import os
 import sys
 import time
-from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 
-from benchmarks.display import virtual_display
+from benchmarks.display import real_window
 from sandbox import Command
 from sandbox.level.paths import find_level
 from sandbox.state import TICK
@@ -83,10 +82,7 @@ def advance(program, frame, speed):
     program.frame(TICKS_A_FRAME * TICK)
 
 
-def measure(name, kilometres, speed):
-    from sandbox.app.window import Window
-
-    window = Window((1280, 720))
+def measure(window, name, kilometres, speed):
     from sandbox.app.program import Program
 
     program, watch = Program(window, find_level(name), {"player.run_speed": str(speed)}), watched_chunk_work()
@@ -120,11 +116,8 @@ def report(frames, chunk_work):
 
 def main(name="hills", kilometres="10", speed="40"):
     """That speed is five times the usual, so each frame has five times the chunk work."""
-    with ExitStack() as stack:
-        if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
-            os.environ["DISPLAY"] = stack.enter_context(virtual_display())
-        measure(name, float(kilometres), float(speed))
-        sys.modules["pygame"].quit()
+    with real_window() as (window, _):
+        measure(window, name, float(kilometres), float(speed))
 
 
 if __name__ == "__main__":

@@ -3,20 +3,15 @@
 It uses the display if there is one, and Xvfb if not.
 """
 
-import os
 import random
 import shutil
-import sys
-import tempfile
 import time
-from contextlib import ExitStack
-from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks.display import virtual_display
+from benchmarks.display import real_window
 from sandbox import load_replay
 from sandbox.level.folders import levels_in
-from sandbox.level.paths import LEVELS, SHADERS
+from sandbox.level.paths import SHADERS
 
 SAVES = 9
 
@@ -67,16 +62,13 @@ def save_to_pixel(program, folder, name):
     print(f"{name:28}{1000 * median(times):6.0f} ms from save to pixel")
 
 
-def measure(folder):
-    from sandbox.app.window import Window
-
-    window = Window((1280, 720))
+def measure(window, folder):
     from sandbox.app.program import Program
 
-    shutil.copytree(LEVELS, folder, dirs_exist_ok=True)
     shutil.copytree(SHADERS, folder / "shaders")
     shutil.copytree(SHADERS / "bends", folder / "bends")
     program = Program(window, folder / "meadow.json", {}, folder / "shaders")
+    program.settle()
     print(program.renderer.device)
     for name in EDITS:
         save_to_pixel(program, folder, name)
@@ -86,11 +78,8 @@ def measure(folder):
 
 
 def main():
-    with ExitStack() as stack:
-        if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
-            os.environ["DISPLAY"] = stack.enter_context(virtual_display())
-        measure(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-        sys.modules["pygame"].quit()
+    with real_window() as (window, folder):
+        measure(window, folder)
 
 
 if __name__ == "__main__":

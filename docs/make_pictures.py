@@ -1,8 +1,11 @@
 """Draws the pictures in the README and the manual: `make pictures`."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 import tempfile
 import warnings
 from pathlib import Path
@@ -11,10 +14,11 @@ import numpy as np
 import pygame
 from PIL import Image, ImageDraw, ImageFont
 
-from sandbox import Command, Simulation, load_level, screenshot
+from sandbox import Command, Simulation, load_level, load_replay, screenshot
 from sandbox.level.paths import LEVELS, SHADERS
 from sandbox.render.font import font_path
 from sandbox.terrain.graph import Sample
+from sandbox.testing.encoding import write_gif
 from sandbox.testing.screenshot import headless_renderer
 
 DOCS = Path(__file__).parent
@@ -150,27 +154,55 @@ def operators():
     return row({name: Image.fromarray((each * 255).astype(np.uint8)) for name, each in shades.items()}, 5)
 
 
-def node_editor():
-    """The program itself, drawn off the screen."""
+def driven(level, size=(1280, 720), **settings):
+    """The program itself, drawn off the screen. It must neither find nor leave unsaved work."""
+    os.environ["XDG_CONFIG_HOME"] = os.environ["APPDATA"] = tempfile.mkdtemp()
     headless_renderer()
     from sandbox.app.program import Program
     from tests.app.conftest import Driver, OffscreenWindow
 
-    driver = Driver(Program(OffscreenWindow((1280, 720), 1), LEVELS / "hills.json", {"render.quality": "high"}))
+    return Driver(Program(OffscreenWindow(size, 1), LEVELS / f"{level}.json", {"render.quality": "high"} | settings))
+
+
+def seen(driver):
+    return Image.fromarray(np.ascontiguousarray(driver.picture()))
+
+
+def trail_frames():
+    """A scripted mouse drags the slider up and down."""
+    driver = driven("meadow", (1200, 560), **{"camera.yaw": "16", "look.hud": "off", "timeline.trail": "1.6"})
+    driver.program.bench.restart()
+    driver.program.bench.watch(load_replay("meadow"), 400)
+    driver.program.bench.rewinder.seek(10)
+    driver.tap("TAB", "v")
+    driver.program.gui.panel.search = "player.jump"
+    driver.frames(3)
+    driver.point(168, 146)
+    driver.button((168, 146), True)
+    for shift in np.sin(np.linspace(0, 2 * np.pi, 20, endpoint=False)):
+        driver.point(172 + 24 * shift, 146)
+        yield seen(driver)
+
+
+def sweep():
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = "sweep", "ruins", "player.jump_height=0.8:2.6", "--steps", "4", "-o", f"{folder}/sweep.png"
+        subprocess.run([sys.executable, DOCS.parent / "main.py", *arguments, "--time-limit", "120"], check=True)
+        return Image.open(f"{folder}/sweep.png").copy()
+
+
+def node_editor():
+    driver = driven("hills")
     driver.tap("F4")
     driver.frames(6)
     driver.click(*driver.program.gui.panel.node_editor.on_screen["terrain", "nodes", "rolling"])
     driver.frames(3)
-    return Image.fromarray(np.ascontiguousarray(driver.picture()))
+    return seen(driver)
 
 
 def throw_lab():
     """Four throws by a scripted mouse."""
-    headless_renderer()
-    from sandbox.app.program import Program
-    from tests.app.conftest import Driver, OffscreenWindow
-
-    driver = Driver(Program(OffscreenWindow((1280, 720), 1), LEVELS / "buckets.json", {"render.quality": "high"}))
+    driver = driven("buckets")
     driver.tap("F7")
     times, chance = np.arange(17)[:, None] / 60, np.random.default_rng(2)
     for x, push in ((-1.5, 1.1), (-0.5, 0.9), (0.5, 1.05), (1.5, 0.95)):
@@ -178,21 +210,17 @@ def throw_lab():
         driver.drag((x, 2.36) + push * times**2 * (7, 15) + chance.normal(0, 0.008, (len(times), 2)))
     driver.post(pygame.WINDOWLEAVE)
     driver.frames(5, 0.1)
-    return Image.fromarray(np.ascontiguousarray(driver.picture()))
+    return seen(driver)
 
 
 def editor():
-    headless_renderer()
-    from sandbox.app.program import Program
-    from tests.app.conftest import Driver, OffscreenWindow
-
-    driver = Driver(Program(OffscreenWindow((1280, 720), 1), LEVELS / "playground.json", {"render.quality": "high"}))
+    driver = driven("playground")
     driver.tap("e")
     driver.program.bench.focus = 13, 1.5
     driver.frames(2)
     driver.click(*driver.pixel_of((11.3, 0.3)))
     driver.frames(3)
-    return Image.fromarray(np.ascontiguousarray(driver.picture()))
+    return seen(driver)
 
 
 def vr_pictures():
@@ -256,6 +284,7 @@ def main():
             }
         ),
         "editor": editor(),
+        "sweep": sweep(),
         "doors": example("levels.md", 1, (1280, 460)),
         "materials": example("look.md"),
         "diagram": meadow(300, (1100, 680), "diagram"),
@@ -264,6 +293,7 @@ def main():
     FOLDER.mkdir(exist_ok=True)
     for name, picture in (pictures | curved_pictures() | endless_pictures() | vr_pictures()).items():
         picture.save(FOLDER / f"{name}.png", optimize=True)
+    write_gif(FOLDER / "trail.gif", trail_frames(), 10)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,10 @@ class Foresight:
     def trails(self) -> tuple[Trail, ...]:
         return tuple(each for each in (self._trail, self._before) if each) if self._trail else ()
 
+    @property
+    def growing(self) -> bool:
+        return self._coming is not None
+
     def update(self, bench: Workbench, *, dragging: bool) -> None:
         """All the changes of one drag are compared with the trail from before it."""
         rewinder, level = bench.rewinder, bench.level

@@ -106,9 +106,10 @@ class Program:
 
     @property
     def tinting(self) -> bool:
-        tint = self.bench.level.params.solve.tint
-        studying = (self.bench.clock.paused and not self.bench.rewinder.resumes) or self.desk.panel
-        return tint == "on" or (tint == "auto" and studying and self.bench.level.layout.counts[Goal] > 0)
+        bench, own, tint = self.bench, self.scout.own, self.bench.level.params.solve.tint
+        studying = self.editor.on or (bench.clock.paused and not bench.rewinder.resumes)
+        wanted = (studying and bench.level.layout.counts[Goal] > 0) or (own is not None and own.result == "no route")
+        return tint == "on" or (tint == "auto" and wanted)
 
     @property
     def density(self) -> float:
@@ -167,7 +168,8 @@ class Program:
             self.mouse.update(seconds, self.gui.has_pointer)
         self.bench.advance(seconds, self._command)
         self.foresight.update(self.bench, dragging=self.gui.in_use or self.mouse.gesture is not None)
-        self.scout.update(self.bench, self.desk.time)
+        at_rest = self.bench.clock.paused or self.editor.on or not any(self.bench.simulation.snapshot.player.velocity)
+        self.scout.update(self.bench, self.desk.time, in_play=not at_rest or self.exploring or self.visit.paced)
         self.pointer.hold(self.pointer.held and self.exploring and not self.visit.rig)
         self.shown, shown_changes = self.view(), self.editor.pending
         left = self.window.pixels[0] - self.shown.size[0]
@@ -251,7 +253,7 @@ class Program:
             live=False,
             screen_density=1.0,
         )
-        self.renderer.draw(view)
+        self.renderer.draw(replace(view, trails=(), reach=None))
         return self.renderer.image()
 
     def open(self, path: Path) -> None:

@@ -125,8 +125,7 @@ class Rewinder:
         elif past and past.arrival:
             self._come_back(past, past.arrival)
         elif past and not self.scrubbing and len(bench.level.layout.objects) < _SMALL:
-            if (spare := self._understudy.simulation) is None or not past.tick - _LEAD <= spare.tick <= past.tick:
-                self._understudy.work(self.timeline.before(0).level, past.history, max(past.tick - _LEAD, 0), _LEISURE)
+            self._get_ready(past)
         deadline = time.perf_counter() + _HURRY
         while (
             bench.replay
@@ -135,6 +134,11 @@ class Rewinder:
             and time.perf_counter() < deadline
         ):
             bench.follow_replay()
+
+    def _get_ready(self, past: Past) -> None:
+        spare = self._understudy.simulation
+        if spare is None or not past.tick - _LEAD <= spare.tick <= past.tick:
+            self._understudy.work(self.timeline.before(0).level, past.history, max(past.tick - _LEAD, 0), _LEISURE)
 
     def _come_back(self, past: Past, arrival: Callable[[], None]) -> None:
         if simulation := self._understudy.work(self.timeline.before(0).level, past.history, past.tick, _HURRY):

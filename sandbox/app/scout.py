@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import queue
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from ctypes import c_bool
 from multiprocessing.connection import Connection
 
 from sandbox.analysis.solving.lookout import Report, Request, serve
 from sandbox.analysis.solving.outcome import Outcome
+from sandbox.analysis.solving.processes import SPAWN, starting_workers
 from sandbox.app.workbench import Workbench
 from sandbox.level.params import changes_play
 from sandbox.render.reach import Reach
@@ -35,7 +36,7 @@ class Scout:
     def on(self) -> bool:
         return self._subject is not None
 
-    def update(self, bench: Workbench, now: float) -> None:
+    def update(self, bench: Workbench, now: float, *, in_play: bool) -> None:
         level, tuning = bench.level, bench.tuning
         if not (self.allowed and level.params.solve.live and bench.files.has_level):
             self.stop()
@@ -52,6 +53,8 @@ class Scout:
             self._link.send(
                 Request(self._serial, level.document.file, level.bends, level.params.values, shared, tuning.given)
             )
+        if self._link:
+            self._link.in_play.value = in_play
         self._listen(bench)
 
     def stop(self) -> None:
@@ -76,11 +79,12 @@ class _Link:
     """A thread for each direction, since a pipe blocks while its other end is busy."""
 
     def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")  # a fork would inherit the window
-        near, far = context.Pipe()
+        near, far = SPAWN.Pipe()
         self.reports, self._requests = queue.SimpleQueue[Report | None](), queue.SimpleQueue[Request | None]()
-        self.process = context.Process(target=serve, args=(far,), daemon=True)
-        self.process.start()
+        self.in_play = SPAWN.RawValue(c_bool)
+        self.process = SPAWN.Process(target=serve, args=(far, self.in_play), daemon=True)
+        with starting_workers():
+            self.process.start()
         far.close()
         for work in (self._write, self._read):
             threading.Thread(target=work, args=(near,), daemon=True).start()

@@ -212,7 +212,7 @@ class TimelineParams:
 class SolveParams:
     live: bool = switch(True, "In the window: search for a route after each change, in another process.")
     time_limit: float = number(30, "s", (5, 120), "The work that the window gives to each level.", (0.1, 3600))
-    tint: str = choice(("auto", "on", "off"), "Tint the ground that was reached; auto is while paused or in a panel.")
+    tint: str = choice(("auto", "on", "off"), "Tint reached ground; auto is paused, editing, or with no route.")
 
 
 @dataclass(frozen=True)

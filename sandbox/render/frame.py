@@ -60,6 +60,6 @@ class Frame:
     outing: Outing | None = None  # while the explorer has the view
     open_world: OpenWorld | None = None  # on an open level
     trails: tuple[Trail, ...] = ()
-    ghosts: Sequence[tuple[Staged, float]] = ()  # with how solid they are
+    ghosts: Sequence[tuple[Staged, bool]] = ()  # with whether they are faint
     reach: Reach | None = None
     stand: Camera | None = None  # in VR: the origin and the axes of the room

@@ -17,7 +17,7 @@ REACH_UNIT = 2  # after the shadow map and the picture
 
 _MOST_TEXELS = 4096  # along a side, whatever the driver allows
 # Metres to a texel, and what one point covers: to the left and below, then to the right and above.
-_GRAINS = {False: (0.0625, (0.16, 0.3), (0.16, 0.08)), True: (0.25, (0.85, 0.85), (0.85, 0.85))}
+_GRAINS = {False: (0.0625, (0.16, 0.3), (0.16, 0.08)), True: (0.25, (0.6, 0.6), (0.6, 0.6))}
 
 
 @dataclass(frozen=True, eq=False)

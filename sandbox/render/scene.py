@@ -208,16 +208,19 @@ def _draw_art(frame: Frame, brush: Brush) -> None:
 
 
 def _draw_ghosts(frame: Frame, brush: Brush) -> None:
-    """Depth first, so that only the nearest surface of each is blended in."""
-    for ghosts, solidity in reversed(frame.ghosts):
-        GL.glColorMask(False, False, False, False)
-        brush.draw([ghosts], frame.visibility)
-        GL.glColorMask(True, True, True, True)
+    """Depth first, so that only the nearest surface of each is blended in. Faint ones must hide none of the others."""
+    for ghosts, faint in reversed(frame.ghosts):
+        if not faint:
+            GL.glColorMask(False, False, False, False)
+            brush.draw([ghosts], frame.visibility)
+            GL.glColorMask(True, True, True, True)
+        GL.glDepthMask(False)
         GL.glEnable(GL.GL_BLEND)
-        GL.glBlendColor(0, 0, 0, solidity)
+        GL.glBlendColor(0, 0, 0, 0.25 if faint else 0.6)
         GL.glBlendFunc(GL.GL_CONSTANT_ALPHA, GL.GL_ONE_MINUS_CONSTANT_ALPHA)
         brush.draw([ghosts], frame.visibility)
         GL.glDisable(GL.GL_BLEND)
+        GL.glDepthMask(True)
 
 
 def _backing(frame: Frame) -> Triple | None:

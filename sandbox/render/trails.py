@@ -12,18 +12,18 @@ from sandbox.render.view import Lines
 from sandbox.state import Floats, Trail
 
 _CROSS = np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
-_NEW, _OLD, _DEATH, _HALO = "#e2402a", "#66708a", "#27324a", "#ffffff"
+_NEW, _OLD, _DEATH, _HALO = "#e2402a", "#525c78", "#27324a", "#ffffff"
 
 
 def trail_lines(frame: Frame) -> list[Lines]:
-    """Through the player's middle, with a cross where they die."""
+    """Along the feet, so that it shows what a jump clears; with a cross where they die."""
     layout, feel, lines = frame.level.layout, frame.level.params.player, []
-    rise, offset = ((0, 0), 0.3) if layout.on_floor else ((0, max(feel.height, feel.width) / 2), 0.0)
+    rise, offset = ((0, 0), 0.05) if layout.on_floor else ((0, 0.03), 0.0)
     for trail in reversed(frame.trails):
         steps, crosses = _sparse(trail).steps(layout.periods) + rise, np.reshape(trail.deaths, (-1, 1, 1, 2)) + rise
         crosses = (crosses + _CROSS * feel.width * 0.4).reshape(-1, 2, 2)
         if trail.faint:
-            lines.append(Lines(np.concatenate([steps[::2], crosses]), _OLD, 1.6, offset))
+            lines.append(Lines(np.concatenate([steps[::2], crosses]), _OLD, 2.2, offset))
         else:
             lines += [Lines(steps, _HALO, 4, offset), Lines(steps, _NEW, 2, offset)]
             lines += [Lines(crosses, _HALO, 7, offset), Lines(crosses, _DEATH, 3.5, offset)] * bool(trail.deaths)

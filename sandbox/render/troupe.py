@@ -172,15 +172,15 @@ class Troupe:
 
     def ghosts(
         self, level: Level, snapshot: Snapshot, trails: tuple[Trail, ...], bending: Bending, placing: Placing
-    ) -> list[tuple[Staged, float]]:
-        """For each trail that has any, with how solid they are."""
+    ) -> list[tuple[Staged, bool]]:
+        """For each trail that has any, with whether it is faint."""
         anchor, window, periods, fineness, origin, *_ = placing
         groups = self._ghosts.get(
             (trails, level.params.player, setting_of(level), level.layout.on_floor),
             lambda: [(self._ghosts_of(level, snapshot, each), each.faint) for each in trails if each.ghosts],
         )
         placed = partial(stage, anchor=anchor, window=window, periods=periods, closed=bending.closed, origin=origin)
-        return [(placed(group, group.instances, fineness=fineness), 0.3 if faint else 0.6) for group, faint in groups]
+        return [(placed(group, group.instances, fineness=fineness), faint) for group, faint in groups]
 
     def walker(self, level: Level, snapshot: Snapshot, outing: Outing, fineness: Fineness) -> Staged:
         """The explorer, as seen from outside."""

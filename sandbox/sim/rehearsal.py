@@ -65,6 +65,7 @@ class Rehearsal:
         self.dead = False
         self.start = self.save()
         self._freeze_loose_bodies()
+        self.settled_at = game.progress.tick  # if the player waits
         # A mover matters from as far as one jump carries.
         self._margin = 2 + level.params.player.height
         self._sight = self._margin + 2 * level.params.player.run_speed * level.params.player.jump_time

@@ -2,10 +2,6 @@
 
 from __future__ import annotations
 
-import multiprocessing
-import os
-import signal
-import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, ProcessPoolExecutor, wait
@@ -14,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sandbox.analysis.solving.outcome import Outcome
+from sandbox.analysis.solving.processes import SPAWN, become_worker, core_count, starting_workers
 from sandbox.analysis.solving.saved import saved_routes
 from sandbox.analysis.solving.solver import solve
 from sandbox.level.declaring import Value
@@ -38,7 +35,7 @@ class Job(NamedTuple):
 
 def solve_all(jobs: Sequence[Job], progress: Callable[[float], None]) -> Generator[Outcome, None, None]:
     """In order. `progress` is told how many are done; one under way counts as the share of its time that it has had."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = core_count()
     if min(cores, len(jobs)) > 1:
         yield from _in_parallel(jobs, min(cores, len(jobs), 60), progress)  # Windows allows no more
         return
@@ -60,11 +57,11 @@ def now_and_then(call: Callable[[], None]) -> Callable[[], None]:
 
 
 def _in_parallel(jobs: Sequence[Job], cores: int, progress: Callable[[float], None]) -> Iterator[Outcome]:
-    context = multiprocessing.get_context("spawn")  # a fork would inherit OpenGL and its threads
-    called_off, starts = context.Event(), dict[int, float]()
-    pool = ProcessPoolExecutor(cores, context, _start_worker, (called_off,))
+    called_off, starts = SPAWN.Event(), dict[int, float]()
+    pool = ProcessPoolExecutor(cores, SPAWN, _start_worker, (called_off,))
     try:
-        futures = [pool.submit(_work, job) for job in jobs]
+        with starting_workers():
+            futures = [pool.submit(_work, job) for job in jobs]
         for future in futures:
             while not wait([future], _GLANCE).done:
                 open_jobs, now = [index for index, each in enumerate(futures) if not each.done()], time.monotonic()
@@ -81,14 +78,7 @@ def _in_parallel(jobs: Sequence[Job], cores: int, progress: Callable[[float], No
 def _start_worker(called_off: Event) -> None:
     global _called_off
     _called_off = called_off
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it too, and calls the work off
-    threading.Thread(target=_follow_parent, daemon=True).start()
-
-
-def _follow_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    become_worker()
 
 
 def _work(job: Job) -> Outcome:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import product
 
 from sandbox.analysis.solving.search import FINE, Key, Node, Search, Tier
 from sandbox.sim.rehearsal import Spot
@@ -17,8 +18,13 @@ _WAYS = {
 
 
 class FloorSearch(Search):
+    @property
+    def _side(self) -> float:
+        """Metres, of a square of the search."""
+        return 2 * self.grain.cell * max(self.rehearsal.player.feel.width, 1)
+
     def expand(self, node: Node, tier: Tier) -> None:
-        spot, side = node.spot, 2 * self.grain.cell
+        spot, side = node.spot, self._side
         for (x, y), command in _WAYS.items():
             ahead = spot._replace(x=spot.x + x * side, y=spot.y + y * side)
             if self.grain is FINE or self.is_new(self._key(ahead)):
@@ -34,15 +40,24 @@ class FloorSearch(Search):
             if not all(self.step(node, inputs) for _ in range(3)):
                 return
             spot = rehearsal.save()
-            x, y = wrapped_point((spot.x, spot.y), self.layout.periods)
-            self.findings.cells.add((math.floor(x / FLOOR_CELL), math.floor(y / FLOOR_CELL)))
             stuck = math.dist((spot.x, spot.y), (last.x, last.y)) < 1e-4 and command != Command()
-            if self.offer(Node(spot, node, inputs, node.toll), self._key(spot)) or stuck:
+            if self.offer(Node(spot, node, inputs, node.toll), self._key(spot)):
+                self._note_cells(spot)
+                return
+            if stuck:
                 return
             last = spot
 
+    def _note_cells(self, spot: Spot) -> None:
+        """All that its square of the search covers."""
+        x, y = (each // self._side * self._side for each in wrapped_point((spot.x, spot.y), self.layout.periods))
+        across, along = (
+            range(math.floor(each / FLOOR_CELL), math.ceil((each + self._side) / FLOOR_CELL)) for each in (x, y)
+        )
+        self.findings.cells.update(product(across, along))
+
     def _key(self, spot: Spot) -> Key:
-        (x, y), side = wrapped_point((spot.x, spot.y), self.layout.periods), 2 * self.grain.cell
+        (x, y), side = wrapped_point((spot.x, spot.y), self.layout.periods), self._side
         step = max(self.rehearsal.player.feel.run_speed, 1e-6)
         speeds = (round(spot.motion.run / step), round(spot.motion.rise / step)) if self.grain is FINE else ()
         return (x // side, y // side, self.wiring(spot)), (speeds, self.phases(spot))

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import math
 import os
-import signal
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from ctypes import c_bool
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
 
 from sandbox.analysis.solving.outcome import Outcome
+from sandbox.analysis.solving.processes import become_worker, core_count
 from sandbox.analysis.solving.saved import saved_routes
-from sandbox.analysis.solving.solver import COIN_TIME, Solver, Work
+from sandbox.analysis.solving.solver import Solver, Work
 from sandbox.level.bends import Bend
 from sandbox.level.declaring import Value
 from sandbox.level.document import Document
@@ -29,6 +30,8 @@ from sandbox.level.replay import Replay
 from sandbox.level.text import TextFile
 
 _TURN = 0.05  # s of work on one level before the next has its turn
+# s after each turn. Priority is not enough where two "cores" are the threads of one, and slow each other by a quarter.
+_REST, _FEW_CORES = 0.25, 4
 _IDLE_GLANCE = 1.0  # s between looks at the neighbours' files
 _MOST_AT_ONCE = 8  # neighbours
 _MOST_REMEMBERED = 200
@@ -49,9 +52,9 @@ class Report(NamedTuple):
     neighbours: Mapping[str, Outcome | None]  # those with a goal, by name
 
 
-def serve(connection: Connection) -> None:
-    """Until the other end is closed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def serve(connection: Connection, in_play: c_bool) -> None:
+    """Until the other end is closed. `in_play` says whether the window's frames matter just now."""
+    become_worker()
     _give_way()
     lookout, request = Lookout(), None
     with suppress(EOFError, OSError):
@@ -62,7 +65,7 @@ def serve(connection: Connection) -> None:
             for report in lookout.survey(request):
                 if report:
                     connection.send(report)
-                if connection.poll():
+                if connection.poll(_REST if in_play.value and core_count() <= _FEW_CORES else 0):
                     break
             while not connection.poll(_IDLE_GLANCE) and stamps == _stamps(request.file.path):
                 pass
@@ -109,7 +112,7 @@ class Lookout:
             if outcome.route and outcome.result == "won":
                 self._routes[path] = outcome.route
             if whole and outcome.result != "no route":
-                yield from _in_turns(solver.explore(all_ground=not level.layout.terrain), min(limit, COIN_TIME))
+                yield from _in_turns(solver.explore(all_ground=not level.layout.terrain), limit)
                 outcome = solver.outcome()
             self._known = dict(list(self._known.items())[-_MOST_REMEMBERED:]) | {key: outcome}
         results[path] = self._known[key]

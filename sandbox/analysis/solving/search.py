@@ -23,6 +23,7 @@ Key = tuple[Hashable, Hashable]  # states with the same are taken for one: the p
 
 _GREED = 2.0  # the weight of the way still to go, against the time taken
 _REPEAT_COST = 60  # ticks, for each earlier visit to the same place
+_PLACES = 1000  # in a level for which a grain's patience is meant
 _BEYOND = 12.0  # m past the last object, where a level has no end
 
 
@@ -42,9 +43,10 @@ class Grain(NamedTuple):
     cell: float  # m; states closer than this count as one
     air_step: int  # ticks between the moments of a flight at which the input may change
     movers: int  # how many of the nearest movers' phases tell states apart
+    patience: tuple[float, float]  # ticks that AGAIN and AIR may each spend without reaching anywhere new
 
 
-COARSE, FINE = Grain(0.5, 12, 1), Grain(0.25, 5, 2)
+COARSE, FINE = Grain(0.5, 12, 1, (150_000, 20_000)), Grain(0.25, 5, 2, (40_000, 60_000))
 
 
 @dataclass(slots=True, eq=False)
@@ -66,10 +68,10 @@ class Node:
 class Findings:
     """What all the searches of one level add to."""
 
-    coins: set[int] = field(default_factory=set)  # the numbers of those touched
-    nearest: tuple[float, Point] = (math.inf, (0, 0))  # the least metres to a goal, and from where
+    nearest: tuple[float, Point]  # the least metres to a goal, and from where
     attempt: Inputs = ()  # which leads there
     attempt_ticks: int = 0
+    coins: set[int] = field(default_factory=set)  # the numbers of those touched
     cells: set[tuple[int, int]] = field(default_factory=set)  # of a floor, that were crossed
     stood: set[Point] = field(default_factory=set)  # points of the ground
     ticks: int = 0  # rehearsed
@@ -89,6 +91,7 @@ class Search:
         self._visits: Counter[Hashable] = Counter()
         self._queues: list[list[tuple[float, int, Node, float]]] = [[] for _ in Tier]  # the last is a surcharge
         self._spent, self._order, self._footings = [0] * len(Tier), count(), list[Node]()
+        self._spent_at_gain = list(self._spent)
         self._pace = TICK_RATE / max(rehearsal.player.feel.run_speed, 0.1)  # ticks to a metre
         left, bottom, right, top = self.layout.bounds
         self._limits = left - _BEYOND, bottom - _BEYOND, right + _BEYOND, top + _BEYOND
@@ -99,7 +102,7 @@ class Search:
 
     def steps(self, deepest: Tier = Tier.AIR) -> Iterator[None]:
         """Yields after each state, until there are no more."""
-        while waiting := [each for each in Tier if self._queues[each] and each <= deepest]:
+        while waiting := [each for each in Tier if self._queues[each] and each <= deepest and self._is_hopeful(each)]:
             tier = min(waiting, key=self._claim)
             cost, _, node, surcharge = heapq.heappop(self._queues[tier])
             if self._seeks_coins and self._cost(node) + surcharge > cost + 1:  # the coin that it was near is found
@@ -114,6 +117,7 @@ class Search:
         """Start again from every footing that is known, and tell more states apart."""
         self.grain, self._seen = FINE, set()
         self._visits.clear()
+        self._spent_at_gain = list(self._spent)
         for node in self._footings:
             self.queue(node, Tier.AGAIN)
 
@@ -138,6 +142,8 @@ class Search:
         place = (node.spot.x // 1, node.spot.y // 1) if in_air else key[0]
         visits = self._visits[place]
         self._visits[place] += 1
+        if not visits:
+            self._spent_at_gain = list(self._spent)
         self.queue(node, Tier.AIR if in_air else Tier.AGAIN if visits else Tier.WALK, _REPEAT_COST * visits)
         if not in_air:
             self._footings.append(node)
@@ -188,6 +194,13 @@ class Search:
         """What tells two visits to one place apart. Where this is empty, waiting changes nothing."""
         near = self.rehearsal.in_sight(spot)[: self.grain.movers] if self.rehearsal.tracks else []
         return *((mover.index, _phase(mover, clock, self.grain)) for mover, clock in near), *self.timers(spot)
+
+    def _is_hopeful(self, tier: Tier) -> bool:
+        """A larger level gets longer, since it has more places where the one way on could be."""
+        if tier < Tier.AGAIN:
+            return True
+        patience = self.grain.patience[tier - Tier.AGAIN] * max(len(self._visits) / _PLACES, 1)
+        return self._spent[tier] - self._spent_at_gain[tier] < patience
 
     def _claim(self, tier: Tier) -> float:
         return -1 if tier is Tier.WALK else self._spent[tier] / _SHARES[tier]

@@ -26,10 +26,12 @@ from sandbox.state import NEVER, TICK_RATE, Command, Point, Snapshot, wrapped, w
 Work = Iterator[None]  # it yields every few milliseconds, so that it can be stopped
 
 _ASTRAY = 0.15  # m between the rehearsal and the real thing
+_SETTLED = 40  # ticks; bodies that are still sooner were never really moving
 _MOST_REPAIRS = 8
 _MOST_PUSHES = 3  # one after another
+_PATIENCE = 30_000  # ticks of search with no new ground
 _UNCOVERED = 3.0  # m from a push, within which new ground is only where the crate stood
-COIN_TIME = 10.0  # s, once the goal is settled
+_COIN_TIME = 10.0  # s, once the goal is settled
 # What to try first.
 _SEARCH, _REPAIR, _PUSH, _FINER = range(4)
 
@@ -41,14 +43,17 @@ class Solver:
         """`saved` routes, by name, are tried first. Only their input counts, not the parameters that they carry."""
         self._level, self._saved = level.with_values({"explorer.mode": "off"}), saved or {}
         self._coins = {number for number, each in enumerate(level.layout.objects) if isinstance(each, Coin)}
-        self._has_goal = bool(level.layout.counts[Goal])
-        self._findings, self._order = Findings(), count()
+        (x, y), periods = level.layout.spawn, level.layout.periods
+        goals = (each.at for each in level.layout.objects if isinstance(each, Goal))
+        gaps = [math.hypot(*wrapped_point((at[0] - x, at[1] - y), periods)) for at in goals]
+        self._has_goal, self._findings, self._order = bool(gaps), Findings((min(gaps, default=0), (x, y))), count()
         self._route: Replay | None = None
         self._source, self._repairs, self._exploring = "", 0, False
         self._agenda: list[tuple[float, int, Callable[[], Work]]] = []
         self._current: Work = iter(())
         self._search: Search | None = None
-        self._finished, self._first_is_on = False, True
+        self._waits: set[int] = set()  # the ticks that have been waited for
+        self._finished = False
         self._plan(_SEARCH, partial(self._search_from, (), 0))
 
     def find_route(self) -> Work:
@@ -59,11 +64,18 @@ class Solver:
         yield from self._work(lambda: self._route is not None or not self._has_goal)
 
     def explore(self, *, all_ground: bool = False) -> Work:
-        """Go on for the coins; with `all_ground`, at least until every plain move has been tried."""
-        self._exploring = True
+        """Go on for the coins; with `all_ground`, also for as long as new ground keeps turning up."""
+        self._exploring, findings, last_gain = True, self._findings, (-1, 0)
         if self._search:
             self._search.seek_coins()
-        yield from self._work(lambda: self._coins <= self._findings.coins and not (all_ground and self._first_is_on))
+
+        def enough() -> bool:
+            nonlocal last_gain
+            if (known := len(findings.stood) + len(findings.cells)) != last_gain[0]:
+                last_gain = known, findings.ticks
+            return self._coins <= findings.coins and not (all_ground and findings.ticks < last_gain[1] + _PATIENCE)
+
+        yield from self._work(enough)
 
     def outcome(self) -> Outcome:
         findings, periods = self._findings, self._level.layout.periods
@@ -99,7 +111,6 @@ class Solver:
         yield from _in_seconds(simulation.play(ticks, _replay(inputs, ticks)))
         search = self._start(simulation, inputs, avoid)
         yield from self._run(search, pushes)
-        self._first_is_on = False
         if not pushes:
             self._plan(_FINER, partial(self._refine, search))
 
@@ -129,7 +140,7 @@ class Solver:
             self._plan(_PUSH + pushes / _MOST_PUSHES, partial(self._push, search, node, body, command, pushes + 1))
 
     def _try(self, search: Search, win: Node, pushes: int) -> Work:
-        """If crates have upset the plan, go on from where that left the player; or else keep away from there."""
+        """If crates have upset the plan: let them settle first, go on from where they left the player, or keep away."""
         inputs = search.inputs_to(win)
         played = yield from self._confirm(inputs, win.spot.tick + TICK_RATE // 2)
         if self._route or self._repairs >= _MOST_REPAIRS:
@@ -139,10 +150,14 @@ class Solver:
             (x, y), deaths = played[node.spot.tick]
             if deaths or math.hypot(*wrapped_point((x - node.spot.x, y - node.spot.y), periods)) > _ASTRAY:
                 break
+        start, settled = line[0].spot.tick, search.rehearsal.settled_at
+        if settled > start + _SETTLED and settled not in self._waits:
+            self._waits.add(settled)
+            self._plan(_SEARCH, partial(self._search_from, (*search.before, (start, Command())), settled, (), pushes))
         if not deaths:
             self._plan(_SEARCH, partial(self._search_from, search.inputs_to(node), node.spot.tick, (), pushes))
         avoid = (*search.avoid, (node.spot.x, node.spot.y))
-        self._plan(_REPAIR, partial(self._search_from, search.before, line[0].spot.tick, avoid, pushes))
+        self._plan(_REPAIR, partial(self._search_from, search.before, start, avoid, pushes))
 
     def _confirm(self, inputs: Inputs, ticks: int) -> Generator[None, None, list[tuple[Point, int]]]:
         """Play it from the start. Returns where the player was at each tick, and how often they had died."""
@@ -186,7 +201,7 @@ def solve(
     solver, deadline = Solver(level, saved), time.monotonic() + seconds
     if work_until(solver.find_route(), deadline, pulse) and coins:
         settled = solver.outcome().result != "no route"
-        work_until(solver.explore(), min(deadline, time.monotonic() + COIN_TIME) if settled else deadline, pulse)
+        work_until(solver.explore(), min(deadline, time.monotonic() + _COIN_TIME) if settled else deadline, pulse)
     return solver.outcome()
 
 

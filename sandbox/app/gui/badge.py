@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 _MOST_NAMED = 5
 _WIDTH = 300  # points, at the most
-_WON, _LOST, _BUSY = "\uf00c", "\uf00d", "\uf252"
-_PALE_RED = tone("#ffb3aa")
+_WON, _LOST, _BUSY, _SWATCH = "\uf00c", "\uf00d", "\uf252", "\uf0c8"
+_PALE_RED, _VIOLET = tone("#ffb3aa"), tone("#c4b0ff")
 
 
 def build(program: Program) -> float:
@@ -52,6 +52,8 @@ def lines_of(program: Program) -> Iterator[tuple[str, str, ImVec4]]:
         yield "", f"It came within {own.gap:.1f} m: 7 shows how", _PALE_RED
     if own and own.explored and (missed := len(own.coins_missed)):
         yield "", f"{missed} coin{'s' * (missed > 1)} not reached", _PALE_RED if own.result == "no route" else ACCENT
+    if program.shown.reach:
+        yield _SWATCH, "Ground that was reached; 8 hides it", _VIOLET
     yield from _of_neighbours(scout.neighbours, quiet=not has_goal)
 
 

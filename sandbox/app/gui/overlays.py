@@ -74,7 +74,7 @@ _EDITOR_HINTS = {
 _PAUSED_HINTS = {
     "P": "play on",
     "Backspace": "rewind",
-    ", .": "step",
+    "Comma, dot": "step",
     "Tab": "parameters",
     "F3": "save as a test",
     "H": "help",

@@ -1,0 +1,276 @@
+"""Rewinding, the trail, pinning, the guard and the badge, through the program's own events."""
+
+import json
+import time
+
+import numpy as np
+import pygame
+import pytest
+from pytest import approx
+
+from sandbox import Simulation, load_level, load_replay, screenshot
+from sandbox.analysis.solving.lookout import Lookout, Request
+from sandbox.level.paths import LEVELS
+from sandbox.render.reach import Reach
+from sandbox.state import Trail
+from tests.helpers import block, draw, floor_level, pixels_of, replace_in, thing
+
+PILE = [
+    thing("crate", 3 + 0.1 * row + 1.1 * column, 0.3 + 0.6 * row, size=[0.3, 0.6])
+    for row in range(6)
+    for column in range(2)
+]
+CLIFF = block(4, 0, 8, 2), thing("goal", 7, 3)
+ROOM = {"width": 16, "edges": "walls"}
+PLAIN = {"look__plain": "true"}
+
+
+def play(driver, *keys, frames=5):
+    for key in keys:
+        driver.key(key)
+    driver.frames(frames, 0.1)
+    for key in keys:
+        driver.key(key, pygame.KEYUP)
+
+
+def settle(driver):
+    """However slow the machine, until play has gone on or the trail is whole."""
+    driver.frames(1, 0)
+    while driver.program.bench.rewinder.progress is not None or driver.program.foresight.growing:
+        driver.frames(1, 0)
+    return driver.program.bench
+
+
+def hashes_of(bench):
+    return bench.recording().hashes
+
+
+def test_toppled_crates_fall_the_same_way_after_a_rewind(start, write_level):
+    driver = start(write_level(*PILE), **PLAIN)
+    play(driver, "RIGHT", frames=9)
+    driver.program.bench.tuning.tune("physics.gravity", 20.0)
+    driver.program.bench.apply()
+    play(driver, "RIGHT", "SPACE", frames=11)
+    bench = driver.program.bench
+    first, end = hashes_of(bench), bench.simulation.snapshot
+    assert np.abs(end.motion[:, 0]).max() > 1
+    bench.rewinder.seek(150)
+    driver.frames(2)
+    assert bench.snapshot.hash[:4] == first[149 * 4 : 150 * 4]
+    driver.key("p")
+    settle(driver)
+    assert (bench.simulation.tick, bench.clock.paused) == (150, False)
+    driver.frames(9, 0.1)
+    assert hashes_of(bench)[: len(first)] == first
+
+
+def test_holding_backspace_runs_backwards_and_letting_go_gives_control_there(start, write_level):
+    driver = start(write_level(thing("coin", 9, 0.5)), **PLAIN)
+    play(driver, "RIGHT", frames=14)
+    bench, places = driver.program.bench, []
+    assert bench.simulation.snapshot.coins == 1
+    driver.key("BACKSPACE")
+    for _ in range(4):
+        driver.frames(1, 0.1)
+        places.append(driver.program.shown.snapshot.player.at[0])
+    assert places == sorted(set(places), reverse=True)
+    driver.key("BACKSPACE", pygame.KEYUP)
+    settle(driver)
+    assert bench.simulation.snapshot.player.at[0] == approx(places[-1])
+    rest = driver.frames(10, 0.1)
+    assert (rest.player.velocity[0], rest.coins) == (0, 0)
+    assert Simulation(bench.files.level()).run(replay=bench.recording()).hash == rest.hash
+
+
+def test_losing_the_focus_ends_a_rewind(start, write_level):
+    driver = start(write_level(), **PLAIN)
+    play(driver, "RIGHT")
+    driver.key("BACKSPACE")
+    driver.post(pygame.WINDOWFOCUSLOST)
+    assert not settle(driver).clock.paused
+
+
+def test_dragging_the_timeline_shows_that_tick_without_simulating(start, write_level):
+    driver = start(write_level(), size=(640, 400), **PLAIN)
+    play(driver, "RIGHT", frames=10)
+    driver.tap("p")
+    driver.frames(2)
+    bench, (left, right, y) = driver.program.bench, driver.program.gui.timeline.tracks["whole"]
+    simulation, end = bench.simulation, bench.simulation.tick
+    driver.click((left + right) / 2, y)
+    assert bench.rewinder.tick == approx(end / 2, abs=1)
+    assert (bench.simulation, simulation.tick) == (simulation, end)
+    tick = bench.rewinder.tick
+    driver.tap("COMMA", "COMMA", "PERIOD")
+    assert driver.program.shown.snapshot.tick == tick - 1
+    driver.click(right + 3, y)
+    assert bench.rewinder.past is None
+
+
+def test_a_watched_replay_can_be_scrubbed_past_where_it_has_got_to(start):
+    driver, replay = start(LEVELS / "meadow.json", **PLAIN), load_replay("meadow")
+    bench = driver.program.bench
+    bench.restart()
+    bench.watch(replay, 50)
+    for tick in (20, 300, 100):
+        bench.rewinder.seek(tick)
+        while bench.rewinder.tick != tick:
+            driver.frames()
+        assert bench.snapshot.hash == Simulation(load_level("meadow")).run(tick, replay).hash
+    bench.rewinder.play_on(take_over=False)
+    settle(driver)
+    assert driver.frames(25, 0.1).hash == Simulation(load_level("meadow")).run(400, replay).hash
+
+
+@pytest.fixture
+def before_a_jump(start, write_level):
+    driver = start(write_level(thing("coin", -9, 1), thing("crate", -5, 0.5)), size=(640, 400), **PLAIN)
+    play(driver, "RIGHT", frames=2)
+    play(driver, "RIGHT", "SPACE", frames=9)
+    driver.program.bench.rewinder.seek(10)
+    settle(driver)
+    return driver
+
+
+def apexes(driver):
+    settle(driver)
+    return [(round(each.points[:, 1].max(), 2), each.faint) for each in driver.program.shown.trails]
+
+
+def test_the_trail_answers_a_slider_and_a_saved_file_with_the_old_one_faint(before_a_jump):
+    driver, bench = before_a_jump, before_a_jump.program.bench
+    assert apexes(driver) == [(2.4, False)]
+    driver.program.gui.panel._tune("player.jump_height", bench.files.declared["player.jump_height"], 3.5)
+    assert apexes(driver) == [(3.5, False), (2.4, True)]
+    replace_in(bench.path, '"objects": [', f'"objects": [{json.dumps(block(1, 2, 9, 3))},')
+    driver.frames(3)
+    assert apexes(driver) == [(1.1, False), (3.5, True)]
+    trail = driver.program.shown.trails[0].points
+    driver.key("p")
+    settle(driver)
+    end = driver.frames(8, 0.1)
+    assert end.player.at == approx(trail[end.tick - 10])
+    assert driver.program.shown.trails == ()
+
+
+def test_a_pinned_set_is_switched_to_and_from_and_loses_nothing(before_a_jump):
+    driver, tuning = before_a_jump, before_a_jump.program.bench.tuning
+    driver.tap("5")
+    tuning.tune("player.jump_height", 1.5)
+    driver.program.bench.apply()
+    settle(driver)
+    driver.tap("6")
+    assert apexes(driver) == [(2.4, False), (1.5, True)]
+    assert (tuning.source("player.jump_height"), tuning.tuned) == ("pinned", {"player.jump_height": 1.5})
+    driver.tap("6")
+    assert apexes(driver) == [(1.5, False), (2.4, True)]
+    tuning.adopt_pinned()
+    assert tuning.tuned == {}
+
+
+def test_editing_in_the_past_keeps_the_moment_and_the_trail(before_a_jump):
+    driver = before_a_jump
+    driver.tap("e")
+    assert apexes(driver) == [(2.4, False)]
+    driver.tap("e", "o", "i")
+    assert driver.program.shown.snapshot.tick == 10
+
+
+def test_the_two_lines_that_f3_shows_guard_that_very_frame(start, write_level, tmp_path, capsys):
+    driver = start(write_level(*PILE, file='it\'s "odd".json'), player__run_speed="6", look__sky="#102030")
+    play(driver, "RIGHT", frames=9)
+    driver.tap("b")
+    driver.frames(20, 0.1)
+    driver.program.bench.rewinder.seek(90)
+    driver.tap("F3")
+    lines, pictures = driver.program.desk.guard, []
+    assert capsys.readouterr().out == lines + "\n"
+    assert len(lines.splitlines()) == 2
+    exec(lines, names := {})
+    (test,) = (each for name, each in names.items() if name.startswith("test_"))
+    test(lambda level, **options: pictures.append(screenshot(level, size=(480, 300), **options)))
+    assert np.array_equal(pictures[0], driver.program.screenshot())
+
+
+def test_a_replay_that_no_longer_matches_names_the_first_tick(start, write_level, bendbox, tmp_path):
+    driver = start(path := write_level(), **PLAIN)
+    play(driver, "RIGHT", frames=3)
+    jump = driver.program.bench.simulation.tick + 1
+    play(driver, "SPACE", frames=12)
+    driver.tap("F3")
+    replay = tmp_path / "captures/level-1.json"
+    replace_in(replay, '"ticks"', '// a note\n  "ticks"')
+    assert bendbox("run", path, "--replay", replay).exit_code == 0
+    (tmp_path / "params.json").write_text('{"player.jump_height": 2.41}')
+    result = bendbox("run", path, "--replay", replay)
+    assert (result.exit_code, json.loads(result.stdout)["won"]) == (1, False)
+    assert f"level-1.json: no longer matches; the first tick that differs is {jump}." in result.stderr
+    assert f"differs is {jump}." in bendbox("shot", path, "--replay", replay, "-o", "a.png", "--size", "64x36").stderr
+    assert bendbox("run", path, "--replay", replay, "--rehash").exit_code == 0
+    assert bendbox("run", path, "--replay", replay).exit_code == 0
+    assert "// a note" in replay.read_text()
+
+
+@pytest.mark.parametrize("kind", ["ring", "log", "hyperbolic"])
+def test_a_trail_is_drawn_through_the_bend_and_in_the_diagram(renderer, make_level, kind):
+    level = make_level(params={"bend.kind": kind, "look.plain": True, "player.color": "#00ff00"})
+    snapshot = Simulation(level).snapshot
+    trail = Trail(np.linspace((0, 2), (4, 2), 40), ((9, snapshot.player._replace(at=(4, 2))),))
+    picture = np.asarray(draw(renderer, level, snapshot, (900, 620), "split", trails=(trail,)))
+    line, frame = pixels_of(picture, "#e2402a"), renderer.frame
+    bent = frame.bending.ask(np.array([(2, 2.03, 0), (4, 2.45, 0)]) - frame.anchor).bent
+    middle, ghost = frame.camera.project(bent, (576, 620))
+    assert np.linalg.norm(line - middle, axis=1).min() < 2
+    assert (line[:, 0] > 576).any()
+    assert tuple(picture[round(ghost[1]), round(ghost[0])]) == approx((0, 153, 0), abs=2)
+
+
+@pytest.mark.parametrize("keys", [{"spawn": [31, 0]}, floor_level(spawn=[31, 0], params={"bend.kind": "log"})])
+def test_only_the_ground_that_was_reached_is_tinted_across_the_seam_too(renderer, make_level, keys):
+    level = make_level(**keys)
+    reach = Reach.of(np.linspace((-31.9, 0), (-30, 0), 10), level.layout)
+    plain, tinted = (np.asarray(draw(renderer, level, size=(640, 360), reach=each), int) for each in (None, reach))
+    frame = renderer.frame
+    bent = frame.bending.ask(frame.bending.from_anchor([(-31, 0, -0.3), (29, 0, -0.3)], frame.anchor)).bent
+    changes = [np.abs(tinted - plain)[y, x].max() for x, y in frame.camera.project(bent, (640, 360)).astype(int)]
+    assert changes[0] > 25
+    assert changes[1] <= 1
+
+
+def test_a_tuned_value_reaches_the_neighbours_unless_they_set_their_own(write_level):
+    own = load_level(write_level(*CLIFF, **ROOM))
+    write_level(*CLIFF, **ROOM, file="plain.json")
+    write_level(*CLIFF, **ROOM, file="springy.json", params={"player.jump_height": 3})
+    write_level(file="aimless.json")
+    low = {"player.jump_height": 1.0}
+    request = Request(7, own.document.file, own.bends, own.with_values(low).params.values, low, {})
+    *_, last = filter(None, Lookout().survey(request))
+    assert (last.serial, last.own.result) == (7, "no route")
+    assert {name: each.result for name, each in last.neighbours.items()} == {"plain": "no route", "springy": "won"}
+
+
+def test_the_badge_follows_a_slider_from_another_process_and_its_route_can_be_watched(start, write_level):
+    driver = start(write_level(*CLIFF, **ROOM), size=(160, 100), **PLAIN)
+    program, scout = driver.program, driver.program.scout
+    scout.allowed = True
+
+    def verdict():
+        driver.frames(4, 0.1)
+        deadline = time.monotonic() + 200
+        while not (scout.own and scout.own.explored) and time.monotonic() < deadline:
+            time.sleep(0.1)
+            driver.frames()
+        return scout.own.result
+
+    assert verdict() == "won"
+    assert program.shown.reach is None
+    driver.tap("7")
+    assert driver.frames(25, 0.1).won
+    program.bench.tuning.tune("player.jump_height", 1.0)
+    program.bench.apply()
+    assert verdict() == "no route"
+    assert program.shown.reach is scout.reach is not None
+    process = scout._link.process
+    program.bench.set_for_now({"solve.live": False})
+    driver.frames()
+    assert not process.is_alive()

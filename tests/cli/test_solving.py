@@ -1,0 +1,151 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from sandbox.level.paths import LEVELS
+from tests.helpers import block, thing
+
+
+@pytest.fixture
+def cliffs(write_level, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, height in (("low", 1), ("high", 2)):
+        things = block(4, 0, 8, height), thing("goal", 7, height + 1), thing("coin", 0, 9)
+        write_level(*things, width=16, edges="walls", file=f"{name}.json")
+
+
+def test_lowering_the_jump_in_params_json_names_the_levels_that_it_breaks(bendbox, cliffs):
+    first = bendbox("check", ".", "--solve", "--routes", "routes")
+    assert first.exit_code == 0
+    assert "no way found to the coin at [0, 9]" in first.stderr
+    for name in ("low", "high"):
+        assert json.loads(bendbox("run", f"{name}.json", "--replay", f"routes/{name}.json").stdout)["won"]
+    route = Path("routes/high.json").read_text()
+    Path("params.json").write_text('{"player": {"jump_height": 1.5}}')
+    result = bendbox("check", ".", "--solve", "--routes", "routes")
+    assert result.exit_code == 1
+    assert "high.json: 1 warning; no route found; it got to [3." in result.stdout
+    assert "low.json: 1 warning; won in" in result.stdout
+    assert "No route found in: high.json\n" in result.stderr
+    assert "stacking crates" in result.stderr
+    assert Path("routes/high.json").read_text() == route
+
+
+def test_a_saved_route_is_used_and_json_says_so(bendbox, cliffs):
+    bendbox("check", "low.json", "--routes", "routes")
+    (file,) = json.loads(bendbox("check", "low.json", "--routes", "routes", "--json").stdout)["files"]
+    assert file["solve"] | {"ticks": 0} == {
+        "result": "won",
+        "finished": True,
+        "ticks": 0,
+        "saved_route": str(Path("routes/low.json")),
+        "coins_missed": [[0, 9]],
+    }
+
+
+def test_a_route_is_never_saved_over_a_level_or_a_broken_file(bendbox, cliffs):
+    text = Path("low.json").read_text()
+    result = bendbox("check", "low.json", "--routes", ".")
+    assert (result.exit_code, Path("low.json").read_text()) == (1, text)
+    assert "this is not a replay" in result.stderr
+    Path("routes").mkdir()
+    Path("routes/low.json").write_text('{"inputs": "')
+    assert bendbox("check", "low.json", "--routes", "routes").exit_code == 0
+    assert Path("routes/low.json.broken").read_text() == '{"inputs": "'
+
+
+def test_the_time_limit_is_told_apart_from_a_finished_search(bendbox, cliffs):
+    result = bendbox("check", "high.json", "--solve", "--time-limit", "1e-6", "--json")
+    assert result.exit_code == 1
+    assert json.loads(result.stdout, parse_constant=pytest.fail)["files"][0]["solve"]["finished"] is False
+    assert bendbox("check", "high.json", "--solve", "--time-limit", "nan").exit_code == 2
+
+
+def test_a_level_with_no_goal_passes(bendbox, write_level):
+    result = bendbox("check", write_level(), "--solve")
+    assert (result.exit_code, result.stdout.split(": ")[1]) == (0, "ok; no goal\n")
+
+
+def test_sweep_tells_where_each_level_can_be_won_and_draws_it(bendbox, cliffs):
+    result = bendbox("sweep", ".", "player.jump_height=0.5:2.5", "--steps", 3)
+    rows = [line.split() for line in result.stdout.splitlines()]
+    assert ["player.jump_height", "high", "low"] in rows
+    assert ["0.5", "no", "route", "no", "route"] in rows
+    assert ["Can", "be", "won", "at", "2.5", "1.5", "to", "2.5"] in rows
+    assert Image.open(rows[-1][0]).width > 1000
+
+
+def test_a_sweep_of_the_look_takes_a_list_and_shows_each_value(bendbox, cliffs):
+    report = json.loads(bendbox("sweep", "low.json", "look.plain=on,off", "--json", "-o", "sheet.png").stdout)
+    assert report["values"] == [True, False]
+    sheet = Image.open("sheet.png")
+    assert sheet.getpixel((300, 80)) == (0, 0, 0) != sheet.getpixel((900, 80))
+
+
+@pytest.mark.parametrize(
+    ("span", "status", "words"),
+    [
+        ("player.jump_height", 2, "NAME=FROM:TO"),
+        ("player.jump_height=1:2:3", 2, "NAME=FROM:TO"),
+        ("player.jump_hieght=1:2", 1, "did you mean"),
+        ("player.jump_height=-1:2", 1, "should be a number from"),
+    ],
+)
+def test_a_bad_range_is_refused_by_name(bendbox, cliffs, span, status, words):
+    result = bendbox("sweep", "low.json", span)
+    assert result.exit_code == status
+    assert words in result.stderr
+
+
+@pytest.mark.long
+def test_the_bundled_levels_are_solved_with_no_saved_routes(bendbox, tmp_path):
+    shutil.copytree(LEVELS, tmp_path / "levels", ignore=shutil.ignore_patterns("replays"))
+    result = bendbox("check", tmp_path / "levels", "--solve", "--strict", "--time-limit", 300)
+    assert (result.exit_code, result.stdout.count("won in")) == (0, 7)
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="It looks for workers in /proc."
+)
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL] if sys.platform == "linux" else [])
+def test_ending_a_search_leaves_no_process_behind(tmp_path, ending):
+    def workers():
+        found = []
+        for each in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                state, _, group, *_ = each.read_text().rpartition(")")[2].split()
+                found += [each] * (int(group) == process.pid and state != "Z")
+        return found
+
+    command = [
+        sys.executable,
+        LEVELS.parent / "main.py",
+        "check",
+        "playground",
+        "ruins",
+        "--solve",
+        "--set",
+        "player.jump_height=0.5",
+    ]
+    process = subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        process_group=0,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    while len(workers()) < 4:  # with the one that tracks their locks
+        assert process.poll() is None
+        time.sleep(0.05)
+    (os.killpg if ending == signal.SIGINT else os.kill)(process.pid, ending)
+    said = process.communicate(timeout=60)[1]  # which waits for all that hold the pipe
+    assert "Traceback" not in said or ending == signal.SIGKILL
