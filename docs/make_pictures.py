@@ -177,16 +177,16 @@ def trail_frames():
     driver.tap("TAB", "v")
     driver.program.gui.panel.search = "player.jump"
     driver.frames(3)
-    driver.point(168, 146)
-    driver.button((168, 146), True)
+    driver.point(168, 120)
+    driver.button((168, 120), True)
     for shift in np.sin(np.linspace(0, 2 * np.pi, 20, endpoint=False)):
-        driver.point(172 + 24 * shift, 146)
+        driver.point(172 + 24 * shift, 120)
         yield seen(driver)
 
 
 def sweep():
     with tempfile.TemporaryDirectory() as folder:
-        arguments = "sweep", "ruins", "player.jump_height=0.8:2.6", "--steps", "4", "-o", f"{folder}/sweep.png"
+        arguments = "sweep", "ruins", "player.jump_height=0.4:2.5", "--steps", "4", "-o", f"{folder}/sweep.png"
         subprocess.run([sys.executable, DOCS.parent / "main.py", *arguments, "--time-limit", "120"], check=True)
         return Image.open(f"{folder}/sweep.png").copy()
 

@@ -302,15 +302,15 @@ def _side_view(program: Program) -> None:
 def _copy_spot(program: Program) -> None:
     if spot := _spot(program):
         text = f"[{spot[0]:.12g}, {spot[1]:.12g}]"
-        copy(program, text, text)
+        _copy(program, text, text)
 
 
-def copy(program: Program, text: str, name: str) -> None:
+def _copy(program: Program, text: str, name: str, seconds: float = 0) -> None:
     try:
         pygame.scrap.put_text(text)
-        program.desk.say(f"Copied {name}")
+        program.desk.say(f"Copied {name}", seconds=seconds)
     except pygame.error as error:
-        program.desk.say(f"Could not copy {name}: {error}", warning=True)
+        program.desk.say(f"Could not copy {name} ({error})", warning=True, seconds=seconds)
 
 
 @action("Tools", "Return", "Play from the pointer")
@@ -370,8 +370,8 @@ def _screenshot(program: Program) -> None:
 @action("Tools", "F3", "Save the run as a replay, with its test")
 def _record(program: Program) -> None:
     if path := _capture(program, ".json", program.bench.recording().save):
-        program.desk.guard = guard_lines(program, path)
-        print(program.desk.guard, flush=True)
+        print(lines := guard_lines(program, path), flush=True)
+        _copy(program, lines, f"the test for this frame: \n{lines}", seconds=12)
 
 
 def _capture(program: Program, suffix: str, save: Callable[[Path], None]) -> Path | None:
@@ -469,8 +469,8 @@ def _close(program: Program) -> None:
     if program.pointer.held:
         program.pointer.hold(False)
         return
-    if desk.quitting or desk.guard or program.gui.close_lists() or program.mouse.give_up():
-        desk.quitting, desk.guard = False, ""
+    if desk.quitting or program.gui.close_lists() or program.mouse.give_up():
+        desk.quitting = False
         return
     if program.editor.on and not desk.help:
         program.editor.selection = [] if program.editor.tool == "select" else program.editor.selection

@@ -27,7 +27,6 @@ class Desk:
     panel: bool = False
     page: Page = "parameters"  # of the panel
     quitting: bool = False  # the user is being asked about unsaved work
-    guard: str = ""  # the test for the replay that was last saved, until it is closed
     help: bool = False
     graph: bool = False
     inspector: bool = False
@@ -36,10 +35,12 @@ class Desk:
     notices: list[Notice] = field(default_factory=list)
     frame_times: deque[float] = field(default_factory=lambda: deque(maxlen=_FRAMES_GRAPHED))  # s
 
-    def say(self, text: str, *, warning: bool = False) -> None:
+    def say(self, text: str, *, warning: bool = False, seconds: float = 0) -> None:
         topic = text.partition(": ")[0]  # a notice takes the place of an older one that begins alike
         others = [notice for notice in self.notices if notice.text.partition(": ")[0] != topic]
-        self.notices = [*others, Notice(text, warning, self.time + (8 if warning else 3.5))][-_MOST_NOTICES:]
+        self.notices = [*others, Notice(text, warning, self.time + (seconds or (8 if warning else 3.5)))][
+            -_MOST_NOTICES:
+        ]
 
     def take_back(self, start: str) -> None:
         self.notices = [notice for notice in self.notices if not notice.text.startswith(start)]

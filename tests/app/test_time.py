@@ -183,8 +183,8 @@ def test_the_two_lines_that_f3_shows_guard_that_very_frame(start, write_level, t
     driver.frames(20, 0.1)
     driver.program.bench.rewinder.seek(90)
     driver.tap("F3")
-    lines, pictures = driver.program.desk.guard, []
-    assert capsys.readouterr().out == lines + "\n"
+    lines, pictures = capsys.readouterr().out.strip(), []
+    assert lines in driver.said
     assert len(lines.splitlines()) == 2
     exec(lines, names := {})
     (test,) = (each for name, each in names.items() if name.startswith("test_"))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 EDGE = 12  # points
 _MOST_PROBLEMS = 5
+_LEAST_FOR_HINTS = 260  # points of height
 _LEAST_BANNER = 480  # points
 _HELP_COLUMNS = {
     ("Play", "Time", "View"): 110,
@@ -109,7 +110,7 @@ def footer(program: Program, bottom: float) -> None:
     """From the bottom up: the main keys, how time stands, and notices."""
     left, right = scene_span(program)
     x, y = (left + right) / 2, bottom
-    if program.shown.scene_width and not program.bench.level.params.look.plain:
+    if program.shown.scene_width and not program.bench.level.params.look.plain and bottom > _LEAST_FOR_HINTS:
         with box("hints", (x, y), (0.5, 1), tone("#1f2739", 0.7)):
             _hints(_main_keys(program), right - left - 4 * EDGE)
             y -= imgui.get_window_height() + 6

@@ -75,13 +75,14 @@ class Panel:
 
     def _parameters(self) -> None:
         self._heading()
-        imgui.begin_child("groups")
+        imgui.begin_child("groups", ImVec2(0, -imgui.get_frame_height_with_spacing()))
         groups = self.matches()
         for group, names in groups.items():
             self._group(group, names)
         if not groups:
             words("No parameter has that in its name or its help.", DIM)
         imgui.end_child()
+        self._pins()
 
     def matches(self) -> dict[str, list[str]]:
         """The parameters that the search finds, by group; the current bend's come right after `bend`."""
@@ -98,7 +99,6 @@ class Panel:
         _, self.search = imgui.input_text_with_hint("##search", "Search parameters", self.search)
         self._save_button()
         words("Point at a name for help. Ctrl+click a slider to type.", DIM)
-        self._pins()
 
     def _pins(self) -> None:
         program, tuning = self._program, self._program.bench.tuning

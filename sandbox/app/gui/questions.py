@@ -1,4 +1,4 @@
-"""What the user is asked: whether to save on quitting, which of two versions to keep, and whether to copy a test."""
+"""What the user is asked: whether to save on quitting, and which of two versions to keep."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from imgui_bundle import ImVec2, ImVec4, imgui
+from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.actions import copy, save_tuning
+from sandbox.app.actions import save_tuning
 from sandbox.app.gui.overlays import scene_span
-from sandbox.app.gui.style import CAUTION, GLASS, words
+from sandbox.app.gui.style import CAUTION, words
 from sandbox.level.merging import Side
 
 if TYPE_CHECKING:
@@ -42,20 +42,15 @@ class Questions:
             self._ask(f"Your changes to {name} or its parameters are not saved.", answers)
         else:
             program.desk.quitting = False
-            if guard := program.desk.guard:
-                answers = {"Copy": partial(copy, program, guard, "the test"), "Close": self._close_guard}
-                self._ask(
-                    f"These two lines of pytest guard this frame; the terminal has them too.\n\n{guard}", answers, GLASS
-                )
 
-    def _ask(self, text: str, answers: dict[str, Callable[[], None]], color: ImVec4 = CAUTION) -> None:
+    def _ask(self, text: str, answers: dict[str, Callable[[], None]]) -> None:
         width, height = self._program.window.size
         imgui.set_next_window_pos(
             ImVec2(min(max(sum(scene_span(self._program)) / 2, _WIDTH / 2 + 20), width / 2 + 200), height / 3),
             0,
             ImVec2(0.5, 0.5),
         )
-        imgui.push_style_color(imgui.Col_.window_bg, color)
+        imgui.push_style_color(imgui.Col_.window_bg, CAUTION)
         imgui.begin("question", None, _FLAGS)
         words(text, width=min(_WIDTH, width - 24))
         for index, (label, answer) in enumerate(answers.items()):
@@ -80,9 +75,6 @@ class Questions:
         save_tuning(self._program)
         if not self._program.bench.tuning.unsaved:
             self._program.stop()
-
-    def _close_guard(self) -> None:
-        self._program.desk.guard = ""
 
     def _stay(self) -> None:
         self._program.desk.quitting = False
