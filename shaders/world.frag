@@ -100,8 +100,8 @@ uniform float u_reach_floor;
 // A whole floor in the colour of a ledge would drown the picture.
 vec3 tinted(vec3 color) {
     float reached = smoothstep(0.3, 0.7, texture(u_reach, v_reach.xy).r) * step(v_reach.z, 0.9);
-    vec3 violet = vec3(0.62, 0.45, 1.0) * (0.45 + 0.75 * dot(color, vec3(0.3, 0.55, 0.15)));
-    return mix(color, violet, reached * mix(0.6, 0.4, u_reach_floor));
+    vec3 violet = vec3(0.66, 0.36, 1.0) * (0.45 + 0.75 * dot(color, vec3(0.3, 0.55, 0.15)));
+    return mix(color, violet, reached * mix(0.68, 0.45, u_reach_floor));
 }
 #else
 vec3 tinted(vec3 color) {

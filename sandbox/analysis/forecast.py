@@ -27,22 +27,19 @@ class Forecaster:
         self._sketch: Sketch | None = None
         self._renumbering: tuple[Layout, Layout, Renumbering] | None = None
 
-    def carried_over(self, then: Level, snapshot: Snapshot, level: Level) -> Snapshot:
+    def carried_over(self, then: Layout, snapshot: Snapshot, level: Level) -> Snapshot:
         """A snapshot of an earlier version of the level, for this one."""
-        return snapshot if then.layout is level.layout else self._table(then, level).snapshot(snapshot)
+        return snapshot if then is level.layout else self._table(then, level).snapshot(snapshot)
 
     def steps(self, moment: Moment, tick: int, level: Level, script: Replay, ticks: int) -> Iterator[Step]:
         """From `tick` on. The moment may be a little earlier, and up to there its own parameters hold."""
         if not self._sketch or self._sketch.game.layout is not level.layout:
             self._sketch = Sketch(level)
-        sketch, snapshot, bookmark = (
-            self._sketch,
-            self.carried_over(moment.level, moment.snapshot, level),
-            moment.bookmark,
-        )
+        sketch, then, bookmark = self._sketch, moment.edition.layout, moment.bookmark
+        snapshot = self.carried_over(then, moment.snapshot, level)
         if snapshot is not moment.snapshot:
-            bookmark = self._table(moment.level, level).bookmark(bookmark, snapshot)
-        sketch.return_to(level.with_values(moment.level.params.in_play), snapshot, bookmark)
+            bookmark = self._table(then, level).bookmark(bookmark, snapshot)
+        sketch.return_to(level.with_values(moment.in_play), snapshot, bookmark)
         for now in range(snapshot.tick, tick + ticks + 1):
             if now == tick:
                 sketch.use(level)
@@ -53,10 +50,10 @@ class Forecaster:
                     sketch.game.place(event.place)
             sketch.step(script.command(now))
 
-    def _table(self, then: Level, level: Level) -> Renumbering:
+    def _table(self, then: Layout, level: Level) -> Renumbering:
         known = self._renumbering
-        if not (known and known[0] is then.layout and known[1] is level.layout):
-            known = self._renumbering = then.layout, level.layout, Renumbering(then.layout, level.layout)
+        if not (known and known[0] is then and known[1] is level.layout):
+            known = self._renumbering = then, level.layout, Renumbering(then, level.layout)
         return known[2]
 
 

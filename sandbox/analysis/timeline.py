@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from sandbox.level.declaring import Value
+from sandbox.level.edition import Edition
+from sandbox.level.layout import Layout
 from sandbox.level.loading import Level
 from sandbox.level.replay import HASH_DIGITS, Replay
 from sandbox.sim.bookmark import Bookmark
@@ -15,35 +19,41 @@ from sandbox.state import TICK_RATE, Snapshot, interpolate
 BUDGET = 64_000_000  # bytes
 
 _PER_MOMENT = 5_000  # bytes; twice its objects' size, since each also costs the garbage collector time
-_PER_LEVEL = 20_000  # bytes, of a set of parameters
+_PER_TUNING = 3_000  # bytes, of a set of parameters
 _RECENT = 10 * TICK_RATE  # moments that are spared, if they fit in a quarter of the budget
 
 MarkKind = Literal["coin", "death", "win"]
 
 
 class Moment(NamedTuple):
-    level: Level
+    edition: Edition
+    in_play: Mapping[str, Value]  # parameters
     snapshot: Snapshot
     bookmark: Bookmark
 
     @classmethod
-    def of(cls, simulation: Simulation) -> Moment:
-        return cls(simulation.level, simulation.snapshot, simulation.bookmark())
+    def of(cls, simulation: Simulation, last: Moment | None = None) -> Moment:
+        """It shares what it can with the `last`."""
+        level = simulation.level
+        edition = last.edition if last and last.edition.is_of(level.layout) else Edition(level.layout, level.document)
+        in_play = last.in_play if last and last.in_play == level.params.in_play else level.params.in_play
+        return cls(edition, in_play, simulation.snapshot, simulation.bookmark())
 
 
 class Timeline:
     def __init__(self, budget: int = BUDGET) -> None:
         self.marks: list[tuple[int, MarkKind]] = []
+        self.first_level: Level
         self._budget, self._moments, self._size = budget, list[Moment](), 0
         self._stride = 1  # ticks between the old moments
         self._hashes = bytearray()
 
     def record(self, simulation: Simulation) -> None:
         """Before the first tick, and after each."""
-        moment, last = Moment.of(simulation), self._moments[-1] if self._moments else None
-        now = moment.snapshot
+        last = self._moments[-1] if self._moments else None
+        moment, now = Moment.of(simulation, last), simulation.snapshot
         if not now.tick:
-            self._moments, last = [], None
+            self._moments, self._size, self.first_level, last = [], 0, simulation.level, None
         elif len(self._hashes) == (now.tick - 1) * HASH_DIGITS:
             self._hashes += now.hash[:HASH_DIGITS].encode()
         if last:
@@ -61,20 +71,21 @@ class Timeline:
 
     def replay_of(self, simulation: Simulation, base: Level | None = None) -> Replay:
         """The run, with its hashes; by default for the level of its first moment."""
-        return replace(simulation.recording(base or self._moments[0].level), hashes=self._hashes.decode())
+        return replace(simulation.recording(base or self.first_level), hashes=self._hashes.decode())
 
     def before(self, tick: int) -> Moment:
         """The last that is stored, up to that tick."""
         return self._moments[max(bisect_right(self._moments, tick, key=_tick_of) - 1, 0)]
 
-    def at(self, tick: int) -> tuple[Level, Snapshot]:
+    def at(self, tick: int) -> tuple[Layout, Snapshot]:
         """To look at: exact if it is stored, and otherwise between its neighbours."""
         index = min(bisect_left(self._moments, tick, key=_tick_of), len(self._moments) - 1)
-        (level, after, _), before = self._moments[index], self._moments[max(index - 1, 0)].snapshot
+        moment, before = self._moments[index], self._moments[max(index - 1, 0)].snapshot
+        layout, after = moment.edition.layout, moment.snapshot
         if not before.tick < tick < after.tick:
-            return level, after
-        between = interpolate(before, after, (tick - before.tick) / (after.tick - before.tick), level.layout.periods)
-        return level, replace(between, lag=after.tick - tick, coins=before.coins, deaths=before.deaths, won=before.won)
+            return layout, after
+        between = interpolate(before, after, (tick - before.tick) / (after.tick - before.tick), layout.periods)
+        return layout, replace(between, lag=after.tick - tick, coins=before.coins, deaths=before.deaths, won=before.won)
 
     def between(self, first: int, last: int) -> list[Snapshot]:
         start, end = bisect_left(self._moments, first, key=_tick_of), bisect_right(self._moments, last, key=_tick_of)
@@ -109,7 +120,8 @@ def _size_of(moment: Moment, last: Moment | None) -> int:
     """Bytes, roughly, beyond what it shares with the one before."""
     now, before = moment.snapshot, last and last.snapshot
     size = _PER_MOMENT + now.motion.nbytes + 40 * len(moment.bookmark.clocks)
-    size += _PER_LEVEL * (not last or last.level is not moment.level)
+    size += _PER_TUNING * (not last or last.in_play is not moment.in_play)
+    size += moment.edition.size * (not last or last.edition is not moment.edition)
     size += now.touched.nbytes * (not before or before.touched is not now.touched)
     size += 70 * len(now.gathered) * (not before or before.gathered is not now.gathered)
     if now.explorer and not (before and before.explorer and before.explorer.trail is now.explorer.trail):

@@ -10,7 +10,7 @@ import pygame
 
 from sandbox.app.captures import next_capture
 from sandbox.app.editor import commands
-from sandbox.app.guard import guard_lines
+from sandbox.app.guard import guard_lines, what_it_fixes
 from sandbox.level.folders import levels_in
 from sandbox.level.problems import LevelError
 from sandbox.render.view import PANES
@@ -123,18 +123,18 @@ def _slow_motion(program: Program) -> None:
 def pin(program: Program) -> None:
     program.bench.tuning.pin()
     program.bench.apply()
-    program.desk.say("Parameters: pinned. Change some, and 6 switches between the two sets.")
+    program.desk.say("Parameters: pinned. Change some, then press 6 to compare the two sets.")
 
 
 @action("Time", "6", "Pinned or current parameters")
 def switch_pinned(program: Program) -> None:
     tuning = program.bench.tuning
     if not tuning.pinned:
-        program.desk.say("Parameters: none are pinned yet. 5 pins the current ones.")
+        program.desk.say("Parameters: none are pinned yet. Press 5 to pin the current ones.")
         return
     tuning.showing_pinned = not tuning.showing_pinned
     program.bench.apply()
-    program.desk.say(f"Parameters: {'pinned' if tuning.showing_pinned else 'current'}")
+    program.desk.say(f"Parameters: showing the {'pinned' if tuning.showing_pinned else 'current'} set")
 
 
 @action("Time", "7", "Restart, and watch the route found")
@@ -153,6 +153,8 @@ def _watch_route(program: Program) -> None:
 @action("Time", "8", "Tint the ground that can be reached")
 def _tint(program: Program) -> None:
     program.bench.set_for_now({"solve.tint": "off" if program.tinting else "on"})
+    if program.tinting and not program.scout.reach:
+        program.desk.say(f"Tint: {'it will show once the search ends' if program.scout.on else 'solve.live is off'}.")
 
 
 @action("View", "T", "Unroll or wrap the world")
@@ -369,9 +371,12 @@ def _screenshot(program: Program) -> None:
 
 @action("Tools", "F3", "Save the run as a replay, with its test")
 def _record(program: Program) -> None:
-    if path := _capture(program, ".json", program.bench.recording().save):
+    replay = program.bench.recording()
+    if path := _capture(program, ".json", replay.save):
         print(lines := guard_lines(program, path), flush=True)
         _copy(program, lines, f"the test for this frame: \n{lines}", seconds=12)
+        if caveat := what_it_fixes(replay):
+            program.desk.say(caveat, warning=True, seconds=12)
 
 
 def _capture(program: Program, suffix: str, save: Callable[[Path], None]) -> Path | None:

@@ -48,7 +48,7 @@ class Foresight:
         when = bench.simulation, rewinder.tick, ticks, level.params.timeline.ghost_gap, hurried
         if when != self._when:
             recorded = self._recorded(bench, ticks)
-            unchanged = _plays_alike(rewinder.moment.level, level)
+            unchanged = rewinder.moment.edition.is_of(level.layout) and rewinder.moment.in_play == level.params.in_play
             self._trail, self._before = (recorded, None) if hurried else (None, None if unchanged else _faint(recorded))
             self._coming = None
             if not hurried:

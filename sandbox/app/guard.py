@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING
 from sandbox.level.declaring import Value
 from sandbox.level.params import is_recorded
 from sandbox.level.paths import LEVELS, display_path
+from sandbox.level.replay import Replay
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
+
+_MOST_NAMED = 4
 
 
 def guard_lines(program: Program, replay: Path) -> str:
@@ -41,3 +44,12 @@ def guard_lines(program: Program, replay: Path) -> str:
 def _literal(value: Value) -> str:
     plain = isinstance(value, str) and value.isprintable()
     return json.dumps(value, ensure_ascii=False) if plain else repr(value)
+
+
+def what_it_fixes(replay: Replay) -> str:
+    """A warning, if the test will be blind to some later changes of the files."""
+    names = list({name: None for each in replay.events for name in each.params})
+    fixed = [*names[:_MOST_NAMED], *[f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)]
+    fixed += ["the level's objects"] * any(each.level for each in replay.events)
+    advice = "so the test may miss later edits there. To guard those too: save, restart, and play it again."
+    return f"The replay has its own copy of {', '.join(fixed)}, {advice}" if fixed else ""

@@ -34,7 +34,7 @@ from sandbox.level.paths import SHADERS
 from sandbox.level.problems import LevelError, Problem
 from sandbox.render.gpu import Surface
 from sandbox.render.renderer import Renderer
-from sandbox.render.view import View
+from sandbox.render.view import Panes, View
 from sandbox.state import Command
 from sandbox.testing.screenshot import collider_lines
 
@@ -46,6 +46,7 @@ if TYPE_CHECKING:
 
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _NODES_SHARE = 0.64  # of the window, for the node editor
+_LEAST_PICTURE, _LEAST_SPLIT = 200, 480  # points beside the panel: for any picture, and for both panes
 _KEEPING_PAUSE = 0.5  # s between copies of unsaved work
 _WHILE_EDITING: dict[str, Value] = {
     "look.hud": False,
@@ -132,7 +133,7 @@ class Program:
     @property
     def picture_left(self) -> int:
         """Points. In a narrow window the panel lies over the picture instead of beside it."""
-        return self.panel_width if self.desk.panel and self.window.size[0] >= 2 * PANEL_WIDTH else 0
+        return self.panel_width if self.desk.panel and self.window.size[0] >= self.panel_width + _LEAST_PICTURE else 0
 
     @property
     def picture_size(self) -> tuple[int, int]:
@@ -226,7 +227,7 @@ class Program:
             bench.shown_level.with_values(_WHILE_EDITING) if editing else bench.shown_level,
             snapshot,
             (max(width - round(self.picture_left * self.density), 1), height),
-            "scene" if self.side_view or self.editing_nodes or self.in_lab else self.desk.panes,
+            self._panes(),
             lines,
             self.mouse.marker() if editing else marker,
             flying=editing,
@@ -315,6 +316,10 @@ class Program:
         """With no questions: unsaved work comes back at the next start."""
         self.bench.tuning.keep_safe()
         self.running = False
+
+    def _panes(self) -> Panes:
+        cramped = self.picture_left and self.picture_size[0] < _LEAST_SPLIT and self.desk.panes == "split"
+        return "scene" if cramped or self.side_view or self.editing_nodes or self.in_lab else self.desk.panes
 
     def _greet(self) -> None:
         for note in self.bench.notes:

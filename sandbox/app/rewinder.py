@@ -56,7 +56,8 @@ class Rewinder:
     @property
     def moment(self) -> Moment:
         """The last stored one, up to the tick shown."""
-        return self.timeline.before(self.past.tick) if self.past else Moment.of(self._bench.simulation)
+        stored = self.timeline.before(self.tick)
+        return stored if self.past else Moment.of(self._bench.simulation, stored)
 
     @property
     def snapshot(self) -> Snapshot | None:
@@ -138,10 +139,10 @@ class Rewinder:
     def _get_ready(self, past: Past) -> None:
         spare = self._understudy.simulation
         if spare is None or not past.tick - _LEAD <= spare.tick <= past.tick:
-            self._understudy.work(self.timeline.before(0).level, past.history, max(past.tick - _LEAD, 0), _LEISURE)
+            self._understudy.work(self.timeline.first_level, past.history, max(past.tick - _LEAD, 0), _LEISURE)
 
     def _come_back(self, past: Past, arrival: Callable[[], None]) -> None:
-        if simulation := self._understudy.work(self.timeline.before(0).level, past.history, past.tick, _HURRY):
+        if simulation := self._understudy.work(self.timeline.first_level, past.history, past.tick, _HURRY):
             self.timeline.cut(simulation)
             self.past, self._understudy = None, Understudy()
             self._bench.go_on_with(simulation, past.script)

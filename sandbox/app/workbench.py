@@ -15,7 +15,7 @@ from sandbox.level.declaring import Value
 from sandbox.level.layers import Layer
 from sandbox.level.loading import Level, LevelFiles
 from sandbox.level.paths import SHADERS
-from sandbox.level.replay import Replay
+from sandbox.level.replay import Event, Replay
 from sandbox.sim.simulation import Simulation
 from sandbox.state import Command, Point, Snapshot, at_rest, interpolate
 
@@ -187,15 +187,17 @@ class Workbench:
 
     def recording(self) -> Replay:
         """The run from the last restart to the moment shown, for the level as its files now have it."""
-        whole = self.rewinder.timeline.replay_of(self.simulation, self.files.level())
-        return whole.until(self.rewinder.tick) if self.rewinder.past else whole
+        level, tick = self.files.level(), self.rewinder.tick
+        replay = self.rewinder.timeline.replay_of(self.simulation, level)
+        if not self.waiting:
+            return replay
+        replay = replay.until(tick) if self.rewinder.past else replay
+        change = Event.between(tick, replay.applied_to(level, tick + 1), self.level)  # shown, and not yet played
+        return replace(replay, events=(*replay.events, change)) if change else replay
 
     def _wanted(self, tick: int) -> Level:
-        level = self.tuning.level()
-        for event in self.replay.events if self.replay else ():  # a replay's own changes hold while it runs
-            if event.tick < tick:
-                level = event.applied_to(level)
-        return level
+        """A replay's own changes hold while it runs."""
+        return self.replay.applied_to(self.tuning.level(), tick) if self.replay else self.tuning.level()
 
     def _leave(self, kind: str) -> None:
         """In mid-change, whatever is showing unrolls from where it has got to."""

@@ -172,8 +172,8 @@ def _keep_route(outcome: Outcome, level: Path, folder: Path, taken: dict[Path, P
     if (other := taken.setdefault(path, level)).resolve() != level.resolve():
         return [Problem(display_path(level), f"its route would replace that of {display_path(other)}; rename one", 1)]
     try:
-        if outcome.source != display_path(path):
-            save_route(outcome.route, path)
+        if outcome.source != display_path(path) and (note := save_route(outcome.route, path)):
+            click.echo(note, err=True)
     except LevelError as error:
         return list(error.problems)
     return []

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from sandbox.cli.options import (
     AT_FAULT,
@@ -199,13 +200,16 @@ def check(
     """Validate and lint levels, parameters and replays; and find routes."""
     from sandbox.cli.checking import Checker, Solving
 
+    timed = click.get_current_context().get_parameter_source("time_limit") is ParameterSource.COMMANDLINE
+    if timed and not (solve or routes):
+        raise click.UsageError("--time-limit is for the search: add --solve.")
     solving = Solving(time_limit, as_path(routes) if routes else None) if solve or routes else None
     if not Checker(settings, strict=strict, solving=solving).run(levels, as_json=as_json):
         sys.exit(AT_FAULT)
 
 
 @main.command()
-@click.argument("levels", nargs=-1, required=True, metavar="LEVEL_OR_FOLDER...")
+@click.argument("levels", nargs=-1, metavar="LEVEL_OR_FOLDER...")
 @click.argument("span", metavar="NAME=FROM:TO")
 @click.option(
     "--steps", type=click.IntRange(2, 100), default=6, show_default=True, metavar="N", help="How many values."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -37,7 +37,7 @@ _FORM = "should be NAME=FROM:TO or NAME=A,B,C, such as player.jump_height=1:3"
 class Sweep:
     def __init__(
         self,
-        names: Iterable[str],
+        names: Sequence[str],
         span: str,
         steps: int,
         settings: dict[str, str],
@@ -47,7 +47,10 @@ class Sweep:
         name, equals, values = span.partition("=")
         if not equals or not any(sign in values for sign in ":,"):
             raise click.BadParameter(f"{span!r} {_FORM}", param_hint="the last argument")
-        self.name, self._settings, self._moment = name.strip().lower(), settings, (replay, tick)
+        if not names:
+            raise click.UsageError(f"Name a level or a folder before {span!r}.")
+        self.name, self._settings = name.strip().lower(), settings
+        self._moment = replay and replay.leaving_free(self.name), tick
         self.levels = [level for each in names for level in self._levels(each)]
         self.values = self._values(values, steps)
         self.outcomes: list[list[Outcome]] = []  # by level, then by value

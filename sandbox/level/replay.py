@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import shlex
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from pydantic import AfterValidator, Field
 
 from sandbox.level.declaring import Value
 from sandbox.level.document import Document, Place
+from sandbox.level.edition import Edition
 from sandbox.level.fields import (
     FORMAT_VERSION,
     AnyCase,
@@ -30,7 +32,7 @@ from sandbox.level.fields import (
     three_numbers,
 )
 from sandbox.level.layers import read_layer
-from sandbox.level.layout import Layout, read_layout
+from sandbox.level.layout import read_layout
 from sandbox.level.limits import REPLAY_ENTRIES
 from sandbox.level.loading import Level
 from sandbox.level.params import BUILT_IN, is_recorded
@@ -110,12 +112,21 @@ class Event:
 
     tick: int
     params: Mapping[str, Value] = field(default_factory=dict)
-    level: tuple[Layout, Document] | None = None
+    level: Edition | None = None
     place: Point | None = None
+
+    @classmethod
+    def between(cls, tick: int, before: Level, after: Level) -> Event | None:
+        """None if nothing differs that a replay needs."""
+        old, new = before.params, after.params
+        names = () if old is new else _RECORDED
+        params = {name: new[name] for name in names if old[name] != new[name]}
+        edition = Edition(after.layout, after.document) if after.layout != before.layout else None
+        return cls(tick, params, edition) if params or edition else None
 
     def applied_to(self, level: Level) -> Level:
         level = level.with_values(self.params)
-        return replace(level, layout=self.level[0], document=self.level[1]) if self.level else level
+        return replace(level, layout=self.level.layout, document=self.level.document) if self.level else level
 
 
 @dataclass(frozen=True)
@@ -126,9 +137,22 @@ class Replay:
     hashes: str = field(default="", repr=False)  # the start of the state's hash after each tick, end to end
     source: str = field(default="the replay", compare=False)  # for messages
 
-    def mismatch(self, tick: int) -> str:
-        advice = "If that is meant, record its hashes anew: bendbox run LEVEL --replay FILE --rehash"
+    def mismatch(self, tick: int, level: Path) -> str:
+        command = shlex.join(["bendbox", "run", display_path(level), "--replay", self.source, "--rehash"])
+        advice = f"If that is meant, record its hashes anew: {command}"
         return f"{self.source}: no longer matches; the first tick that differs is {tick}. {advice}"
+
+    def leaving_free(self, name: str) -> Replay:
+        """Without its own values of one parameter."""
+        freed = (replace(each, params={k: v for k, v in each.params.items() if k != name}) for each in self.events)
+        return replace(self, events=tuple(freed))
+
+    def applied_to(self, level: Level, tick: int) -> Level:
+        """With all the changes from before that tick."""
+        events = [each for each in self.events if each.tick < tick]
+        params = {name: value for each in events for name, value in each.params.items()}
+        edition = next((each.level for each in reversed(events) if each.level), None)
+        return Event(tick, params, edition).applied_to(level) if events else level
 
     def until(self, tick: int) -> Replay:
         """Its beginning."""
@@ -158,7 +182,10 @@ class Replay:
         return grouped
 
     def save(self, path: PathLike) -> None:
-        """Write it as JSON, an entry to a line."""
+        TextFile(as_path(path), self.text()).save()
+
+    def text(self) -> str:
+        """As JSON, an entry to a line."""
         lists: dict[str, list[Any]] = {"inputs": [_input_json(*entry) for entry in self.inputs]}
         if self.events:
             lists["events"] = [_event_json(event) for event in self.events]
@@ -168,7 +195,7 @@ class Replay:
         for key, entries in lists.items():
             lines = ",".join(f"\n    {json.dumps(entry)}" for entry in entries)
             parts.append(f'"{key}": [{lines}\n  ]')
-        TextFile(as_path(path), "{\n  " + ",\n  ".join(parts) + "\n}\n").save()
+        return "{\n  " + ",\n  ".join(parts) + "\n}\n"
 
 
 def rehash(path: Path, hashes: str) -> None:
@@ -189,7 +216,7 @@ def _input_json(tick: int, command: Command) -> dict[str, Any]:
 
 
 def _event_json(event: Event) -> dict[str, Any]:
-    changes = {"params": dict(event.params), "level": event.level and event.level[1].data, "place": event.place}
+    changes = {"params": dict(event.params), "level": event.level and event.level.document.data, "place": event.place}
     return {"tick": event.tick} | {key: value for key, value in changes.items() if value}
 
 
@@ -236,7 +263,7 @@ def _event(reader: Reader, entry: EventEntry, place: Place) -> Event:
         level = None
         if entry.level is not None:
             inner = document.part((*place, "level"))
-            level = read_layout(inner), inner
+            level = Edition(read_layout(inner), inner, held=True)
         return Event(entry.tick, params, level, entry.place)
     except LevelError as error:
         reader.add(*error.problems)

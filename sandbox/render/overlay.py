@@ -65,6 +65,8 @@ class Overlay:
         heights = bottom - 50 - frame.anchor[1], top + 50 - frame.anchor[1]  # the walls at a level's ends have no top
         for axis, span in enumerate((frame.window.along(0), frame.window.along(2) if layout.on_floor else heights)):
             if period := layout.periods[axis]:
+                if lines.once and not frame.camera.parallel:
+                    span = max(span[0], -period / 2), min(span[1], period / 2)
                 laps = np.arange(math.floor(span[0] / period) - 1, math.ceil(span[1] / period) + 2)
                 edges = (edges + laps[:, None, None, None] * period * np.eye(2)[axis]).reshape(-1, 2, 2)
             edges = _cut(edges, span[0], span[1], axis)

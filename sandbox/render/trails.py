@@ -27,7 +27,7 @@ def trail_lines(frame: Frame) -> list[Lines]:
         else:
             lines += [Lines(steps, _HALO, 4, offset), Lines(steps, _NEW, 2, offset)]
             lines += [Lines(crosses, _HALO, 7, offset), Lines(crosses, _DEATH, 3.5, offset)] * bool(trail.deaths)
-    return lines
+    return [each._replace(once=True) for each in lines]
 
 
 def chart_trails(

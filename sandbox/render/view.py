@@ -29,6 +29,7 @@ class Lines(NamedTuple):
     color: str
     width: float = 1.5  # points
     offset: float = 0.0  # m from the plane of play
+    once: bool = False  # of a loop's laps, only in the one about the anchor
 
 
 @dataclass(frozen=True)

@@ -142,6 +142,17 @@ class Lift(Mover):
             found |= dict.fromkeys(LooseBody.near(self.world, box))
         return list(found)
 
+    def next_nearest(self, point: Point, clock: int) -> tuple[float, int]:
+        """The least metres from a point that it will come, and in how many ticks."""
+        pace, periods = max(self.thing.speed * TICK, 1e-9), self.world.layout.periods  # m a tick
+
+        def gap_after(distance: float) -> float:
+            x, y = self._route.at(clock * pace + distance)
+            return math.hypot(*wrapped_point((x - point[0], y - point[1]), periods))
+
+        distance = min(np.linspace(0, 2 * self._route.length, 100).tolist(), key=gap_after)
+        return gap_after(distance), round(distance / pace)
+
     def polygons(self) -> list[Any]:
         """Where it is solid now."""
         position = np.array(self.body.position)

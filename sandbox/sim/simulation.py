@@ -7,10 +7,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sandbox.level.declaring import Value
 from sandbox.level.loading import Level
 from sandbox.level.origin import origin_for
-from sandbox.level.params import Params, changes_play, is_recorded
+from sandbox.level.params import Params, changes_play
 from sandbox.level.problems import ReplayWarning
 from sandbox.level.replay import Event, Replay
 from sandbox.level.space import FLATTEST
@@ -67,12 +66,13 @@ class Simulation:
         """Advance by `ticks`, following `replay` from the current tick, and yield each snapshot."""
         replay = replay or Replay()
         for _ in range(ticks):
-            for event in replay.events_at(self.tick):
-                self._apply(event)
+            apply_events(self, replay)
             snapshot = self.step(replay.command(self.tick))
             if replay.hashes and self.differs_at is None and not replay.agrees_with(snapshot):
                 self.differs_at = snapshot.tick
-                warnings.warn(replay.mismatch(snapshot.tick), ReplayWarning, stacklevel=2)
+                warnings.warn(
+                    replay.mismatch(snapshot.tick, self._first_level.document.file.path), ReplayWarning, stacklevel=2
+                )
             yield snapshot
 
     def run(self, ticks: int | None = None, replay: Replay | None = None) -> Snapshot:
@@ -86,20 +86,18 @@ class Simulation:
     def change(self, level: Level) -> None:
         """Go on with other parameters or an edited level. The player and unedited objects keep their state."""
         before, self.level = self.level, level
-        edited = level.layout != before.layout
-        changed = _play_changes(before.params, level.params)
-        if not edited and not changed:
+        if (event := Event.between(self.tick, before, level)) is None:
             self._apply_zones()
             self.snapshot = self._take_snapshot()
             return
         if self.tick == 0 and not self._events:  # nothing has happened, so this is how the run starts
             self._start(level)
             return
-        if edited:
+        if event.level:
             self._begin(Game(level.layout, level.params, self._game), self._zones)
         else:
             self._apply_zones()
-        self._events.append(Event(self.tick, changed, (level.layout, level.document) if edited else None))
+        self._events.append(event)
         self.snapshot = self._take_snapshot()
 
     def place(self, at: Point) -> None:
@@ -111,14 +109,8 @@ class Simulation:
 
     def recording(self, base: Level | None = None) -> Replay:
         """The run so far, as a replay for `base`: by default, the level that it started with."""
-        first = self._first_level
-        base = base or first
-        start = Event(
-            0,
-            _play_changes(base.params, first.params),
-            (first.layout, first.document) if first.layout != base.layout else None,
-        )
-        events = [start, *self._events] if start.params or start.level else self._events
+        start = Event.between(0, base or self._first_level, self._first_level)
+        events = [start, *self._events] if start else self._events
         return Replay(tuple(self._inputs), tuple(events), self.tick)
 
     def bookmark(self) -> Bookmark:
@@ -130,11 +122,6 @@ class Simulation:
         if not self._outlines or self._outlines.revision != self._game.world.revision:
             self._outlines = Outlines(self._game)
         return self._outlines.edges(snapshot, self._game.player.capsule)
-
-    def _apply(self, event: Event) -> None:
-        self.change(event.applied_to(self.level))
-        if event.place:
-            self.place(event.place)
 
     def _start(self, level: Level) -> None:
         self.level = self._first_level = level
@@ -206,7 +193,9 @@ class Simulation:
         )
 
 
-def _play_changes(before: Params, after: Params) -> dict[str, Value]:
-    if before is after:
-        return {}
-    return {name: value for name, value in after.values.items() if is_recorded(name) and before[name] != value}
+def apply_events(simulation: Simulation, replay: Replay) -> None:
+    """Those of the tick that it has come to. `play` leaves them until it goes on."""
+    for event in replay.events_at(simulation.tick):
+        simulation.change(event.applied_to(simulation.level))
+        if event.place:
+            simulation.place(event.place)

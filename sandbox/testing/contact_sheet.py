@@ -37,7 +37,7 @@ def contact_sheet(rows: list[list[Cell]], replay: Replay | None, tick: int | Non
             _map(each, size) if routes else screenshot(each.level, replay=replay, tick=tick, size=size, view="scene")
             for each in cells
         ]
-        sections.append(_section(cells, pictures))
+        sections.append(_section(cells, pictures, routes))
     sheet = Image.new("RGB", (max(each.width for each in sections), sum(each.height for each in sections)), "white")
     for index, section in enumerate(sections):
         sheet.paste(section, (0, sum(each.height for each in sections[:index])))
@@ -57,15 +57,16 @@ def _map(cell: Cell, size: tuple[int, int]) -> Image.Image:
         cell.outcome.route or Replay(),
     )
     simulation = Simulation(level)
-    view = view_of(simulation, size, "scene")
-    trail = trail_of(steps_of([simulation.snapshot, *simulation.play(route.ticks, route)]), level.params)
+    start = simulation.snapshot
+    trail = trail_of(steps_of([start, *simulation.play(route.ticks, route)]), level.params)
+    view = view_of(simulation, size, "scene")  # at its end, when the doors on the way are open
     reach = Reach.of(cell.outcome.reached, level.layout) if cell.outcome.result == "no route" else None
     renderer = checked_renderer(level)
     renderer.draw(replace(view, trails=(trail,), reach=reach))
     return renderer.image()
 
 
-def _section(cells: list[Cell], pictures: list[Image.Image]) -> Image.Image:
+def _section(cells: list[Cell], pictures: list[Image.Image], routes: bool) -> Image.Image:
     width, height = pictures[0].width + _GAP, pictures[0].height + _LABEL + _GAP
     columns = min(_WIDTH // width, len(cells))
     section = Image.new("RGB", (columns * width + _GAP, _TITLE + -(-len(cells) // columns) * height), "white")
@@ -75,5 +76,13 @@ def _section(cells: list[Cell], pictures: list[Image.Image]) -> Image.Image:
         left, top = _GAP + index % columns * width, _TITLE + index // columns * height
         section.paste(picture, (left, top + _LABEL))
         pen.text((left, top + 4), cell.label, "#27324a", font)
-        pen.text((left + picture.width, top + 4), cell.outcome.verdict, _INKS[cell.outcome.result], font, anchor="ra")
+        caption = _caption(cell.outcome, routes)
+        pen.text((left + picture.width, top + 4), caption, _INKS[cell.outcome.result], font, anchor="ra")
     return section
+
+
+def _caption(outcome: Outcome, of_route: bool) -> str:
+    """Over a moment of play, "won" would be taken to be about that run."""
+    if outcome.result != "won":
+        return outcome.verdict
+    return outcome.verdict + ", by the saved route" * bool(outcome.source) if of_route else "the level can be won"

@@ -19,7 +19,7 @@ from sandbox.level.replay import Replay, load_replay
 from sandbox.level.text import replacing
 from sandbox.render.context import headless_context
 from sandbox.render.view import COIN_COUNT, PANES, Lines, Panes, View
-from sandbox.sim.simulation import Simulation
+from sandbox.sim.simulation import Simulation, apply_events
 from sandbox.state import Snapshot, wrapped_point
 
 if TYPE_CHECKING:
@@ -85,7 +85,9 @@ def screenshot(
     if tick is not None and not (isinstance(tick, Integral) and tick >= 0):
         raise ValueError(f"tick should be a whole number from 0 up, not {tick!r}")
     simulation = Simulation(level.with_params(params or {}) if isinstance(level, Level) else load_level(level, params))
-    simulation.run(tick, replay if replay is None or isinstance(replay, Replay) else load_replay(replay))
+    replay = replay if isinstance(replay, Replay) else Replay() if replay is None else load_replay(replay)
+    simulation.run(tick, replay)
+    apply_events(simulation, replay)
     renderer = checked_renderer(simulation.level)
     renderer.draw(view_of(simulation, (int(size[0]), int(size[1])), view))
     return renderer.image()

@@ -48,6 +48,7 @@ WAYS = {
     "a spring": (cliff(5), [thing("spring", 2, 0.2, launch_height=5.5)], {}),
     "one-way platforms": (cliff(5), [block(1, y - 0.2, 4, y, one_way=True) for y in (2, 4)], {}),
     "a lift": (cliff(5), [thing("platform", 2, 0.2, size=[2, 0.4], path=[[2, 4]], speed=2)], {}),
+    "a slow lift": (cliff(13), [thing("platform", 2, 12, size=[2, 0.4], path=[[2, 0.2]], speed=0.5)], {}),
     "a ferry": ([*BANKS, GOAL], [thing("platform", 4, -0.2, size=[2, 0.4], path=[[-3, -0.2]], speed=3)], {}),
     "a stomp": (cliff(3.1), [thing("enemy", 2, 1.7, path=[[3, 1.7]], speed=1)], {}),
     "a crate to stand on": (cliff(3.2), [thing("crate", 2, 0.5)], {}),
@@ -160,7 +161,7 @@ def test_no_route_says_how_far_it_got_and_what_ground_and_coins_it_reached(make_
     level = make_level(thing("coin", 0, 3), thing("coin", 0, 4.5), thing("coin", 6, 6), *cliff(5), **ROOM)
     outcome = search(level, coins=True)
     assert outcome.coins_missed == (1, 2)
-    assert outcome.nearest == pytest.approx((3.5, 0), abs=0.3)
+    assert outcome.nearest == pytest.approx((3.7, 2.4), abs=0.1)  # at the top of a jump, against the cliff
     assert outcome.gap == pytest.approx(math.dist(outcome.nearest, (7, 6)))
     assert Simulation(level).run(replay=outcome.route).player.at == pytest.approx(outcome.nearest)
     assert set(outcome.reached[:, 1]) == {0}

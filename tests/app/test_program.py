@@ -1,6 +1,9 @@
 """The whole program, driven by its own events into a framebuffer."""
 
 import ctypes
+import gc
+import json
+import sys
 
 import numpy as np
 import pygame
@@ -9,11 +12,13 @@ from OpenGL import GL
 from PIL import Image
 from pytest import approx
 
+from benchmarks.endless import megabytes
 from sandbox import Simulation, load_level, load_replay, screenshot
 from sandbox.app.actions import ACTIONS
 from sandbox.app.window import find_sdl
 from sandbox.testing.compare import compare
 from tests.helpers import pixels_of, replace_in, thing
+from tests.opengl import live_objects
 
 BLUE_BOX = thing("crate", 3, 0.5, id="box", color="#0000ff")
 PLAIN = {"look.plain": True}
@@ -239,6 +244,25 @@ def test_every_key_works_with_everything_open_and_side_buttons_do_no_harm(start,
         action.run(driver.program)
         driver.frames()
     assert (driver.program.running, driver.program.problems, GL.glGetError()) == (True, [], GL.GL_NO_ERROR)
+
+
+@pytest.mark.long
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads its memory from /proc.")
+def test_memory_and_opengl_objects_stay_flat_over_a_thousand_reloads(start, write_level, tmp_path):
+    driver, readings = start(write_level(), size=(160, 100), render__quality="low"), []
+    for number in range(1, 1001):
+        write_level(thing("platform", 3, 2, size=[1 + number / 2000, 1], path=[[3, 4]]), thing("crate", -3, 0.5))
+        (tmp_path / "params.json").write_text(json.dumps({"ring.radius": 9 + number % 7, "player.mass": number}))
+        if not number % 50:
+            replace_in(tmp_path / "shaders/sky.frag", "void main() {", f"void main() {{ // {number}\n")
+        driver.frames()
+        assert driver.program.bench.level.params.player.mass == number
+        if number in (200, 1000):
+            gc.collect()
+            readings.append((megabytes(), live_objects()))
+    (memory, objects), (later_memory, later_objects) = readings
+    assert later_objects == objects
+    assert later_memory - memory < 10  # MB; the timeline, which is bounded, gains 1,600 moments meanwhile
 
 
 def test_reloading_leaks_no_opengl_objects(start, write_level):

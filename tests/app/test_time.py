@@ -1,5 +1,6 @@
 """Rewinding, the trail, pinning, the guard and the badge, through the program's own events."""
 
+import gc
 import json
 import time
 
@@ -62,6 +63,18 @@ def test_toppled_crates_fall_the_same_way_after_a_rewind(start, write_level):
     assert (bench.simulation.tick, bench.clock.paused) == (150, False)
     driver.frames(9, 0.1)
     assert hashes_of(bench)[: len(first)] == first
+
+
+def test_versions_of_the_level_that_are_long_gone_are_played_again_exactly(start, write_level):
+    driver = start(write_level(), size=(160, 100), **PLAIN)
+    driver.key("RIGHT")
+    for number in range(9):
+        write_level(thing("crate", 1.5 + number, 0.5, mass=1 + number))
+        driver.frames(2, 0.1)
+    bench, last = driver.program.bench, driver.program.bench.simulation.snapshot
+    gc.collect()
+    assert bench.rewinder.timeline.at(60)[0].objects[-1].mass == 3
+    assert Simulation(bench.files.level()).run(replay=bench.recording()).hash == last.hash
 
 
 def test_holding_backspace_runs_backwards_and_letting_go_gives_control_there(start, write_level):
@@ -176,13 +189,20 @@ def test_editing_in_the_past_keeps_the_moment_and_the_trail(before_a_jump):
     assert driver.program.shown.snapshot.tick == 10
 
 
-def test_the_two_lines_that_f3_shows_guard_that_very_frame(start, write_level, tmp_path, capsys):
+@pytest.mark.parametrize(("tick", "edited"), [(90, False), (90, True), (999, True)])
+def test_the_two_lines_that_f3_shows_guard_that_very_frame(start, write_level, capsys, tick, edited):
     driver = start(write_level(*PILE, file='it\'s "odd".json'), player__run_speed="6", look__sky="#102030")
     play(driver, "RIGHT", frames=9)
     driver.tap("b")
     driver.frames(20, 0.1)
-    driver.program.bench.rewinder.seek(90)
+    driver.program.bench.rewinder.seek(tick)
+    if edited:  # while paused, so that no tick has been played with it
+        replace_in(driver.program.bench.path, '"objects": [', f'"objects": [{json.dumps(block(-9, 4, 19, 5))},')
+        driver.program.bench.tuning.tune("player.height", 1.4)
+        driver.frames(3)
     driver.tap("F3")
+    assert "its own copy of player.run_speed" in driver.said
+    assert ("the level's objects" in driver.said) == edited
     lines, pictures = capsys.readouterr().out.strip(), []
     assert lines in driver.said
     assert len(lines.splitlines()) == 2

@@ -59,8 +59,32 @@ def test_a_route_is_never_saved_over_a_level_or_a_broken_file(bendbox, cliffs):
     assert "this is not a replay" in result.stderr
     Path("routes").mkdir()
     Path("routes/low.json").write_text('{"inputs": "')
-    assert bendbox("check", "low.json", "--routes", "routes").exit_code == 0
-    assert Path("routes/low.json.broken").read_text() == '{"inputs": "'
+    result = bendbox("check", "low.json", "--routes", "routes")
+    assert (result.exit_code, Path("routes/low.json.1.bak").read_text()) == (0, '{"inputs": "')
+    assert "the old file is now low.json.1.bak" in result.stderr
+
+
+def test_a_route_that_no_longer_wins_is_replaced_and_only_a_persons_is_kept(bendbox, cliffs):
+    bendbox("check", "low.json", "--routes", "routes")
+    result = bendbox("check", "low.json", "--routes", "routes", "--set", "player.run_speed=2")
+    assert "low.json: it no longer wins, so a new route takes its place\n" in result.stderr
+    Path("routes/low.json").write_text(mine := '{"inputs": [], "notes": "mine"}')
+    bendbox("check", "low.json", "--routes", "routes")
+    assert [each.read_text() for each in Path("routes").glob("*.bak")] == [mine]
+
+
+def test_a_swept_value_beats_the_replays_own(bendbox, cliffs):
+    inputs, events = [{"tick": 0, "hold": ["jump"]}], [{"tick": 0, "params": {"player.jump_height": 2}}]
+    Path("jump.json").write_text(json.dumps({"inputs": inputs, "events": events, "ticks": 40}))
+    bendbox("sweep", "low.json", "player.jump_height=1.5,3", "--replay", "jump.json", "-o", "sheet.png")
+    sheet = Image.open("sheet.png")
+    assert sheet.crop((10, 70, 630, 410)).tobytes() != sheet.crop((640, 70, 1260, 410)).tobytes()
+
+
+def test_half_a_command_is_told_what_it_lacks(bendbox, cliffs):
+    assert "NAME=FROM:TO or" in bendbox("sweep", "low.json").stderr
+    assert "Name a level" in bendbox("sweep", "player.mass=1:2").stderr
+    assert "add --solve" in bendbox("check", "low.json", "--time-limit", 3).stderr
 
 
 def test_the_time_limit_is_told_apart_from_a_finished_search(bendbox, cliffs):

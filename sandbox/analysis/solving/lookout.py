@@ -147,8 +147,6 @@ def _stamps(level: Path) -> list[object]:
 
 
 def _give_way() -> None:
-    """To the window, whose software renderer may want every core."""
+    """To the window, whose software renderer may want every core. At the very lowest priority, that starves it."""
     with suppress(AttributeError, OSError):
-        os.nice(19)
-    with suppress(AttributeError, OSError):
-        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+        os.nice(8)

@@ -11,7 +11,8 @@ from sandbox.level.replay import Replay
 from sandbox.state import TICK, Floats, Point
 
 NOT_TRIED = (
-    "carrying, throwing or stacking crates, pushing one only part of the way, dying on purpose, or a half-tilted stick"
+    "carrying, throwing or stacking crates, pushing one only part of the way, jumping off a rolling ball, "
+    "dying on purpose, or a half-tilted stick"
 )
 
 

@@ -10,6 +10,7 @@ from sandbox.level.folders import kind_of
 from sandbox.level.paths import display_path
 from sandbox.level.problems import LevelError, Problem
 from sandbox.level.replay import Replay, load_replay
+from sandbox.level.text import read_text, spare_name
 
 
 def route_path(level: Path, folder: Path) -> Path:
@@ -26,16 +27,27 @@ def saved_routes(level: Path, folder: Path | None = None) -> dict[str, Replay]:
     return found
 
 
-def save_route(route: Replay, path: Path) -> None:
-    """Raises LevelError. Only a replay is ever overwritten; a file that cannot be read is moved aside."""
+def save_route(route: Replay, path: Path) -> str:
+    """Returns what became of any file that was there. Raises LevelError, if that is no replay."""
+    note = f"{display_path(path)}: it no longer wins, so a new route takes its place" * path.is_file()
     try:
-        if path.is_file() and kind_of(path) != "replay":
-            if _is_json(path):
-                raise LevelError(Problem(display_path(path), "this is not a replay, so no route is saved over it", 1))
-            path.replace(path.with_name(f"{path.name}.broken"))
+        if note and kind_of(path) != "replay" and _is_json(path):
+            raise LevelError(Problem(display_path(path), "this is not a replay, so no route is saved over it", 1))
+        if note and not _is_bare_route(path):
+            note += f"; the old file is now {path.replace(spare_name(path)).name}"
         route.save(path)
     except OSError as error:
         raise LevelError(Problem(display_path(path), f"cannot write here: {error.strerror or error}")) from None
+    return note
+
+
+def _is_bare_route(path: Path) -> bool:
+    """Whether it has only what a search writes, and so is nobody's work."""
+    try:
+        replay = load_replay(path)
+        return Replay(replay.inputs, (), replay.ticks).text() == read_text(path).text
+    except LevelError:
+        return False
 
 
 def _is_json(path: Path) -> bool:

@@ -134,6 +134,15 @@ class Search:
     def expand(self, node: Node, tier: Tier) -> None:
         raise NotImplementedError
 
+    def reach_out(self) -> Iterator[None]:
+        """With no route: the moves that were left out as hopeless, so that the nearest attempt shows a near miss."""
+        yield from ()
+
+    def nearest_footings(self, count: int) -> list[Node]:
+        if not self._goals or self._seeks_coins:
+            return []
+        return heapq.nsmallest(count, self._footings, key=lambda each: self._distance(each.spot, self._targets))
+
     def offer(self, node: Node, key: Key, *, in_air: bool = False) -> bool:
         """Queue a state, unless one like it has been seen."""
         if key in self._seen:
@@ -147,7 +156,7 @@ class Search:
         self.queue(node, Tier.AIR if in_air else Tier.AGAIN if visits else Tier.WALK, _REPEAT_COST * visits)
         if not in_air:
             self._footings.append(node)
-            self._note_nearness(node)
+            self.note_nearness(node)
         return True
 
     def queue(self, node: Node, tier: Tier, surcharge: float = 0) -> None:
@@ -217,14 +226,11 @@ class Search:
         across, along = self.layout.periods
         return float(np.hypot(wrapped(targets[0] - spot.x, across), wrapped(targets[1] - spot.y, along)).min())
 
-    def _note_nearness(self, node: Node) -> None:
+    def note_nearness(self, node: Node) -> None:
         findings, spot = self.findings, node.spot
         if self._goals and not self._seeks_coins and (gap := self._distance(spot, self._targets)) < findings.nearest[0]:
-            findings.nearest, findings.attempt, findings.attempt_ticks = (
-                (gap, (spot.x, spot.y)),
-                self.inputs_to(node),
-                spot.tick,
-            )
+            findings.nearest = gap, (spot.x, spot.y)
+            findings.attempt, findings.attempt_ticks = self.inputs_to(node), spot.tick
 
     def _centres(self, kind: type) -> dict[int, Point]:
         return {number: each.at for number, each in enumerate(self.layout.objects) if isinstance(each, kind)}

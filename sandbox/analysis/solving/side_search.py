@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from sandbox.analysis.solving.footholds import HEAD, RUNG, Footholds
 from sandbox.analysis.solving.search import FINE, Inputs, Key, Node, Search, Tier
+from sandbox.sim.movers import Lift
 from sandbox.sim.rehearsal import Spot
 from sandbox.sim.world import Role
-from sandbox.state import Command, Flags
+from sandbox.state import TICK_RATE, Command, Flags
 
 _LONGEST_STEP, _LONGEST_FLIGHT = 130, 900  # ticks
 _CRATE_TOLL = 120  # ticks
+_SHORT_WAIT, _LONGEST_WAIT = 3 * TICK_RATE, 300 * TICK_RATE
+_BUS_STOP = 3.0  # m from a lift's middle, within which it is worth waiting for
+_LAST_TRIES = 16  # footings
 _WAYS = (-1, 0, 1)
 
 
@@ -30,6 +35,7 @@ class SideSearch(Search):
         self.footholds = Footholds(self.rehearsal)
         self._unreached: dict[Hashable, Flags] = {}  # by wiring, since an open door makes every way new
         self._noted: set[Hashable] = set()
+        self._waited: set[Hashable] = set()
 
     def pass_over_known_ground(self) -> None:
         """Jump only for what no other search has reached."""
@@ -45,6 +51,35 @@ class SideSearch(Search):
             self._move(node, command, presses=False)
         for command in jumps:
             self._move(node, command, presses=True)
+        if tier is Tier.JUMP and node.spot.motion.grounded:
+            self._wait_for_lifts(node)
+
+    def reach_out(self) -> Iterator[None]:
+        for node, way in product(self.nearest_footings(_LAST_TRIES), _WAYS):
+            self.rehearsal.restore(node.spot)
+            if not node.spot.motion.jump_held:
+                inputs = ((node.spot.tick, _held(way, jump=True)),)
+                for _ in range(_LONGEST_FLIGHT):
+                    if not self.step(node, inputs) or _has_footing(spot := self.rehearsal.save()):
+                        break
+                    self.note_nearness(Node(spot, node, inputs))
+            yield
+
+    def _wait_for_lifts(self, node: Node) -> None:
+        """In one go. Second by second, with every jump tried at each, a slow one would outlast the patience."""
+        spot = node.spot
+        for lift, clock in self.rehearsal.in_sight(spot):
+            key = lift.index, spot.x // _BUS_STOP, spot.y // _BUS_STOP, self.wiring(spot)
+            if not isinstance(lift, Lift) or lift.ticks_after(clock) <= clock or key in self._waited:
+                continue
+            gap, ticks = lift.next_nearest((spot.x, spot.y), clock)
+            if gap < _BUS_STOP and _SHORT_WAIT < ticks < _LONGEST_WAIT:
+                self._waited.add(key)
+                self.rehearsal.restore(spot)
+                inputs = ((spot.tick, _held()),)
+                if all(self.step(node, inputs) for _ in range(ticks - _SHORT_WAIT // 4)):
+                    later = self.rehearsal.save()
+                    self.offer(Node(later, node, inputs, node.toll - ticks), (("waited", key), ()))
 
     def _steers(self, spot: Spot) -> Iterator[Command]:
         motion = spot.motion

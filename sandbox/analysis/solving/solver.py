@@ -136,6 +136,7 @@ class Solver:
                     self._repairs += 1
                     return
             yield
+        yield from search.reach_out()
         for (body, command), node in list(search.bumps.items())[known:] if pushes < _MOST_PUSHES else ():
             self._plan(_PUSH + pushes / _MOST_PUSHES, partial(self._push, search, node, body, command, pushes + 1))
 

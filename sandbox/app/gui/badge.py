@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sandbox.app.program import Program
 
 _MOST_NAMED = 5
-_WIDTH = 300  # points, at the most
+_WIDTH, _COIN_COUNT = 320, 140  # points: at the most, and to leave clear
 _WON, _LOST, _BUSY, _SWATCH = "\uf00c", "\uf00d", "\uf252", "\uf0c8"
 _PALE_RED, _VIOLET = tone("#ffb3aa"), tone("#c4b0ff")
 
@@ -28,12 +28,15 @@ def build(program: Program) -> float:
     if not lines:
         return EDGE
     lost = scout.own is not None and scout.own.result == "no route"
-    top = EDGE + 22 * program.side_view  # under its ruler
-    with box("badge", (scene_span(program)[1] - EDGE, top), (1, 0), ALARM if lost else GLASS):
+    top, (left, right) = EDGE + 22 * program.side_view, scene_span(program)  # under its ruler
+    if right - left < _WIDTH + _COIN_COUNT:  # only the verdict, and any level that is broken
+        kept = [each for each in lines if each[0] == _LOST] or lines[:1]
+        lines = [(icon, text.partition(": ")[0], color) for icon, text, color in kept]
+    with box("badge", (right - EDGE, top), (1, 0), ALARM if lost else GLASS):
         for icon, text, color in lines:
-            words(icon, color)
+            words(icon, _VIOLET if icon == _SWATCH else TEXT if lost else color)
             imgui.same_line(30)
-            words(text, color, _WIDTH)
+            words(text, TEXT if lost else color, min(_WIDTH, max(right - left - _COIN_COUNT, 130)))
         return top + imgui.get_window_height() + 6
 
 
@@ -46,14 +49,15 @@ def lines_of(program: Program) -> Iterator[tuple[str, str, ImVec4]]:
     if has_goal and own is None:
         yield _BUSY, "Looking for a route", DIM
     elif own and own.result == "won":
-        yield _WON, "Can be won: 7 shows how", GOOD
+        yield _WON, "Can be won: press 7 to watch", GOOD
     elif own and own.result == "no route":
         yield _LOST, own.verdict.capitalize(), TEXT
-        yield "", f"It came within {own.gap:.1f} m: 7 shows how", _PALE_RED
+        yield "", f"It came within {own.gap:.1f} m: press 7 to watch", TEXT
     if own and own.explored and (missed := len(own.coins_missed)):
-        yield "", f"{missed} coin{'s' * (missed > 1)} not reached", _PALE_RED if own.result == "no route" else ACCENT
+        yield "", f"{missed} coin{'s' * (missed > 1)} not reached", ACCENT
     if program.shown.reach:
-        yield _SWATCH, "Ground that was reached; 8 hides it", _VIOLET
+        when = "that was reached: press 8 to hide" if own and own.explored else "that was reached before the change"
+        yield _SWATCH, f"Ground {when}", _VIOLET
     yield from _of_neighbours(scout.neighbours, quiet=not has_goal)
 
 

@@ -25,6 +25,7 @@ _HELP_COLUMNS = {
     ("Tools", "Debug", "Throwing"): 62,
     ("Editor", "VR", "Curved space"): 136,
 }  # points for keys
+_KEY_NAMES = {",": "Comma", ".": "Dot"}  # which are too small to see
 _HINTS = {
     "H": "help",
     "E": "edit",
@@ -119,8 +120,16 @@ def footer(program: Program, bottom: float) -> None:
     lines += [(notice.text, CAUTION if notice.warning else GLASS) for notice in reversed(program.desk.notices)]
     for text, color in lines:
         with box(f"##{text[:12]}{y}", (x, y), (0.5, 1), color):
-            words(text, width=right - left - 4 * EDGE)
+            words(_broken_at_commas(text, right - left - 6 * EDGE), width=right - left - 4 * EDGE)
             y -= imgui.get_window_height() + 6
+
+
+def _broken_at_commas(text: str, room: float) -> str:
+    """ImGui would break an indented line of code at any dot, even in a file's name."""
+    long = (line for line in text.splitlines() if line.startswith(" ") and imgui.calc_text_size(line).x > room)
+    for line in long:
+        text = text.replace(line, line.replace(", ", ",\n        "))
+    return text
 
 
 def _main_keys(program: Program) -> dict[str, str]:
@@ -159,7 +168,7 @@ def _status(program: Program) -> list[str]:
     if program.editor.on:
         return []
     if bench.tuning.showing_pinned:
-        parts.append("Pinned parameters: 6 goes back")
+        parts.append("Pinned parameters: press 6 to go back")
     if (tick := bench.simulation.differs_at) is not None and bench.replay:
         parts.append(f"This run has differed from the recorded one since tick {tick}")
     if bench.clock.speed != 1:
@@ -215,7 +224,7 @@ def help_sheet(program: Program) -> None:
                 imgui.dummy(ImVec2(1, 2))
                 words(group.upper(), DIM)
                 for action in groups[group]:
-                    words(", ".join(action.keys), ACCENT)
+                    words(", ".join(_KEY_NAMES.get(key, key) for key in action.keys), ACCENT)
                     imgui.same_line(fit * indent)
                     words(action.help, TEXT)
             imgui.end_group()

@@ -14,7 +14,7 @@ from sandbox.state import TICK, TICK_RATE
 if TYPE_CHECKING:
     from sandbox.app.program import Program
 
-_HEIGHT, _TRACK = 62, 22  # points
+_HEIGHT, _TRACK, _LABEL = 62, 22, 46  # points
 _FLAGS = (
     imgui.WindowFlags_.no_decoration
     | imgui.WindowFlags_.no_move
@@ -22,7 +22,7 @@ _FLAGS = (
     | imgui.WindowFlags_.no_scroll_with_mouse
 )
 _PLAY_ICON, _PAUSE_ICON = "\uf04b", "\uf04c"
-_MARKS = {"coin": ACCENT, "death": tone("#ff8d80"), "win": GOOD}
+_MARKS = {"coin": ("\uf111", ACCENT), "death": ("\uf00d", tone("#ff8d80")), "win": ("\uf024", GOOD)}
 _CLOSE_SPAN = 20 * TICK_RATE  # ticks; a longer run also gets a close-up of this much
 
 
@@ -47,11 +47,11 @@ class TimelineBar:
         imgui.begin("timeline", None, _FLAGS)
         self._heading(end)
         if end > _CLOSE_SPAN:
-            self._track("close", self._close_start, self._close_start + _CLOSE_SPAN)
+            self._track("close", f"{_CLOSE_SPAN * TICK:.0f} s", self._close_start, self._close_start + _CLOSE_SPAN)
             if not (rewinder.scrubbing or self._close_start <= rewinder.tick <= self._close_start + _CLOSE_SPAN):
                 self._close_start = rewinder.tick - _CLOSE_SPAN // 2
             self._close_start = min(max(self._close_start, 0), end - _CLOSE_SPAN)
-        self._track("whole", 0, end)
+        self._track("whole", "All" * (end > _CLOSE_SPAN), 0, end)
         imgui.end()
         imgui.pop_style_color()
         return bottom - height - 6
@@ -62,17 +62,19 @@ class TimelineBar:
             toggle_pause(self._program)
         imgui.same_line()
         words(f"Tick {rewinder.tick}")
-        imgui.same_line()
-        words(f"{clock_time(rewinder.tick)} of {clock_time(end)}", DIM)
         if (share := rewinder.progress) is not None:
-            imgui.same_line(0, 16)
-            words(f"Playing the run again up to here: {share:.0%}", ACCENT)
-        elif rewinder.tick == end and not rewinder.reversing:
-            imgui.same_line(0, 16)
-            words("Drag back to see the trail", DIM)
+            _beside(ACCENT, f"Playing the run again up to here: {share:.0%}", f"{share:.0%}")
+            return
+        _beside(DIM, f"{clock_time(rewinder.tick)} of {clock_time(end)}", clock_time(rewinder.tick))
+        if rewinder.tick == end and not rewinder.reversing:
+            _beside(DIM, "Drag back to see the trail", "Drag back")
 
-    def _track(self, name: str, first: int, last: int) -> None:
+    def _track(self, name: str, label: str, first: int, last: int) -> None:
         rewinder, pen = self._program.bench.rewinder, imgui.get_window_draw_list()
+        if label:
+            imgui.align_text_to_frame_padding()
+            words(label, DIM)
+            imgui.same_line(_LABEL)
         imgui.invisible_button(name, ImVec2(max(imgui.get_content_region_avail().x, 20), _TRACK))
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         left, right, y = self.tracks[name] = low.x + 6, high.x - 6, (low.y + high.y) / 2
@@ -99,8 +101,17 @@ class TimelineBar:
         for x, kind in {
             (round(x_of(tick)), kind): 0 for tick, kind in rewinder.timeline.marks if first <= tick <= last
         }:
-            pen.add_circle_filled(ImVec2(x, y - 8), 2.5, imgui.get_color_u32(_MARKS[kind]))
+            icon, color = _MARKS[kind]
+            pen.add_text(imgui.get_font(), 11, ImVec2(x - 4, y - 15), imgui.get_color_u32(color), icon)
         pen.add_circle_filled(ImVec2(x_of(now), y), 7, imgui.get_color_u32(TEXT))
+
+
+def _beside(color: ImVec4, *texts: str) -> None:
+    """The first of them that fits on the line."""
+    room = imgui.get_window_pos().x + imgui.get_window_width() - imgui.get_item_rect_max().x - 14 - EDGE
+    if text := next((each for each in texts if imgui.calc_text_size(each).x <= room), ""):
+        imgui.same_line(0, 14)
+        words(text, color)
 
 
 def clock_time(ticks: int) -> str:
