@@ -35,6 +35,7 @@ check: setup
 	$(BIN)/lint-imports
 
 bench: setup
+	$(BIN)/python -m benchmarks.peers
 	$(BIN)/python -m benchmarks.window
 	$(BIN)/python -m benchmarks.ratios
 	$(BIN)/python -m benchmarks.endless

@@ -30,11 +30,19 @@ def virtual_display(size="1600x900"):
 
 
 @contextmanager
-def real_window(size=(1280, 720)):
-    """With a copy of the bundled levels to spoil, and a home of its own for unsaved work."""
+def some_display():
+    """The desktop's, or else a virtual one."""
     with ExitStack() as stack:
         if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
             os.environ["DISPLAY"] = stack.enter_context(virtual_display())
+        yield
+
+
+@contextmanager
+def real_window(size=(1280, 720)):
+    """With a copy of the bundled levels to spoil, and a home of its own for unsaved work."""
+    with ExitStack() as stack:
+        stack.enter_context(some_display())
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         os.environ["XDG_CONFIG_HOME"] = os.environ["APPDATA"] = str(folder / "home")
         stack.callback(pygame.quit)

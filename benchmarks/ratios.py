@@ -1,6 +1,9 @@
 """Speeds with no window, as ratios within one run: `python -m benchmarks.ratios`."""
 
+import json
+import tempfile
 import time
+from pathlib import Path
 from statistics import median
 
 from sandbox import Simulation, load_level, load_replay, screenshot
@@ -10,7 +13,7 @@ from sandbox.testing.profiling import profile_level
 
 def simulation_against_real_time():
     level, replay = load_level("meadow"), load_replay("meadow")
-    best = min(seconds(lambda: Simulation(level).run(replay=replay)) for _ in range(5))
+    best = min(seconds(Simulation(level).run, None, replay) for _ in range(9))
     print(f"Simulation of meadow's replay: {replay.ticks * TICK / best:.0f}× real time")
 
 
@@ -21,6 +24,22 @@ def culling_against_none():
         median(culled[key] / whole[key] for culled, whole in rounds) for key in ("frame_ms", "triangles")
     )
     print(f"Culling: {time_share:.2f}× the frame time, {triangle_share:.2f}× the triangles")
+
+
+def ring_against_flat():
+    """Flat is a bend that does nothing. All is in view in both, and the picture is small, so triangles are the cost."""
+    objects = [{"type": "ball", "at": [x / 30, 0.2 + x % 12 * 0.3], "radius": 0.1} for x in range(-120, 120)]
+    params = {"render.culling": False, "render.antialias": False, "look.sea": False, "look.backdrop": False}
+    params |= {"ring.turn": 64, "physics.gravity": 0, "render.tolerance": 1}
+    level = {"width": 10, "edges": "respawn", "spawn": [0, 0], "params": params, "objects": objects}
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "level.json")).write_text(json.dumps(level))
+        Path(folder, "bends").mkdir()
+        Path(folder, "bends/still.glsl").write_text("// No bend.\nvec3 bend(vec3 p) { return p; }\n")
+        levels = [load_level(path, {"bend.kind": kind}) for kind in ("ring", "still")]
+    rounds = [[profile_level(level, None, 10, (320, 180), "scene") for level in levels] for _ in range(15)]
+    share, (ring, flat) = median(ring["frame_ms"] / flat["frame_ms"] for ring, flat in rounds), rounds[0]
+    print(f"Ring against flat: {share:.2f}× the frame time, at {ring['triangles']} and {flat['triangles']} triangles")
 
 
 def screenshots_a_second():
@@ -41,5 +60,6 @@ def seconds(work, *arguments):
 
 if __name__ == "__main__":
     simulation_against_real_time()
+    ring_against_flat()
     culling_against_none()
     screenshots_a_second()

@@ -72,8 +72,9 @@ def file_reference():
     ):
         parts += [f"## {title}", key_table(model)]
     parts += ["## Every pattern node", key_table(Pattern)]
+    common = model_schema(Pattern)["properties"]
     for op, model in OPERATORS.items():
-        shared = [key for key, field in Pattern.model_fields.items() if str(field) == str(model.model_fields.get(key))]
+        shared = [key for key, value in common.items() if value == model_schema(model)["properties"].get(key)]
         parts += [f"## The `{op}` node", model.__doc__ + "\n", key_table(model, shared)]
     return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts)
 

@@ -38,7 +38,11 @@ def wrapped(x: Any, period: float) -> Any:
 
 def wrapped_point(point: Point, periods: Point) -> Point:
     """A floor level can loop both ways."""
-    return wrapped(point[0], periods[0]), wrapped(point[1], periods[1])
+    (x, y), (across, along) = point, periods  # written out, since a tick makes dozens of these
+    return (
+        x - across * ((x / across + 0.5) // 1) if across else x,
+        y - along * ((y / along + 0.5) // 1) if along else y,
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,8 +4,8 @@ from OpenGL import GL
 
 
 def live_objects():
-    """Buffers, vertex arrays and textures."""
-    total = 0
+    """Programs, buffers, vertex arrays and textures."""
+    total = sum(bool(GL.glIsProgram(name)) for name in range(1, 20_000))
     for make, is_one, delete in (
         (GL.glGenBuffers, GL.glIsBuffer, GL.glDeleteBuffers),
         (GL.glGenVertexArrays, GL.glIsVertexArray, GL.glDeleteVertexArrays),

@@ -11,6 +11,8 @@ from sandbox.render.view import Panes
 
 Page = Literal["parameters", "nodes", "lab", "editor"]
 
+PANEL_WIDTH = 400  # points
+
 _MOST_NOTICES = 4
 _FRAMES_GRAPHED = 180
 

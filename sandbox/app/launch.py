@@ -28,6 +28,7 @@ def launch(
     try:
         program = Program(window, path, settings, headset=headset)
         program.bench.watch(replay, tick)
+        program.show_first()
         # An interrupt raised inside one of pymunk's callbacks would be swallowed.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: program.stop())

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,11 +15,10 @@ import pygame
 
 from sandbox.app.actions import Handler, handler_for
 from sandbox.app.controls import Controls
-from sandbox.app.desk import Desk
+from sandbox.app.desk import PANEL_WIDTH, Desk
 from sandbox.app.editor.editor import Editor
 from sandbox.app.editor.mouse import EditingMouse
 from sandbox.app.foresight import Foresight
-from sandbox.app.gui import PANEL_WIDTH, Gui, inspector
 from sandbox.app.pointer import Pointer
 from sandbox.app.scout import Scout
 from sandbox.app.steering import STICKS, Steering
@@ -41,6 +41,7 @@ from sandbox.testing.screenshot import collider_lines
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from sandbox.app.gui.gui import Gui
     from sandbox.app.vr.headset import Headset
     from sandbox.level.importing.conversion import Conversion
 
@@ -77,7 +78,7 @@ class Program:
         self.foresight, self.scout = Foresight(), Scout()
         self.editor = Editor(self)
         self.mouse = EditingMouse(self)
-        self.pointer, self.gui = Pointer(self), Gui(self)
+        self.pointer = Pointer(self)
         self.running = True
         self.shown = self.view()  # in the last frame
         self.renderer.warm_up(self.shown)
@@ -86,6 +87,12 @@ class Program:
         self._panes_in_play = self.desk.panes
         self._after_typing: Handler | None = None
         self._greet()
+
+    @cached_property
+    def gui(self) -> Gui:
+        from sandbox.app.gui.gui import Gui  # a fifth of a second, which the first picture need not wait for
+
+        return Gui(self)
 
     @property
     def problems(self) -> list[Problem]:
@@ -140,7 +147,13 @@ class Program:
         """Points."""
         return self.window.size[0] - self.picture_left, self.window.size[1]
 
+    def show_first(self) -> None:
+        """The picture alone."""
+        self._draw()
+        self._flip()
+
     def run(self) -> None:
+        self.frame(0)
         self.settle()
         pace, last = pygame.Clock(), time.perf_counter()
         self.scout.allowed = True
@@ -157,6 +170,7 @@ class Program:
         """All that start-up made lives for good. Out of the collector's sight, it costs no frame a full sweep."""
         gc.collect()
         gc.freeze()
+        gc.enable()
 
     def frame(self, seconds: float) -> None:
         self.desk.pass_time(seconds)
@@ -172,13 +186,12 @@ class Program:
         at_rest = self.bench.clock.paused or self.editor.on or not any(self.bench.simulation.snapshot.player.velocity)
         self.scout.update(self.bench, self.desk.time, in_play=not at_rest or self.exploring or self.visit.paced)
         self.pointer.hold(self.pointer.held and self.exploring and not self.visit.rig)
-        self.shown, shown_changes = self.view(), self.editor.pending
-        left = self.window.pixels[0] - self.shown.size[0]
-        self.renderer.draw(self.shown, Surface(self.window.framebuffer, self.shown.size, left), self.visit.headset)
+        shown_changes = self.editor.pending
+        self._draw(self.visit.headset)
         self.visit.end_frame()
         self.gui.build(seconds)  # while the picture is still being painted
         self.gui.draw()
-        self.window.show(f"{self.bench.level.name}{' *' if self.bench.tuning.unsaved else ''} - Bendbox")
+        self._flip()
         self.pointer.update(self.gui.has_pointer)
         self._print_problems()
         if not (self.mouse.gesture or self.gui.in_use or self.editor.pending is not shown_changes):
@@ -217,7 +230,7 @@ class Program:
         if self.side_view and (spot := self.pointer.spot):
             x, y, z = bench.level.layout.in_space(spot).tolist()
             marker = x, y, z
-        selection = inspector.outline(self.desk.selected, bench.level, snapshot) if self.desk.inspector else ()
+        selection = self.gui.outline(self.desk.selected, bench.level, snapshot) if self.desk.inspector else ()
         arcs = self.thrower.throws[-1].lines if self.in_lab and self.thrower.throws else ()
         editing, simulation = self.editor.on, bench.simulation
         fits = bench.level.layout is simulation.level.layout and len(snapshot.moving) == len(simulation.snapshot.moving)
@@ -317,6 +330,14 @@ class Program:
         self.bench.tuning.keep_safe()
         self.running = False
 
+    def _draw(self, headset: Headset | None = None) -> None:
+        self.shown = self.view()
+        left = self.window.pixels[0] - self.shown.size[0]
+        self.renderer.draw(self.shown, Surface(self.window.framebuffer, self.shown.size, left), headset)
+
+    def _flip(self) -> None:
+        self.window.show(f"{self.bench.level.name}{' *' if self.bench.tuning.unsaved else ''} - Bendbox")
+
     def _panes(self) -> Panes:
         cramped = self.picture_left and self.picture_size[0] < _LEAST_SPLIT and self.desk.panes == "split"
         return "scene" if cramped or self.side_view or self.editing_nodes or self.in_lab else self.desk.panes
@@ -367,7 +388,8 @@ class Program:
         notes = self.bench.reload()
         if notes is None:
             return
-        self.renderer.shaders.reread()
+        if any(path.suffix != ".json" for path in self.bench.saved):
+            self.renderer.shaders.reread()
         self._accounted = self._account_for_map(self._accounted)
         self.mouse.give_up()
         self.editor.keep_up()

@@ -30,9 +30,9 @@ class Watcher:
         self._listed, self._next_listing = list(files()), 0.0
         self._known = {path: reading for path in self._listed if (reading := self._read(path))}
 
-    def changed(self) -> bool:
-        """Whether any file's content differs from the last time that this said so."""
-        now, found = self._clock(), False
+    def changed(self) -> set[Path]:
+        """The files whose content differs from the last time that this was asked."""
+        now, found = self._clock(), set()
         if now >= self._next_listing:
             self._listed, self._next_listing = list(self._files()), now + _LISTING_PAUSE
         for path in dict.fromkeys([*self._listed, *self._known]):
@@ -41,7 +41,8 @@ class Watcher:
             if blanked and now - self._blank_since.setdefault(path, now) < _GRACE:
                 continue
             self._blank_since.pop(path, None)
-            found |= (old.content if old else None) != (new.content if new else None)
+            if (old.content if old else None) != (new.content if new else None):
+                found.add(path)
             if new:
                 self._known[path] = new
             else:

@@ -25,6 +25,7 @@ class Workbench:
         self.path, self._shaders = path, shaders
         self.files = LevelFiles(path)
         self._watcher = Watcher(self._watched)  # before the first reading, so that no save falls between
+        self.saved: set[Path] = set()  # what the last `reload` found
         self.files.read()
         self.tuning = Tuning(self.files, settings, machine)
         self.notes = self.tuning.recover()  # for the user, at the start
@@ -73,7 +74,8 @@ class Workbench:
 
     def reload(self) -> list[str] | None:
         """Take in whatever has been saved. Returns notes for the user, or None if nothing was."""
-        if not self._watcher.changed():
+        self.saved = self._watcher.changed()
+        if not self.saved:
             return None
         never_loaded = not self.files.has_level
         self.files.in_use = self.level.params.bend.kind

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import sys
 from pathlib import Path
@@ -56,6 +57,7 @@ def play(level: str, replay: str | None, tick: int | None, size: Size, vr: bool,
     from sandbox.render.context import has_display
 
     if has_display():
+        gc.disable()  # until the program has settled: start-up makes much that lasts, and little garbage
         from sandbox.app.launch import launch
 
         launch(level, settings, replay_from(replay), tick or 0, size, vr=vr)

@@ -12,6 +12,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from sandbox.level.document import Document, Place, plain_word
+from sandbox.level.helps import helps_of
 from sandbox.level.limits import PROBLEMS, Limit
 from sandbox.level.problems import LevelError, Problem, shown, suggest
 
@@ -100,10 +101,20 @@ Version = Annotated[Whole, AfterValidator(_a_known_version)]
 AnyCase = BeforeValidator(plain_word)
 
 
+def _add_helps(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    for key, text in _helps_by_key(model).items():
+        schema["properties"][key]["description"] = text
+
+
+def _helps_by_key(model: type[BaseModel]) -> dict[str, str]:
+    helps = helps_of(model)
+    return {field.alias or name: helps[name] for name, field in model.model_fields.items() if name in helps}
+
+
 class Model(BaseModel):
     """Something written in a file. The text under each field is its help."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", json_schema_extra=_add_helps, defer_build=True)
 
 
 ModelType = TypeVar("ModelType", bound=Model)
@@ -210,7 +221,7 @@ def _describe(model: type[Model], error: Mapping[str, Any], what: str) -> str:
         meant = next((each for each in _OTHER_NAMES.get(key, ()) if each in fields), key)
         return f"{what} has no key {shown(key)}{suggest(meant, fields)}"
     if kind == "missing":
-        return f"{what} needs {shown(key)}. {fields[key].description}"
+        return f"{what} needs {shown(key)}. {_helps_by_key(model)[key]}"
     if kind == "literal_error":
         choices = re.findall("'([^']*)'", context["expected"])
         return f"{shown(key)} cannot be {shown(error['input'])}{suggest(error['input'], choices)}"

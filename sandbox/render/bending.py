@@ -99,6 +99,7 @@ class Bending:
         self._width: float = uniforms["width"]
         self.on_floor: bool = uniforms["level_floor"]
         self.periods, self.period = periods, periods[0]  # m along x and z
+        self._axes: dict[tuple[float, ...], Axes] = {}
         at_anchor = self.ask(np.zeros((1, 3)))
         self.viewer: Floats = np.nan_to_num(at_anchor.viewer[0], posinf=0, neginf=0)
         # The whole level is drawn, once, standing still when fully bent.
@@ -113,6 +114,7 @@ class Bending:
         """The same curved space after a motion. What is drawn of it stays as it is."""
         _ = self.window, self.bent_window, self.mirrored
         other = copy.copy(self)
+        other._axes = {}
         other.uniforms = self.uniforms | {"motion": motion, "from_inside": from_inside}
         return other
 
@@ -182,7 +184,15 @@ class Bending:
         return float(distances[0])
 
     def axes(self, point: ArrayLike) -> Axes:
-        bent = np.nan_to_num(self.ask(np.asarray(point) + _NUDGES).bent)
+        """The last few are remembered: the camera and the diagram ask the same, and at rest so does each frame."""
+        key = tuple(np.asarray(point).tolist())
+        if key not in self._axes:
+            self._axes = dict(list(self._axes.items())[-3:]) | {key: self._measure_axes(key)}
+        return self._axes[key]
+
+    def _measure_axes(self, point: tuple[float, ...]) -> Axes:
+        bent = self.ask(_NUDGES + point).bent
+        bent[np.isnan(bent)] = 0
         slopes = (bent[1:4] - bent[4:]) / (2 * _NUDGE)
         up = unit(slopes[1], (0, 1, 0))  # first, so that a bend which only shears does not roll the camera
         forward = unit(cross(slopes[0], up), (0, 0, 1))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ _MOST_REMEMBERED = 2000
 _SMOOTH, _LETTER, _QUAD = range(3)  # kinds of shape; canvas.vert explains the columns of a row
 
 
-@cache
+@lru_cache(maxsize=1024)
 def ink(color: str, alpha: float = 1.0) -> Ink:
     red, green, blue = (value / 255 for value in bytes.fromhex(color[1:]))
     return red, green, blue, alpha
@@ -121,6 +121,9 @@ class Canvas:
 
     def flush(self, program: Program, target: Surface, tally: Tally) -> None:
         target.bind()
+        self._batches = [batch for batch in self._batches if batch[1]]
+        if not self._batches:
+            return
         program.use({"u_size": target.size, "u_density": self.density})
         self._font.atlas.bind()
         self._array.bind()

@@ -15,9 +15,10 @@ from sandbox.render.groups import Drawn, Group, MeshStore, chunked
 from sandbox.render.looks.dressing import dressed, ground_style
 from sandbox.render.looks.ground import Setting, ground
 from sandbox.render.looks.pieces import ANGLE, TURN, Animation, Moment, Piece, plain_look
+from sandbox.render.memo import Memo
 from sandbox.render.styles import Style
 from sandbox.state import ANGLE as MOTION_ANGLE
-from sandbox.state import NEVER, TICK, VELOCITY_X, Floats, Snapshot, X, Y, wrapped_point
+from sandbox.state import NEVER, TICK, VELOCITY_X, Floats, Integers, Snapshot, X, Y, wrapped_point
 
 _DRAUGHT = 0.22  # of its height, that a loose body floats under the water
 
@@ -52,29 +53,34 @@ class Cast:
         self.group = Group.of(self._drawn)
         self.pictures = frozenset(mesh.style.picture for mesh in self.group.meshes if mesh.style.picture)
         self._still.clear()
+        self._movers = Memo[tuple[Integers, Integers]]()
 
     def posed(self, snapshot: Snapshot) -> Floats:
         """The group's instances at this moment."""
         instances, owners, spin = self.group.instances.copy(), self._owners, self._spin
-        motion_row = np.full(len(snapshot.touched), -1)
-        motion_row[snapshot.moving] = np.arange(len(snapshot.moving))
-        moving = np.flatnonzero(motion_row[owners] >= 0)
-        motion = snapshot.motion[motion_row[owners[moving]]]
+        moving, motion_rows = self._movers.get(snapshot.moving.tobytes(), lambda: self._rows_of(snapshot))
+        motion = snapshot.motion.take(motion_rows, 0)
         instances[moving, 0], instances[moving, self.layout.axes[1]] = motion[:, X], motion[:, Y]
         # A loose body's angle is all in its motion; a driven one keeps the angle that it was written with.
         instances[moving, spin] = motion[:, MOTION_ANGLE] + instances[moving, spin] * ~self._loose[moving]
-        speeds = np.zeros(len(owners))
+        now, speeds = snapshot.tick - snapshot.lag, np.zeros(len(owners))
         speeds[moving] = motion[:, VELOCITY_X]
-        now, touched = snapshot.tick - snapshot.lag, snapshot.touched[owners]
-        ages = np.where(touched == NEVER, np.inf, np.maximum(now - touched, 0) * TICK)
         for animation, rows in self._animated.items():
-            part = instances[rows]
-            animation(part, Moment(now * TICK, ages[rows], speeds[rows]))
+            part, touched = instances[rows], snapshot.touched[owners[rows]]
+            ages = np.where(touched == NEVER, np.inf, np.maximum(now - touched, 0) * TICK)
+            animation(part, Moment(now * TICK, ages, speeds[rows]))
             instances[rows] = part
         if self._setting.wet:
             afloat = np.flatnonzero(self._loose)
             instances[afloat, 1] += self._heights[afloat] * (0.04 * np.sin(2 * now * TICK + owners[afloat]) - _DRAUGHT)
         return instances
+
+    def _rows_of(self, snapshot: Snapshot) -> tuple[Integers, Integers]:
+        """The instances that move, and the row of `motion` for each."""
+        row_of = np.full(len(snapshot.touched), -1)
+        row_of[snapshot.moving] = np.arange(len(snapshot.moving))
+        moving = np.flatnonzero(row_of[self._owners] >= 0)
+        return moving, row_of[self._owners[moving]]
 
     def _add(self, number: int, thing: Thing, piece: Piece) -> None:
         layout, angle, style = self.layout, math.radians(thing.angle), piece.style

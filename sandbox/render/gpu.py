@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
+from OpenGL.raw.GL.VERSION import (
+    GL_1_5,
+    GL_2_0,
+)  # in the calls of every frame, where the wrappers cost more than the work
 
 from sandbox.level.paths import display_path
 from sandbox.level.problems import LevelError, Problem
@@ -16,13 +20,13 @@ from sandbox.render.sources import Source
 
 Size = tuple[int, int]  # pixels
 
-_SETTERS = {
+_SETTERS: dict[int, Callable[[int, Any], None]] = {
     GL.GL_FLOAT: lambda place, value: GL.glUniform1f(place, value),
     GL.GL_FLOAT_VEC2: lambda place, value: GL.glUniform2f(place, *value),
     GL.GL_FLOAT_VEC3: lambda place, value: GL.glUniform3f(place, *value),
     GL.GL_FLOAT_VEC4: lambda place, value: GL.glUniform4f(place, *value),
-    GL.GL_FLOAT_MAT3: lambda place, value: GL.glUniformMatrix3fv(place, 1, True, np.float32(value)),
-    GL.GL_FLOAT_MAT4: lambda place, value: GL.glUniformMatrix4fv(place, 1, True, np.float32(value)),
+    GL.GL_FLOAT_MAT3: lambda place, value: GL_2_0.glUniformMatrix3fv(place, 1, True, np.array(value, np.float32)),
+    GL.GL_FLOAT_MAT4: lambda place, value: GL_2_0.glUniformMatrix4fv(place, 1, True, np.array(value, np.float32)),
 }
 
 
@@ -47,10 +51,11 @@ class Program:
     def use(self, uniforms: Mapping[str, Any]) -> None:
         """Make it current. Uniforms that it does not have are passed over."""
         GL.glUseProgram(self.handle)
-        for name, value in uniforms.items():
-            if name in self._uniforms:
-                place, setter = self._uniforms[name]
-                self.values[name] = value
+        for name in self._uniforms.keys() & uniforms.keys():
+            value = uniforms[name]
+            value = value.tolist() if isinstance(value, np.ndarray) else value
+            if name not in self.values or self.values[name] != value:  # most stay the same from frame to frame
+                (place, setter), self.values[name] = self._uniforms[name], value
                 if setter:
                     setter(place, value)
                 else:
@@ -93,7 +98,7 @@ class Buffer:
     def fill(self, data: NDArray[Any], usage: int = GL.GL_STREAM_DRAW) -> None:
         data = np.ascontiguousarray(data)
         GL.glBindBuffer(self._target, self.handle)
-        GL.glBufferData(self._target, data.nbytes, ctypes.c_void_p(data.ctypes.data), usage)
+        GL_1_5.glBufferData(self._target, data.nbytes, ctypes.c_void_p(data.ctypes.data), usage)
 
     def free(self) -> None:
         GL.glDeleteBuffers(1, [self.handle])

@@ -6,6 +6,7 @@ import hashlib
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -53,6 +54,11 @@ class Group:
     instances: Floats
     boxes: Floats  # (meshes, 2, 3): the low and high corner of each
     feet: Floats  # of each mesh; NaN for those that are not rigid
+
+    @cached_property
+    def reaches(self) -> Floats:
+        """Of each mesh, from its origin."""
+        return np.asarray(np.linalg.norm(np.abs(self.boxes).max(1, initial=0), axis=1))
 
     @classmethod
     def of(cls, drawn: Drawn) -> Group:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_3_1
 
 from sandbox.render.faces import GLOW, NORMAL, POSITION, VERTEX_WIDTHS, Faces
 from sandbox.render.gpu import Buffer, VertexArray
@@ -55,7 +56,7 @@ class Mesh:
 
     def draw(self, instances: Rows, fineness: Fineness) -> None:
         self.bind(instances, fineness)
-        GL.glDrawElementsInstanced(GL.GL_TRIANGLES, 3 * self.triangles, GL.GL_UNSIGNED_INT, None, len(instances))
+        GL_3_1.glDrawElementsInstanced(GL.GL_TRIANGLES, 3 * self.triangles, GL.GL_UNSIGNED_INT, None, len(instances))
 
     def upload(self, fineness: Fineness) -> None:
         """Do now what the first drawing would have to."""
@@ -71,7 +72,7 @@ class Mesh:
                 vertices.fill(rows, GL.GL_STATIC_DRAW)
                 indexes.fill(triangles.astype(np.uint32), GL.GL_STATIC_DRAW)
                 self._cuts, self.triangles = cuts, len(triangles)
-        if instances is not self._instances and not np.array_equal(instances, self._instances):
+        if instances is not self._instances and instances.tobytes() != self._instances.tobytes():
             self._instances = instances
             per_instance.fill(instances)
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_5
 
 from sandbox.render.gpu import Buffer, Program, Target, VertexArray
 from sandbox.state import Flags, Floats
@@ -59,14 +60,15 @@ class Probe:
     def capture(self, draw_points: Callable[[], None], answers: NDArray[np.float32]) -> None:
         """Fill `answers` with the current program's outputs."""
         feedback, size, address = GL.GL_TRANSFORM_FEEDBACK_BUFFER, answers.nbytes, answers.ctypes.data
-        drawn_to = GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING)  # a question may come in mid-picture
+        drawn_to = (ctypes.c_int * 1)()  # a question may come in mid-picture
+        GL_1_1.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING, drawn_to)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, self._target.handle)
         GL.glBindBufferBase(feedback, 0, self._answers.handle)
-        GL.glBufferData(feedback, size, None, GL.GL_STREAM_READ)
+        GL_1_5.glBufferData(feedback, size, None, GL.GL_STREAM_READ)
         GL.glEnable(GL.GL_RASTERIZER_DISCARD)
         GL.glBeginTransformFeedback(GL.GL_POINTS)
         draw_points()
         GL.glEndTransformFeedback()
         GL.glDisable(GL.GL_RASTERIZER_DISCARD)
-        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, drawn_to)
-        GL.glGetBufferSubData(feedback, 0, size, ctypes.c_void_p(address))
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, drawn_to[0])
+        GL_1_5.glGetBufferSubData(feedback, 0, size, ctypes.c_void_p(address))

@@ -255,12 +255,14 @@ class Renderer:
     def _draw_scene(
         self, view: View, frame: Frame, shots: list[Shot], picture: Surface, headset: Eyepieces | None
     ) -> None:
+        sun = Sun.of(frame)
         if (view.scene_width or shots) and frame.level.params.look.shadows:
             with self._stage("shadows"):
-                self._scene.draw_shadows(frame, Sun.of(frame), self.tally, shared=bool(shots))
+                self._scene.draw_shadows(frame, sun, self.tally, shared=bool(shots))
         with self._stage("scene"):
-            _wipe(picture)
-            self._studio.draw(view, frame, shots, picture, headset, self.tally)
+            if shots or view.scene_width < view.size[0]:  # or the scene covers all of it
+                _wipe(picture)
+            self._studio.draw(view, frame, sun, shots, picture, headset, self.tally)
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:

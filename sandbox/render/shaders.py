@@ -39,6 +39,7 @@ class Shaders:
         self._current: dict[_Variant, Program | None] = {}
         self._earlier: dict[_Variant, Program | None] = {}  # for the same bend, before the files were read again
         self._compiled: dict[tuple[str, str], Program] = {}
+        self._latest: dict[tuple[str, str, Switches], tuple[str, str]] = {}  # the text for each use, as it now is
         self._wanted: tuple[Bend, Switches] | None = None
         self._switches: Switches = ()
 
@@ -80,7 +81,8 @@ class Shaders:
             self._current = {(name, ()): program for name, program in programs.items()}
             self.bend, self._switches = candidate, switches
             break
-        for key in list(self._compiled)[:-_KEPT]:
+        outdated = self._compiled.keys() - self._latest.values()  # by an edit; each holds a megabyte or two
+        for key in outdated.union(list(self._compiled)[:-_KEPT]):
             if self._compiled[key] not in (*self._current.values(), *self._earlier.values()):
                 self._compiled.pop(key).free()
 
@@ -96,4 +98,5 @@ class Shaders:
         # Taking it out and putting it back keeps the most recently used last.
         known = key in self._compiled
         self._compiled[key] = self._compiled.pop(key) if known else Program(vertex, fragment, captured)
+        self._latest[name, bend.name, switches] = key
         return self._compiled[key]

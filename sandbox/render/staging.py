@@ -9,14 +9,16 @@ from typing import Any, Protocol
 import numpy as np
 
 from sandbox.level.space import Space
-from sandbox.render.bending import Bending, Window
+from sandbox.render.bending import ENDLESS, Bending, Window
 from sandbox.render.faces import counting
 from sandbox.render.groups import Group
 from sandbox.render.lattice import Frustum, Unlatticed, Visibility
 from sandbox.render.looks.pieces import ANGLE, AT, COLUMNS, ROLL, SCALE, TURN
 from sandbox.render.meshes import Mesh, Rows, packed
 from sandbox.render.slicing import Fineness
-from sandbox.state import Flags, Floats, Integers, Point
+from sandbox.state import Flags, Floats, Integers, Point, wrapped
+
+_MANY = 300  # instances, from which a rough first sorting saves time
 
 Sight = Visibility | Unlatticed | Frustum | None  # a frustum alone serves what is not bent; None sees everything
 
@@ -122,17 +124,31 @@ def stage(
 
     The GPU is given places from `origin`, which stay the same from frame to frame; or else from the anchor.
     """
+    mesh_of = group.mesh_of
+    if len(instances) > _MANY and window.right < ENDLESS:
+        near = _near(group, instances, anchor[0], window, periods[0])
+        instances, mesh_of = instances.take(near, 0), mesh_of.take(near)
     present = (instances[:, SCALE] > 1e-7).all(1)
-    instances, mesh_of = instances[present], group.mesh_of[present]
+    instances, mesh_of = instances[present], mesh_of[present]
     instances[:, AT] -= anchor  # still in float64, so that distance from the origin costs no precision
     lows, highs = _boxes(instances, group.boxes[mesh_of])
     for axis, period in zip((0, 2), periods, strict=True):
+        if axis and not period and window.far == ENDLESS:
+            break
         rows, shifts = _copies(lows[:, axis], highs[:, axis], window.along(axis), period, closed and not axis)
         instances, mesh_of, lows, highs = instances[rows], mesh_of[rows], lows[rows], highs[rows]
         for array in (instances, lows, highs):
             array[:, axis] += shifts
     uniforms = {} if origin is None else {"u_anchor": anchor - origin}
     return Staged(group.meshes, mesh_of, instances, lows, highs, ~np.isnan(group.feet[mesh_of]), fineness, uniforms)
+
+
+def _near(group: Group, instances: Floats, anchor_x: float, window: Window, period: float) -> Integers:
+    """The rows that could reach into the window, however they are turned."""
+    scales = instances[:, SCALE].T
+    reaches = group.reaches.take(group.mesh_of) * np.maximum(np.maximum(scales[0], scales[1]), scales[2])
+    gaps = np.abs(wrapped(instances[:, 0] - (anchor_x + (window.left + window.right) / 2), period))
+    return np.flatnonzero(gaps <= reaches + (window.right - window.left) / 2)
 
 
 def _copies(starts: Floats, ends: Floats, span: Point, period: float, closed: bool) -> tuple[Integers, Any]:

@@ -40,10 +40,17 @@ class Studio:
         self._tally = Tally()
 
     def draw(
-        self, view: View, frame: Frame, shots: list[Shot], picture: Surface, headset: Eyepieces | None, tally: Tally
+        self,
+        view: View,
+        frame: Frame,
+        sun: Sun,
+        shots: list[Shot],
+        picture: Surface,
+        headset: Eyepieces | None,
+        tally: Tally,
     ) -> None:
         """With no shots, the frame's own camera goes straight into the picture, and the lens has yet to finish it."""
-        sun, size, self._tally = Sun.of(frame), (view.scene_width, view.size[1]), tally
+        size, self._tally = (view.scene_width, view.size[1]), tally
         if view.presence:
             self._gear.letter(frame, view.presence, self._canvas, tally)
         if size[0] and not shots:

@@ -52,8 +52,12 @@ class Capsule:
 
     @property
     def ground(self) -> Contact | None:
-        floors = [each for each in self.obstacles if each.gap < _JAMMED and self.is_floor(each)]
-        return max(floors, key=lambda each: (each.normal[1], each.travel[1]), default=None)
+        best = None
+        for each in self.obstacles:
+            flatter = best is None or (each.normal[1], each.travel[1]) > (best.normal[1], best.travel[1])
+            if flatter and each.gap < _JAMMED and self.is_floor(each):
+                best = each
+        return best
 
     @property
     def crushed(self) -> bool:

@@ -23,7 +23,7 @@ from sandbox.sim.floor_player import FloorPlayer
 from sandbox.sim.freeing import free_spot
 from sandbox.sim.grip import Grip
 from sandbox.sim.loose import LooseBody
-from sandbox.sim.motion import MotionReader
+from sandbox.sim.motion import MotionReader, greatest
 from sandbox.sim.player import Motion, Player
 from sandbox.sim.progress import Progress
 from sandbox.sim.seam import Seam
@@ -223,7 +223,7 @@ class Game:
         world.crushed.clear()
         speeds = np.hypot(self.motion[:, VELOCITY_X], self.motion[:, VELOCITY_Y])
         self._travels = (speeds + np.abs(self.motion[:, SPIN]) * self._swings) * TICK  # m
-        world.fastest_travel = float(self._travels.max(initial=0))
+        world.fastest_travel = greatest(self._travels) if self.moving else 0.0
 
     def _send_back(self, loose: LooseBody) -> None:
         loose.respawn()
@@ -265,13 +265,15 @@ class Game:
             self.place(progress.checkpoint or layout.spawn)
         self.motion = self._reader.read()
         # Bodies that only creep need looking at just now and then.
-        if self._loose and (self.progress.tick % 16 == 0 or self._travels[: len(self._loose)].max() > _CREEP):
+        if self._loose and (self.progress.tick % 16 == 0 or greatest(self._travels[: len(self._loose)]) > _CREEP):
             xs, ys = self.motion[: len(self._loose), X], self.motion[: len(self._loose), Y]
             # A body can get inside the ground only at the end of a row that a platform is squeezing.
-            lost = (ys < layout.kill_y) | (np.abs(xs) > edge) | (np.abs(ys) > far_edge)
+            lost = ys < layout.kill_y
+            if layout.edges == "respawn":
+                lost |= (np.abs(xs) > edge) | (np.abs(ys) > far_edge)
             if self._driven:
                 lost |= shapely.contains_xy(self.world.solid, xs, ys)
-            if lost.any():
+            if np.count_nonzero(lost):
                 for row in np.flatnonzero(lost):
                     self._send_back(self._loose[row])
                 self.motion = self._reader.read()

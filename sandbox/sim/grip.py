@@ -43,7 +43,8 @@ class Grip:
         elif not self._closed:
             self._close(command.grab, command.twist)
         self._closed = command.grab is not None
-        self._flying = [each for each in dict.fromkeys([*self._flying, self.let_go]) if each and each.fly()]
+        if self._flying or self.let_go:
+            self._flying = [each for each in dict.fromkeys([*self._flying, self.let_go]) if each and each.fly()]
 
     def carry(self, command: Command) -> None:
         """Just before the solver's step, which then ends with the thing in its place."""

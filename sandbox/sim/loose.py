@@ -166,7 +166,7 @@ class Ball(LooseBody):
         self.feel_gravity()
 
     def feel_gravity(self) -> None:
-        weight = self._mass * abs(self.world.space.gravity.y)
+        weight = self._mass * abs(self.world.pull)
         self._brake.max_force = self.thing.rolling_friction * weight * self.thing.radius
 
     def fly(self) -> bool:

@@ -29,4 +29,9 @@ class MotionReader:
             ids = np.frombuffer(order, np.uintp)
             by_id = np.argsort(ids)
             self._order, self._rows = order, by_id[np.searchsorted(ids, self._wanted, sorter=by_id)]
-        return np.frombuffer(self._buffer.float_buf(), np.float64).reshape(-1, 6)[self._rows]
+        return np.frombuffer(self._buffer.float_buf(), np.float64).reshape(-1, 6).take(self._rows, 0)
+
+
+def greatest(values: Floats) -> float:
+    """For the few bodies of most levels, `max` takes five times as long as this."""
+    return values.item(values.argmax())

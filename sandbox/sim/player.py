@@ -292,7 +292,7 @@ class Player:
         speed_x, speed_y = motion.run + motion.carry_x, motion.rise
         if motion.grounded and (ground := capsule.ground):
             normal_x, normal_y = ground.normal
-            weight = -capsule.world.space.gravity[1] * TICK
+            weight = -capsule.world.pull * TICK
             speed_y = motion.carry_y - motion.run * normal_x / normal_y - weight
         self.proxy.aim((capsule.x, capsule.y), (speed_x, speed_y))
 

@@ -34,7 +34,7 @@ class Proxy:
         if self.rests:
             return
         body = self.body
-        speed_y = velocity[1] - self._world.space.gravity[1] * TICK  # the step adds that gravity back
+        speed_y = velocity[1] - self._world.pull * TICK  # the step adds that gravity back
         pymunk.Body.update_position(body, 0)  # drops the solver's pending overlap correction
         body.position = at[0] - velocity[0] * TICK, at[1] - speed_y * TICK
         body.velocity = velocity[0], speed_y

@@ -11,6 +11,7 @@ import numpy as np
 import pymunk
 
 from sandbox.sim.loose import LooseBody
+from sandbox.sim.motion import greatest
 from sandbox.sim.player import Player
 from sandbox.sim.world import World
 from sandbox.state import Floats
@@ -35,7 +36,7 @@ class Seam:
         own = capsule.radius + margin + player.feel.corner_correction
         left, right = np.inf, -np.inf
         if self._bodies:
-            left, right = float((xs - self._reaches).min()) - margin, float((xs + self._reaches).max()) + margin
+            left, right = -greatest(self._reaches - xs) - margin, greatest(xs + self._reaches) + margin
         if min(left, x - own) < self._low or max(right, x + own) > self._low + self._period:
             self._cut_again(np.append(xs, x), np.append(self._reaches + margin, own), player)
         elif self._twins:

@@ -20,7 +20,7 @@ from sandbox.sim.focus import Focus
 from sandbox.sim.game import Game
 from sandbox.sim.outlines import Outlines
 from sandbox.sim.zones import Zones
-from sandbox.state import Command, Floats, Point, Snapshot, X, Y, wrapped
+from sandbox.state import Command, Floats, Point, Snapshot, X, Y
 
 _STAND_BACK = 5.0  # m in front of the player, where the explorer starts
 
@@ -50,7 +50,7 @@ class Simulation:
     def step(self, command: Command | None = None) -> Snapshot:
         """Advance one tick with `command` held."""
         command = command or Command()
-        if not self._inputs or self._inputs[-1][1] != command:
+        if not self._inputs or (self._inputs[-1][1] is not command and self._inputs[-1][1] != command):
             self._inputs.append((self.tick, command))
         self._game.step(command)
         shares = self._zones.shares
@@ -164,7 +164,8 @@ class Simulation:
         if game.layout.period:
             motion = motion.copy()
             for column, period in zip((X, Y), game.layout.periods, strict=True):
-                motion[:, column] = wrapped(motion[:, column], period)
+                if period:
+                    motion[:, column] -= period * np.floor(motion[:, column] / period + 0.5)
         values = self.level.zone_values
         in_play = [share for zone, share in self._zones.shares if any(map(changes_play, values[zone]))]
         in_play += [progress.gathered_sum] if progress.gathered else []

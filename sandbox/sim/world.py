@@ -79,6 +79,7 @@ class World:
         self.space.collision_bias = 0.8**TICK_RATE  # a fifth of any deeper overlap is undone each tick
         self.space.idle_speed_threshold = 0.05  # m/s
         self.gravity = 0.0  # m/s²; on a floor level it only says how hard springs throw
+        self.pull = 0.0  # m/s² along y, as the space has it, which is slow to ask
         self.twinned: set[LooseBody] = set()  # at either seam
         self.parts: dict[pymunk.Shape, Part] = {}
         self.travel: dict[pymunk.Body, Point] = {}  # m this tick, of bodies that a sweep stops short
@@ -94,7 +95,8 @@ class World:
     def tune(self, physics: PhysicsParams) -> None:
         space = self.space
         self.gravity = physics.gravity
-        space.gravity = 0, 0 if self.layout.on_floor else -physics.gravity
+        self.pull = 0.0 if self.layout.on_floor else -physics.gravity
+        space.gravity = 0, self.pull
         space.damping = math.exp(-physics.floor_drag) if self.layout.on_floor else 1
         space.iterations = physics.iterations
         for body in list(space.bodies):

@@ -64,9 +64,10 @@ WAYS = {
     "wall jumps": ([*cliff(7), block(0, 1.5, 1.5, 9)], [], {"player.wall_jump": True}),
     "a zone": (cliff(4.2), [thing("zone", 2, 3, size=[6, 6], time=0.1, params={"player.jump_height": 4.6})], {}),
 }
+SLOW = "a crate on a plate", "a slow lift"
 
 
-@pytest.mark.parametrize("way", [pytest.param(each, marks=[pytest.mark.long] * ("plate" in each)) for each in WAYS])
+@pytest.mark.parametrize("way", [pytest.param(each, marks=[pytest.mark.long] * (each in SLOW)) for each in WAYS])
 def test_it_finds_the_one_way(make_level, way):
     common, help, params = WAYS[way]
     level = make_level(*common, *help, **ROOM, params=params)

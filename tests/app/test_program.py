@@ -251,7 +251,8 @@ def test_every_key_works_with_everything_open_and_side_buttons_do_no_harm(start,
 def test_memory_and_opengl_objects_stay_flat_over_a_thousand_reloads(start, write_level, tmp_path):
     driver, readings = start(write_level(), size=(160, 100), render__quality="low"), []
     for number in range(1, 1001):
-        write_level(thing("platform", 3, 2, size=[1 + number / 2000, 1], path=[[3, 4]]), thing("crate", -3, 0.5))
+        width = 1 + number % 150 / 100  # the last 1,024 shapes are remembered, which would pass for a leak
+        write_level(thing("platform", 3, 2, size=[width, 1], path=[[3, 4]]), thing("crate", -3, 0.5 + number / 1e4))
         (tmp_path / "params.json").write_text(json.dumps({"ring.radius": 9 + number % 7, "player.mass": number}))
         if not number % 50:
             replace_in(tmp_path / "shaders/sky.frag", "void main() {", f"void main() {{ // {number}\n")

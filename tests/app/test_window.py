@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -129,8 +130,10 @@ def test_running_jumping_and_unrolling_by_physical_keys(play, write_level):
     window.until(lambda: sag() > 30)
     window.do("key", "t")
     window.until(lambda: sag() == 0)
+    window.until(lambda: Path(f"/proc/{window.process.pid}/task/{window.process.pid}/children").read_text())
     window.process.send_signal(signal.SIGINT)
-    assert window.process.wait(timeout=30) == 0
+    # This returns only once the search's process, which shares the pipes, has gone too.
+    assert (window.process.communicate(timeout=30)[1], window.process.returncode) == ("", 0)
 
 
 def test_each_kind_of_file_is_edited_broken_and_mended_while_it_runs(play, write_level, tmp_path):

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Gui:
+    outline = staticmethod(inspector.outline)
+
     def __init__(self, program: Program) -> None:
         self._program = program
         self._context = imgui.create_context()

@@ -23,7 +23,6 @@ from sandbox.level.quality import LEFT_OUT
 if TYPE_CHECKING:
     from sandbox.app.program import Program
 
-PANEL_WIDTH = 400  # points
 
 _SAVE_WIDTH = 132  # points
 _COLUMNS = {"name": 116, "value": 132, "reset": 22, "source": 84}  # points

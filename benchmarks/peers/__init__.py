@@ -1,0 +1,1 @@
+"""The same scene in Bendbox, Arcade, LÖVE and bare pymunk."""

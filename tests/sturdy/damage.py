@@ -1,0 +1,89 @@
+"""Seeded ways to spoil a file."""
+
+import json
+import re
+from pathlib import Path
+
+from sandbox.level.document import Document
+from sandbox.level.text import TextFile
+
+ODD = [
+    0,
+    -1,
+    1,
+    0.5,
+    1e-9,
+    99999,
+    -1e7,
+    2**31,
+    1e30,
+    None,
+    True,
+    "",
+    "x",
+    "coin",
+    "moving",
+    "solid",
+    "..",
+    "\0",
+    "\ud800",
+    [],
+    [0],
+    [{}],
+    {},
+    {"x": 1},
+]
+WORDS = [
+    b"",
+    b"0",
+    b"-1",
+    b"1e999",
+    b"nan",
+    b"9" * 400,
+    b'"',
+    b"[" * 99,
+    b"]",
+    b"/*",
+    b"//",
+    b",",
+    b";",
+    b"\0",
+    b"\xff",
+    b"\n",
+    b"@",
+    b"1e-320",
+    b"\xe2\x80\xa8",
+]
+
+
+def places_in(value):
+    for key, inner in (
+        value.items() if isinstance(value, dict) else enumerate(value[:9]) if isinstance(value, list) else ()
+    ):
+        yield value, key
+        yield from places_in(inner)
+
+
+def damaged_values(text, chance):
+    if text.startswith("<"):
+        found = chance.choice(list(re.finditer(r'(?<==")[^"]*|(?<=<)\w+(?=[^<>]*/>)', text)))
+        return (
+            text[: found.start()]
+            + chance.choice([*map(ascii, ODD[:9]), "", "x", "data", "image", "properties", "tile"])
+            + text[found.end() :]
+        )
+    data = Document(TextFile(Path(), text)).data
+    for parent, key in chance.sample(list(places_in(data)), chance.choice([1, 1, 2])):
+        parent[key] = json.loads(json.dumps(chance.choice(ODD[: chance.choice([9, 9, 99])])))
+    return json.dumps(data)
+
+
+def damaged_bytes(content, chance):
+    for _ in range(chance.choice([1, 1, 3])):
+        tokens = list(re.finditer(rb"[\w.]+|\W", content[:200_000]))
+        if not tokens:
+            break
+        start, end = chance.choice(tokens).span()
+        ways = [chance.choice(WORDS), chance.choice(tokens)[0], content[start:end] * 2, content[start : start + 80]]
+        content = content[:start] if chance.random() < 0.05 else content[:start] + chance.choice(ways) + content[end:]
+    return content

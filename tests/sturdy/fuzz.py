@@ -1,0 +1,159 @@
+"""Spoilt files either open or get a message, under a cap on memory and time.
+
+`python -m tests.sturdy.fuzz READER [FIRST_SEED] LAST_SEED`
+"""
+
+import io
+import json
+import random
+import resource
+import shutil
+import signal
+import sys
+import tempfile
+import traceback
+import warnings
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from sandbox import LevelError, Simulation, load_level, load_replay
+from sandbox.analysis.lint import lint
+from sandbox.level.folders import levels_in
+from sandbox.level.paths import LEVELS, SHADERS
+from sandbox.level.problems import BendboxWarning
+from tests.maps.test_ldtk_and_gltf import NAMES, VALUES, entity
+from tests.maps.test_tiled import ROWS, XML_DATA, layer
+from tests.maps.writing import cells, ldtk_layer, ldtk_level, objects, properties, write_ldtk, write_tiled, write_tmx
+from tests.sturdy.damage import damaged_bytes, damaged_values
+
+MEMORY, SECONDS = 2_000_000_000, 20  # bytes of address space; processor time for one file
+FORMAT_1 = Path(__file__).parents[1] / "formats/1"
+CORNERS = [{"x": 0, "y": 0}, {"x": 20, "y": 0}, {"x": 9, "y": -9}]
+BOX = {"x": 9, "y": 30, "width": 16, "height": 16}
+XML_OBJECTS = (
+    '<objectgroup name="Solid" offsetx="1" opacity="1"><object id="1" x="3" y="4" rotation="5">'
+    '<polygon points="0,0 9,0 9,9"/></object>'
+    '<object gid="2" type="coin" x="3" y="40" width="9" height="9">'
+    '<properties><property name="a" type="class"/></properties></object>'
+    '</objectgroup><imagelayer repeatx="1"><image source="tiles.png" trans="ff00ff"/></imagelayer>'
+)
+
+
+def tiled(folder):
+    shapes = [BOX | {"name": name, "polygon": CORNERS} for name in ("wall", "spikes")]
+    shapes += [BOX | {"name": name, "polyline": CORNERS} for name in ("lift", "ground", "lava")]
+    shapes += [
+        BOX | {"name": name, "gid": 2, "properties": properties(boundary_left=0, boundary_right=50)}
+        for name in ("player", "moving", "exit", "mob")
+    ]
+    tiles = [{"id": 1, "objectgroup": objects("", BOX | {"ellipse": True})}]
+    return write_tiled(
+        folder, cells("Ground", ROWS, offsetx=0), objects("Things", *shapes), tiles=tiles, infinite=False
+    )
+
+
+def ldtk(folder):
+    entities = ldtk_layer(
+        "Entities", "Entities", entityInstances=[entity("Player", 56, 40), entity("Mob", 9, 64, to={"cx": 1, "cy": 1})]
+    )
+    dressed = VALUES | {"autoLayerTiles": [{"px": [0, 64], "src": [0, 0], "f": 1, "a": 1}]}
+    return write_ldtk(folder, NAMES, levels=[ldtk_level("One", entities, dressed)])
+
+
+def play(path):
+    lint(level := load_level(path), None)
+    Simulation(level).run(2)
+
+
+def copied(folder, *paths):
+    return [Path(shutil.copy(each, folder)) for each in paths]
+
+
+def bare_level(folder):
+    (path := folder / "level.json").write_text('{"width": 9, "spawn": [0, 0]}')
+    return path
+
+
+def levels(folder):
+    return copied(folder, *levels_in(LEVELS), FORMAT_1 / "level.json"), play
+
+
+def params(folder):
+    level = bare_level(folder)
+    return copied(folder, FORMAT_1 / "params.json"), lambda _: play(level)
+
+
+def replays(folder):
+    level = load_level(FORMAT_1 / "level.json")
+    return copied(folder, FORMAT_1 / "replay.json"), lambda path: Simulation(level).run(130, load_replay(path))
+
+
+def bends(folder):
+    level = bare_level(folder)
+    shutil.copytree(SHADERS / "bends", folder / "bends")
+    return sorted(folder.glob("bends/*.glsl")), lambda _: load_level(level)
+
+
+def throws(folder):
+    from sandbox.cli.throws import report_throw
+
+    rows = [f"{step / 90:.4f},{step / 20},{1 + step**2 / 200},0,0,0,0,1" for step in range(12)]
+    texts = ["\n".join(["t,x,y,z,qx,qy,qz,qw", *rows])]
+    texts.append("A throw\r\n" + texts[0].replace(",", ";").replace(".", ",").upper())
+    for index, text in enumerate(texts):
+        (folder / f"{index}.csv").write_text(text)
+
+    def read(path):
+        with redirect_stdout(io.StringIO()) as said:
+            report_throw(path, {}, as_json=True)
+        json.loads(said.getvalue(), parse_constant=sys.exit)
+
+    return sorted(folder.glob("*.csv")), read
+
+
+READERS = {
+    "levels": levels,
+    "params": params,
+    "replays": replays,
+    "bends": bends,
+    "throws": throws,
+    "tiled": lambda folder: ([tiled(folder)], play),
+    "tmx": lambda folder: ([write_tmx(folder, layer(XML_DATA["csv"]) + XML_OBJECTS)], play),
+    "ldtk": lambda folder: ([ldtk(folder)], play),
+}
+
+
+def out_of_time(*_):
+    raise TimeoutError
+
+
+def fuzz(folder, reader, seeds):
+    (paths, read), counts = READERS[reader](folder), {"opened": 0, "refused": 0, "faults": 0}
+    for seed in seeds:
+        path = (chance := random.Random(seed)).choice(paths)
+        content = path.read_bytes()
+        by_value = content[:1] in b"{<" and chance.random() < 0.75
+        path.write_bytes(
+            damaged_values(content.decode(), chance).encode() if by_value else damaged_bytes(content, chance)
+        )
+        signal.setitimer(signal.ITIMER_PROF, SECONDS)
+        try:
+            read(path)
+            counts["opened"] += 1
+        except LevelError:
+            counts["refused"] += 1
+        except Exception:
+            counts["faults"] += 1
+            print(f"{reader}, seed {seed}, {path.name}: {traceback.format_exc(-3)}", file=sys.stderr)
+        path.write_bytes(content)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    return counts
+
+
+if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+    signal.signal(signal.SIGPROF, out_of_time)
+    warnings.simplefilter("error", RuntimeWarning)  # numpy's word for a NaN
+    warnings.simplefilter("ignore", BendboxWarning)
+    with tempfile.TemporaryDirectory() as temporary:
+        print(json.dumps(fuzz(Path(temporary), sys.argv[1], range(*map(int, sys.argv[2:])))))

@@ -1,0 +1,212 @@
+"""Works the real program at random, in a real window: `python -m tests.sturdy.monkey SEED STEPS [MINUTES]`."""
+
+import contextlib
+import io
+import os
+import random
+import shutil
+import sys
+import time
+import traceback
+import warnings
+from collections import Counter
+
+import numpy as np
+import pygame
+
+from benchmarks.display import real_window
+from sandbox import LevelError
+from sandbox.level.folders import levels_in
+from sandbox.level.paths import SHADERS
+from tests.sturdy.damage import damaged_bytes, damaged_values
+
+MOVES = ["LEFT", "RIGHT", "UP", "DOWN", "SPACE", "a", "d", "w", "s", "z", "q", "BACKSPACE", "PAGEUP"]
+TOOLS = [
+    *"tbvcjuymxeofkgihrlp0123456788",
+    *["TAB", "ESCAPE", "RETURN", "DELETE", "HOME", "COMMA", "PERIOD", "F2", "F3", "F4", "F5", "F6", "F7", "F8", "F9"],
+]
+SIZES = [(320, 200), (321, 777), (1100, 201), (640, 400), (900, 520), (900, 520)]
+SLOWEST = 60  # s for one step, beyond which it counts as a hang
+
+
+class Monkey:
+    def __init__(self, window, folder, seed):
+        from sandbox.app.program import Program
+        from tests.app.conftest import Driver
+
+        self.chance, self.window, self.folder = random.Random(seed), window, folder
+        self.levels = levels_in(folder)
+        self.program = Program(window, self.chance.choice(self.levels), {}, folder / "shaders")
+        self.driver, self.spoilt = Driver(self.program), {}
+        self.program.scout.allowed = True
+
+    def step(self):
+        weights = {
+            self.move: 6, self.tool: 7, self.shortcut: 3, self.click: 4, self.drag: 5, self.wheel: 1, self.type: 1,
+            self.slider: 4, self.reset: 0.4, self.scrub: 2, self.edit: 2, self.resize: 0.7, self.switch: 0.7,
+            self.damage: 1.5, self.mend: 2,
+        }  # fmt: skip
+        (act,) = self.chance.choices(list(weights), list(weights.values()))
+        act()
+        self.driver.frames(self.chance.choice([1, 1, 2]), self.chance.choice([0, 1 / 144, 1 / 30, 0.1, 2]))
+        self.check()
+        return act.__name__
+
+    def check(self):
+        from OpenGL import GL
+
+        snapshot, frame = self.program.shown.snapshot, self.program.renderer.frame
+        assert GL.glGetError() == GL.GL_NO_ERROR
+        assert np.isfinite([*snapshot.player.at, *snapshot.player.velocity, *snapshot.focus]).all()
+        assert np.isfinite(snapshot.motion).all()
+        assert frame is None or self.program.problems or np.isfinite(frame.camera.view_projection).all()
+        assert not self.program.scout.trouble
+        self.program.running = True
+
+    def somewhere(self):
+        width, height = self.window.size
+        return self.chance.randrange(width), self.chance.randrange(height)
+
+    def move(self):
+        self.driver.key(self.chance.choice(MOVES), self.chance.choice([pygame.KEYDOWN, pygame.KEYUP]))
+        if self.chance.random() < 0.2:
+            self.driver.post(pygame.WINDOWFOCUSLOST)
+
+    def tool(self):
+        self.driver.tap(self.chance.choice(TOOLS))
+
+    def shortcut(self):
+        self.driver.tap(self.chance.choice("zzzyydgas"), mod=pygame.KMOD_CTRL)
+
+    def click(self):
+        self.driver.click(*self.somewhere(), self.chance.choice([1, 1, 1, 2, 3, 6]))
+
+    def drag(self, start=None):
+        at, button = start or self.somewhere(), 1 if start else self.chance.choice([1, 1, 3])
+        self.driver.point(*at)
+        self.driver.button(at, True, button)
+        for _ in range(2):
+            self.driver.frames()
+            moved = self.chance.randint(-150, 150), self.chance.randint(-150, 150)
+            at = at[0] + moved[0], at[1] + moved[1]
+            self.driver.post(pygame.MOUSEMOTION, pos=at, rel=moved)
+        if self.chance.random() < 0.2:  # something else happens in mid-drag
+            self.chance.choice([self.tool, self.shortcut, self.damage, self.switch])()
+        self.driver.frames()
+        self.driver.button(at, False, button)
+
+    def wheel(self):
+        turn = self.chance.choice([-30, -1, 1, 30])
+        self.driver.post(pygame.MOUSEWHEEL, x=0, y=turn, precise_x=0.0, precise_y=float(turn), flipped=False)
+
+    def type(self):
+        self.driver.post(pygame.TEXTINPUT, text=self.chance.choice(["0", "-1e9", "nan", "%s", '"', "ж", "7"]))
+        self.driver.tap("RETURN")
+
+    def slider(self):
+        name, parameter = self.chance.choice(list(self.program.bench.files.declared.items()))
+        ends = {"switch": (True, False), "choice": parameter.choices, "color": ("#000000", "#ffffff")}
+        self.program.gui.panel._tune(name, parameter, self.chance.choice(ends.get(parameter.kind, parameter.slider)))
+
+    def reset(self):
+        self.program.bench.tuning.tuned.clear()
+        self.program.bench.tuning.passing.clear()
+        self.program.bench.apply()
+
+    def scrub(self):
+        if not self.program.bench.clock.paused:
+            self.driver.frames(5, 0.1)
+            self.driver.tap("p")
+        if track := self.program.gui.timeline.tracks.get("whole"):
+            self.drag((self.chance.uniform(*track[:2]), track[2]))
+        if self.chance.random() < 0.6:
+            self.driver.tap("p")
+
+    def edit(self):
+        """Take hold of something that is there, which a blind click seldom does."""
+        self.program.edit(True)
+        self.driver.frames()
+        if (
+            self.program.editor.on
+            and self.program.renderer.panes
+            and (things := self.program.bench.level.layout.objects)
+        ):
+            at = self.driver.pixel_of(self.chance.choice(things).at)
+            self.drag(tuple(at.tolist()) if np.abs(at).max() < 1e4 else None)
+        self.program.edit(self.chance.random() < 0.4)
+
+    def resize(self):
+        self.window.handle.size = self.chance.choice(SIZES)
+
+    def switch(self):
+        self.driver.tap("s", mod=pygame.KMOD_CTRL)
+        self.program.open(self.chance.choice(self.levels))
+
+    def damage(self):
+        level, kind = self.program.bench.path, self.program.bench.level.params.bend.kind
+        others = "params.json", f"bends/{kind}.glsl", "shaders/sky.frag", "art/lighthouse.obj", "art/banner.png"
+        path = self.chance.choice([level, level, *(self.folder / each for each in others)])
+        if not path.exists() or path in self.spoilt:
+            return
+        content, way = self.spoilt.setdefault(path, path.read_bytes()), self.chance.randrange(4)
+        if way == 0:
+            path.unlink()
+        elif way == 1 or path.suffix != ".json":
+            path.write_bytes(damaged_bytes(content, self.chance))
+        else:
+            with contextlib.suppress(ValueError, IndexError, LevelError):
+                path.write_text(damaged_values(content.decode(), self.chance))
+
+    def mend(self):
+        while self.spoilt:
+            path, content = self.spoilt.popitem()
+            path.write_bytes(content)
+
+    def leave(self):
+        self.program.scout.stop()
+        self.program.bench.tuning.keep_safe(discarding=True)
+        self.program.gui.free()
+        self.program.renderer.free()
+
+
+def rampage(window, levels, seed, steps):
+    """In a copy of its own. Returns what it did, and any fault."""
+    folder, done = shutil.copytree(levels, levels.with_name(str(seed))), Counter()
+    shutil.copytree(SHADERS, folder / "shaders")
+    shutil.copytree(SHADERS / "bends", folder / "bends")
+    os.chdir(folder)
+    window.handle.size = 640, 400
+    pygame.event.clear()
+    monkey = Monkey(window, folder, seed)
+    try:
+        with contextlib.redirect_stderr(io.StringIO()), contextlib.redirect_stdout(io.StringIO()):
+            for _ in range(steps):
+                start = time.monotonic()
+                done[monkey.step()] += 1
+                assert time.monotonic() - start < SLOWEST
+    except Exception:
+        bench = monkey.program.bench
+        state = f"{bench.path.name}, {bench.tuning.tuned | bench.tuning.passing}, {window.size}"
+        return done, f"Seed {seed}, step {done.total()}: {state}\n{traceback.format_exc(-6)}"
+    finally:
+        monkey.leave()
+    return done, None
+
+
+def main(seed, steps, minutes=0.0):
+    """With minutes, one seed after another for that long."""
+    warnings.simplefilter("error", RuntimeWarning)  # numpy's word for a NaN
+    end, done, faults, home = time.monotonic() + 60 * minutes, Counter(), 0, os.getcwd()  # noqa: PTH109
+    with real_window((640, 400)) as (window, levels):
+        while not done or time.monotonic() < end:
+            acts, fault = rampage(window, levels, seed, steps)
+            done, faults, seed = done + acts + Counter(rounds=1), faults + bool(fault), seed + 1
+            if fault:
+                print(fault, flush=True)
+        os.chdir(home)
+    print(f"{done.total() - done['rounds']} steps, {faults} faults: {dict(done)}")
+    return faults
+
+
+if __name__ == "__main__":
+    sys.exit(bool(main(int(sys.argv[1]), int(sys.argv[2]), *map(float, sys.argv[3:]))))

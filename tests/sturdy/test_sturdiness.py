@@ -1,0 +1,81 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from sandbox.level.paths import LEVELS
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's limits and signals.")
+
+
+def python(*arguments, **environment):
+    command = [sys.executable, *map(str, arguments)]
+    inherited = {key: value for key, value in os.environ.items() if "SDL" not in key}
+    return subprocess.run(command, cwd=LEVELS.parent, env=inherited | environment, capture_output=True, text=True)
+
+
+@on_linux
+@pytest.mark.long
+@pytest.mark.parametrize("reader", ["levels", "params", "replays", "bends", "throws", "tiled", "tmx", "ldtk"])
+def test_a_spoilt_file_opens_or_gets_a_message(reader):
+    result = python("-m", "tests.sturdy.fuzz", reader, 80, OPENBLAS_NUM_THREADS="1")
+    assert (result.returncode, "Traceback" in result.stderr) == (0, False), result.stderr
+    counts = json.loads(result.stdout)
+    assert min(counts["opened"], counts["refused"]) >= 4
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_monkey_does_no_harm(seed):
+    result = python("-m", "tests.sturdy.monkey", seed, 120)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "120 steps, 0 faults" in result.stdout
+
+
+SAVING = """
+import os, sys
+from pathlib import Path
+from sandbox.app.workbench import Workbench
+from sandbox.level.layers import Layer
+tuning = Workbench(Path(sys.argv[1]), {}, Layer("")).tuning
+tuning.tune("player.jump_height", 3.0)
+%s
+try:
+    tuning.save()
+except OSError as error:
+    print(error.strerror, tuning.unsaved)
+"""
+
+
+@pytest.fixture
+def project():
+    """Where another user can see it."""
+    with tempfile.TemporaryDirectory() as name:
+        for file in ("meadow.json", "params.json"):
+            shutil.copy(LEVELS / file, name)
+        yield Path(name)
+        Path(name).chmod(0o700)
+
+
+@on_linux
+@pytest.mark.parametrize("moment", ["fsync", "replace"])
+def test_being_killed_in_mid_save_leaves_the_old_file_whole(project, moment, bendbox):
+    result = python("-c", SAVING % f"os.{moment} = lambda *_: os.kill(os.getpid(), 9)", project / "meadow.json")
+    assert result.returncode == -signal.SIGKILL
+    assert (project / "params.json").read_bytes() == (LEVELS / "params.json").read_bytes()
+    assert len(bendbox("check", project).stdout.splitlines()) == 2  # the draft that it left is taken for nothing
+
+
+@on_linux
+def test_saving_to_a_read_only_folder_keeps_the_old_file_and_the_work(project):
+    (project / "params.json").chmod(0o666)
+    project.chmod(0o555)
+    result = python("-c", SAVING % "if not os.getuid(): os.setuid(65534)", project / "meadow.json")
+    assert result.stdout == "Permission denied 1\n", result.stderr
+    assert (project / "params.json").read_bytes() == (LEVELS / "params.json").read_bytes()
