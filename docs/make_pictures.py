@@ -186,7 +186,7 @@ def trail_frames():
 
 def sweep():
     with tempfile.TemporaryDirectory() as folder:
-        arguments = "sweep", "ruins", "player.jump_height=0.4:2.5", "--steps", "4", "-o", f"{folder}/sweep.png"
+        arguments = "sweep", "keep", "player.jump_height=0.5:2.6", "--steps", "4", "-o", f"{folder}/sweep.png"
         subprocess.run([sys.executable, DOCS.parent / "main.py", *arguments, "--time-limit", "120"], check=True)
         return Image.open(f"{folder}/sweep.png").copy()
 
@@ -284,6 +284,7 @@ def main():
             }
         ),
         "editor": editor(),
+        "tutorial": screenshot(DOCS.parent / "sandbox/cli/template/level.json", size=(1100, 620)),
         "sweep": sweep(),
         "doors": example("levels.md", 1, (1280, 460)),
         "materials": example("look.md"),

@@ -3,12 +3,15 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from docs.make_reference import generated
 from sandbox import Simulation, load_level, load_replay, screenshot
+from tests.helpers import replace_in
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,3 +63,41 @@ def test_the_python_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(examples("commands.md", "python")[0], {})
     assert (tmp_path / "ferry.png").exists()
+
+
+def test_the_tutorial_goes_as_it_says(bendbox, tmp_path):
+    bendbox("new", tmp_path)
+    level, bend = tmp_path / "level.json", tmp_path / "bends/waves.glsl"
+    replace_in(level, '"objects": [', '"objects": [' + examples("tutorial.md", "json")[0])
+    bend.write_text(bend.read_text().partition("vec3 bend")[0] + examples("tutorial.md", "glsl")[0])
+    result = bendbox("check", level, "--solve", "--strict", "--set", "bend.kind=waves", "--set", "player.jump_height=3")
+    assert (result.exit_code, result.stderr) == (0, "")
+
+
+EXTENDED = """
+import sandbox
+from sandbox.terrain.graph import Sample
+level = sandbox.load_level("level.json")
+sandbox.screenshot(level, size=(64, 36))
+print(sandbox.Simulation(level).run(30).player.velocity[1] > 5, Sample(level.layout.terrain, 0, 0).number("steps")[0])
+"""
+
+
+def test_the_examples_of_adding_things_work_where_they_say_to_put_them(tmp_path):
+    shutil.copytree(ROOT / "sandbox", tmp_path / "sandbox")
+    shutil.copytree(ROOT / "shaders", tmp_path / "shaders")
+    for file, code in re.findall(r"# (\S+\.py)\n([^#]*)", "".join(examples("architecture.md", "python"))):
+        (path := tmp_path / "sandbox" / file).write_text(
+            f"{path.read_text(encoding='utf-8')}\n{code}", encoding="utf-8"
+        )
+    terrain = {"nodes": {"steps": {"op": "terraces", "input": -3, "step": 2}}, "height": "steps"}
+    level = {
+        "width": 64,
+        "edges": "open",
+        "spawn": [0, 0],
+        "objects": [{"type": "fan", "at": [0, 1]}],
+        "terrain": terrain,
+    }
+    (tmp_path / "level.json").write_text(json.dumps(level))
+    result = subprocess.run([sys.executable, "-c", EXTENDED], cwd=tmp_path, capture_output=True, text=True)
+    assert result.stdout == "True -4.0\n", result.stderr

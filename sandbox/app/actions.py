@@ -1,16 +1,17 @@
-"""What each tool key does. The help overlay and the manual are made from this table."""
+"""What each tool key does. The help overlay and the manual list them in this order."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import pygame
 
 from sandbox.app.captures import next_capture
 from sandbox.app.editor import commands
 from sandbox.app.guard import guard_lines, what_it_fixes
+from sandbox.app.keymap import ACTIONS, Action, Handler, action, handler_for
 from sandbox.level.folders import levels_in
 from sandbox.level.problems import LevelError
 from sandbox.render.view import PANES
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from sandbox.app.program import Program
     from sandbox.app.vr.rig import Rig
 
-Handler = Callable[["Program"], None]
+__all__ = ["ACTIONS", "Handler", "handler_for"]  # taken from here, they come with the table filled
 
 _CAMERAS = {
     "follow": "Camera: following the player.",
@@ -29,47 +30,12 @@ _CAMERAS = {
     "orbit": "Camera: outside. Drag to orbit, scroll to zoom.",
 }
 _SPEEDS = (1.0, 0.5, 0.2)
-_PAD = {pygame.CONTROLLER_BUTTON_Y: "T", pygame.CONTROLLER_BUTTON_START: "P", pygame.CONTROLLER_BUTTON_BACK: "R"}
-# For layouts with no Latin letters, where a tool key is known only by its place.
-_BY_PLACE = {pygame.KSCAN_A + index: chr(ord("A") + index) for index in range(26)}
-# And the digits always are, since on some layouts they need Shift.
-_DIGITS = {pygame.KSCAN_1 + index: digit for index, digit in enumerate("1234567890")}
 
 
-class Action(NamedTuple):
-    group: str
-    keys: tuple[str, ...]
-    help: str
-    run: Handler | None = None  # None for what the controls or the mouse do
-
-
-ACTIONS = [
+ACTIONS += [
     Action("Play", ("Arrows", "WASD"), "Run, climb or steer"),
     Action("Play", ("Space", "Z"), "Jump; with down, drop through"),
 ]
-
-
-def action(group: str, keys: str, help: str) -> Callable[[Handler], Handler]:
-    def register(handler: Handler) -> Handler:
-        ACTIONS.append(Action(group, tuple(keys.split()), help, handler))
-        return handler
-
-    return register
-
-
-def handler_for(event: pygame.Event) -> Handler | None:
-    name = None
-    if event.type == pygame.CONTROLLERBUTTONDOWN:
-        name = _PAD.get(event.button)
-    elif event.type == pygame.KEYDOWN:
-        name = _DIGITS.get(event.scancode) or pygame.key.name(event.key, use_compat=False)
-        name = name if name.isascii() and name else _BY_PLACE.get(event.scancode, "")
-        name = (
-            "Ctrl+" + "Shift+" * bool(event.mod & pygame.KMOD_SHIFT and name == "Z") + name
-            if event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI)
-            else name
-        )
-    return next((each.run for each in ACTIONS if each.run and name in each.keys), None)
 
 
 @action("Play", "R", "Restart")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import sys
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -19,6 +18,7 @@ from sandbox.app.desk import PANEL_WIDTH, Desk
 from sandbox.app.editor.editor import Editor
 from sandbox.app.editor.mouse import EditingMouse
 from sandbox.app.foresight import Foresight
+from sandbox.app.herald import Herald
 from sandbox.app.pointer import Pointer
 from sandbox.app.scout import Scout
 from sandbox.app.steering import STICKS, Steering
@@ -43,7 +43,6 @@ if TYPE_CHECKING:
 
     from sandbox.app.gui.gui import Gui
     from sandbox.app.vr.headset import Headset
-    from sandbox.level.importing.conversion import Conversion
 
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _NODES_SHARE = 0.64  # of the window, for the node editor
@@ -82,11 +81,11 @@ class Program:
         self.running = True
         self.shown = self.view()  # in the last frame
         self.renderer.warm_up(self.shown)
-        self._printed: list[Problem | str] = []
+        self._herald = Herald(self.desk)
         self._asked_to_stop_at = self._kept_at = -_KEEPING_PAUSE
         self._panes_in_play = self.desk.panes
         self._after_typing: Handler | None = None
-        self._greet()
+        self._herald.greet(self.bench)
 
     @cached_property
     def gui(self) -> Gui:
@@ -193,7 +192,7 @@ class Program:
         self.gui.draw()
         self._flip()
         self.pointer.update(self.gui.has_pointer)
-        self._print_problems()
+        self._herald.print_new([*self.problems, *filter(None, [self.visit.trouble])])
         if not (self.mouse.gesture or self.gui.in_use or self.editor.pending is not shown_changes):
             self.editor.settle()
             if (handler := self._after_typing) and not self.gui.has_keyboard:
@@ -287,7 +286,7 @@ class Program:
         old.keep_safe(discarding=True)  # since the tuning goes along
         self.bench.tuning.tuned, self.bench.tuning.passing = self.bench.tuning.tuned | old.tuned, old.passing
         self.editor.selection = []
-        self._greet()
+        self._herald.greet(self.bench)
         self.bench.restart()
         self.desk.selected = self.pointer.hover = None
         self.gui.panel.node_editor.reset()
@@ -342,18 +341,6 @@ class Program:
         cramped = self.picture_left and self.picture_size[0] < _LEAST_SPLIT and self.desk.panes == "split"
         return "scene" if cramped or self.side_view or self.editing_nodes or self.in_lab else self.desk.panes
 
-    def _greet(self) -> None:
-        for note in self.bench.notes:
-            self.desk.say(note, warning=True)
-        self._accounted = self._account_for_map(None)
-
-    def _account_for_map(self, before: Conversion | None) -> Conversion | None:
-        conversion = self.bench.files.conversion
-        if conversion and (before is None or conversion.account() != before.account()):
-            print("\n".join(conversion.account()), file=sys.stderr)
-            self.desk.say("Another editor's map: the terminal says what was guessed of it.")
-        return conversion or before
-
     def _keep_safe(self) -> None:
         if self.desk.time - self._kept_at >= _KEEPING_PAUSE and self.running:
             self._kept_at = self.desk.time
@@ -390,7 +377,7 @@ class Program:
             return
         if any(path.suffix != ".json" for path in self.bench.saved):
             self.renderer.shaders.reread()
-        self._accounted = self._account_for_map(self._accounted)
+        self._herald.account_for(self.bench.files.conversion)
         self.mouse.give_up()
         self.editor.keep_up()
         for note in notes:
@@ -398,11 +385,3 @@ class Program:
         if (selected := self.desk.selected) and selected.number is not None:
             number = self.bench.level.layout.number_of(layout.objects[selected.number])
             self.desk.selected = None if number is None else selected._replace(number=number)
-
-    def _print_problems(self) -> None:
-        """To the terminal as well, where an editor can follow them to the line."""
-        problems: list[Problem | str] = [*self.problems, *filter(None, [self.visit.trouble])]
-        for problem in problems:
-            if problem not in self._printed:
-                print(problem, file=sys.stderr)
-        self._printed = problems

@@ -52,6 +52,9 @@ class Window:
     def show(self, title: str) -> None:
         if self.handle.title != title:
             self.handle.title = title
+        from OpenGL import GL
+
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.framebuffer)  # with another bound, macOS shows nothing
         self.handle.flip()
 
 

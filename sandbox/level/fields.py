@@ -221,7 +221,7 @@ def _describe(model: type[Model], error: Mapping[str, Any], what: str) -> str:
         meant = next((each for each in _OTHER_NAMES.get(key, ()) if each in fields), key)
         return f"{what} has no key {shown(key)}{suggest(meant, fields)}"
     if kind == "missing":
-        return f"{what} needs {shown(key)}. {_helps_by_key(model)[key]}"
+        return f"{what} needs {shown(key)}. {_helps_by_key(model).get(key, '')}"
     if kind == "literal_error":
         choices = re.findall("'([^']*)'", context["expected"])
         return f"{shown(key)} cannot be {shown(error['input'])}{suggest(error['input'], choices)}"

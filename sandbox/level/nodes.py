@@ -315,4 +315,4 @@ class Most(Arithmetic):
     op = "max"
 
 
-OPERATORS: dict[str, type[Node]] = dict(Node.ops)
+OPERATORS: dict[str, type[Node]] = Node.ops

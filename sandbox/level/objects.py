@@ -320,4 +320,4 @@ class Zone(Shaped):
         return tuple((name, str(value)) for name, _, value in flattened(raw)) if isinstance(raw, dict) else ()
 
 
-OBJECT_TYPES: dict[str, type[Thing]] = dict(Thing.kinds)
+OBJECT_TYPES: dict[str, type[Thing]] = Thing.kinds

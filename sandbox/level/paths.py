@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import shlex
+import subprocess
 from pathlib import Path
 
 from sandbox.level.problems import LevelError, Problem, suggest
@@ -23,6 +25,11 @@ def as_path(name: PathLike) -> Path:
     """A path as typed on any system: backslashes separate folders, unless a file really has one in its name."""
     text = os.fspath(name)
     return Path(text if os.path.lexists(text) else text.replace("\\", "/"))
+
+
+def command_line(*words: str) -> str:
+    """To paste into this system's shell."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def find_level(name: PathLike) -> Path:

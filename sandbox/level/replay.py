@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-import shlex
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -36,7 +35,7 @@ from sandbox.level.layout import read_layout
 from sandbox.level.limits import REPLAY_ENTRIES
 from sandbox.level.loading import Level
 from sandbox.level.params import BUILT_IN, is_recorded
-from sandbox.level.paths import PathLike, as_path, display_path, find_replay
+from sandbox.level.paths import PathLike, as_path, command_line, display_path, find_replay
 from sandbox.level.problems import LevelError
 from sandbox.level.text import TextFile
 from sandbox.level.writer import Verbatim, laid_out, with_value
@@ -138,7 +137,7 @@ class Replay:
     source: str = field(default="the replay", compare=False)  # for messages
 
     def mismatch(self, tick: int, level: Path) -> str:
-        command = shlex.join(["bendbox", "run", display_path(level), "--replay", self.source, "--rehash"])
+        command = command_line("bendbox", "run", display_path(level), "--replay", self.source, "--rehash")
         advice = f"If that is meant, record its hashes anew: {command}"
         return f"{self.source}: no longer matches; the first tick that differs is {tick}. {advice}"
 

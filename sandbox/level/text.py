@@ -6,9 +6,10 @@ import codecs
 import errno
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -17,6 +18,7 @@ from sandbox.level.limits import FILE_BYTES
 from sandbox.level.paths import display_path, suggest_file
 from sandbox.level.problems import LevelError, Problem
 
+_PATIENCE = 0.01, 0.05, 0.2  # s
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -71,9 +73,19 @@ def replacing(path: Path) -> Iterator[Path]:
         yield draft
         if target.exists():
             shutil.copymode(target, draft)
-        draft.replace(target)
+        _move(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _move(draft: Path, target: Path) -> None:
+    """Windows refuses while anything has the file open, as an editor or a virus scanner may for a moment."""
+    for pause in _PATIENCE:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    draft.replace(target)
 
 
 def read_text(path: Path) -> TextFile:

@@ -7,6 +7,7 @@ import sys
 from functools import cache
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # standard output is for results
+os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # or Windows blows up a blurred picture on a dense display
 
 import pygame
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from sandbox.level.paths import LEVELS
+from sandbox.level.text import save_bytes
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's limits and signals.")
 
@@ -79,3 +80,16 @@ def test_saving_to_a_read_only_folder_keeps_the_old_file_and_the_work(project):
     result = python("-c", SAVING % "if not os.getuid(): os.setuid(65534)", project / "meadow.json")
     assert result.stdout == "Permission denied 1\n", result.stderr
     assert (project / "params.json").read_bytes() == (LEVELS / "params.json").read_bytes()
+
+
+def test_a_save_waits_for_a_reader_that_windows_will_not_replace_a_file_under(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError()] * 2, Path.replace
+
+    def busy(draft, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", busy)
+    save_bytes(tmp_path / "level.json", b"new")
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"new"]

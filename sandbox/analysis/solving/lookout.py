@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sandbox.analysis.solving.outcome import Outcome
-from sandbox.analysis.solving.processes import become_worker, core_count
+from sandbox.analysis.solving.processes import become_worker, core_count, give_way
 from sandbox.analysis.solving.saved import saved_routes
 from sandbox.analysis.solving.solver import Solver, Work
 from sandbox.level.bends import Bend
@@ -55,7 +54,7 @@ class Report(NamedTuple):
 def serve(connection: Connection, in_play: c_bool) -> None:
     """Until the other end is closed. `in_play` says whether the window's frames matter just now."""
     become_worker()
-    _give_way()
+    give_way()
     lookout, request = Lookout(), None
     with suppress(EOFError, OSError):
         while True:
@@ -144,9 +143,3 @@ def _stamps(level: Path) -> list[object]:
     with suppress(OSError):
         return [(each, each.stat().st_mtime_ns) for each in sorted(level.parent.iterdir()) if each != level]
     return []
-
-
-def _give_way() -> None:
-    """To the window, whose software renderer may want every core. At the very lowest priority, that starves it."""
-    with suppress(AttributeError, OSError):
-        os.nice(8)

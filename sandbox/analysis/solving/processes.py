@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import ctypes
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,6 +35,14 @@ def become_worker() -> None:
     """Ctrl+C is the parent's to answer; and however the parent ends, so does this."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_follow_parent, daemon=True).start()
+
+
+def give_way() -> None:
+    """To the window, whose software renderer may want every core. At the very lowest priority, that would starve it."""
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(-1), subprocess.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(8)
 
 
 def _follow_parent() -> None:
