@@ -186,7 +186,7 @@ def trail_frames():
 
 def sweep():
     with tempfile.TemporaryDirectory() as folder:
-        arguments = "sweep", "keep", "player.jump_height=0.5:2.6", "--steps", "4", "-o", f"{folder}/sweep.png"
+        arguments = "sweep", "meadow", "player.jump_height=0.3:2.4", "--steps", "4", "-o", f"{folder}/sweep.png"
         subprocess.run([sys.executable, DOCS.parent / "main.py", *arguments, "--time-limit", "120"], check=True)
         return Image.open(f"{folder}/sweep.png").copy()
 

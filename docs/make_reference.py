@@ -56,7 +56,7 @@ def file_reference():
         parts += [f"## `{kind}`", model.__doc__ + "\n", key_table(model, Thing.model_fields)]
     for title, model in (
         ("`group`", Placement),
-        ("Repeat", Repeat),
+        ("The `repeat` key, which any object or group takes", Repeat),
         ("Sprite", Sprite),
         ("Layer of art", ArtFile),
         ("Piece of art", ArtPiece),

@@ -87,9 +87,7 @@ def test_the_examples_of_adding_things_work_where_they_say_to_put_them(tmp_path)
     shutil.copytree(ROOT / "sandbox", tmp_path / "sandbox")
     shutil.copytree(ROOT / "shaders", tmp_path / "shaders")
     for file, code in re.findall(r"# (\S+\.py)\n([^#]*)", "".join(examples("architecture.md", "python"))):
-        (path := tmp_path / "sandbox" / file).write_text(
-            f"{path.read_text(encoding='utf-8')}\n{code}", encoding="utf-8"
-        )
+        (path := tmp_path / file).write_text(f"{path.read_text(encoding='utf-8')}\n{code}", encoding="utf-8")
     terrain = {"nodes": {"steps": {"op": "terraces", "input": -3, "step": 2}}, "height": "steps"}
     level = {
         "width": 64,

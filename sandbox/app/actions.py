@@ -322,7 +322,7 @@ def save_tuning(program: Program) -> None:
     program.desk.take_back("Not saved")
     try:
         for note in program.bench.tuning.save() or ["Nothing has been changed, so there is nothing to save."]:
-            program.desk.say(note)
+            program.desk.say(note, seconds=max(3.5, len(note) / 12))
     except LevelError as error:
         program.desk.say(f"Not saved, and your changes are kept. Mend this first: {error.problems[0]}", warning=True)
     except OSError as error:

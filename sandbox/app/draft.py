@@ -14,6 +14,7 @@ from sandbox.level.layers import zone_problems
 from sandbox.level.layout import Layout, read_layout
 from sandbox.level.loading import Level, LevelFiles
 from sandbox.level.merging import ConflictError, Side, merged
+from sandbox.level.paths import described
 from sandbox.level.problems import LevelError, raise_any
 from sandbox.level.text import read_text, spare_name
 from sandbox.level.writer import with_value, without_key
@@ -127,7 +128,7 @@ class Draft:
             raise OSError("the file is being changed; save again")
         self.document.file.save()
         files.read()
-        return [*notes, f"Saved {files.path.name}.", *self.rebase()]
+        return [*notes, f"Saved {described(files.path)}.", *self.rebase()]
 
     def _parsed(self, text: str) -> Document:
         return Document(replace(self._files.level().document.file, text=text))

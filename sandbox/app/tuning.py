@@ -13,6 +13,7 @@ from sandbox.level.document import Document, Place
 from sandbox.level.layers import Layer, given_layer, read_layer, with_parameter
 from sandbox.level.loading import Level, LevelFiles
 from sandbox.level.params import Params
+from sandbox.level.paths import described
 from sandbox.level.problems import LevelError
 from sandbox.level.text import TextFile
 
@@ -116,7 +117,7 @@ class Tuning:
             for path, place, values in ((files.params_path, (), shared), (files.own_path, ("params",), own)):
                 if values:
                     self._write(path, place, values)
-                    notes.append(f"Saved {', '.join(values)} to {path.name}.")
+                    notes.append(f"Saved {', '.join(values)} to {described(path)}.")
                     self._forget(values)
         finally:
             files.read()

@@ -18,6 +18,7 @@ from sandbox.level.paths import SHADERS
 from sandbox.level.replay import Event, Replay
 from sandbox.sim.simulation import Simulation
 from sandbox.state import Command, Point, Snapshot, at_rest, interpolate
+from sandbox.terrain.land import land_of
 
 
 class Workbench:
@@ -65,9 +66,9 @@ class Workbench:
         if self.focus is not None:
             # The bounds are those from before editing, or the side view would move with what is dragged.
             layout, before = self.level.layout, self.simulation.level.layout
-            return replace(
-                at_rest(len(layout.objects), layout.spawn, self.focus), framing=before.bounds_about(self.focus)
-            )
+            (x, y), land = layout.spawn, None if layout.on_floor else land_of(layout)
+            start = x, max(y, land.ground_at(x)) if land else y  # as play lifts it
+            return replace(at_rest(len(layout.objects), start, self.focus), framing=before.bounds_about(self.focus))
         if past := self.rewinder.snapshot:
             return past
         return interpolate(self._before, self.simulation.snapshot, self.clock.fraction, self.level.layout.periods)

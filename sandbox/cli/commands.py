@@ -145,7 +145,10 @@ def new(folder: str) -> None:
 
 @main.command()
 @click.argument("level")
-@click.option("--ticks", type=click.IntRange(min=0), metavar="N", help="How many; by default, the replay's length.")
+@click.option(
+    "--ticks", "--tick", type=click.IntRange(min=0), metavar="N", help="How many; by default, the replay's length."
+)
+@click.option("--json", is_flag=True, expose_value=False, hidden=True)  # it prints nothing else
 @replay_option
 @click.option("--trace", is_flag=True, help="Print the state after every tick.")
 @click.option("--rehash", is_flag=True, help="Accept this run: write its hashes into the replay's file.")

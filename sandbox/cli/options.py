@@ -95,7 +95,7 @@ settings_option = click.option(
 )
 replay_option = click.option("--replay", metavar="FILE", help="Input to follow: a file, or a bundled level's name.")
 tick_option = click.option(
-    "--tick", type=click.IntRange(min=0), metavar="N", help="Ticks to simulate first; 120 make a second."
+    "--tick", "--ticks", type=click.IntRange(min=0), metavar="N", help="Ticks to simulate first; 120 make a second."
 )
 
 

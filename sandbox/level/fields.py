@@ -131,7 +131,7 @@ _WORDING = {
     "string_type": "should be text in double quotes",
     "tuple_type": "should be a list in [ ]",
     "list_type": "should be a list in [ ]",
-    "dict_type": "should be an object in { }",
+    "dict_type": "should be an object in {{ }}",
     "greater_than_equal": "should be at least {ge:g}",
     "greater_than": "should be more than {gt:g}",
     "less_than_equal": "should be at most {le:g}",

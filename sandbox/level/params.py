@@ -161,7 +161,7 @@ class TilingParams:
 class WorldParams:
     floating_origin: bool = switch(True, "Open levels: draw from an origin near the player. Off, far places jitter.")
     block: int = whole(128, (16, 512), "Metres in each jump of the origin.", (4, 4096))
-    budget: float = number(4, "ms", (0.5, 16), "Time in each 1/60 s for making the terrain ahead.", (0.01, 1000))
+    budget: float = number(4, "ms", (0.5, 16), "Spent on the terrain ahead, out of each 1/60 s.", (0.01, 1000))
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,7 @@ class LookParams:
     grass_distance: float = number(22, "m", (5, 60), "Grass shrinks away at this distance from the player.", (1, 100))
     wind: float = number(1, "×", (0, 3), "How far grass and billboards sway.")
     sun: str = color("#ffe9c4", "The sunlight.")
-    sun_height: float = number(48, "°", (10, 89), "The sun above the horizon.")
+    sun_elevation: float = number(48, "°", (10, 89), "The sun above the horizon.")
     sun_angle: float = number(-38, "°", (-180, 180), "The sun's way round from behind the viewer.")
     haze: float = number(0.5, "", (0, 1), "How much the distance fades.")
     fog: float = number(0, "", (0, 1), "Hides the distance; at 1, all that is 12 m beyond the player.")

@@ -27,6 +27,13 @@ def as_path(name: PathLike) -> Path:
     return Path(text if os.path.lexists(text) else text.replace("\\", "/"))
 
 
+def described(saved: Path) -> str:
+    """Its name; or all of its path, and a warning, where nobody would look for it."""
+    if saved.is_relative_to(_PACKAGE):
+        return f"{saved}, inside the installed Bendbox. Copy it out, or an upgrade will replace it"
+    return saved.name
+
+
 def command_line(*words: str) -> str:
     """To paste into this system's shell."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -112,7 +112,7 @@ class Thing(Patterned):
     sprite: Sprite | None = None
     """A flat picture that is drawn in its place, at its size."""
     hidden: Switch = False
-    """It plays its part unseen, as under a map's own art. The greybox view shows it."""
+    """It plays its part unseen, as under a map's own art. `look.plain` shows it."""
     fit: Annotated[Literal["inside", "stretch"], AnyCase] = "inside"
     """A model keeps its proportions inside the object's size, or is stretched to fill it."""
     billboards: Size | None = None

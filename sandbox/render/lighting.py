@@ -39,7 +39,7 @@ class Sun(NamedTuple):
             frame.camera.subject,
             frame.level.layout.on_floor,
         )
-        toward = direction(subject, math.radians(180 - params.look.sun_angle), math.radians(params.look.sun_height))
+        toward = direction(subject, math.radians(180 - params.look.sun_angle), math.radians(params.look.sun_elevation))
         wide = max(camera.distance / _USUAL_DISTANCE / subject.scale, 1) * (1.5 if on_floor else 1)
         reach = _SHADOW_REACH * subject.scale * 1.25 ** math.floor(math.log(min(wide, 3), 1.25))
         size = _SHADOW_SIZE * (2 if params.render.antialias and wide >= 1.25 else 1)
@@ -123,7 +123,7 @@ def sky_uniforms(frame: Frame) -> dict[str, Any]:
         "u_rays": rays,
         "u_sky": rgb(look.sky),
         "u_water": (*rgb(look.horizon if params.debug.stretch else below), horizon.strength if horizon else 0),
-        "u_water_light": (math.sin(math.radians(look.sun_height)), FLOOR_GLOW if on_floor else 1),
+        "u_water_light": (math.sin(math.radians(look.sun_elevation)), FLOOR_GLOW if on_floor else 1),
         "u_eye_height": max(float(camera.eye[1] - horizon.height_at(camera.eye)), 0.1) if horizon else 1,
         "u_sea_shape": (*horizon.slope_at(camera.eye), *horizon.drop) if horizon else (0, 0, 0, 0),
     }

@@ -13,6 +13,7 @@ from sandbox.state import Floats, Triple
 
 _WIDTH, _HEIGHT, _EDGE = 252, 76, 14  # points
 _STEPS = 44  # of the key's colours
+KEY_BOTTOM = _EDGE + _HEIGHT
 
 
 class Gauge(NamedTuple):

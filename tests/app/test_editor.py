@@ -388,3 +388,10 @@ def test_a_thing_that_is_put_down_half_in_the_ground_stands_on_it(edit):
     editing.press("door")
     editing.drag((-1, 0.3))
     assert editing.objects[-1].at[1] == 1
+
+
+def test_on_terrain_the_spawn_is_shown_where_play_would_lift_it(start):
+    driver = start(LEVELS / "hills.json", size=(160, 100))
+    played = driver.frames(3, 0.1).player.at
+    driver.tap("e")
+    assert driver.program.shown.snapshot.player.at == approx(played, abs=0.1)

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import imageio_ffmpeg
@@ -114,3 +115,10 @@ def test_record_explains_what_it_cannot_do_and_leaves_nothing(
     (tmp_path / "taken").write_text("a file")
     result = bendbox("record", "meadow", *arguments.split())
     assert (result.exit_code, message in result.stderr, len(contents(tmp_path))) == (status, True, 1)
+
+
+def test_a_new_projects_git_keeps_the_replays_that_tests_need_and_not_the_pictures(bendbox, tmp_path):
+    bendbox("new", tmp_path)
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    command = ["git", "check-ignore", "captures/level-1.json", "captures/level-1.png"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout == "captures/level-1.png\n"

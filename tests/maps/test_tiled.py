@@ -301,3 +301,11 @@ def test_an_import_never_writes_over_the_map_or_loses_an_earlier_level(bendbox, 
     for _ in range(2):
         assert bendbox("import", path, "-o", tmp_path / "level.json").exit_code == 0
     assert [each.read_text() for each in tmp_path.glob("*.bak")] == ["my edits"]
+
+
+def test_a_name_in_the_side_file_that_matches_nothing_is_told_at_its_own_line(tmp_path, bendbox):
+    path = write_tiled(tmp_path, cells("Ground", ROWS))
+    path.with_name(f"{path.stem}.bendbox.json").write_text('{"level": "One",\n "roles": {"Decor 2": "scenery"}}')
+    said = bendbox("check", path).stderr
+    assert ".bendbox.json:2:12: warning: nothing in the map is called" in said
+    assert ".bendbox.json:1:2: warning: only an LDtk" in said

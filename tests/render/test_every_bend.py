@@ -163,7 +163,7 @@ def test_picking_returns_the_object_under_the_pointer(renderer, make_level, any_
 
 @pytest.mark.parametrize("spawn", [[-4, -3], [9, 4]])
 def test_a_shadow_touches_its_box_wherever_the_camera_is(renderer, make_level, any_kind, spawn):
-    look = {"sun_height": 35, "sun_angle": -70, "waves": 0}
+    look = {"sun_elevation": 35, "sun_angle": -70, "waves": 0}
     params = {
         "bend.kind": any_kind,
         "look": look,

@@ -22,7 +22,7 @@ PLAYER = "#ff6b57"
         {"ring.turn": 24},
         {"camera.mode": "centre", "camera.tilt": 25},
         {"camera.mode": "orbit", "camera.zoom": 2},
-        {"look.sun_height": 12, "look.sun_angle": 100},
+        {"look.sun_elevation": 12, "look.sun_angle": 100},
     ],
     ids=str,
 )
@@ -157,7 +157,7 @@ def test_outlines_and_the_hover_mark_follow_the_bend(renderer, make_level):
 
 @pytest.mark.parametrize("spawn_x", [0, 6])
 def test_a_shadow_lies_under_its_box_wherever_the_camera_is(renderer, make_level, spawn_x):
-    params = {"look": {"sun_height": 89, "sea": False, "backdrop": False}}
+    params = {"look": {"sun_elevation": 89, "sea": False, "backdrop": False}}
     level = make_level(
         block(2, 2, 4, 2.2, color="red"), FLOOR | {"color": "tan"}, floor=False, spawn=[spawn_x, 0], params=params
     )

@@ -9,8 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from sandbox import LevelError, load_level
+from sandbox.level.document import Document
 from sandbox.level.paths import LEVELS
 from sandbox.level.text import save_bytes
+from tests.sturdy.damage import places_in
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's limits and signals.")
 
@@ -93,3 +96,20 @@ def test_a_save_waits_for_a_reader_that_windows_will_not_replace_a_file_under(tm
     monkeypatch.setattr(Path, "replace", busy)
     save_bytes(tmp_path / "level.json", b"new")
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"new"]
+
+
+@pytest.mark.long
+def test_every_value_of_a_level_swapped_for_every_other_kind_opens_or_gets_a_message(tmp_path):
+    """Chance is slow to hit the one key whose message nobody has yet seen."""
+    data, refused = Document.read(Path(__file__).parents[1] / "formats/1/level.json").data, []
+    data["tiles"] = {"rows": ["x"], "legend": {"x": "coin"}}
+    for parent, key in list(places_in(data)):
+        kept = parent[key]
+        for parent[key] in (1, "x", None, [], {}, [{}]):
+            (tmp_path / "level.json").write_text(json.dumps(data))
+            try:
+                load_level(tmp_path / "level.json")
+            except LevelError as error:
+                refused += [each.message for each in error.problems]
+        parent[key] = kept
+    assert '"legend" should be an object in { }, not 1' in refused

@@ -11,6 +11,7 @@ from sandbox.analysis.solving.outcome import Outcome
 from sandbox.app.gui.overlays import EDGE, scene_span
 from sandbox.app.gui.style import ACCENT, ALARM, DIM, GLASS, GOOD, TEXT, box, tone, words
 from sandbox.level.objects import Goal
+from sandbox.render.stretch import KEY_BOTTOM
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
@@ -25,10 +26,13 @@ def build(program: Program) -> float:
     """Returns the highest place that is left free under it."""
     scout = program.scout
     lines = list(lines_of(program)) if scout.on and program.shown.scene_width and not program.problems else []
+    top = EDGE + 22.0 * program.side_view  # under its ruler
+    if program.shown.level.params.debug.stretch:
+        top = KEY_BOTTOM * program.shown.density / program.density + 6
     if not lines:
-        return EDGE
+        return top
     lost = scout.own is not None and scout.own.result == "no route"
-    top, (left, right) = EDGE + 22 * program.side_view, scene_span(program)  # under its ruler
+    left, right = scene_span(program)
     if right - left < _WIDTH + _COIN_COUNT:  # only the verdict, and any level that is broken
         kept = [each for each in lines if each[0] == _LOST] or lines[:1]
         lines = [(icon, text.partition(": ")[0], color) for icon, text, color in kept]
@@ -56,7 +60,7 @@ def lines_of(program: Program) -> Iterator[tuple[str, str, ImVec4]]:
     if own and own.explored and (missed := len(own.coins_missed)):
         yield "", f"{missed} coin{'s' * (missed > 1)} not reached", ACCENT
     if program.shown.reach:
-        when = "that was reached: press 8 to hide" if own and own.explored else "that was reached before the change"
+        when = "that was reached: press 8 to hide" if own and own.explored else "reached earlier; still looking"
         yield _SWATCH, f"Ground {when}", _VIOLET
     yield from _of_neighbours(scout.neighbours, quiet=not has_goal)
 

@@ -69,8 +69,8 @@ _EDITOR_HINTS = {
     "Wheel": "zoom",
     "Shift": "add",
     "Alt": "no grid",
-    "M": "flat",
-    "V": "diagram",
+    "M": "side view",
+    "V": "panes",
     "H": "help",
 }
 _PAUSED_HINTS = {

@@ -64,7 +64,7 @@ class Panel:
     def _pages(self) -> None:
         program, desk = self._program, self._program.desk
         pages: dict[Page, str] = {"parameters": "Parameters"}
-        pages |= {"editor": "Editor"} if program.editor.on else {"lab": "Throws"}
+        pages |= {"editor": "Editor"} if program.editor.on else {"lab": "Throw lab"}
         pages |= {"nodes": "Terrain nodes"} if program.bench.level.layout.terrain else {}
         for page, label in pages.items():
             if page != "parameters":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sandbox.level.document import flattened
+from sandbox.level.document import Document, Place, flattened, plain_word
 from sandbox.level.importing.building import Builder
 from sandbox.level.importing.files import MapFiles
 from sandbox.level.importing.gltf import GltfBuilder
@@ -61,15 +61,23 @@ def convert(files: MapFiles, folder: Path, flags: Overrides | None = None) -> Co
         builder = Builder(source, guesser.roles, files, folder, flags.scale or told.scale)
         level, found.layers = builder.level(), [_described(*each) for each in guesser.roles.items()]
         found.notes = [*source.notes, *guesser.notes, *builder.notes, *_left_out(guesser.roles)]
-        for message in guesser.unused():
-            files.warn(message)
+        for name, message in guesser.unused().items():
+            _warn_of(files, ("roles", name), message, by_flag=name in map(plain_word, flags.roles))
     if (flags.level or told.level) and suffix != ".ldtk":
-        files.warn("only an LDtk project has levels to choose from")
+        _warn_of(files, ("level",), "only an LDtk project has levels to choose from", by_flag=bool(flags.level))
     level["params"] |= (
         {name: value for name, _, value in flattened(told.params)} if isinstance(told.params, dict) else {}
     )
     found.text, found.warnings = level_text(level), files.warnings
     return found
+
+
+def _warn_of(files: MapFiles, place: Place, message: str, *, by_flag: bool) -> None:
+    """Something that the user said, at the place where they said it."""
+    if by_flag or not path_beside(files.path).exists():
+        files.warn(message)
+    else:
+        files.warnings.append(Document.read(path_beside(files.path)).problem(place, message, at_key=True))
 
 
 def _described(layer: Layer, roles: Roles) -> dict[str, Any]:

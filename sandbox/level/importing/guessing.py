@@ -26,7 +26,7 @@ class Guesser:
             self._choose_ground()
         self._settle_platforms()
 
-    def unused(self) -> list[str]:
+    def unused(self) -> dict[str, str]:
         """A message for each override that names nothing."""
         labels = [
             each
@@ -34,11 +34,11 @@ class Guesser:
             for each in (layer.labels, *(kind.labels for kind in self.roles[layer]))
         ]
         names = list(dict.fromkeys(word for each in labels for word, _ in clues(each)))
-        return [
-            f"nothing in the map is called {shown(name)}{suggest(name, map(str.lower, names))}"
+        return {
+            name: f"nothing in the map is called {shown(name)}{suggest(name, map(str.lower, names))}"
             for name in self._given
             if name not in self._used
-        ]
+        }
 
     def _told(self, labels: Labels, *more: str) -> str | None:
         names = [

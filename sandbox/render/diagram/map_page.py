@@ -68,7 +68,7 @@ class MapPage(Page):
         viewpoint = self._frame.outing.viewpoint
         distance = f"{metres(viewpoint.from_start)} m" if math.isfinite(viewpoint.from_start) else "very far"
         flown = f", {metres(viewpoint.height)} m up" if self._frame.level.params.explorer.mode == "fly" else ""
-        return f"{metres(viewpoint.walked, 0)} m gone, {distance} from the start{flown}"
+        return f"{metres(viewpoint.walked)} m gone, {distance} from the start{flown}"
 
     def sheet_at(self, _point: Point) -> Sheet | None:
         return about_anchor(self._frame.anchor, self.figures[0].axes, self.figures[0].flat_point_at)
