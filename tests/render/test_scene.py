@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
 
 from sandbox import LevelError, Simulation, load_level, load_replay, screenshot
 from sandbox.render.view import Lines
+from sandbox.state import Burst
 from sandbox.testing.compare import compare
 from tests.helpers import FLOOR, RIGHT, block, draw, hold, pixels_of, thing
 
@@ -179,3 +182,16 @@ def test_a_compile_error_points_at_the_users_line(write_level, tmp_path):
 @pytest.mark.parametrize("view", ["split", "diagram"])
 def test_any_size_can_be_drawn(size, view):
     assert screenshot("meadow", size=size, view=view).size == size
+
+
+@pytest.mark.parametrize(("kind", "mode", "at"), [("ring", "orbit", (20, 2)), ("twist", "follow", (10, 4))])
+def test_particles_follow_the_bend(renderer, make_level, kind, mode, at):
+    level = make_level(params={"bend.kind": kind, "twist.rate": 10, "camera.mode": mode, "look.shadows": False})
+    calm = Simulation(level).run(6)
+    pictures = [
+        draw(renderer, level, each, (640, 360)) for each in (calm, replace(calm, bursts=(Burst("poof", 0, at),)))
+    ]
+    changed = np.argwhere((np.asarray(pictures[0]) != np.asarray(pictures[1])).any(2))[:, ::-1].mean(0)
+    frame = renderer.frame
+    bent, flat = (frame.camera.project(frame.bending.ask((*at, 0), amount).bent, (640, 360)) for amount in (1, 0))
+    assert np.linalg.norm(changed - bent) < 10 < np.linalg.norm(changed - flat) / 4
