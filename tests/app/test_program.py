@@ -248,8 +248,11 @@ def test_every_key_works_with_everything_open_and_side_buttons_do_no_harm(start,
 
 @pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads its memory from /proc.")
-def test_memory_and_opengl_objects_stay_flat_over_a_thousand_reloads(start, write_level, tmp_path):
+def test_memory_and_opengl_objects_stay_flat_over_a_thousand_reloads(start, write_level, tmp_path, request):
     driver, readings = start(write_level(), size=(160, 100), render__quality="low"), []
+    driver.program.bench.rewinder.timeline._budget = 1_000_000  # bytes; so that it is full before the first reading
+    driver.program.settle()  # as the real one does; among pytest's many objects, garbage waits far longer
+    request.addfinalizer(gc.unfreeze)
     for number in range(1, 1001):
         width = 1 + number % 150 / 100  # the last 1,024 shapes are remembered, which would pass for a leak
         write_level(thing("platform", 3, 2, size=[width, 1], path=[[3, 4]]), thing("crate", -3, 0.5 + number / 1e4))
@@ -260,10 +263,12 @@ def test_memory_and_opengl_objects_stay_flat_over_a_thousand_reloads(start, writ
         assert driver.program.bench.level.params.player.mass == number
         if number in (200, 1000):
             gc.collect()
-            readings.append((megabytes(), live_objects()))
-    (memory, objects), (later_memory, later_objects) = readings
+            count = live_objects()
+            ctypes.CDLL(None).malloc_trim(0)  # or pages that are free, but not yet given back, would count
+            readings.append((count, megabytes()))
+    (objects, memory), (later_objects, later_memory) = readings
     assert later_objects == objects
-    assert later_memory - memory < 10  # MB; the timeline, which is bounded, gains 1,600 moments meanwhile
+    assert later_memory - memory < 10, readings  # MB
 
 
 def test_reloading_leaks_no_opengl_objects(start, write_level):
