@@ -13,6 +13,7 @@ from sandbox.level.layout import Layout
 from sandbox.level.loading import Level
 from sandbox.level.params import Params
 from sandbox.level.replay import Replay
+from sandbox.render.memo import Memo
 from sandbox.sim.bookmark import Renumbering
 from sandbox.sim.sketch import Sketch
 from sandbox.state import TICK_RATE, PlayerState, Point, Snapshot, Trail
@@ -25,7 +26,7 @@ class Forecaster:
 
     def __init__(self) -> None:
         self._sketch: Sketch | None = None
-        self._renumbering: tuple[Layout, Layout, Renumbering] | None = None
+        self._renumbering = Memo[Renumbering]()
 
     def carried_over(self, then: Layout, snapshot: Snapshot, level: Level) -> Snapshot:
         """A snapshot of an earlier version of the level, for this one."""
@@ -51,10 +52,7 @@ class Forecaster:
             sketch.step(script.command(now))
 
     def _table(self, then: Layout, level: Level) -> Renumbering:
-        known = self._renumbering
-        if not (known and known[0] is then and known[1] is level.layout):
-            known = self._renumbering = then, level.layout, Renumbering(then, level.layout)
-        return known[2]
+        return self._renumbering.get((then, level.layout), lambda: Renumbering(then, level.layout))
 
 
 def steps_of(snapshots: Iterable[Snapshot]) -> list[Step]:

@@ -47,8 +47,8 @@ class Foresight:
         hurried = rewinder.past is not None and (rewinder.reversing or rewinder.scrubbing)
         when = bench.simulation, rewinder.tick, ticks, level.params.timeline.ghost_gap, hurried
         if when != self._when:
-            recorded = self._recorded(bench, ticks)
-            unchanged = rewinder.moment.edition.is_of(level.layout) and rewinder.moment.in_play == level.params.in_play
+            recorded, moment = self._recorded(bench, ticks), rewinder.moment
+            unchanged = moment.edition.is_of(level.layout) and moment.in_play == level.params.in_play
             self._trail, self._before = (recorded, None) if hurried else (None, None if unchanged else _faint(recorded))
             self._coming = None
             if not hurried:

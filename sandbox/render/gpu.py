@@ -9,10 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
-from OpenGL.raw.GL.VERSION import (
-    GL_1_5,
-    GL_2_0,
-)  # in the calls of every frame, where the wrappers cost more than the work
+from OpenGL.raw.GL.VERSION import GL_1_5, GL_2_0  # for each frame's calls, whose wrappers cost more than the work
 
 from sandbox.level.paths import display_path
 from sandbox.level.problems import LevelError, Problem
@@ -51,8 +48,9 @@ class Program:
     def use(self, uniforms: Mapping[str, Any]) -> None:
         """Make it current. Uniforms that it does not have are passed over."""
         GL.glUseProgram(self.handle)
-        for name in self._uniforms.keys() & uniforms.keys():
-            value = uniforms[name]
+        for name, value in uniforms.items():
+            if name not in self._uniforms:
+                continue
             value = value.tolist() if isinstance(value, np.ndarray) else value
             if name not in self.values or self.values[name] != value:  # most stay the same from frame to frame
                 (place, setter), self.values[name] = self._uniforms[name], value

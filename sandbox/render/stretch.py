@@ -32,7 +32,7 @@ def gauge(frame: Frame, marker: Triple | None) -> Gauge:
 
 
 def draw_heat_key(canvas: Canvas, pane: Rect, reading: Gauge) -> None:
-    card = Rect(pane.right - _WIDTH - _EDGE, _EDGE, pane.right - _EDGE, _EDGE + _HEIGHT)
+    card = Rect(pane.right - _WIDTH - _EDGE, _EDGE, pane.right - _EDGE, KEY_BOTTOM)
     left, right, white = card.left + 12, card.right - 12, ink("#ffffff")
     canvas.box(card, ink("#27324a", 0.8), 10)
     canvas.text((left, card.top + 16), f"At the {reading.where}:  {reading.text}", 12, white)

@@ -164,7 +164,7 @@ class Simulation:
         if game.layout.period:
             motion = motion.copy()
             for column, period in zip((X, Y), game.layout.periods, strict=True):
-                if period:
+                if period:  # not `wrapped`, whose // is slow on an array
                     motion[:, column] -= period * np.floor(motion[:, column] / period + 0.5)
         values = self.level.zone_values
         in_play = [share for zone, share in self._zones.shares if any(map(changes_play, values[zone]))]
