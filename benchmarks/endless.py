@@ -91,7 +91,7 @@ def measure(window, name, kilometres, speed):
     for _ in range(30):
         program.frame(0)
     program.settle()
-    program.bench.rewinder.timeline._budget = 1_000_000  # bytes; or its filling up would hide any leak
+    program.bench.rewinder.timeline.budget = 1_000_000  # bytes; or its filling up would hide any leak
     times, frame, marks = [], 0, iter(np.linspace(0, 1000 * kilometres, 6)[1:])
     mark = next(marks)
     print(f"{name}, on {program.renderer.device}\n    km      MB  OpenGL objects")

@@ -2,10 +2,11 @@
 
 import json
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
+from benchmarks.timing import timed
 from sandbox import Simulation, load_level, load_replay, screenshot
 from sandbox.state import TICK
 from sandbox.testing.profiling import profile_level
@@ -13,7 +14,7 @@ from sandbox.testing.profiling import profile_level
 
 def simulation_against_real_time():
     level, replay = load_level("meadow"), load_replay("meadow")
-    best = min(seconds(Simulation(level).run, None, replay) for _ in range(9))
+    best = min(timed(partial(Simulation(level).run, None, replay)) for _ in range(9)) / 1000
     print(f"Simulation of meadow's replay: {replay.ticks * TICK / best:.0f}× real time")
 
 
@@ -48,14 +49,8 @@ def screenshots_a_second():
             screenshot("meadow", replay="meadow", tick=tick, size=(480, 270))
 
     for name, ticks in (("at the start", [0] * 40), ("after up to 1 s of play", range(0, 120, 3))):
-        rate = len(ticks) / median(seconds(take_all, ticks) for _ in range(3))
+        rate = 1000 * len(ticks) / median(timed(partial(take_all, ticks)) for _ in range(3))
         print(f"Screenshots at 480×270, {name}: {rate:.1f} a second")
-
-
-def seconds(work, *arguments):
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
 
 
 if __name__ == "__main__":

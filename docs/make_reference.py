@@ -92,7 +92,12 @@ def parameter_reference(declared):
 
 def key_reference():
     return table(
-        ["", "Key", "Does"], [[each.group, ", ".join(f"`{key}`" for key in each.keys), each.help] for each in ACTIONS]
+        ["", "Key", "Does"],
+        [
+            [group, ", ".join(f"`{key}`" for key in each.keys), each.help]
+            for group in ACTIONS
+            for each in ACTIONS[group]
+        ],
     )
 
 

@@ -44,7 +44,7 @@ class Timeline:
     def __init__(self, budget: int = BUDGET) -> None:
         self.marks: list[tuple[int, MarkKind]] = []
         self.first_level: Level
-        self._budget, self._moments, self._size = budget, list[Moment](), 0
+        self.budget, self._moments, self._size = budget, list[Moment](), 0
         self._stride = 1  # ticks between the old moments
         self._hashes = bytearray()
 
@@ -66,7 +66,7 @@ class Timeline:
             self.marks += [(now.tick, kind) for kind, happened in changes.items() if happened]
         self._moments.append(moment)
         self._size += _size_of(moment, last)
-        if self._size > self._budget:
+        if self._size > self.budget:
             self._thin()
 
     def replay_of(self, simulation: Simulation, base: Level | None = None) -> Replay:
@@ -101,7 +101,7 @@ class Timeline:
 
     def _thin(self) -> None:
         recent = max(min(_RECENT, len(self._moments) // 4), 1)
-        while self._size > 0.75 * self._budget and len(self._moments) > recent + 1:
+        while self._size > 0.75 * self.budget and len(self._moments) > recent + 1:
             old = self._moments[:-recent]
             kept = [each for index, each in enumerate(old) if not (index and each.snapshot.tick % self._stride)]
             self._stride *= 2 if len(kept) == len(old) else 1

@@ -100,4 +100,4 @@ class MouseGrip:
         return numbers[away.argmin()] if away.min(initial=np.inf) < _FORGIVING * self._program.density else None
 
     def _on_screen(self, pane: Pane, bent: Floats) -> Floats:
-        return pane.camera.project(bent, (pane.width, self._program.shown.size[1])) + (pane.left, 0)
+        return pane.pixels_of(bent, self._program.shown.size[1])

@@ -10,6 +10,7 @@ import pygame
 
 from sandbox.app.mouse_grip import MouseGrip
 from sandbox.level.declaring import Value
+from sandbox.level.shapes import edges_along
 from sandbox.render.camera import side_frame
 from sandbox.render.picking import Pick
 from sandbox.render.view import Lines
@@ -102,8 +103,8 @@ class Pointer:
             return ()
         arcs = []
         for held, color, width in ((False, "#e79ad0", 1.5), (True, "#d6249f", 2)):
-            points = np.stack([jump_arc(feel, held) * (side, 1) + spot for side in (-1, 1)])
-            arcs.append(Lines(np.stack([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 2, 2), color, width))
+            both = [edges_along(jump_arc(feel, held) * (side, 1) + spot) for side in (-1, 1)]
+            arcs.append(Lines(np.concatenate(both), color, width))
         return tuple(arcs)
 
     def _carry(self, event: pygame.Event) -> None:

@@ -307,12 +307,10 @@ class Program:
             self.pointer.grip.drop()
             bench.edit(editing)
             self.editor.keep_up()
-            desk.panel, desk.page, desk.inspector, desk.selected = (
-                editing,
-                "editor" if editing else "parameters",
-                False,
-                None,
-            )
+            desk.panel = editing
+            desk.page = "editor" if editing else "parameters"
+            desk.inspector = False
+            desk.selected = None
             self._panes_in_play, desk.panes = desk.panes, "scene" if editing else self._panes_in_play
 
     def ask_to_stop(self) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from sandbox.level.loading import Level
 from sandbox.level.params import ThrowParams
 from sandbox.level.samples import Samples
+from sandbox.level.shapes import edges_along
 from sandbox.render.view import Lines
 from sandbox.sim.estimators import ESTIMATORS, spin_of
 from sandbox.state import Floats, Triple
@@ -62,7 +63,7 @@ class Throw:
     def lines(self) -> tuple[Lines, ...]:
         """The chosen estimator's is on top."""
         names = sorted(ESTIMATORS, key=lambda name: name == self.feel.estimator)
-        edges = {name: np.stack([arc[:-1], arc[1:]], axis=1) + self.start for name, arc in self.arcs.items()}
+        edges = {name: edges_along(arc) + self.start for name, arc in self.arcs.items()}
         return tuple(Lines(edges[name], COLORS[name], 3.5 if name == names[-1] else 2) for name in names)
 
     def _velocity(self, name: str) -> Floats:

@@ -26,6 +26,7 @@ from sandbox.level.fields import (
     Whole,
 )
 from sandbox.level.problems import shown
+from sandbox.level.shapes import rotated
 from sandbox.state import Floats
 
 _Pixel = Annotated[Whole, Field(ge=0, le=10**6)]
@@ -110,8 +111,7 @@ class ArtLayer:
 
 def placed(piece: ArtPiece, points: Floats) -> Floats:
     """From shares of its size about its middle, to metres."""
-    cos, sin = np.cos(np.radians(piece.angle)), np.sin(np.radians(piece.angle))
-    return np.asarray(points * piece.size @ np.array([(cos, sin), (-sin, cos)]))
+    return rotated(points * piece.size, piece.angle)
 
 
 def read_art(reader: Reader, raw: Any, on_floor: bool) -> tuple[ArtLayer, ...]:

@@ -39,6 +39,10 @@ def plain_word(word: Any) -> Any:
     return word.strip().lower() if isinstance(word, str) else word
 
 
+def plain_keys(raw: Mapping[str, Any]) -> dict[str, Any]:
+    return {plain_word(key): value for key, value in raw.items()}
+
+
 def flattened(raw: Mapping[str, Any], where: Place = ()) -> Iterator[tuple[str, Place, Any]]:
     """The dotted name, the place and the value of each parameter in an object that may nest them."""
     for key, value in raw.items():

@@ -8,7 +8,7 @@ from typing import Any
 
 from sandbox.level.bends import NO_BEND, Bend
 from sandbox.level.declaring import Parameter, Value
-from sandbox.level.document import Document, Place, flattened, plain_word
+from sandbox.level.document import Document, Place, flattened, plain_keys, plain_word
 from sandbox.level.fields import FORMAT_VERSION, VERSION_ADVICE
 from sandbox.level.limits import PROBLEMS
 from sandbox.level.params import BUILT_IN, Params
@@ -60,7 +60,7 @@ def zone_problems(declared: Declared, document: Document) -> list[Problem]:
     """In the text as written, so that they are told together with the level's other mistakes."""
     objects, problems = _raw_at(document, ("objects",)), list[Problem]()
     for index, raw in enumerate(objects if isinstance(objects, list) else ()):
-        if isinstance(raw, dict) and any(plain_word(key) == "type" and plain_word(raw[key]) == "zone" for key in raw):
+        if isinstance(raw, dict) and plain_word(plain_keys(raw).get("type")) == "zone":
             try:
                 read_layer(declared, document, ("objects", index, "params"))
             except LevelError as error:
@@ -87,7 +87,7 @@ def _raw_at(document: Document, place: Place) -> Any:
     raw = document.data
     for key in place:
         if isinstance(raw, dict):
-            raw = next((value for each, value in raw.items() if plain_word(each) == key), {})
+            raw = plain_keys(raw).get(str(key), {})
         else:
             raw = raw[key] if isinstance(raw, list) and isinstance(key, int) else {}
     return raw

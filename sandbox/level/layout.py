@@ -313,12 +313,16 @@ def read_layout(document: Document, known: Known | None = None) -> Layout:
         spawn_place=contents.spawns[0][1],
         places=tuple(place for _, place in contents.things),
     )
+    _check_area(reader, layout)
+    return layout
+
+
+def _check_area(reader: Reader, layout: Layout) -> None:
     cells = np.ceil(layout.sizes / _SQUARE)
     cells[list(layout.zones)] = 0  # they are not drawn
     squares = (cells * np.roll(cells, 1, axis=1)).max(1, initial=0)  # on its largest side
     if len(squares):
         reader.refuse(layout.places[squares.argmax()], limits.AREA, int(squares.sum()))
-    return layout
 
 
 def _read_contents(reader: Reader, entries: dict[str, Any], known: Known | None) -> Contents:

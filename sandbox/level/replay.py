@@ -155,10 +155,8 @@ class Replay:
 
     def until(self, tick: int) -> Replay:
         """Its beginning."""
-        inputs, events = (
-            (each for each in self.inputs if each[0] < tick),
-            (e for e in self.events if e.tick < max(tick, 1)),
-        )
+        inputs = (each for each in self.inputs if each[0] < tick)
+        events = (each for each in self.events if each.tick < max(tick, 1))
         return Replay(tuple(inputs), tuple(events), tick, self.hashes[: tick * HASH_DIGITS], self.source)
 
     def agrees_with(self, snapshot: Snapshot) -> bool:

@@ -121,13 +121,10 @@ class _Table:
                     return _Heading(index, delimiter, len(cells), {name: (column, 1) for column, name in usual})
                 nearest = (line, names) if len(names) > max(len(nearest[1]), 1) else nearest
         missing = ", ".join(name for name in _PLACE if name not in nearest[1])
-        cause = (
-            f"there is no column {missing}"
-            if nearest[1]
-            else "there is no row of column names"
-            if self._lines
-            else "the file is empty"
-        )
+        if nearest[1]:
+            cause = f"there is no column {missing}"
+        else:
+            cause = "there is no row of column names" if self._lines else "the file is empty"
         return self._refuse(nearest[0], f"{cause}; a throw needs the columns t, x, y and z")
 
     def _check_names(self, line: int, names: list[str]) -> None:

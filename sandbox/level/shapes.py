@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -51,3 +52,19 @@ def rings(shape: Any) -> list[Floats]:
         shapely.get_rings(shapely.orient_polygons(polygons(shape))), return_index=True
     )
     return [ring[:-1] for ring in np.split(points, np.flatnonzero(np.diff(ring_of)) + 1)] if len(points) else []
+
+
+def edges_round(corners: Floats) -> Floats:
+    """Each side of a closed outline, as (sides, 2, 2)."""
+    return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
+
+
+def edges_along(points: Floats) -> Floats:
+    """Each step of an open line, as (steps, 2, 2)."""
+    return np.stack([points[:-1], points[1:]], axis=1)
+
+
+def rotated(points: Floats, degrees: float) -> Floats:
+    """About the origin, from x towards y."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    return np.asarray(points @ np.array([(cos, sin), (-sin, cos)]))

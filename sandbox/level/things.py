@@ -28,6 +28,7 @@ from sandbox.level.fields import (
     two_numbers,
 )
 from sandbox.level.limits import POINTS
+from sandbox.level.shapes import rotated
 from sandbox.state import Floats, Point, Triple
 
 GRASS = "#7cc254"
@@ -216,8 +217,7 @@ class Thing(Patterned):
 
     def turned(self, points: Floats, sign: int = 1) -> Floats:
         """By its `angle`; or with a sign of -1, back again."""
-        cos, sin = math.cos(math.radians(self.angle)), sign * math.sin(math.radians(self.angle))
-        return np.asarray(points @ np.array([(cos, sin), (-sin, cos)]))
+        return rotated(points, sign * self.angle)
 
 
 class Box(Thing):

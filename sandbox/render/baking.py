@@ -14,8 +14,9 @@ from sandbox.render.bending import Bending, Window
 from sandbox.render.brush import Brush, bend_state
 from sandbox.render.faces import NOTHING, OBJECT, OWN, UV, Faces
 from sandbox.render.groups import Group, MeshStore, chunked
+from sandbox.render.instances import PACKED_OWNER, Rows
 from sandbox.render.looks.ground import floor_style
-from sandbox.render.meshes import Mesh, Rows
+from sandbox.render.meshes import Mesh
 from sandbox.render.shaders import Shaders
 from sandbox.render.slicing import Fineness
 from sandbox.render.staging import Tally, stage
@@ -103,7 +104,7 @@ class _Oven:
             bent, valid, normals, flat, colors = np.split(found, (3, 4, 7, 10), axis=1)
             xs = flat[triangles, 0].mean(1)
             inside = self._whole_lap | ((xs >= self._window.left) & (xs <= self._window.right))
-            owners = (rows[:, OBJECT] + instance[9]).round().astype(np.int64)
+            owners = (rows[:, OBJECT] + instance[PACKED_OWNER]).round().astype(np.int64)
             shown = inside & (valid[triangles, 0] > 0).all(1)
             yield Baked(
                 mesh.style, bent, normals, flat, colors, rows[:, UV].astype(np.float64), owners, triangles, shown

@@ -16,6 +16,7 @@ from sandbox.level.params import Params
 from sandbox.level.space import Space
 from sandbox.render.gpu import Program
 from sandbox.render.probe import Answers, Probe
+from sandbox.render.vectors import cross, smoothstep, unit
 from sandbox.state import Floats, Point, wrapped
 
 MOST_LAPS = 40  # of a loop, drawn either side of the anchor
@@ -60,11 +61,6 @@ class Axes(NamedTuple):
     def scale(self) -> float:
         """How much larger things are drawn here, all round. Cameras, haze and shadows keep in step with it."""
         return min(max(float(sorted(self.stretch)[1]), 0.01), 100)
-
-
-def smoothstep(low: float, high: float, value: Any) -> Any:
-    share = np.clip((value - low) / (high - low), 0, 1)
-    return share * share * (3 - 2 * share)
 
 
 def bend_uniforms(bend: Bend, layout: Layout, params: Params) -> dict[str, Any]:
@@ -197,14 +193,3 @@ class Bending:
         up = unit(slopes[1], (0, 1, 0))  # first, so that a bend which only shears does not roll the camera
         forward = unit(cross(slopes[0], up), (0, 0, 1))
         return Axes(bent[0], cross(up, forward), up, forward, np.linalg.norm(slopes, axis=1))
-
-
-def unit(vector: Floats, fallback: ArrayLike) -> Floats:
-    length = math.hypot(*vector.tolist())
-    return vector / length if length > 1e-9 else np.array(fallback, np.float64)
-
-
-def cross(first: Floats, second: Floats) -> Floats:
-    """numpy's own takes thirty times as long for one pair."""
-    (a, b, c), (x, y, z) = first.tolist(), second.tolist()
-    return np.array([b * z - c * y, c * x - a * z, a * y - b * x])

@@ -67,8 +67,7 @@ class Brush:
                     usable = (style.casts or not casters_only) and self.use(style, staged.uniforms)
                 if usable:
                     mesh.draw(instances, staged.fineness)
-                    self._tally.triangles += mesh.triangles * len(instances)
-                    self._tally.draw_calls += 1
+                    self._tally.add_call(mesh.triangles * len(instances))
 
     def use(self, style: Style, uniforms: dict[str, Any]) -> bool:
         """Returns False if no shader for it compiles."""

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from sandbox.level.loading import Level
 from sandbox.level.space import Space
-from sandbox.render.bending import Axes, Bending, cross, unit
+from sandbox.render.bending import Axes, Bending
+from sandbox.render.vectors import cross, unit
 from sandbox.state import Flags, Floats, Snapshot
 
 _NEAR, _FAR = 0.2, 12000.0  # m
@@ -200,10 +201,8 @@ def _side(level: Level, bending: Bending, anchor: Floats, frame: tuple[float, ..
 
 def side_frame(level: Level, snapshot: Snapshot, aspect: float) -> tuple[float, float, float, float]:
     """The centre of the side view, and half its width and height, in metres."""
-    camera, (left, bottom, right, top) = (
-        level.params.camera,
-        snapshot.framing or level.layout.bounds_about(snapshot.focus),
-    )
+    camera = level.params.camera
+    left, bottom, right, top = snapshot.framing or level.layout.bounds_about(snapshot.focus)
     half_height = max((right - left) / aspect, top - bottom + 4) / 2 * _SIDE_MARGIN / camera.zoom
     return ((left + right) / 2 + camera.pan_x, (bottom + top) / 2 + camera.pan_y, half_height * aspect, half_height)
 

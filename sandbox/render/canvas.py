@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
 
 from sandbox.render.font import Font
-from sandbox.render.gpu import Buffer, Program, Surface, VertexArray
+from sandbox.render.gpu import Buffer, Program, Surface, VertexArray, blending
 from sandbox.render.staging import Tally
 from sandbox.state import Floats, Point
 
@@ -127,21 +127,11 @@ class Canvas:
         program.use({"u_size": target.size, "u_density": self.density})
         self._font.atlas.bind()
         self._array.bind()
-        GL.glEnable(GL.GL_BLEND)
         GL.glEnable(GL.GL_SCISSOR_TEST)
-        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-        for rect, parts in self._batches:
-            rows = np.concatenate([np.zeros((0, 16), np.float32), *parts])
-            rows = rows[np.abs(rows[:, :4]).sum(1) < 1e6]
-            if len(rows):
-                left, top, right, bottom = (round(side * self.density) for side in rect)
-                GL.glScissor(target.left + left, target.size[1] - bottom, max(right - left, 0), max(bottom - top, 0))
-                self._upload(rows)
-                GL.glDrawElements(GL.GL_TRIANGLES, 6 * len(rows), GL.GL_UNSIGNED_INT, None)
-                tally.triangles += 2 * len(rows)
-                tally.draw_calls += 1
+        with blending():
+            for rect, parts in self._batches:
+                self._draw_batch(rect, np.concatenate(parts), target, tally)
         GL.glDisable(GL.GL_SCISSOR_TEST)
-        GL.glDisable(GL.GL_BLEND)
         self._batches = []
         if self._font.make_room() or len(self._remembered) > _MOST_REMEMBERED:
             self._remembered.clear()
@@ -155,6 +145,15 @@ class Canvas:
         rows = np.empty((len(starts), 16), np.float32)
         rows[:, :2], rows[:, 2:4], rows[:, 4:8], rows[:, 8:12], rows[:, 12:] = (starts, ends, shape, color, extra)
         self._rows.append(rows)
+
+    def _draw_batch(self, rect: Rect, rows: Rows, target: Surface, tally: Tally) -> None:
+        rows = rows[np.abs(rows[:, :4]).sum(1) < 1e6]
+        if len(rows):
+            left, top, right, bottom = (round(side * self.density) for side in rect)
+            GL.glScissor(target.left + left, target.size[1] - bottom, max(right - left, 0), max(bottom - top, 0))
+            self._upload(rows)
+            GL.glDrawElements(GL.GL_TRIANGLES, 6 * len(rows), GL.GL_UNSIGNED_INT, None)
+            tally.add_call(2 * len(rows))
 
     def _upload(self, rows: Rows) -> None:
         # As vertices, not instances: the software renderer takes a microsecond or two for each instance.

@@ -12,9 +12,10 @@ from sandbox.level.layout import Layout
 from sandbox.level.things import Loose, Thing
 from sandbox.render.faces import FIRST_OBJECT, Faces, rgb, together
 from sandbox.render.groups import Drawn, Group, MeshStore, chunked
+from sandbox.render.instances import ANGLE, TURN
 from sandbox.render.looks.dressing import dressed, ground_style
 from sandbox.render.looks.ground import Setting, ground
-from sandbox.render.looks.pieces import ANGLE, TURN, Animation, Moment, Piece, plain_look
+from sandbox.render.looks.pieces import Animation, Moment, Piece, plain_look
 from sandbox.render.memo import Memo
 from sandbox.render.styles import Style
 from sandbox.state import ANGLE as MOTION_ANGLE

@@ -11,16 +11,17 @@ import numpy as np
 from sandbox.level.loading import Level
 from sandbox.level.space import Space, rotation
 from sandbox.level.tiling import Tiling
-from sandbox.render.bending import ENDLESS, Axes, Window, cross, smoothstep
+from sandbox.render.bending import ENDLESS, Axes, Window
 from sandbox.render.camera import Camera, direction, spread_of
 from sandbox.render.faces import Faces, rgb
-from sandbox.render.groups import Group, MeshStore, unmoved
+from sandbox.render.groups import Group, MeshStore
 from sandbox.render.horizon import Horizon
-from sandbox.render.looks.pieces import COLOR, SCALE
-from sandbox.render.looks.tiles import lattice, tiled
+from sandbox.render.instances import COLOR, SCALE, unmoved
+from sandbox.render.looks.tiling import cubes_over, tiled
 from sandbox.render.slicing import UNCUT
 from sandbox.render.staging import Staged, stage
 from sandbox.render.styles import Style
+from sandbox.render.vectors import cross, smoothstep
 from sandbox.state import FAR_PERIOD, Floats, Viewpoint, wrapped
 
 EVERYWHERE = Window(-ENDLESS, ENDLESS)
@@ -87,10 +88,8 @@ class Outing:
         spread = spread_of(_OUTSIDE_LENS, aspect)
         below, away = np.multiply(_FROM_OUTSIDE[space.sign], full_radius)
         pitch = np.clip(_OUTSIDE_PITCH - math.asin(np.clip(viewpoint.facing[1, 2], -1, 1)) / 2, 0.1, 1.55)
-        forward, right = (
-            direction(subject, viewpoint.heading, -pitch),
-            direction(subject, viewpoint.heading + math.pi / 2, 0),
-        )
+        forward = direction(subject, viewpoint.heading, -pitch)
+        right = direction(subject, viewpoint.heading + math.pi / 2, 0)
         distance = away / min(spread) / level.params.camera.zoom
         eye = subject.origin - (0, below / level.params.camera.zoom, 0) - forward * distance
         return Camera(eye, right, cross(forward, right), forward, spread, subject)
@@ -109,11 +108,9 @@ class Outing:
 
 def backdrop(level: Level, space: Space, full_radius: float, anchor: Floats) -> Tiled:
     """It slides by as the player runs: on a loop a little faster or slower, so that a lap ends as it began."""
-    tiling, period, amount = (
-        Tiling.chosen(level.params.tiling, space.sign),
-        FAR_PERIOD if level.layout.edges == "open" else level.layout.period,
-        level.params.bend.amount,
-    )
+    tiling = Tiling.chosen(level.params.tiling, space.sign)
+    period = FAR_PERIOD if level.layout.edges == "open" else level.layout.period
+    amount = level.params.bend.amount
     x, y = anchor[:2] / full_radius
     repeat = math.tau if space.sign > 0 else tiling.period
     if period:
@@ -144,7 +141,7 @@ class Decor:
             material, color = ("water", params.look.water) if wet else ("grass", params.look.ground)
             uniforms = {"u_uv_scale": space.radius / _PATTERN_SIZES[material]}
             tiles.append(self._prop(tiled(where.tiling, None, depth), space, where, rgb(color), material, uniforms))
-        cubes = [self._prop(lattice(where.tiling), space, where, np.zeros(3))] if params.space.lattice else []
+        cubes = [self._prop(cubes_over(where.tiling), space, where, np.zeros(3))] if params.space.lattice else []
         self._store.keep_only([mesh for staged in tiles + cubes for mesh in staged.meshes])
         return tiles, cubes
 

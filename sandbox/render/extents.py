@@ -32,10 +32,8 @@ def heights_and_depths(layout: Layout, assets: Assets) -> Box:
         if model := assets.model_of(thing):
             bulk, sunk = fitted_bulk(thing, model)
             middle = middles[number] - (0, sunk, 0)
-            lows[number], highs[number] = (
-                np.minimum(lows[number], middle - bulk / 2),
-                np.maximum(highs[number], middle + bulk / 2),
-            )
+            lows[number] = np.minimum(lows[number], middle - bulk / 2)
+            highs[number] = np.maximum(highs[number], middle + bulk / 2)
     start, kept = layout.in_space(layout.spawn), np.array([0, 1, not layout.on_floor])
     low, high = np.vstack([lows[drawn], start - (0, 0, 1)]).min(0), np.vstack([highs[drawn], start + (0, 0, 1)]).max(0)
     low, high = np.vstack([low, layout.art_boxes[:, 0]]).min(0), np.vstack([high, layout.art_boxes[:, 1]]).max(0)

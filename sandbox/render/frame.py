@@ -17,7 +17,7 @@ from sandbox.render.lattice import Lattice, Unlatticed, Visibility
 from sandbox.render.reach import Reach
 from sandbox.render.staging import Layer, Staged
 from sandbox.render.surroundings import Box, Surround
-from sandbox.state import Cell, Floats, Snapshot, Trail
+from sandbox.state import Cell, Floats, Snapshot, Trail, Triple
 from sandbox.terrain.land import Chunk, Land
 from sandbox.terrain.relief import PATH
 
@@ -63,3 +63,8 @@ class Frame:
     ghosts: Sequence[tuple[Staged, bool]] = ()  # with whether they are faint
     reach: Reach | None = None
     stand: Camera | None = None  # in VR: the origin and the axes of the room
+
+    def in_level(self, from_anchor: Floats) -> Triple:
+        """A flat point, as the level's file would write it."""
+        x, y, z = self.bending.from_anchor(from_anchor + self.anchor, np.zeros(3)).tolist()
+        return x, y, z

@@ -8,19 +8,19 @@ import textwrap
 import numpy as np
 from OpenGL import GL
 
-from sandbox.render.bending import cross, unit
 from sandbox.render.canvas import Canvas, Rect, ink
 from sandbox.render.faces import OWN, Faces, paint, rgb, together
 from sandbox.render.frame import Frame
-from sandbox.render.gpu import Program, Readable
-from sandbox.render.groups import unmoved
+from sandbox.render.gpu import Program, Readable, blending
 from sandbox.render.hud import coin_count, headline, score_line
+from sandbox.render.instances import packed, unmoved
 from sandbox.render.looks.turned import blob, lathe
-from sandbox.render.meshes import Mesh, packed
+from sandbox.render.meshes import Mesh
 from sandbox.render.presence import Hand, Pose, Presence, facing
 from sandbox.render.shaders import Shaders
 from sandbox.render.slicing import UNCUT
 from sandbox.render.staging import Tally
+from sandbox.render.vectors import cross, unit
 from sandbox.state import Floats
 
 _GLOVE, _BEAM, _ON_TARGET = "#fbf6ec", "#ffffff", "#ffc21f"
@@ -103,25 +103,20 @@ class Gear:
             else (frame.stand.subject.origin - frame.stand.eye) @ frame.stand.axes
         )
         axes = facing(math.atan2(x, z), _SIGN_RISE + min(math.atan2(y, math.hypot(x, z)), 0))
-        distance, points = (
-            max(0.8 * math.hypot(x, y, z) / frame.level.params.vr.scale, 0.3),
-            np.divide(lettering.size, _DENSITY),
-        )
+        distance = max(0.8 * math.hypot(x, y, z) / frame.level.params.vr.scale, 0.3)
+        points = np.divide(lettering.size, _DENSITY)
         lettering.color.bind()
         program.use({"u_size": points / _MARGIN})
-        GL.glEnable(GL.GL_BLEND)
-        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         size = np.append(points * _POINT * distance, 1)
-        _put(program, self._board, to_screen, Pose(axes[:, 2] * distance, axes), size, tally)
-        GL.glDisable(GL.GL_BLEND)
+        with blending():
+            _put(program, self._board, to_screen, Pose(axes[:, 2] * distance, axes), size, tally)
 
 
 def _put(program: Program, mesh: Mesh, to_screen: Floats, pose: Pose, size: Floats, tally: Tally) -> None:
     into_room = np.vstack([np.column_stack([pose.axes * size, pose.at]), (0, 0, 0, 1)])
     program.use({"u_to_screen": to_screen @ into_room, "u_to_room": pose.axes})
     mesh.draw(_ONCE, UNCUT)
-    tally.triangles += mesh.triangles
-    tally.draw_calls += 1
+    tally.add_call(mesh.triangles)
 
 
 def _sign_lines(frame: Frame, presence: Presence) -> list[tuple[str, str]]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -244,3 +245,16 @@ class Readable(Target):
     def free(self) -> None:
         super().free()
         self.color.free()
+
+
+@contextmanager
+def blending(share: float | None = None) -> Iterator[None]:
+    """What is drawn shows by its own alpha, or else by a `share` of it."""
+    GL.glEnable(GL.GL_BLEND)
+    if share is None:
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+    else:
+        GL.glBlendColor(0, 0, 0, share)
+        GL.glBlendFunc(GL.GL_CONSTANT_ALPHA, GL.GL_ONE_MINUS_CONSTANT_ALPHA)
+    yield
+    GL.glDisable(GL.GL_BLEND)

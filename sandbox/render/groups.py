@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from sandbox.render.faces import Faces
-from sandbox.render.looks.pieces import ROLL
+from sandbox.render.instances import ROLL, unmoved
 from sandbox.render.meshes import Mesh
 from sandbox.render.slicing import CHUNK, split_into_chunks
 from sandbox.render.styles import PLAIN, Style
@@ -76,11 +76,6 @@ class Group:
 
 def _order(style: Style) -> tuple[bool, bool, bool, bool, str]:
     return style.billboard, not style.casts, style.foot is not None, style.picture is not None, style.material
-
-
-def unmoved(at: Floats) -> Floats:
-    """One instance, neither turned nor scaled."""
-    return np.array([(*at, 0, 1, 1, 1, 0, 0, 0, 0, 0)], np.float64)
 
 
 def chunked(store: MeshStore, faces: Faces, style: Style = PLAIN, *, upward: int = 1, span: int = 1) -> Drawn:

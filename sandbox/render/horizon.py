@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sandbox.render.bending import Bending, Window, smoothstep
+from sandbox.render.bending import Bending, Window
 from sandbox.render.sampling import samples
+from sandbox.render.vectors import smoothstep
 from sandbox.state import Flags, Floats
 
 _STOPS = np.array([-1, -0.5, 0, 0.5, 1])

@@ -13,12 +13,13 @@ from sandbox.level.pictures import Picture
 from sandbox.level.terrain import CHUNK_SIDE
 from sandbox.render.bending import Window
 from sandbox.render.faces import NOTHING, UV, Faces, rgb, together
-from sandbox.render.groups import Drawn, Group, MeshStore, unmoved
+from sandbox.render.groups import Drawn, Group, MeshStore
+from sandbox.render.instances import AT, AT_Y, COLOR, COLUMNS, OWNER, SCALE, TURN, unmoved
 from sandbox.render.looks.buildings import WINDOWS, buildings
 from sandbox.render.looks.dressing import dressed, ground_style
 from sandbox.render.looks.ground import Finish, Setting
 from sandbox.render.looks.land import floor_ground, wall_ground
-from sandbox.render.looks.pieces import AT, COLOR, COLUMNS, SCALE, TURN, Animation, Moment, Piece, plain_look
+from sandbox.render.looks.pieces import Animation, Moment, Piece, plain_look
 from sandbox.render.memo import Memo
 from sandbox.render.meshes import Mesh
 from sandbox.render.slicing import UNCUT, Fineness
@@ -161,8 +162,8 @@ class Landscape:
         for piece in pieces if count else ():
             rows, height = np.zeros((count, COLUMNS)), thing.bulk[1]
             rows[:, AT] = spots.places + (chunk.corner[0], 0, chunk.corner[1])
-            rows[:, SCALE], rows[:, COLUMNS - 1] = np.outer(spots.sizes, piece.scale), NOTHING
-            rows[:, 1] += spots.sizes * height * (0.5 if layer.type == "coin" else 0.46)  # a little sunk, for slopes
+            rows[:, SCALE], rows[:, OWNER] = np.outer(spots.sizes, piece.scale), NOTHING
+            rows[:, AT_Y] += spots.sizes * height * (0.5 if layer.type == "coin" else 0.46)  # a little sunk, for slopes
             rows[:, COLOR] = rgb(thing.paint) if spots.colors is None else spots.colors
             if piece.animation and layer.type == "coin":
                 patch.coins.append(

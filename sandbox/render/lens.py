@@ -57,8 +57,7 @@ class Lens:
             program.use(uniforms)
             self._no_vertices.bind()
             GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
-            tally.triangles += 1
-            tally.draw_calls += 1
+            tally.add_call(1)
         return program is not None
 
     def free(self) -> None:

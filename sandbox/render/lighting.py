@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.render.bending import ENDLESS, cross, unit
+from sandbox.render.bending import ENDLESS
 from sandbox.render.camera import direction
 from sandbox.render.faces import rgb
 from sandbox.render.frame import Frame
 from sandbox.render.sea import FLOOR_GLOW
+from sandbox.render.vectors import cross, unit
 from sandbox.state import FAR_PERIOD, TICK, Floats, wrapped
 
 HEAT_COLORS = ("#1f66d0", "#f1efe8", "#d62f20")  # for half the length, the true length, and twice the length
@@ -33,12 +34,8 @@ class Sun(NamedTuple):
     @classmethod
     def of(cls, frame: Frame) -> Sun:
         """It keeps its place over the viewer's shoulder, or half of a ring would be played against the light."""
-        camera, params, subject, on_floor = (
-            frame.camera,
-            frame.level.params,
-            frame.camera.subject,
-            frame.level.layout.on_floor,
-        )
+        camera, params, subject = frame.camera, frame.level.params, frame.camera.subject
+        on_floor = frame.level.layout.on_floor
         toward = direction(subject, math.radians(180 - params.look.sun_angle), math.radians(params.look.sun_elevation))
         wide = max(camera.distance / _USUAL_DISTANCE / subject.scale, 1) * (1.5 if on_floor else 1)
         reach = _SHADOW_REACH * subject.scale * 1.25 ** math.floor(math.log(min(wide, 3), 1.25))

@@ -3,37 +3,17 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_3_1
 
 from sandbox.render.faces import GLOW, NORMAL, POSITION, VERTEX_WIDTHS, Faces
 from sandbox.render.gpu import Buffer, VertexArray
-from sandbox.render.looks.pieces import ANGLE, AT, COLOR, ROLL, SCALE, TURN
+from sandbox.render.instances import PACKED_WIDTHS, Rows
 from sandbox.render.slicing import UNCUT, Cuts, Fineness, Steps
 from sandbox.render.styles import ART, PLAIN, Style
-from sandbox.state import Floats, Integers
-
-_INSTANCE_WIDTHS = (3, 3, 4, 4, 2)
-
-Rows = NDArray[np.float32]
+from sandbox.state import Integers
 
 _NO_ROWS: Rows = np.zeros(0, np.float32)
-
-
-def packed(instances: Floats) -> Rows:
-    """Instances as place.glsl takes them."""
-    angles, rolls = instances[:, (ANGLE, TURN)], instances[:, ROLL:]
-    columns = (
-        instances[:, AT],
-        instances[:, SCALE],
-        instances[:, COLOR.start : ROLL],
-        np.cos(angles),
-        np.sin(angles),
-        np.cos(rolls),
-        np.sin(rolls),
-    )
-    return np.concatenate(columns, axis=1, dtype=np.float32)
 
 
 class Mesh:
@@ -94,5 +74,5 @@ class Mesh:
     def _make_parts(self) -> tuple[VertexArray, Buffer, Buffer, Buffer]:
         array, vertices, per_instance = VertexArray(), Buffer(), Buffer()
         array.read_from(vertices, VERTEX_WIDTHS)
-        array.read_from(per_instance, _INSTANCE_WIDTHS, instanced=True)
+        array.read_from(per_instance, PACKED_WIDTHS, instanced=True)
         return array, vertices, Buffer(GL.GL_ELEMENT_ARRAY_BUFFER), per_instance

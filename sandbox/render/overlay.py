@@ -79,10 +79,8 @@ class Overlay:
         middle_x, middle_y = self._middle
         fine, bold = _round_step(8 / scale, least=1), _round_step(56 / scale, least=1)
         for step, color in ((fine, ink("#27324a", 0.09)), (bold, ink("#27324a", 0.2))):
-            xs, ys = (
-                _multiples(middle_x, frame.camera.spread[0], step),
-                _multiples(middle_y, frame.camera.spread[1], step),
-            )
+            xs = _multiples(middle_x, frame.camera.spread[0], step)
+            ys = _multiples(middle_y, frame.camera.spread[1], step)
             across, down = pane.centre[0] + (xs - middle_x) * scale, pane.centre[1] - (ys - middle_y) * scale
             upright = np.array([[(x, 0), (x, pane.bottom)] for x in np.floor(across) + 0.5])
             level = np.array([[(0, y), (pane.right, y)] for y in np.floor(down) + 0.5])

@@ -11,8 +11,8 @@ from sandbox.level.layout import Layout
 from sandbox.render.faces import FIRST_OBJECT, GROUND, OWN, PLAYER, Faces, together
 from sandbox.render.frame import Frame
 from sandbox.render.gpu import Size
-from sandbox.render.groups import Group, unmoved
-from sandbox.render.looks.pieces import AT, SCALE
+from sandbox.render.groups import Group
+from sandbox.render.instances import AT, AT_X, SCALE_X, unmoved
 from sandbox.render.meshes import Mesh
 from sandbox.render.sampling import grid
 from sandbox.render.scene import Scene
@@ -49,11 +49,10 @@ class Picker:
             found = self._scene.pick(frame, size, pixel, [self._play_plane(frame)])
         if found is None:
             return None
-        x, y, z = frame.bending.from_anchor(found[:3] + frame.anchor, np.zeros(3)).tolist()
-        number = round(found[3])
+        at, number = frame.in_level(found[:3]), round(found[3])
         if number == GROUND:
-            return Pick((x, y, z), _ground_at(layout, (x, y, z)))
-        return Pick((x, y, z), number - FIRST_OBJECT if number >= FIRST_OBJECT else None, number == PLAYER)
+            return Pick(at, _ground_at(layout, at))
+        return Pick(at, number - FIRST_OBJECT if number >= FIRST_OBJECT else None, number == PLAYER)
 
     def free(self) -> None:
         for tile in self._tiles:
@@ -68,7 +67,7 @@ class Picker:
         xs, ys = np.arange(window.left, window.right - 1e-6, CHUNK), np.arange(low, high, CHUNK)
         rows = np.repeat(unmoved(np.zeros(3)), len(xs) * len(ys), axis=0)
         rows[:, AT] = layout.in_space(grid(xs, ys).reshape(-1, 2))
-        rows[:, SCALE.start] = np.minimum(window.right - rows[:, 0], CHUNK) / CHUNK
+        rows[:, SCALE_X] = np.minimum(window.right - rows[:, AT_X], CHUNK) / CHUNK
         group = Group.of([(self._tiles[layout.on_floor], rows)])
         return stage(group, group.instances, frame.anchor * (0, 1, 0), window, fineness=frame.actors[0].fineness)
 

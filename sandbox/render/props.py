@@ -11,8 +11,8 @@ from sandbox.level.props import Prop
 from sandbox.level.space import Space, rotation
 from sandbox.render.faces import NOTHING, Faces, rgb
 from sandbox.render.groups import Drawn, Group, MeshStore
+from sandbox.render.instances import ANGLE, AT, COLOR, OWNER, ROLL, SCALE, TURN
 from sandbox.render.looks.dressing import dressed
-from sandbox.render.looks.pieces import ANGLE, AT, COLOR, COLUMNS, ROLL, SCALE, TURN
 from sandbox.state import Floats
 
 _FARTHEST = 12.0  # radii; a copy further out in hyperbolic space could never be seen or placed
@@ -28,7 +28,7 @@ def prop_group(store: MeshStore, props: tuple[Prop, ...], space: Space, assets: 
             if (piece.faces, rise) not in standing:
                 standing[piece.faces, rise] = piece.faces.placed((0, rise, 0))
             rows = poses.copy()
-            rows[:, SCALE], rows[:, COLOR], rows[:, COLUMNS - 1] = piece.scale, rgb(thing.paint), NOTHING
+            rows[:, SCALE], rows[:, COLOR], rows[:, OWNER] = piece.scale, rgb(thing.paint), NOTHING
             style = piece.style._replace(foot=0.0)
             drawn.append((store.model(standing[piece.faces, rise], (1, 1, 1), style=style), rows))
     return Group.of(drawn)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from sandbox.render.bending import Bending, Window
 from sandbox.render.brush import Brush, bend_state
 from sandbox.render.faces import PLAYER, rgb
 from sandbox.render.frame import Frame
-from sandbox.render.gpu import Size, Surface, Target, Texture
+from sandbox.render.gpu import Size, Surface, Target, Texture, blending
 from sandbox.render.lattice import Frustum, Unlatticed
 from sandbox.render.lens import Lens
 from sandbox.render.lighting import Sun, facing_uniforms, light_uniforms, sky_uniforms
@@ -74,28 +75,9 @@ class Scene:
             GL.glEnable(GL.GL_DEPTH_TEST)
             self.lens.fill("sky", light_uniforms(frame, sun) | sky_uniforms(frame), tally)
             GL.glDisable(GL.GL_DEPTH_TEST)
-        if frame.surround.tiled and not frame.outing:  # after the sky, so that it can fade into that
-            with _world_state():
-                self._draw_tiles(frame, self._lit(frame, frame.bending, frame.window, sun, tally))
-        if frame.art and not params.debug.stretch:
-            with _world_state():
-                _draw_art(frame, self._tinting(frame, self._lit(frame, frame.bending, frame.window, sun, tally), tally))
-        if frame.ghosts:
-            with _world_state():
-                lit = not params.look.plain
-                _draw_ghosts(
-                    frame,
-                    self._lit(frame, frame.bending, frame.window, sun, tally)
-                    if lit
-                    else self._simple(frame, matrix, tally),
-                )
+        self._draw_see_through(frame, sun, tally)
         if params.debug.wireframe:
-            with _world_state():
-                GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-                wires = self._simple(frame, matrix, tally, _WIRES)
-                wires.draw(frame.actors, frame.visibility)
-                wires.draw(frame.surround.tiles + (frame.surround.sea if frame.level.layout.on_floor else []), None)
-                GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
+            self._draw_wires(frame, tally)
         GL.glFlush()  # the software renderer's threads paint while Python lays out the diagram
 
     def pick(self, frame: Frame, size: Size, pixel: tuple[float, float], layers: list[Staged]) -> Floats | None:
@@ -149,6 +131,29 @@ class Scene:
         brush = self._tinting(frame, brush, tally) if frame.level.layout.on_floor else brush
         (brush if heat or shadowed else cheap).draw(surround.sea, None)
 
+    def _draw_see_through(self, frame: Frame, sun: Sun, tally: Tally) -> None:
+        """After the sky, which shows through these."""
+        params, lit = frame.level.params, partial(self._lit, frame, frame.bending, frame.window, sun, tally)
+        if frame.surround.tiled and not frame.outing:
+            with _world_state():
+                self._draw_tiles(frame, lit())
+        if frame.art and not params.debug.stretch:
+            with _world_state():
+                _draw_art(frame, self._tinting(frame, lit(), tally))
+        if frame.ghosts:
+            with _world_state():
+                _draw_ghosts(
+                    frame, self._simple(frame, frame.camera.view_projection, tally) if params.look.plain else lit()
+                )
+
+    def _draw_wires(self, frame: Frame, tally: Tally) -> None:
+        with _world_state():
+            GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
+            wires = self._simple(frame, frame.camera.view_projection, tally, _WIRES)
+            wires.draw(frame.actors, frame.visibility)
+            wires.draw(frame.surround.tiles + (frame.surround.sea if frame.level.layout.on_floor else []), None)
+            GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
+
     def _tinting(self, frame: Frame, brush: Brush, tally: Tally) -> Brush:
         """The same brush, but for showing the ground that can be reached."""
         if frame.reach is None or frame.level.params.debug.stretch:
@@ -173,12 +178,8 @@ class Scene:
         GL.glDisable(GL.GL_CULL_FACE)
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
         GL.glPolygonOffset(2, 4)
-        if strength < 1:
-            GL.glEnable(GL.GL_BLEND)
-            GL.glBlendColor(0, 0, 0, strength)
-            GL.glBlendFunc(GL.GL_CONSTANT_ALPHA, GL.GL_ONE_MINUS_CONSTANT_ALPHA)
-        brush.draw(frame.surround.tiles, None)
-        GL.glDisable(GL.GL_BLEND)
+        with blending(strength) if strength < 1 else nullcontext():
+            brush.draw(frame.surround.tiles, None)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
     def _lit(self, frame: Frame, bending: Bending, window: Window, sun: Sun, tally: Tally) -> Brush:
@@ -200,10 +201,8 @@ def _draw_art(frame: Frame, brush: Brush) -> None:
     """From either side. It writes no depth, or layers in one plane would flicker."""
     GL.glDisable(GL.GL_CULL_FACE)
     GL.glDepthMask(False)
-    GL.glEnable(GL.GL_BLEND)
-    GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-    brush.draw(frame.art, frame.visibility)
-    GL.glDisable(GL.GL_BLEND)
+    with blending():
+        brush.draw(frame.art, frame.visibility)
     GL.glDepthMask(True)
 
 
@@ -215,11 +214,8 @@ def _draw_ghosts(frame: Frame, brush: Brush) -> None:
             brush.draw([ghosts], frame.visibility)
             GL.glColorMask(True, True, True, True)
         GL.glDepthMask(False)
-        GL.glEnable(GL.GL_BLEND)
-        GL.glBlendColor(0, 0, 0, 0.25 if faint else 0.6)
-        GL.glBlendFunc(GL.GL_CONSTANT_ALPHA, GL.GL_ONE_MINUS_CONSTANT_ALPHA)
-        brush.draw([ghosts], frame.visibility)
-        GL.glDisable(GL.GL_BLEND)
+        with blending(0.25 if faint else 0.6):
+            brush.draw([ghosts], frame.visibility)
         GL.glDepthMask(True)
 
 

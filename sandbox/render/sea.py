@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.render.bending import Window, smoothstep
+from sandbox.render.bending import Window
 from sandbox.render.faces import NOTHING, OWN, Faces
 from sandbox.render.horizon import Horizon
 from sandbox.render.sampling import grid
+from sandbox.render.vectors import smoothstep
 from sandbox.state import Floats, Point
 
 FLOOR_GLOW = 0.3

@@ -12,9 +12,9 @@ from sandbox.level.space import Space
 from sandbox.render.bending import ENDLESS, Bending, Window
 from sandbox.render.faces import counting
 from sandbox.render.groups import Group
+from sandbox.render.instances import ANGLE, AT, OWNER, ROLL, SCALE, TURN, Rows, packed
 from sandbox.render.lattice import Frustum, Unlatticed, Visibility
-from sandbox.render.looks.pieces import ANGLE, AT, COLUMNS, ROLL, SCALE, TURN
-from sandbox.render.meshes import Mesh, Rows, packed
+from sandbox.render.meshes import Mesh
 from sandbox.render.slicing import Fineness
 from sandbox.state import Flags, Floats, Integers, Point, wrapped
 
@@ -27,6 +27,10 @@ Sight = Visibility | Unlatticed | Frustum | None  # a frustum alone serves what 
 class Tally:
     triangles: int = 0
     draw_calls: int = 0
+
+    def add_call(self, triangles: int) -> None:
+        self.triangles += triangles
+        self.draw_calls += 1
 
 
 class Layer(Protocol):
@@ -73,7 +77,7 @@ class Staged:
                 first += count
 
     def only(self, owner: int) -> Staged:
-        rows = self.instances[:, COLUMNS - 1] == owner
+        rows = self.instances[:, OWNER] == owner
         arrays = {name: getattr(self, name)[rows] for name in ("mesh_of", "instances", "lows", "highs", "rigid")}
         return replace(self, **arrays, balls=None)
 

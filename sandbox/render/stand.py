@@ -68,10 +68,8 @@ def head_camera(level: Level, stand: Camera, presence: Presence) -> Camera:
 
 
 def place_stand(level: Level, presence: Presence, bending: Bending, subject: Axes, aspect: float) -> Camera:
-    eye, spread = (
-        standpoint(level, bending, floor_of(level, presence)),
-        spread_of(level.params.camera.field_of_view, aspect),
-    )
+    eye = standpoint(level, bending, floor_of(level, presence))
+    spread = spread_of(level.params.camera.field_of_view, aspect)
     right, up, forward = facing(bearing(eye, subject.origin) if presence.turn is None else presence.turn).T
     return _as_stand(level, Camera(eye, right, up, forward, spread, subject))
 

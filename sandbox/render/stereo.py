@@ -13,6 +13,7 @@ from sandbox.render.frame import Frame
 from sandbox.render.gpu import Size
 from sandbox.render.presence import Eye, facing
 from sandbox.render.stand import seen_from
+from sandbox.state import Floats
 
 _BETWEEN_EYES = 0.064  # m
 _COMFORTABLE = 1 / 30  # of the way to the subject; stereo photographers' rule
@@ -32,6 +33,10 @@ class Pane(NamedTuple):
     left: int  # pixels
     width: int
     camera: Camera
+
+    def pixels_of(self, bent: Floats, height: int) -> Floats:
+        """Where bent points are in the whole picture, which is `height` pixels high."""
+        return self.camera.project(bent, (self.width, height)) + (self.left, 0)
 
 
 class Shot(NamedTuple):
@@ -62,10 +67,8 @@ def plan_for_screen(frame: Frame, size: Size) -> Plan:
         eyes = zip(_eyes(frame, camera.spread), (_RED, _CYAN), strict=True)
         return Plan([Shot(eye, size, (0, width), WHOLE | {"u_colors": colors}) for eye, colors in eyes], whole)
     if mode == "panorama":
-        side, square = (
-            min(math.ceil(max(width, 2 * height) / math.pi), _LARGEST_FACE),
-            replace(camera, spread=(_OVERLAP, _OVERLAP)),
-        )
+        side = min(math.ceil(max(width, 2 * height) / math.pi), _LARGEST_FACE)
+        square = replace(camera, spread=(_OVERLAP, _OVERLAP))
         faces = [(square.stepped(np.zeros(3), axes), {"u_into_face": axes.T, "u_spread": _OVERLAP}) for axes in _FACES]
         return Plan([Shot(face, (side, side), (0, width), WHOLE | more, ("PANORAMA",)) for face, more in faces], [])
     return Plan([], whole)

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from sandbox.level.loading import Level
-from sandbox.render.bending import Bending, Window, smoothstep
+from sandbox.render.bending import Bending, Window
 from sandbox.render.curved import Tiled
 from sandbox.render.faces import Faces
 from sandbox.render.fineness import FinenessMemo
-from sandbox.render.groups import Group, MeshStore, chunked, unmoved
+from sandbox.render.groups import Group, MeshStore, chunked
 from sandbox.render.horizon import Horizon
+from sandbox.render.instances import unmoved
 from sandbox.render.looks import backdrop
 from sandbox.render.looks.ground import floor_style
 from sandbox.render.memo import Memo
@@ -21,6 +22,7 @@ from sandbox.render.sea import Sheet
 from sandbox.render.slicing import UNCUT
 from sandbox.render.staging import Staged, stage
 from sandbox.render.styles import PLAIN, Style
+from sandbox.render.vectors import smoothstep
 from sandbox.state import Floats
 
 NEAREST_SEA = 24.0  # m in front of the play plane
@@ -61,9 +63,8 @@ class Surroundings:
             return self._floor(level, bending, anchor)
         place = np.array([0, backdrop.sea_level(level.layout), 0])
         if bending.full_space:
-            place += np.array([0, -1, 1]) * _CLEAR_OF_SPACE[
-                bending.full_space.sign
-            ] * bending.full_space.radius * bending.amount - anchor * (0, 1, 0)
+            clear = _CLEAR_OF_SPACE[bending.full_space.sign] * bending.full_space.radius * bending.amount
+            place += (0, -clear - anchor[1], clear)
             anchor, bending = anchor * (1, 0, 1), flat
         elif bending.bend.flat_surroundings:
             place += self._clearance.get((bending, level.layout), lambda: _clearance(bending, content))
@@ -73,11 +74,8 @@ class Surroundings:
         horizon = self._horizon.get((bending, place[1]), lambda: Horizon.fitted(bending, place[1], window))
         if horizon.drop[1]:  # what is under the far sea would show through it, so the mesh goes as far as things do
             sheet = self._platformer_sheet(level, bending, place[1], bending.draw_distance)
-        rise = (
-            0,
-            max(content[1][1], 0) if level.layout.terrain and not bending.space else 0,
-            0,
-        )  # clouds clear the land
+        # The clouds must clear the land.
+        rise = np.array([0, max(content[1][1], 0) if level.layout.terrain and not bending.space else 0, 0])
         hills = [self._backdrop(level, bending, anchor, place + rise)] if look.backdrop else []
         return Surround(bending, horizon, None, hills, [self._sheet(sheet, PLAIN, place)] if look.sea else [])
 

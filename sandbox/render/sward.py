@@ -12,9 +12,10 @@ import numpy as np
 from sandbox.level.assets import Assets
 from sandbox.level.terrain import CHUNK_SIDE, Scatter
 from sandbox.render.groups import MeshStore
+from sandbox.render.instances import AT, PACKED_COLOR, PACKED_SCALE, PACKED_TURNS, PACKED_WIDTHS, Rows
 from sandbox.render.looks.billboards import billboard, billboard_style
 from sandbox.render.memo import Memo
-from sandbox.render.meshes import Mesh, Rows
+from sandbox.render.meshes import Mesh
 from sandbox.render.slicing import UNCUT
 from sandbox.render.staging import Sight
 from sandbox.render.streamer import Job, Streamer
@@ -25,7 +26,7 @@ from sandbox.terrain.scatter import Spots
 _PLOT = 4.0  # m; grass is culled in squares of this side
 _GUST = 50.0  # m along x in which the wind comes round to the same phase
 _AHEAD = 10.0  # m
-_UNTURNED = (1, 1, 0, 0, 1)
+_UNTURNED = (1, 1, 0, 0, 1, 0)
 
 
 class _Bed(NamedTuple):
@@ -109,9 +110,9 @@ class Sward:
         def joined() -> Rows:
             plots = [(plot, bed.corner - self._origin) for bed in beds for plot in bed.plots]
             chosen = [plots[index] for index in np.flatnonzero(seen)]
-            rows = np.concatenate([np.zeros((0, 16), np.float32), *(plot for plot, _ in chosen)])
+            rows = np.concatenate([np.zeros((0, sum(PACKED_WIDTHS)), np.float32), *(plot for plot, _ in chosen)])
             shifts = np.array([shift for _, shift in chosen], np.float32).reshape(-1, 3)
-            rows[:, :3] += np.repeat(shifts, [len(plot) for plot, _ in chosen], axis=0)
+            rows[:, AT] += np.repeat(shifts, [len(plot) for plot, _ in chosen], axis=0)
             return rows
 
         return self._rows.setdefault(number, Memo()).get((self._lawns, seen.tobytes(), (*self._origin,)), joined)
@@ -132,11 +133,16 @@ def _bed(chunk: Chunk, layer: Scatter, spots: Spots, share: float) -> _Bed:
     plot_of = (spots.places[kept, ::2] // _PLOT) @ (1, CHUNK_SIDE)
     order = kept[np.argsort(plot_of, kind="stable")]
     firsts = np.flatnonzero(np.diff(np.sort(plot_of), prepend=-np.inf))
-    places, luck, rows = spots.places[order], spots.luck[order] * 61 % 1, np.zeros((len(order), 16), np.float32)
-    rows[:, :3], rows[:, 3:6] = places, np.outer(spots.sizes[order], (*layer.extent, 1))
-    rows[:, 6:9] = 1 if spots.colors is None else spots.colors[order] * (0.93 + 0.12 * luck[:, None])
-    rows[:, 10:15] = _UNTURNED
-    rows[:, 15] = 0.25 * luck - math.tau * ((places[:, 0] + corner[0]) / _GUST % 1)
+    places, luck, rows = (
+        spots.places[order],
+        spots.luck[order] * 61 % 1,
+        np.zeros((len(order), sum(PACKED_WIDTHS)), np.float32),
+    )
+    rows[:, AT], rows[:, PACKED_SCALE] = places, np.outer(spots.sizes[order], (*layer.extent, 1))
+    rows[:, PACKED_COLOR] = 1 if spots.colors is None else spots.colors[order] * (0.93 + 0.12 * luck[:, None])
+    rows[:, PACKED_TURNS] = _UNTURNED
+    # A billboard cannot roll, so the last column holds its phase in the wind.
+    rows[:, -1] = 0.25 * luck - math.tau * ((places[:, 0] + corner[0]) / _GUST % 1)
     margin = 1.2 * max(layer.extent) * (1 + layer.vary)
     boxes = np.stack([np.minimum.reduceat(places, firsts) - margin, np.maximum.reduceat(places, firsts) + margin], 1)
     return _Bed(np.split(rows, firsts[1:]) if len(rows) else [], boxes + corner, corner)

@@ -46,6 +46,20 @@ class Placing(NamedTuple):
     live: bool = False  # these two are as in a view
     editing: bool = False
 
+    def staged(self, bending: Bending, group: Group, instances: Floats | None = None) -> Staged:
+        """At rest, unless it is given its instances."""
+        instances = group.instances if instances is None else instances
+        return stage(
+            group,
+            instances,
+            self.anchor,
+            self.window,
+            self.periods,
+            closed=bending.closed,
+            fineness=self.fineness,
+            origin=self.origin,
+        )
+
 
 class Troupe:
     def __init__(self) -> None:
@@ -129,58 +143,37 @@ class Troupe:
         self._landscape.work_ahead(deadline)
 
     def actors(self, level: Level, snapshot: Snapshot, bending: Bending, placing: Placing) -> list[Staged]:
-        (anchor, window, periods, fineness, origin, *_), cast, layout = (
-            placing,
-            self._cast_for(level, placing),
-            level.layout,
-        )
-        placed = partial(
-            stage,
-            anchor=anchor,
-            window=window,
-            periods=periods,
-            closed=bending.closed,
-            fineness=fineness,
-            origin=origin,
-        )
+        layout, anchor, cast = level.layout, placing.anchor, self._cast_for(level, placing)
+        placed = partial(placing.staged, bending)
         extras, feet = self._figure(level, snapshot), bending.from_anchor(layout.in_space(snapshot.player.at), anchor)
         actors = [
-            placed(extras, extras.instances).standing_at(feet),
+            placed(extras).standing_at(feet),
             placed(cast.group, cast.posed(snapshot)).with_rigid_bounds(cast.group, bending),
         ]
         if layout.props:  # each once, and whole
-            group, lap = self.props(level), periods[0] * (not level.explored)
+            group, lap = self.props(level), placing.periods[0] * (not level.explored)
             span = Window(-lap / 2, lap / 2) if lap else EVERYWHERE
-            staged = stage(group, group.instances, anchor, span, (lap, 0), closed=True, fineness=fineness)
+            staged = stage(group, group.instances, anchor, span, (lap, 0), closed=True, fineness=placing.fineness)
             actors.append(staged.with_rigid_bounds(group, bending))
         if layout.art and not level.params.look.plain:
-            rims = self._gallery.of(layout, self.assets).rims
-            actors.append(placed(rims, rims.instances))
+            actors.append(placed(self._gallery.of(layout, self.assets).rims))
         if terrain := self.terrain(level, snapshot, placing):
             actors.append(placed(*terrain).with_rigid_bounds(terrain[0], bending))
         return actors
 
     def art(self, level: Level, bending: Bending, placing: Placing) -> list[Staged]:
-        anchor, window, periods, fineness, origin, *_ = placing
         planes = [] if level.params.look.plain else self._gallery.of(level.layout, self.assets).planes
-        return [
-            stage(
-                each, each.instances, anchor, window, periods, closed=bending.closed, fineness=fineness, origin=origin
-            )
-            for each in planes
-        ]
+        return [placing.staged(bending, each) for each in planes]
 
     def ghosts(
         self, level: Level, snapshot: Snapshot, trails: tuple[Trail, ...], bending: Bending, placing: Placing
     ) -> list[tuple[Staged, bool]]:
         """For each trail that has any, with whether it is faint."""
-        anchor, window, periods, fineness, origin, *_ = placing
         groups = self._ghosts.get(
             (trails, level.params.player, setting_of(level), level.layout.on_floor),
             lambda: [(self._ghosts_of(level, snapshot, each), each.faint) for each in trails if each.ghosts],
         )
-        placed = partial(stage, anchor=anchor, window=window, periods=periods, closed=bending.closed, origin=origin)
-        return [(placed(group, group.instances, fineness=fineness), faint) for group, faint in groups]
+        return [(placing.staged(bending, group), faint) for group, faint in groups]
 
     def walker(self, level: Level, snapshot: Snapshot, outing: Outing, fineness: Fineness) -> Staged:
         """The explorer, as seen from outside."""

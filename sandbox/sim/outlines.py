@@ -7,6 +7,7 @@ import math
 import numpy as np
 import pymunk
 
+from sandbox.level.shapes import edges_round
 from sandbox.sim.capsule import Capsule
 from sandbox.sim.game import Game
 from sandbox.sim.world import Role
@@ -31,23 +32,19 @@ class Outlines:
         placed = np.stack([x * cos - y * sin + poses[..., X], x * sin + y * cos + poses[..., Y]], -1)
         body = _circle(capsule.radius)
         body[:, 1] += np.where(body[:, 1] > 0, capsule.spine[1], capsule.spine[0])
-        return np.concatenate([placed, _closed(body + snapshot.player.at)])
+        return np.concatenate([placed, edges_round(body + snapshot.player.at)])
 
 
 def _edges(shape: pymunk.Shape) -> Floats:
     if isinstance(shape, pymunk.Segment):
         return np.array([(shape.a, shape.b)])
     if isinstance(shape, pymunk.Circle):
-        return _closed(_circle(shape.radius) + shape.offset)
+        return edges_round(_circle(shape.radius) + shape.offset)
     assert isinstance(shape, pymunk.Poly)
     corners = np.array(shape.get_vertices())
-    return _closed(corners + np.sign(corners) * shape.radius)  # only crates, which are centred, have a radius
+    return edges_round(corners + np.sign(corners) * shape.radius)  # only crates, which are centred, have a radius
 
 
 def _circle(radius: float) -> Floats:
     turns = (np.arange(20) + 0.5) * math.tau / 20
     return np.asarray(radius * np.column_stack([np.cos(turns), np.sin(turns)]))
-
-
-def _closed(corners: Floats) -> Floats:
-    return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)

@@ -197,8 +197,6 @@ def _runs_freely(mover: Mover) -> bool:
 
 def _track(mover: Mover, tick: int) -> Track:
     points, half = np.array(mover.route.points), np.abs(mover.thing.outline()).max(0)
-    (x, y), (across, along) = (
-        ((points.min(0) + points.max(0)) / 2).tolist(),
-        (np.ptp(points, axis=0) / 2 + half).tolist(),
-    )
+    x, y = ((points.min(0) + points.max(0)) / 2).tolist()
+    across, along = (np.ptp(points, axis=0) / 2 + half).tolist()
     return Track(mover, x, y, across, along, mover.clock - tick)

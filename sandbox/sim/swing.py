@@ -79,10 +79,8 @@ def _fresh(times: Floats, places: Floats) -> Integers:
     lasting = np.maximum.reduceat(times, np.flatnonzero(moved)) - times[moved] > longest
     # But if the hand then turns up where it would have been, it was the tracker that rested.
     for number in np.flatnonzero(lasting[1:-1]) + 1:
-        (before, start, after), steps = (
-            np.flatnonzero(moved)[number - 1 : number + 2],
-            np.diff(places[moved][number - 1 : number + 2], axis=0),
-        )
+        before, start, after = np.flatnonzero(moved)[number - 1 : number + 2]
+        steps = np.diff(places[moved][number - 1 : number + 2], axis=0)
         speed = np.linalg.norm(steps[0]) / max(times[start] - times[before], 1e-9)
         lasting[number] = np.linalg.norm(steps[1]) < 0.5 * speed * (times[after] - times[start])
     return np.flatnonzero(moved | lasting[run])

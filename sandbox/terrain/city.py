@@ -98,10 +98,8 @@ class Districts:
         """Where a building does not fit, either end of it may."""
         rows = rows[rows[:, HALF][:, 0] > 0.55 * self._city.size[1]]
         ends = rows[:, WAY] * (rows[:, HALF][:, :1] * 0.4)
-        centres, halves = (
-            np.vstack([rows[:, AT] + ends, rows[:, AT] - ends]),
-            np.tile(rows[:, HALF] * (0.55, 0.85), (2, 1)),
-        )
+        centres = np.vstack([rows[:, AT] + ends, rows[:, AT] - ends])
+        halves = np.tile(rows[:, HALF] * (0.55, 0.85), (2, 1))
         return self._plots(centres, halves, np.zeros(len(centres), bool))
 
     def _fillers(self, site: Floats, seed: int) -> Floats:

@@ -52,10 +52,8 @@ def _map_size(level: Level) -> tuple[int, int]:
 
 
 def _map(cell: Cell, size: tuple[int, int]) -> Image.Image:
-    level, route = (
-        cell.level.with_values({"camera.mode": "side", "timeline.ghost_gap": 0.3}),
-        cell.outcome.route or Replay(),
-    )
+    level = cell.level.with_values({"camera.mode": "side", "timeline.ghost_gap": 0.3})
+    route = cell.outcome.route or Replay()
     simulation = Simulation(level)
     start = simulation.snapshot
     trail = trail_of(steps_of([start, *simulation.play(route.ticks, route)]), level.params)

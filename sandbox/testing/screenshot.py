@@ -16,6 +16,7 @@ from sandbox.level.loading import Level, load_level
 from sandbox.level.paths import PathLike
 from sandbox.level.problems import PlaceholderWarning
 from sandbox.level.replay import Replay, load_replay
+from sandbox.level.shapes import edges_round
 from sandbox.level.text import replacing
 from sandbox.render.context import headless_context
 from sandbox.render.view import COIN_COUNT, PANES, Lines, Panes, View
@@ -54,8 +55,7 @@ def collider_lines(simulation: Simulation, snapshot: Snapshot, level: Level | No
     lines = [Lines(simulation.colliders(snapshot), "#ff1fa8")] if params.debug.colliders else []
     if layout.zones and (params.debug.colliders or params.camera.mode == "side"):
         outlines = [zone.outline() + wrapped_point(zone.at, layout.periods) for zone in layout.zones.values()]
-        edges = [np.stack([corners, np.roll(corners, 1, axis=0)], axis=1) for corners in outlines]
-        lines.append(Lines(np.concatenate(edges), "#12a5a0", 2))
+        lines.append(Lines(np.concatenate([edges_round(each) for each in outlines]), "#12a5a0", 2))
     return tuple(lines)
 
 

@@ -240,7 +240,8 @@ def test_a_shader_broken_at_the_start_shows_the_banner_until_mended(start, write
 def test_every_key_works_with_everything_open_and_side_buttons_do_no_harm(start, write_level):
     driver = start(write_level(BLUE_BOX), size=(900, 500))
     driver.click(300, 250, button=7)
-    for action in [each for each in ACTIONS * 2 if each.run and each.keys[0] not in ("Ctrl+Q", "Escape")]:
+    twice = [each for group in ACTIONS.values() for each in group] * 2
+    for action in [each for each in twice if each.run and each.keys[0] not in ("Ctrl+Q", "Escape")]:
         action.run(driver.program)
         driver.frames()
     assert (driver.program.running, driver.program.problems, GL.glGetError()) == (True, [], GL.GL_NO_ERROR)
@@ -250,7 +251,7 @@ def test_every_key_works_with_everything_open_and_side_buttons_do_no_harm(start,
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads its memory from /proc.")
 def test_memory_and_opengl_objects_stay_flat_over_a_thousand_reloads(start, write_level, tmp_path, request):
     driver, readings = start(write_level(), size=(160, 100), render__quality="low"), []
-    driver.program.bench.rewinder.timeline._budget = 1_000_000  # bytes; so that it is full before the first reading
+    driver.program.bench.rewinder.timeline.budget = 1_000_000  # bytes; so that it is full before the first reading
     driver.program.settle()  # as the real one does; among pytest's many objects, garbage waits far longer
     request.addfinalizer(gc.unfreeze)
     for number in range(1, 1001):

@@ -127,11 +127,9 @@ def _routes(rehearsal: Rehearsal) -> Iterator[tuple[Any, ...]]:
     for mover in (each.mover for each in rehearsal.tracks):
         if isinstance(mover, Lift) or (isinstance(mover, Enemy) and mover.thing.stompable):
             outline: Floats = mover.thing.outline()
-            spread, top, kind = (
-                np.abs(outline[:, 0]).max(),
-                outline[:, 1].max(),
-                OBJECT if isinstance(mover, Lift) else HEAD,
-            )
+            spread = np.abs(outline[:, 0]).max()
+            top = outline[:, 1].max()
+            kind = OBJECT if isinstance(mover, Lift) else HEAD
             for distance in np.linspace(0, mover.route.length, min(int(mover.route.length) + 2, 200)).tolist():
                 x, y = mover.route.at(distance)
                 yield x, y + top, spread, 0, kind, mover.index

@@ -20,10 +20,8 @@ _WORTH = 0.3  # m that it must have moved
 def push(simulation: Simulation, body: int, command: Command) -> Generator[None, None, bool]:
     """Until it stops, falls, gets away or presses a plate; then wait. Returns whether that went well."""
     layout, first = simulation.level.layout, simulation.snapshot
-    row, plates = (
-        first.moving.tolist().index(body),
-        [n for n, each in enumerate(layout.objects) if isinstance(each, Plate)],
-    )
+    row = first.moving.tolist().index(body)
+    plates = [number for number, each in enumerate(layout.objects) if isinstance(each, Plate)]
     reach = math.hypot(*layout.objects[body].outline().max(0)) + simulation.level.params.player.height + 1
 
     def apart(one: Point | Floats, other: Point | Floats) -> float:

@@ -221,10 +221,8 @@ def _in_seconds(snapshots: Iterator[Snapshot]) -> Work:
 
 def _replay(inputs: Inputs, ticks: int) -> Replay:
     """With no entry that changes nothing, and all let go at the end."""
-    by_tick, tidy = (
-        dict(entry for entry in inputs if entry[0] < ticks) | {ticks: Command()},
-        list[tuple[int, Command]](),
-    )
+    by_tick = dict(entry for entry in inputs if entry[0] < ticks) | {ticks: Command()}
+    tidy = list[tuple[int, Command]]()
     for tick, command in by_tick.items():
         if not tidy or tidy[-1][1] != command:
             tidy.append((tick, command))

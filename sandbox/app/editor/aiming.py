@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -39,11 +40,8 @@ class SceneAim:
 
     def to(self, pixel: Point) -> Floats:
         if (frame := self._renderer.frame) and self._side < len(self._renderer.panes):
-            left, width, camera = self._renderer.panes[self._side]
-            wanted = np.subtract(pixel, (left, 0))
-            self._at = PlayPlane(frame, self._offset).nearest(
-                wanted, self._at, lambda bent: camera.project(bent, (width, self._height))
-            )
+            on_screen = partial(self._renderer.panes[self._side].pixels_of, height=self._height)
+            self._at = PlayPlane(frame, self._offset).nearest(np.array(pixel), self._at, on_screen)
         return self._layout.in_space(self._at, self._offset)
 
 
@@ -99,19 +97,27 @@ def _unwrapped(renderer: Renderer, view: View, at: Floats) -> Floats:
     return at if frame is None else frame.bending.from_anchor(at, frame.anchor) + frame.anchor
 
 
+def ways_to(layout: Layout, at: Floats) -> Floats:
+    """From the middle of each object to a place, by the short way round a loop."""
+    away = at - layout.in_space(_middles(layout), layout.facts["offset"])
+    away[:, 0], away[:, 2] = wrapped(away[:, 0], layout.periods[0]), wrapped(away[:, 2], layout.periods[1])
+    return away
+
+
+def _middles(layout: Layout) -> Floats:
+    return np.asarray(layout.facts["at"] + (layout.outline_boxes[:, :2] + layout.outline_boxes[:, 2:]) / 2)
+
+
 def _object_at(layout: Layout, at: Floats, axes: tuple[int, ...], slack: float, *, unseen: bool = False) -> int | None:
     """The smallest that holds a place, as seen along `axes`; a zone only if there is nothing else."""
-    facts, outlines = layout.facts, layout.outline_boxes
-    middles = layout.in_space(facts["at"] + (outlines[:, :2] + outlines[:, 2:]) / 2, facts["offset"])
-    away = at - middles
-    away[:, 0], away[:, 2] = wrapped(away[:, 0], layout.periods[0]), wrapped(away[:, 2], layout.periods[1])
+    facts, away = layout.facts, ways_to(layout, at)
     inside = (np.abs(away) <= layout.sizes / 2 + slack)[:, axes].all(1) & (
         facts["zone"] | facts["hidden"] | (not unseen)
     )
     found = np.flatnonzero(inside)
     for number in found[np.lexsort((layout.sizes[found][:, axes].prod(1), facts["zone"][found]))].tolist():
         thing = layout.objects[number]
-        point = shapely.Point(layout.in_play(away[number] + middles[number]))
+        point = shapely.Point(layout.in_play(away[number]) + _middles(layout)[number])
         if (
             thing.square
             or not set(layout.axes[:2]) <= set(axes)

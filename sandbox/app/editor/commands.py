@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from sandbox.app.editor.entries import Entry, Keys, tidy, top_level, unused
-from sandbox.level.document import Document, plain_word
+from sandbox.level.document import Document, Place, plain_keys, plain_word
 from sandbox.level.layout import Layout
 from sandbox.level.placing import GROUP
 from sandbox.level.tiles import SIGNS
@@ -30,16 +32,11 @@ def added(document: Document, entries: list[Keys]) -> Result:
 
 def deleted(document: Document, layout: Layout, entries: list[Entry]) -> Result:
     """Controls forget what has gone."""
-    gone, indexes = (
-        {thing.id for entry in entries for thing in entry.things if thing.id},
-        {entry.index for entry in entries},
-    )
-    changes = {}
-    for thing, place in zip(layout.objects, layout.places, strict=True) if gone else ():
-        if gone & set(targets := getattr(thing, "targets", ())) and place[0] == "objects":
-            entry = Entry.of(document, layout, int(place[1]))
-            if entry.thing is thing:
-                changes[place] = entry.keys | {"targets": [name for name in targets if name not in gone]}
+    gone = {thing.id for entry in entries for thing in entry.things if thing.id}
+    indexes = {entry.index for entry in entries}
+    changes: dict[Place, Keys] = {
+        ("objects", index): keys for index, keys in _retargeted(document, layout, dict.fromkeys(gone)).items()
+    }
     return without_items(with_changes(document, changes) if changes else document, ("objects",), indexes), []
 
 
@@ -50,12 +47,7 @@ def duplicated(document: Document, layout: Layout, entries: list[Entry]) -> Resu
     )
     width = float(boxes[:, 2].max() - boxes[:, 0].min())
     by = np.array([np.ceil(2 * width) / 2, 0] if width <= 8 else [0, np.ceil(boxes[:, 3].max() - boxes[:, 1].min())])
-    taken = [
-        plain_keys.get("id")
-        for plain_keys in (
-            {plain_word(key): value for key, value in raw.items()} for raw in top_level(document, "objects")
-        )
-    ]
+    taken = [plain_keys(raw).get("id") for raw in top_level(document, "objects")]
     names: dict[str, str] = {}
     for entry in entries:
         if name := entry.keys.get("id"):
@@ -71,10 +63,8 @@ def duplicated(document: Document, layout: Layout, entries: list[Entry]) -> Resu
 
 def grouped(document: Document, layout: Layout, entries: list[Entry]) -> Result:
     """They become a group, which is put down where they were."""
-    name, origin = (
-        unused(GROUP, top_level(document, "groups") or {}),
-        np.floor(np.min([entry.at for entry in entries], axis=0)),
-    )
+    name = unused(GROUP, top_level(document, "groups") or {})
+    origin = np.floor(np.min([entry.at for entry in entries], axis=0))
     members = []
     for entry in entries:
         path = getattr(entry.thing, "path", None)
@@ -91,13 +81,20 @@ def with_renames(document: Document, layout: Layout, changes: dict[int, Keys]) -
         index: Entry.of(document, layout, index).keys.get("id") for index, keys in changes.items() if keys.get("id")
     }
     names = {old: changes[index]["id"] for index, old in before.items() if old and old != changes[index]["id"]}
-    followers = {}
+    return _retargeted(document, layout, names) | changes
+
+
+def _retargeted(document: Document, layout: Layout, names: Mapping[str, str | None]) -> dict[int, Keys]:
+    """The new keys of each control that works one of these ids. An id that becomes None is dropped."""
+    changes = {}
     for thing, place in zip(layout.objects, layout.places, strict=True) if names else ():
         if names.keys() & set(targets := getattr(thing, "targets", ())) and place[0] == "objects":
             entry = Entry.of(document, layout, int(place[1]))
             if entry.thing is thing:
-                followers[entry.index] = entry.keys | {"targets": [names.get(name, name) for name in targets]}
-    return followers | changes
+                changes[entry.index] = entry.keys | {
+                    "targets": [new for old in targets if (new := names.get(old, old))]
+                }
+    return changes
 
 
 def renamed_group(document: Document, old: str, new: str) -> Document:
@@ -107,7 +104,7 @@ def renamed_group(document: Document, old: str, new: str) -> Document:
     }
     for place, members in lists.items():
         for index, raw in enumerate(members):
-            keys = {plain_word(key): value for key, value in raw.items()}
+            keys = plain_keys(raw)
             if plain_word(keys.get("type")) == GROUP and keys.get("name") == old:
                 document = with_value(document, (*place, index, "name"), new)
     return with_key_renamed(document, ("groups", old), new)
@@ -116,8 +113,7 @@ def renamed_group(document: Document, old: str, new: str) -> Document:
 def with_spawn(document: Document, layout: Layout, at: Point) -> Document:
     """One that was a tile becomes a key, which can be anywhere."""
     if (place := layout.spawn_place) != ("spawn",):
-        layer = document.part(place[:-2]).data
-        legend: Keys = next((value for key, value in layer.items() if plain_word(key) == "legend"), {})
+        legend = plain_keys(document.part(place[:-2]).data).get("legend", {})
         signs = {sign: "." for sign, meaning in (SIGNS | legend).items() if plain_word(meaning) == "spawn"}
         document = with_value(document, place, document.part(place).data.translate(str.maketrans(signs)))
     return with_value(document, ("spawn",), tidy(at))

@@ -49,9 +49,13 @@ class Editor:
         """As they are written."""
         return [Entry.of(self.draft.document, self.draft.layout, index) for index in self.selection]
 
+    @property
+    def step(self) -> float:
+        """Metres that places snap to just now."""
+        return _FINE if pygame.key.get_mods() & pygame.KMOD_ALT else self.grid or _FINE
+
     def snap(self, at: Floats) -> Floats:
-        step = _FINE if pygame.key.get_mods() & pygame.KMOD_ALT else self.grid or _FINE
-        return np.round(np.round(at / step) * step, 6)
+        return np.round(np.round(at / self.step) * self.step, 6)
 
     def keep_up(self) -> bool:
         """Follow the selection into a text that undo or a save from outside has changed. Returns whether one has."""
@@ -89,12 +93,8 @@ class Editor:
         self._preview(layout)
 
     def settle(self, gesture: Hashable = None) -> None:
-        (changes, spawn), document, self.pending, self._spawn = (
-            (self.pending, self._spawn),
-            self.draft.document,
-            {},
-            None,
-        )
+        changes, spawn, document = self.pending, self._spawn, self.draft.document
+        self.pending, self._spawn = {}, None
         if changes:
             self.commit(with_changes(document, {("objects", index): keys for index, keys in changes.items()}), gesture)
         elif spawn:
@@ -125,10 +125,7 @@ class Editor:
         self.selection = selection if self.commit(document) else self.selection
 
     def nudge(self, way: Point) -> None:
-        by, layout = (
-            np.multiply(way, _FINE if pygame.key.get_mods() & pygame.KMOD_ALT else self.grid or _FINE),
-            self.draft.layout,
-        )
+        by, layout = np.multiply(way, self.step), self.draft.layout
         self.settle()
         self.show({entry.index: entry.moved(by, layout) for entry in self.entries()})
 

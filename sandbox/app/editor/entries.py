@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.level.document import Document, plain_word
+from sandbox.level.document import Document, plain_keys, plain_word
 from sandbox.level.fields import Reader
 from sandbox.level.floors import stood_on_floor
 from sandbox.level.layout import Layout
@@ -23,7 +23,7 @@ Keys = dict[str, Any]
 
 
 def top_level(document: Document, key: str) -> Any:
-    return next((value for name, value in document.data.items() if plain_word(name) == key), None)
+    return plain_keys(document.data).get(key)
 
 
 def tidy(values: ArrayLike) -> Any:
@@ -48,7 +48,7 @@ class Entry:
 
     @classmethod
     def of(cls, document: Document, layout: Layout, index: int) -> Entry:
-        keys = {plain_word(key): value for key, value in top_level(document, "objects")[index].items()}
+        keys = plain_keys(top_level(document, "objects")[index])
         numbers = numbers_of(layout, index)
         return cls(index, keys, layout.objects[numbers.start : numbers.stop])
 

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sandbox.app.editor.aiming import Aim
+from sandbox.app.editor.aiming import Aim, ways_to
 from sandbox.app.editor.entries import Entry
 from sandbox.app.editor.handles import Handle
 from sandbox.app.editor.painting import grid_of, painted
+from sandbox.level.shapes import edges_round
 from sandbox.level.things import Round
 from sandbox.render.view import Lines
-from sandbox.state import Floats, Point, wrapped, wrapped_point
+from sandbox.state import Floats, Point, wrapped_point
 
 if TYPE_CHECKING:
     from sandbox.app.editor.editor import Editor
@@ -82,12 +83,7 @@ class Enclose(Gesture):
         self._before = list(editor.selection)
 
     def act(self) -> None:
-        layout, outlines = self.layout, self.layout.outline_boxes
-        away = (
-            layout.in_space(layout.facts["at"] + (outlines[:, :2] + outlines[:, 2:]) / 2, layout.facts["offset"])
-            - (self.start + self.at) / 2
-        )
-        away[:, 0], away[:, 2] = wrapped(away[:, 0], layout.periods[0]), wrapped(away[:, 2], layout.periods[1])
+        layout, away = self.layout, ways_to(self.layout, (self.start + self.at) / 2)
         inside = (np.abs(away) + layout.sizes / 2 <= np.abs(self.at - self.start) / 2)[:, self.aim.axes].all(1)
         places = (layout.places[number] for number in np.flatnonzero(inside).tolist())
         self.editor.selection = list(
@@ -98,7 +94,7 @@ class Enclose(Gesture):
         if self.aim.axes != self.layout.axes[:2]:
             return ()
         corners = self.layout.in_play(self.start) + self.by * np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-        return (Lines(edges_of(corners), "#ffffff"),)
+        return (Lines(edges_round(corners), "#ffffff"),)
 
 
 class Paint(Gesture):
@@ -122,7 +118,3 @@ def snap_point(entry: Entry) -> Floats:
         return entry.at
     left, bottom, *_ = thing.box()
     return entry.at + ((0, 0 if thing.used_up else bottom) if isinstance(thing, Round) else (left, bottom))
-
-
-def edges_of(corners: Floats) -> Floats:
-    return np.stack([corners, np.roll(corners, 1, axis=0)], axis=1)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from sandbox.app.editor.gestures import edges_of
 from sandbox.app.editor.handles import Handle
 from sandbox.level.layout import Layout
 from sandbox.level.placing import answers_to
+from sandbox.level.shapes import edges_along, edges_round
 from sandbox.level.things import Thing
 from sandbox.level.tiles import TileLayer
 from sandbox.render.view import Lines
@@ -25,7 +25,7 @@ _MOST = 400  # outlines
 def outlines(things: Iterable[Thing], color: str, width: float) -> Iterator[Lines]:
     by_offset: dict[float, list[Floats]] = {}
     for thing, _ in zip(things, range(_MOST), strict=False):
-        by_offset.setdefault(face_of(thing), []).append(edges_of(thing.outline() + thing.at))
+        by_offset.setdefault(face_of(thing), []).append(edges_round(thing.outline() + thing.at))
     return (Lines(np.concatenate(edges), color, width, offset) for offset, edges in by_offset.items())
 
 
@@ -50,8 +50,8 @@ def links(layout: Layout, things: list[Thing]) -> Iterator[Lines]:
         )
         if stops:
             route = np.array([thing.at, *stops])
-            yield Lines(np.stack([route[:-1], route[1:]], axis=1), _PATH, 2, face_of(thing))
-            yield Lines(edges_of(thing.outline() + route[-1]), _PATH, 1, face_of(thing))
+            yield Lines(edges_along(route), _PATH, 2, face_of(thing))
+            yield Lines(edges_round(thing.outline() + route[-1]), _PATH, 1, face_of(thing))
         if targets := set(getattr(thing, "targets", ())):
             ends = [(thing.at, each.at) for each in layout.objects if each.id and answers_to(each) & targets]
             yield Lines(np.reshape(ends, (-1, 2, 2)), _WIRE, 2)
@@ -69,4 +69,4 @@ def brush(layer: TileLayer, at: Floats, color: str) -> Iterator[Lines]:
     steps = np.arange(-2.0, 4)
     upright = np.array([[(step, -2.5), (step, 3.5)] for step in steps])
     yield Lines(corner + np.concatenate([upright, upright[..., ::-1]]) * layer.size, "#ffffff", 0.7)
-    yield Lines(edges_of(corner + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * layer.size), color, 3)
+    yield Lines(edges_round(corner + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * layer.size), color, 3)

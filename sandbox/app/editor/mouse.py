@@ -12,7 +12,7 @@ from sandbox.app.editor import commands, marks
 from sandbox.app.editor.aiming import Hit, SceneAim, hit_at, plane_aim
 from sandbox.app.editor.entries import Entry, numbers_of, tidy, top_level
 from sandbox.app.editor.gestures import Enclose, Gesture, Move, MoveSpawn, Paint, Pull, snap_point
-from sandbox.app.editor.handles import Handle, handles_of
+from sandbox.app.editor.handles import handles_of
 from sandbox.app.editor.painting import EMPTY, grid_of
 from sandbox.app.editor.palette import new_keys, palette
 from sandbox.level.fields import FARTHEST, Reader
@@ -72,21 +72,14 @@ class EditingMouse:
             self.gesture = None
         command, frame = program.controls.command(), program.renderer.frame
         if (command.x or command.y) and frame:
-            self._pan(
-                np.array([command.x, command.y])
-                * min(seconds, 0.1)
-                * _PAN_SPEED
-                * (frame.camera.spread[1] if frame.camera.parallel else frame.camera.distance)
-            )
+            reach = frame.camera.spread[1] if frame.camera.parallel else frame.camera.distance
+            self._pan(np.array([command.x, command.y]) * min(seconds, 0.1) * _PAN_SPEED * reach)
+        moment = pixel, program.bench.focus, editor.tool, editor.draft.document, over_gui
         if self.gesture and pixel:
             self._follow(pixel)
-        elif (
-            moment := (pixel, program.bench.focus, editor.tool, editor.draft.document, over_gui)
-        ) != self._hovered and not editor.pending:
-            self._hovered, self._hover = (
-                moment,
-                self._probe(pixel) if pixel and pixel[0] >= 0 and not over_gui else None,
-            )
+        elif moment != self._hovered and not editor.pending:
+            self._hovered = moment
+            self._hover = self._probe(pixel) if pixel and pixel[0] >= 0 and not over_gui else None
 
     def give_up(self) -> bool:
         """Returns whether anything was under way."""
@@ -121,14 +114,11 @@ class EditingMouse:
 
     def _hover_lines(self) -> list[Lines]:
         editor, layout = self._editor, self._program.bench.level.layout
-        at = (
-            self.gesture.at
-            if isinstance(self.gesture, Paint)
-            else self._hover.aim.start
-            if self._hover and not self.gesture
-            else None
-        )
-        if at is None:
+        if isinstance(self.gesture, Paint):
+            at = self.gesture.at
+        elif self._hover and not self.gesture:
+            at = self._hover.aim.start
+        else:
             return []
         point = np.array(layout.in_play(at))
         if editor.tool in ("paint", "erase"):
@@ -137,11 +127,9 @@ class EditingMouse:
         if editor.tool == "place":
             return list(marks.outlines(self._new_entry(point).things, "#ffffff", 1.5))
         number = self._hover.number if self._hover else None
-        return (
-            []
-            if number is None or number >= len(layout.objects)
-            else list(marks.outlines([layout.objects[number]], "#ffffff", 1.5))
-        )
+        if number is None or number >= len(layout.objects):
+            return []
+        return list(marks.outlines([layout.objects[number]], "#ffffff", 1.5))
 
     def _probe(self, pixel: Point) -> Hit | None:
         renderer, view = self._program.renderer, self._program.shown
@@ -210,22 +198,14 @@ class EditingMouse:
         return Entry(entry.index, editor.pending.get(entry.index, entry.keys), entry.things) if entry.things else None
 
     def _pull(self, pixel: Point) -> Gesture | None:
-        renderer, view, entry, pane = (
-            self._program.renderer,
-            self._program.shown,
-            self._handled(),
-            self._program.renderer.pane_at(pixel),
-        )
-        handles: list[Handle] = handles_of(entry) if entry else []
+        renderer, view, entry = self._program.renderer, self._program.shown, self._handled()
+        pane, handles = renderer.pane_at(pixel), handles_of(entry) if entry else []
         if not (entry and handles and pane and renderer.frame):
             return None
-        offset = marks.face_of(entry.things[0])
-        bent = PlayPlane(renderer.frame, offset).bent(np.array([[handle.at] for handle in handles] + [[entry.at]]))[
-            :, 0
-        ]
+        offset, places = marks.face_of(entry.things[0]), np.array([*(handle.at for handle in handles), entry.at])
+        bent = PlayPlane(renderer.frame, offset).bent(places[:, None])[:, 0]
         *away, from_middle = np.nan_to_num(
-            np.linalg.norm(pane.camera.project(bent, (pane.width, view.size[1])) + (pane.left, 0) - pixel, axis=1),
-            nan=np.inf,
+            np.linalg.norm(pane.pixels_of(bent, view.size[1]) - pixel, axis=1), nan=np.inf
         )
         # A small thing is all handles, but its middle must still move it.
         if min(away) > min(_HANDLE_REACH * self._program.density, from_middle):

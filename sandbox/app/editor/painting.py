@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sandbox.app.editor.entries import tidy, top_level
-from sandbox.level.document import Document, Place, plain_word
+from sandbox.level.document import Document, Place, plain_keys, plain_word
 from sandbox.level.layout import Layout
 from sandbox.level.tiles import SIGNS, TileLayer
 from sandbox.level.writer import Verbatim, laid_out, with_changes, with_value
@@ -28,7 +28,7 @@ def tile_layers(document: Document) -> list[tuple[Place, dict[str, Any]]]:
         if isinstance(tiles, list)
         else [(("tiles",), tiles)]
     )
-    return [(place, {plain_word(key): value for key, value in raw.items()}) for place, raw in found if raw is not None]
+    return [(place, plain_keys(raw)) for place, raw in found if raw is not None]
 
 
 def brushes(document: Document, number: int, on_floor: bool) -> dict[str, str]:

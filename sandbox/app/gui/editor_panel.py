@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, get_args
 
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.actions import redo, undo
+from sandbox.app.actions.editing import redo, undo
 from sandbox.app.editor import commands
 from sandbox.app.editor.editor import Editor, Tool
 from sandbox.app.editor.entries import Entry, top_level
 from sandbox.app.editor.painting import brushes, tile_layers
 from sandbox.app.editor.palette import palette
 from sandbox.app.gui import object_form
-from sandbox.app.gui.style import ACCENT, DIM, tone, words
+from sandbox.app.gui.style import ACCENT, DIM, item_middle, tone, words
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
@@ -135,6 +135,5 @@ class EditorPanel:
 
     def _button(self, label: str, width: float) -> bool:
         pressed = imgui.button(label.encode(errors="replace").decode().replace("##", "# #"), ImVec2(width, 0))
-        low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
-        self.on_screen[label] = (low.x + high.x) / 2, (low.y + high.y) / 2
+        self.on_screen[label] = item_middle()
         return pressed

@@ -11,6 +11,7 @@ from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.gui.style import DIM, words
 from sandbox.level.loading import Level
+from sandbox.level.shapes import edges_round
 from sandbox.level.things import Loose
 from sandbox.render.picking import Pick
 from sandbox.render.view import Lines
@@ -74,8 +75,7 @@ def outline(pick: Pick | None, level: Level, snapshot: Snapshot) -> tuple[Lines,
     for row in snapshot.motion[snapshot.moving == pick.number]:
         turned = {"angle": math.degrees(row[ANGLE])} if isinstance(thing, Loose) else {}
         thing = thing.model_copy(update={"at": (row[X], row[Y]), **turned})
-    corners = thing.outline() + thing.at
-    return (Lines(np.stack([corners, np.roll(corners, 1, axis=0)], axis=1), "#ffffff", 2.5),)
+    return (Lines(edges_round(thing.outline() + thing.at), "#ffffff", 2.5),)
 
 
 def _table(name: str, rows: Mapping[str, Any]) -> None:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 from imgui_bundle import ImVec2, ImVec4, imgui
 from imgui_bundle import imgui_node_editor as nodes
 
-from sandbox.app.actions import undo
+from sandbox.app.actions.editing import undo
 from sandbox.app.draft import Values
 from sandbox.app.gui.node_layout import arranged
-from sandbox.app.gui.node_values import controls, unmarked, unwired
+from sandbox.app.gui.node_values import controls, unwired
 from sandbox.app.gui.previews import Preview, Previews
-from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, tone, words, zoomable_font
+from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, tone, unmarked, words, zoomable_font
 from sandbox.level.document import Place
 from sandbox.level.graph import NODES
 from sandbox.level.nodes import OPERATORS, Node, Wired, is_name

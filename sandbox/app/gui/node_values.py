@@ -9,7 +9,7 @@ from typing import Any
 from imgui_bundle import imgui
 
 from sandbox.app.gui.numbers import Change, number_control, pair_control
-from sandbox.app.gui.style import DIM, color_control, words
+from sandbox.app.gui.style import DIM, color_control, help_on_hover, words
 from sandbox.level.nodes import Wired, is_name
 from sandbox.level.schema import Schema, model_schema
 
@@ -49,9 +49,7 @@ def _row(wired: Wired, key: str, value: Any, schema: Schema, names: list[str]) -
     imgui.table_next_column()
     imgui.align_text_to_frame_padding()
     words(key, DIM)
-    if imgui.is_item_hovered() and imgui.begin_tooltip():
-        words(unmarked(schema["description"]), width=330)
-        imgui.end_tooltip()
+    help_on_hover(schema["description"])
     imgui.table_next_column()
     if key in wired.sockets():
         return _socket(value, wired.sockets()[key].takes == "color", names)
@@ -79,11 +77,6 @@ def _socket(source: Any, colored: bool, names: list[str]) -> Change:
         return imgui.button("Choose one"), unwired(colored)
     imgui.set_next_item_width(-1)
     return color_control(source) if isinstance(source, str) else number_control(source, {})
-
-
-def unmarked(help_text: str | None) -> str:
-    """Without the marks that it has for the reference pages."""
-    return (help_text or "").replace("`", "")
 
 
 def unwired(colored: bool) -> float | str:

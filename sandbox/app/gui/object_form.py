@@ -10,9 +10,9 @@ from typing import Any
 from imgui_bundle import imgui
 
 from sandbox.app.editor.entries import Entry, Keys
-from sandbox.app.gui.node_values import unmarked
 from sandbox.app.gui.numbers import Change, number_control, pair_control
-from sandbox.app.gui.style import DIM, TEXT, UNDO_ICON, color_control, words
+from sandbox.app.gui.style import DIM, TEXT, UNDO_ICON, color_control, help_on_hover, words
+from sandbox.level.document import plain_keys
 from sandbox.level.fields import Model
 from sandbox.level.objects import OBJECT_TYPES
 from sandbox.level.placing import Placement, Repeat
@@ -29,6 +29,7 @@ _WORKED_OUT = {
     "grass": "grassy",
     "slide": "opening",
 }
+_last_typed = [""]  # in the one field that is in use; ImGui no longer gives it once the field is left
 
 
 @cache
@@ -65,7 +66,7 @@ def _repeat(keys: Keys, entry: Entry) -> Keys:
         "repeat",
         _schema(Repeat)["properties"],
         keys["repeat"],
-        Repeat.model_validate({key.strip().lower(): value for key, value in keys["repeat"].items()}),
+        Repeat.model_validate(plain_keys(keys["repeat"])),
         ("count",),
     )
     return keys | {"repeat": row}
@@ -96,9 +97,7 @@ def _label(key: str, schema: Schema, *, written: bool) -> None:
     imgui.table_next_column()
     imgui.align_text_to_frame_padding()
     words(key, TEXT if written else DIM)
-    if imgui.is_item_hovered() and imgui.begin_tooltip():
-        words(unmarked(schema["description"]), width=330)
-        imgui.end_tooltip()
+    help_on_hover(schema["description"])
     imgui.table_next_column()
     imgui.set_next_item_width(-1)
 
@@ -135,27 +134,24 @@ def _control(key: str, schema: Schema, value: Any) -> Change:
 def _typed(kind: str | None, schema: Schema, value: Any) -> Change:
     """Text, a list of names, or else JSON. It counts once it is left, so that half a word is no mistake."""
     names = kind == "array" and schema.get("items", {}).get("type") == "string"
-    text = (
-        ", ".join(value)
-        if names
-        else ""
-        if value is None
-        else value
-        if kind == "string"
-        else json.dumps(value, ensure_ascii=False)
-    )
+    if names or kind == "string" or value is None:
+        text = ", ".join(value) if names else value or ""
+    else:
+        text = json.dumps(value, ensure_ascii=False)
     _, typed = imgui.input_text("##value", text.encode(errors="replace").decode())
     if imgui.is_item_edited():
-        _draft[0] = typed
+        _last_typed[0] = typed
     if not imgui.is_item_deactivated_after_edit():
         return False, value
-    typed = _draft[0].strip()
+    return True, _read(_last_typed[0].strip(), names=names, plain=kind == "string")
+
+
+def _read(typed: str, *, names: bool, plain: bool) -> Any:
+    if plain or not typed:
+        return typed or None
+    if names:
+        return [each.strip() for each in typed.split(",") if each.strip()]
     try:
-        return True, None if not typed else [
-            each.strip() for each in typed.split(",") if each.strip()
-        ] if names else typed if kind == "string" else json.loads(typed)
+        return json.loads(typed)
     except (ValueError, RecursionError):
-        return True, typed  # which the level's reader takes as text, or explains
-
-
-_draft = [""]  # of the one field that is being typed in
+        return typed  # which the level's reader takes as text, or explains

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import groupby
 from statistics import median
 from typing import TYPE_CHECKING
 
@@ -213,7 +212,6 @@ def graph(program: Program, top: float) -> None:
 
 def help_sheet(program: Program) -> None:
     width, height = program.window.size
-    groups = {group: list(actions) for group, actions in groupby(ACTIONS, lambda each: each.group)}
     fit = min(1, width / 1170, height / 700)
     imgui.push_font(None, imgui.get_style().font_size_base * fit)
     imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(8 * fit, 5 * fit**2))
@@ -223,7 +221,7 @@ def help_sheet(program: Program) -> None:
             for group in names:
                 imgui.dummy(ImVec2(1, 2))
                 words(group.upper(), DIM)
-                for action in groups[group]:
+                for action in ACTIONS[group]:
                     words(", ".join(_KEY_NAMES.get(key, key) for key in action.keys), ACCENT)
                     imgui.same_line(fit * indent)
                     words(action.help, TEXT)

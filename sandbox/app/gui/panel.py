@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.actions import pin, save_tuning, switch_pinned
+from sandbox.app.actions.playing import pin, switch_pinned
+from sandbox.app.actions.tools import save_tuning
 from sandbox.app.desk import Page
 from sandbox.app.gui import throw_lab
 from sandbox.app.gui.editor_panel import EditorPanel

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.actions import save_tuning
+from sandbox.app.actions.tools import save_tuning
 from sandbox.app.gui.overlays import scene_span
-from sandbox.app.gui.style import CAUTION, words
+from sandbox.app.gui.style import CAUTION, item_middle, words
 from sandbox.level.merging import Side
 
 if TYPE_CHECKING:
@@ -58,8 +58,7 @@ class Questions:
                 imgui.same_line()
             if imgui.button(label):
                 answer()
-            low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
-            self.on_screen[label] = (low.x + high.x) / 2, (low.y + high.y) / 2
+            self.on_screen[label] = item_middle()
         imgui.end()
         imgui.pop_style_color()
 

@@ -100,3 +100,21 @@ def words(text: str, color: ImVec4 = TEXT, width: float = -1) -> None:
     imgui.text_unformatted(text.encode(errors="replace").decode())
     imgui.pop_text_wrap_pos()
     imgui.pop_style_color()
+
+
+def help_on_hover(text: str) -> None:
+    """For the last item."""
+    if imgui.is_item_hovered() and imgui.begin_tooltip():
+        words(unmarked(text), width=330)
+        imgui.end_tooltip()
+
+
+def unmarked(help_text: str | None) -> str:
+    """Without the marks that it has for the reference pages."""
+    return (help_text or "").replace("`", "")
+
+
+def item_middle() -> Point:
+    """Of the last item, in points."""
+    low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+    return (low.x + high.x) / 2, (low.y + high.y) / 2

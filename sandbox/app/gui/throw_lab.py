@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
 
-from sandbox.app.actions import save_throw
+from sandbox.app.actions.tools import save_throw
 from sandbox.app.gui.style import DIM, TEXT, tone, words
 from sandbox.app.throws import COLORS, Throw
-from sandbox.render.bending import unit
+from sandbox.render.vectors import unit
 from sandbox.sim.estimators import ESTIMATORS, polynomial
 from sandbox.sim.swing import fit_swing
 from sandbox.state import Floats
@@ -58,10 +58,8 @@ def fits_of(throw: Throw) -> dict[str, tuple[Floats, Floats]]:
     """Seconds and metres from the release: of the samples, and of each estimator that fits a curve to them."""
     samples, feel = throw.samples, throw.feel
     times, last = samples.times - samples.times[-1], samples.places[-1]
-    swing, shown = (
-        fit_swing(samples.times, samples.places, feel.window),
-        times >= min(-feel.window, times[-feel.samples :][0]),
-    )
+    swing = fit_swing(samples.times, samples.places, feel.window)
+    shown = times >= min(-feel.window, times[-feel.samples :][0])
     way = unit(swing.velocity, (1, 0, 0))
     fits = {
         "samples": (times[shown], (samples.places[shown] - last) @ way),
@@ -144,9 +142,8 @@ def _table(program: Program, throws: Sequence[Throw]) -> None:
     for name, (x, y) in throws[-1].velocities.items():
         imgui.table_next_column()
         imgui.push_style_color(imgui.Col_.text, tone(COLORS[name]))
-        if imgui.selectable(name, name == bench.level.params.throw.estimator, imgui.SelectableFlags_.span_all_columns)[
-            0
-        ]:
+        chosen = name == bench.level.params.throw.estimator
+        if imgui.selectable(name, chosen, imgui.SelectableFlags_.span_all_columns)[0]:
             bench.tuning.tune("throw.estimator", name)
             bench.apply()
         imgui.pop_style_color()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from sandbox.app.actions import toggle_pause
+from sandbox.app.actions.playing import toggle_pause
 from sandbox.app.gui.overlays import EDGE, scene_span
 from sandbox.app.gui.style import ACCENT, DIM, GLASS, GOOD, TEXT, tone, words
 from sandbox.state import TICK, TICK_RATE

@@ -11,10 +11,10 @@ from sandbox.app.thrower import Hold, place_of
 from sandbox.app.vr.room import FLIP, Room
 from sandbox.app.vr.tracking import Controller, Tracked
 from sandbox.level.turns import matrix_of, steps_between
-from sandbox.render.bending import cross, unit
 from sandbox.render.frame import Frame
 from sandbox.render.presence import Hand, Pose
 from sandbox.render.unbending import PlayPlane
+from sandbox.render.vectors import cross, unit
 from sandbox.state import Floats
 
 if TYPE_CHECKING:

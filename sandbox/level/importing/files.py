@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Annotated, Any, NamedTuple, NoReturn, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from sandbox.level.assets import Reading, stamp_of
 from sandbox.level.document import Document, Place
@@ -18,6 +18,8 @@ from sandbox.level.pictures import Picture, cut_out
 from sandbox.level.problems import LevelError, Problem, shown
 from sandbox.level.text import TextFile, read_text
 
+Pixels = Annotated[float, Field(ge=-1e8, le=1e8)]
+Count = Annotated[int, Field(ge=0, le=10**8)]
 _COARSEST_CLOCK = 2.5  # s
 
 

@@ -8,11 +8,9 @@ from pydantic import Field
 
 from sandbox.level.assets import beside
 from sandbox.level.document import Place
-from sandbox.level.importing.files import Foreign, MapFiles, Parsed
+from sandbox.level.importing.files import Count, Foreign, MapFiles, Parsed, Pixels
 from sandbox.level.importing.roles import role_in
-from sandbox.level.importing.source import Cutting, Item, Kind, Labels, Layer, Source
-from sandbox.level.importing.tiled_format import Count, Pixels
-from sandbox.level.importing.tiled_tiles import color_of
+from sandbox.level.importing.source import Cutting, Item, Kind, Labels, Layer, Source, color_of
 from sandbox.level.problems import shown, suggest
 from sandbox.state import Point
 
@@ -130,7 +128,7 @@ class LdtkReader:
     def __init__(self, files: MapFiles) -> None:
         self._files, self._file = files, Parsed.of_json(files.text(files.path))
         project = self._file.read(_Project)
-        self._tilesets = {each.uid: each for each in project.definitions.tilesets}
+        self._tilesets: dict[int | None, _Tileset] = {each.uid: each for each in project.definitions.tilesets}
         self._definitions = {each.uid: each for each in project.definitions.layers}
         self._levels = {level.name: level for level in project.levels}
         self._levels |= {f"{world.name}/{level.name}": level for world in project.worlds for level in world.levels}
@@ -208,10 +206,8 @@ class LdtkReader:
 
     def _values(self, written: _Layer) -> list[Item]:
         definition = self._definitions.get(written.definition) or _LayerDefinition(uid=0)
-        groups, known = (
-            {each.uid: each.identifier for each in definition.groups},
-            {each.value: each for each in definition.values},
-        )
+        groups = {each.uid: each.identifier for each in definition.groups}
+        known = {each.value: each for each in definition.values}
         kinds = {}
         for value in set(written.values):
             named = known.get(value) or _Value.model_validate({})
@@ -223,7 +219,7 @@ class LdtkReader:
         ]
 
     def _tile(self, layer: _Layer, tile: _Tile) -> Item:
-        tileset = self._tilesets.get(layer.tileset or -1)
+        tileset = self._tilesets.get(layer.tileset)
         side, key = tileset.grid if tileset else layer.grid, (layer.tileset, tile.src, tile.f, tile.a)
         if key not in self._kinds:
             labels = Labels(tuple(tag.name for tag in (tileset.tags if tileset else ()) if tile.t in tag.tiles))
@@ -257,7 +253,7 @@ class LdtkReader:
 
     def _cutting(self, uid: int | None, part: tuple[int, int, int, int], flip: str) -> Cutting | None:
         """LDtk's own icons have no file."""
-        tileset = self._tilesets.get(-1 if uid is None else uid)
+        tileset = self._tilesets.get(uid)
         return Cutting(beside(self._files.path.parent, tileset.path), part, flip) if tileset and tileset.path else None
 
 

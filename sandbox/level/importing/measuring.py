@@ -9,9 +9,9 @@ import numpy as np
 import shapely
 
 from sandbox.level.importing.files import MapFiles
-from sandbox.level.importing.source import Item, Source
-from sandbox.level.importing.tiled_tiles import turned
+from sandbox.level.importing.source import Item, Kind, Source
 from sandbox.level.pictures import Picture
+from sandbox.level.shapes import rotated
 from sandbox.state import Floats, Point
 
 _BOX = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
@@ -41,18 +41,20 @@ class Ruler:
         if not (cutting and picture):
             return item
         (height, width), (left, top, right, bottom) = picture.pixels.shape[:2], _opaque_part(picture)
-        middle = turned(np.array([(left + right) / width - 1, (top + bottom) / height - 1]) * item.size / 2, item.angle)
+        middle = rotated(
+            np.array([(left + right) / width - 1, (top + bottom) / height - 1]) * item.size / 2, item.angle
+        )
         size = item.size[0] * (right - left) / width, item.size[1] * (bottom - top) / height
         # Back through its flips, to the part of the image.
         left, right = (width - right, width - left) if "x" in cutting.flip else (left, right)
         top, bottom = (height - bottom, height - top) if "y" in cutting.flip else (top, bottom)
         left, top, right, bottom = (top, left, bottom, right) if "d" in cutting.flip else (left, top, right, bottom)
         x, y = cutting.part[:2] if cutting.part else (0, 0)
-        kind = type(item.kind)(item.kind.labels, cutting._replace(part=(x + left, y + top, right - left, bottom - top)))
+        kind = Kind(item.kind.labels, cutting._replace(part=(x + left, y + top, right - left, bottom - top)))
         return item._replace(kind=kind, at=(item.at[0] + float(middle[0]), item.at[1] + float(middle[1])), size=size)
 
     def _corners(self, item: Item, shares: Floats) -> Floats:
-        return np.asarray((turned(shares * item.size, item.angle) + item.at - self._origin) * (1, -1) / self.scale)
+        return np.asarray((rotated(shares * item.size, item.angle) + item.at - self._origin) * (1, -1) / self.scale)
 
 
 @lru_cache(maxsize=4096)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,3 +72,9 @@ class Source:
     layers: list[Layer]  # from the back to the front
     background: str | None = None
     notes: list[str] = field(default_factory=list)
+
+
+def color_of(text: str) -> tuple[str | None, float]:
+    """From `#RRGGBB` or `#AARRGGBB`, with its alpha."""
+    match = re.fullmatch("#?([0-9a-f]{2})?([0-9a-f]{6})", text.lower())
+    return (f"#{match[2]}", int(match[1] or "ff", 16) / 255) if match else (None, 1.0)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.shapes import rings, weld
+from sandbox.level.shapes import edges_round, rings, weld
 from sandbox.state import Floats, Point
 
 _HALF_WIDTH, _HEIGHT = 0.36, 0.92
@@ -22,9 +22,7 @@ class Footing:
         self._solid, self._harmful, self._bounds = weld(solids), shapely.STRtree(harmful), bounds
         shapely.prepare(self._solid)
         outlines = rings(self._solid) + rings(weld(ledges))
-        edges = np.concatenate(
-            [np.zeros((0, 2, 2)), *(np.stack([np.roll(ring, -1, axis=0), ring], axis=1) for ring in outlines)]
-        )
+        edges = np.concatenate([np.zeros((0, 2, 2)), *(edges_round(ring)[:, ::-1] for ring in outlines)])
         along = edges[:, 1] - edges[:, 0]
         self._tops: Floats = edges[
             (along[:, 0] > 0) & (np.abs(along[:, 1]) <= _GENTLE * along[:, 0])

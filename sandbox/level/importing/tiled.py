@@ -13,11 +13,12 @@ from sandbox.level.assets import beside
 from sandbox.level.document import Place
 from sandbox.level.importing import tiled_format as tiled
 from sandbox.level.importing.files import MapFiles
-from sandbox.level.importing.source import Cutting, Item, Kind, Labels, Layer, Source
+from sandbox.level.importing.source import Cutting, Item, Kind, Labels, Layer, Source, color_of
 from sandbox.level.importing.tiled_cells import decoded
-from sandbox.level.importing.tiled_tiles import ID_BITS, Tile, Tilesets, color_of, outline, parse, turned
+from sandbox.level.importing.tiled_tiles import ID_BITS, Tile, Tilesets, outline, parse
 from sandbox.level.limits import MAP_CELLS, STAMPS
 from sandbox.level.problems import shown
+from sandbox.level.shapes import rotated
 from sandbox.state import Point
 
 _MOST_REPEATS = 64  # of an image layer, along each axis
@@ -88,20 +89,16 @@ class TiledReader:
             )
         down, right = (-1 if word in self._map.renderorder else 1 for word in ("up", "left"))
         found.sort(key=lambda each: (down * each[0], right * each[1]))
-        layer.items, layer.count = (
-            [_in_cell(self._tiles[gid], layer, column, row) for row, column, gid in found],
-            len(found),
-        )
+        layer.items = [_in_cell(self._tiles[gid], layer, column, row) for row, column, gid in found]
+        layer.count = len(found)
 
     def _read_image(self, layer: Layer, written: tiled.Layer) -> None:
         layer.form, path = "image", beside(self._files.path.parent, written.image)
         if picture := self._files.picture(path) if written.image else None:
             (height, width), (x, y) = picture.pixels.shape[:2], layer.origin
             kind = Kind(cutting=Cutting(path, clear=color_of(written.transparentcolor)[0]))
-            layer.items, layer.count = (
-                [Item(kind, (x + written.x + width / 2, y + written.y + height / 2), (width, height))],
-                1,
-            )
+            layer.items = [Item(kind, (x + written.x + width / 2, y + written.y + height / 2), (width, height))]
+            layer.count = 1
             self._repeating.append((layer, written.repeatx, written.repeaty))
 
     def _with_template(self, written: tiled.Object) -> tuple[tiled.Object, Tilesets]:
@@ -125,10 +122,8 @@ class TiledReader:
         cells = [item for layer in self._layers if layer.form == "cells" for item in layer.items]
         items = cells or [item for layer in self._layers for item in layer.items]
         places = np.reshape([item.at for item in items] or [(0, 0)], (-1, 2))
-        (left, top), (right, bottom) = (
-            (places.min(0) - np.multiply(self._cell, (2.5, 6.5))).tolist(),
-            (places.max(0) + np.multiply(self._cell, (2.5, 0.5))).tolist(),
-        )
+        left, top = (places.min(0) - np.multiply(self._cell, (2.5, 6.5))).tolist()
+        right, bottom = (places.max(0) + np.multiply(self._cell, (2.5, 0.5))).tolist()
         return left, top, right, bottom
 
 
@@ -143,10 +138,8 @@ def _within(group: Layer, written: tiled.Layer) -> Layer:
         (*filter(None, (written.kind, written.name)), *group.labels.names),
         {**group.labels.properties, **written.properties},
     )
-    name, origin = (
-        f"{group.name}/{written.name}" if group.name else written.name,
-        (group.origin[0] + written.offsetx, group.origin[1] + written.offsety),
-    )
+    name = f"{group.name}/{written.name}" if group.name else written.name
+    origin = (group.origin[0] + written.offsetx, group.origin[1] + written.offsety)
     return Layer(
         name,
         "objects",
@@ -167,10 +160,8 @@ def _in_cell(tile: Tile, layer: Layer, column: int, row: int) -> Item:
     if tileset.tilerendersize == "grid" or not width * height:
         fit = min(across / width, down / height) if tileset.fillmode != "stretch" and width * height else 0
         room, (width, height) = layer.cell, (width * fit, height * fit) if fit else layer.cell
-    x, y = (
-        layer.origin[0] + column * across + tileset.tileoffset.x,
-        layer.origin[1] + (row + 1) * down + tileset.tileoffset.y,
-    )
+    x = layer.origin[0] + column * across + tileset.tileoffset.x
+    y = layer.origin[1] + (row + 1) * down + tileset.tileoffset.y
     return Item(tile.kind, (x + room[0] / 2, y - room[1] / 2), (width, height), cell=(column, row))
 
 
@@ -197,8 +188,8 @@ def _object(written: tiled.Object, tilesets: Tilesets, origin: Point) -> Item:
             shapes=((points - middle) / size,) if shaped else (),
             form="text" if written.text else "line" if written.polyline else "area" if size.any() else "point",
         )
-        line = tuple(map(tuple, (turned(points, written.rotation) + corner).tolist())) if written.polyline else ()
-    x, y = (corner + turned(middle, written.rotation)).tolist()
+        line = tuple(map(tuple, (rotated(points, written.rotation) + corner).tolist())) if written.polyline else ()
+    x, y = (corner + rotated(middle, written.rotation)).tolist()
     return Item(kind, (x, y), (float(size[0]), float(size[1])), written.rotation, line=line)
 
 

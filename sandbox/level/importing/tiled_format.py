@@ -6,10 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
-from sandbox.level.importing.files import Foreign
+from sandbox.level.importing.files import Count, Foreign, Pixels
 
-Pixels = Annotated[float, Field(ge=-1e8, le=1e8)]
-Count = Annotated[int, Field(ge=0, le=10**8)]
 Index = Annotated[int, Field(ge=-(10**7), le=10**7)]
 Present = Annotated[bool, BeforeValidator(lambda value: value not in (False, None))]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +11,9 @@ import numpy as np
 from sandbox.level.assets import beside
 from sandbox.level.importing import tiled_format as tiled
 from sandbox.level.importing.files import MapFiles, Parsed
-from sandbox.level.importing.source import Cutting, Kind, Labels
+from sandbox.level.importing.source import Cutting, Kind, Labels, color_of
 from sandbox.level.importing.tmx import parse_xml
+from sandbox.level.shapes import rotated
 from sandbox.state import Floats, Point
 
 ID_BITS = 0x0FFFFFFF
@@ -34,18 +34,6 @@ def parse(files: MapFiles, path: Path) -> Parsed:
     file = files.text(path)
     first = file.text.lstrip()[:1] or "<" * (path.suffix.lower() in (".tmx", ".tsx", ".tx"))
     return parse_xml(file) if first == "<" else Parsed.of_json(file)
-
-
-def color_of(text: str) -> tuple[str | None, float]:
-    """From `#RRGGBB` or `#AARRGGBB`, with its alpha."""
-    match = re.fullmatch("#?([0-9a-f]{2})?([0-9a-f]{6})", text.lower())
-    return (f"#{match[2]}", int(match[1] or "ff", 16) / 255) if match else (None, 1.0)
-
-
-def turned(points: Floats, degrees: float) -> Floats:
-    """Clockwise, where y is down."""
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    return np.asarray(points @ np.array([(cos, sin), (-sin, cos)]))
 
 
 def outline(shape: tiled.Object) -> Floats:
@@ -88,7 +76,7 @@ class Tilesets:
         cutting, size = self._cutting(tileset, own, folder, flip)
         groups = [own.objectgroup] if own.objectgroup else own.layers
         objects = [each for group in groups for each in group.objects if min(size) > 0]
-        shapes = [(turned(outline(each), each.rotation) + (each.x, each.y)) / size - 0.5 for each in objects]
+        shapes = [(rotated(outline(each), each.rotation) + (each.x, each.y)) / size - 0.5 for each in objects]
         signs = np.array([-1 if axis in flip else 1 for axis in "xy"])
         shapes = [
             shape[:, :: -1 if "d" in flip else 1] * signs

@@ -57,14 +57,8 @@ def _attach(parent: Node, tag: str, node: Node, text: str, *, top: bool) -> None
     elif tag in _LAYERS:
         parent.setdefault("layers", []).append(node | {"type": _LAYERS[tag]})
     elif tag in _LISTS:
-        written = (
-            {"value": text}
-            if tag == "property" and "properties" not in node
-            else {"data": text}
-            if tag == "chunk"
-            else {}
-        )
-        parent.setdefault(_LISTS[tag], []).append(written | node)
+        key = {"chunk": "data", "property": "" if "properties" in node else "value"}.get(tag)  # that its text is
+        parent.setdefault(_LISTS[tag], []).append(({key: text} if key else {}) | node)
     elif tag in ("properties", "data"):
         parent.update(
             {"data": text} if tag == "data" else {}, **{key: value for key, value in node.items() if key != _WHERE}

@@ -6,7 +6,6 @@ import math
 
 import numpy as np
 
-from sandbox.render.bending import unit
 from sandbox.render.canvas import Canvas, Rect, faded, ink
 from sandbox.render.diagram.colors import BAND_COLORS, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
 from sandbox.render.diagram.labels import Labels
@@ -16,6 +15,7 @@ from sandbox.render.frame import Frame
 from sandbox.render.overlay import mark, metres
 from sandbox.render.sampling import grid
 from sandbox.render.trails import chart_trails
+from sandbox.render.vectors import unit
 from sandbox.state import Flags, Floats, Point, Triple, wrapped
 
 IN_VIEW, LEFT_OUT = ink("#dcedfd"), ink("#c4c4c4")
@@ -190,10 +190,8 @@ class GridFigure:
                 low[list(section.axes)], high[list(section.axes)]
             )
             under = int((kinds == SCENERY).sum())
-            quads, kinds = (
-                np.insert(quads, under, land[:, (0, 1, 2, 2)], axis=0),
-                np.insert(kinds, under, [GROUND] * len(land)),
-            )
+            quads = np.insert(quads, under, land[:, (0, 1, 2, 2)], axis=0)
+            kinds = np.insert(kinds, under, [GROUND] * len(land))
         quads = self._on_page(section.points(quads, self._offset))
         self._canvas.quads(quads, _COLORS[kinds], smoothed=frame.level.params.render.antialias)
         for zone in zones:

@@ -65,8 +65,7 @@ class GridPage(Page):
     def flat_point_at(self, point: Point) -> Triple | None:
         for figure in self.figures:
             if figure.rect.holds(point) and (found := figure.flat_point_at(point)) is not None:
-                x, y, z = self._frame.bending.from_anchor(found + self._frame.anchor, np.zeros(3)).tolist()
-                return x, y, z
+                return self._frame.in_level(found)
         return None
 
 

@@ -15,7 +15,7 @@ from sandbox.render.diagram.grid_figure import SHAPE_COLORS
 from sandbox.render.diagram.labels import Labels
 from sandbox.render.diagram.shapes import GROUND, SCENERY, ZONE, Shapes, in_pieces, quartered
 from sandbox.render.frame import Frame
-from sandbox.render.looks.pieces import COLOR
+from sandbox.render.instances import COLOR
 from sandbox.render.overlay import mark
 from sandbox.render.sampling import grid
 from sandbox.render.trails import chart_trails
@@ -200,10 +200,8 @@ class MapFigure:
 @lru_cache(maxsize=4)
 def _edges(tiling: Tiling) -> list[Floats]:
     """Each edge once, as points along it: the near ones finely, and the rest with fewer."""
-    space, motions = (
-        tiling.space,
-        tiling.tiles(math.tau if tiling.sign > 0 else tiling.to_corner + _EDGES_REACH).motions,
-    )
+    space = tiling.space
+    motions = tiling.tiles(math.tau if tiling.sign > 0 else tiling.to_corner + _EDGES_REACH).motions
     motions = motions[np.argsort(space.distance(motions[..., 3]), kind="stable")[:_MOST_TILES]]
     sides = (motions[:, None] @ tiling.turns).reshape(-1, 4, 4)
     middles = sides @ tiling.point(tiling.to_edge, 0)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from sandbox.level.space import Space
 from sandbox.render.canvas import Canvas, Rect, faded
 from sandbox.render.diagram.colors import INK, PLAYER, SIGHT, SOFT
@@ -43,10 +41,8 @@ class MapPage(Page):
     def draw(self) -> None:
         frame, bending = self._frame, self._frame.bending
         self.figures[0].draw(self._marker)
-        tiled, plane = (
-            frame.surround.tiled,
-            "ground" if frame.outing or frame.level.layout.on_floor else "plane of play",
-        )
+        tiled = frame.surround.tiled
+        plane = "ground" if frame.outing or frame.level.layout.on_floor else "plane of play"
         tiles = f", tiled {{{tiled.tiling.p}, {tiled.tiling.q}}}" if tiled and frame.level.params.tiling.show else ""
         self._heading(self.title, f"{bending.bend.name}: the {plane}{tiles}{how_bent(bending.amount)}")
         if self._roomy:
@@ -77,8 +73,7 @@ class MapPage(Page):
         frame, found = self._frame, self.figures[0].flat_point_at(point)
         if found is None or (frame.outing and frame.outing.viewpoint.home is None):
             return None
-        x, y, z = frame.bending.from_anchor(found + frame.anchor, np.zeros(3)).tolist()
-        return x, y, z
+        return frame.in_level(found)
 
     def _notes(self) -> list[str]:
         space = self._space

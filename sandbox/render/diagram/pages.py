@@ -5,8 +5,8 @@ from __future__ import annotations
 from sandbox.render.canvas import Canvas, Rect
 from sandbox.render.diagram.grid_page import GridPage
 from sandbox.render.diagram.map_page import MapPage
-from sandbox.render.diagram.plan import Plan, Spans, spans_of
 from sandbox.render.diagram.ring_page import RingPage
+from sandbox.render.diagram.ring_plan import RingPlan, Spans, spans_of
 from sandbox.render.diagram.sections import Section, choose_section
 from sandbox.render.diagram.shapes import Shapes
 from sandbox.render.frame import Frame
@@ -28,7 +28,7 @@ class Pages:
             )
         if "turn_angle" in bending.bend.functions and not layout.on_floor and "diagram" not in bending.bend.declared:
             spans = self._spans.get((layout,), lambda: spans_of(layout))
-            return RingPage(canvas, Plan(frame, spans, aspect, marker), pane, marker)
+            return RingPage(canvas, RingPlan(frame, spans, aspect, marker), pane, marker)
         # The same for every amount, so that the diagram holds still while the world unrolls.
         sources = bending.program, bending.bend, bending.uniforms, bending.draw_distance, layout
         section = self._section.get(sources, lambda: choose_section(frame))

@@ -6,9 +6,9 @@ import numpy as np
 
 from sandbox.render.canvas import Canvas, Rect, faded
 from sandbox.render.diagram.colors import BAND_COLORS, CULLED, SIGHT
-from sandbox.render.diagram.figure import Figure
 from sandbox.render.diagram.page import Page, how_bent
-from sandbox.render.diagram.plan import STRETCH_DEPTH, Plan
+from sandbox.render.diagram.ring_figure import RingFigure
+from sandbox.render.diagram.ring_plan import STRETCH_DEPTH, RingPlan
 from sandbox.render.diagram.sheets import Sheet
 from sandbox.render.overlay import metres
 from sandbox.state import Floats, Point, Triple, wrapped
@@ -18,7 +18,7 @@ _HOVER_REACH = 22  # points from a line
 
 
 class RingPage(Page):
-    def __init__(self, canvas: Canvas, plan: Plan, pane: Rect, marker: Triple | None) -> None:
+    def __init__(self, canvas: Canvas, plan: RingPlan, pane: Rect, marker: Triple | None) -> None:
         super().__init__(canvas, plan.frame, pane, marker)
         self.plan, body = plan, self._body
         # A line is π times as long as its circle is wide, so a narrow pane also needs a close-up.
@@ -26,11 +26,11 @@ class RingPage(Page):
         bent = np.abs(plan.bent["closed"] - plan.flat["line"]).max() > 0.1 * plan.reach
         if bent and body.height > overview + 170:
             self.figures = [
-                Figure(canvas, plan, body._replace(bottom=body.top + overview), whole=True, detailed=False),
-                Figure(canvas, plan, body._replace(top=body.top + overview + 1), whole=False, detailed=True),
+                RingFigure(canvas, plan, body._replace(bottom=body.top + overview), whole=True, detailed=False),
+                RingFigure(canvas, plan, body._replace(top=body.top + overview + 1), whole=False, detailed=True),
             ]
         else:
-            self.figures = [Figure(canvas, plan, body, whole=True, detailed=True)]
+            self.figures = [RingFigure(canvas, plan, body, whole=True, detailed=True)]
 
     def draw(self) -> None:
         plan, bending = self.plan, self.plan.bending

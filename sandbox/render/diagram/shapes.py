@@ -75,11 +75,9 @@ def in_pieces(boxes: Floats, longest: float) -> tuple[Floats, Integers]:
     for axis in (0, 1):
         sizes = boxes[:, 1, axis] - boxes[:, 0, axis]
         counts = np.ceil(sizes / longest).clip(1, 200).astype(np.int64)
-        boxes, rows, lengths = (
-            np.repeat(boxes, counts, axis=0),
-            np.repeat(rows, counts),
-            np.repeat(sizes / counts, counts),
-        )
+        boxes = np.repeat(boxes, counts, axis=0)
+        rows = np.repeat(rows, counts)
+        lengths = np.repeat(sizes / counts, counts)
         boxes[:, 0, axis] += counting(counts) * lengths
         boxes[:, 1, axis] = boxes[:, 0, axis] + lengths
     return np.stack([boxes[:, (0, 1, 1, 0), 0], boxes[:, (0, 0, 1, 1), 1]], -1), rows

@@ -12,7 +12,7 @@ from sandbox.level.assets import Assets
 from sandbox.level.limits import PICTURE_SIDE
 from sandbox.level.pictures import Picture
 from sandbox.render.faces import GLOW, Faces, rgb, together
-from sandbox.render.looks.sprites import SQUARE, outline_of, picture_for
+from sandbox.render.looks.sprites import SQUARE, opaque_outline, picture_for
 from sandbox.render.styles import ART, Style
 from sandbox.state import Floats
 
@@ -51,7 +51,7 @@ def rim(layer: ArtLayer, assets: Assets) -> Faces:
     order = np.argsort(numbers, kind="stable")
     groups = np.split(layer.stamps[order, 1:], np.searchsorted(numbers[order], np.arange(1, len(layer.pieces))))
     for piece, places in zip(layer.pieces, groups, strict=False):
-        own, paints = outline_of(picture_for(piece, assets))
+        own, paints = opaque_outline(picture_for(piece, assets))
         edges.append((placed(piece, own) + places[:, None, None]).reshape(-1, 2, 2))
         colors.append(np.tile(paints, (len(places), 1)))
     ends, paints = np.concatenate(edges), np.concatenate(colors) * rgb(layer.color)

@@ -12,6 +12,7 @@ import numpy as np
 from sandbox.level.layout import Layout
 from sandbox.level.params import PlayerParams
 from sandbox.render.faces import NOTHING, OWN, PLAYER, Faces, mix, paint, rgb, together
+from sandbox.render.instances import AT
 from sandbox.render.looks.boat import SEAT, boat
 from sandbox.render.looks.ground import Setting
 from sandbox.render.looks.turned import blob, lathe
@@ -80,7 +81,7 @@ def figure(snapshot: Snapshot, feel: PlayerParams, layout: Layout, setting: Sett
     marks = (*rgb(feel.color), PLAYER)
     parts = [(faces, np.array([(*pose, *marks) for pose in rows], np.float64)) for faces, rows in poses]
     for _, instances in parts:
-        instances[:, :3] += at
+        instances[:, AT] += at
     return parts
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from sandbox.level import objects
 from sandbox.render.faces import OWN, Faces, mix, paint, together
-from sandbox.render.looks.pieces import ANGLE, COLOR, Moment, Piece, look
+from sandbox.render.instances import ANGLE, AT_Y, COLOR, SCALE_Y
+from sandbox.render.looks.pieces import Moment, Piece, look
 from sandbox.render.looks.prisms import box
 from sandbox.render.looks.turned import blob, lathe
 from sandbox.state import Floats
@@ -50,7 +51,7 @@ def _lever_arm() -> Faces:
 
 def _lean(instances: Floats, moment: Moment) -> None:
     on = _turned_on(instances, moment)
-    instances[:, 1] -= 0.3 * instances[:, 5]
+    instances[:, AT_Y] -= 0.3 * instances[:, SCALE_Y]
     instances[:, ANGLE] += _THROW * (1 - 2 * on)
 
 
@@ -70,7 +71,7 @@ def _plate_top() -> Faces:
 
 
 def _sink(instances: Floats, moment: Moment) -> None:
-    instances[:, 1] -= 0.55 * instances[:, 5] * _turned_on(instances, moment)
+    instances[:, AT_Y] -= 0.55 * instances[:, SCALE_Y] * _turned_on(instances, moment)
 
 
 def _turned_on(instances: Floats, moment: Moment) -> Floats:

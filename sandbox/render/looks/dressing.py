@@ -14,7 +14,7 @@ from sandbox.level.objects import Ball, Crate, Platform, Scenery
 from sandbox.level.pictures import Picture, placeholder
 from sandbox.level.things import GRASS, Thing
 from sandbox.render.faces import Faces, rgb, together
-from sandbox.render.looks import controls, props, scenery  # noqa: F401 - importing registers their looks
+from sandbox.render.looks import controls, playthings, scenery  # noqa: F401 - importing registers their looks
 from sandbox.render.looks.billboards import billboard_style, on_vertices
 from sandbox.render.looks.ground import Finish, Kind, body
 from sandbox.render.looks.pieces import Piece, look, plain_look, solid, vanish

@@ -9,7 +9,7 @@ import numpy as np
 
 from sandbox.level.layout import Layout
 from sandbox.render.faces import Faces, paint, rgb
-from sandbox.render.looks.pieces import AT, COLOR, COLUMNS, SCALE, TURN
+from sandbox.render.instances import AT, AT_Y, COLOR, COLUMNS, SCALE, TURN
 from sandbox.render.looks.turned import blob, lathe
 from sandbox.state import TICK, Floats, Snapshot
 
@@ -75,7 +75,7 @@ def _speck_rows(style: _Style, start: Floats, age: float) -> Floats:
     flown = 1 - (1 - share) ** 4
     rows = np.zeros((style.number, COLUMNS))
     rows[:, AT] = _directions(style.number) * style.spread * flown + start
-    rows[:, 1] += style.rise * flown - style.gravity * age * age / 2
+    rows[:, AT_Y] += style.rise * flown - style.gravity * age * age / 2
     rows[:, SCALE], rows[:, TURN] = style.size * (1 - share**2), 6 * age
     rows[:, COLOR] = np.resize([rgb(color) for color in style.colors], (style.number, 3))
     return rows

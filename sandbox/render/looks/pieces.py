@@ -11,15 +11,11 @@ import shapely
 
 from sandbox.level.things import Round, Thing
 from sandbox.render.faces import Faces
+from sandbox.render.instances import SCALE
 from sandbox.render.looks.prisms import prism
 from sandbox.render.looks.turned import blob
 from sandbox.render.styles import PLAIN, Style
 from sandbox.state import Floats, Point, Triple
-
-# The columns of an instance: one drawing of a mesh.
-AT, ANGLE, SCALE, TURN, COLOR = slice(0, 3), 3, slice(4, 7), 7, slice(8, 11)
-COLUMNS = 12  # the last is its object's number
-ROLL = 12  # a further column, which only a prop need give
 
 
 class Moment(NamedTuple):

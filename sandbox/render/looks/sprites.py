@@ -10,7 +10,7 @@ import shapely
 from sandbox.level.art import Sprite
 from sandbox.level.assets import Assets
 from sandbox.level.pictures import Picture, cut_out, placeholder
-from sandbox.level.shapes import rings
+from sandbox.level.shapes import edges_round, rings
 from sandbox.level.things import Round, Thing
 from sandbox.render.faces import OWN, Faces, together
 from sandbox.render.looks.pieces import Piece, vanish
@@ -43,7 +43,7 @@ def _card(on_floor: bool) -> Faces:
 
 
 @lru_cache(maxsize=4096)
-def outline_of(picture: Picture) -> tuple[Floats, Floats]:
+def opaque_outline(picture: Picture) -> tuple[Floats, Floats]:
     """The edges round what is opaque, in shares of its size about its middle; and the colour just inside each."""
     rows, columns = (
         np.linspace(0, side, min(side, _OUTLINE_CELLS), endpoint=False) + side / min(side, _OUTLINE_CELLS) / 2
@@ -53,15 +53,12 @@ def outline_of(picture: Picture) -> tuple[Floats, Floats]:
     opaque, size = coarse[..., 3] > 127, np.array(coarse.shape[1::-1])
     row, column = np.nonzero(np.diff(opaque, axis=1, prepend=False, append=False))
     shape = shapely.union_all(shapely.box(column[::2], row[::2], column[1::2], row[::2] + 1)).simplify(0.8)
-    found = [np.stack([ring, np.roll(ring, -1, axis=0)], axis=1) for ring in rings(shape)]
-    edges = np.concatenate([np.zeros((0, 2, 2)), *found])
+    edges = np.concatenate([np.zeros((0, 2, 2)), *map(edges_round, rings(shape))])
     along = edges[:, 1] - edges[:, 0]
     inward = along[:, ::-1] * (-1, 1) / np.linalg.norm(along, axis=1, keepdims=True)
     # At several places, and deep enough to be past a drawn outline.
-    shares, depths = (
-        np.linspace(0.1, 0.9, 8)[:, None, None, None],
-        (np.array([0.08, 0.14]) * size.min() + 0.5)[:, None, None],
-    )
+    shares = np.linspace(0.1, 0.9, 8)[:, None, None, None]
+    depths = (np.array([0.08, 0.14]) * size.min() + 0.5)[:, None, None]
     x, y = np.moveaxis((edges[:, 0] + shares * along + depths * inward).clip(0, size - 1).astype(np.int64), -1, 0)
     weights = coarse[y, x, 3:] + 1e-3
     return edges / size - 0.5, (coarse[y, x, :3] * weights).sum((0, 1)) / weights.sum((0, 1)) / 255

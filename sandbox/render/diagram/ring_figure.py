@@ -6,13 +6,13 @@ import math
 
 import numpy as np
 
-from sandbox.render.bending import smoothstep
 from sandbox.render.canvas import Canvas, Ink, Rect, faded, ink
 from sandbox.render.diagram.colors import BAND_COLORS, CULLED, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
 from sandbox.render.diagram.labels import AROUND, PAPER, Labels
-from sandbox.render.diagram.plan import GROUND, Plan
+from sandbox.render.diagram.ring_plan import GROUND, RingPlan
 from sandbox.render.overlay import HOVER, mark, metres
 from sandbox.render.trails import chart_trails
+from sandbox.render.vectors import smoothstep
 from sandbox.state import Floats, Integers, Point, wrapped
 
 _BANDS = np.array(list(BAND_COLORS.values()))
@@ -21,10 +21,10 @@ _ORIGIN = np.zeros(2)
 _ACROSS_VIEW = np.linspace(-1, 1, 13)[:, None]
 
 
-class Figure:
+class RingFigure:
     """`whole` fits all of the flat line; otherwise it is a close-up of the bent level."""
 
-    def __init__(self, canvas: Canvas, plan: Plan, rect: Rect, *, whole: bool, detailed: bool) -> None:
+    def __init__(self, canvas: Canvas, plan: RingPlan, rect: Rect, *, whole: bool, detailed: bool) -> None:
         self._canvas, self._plan, self.rect, self._whole, self._detailed = canvas, plan, rect, whole, detailed
         self.labels = Labels(canvas, rect)
         self._fit()

@@ -93,7 +93,7 @@ def _slices(
 
 
 @lru_cache(maxsize=2)
-def lattice(tiling: Tiling) -> Faces:
+def cubes_over(tiling: Tiling) -> Faces:
     """Straight columns of cubes, one over each edge of each tile, with a colour for each height."""
     space, tiles = tiling.space, tiling.tiles(math.tau if tiling.sign > 0 else tiling.to_corner + 2)
     stands = tiles.motions[: _MOST_COLUMNS // tiling.p, None] @ tiling.turns @ space.shift((0.6 * tiling.to_edge, 0, 0))

@@ -10,12 +10,12 @@ from itertools import accumulate
 import numpy as np
 
 from sandbox.level.layout import Layout
-from sandbox.render.bending import smoothstep
 from sandbox.render.camera import place_camera
 from sandbox.render.faces import counting
 from sandbox.render.frame import Frame
 from sandbox.render.probe import Answers
 from sandbox.render.sampling import grid
+from sandbox.render.vectors import smoothstep
 from sandbox.state import Flags, Floats, Integers, X, wrapped
 
 GROUND, RAISED, MOVING, HARMFUL = range(4)
@@ -53,7 +53,7 @@ def _joined(spans: Floats) -> list[list[float]]:
     return list(np.column_stack([np.append(lefts[:1], lefts[gaps + 1]), np.append(rights[gaps], rights[-1:])]).tolist())
 
 
-class Plan:
+class RingPlan:
     """`flat` and `bent` hold the same named points, before and after the bend."""
 
     def __init__(self, frame: Frame, spans: Spans, aspect: float, marker: tuple[float, float, float] | None) -> None:

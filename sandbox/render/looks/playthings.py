@@ -11,8 +11,9 @@ import shapely
 from sandbox.level import objects
 from sandbox.level.things import Thing
 from sandbox.render.faces import OWN, Faces, mix, paint, together
+from sandbox.render.instances import ANGLE, AT_X, AT_Y, COLOR, SCALE, SCALE_X, SCALE_Y, SCALE_Z, TURN
 from sandbox.render.looks.character import eyes
-from sandbox.render.looks.pieces import ANGLE, SCALE, TURN, Moment, Piece, look, solid
+from sandbox.render.looks.pieces import Moment, Piece, look, solid
 from sandbox.render.looks.prisms import box, prism
 from sandbox.render.looks.turned import blob, dome, lathe
 from sandbox.state import FAR_PERIOD, Floats, Triple, wrapped
@@ -94,10 +95,10 @@ def _coin_model(on_floor: bool) -> Faces:
 
 
 def _spin_and_pop(instances: Floats, moment: Moment) -> None:
-    phase = 2.6 * moment.time + 0.35 * wrapped(instances[:, 0], FAR_PERIOD)
+    phase = 2.6 * moment.time + 0.35 * wrapped(instances[:, AT_X], FAR_PERIOD)
     taken = np.where(np.isfinite(moment.age), np.minimum(moment.age / 0.25, 1), 0)
     instances[:, TURN] = 0.75 * np.sin(phase) + 8 * taken  # it sways, since a spinning coin vanishes edge on
-    instances[:, 1] += 0.05 * np.sin(phase) + 0.9 * np.sqrt(taken)
+    instances[:, AT_Y] += 0.05 * np.sin(phase) + 0.9 * np.sqrt(taken)
     instances[:, SCALE] *= (1 - taken**2)[:, None]
 
 
@@ -137,10 +138,10 @@ def _spring_model() -> Faces:
 
 def _recoil(instances: Floats, moment: Moment) -> None:
     age = np.minimum(moment.age, 2)
-    extra = 1.6 * np.exp(-7 * age) * np.sin(22 * age) * instances[:, 5] * (age < 2)
-    instances[:, 5] += extra
-    instances[:, 0] -= np.sin(instances[:, ANGLE]) * extra / 2  # its foot stays down
-    instances[:, 1] += np.cos(instances[:, ANGLE]) * extra / 2
+    extra = 1.6 * np.exp(-7 * age) * np.sin(22 * age) * instances[:, SCALE_Y] * (age < 2)
+    instances[:, SCALE_Y] += extra
+    instances[:, AT_X] -= np.sin(instances[:, ANGLE]) * extra / 2  # its foot stays down
+    instances[:, AT_Y] += np.cos(instances[:, ANGLE]) * extra / 2
 
 
 @look.register
@@ -172,7 +173,7 @@ def _bucket_model(on_floor: bool, score: int) -> Faces:
 
 def _bulge(instances: Floats, moment: Moment) -> None:
     age = np.minimum(moment.age, 2)
-    instances[:, 4:7:2] *= (1 + 0.25 * np.exp(-6 * age) * np.sin(24 * age) * (age < 2))[:, None]
+    instances[:, [SCALE_X, SCALE_Z]] *= (1 + 0.25 * np.exp(-6 * age) * np.sin(24 * age) * (age < 2))[:, None]
 
 
 @look.register
@@ -214,13 +215,13 @@ def _chequered_flag() -> Faces:
 
 
 def _flutter(instances: Floats, moment: Moment) -> None:
-    instances[:, 4] *= 0.96 + 0.04 * math.sin(5 * moment.time)
+    instances[:, SCALE_X] *= 0.96 + 0.04 * math.sin(5 * moment.time)
 
 
 def _hoist(instances: Floats, moment: Moment) -> None:
     raised = np.where(np.isfinite(moment.age), np.minimum(moment.age / 0.3, 1), 0)
-    instances[:, 1] -= 0.5 * instances[:, 5] * (1 - raised) ** 2
-    instances[:, 8:11] += (1.1 - instances[:, 8:11]) * 0.7 * (1 - raised)[:, None]
+    instances[:, AT_Y] -= 0.5 * instances[:, SCALE_Y] * (1 - raised) ** 2
+    instances[:, COLOR] += (1.1 - instances[:, COLOR]) * 0.7 * (1 - raised)[:, None]
     _flutter(instances, moment)
 
 
@@ -246,5 +247,5 @@ def _waddle(instances: Floats, moment: Moment) -> None:
     flattened = np.where(np.isfinite(moment.age), np.minimum(moment.age / 0.12, 1), 0)
     instances[:, TURN] = 0.5 * walking
     instances[:, ANGLE] += 0.09 * walking * math.sin(13 * moment.time)
-    instances[:, 1] -= instances[:, 5] * flattened / 2
-    instances[:, 5] *= 1 - flattened
+    instances[:, AT_Y] -= instances[:, SCALE_Y] * flattened / 2
+    instances[:, SCALE_Y] *= 1 - flattened
