@@ -12,6 +12,7 @@ from sandbox.render.view import Panes
 Page = Literal["parameters", "nodes", "lab", "editor"]
 
 PANEL_WIDTH = 400  # points
+PANEL_COLOR = "#1f2739"
 
 _MOST_NOTICES = 4
 _FRAMES_GRAPHED = 180

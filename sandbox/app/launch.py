@@ -21,7 +21,7 @@ def launch(
     name: str, settings: Mapping[str, str], replay: Replay | None, tick: int, size: tuple[int, int], *, vr: bool
 ) -> None:
     path = find_level(name)
-    window = Window(size)
+    window = Window(size, for_vr=vr)
     from sandbox.app.program import Program  # OpenGL may be imported only once there is a window
 
     headset = _open_headset() if vr else None

@@ -14,7 +14,7 @@ import pygame
 
 from sandbox.app.actions import Handler, handler_for
 from sandbox.app.controls import Controls
-from sandbox.app.desk import PANEL_WIDTH, Desk
+from sandbox.app.desk import PANEL_COLOR, PANEL_WIDTH, Desk
 from sandbox.app.editor.editor import Editor
 from sandbox.app.editor.mouse import EditingMouse
 from sandbox.app.foresight import Foresight
@@ -32,6 +32,7 @@ from sandbox.level.loading import Level
 from sandbox.level.objects import Goal
 from sandbox.level.paths import SHADERS
 from sandbox.level.problems import LevelError, Problem
+from sandbox.render.canvas import ink
 from sandbox.render.gpu import Surface
 from sandbox.render.renderer import Renderer
 from sandbox.render.view import Panes, View
@@ -330,6 +331,10 @@ class Program:
     def _draw(self, headset: Headset | None = None) -> None:
         self.shown = self.view()
         left = self.window.pixels[0] - self.shown.size[0]
+        if left and self.density % 1:  # ImGui rounds the panel down, and nothing would paint the pixels left over
+            panel = Surface(self.window.framebuffer, (left, self.shown.size[1]))
+            panel.bind()
+            panel.clear(ink(PANEL_COLOR)[:3], panel.size)
         self.renderer.draw(self.shown, Surface(self.window.framebuffer, self.shown.size, left), headset)
 
     def _flip(self) -> None:

@@ -11,13 +11,17 @@ import pygame
 from sandbox.render.context import open_window
 
 _LEAST_SIZE = (320, 200)  # points
+_MOST_HEIGHT = 0.85  # of the desktop
 
 
 class Window:
     framebuffer = 0
 
-    def __init__(self, size: tuple[int, int]) -> None:
-        self.handle = open_window("Bendbox", size)
+    def __init__(self, size: tuple[int, int], *, for_vr: bool = False) -> None:
+        self.handle = open_window("Bendbox", size, for_vr=for_vr)
+        if sys.platform == "win32":  # at 150%, the usual size is all of a laptop's screen, and Windows lets it be
+            self.handle.size = size = fitted(size, pygame.display.get_desktop_sizes()[0])
+            self.handle.position = pygame.WINDOWPOS_CENTERED
         self.handle.minimum_size = min(size[0], _LEAST_SIZE[0]), min(size[1], _LEAST_SIZE[1])
         self._sdl = find_sdl()
         self.most_frames: int  # a second; 0 for no limit
@@ -56,6 +60,12 @@ class Window:
 
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.framebuffer)  # with another bound, macOS shows nothing
         self.handle.flip()
+
+
+def fitted(size: tuple[int, int], desktop: tuple[int, int]) -> tuple[int, int]:
+    """In the same proportions, with room for a title bar and a taskbar."""
+    share = min(1.0, desktop[0] / size[0], _MOST_HEIGHT * desktop[1] / size[1])
+    return max(round(size[0] * share), 1), max(round(size[1] * share), 1)
 
 
 def find_sdl() -> ctypes.CDLL | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from functools import cache
 
@@ -13,6 +14,8 @@ import pygame
 
 from sandbox.machine import MachineError
 
+_LEAST = (3, 3)
+_FOR_VR = (4, 5)  # SteamVR wants 4.3 or more, and most drivers give just the version that is asked for
 _UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
 _ADVICE = {
     "linux": "On Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri",
@@ -40,28 +43,39 @@ def has_display() -> bool:
     return True
 
 
-def open_window(title: str, size: tuple[int, int], *, hidden: bool = False) -> pygame.Window:
+def open_window(title: str, size: tuple[int, int], *, hidden: bool = False, for_vr: bool = False) -> pygame.Window:
     """A window whose context is current. Import OpenGL only after this: that can change SDL's choice of driver."""
     try:
-        pygame.display.init()
-        for attribute, value in (
-            (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
-            (pygame.GL_CONTEXT_MINOR_VERSION, 3),
-            (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
-            (pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG, 1),  # macOS gives 3.3 in no other way
-            (pygame.GL_DEPTH_SIZE, 24),
-            *((channel, 8) for channel in (pygame.GL_RED_SIZE, pygame.GL_GREEN_SIZE, pygame.GL_BLUE_SIZE)),
-        ):
-            pygame.display.gl_set_attribute(attribute, value)
-        window = pygame.Window(title, size, opengl=True, hidden=hidden, resizable=True, allow_high_dpi=True)
+        window = _with_best_context(title, size, hidden, (_FOR_VR, _LEAST) if for_vr else (_LEAST,))
         from OpenGL import GL
 
-        version = GL.glGetString(GL.GL_VERSION)
+        version = (GL.glGetString(GL.GL_VERSION) or b"no context").decode(errors="replace")
     except (pygame.error, ImportError, OSError, AttributeError) as error:
         raise NoOpenGLError(error) from None
-    if not version:
-        raise NoOpenGLError("no context")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _LEAST:  # with no driver, Windows gives its own 1.1
+        raise NoOpenGLError(version)
     return window
+
+
+def _with_best_context(
+    title: str, size: tuple[int, int], hidden: bool, versions: tuple[tuple[int, int], ...]
+) -> pygame.Window:
+    pygame.display.init()
+    for attribute, value in (
+        (pygame.GL_CONTEXT_MAJOR_VERSION, versions[0][0]),
+        (pygame.GL_CONTEXT_MINOR_VERSION, versions[0][1]),
+        (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
+        (pygame.GL_CONTEXT_FLAGS, pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG),  # as on macOS, which has no other kind
+        (pygame.GL_DEPTH_SIZE, 24),
+        *((channel, 8) for channel in (pygame.GL_RED_SIZE, pygame.GL_GREEN_SIZE, pygame.GL_BLUE_SIZE)),
+    ):
+        pygame.display.gl_set_attribute(attribute, value)
+    try:
+        return pygame.Window(title, size, opengl=True, hidden=hidden, resizable=True, allow_high_dpi=True)
+    except pygame.error:
+        if not versions[1:]:
+            raise
+    return _with_best_context(title, size, hidden, versions[1:])
 
 
 @cache

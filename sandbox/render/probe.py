@@ -63,8 +63,9 @@ class Probe:
         drawn_to = (ctypes.c_int * 1)()  # a question may come in mid-picture
         GL_1_1.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING, drawn_to)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, self._target.handle)
-        GL.glBindBufferBase(feedback, 0, self._answers.handle)
+        GL.glBindBuffer(feedback, self._answers.handle)  # Apple's driver needs this before the indexed binding
         GL_1_5.glBufferData(feedback, size, None, GL.GL_STREAM_READ)
+        GL.glBindBufferBase(feedback, 0, self._answers.handle)
         GL.glEnable(GL.GL_RASTERIZER_DISCARD)
         GL.glBeginTransformFeedback(GL.GL_POINTS)
         draw_points()

@@ -14,7 +14,7 @@ class OffscreenWindow:
     def __init__(self, size, density):
         from sandbox.render.gpu import resized
 
-        self.size, self.pixels = size, (size[0] * density, size[1] * density)
+        self.size, self.pixels = size, (round(size[0] * density), round(size[1] * density))
         self.target = resized(None, self.pixels, depth=True)
         self.framebuffer, self.title = self.target.handle, ""
 

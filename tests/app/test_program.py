@@ -15,7 +15,7 @@ from pytest import approx
 from benchmarks.endless import megabytes
 from sandbox import Simulation, load_level, load_replay, screenshot
 from sandbox.app.actions import ACTIONS
-from sandbox.app.window import find_sdl
+from sandbox.app.window import find_sdl, fitted
 from sandbox.testing.compare import compare
 from tests.helpers import pixels_of, replace_in, thing
 from tests.opengl import live_objects
@@ -111,6 +111,33 @@ def test_on_a_dense_display_the_picture_fills_it_clicks_land_and_screenshots_kee
     assert driver.program.bench.level.layout.name_of(driver.program.desk.selected.number) == "box"
     driver.tap("F2")
     assert Image.open(tmp_path / "captures/level-1.png").size == (400 if panel else 800, 300)
+
+
+def test_at_a_fractional_density_no_pixel_keeps_what_it_had(start, write_level):
+    driver = start(write_level(params=PLAIN), size=(701, 401), density=1.5)
+    driver.tap("TAB", "v")
+    target = driver.program.window.target
+    target.bind()
+    target.clear((1, 0, 1), target.size)
+    driver.frames()
+    assert not len(pixels_of(driver.picture(), "#ff00ff"))
+
+
+def test_text_is_listened_for_only_in_a_field_so_that_an_input_method_leaves_the_keys_alone(start, write_level):
+    driver, sdl = start(write_level(params=PLAIN), size=(700, 300)), find_sdl()
+    driver.tap("TAB")
+    assert not sdl.SDL_IsTextInputActive()
+    driver.click(100, 45)  # the search
+    driver.frames(2)
+    assert sdl.SDL_IsTextInputActive()
+    driver.tap("RETURN")
+    driver.frames(2)
+    assert not sdl.SDL_IsTextInputActive()
+
+
+@pytest.mark.parametrize(("desktop", "size"), [((1920, 1080), (1280, 720)), ((1280, 720), (1088, 612))])
+def test_a_window_is_fitted_to_a_small_desktop(desktop, size):
+    assert fitted((1280, 720), desktop) == size
 
 
 def test_the_inspector_shows_a_clicked_bodys_live_state_and_the_uniforms(start, write_level):

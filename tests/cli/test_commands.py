@@ -128,3 +128,14 @@ def test_the_public_names_and_their_examples():
     modules = {sandbox} | {import_module(getattr(sandbox, name).__module__) for name in sandbox.__all__}
     results = [doctest.testmod(module) for module in modules]
     assert (sum(each.failed for each in results), sum(each.attempted for each in results) > 5) == (0, True)
+
+
+def test_an_opengl_that_is_too_old_is_the_machines_lack(renderer, monkeypatch):
+    from OpenGL import GL
+
+    from sandbox.render import context
+
+    monkeypatch.setattr(context, "_with_best_context", lambda *_: None)
+    monkeypatch.setattr(GL, "glGetString", lambda _: b"1.1.0")
+    with pytest.raises(context.NoOpenGLError, match=r"needs OpenGL 3\.3.*1\.1\.0"):
+        context.open_window("Bendbox", (16, 16))

@@ -54,6 +54,16 @@ def test_intgrid_names_and_entities(bendbox, tmp_path):
     ]
 
 
+def test_a_tileset_numbered_0_keeps_its_tags(bendbox, tmp_path):
+    tiles = ldtk_layer("Things", "Tiles", gridTiles=[{"px": [0, 0], "src": [0, 0], "t": 0}]) | {"__tilesetDefUid": 0}
+    path = write_ldtk(tmp_path, NAMES, levels=[ldtk_level("One", tiles, VALUES)])
+    project = json.loads(path.read_text())
+    project["defs"]["tilesets"][0] |= {"uid": 0, "enumTags": [{"enumValueId": "Spikes", "tileIds": [0]}]}
+    path.write_text(json.dumps(project))
+    found = json.loads(bendbox("import", path, "-o", tmp_path / "level.json", "--json").stdout)
+    assert found["layers"][1]["roles"] == {"hazard": 1}
+
+
 def test_worlds_and_separate_files(bendbox, tmp_path):
     (tmp_path / "two.ldtkl").write_text(json.dumps(ldtk_level("Two", VALUES)))
     apart = ldtk_level("Two") | {"layerInstances": None, "externalRelPath": "two.ldtkl"}

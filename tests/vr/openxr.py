@@ -62,7 +62,7 @@ def complaints(capfd):
 def window(service):
     from sandbox.app.window import Window
 
-    return Window((480, 300))
+    return Window((480, 300), for_vr=True)
 
 
 class Wearer(Driver):
@@ -269,3 +269,21 @@ def test_no_runtime_and_a_stopped_one(service, tmp_path, setting, said):
     assert result.returncode == 3
     assert said in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_opengl_errors_that_a_runtime_leaves_behind_are_not_taken_for_ours(enter, monkeypatch):
+    import xr
+
+    def leaving_an_error(call):
+        def careless(*arguments):
+            result = call(*arguments)
+            ctypes.CDLL("libGL.so.1").glEnable(0xDEAD)
+            return result
+
+        return careless
+
+    for name in ("end_frame", "begin_frame", "create_swapchain", "wait_swapchain_image", "release_swapchain_image"):
+        monkeypatch.setattr(xr, name, leaving_an_error(getattr(xr, name)))
+    wearer = enter(BALL)
+    assert wearer.headset.trouble == ""
+    assert len(pixels_of(wearer.eyes[1], COLOR))

@@ -32,6 +32,7 @@ class Gui:
         apply_style()
         self.panel, self.questions, self.timeline = Panel(program), Questions(program), TimelineBar(program)
         backend.share_clipboard()
+        self._typing: bool | None = None
         self._renderer = ProgrammablePipelineRenderer()  # type: ignore[no-untyped-call]
 
     @property
@@ -80,6 +81,7 @@ class Gui:
         overlays.banner(program)
         self.questions.build()
         imgui.render()
+        self._listen_for_text(self.has_keyboard)
 
     def draw(self) -> None:
         self._renderer.render(imgui.get_draw_data())
@@ -90,3 +92,9 @@ class Gui:
         self._renderer.shutdown()
         implot.destroy_context(self._plots)
         imgui.destroy_context(self._context)
+
+    def _listen_for_text(self, typing: bool) -> None:
+        """Only in a field: an input method, as for Japanese, would otherwise take the letter keys for itself."""
+        if typing != self._typing:
+            self._typing = typing
+            (pygame.key.start_text_input if typing else pygame.key.stop_text_input)()

@@ -98,7 +98,8 @@ class Panel:
         imgui.set_next_item_width(236)
         _, self.search = imgui.input_text_with_hint("##search", "Search parameters", self.search)
         self._save_button()
-        words("Point at a name for help. Ctrl+click a slider to type.", DIM)
+        modifier = "Cmd" if imgui.get_io().config_mac_osx_behaviors else "Ctrl"
+        words(f"Point at a name for help. {modifier}+click a slider to type.", DIM)
 
     def _pins(self) -> None:
         program, tuning = self._program, self._program.bench.tuning

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
+from sandbox.app.desk import PANEL_COLOR
 from sandbox.render.canvas import ink
 from sandbox.render.font import font_path
 from sandbox.state import Point
@@ -24,7 +25,7 @@ GLASS, ALARM, CAUTION = tone("#1f2739", 0.86), tone("#9e2a22", 0.96), tone("#7a5
 _COLORS = {
     "text": TEXT,
     "text_disabled": DIM,
-    "window_bg": tone("#1f2739"),
+    "window_bg": tone(PANEL_COLOR),
     "popup_bg": tone("#141a28"),
     "title_bg": tone("#2b3650"),
     "title_bg_active": tone("#2b3650"),
@@ -39,7 +40,7 @@ _COLORS = {
     "slider_grab": tone("#4f86d4", 0.5),
     "slider_grab_active": tone("#5b97ec", 0.6),
     "check_mark": tone("#8fbcf7"),
-    "scrollbar_bg": tone("#1f2739"),
+    "scrollbar_bg": tone(PANEL_COLOR),
     "scrollbar_grab": tone("#465577"),
     "plot_lines": GOOD,
 }

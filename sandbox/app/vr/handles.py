@@ -7,6 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 import xr
+from OpenGL import GL
+
+_MOST_ERRORS = 8  # a context that is lost may never run out of them
 
 
 class Handles:
@@ -15,6 +18,7 @@ class Handles:
 
     def keep(self, handle: Any, destroy: Callable[[Any], None]) -> Any:
         self._kept.append((handle, destroy))
+        forget_errors()
         return handle
 
     def free(self) -> None:
@@ -22,3 +26,11 @@ class Handles:
             handle, destroy = self._kept.pop()
             with suppress(xr.XrException):  # a runtime that has gone has nothing left to free
                 destroy(handle)
+            forget_errors()
+
+
+def forget_errors() -> None:
+    """SteamVR leaves errors of its own in our context, which PyOpenGL would raise at our next call."""
+    for _ in range(_MOST_ERRORS):
+        if not GL.glGetError():
+            return

@@ -11,7 +11,7 @@ from typing import Any
 import xr
 
 from sandbox.app.vr.graphics import graphics_binding
-from sandbox.app.vr.handles import Handles
+from sandbox.app.vr.handles import Handles, forget_errors
 from sandbox.app.vr.session import Session
 from sandbox.app.vr.tracking import Tracking
 from sandbox.machine import MachineError
@@ -26,6 +26,9 @@ _CAUSES = {
     xr.RuntimeFailureError: "The OpenXR runtime is not running. Start it.",
     xr.InstanceLostError: "The OpenXR runtime has stopped. Start it.",
     xr.ExtensionNotPresentError: "This OpenXR runtime takes no OpenGL. On Wayland, try SDL_VIDEODRIVER=x11.",
+    xr.GraphicsDeviceInvalidError: (
+        "The OpenXR runtime refuses this OpenGL. Update the driver. With two graphics cards, use the headset's."
+    ),
     xr.SwapchainFormatUnsupportedError: "This OpenXR runtime takes no 8-bit sRGB pictures.",
 }
 
@@ -137,6 +140,8 @@ class Headset:
         except xr.XrException as error:
             self.free()
             self.trouble = f"{_cause(error)} {_AGAIN}"
+        finally:
+            forget_errors()
 
 
 def _cause(error: Exception) -> str:

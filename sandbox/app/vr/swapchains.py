@@ -8,7 +8,7 @@ from typing import Any
 import xr
 from OpenGL import GL
 
-from sandbox.app.vr.handles import Handles
+from sandbox.app.vr.handles import Handles, forget_errors
 from sandbox.render.gpu import Size, Target, attach
 
 # Our colours are sRGB already. Written unconverted into an sRGB picture, they leave the compositor as they went in.
@@ -31,6 +31,7 @@ class Swapchains:
         )
         self._chains = [handles.keep(xr.create_swapchain(session, wanted), xr.destroy_swapchain) for _ in range(2)]
         self._images = [xr.enumerate_swapchain_images(each, xr.SwapchainImageOpenGLKHR) for each in self._chains]
+        forget_errors()
         self._target = handles.keep(Target(size, []), Target.free)
 
     def fill(self, eye: int, paint: Callable[[], None]) -> None:
@@ -38,12 +39,14 @@ class Swapchains:
         chain, texture = self._chains[eye], GL.glGetIntegerv(GL.GL_TEXTURE_BINDING_2D)
         index = xr.acquire_swapchain_image(chain, xr.SwapchainImageAcquireInfo())
         xr.wait_swapchain_image(chain, xr.SwapchainImageWaitInfo(xr.INFINITE_DURATION))
+        forget_errors()
         GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
         self._target.bind()
         attach(GL.GL_COLOR_ATTACHMENT0, self._images[eye][index].image)
         paint()
         attach(GL.GL_COLOR_ATTACHMENT0, 0)
         xr.release_swapchain_image(chain, xr.SwapchainImageReleaseInfo())
+        forget_errors()
         GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
 
     def part(self, eye: int) -> Any:
