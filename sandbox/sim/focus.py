@@ -6,7 +6,7 @@ import math
 
 from sandbox.level.layout import Layout
 from sandbox.level.params import CameraParams
-from sandbox.state import TICK, PlayerState, Point, wrapped
+from sandbox.state import TICK, PlayerState, wrapped
 
 _LEASH = 5.0  # m that the view may fall behind, so that no speed loses the player
 _MOST_LEAD = 4.0  # m
@@ -19,14 +19,11 @@ class Focus:
         self._leads = [0.0, 0.0]  # m
         self._footing = player.at[1]  # m
 
-    def follow(self, player: PlayerState, camera: CameraParams, layout: Layout) -> Point:
+    def follow(self, player: PlayerState, camera: CameraParams, layout: Layout) -> None:
         share = 1 - math.exp(-TICK / camera.lag) if camera.lag else 1.0
         x = self._along(0, player, camera, layout, share)
-        self.at = (
-            x,
-            self._along(1, player, camera, layout, share) if layout.on_floor else self._up(player, layout, share),
-        )
-        return self.at
+        y = self._along(1, player, camera, layout, share) if layout.on_floor else self._up(player, layout, share)
+        self.at = x, y
 
     def _along(self, axis: int, player: PlayerState, camera: CameraParams, layout: Layout, share: float) -> float:
         place, period = player.at[axis], layout.periods[axis]

@@ -49,17 +49,8 @@ class Simulation:
 
     def step(self, command: Command | None = None) -> Snapshot:
         """Advance one tick with `command` held."""
-        command = command or Command()
-        if not self._inputs or (self._inputs[-1][1] is not command and self._inputs[-1][1] != command):
-            self._inputs.append((self.tick, command))
-        self._game.step(command)
-        shares = self._zones.shares
-        self._zones.step(self._game.player.capsule)
-        if shares != self._zones.shares:
-            self._apply_zones()
-        if self._explorer:
-            self._explorer.step(command, self._params.explorer)
-        self.snapshot = self._take_snapshot(follow=True)
+        self._advance(command or Command())
+        self.snapshot = self._take_snapshot()
         return self.snapshot
 
     def play(self, ticks: int, replay: Replay | None = None) -> Iterator[Snapshot]:
@@ -79,7 +70,12 @@ class Simulation:
         """Like `play`, but returns only the last snapshot. By default it runs to the replay's end."""
         if ticks is None:
             ticks = replay.ticks - self.tick if replay else 0
-        for _ in self.play(ticks, replay):
+        replay = replay or Replay()
+        unseen = 0 if replay.hashes else max(ticks - 1, 0)  # a snapshot is a sixth of a tick's work
+        for _ in range(unseen):
+            apply_events(self, replay)
+            self._advance(replay.command(self.tick))
+        for _ in self.play(ticks - unseen, replay):
             pass
         return self.snapshot
 
@@ -123,6 +119,21 @@ class Simulation:
             self._outlines = Outlines(self._game)
         return self._outlines.edges(snapshot, self._game.player.capsule)
 
+    def _advance(self, command: Command) -> None:
+        game = self._game
+        if not self._inputs or (self._inputs[-1][1] is not command and self._inputs[-1][1] != command):
+            self._inputs.append((self.tick, command))
+        game.step(command)
+        shares = self._zones.shares
+        self._zones.step(game.player.capsule)
+        if shares != self._zones.shares:
+            self._apply_zones()
+        if self._explorer:
+            self._explorer.step(command, self._params.explorer)
+        player = game.player.state()
+        self._focus.follow(player, self._params.camera, game.layout)
+        self._origin = origin_for(self._origin, player.at, game.layout, self._params.world)
+
     def _start(self, level: Level) -> None:
         self.level = self._first_level = level
         self._inputs: list[tuple[int, Command]] = []
@@ -158,7 +169,7 @@ class Simulation:
             self._explorer = Explorer(space, tiling, start, level.params.explorer.eye_height, base)
         self._explorer.enter(space, tiling)
 
-    def _take_snapshot(self, follow: bool = False) -> Snapshot:
+    def _take_snapshot(self) -> Snapshot:
         game, progress = self._game, self._game.progress
         player, motion = game.player.state(), game.motion
         if game.layout.period:
@@ -182,7 +193,7 @@ class Simulation:
             motion=motion,
             touched=progress.touched,
             memory=(*game.player.memory(), progress.safe_until, *(progress.checkpoint or ()), *in_play),
-            focus=self._focus.follow(player, self._params.camera, game.layout) if follow else self._focus.at,
+            focus=self._focus.at,
             bursts=progress.bursts,
             zones=self._zones.shares,
             gathered=progress.gathered,

@@ -114,3 +114,11 @@ def test_interpolation_takes_the_short_way_over_the_seam(simulate):
     halfway = interpolate(simulation.snapshot, simulation.step(RIGHT), 0.5, (64, 0))
     assert halfway.player.at[0] % 64 == approx(31.99 + 4 / 120)
     assert halfway.motion[0, 1] % 64 == approx(31.99 + 6 / 120)
+
+
+@pytest.mark.parametrize("name", ["meadow", "hills", "garden"])
+def test_running_ends_where_playing_tick_by_tick_does(name):
+    level, replay = load_level(name, {"world.block": 4}), load_replay(name)
+    *_, played = Simulation(level).play(300, replay)
+    ran = Simulation(level).run(300, replay)
+    assert (ran.hash, ran.focus, ran.origin, ran.bursts) == (played.hash, played.focus, played.origin, played.bursts)
