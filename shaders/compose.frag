@@ -14,7 +14,9 @@ out vec4 pixel;
 
 void main() {
 #ifdef BB_PANORAMA
-    vec2 angles = (v_place - 0.5) * vec2(6.28318530718, 3.14159265359);
+    vec2 on_map = u_crop.xy + v_place * u_crop.zw - 0.5;
+    if (max(abs(on_map.x), abs(on_map.y)) > 0.5) discard;
+    vec2 angles = on_map * vec2(6.28318530718, 3.14159265359);
     vec3 ray = u_into_face * vec3(cos(angles.y) * sin(angles.x), sin(angles.y), cos(angles.y) * cos(angles.x));
     if (ray.z < 0.999 * max(abs(ray.x), abs(ray.y))) discard;
     vec2 at = 0.5 + 0.5 * ray.xy / (ray.z * u_spread);

@@ -11,7 +11,7 @@ out vec3 v_color;
 out vec2 v_place;
 
 void main() {
-    float light = 0.78 + 0.26 * dot(u_to_room * a_normal, vec3(-0.3, 0.85, -0.43));
+    float light = 0.78 + 0.26 * dot(u_to_room * normalize(a_normal), vec3(-0.3, 0.85, -0.43));
     v_color = (a_paint.rgb + a_paint.a * u_color.rgb) * mix(1.0, light, u_color.a);
     v_place = a_position.xy + 0.5;
     gl_Position = u_to_screen * vec4(a_position, 1.0);

@@ -117,12 +117,21 @@ def _read_uniform(glsl_type: str, name: str, annotation: str) -> Parameter:
     if glsl_type != "bool":
         slider, limits = _read_range(name, match[2]), _read_range(name, match[3] or match[2])
     text = match[4].strip()
-    unit = _UNITS.get(text.split(" ")[0].lower(), "") if " per " not in text else ""
-    parameter = Parameter(_KINDS[glsl_type], 0, text, unit, limits, slider)
+    sentence = text[:1].upper() + text[1:] + "." * text[-1:].isalnum()
+    parameter = Parameter(_KINDS[glsl_type], 0, sentence, _unit_in(text), limits, slider)
     try:
         return replace(parameter, default=parameter.read(match[1]))
     except ValueError as error:
         raise ValueError(f"{name}'s default {error}") from None
+
+
+def _unit_in(help_text: str) -> str:
+    """Its first word, if that is one: "metres from ...", or "degrees per metre ..."."""
+    first, *rest = re.findall(r"\w+", help_text.lower()) or [""]
+    if first not in _UNITS or "per" not in rest:
+        return _UNITS.get(first, "")
+    under = _UNITS.get(f"{rest[1]}s") if rest[:1] == ["per"] and rest[1:] else None
+    return f"{_UNITS[first]}/{under}" if under else ""
 
 
 def _read_range(name: str, text: str) -> tuple[float, float]:

@@ -71,9 +71,9 @@ class ThrowParams:
         ("default", "joint", "hand", "wrist", "smoothed", "linear", "quadratic"), "How the release velocity is found.")
     power: float = number(1, "×", (0.2, 3), "A throw's speed against the hand's.", (0, 100))
     top_speed: float = number(40, "m/s", (5, 100), "The fastest throw.", (0, 1000))
-    window: float = number(0.25, "s", (0.05, 0.5), "Default: how far back it looks.", (0.01, 1))
+    window: float = number(0.25, "s", (0.05, 0.5), "How far back the estimator called default looks.", (0.01, 1))
     samples: int = whole(6, (3, 20), "Linear and quadratic: how many they fit.", (2, 200))
-    smoothing: float = number(0.8, "", (0.05, 1), "Smoothed: the share of each new velocity.")
+    response: float = number(0.8, "", (0.05, 1), "Smoothed: the share of each new velocity; less is smoother.")
     joint_frequency: float = number(10, "Hz", (2, 40), "Joint: how stiff its spring is.", (0.1, 1000))
     lever: float = number(0.1, "m", (0, 0.5), "Wrist: how far ahead of the centre of mass the thing is.", (-2, 2))
     far_gain: float = number(
@@ -87,7 +87,7 @@ class ThrowParams:
 class BucketParams:
     start: str = choice(("ready", "playing", "finished"), "A level with buckets: the state that its game starts in.")
     time: float = number(45, "s", (10, 120), "The length of a round.", (0.1, 3600))
-    distance: float = number(3, "m", (0, 10), "A ball that is let go closer to a bucket does not score.", (0, 1000))
+    min_distance: float = number(3, "m", (0, 10), "From a bucket, for a throw to score.", (0, 1000))
     return_time: float = number(3, "s", (1, 10), "A ball that misses goes back after this.", (0.1, 600))
     best: int = whole(0, (0, 100), "The score to beat.", (0, 10**9))
 

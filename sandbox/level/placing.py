@@ -40,8 +40,8 @@ class Placement(Model):
     """Where the group's [0, 0] goes, in metres."""
     id: str | None = None
     """It goes before the ids of the group's objects, with a dot: `gate.door`."""
-    flip: Switch = False
-    """Mirrored, left for right."""
+    mirrored: Switch = False
+    """Left for right."""
     notes: Notes = None
     """Anything you like."""
 
@@ -107,7 +107,7 @@ class Placer:
         self._placements[placement.name] += 1
         prefix, own = f"{placement.id or f'{placement.name}{self._placements[placement.name]}'}.", _ids(members)
         return [
-            _renamed(_moved(_mirrored(each) if placement.flip else each, placement.at), own, prefix, "")
+            _renamed(_moved(_mirrored(each) if placement.mirrored else each, placement.at), own, prefix, "")
             for each in members
         ]
 

@@ -23,8 +23,8 @@ class Prop(Model):
     """What it looks like."""
     size: Annotated[tuple[Length, Length, Length], three_numbers] = (1, 1, 1)
     """[width, height, depth] in metres."""
-    turn: Angle = 0
-    """Degrees anticlockwise from above. At 0 its depth lies along z."""
+    yaw: Angle = 0
+    """Degrees that it is turned to the right, as for the camera. At 0 its depth lies along z."""
     tilt: Angle = 0
     """Degrees by which its far end is then raised."""
     count: Annotated[Whole, Field(ge=1, le=limits.PROPS.most)] = 1

@@ -116,8 +116,8 @@ class Thing(Patterned):
     """It plays its part unseen, as under a map's own art. `look.plain` shows it."""
     fit: Annotated[Literal["inside", "stretch"], AnyCase] = "inside"
     """A model keeps its proportions inside the object's size, or is stretched to fill it."""
-    billboards: Size | None = None
-    """[width, height] in metres of a swaying tuft on each of its vertices, which always faces the camera."""
+    billboard_size: Size | None = None
+    """[width, height] in metres of the swaying tuft that each of its vertices then gets, facing the camera."""
     billboard_image: FileName | None = None
     """A picture in place of each tuft."""
     billboard_color: Color | None = None
@@ -187,7 +187,7 @@ class Thing(Patterned):
     @property
     def is_joined(self) -> bool:
         """Whether it is also drawn as one piece with them."""
-        return self.is_ground and not self.rigid and not (self.model or self.sprite or self.billboards)
+        return self.is_ground and not self.rigid and not (self.model or self.sprite or self.billboard_size)
 
     @property
     def square(self) -> bool:

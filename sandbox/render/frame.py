@@ -64,6 +64,11 @@ class Frame:
     reach: Reach | None = None
     stand: Camera | None = None  # in VR: the origin and the axes of the room
 
+    @property
+    def all_round(self) -> bool:
+        """Whether the picture is a panorama, so that `camera` and `visibility` are of just a part of it."""
+        return self.level.params.stereo.mode == "panorama" and not self.camera.parallel
+
     def in_level(self, from_anchor: Floats) -> Triple:
         """A flat point, as the level's file would write it."""
         x, y, z = self.bending.from_anchor(from_anchor + self.anchor, np.zeros(3)).tolist()

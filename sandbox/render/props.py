@@ -36,7 +36,7 @@ def prop_group(store: MeshStore, props: tuple[Prop, ...], space: Space, assets: 
 
 def _poses(prop: Prop, space: Space) -> Floats:
     first = space.frame(np.radians(prop.angles) * space.radius)
-    first = first @ rotation(0, 2, math.radians(prop.turn)) @ rotation(2, 1, math.radians(prop.tilt))
+    first = first @ rotation(2, 0, math.radians(prop.yaw)) @ rotation(2, 1, math.radians(prop.tilt))
     distances = np.arange(prop.count) * (prop.spacing or math.tau * space.radius / prop.count)
     rows = np.zeros((prop.count, ROLL + 1))
     distances = distances[(distances < _FARTHEST * space.radius) | (space.sign > 0)]

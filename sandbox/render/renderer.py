@@ -223,7 +223,9 @@ class Renderer:
                 )
         if split < width:
             pane = Rect(split / density, 0, width / density, height / density)
-            self.page = self._pages.page(canvas, frame, pane, aspect, view.marker)
+            self.page = self._pages.page(
+                canvas, replace(frame, visibility=None) if frame.all_round else frame, pane, aspect, view.marker
+            )
             self.page.draw()
 
     def _as_seen(self, view: View) -> View:

@@ -23,9 +23,9 @@ _TABLE = 0.3  # real metres below the eyes that a toy world lies
 def with_presence(view: View) -> View:
     """A picture that asks to be seen from there needs no live head."""
     params = view.level.params
-    if view.presence or params.camera.mode == "side":
+    if params.camera.mode == "side" or (view.presence and (view.presence.eyes or params.stereo.mode != "panorama")):
         return view
-    if params.stereo.mode == "panorama":
+    if params.stereo.mode == "panorama":  # level, whatever an emulated head does
         return replace(view, presence=Presence(Pose(np.zeros(3), facing(math.radians(params.camera.yaw))), turn=0.0))
     head = Pose(np.zeros(3), facing(math.radians(params.camera.yaw), math.radians(params.camera.tilt)))
     return replace(view, presence=Presence(head)) if params.vr.emulate else view

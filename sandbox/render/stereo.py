@@ -66,12 +66,18 @@ def plan_for_screen(frame: Frame, size: Size) -> Plan:
     if mode == "anaglyph":
         eyes = zip(_eyes(frame, camera.spread), (_RED, _CYAN), strict=True)
         return Plan([Shot(eye, size, (0, width), WHOLE | {"u_colors": colors}) for eye, colors in eyes], whole)
-    if mode == "panorama":
-        side = min(math.ceil(max(width, 2 * height) / math.pi), _LARGEST_FACE)
-        square = replace(camera, spread=(_OVERLAP, _OVERLAP))
-        faces = [(square.stepped(np.zeros(3), axes), {"u_into_face": axes.T, "u_spread": _OVERLAP}) for axes in _FACES]
-        return Plan([Shot(face, (side, side), (0, width), WHOLE | more, ("PANORAMA",)) for face, more in faces], [])
-    return Plan([], whole)
+    return _panorama(camera, size) if mode == "panorama" else Plan([], whole)
+
+
+def _panorama(camera: Camera, size: Size) -> Plan:
+    """Twice as wide as it is high, and in the middle of a picture of any other shape."""
+    across = min(size[0], 2 * size[1])  # pixels
+    side, shares = min(math.ceil(across / math.pi), _LARGEST_FACE), np.divide(size, (across, across / 2))
+    square, shots = replace(camera, spread=(_OVERLAP, _OVERLAP)), []
+    for axes in _FACES:
+        uniforms = WHOLE | {"u_into_face": axes.T, "u_spread": _OVERLAP, "u_crop": (*(1 - shares) / 2, *shares)}
+        shots.append(Shot(square.stepped(np.zeros(3), axes), (side, side), (0, size[0]), uniforms, ("PANORAMA",)))
+    return Plan(shots, [])
 
 
 def plan_for_headset(frame: Frame, eyes: tuple[Eye, ...], eye_size: Size, size: Size) -> Plan:

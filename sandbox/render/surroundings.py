@@ -125,7 +125,9 @@ class Surroundings:
         if not bending.bend.flat_surroundings:
             corner = place + (0, backdrop.HIGHEST, backdrop.DEEPEST)
             fineness = self._far_fineness.get(bending, place, corner, level.params.render.tolerance * _SLACK)
-        faces, window, closed = backdrop.distance(period, not level.layout.terrain), bending.window, bending.ends_meet
+        ringed = bending.bend.fixed_anchor and not bending.bend.flat_surroundings
+        faces = backdrop.distance(period, not level.layout.terrain, ringed)
+        window, closed = bending.window, bending.ends_meet
         group = self._hills.get((faces,), lambda: self._chunked(faces))
         return self._staged.get(
             (faces, (*(anchor - place),), window, closed, fineness),

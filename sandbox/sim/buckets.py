@@ -105,7 +105,7 @@ class BucketGame:
         bucket = next((each for each in self._buckets if each.holds(ball)), None)
         if bucket is None and self._progress.tick < flight.tick + self.rules.return_time * TICK_RATE:
             return
-        fair = bucket and bucket.distance(flight.start) >= self.rules.distance
+        fair = bucket and bucket.distance(flight.start) >= self.rules.min_distance
         if bucket and fair and self._round.state == "playing":
             score = self._round.score + bucket.thing.score
             self._round = self._round._replace(score=score, best=max(score, self._round.best))

@@ -46,7 +46,7 @@ def _wrist(samples: Samples, feel: ThrowParams) -> Floats:
 def _smoothed(samples: Samples, feel: ThrowParams) -> Floats:
     smooth, *later = _velocities(samples.times, samples.places)[1]
     for velocity in later:
-        smooth = smooth + feel.smoothing * (velocity - smooth)
+        smooth = smooth + feel.response * (velocity - smooth)
     return np.asarray(smooth)
 
 

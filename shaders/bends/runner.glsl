@@ -2,7 +2,7 @@
 
 uniform float sway;       // 4 [-12, 12] [-1000, 1000] metres that the road swings to either side
 uniform float wavelength; // 56 [20, 200] [4, 100000] metres of road in one swing there and back
-uniform float dip;        // 0.006 [0, 0.03] [-1, 1] the drop in metres per square metre of distance ahead
+uniform float curve;      // 0.006 [0, 0.03] [-1, 1] the drop in metres per square metre of distance ahead
 
 uniform bool level_floor;
 
@@ -11,6 +11,6 @@ vec3 bend(vec3 p) {
     float phase = 6.28318530718 * ahead / wavelength;
     // The second factor keeps the road straight at the player, so that the controls never feel skewed.
     float aside = amount * sway * sin(phase) * phase * phase / (1.0 + phase * phase);
-    float drop = amount * dip * (ahead * ahead + (level_floor ? 0.0 : 0.3 * p.z * p.z)); // or the sea would end in a peak
+    float drop = amount * curve * (ahead * ahead + (level_floor ? 0.0 : 0.3 * p.z * p.z)); // or the sea would end in a peak
     return p + (level_floor ? vec3(aside, -drop, 0.0) : vec3(0.0, -drop, aside));
 }

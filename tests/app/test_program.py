@@ -15,6 +15,7 @@ from pytest import approx
 from benchmarks.endless import megabytes
 from sandbox import Simulation, load_level, load_replay, screenshot
 from sandbox.app.actions import ACTIONS
+from sandbox.app.actions.keymap import action
 from sandbox.app.window import find_sdl, fitted
 from sandbox.testing.compare import compare
 from tests.helpers import pixels_of, replace_in, thing
@@ -268,8 +269,8 @@ def test_every_key_works_with_everything_open_and_side_buttons_do_no_harm(start,
     driver = start(write_level(BLUE_BOX), size=(900, 500))
     driver.click(300, 250, button=7)
     twice = [each for group in ACTIONS.values() for each in group] * 2
-    for action in [each for each in twice if each.run and each.keys[0] not in ("Ctrl+Q", "Escape")]:
-        action.run(driver.program)
+    for chosen in [each for each in twice if each.run and each.keys[0] not in ("Ctrl+Q", "Escape")]:
+        chosen.run(driver.program)
         driver.frames()
     assert (driver.program.running, driver.program.problems, GL.glGetError()) == (True, [], GL.GL_NO_ERROR)
 
@@ -306,3 +307,8 @@ def test_reloading_leaks_no_opengl_objects(start, write_level):
         driver.frames()
         counts.append(sum(bool(GL.glIsBuffer(name)) for name in range(1, 6000)))
     assert len(set(counts)) == 1
+
+
+def test_a_key_cannot_be_given_two_jobs():
+    with pytest.raises(ValueError, match="the key K is taken"):
+        action("Tools", "K", "Clash")(print)

@@ -302,3 +302,13 @@ def test_the_emulated_head_and_a_shot_start_with_the_player_in_view(start, level
     driver.frames(2)
     for picture in (driver.picture(), screenshot(level, tick=0, params=params, size=(480, 300))):
         assert pixels_of(picture, "#ff00ff").mean(0) == approx((154, 150), abs=45)
+
+
+def test_the_glove_is_shaded_and_nowhere_black_or_burnt_out(start, write_level):
+    driver = start(write_level(params=CHEAP | {"look.plain": True, "vr.scale": 16}), size=(640, 400))
+    driver.tap("F5", "v")
+    before = driver.picture().copy()
+    driver.point(200, 100)
+    greens = driver.picture()[(driver.picture() != before).any(-1)][:, 1]
+    assert len(set(greens.tolist())) > 40
+    assert (greens == 255).mean() < 0.2

@@ -174,7 +174,7 @@ def test_the_side_view_copies_the_pointers_place_to_the_clipboard(play, write_le
 
 def test_a_real_drag_carries_a_ball_and_drops_it_in_a_bucket(play, write_level):
     bucket, ball = thing("bucket", 4, 0.7, size=[3, 1.4], color="#00ff00"), thing("ball", -3, 0.4, color="#0000ff")
-    window = play(path := write_level(bucket, ball, params=PLAIN | {"buckets.distance": 0}))
+    window = play(path := write_level(bucket, ball, params=PLAIN | {"buckets.min_distance": 0}))
     window.until(lambda: len(window.where("#0000ff")))
     window.do("mousemove", *window.where("#0000ff").mean(0).round().astype(int), "mousedown", 1)
     window.until(lambda: any(command.grab for _, command in window.replay().inputs))

@@ -1,6 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from sandbox import LevelError, load_level
+from sandbox.level.bends import read_bend
+from sandbox.level.text import TextFile
 
 WAVES = """// Waves along the level.
 uniform float height; // 1.5 [0, 5] metres from crest to rest
@@ -32,7 +36,7 @@ def test_annotated_uniforms_become_parameters(with_bend):
         "waves.upright": True,
     }
     height = level.bend.uniforms["height"]
-    assert (height.limits, height.unit, height.help) == ((0, 5), "m", "metres from crest to rest")
+    assert (height.limits, height.unit, height.help) == ((0, 5), "m", "Metres from crest to rest.")
 
 
 def test_a_value_outside_the_annotated_range_is_refused(with_bend):
@@ -59,3 +63,18 @@ def test_mistakes_in_a_bend(with_bend, old, new, expected):
 def test_a_bend_cannot_take_a_groups_name(with_bend):
     with pytest.raises(LevelError, match="rename the file"):
         with_bend(WAVES, "player")
+
+
+@pytest.mark.parametrize(
+    ("comment", "unit"),
+    [
+        ("metres, the radius", "m"),
+        ("degrees per metre along x", "°/m"),
+        ("metres of drop per square metre", ""),
+        ("how far", ""),
+        ("", ""),
+    ],
+)
+def test_a_sliders_unit_is_the_first_word_of_its_help(comment, unit):
+    text = f"uniform float size; // 1 [0, 2] {comment}\nvec3 bend(vec3 p) {{ return p; }}"
+    assert read_bend(TextFile(Path("own.glsl"), text)).uniforms["size"].unit == unit

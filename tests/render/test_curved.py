@@ -90,7 +90,7 @@ def test_a_solid_follows_the_space_within_the_tolerance_with_no_cracks(renderer,
 @each_space
 @pytest.mark.parametrize("angles", [(0, 0, 0), (70, 0, 0), (-40, 30, 90), (100, 90, 20), (20, -50, -35)])
 def test_a_prop_stands_at_its_angles_and_keeps_its_shape(renderer, make_level, kind, angles):
-    props = [{"angles": angles, "size": [0.6, 1, 0.8], "turn": 25, "tilt": -40, "material": "rock"}]
+    props = [{"angles": angles, "size": [0.6, 1, 0.8], "yaw": -25, "tilt": -40, "material": "rock"}]
     (part,) = renderer.bake(make_level(floor=False, props=props, params={"bend.kind": kind}))
     _, corners = np.unique(part.flat.round(3), axis=0, return_index=True)
     sign, flat = CURVED[kind], part.flat[corners]
@@ -101,7 +101,7 @@ def test_a_prop_stands_at_its_angles_and_keeps_its_shape(renderer, make_level, k
 
 
 def test_copies_go_evenly_round_a_great_circle_and_line_up_along_it(renderer, make_level):
-    props = [{"angles": [10, 5, 30], "size": [0.2, 0.2, 1], "turn": 70, "tilt": 50, "count": 12, "material": "wood"}]
+    props = [{"angles": [10, 5, 30], "size": [0.2, 0.2, 1], "yaw": -70, "tilt": 50, "count": 12, "material": "wood"}]
     parts = renderer.bake(make_level(floor=False, props=props, params={"bend.kind": "sphere"}))
     points = np.array([unmapped(part.bent, 1) for part in parts])
     middles = points.mean(1) / np.linalg.norm(points.mean(1), axis=1, keepdims=True)
@@ -121,7 +121,7 @@ def test_from_inside_a_thing_is_seen_in_its_true_direction_and_at_its_true_size(
     }
     widths = []
     for degrees in (30, 90, 150):
-        props = [{"angles": [degrees, 0, 0], "size": [1, 1, 0.01], "color": "#0000ff", "turn": 90}]
+        props = [{"angles": [degrees, 0, 0], "size": [1, 1, 0.01], "color": "#0000ff", "yaw": -90}]
         level = make_level(**floor_level(), spawn=[0, 5], props=props, params=params)
         snapshot = hold(Simulation(level), Command(turn=(90, 0, 0)), 120)[-1]
         x, y = pixels_of(draw(renderer, level, snapshot, size=(640, 480)), "#0000ff").T

@@ -47,7 +47,7 @@ def busy_level(make_level, far, **params):
         block(far - 30, -1, far + 30, 0),
         thing("platform", far - 4, 1, size=[2, 2], material="brick"),
         thing("scenery", far + 1, 1.5, z=2, shape="tree", size=[2, 3], rigid=True),
-        thing("scenery", far + 4, 0.5, z=2, shape="bush", billboards=[0.4, 0.4]),
+        thing("scenery", far + 4, 0.5, z=2, shape="bush", billboard_size=[0.4, 0.4]),
         thing("coin", far + 2, 0.5),
         thing("coin", far + 5, 3),
         thing("crate", far + 3.5, 0.5),
@@ -210,7 +210,7 @@ def test_grass_sways_only_in_a_wind(renderer, make_level):
 def test_billboards_stand_on_a_models_vertices_and_face_any_camera(renderer, make_level, tmp_path, camera):
     (tmp_path / "tent.obj").write_text("v -4 0 -4\nv 4 0 -3\nv 0 0 4\nf 1 2 3\n")
     Image.new("RGB", (4, 4), "#0000ff").save(tmp_path / "leaf.png")
-    tent = thing("scenery", 0, 0, model="tent.obj", billboards=[1, 1], billboard_image="leaf.png")
+    tent = thing("scenery", 0, 0, model="tent.obj", billboard_size=[1, 1], billboard_image="leaf.png")
     look = {"sea": False, "sky": "#ccc", "wind": 0, "haze": 0}
     level = make_level(
         tent,

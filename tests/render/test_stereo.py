@@ -93,3 +93,11 @@ def test_picking_works_in_either_half(renderer, make_level):
 )
 def test_pictures(assert_screenshot, params):
     assert_screenshot("meadow", tick=0, params=params, view="scene", size=(640, 320))
+
+
+@pytest.mark.parametrize("size", [(720, 600), (1000, 360)])
+def test_a_panorama_keeps_its_proportions_in_any_picture(renderer, make_level, size):
+    level = make_level(marker(5, 11.9, "#ff00ff"), edges="loop", params=PLAIN | {"stereo.mode": "panorama"})
+    latitude = math.degrees(math.atan2(11.9 - 1.7, 64 / math.tau))
+    found = pixels_of(draw(renderer, level, size=size), "#ff00ff").mean(0) + 0.5
+    assert found == approx((size[0] / 2 + 5 / 64 * 720, size[1] / 2 - 2 * latitude), abs=1)

@@ -64,7 +64,7 @@ def test_repeat_makes_a_row_and_one_switch_works_all_of_it(simulate):
 
 def test_each_placement_of_a_group_has_its_own_wiring(simulate):
     placed = [
-        thing("group", 0, 0, name="gate", id="near", flip=True),
+        thing("group", 0, 0, name="gate", id="near", mirrored=True),
         thing("group", 10, 0, name="gate", repeat={"count": 2, "step": [8, 0]}),
     ]
     simulation = simulate(*placed, groups={"gate": GATE})

@@ -38,7 +38,7 @@ def test_under_steady_acceleration_each_lags_as_theory_says(name, lag):
 def test_their_parameters_tune_them():
     places = np.outer(TIMES**2 / 2, (20, 0, 0))
     assert estimate("linear", TIMES, places, samples=3)[0] == approx(-20 / 90)
-    assert estimate("smoothed", TIMES, places, smoothing=0.5)[0] == approx(-20 * 1.5 / 90, rel=1e-3)
+    assert estimate("smoothed", TIMES, places, response=0.5)[0] == approx(-20 * 1.5 / 90, rel=1e-3)
     assert estimate("joint", TIMES, places, joint_frequency=5)[0] == approx(-20 / (5 * np.pi), rel=0.02)
 
 

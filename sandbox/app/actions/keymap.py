@@ -33,6 +33,8 @@ ACTIONS: dict[str, list[Action]] = {
 
 def action(group: str, keys: str, help: str) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
+        if taken := [key for key in keys.split() if _bound_to(key)]:
+            raise ValueError(f"the key {taken[0]} is taken, so it cannot also be {help!r}")
         ACTIONS[group].append(Action(tuple(keys.split()), help, handler))
         return handler
 
@@ -54,7 +56,10 @@ def listed(group: str, keys: tuple[str, ...], help: str) -> None:
 def handler_for(event: pygame.Event) -> Handler | None:
     if event.type not in (pygame.KEYDOWN, pygame.CONTROLLERBUTTONDOWN):
         return None
-    name = _key_name(event) if event.type == pygame.KEYDOWN else _PAD.get(event.button)
+    return _bound_to(_key_name(event) if event.type == pygame.KEYDOWN else _PAD.get(event.button, ""))
+
+
+def _bound_to(name: str) -> Handler | None:
     return next((each.run for group in ACTIONS.values() for each in group if each.run and name in each.keys), None)
 
 

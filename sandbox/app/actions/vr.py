@@ -43,5 +43,5 @@ def _in_vr(keys: str, help: str, run: Callable[[Rig], None]) -> None:
 _in_vr("Home", "Recentre", lambda rig: rig.recentre())
 _in_vr("1", "Snap turn left", lambda rig: rig.snap(-1))
 _in_vr("2", "Snap turn right", lambda rig: rig.snap(1))
-_in_vr("3", "Shrink the world to a toy", lambda rig: rig.rescale(1))
-_in_vr("4", "Grow it to life size", lambda rig: rig.rescale(-1))
+_in_vr("3", "Halve the world, down to a toy", lambda rig: rig.rescale(1))
+_in_vr("4", "Double it, up to life size", lambda rig: rig.rescale(-1))

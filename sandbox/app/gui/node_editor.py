@@ -114,7 +114,7 @@ class NodeEditor:
         colors = {
             "bg": tone("#171d2c"),
             "grid": tone("#ffffff", 0.03),
-            "node_bg": tone("#2b3650"),
+            "node_bg": tone("#2b3650", 0.8),  # a wire that goes behind still shows
             "node_border": tone("#465577"),
             "sel_node_border": ACCENT,
         }

@@ -11,6 +11,7 @@ from sandbox.level.nodes import Node, Wired, is_name
 from sandbox.state import Point
 
 _COLUMN, _NODE = 172, 122  # points from one box to the next
+_LANE = 76  # points
 
 
 def arranged(boxes: Mapping[Place, Wired], placed: Collection[Place]) -> dict[Place, Point]:
@@ -34,8 +35,22 @@ def arranged(boxes: Mapping[Place, Wired], placed: Collection[Place]) -> dict[Pl
             for place in boxes
             if column(place) == number
         }
+        # A wire that passes this column on its way needs a lane, or it would seem to come from the box in front of it.
+        lanes = {
+            tops[taker]
+            for place in boxes
+            if column(place) < number
+            for taker in takers[place]
+            if column(taker) > number
+        }
         free = 0.0
-        for place in sorted(wanted, key=wanted.__getitem__):
-            tops[place] = max(free, wanted[place] - _NODE / 4)
-            free = tops[place] + (_NODE if number else 38 + 20 * sum(map(boxes[place].uses, boxes[place].sockets())))
+        for top, _, box in sorted(
+            [*((top, 0, ()) for top in lanes), *((top, 1, place) for place, top in wanted.items())],
+            key=lambda each: each[:2],
+        ):
+            if box:
+                tops[box] = max(free, top - _NODE / 4)
+                free = tops[box] + (_NODE if number else 38 + 20 * sum(map(boxes[box].uses, boxes[box].sockets())))
+            else:
+                free = max(free, top + _LANE)
     return {place: (column(place) * _COLUMN, top) for place, top in tops.items()}

@@ -11,6 +11,7 @@ from imgui_bundle import ImVec2, imgui
 from sandbox.app.actions import ACTIONS
 from sandbox.app.gui.style import ACCENT, ALARM, CAUTION, DIM, GLASS, TEXT, box, tone, words
 from sandbox.render.overlay import metres
+from sandbox.render.stretch import KEY_BOTTOM
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
@@ -95,7 +96,8 @@ def banner(program: Program) -> None:
     left, right = scene_span(program)  # clear of the diagram's title, where there is room
     left, width = left + EDGE, (right - left if right - left >= _LEAST_BANNER else program.picture_size[0]) - 2 * EDGE
     imgui.set_next_window_size_constraints(ImVec2(width, 0), ImVec2(width, 1e4))
-    with box("banner", (left, EDGE), (0, 0), ALARM):
+    top = EDGE + program.shown.level.params.debug.stretch * KEY_BOTTOM * program.shown.density / program.density
+    with box("banner", (left, top), (0, 0), ALARM):
         for problem in problems[:_MOST_PROBLEMS]:
             words(str(problem), width=width - EDGE)
         more = f"And {len(problems) - _MOST_PROBLEMS} more, in the terminal. " if problems[_MOST_PROBLEMS:] else ""

@@ -46,7 +46,7 @@ def build(program: Program) -> None:
     if not throws:
         words("Drag a ball or a crate, and let go while it moves.", DIM, 0)
         return
-    words("The hand, by ms to the release: metres from there, and m/s", DIM)
+    words("The hand's last ms: its place in metres, and its speed in m/s", DIM)
     _plot_fits(throws[-1])
     words("The flight, in metres; rings mark where earlier ones ended", DIM)
     _plot_arcs(throws)

@@ -69,7 +69,7 @@ class GridFigure:
         self._objects()
         canvas.quads(self._cells(points, self.culled), faded(LEFT_OUT, 0.7))  # over the objects, which fade with it
         self._grid(points, faded(SOFT, 0.3), straight=not self._bent)
-        if self._bent and not self._frame.camera.parallel:
+        if self._bent and not (self._frame.camera.parallel or self._frame.all_round):
             self._view_cone()
         self._ground_line()
         self._seams()

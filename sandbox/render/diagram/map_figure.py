@@ -61,7 +61,8 @@ class MapFigure:
         canvas.line(rim, 1.6, INK)
         if frame.outing:
             self._line(frame.outing.viewpoint.trail @ frame.outing.to_foot.T, 2.2, PATH, through_foot=True)
-        self._view_cone()
+        if not frame.all_round:
+            self._view_cone()
         self._people(marker)
 
     def to_page(self, points: Floats) -> Floats:

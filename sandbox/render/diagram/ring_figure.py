@@ -42,11 +42,11 @@ class RingFigure:
 
     def draw(self) -> None:
         self._canvas.within(self.rect)
-        if not self._whole:
-            self.labels.add((self.rect.left + 15, self.rect.top + 12), "Close-up", SOFT, [(1, 0)], gap=0)
         if self._detailed:
             self._view_cone()
             self._grids()
+        if not self._whole:
+            self.labels.add((self.rect.left + 15, self.rect.top + 12), "Close-up", SOFT, [(1, 0)], gap=0)
         self._guides()
         self._bent_level(culled=True)  # underneath, or the flat level would seem to have a hole where they touch
         self._flat_level()
@@ -78,7 +78,7 @@ class RingFigure:
 
     def _view_cone(self) -> None:
         camera, canvas = self._plan.camera, self._canvas
-        if camera.parallel:
+        if camera.parallel or self._plan.frame.all_round:
             return
         eye = self._to_page(camera.eye[::2])
         length = float(np.linalg.norm((camera.subject.origin - camera.eye)[::2])) * self._scale + 22

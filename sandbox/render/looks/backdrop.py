@@ -37,9 +37,9 @@ def sea_level(layout: Layout) -> float:
 
 
 @lru_cache(maxsize=8)
-def distance(period: float, with_hills: bool) -> Faces:
-    """Standing on y = 0. A narrow level makes a tight ring, which widens things more, so they start narrower."""
-    narrowing = min(period / _USUAL_PERIOD, 1) ** 0.7
+def distance(period: float, with_hills: bool, ringed: bool) -> Faces:
+    """Standing on y = 0. A narrow level makes a tight ring, which widens things more, so there they start narrower."""
+    narrowing = min(period / _USUAL_PERIOD, 1) ** 0.7 if ringed else 1
     return _hills_and_clouds(period / narrowing, with_hills).placed(scale=(narrowing, 1, 1))
 
 

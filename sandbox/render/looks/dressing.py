@@ -30,11 +30,13 @@ def ground_style(finish: Finish, assets: Assets, periods: Point) -> Style:
 
 def dressed(thing: Thing, assets: Assets) -> list[Piece]:
     pieces = _bare(thing, assets)
-    if thing.billboards is None:
+    if thing.billboard_size is None:
         return pieces
     picture = assets.picture(thing.billboard_image) if thing.billboard_image else None
     color, style = thing.billboard_color or ("#ffffff" if picture else GRASS), billboard_style(picture)
-    faces = on_vertices(tuple((piece.faces, piece.scale) for piece in pieces), thing.billboards, color, bool(picture))
+    faces = on_vertices(
+        tuple((piece.faces, piece.scale) for piece in pieces), thing.billboard_size, color, bool(picture)
+    )
     return [*pieces, Piece(faces, animation=vanish if thing.used_up else None, shared=True, style=style)]
 
 
