@@ -10,6 +10,8 @@ from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay
 from sandbox.level.paths import LEVELS, SHADERS
+from sandbox.render.view import Lines
+from sandbox.state import Trail
 from sandbox.testing.compare import compare
 from tests.formulas import CURVED, FORMULAS, bent
 from tests.helpers import block, draw, edge_uses, floor_level, pixels_of, thing, write_bend
@@ -161,6 +163,42 @@ def test_picking_returns_the_object_under_the_pointer(renderer, make_level, any_
     assert found == set(range(5))
 
 
+@each_plane
+def test_picking_tells_a_tile_from_those_that_it_is_joined_to(renderer, make_level, any_kind, on_floor):
+    colors = {"a": "#0000ff", "b": "#00ffff", "c": "#ffff00", "d": "#ff00ff"}
+    legend = {sign: {"type": "platform", "color": color} for sign, color in colors.items()}
+    level = make_level(
+        **(floor_level() if on_floor else {"floor": False}),
+        tiles={"at": [3, 2], "rows": ["ab", "cd"], "legend": legend},
+        params={"look.plain": True, "bend.kind": any_kind},
+    )
+    picture = draw(renderer, level, size=(480, 270))
+    for color, centre in zip(colors.values(), [(3.5, 3.5), (4.5, 3.5), (3.5, 2.5), (4.5, 2.5)], strict=True):
+        pixels = pixels_of(picture, color)
+        for x, y in pixels[:: len(pixels) // 4 + 1]:
+            pick = renderer.pick((x + 0.5, y + 0.5))
+            assert level.layout.objects[pick.number].at == centre
+            assert level.layout.in_play(pick.at) == approx(centre, abs=0.55)
+
+
+def test_an_outline_a_trail_and_the_hover_mark_lie_where_the_formula_says(renderer, make_level, any_kind):
+    camera = {"pitch": 35, "distance": 24, "stay_inside": False}
+    level = make_level(**floor_level(), params={"bend.kind": any_kind, "look.plain": True, "camera": camera})
+    outline, trail = np.linspace((-9, 0, -4), (-4, 0, 7), 12), np.linspace((4, 0.05, -5), (11, 0.05, 4), 12)
+    lines, trails = (Lines(outline[None, ::11, ::2], "#0000ff", 5),), (Trail(trail[:, ::2]),)
+    picture = draw(renderer, level, size=(900, 620), lines=lines, trails=trails, marker=(4.5, 0, 7))
+    for color, points, most in (("#0000ff", outline, 2), ("#e2402a", trail, 2), ("#d6249f", [(4.5, 0, 7)], 4)):
+        expected, flat = (
+            renderer.frame.camera.project(bent(kind, points, on_floor=True), (900, 620)) for kind in (any_kind, "flat")
+        )
+        misses = [
+            np.linalg.norm(pixels_of(picture, color) + 0.5 - each[:, None], axis=2).min(1).max()
+            for each in (expected, flat)
+        ]
+        assert misses[0] < most, color
+        assert misses[1] > most or any_kind == "flat", color
+
+
 @pytest.mark.parametrize("spawn", [[-4, -3], [9, 4]])
 def test_a_shadow_touches_its_box_wherever_the_camera_is(renderer, make_level, any_kind, spawn):
     look = {"sun_elevation": 35, "sun_angle": -70, "waves": 0}
@@ -180,6 +218,20 @@ def test_a_shadow_touches_its_box_wherever_the_camera_is(renderer, make_level, a
     from_box = np.linalg.norm((np.abs(on_water[:, ::2] - (2, 0)) - 1).clip(0), axis=1)
     assert (from_box < 3).sum() > 15
     assert from_box.min() < 0.3
+
+
+@pytest.mark.parametrize("z", [-10, 10])
+def test_on_the_log_a_shadow_stays_at_its_box_when_the_camera_moves_20_m(renderer, make_level, z):
+    """The ground there has dropped by 2 m, so a shadow of the unbent box would lie elsewhere."""
+    look = {"sun_elevation": 35, "sun_angle": -90, "waves": 0}
+    params = {"bend.kind": "log", "look": look, "camera": {"pitch": 85, "distance": 30}, "render.quality": "medium"}
+    level = make_level(thing("scenery", 0, 0, size=[2, 2], height=2), **floor_level(), spawn=[0, z], params=params)
+    sunny = np.asarray(draw(renderer, level.with_params({"look.shadows": False}), size=(640, 360))).astype(int)
+    darker = np.argwhere((sunny - np.asarray(draw(renderer, level, size=(640, 360)))).max(2) > 25)
+    picks = [renderer.pick((x + 0.5, y + 0.5)) for y, x in darker[:: len(darker) // 60 + 1]]
+    on_water = np.array([pick.at for pick in picks if pick.number is None and abs(pick.at[2]) < 0.8])
+    from_box = np.abs(on_water[:, 0]) - 1
+    assert (from_box.min(), from_box.max()) == approx((0, 2 / np.tan(np.radians(35))), abs=0.4)
 
 
 @each_plane

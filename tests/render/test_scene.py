@@ -43,6 +43,15 @@ def test_culling_never_changes_the_picture_through_a_full_turn(renderer, params)
 def test_a_box_outside_the_flat_view_is_seen_where_the_bend_brings_it(renderer, make_level):
     level = make_level(block(30, 0, 32, 4, color="#0000ff"), params=PLAIN | {"camera": {"mode": "centre", "yaw": 180}})
     assert len(pixels_of(draw(renderer, level), "#0000ff")) > 500
+    brought = 0
+    for yaw in range(0, 360, 30):
+        culled, whole, flat = (
+            draw(renderer, level.with_params({"camera.yaw": yaw} | params))
+            for params in ({}, {"render.culling": False}, {"render.culling": False, "bend.amount": 0})
+        )
+        assert culled.tobytes() == whole.tobytes(), yaw
+        brought += len(pixels_of(whole, "#0000ff")) > 0 == len(pixels_of(flat, "#0000ff"))
+    assert brought >= 3
 
 
 def test_the_greybox_has_only_the_objects_own_colours_on_black(renderer, make_level):
