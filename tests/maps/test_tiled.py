@@ -7,11 +7,13 @@ from base64 import b64encode
 import numpy as np
 import pytest
 import shapely
+from PIL import Image
 from pytest import approx
 
 from sandbox import LevelError, Simulation, load_level
 from sandbox.level.importing.roles import role_in
-from tests.helpers import IDLE, RIGHT, hold
+from sandbox.state import at_rest
+from tests.helpers import IDLE, RIGHT, draw, hold
 from tests.maps.looking import our_picture, tileds_picture
 from tests.maps.writing import PACKERS, cells, grid, objects, packed, properties, write_tiled, write_tiles, write_tmx
 
@@ -228,6 +230,21 @@ def test_it_looks_as_tiled_draws_it_to_the_pixel(renderer, tmp_path, monkeypatch
 def test_magnified_art_is_crisp_and_bleeds_nowhere(renderer, tmp_path, monkeypatch):
     picture = our_picture(renderer, write_tiled(tmp_path, cells("Ground", ROWS)), (856, 535), monkeypatch)
     assert len(np.unique(picture.reshape(-1, 3), axis=0)) == 2 * 4 + 1
+
+
+def test_art_takes_no_colour_from_another_tile_at_a_grazing_angle(renderer, tmp_path):
+    """A red wall runs away from the camera, and the one green tile is behind it."""
+    path = write_tiled(tmp_path, cells("Ground", [[2] + [1] * 119] + [[1] * 120] * 3))
+    sheet = Image.new("RGB", (64, 16), "#00ff00")
+    sheet.paste("#ff0000", (0, 0, 16, 16))
+    sheet.save(tmp_path / "tiles.png")
+    look = {"sky": "#000", "horizon": "#000", "sea": False, "backdrop": False, "hud": False, "haze": 0}
+    camera = {"mode": "follow", "yaw": 80, "pitch": 0, "distance": 8}
+    simulation = Simulation(load_level(path, {"bend.kind": "flat", "look": look, "camera": camera}))
+    resting = at_rest(len(simulation.level.layout.objects), (0, -999), (0, 2))
+    red, green, _ = np.moveaxis(np.asarray(draw(renderer, simulation.level, resting)), -1, 0)
+    assert (red > 200).sum() > 500
+    assert green.max() == 0
 
 
 def test_an_image_collection_an_image_layer_and_a_coin_that_takes_its_picture_along(renderer, tmp_path):

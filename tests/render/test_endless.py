@@ -272,6 +272,20 @@ def test_no_line_shows_between_tiles_at_a_grazing_angle(renderer, tiled_level, p
     assert ((green > 3) & (green < 150)).sum() == 0
 
 
+def test_a_patterned_tile_keeps_its_rim_at_a_grazing_angle(renderer, tiled_level, tmp_path):
+    """A tile of one colour is the same in every mipmap. These show their green middles if a joint takes a small one."""
+    level = tiled_level([], camera={"pitch": 12, "aim_height": 0, "distance": 3, "yaw": 20})
+    tile = np.full((128, 128, 3), (255, 0, 0), np.uint8)
+    tile[40:88, 40:88] = 0, 255, 0
+    Image.fromarray(np.tile(tile, (2, 2, 1))).save(tmp_path / "atlas.png")
+    green = np.asarray(draw(renderer, level.with_params({"player.color": "#000"}), size=(640, 400)), int)[..., 1]
+    along = np.linspace(-1.5, -0.6, 100)
+    joints = [(x, 0, z) for x in (-1, 0) for z in along] + [(x, 0, -1) for x in along + 0.5]
+    x, y = renderer.frame.camera.project(np.array(joints), (640, 400)).astype(int).T
+    assert (green > 150).mean() > 0.01
+    assert green[y, x].max() <= 3
+
+
 def test_far_tiles_settle_to_their_average_instead_of_sparkling(renderer, tiled_level):
     level = tiled_level(["#ff0000", "#000000"] * 2, camera={"pitch": 89, "distance": 80})
     reds = np.asarray(draw(renderer, level, size=(48, 48)), int)[:20, :, 0]
