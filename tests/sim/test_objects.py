@@ -30,9 +30,11 @@ def test_nothing_snags_on_the_joints_of_sixty_tiles(simulate, drop, joined_from)
     crate = thing("crate", -27, 0.5 + drop, id="box", velocity=[9, 0], friction=0)
     ground = {"tiles": {"at": [-32, -2], "rows": ["#" * 64] * 2}} if joined_from == "tiles" else {}
     boxes = [] if ground else [block(x * 0.8, -1, x * 0.8 + 0.8, 0) for x in range(-40, 40)]
-    run = hold(simulate(crate, *boxes, floor=False, spawn=[-30, drop], **ground), RIGHT, 900)
+    run = hold(simulate(crate, *boxes, floor=False, spawn=[-30, drop], **ground), RIGHT, 915)
     assert track(run, "box", "velocity")[:, 0] == approx(9, abs=1e-6)
     assert np.diff([each.player.at[0] for each in run[30:]]) == approx(8 / 120)
+    assert np.diff([each.player.at[0] for each in run[:32]], 2).min() > -1e-9  # the low drops land while it speeds up
+    assert run[-1].player.at[0] > -30 + 60
 
 
 @pytest.mark.parametrize("speed", [5, 30, 200, 1000])

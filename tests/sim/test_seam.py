@@ -61,6 +61,28 @@ def test_the_seam_is_like_mid_level(simulate, name, side):
     assert seam[1] == middle[1]
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_what_is_compared_does_happen_on_the_seam(simulate, side):
+    """Or two scenes in which nothing happens would agree."""
+    for name in ("push a crate", "push a stack"):
+        places, _ = outcome(simulate, *scenes(side)[name], 360, 32)
+        assert (side * places[0, :, 0] < -1).all()
+        assert (side * places[-1, :, 0] > 1).all()
+        assert places[-1, :, 1] == approx(places[0, :, 1], abs=0.05)
+    for kind, expected in (("coin", (1, 0, False)), ("hazard", (0, 1, False))):
+        beyond = thing(kind, 0.1 * side, 0.25)  # the player stops short of the seam, and touches it across
+        assert outcome(simulate, [beyond], [-0.4 * side, 0], IDLE, 1, 32)[1] == expected
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+@pytest.mark.parametrize("spawn", [0, 30, -30])
+def test_a_crate_is_grabbed_from_across_the_seam(simulate, side, spawn):
+    simulation = simulate(thing("crate", 31.9 * side, 0.5), spawn=[spawn, 0])
+    for hand in ((-31.8 * side, 0.5), (-31.8 * side, 2), (-30.8 * side, 2)):
+        last = simulation.step(Command(grab=hand))
+    assert last.motion[0, 1:3] == approx((-31.1 * side, 2), abs=0.01)
+
+
 def test_laps_never_change_the_stride_or_jolt_the_camera(simulate):
     run = hold(simulate(thing("crate", 9, 3.5), block(8, 2, 10, 3)), RIGHT, 3000)[400:]
     assert wrap(np.diff([each.player.at[0] for each in run])) == approx(8 / 120)
