@@ -55,9 +55,11 @@ def test_toppled_crates_fall_the_same_way_after_a_rewind(start, write_level):
     bench = driver.program.bench
     first, end = hashes_of(bench), bench.simulation.snapshot
     assert np.abs(end.motion[:, 0]).max() > 1
+    assert (np.abs(end.motion[:, 0]) > 0.7).sum() >= 10  # radians; of the 12
     bench.rewinder.seek(150)
     driver.frames(2)
     assert bench.snapshot.hash[:4] == first[149 * 4 : 150 * 4]
+    assert np.abs(bench.snapshot.motion[:, 0] - end.motion[:, 0]).max() > 0.4  # they are still falling
     driver.key("p")
     settle(driver)
     assert (bench.simulation.tick, bench.clock.paused) == (150, False)

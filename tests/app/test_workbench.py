@@ -1,6 +1,7 @@
 """Reloading, tuning and time, with no window."""
 
 import json
+import math
 import os
 
 import pytest
@@ -27,9 +28,9 @@ def test_the_frame_rate_does_not_change_the_game(frames):
     bench, count = bench_for(find_level("playground")), 0
     bench.watch(replay, 0)
     while (before := bench.simulation.tick) < 600:
-        bench.advance(frames[count % len(frames)], lambda: IDLE)
+        bench.advance(seconds := frames[count % len(frames)], lambda: IDLE)
         count += 1
-        assert bench.simulation.tick - before <= 12
+        assert bench.simulation.tick - before <= min(math.ceil(120 * seconds), 12)  # in the frames after a stall too
         assert bench.simulation.tick == 0 or bench.simulation.snapshot.hash == expected[bench.simulation.tick]
     assert count == approx(5 / frames[0], abs=1) or len(frames) > 1
 
