@@ -274,6 +274,14 @@ def test_a_change_on_disk_is_merged_and_is_not_undone(edit, path):
     assert not editing.program.bench.tuning.unsaved
 
 
+def test_a_change_on_disk_in_the_very_frame_of_a_save_is_kept(edit, path):
+    editing = edit()
+    editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
+    replace_in(path, "[-2, 3]", "[-3, 3]")
+    editing.keys("s")
+    assert path.read_text() == TEXT.replace("[-2, 3]", "[-3, 3]").replace("[2.0, 2.50]", "[4, 2.50]")
+
+
 @pytest.mark.parametrize("choice", ["Keep mine", "Take the file's"])
 def test_a_clash_asks_and_neither_version_is_lost(edit, path, choice):
     editing = edit()
