@@ -4,6 +4,7 @@ import ctypes
 import gc
 import json
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pygame
@@ -16,7 +17,7 @@ from benchmarks.endless import megabytes
 from sandbox import Simulation, load_level, load_replay, screenshot
 from sandbox.app.actions import ACTIONS
 from sandbox.app.actions.keymap import action
-from sandbox.app.window import find_sdl, fitted
+from sandbox.app.window import Window, find_sdl, fitted
 from sandbox.testing.compare import compare
 from tests.helpers import pixels_of, replace_in, thing
 from tests.opengl import live_objects
@@ -106,7 +107,11 @@ def test_on_a_dense_display_the_picture_fills_it_clicks_land_and_screenshots_kee
 ):
     driver = start(write_level(BLUE_BOX, params=PLAIN), size=(800, 300), density=2)
     driver.tap(*["TAB"] * panel, "v")
+    driver.program.window.target.bind()
+    GL.glClearBufferfv(GL.GL_COLOR, 0, np.float32([1, 0, 1, 1]))
+    driver.frames()
     picture = driver.picture()
+    assert not len(pixels_of(picture, "#ff00ff"))
     assert pixels_of(picture, "#ff6b57")[:, 0].mean() == approx(1200 if panel else 800, abs=2)
     driver.click(*(pixels_of(picture, "#0000ff").mean(0) / 2).astype(int))
     assert driver.program.bench.level.layout.name_of(driver.program.desk.selected.number) == "box"
@@ -139,6 +144,19 @@ def test_text_is_listened_for_only_in_a_field_so_that_an_input_method_leaves_the
 @pytest.mark.parametrize(("desktop", "size"), [((1920, 1080), (1280, 720)), ((1280, 720), (1088, 612))])
 def test_a_window_is_fitted_to_a_small_desktop(desktop, size):
     assert fitted((1280, 720), desktop) == size
+
+
+def test_the_window_asks_sdl_for_the_size_of_its_drawable(monkeypatch):
+    """No display here is dense, so SDL's answer is a stand-in."""
+
+    def drawable_size(_window, width, height):
+        width._obj.value, height._obj.value = 1600, 600
+
+    sdl = Mock(SDL_GL_GetCurrentWindow=lambda: 1, SDL_GL_GetDrawableSize=drawable_size)
+    monkeypatch.setattr("sandbox.app.window.find_sdl", lambda: sdl)
+    monkeypatch.setattr("sandbox.app.window.open_window", lambda _title, size, for_vr: Mock(size=size))
+    window = Window((800, 300))
+    assert (window.size, window.pixels) == ((800, 300), (1600, 600))
 
 
 def test_the_inspector_shows_a_clicked_bodys_live_state_and_the_uniforms(start, write_level):
