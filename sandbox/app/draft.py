@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sandbox.app.editor.aligning import aligned
 from sandbox.level.document import Document, Place
 from sandbox.level.layers import zone_problems
 from sandbox.level.layout import Layout, read_layout
@@ -77,7 +78,7 @@ class Draft:
         step = source.pop()._replace(gesture=None)
         start, end = map(_unpacked, (step.after, step.before) if back else (step.before, step.after))
         try:
-            self._become(self._parsed(merged(start, self.document.file.text, end)))
+            self._become(self._merged(start, self.document.file.text, end))
         except (ConflictError, LevelError):
             return "That step is passed over, since the file has been changed in the same place."
         sink.append(step)
@@ -97,10 +98,10 @@ class Draft:
         texts, was_unsaved = (self.base.file.text, self.document.file.text, disk.document.file.text), self.unsaved
         before, self.base, self.conflict = self.base, disk.document, ""
         try:
-            self._become(self._parsed(merged(*texts, prefer)) if was_unsaved else self.base)
+            self._become(self._merged(*texts, prefer) if was_unsaved else self.base)
         except (ConflictError, LevelError) as error:
             if prefer is None:
-                self.base, self.conflict = before, _described(error)
+                self.base, self.conflict = before, _described(error, texts[2])
                 return []
             self._become(self._parsed(texts[1]) if prefer == "mine" else self.base)
         return [f"{self._files.path.name} has changed, and your unsaved edits are merged with it."] * (
@@ -130,6 +131,12 @@ class Draft:
         files.read()
         return [*notes, f"Saved {described(files.path)}.", *self.rebase()]
 
+    def _merged(self, base: str, mine: str, theirs: str, prefer: Side | None = None) -> Document:
+        """Raises ConflictError or LevelError."""
+        if len({base, mine, theirs}) == 3 and "rows" in base.lower():
+            base, mine, theirs = (each.file.text for each in aligned(*map(self._parsed, (base, mine, theirs))))
+        return self._parsed(merged(base, mine, theirs, prefer))
+
     def _parsed(self, text: str) -> Document:
         return Document(replace(self._files.level().document.file, text=text))
 
@@ -150,11 +157,13 @@ class Draft:
         self.document, self.layout = document, layout
 
 
-def _described(error: Exception) -> str:
+def _described(error: Exception, on_disk: str) -> str:
     if isinstance(error, LevelError):
         return f"Together they would be at fault: {error.problems[0].message}"
     mine, theirs = (textwrap.shorten(text, 240) or "(deleted)" for text in error.args)
-    return f"Yours:\n{mine}\n\nThe file's:\n{theirs}"
+    start = on_disk.find(error.args[1]) if error.args[1] else -1
+    line = f", on line {len(on_disk[: start + 1].splitlines())}" if start >= 0 else ""
+    return f"Yours:\n{mine}\n\nThe file's{line}:\n{theirs}"
 
 
 def _packed(text: str) -> bytes:

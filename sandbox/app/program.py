@@ -274,7 +274,9 @@ class Program:
         """Go to another level, keeping the tuning."""
         old = self.bench.tuning
         if old.draft.unsaved:
-            self.desk.say("The level has unsaved changes. Ctrl+S saves them, or Undo takes them back.", warning=True)
+            self.desk.say(
+                "Staying here: the level has unsaved changes. Ctrl+S saves them, or Undo takes them back.", warning=True
+            )
             return
         self.edit(False)
         try:

@@ -169,7 +169,7 @@ def _as_json(level: Level, outcome: Outcome) -> dict[str, object]:
 
 def _cell(outcome: Outcome) -> Text:
     if outcome.result == "won" and outcome.route:
-        return Text(f"won, {outcome.route.ticks * TICK:.1f} s", "green")
+        return Text(f"won, {outcome.route.ticks * TICK:.1f} s" + " (saved route)" * bool(outcome.source), "green")
     return (
         Text("no goal", "dim")
         if outcome.result == "no goal"

@@ -188,7 +188,7 @@ class LevelFiles:
             self.problems += zone_problems(self.declared, document)
         layout = self._layout if unchanged else read_layout(document, self.known)
         if len(self.problems) == earlier:
-            self.own, self._document = own, document
+            self.own, self._document = replace(own, label=self.own_path.name), document
             # An edit of the parameters alone keeps the very same layout, so nothing is rebuilt.
             if layout != self._layout or _written_at(layout) != _written_at(self._layout):
                 self._layout = layout

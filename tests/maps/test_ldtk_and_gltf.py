@@ -11,6 +11,7 @@ from PIL import Image
 from pytest import approx
 
 from sandbox import LevelError, Simulation, load_level, screenshot
+from sandbox.level.importing.standing import Footing
 from tests.helpers import IDLE, body, hold
 from tests.maps.looking import our_picture
 from tests.maps.writing import grid, ldtk_layer, ldtk_level, write_ldtk
@@ -160,3 +161,28 @@ def test_each_node_is_drawn_alone_and_where_it_is(scene):
     width = np.ptp(blue[0][:, 1])
     assert np.ptp(blue[0][:, 0]) == approx(width / 4, abs=2)
     assert blue[0].mean(0) - blue[1].mean(0) == approx((width, 0), abs=2)
+
+
+def test_a_misspelt_role_is_told(bendbox, scene, tmp_path):
+    file = pygltflib.GLTF2.load(scene)
+    next(each for each in file.nodes if each.name == "Tree").extras = {"bendbox": "hazzard"}
+    file.save_binary(scene)
+    things = ldtk_layer("Things", "Entities", entityInstances=[entity("Thing", 8, 8, bendbox="hazzard")])
+    for path in (scene, write_ldtk(tmp_path, NAMES, levels=[ldtk_level("One", things, VALUES)])):
+        told = bendbox("import", path, "-o", tmp_path / "level.json").stderr
+        assert '"hazzard", which is no role; did you mean "hazard"?' in told
+
+
+def test_the_levels_of_a_project_share_the_scale_of_its_player(bendbox, tmp_path):
+    tall = ldtk_layer("Things", "Entities", entityInstances=[entity("Player", 56, 40) | {"height": 27}])
+    path = write_ldtk(tmp_path, NAMES, levels=[ldtk_level("One", tall, VALUES), ldtk_level("Two", VALUES)])
+    for name in ("One", "Two"):
+        assert (
+            "A metre is 30 pixels" in bendbox("import", path, "--level", name, "-o", tmp_path / f"{name}.json").stdout
+        )
+
+
+def test_a_guessed_spawn_is_neither_sealed_in_nor_in_an_enemys_way():
+    ground = [shapely.box(0, 0, 6, 4) - shapely.box(0.5, 1, 5.5, 3), shapely.box(6, 0, 20, 5)]
+    assert Footing(ground, [], [], (0, 0, 20, 10)).safe_place() == (1.5, 4)
+    assert Footing(ground, [], [], (0, 0, 20, 10)).safe_place([shapely.box(0, 4, 6, 5)]) == (7.5, 5)

@@ -10,11 +10,12 @@ from imgui_bundle import ImVec2, imgui
 from sandbox.app.actions.editing import redo, undo
 from sandbox.app.editor import commands
 from sandbox.app.editor.editor import Editor, Tool
-from sandbox.app.editor.entries import Entry, top_level
+from sandbox.app.editor.entries import Entry, Keys, top_level
 from sandbox.app.editor.painting import brushes, tile_layers
 from sandbox.app.editor.palette import palette
 from sandbox.app.gui import object_form
 from sandbox.app.gui.style import ACCENT, DIM, item_middle, tone, words
+from sandbox.level.document import Place
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
@@ -48,6 +49,8 @@ class EditorPanel:
         editor, document = self._editor, self._editor.draft.document
         tools: dict[str, Tool] = {tool.title(): tool for tool in get_args(Tool)}
         editor.tool = tools.get(self._choice(tools, editor.tool.title()) or "", editor.tool)
+        if editor.draft.layout.facts["hidden"].any():
+            words("Teal outlines are hidden colliders. A picture over one does not change with it.", ACCENT, 0)
         imgui.separator()
         if editor.tool in ("paint", "erase"):
             self._tiles()
@@ -60,6 +63,8 @@ class EditorPanel:
         imgui.begin_child("selection")
         if editor.selection:
             self._selection()
+        elif editor.tool == "place":
+            words("Click in the level to put one down. Escape goes back to selecting.", DIM, 0)
         else:
             words("Click an object, or drag a box round several. Drag the player to move the spawn.", DIM, 0)
         imgui.end_child()
@@ -68,10 +73,7 @@ class EditorPanel:
         editor, layers = self._editor, tile_layers(self._editor.draft.document)
         editor.tile_layer = min(editor.tile_layer, max(len(layers) - 1, 0))
         if layers[1:]:
-            names = [
-                f"Layer {number + 1}, on line {editor.draft.document.problem(place, '').line}"
-                for number, (place, _) in enumerate(layers)
-            ]
+            names = [self._layer_name(number, *layer) for number, layer in enumerate(layers, 1)]
             imgui.set_next_item_width(-1)
             editor.tile_layer = imgui.combo("##layer", editor.tile_layer, names)[1]
         signs = {
@@ -82,6 +84,12 @@ class EditorPanel:
         if label := self._choice(signs, chosen):
             editor.tool, editor.sign = "paint", signs[label]
         words("Drag over the level. A layer's legend gives it more signs.", DIM, 0)
+
+    def _layer_name(self, number: int, place: Place, keys: Keys) -> str:
+        """An imported layer has its name in its notes."""
+        notes = keys.get("notes")
+        name = notes[:32].replace("##", "# #") if isinstance(notes, str) and notes.isprintable() else ""
+        return f"{name or f'Layer {number}'}, on line {self._editor.draft.document.problem(place, '').line}"
 
     def _selection(self) -> None:
         editor, level = self._editor, self._program.bench.level

@@ -14,7 +14,7 @@ from sandbox.app.desk import Page
 from sandbox.app.gui import throw_lab
 from sandbox.app.gui.editor_panel import EditorPanel
 from sandbox.app.gui.node_editor import NodeEditor
-from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, UNDO_ICON, color_control, words
+from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, UNDO_ICON, color_control, underline, words
 from sandbox.app.gui.teleport import Teleport
 from sandbox.app.tuning import DEFAULT, KEYS, PANEL
 from sandbox.level.declaring import Parameter, Value
@@ -204,11 +204,15 @@ def _number(parameter: Parameter, value: Any) -> tuple[bool, Value]:
     automatic = parameter.is_automatic(value)
     unit = parameter.unit.replace("%", "%%")
     changed, new = imgui.slider_float("##value", value, low, high, f"%.{decimals}f {unit}" + " (auto)" * automatic)
+    underline((new - low) / (high - low))
     return changed, float(f"{new:.6g}")  # ImGui's floats are single: 2.4 comes back as 2.4000001
 
 
 def _whole(parameter: Parameter, value: Any) -> tuple[bool, Value]:
-    return imgui.slider_int("##value", value, int(parameter.slider[0]), int(parameter.slider[1]))
+    low, high = parameter.slider
+    changed, new = imgui.slider_int("##value", value, int(low), int(high))
+    underline((new - low) / (high - low))
+    return changed, new
 
 
 def _switch(_parameter: Parameter, value: Any) -> tuple[bool, Value]:

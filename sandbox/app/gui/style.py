@@ -37,8 +37,8 @@ _COLORS = {
     "header_active": tone("#465577"),
     "button": tone("#323d57"),
     "button_hovered": tone("#4a5a80"),
-    "slider_grab": tone("#4f86d4", 0.5),
-    "slider_grab_active": tone("#5b97ec", 0.6),
+    "slider_grab": tone("#4f86d4", 0),  # it would lie over the digits, so `underline` shows the value instead
+    "slider_grab_active": tone("#4f86d4", 0),
     "check_mark": tone("#8fbcf7"),
     "scrollbar_bg": tone(PANEL_COLOR),
     "scrollbar_grab": tone("#465577"),
@@ -119,3 +119,12 @@ def item_middle() -> Point:
     """Of the last item, in points."""
     low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
     return (low.x + high.x) / 2, (low.y + high.y) / 2
+
+
+def underline(share: float) -> None:
+    """A bar along the foot of the last item, and a knob at its end."""
+    low, high, drawn = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.get_window_draw_list()
+    inset = 2 + imgui.get_style().grab_min_size / 2  # as far as the middle of ImGui's own grab goes
+    x = low.x + inset + min(max(share, 0), 1) * (high.x - low.x - 2 * inset)
+    drawn.add_rect_filled(ImVec2(low.x + 2, high.y - 2.5), ImVec2(x, high.y), imgui.get_color_u32(tone("#5b97ec")), 1)
+    drawn.add_circle_filled(ImVec2(x, high.y - 1.25), 3.5, imgui.get_color_u32(tone("#bfdcff")))

@@ -69,8 +69,9 @@ class Builder:
         heights = [
             item.size[1] for layer, roles in self._roles.items() for item in layer.items if roles[item.kind] == "spawn"
         ]
-        if heights and 1.25 * tile < heights[0] < 8 * tile:
-            return float(round(heights[0] / _PLAYER_HEIGHT)), "which makes the player as tall as the map's"
+        height = heights[0] if heights else self._source.player_height
+        if 1.25 * tile < height < 8 * tile:
+            return float(round(height / _PLAYER_HEIGHT)), "which makes the player as tall as the map's"
         return (tile, "one tile") if tile >= _SMALLEST_TILE else (2 * tile, "two tiles, since they are small")
 
     def _role(self, layer: Layer, item: Item) -> str:

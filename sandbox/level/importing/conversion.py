@@ -38,7 +38,9 @@ class Conversion:
                 else [each["role"]]
             )
             name = "".join(letter if letter.isprintable() else "?" for letter in each["name"])
-            lines.append(f"{name:{width}}  {each[unit]:6} {unit:8} {', '.join(parts)}")
+            lines.append(
+                f"{name:{width}}  {each[unit]:6} {unit[: -1 if each[unit] == 1 else None]:8} {', '.join(parts)}"
+            )
         return lines + self.notes
 
 
@@ -61,6 +63,8 @@ def convert(files: MapFiles, folder: Path, flags: Overrides | None = None) -> Co
         builder = Builder(source, guesser.roles, files, folder, flags.scale or told.scale)
         level, found.layers = builder.level(), [_described(*each) for each in guesser.roles.items()]
         found.notes = [*source.notes, *guesser.notes, *builder.notes, *_left_out(guesser.roles)]
+        for message in guesser.mistakes():
+            files.warn(message)
         for name, message in guesser.unused().items():
             _warn_of(files, ("roles", name), message, by_flag=name in map(plain_word, flags.roles))
     if (flags.level or told.level) and suffix != ".ldtk":

@@ -9,6 +9,7 @@ import shapely
 
 from sandbox.level.importing.standing import Footing
 from sandbox.level.importing.written import shape_keys
+from sandbox.level.objects import Enemy
 from sandbox.state import Point
 
 _ONE_TURN = 64  # m; the ring keeps this size, whatever the map's
@@ -45,10 +46,17 @@ class Drafting:
         if spawn := next(filter(None, map(footing.spawn_near, self.markers)), None):
             return spawn
         cause = "There is no safe ground under the start" if self.markers else "No start is marked"
-        if spawn := footing.safe_place():
+        if spawn := footing.safe_place([_beat(each) for each in self.objects if each["type"] == "enemy"]):
             self.notes.append(f"{cause}, so the player is put on safe ground.")
             return spawn
         left, bottom, right, _ = self.bounds
         self.notes.append(f"{cause}, and there is no safe ground, so a floor is put under the map.")
         self.add_ground("solid", shapely.box(min(left, -1), bottom - 1, max(right, 1), bottom))
         return self.footing().safe_place() or (0, bottom)
+
+
+def _beat(enemy: dict[str, Any]) -> Any:
+    """Where it may walk, with room for it and the player."""
+    (x, y), reach = enemy["at"], Enemy.model_fields["range"].default
+    stops = enemy.get("path") or [(x - reach, y), (x + reach, y)]
+    return shapely.LineString([(x, y), *stops]).buffer(max(enemy.get("size", (1, 1))) / 2 + 1)

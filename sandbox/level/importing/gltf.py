@@ -12,7 +12,7 @@ import shapely
 from sandbox.level.assets import Reading
 from sandbox.level.importing.drafting import Drafting
 from sandbox.level.importing.files import MapFiles
-from sandbox.level.importing.roles import GROUNDS, clues, first_of, role_in
+from sandbox.level.importing.roles import GROUNDS, clues, first_of, misspelt_role, role_in
 from sandbox.level.importing.source import Labels
 from sandbox.level.importing.written import path_from, shape_keys
 from sandbox.level.model_checks import gltf_header
@@ -36,6 +36,9 @@ class GltfBuilder:
             files.refuse(f"this scene cannot be read: {reading.flaws[0]}")
         self._model, self._name = reading.value, path_from(folder, files.path)
         self._nodes = gltf_header(files.path.read_bytes(), binary=files.path.suffix.lower() == ".glb").get("nodes", [])
+        for node in self._nodes:
+            if isinstance(extras := node.get("extras"), dict) and (mistake := misspelt_role(Labels((), extras))):
+                files.warn(f"in {shown(node.get('name', 'a node'))}, {mistake}")
         self._parents = {child: number for number, node in enumerate(self._nodes) for child in node.get("children", ())}
         self._given = {name.strip().lower(): role for name, role in given.items()}
         (left, bottom, _), (right, top, _) = (each.tolist() for each in self._model.bounds)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 
-from sandbox.level.importing.roles import GROUNDS, clues, first_of, role_in
+from sandbox.level.importing.roles import GROUNDS, clues, first_of, misspelt_role, role_in
 from sandbox.level.importing.source import Kind, Labels, Layer, Source
 from sandbox.level.problems import shown, suggest
 
@@ -19,6 +19,7 @@ _NOT_GROUND = ("water", "empty", "bush", "plant")  # in an IntGrid
 class Guesser:
     def __init__(self, source: Source, given: Mapping[str, str]) -> None:
         self._source, self._given = source, {name.strip().lower(): role for name, role in given.items()}
+        self._typed = {name.strip().lower(): name for name in given}
         self._used: set[str] = set()
         self.notes: list[str] = []
         self.roles = {layer: self._layer(layer) for layer in source.layers}
@@ -28,17 +29,20 @@ class Guesser:
 
     def unused(self) -> dict[str, str]:
         """A message for each override that names nothing."""
-        labels = [
-            each
-            for layer in self._source.layers
-            for each in (layer.labels, *(kind.labels for kind in self.roles[layer]))
-        ]
-        names = list(dict.fromkeys(word for each in labels for word, _ in clues(each)))
+        names = list(dict.fromkeys(word for each in self._all_labels() for word, _ in clues(each)))
         return {
-            name: f"nothing in the map is called {shown(name)}{suggest(name, map(str.lower, names))}"
-            for name in self._given
+            name: f"nothing in the map is called {shown(typed)}{suggest(name, map(str.lower, names))}"
+            for name, typed in self._typed.items()
             if name not in self._used
         }
+
+    def mistakes(self) -> list[str]:
+        return list(filter(None, dict.fromkeys(map(misspelt_role, self._all_labels()))))
+
+    def _all_labels(self) -> list[Labels]:
+        return [
+            each for layer, roles in self.roles.items() for each in (layer.labels, *(kind.labels for kind in roles))
+        ]
 
     def _told(self, labels: Labels, *more: str) -> str | None:
         names = [

@@ -146,9 +146,9 @@ class LdtkReader:
         )
         others = [each for each in self._levels if each != name]
         notes = [f"This is the level {name}. The others are {', '.join(others)}."] if others else []
-        return Source(
-            level.name, (grid, grid), (0, 0, level.width, level.height), layers, color_of(level.color)[0], notes
-        )
+        height = next((each.height for other in self._levels.values() for each in _players_in(other)), 0)
+        bounds, background = (0, 0, level.width, level.height), color_of(level.color)[0]
+        return Source(level.name, (grid, grid), bounds, layers, background, notes, height)
 
     def _chosen(self, wanted: str | None) -> str:
         """By default the first that has a player in it."""
@@ -156,11 +156,7 @@ class LdtkReader:
         if not self._levels:
             self._file.refuse(place, "this project has no levels")
         if wanted is None:
-            peopled = (
-                name
-                for name, level in self._levels.items()
-                if any(role_in(entity.name) == "spawn" for layer in level.layers or () for entity in layer.entities)
-            )
+            peopled = (name for name, level in self._levels.items() if _players_in(level))
             return next(peopled, next(iter(self._levels)))
         for name in self._levels:
             if wanted.strip().lower() in (name.lower(), name.lower().rpartition("/")[2]):
@@ -255,6 +251,10 @@ class LdtkReader:
         """LDtk's own icons have no file."""
         tileset = self._tilesets.get(uid)
         return Cutting(beside(self._files.path.parent, tileset.path), part, flip) if tileset and tileset.path else None
+
+
+def _players_in(level: _Level) -> list[_Entity]:
+    return [each for layer in level.layers or () for each in layer.entities if role_in(each.name) == "spawn"]
 
 
 def _middle(layer: _Layer, column: int, row: int) -> Point:

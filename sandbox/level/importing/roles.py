@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from sandbox.level.importing.source import Labels
+from sandbox.level.problems import shown, suggest
 
 # The first that fits wins: "Player death zone" is a hazard, "Enemy spawn" an enemy, and "Background walls" scenery.
 _WORDS = {
@@ -96,3 +97,11 @@ def _in_properties(properties: Any) -> Iterator[tuple[str, bool]]:
 def first_of(roles: set[str | None]) -> str | None:
     """A spike that also collides is a hazard."""
     return next((role for role in _WORDS if role in roles), None)
+
+
+def misspelt_role(labels: Labels) -> str:
+    """What is wrong, if the property that is meant for us alone names no role."""
+    word = next((value for key, value in labels.properties.items() if key.strip().lower() == "bendbox"), None)
+    if not isinstance(word, str) or not is_on(word) or role_in(word):
+        return ""
+    return f'the property "bendbox" is {shown(word)}, which is no role{suggest(word.lower(), ROLES)}'

@@ -72,6 +72,7 @@ class Source:
     layers: list[Layer]  # from the back to the front
     background: str | None = None
     notes: list[str] = field(default_factory=list)
+    player_height: float = 0.0  # pixels, in any level of its project, so that they all get one scale
 
 
 def color_of(text: str) -> tuple[str | None, float]:

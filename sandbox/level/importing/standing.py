@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import shapely
 
-from sandbox.level.shapes import edges_round, rings, weld
+from sandbox.level.shapes import edges_round, polygons, rings, weld
 from sandbox.state import Floats, Point
 
 _HALF_WIDTH, _HEIGHT = 0.36, 0.92
 _GENTLE = 0.7  # the steepest gradient that is stood on
 _CLEAR = 1.0  # m kept from anything harmful
 _ROOMY = 3.0  # m of level ground, past which more is no better
+_CELL = 0.15  # of all the air in a map; a room with less is no place to start
 _MOST_TRIED = 4000
 
 
 class Footing:
-    def __init__(self, solids: list[Any], ledges: list[Any], harmful: list[Any], bounds: tuple[float, ...]) -> None:
+    def __init__(
+        self, solids: list[Any], ledges: list[Any], harmful: list[Any], bounds: tuple[float, float, float, float]
+    ) -> None:
         self._solid, self._harmful, self._bounds = weld(solids), shapely.STRtree(harmful), bounds
         shapely.prepare(self._solid)
         outlines = rings(self._solid) + rings(weld(ledges))
@@ -44,18 +49,29 @@ class Footing:
                 return x, y
         return None
 
-    def safe_place(self) -> Point | None:
-        """On a good stretch of ground, as far left as can be; and of those the lowest."""
+    def safe_place(self, beats: Sequence[Any] = ()) -> Point | None:
+        """On a good stretch of ground, as far left as can be; and of those the lowest.
+
+        If it can be, it is neither sealed in nor in any of the `beats`, where enemies walk.
+        """
+        air = shapely.difference(shapely.box(*self._bounds), self._solid)
+        rooms = polygons(shapely.buffer(air, -_HALF_WIDTH, join_style="mitre"))  # a slit joins none
+        shunned = shapely.STRtree([*rooms[shapely.area(rooms) < _CELL * shapely.area(rooms).sum()], *beats])
+        places = self._safe_places()
+        free = ((x, y) for x, y in places if not len(shunned.query(shapely.Point(x, y + _HEIGHT / 2), "intersects")))
+        return next(chain(free, self._safe_places()), None)
+
+    def _safe_places(self) -> Iterator[Point]:
+        """The first of each stretch."""
         lengths = self._tops[:, 1, 0] - self._tops[:, 0, 0]
-        for top in np.lexsort(
-            (self._tops[:, 0, 1], self._tops[:, 0, 0].clip(self._bounds[0]) // 4, -np.minimum(lengths, _ROOMY).round())
-        )[:_MOST_TRIED]:
+        lefts, lows = self._tops[:, 0, 0].clip(self._bounds[0]) // 4, self._tops[:, 0, 1]
+        for top in np.lexsort((lows, lefts, -np.minimum(lengths, _ROOMY).round()))[:_MOST_TRIED]:
             start, end = self._tops[top]
             for along in np.arange(min(1.5, lengths[top] / 2), lengths[top])[:200]:
                 x, y = (start + (end - start) * along / lengths[top]).tolist()
                 if y + _HEIGHT <= self._bounds[3] and self._is_safe(x, y, _CLEAR):
-                    return x, y
-        return None
+                    yield x, y
+                    break
 
     def _is_safe(self, x: float, y: float, margin: float) -> bool:
         body = shapely.box(x - _HALF_WIDTH, y + 0.27, x + _HALF_WIDTH, y + _HEIGHT)
