@@ -14,12 +14,13 @@ import pygame
 
 from sandbox.app.actions import Handler, handler_for
 from sandbox.app.controls import Controls
-from sandbox.app.desk import PANEL_COLOR, PANEL_WIDTH, Desk
+from sandbox.app.desk import PANEL_WIDTH, Desk
 from sandbox.app.editor.editor import Editor
 from sandbox.app.editor.mouse import EditingMouse
 from sandbox.app.foresight import Foresight
 from sandbox.app.herald import Herald
 from sandbox.app.pointer import Pointer
+from sandbox.app.presenter import Presenter
 from sandbox.app.scout import Scout
 from sandbox.app.steering import STICKS, Steering
 from sandbox.app.thrower import Thrower
@@ -32,8 +33,7 @@ from sandbox.level.loading import Level
 from sandbox.level.objects import Goal
 from sandbox.level.paths import SHADERS
 from sandbox.level.problems import LevelError, Problem
-from sandbox.render.canvas import ink
-from sandbox.render.gpu import Surface
+from sandbox.render.gpu import is_software
 from sandbox.render.renderer import Renderer
 from sandbox.render.view import Panes, View
 from sandbox.state import Command
@@ -45,7 +45,6 @@ if TYPE_CHECKING:
     from sandbox.app.gui.gui import Gui
     from sandbox.app.vr.headset import Headset
 
-_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 _NODES_SHARE = 0.64  # of the window, for the node editor
 _LEAST_PICTURE, _LEAST_SPLIT = 200, 480  # points beside the panel: for any picture, and for both panes
 _KEEPING_PAUSE = 0.5  # s between copies of unsaved work
@@ -70,9 +69,8 @@ class Program:
         self.steering, self.thrower, self.visit = Steering(), Thrower(), Visit(self, headset)
         if headset:
             self.desk.panes = "scene"  # the diagram would take much of a headset's frame
-        self.renderer = Renderer(shaders)
-        software = any(name in self.renderer.device.lower() for name in _SOFTWARE_RENDERERS)
-        self._machine = Layer("no GPU", {"render.quality": "medium"} if software else {})
+        self.renderer, self._presenter = Renderer(shaders), Presenter(window)
+        self._machine = Layer("no GPU", {"render.quality": "medium"} if is_software() else {})
         self._settings = settings
         self.bench = Workbench(path, settings, self._machine, shaders)
         self.foresight, self.scout = Foresight(), Scout()
@@ -150,7 +148,7 @@ class Program:
     def show_first(self) -> None:
         """The picture alone."""
         self._draw()
-        self._flip()
+        self._presenter.show(self._title())
 
     def run(self) -> None:
         self.frame(0)
@@ -176,7 +174,7 @@ class Program:
         self.desk.pass_time(seconds)
         for event in pygame.event.get():
             self.handle(event)
-        self._reload()
+        reloaded = self._reload()
         self.visit.begin_frame(seconds)
         self.pointer.grip.follow(self.pointer.pixel, seconds)
         if self.editor.on:
@@ -191,7 +189,10 @@ class Program:
         self.visit.end_frame()
         self.gui.build(seconds)  # while the picture is still being painted
         self.gui.draw()
-        self._flip()
+        if reloaded or self.bench.clock.paused or self.editor.on or self.gui.in_use or self.visit.paced:
+            self._presenter.show(self._title())  # here a quick answer matters more than the frame rate
+        else:
+            self._presenter.show_soon(self._title(), seconds)
         self.pointer.update(self.gui.has_pointer)
         self._herald.print_new([*self.problems, *filter(None, [self.visit.trouble])])
         if not (self.mouse.gesture or self.gui.in_use or self.editor.pending is not shown_changes):
@@ -332,15 +333,10 @@ class Program:
 
     def _draw(self, headset: Headset | None = None) -> None:
         self.shown = self.view()
-        left = self.window.pixels[0] - self.shown.size[0]
-        if left and self.density % 1:  # ImGui rounds the panel down, and nothing would paint the pixels left over
-            panel = Surface(self.window.framebuffer, (left, self.shown.size[1]))
-            panel.bind()
-            panel.clear(ink(PANEL_COLOR)[:3], panel.size)
-        self.renderer.draw(self.shown, Surface(self.window.framebuffer, self.shown.size, left), headset)
+        self.renderer.draw(self.shown, self._presenter.surface(self.shown.size), headset)
 
-    def _flip(self) -> None:
-        self.window.show(f"{self.bench.level.name}{' *' if self.bench.tuning.unsaved else ''} - Bendbox")
+    def _title(self) -> str:
+        return f"{self.bench.level.name}{' *' if self.bench.tuning.unsaved else ''} - Bendbox"
 
     def _panes(self) -> Panes:
         cramped = self.picture_left and self.picture_size[0] < _LEAST_SPLIT and self.desk.panes == "split"
@@ -375,11 +371,12 @@ class Program:
         command, bench = self.visit.command(explorer if self.exploring else player), self.bench
         return self.thrower.command(command, bench.level, bench.simulation.snapshot, bench.ticks_left)
 
-    def _reload(self) -> None:
+    def _reload(self) -> bool:
+        """Returns whether any file had been saved."""
         layout = self.bench.level.layout
         notes = self.bench.reload()
         if notes is None:
-            return
+            return False
         if any(path.suffix != ".json" for path in self.bench.saved):
             self.renderer.shaders.reread()
         self._herald.account_for(self.bench.files.conversion)
@@ -390,3 +387,4 @@ class Program:
         if (selected := self.desk.selected) and selected.number is not None:
             number = self.bench.level.layout.number_of(layout.objects[selected.number])
             self.desk.selected = None if number is None else selected._replace(number=number)
+        return True

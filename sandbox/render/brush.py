@@ -9,13 +9,14 @@ from typing import Any
 from OpenGL import GL
 
 from sandbox.render.bending import ENDLESS, Bending, Window
-from sandbox.render.gpu import Program
+from sandbox.render.gpu import Program, is_software
 from sandbox.render.shaders import Shaders, Switches
 from sandbox.render.staging import Layer, Sight, Tally
 from sandbox.render.styles import Style
 from sandbox.render.textures import PICTURE_UNIT, Textures
 from sandbox.state import Floats
 
+_HAND_OVER = 4000  # triangles
 _USUAL: dict[str, Any] = {
     "u_image": PICTURE_UNIT,
     "u_uv_shift": (0, 0),
@@ -67,7 +68,7 @@ class Brush:
                     usable = (style.casts or not casters_only) and self.use(style, staged.uniforms)
                 if usable:
                     mesh.draw(instances, staged.fineness)
-                    self._tally.add_call(mesh.triangles * len(instances))
+                    self._note_drawn(mesh.triangles * len(instances))
 
     def use(self, style: Style, uniforms: dict[str, Any]) -> bool:
         """Returns False if no shader for it compiles."""
@@ -86,6 +87,13 @@ class Brush:
         if self._textures and style.picture:
             program.use(self._textures.bind(style.picture, style.atlas))
         return True
+
+    def _note_drawn(self, triangles: int) -> None:
+        """A software renderer paints nothing until it is flushed, so its threads would idle meanwhile."""
+        before = self._tally.triangles
+        self._tally.add_call(triangles)
+        if before // _HAND_OVER != self._tally.triangles // _HAND_OVER and is_software():
+            GL.glFlush()
 
     def _pattern(self, style: Style) -> Switches:
         if self._heat:

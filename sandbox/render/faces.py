@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -25,8 +26,11 @@ _CHAMFER = 0.15  # m; a slanted face narrower than this twists too little to cou
 NOTHING, PLAYER, GROUND, FIRST_OBJECT = 0, 1, 2, 3
 
 
+@lru_cache(maxsize=1024)
 def rgb(color: str) -> Floats:
-    return np.asarray(np.array(list(bytes.fromhex(color[1:]))) / 255)
+    channels: Floats = np.array(list(bytes.fromhex(color[1:]))) / 255
+    channels.flags.writeable = False
+    return channels
 
 
 def paint(color: str) -> Floats:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from sandbox.level.problems import LevelError, Problem
 from sandbox.render.sources import Source
 
 Size = tuple[int, int]  # pixels
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
 _SETTERS: dict[int, Callable[[int, Any], None]] = {
     GL.GL_FLOAT: lambda place, value: GL.glUniform1f(place, value),
@@ -26,6 +28,12 @@ _SETTERS: dict[int, Callable[[int, Any], None]] = {
     GL.GL_FLOAT_MAT3: lambda place, value: GL_2_0.glUniformMatrix3fv(place, 1, True, np.array(value, np.float32)),
     GL.GL_FLOAT_MAT4: lambda place, value: GL_2_0.glUniformMatrix4fv(place, 1, True, np.array(value, np.float32)),
 }
+
+
+@cache
+def is_software() -> bool:
+    """Whether the processor does the drawing."""
+    return any(name in GL.glGetString(GL.GL_RENDERER).decode().lower() for name in _SOFTWARE_RENDERERS)
 
 
 class Program:

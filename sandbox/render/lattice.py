@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sandbox.render.bending import Bending
+from sandbox.render.memo import Memo
 from sandbox.render.sampling import grid, scattered
 from sandbox.state import Flags, Floats
 
@@ -52,7 +53,7 @@ class Lattice:
 
     def __init__(self, bending: Bending, *lines: Floats) -> None:
         self._lines, self._shape = lines, [len(each) - 1 for each in lines]
-        flat = grid(*lines)
+        self._seen, flat = Memo[Visibility](), grid(*lines)
         bent, shown = bending.ask(flat)[:2]
         if bending.space and bending.space.sign > 0:  # a cell beside the antipode is larger than its corners say
             bent[~shown] = np.nan
@@ -68,6 +69,9 @@ class Lattice:
 
     def seen_by(self, view_projection: Floats, hidden: Callable[[Floats], Flags] | None = None) -> Visibility:
         """`hidden` tells which bent points are behind something that also hides all between and below them."""
+        return self._seen.get((view_projection.tobytes(), hidden), lambda: self._seen_afresh(view_projection, hidden))
+
+    def _seen_afresh(self, view_projection: Floats, hidden: Callable[[Floats], Flags] | None) -> Visibility:
         frustum = Frustum.of_matrix(view_projection)
         seen = frustum.holds(self._centres, self._halves)
         if hidden:
@@ -94,18 +98,20 @@ class Visibility:
     def __init__(self, lines: tuple[Floats, ...], seen: Flags, frustum: Frustum) -> None:
         self._lines, self.frustum = lines, frustum
         # Nothing is known outside the lattice, so a border of cells that are always seen stands for it.
-        bordered = np.ones(np.add(seen.shape, 2), np.int32)
-        bordered[1:-1, 1:-1, 1:-1] = seen
-        self._sums = np.zeros(np.add(seen.shape, 3), np.int32)
-        self._sums[1:, 1:, 1:] = bordered.cumsum(0).cumsum(1).cumsum(2)
+        self._sums = sums = np.zeros([side + 3 for side in seen.shape], np.int32)
+        sums[1:, 1:, 1:], sums[2:-1, 2:-1, 2:-1] = 1, seen
+        for axis in range(3):
+            np.add.accumulate(sums, axis, out=sums)
 
     def of(self, lows: Floats, highs: Floats) -> Flags:
         """Whether any part of each flat box may be in view."""
         x, y, z = (
-            np.array([line.searchsorted(lows[:, axis]), line.searchsorted(highs[:, axis]) + 1])[_CORNERS[:, axis]]
-            for axis, line in enumerate(self._lines)
+            np.array([line.searchsorted(low), line.searchsorted(high) + 1])
+            for line, low, high in zip(self._lines, lows.T, highs.T, strict=True)
         )
-        return np.asarray(_SIGNS @ self._sums[x, y, z] > 0)
+        _, rows, columns = self._sums.shape
+        corners = (x[:, None, None] * rows + y[:, None]) * columns + z
+        return np.asarray(_SIGNS @ self._sums.take(corners.reshape(len(_SIGNS), -1)) > 0)
 
 
 def _over_corners(combine: np.ufunc, values: Any) -> Floats:

@@ -94,6 +94,7 @@ class Renderer:
         self._picture = resized(self._picture, view.size, depth=True)
         self._draw(view, self._picture, headset)
         if window:
+            window.bind()
             self._picture.copy_to(window)
 
     def image(self) -> Image:

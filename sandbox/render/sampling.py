@@ -12,7 +12,11 @@ _STRIDES = 1.2207440846 ** -np.arange(1.0, 4.0)  # no sum of multiples of these 
 
 
 def grid(*lines: Floats) -> Floats:
-    return np.stack(np.meshgrid(*lines, indexing="ij"), -1)
+    """Every combination, along a new last axis. numpy's meshgrid takes five times as long."""
+    points = np.empty((*map(len, lines), len(lines)))
+    for axis, line in enumerate(lines):
+        points[..., axis] = line.reshape((-1,) + (1,) * (len(lines) - 1 - axis))
+    return points
 
 
 @cache

@@ -330,3 +330,17 @@ def test_reloading_leaks_no_opengl_objects(start, write_level):
 def test_a_key_cannot_be_given_two_jobs():
     with pytest.raises(ValueError, match="the key K is taken"):
         action("Tools", "K", "Clash")(print)
+
+
+@pytest.mark.parametrize("quality", ["medium", "high"])
+def test_slow_frames_are_each_shown_whole_and_in_order_and_a_pause_at_once(start, write_level, quality):
+    driver, drawn, shown = start(write_level(BLUE_BOX), render__quality=quality), [], []
+    driver.program.window.show = lambda _title: shown.append(driver.picture().tobytes())
+    driver.key("RIGHT")
+    for _ in range(4):
+        driver.frames(1, 1 / 20)
+        drawn.append(driver.picture().tobytes())
+    driver.key("p")
+    driver.frames(1, 1 / 20)
+    assert len(set(drawn)) == 4
+    assert shown == [*drawn, driver.picture().tobytes()]
