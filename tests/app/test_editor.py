@@ -450,3 +450,11 @@ def test_a_layer_that_is_moved_from_elsewhere_takes_what_was_painted_along(tmp_p
     files.read()
     draft.rebase()
     assert (places(draft.layout, "coin"), places(draft.layout, "goal")) == ([(3.5, 2.5)], [(5.5, 1.5)])
+
+
+def test_a_save_inside_the_installed_package_says_where_it_went(edit, path, monkeypatch):
+    monkeypatch.setattr("sandbox.level.paths._PACKAGE", path.parent)
+    editing = edit()
+    editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
+    editing.keys("s")
+    assert f"Saved {path}, inside the installed Bendbox. Copy it out" in editing.driver.said
