@@ -165,8 +165,12 @@ class Replay:
 
     def command(self, tick: int) -> Command:
         """What is held in the step that follows `tick` ticks."""
-        index = bisect_right(self.inputs, tick, key=lambda entry: entry[0])
+        index = bisect_right(self._input_ticks, tick)
         return self.inputs[index - 1][1] if index else Command()
+
+    @cached_property
+    def _input_ticks(self) -> list[int]:
+        return [tick for tick, _ in self.inputs]
 
     def events_at(self, tick: int) -> list[Event]:
         return self._events_by_tick.get(tick, [])

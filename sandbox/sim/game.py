@@ -39,6 +39,7 @@ from sandbox.state import (
     VELOCITY_X,
     VELOCITY_Y,
     Command,
+    Floats,
     Point,
     Snapshot,
     X,
@@ -48,6 +49,7 @@ from sandbox.state import (
 from sandbox.terrain.room import room_near
 
 _CREEP = 1e-3  # m a tick
+_FEW = 32  # loose bodies; asking more whether they sleep takes longer than reading them all
 
 
 class Game:
@@ -81,7 +83,15 @@ class Game:
         if old and motion and motion.grounded:
             at = at[0], at[1] - self._ground_drop(old, at)
         self._enter(params, at, motion)
-        self.motion = self._reader.read()
+        self._motion: Floats | None = None  # until it is asked for
+        self._read_bodies()
+
+    @property
+    def motion(self) -> Floats:
+        """A row for each of `moving`."""
+        if self._motion is None:
+            self._motion = self._reader.read()
+        return self._motion
 
     def tune(self, params: Params, before: Params) -> None:
         if self.bucket_game:
@@ -120,7 +130,7 @@ class Game:
                 loose.respawn()
         self.player.proxy.remove()
         self._enter(params, snapshot.player.at, bookmark.motion.copy())
-        self.motion = self._reader.read()
+        self._read_bodies()
 
     def step(self, command: Command) -> None:
         world, player = self.world, self.player
@@ -128,9 +138,9 @@ class Game:
         self.grip.step(command)
         self._drive()
         if self.stream:
-            self.stream.follow(player, self.motion[: len(self._loose), X : Y + 1], self._reaches)
+            self.stream.follow(player, self._places, self._reaches)
         for seam in self._seams:
-            seam.before_step(self.motion[: len(self._loose), X : Y + 1], player)
+            seam.before_step(self._places, player)
         self._sweep()
         self.grip.carry(command)
         for seam in self._seams:
@@ -144,12 +154,19 @@ class Game:
         self._meet_triggers()
         if self.bucket_game:
             self.bucket_game.step(self.grip)
-        self._respawn_the_lost()
+        if self.player_is_lost():
+            self._respawn_player()
+        self._follow_bodies()
 
     def player_is_lost(self) -> bool:
         capsule, (edge, far_edge) = self.player.capsule, self._deadly_edges
         outside = capsule.y < self.layout.kill_y or abs(capsule.x) > edge or abs(capsule.y) > far_edge
         return self.progress.doomed or capsule.crushed or outside
+
+    def _read_bodies(self) -> None:
+        self._motion = self._reader.read()
+        self._places = self._motion[: len(self._loose), X : Y + 1]
+        self._travels_known = False
 
     def _built(self) -> Iterator[Behaviour]:
         for thing in self.layout.objects if self.stream else ():
@@ -218,12 +235,14 @@ class Game:
         for loose in world.crushed:
             self._send_back(loose)
         if world.turned or world.crushed:
-            self.motion = self._reader.read()
+            self._read_bodies()
         world.turned = False
         world.crushed.clear()
-        speeds = np.hypot(self.motion[:, VELOCITY_X], self.motion[:, VELOCITY_Y])
-        self._travels = (speeds + np.abs(self.motion[:, SPIN]) * self._swings) * TICK  # m
-        world.fastest_travel = greatest(self._travels) if self.moving else 0.0
+        if not self._travels_known:
+            motion, self._travels_known = self.motion, True
+            speeds = np.hypot(motion[:, VELOCITY_X], motion[:, VELOCITY_Y])
+            self._travels = (speeds + np.abs(motion[:, SPIN]) * self._swings) * TICK  # m
+            world.fastest_travel = greatest(self._travels) if self.moving else 0.0
 
     def _send_back(self, loose: LooseBody) -> None:
         loose.respawn()
@@ -254,26 +273,37 @@ class Game:
         for control in self.controls:
             control.settle()
 
-    def _respawn_the_lost(self) -> None:
-        layout, progress, capsule = self.layout, self.progress, self.player.capsule
-        edge, far_edge = self._deadly_edges
-        if self.player_is_lost():
-            progress.doomed = False
-            progress.deaths += 1
-            progress.safe_until = progress.tick + 1 + round(self.player.feel.respawn_grace * TICK_RATE)
-            progress.burst("poof", (capsule.x, capsule.y + sum(capsule.spine) / 2))
-            self.place(progress.checkpoint or layout.spawn)
-        self.motion = self._reader.read()
+    def _respawn_player(self) -> None:
+        progress, capsule = self.progress, self.player.capsule
+        progress.doomed = False
+        progress.deaths += 1
+        progress.safe_until = progress.tick + 1 + round(self.player.feel.respawn_grace * TICK_RATE)
+        progress.burst("poof", (capsule.x, capsule.y + sum(capsule.spine) / 2))
+        self.place(progress.checkpoint or self.layout.spawn)
+
+    def _follow_bodies(self) -> None:
+        """While all the loose ones sleep, their places and every speed are as they were last read."""
+        loose, world, slept = self._loose, self.world, self.world.asleep
+        world.asleep = len(loose) <= _FEW and all(each.body.is_sleeping for each in loose)
+        if slept and world.asleep:
+            self._motion = None
+        else:
+            self._read_bodies()
         # Bodies that only creep need looking at just now and then.
-        if self._loose and (self.progress.tick % 16 == 0 or greatest(self._travels[: len(self._loose)]) > _CREEP):
-            xs, ys = self.motion[: len(self._loose), X], self.motion[: len(self._loose), Y]
-            # A body can get inside the ground only at the end of a row that a platform is squeezing.
-            lost = ys < layout.kill_y
-            if layout.edges == "respawn":
-                lost |= (np.abs(xs) > edge) | (np.abs(ys) > far_edge)
-            if self._driven:
-                lost |= shapely.contains_xy(self.world.solid, xs, ys)
-            if np.count_nonzero(lost):
-                for row in np.flatnonzero(lost):
-                    self._send_back(self._loose[row])
-                self.motion = self._reader.read()
+        if loose and (self.progress.tick % 16 == 0 or (self._motion is not None and self._any_loose_moves())):
+            self._respawn_lost_bodies()
+
+    def _any_loose_moves(self) -> bool:
+        return greatest(self._travels[: len(self._loose)]) > _CREEP
+
+    def _respawn_lost_bodies(self) -> None:
+        (xs, ys), (edge, far_edge) = self._places.T, self._deadly_edges
+        lost = ys < self.layout.kill_y
+        if self.layout.edges == "respawn":
+            lost |= (np.abs(xs) > edge) | (np.abs(ys) > far_edge)
+        if self._driven:  # a body can get inside the ground only at the end of a row that a platform is squeezing
+            lost |= shapely.contains_xy(self.world.solid, xs, ys)
+        if np.count_nonzero(lost):
+            for row in np.flatnonzero(lost):
+                self._send_back(self._loose[row])
+            self._read_bodies()

@@ -20,12 +20,14 @@ from sandbox.sim.world import Role, area, ledges
 from sandbox.state import TICK, TICK_RATE, Floats, Point, wrapped_point
 
 _STEADY = 1e-4  # m/s; a smaller change of velocity is rounding
+_ASTRAY = 1e-5  # m from its route
 
 
 class Mover(Behaviour):
     driven = True
     body: pymunk.Body
     _at: Point  # m
+    _routed: Point  # where its route has it, unwrapped
 
     def follow(self, route: Route, distance: float = 0.0) -> list[Floats]:
         """Make the body. Returns its outline for each copy on a loop, which all share that one body."""
@@ -64,8 +66,11 @@ class Mover(Behaviour):
             x, y = wrapped_point(self._at, layout.periods)
             self.world.shift(self.body, (x, y))
         self._ticks = self.ticks_after(self._ticks)
-        next_x, next_y = self._on_route()
-        step_x, step_y = wrapped_point((next_x - x, next_y - y), layout.periods)
+        (last_x, last_y), (next_x, next_y) = self._routed, self._on_route()
+        self._routed, own = (next_x, next_y), (next_x - last_x, next_y - last_y)
+        homing = wrapped_point((next_x - x, next_y - y), layout.periods)
+        # The route's own step, unless it has strayed. Making up for mere rounding would feed on itself, and tremble.
+        step_x, step_y = own if math.dist(own, homing) < _ASTRAY else homing
         velocity = step_x * TICK_RATE, step_y * TICK_RATE
         if math.dist(velocity, self._velocity) > _STEADY:
             self.turn(pymunk.Vec2d(*velocity) - self._velocity)
@@ -89,7 +94,8 @@ class Mover(Behaviour):
         return self._route.at(self._first + self._ticks * TICK * self.thing.speed)
 
     def _place_on_route(self) -> None:
-        self._at = wrapped_point(self._on_route(), self.world.layout.periods)
+        self._routed = self._on_route()
+        self._at = wrapped_point(self._routed, self.world.layout.periods)
         self.world.shift(self.body, self._at)
 
 
@@ -117,7 +123,8 @@ class Lift(Mover):
             self.world.add(shapes, Role.ONE_WAY if self.one_way else Role.SOLID, self)
 
     def before_step(self) -> None:
-        self.body.each_arbiter(self._press)
+        if not self.world.asleep:
+            self.body.each_arbiter(self._press)
         super().before_step()
 
     def turn(self, change: pymunk.Vec2d) -> None:

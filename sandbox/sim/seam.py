@@ -26,19 +26,22 @@ class Seam:
         self._way = pymunk.Vec2d(1 - axis, axis)
         self._low = -self._period / 2  # m, the window's left end; always from -period to 0
         self._reaches = np.array([each.reach for each in bodies])
+        self._places: Floats | None = None
+        self._span = np.inf, -np.inf  # m that those cover
         self._twins: dict[LooseBody, _Twin] = {}
 
     def before_step(self, places: Floats, player: Player) -> None:
         """`places` is where the loose bodies are."""
-        capsule, xs = player.capsule, places[:, self._axis]
+        capsule = player.capsule
         x = capsule.y if self._axis else capsule.x
         margin = _CLEARANCE + self._world.fastest_travel
         own = capsule.radius + margin + player.feel.corner_correction
-        left, right = np.inf, -np.inf
-        if self._bodies:
-            left, right = -greatest(self._reaches - xs) - margin, greatest(xs + self._reaches) + margin
+        if self._bodies and places is not self._places:  # it is the same array for as long as they sleep
+            self._places, xs = places, places[:, self._axis]
+            self._span = -greatest(self._reaches - xs), greatest(xs + self._reaches)
+        left, right = self._span[0] - margin, self._span[1] + margin
         if min(left, x - own) < self._low or max(right, x + own) > self._low + self._period:
-            self._cut_again(np.append(xs, x), np.append(self._reaches + margin, own), player)
+            self._cut_again(np.append(places[:, self._axis], x), np.append(self._reaches + margin, own), player)
         elif self._twins:
             self._keep_twins([])
 

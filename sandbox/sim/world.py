@@ -85,6 +85,7 @@ class World:
         self.travel: dict[pymunk.Body, Point] = {}  # m this tick, of bodies that a sweep stops short
         self.fastest_travel = 0.0  # m this tick, of anything that moves
         self.pad_touches: list[tuple[Part, Part]] = []  # this tick's (pad, loose body) meetings
+        self.asleep = False  # every loose body is known to have been, at the end of the last tick
         self.turned = False  # a driven body has changed its velocity this tick
         self.crushed: list[LooseBody] = []  # this tick
         self._waiting: list[pymunk.Shape] = []

@@ -192,3 +192,11 @@ def test_the_four_edges(simulate, edges, x, deaths):
     last = hold(simulate(block(-50, -1, 50, 0), edges=edges, spawn=[30, 0], params=params), RIGHT, 120)[-1]
     assert last.player.at[0] == approx(x, abs=0.1)
     assert last.deaths >= 1 if deaths else last.deaths == 0
+
+
+@pytest.mark.parametrize("x", [0, 24.5, 1e6 + 0.1])
+def test_a_lift_keeps_to_its_speed_and_its_path_through_many_turns(simulate, x):
+    lift = thing("platform", x, 5, id="lift", path=[[x + 5, 5]], speed=2.5)
+    states = [body(each, "lift") for each in hold(simulate(lift, edges="open"), IDLE, 4800)]
+    assert [abs(each["velocity"][0]) for each in states] == approx([2.5] * 4800, abs=1e-6)
+    assert states[-1]["at"] == approx([x, 5], abs=1e-5, rel=0)
