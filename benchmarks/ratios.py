@@ -16,6 +16,8 @@ def simulation_against_real_time():
     level, replay = load_level("meadow"), load_replay("meadow")
     best = min(timed(partial(Simulation(level).run, None, replay)) for _ in range(9)) / 1000
     print(f"Simulation of meadow's replay: {replay.ticks * TICK / best:.0f}× real time")
+    best = min(timed(partial(list, Simulation(level).play(replay.ticks, replay))) for _ in range(9)) / 1000
+    print(f"The same, with a snapshot of every tick: {replay.ticks * TICK / best:.0f}×")
 
 
 def culling_against_none():

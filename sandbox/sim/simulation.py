@@ -71,7 +71,7 @@ class Simulation:
         if ticks is None:
             ticks = replay.ticks - self.tick if replay else 0
         replay = replay or Replay()
-        unseen = 0 if replay.hashes else max(ticks - 1, 0)  # a snapshot is a sixth of a tick's work
+        unseen = 0 if replay.hashes else max(ticks - 1, 0)  # a snapshot is a third of a tick's work
         for _ in range(unseen):
             apply_events(self, replay)
             self._advance(replay.command(self.tick))
