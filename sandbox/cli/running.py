@@ -17,9 +17,8 @@ from sandbox.sim.simulation import Simulation
 def run_level(level: Level, replay: Replay | None, ticks: int | None, *, trace: bool, rehashing: str | None) -> bool:
     """Returns whether the run matched the replay's hashes. `rehashing` names the replay whose hashes it replaces."""
     simulation, hashes, replay = Simulation(level), [], replay or Replay()
-    for snapshot in simulation.play(
-        replay.ticks if ticks is None else ticks, replace(replay, hashes="") if rehashing else replay
-    ):
+    ticks, replay = replay.ticks if ticks is None else ticks, replace(replay, hashes="") if rehashing else replay
+    for snapshot in simulation.play(ticks, replay) if trace or rehashing else [simulation.run(ticks, replay)]:
         if trace:
             click.echo(json.dumps(snapshot.as_dict()))
         if rehashing:

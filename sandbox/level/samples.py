@@ -43,6 +43,7 @@ _NAMES = {
     **{f"{before}{axis}": f"q{axis}" for before in ("q", "quat", "rot", "rotation", "orientation") for axis in "xyzw"},
 }
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #DIV/0!
 _LARGEST = 1e19  # a time in nanoseconds since 1970 fits
 
 
@@ -138,7 +139,7 @@ class _Table:
         start, delimiter, width, columns = heading
         wanted = [name for name in _PLACE + _TURN if name in columns]
         for line, text in self._lines[start:]:
-            if text.lstrip().startswith("#"):
+            if _COMMENT.match(text):
                 continue
             cells, row = _cells(text, delimiter), []
             if any(cell.strip() for cell in cells[width:]):

@@ -70,6 +70,7 @@ def test_the_table_and_utf_16(throws):
         ("", "the file is empty"),
         (table("t,x,y,height"), "throw.csv:1:1: there is no column z"),
         (table().replace("0.040000,1", "nan,1"), "throw.csv:4:10: x should be a finite number"),
+        (table() + "\n#DIV/0!,1,2,3", 't should be a finite number, not "#DIV/0!"'),
         (table(point=","), "with decimal commas"),
         (table(rows=ROWS[::-1]), "throw.csv:3:1: time goes back"),
         (table("t,x,y,z,qx"), "there is no qy, qz, qw"),
