@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sandbox.app.editor.aligning import aligned
+from sandbox.app.editor.merging import merged_levels
 from sandbox.level.document import Document, Place
 from sandbox.level.layers import zone_problems
 from sandbox.level.layout import Layout, read_layout
 from sandbox.level.loading import Level, LevelFiles
-from sandbox.level.merging import ConflictError, Side, merged
+from sandbox.level.merging import ConflictError, Side
 from sandbox.level.paths import described
 from sandbox.level.problems import LevelError, raise_any
 from sandbox.level.text import read_text, spare_name
@@ -78,7 +78,7 @@ class Draft:
         step = source.pop()._replace(gesture=None)
         start, end = map(_unpacked, (step.after, step.before) if back else (step.before, step.after))
         try:
-            self._become(self._merged(start, self.document.file.text, end))
+            self._become(self._merged(start, end, self.document.file.text))
         except (ConflictError, LevelError):
             return "That step is passed over, since the file has been changed in the same place."
         sink.append(step)
@@ -131,14 +131,14 @@ class Draft:
         files.read()
         return [*notes, f"Saved {described(files.path)}.", *self.rebase()]
 
-    def _merged(self, base: str, mine: str, theirs: str, prefer: Side | None = None) -> Document:
+    def _merged(self, base: str, edited: str, other: str, prefer: Side | None = None) -> Document:
         """Raises ConflictError or LevelError."""
-        if len({base, mine, theirs}) == 3 and "rows" in base.lower():
-            base, mine, theirs = (each.file.text for each in aligned(*map(self._parsed, (base, mine, theirs))))
-        return self._parsed(merged(base, mine, theirs, prefer))
+        if base == other:
+            return self._parsed(edited)
+        return merged_levels(self._parsed(base), self._parsed(edited), self._parsed(other), prefer)
 
     def _parsed(self, text: str) -> Document:
-        return Document(replace(self._files.level().document.file, text=text))
+        return self._files.level().document.with_text(text)
 
     def _become(self, document: Document) -> None:
         disk = self._files.level()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -102,6 +103,9 @@ class Document:
                 break
             member = child
         return member
+
+    def with_text(self, text: str) -> Document:
+        return Document(replace(self.file, text=text))
 
     def part(self, place: Place) -> Document:
         """One value as a document of its own, whose problems still point into the whole file."""

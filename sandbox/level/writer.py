@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from sandbox.level.document import Document, Member, Place, plain_word
@@ -179,4 +178,4 @@ def _spliced(document: Document, *edits: tuple[int, int, str]) -> Document:
     for start, end, new in edits:
         parts += [text[end:until], new]
         until = start
-    return Document(replace(document.file, text=text[:until] + "".join(reversed(parts))))
+    return document.with_text(text[:until] + "".join(reversed(parts)))

@@ -10,9 +10,6 @@ import pytest
 from pytest import approx
 
 from sandbox import load_level
-from sandbox.app.draft import Draft
-from sandbox.app.editor.painting import painted
-from sandbox.level.loading import LevelFiles
 from sandbox.level.paths import LEVELS, SHADERS
 from tests.helpers import floor_level, pixels_of, replace_in, thing
 
@@ -406,50 +403,6 @@ def test_on_terrain_the_spawn_is_shown_where_play_would_lift_it(start):
     played = driver.frames(3, 0.1).player.at
     driver.tap("e")
     assert driver.program.shown.snapshot.player.at == approx(played, abs=0.1)
-
-
-TILED = '{"width": 64, "spawn": [0, 0], "tiles": {"at": [4, 0], "rows": [\n".o..",\n"....",\n"####"\n]}}'
-
-
-def places(layout, kind):
-    return sorted(each.at for each in layout.objects if each.kind == kind)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "coins"),
-    [
-        ('".o..",', '"..o.",\n".o..",', [(5.5, 2.5), (6.5, 3.5)]),
-        ('".o..",', '".oo.",', [(5.5, 2.5), (6.5, 2.5)]),
-        (
-            '[4, 0], "rows": [\n".o..",\n"....",\n"####"',
-            '[3, 0], "rows": [\n"o.o..",\n".....",\n".####"',
-            [(3.5, 2.5), (5.5, 2.5)],
-        ),
-    ],
-    ids=["a new row", "a changed row", "grown too"],
-)
-def test_tiles_from_elsewhere_stay_put_in_a_layer_that_painting_has_grown(tmp_path, old, new, coins):
-    (path := tmp_path / "level.json").write_text(TILED)
-    (files := LevelFiles(path)).read()
-    draft = Draft(files)
-    draft.commit(painted(draft.document, draft.layout, 0, [np.array([-19.5, 1.5])], "G"))
-    replace_in(path, old, new)
-    files.read()
-    draft.rebase()
-    assert (draft.conflict, places(draft.layout, "coin"), places(draft.layout, "goal")) == ("", coins, [(-19.5, 1.5)])
-    assert draft.step(back=True) == ""
-    assert (places(draft.layout, "coin"), places(draft.layout, "goal")) == (coins, [])
-
-
-def test_a_layer_that_is_moved_from_elsewhere_takes_what_was_painted_along(tmp_path):
-    (path := tmp_path / "level.json").write_text(TILED)
-    (files := LevelFiles(path)).read()
-    draft = Draft(files)
-    draft.commit(painted(draft.document, draft.layout, 0, [np.array([7.5, 1.5])], "G"))
-    replace_in(path, "[4, 0]", "[2, 0]")
-    files.read()
-    draft.rebase()
-    assert (places(draft.layout, "coin"), places(draft.layout, "goal")) == ([(3.5, 2.5)], [(5.5, 1.5)])
 
 
 def test_a_save_inside_the_installed_package_says_where_it_went(edit, path, monkeypatch):

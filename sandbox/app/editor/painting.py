@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from sandbox.level.document import Document, Place, plain_keys, plain_word
 from sandbox.level.layout import Layout
 from sandbox.level.tiles import SIGNS, TileLayer
 from sandbox.level.writer import Verbatim, laid_out, with_changes, with_value
-from sandbox.state import Floats, wrapped
+from sandbox.state import Cell, Floats, wrapped
 
 EMPTY = "."
 
@@ -69,7 +69,7 @@ def cell_at(layer: TileLayer, layout: Layout, at: Floats) -> tuple[int, int]:
 def painted(document: Document, layout: Layout, number: int, places: list[Floats], sign: str) -> Document:
     layer, layers = grid_of(document, layout, number, places[0]), tile_layers(document)
     cells = {cell_at(layer, layout, at) for at in places}
-    rows, at = _with_signs(layer, (cell for cell in cells if sign != EMPTY or _sign_at(layer, *cell) not in " ."), sign)
+    rows, at = with_signs(layer, {cell: sign for cell in cells if sign != EMPTY or _sign_at(layer, *cell) not in " ."})
     if rows == layer.rows:
         return document
     if number < len(layers):
@@ -90,15 +90,16 @@ def _sign_at(layer: TileLayer, column: int, up: int) -> str:
     return row[column] if 0 <= column < len(row) else EMPTY
 
 
-def _with_signs(layer: TileLayer, cells: Iterable[tuple[int, int]], sign: str) -> tuple[list[str], Floats]:
+def with_signs(layer: TileLayer, signs: Mapping[Cell, str]) -> tuple[list[str], Floats]:
+    """Its rows and its corner, once it has grown to take these."""
     width = max(map(len, layer.rows), default=0)
     cells = [
-        (x, y) for x, y in cells if -_FARTHEST < x < width + _FARTHEST and -_FARTHEST < y < len(layer.rows) + _FARTHEST
+        (x, y) for x, y in signs if -_FARTHEST < x < width + _FARTHEST and -_FARTHEST < y < len(layer.rows) + _FARTHEST
     ]
     (left, below), (_, top) = -np.min([(0, 0), *cells], axis=0), np.max([(0, len(layer.rows) - 1), *cells], axis=0)
     rows = [EMPTY * width] * (top + 1 - len(layer.rows)) + layer.rows + [EMPTY * width] * below
     rows = [EMPTY * left + row for row in rows]
     for x, y in cells:
         row, column = rows[top - y], x + left
-        rows[top - y] = row[:column].ljust(column, EMPTY) + sign + row[column + 1 :]
+        rows[top - y] = row[:column].ljust(column, EMPTY) + signs[x, y] + row[column + 1 :]
     return rows, layer.at - np.array([left, below]) * layer.size

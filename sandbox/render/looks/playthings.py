@@ -233,7 +233,11 @@ def _enemy(thing: objects.Enemy) -> list[Piece]:
 @cache
 def _enemy_model() -> Faces:
     dark = mix(OWN, "#1d1233", 0.6)
-    parts = [dome(12, 4).placed((0, 0.06, 0), (1.1, 0.9, 1)), eyes().placed((0, 0.02, -0.4), (0.95, 1, 1))]
+    belly = lathe([(0, -0.5), (0.5, -0.5)], 12, dark)
+    parts = [
+        together([dome(12, 4), belly]).placed((0, 0.06, 0), (1.1, 0.9, 1)),
+        eyes().placed((0, 0.02, -0.4), (0.95, 1, 1)),
+    ]
     for side in (-1, 1):
         parts.append(blob(6, 3, dark).placed((side * 0.28, -0.41, -0.15), (0.36, 0.2, 0.5)))
         parts.append(box((0.26, 0.08, 0.1), paint=dark).placed((side * 0.17, 0.18, -0.5), angle=side * 0.45))
