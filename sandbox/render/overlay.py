@@ -18,6 +18,9 @@ HOVER = ink("#d6249f")
 
 _WHITE, _INK = ink("#ffffff"), ink("#27324a")
 _LINE_STEP = 0.25  # m, for lines to follow the bend
+_FLAT_STEP = 2.0  # m
+_MOST_PIECES = 40_000  # of one set of lines, when they are bent
+_MOST_IN_AN_EDGE = 2000
 
 
 class Overlay:
@@ -70,7 +73,8 @@ class Overlay:
                 laps = np.arange(math.floor(span[0] / period) - 1, math.ceil(span[1] / period) + 2)
                 edges = (edges + laps[:, None, None, None] * period * np.eye(2)[axis]).reshape(-1, 2, 2)
             edges = _cut(edges, span[0], span[1], axis)
-        ends = self._on_screen(layout.in_space(_subdivided(edges, frame.bending.amount > 0), lines.offset))
+        pieces = _subdivided(_nearest(edges), _LINE_STEP) if frame.bending.amount else _subdivided(edges, _FLAT_STEP)
+        ends = self._on_screen(layout.in_space(pieces, lines.offset))
         self._canvas.segments(ends[:, 0], ends[:, 1], lines.width, ink(lines.color))
 
     def _grid(self) -> None:
@@ -143,9 +147,18 @@ def _cut(edges: Floats, low: float, high: float, axis: int = 0) -> Floats:
     )
 
 
-def _subdivided(edges: Floats, bent: bool) -> Floats:
+def _nearest(edges: Floats) -> Floats:
+    """Those nearest the anchor. A floor that loops both ways has over a hundred copies of each within reach."""
+    pieces = np.ceil(np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1) / _LINE_STEP).clip(1, _MOST_IN_AN_EDGE)
+    if pieces.sum() <= _MOST_PIECES:
+        return edges
+    order = np.argsort(np.linalg.norm(edges.mean(1), axis=1), kind="stable")
+    return np.asarray(edges[order[np.cumsum(pieces[order]) <= _MOST_PIECES]])
+
+
+def _subdivided(edges: Floats, step: float) -> Floats:
     along = edges[:, 1] - edges[:, 0]
-    counts = np.clip(np.ceil(np.hypot(*along.T) / (_LINE_STEP if bent else 2)), 1, 2000).astype(np.int64)
+    counts = np.clip(np.ceil(np.hypot(*along.T) / step), 1, _MOST_IN_AN_EDGE).astype(np.int64)
     steps = np.repeat(along / counts[:, None], counts, axis=0)
     starts = np.repeat(edges[:, 0], counts, axis=0) + steps * counting(counts)[:, None]
     return np.stack([starts, starts + steps], axis=1)

@@ -204,3 +204,15 @@ def test_particles_follow_the_bend(renderer, make_level, kind, mode, at):
     frame = renderer.frame
     bent, flat = (frame.camera.project(frame.bending.ask((*at, 0), amount).bent, (640, 360)) for amount in (1, 0))
     assert np.linalg.norm(changed - bent) < 10 < np.linalg.norm(changed - flat) / 4
+
+
+def test_outlines_on_a_floor_that_loops_both_ways_are_bounded_and_the_nearest_are_kept(renderer):
+    def drawn(**params):
+        params |= {"look.plain": True, "bend.kind": "planet", "planet.curve": 0.001}
+        picture = screenshot("islands", params=params, size=(320, 180), view="scene")
+        return renderer.tally.triangles, len(pixels_of(picture, "#ff1fa8"))
+
+    far, outlined = {"render.draw_distance": 300}, {"debug.colliders": True}
+    (triangles, pixels), (bare, _), (_, near) = drawn(**far, **outlined), drawn(**far), drawn(**outlined)
+    assert triangles - bare < 100_000
+    assert pixels >= 0.9 * near > 0
