@@ -39,6 +39,17 @@ float checks(vec2 at) {
     return edge.x * edge.y;
 }
 
+// A texel's colour is multiplied by its alpha, so that no fringe shows. A shader that can discard is slower even where
+// it does not, so only an image with holes gets one.
+vec3 solid(vec4 texel) {
+#ifdef BB_HOLES
+    if (texel.a < 0.5) discard;
+    return texel.rgb / texel.a;
+#else
+    return texel.rgb;
+#endif
+}
+
 #if defined(BB_HEAT)
 in vec2 v_stretches;
 
@@ -66,8 +77,7 @@ vec3 surface() {
     vec4 texel = textureGrad(u_image, vec3(within + 0.5, tile), across, down);
     // Where cells are no larger than pixels, the choice itself would sparkle.
     texel = mix(texel, u_atlas_mean, clamp(3.0 * max(length(across), length(down)) - 0.75, v_pattern.z, 1.0));
-    if (texel.a < 0.5) discard;
-    return texel.rgb / texel.a;
+    return solid(texel);
 }
 #elif defined(BB_ART) || defined(BB_SPRITE)
 uniform sampler2D u_image;
@@ -75,9 +85,7 @@ uniform sampler2D u_image;
 uniform sampler2D u_image;
 
 vec3 surface() {
-    vec4 texel = texture(u_image, v_pattern.xy); // its colour is multiplied by its alpha, so that no fringe shows
-    if (texel.a < 0.5) discard;
-    return texel.rgb / texel.a;
+    return solid(texture(u_image, v_pattern.xy));
 }
 #elif defined(BB_MAPPED)
 #include "materials.glsl"

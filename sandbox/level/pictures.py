@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import warnings
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,6 +25,10 @@ class Picture:
     pixels: NDArray[np.uint8]  # RGBA, top row first
     crisp: bool = False  # never smoothed when it is magnified
     levels: int = 1000  # of mipmaps, at most
+
+    @cached_property
+    def opaque(self) -> bool:
+        return bool((self.pixels[..., 3] == 255).all())
 
 
 def read_picture(content: bytes) -> Picture:

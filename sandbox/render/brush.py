@@ -101,4 +101,6 @@ class Brush:
         still_water = style.material == "water" and self._textures and not self.uniforms["u_waves"][1]
         if not self._textures or not style.patterned or still_water:
             return ()
-        return material_switches(style.material or ("atlas" if style.atlas else "image"))
+        if style.material or not style.picture:
+            return material_switches(style.material)
+        return material_switches("atlas" if style.atlas else "image") + (() if style.picture.opaque else ("HOLES",))

@@ -47,7 +47,7 @@ def tiles_of(pixels: Pixels, atlas: Atlas) -> Pixels:
 
 def _uploaded(picture: Picture, atlas: Atlas | None) -> tuple[int, dict[str, Any]]:
     layers = (tiles_of(picture.pixels, atlas) if atlas else picture.pixels[None])[:, ::-1].copy()
-    if (layers[..., 3] < 255).any():
+    if not picture.opaque:
         layers[..., :3] = layers[..., :3].astype(np.uint16) * layers[..., 3:] // 255
     count, height, width, _ = layers.shape
     handle, kind = int(GL.glGenTextures(1)), GL.GL_TEXTURE_2D_ARRAY if atlas else GL.GL_TEXTURE_2D
