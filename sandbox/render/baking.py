@@ -14,11 +14,11 @@ from sandbox.render.bending import Bending, Window
 from sandbox.render.brush import Brush, bend_state
 from sandbox.render.faces import NOTHING, OBJECT, OWN, UV, Faces
 from sandbox.render.groups import Group, MeshStore, chunked
-from sandbox.render.instances import PACKED_OWNER, Rows
+from sandbox.render.instances import AT, COLUMNS, PACKED_OWNER, Rows, unmoved
 from sandbox.render.looks.ground import floor_style
 from sandbox.render.meshes import Mesh
 from sandbox.render.shaders import Shaders
-from sandbox.render.slicing import Fineness
+from sandbox.render.slicing import Fineness, clipped
 from sandbox.render.staging import Tally, stage
 from sandbox.render.styles import Style
 from sandbox.render.theatre import Theatre
@@ -55,16 +55,31 @@ def bake(level: Level, theatre: Theatre, shaders: Shaders) -> list[Baked]:
     raise_any(theatre.problems)
     anchor = bending.anchor(layout.in_space(np.where(layout.periods, 0, layout.spawn)))
     store, groups = MeshStore(), [theatre.troupe.cast(level).group]
-    if terrain := theatre.troupe.terrain(level, None, Placing(anchor, bending.window, (0, 0), fineness)):
-        groups.append(terrain[0])
+    terrain = theatre.troupe.terrain(level, None, Placing(anchor, bending.window, (0, 0), fineness))
+    land = _cropped(terrain[0], store, anchor, bending.window) if terrain else None
+    groups += [land] if land else []
     if layout.on_floor and not level.params.look.plain and (level.params.look.sea or not terrain):
         groups.append(_floor(level, store, bending.window if terrain else None))
     groups += [theatre.troupe.props(level)] if layout.props else []
     oven = _Oven(theatre, shaders, bending, fineness)
     try:
-        return [baked for group in groups for baked in oven.bake(group, anchor)]
+        return [baked for group in groups for baked in oven.bake(group, anchor, whole=group is land)]
     finally:
         store.keep_only([])
+
+
+def _cropped(terrain: Group, store: MeshStore, anchor: Floats, window: Window) -> Group:
+    """Its chunks are cut off at the window's sides. What is strewn on them is kept whole, or left out."""
+    drawn = []
+    for number, mesh in enumerate(terrain.meshes):
+        rows = terrain.instances[terrain.mesh_of == number]
+        lows, highs = (anchor[::2] + sides - rows[:, AT][:, ::2] for sides in (window[::2], window[1::2]))
+        if len(rows) == 1 and (rows[:, :COLUMNS] == unmoved(rows[0, AT])).all():
+            faces = clipped(clipped(mesh.faces, 0, lows[0, 0], highs[0, 0]), 2, lows[0, 1], highs[0, 1])
+            drawn += [(store.chunk(faces, mesh.style), rows)] if len(faces.counts) else []
+        else:
+            drawn.append((mesh, rows[((lows <= 0) & (highs >= 0)).all(1)]))
+    return Group.of(drawn)
 
 
 def _floor(level: Level, store: MeshStore, window: Window | None) -> Group:
@@ -86,13 +101,14 @@ class _Oven:
         self._window = window._replace(left=-half, right=half) if self._whole_lap else window
         self._brush = Brush(shaders, "bake", bend_state(bending, self._window, np.eye(4)), Tally())
 
-    def bake(self, group: Group, anchor: Floats) -> Iterator[Baked]:
+    def bake(self, group: Group, anchor: Floats, *, whole: bool) -> Iterator[Baked]:
+        """Unless it is to stay `whole`, its triangles outside the window are not shown."""
         staged = stage(group, group.instances, anchor, Window(-np.inf, np.inf), fineness=self._fineness)
         for mesh, instances in staged.batches(None):
             if not mesh.style.billboard:  # they face a camera, and there is none
-                yield from self._instances(mesh, instances)
+                yield from self._instances(mesh, instances, whole or self._whole_lap)
 
-    def _instances(self, mesh: Mesh, instances: Rows) -> Iterator[Baked]:
+    def _instances(self, mesh: Mesh, instances: Rows, whole: bool) -> Iterator[Baked]:
         rows, triangles = mesh.subdivided(self._fineness)
         triangles = triangles[:, ::-1] if self._mirrored else triangles
         answers = np.zeros((len(instances), len(rows), _ANSWER_WIDTH), np.float32)
@@ -103,7 +119,7 @@ class _Oven:
         for found, instance in zip(answers.astype(np.float64), instances, strict=True):
             bent, valid, normals, flat, colors = np.split(found, (3, 4, 7, 10), axis=1)
             xs = flat[triangles, 0].mean(1)
-            inside = self._whole_lap | ((xs >= self._window.left) & (xs <= self._window.right))
+            inside = whole | ((xs >= self._window.left) & (xs <= self._window.right))
             owners = (rows[:, OBJECT] + instance[PACKED_OWNER]).round().astype(np.int64)
             shown = inside & (valid[triangles, 0] > 0).all(1)
             yield Baked(

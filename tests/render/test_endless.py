@@ -11,6 +11,7 @@ from sandbox import Simulation, load_level
 from sandbox.level.paths import SHADERS
 from sandbox.state import Burst
 from sandbox.testing.film import Film
+from tests.formulas import bent
 from tests.helpers import (
     HILLY,
     ISLES,
@@ -116,6 +117,30 @@ def test_no_crack_shows_between_chunks(renderer, make_level, kind, far):
     nodes = {"land": node("simplex", scale=12, range=[-1, 1.5])}
     level = make_level(**endless(nodes, height="land") | {"plane": "floor"}, spawn=[far, far], params=params)
     assert not len(pixels_of(draw(renderer, level, size=(500, 500)), "#000000"))
+
+
+def city_sags(renderer, kind, tolerance):
+    """How far the middle of each building's edges is from its bent place, and how many triangles there are uncut."""
+    values = {"bend.kind": kind, "planet.curve": 0.02, "render": {"tolerance": tolerance, "draw_distance": 20}}
+    draw(renderer, load_level("city", values), size=(64, 36))
+    land = renderer.frame.actors[-1]
+    meshes = [mesh for mesh in land.meshes if mesh.style.material == "windows"]
+    corners = np.concatenate([rows[each, :3] for rows, each in (mesh.subdivided(land.fineness) for mesh in meshes)])
+    ends = np.stack([corners, np.roll(corners, 1, axis=1)])
+    sags = np.linalg.norm(bent(kind, ends).mean(0) - bent(kind, ends.mean(0)), axis=-1)
+    return sags, sum((mesh.faces.counts - 2).sum() for mesh in meshes)
+
+
+@pytest.mark.parametrize("kind", ["planet", "log"])
+@pytest.mark.parametrize("tolerance", [0.02, 0.1, 0.3])
+def test_buildings_follow_the_bend_within_the_tolerance(renderer, kind, tolerance):
+    sags, _ = city_sags(renderer, kind, tolerance)
+    assert tolerance / 4 < sags.max() <= tolerance
+
+
+def test_buildings_that_are_within_it_already_are_left_whole(renderer):
+    sags, uncut = city_sags(renderer, "planet", 0.5)
+    assert len(sags) == uncut > 0
 
 
 def test_what_is_drawn_is_what_is_stood_on(renderer, make_level):
@@ -307,6 +332,20 @@ def test_random_tiles_take_shadows_on_an_object_too(renderer, make_level, tmp_pa
     assert differing(*pictures) == 0
 
 
+@pytest.mark.parametrize("atlas", [{}, {"atlas": [1, 1]}])
+@pytest.mark.parametrize("alpha", [0, 255])
+def test_what_is_behind_an_image_shows_only_through_its_holes(renderer, make_level, tmp_path, atlas, alpha):
+    picture = Image.new("RGBA", (8, 8), (0, 0, 255, 255))
+    picture.paste((0, 0, 255, alpha), (2, 2, 6, 6))
+    picture.save(tmp_path / "screen.png")
+    screen = thing("scenery", 3, 3, size=[5, 5], z=-1, depth=0.1, image="screen.png", **atlas)
+    params = {"camera.mode": "side", "player.color": "#00ff00", "look.hud": False}
+    level = make_level(screen, thing("scenery", 3, 3, size=[4, 4], z=1, color="#ff0000"), params=params)
+    red, green, blue = np.moveaxis(np.asarray(draw(renderer, level), int), -1, 0)
+    assert ((blue > 120) & (red + green < 60)).sum() > 200
+    assert (((red > 120) & (green + blue < 60)).sum() > 50) == (alpha == 0)
+
+
 def test_a_hidden_player_shows_through(renderer, make_level):
     wall = thing("scenery", 0, -3, size=[40, 1], height=12, color="#000")
     level = make_level(wall, **endless(), plane="floor", params={"bend.kind": "flat", "player.color": "#ff0000"})
@@ -329,6 +368,17 @@ def test_export_holds_the_terrain_round_the_spawn(bendbox, tmp_path, name):
     )
     assert result.exit_code == 0
     assert trimesh.load_scene(tmp_path / "out.glb").extents[0] == approx(40, abs=6)
+
+
+def test_a_city_is_exported_with_straight_sides_and_whole_trees(renderer):
+    level = load_level("city", {"render.draw_distance": 20, "bend.amount": 0})
+    baked = renderer.bake(level)
+    for material in ("windows", ""):
+        chunks = [each for each in baked if each.style.material == material and (material or each.style.picture)]
+        places = np.concatenate([each.flat[each.triangles[each.shown]] for each in chunks]).reshape(-1, 3)[:, ::2]
+        assert [*places.min(0), *places.max(0)] == approx([-20, -20, 20, 20], abs=1e-4)
+    trees = [each for each in baked if each.style.foot is not None]
+    assert trees and all(each.shown.all() and np.abs(each.flat[:, ::2].mean(0)).max() < 20.5 for each in trees)
 
 
 def test_the_diagram_marks_the_origin(renderer):

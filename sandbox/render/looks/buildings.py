@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,23 +20,39 @@ _PAVEMENT = rgb("#ece6d8")
 _GABLED_BELOW, _EAVES = 6.0, 0.18  # m
 _SLOPE = 0.62
 _BARE = 1.0  # the pattern's strength at which no window shows
-_LARGEST = 32.0  # m; as every building's grain, so that each is cut as a whole
+_FOOTING, _KERB, _PAVEMENT_WIDTH = 0.3, 0.06, 0.6  # m
+_NEXT, _LAST = [1, 2, 3, 0], [3, 0, 1, 2]  # corners
 
 
 def buildings(rows: Floats, colors: Sequence[str]) -> Faces:
+    """The roofs come first and the pavements last, since what is hidden by then is not shaded."""
     luck, heights = rows[:, LUCK], rows[:, TOP] - rows[:, BASE]
     walls = np.array([rgb(color) for color in colors])[(luck * len(colors)).astype(np.int64)]
     roofs, gabled = _ROOFS[(luck * 97 % 1 * len(_ROOFS)).astype(np.int64)], heights < _GABLED_BELOW
-    foot, eaves = _ring(rows, rows[:, BASE] - 0.3), _ring(rows, rows[:, TOP])
+    foot, eaves = _ring(rows, rows[:, BASE] - _FOOTING), _ring(rows, rows[:, TOP])
+    sizes = np.ptp(_ring(rows, rows[:, TOP], _EAVES), axis=1)
+    sizes[:, 1] = np.maximum(heights + _FOOTING, (rows[:, HALF][:, 1] + _EAVES) * _SLOPE)
     parts = [
-        _sides(foot, eaves, walls, _windows(rows, heights)),
-        _faces(_ring(rows, rows[:, BASE] + 0.06, 0.6), np.broadcast_to(_PAVEMENT, walls.shape)),
-        *_gables(rows[gabled], walls[gabled], roofs[gabled]),
-        *_flat_roofs(rows[~gabled], walls[~gabled], roofs[~gabled]),
+        *((faces, sizes[gabled]) for faces in _gables(rows[gabled], walls[gabled], roofs[gabled])),
+        *((faces, sizes[~gabled]) for faces in _flat_roofs(rows[~gabled], walls[~gabled], roofs[~gabled])),
+        (_sides(foot, eaves, walls, _windows(rows, heights)), sizes),
+        _pavements(rows),
     ]
-    faces = together(parts)
-    faces.grain[:] = _LARGEST, _LARGEST, _LARGEST, 1
-    return faces
+    return together(_of_sizes(*part) for part in parts)
+
+
+def _of_sizes(faces: Faces, sizes: Floats) -> Faces:
+    """Each building is a piece of its own, and has as many of these faces as the next."""
+    grain = np.column_stack([sizes, np.ones(len(sizes))])
+    return replace(faces, grain=np.repeat(grain, len(faces.counts) // max(len(sizes), 1), axis=0))
+
+
+def _pavements(rows: Floats) -> tuple[Faces, Floats]:
+    """With the size of each. They are in quarters, since a whole one would sag into curved ground."""
+    corners = _ring(rows, rows[:, BASE] + _KERB, _PAVEMENT_WIDTH)
+    sides, middles = (corners + corners[:, _NEXT]) / 2, np.broadcast_to(corners.mean(1, keepdims=True), corners.shape)
+    quarters = np.stack([corners, sides, middles, sides[:, _LAST]], 2).reshape(-1, 4, 3)
+    return _faces(quarters, np.tile(_PAVEMENT, (len(quarters), 1))), np.ptp(corners, axis=1) / 2
 
 
 def _gables(rows: Floats, walls: Floats, roofs: Floats) -> list[Faces]:
@@ -76,7 +93,7 @@ def _windows(rows: Floats, heights: Floats) -> Floats:
 
 
 def _sides(lower: Floats, upper: Floats, colors: Floats, uv: Floats | None = None) -> Faces:
-    corners = np.stack([lower, np.roll(lower, -1, axis=1), np.roll(upper, -1, axis=1), upper], 2)
+    corners = np.stack([lower, lower[:, _NEXT], upper[:, _NEXT], upper], 2)
     return _faces(corners.reshape(-1, 4, 3), np.repeat(colors, 4, axis=0), uv)
 
 
@@ -84,5 +101,5 @@ def _faces(corners: Floats, colors: Floats, uv: Floats | None = None) -> Faces:
     """Corners go round anticlockwise as seen from outside."""
     normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 1] - corners[:, 0])
     normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)
-    paints = np.pad(colors, ((0, 0), (0, 1)))[:, None]
+    paints = np.column_stack([colors, np.zeros(len(colors))])[:, None]
     return Faces.of(corners, normals[:, None], paints, _BARE * (uv is None), uv=0 if uv is None else uv)
