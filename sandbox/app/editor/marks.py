@@ -19,6 +19,7 @@ SELECTED = "#ffc21f"
 
 DARK, _PATH, _WIRE, _UNSEEN = "#27324a", "#ffffff", "#ff5fa2", "#12a5a0"
 _HANDLES = {"size": ("#ffffff", 8), "turn": ("#5fd39a", 10), "point": ("#58a6ff", 10), "new": ("#bfdcff", 6)}  # points
+_ROOMY, _LEAST_SHARE = 44, 0.45  # points across an object with handles of full size; of that size
 _MOST = 400  # outlines
 
 
@@ -57,10 +58,13 @@ def links(layout: Layout, things: list[Thing]) -> Iterator[Lines]:
             yield Lines(np.reshape(ends, (-1, 2, 2)), _WIRE, 2)
 
 
-def dots(handles: list[Handle], offset: float) -> Iterator[Lines]:
+def dots(handles: list[Handle], offset: float, room: float) -> Iterator[Lines]:
+    """On an object that is just `room` points across, they shrink, or they would hide it."""
+    share = min(max(room / _ROOMY, _LEAST_SHARE), 1)
     for look, (color, width) in _HANDLES.items():
         if places := [(handle.at, handle.at) for handle in handles if handle.look == look]:
-            yield from (Lines(np.array(places), *each, offset) for each in ((DARK, width + 3), (color, width)))
+            for ink, across in ((DARK, width + 3), (color, width)):
+                yield Lines(np.array(places), ink, across * share, offset)
 
 
 def brush(layer: TileLayer, at: Floats, color: str) -> Iterator[Lines]:

@@ -99,7 +99,8 @@ class EditingMouse:
             *marks.outlines(things, marks.SELECTED, 2.2),
         ]
         if entry := self._handled():
-            found += marks.dots(handles_of(entry), marks.face_of(entry.things[0]))
+            room = max(entry.things[0].extent) / max(self._metres_to_a_point(), 1e-9)
+            found += marks.dots(handles_of(entry), marks.face_of(entry.things[0]), room)
         return (*found, *(self.gesture.lines() if self.gesture else ()))
 
     def marker(self) -> Triple | None:
@@ -238,8 +239,10 @@ class EditingMouse:
             gesture.finish()
 
     def _metres_to_a_point(self) -> float:
-        frame = self._program.renderer.frame
-        return 2 * frame.camera.distance * frame.camera.spread[1] / self._program.picture_size[1] if frame else 0
+        if (frame := self._program.renderer.frame) is None:
+            return 0
+        half_height = frame.camera.spread[1] * (1 if frame.camera.parallel else frame.camera.distance)
+        return 2 * half_height / self._program.picture_size[1]
 
     def _pan(self, by: Floats) -> None:
         bench, layout = self._program.bench, self._program.bench.level.layout
