@@ -19,6 +19,7 @@ from sandbox.app.editor.editor import Editor
 from sandbox.app.editor.mouse import EditingMouse
 from sandbox.app.foresight import Foresight
 from sandbox.app.herald import Herald
+from sandbox.app.inbox import Inbox
 from sandbox.app.pointer import Pointer
 from sandbox.app.presenter import Presenter
 from sandbox.app.scout import Scout
@@ -80,7 +81,7 @@ class Program:
         self.running = True
         self.shown = self.view()  # in the last frame
         self.renderer.warm_up(self.shown)
-        self._herald = Herald(self.desk)
+        self._herald, self._inbox = Herald(self.desk), Inbox()
         self._asked_to_stop_at = self._kept_at = -_KEEPING_PAUSE
         self._panes_in_play = self.desk.panes
         self._after_typing: Handler | None = None
@@ -172,7 +173,7 @@ class Program:
 
     def frame(self, seconds: float) -> None:
         self.desk.pass_time(seconds)
-        for event in pygame.event.get():
+        for event in self._inbox.events(self.gui):
             self.handle(event)
         reloaded = self._reload()
         self.visit.begin_frame(seconds)

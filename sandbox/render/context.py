@@ -9,6 +9,7 @@ from functools import cache
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # standard output is for results
 os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # or Windows blows up a blurred picture on a dense display
+os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")  # or the first click on coming from a text editor is lost
 
 import pygame
 

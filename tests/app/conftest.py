@@ -42,9 +42,9 @@ class Driver:
     def post(self, kind, **values):
         pygame.event.post(pygame.Event(kind, **values))
 
-    def key(self, name, kind=pygame.KEYDOWN, mod=0):
+    def key(self, name, kind=pygame.KEYDOWN, mod=0, **more):
         scancode = getattr(pygame, f"KSCAN_{name.upper()}")
-        self.post(kind, key=getattr(pygame, f"K_{name}"), scancode=scancode, mod=mod)
+        self.post(kind, key=getattr(pygame, f"K_{name}"), scancode=scancode, mod=mod, **more)
 
     def tap(self, *names, mod=0):
         for name in names:

@@ -374,6 +374,32 @@ def test_typed_text_outlives_a_click_in_the_view_and_is_saved_from_its_field(edi
     assert '"id": "box 2"' in path.read_text()
 
 
+def test_keys_in_the_same_frame_as_a_click_go_to_the_field_and_those_after_enter_to_the_editor(edit):
+    editing = edit()
+    driver = editing.driver
+    editing.drag((2, 2.5, -0.5))
+    driver.point(*(field := (300, editing.program.gui.panel.editor.on_screen["Delete"][1] + 53)))
+    driver.button(field, True)
+    driver.button(field, False)
+    for name, text in (("e", "e"), ("x", "x"), ("BACKSPACE", "\b"), ("h", "h"), ("RETURN", "\r"), ("h", "h")):
+        for kind in (pygame.KEYDOWN, pygame.KEYUP):
+            driver.key(name, kind, unicode=text)
+    driver.frames(20)
+    assert [each.id for each in editing.objects] == [None, "eh", None]
+    assert editing.program.editor.on
+    assert editing.program.desk.help
+
+
+@pytest.mark.parametrize(("mode", "side"), [("side", 1.8), ("centre", 0.5)])
+def test_handles_leave_half_of_an_object_twenty_points_wide_in_sight(edit, write_level, mode, side):
+    crate = thing("crate", 0, 2, size=[side, side], color="#0000ff")
+    editing = edit(write_level(crate, params={"look.plain": True}), camera__mode=mode)
+    whole = len(pixels_of(editing.driver.picture()[:, 400:], "#0000ff"))
+    editing.program.editor.selection = [1]
+    editing.driver.frames(2)
+    assert whole / 2 < len(pixels_of(editing.driver.picture()[:, 400:], "#0000ff")) < whole
+
+
 def test_a_renamed_door_keeps_its_switch_and_a_group_can_be_renamed(edit, write_level):
     parts = thing("door", 2, 1, id="door", size=[2, 2]), thing("switch", -3, 0.45, targets="door")
     editing = edit(write_level(*parts, params={"look.plain": True}))

@@ -7,6 +7,7 @@ import time
 import numpy as np
 import pygame
 import pytest
+from imgui_bundle import imgui
 from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay, screenshot
@@ -286,6 +287,9 @@ def test_the_badge_follows_a_slider_from_another_process_and_its_route_can_be_wa
 
     assert verdict() == "won"
     assert program.shown.reach is None
+    for under_help in (True, False):
+        driver.tap("h")
+        assert imgui.internal.find_window_by_name("badge").active != under_help
     driver.tap("7")
     assert driver.frames(25, 0.1).won
     program.bench.tuning.tune("player.jump_height", 1.0)

@@ -25,7 +25,8 @@ _PALE_RED, _VIOLET = tone("#ffb3aa"), tone("#c4b0ff")
 def build(program: Program) -> float:
     """Returns the highest place that is left free under it."""
     scout = program.scout
-    lines = list(lines_of(program)) if scout.on and program.shown.scene_width and not program.problems else []
+    covered = program.problems or program.desk.help
+    lines = list(lines_of(program)) if scout.on and program.shown.scene_width and not covered else []
     top = EDGE + 22.0 * program.side_view  # under its ruler
     if program.shown.level.params.debug.stretch:
         top = KEY_BOTTOM * program.shown.density / program.density + 6

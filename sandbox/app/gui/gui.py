@@ -17,6 +17,9 @@ from sandbox.app.gui.timeline_bar import TimelineBar
 if TYPE_CHECKING:
     from sandbox.app.program import Program
 
+_LEAVING_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_ESCAPE)
+_PRESSES = (imgui.internal.InputEventType.mouse_button, imgui.internal.InputEventType.key)
+
 
 class Gui:
     outline = staticmethod(inspector.outline)
@@ -32,7 +35,8 @@ class Gui:
         apply_style()
         self.panel, self.questions, self.timeline = Panel(program), Questions(program), TimelineBar(program)
         backend.share_clipboard()
-        self._typing: bool | None = None
+        self.listening: bool | None = None  # whether SDL is sending text
+        self.settling = False  # a click or a key may be about to enter or leave a field
         self._renderer = ProgrammablePipelineRenderer()  # type: ignore[no-untyped-call]
 
     @property
@@ -61,12 +65,14 @@ class Gui:
     def handle(self, event: pygame.Event) -> None:
         unseen = event.type == pygame.MOUSEMOTION and self._program.pointer.held
         backend.feed(pygame.Event(pygame.WINDOWLEAVE) if unseen else event)
+        self.settling |= self._may_move_focus(event)
 
     def build(self, seconds: float) -> None:
         program, desk, io = self._program, self._program.desk, self._io
         io.display_size, io.delta_time = ImVec2(*program.window.size), max(seconds, 1e-4)
         io.display_framebuffer_scale = ImVec2(program.density, program.density)
-        imgui.new_frame()
+        self.settling &= any(each.type in _PRESSES for each in self._context.input_events_queue)
+        imgui.new_frame()  # it takes one press at a time, and tells a frame later whether a field has the keys
         overlays.footer(program, self.timeline.build())
         under_badge = badge.build(program)
         overlays.pointer_readout(program)
@@ -93,8 +99,14 @@ class Gui:
         implot.destroy_context(self._plots)
         imgui.destroy_context(self._context)
 
+    def _may_move_focus(self, event: pygame.Event) -> bool:
+        program = self._program
+        if event.type == pygame.MOUSEBUTTONDOWN:
+            return self.has_keyboard or (program.desk.panel and event.pos[0] < program.panel_width)
+        return event.type == pygame.KEYDOWN and event.key in _LEAVING_KEYS and self.has_keyboard
+
     def _listen_for_text(self, typing: bool) -> None:
         """Only in a field: an input method, as for Japanese, would otherwise take the letter keys for itself."""
-        if typing != self._typing:
-            self._typing = typing
+        if typing != self.listening:
+            self.listening = typing
             (pygame.key.start_text_input if typing else pygame.key.stop_text_input)()

@@ -1,0 +1,39 @@
+"""The window's events in order, with keys kept back until it is known whether a field will take them."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pygame
+
+if TYPE_CHECKING:
+    from sandbox.app.gui.gui import Gui
+
+_TYPING = (pygame.KEYDOWN, pygame.KEYUP, pygame.TEXTINPUT)
+_SHORTCUT = pygame.KMOD_CTRL | pygame.KMOD_ALT | pygame.KMOD_GUI
+
+
+class Inbox:
+    """ImGui takes several frames over a click. A Backspace typed meanwhile would delete the object, not a digit."""
+
+    def __init__(self) -> None:
+        self._waiting = deque[pygame.Event]()
+
+    def events(self, gui: Gui) -> Iterator[pygame.Event]:
+        """Handle each before asking for the next."""
+        for event in pygame.event.get():
+            self._waiting.append(event)
+            if not gui.listening and (text := _text_of(event)):  # SDL sends none of its own until a field asks
+                self._waiting.append(pygame.Event(pygame.TEXTINPUT, text=text))
+        while self._waiting and not (gui.settling and self._waiting[0].type in _TYPING):
+            yield self._waiting.popleft()
+
+
+def _text_of(event: pygame.Event) -> str:
+    """Without SDL's text, pygame knows what Shift does only to letters."""
+    text: str = getattr(event, "unicode", "") if event.type == pygame.KEYDOWN else ""
+    if not (text and text.isprintable()) or event.mod & _SHORTCUT:
+        return ""
+    return text if text.isalpha() or not event.mod & pygame.KMOD_SHIFT else ""
