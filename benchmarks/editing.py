@@ -7,6 +7,7 @@ import pygame
 
 from benchmarks.display import real_window
 from benchmarks.timing import timed
+from tests.app.driver import Driver
 
 KINDS = ("platform", "coin", "crate", "scenery")
 
@@ -23,7 +24,6 @@ def write_level(folder):
 
 def measure(window, folder):
     from sandbox.app.program import Program
-    from tests.app.conftest import Driver
 
     driver = Driver(Program(window, write_level(folder), {}))
     driver.program.settle()

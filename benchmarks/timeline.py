@@ -12,6 +12,7 @@ from sandbox.level.folders import levels_in
 from sandbox.level.objects import Goal
 from sandbox.level.paths import LEVELS
 from sandbox.level.replay import Replay
+from tests.app.driver import Driver
 
 TEN_MINUTES = 72_000  # ticks
 
@@ -86,7 +87,6 @@ def main():
             print(f"{timed(lambda level=level: solve(level, {}, 60, coins=False)) / 1000:7.1f} s to solve {path.stem}")
     with real_window() as (window, folder):
         from sandbox.app.program import Program
-        from tests.app.conftest import Driver
 
         driver = Driver(Program(window, folder / "meadow.json", {}))
         driver.program.settle()

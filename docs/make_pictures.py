@@ -159,7 +159,7 @@ def driven(level, size=(1280, 720), **settings):
     os.environ["XDG_CONFIG_HOME"] = os.environ["APPDATA"] = tempfile.mkdtemp()
     headless_renderer()
     from sandbox.app.program import Program
-    from tests.app.conftest import Driver, OffscreenWindow
+    from tests.app.driver import Driver, OffscreenWindow
 
     return Driver(Program(OffscreenWindow(size, 1), LEVELS / f"{level}.json", {"render.quality": "high"} | settings))
 

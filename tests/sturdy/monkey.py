@@ -18,6 +18,7 @@ from benchmarks.display import real_window
 from sandbox import LevelError
 from sandbox.level.folders import levels_in
 from sandbox.level.paths import SHADERS
+from tests.app.driver import Driver
 from tests.sturdy.damage import damaged_bytes, damaged_values
 
 MOVES = ["LEFT", "RIGHT", "UP", "DOWN", "SPACE", "a", "d", "w", "s", "z", "q", "BACKSPACE", "PAGEUP"]
@@ -32,7 +33,6 @@ SLOWEST = 60  # s for one step, beyond which it counts as a hang
 class Monkey:
     def __init__(self, window, folder, seed):
         from sandbox.app.program import Program
-        from tests.app.conftest import Driver
 
         self.chance, self.window, self.folder = random.Random(seed), window, folder
         self.levels = levels_in(folder)
@@ -44,7 +44,7 @@ class Monkey:
         weights = {
             self.move: 6, self.tool: 7, self.shortcut: 3, self.click: 4, self.drag: 5, self.wheel: 1, self.type: 1,
             self.slider: 4, self.reset: 0.4, self.scrub: 2, self.edit: 2, self.resize: 0.7, self.switch: 0.7,
-            self.damage: 1.5, self.mend: 2,
+            self.damage: 1.5, self.mend: 2, self.hurry: 1.5,
         }  # fmt: skip
         (act,) = self.chance.choices(list(weights), list(weights.values()))
         act()
@@ -102,6 +102,16 @@ class Monkey:
     def type(self):
         self.driver.post(pygame.TEXTINPUT, text=self.chance.choice(["0", "-1e9", "nan", "%s", '"', "ж", "7"]))
         self.driver.tap("RETURN")
+
+    def hurry(self):
+        """A click on the panel and some keys, all within one frame."""
+        at = self.chance.randrange(self.program.panel_width), self.somewhere()[1]
+        self.driver.post(pygame.MOUSEMOTION, pos=at, rel=(0, 0))
+        for down in (True, False):
+            self.driver.button(at, down)
+        for name in self.chance.choices(TOOLS + MOVES, k=4):
+            for kind in (pygame.KEYDOWN, pygame.KEYUP):
+                self.driver.key(name, kind, unicode=name * (len(name) == 1))
 
     def slider(self):
         name, parameter = self.chance.choice(list(self.program.bench.files.declared.items()))

@@ -17,7 +17,7 @@ from pytest import approx
 from benchmarks.display import virtual_display
 from sandbox.level.paths import LEVELS
 from sandbox.level.turns import quaternion_about
-from tests.app.conftest import Driver
+from tests.app.driver import Driver
 from tests.helpers import body, pixels_of, replace_in, thing
 from tests.vr.runtime import Monado, until
 

@@ -1,0 +1,87 @@
+"""Works the program with no hands, for tests, benchmarks and the manual's pictures."""
+
+import pygame
+
+
+class OffscreenWindow:
+    """Stands in for the window, with a framebuffer that can be read, at any density."""
+
+    most_frames = 60
+
+    def __init__(self, size, density):
+        from sandbox.render.gpu import resized
+
+        self.size, self.pixels = size, (round(size[0] * density), round(size[1] * density))
+        self.target = resized(None, self.pixels, depth=True)
+        self.framebuffer, self.title = self.target.handle, ""
+
+    def hold_mouse(self, held):
+        self.holds_mouse = held
+
+    def keep_to_display(self, kept):
+        self.keeps_to_display = kept
+
+    def show(self, title):
+        self.title = title
+
+
+class Driver:
+    """Works the whole program through its own events, frame by frame, with no clock."""
+
+    def __init__(self, program):
+        self.program = program
+
+    def frames(self, count=1, seconds=1 / 60):
+        for _ in range(count):
+            self.program.frame(seconds)
+        return self.program.bench.simulation.snapshot
+
+    def post(self, kind, **values):
+        pygame.event.post(pygame.Event(kind, **values))
+
+    def key(self, name, kind=pygame.KEYDOWN, mod=0, **more):
+        scancode = getattr(pygame, f"KSCAN_{name.upper()}")
+        self.post(kind, key=getattr(pygame, f"K_{name}"), scancode=scancode, mod=mod, **more)
+
+    def tap(self, *names, mod=0):
+        for name in names:
+            self.key(name, mod=mod)
+            self.key(name, pygame.KEYUP)
+            self.frames()
+
+    def point(self, x, y, moved=(0, 0)):
+        self.post(pygame.MOUSEMOTION, pos=(x, y), rel=moved)
+        self.frames(2)
+
+    def click(self, x, y, button=1):
+        self.point(x, y)
+        for kind in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            self.post(kind, pos=(x, y), button=button)
+            self.frames()
+
+    def button(self, at, down, button=1):
+        self.post(pygame.MOUSEBUTTONDOWN if down else pygame.MOUSEBUTTONUP, pos=tuple(at), button=button)
+
+    def pixel_of(self, flat, height=0):
+        """Where a point of the plane of play is in the window."""
+        frame, pane = self.program.renderer.frame, self.program.renderer.panes[0]
+        near = frame.bending.from_anchor(frame.level.layout.in_space(flat) + (0, height, 0), frame.anchor)
+        at = pane.camera.project(frame.bending.ask(near).bent, (pane.width, self.program.shown.size[1]))
+        return at + (self.program.picture_left - 0.5, -0.5)
+
+    def drag(self, path, seconds=1 / 60, let_go=True, height=0):
+        """Through flat points, one in each frame."""
+        self.button(self.pixel_of(path[0], height), True)
+        for point in path[1:]:
+            self.frames(1, seconds)
+            self.post(pygame.MOUSEMOTION, pos=tuple(self.pixel_of(point, height)), rel=(0, 0))
+        if let_go:
+            self.button(self.pixel_of(path[-1]), False)
+        return self.frames(1, seconds)
+
+    def picture(self):
+        return self.program.window.target.read()[..., :3]
+
+    @property
+    def said(self):
+        return " ".join(notice.text for notice in self.program.desk.notices)
