@@ -60,7 +60,7 @@ vec3 pattern(vec2 at, float pixel_size) {
     vec2 within = fract(at), away = abs(within - vec2(0.5, 0.55)), chance = hash(floor(at), vec2(1.0));
     float pane = line(away.x, 0.24, pixel_size) * line(away.y, 0.24, pixel_size);
     float sill = line(away.x, 0.3, pixel_size) * line(abs(within.y - 0.28), 0.035, pixel_size);
-    vec3 glass = chance.x > 0.86 ? vec3(1.15, 1.1, 0.7) : vec3(0.36, 0.52, 0.72) * (0.75 + 0.3 * chance.y + 0.4 * within.y);
+    vec3 glass = chance.x > 0.86 ? vec3(1.45, 1.14, 0.6) : vec3(0.36, 0.52, 0.72) * (0.75 + 0.3 * chance.y + 0.4 * within.y);
     return mix(vec3(0.88, 0.91, 0.95), mix(vec3(1.0 + 0.12 * sill), glass, pane), resolved(pixel_size, 2.0));
 }
 #elif defined(BB_WATER)

@@ -12,13 +12,14 @@ from sandbox.level.loading import Level
 from sandbox.level.problems import raise_any
 from sandbox.render.bending import Bending, Window
 from sandbox.render.brush import Brush, bend_state
+from sandbox.render.cropping import cropped
 from sandbox.render.faces import NOTHING, OBJECT, OWN, UV, Faces
 from sandbox.render.groups import Group, MeshStore, chunked
-from sandbox.render.instances import AT, COLUMNS, PACKED_OWNER, Rows, unmoved
+from sandbox.render.instances import PACKED_OWNER, Rows
 from sandbox.render.looks.ground import floor_style
 from sandbox.render.meshes import Mesh
 from sandbox.render.shaders import Shaders
-from sandbox.render.slicing import Fineness, clipped
+from sandbox.render.slicing import Fineness
 from sandbox.render.staging import Tally, stage
 from sandbox.render.styles import Style
 from sandbox.render.theatre import Theatre
@@ -56,30 +57,17 @@ def bake(level: Level, theatre: Theatre, shaders: Shaders) -> list[Baked]:
     anchor = bending.anchor(layout.in_space(np.where(layout.periods, 0, layout.spawn)))
     store, groups = MeshStore(), [theatre.troupe.cast(level).group]
     terrain = theatre.troupe.terrain(level, None, Placing(anchor, bending.window, (0, 0), fineness))
-    land = _cropped(terrain[0], store, anchor, bending.window) if terrain else None
-    groups += [land] if land else []
+    land = theatre.troupe.land(level)
+    piece = cropped(terrain[0], land, store, anchor, bending.window) if terrain and land else None
+    groups += [piece] if piece else []
     if layout.on_floor and not level.params.look.plain and (level.params.look.sea or not terrain):
         groups.append(_floor(level, store, bending.window if terrain else None))
     groups += [theatre.troupe.props(level)] if layout.props else []
     oven = _Oven(theatre, shaders, bending, fineness)
     try:
-        return [baked for group in groups for baked in oven.bake(group, anchor, whole=group is land)]
+        return [baked for group in groups for baked in oven.bake(group, anchor, whole=group is piece)]
     finally:
         store.keep_only([])
-
-
-def _cropped(terrain: Group, store: MeshStore, anchor: Floats, window: Window) -> Group:
-    """Its chunks are cut off at the window's sides. What is strewn on them is kept whole, or left out."""
-    drawn = []
-    for number, mesh in enumerate(terrain.meshes):
-        rows = terrain.instances[terrain.mesh_of == number]
-        lows, highs = (anchor[::2] + sides - rows[:, AT][:, ::2] for sides in (window[::2], window[1::2]))
-        if len(rows) == 1 and (rows[:, :COLUMNS] == unmoved(rows[0, AT])).all():
-            faces = clipped(clipped(mesh.faces, 0, lows[0, 0], highs[0, 0]), 2, lows[0, 1], highs[0, 1])
-            drawn += [(store.chunk(faces, mesh.style), rows)] if len(faces.counts) else []
-        else:
-            drawn.append((mesh, rows[((lows <= 0) & (highs >= 0)).all(1)]))
-    return Group.of(drawn)
 
 
 def _floor(level: Level, store: MeshStore, window: Window | None) -> Group:

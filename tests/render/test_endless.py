@@ -8,8 +8,9 @@ from PIL import Image
 from pytest import approx
 
 from sandbox import Simulation, load_level
-from sandbox.level.paths import SHADERS
+from sandbox.level.paths import SHADERS, find_level
 from sandbox.state import Burst
+from sandbox.terrain.land import land_of
 from sandbox.testing.film import Film
 from tests.formulas import bent
 from tests.helpers import (
@@ -370,15 +371,54 @@ def test_export_holds_the_terrain_round_the_spawn(bendbox, tmp_path, name):
     assert trimesh.load_scene(tmp_path / "out.glb").extents[0] == approx(40, abs=6)
 
 
-def test_a_city_is_exported_with_straight_sides_and_whole_trees(renderer):
-    level = load_level("city", {"render.draw_distance": 20, "bend.amount": 0})
-    baked = renderer.bake(level)
-    for material in ("windows", ""):
-        chunks = [each for each in baked if each.style.material == material and (material or each.style.picture)]
-        places = np.concatenate([each.flat[each.triangles[each.shown]] for each in chunks]).reshape(-1, 3)[:, ::2]
-        assert [*places.min(0), *places.max(0)] == approx([-20, -20, 20, 20], abs=1e-4)
+def shown_triangles(baked, wanted):
+    return np.concatenate([each.flat[each.triangles[each.shown]] for each in baked if wanted(each.style)])
+
+
+def areas(triangles):
+    """As vectors."""
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+
+
+def test_a_city_is_exported_with_straight_sides_and_whole_houses_and_trees(renderer):
+    baked = renderer.bake(load_level("city", {"render.draw_distance": 20, "bend.amount": 0}))
+    ground = shown_triangles(baked, lambda style: style.picture).reshape(-1, 3)[:, ::2]
+    assert [*ground.min(0), *ground.max(0)] == approx([-20, -20, 20, 20], abs=1e-4)
+    houses = shown_triangles(baked, lambda style: style.material == "windows")
+    assert 17 < np.abs(houses[..., ::2]).max() <= 20
+    assert areas(houses).sum(0)[::2] == approx([0, 0], abs=0.01)  # each wall has its opposite
     trees = [each for each in baked if each.style.foot is not None]
     assert trees and all(each.shown.all() and np.abs(each.flat[:, ::2].mean(0)).max() < 20.5 for each in trees)
+
+
+@pytest.mark.parametrize(
+    "finish",
+    [{"material": "brick"}, {"image": str(find_level("city").parent / "art/paving.png"), "atlas": [4, 2]}],
+    ids=["brick", "tiles"],
+)
+def test_an_exported_pattern_ends_where_it_is_half_faded(renderer, make_level, finish):
+    nodes = {"x": node("position", axis="x"), "fade": node("remap", input="x", span=[1, 9], smooth=False)}
+    params = {"render.draw_distance": 20, "bend.amount": 0, "look.sea": False}
+    level = make_level(plane="floor", params=params, **endless(nodes, height=1, pattern="fade", **finish))
+    patterned, bare = (
+        shown_triangles(renderer.bake(level), lambda style, wanted=wanted: style.patterned == wanted)
+        for wanted in (True, False)
+    )
+    assert (bare[..., 0].max(), patterned[..., 0].min()) == approx((5, 5), abs=1e-3)
+    assert [abs(areas(each)[:, 1].sum()) for each in (bare, patterned)] == approx([25 * 40, 15 * 40], rel=1e-4)
+
+
+@pytest.mark.parametrize("reach", [20.3, 32])
+def test_a_platformers_land_is_exported_with_one_wall_at_each_end(renderer, make_level, reach):
+    params = {"render.draw_distance": reach, "bend.kind": "flat"}
+    level = make_level(params=params, **endless(HILLY, height="land"))
+    land = shown_triangles(renderer.bake(level), lambda _style: True)
+    for side in (-1, 1):
+        at_end = np.abs(land[..., 0] - side * reach) < 1e-3
+        wall, corners = land[at_end.all(1)], land[at_end]
+        zs = np.linspace(corners[:, 2].min(), corners[:, 2].max(), 400)
+        heights = [land_of(level.layout).ground_at(side * reach, z) for z in zs] - corners[:, 1].min()
+        assert np.abs(areas(wall)[:, 0]).sum() == approx(np.trapezoid(heights, zs), rel=1e-3)
 
 
 def test_the_diagram_marks_the_origin(renderer):

@@ -13,6 +13,7 @@ from sandbox.terrain import plots
 from sandbox.terrain.plots import BASE, HALF, LUCK, TOP
 
 WINDOWS = "windows"  # the material
+PAVEMENT_WIDTH = 0.6  # m
 
 _BAY, _STOREY = 1.35, 1.6  # m
 _ROOFS = np.array([rgb(color) for color in ("#d9604c", "#e58a52", "#5d8fa8", "#c9544f", "#6f7f9c")])
@@ -20,7 +21,7 @@ _PAVEMENT = rgb("#ece6d8")
 _GABLED_BELOW, _EAVES = 6.0, 0.18  # m
 _SLOPE = 0.62
 _BARE = 1.0  # the pattern's strength at which no window shows
-_FOOTING, _KERB, _PAVEMENT_WIDTH = 0.3, 0.06, 0.6  # m
+_FOOTING, _KERB = 0.3, 0.06  # m
 _NEXT, _LAST = [1, 2, 3, 0], [3, 0, 1, 2]  # corners
 
 
@@ -49,7 +50,8 @@ def _of_sizes(faces: Faces, sizes: Floats) -> Faces:
 
 def _pavements(rows: Floats) -> tuple[Faces, Floats]:
     """With the size of each. They are in quarters, since a whole one would sag into curved ground."""
-    corners = _ring(rows, rows[:, BASE] + _KERB, _PAVEMENT_WIDTH)
+    kerbs = _KERB * (1 + rows[:, LUCK] / 3)  # a ray tracer turns two that overlap in one plane black
+    corners = _ring(rows, rows[:, BASE] + kerbs, PAVEMENT_WIDTH)
     sides, middles = (corners + corners[:, _NEXT]) / 2, np.broadcast_to(corners.mean(1, keepdims=True), corners.shape)
     quarters = np.stack([corners, sides, middles, sides[:, _LAST]], 2).reshape(-1, 4, 3)
     return _faces(quarters, np.tile(_PAVEMENT, (len(quarters), 1))), np.ptp(corners, axis=1) / 2

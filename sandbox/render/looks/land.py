@@ -76,6 +76,14 @@ def floor_ground(relief: Relief, water: str, *, patterned: bool) -> tuple[Faces,
     return top, together(shallows)
 
 
+def earth_under(edges: Floats, foot: float, side: int, grain: Floats) -> Faces:
+    """A wall that faces along x, from each (start, end) down to `foot`. It is cut as the ground of that `grain` is."""
+    if not len(edges):
+        return together([])
+    lower = edges[:, ::-1] * (1, 0, 1) + (0, foot, 0)
+    return replace(Faces.of(np.concatenate([edges, lower], axis=1), (side, 0, 0), paint(EARTH), 0.04), grain=grain)
+
+
 def _vertices(relief: Relief) -> Floats:
     """The grid without its extra lines: position, normal, colour, and how far the pattern fades."""
     heights, xs, zs = relief.heights, relief.xs, relief.zs
