@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 import zlib
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -77,9 +78,10 @@ class Draft:
             return f"There is nothing to {'undo' if back else 'redo'}."
         step = source.pop()._replace(gesture=None)
         start, end = map(_unpacked, (step.after, step.before) if back else (step.before, step.after))
-        try:
-            self._become(self._merged(start, end, self.document.file.text))
-        except (ConflictError, LevelError):
+        before = self.document.file.text
+        with suppress(ConflictError, LevelError):  # a stroke's other tiles do not depend on one that the file has taken
+            self._become(self._merged(start, end, before, prefer_tiles="theirs"))
+        if self.document.file.text == before != end:
             return "That step is passed over, since the file has been changed in the same place."
         sink.append(step)
         return ""
@@ -131,11 +133,13 @@ class Draft:
         files.read()
         return [*notes, f"Saved {described(files.path)}.", *self.rebase()]
 
-    def _merged(self, base: str, edited: str, other: str, prefer: Side | None = None) -> Document:
+    def _merged(
+        self, base: str, edited: str, other: str, prefer: Side | None = None, prefer_tiles: Side | None = None
+    ) -> Document:
         """Raises ConflictError or LevelError."""
         if base == other:
             return self._parsed(edited)
-        return merged_levels(self._parsed(base), self._parsed(edited), self._parsed(other), prefer)
+        return merged_levels(self._parsed(base), self._parsed(edited), self._parsed(other), prefer, prefer_tiles)
 
     def _parsed(self, text: str) -> Document:
         return self._files.level().document.with_text(text)

@@ -79,3 +79,19 @@ def test_a_layer_that_has_left_its_grid_is_chosen_whole(tmp_path, prefer):
     assert "another grid" in draft.conflict
     draft.settle(prefer)
     assert drafted(draft) == (tiles(START) | {(1, 2): "G"} if prefer == "mine" else tiles(theirs))
+
+
+def test_undo_takes_back_the_rest_of_a_stroke_that_lost_a_tile_to_the_file(tmp_path):
+    theirs = START | {"rows": ["o.^.", *START["rows"][1:]]}
+    draft = paint_then_save(tmp_path / "level.json", dict.fromkeys([(5, 6), (6, 6), (7, 6)], "#"), [theirs])
+    draft.settle("theirs")
+    assert (draft.step(back=True), drafted(draft)) == ("", tiles(theirs))
+    assert (draft.step(back=False), drafted(draft)) == ("", tiles(theirs) | {(5, 6): "#", (7, 6): "#"})
+
+
+def test_a_stroke_that_lost_every_tile_is_passed_over(tmp_path):
+    theirs = START | {"rows": ["o.^.", *START["rows"][1:]]}
+    draft = paint_then_save(tmp_path / "level.json", {(6, 6): "#"}, [theirs])
+    draft.settle("theirs")
+    assert "passed over" in draft.step(back=True)
+    assert drafted(draft) == tiles(theirs)

@@ -18,14 +18,16 @@ from sandbox.state import Cell
 _FARTHEST = 400  # cells between two versions' corners, beyond which they are not the same grid
 
 
-def merged_levels(base: Document, edited: Document, other: Document, prefer: Side | None = None) -> Document:
+def merged_levels(
+    base: Document, edited: Document, other: Document, prefer: Side | None = None, prefer_tiles: Side | None = None
+) -> Document:
     """`edited`, which is "mine", is `base` after the editor's work. Raises ConflictError or LevelError."""
     layers: dict[int, TileLayer] = {}
     others = _layers(other)
     for number, (old, mine) in enumerate(zip(_layers(base), _layers(edited), strict=False)):
         match = _match(old, number, others, same_count=len(others) == len(tile_layers(base)))
         if match is not None and old not in (mine, others[match]):
-            layers[match] = _merged_layer(old, mine, others[match], prefer)
+            layers[match] = _merged_layer(old, mine, others[match], prefer or prefer_tiles)
             place, _ = tile_layers(base)[number]
             written = base.find(place)  # put back, so that the text has no change of mine there
             edited = with_value(edited, place, Verbatim(base.file.text[written.start : written.end]))
