@@ -1,4 +1,4 @@
-"""The window's events in order, with keys kept back until it is known whether a field will take them."""
+"""The window's events in order, each kept back until it is known whether ImGui or the game should have it."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ class Inbox:
 
     def __init__(self) -> None:
         self._waiting = deque[pygame.Event]()
+        self._leaving: pygame.Event | None = None  # the last click that ended some typing
 
     def events(self, gui: Gui) -> Iterator[pygame.Event]:
         """Handle each before asking for the next."""
@@ -27,8 +28,16 @@ class Inbox:
             self._waiting.append(event)
             if not gui.listening and (text := _text_of(event)):  # SDL sends none of its own until a field asks
                 self._waiting.append(pygame.Event(pygame.TEXTINPUT, text=text))
-        while self._waiting and not (gui.settling and self._waiting[0].type in _TYPING):
+        while self._waiting and not self._must_wait(self._waiting[0], gui):
             yield self._waiting.popleft()
+
+    def _must_wait(self, event: pygame.Event, gui: Gui) -> bool:
+        if gui.lags_behind(event):
+            return True
+        if event is not self._leaving and gui.is_left_by(event):
+            self._leaving = event  # the field's text goes to the selection that it was typed for
+            gui.finish_typing()
+        return gui.settling and (event is self._leaving or event.type in _TYPING)
 
 
 def _text_of(event: pygame.Event) -> str:

@@ -49,6 +49,14 @@ class Driver:
             self.key(name, pygame.KEYUP)
             self.frames()
 
+    def type(self, *names):
+        """With no frames between. Like SDL, it sends text too, but only if that has been asked for."""
+        for name in names:
+            self.key(name, unicode=(text := name * (len(name) == 1)))
+            if text and self.program.gui.listening:
+                self.post(pygame.TEXTINPUT, text=text)
+            self.key(name, pygame.KEYUP)
+
     def point(self, x, y, moved=(0, 0)):
         self.post(pygame.MOUSEMOTION, pos=(x, y), rel=moved)
         self.frames(2)

@@ -361,13 +361,16 @@ def test_the_bundled_levels_can_be_edited_all_at_once_and_put_back(edit, tmp_pat
     assert not editing.program.problems
 
 
-def test_typed_text_outlives_a_click_in_the_view_and_is_saved_from_its_field(edit, path):
+def test_typed_text_outlives_a_click_that_selects_another_and_is_saved_from_its_field(edit, path):
     editing = edit()
     editing.drag((2, 2.5, -0.5))
     editing.type_in(1, "box")
-    editing.drag((0, 6))
-    editing.driver.frames(2)
-    assert editing.objects[1].id == "box"
+    editing.driver.post(pygame.MOUSEMOTION, pos=tuple(coin := editing.pixel(-2, 3)), rel=(0, 0))
+    for down in (True, False):  # in the frame of the move, as from a touch screen
+        editing.driver.button(coin, down)
+    editing.driver.frames(8)
+    assert ([each.id for each in editing.objects], editing.program.editor.selection) == ([None, "box", None], [2])
+    editing.drag((2, 2.5, -0.5))
     editing.type_in(1, " 2")
     editing.keys("s")
     editing.driver.frames(4)
@@ -381,13 +384,24 @@ def test_keys_in_the_same_frame_as_a_click_go_to_the_field_and_those_after_enter
     driver.point(*(field := (300, editing.program.gui.panel.editor.on_screen["Delete"][1] + 53)))
     driver.button(field, True)
     driver.button(field, False)
-    for name, text in (("e", "e"), ("x", "x"), ("BACKSPACE", "\b"), ("h", "h"), ("RETURN", "\r"), ("h", "h")):
-        for kind in (pygame.KEYDOWN, pygame.KEYUP):
-            driver.key(name, kind, unicode=text)
+    driver.type("e", "x", "BACKSPACE", "h", "RETURN", "h")
     driver.frames(20)
     assert [each.id for each in editing.objects] == [None, "eh", None]
     assert editing.program.editor.on
     assert editing.program.desk.help
+
+
+@pytest.mark.parametrize("pause", [0, 1, 2, 6], ids="{} frames between keys".format)
+def test_one_click_types_a_number_and_tab_goes_on_to_the_next(edit, pause):
+    editing = edit()
+    driver = editing.driver
+    editing.drag((2, 2.5, -0.5))
+    driver.click(180, editing.program.gui.panel.editor.on_screen["Delete"][1] + 28)
+    for name in ("3", "5", "BACKSPACE", "TAB", "4", "RETURN"):
+        driver.frames(pause)
+        driver.type(name)
+    driver.frames(20)
+    assert (editing.objects[1].at, editing.program.desk.panel) == ((3, 4), True)
 
 
 @pytest.mark.parametrize(("mode", "side"), [("side", 1.8), ("centre", 0.5)])

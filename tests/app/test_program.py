@@ -9,6 +9,7 @@ from unittest.mock import Mock
 import numpy as np
 import pygame
 import pytest
+from imgui_bundle import imgui
 from OpenGL import GL
 from PIL import Image
 from pytest import approx
@@ -344,3 +345,19 @@ def test_slow_frames_are_each_shown_whole_and_in_order_and_a_pause_at_once(start
     driver.frames(1, 1 / 20)
     assert len(set(drawn)) == 4
     assert shown == [*drawn, driver.picture().tobytes()]
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (640, 360), (480, 800), (320, 200)], ids=str)
+def test_the_help_and_a_question_stay_in_the_window_and_what_is_left_over_scrolls(start, write_level, size):
+    driver = start(write_level(params={"look.plain": True}), size)
+    driver.program.bench.tuning.tune("player.jump_height", 3.0)
+    driver.tap("h")
+    driver.point(size[0] / 2, size[1] / 2)
+    driver.post(pygame.MOUSEWHEEL, x=0, y=-1)
+    driver.frames(2)
+    driver.program.ask_to_stop()
+    driver.frames(3)
+    sheet, question = map(imgui.internal.find_window_by_name, ("help", "question"))
+    assert (sheet.scroll.y > 0) == (size != (1280, 720))
+    for each in (sheet, question):
+        assert min(*each.pos, size[0] - each.pos.x - each.size.x, size[1] - each.pos.y - each.size.y) > 0

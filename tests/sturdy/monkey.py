@@ -109,9 +109,7 @@ class Monkey:
         self.driver.post(pygame.MOUSEMOTION, pos=at, rel=(0, 0))
         for down in (True, False):
             self.driver.button(at, down)
-        for name in self.chance.choices(TOOLS + MOVES, k=4):
-            for kind in (pygame.KEYDOWN, pygame.KEYUP):
-                self.driver.key(name, kind, unicode=name * (len(name) == 1))
+        self.driver.type(*self.chance.choices(TOOLS + MOVES, k=4))
 
     def slider(self):
         name, parameter = self.chance.choice(list(self.program.bench.files.declared.items()))

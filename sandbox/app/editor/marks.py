@@ -67,10 +67,11 @@ def dots(handles: list[Handle], offset: float, room: float) -> Iterator[Lines]:
                 yield Lines(np.array(places), ink, across * share, offset)
 
 
-def brush(layer: TileLayer, at: Floats, color: str) -> Iterator[Lines]:
+def brush(layer: TileLayer, at: Floats, color: str, *, on_paper: bool) -> Iterator[Lines]:
     """The cell that would be painted, among its neighbours."""
     corner = layer.at + np.floor((at - layer.at) / layer.size) * layer.size
     steps = np.arange(-2.0, 4)
     upright = np.array([[(step, -2.5), (step, 3.5)] for step in steps])
-    yield Lines(corner + np.concatenate([upright, upright[..., ::-1]]) * layer.size, "#ffffff", 0.7)
+    grid = corner + np.concatenate([upright, upright[..., ::-1]]) * layer.size
+    yield Lines(grid, DARK if on_paper else "#ffffff", 0.7)
     yield Lines(edges_round(corner + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * layer.size), color, 3)

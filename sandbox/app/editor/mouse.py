@@ -52,7 +52,6 @@ class EditingMouse:
             if not self.gesture:
                 self._editor.nudge(_ARROWS[event.key])
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            # A click that leaves a field does nothing else, or its text would go with the selection.
             if pixel and pixel[0] >= 0 and not (over_gui or self._program.gui.has_keyboard):
                 self._press(pixel)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT:
@@ -124,7 +123,8 @@ class EditingMouse:
         point = np.array(layout.in_play(at))
         if editor.tool in ("paint", "erase"):
             layer = grid_of(editor.draft.document, layout, editor.tile_layer, point)
-            return list(marks.brush(layer, point, marks.SELECTED if editor.tool == "paint" else "#ff5f56"))
+            color = marks.SELECTED if editor.tool == "paint" else "#ff5f56"
+            return list(marks.brush(layer, point, color, on_paper=self._program.side_view))
         if editor.tool == "place":
             return list(marks.outlines(self._new_entry(point).things, "#ffffff", 1.5))
         number = self._hover.number if self._hover else None

@@ -15,6 +15,7 @@ _KEYS = {
     pygame.K_RETURN: imgui.Key.enter,
     pygame.K_KP_ENTER: imgui.Key.keypad_enter,
     pygame.K_ESCAPE: imgui.Key.escape,
+    pygame.K_TAB: imgui.Key.tab,
     **{ord(letter): getattr(imgui.Key, letter) for letter in "acvxyz"},
 }
 _MODIFIERS = {

@@ -73,6 +73,6 @@ def _of_neighbours(neighbours: Mapping[str, Outcome | None], *, quiet: bool) -> 
         more = f" and {len(lost) - _MOST_NAMED} more" * (len(lost) > _MOST_NAMED)
         yield _LOST, f"No route found in {', '.join(lost[:_MOST_NAMED])}{more}", _PALE_RED
     if waiting and not quiet:
-        yield _BUSY, f"{len(neighbours) - waiting} of {len(neighbours)} neighbours tried", DIM
+        yield _BUSY, f"{len(neighbours) - waiting} of {len(neighbours)} other levels tried", DIM
     elif neighbours and not (lost or quiet):
-        yield _WON, f"{len(neighbours)} neighbour{'s' * (len(neighbours) > 1)} can be won", GOOD
+        yield _WON, f"{len(neighbours)} other level{'s' * (len(neighbours) > 1)} can be won", GOOD

@@ -8,7 +8,7 @@ import pygame
 from imgui_bundle import ImVec2, imgui, implot
 from imgui_bundle.python_backends.opengl_backend_programmable import ProgrammablePipelineRenderer
 
-from sandbox.app.gui import backend, badge, inspector, overlays
+from sandbox.app.gui import backend, badge, help_sheet, inspector, overlays
 from sandbox.app.gui.panel import Panel
 from sandbox.app.gui.questions import Questions
 from sandbox.app.gui.style import apply_style
@@ -17,7 +17,7 @@ from sandbox.app.gui.timeline_bar import TimelineBar
 if TYPE_CHECKING:
     from sandbox.app.program import Program
 
-_LEAVING_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_ESCAPE)
+_LEAVING_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_ESCAPE, pygame.K_TAB)
 _PRESSES = (imgui.internal.InputEventType.mouse_button, imgui.internal.InputEventType.key)
 
 
@@ -32,6 +32,8 @@ class Gui:
         implot.set_current_context(self._plots)
         self._io = imgui.get_io()
         self._io.set_ini_filename("")  # leave no imgui.ini in the user's folder
+        self._io.config_drag_click_to_input_text = True
+        self._context.config_nav_windowing_key_next = self._context.config_nav_windowing_key_prev = 0  # Ctrl+Tab
         apply_style()
         self.panel, self.questions, self.timeline = Panel(program), Questions(program), TimelineBar(program)
         backend.share_clipboard()
@@ -55,6 +57,17 @@ class Gui:
     def finish_typing(self) -> None:
         for down in (True, False):
             self._io.add_key_event(imgui.Key.enter, down)
+        self.settling = True
+
+    def lags_behind(self, event: pygame.Event) -> bool:
+        """Whether it is a click on the picture, from a pointer that ImGui last saw over a window of its own."""
+        jumped = event.type == pygame.MOUSEBUTTONDOWN and self.has_pointer and not self._on_panel(event)
+        return jumped and self._has_yet_to_take(imgui.internal.InputEventType.mouse_pos)
+
+    def is_left_by(self, event: pygame.Event) -> bool:
+        """Whether it is a click on the picture while a field has the keys."""
+        pressed = event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT
+        return pressed and self.has_keyboard and not self.has_pointer
 
     def close_lists(self) -> bool:
         """Returns whether any had been dropped down."""
@@ -71,7 +84,7 @@ class Gui:
         program, desk, io = self._program, self._program.desk, self._io
         io.display_size, io.delta_time = ImVec2(*program.window.size), max(seconds, 1e-4)
         io.display_framebuffer_scale = ImVec2(program.density, program.density)
-        self.settling &= any(each.type in _PRESSES for each in self._context.input_events_queue)
+        self.settling &= self._has_yet_to_take(*_PRESSES)
         imgui.new_frame()  # it takes one press at a time, and tells a frame later whether a field has the keys
         overlays.footer(program, self.timeline.build())
         under_badge = badge.build(program)
@@ -83,7 +96,7 @@ class Gui:
         if desk.inspector:
             inspector.build(program)
         if desk.help:
-            overlays.help_sheet(program)
+            help_sheet.build(program)
         overlays.banner(program)
         self.questions.build()
         imgui.render()
@@ -99,10 +112,15 @@ class Gui:
         implot.destroy_context(self._plots)
         imgui.destroy_context(self._context)
 
+    def _has_yet_to_take(self, *kinds: imgui.internal.InputEventType) -> bool:
+        return any(each.type in kinds for each in self._context.input_events_queue)
+
+    def _on_panel(self, click: pygame.Event) -> bool:
+        return bool(self._program.desk.panel and click.pos[0] < self._program.panel_width)
+
     def _may_move_focus(self, event: pygame.Event) -> bool:
-        program = self._program
         if event.type == pygame.MOUSEBUTTONDOWN:
-            return self.has_keyboard or (program.desk.panel and event.pos[0] < program.panel_width)
+            return self.has_keyboard or self._on_panel(event)
         return event.type == pygame.KEYDOWN and event.key in _LEAVING_KEYS and self.has_keyboard
 
     def _listen_for_text(self, typing: bool) -> None:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.actions import ACTIONS
-from sandbox.app.gui.style import ACCENT, ALARM, CAUTION, DIM, GLASS, TEXT, box, tone, words
+from sandbox.app.gui.style import ACCENT, ALARM, CAUTION, DIM, GLASS, box, tone, words
 from sandbox.render.overlay import metres
 from sandbox.render.stretch import KEY_BOTTOM
 
@@ -20,12 +19,6 @@ EDGE = 12  # points
 _MOST_PROBLEMS = 5
 _LEAST_FOR_HINTS = 260  # points of height
 _LEAST_BANNER = 480  # points
-_HELP_COLUMNS = {
-    ("Play", "Time", "View"): 110,
-    ("Tools", "Debug", "Throwing"): 62,
-    ("Editor", "VR", "Curved space"): 136,
-}  # points for keys
-_KEY_NAMES = {",": "Comma", ".": "Dot"}  # which are too small to see
 _HINTS = {
     "H": "help",
     "E": "edit",
@@ -210,28 +203,3 @@ def graph(program: Program, top: float) -> None:
             imgui.get_window_draw_list().add_line(ImVec2(low.x, y), ImVec2(high.x, y), 0x50FFFFFF)
             imgui.get_window_draw_list().add_text(ImVec2(high.x + 6, y - 8), 0xA0FFFFFF, f"{rate} / s")
         words(f"{tally.triangles:,} triangles, {tally.draw_calls} draw calls", DIM)
-
-
-def help_sheet(program: Program) -> None:
-    width, height = program.window.size
-    fit = min(1, width / 1170, height / 700)
-    imgui.push_font(None, imgui.get_style().font_size_base * fit)
-    imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(8 * fit, 5 * fit**2))
-    with box("help", (width / 2, height / 2), (0.5, 0.5), tone("#1f2739", 0.96)):
-        for names, indent in _HELP_COLUMNS.items():
-            imgui.begin_group()
-            for group in names:
-                imgui.dummy(ImVec2(1, 2))
-                words(group.upper(), DIM)
-                for action in ACTIONS[group]:
-                    words(", ".join(_KEY_NAMES.get(key, key) for key in action.keys), ACCENT)
-                    imgui.same_line(fit * indent)
-                    words(action.help, TEXT)
-            imgui.end_group()
-            imgui.same_line(0, 28 * fit)
-        imgui.new_line()
-        imgui.dummy(ImVec2(1, 2))
-        words("Gamepad: stick or d-pad moves, A or B jumps, Y unrolls, Start pauses, LB rewinds, Back restarts.", DIM)
-        words(f"Save {program.bench.path.name}, params.json, a shader, an image or a model, and it reloads.", DIM)
-    imgui.pop_style_var()
-    imgui.pop_font()

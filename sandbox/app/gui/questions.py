@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions.tools import save_tuning
-from sandbox.app.gui.overlays import scene_span
+from sandbox.app.gui.overlays import EDGE, scene_span
 from sandbox.app.gui.style import CAUTION, item_middle, words
 from sandbox.level.merging import Side
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
 
-_WIDTH = 420  # points
-_FLAGS = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.always_auto_resize | imgui.WindowFlags_.no_move
+_WIDTH, _TOP = 460, 64  # points
+_FLAGS = imgui.WindowFlags_.no_title_bar | imgui.WindowFlags_.always_auto_resize | imgui.WindowFlags_.no_move
 
 
 class Questions:
@@ -44,15 +44,15 @@ class Questions:
             program.desk.quitting = False
 
     def _ask(self, text: str, answers: dict[str, Callable[[], None]]) -> None:
+        """At the top, where it hides the least of what is asked about."""
         width, height = self._program.window.size
-        imgui.set_next_window_pos(
-            ImVec2(min(max(sum(scene_span(self._program)) / 2, _WIDTH / 2 + 20), width / 2 + 200), height / 3),
-            0,
-            ImVec2(0.5, 0.5),
-        )
+        across = min(_WIDTH, width - 2 * EDGE)
+        left = min(max((sum(scene_span(self._program)) - across) / 2, EDGE), width - across - EDGE)
+        imgui.set_next_window_pos(ImVec2(left, top := min(_TOP, height / 16)))
+        imgui.set_next_window_size_constraints(ImVec2(across, 0), ImVec2(across, height - top - EDGE))
         imgui.push_style_color(imgui.Col_.window_bg, CAUTION)
         imgui.begin("question", None, _FLAGS)
-        words(text, width=min(_WIDTH, width - 24))
+        words(text, width=0)
         for index, (label, answer) in enumerate(answers.items()):
             if index:
                 imgui.same_line()
