@@ -66,9 +66,7 @@ def _by_pattern(faces: Faces, style: Style) -> list[tuple[Faces, Style]]:
 
 def _end_wall(faces: Faces, x: float, side: int, foot: float) -> Faces:
     """Under each edge of the ground's top that lies along the cut."""
-    following = np.arange(1, len(faces.vertices) + 1)
-    following[faces.starts + faces.counts - 1] = faces.starts
-    edges = np.stack([faces.vertices, faces.vertices[following]], 1)
+    edges = np.stack([faces.vertices, faces.vertices[faces.following]], 1)
     along = np.isclose(edges[..., 0], x, 0, 1e-6).all(1) & (edges[:, 0, NORMAL.start + 1] > 0)
     along &= np.ptp(edges[..., 2], axis=1) > 1e-6
     along[along] = ~_buried(edges[along][..., POSITION])

@@ -81,6 +81,13 @@ class Faces:
     def starts(self) -> Integers:
         return np.cumsum(self.counts) - self.counts
 
+    @property
+    def following(self) -> Integers:
+        """For each vertex, the row of the next one round its face."""
+        rows, starts = np.arange(len(self.vertices)) + 1, self.starts
+        rows[starts + self.counts - 1] = starts
+        return rows
+
     def ranges(self, axis: int) -> tuple[Floats, Floats]:
         """The least and the most of one coordinate, for each face."""
         values, starts = self.vertices[:, axis], self.starts

@@ -82,12 +82,10 @@ def _sliced(faces: Faces, axis: int, steps: Floats) -> Faces:
 
 def clipped(faces: Faces, axis: int, low: ArrayLike, high: ArrayLike) -> Faces:
     """The part of each face between two planes; `low` and `high` broadcast over the faces."""
-    counts, starts, vertices = faces.counts, faces.starts, faces.vertices
+    counts, following, vertices = faces.counts, faces.following, faces.vertices
     if not len(counts):
         return faces
     low, high = (np.repeat(np.broadcast_to(each, counts.shape), counts) for each in (low, high))
-    following = np.arange(len(vertices)) + 1
-    following[starts + counts - 1] = starts
     begin = vertices[:, axis]
     for plane in (low, high):
         begin = np.where(np.abs(begin - plane) <= _ON_LINE, plane, begin)

@@ -84,7 +84,7 @@ class Gui:
         program, desk, io = self._program, self._program.desk, self._io
         io.display_size, io.delta_time = ImVec2(*program.window.size), max(seconds, 1e-4)
         io.display_framebuffer_scale = ImVec2(program.density, program.density)
-        self.settling &= self._has_yet_to_take(*_PRESSES)
+        self.settling = self.settling and self._has_yet_to_take(*_PRESSES)
         imgui.new_frame()  # it takes one press at a time, and tells a frame later whether a field has the keys
         overlays.footer(program, self.timeline.build())
         under_badge = badge.build(program)
