@@ -17,6 +17,7 @@ from sandbox.cli.options import (
     json_option,
     level_and_replay,
     level_from,
+    limited_ticks,
     output_option,
     replay_from,
     replay_option,
@@ -27,12 +28,12 @@ from sandbox.cli.options import (
     view_option,
     writing,
 )
-from sandbox.level.paths import DEFAULT_LEVEL, as_path
+from sandbox.level.paths import DEFAULT_LEVEL, as_path, find_replay
 from sandbox.machine import MachineError
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
-
+    from sandbox.level.loading import Level
+    from sandbox.level.replay import Replay
     from sandbox.render.view import Panes
 
 Settings = dict[str, str]
@@ -59,17 +60,17 @@ def play(level: str, replay: str | None, tick: int | None, size: Size, vr: bool,
     if has_display():
         gc.disable()  # until the program has settled: start-up makes much that lasts, and little garbage
         from sandbox.app.launch import launch
+        from sandbox.cli.progress import progress
 
-        launch(level, settings, replay_from(replay), tick or 0, size, vr=vr)
+        launch(level, settings, replay_from(replay), tick or 0, size, progress("Simulating", tick or 0, "ticks"), vr=vr)
         return
     if vr:
         raise MachineError("--vr needs a display, for its window. For a picture: shot LEVEL --set vr.emulate=true")
     from sandbox.app.captures import next_capture
-    from sandbox.testing.screenshot import screenshot
 
     loaded, inputs = level_and_replay(level, settings, replay)
     path = next_capture(loaded.document.file.path.stem, ".png")
-    _save(screenshot(loaded, replay=inputs, tick=tick or 0, size=size), path)
+    _save_screenshot(loaded, inputs, tick or 0, size, "split", path)
     click.echo("There is no display, so no window was opened. This is the picture that it would show:", err=True)
     click.echo(path)
 
@@ -86,10 +87,7 @@ def shot(
     level: str, output: Path, replay: str | None, tick: int | None, size: Size, view: Panes, settings: Settings
 ) -> None:
     """Write one picture; no display is needed."""
-    from sandbox.testing.screenshot import screenshot
-
-    loaded, inputs = level_and_replay(level, settings, replay)
-    _save(screenshot(loaded, replay=inputs, tick=tick, size=size, view=view), output)
+    _save_screenshot(*level_and_replay(level, settings, replay), tick, size, view, output)
 
 
 @main.command()
@@ -137,8 +135,8 @@ def new(folder: str) -> None:
     from sandbox.cli.new_project import create_project
 
     with writing(as_path(folder)):
-        for path in create_project(as_path(folder)):
-            click.echo(path)
+        paths = create_project(as_path(folder))
+    click.echo("\n".join(map(str, paths)))
     steps = "bendbox level.json             # play it while you edit", "pytest --update-screenshots    # guard it"
     click.echo("\n  ".join(["Next, in that folder:", *steps]), err=True)
 
@@ -155,15 +153,18 @@ def new(folder: str) -> None:
 @settings_option
 def run(level: str, ticks: int | None, replay: str | None, trace: bool, rehash: bool, settings: Settings) -> None:
     """Simulate, and print the last state as JSON."""
-    from sandbox.cli.running import run_level
+    from sandbox.cli.running import rehash_replay, run_level
+    from sandbox.level.replay import Replay
 
     if ticks is None and replay is None:
         raise click.UsageError("Give --ticks, or a --replay to run to its end.")
     if rehash and (replay is None or ticks is not None):
         raise click.UsageError("--rehash needs a --replay, and plays all of it: leave out --ticks.")
-    if not run_level(
-        *level_and_replay(level, settings, replay), ticks, trace=trace, rehashing=replay if rehash else None
-    ):
+    ticks = ticks if trace else limited_ticks(ticks)  # a trace can be read as it comes, and cut short
+    loaded, inputs = level_and_replay(level, settings, replay)
+    if rehash and replay and inputs:
+        rehash_replay(loaded, inputs, find_replay(replay), trace=trace)
+    elif not run_level(loaded, inputs or Replay(), ticks, trace=trace):
         sys.exit(AT_FAULT)
 
 
@@ -307,8 +308,14 @@ def _print_profile(report: dict[str, Any]) -> None:
     click.echo(f"{report['triangles']} triangles and {report['draw_calls']} draw calls, on {report['renderer']}")
 
 
-def _save(picture: Image, path: Path) -> None:
-    from sandbox.testing.screenshot import save_picture
+def _save_screenshot(
+    level: Level, replay: Replay | None, tick: int | None, size: Size, view: Panes, path: Path
+) -> None:
+    from sandbox.cli.running import simulated
+    from sandbox.level.replay import Replay
+    from sandbox.testing.screenshot import picture_of, save_picture
 
+    replay = replay or Replay()
+    picture = picture_of(simulated(level, replay, tick), replay, size, view)
     with writing(path):
         save_picture(picture, path)

@@ -8,9 +8,9 @@ from pathlib import Path
 import click
 
 from sandbox.cli.options import writing
+from sandbox.level.atomic_write import save_bytes
 from sandbox.level.loading import Level
 from sandbox.level.problems import LevelError
-from sandbox.level.text import save_bytes
 from sandbox.testing.screenshot import checked_renderer
 
 

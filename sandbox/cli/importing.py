@@ -9,6 +9,7 @@ import click
 from pydantic import ValidationError
 
 from sandbox.cli.options import writing
+from sandbox.level.atomic_write import save_bytes, save_with_backup
 from sandbox.level.document import Document
 from sandbox.level.folders import is_map
 from sandbox.level.importing.conversion import convert
@@ -17,7 +18,7 @@ from sandbox.level.importing.overrides import Overrides
 from sandbox.level.importing.roles import ROLES
 from sandbox.level.layout import read_layout
 from sandbox.level.limits import FILE_BYTES
-from sandbox.level.text import TextFile, read_text, save_bytes, spare_name
+from sandbox.level.text import TextFile, read_text
 
 
 def import_map(
@@ -41,13 +42,12 @@ def import_map(
     if len(conversion.text) > FILE_BYTES.most:
         files.refuse(f"as a level it would be {FILE_BYTES.passed(len(conversion.text))}; open the map itself instead")
     read_layout(Document(TextFile(path, conversion.text, converted=True)))
+    content = conversion.text.encode()
     with writing(output):
-        if (
-            output.is_file() and (old := output.read_bytes()) != conversion.text.encode()
-        ):  # it may have been edited since
-            save_bytes(kept := spare_name(output), old)
-            click.echo(f"The earlier {output.name} is kept as {kept.name}.", err=True)
-        TextFile(output, conversion.text).save()
+        if output.is_file() and output.read_bytes() != content:  # it may have been edited since
+            click.echo(f"The earlier {output.name} is kept as {save_with_backup(output, content).name}.", err=True)
+        else:
+            save_bytes(output, content)
     for warning in conversion.warnings:
         click.echo(f"{warning.place}: warning: {warning.message}", err=True)
     click.echo(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from sandbox.level.atomic_write import save_new_files
 from sandbox.level.layers import declare
 from sandbox.level.loading import load_level
 from sandbox.level.problems import Problem, raise_any
@@ -16,7 +17,7 @@ _RENAMED = {"test_level.txt": "test_level.py", "gitignore.txt": ".gitignore"}
 
 
 def create_project(folder: Path) -> list[Path]:
-    """Write them all, or none if any name is taken. An existing .gitignore is simply left as it is."""
+    """Write them all, or none if a name is taken or a write fails. An existing .gitignore is left as it is."""
     contents = {
         folder / _RENAMED.get(path.name, path.relative_to(_TEMPLATE)): path.read_text(encoding="utf-8")
         for path in sorted(_TEMPLATE.rglob("*"))
@@ -31,8 +32,5 @@ def create_project(folder: Path) -> list[Path]:
     raise_any(
         [Problem(str(path), "this already exists, so nothing was written; choose another folder") for path in taken]
     )
-    for path, text in contents.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as stream:
-            stream.write(text)
+    save_new_files({path: text.encode() for path, text in contents.items()})
     return list(contents)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import io
 import math
 import re
 import sys
@@ -16,7 +15,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from sandbox.level.limits import PICTURE_SIDE
+from sandbox.cli.process import guarded_streams, unwinding_on_signals
+from sandbox.level.limits import PICTURE_SIDE, REPLAY_TICKS
 from sandbox.level.paths import as_path, find_level
 from sandbox.level.problems import BendboxWarning, LevelError, Problem
 from sandbox.machine import MachineError
@@ -33,11 +33,17 @@ Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 class Commands(click.Group):
     """`play` is meant when no command is named."""
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        with unwinding_on_signals(), guarded_streams():
+            try:
+                return super().main(*args, **kwargs)
+            except OSError as error:  # such as standard output on a full disk
+                fail(f"{error.filename or 'bendbox'}: {error.strerror or error}", AT_FAULT)
+            except MemoryError:
+                fail("There is not enough memory.", MACHINE_LACKS)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own = {*self.commands, "--version", *ctx.help_option_names}
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):  # a name in any script must print in any terminal
-                stream.reconfigure(errors="backslashreplace")
         if args and args[0] not in own and not _is_a_level(args[0]):
             for meant in difflib.get_close_matches(args[0], self.commands, n=1, cutoff=0.75):
                 ctx.fail(f"There is no command or level {args[0]!r}; did you mean {meant!r}?")
@@ -95,8 +101,19 @@ settings_option = click.option(
 )
 replay_option = click.option("--replay", metavar="FILE", help="Input to follow: a file, or a bundled level's name.")
 tick_option = click.option(
-    "--tick", "--ticks", type=click.IntRange(min=0), metavar="N", help="Ticks to simulate first; 120 make a second."
+    "--tick",
+    "--ticks",
+    type=click.IntRange(min=0),
+    metavar="N",
+    callback=lambda _context, _option, ticks: limited_ticks(ticks),
+    help="Ticks to simulate first; 120 make a second.",
 )
+
+
+def limited_ticks(ticks: int | None) -> int | None:
+    if ticks is not None and ticks > REPLAY_TICKS.most:
+        raise click.BadParameter(REPLAY_TICKS.passed(ticks), param_hint="--ticks")
+    return ticks
 
 
 def size_option(default: str = "1280x720") -> Callable[[Decorated], Decorated]:

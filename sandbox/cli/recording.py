@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
 
 import click
-from rich.console import Console
-from rich.progress import track
+from PIL.Image import Image
 
 from sandbox.cli.options import writing
+from sandbox.cli.progress import print_progress, progress
 from sandbox.level.limits import GIF_PIXELS
 from sandbox.testing.encoding import GIF_RATES, write_gif, write_mp4
 from sandbox.testing.film import Film
@@ -22,9 +24,16 @@ def record_film(film: Film, output: Path) -> None:
         raise click.UsageError(f"{GIF_PIXELS.passed(pixels)}. Give fewer --seconds or a smaller --size, or an .mp4.")
     if not is_gif and (width % 2 or height % 2):
         raise click.BadParameter("an MP4 needs an even width and height", param_hint="--size")
-    frames = track(film.frames(), "Recording", total=len(film), console=Console(stderr=True))
-    with writing(output):
+    with writing(output), closing(_frames_with_progress(film)) as frames:
         if is_gif:
             write_gif(output, frames, film.rate)
         else:
             write_mp4(output, frames, film.rate, film.size)
+    print_progress("Recording", len(film), len(film), "frames")
+
+
+def _frames_with_progress(film: Film) -> Generator[Image, None, None]:
+    with progress("Recording", len(film), "frames") as report:
+        for done, frame in enumerate(film.frames()):
+            report(done)
+            yield frame

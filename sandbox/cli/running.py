@@ -4,28 +4,57 @@ from __future__ import annotations
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import click
 
 from sandbox.cli.options import writing
+from sandbox.cli.progress import progress
 from sandbox.level.loading import Level
-from sandbox.level.paths import find_replay
+from sandbox.level.paths import is_installed
+from sandbox.level.problems import LevelError, Problem
 from sandbox.level.replay import HASH_DIGITS, Replay, rehash
 from sandbox.sim.simulation import Simulation
+from sandbox.state import Snapshot
+
+_TICKS_PER_REPORT = 600
 
 
-def run_level(level: Level, replay: Replay | None, ticks: int | None, *, trace: bool, rehashing: str | None) -> bool:
-    """Returns whether the run matched the replay's hashes. `rehashing` names the replay whose hashes it replaces."""
-    simulation, hashes, replay = Simulation(level), [], replay or Replay()
-    ticks, replay = replay.ticks if ticks is None else ticks, replace(replay, hashes="") if rehashing else replay
-    for snapshot in simulation.play(ticks, replay) if trace or rehashing else [simulation.run(ticks, replay)]:
-        if trace:
-            click.echo(json.dumps(snapshot.as_dict()))
-        if rehashing:
-            hashes.append(snapshot.hash[:HASH_DIGITS])
-    if not trace:
-        click.echo(json.dumps(simulation.snapshot.as_dict()))
-    if rehashing:
-        with writing(path := find_replay(rehashing)):
-            rehash(path, "".join(hashes))
+def simulated(level: Level, replay: Replay, ticks: int | None) -> Simulation:
+    """The level after that many ticks, or at the replay's end. A long run shows its progress."""
+    simulation, total = Simulation(level), replay.ticks if ticks is None else ticks
+    with progress("Simulating", total, "ticks") as report:
+        while simulation.tick < total:
+            report(simulation.run(min(_TICKS_PER_REPORT, total - simulation.tick), replay).tick)
+    return simulation
+
+
+def run_level(level: Level, replay: Replay, ticks: int | None, *, trace: bool) -> bool:
+    """Prints the last state, or every state. Returns whether the run matched the replay's hashes."""
+    if trace:
+        simulation = Simulation(level)
+        for snapshot in simulation.play(replay.ticks if ticks is None else ticks, replay):
+            _print_state(snapshot)
+    else:
+        _print_state((simulation := simulated(level, replay, ticks)).snapshot)
     return simulation.differs_at is None
+
+
+def rehash_replay(level: Level, replay: Replay, path: Path, *, trace: bool) -> None:
+    """Plays all of the replay, prints as `run_level` does, and writes the run's hashes into the replay's file."""
+    if is_installed(path):
+        advice = "this replay is part of the installed Bendbox; copy it to your own folder, and rehash the copy"
+        raise LevelError(Problem(str(path), advice))
+    simulation, hashes = Simulation(level), []
+    with progress("Simulating", replay.ticks, "ticks") as report:
+        for snapshot in simulation.play(replay.ticks, replace(replay, hashes="")):
+            hashes.append(snapshot.hash[:HASH_DIGITS])
+            _print_state(snapshot) if trace else report(snapshot.tick)
+    if not trace:
+        _print_state(simulation.snapshot)
+    with writing(path):
+        rehash(path, "".join(hashes))
+
+
+def _print_state(snapshot: Snapshot) -> None:
+    click.echo(json.dumps(snapshot.as_dict()))

@@ -19,6 +19,7 @@ from sandbox.analysis.solving.outcome import NOT_TRIED, Outcome
 from sandbox.app.captures import next_capture
 from sandbox.cli import solving
 from sandbox.cli.options import level_from, writing
+from sandbox.cli.running import simulated
 from sandbox.level.declaring import Parameter, Value
 from sandbox.level.folders import json_files_under, kind_of
 from sandbox.level.layers import given_layer
@@ -79,7 +80,8 @@ class Sweep:
             for level, outcomes in zip(self.levels, self.outcomes, strict=True)
         ]
         try:
-            sheet = contact_sheet(rows, *self._moment, routes=changes_play(self.name) and self._moment == (None, None))
+            routes = changes_play(self.name) and self._moment == (None, None)
+            sheet = contact_sheet(rows, *self._moment, simulated, routes=routes)
         except MachineError as error:
             if output:
                 self.report(None, as_json=False)
@@ -87,8 +89,12 @@ class Sweep:
             click.echo(f"No contact sheet was drawn. {error}", err=True)
             return None
         output = output or next_capture("sweep", ".png")
-        with writing(output):
-            save_picture(sheet, output)
+        try:
+            with writing(output):
+                save_picture(sheet, output)
+        except LevelError:
+            self.report(None, as_json=False)  # the search may have taken minutes
+            raise
         return output
 
     def report(self, sheet: Path | None, *, as_json: bool) -> None:

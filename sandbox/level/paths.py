@@ -27,11 +27,9 @@ def as_path(name: PathLike) -> Path:
     return Path(text if os.path.lexists(text) else text.replace("\\", "/"))
 
 
-def described(saved: Path) -> str:
-    """Its name; or all of its path, and a warning, where nobody would look for it."""
-    if saved.is_relative_to(_PACKAGE):
-        return f"{saved}, inside the installed Bendbox. Copy it out, or an upgrade will replace it"
-    return saved.name
+def is_installed(path: Path) -> bool:
+    """Whether a file lies inside the package, where an upgrade would replace it. A checkout's levels do not."""
+    return Path(os.path.realpath(path)).is_relative_to(_PACKAGE)
 
 
 def command_line(*words: str) -> str:

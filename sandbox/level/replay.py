@@ -32,7 +32,7 @@ from sandbox.level.fields import (
 )
 from sandbox.level.layers import read_layer
 from sandbox.level.layout import read_layout
-from sandbox.level.limits import REPLAY_ENTRIES
+from sandbox.level.limits import REPLAY_ENTRIES, REPLAY_TICKS
 from sandbox.level.loading import Level
 from sandbox.level.params import BUILT_IN, is_recorded
 from sandbox.level.paths import PathLike, as_path, command_line, display_path, find_replay
@@ -232,16 +232,19 @@ def load_replay(replay: PathLike) -> Replay:
     if entries is None:
         raise LevelError(*reader.problems)
     top = reader.read(ReplayFile, entries, (), "a replay")
+    held = _read_in_order(reader, InputEntry, entries.get("inputs"), "inputs")
+    changes = _read_in_order(reader, EventEntry, entries.get("events"), "events")
     inputs = [
         (entry.tick, Command.holding(entry.hold, **{key: getattr(entry, key) for key in _ANALOGUE}))
-        for entry, _ in _read_in_order(reader, InputEntry, entries.get("inputs"), "inputs")
+        for entry, _ in held
     ]
-    events = [_event(reader, *each) for each in _read_in_order(reader, EventEntry, entries.get("events"), "events")]
+    events = [_event(reader, *each) for each in changes]
     if reader.problems or top is None:
         raise LevelError(*reader.problems)
-    last = max([tick for tick, _ in inputs] + [event.tick for event in events], default=0)
-    ticks, source = last if top.ticks is None else top.ticks, display_path(reader.document.file.path)
-    return Replay(tuple(inputs), tuple(events), ticks, "".join(top.hashes), source)
+    ends = [(entry.tick, (*place, "tick")) for entry, place in (*held[-1:], *changes[-1:])]
+    ticks, place = max(ends, default=(0, ())) if top.ticks is None else (top.ticks, ("ticks",))
+    reader.refuse(place, REPLAY_TICKS, ticks)
+    return Replay(tuple(inputs), tuple(events), ticks, "".join(top.hashes), display_path(reader.document.file.path))
 
 
 def _read_in_order(reader: Reader, model: Any, raws: Any, key: str) -> list[tuple[Any, Place]]:

@@ -3,22 +3,14 @@
 from __future__ import annotations
 
 import codecs
-import errno
-import os
-import shutil
-import time
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
+from sandbox.level.atomic_write import save_bytes
 from sandbox.level.limits import FILE_BYTES
 from sandbox.level.paths import display_path, suggest_file
 from sandbox.level.problems import LevelError, Problem
 
-_PATIENCE = 0.01, 0.05, 0.2  # s
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32-le",
@@ -47,45 +39,6 @@ class TextFile:
     def save(self) -> None:
         assert not self.converted
         save_bytes(self.path, self.mark + self.text.encode(self.encoding))
-
-
-def spare_name(path: Path) -> Path:
-    """One that is not taken, for a version of a file that is about to be given up."""
-    return next(each for number in count(1) if not (each := path.with_name(f"{path.name}.{number}.bak")).exists())
-
-
-def save_bytes(path: Path, content: bytes) -> None:
-    with replacing(path) as draft, draft.open("wb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, which then takes the file's place in one step: a crash or a full disk spoils nothing."""
-    target = path.resolve()  # write through a link, not over it
-    if target.exists() and not os.access(target, os.W_OK):
-        raise PermissionError(errno.EACCES, "the file is read-only", str(path))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".draft-{uuid.uuid4().hex[:12]}{target.suffix}")
-    try:
-        yield draft
-        if target.exists():
-            shutil.copymode(target, draft)
-        _move(draft, target)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _move(draft: Path, target: Path) -> None:
-    """Windows refuses while anything has the file open, as an editor or a virus scanner may for a moment."""
-    for pause in _PATIENCE:
-        with suppress(PermissionError):
-            draft.replace(target)
-            return
-        time.sleep(pause)
-    draft.replace(target)
 
 
 def read_text(path: Path) -> TextFile:

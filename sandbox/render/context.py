@@ -5,15 +5,19 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
+
+from sandbox.machine import MachineError
+from sandbox.signals import restoring_signals
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # standard output is for results
 os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # or Windows blows up a blurred picture on a dense display
 os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")  # or the first click on coming from a text editor is lost
 
-import pygame
-
-from sandbox.machine import MachineError
+with restoring_signals():  # pygame would take SIGSEGV, SIGQUIT and others
+    import pygame
 
 _LEAST = (3, 3)
 _FOR_VR = (4, 5)  # SteamVR wants 4.3 or more, and most drivers give just the version that is asked for
@@ -35,7 +39,7 @@ def has_display() -> bool:
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"} & os.environ.keys():
         return False
     try:
-        pygame.display.init()
+        _init_video()
     except pygame.error:
         return False
     if pygame.display.get_driver() in _UNSEEN_DRIVERS:
@@ -61,7 +65,7 @@ def open_window(title: str, size: tuple[int, int], *, hidden: bool = False, for_
 def _with_best_context(
     title: str, size: tuple[int, int], hidden: bool, versions: tuple[tuple[int, int], ...]
 ) -> pygame.Window:
-    pygame.display.init()
+    _init_video()
     for attribute, value in (
         (pygame.GL_CONTEXT_MAJOR_VERSION, versions[0][0]),
         (pygame.GL_CONTEXT_MINOR_VERSION, versions[0][1]),
@@ -82,12 +86,26 @@ def _with_best_context(
 @cache
 def headless_context() -> pygame.Window:
     """The context for pictures made without a window; one for the process."""
-    chosen = os.environ.get("SDL_VIDEODRIVER")
-    if sys.platform == "linux" and not pygame.display.get_init():
-        os.environ["SDL_VIDEODRIVER"] = "offscreen"
-    try:
+    offscreen = sys.platform == "linux" and not pygame.display.get_init()
+    with _environment({"SDL_VIDEODRIVER": "offscreen"} if offscreen else {}):
         return open_window("Bendbox", (16, 16), hidden=True)
+
+
+def _init_video() -> None:
+    """SDL would turn SIGINT and SIGTERM into quit events, which a program with no window never reads."""
+    with _environment({"SDL_NO_SIGNAL_HANDLERS": "1"}), restoring_signals():
+        pygame.display.init()
+
+
+@contextmanager
+def _environment(values: Mapping[str, str]) -> Iterator[None]:
+    """Sets environment variables for a while. SDL_VIDEODRIVER is always put back, since importing OpenGL may set it."""
+    before = {name: os.environ.get(name) for name in (*values, "SDL_VIDEODRIVER")}
+    os.environ.update(values)
+    try:
+        yield
     finally:
-        os.environ.pop("SDL_VIDEODRIVER", None)
-        if chosen:
-            os.environ["SDL_VIDEODRIVER"] = chosen
+        for name, value in before.items():
+            os.environ.pop(name, None)
+            if value is not None:
+                os.environ[name] = value

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from sandbox.level.replay import Replay
 from sandbox.render.font import font_path
 from sandbox.render.reach import Reach
 from sandbox.sim.simulation import Simulation
-from sandbox.testing.screenshot import checked_renderer, screenshot, view_of
+from sandbox.testing.screenshot import checked_renderer, picture_of, view_of
 
 _WIDTH = 1920  # pixels, at the most
 _GAP, _TITLE, _LABEL = 10, 40, 28  # pixels
@@ -27,14 +28,21 @@ class Cell(NamedTuple):
     outcome: Outcome
 
 
-def contact_sheet(rows: list[list[Cell]], replay: Replay | None, tick: int | None, *, routes: bool) -> Image.Image:
+def contact_sheet(
+    rows: list[list[Cell]],
+    replay: Replay | None,
+    tick: int | None,
+    simulate: Callable[[Level, Replay, int | None], Simulation],
+    *,
+    routes: bool,
+) -> Image.Image:
     """A section for each level. With `routes` each picture is a map of the route; otherwise it is a moment of play."""
-    replay = replay and replace(replay, hashes="")  # it is meant to go otherwise
+    replay = replace(replay or Replay(), hashes="")  # it is meant to go otherwise
     sections = []
     for cells in rows:
         size = _map_size(cells[0].level) if routes else (620, 350)
         pictures = [
-            _map(each, size) if routes else screenshot(each.level, replay=replay, tick=tick, size=size, view="scene")
+            _map(each, size) if routes else picture_of(simulate(each.level, replay, tick), replay, size, "scene")
             for each in cells
         ]
         sections.append(_section(cells, pictures, routes))

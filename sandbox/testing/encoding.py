@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import subprocess
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE
 
 import numpy as np
 from PIL import Image
 
-from sandbox.level.text import replacing
+from sandbox.level.atomic_write import replacing
 from sandbox.machine import MachineError
 
 GIF_RATES = (1, 2, 4, 5, 10, 20, 25, 50)  # a GIF counts in hundredths of a second, and viewers slow down 100
+_H264 = ("-vcodec", "libx264", "-pix_fmt", "yuv420p", "-crf", "15")
 _DITHER = np.array([(0, 8, 2, 10), (12, 4, 14, 6), (3, 11, 1, 9), (15, 7, 13, 5)], np.int16) // 2 - 2
 
 
 def write_gif(path: Path, frames: Iterable[Image.Image], rate: int) -> None:
     paletted = map(_in_256_colors, frames)
-    with replacing(path) as draft:
-        next(paletted).save(draft, "GIF", save_all=True, append_images=paletted, duration=1000 // rate, loop=0)
+    with replacing(path) as temporary:
+        next(paletted).save(temporary, "GIF", save_all=True, append_images=paletted, duration=1000 // rate, loop=0)
 
 
 def _in_256_colors(frame: Image.Image) -> Image.Image:
@@ -34,19 +38,29 @@ def _in_256_colors(frame: Image.Image) -> Image.Image:
 
 
 def write_mp4(path: Path, frames: Iterable[Image.Image], rate: int, size: tuple[int, int]) -> None:
+    """Raises OSError unless ffmpeg wrote all of it. imageio-ffmpeg's own writer does not look at the exit status."""
+    source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*size), "-r", str(rate), "-i", "-"]
+    command = [_ffmpeg(), "-y", "-xerror", "-loglevel", "error", *source, *_H264]
+    with replacing(path) as temporary:
+        # SIGXFSZ stays ignored, as in Python, so that a limit on file size is an error with a message.
+        ffmpeg = subprocess.Popen([*command, str(temporary)], stdin=PIPE, stderr=PIPE, restore_signals=False)
+        assert ffmpeg.stdin is not None
+        try:
+            with suppress(BrokenPipeError):  # it has failed, and says why below
+                ffmpeg.stdin.writelines(frame.tobytes() for frame in frames)
+        except BaseException:
+            ffmpeg.kill()
+            raise
+        finally:
+            errors = ffmpeg.communicate()[1].decode(errors="replace").splitlines()
+        if ffmpeg.returncode or errors:
+            raise OSError(errors[0].rpartition(": ")[2] if errors else f"ffmpeg ended with status {ffmpeg.returncode}")
+
+
+def _ffmpeg() -> str:
     try:
         import imageio_ffmpeg
-    except ImportError:
+
+        return str(imageio_ffmpeg.get_ffmpeg_exe())
+    except (ImportError, RuntimeError):
         raise MachineError("An MP4 needs the video extra: pip install imageio-ffmpeg. A .gif needs nothing.") from None
-    with replacing(path) as draft:
-        draft.touch()  # so that a folder which cannot be written to fails here, with its reason
-        # By default the size would be stretched to a multiple of 16.
-        writer = imageio_ffmpeg.write_frames(str(draft), size, fps=rate, quality=7, macro_block_size=2)
-        try:
-            writer.send(None)
-            for frame in frames:
-                writer.send(frame.tobytes())
-        finally:
-            writer.close()
-        if not draft.stat().st_size:
-            raise OSError("ffmpeg wrote nothing")

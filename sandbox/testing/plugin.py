@@ -6,7 +6,8 @@ import hashlib
 import os
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -80,7 +81,8 @@ class ScreenshotAssertion:
         baseline = Baseline(path, color_tolerance, area_tolerance)
         found = baseline.examine(actual)
         if found and self._test.config.getoption("update_screenshots"):
-            baseline.update(actual)
+            if cause := _failure_of(lambda: baseline.update(actual)):
+                pytest.fail(f"{path}: {cause}")
             self._note({"written": self._short(path)})
         elif found:
             parted = [str(each.message) for each in caught if each.category is ReplayWarning]
@@ -131,7 +133,9 @@ class ScreenshotAssertion:
         stem = f"{baseline.stem}-{_digest(str(baseline))}"  # tests in two folders may share a name
         paths = {kind: str(folder / f"{stem}.{kind}.png") for kind in pictures}
         for kind, picture in pictures.items():
-            save_picture(picture, Path(paths[kind]))
+            if cause := _failure_of(partial(save_picture, picture, Path(paths[kind]))):
+                self._note({})
+                return f"{message}\nbaseline: {baseline}\n{paths[kind]}: {cause}"
         failure = {"test": self._test.nodeid, "message": message, "baseline": self._short(baseline), "pictures": paths}
         self._note({"failure": failure})
         return "\n".join([message, f"baseline: {baseline}", *(f"{kind}: {path}" for kind, path in paths.items())])
@@ -148,13 +152,16 @@ class _Reporter:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._outcomes: list[dict[str, Any]] = []
+        self._cause = ""  # why the folder could not be brought up to date
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._outcomes += getattr(report, "screenshots", [])
 
     def pytest_sessionfinish(self) -> None:
-        if not self._outcomes:
-            return
+        if self._outcomes:
+            self._cause = _failure_of(self._update_folder)
+
+    def _update_folder(self) -> None:
         failures = self._failures()
         current = {Path(path) for failure in failures for path in failure["pictures"].values()}
         for path in list(self._folder.glob("*")):
@@ -171,11 +178,22 @@ class _Reporter:
         for outcome in self._outcomes:
             if "written" in outcome:
                 terminalreporter.write_line(f"Wrote {outcome['written']}")
-        if self._failures():
+        if self._cause:
+            terminalreporter.write_line(f"{self._folder}: {self._cause}")
+        elif self._failures():
             terminalreporter.write_line(f"Compare the failed screenshots: {(self._folder / 'report.html').as_uri()}")
 
     def _failures(self) -> list[Failure]:
         return [outcome["failure"] for outcome in self._outcomes if "failure" in outcome]
+
+
+def _failure_of(write: Callable[[], object]) -> str:
+    """Why it could not write, or "" if it could."""
+    try:
+        write()
+    except OSError as error:
+        return f"cannot write here: {error.strerror or error}"
+    return ""
 
 
 def _digest(text: str) -> str:

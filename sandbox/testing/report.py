@@ -7,6 +7,8 @@ from html import escape
 from pathlib import Path
 from typing import TypedDict
 
+from sandbox.level.atomic_write import save_bytes
+
 
 class Failure(TypedDict):
     test: str
@@ -56,7 +58,7 @@ _CAPTIONS = {"expected": "Expected", "actual": "Actual", "difference": "Changed 
 def write_report(path: Path, failures: list[Failure]) -> None:
     title = f"{len(failures)} screenshot{'s' if len(failures) > 1 else ''} failed"
     sections = "\n".join(_section(each) for each in sorted(failures, key=lambda each: each["test"]))
-    path.write_text(_PAGE.format(title=title, sections=sections), encoding="utf-8", errors="replace")
+    save_bytes(path, _PAGE.format(title=title, sections=sections).encode(errors="replace"))
 
 
 def _section(failure: Failure) -> str:

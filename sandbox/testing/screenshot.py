@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sandbox.level.limits import PICTURE_SIDE
+from sandbox.level.atomic_write import replacing
+from sandbox.level.limits import PICTURE_SIDE, REPLAY_TICKS
 from sandbox.level.loading import Level, load_level
 from sandbox.level.paths import PathLike
 from sandbox.level.problems import PlaceholderWarning
 from sandbox.level.replay import Replay, load_replay
 from sandbox.level.shapes import edges_round
-from sandbox.level.text import replacing
 from sandbox.render.context import headless_context
 from sandbox.render.view import COIN_COUNT, PANES, Lines, Panes, View
 from sandbox.sim.simulation import Simulation, apply_events
@@ -84,12 +84,19 @@ def screenshot(
         raise ValueError(f"size should be two whole numbers of pixels from 1 to {PICTURE_SIDE.most}, not {size!r}")
     if tick is not None and not (isinstance(tick, Integral) and tick >= 0):
         raise ValueError(f"tick should be a whole number from 0 up, not {tick!r}")
+    if tick is not None and tick > REPLAY_TICKS.most:
+        raise ValueError(f"tick is {REPLAY_TICKS.passed(tick)}")
     simulation = Simulation(level.with_params(params or {}) if isinstance(level, Level) else load_level(level, params))
     replay = replay if isinstance(replay, Replay) else Replay() if replay is None else load_replay(replay)
     simulation.run(tick, replay)
+    return picture_of(simulation, replay, (int(size[0]), int(size[1])), view)
+
+
+def picture_of(simulation: Simulation, replay: Replay, size: tuple[int, int], panes: Panes) -> Image:
+    """The simulation as it stands, once the replay's events of this tick have been applied."""
     apply_events(simulation, replay)
     renderer = checked_renderer(simulation.level)
-    renderer.draw(view_of(simulation, (int(size[0]), int(size[1])), view))
+    renderer.draw(view_of(simulation, size, panes))
     return renderer.image()
 
 
@@ -98,5 +105,5 @@ def save_picture(picture: Image, path: Path) -> None:
 
     notes = PngInfo()
     notes.add_text(COIN_COUNT, picture.info.get(COIN_COUNT, ""))
-    with replacing(path) as draft:
-        picture.save(draft, "PNG", pnginfo=notes)
+    with replacing(path) as temporary:
+        picture.save(temporary, "PNG", pnginfo=notes)

@@ -73,3 +73,12 @@ def test_an_unrelated_run_imports_nothing_heavy(pytester):
     loaded = f"set(sys.modules) & set({json.dumps([*heavy, 'sandbox.testing.plugin'])})"
     pytester.makepyfile(f"import sys\ndef test():\n    assert {loaded} == {{'sandbox.testing.plugin'}}")
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
+
+
+def test_pictures_that_cannot_be_written_fail_the_test_with_the_cause(project):
+    for name in ("screenshots", "failed-screenshots"):
+        (project.path / name).write_text("a file where the folder should be")
+    for flags in ([], ["--update-screenshots"]):
+        result = project.runpytest_subprocess(*flags)
+        result.assert_outcomes(failed=1)
+        assert ("cannot write here" in result.stdout.str(), "Error" in result.stdout.str()) == (True, False)

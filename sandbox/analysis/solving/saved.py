@@ -5,12 +5,13 @@ from __future__ import annotations
 from contextlib import suppress
 from pathlib import Path
 
+from sandbox.level.atomic_write import save_with_backup
 from sandbox.level.document import Document
 from sandbox.level.folders import kind_of
 from sandbox.level.paths import display_path
 from sandbox.level.problems import LevelError, Problem
 from sandbox.level.replay import Replay, load_replay
-from sandbox.level.text import read_text, spare_name
+from sandbox.level.text import read_text
 
 
 def route_path(level: Path, folder: Path) -> Path:
@@ -34,8 +35,9 @@ def save_route(route: Replay, path: Path) -> str:
         if note and kind_of(path) != "replay" and _is_json(path):
             raise LevelError(Problem(display_path(path), "this is not a replay, so no route is saved over it", 1))
         if note and not _is_bare_route(path):
-            note += f"; the old file is now {path.replace(spare_name(path)).name}"
-        route.save(path)
+            note += f"; the old file is now {save_with_backup(path, route.text().encode()).name}"
+        else:
+            route.save(path)
     except OSError as error:
         raise LevelError(Problem(display_path(path), f"cannot write here: {error.strerror or error}")) from None
     return note

@@ -1,0 +1,96 @@
+"""Writes files atomically: a failure leaves the old file whole, and no temporary file or new folder behind."""
+
+from __future__ import annotations
+
+import errno
+import os
+import shutil
+import time
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count, takewhile
+from pathlib import Path
+
+_RETRY_DELAYS = 0.01, 0.05, 0.2  # s
+
+
+def save_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)
+
+
+def save_with_backup(path: Path, content: bytes) -> Path:
+    """Replace a file, and return where its old content is kept. A failure leaves no backup either."""
+    backup = backup_name(path)
+    with ExitStack() as undo:
+        undo.callback(_remove, backup)
+        save_bytes(backup, path.read_bytes())
+        save_bytes(path, content)
+        undo.pop_all()
+    return backup
+
+
+def save_new_files(contents: Mapping[Path, bytes]) -> None:
+    """Write all of these files, none of which exists yet, or else none of them."""
+    with ExitStack() as undo:
+        for path, content in contents.items():
+            _make_folder(path.parent, undo)
+            undo.callback(_remove, path)
+            save_bytes(path, content)
+        undo.pop_all()
+
+
+def backup_name(path: Path) -> Path:
+    """An unused name for a version of a file that is about to be replaced."""
+    return next(each for number in count(1) if not (each := path.with_name(f"{path.name}.{number}.bak")).exists())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields an empty temporary file to write, which then takes the place of `path` in one step."""
+    target = Path(os.path.realpath(path))  # write through a link, not over it
+    _check_replaceable(target)
+    temporary = target.with_name(f".draft-{uuid.uuid4().hex[:12]}{target.suffix}")
+    with ExitStack() as undo:
+        _make_folder(target.parent, undo)
+        undo.callback(_remove, temporary)
+        temporary.touch()  # so that a folder which cannot be written to fails before any long work
+        yield temporary
+        with temporary.open("rb+") as stream:
+            os.fsync(stream.fileno())  # some file systems report a full disk only now
+        if target.exists():
+            shutil.copymode(target, temporary)
+        _rename(temporary, target)
+        undo.pop_all()
+
+
+def _check_replaceable(target: Path) -> None:
+    if not os.path.lexists(target):
+        return
+    if not target.is_file():  # renaming over a device or a pipe would destroy it
+        raise OSError(errno.EINVAL, "it is a folder" if target.is_dir() else "it is not a regular file", str(target))
+    if not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "the file is read-only", str(target))
+
+
+def _make_folder(folder: Path, undo: ExitStack) -> None:
+    for missing in reversed(list(takewhile(lambda each: not os.path.lexists(each), (folder, *folder.parents)))):
+        missing.mkdir(exist_ok=True)
+        undo.callback(_remove, missing)
+
+
+def _remove(path: Path) -> None:
+    """Remove a file or an empty folder. The error worth reporting is the one that led here."""
+    with suppress(OSError):
+        path.rmdir() if path.is_dir() else path.unlink()
+
+
+def _rename(temporary: Path, target: Path) -> None:
+    """Windows refuses while anything has the file open, as an editor or a virus scanner may for a moment."""
+    for delay in _RETRY_DELAYS:
+        with suppress(PermissionError):
+            temporary.replace(target)
+            return
+        time.sleep(delay)
+    temporary.replace(target)
