@@ -143,6 +143,11 @@ class LevelFiles:
         with self._noting_problems():
             self._read_level()
 
+    def move_to(self, path: Path) -> None:
+        """Go on with a copy of the level, and with the parameters and bends beside that."""
+        self.path, self.own_path, self.params_path = path, path, path.parent / PARAMS_NAME
+        self.read()
+
     @staticmethod
     def paths_of(level: Path) -> list[Path]:
         included = (level.parent / "bends").glob("[!.]*")  # a bend may #include any file beside it

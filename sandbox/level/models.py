@@ -14,7 +14,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from sandbox.level.limits import MODEL_TRIANGLES
+from sandbox.level.limits import ALL_IMAGE_PIXELS, MODEL_TRIANGLES
 from sandbox.level.model_checks import as_text, check_gltf, check_obj, unknown_materials
 from sandbox.level.pictures import Picture, picture_of, placeholder, read_picture
 from sandbox.state import Floats
@@ -47,6 +47,14 @@ class Model:
         corners = np.concatenate([part.corners for part in self.parts]).reshape(-1, 3)
         return corners.min(0), corners.max(0)
 
+    @property
+    def triangle_count(self) -> int:
+        return sum(len(part.corners) for part in self.parts)
+
+    @property
+    def pixel_count(self) -> int:
+        return sum(picture.pixels[..., 0].size for picture in {part.picture for part in self.parts if part.picture})
+
     @cached_property
     def nodes(self) -> dict[str, Model]:
         """Each node's own triangles, where the file's scene has them."""
@@ -76,13 +84,13 @@ def read_model(content: bytes, suffix: str, read_beside: Callable[[str], bytes])
     try:
         with _quietly():
             placed = _load(content, suffix, files)
-            count = sum(len(mesh.faces) for mesh, *_ in placed)
-            parts = [] if count > MODEL_TRIANGLES.most else _parts(placed, linear=suffix != ".obj")
+            excess = _excess([mesh for mesh, *_ in placed])
+            parts = [] if excess else _parts(placed, linear=suffix != ".obj")
     except Exception as error:  # trimesh lets anything through
         cause = files.flaws[0] if files.flaws else f"it is damaged ({type(error).__name__}: {str(error)[:80]})"
         raise ValueError(cause) from None
-    if count > MODEL_TRIANGLES.most:
-        raise ValueError(MODEL_TRIANGLES.passed(count))
+    if excess:
+        raise ValueError(excess)
     if not parts:
         raise ValueError("it has no triangles")
     if not all(np.abs(part.corners).max() < 1e12 for part in parts):
@@ -153,13 +161,27 @@ def _load(content: bytes, suffix: str, files: _Files) -> list[tuple[Any, Floats,
     return placed
 
 
+def _excess(meshes: list[Any]) -> str:
+    """The limit that they pass, if any. Pillow has not decoded their images yet."""
+    images = {id(image): image for image in map(_image_of, meshes) if image}
+    totals = {
+        MODEL_TRIANGLES: sum(len(mesh.faces) for mesh in meshes),
+        ALL_IMAGE_PIXELS: sum(image.width * image.height for image in images.values()),
+    }
+    return next((limit.passed(total) for limit, total in totals.items() if total > limit.most), "")
+
+
+def _image_of(mesh: Any) -> Any:
+    material = getattr(mesh.visual, "material", None)
+    return getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
+
+
 def _parts(placed: list[tuple[Any, Floats, str]], *, linear: bool) -> list[Part]:
     pictures: dict[int, Picture] = {}
     parts = []
     for mesh, matrix, node in placed:
         material = getattr(mesh.visual, "material", None)
-        image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
-        uv = getattr(mesh.visual, "uv", None)
+        image, uv = _image_of(mesh), getattr(mesh.visual, "uv", None)
         if uv is None or len(uv) != len(mesh.vertices):
             image, uv = None, np.zeros((len(mesh.vertices), 2))
         if image and id(image) not in pictures:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import io
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.level.limits import PICTURE_SIDE
+from sandbox.weak_cache import weak_cache
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -45,6 +48,17 @@ def read_picture(content: bytes) -> Picture:
     return picture_of(image)
 
 
+def image_size(path: Path) -> tuple[int, int]:
+    """Width and height in pixels, from its header alone; zeros for a file that `read_picture` would refuse."""
+    from PIL import Image
+
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        if path.is_file():  # a pipe would never end
+            with Image.open(path, formats=_FORMATS) as image:
+                return image.size if max(image.size) <= PICTURE_SIDE.most else (0, 0)
+    return 0, 0
+
+
 def picture_of(image: Image) -> Picture:
     from PIL import ImageOps
 
@@ -60,7 +74,7 @@ def picture_of(image: Image) -> Picture:
         raise ValueError(f"the image is damaged ({error})") from None
 
 
-@lru_cache(maxsize=4096)
+@weak_cache(maxsize=4096)
 def cut_out(picture: Picture, part: tuple[int, ...] | None, flip: str, clear: str | None) -> Picture:
     """As a Sprite describes it. A part that is off the picture is one clear pixel."""
     left, top, width, height = part or (0, 0, *picture.pixels.shape[1::-1])

@@ -13,7 +13,7 @@ from sandbox.level.problems import raise_any
 from sandbox.render.bending import Bending, Window
 from sandbox.render.brush import Brush, bend_state
 from sandbox.render.cropping import cropped
-from sandbox.render.faces import NOTHING, OBJECT, OWN, UV, Faces
+from sandbox.render.faces import NOTHING, OBJECT, OWN, PATTERN, UV, Faces
 from sandbox.render.groups import Group, MeshStore, chunked
 from sandbox.render.instances import PACKED_OWNER, Rows
 from sandbox.render.looks.ground import floor_style
@@ -21,7 +21,7 @@ from sandbox.render.meshes import Mesh
 from sandbox.render.shaders import Shaders
 from sandbox.render.slicing import Fineness
 from sandbox.render.staging import Tally, stage
-from sandbox.render.styles import Style
+from sandbox.render.styles import ART, Style
 from sandbox.render.theatre import Theatre
 from sandbox.render.troupe import Placing
 from sandbox.state import Flags, Floats, Integers
@@ -38,7 +38,7 @@ class Baked:
     bent: Floats
     normals: Floats
     flat: Floats  # from the anchor
-    colors: Floats
+    colors: Floats  # with opacity
     uv: Floats
     owners: Integers  # as in a vertex's OBJECT column
     triangles: Integers
@@ -63,6 +63,7 @@ def bake(level: Level, theatre: Theatre, shaders: Shaders) -> list[Baked]:
     if layout.on_floor and not level.params.look.plain and (level.params.look.sea or not terrain):
         groups.append(_floor(level, store, bending.window if terrain else None))
     groups += [theatre.troupe.props(level)] if layout.props else []
+    groups += theatre.troupe.art_groups(level)
     oven = _Oven(theatre, shaders, bending, fineness)
     try:
         return [baked for group in groups for baked in oven.bake(group, anchor, whole=group is piece)]
@@ -110,6 +111,7 @@ class _Oven:
             inside = whole | ((xs >= self._window.left) & (xs <= self._window.right))
             owners = (rows[:, OBJECT] + instance[PACKED_OWNER]).round().astype(np.int64)
             shown = inside & (valid[triangles, 0] > 0).all(1)
+            colors = np.column_stack([colors, rows[:, PATTERN] if mesh.style.material == ART else np.ones(len(rows))])
             yield Baked(
                 mesh.style, bent, normals, flat, colors, rows[:, UV].astype(np.float64), owners, triangles, shown
             )

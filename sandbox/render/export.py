@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,15 +17,18 @@ from sandbox.level.models import TOWARDS_VIEWER, to_linear
 from sandbox.level.pictures import Picture
 from sandbox.render.baking import Baked
 from sandbox.render.faces import FIRST_OBJECT, GROUND
-from sandbox.render.styles import Atlas, Style
+from sandbox.render.styles import ART, SPRITE, Atlas, Style
 from sandbox.render.textures import tiles_of
 from sandbox.state import Floats, Integers, Point
+from sandbox.weak_cache import weak_cache
 
 HEADROOM = 1.15  # a material's image is this much darker, and the colours under it this much lighter
 
 _MOST_NAMED = 2000  # objects; a level with more has them all in one mesh
 _LARGEST_SWATCH = 8  # units of a material a side
 _LARGEST_TILE = 256  # pixels
+_UNLIT = "KHR_materials_unlit"
+_CRISP_SAMPLER = {"magFilter": 9728, "wrapS": 33071, "wrapT": 33071}  # GL_NEAREST, and GL_CLAMP_TO_EDGE
 
 Swatcher = Callable[[str, Point], Picture]  # draws a material, so many units wide and high
 
@@ -52,8 +54,19 @@ def write_glb(layout: Layout, parts: list[Baked], swatch: Swatcher) -> Glb:
     for (name, style), pieces in by_name.items():
         scene.add_geometry(_mesh(pieces, style, materials[style]), geom_name=name)
     shown = np.concatenate([np.zeros(0, bool), *(part.shown for part in parts)])
-    content = scene.export(file_type="glb", include_normals=True) if by_name else b""
+    content = scene.export(file_type="glb", include_normals=True, tree_postprocessor=_unlit_sprites) if by_name else b""
     return Glb(content, int(shown.sum()), int((~shown).sum()))
+
+
+def _unlit_sprites(gltf: dict[str, Any]) -> None:
+    """Sprites and art are unlit and crisp, which trimesh's materials cannot say."""
+    for material in gltf.get("materials", ()):
+        if material["name"] in (ART, SPRITE):
+            material["extensions"] = {_UNLIT: {}}
+            gltf |= {"extensionsUsed": [_UNLIT], "samplers": [_CRISP_SAMPLER]}
+            texture = material["pbrMetallicRoughness"]["baseColorTexture"]
+            gltf["textures"].append(gltf["textures"][texture["index"]] | {"sampler": 0})
+            texture["index"] = len(gltf["textures"]) - 1
 
 
 def _name(layout: Layout, owner: int) -> str:
@@ -66,13 +79,13 @@ def _as_exported(style: Style) -> Style:
     """A material becomes an image that repeats after a few units, and a whole number of times in its own period."""
     if style.picture and style.atlas:
         return Style(picture=_shuffled(style.picture, style.atlas), period=(_LARGEST_SWATCH, _LARGEST_SWATCH))
-    if not style.material:
-        return Style(picture=style.picture, period=(1, 1))
+    if not style.procedural:
+        return Style(style.material, style.picture, period=(1, 1))
     across, up = (max(size for size in range(1, _LARGEST_SWATCH + 1) if not period % size) for period in style.period)
     return Style(style.material, period=(across, up))
 
 
-@lru_cache(maxsize=16)
+@weak_cache(maxsize=16)
 def _shuffled(picture: Picture, atlas: Atlas) -> Picture:
     """An engine has no such shader, so random tiles become a larger picture, which does repeat."""
     tiles, chance = tiles_of(picture.pixels, atlas), np.random.default_rng(0)
@@ -83,14 +96,14 @@ def _shuffled(picture: Picture, atlas: Atlas) -> Picture:
 
 
 def _material(style: Style, swatch: Swatcher) -> Any:
-    picture = swatch(style.material, style.period) if style.material else style.picture
+    picture = swatch(style.material, style.period) if style.procedural else style.picture
     cut_out = picture is not None and bool((picture.pixels[..., 3] < 128).any())
     return PBRMaterial(
         name=style.material or ("image" if picture else "paint"),
         baseColorTexture=Image.fromarray(picture.pixels) if picture else None,
         metallicFactor=0.0,
         roughnessFactor=0.9,
-        alphaMode="MASK" if cut_out else None,
+        alphaMode="BLEND" if style.material == ART else "MASK" if cut_out else None,
     )
 
 
@@ -102,11 +115,11 @@ def _mesh(pieces: list[tuple[Baked, Integers]], style: Style, material: Any) -> 
         columns.append(np.hstack([each[used] for each in (part.bent, part.normals, part.colors, part.uv)]))
         faces.append(numbers.reshape(-1, 3) + count)
         count += len(used)
-    positions, normals, colors, uv = np.split(np.concatenate(columns), (3, 6, 9), axis=1)
+    positions, normals, colors, opacity, uv = np.split(np.concatenate(columns), (3, 6, 9, 10), axis=1)
     normals[np.linalg.norm(normals, axis=1) < 0.5] = 0, 1, 0  # where the bend squeezes a face to nothing
     visual = TextureVisuals(uv=uv / style.period if style.patterned else None, material=material)
-    linear = to_linear(colors * (HEADROOM if style.material else 1))
-    visual.vertex_attributes["color"] = np.column_stack([linear * 255, np.full(count, 255)]).round().astype(np.uint8)
+    linear = to_linear(colors * (HEADROOM if style.procedural else 1))
+    visual.vertex_attributes["color"] = (np.hstack([linear, opacity]) * 255).round().astype(np.uint8)
     # Turning z round is a mirroring, which also turns each triangle over.
     return trimesh.Trimesh(
         positions * TOWARDS_VIEWER,

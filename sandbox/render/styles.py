@@ -10,6 +10,7 @@ from sandbox.level.pictures import Picture
 from sandbox.state import Floats, Point
 
 ART = "art"  # the material of see-through pictures, whose faces are drawn in the order of their glow
+SPRITE = "sprite"  # the material of an unlit picture in an object's place
 
 _ENDLESS_PERIOD = 256  # units; float32 still has a ten-thousandth of one there
 
@@ -33,6 +34,11 @@ class Style(NamedTuple):
     @property
     def patterned(self) -> bool:
         return bool(self.material or self.picture)
+
+    @property
+    def procedural(self) -> bool:
+        """Whether its pattern comes from materials.glsl."""
+        return bool(self.material) and self.material not in (ART, SPRITE)
 
     def across_level(self, size: float, periods: Point) -> Style:
         """Mapped by place, `size` metres to a unit; or as near as makes a whole number of units to a lap."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 from OpenGL import GL
 
 from sandbox.level.pictures import Picture
+from sandbox.machine import MachineError
 from sandbox.render.styles import Atlas
 
 PICTURE_UNIT = 1  # the shadow map has the first
@@ -26,7 +29,8 @@ class Textures:
         """Returns the uniforms that go with it."""
         GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE_UNIT)
         if (picture, atlas) not in self._textures:
-            self._textures[picture, atlas] = _uploaded(picture, atlas)
+            with _reporting_out_of_memory(picture):
+                self._textures[picture, atlas] = _uploaded(picture, atlas)
         handle, uniforms = self._textures[picture, atlas]
         GL.glBindTexture(GL.GL_TEXTURE_2D_ARRAY if atlas else GL.GL_TEXTURE_2D, handle)
         GL.glActiveTexture(GL.GL_TEXTURE0)
@@ -43,6 +47,17 @@ def tiles_of(pixels: Pixels, atlas: Atlas) -> Pixels:
     height, width = pixels.shape[0] // rows, pixels.shape[1] // columns
     cut = pixels[: rows * height, : columns * width].reshape(rows, height, columns, width, 4)
     return cut.swapaxes(1, 2).reshape(-1, height, width, 4)
+
+
+@contextmanager
+def _reporting_out_of_memory(picture: Picture) -> Iterator[None]:
+    try:
+        yield
+    except GL.GLError as error:
+        if error.err != GL.GL_OUT_OF_MEMORY:
+            raise
+        size = "{1}x{0}".format(*picture.pixels.shape)
+        raise MachineError(f"There is no graphics memory left for a {size} image. Use fewer or smaller ones.") from None
 
 
 def _uploaded(picture: Picture, atlas: Atlas | None) -> tuple[int, dict[str, Any]]:

@@ -12,7 +12,7 @@ from sandbox.level.assets import Assets, AssetShelf
 from sandbox.level.layout import Layout
 from sandbox.level.loading import Level
 from sandbox.level.origin import origin_for
-from sandbox.level.problems import Problem
+from sandbox.level.problems import LevelError, Problem
 from sandbox.render.bending import MOST_FLOOR_LAPS, MOST_LAPS, Bending, Window, bend_uniforms
 from sandbox.render.camera import Camera, place_camera, side_frame, subject_of
 from sandbox.render.curved import Decor, Outing, backdrop
@@ -49,7 +49,7 @@ class Theatre:
 
     def prepare(self, level: Level) -> tuple[Bending, Fineness]:
         """Take in the level's files, and note any problem. Too fine a tolerance is one, and is not followed."""
-        bending, self.troupe.assets = self.bending(level), self._shelf.of(level)
+        bending, refused = self.bending(level), self._read_assets(level)
         content, look = self._content(level.layout, bending), level.params.look
         wanted = self._fineness.get(bending, *content, level.params.render.tolerance)
         fineness, excess = self._budget.get(
@@ -57,7 +57,8 @@ class Theatre:
         )
         surrounded = (look.sea or look.backdrop) and not look.plain and not bending.bend.flat_surroundings
         self.problems = (
-            excess
+            refused
+            + excess
             + level.tiling_problems()
             + self._faults.get(
                 (bending, level.layout, surrounded),
@@ -107,6 +108,14 @@ class Theatre:
         self._surroundings.free()
         self._decor.free()
         self.troupe.free()
+
+    def _read_assets(self, level: Level) -> list[Problem]:
+        """If they are refused, the last good ones stay."""
+        try:
+            self.troupe.assets = self._shelf.of(level)
+        except LevelError as error:
+            return list(error.problems)
+        return []
 
     def _bent(self, level: Level, amount: float, memo: Memo[Bending]) -> Bending:
         bend, layout = self._shaders.bend, level.layout

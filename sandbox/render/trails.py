@@ -11,8 +11,10 @@ from sandbox.render.frame import Frame
 from sandbox.render.view import Lines
 from sandbox.state import Floats, Trail
 
+SOLID_COLOR, DASHED_COLOR = "#e2402a", "#525c78"
+
 _CROSS = np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
-_NEW, _OLD, _DEATH, _HALO = "#e2402a", "#525c78", "#27324a", "#ffffff"
+_DEATH, _HALO = "#27324a", "#ffffff"
 
 
 def trail_lines(frame: Frame) -> list[Lines]:
@@ -23,9 +25,9 @@ def trail_lines(frame: Frame) -> list[Lines]:
         steps, crosses = _sparse(trail).steps(layout.periods) + rise, np.reshape(trail.deaths, (-1, 1, 1, 2)) + rise
         crosses = (crosses + _CROSS * feel.width * 0.4).reshape(-1, 2, 2)
         if trail.faint:
-            lines.append(Lines(np.concatenate([steps[::2], crosses]), _OLD, 2.2, offset))
+            lines.append(Lines(np.concatenate([steps[::2], crosses]), DASHED_COLOR, 2.2, offset))
         else:
-            lines += [Lines(steps, _HALO, 4, offset), Lines(steps, _NEW, 2, offset)]
+            lines += [Lines(steps, _HALO, 4, offset), Lines(steps, SOLID_COLOR, 2, offset)]
             lines += [Lines(crosses, _HALO, 7, offset), Lines(crosses, _DEATH, 3.5, offset)] * bool(trail.deaths)
     return [each._replace(once=True) for each in lines]
 
@@ -42,7 +44,11 @@ def chart_trails(
             layout.in_space(np.reshape([each.at for _, each in trail.ghosts], (-1, 2))), anchor
         )
         page = to_page(np.vstack([steps.reshape(-1, 3), ghosts, np.zeros(3)]), trail.faint)[:-1]
-        ends, dots, color = page[: 2 * len(steps)], page[2 * len(steps) :], ink(_OLD if trail.faint else _NEW)
+        ends, dots, color = (
+            page[: 2 * len(steps)],
+            page[2 * len(steps) :],
+            ink(DASHED_COLOR if trail.faint else SOLID_COLOR),
+        )
         canvas.segments(ends[::2], ends[1::2], 1 if trail.faint else 1.6, color)
         canvas.dots(dots, 2.2 if trail.faint else 3.2, color)
         canvas.dots(dots, 1.3 if trail.faint else 1.7, ink(_HALO))

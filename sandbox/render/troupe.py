@@ -165,6 +165,13 @@ class Troupe:
         planes = [] if level.params.look.plain else self._gallery.of(level.layout, self.assets).planes
         return [placing.staged(bending, each) for each in planes]
 
+    def art_groups(self, level: Level) -> list[Group]:
+        """The art layers' solid rims, then their planes from the furthest."""
+        if level.params.look.plain or not level.layout.art:
+            return []
+        meshes = self._gallery.of(level.layout, self.assets)
+        return [meshes.rims, *meshes.planes]
+
     def ghosts(
         self, level: Level, snapshot: Snapshot, trails: tuple[Trail, ...], bending: Bending, placing: Placing
     ) -> list[tuple[Staged, bool]]:

@@ -8,7 +8,9 @@ from pytest import approx
 from tests.formulas import bent
 from tests.gltf import read_glb
 from tests.helpers import block, edge_uses, floor_level, ring_formula, thing
+from tests.maps.writing import cells, grid, objects, write_tiled
 
+TILE_OBJECT = {"gid": 2, "type": "coin", "x": 32, "y": 48, "width": 16, "height": 16}
 TO_GLTF = np.array([1, 1, -1])
 
 
@@ -94,3 +96,29 @@ def test_an_empty_level_writes_nothing(bendbox, write_level, tmp_path):
     result = bendbox("export", write_level(floor=False), "-o", tmp_path / "out.glb")
     assert (result.exit_code, (tmp_path / "out.glb").exists()) == (1, False)
     assert "there is nothing to export" in result.stderr
+
+
+def test_a_sprite_comes_out_as_its_part_of_the_image_unlit_and_crisp(export, write_level, tmp_path):
+    pixels = np.random.default_rng(0).integers(0, 256, (4, 8, 4), np.uint8)
+    Image.fromarray(pixels).save(tmp_path / "a.png")
+    sprite = {"image": "a.png", "part": [4, 0, 4, 2], "flip": "x"}
+    level = write_level(thing("crate", 3, 2, id="box", size=[2, 1], sprite=sprite), params={"bend.kind": "flat"})
+    file, meshes, _ = export(level)
+    mesh, material = meshes["box"], meshes["box"]["material"]
+    texture = file.textures[material.pbrMetallicRoughness.baseColorTexture.index]
+    view = file.bufferViews[file.images[texture.source].bufferView]
+    image = Image.open(io.BytesIO(file.binary_blob()[view.byteOffset : view.byteOffset + view.byteLength]))
+    assert (np.asarray(image) == pixels[:2, :3:-1]).all()
+    assert mesh["TEXCOORD_0"] == approx((mesh["POSITION"][:, :2] - (2, 2.5)) / (2, -1), abs=1e-5)  # from the top left
+    assert (mesh["COLOR_0"] == 255).all()
+    assert (list(material.extensions), file.extensionsUsed) == (["KHR_materials_unlit"],) * 2
+    assert (material.alphaMode, file.samplers[texture.sampler].magFilter) == ("MASK", 9728)
+
+
+def test_a_maps_tiles_and_its_tile_object_are_exported(export, tmp_path):
+    layers = cells("ground", grid(*["........"] * 4, "11111111"), opacity=0.5), objects("things", TILE_OBJECT)
+    meshes = export(write_tiled(tmp_path, *layers), "--set", "bend.kind=flat")[1]
+    by_material = {mesh["material"].name: mesh for mesh in meshes.values()}
+    assert np.ptp(by_material["art"]["POSITION"], axis=0) == approx((8, 1, 0), abs=1e-4)
+    assert (by_material["art"]["material"].alphaMode, set(by_material["art"]["COLOR_0"][:, 3])) == ("BLEND", {128})
+    assert np.ptp(by_material["sprite"]["POSITION"], axis=0) == approx((1, 1, 0), abs=1e-4)

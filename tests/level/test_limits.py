@@ -1,9 +1,13 @@
 import json
 
 import pytest
+from PIL import Image
 
 from sandbox import LevelError, load_level, load_replay, screenshot
+from sandbox.level.assets import AssetShelf
+from sandbox.level.limits import Limit
 from tests.helpers import thing
+from tests.maps.writing import write_tmx
 
 
 @pytest.mark.parametrize(
@@ -67,3 +71,43 @@ def test_a_large_maze_is_drawn_as_it_is_written(make_level):
         for y in range(9)
     ]
     assert seen == rows
+
+
+def write_header(path, side):
+    """A PNG that says how large it is, and would fail to decode."""
+    Image.new("1", (side, side)).save(path)
+    path.write_bytes(path.read_bytes()[:60])
+
+
+def test_images_that_are_too_large_together_are_refused_by_name_before_any_is_decoded(write_level, tmp_path, bendbox):
+    for number in range(20):
+        write_header(tmp_path / f"{number}.png", 8192)
+    path = write_level(*(thing("crate", number, 1, image=f"{number}.png") for number in range(20)))
+    expected = 'the image "7.png" brings the level to 536,870,912 pixels in all'
+    for command in (["check"], ["shot", "-o", tmp_path / "out.png"], ["export", "-o", tmp_path / "out.glb"]):
+        result = bendbox(*command, path)
+        assert (result.exit_code, result.stderr.count(expected), "damaged" in result.stderr) == (1, 1, False)
+
+
+def test_each_different_sprite_of_one_image_counts_but_a_repeated_one_does_not(make_level, tmp_path):
+    write_header(tmp_path / "a.png", 8192)
+    sprites = [{"image": "a.png", "clear": f"#00000{number}"} for number in range(8)]
+    assert AssetShelf().of(make_level(*(thing("coin", 0, 1, sprite=each) for each in sprites[:7] * 3))).problems
+    with pytest.raises(LevelError, match="536,870,912 pixels"):
+        AssetShelf().of(make_level(*(thing("coin", 0, 1, sprite=each) for each in sprites)))
+
+
+def test_a_maps_images_are_limited_together(tmp_path):
+    for number in range(9):
+        write_header(tmp_path / f"{number}.png", 8192)
+    layers = "".join(f'<imagelayer name="a"><image source="{number}.png"/></imagelayer>' for number in range(9))
+    with pytest.raises(LevelError, match=r'"7.png" brings the map to 536,870,912 pixels'):
+        load_level(write_tmx(tmp_path, layers))
+
+
+def test_models_are_limited_together(make_level, tmp_path, monkeypatch):
+    monkeypatch.setattr("sandbox.level.asset_budget.ALL_MODEL_TRIANGLES", Limit(2, "triangles"))
+    for name in "abc":
+        (tmp_path / f"{name}.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    with pytest.raises(LevelError, match=r'"c.obj" brings the level to 3 triangles'):
+        AssetShelf().of(make_level(*(thing("coin", 0, 1, model=f"{name}.obj") for name in "abac")))

@@ -19,6 +19,7 @@ from sandbox.analysis.solving.solver import Solver, Work
 from sandbox.level.bends import Bend
 from sandbox.level.declaring import Value
 from sandbox.level.document import Document
+from sandbox.level.file_stamp import stamp_of
 from sandbox.level.folders import levels_in
 from sandbox.level.layers import Layer, resolve
 from sandbox.level.layout import read_layout
@@ -141,5 +142,5 @@ def _open(path: Path, request: Request) -> Level | None:
 
 def _stamps(level: Path) -> list[object]:
     with suppress(OSError):
-        return [(each, each.stat().st_mtime_ns) for each in sorted(level.parent.iterdir()) if each != level]
+        return [(each, stamp_of(each)) for each in sorted(level.parent.iterdir()) if each != level]
     return []

@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-import time
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, NoReturn, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from sandbox.level.assets import Reading, stamp_of
+from sandbox.level.asset_budget import AssetBudget, OverBudgetError
+from sandbox.level.assets import Reading
 from sandbox.level.document import Document, Place
+from sandbox.level.file_stamp import FileStamp, stamp_of
 from sandbox.level.importing.source import Cutting
 from sandbox.level.limits import MAP_FILES
 from sandbox.level.paths import display_path
-from sandbox.level.pictures import Picture, cut_out
+from sandbox.level.pictures import Picture, cut_out, image_size
 from sandbox.level.problems import LevelError, Problem, shown
 from sandbox.level.text import TextFile, read_text
 
 Pixels = Annotated[float, Field(ge=-1e8, le=1e8)]
 Count = Annotated[int, Field(ge=0, le=10**8)]
-_COARSEST_CLOCK = 2.5  # s
 
 
 class Foreign(BaseModel):
@@ -62,10 +63,11 @@ class Parsed(NamedTuple):
 class MapFiles:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.stamps: dict[Path, object] = {}  # of every file that was asked for, there or not
+        self.stamps: dict[Path, FileStamp | None] = {}  # of every file that was asked for, there or not
         self._just_saved = False
         self.warnings: list[Problem] = []
         self._pictures: dict[Path, Picture | None] = {}
+        self._budget = AssetBudget()
 
     def is_fresh(self) -> bool:
         """Two saves closer than the file clock's step can look alike, so files that were that new are not trusted."""
@@ -73,7 +75,7 @@ class MapFiles:
 
     def note(self, path: Path) -> None:
         stamp = self.stamps.setdefault(path, stamp_of(path))
-        self._just_saved |= isinstance(stamp, tuple) and abs(time.time() - stamp[0] / 1e9) < _COARSEST_CLOCK
+        self._just_saved |= stamp is not None and stamp.is_recent
         if len(self.stamps) > MAP_FILES.most:
             self.refuse(MAP_FILES.passed())
 
@@ -86,6 +88,10 @@ class MapFiles:
     def picture(self, path: Path) -> Picture | None:
         if path not in self._pictures:
             self.note(path)
+            try:
+                self._budget.add(pixels=math.prod(image_size(path)))
+            except OverBudgetError as error:
+                self.refuse(f"the image {shown(path.name)} brings the map to {error}")
             reading = Reading("image", path)
             self._pictures[path] = reading.value if isinstance(reading.value, Picture) else None
             for flaw in reading.flaws:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from sandbox.level.importing.source import Item, Kind, Source
 from sandbox.level.pictures import Picture
 from sandbox.level.shapes import rotated
 from sandbox.state import Floats, Point
+from sandbox.weak_cache import weak_cache
 
 _BOX = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
@@ -57,7 +57,7 @@ class Ruler:
         return np.asarray((rotated(shares * item.size, item.angle) + item.at - self._origin) * (1, -1) / self.scale)
 
 
-@lru_cache(maxsize=4096)
+@weak_cache(maxsize=1)
 def _opaque_part(picture: Picture) -> tuple[int, int, int, int]:
     rows, columns = np.nonzero(picture.pixels[..., 3] > 127)
     if not len(rows):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from sandbox.level.pictures import Picture
 from sandbox.render.faces import NORMAL, NOTHING, OWN, POSITION, Faces, mix
 from sandbox.render.styles import Style
 from sandbox.state import Point, Triple
+from sandbox.weak_cache import weak_cache
 
 # Where each blade stands and leans to, and its height.
 _BLADES = ((-0.2, -0.5, 0.62), (-0.09, -0.2, 0.92), (0.03, 0.06, 1.0), (0.13, 0.3, 0.78), (0.22, 0.5, 0.55))
@@ -36,9 +37,12 @@ def billboard(pictured: bool) -> Faces:
     return faces
 
 
-@lru_cache(maxsize=64)
-def on_vertices(meshes: tuple[tuple[Faces, Triple], ...], size: Point, color: str, pictured: bool) -> Faces:
-    """One on each distinct vertex of these meshes, at their scales."""
+@weak_cache(maxsize=64)
+def on_vertices(
+    first: Faces, first_scale: Triple, rest: tuple[tuple[Faces, Triple], ...], size: Point, color: str, pictured: bool
+) -> Faces:
+    """One on each distinct vertex of these meshes, at their scales. The cache lasts as long as the first mesh."""
+    meshes = (first, first_scale), *rest
     points = np.unique(np.vstack([faces.vertices[:, POSITION] * scale for faces, scale in meshes]).round(4), axis=0)
     points = points[:: -(-len(points) // BILLBOARDS.most)]
     one = billboard(pictured).owned(color, NOTHING)

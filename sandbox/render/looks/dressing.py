@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -21,6 +20,7 @@ from sandbox.render.looks.pieces import Piece, look, plain_look, solid, vanish
 from sandbox.render.looks.sprites import sprite_look
 from sandbox.render.styles import PLAIN, Style
 from sandbox.state import Floats, Point, Triple
+from sandbox.weak_cache import weak_cache
 
 
 def ground_style(finish: Finish, assets: Assets, periods: Point) -> Style:
@@ -34,9 +34,8 @@ def dressed(thing: Thing, assets: Assets) -> list[Piece]:
         return pieces
     picture = assets.picture(thing.billboard_image) if thing.billboard_image else None
     color, style = thing.billboard_color or ("#ffffff" if picture else GRASS), billboard_style(picture)
-    faces = on_vertices(
-        tuple((piece.faces, piece.scale) for piece in pieces), thing.billboard_size, color, bool(picture)
-    )
+    first, rest = pieces[0], tuple((piece.faces, piece.scale) for piece in pieces[1:])
+    faces = on_vertices(first.faces, first.scale, rest, thing.billboard_size, color, bool(picture))
     return [*pieces, Piece(faces, animation=vanish if thing.used_up else None, shared=True, style=style)]
 
 
@@ -71,7 +70,7 @@ def _finished(piece: Piece, thing: Thing, finish: Finish, assets: Assets) -> Pie
     return replace(piece, faces=_mapped(piece.faces, piece.scale, sizes), style=_style(finish, assets))
 
 
-@lru_cache(maxsize=1024)
+@weak_cache(maxsize=1024)
 def _mapped(faces: Faces, scale: Triple, sizes: Triple) -> Faces:
     """From its low corner, so that a pattern starts whole."""
     units = np.divide(scale, sizes)
@@ -113,7 +112,7 @@ def _fit(thing: Thing, model: Model) -> tuple[Triple, float]:
     return (x, y, z), float(sunk)
 
 
-@lru_cache(maxsize=256)
+@weak_cache(maxsize=256)
 def _model_faces(model: Model, tint: str, sunk: float) -> list[tuple[Faces, Picture | None]]:
     middle, by_picture = np.add(*model.bounds) / 2 + (0, sunk, 0), dict[Picture | None, list[Faces]]()
     for part in model.parts:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 import shapely
@@ -14,8 +14,9 @@ from sandbox.level.shapes import edges_round, rings
 from sandbox.level.things import Round, Thing
 from sandbox.render.faces import OWN, Faces, together
 from sandbox.render.looks.pieces import Piece, vanish
-from sandbox.render.styles import Style
+from sandbox.render.styles import SPRITE, Style
 from sandbox.state import Floats
+from sandbox.weak_cache import weak_cache
 
 SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
 
@@ -31,7 +32,7 @@ def sprite_look(thing: Thing, sprite: Sprite, assets: Assets) -> list[Piece]:
     picture, (width, height, depth) = picture_for(sprite, assets), thing.bulk
     if isinstance(thing, Round) and not thing.on_floor:  # it keeps its proportions
         height, width = (np.divide(picture.pixels.shape[:2], max(picture.pixels.shape[:2])) * width).tolist()
-    style = Style("sprite", picture, casts=False)
+    style = Style(SPRITE, picture, casts=False)
     return [Piece(_card(thing.on_floor), (width, height, depth), vanish if thing.used_up else None, True, style)]
 
 
@@ -42,7 +43,7 @@ def _card(on_floor: bool) -> Faces:
     return faces.laid() if on_floor else faces
 
 
-@lru_cache(maxsize=4096)
+@weak_cache(maxsize=1)
 def opaque_outline(picture: Picture) -> tuple[Floats, Floats]:
     """The edges round what is opaque, in shares of its size about its middle; and the colour just inside each."""
     rows, columns = (

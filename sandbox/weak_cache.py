@@ -1,0 +1,32 @@
+"""A cache that does not keep large objects alive."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def weak_cache(maxsize: int) -> Callable[[Function], Function]:
+    """Like `lru_cache`, with a cache for each first argument that is freed along with that argument.
+
+    For what is derived from an image or a model, of which each save makes a new one. A result must not refer to the
+    first argument, or neither is ever freed.
+    """
+
+    def decorate(function: Function) -> Function:
+        caches = weakref.WeakKeyDictionary[Any, Callable[..., Any]]()
+
+        @wraps(function)
+        def cached(owner: Any, *arguments: Any) -> Any:
+            if owner not in caches:
+                reference = weakref.ref(owner)
+                caches[owner] = lru_cache(maxsize)(lambda *rest: function(reference(), *rest))
+            return caches[owner](*arguments)
+
+        return cast(Function, cached)
+
+    return decorate

@@ -1,0 +1,109 @@
+"""Saving any kind of file, again and again, keeps nothing of its old versions."""
+
+import gc
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from sandbox.level.models import Model
+from sandbox.level.pictures import Picture
+from sandbox.render.faces import Faces
+from sandbox.render.meshes import Mesh
+from tests.gltf import write_gltf
+from tests.helpers import endless, thing, write_bend
+from tests.maps import writing
+from tests.opengl import live_objects
+
+ROWS = writing.grid(*["........"] * 4, "11111111")
+TILE_OBJECT = {"gid": 2, "type": "coin", "x": 32, "y": 48, "width": 16, "height": 16}
+
+
+def image(folder, number, name="a.png"):
+    Image.new("RGBA", (64, 16), (number, 90, 0, 255)).save(folder / name)
+
+
+def obj(folder, number):
+    (folder / "a.obj").write_text(f"mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 {1 + number / 9} 1\nf 1 2 3\n")
+    (folder / "a.mtl").write_text(f"newmtl m\nKd 1 0 {number / 99}\n")
+
+
+def gltf(folder, number):
+    image(folder, number)
+    write_gltf(folder / "a.gltf", [(0, 0, 0), (1, 0, 0), (0, 1, number)], uv=[(0, 0), (1, 0), (0, 1)], image="a.png")
+
+
+def bend(folder, number):
+    write_bend(folder, "mine", '#include "mine.inc"\nvec3 bend(vec3 p) { return p * scale; }')
+    (folder / "bends/mine.inc").write_text(f"const float scale = 1.0{number};")
+
+
+def tmx(folder, number):
+    data = ",".join(map(str, np.ravel(ROWS)))
+    layer = f'<layer name="ground" width="8" height="5"><data encoding="csv">{data}</data></layer>'
+    coin = f'<object id="1" gid="2" type="coin" x="{32 + number}" y="48" width="16" height="16"/>'
+    return writing.write_tmx(folder, f'{layer}<objectgroup name="things">{coin}</objectgroup>')
+
+
+def tmj(folder, number):
+    path = writing.write_tiled(folder, writing.cells("ground", ROWS), writing.objects("things", TILE_OBJECT))
+    image(folder, number, "tiles.png")
+    (folder / "map.bendbox.json").write_text(json.dumps({"params": {"player.mass": number + 1}}))
+    return path
+
+
+def ldtk(folder, number):
+    tiles = [{"px": [16 * x, 64], "src": [0, 0], "f": 0, "t": 0} for x in range(8)]
+    level = writing.ldtk_level(f"Level{number}", writing.ldtk_layer("Ground", "Tiles", gridTiles=tiles))
+    return writing.write_ldtk(folder, levels=[level])
+
+
+def crate(**keys):
+    return {"objects": [thing("crate", 2, 1, **keys), thing("platform", 0, -0.5, size=[9, 1], **keys)]}
+
+
+ART = {"art": [{"pieces": [{"image": "a.png", "flip": "x"}], "stamps": [[0, 1, 1]], "depth": 1}]}
+# What writes each version, and the keys of the level that uses it; a map is its own level.
+KINDS = {
+    "sprite": (image, crate(sprite={"image": "a.png", "flip": "x"}, billboard_size=[1, 1])),
+    "image": (image, crate(image="a.png", billboard_image="a.png", billboard_size=[1, 1])),
+    "atlas": (image, crate(image="a.png", atlas=[4, 1])),
+    "art": (image, ART),
+    "terrain": (image, endless(image="a.png", height=0)),
+    "obj": (obj, crate(model="a.obj", material="wood", billboard_size=[1, 1])),
+    "gltf": (gltf, crate(model="a.gltf")),
+    "prop": (
+        gltf,
+        {"props": [{"model": "a.gltf", "angles": [10, 5, 0], "size": [3, 3, 3]}], "params": {"bend.kind": "sphere"}},
+    ),
+    "bend": (bend, {"params": {"bend.kind": "mine"}}),
+    "tmx": (tmx, None),
+    "tmj": (tmj, None),
+    "ldtk": (ldtk, None),
+}
+
+
+def census():
+    gc.collect()
+    kinds = [type(each) for each in gc.get_objects()]
+    return {kind.__name__: kinds.count(kind) for kind in (Picture, Model, Faces, Mesh)} | {"OpenGL": live_objects()}
+
+
+@pytest.mark.parametrize(
+    "kind", [each if each in ("sprite", "obj", "tmx") else pytest.param(each, marks=pytest.mark.long) for each in KINDS]
+)
+def test_old_versions_are_freed(start, write_level, tmp_path, kind):
+    (write, keys), counts, pictures = KINDS[kind], [], set()
+    path = write(tmp_path, 0) or write_level(**keys)
+    driver = start(path, size=(160, 100), render__quality="low", look__backdrop="false")
+    driver.program.bench.clock.paused = True
+    for number in range(1, 9):
+        write(tmp_path, 20 * number if write is image else number)
+        driver.frames(3)
+        assert not driver.program.problems
+        pictures.add((driver.picture().tobytes(), driver.program.bench.level.name))
+        if number in (4, 8):
+            counts.append(census())
+    assert len(pictures) > 1  # so the saves were taken in
+    assert {name: count for name, count in counts[1].items() if count > counts[0][name]} == {}
