@@ -12,6 +12,7 @@ import pygame
 
 from sandbox.app.window import Window
 from sandbox.level.paths import LEVELS
+from tests.home import settings_in
 
 
 @contextmanager
@@ -44,6 +45,6 @@ def real_window(size=(1280, 720)):
     with ExitStack() as stack:
         stack.enter_context(some_display())
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        os.environ["XDG_CONFIG_HOME"] = os.environ["APPDATA"] = str(folder / "home")
+        os.environ |= settings_in(folder / "home")
         stack.callback(pygame.quit)
         yield Window(size), shutil.copytree(LEVELS, folder / "levels")

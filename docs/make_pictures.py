@@ -20,6 +20,7 @@ from sandbox.render.font import font_path
 from sandbox.terrain.graph import Sample
 from sandbox.testing.encoding import write_gif
 from sandbox.testing.screenshot import headless_renderer
+from tests.home import settings_in
 
 DOCS = Path(__file__).parent
 FOLDER = DOCS / "pictures"
@@ -156,7 +157,7 @@ def operators():
 
 def driven(level, size=(1280, 720), **settings):
     """The program itself, drawn off the screen. It must neither find nor leave unsaved work."""
-    os.environ["XDG_CONFIG_HOME"] = os.environ["APPDATA"] = tempfile.mkdtemp()
+    os.environ |= settings_in(tempfile.mkdtemp())
     headless_renderer()
     from sandbox.app.program import Program
     from tests.app.driver import Driver, OffscreenWindow

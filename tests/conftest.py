@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from sandbox import Simulation, load_level
 from tests.helpers import FLOOR
+from tests.home import settings_in
 
 pytest_plugins = ["pytester"]
 _homes = count()
@@ -56,5 +57,5 @@ def bendbox():
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
     """So that no test finds another's unsaved work, or leaves any in the user's folders."""
-    for name in ("XDG_CONFIG_HOME", "APPDATA"):
-        monkeypatch.setenv(name, str(tmp_path_factory.getbasetemp() / f"home-{next(_homes)}"))
+    for name, value in settings_in(tmp_path_factory.getbasetemp() / f"home-{next(_homes)}").items():
+        monkeypatch.setenv(name, value)

@@ -30,6 +30,7 @@ class Desk:
     panel: bool = False
     page: Page = "parameters"  # of the panel
     quitting: bool = False  # the user is being asked about unsaved work
+    copying: bool = False  # the user is being offered a copy of an installed level
     help: bool = False
     graph: bool = False
     inspector: bool = False

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sandbox.app.editor.merging import merged_levels
+from sandbox.level.atomic_write import backup_name
 from sandbox.level.document import Document, Place
 from sandbox.level.layers import zone_problems
 from sandbox.level.layout import Layout, read_layout
 from sandbox.level.loading import Level, LevelFiles
 from sandbox.level.merging import ConflictError, Side
-from sandbox.level.paths import described
 from sandbox.level.problems import LevelError, raise_any
-from sandbox.level.text import read_text, spare_name
+from sandbox.level.text import read_text
 from sandbox.level.writer import with_value, without_key
 
 Values = Mapping[Place, Any]  # None takes a key out
@@ -112,7 +112,7 @@ class Draft:
 
     def settle(self, prefer: Side) -> Path:
         """End a conflict, and return where the other version is kept. Raises OSError, and then nothing is chosen."""
-        loser, kept = self._files.level().document if prefer == "mine" else self.document, spare_name(self._files.path)
+        loser, kept = self._files.level().document if prefer == "mine" else self.document, backup_name(self._files.path)
         replace(loser.file, path=kept).save()
         self.rebase(prefer)
         return kept
@@ -131,7 +131,7 @@ class Draft:
             raise OSError("the file is being changed; save again")
         self.document.file.save()
         files.read()
-        return [*notes, f"Saved {described(files.path)}.", *self.rebase()]
+        return [*notes, f"Saved {files.path.name}.", *self.rebase()]
 
     def _merged(
         self, base: str, edited: str, other: str, prefer: Side | None = None, prefer_tiles: Side | None = None

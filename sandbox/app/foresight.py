@@ -1,37 +1,73 @@
-"""The trail of ghosts while paused, and the faint one from before the last change."""
+"""The trail of ghosts while paused, and the dashed one that it is compared with."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
 from dataclasses import replace
 
-from sandbox.analysis.forecast import Step, steps_of, trail_of
+from sandbox.analysis.forecast import Forecaster, Step, steps_of, trail_of
+from sandbox.app.rewinder import Rewinder
 from sandbox.app.workbench import Workbench
 from sandbox.level.loading import Level
 from sandbox.state import TICK_RATE, Trail
 
 _BUDGET = 0.06  # s of a frame; a longer trail grows over the next
 _SMALL = 600  # objects; the world of a larger level takes too long to build in mid-drag
+_AS_PLAYED = "As played"
+
+
+class _Prediction:
+    """One predicted trail, which grows over several frames."""
+
+    def __init__(self, forecaster: Forecaster, rewinder: Rewinder, level: Level, ticks: int) -> None:
+        self.level, self._steps = level, list[Step]()
+        self.trail: Trail | None = None
+        self.growing = True
+        self._coming = forecaster.steps(rewinder.moment, rewinder.tick, level, rewinder.script, ticks)
+
+    def grow(self, deadline: float) -> None:
+        if not self.growing:
+            return
+        for step in self._coming:
+            self._steps.append(step)
+            if time.perf_counter() > deadline:
+                break
+        else:
+            self.growing = False
+        self.trail = trail_of(self._steps, self.level.params)
 
 
 class Foresight:
+    """The solid trail is of the parameters shown. The dashed one is of the other set, pinned or current, if that
+    plays differently; and otherwise from before the last change."""
+
     def __init__(self) -> None:
-        self._trail: Trail | None = None
+        self._shown: _Prediction | None = None
+        self._other: _Prediction | None = None
+        self._other_forecaster = Forecaster()
+        self._recorded: Trail | None = None  # in place of a prediction, while scrubbing
         self._before: Trail | None = None
+        self._before_label = ""
+        self._showing_pinned = False
         self._when: object = None
-        self._level: Level | None = None
-        self._steps: list[Step] = []
-        self._coming: Iterator[Step] | None = None
         self._in_gesture = False
 
     @property
     def trails(self) -> tuple[Trail, ...]:
-        return tuple(each for each in (self._trail, self._before) if each) if self._trail else ()
+        solid = self._shown.trail if self._shown else self._recorded
+        dashed = _faint(self._other.trail if self._other else self._before)
+        return tuple(each for each in (solid, dashed) if each) if solid else ()
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """One for each of `trails`."""
+        shown, other = ("Pinned", "Current") if self._showing_pinned else ("Current", "Pinned")
+        labels = shown if self._shown else _AS_PLAYED, other if self._other else self._before_label
+        return labels[: len(self.trails)]
 
     @property
     def growing(self) -> bool:
-        return self._coming is not None
+        return any(each and each.growing for each in (self._shown, self._other))
 
     def update(self, bench: Workbench, *, dragging: bool) -> None:
         """All the changes of one drag are compared with the trail from before it."""
@@ -42,44 +78,37 @@ class Foresight:
             else 0
         )
         if ticks <= 0 or (bench.focus is not None and len(level.layout.objects) > _SMALL):
-            self._trail = self._before = self._when = self._coming = None
+            self._shown = self._other = self._recorded = self._before = self._when = None
             return
         hurried = rewinder.past is not None and (rewinder.reversing or rewinder.scrubbing)
         when = bench.simulation, rewinder.tick, ticks, level.params.timeline.ghost_gap, hurried
         if when != self._when:
-            recorded, moment = self._recorded(bench, ticks), rewinder.moment
-            unchanged = moment.edition.is_of(level.layout) and moment.in_play == level.params.in_play
-            self._trail, self._before = (recorded, None) if hurried else (None, None if unchanged else _faint(recorded))
-            self._coming = None
-            if not hurried:
-                self._begin(bench, ticks)
-        elif self._level and not hurried and not _plays_alike(self._level, level):
-            self._before = self._before if self._in_gesture else _faint(self._trail)
-            self._in_gesture = True
-            self._begin(bench, ticks)
-        self._when, self._level, self._in_gesture = when, level, self._in_gesture and dragging
-        self._grow(level)
-
-    def _begin(self, bench: Workbench, ticks: int) -> None:
-        rewinder, self._steps = bench.rewinder, []
-        self._coming = rewinder.forecaster.steps(rewinder.moment, rewinder.tick, bench.level, rewinder.script, ticks)
-
-    def _grow(self, level: Level) -> None:
-        if self._coming is None:
-            return
+            self._start_over(bench, ticks, hurried)
+        elif self._shown and not _plays_alike(self._shown.level, level):
+            if not self._in_gesture:
+                self._before, self._before_label = self._shown.trail, "Before the last change"
+            self._shown, self._in_gesture = _Prediction(rewinder.forecaster, rewinder, level, ticks), True
+        self._when, self._in_gesture = when, self._in_gesture and dragging
+        self._compare_with_pinned(bench, ticks)
         deadline = time.perf_counter() + _BUDGET
-        for step in self._coming:
-            self._steps.append(step)
-            if time.perf_counter() > deadline:
-                break
-        else:
-            self._coming = None
-        self._trail = trail_of(self._steps, level.params)
+        for prediction in filter(None, (self._shown, self._other)):
+            prediction.grow(deadline)
 
-    def _recorded(self, bench: Workbench, ticks: int) -> Trail | None:
-        rewinder = bench.rewinder
+    def _start_over(self, bench: Workbench, ticks: int, hurried: bool) -> None:
+        rewinder, level = bench.rewinder, bench.level
         snapshots = rewinder.timeline.between(rewinder.tick, rewinder.tick + ticks) if rewinder.past else []
-        return trail_of(steps_of(snapshots), bench.level.params) if snapshots else None
+        self._recorded, moment = trail_of(steps_of(snapshots), level.params) if snapshots else None, rewinder.moment
+        unchanged = moment.edition.is_of(level.layout) and moment.in_play == level.params.in_play
+        self._before, self._before_label = None if hurried or unchanged else self._recorded, _AS_PLAYED
+        self._shown, self._other = None if hurried else _Prediction(rewinder.forecaster, rewinder, level, ticks), None
+
+    def _compare_with_pinned(self, bench: Workbench, ticks: int) -> None:
+        self._showing_pinned, level = bench.tuning.showing_pinned, bench.level
+        other = level.with_values(bench.tuning.other_values()) if bench.tuning.pinned else level
+        if not self._shown or _plays_alike(other, level):
+            self._other = None
+        elif not (self._other and _plays_alike(self._other.level, other)):
+            self._other = _Prediction(self._other_forecaster, bench.rewinder, other, ticks)
 
 
 def _plays_alike(one: Level, other: Level) -> bool:

@@ -5,21 +5,31 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from sandbox.app.window import Window
 from sandbox.level.paths import find_level
 from sandbox.level.replay import Replay
 from sandbox.machine import MachineError
+from sandbox.signals import TERMINATING_SIGNALS, handling_signals
 
 if TYPE_CHECKING:
     from sandbox.app.vr.headset import Headset
 
 
 def launch(
-    name: str, settings: Mapping[str, str], replay: Replay | None, tick: int, size: tuple[int, int], *, vr: bool
+    name: str,
+    settings: Mapping[str, str],
+    replay: Replay | None,
+    tick: int,
+    size: tuple[int, int],
+    progress: AbstractContextManager[Callable[[int], None]],
+    *,
+    vr: bool,
 ) -> None:
+    """`progress` gives a function that is told each tick on the way to `tick`."""
     path = find_level(name)
     window = Window(size, for_vr=vr)
     from sandbox.app.program import Program  # OpenGL may be imported only once there is a window
@@ -27,12 +37,12 @@ def launch(
     headset = _open_headset() if vr else None
     try:
         program = Program(window, path, settings, headset=headset)
-        program.bench.watch(replay, tick)
+        with progress as report:
+            program.bench.watch(replay, tick, report)
         program.show_first()
-        # An interrupt raised inside one of pymunk's callbacks would be swallowed.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: program.stop())
-        program.run()
+        # Between frames, so that no edit is left half made.
+        with handling_signals((signal.SIGINT, *TERMINATING_SIGNALS), lambda *_: program.stop()):
+            program.run()
     finally:
         if headset:
             headset.free()

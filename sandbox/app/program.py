@@ -82,9 +82,9 @@ class Program:
         self.shown = self.view()  # in the last frame
         self.renderer.warm_up(self.shown)
         self._herald, self._inbox = Herald(self.desk), Inbox()
-        self._asked_to_stop_at = self._kept_at = -_KEEPING_PAUSE
+        self._kept_at = -_KEEPING_PAUSE
         self._panes_in_play = self.desk.panes
-        self._after_typing: Handler | None = None
+        self._after_typing: list[Handler] = []
         self._herald.greet(self.bench)
 
     @cached_property
@@ -163,6 +163,8 @@ class Program:
                 last = now
                 pace.tick(self.window.most_frames)
         finally:
+            self.bench.autosave.write()  # after an error too
+            self.bench.autosave.close()
             self.scout.stop()
 
     def settle(self) -> None:
@@ -198,9 +200,8 @@ class Program:
         self._herald.print_new([*self.problems, *filter(None, [self.visit.trouble])])
         if not (self.mouse.gesture or self.gui.in_use or self.editor.pending is not shown_changes):
             self.editor.settle()
-            if (handler := self._after_typing) and not self.gui.has_keyboard:
-                self._after_typing = None
-                handler(self)
+            while self._after_typing and not self.gui.has_keyboard:
+                self._after_typing.pop(0)(self)
         self._keep_safe()
 
     def handle(self, event: pygame.Event) -> None:
@@ -210,7 +211,7 @@ class Program:
             return
         self.pointer.handle(event, self.gui.has_pointer)
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
-            self.ask_to_stop()
+            self._after_input_ends(Program.ask_to_stop)
         shortcut = event.type == pygame.KEYDOWN and event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI)
         if event.type == pygame.KEYDOWN and self.gui.has_keyboard and not shortcut:
             self.controls.release_keys()
@@ -221,10 +222,18 @@ class Program:
             self.bench.rewinder.reverse(event.type in (pygame.KEYDOWN, pygame.CONTROLLERBUTTONDOWN))
         elif (handler := handler_for(event)) and shortcut and self.gui.has_keyboard:
             if event.key in (pygame.K_s, pygame.K_q):  # the rest are the field's own
-                self.gui.finish_typing()
-                self._after_typing = handler
+                self._after_input_ends(handler)
         elif handler:
             handler(self)
+
+    def _after_input_ends(self, handler: Handler) -> None:
+        """What is being typed in a field is entered first, so that it counts as a change."""
+        if not self.gui.has_keyboard and not self._after_typing:
+            handler(self)
+            return
+        if not self._after_typing:
+            self.gui.finish_typing()
+        self._after_typing.append(handler)
 
     def view(self) -> View:
         bench, hover, (width, height) = self.bench, self.pointer.hover, self.window.pixels
@@ -274,7 +283,8 @@ class Program:
 
     def open(self, path: Path) -> None:
         """Go to another level, keeping the tuning."""
-        old = self.bench.tuning
+        self.editor.settle()
+        old, old_autosave = self.bench.tuning, self.bench.autosave
         if old.draft.unsaved:
             self.desk.say(
                 "Staying here: the level has unsaved changes. Ctrl+S saves them, or Undo takes them back.", warning=True
@@ -288,8 +298,8 @@ class Program:
             return
         for name in ("bend.kind", "explorer.mode", "buckets.best"):  # a level is made for its own
             old.passing.pop(name, None)
-        old.keep_safe(discarding=True)  # since the tuning goes along
         self.bench.tuning.tuned, self.bench.tuning.passing = self.bench.tuning.tuned | old.tuned, old.passing
+        old_autosave.hand_over(self.bench.autosave)
         self.editor.selection = []
         self._herald.greet(self.bench)
         self.bench.restart()
@@ -319,17 +329,14 @@ class Program:
             self._panes_in_play, desk.panes = desk.panes, "scene" if editing else self._panes_in_play
 
     def ask_to_stop(self) -> None:
-        """Asking again discards; but SDL sends two events for one click."""
-        desk = self.desk
-        if not self.bench.tuning.unsaved or (desk.quitting and desk.time > self._asked_to_stop_at):
-            self.bench.tuning.keep_safe(discarding=True)
-            self.running = False
-        else:
-            self._asked_to_stop_at, desk.quitting = desk.time, True
+        """Asking again changes nothing: one click or key press can send several close events."""
+        self.editor.settle()
+        self.bench.autosave.write()
+        self.desk.quitting = self.bench.autosave.has_work
+        self.running &= self.desk.quitting
 
     def stop(self) -> None:
         """With no questions: unsaved work comes back at the next start."""
-        self.bench.tuning.keep_safe()
         self.running = False
 
     def _draw(self, headset: Headset | None = None) -> None:
@@ -346,9 +353,9 @@ class Program:
     def _keep_safe(self) -> None:
         if self.desk.time - self._kept_at >= _KEEPING_PAUSE and self.running:
             self._kept_at = self.desk.time
-            if not self.bench.tuning.keep_safe():
+            if not self.bench.autosave.write():
                 self.desk.say(
-                    "No spare copy: your unsaved work cannot be written anywhere. Make room, and save.", warning=True
+                    "No recovery copy: your unsaved work cannot be written anywhere. Make room, and save.", warning=True
                 )
 
     def _steers(self, event: pygame.Event) -> bool:

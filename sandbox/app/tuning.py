@@ -7,14 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from sandbox.app.draft import Draft
-from sandbox.app.recovery import Recovery
 from sandbox.level.declaring import Parameter, Value
 from sandbox.level.document import Document, Place
 from sandbox.level.layers import Layer, given_layer, read_layer, with_parameter
 from sandbox.level.loading import Level, LevelFiles
 from sandbox.level.params import Params
-from sandbox.level.paths import described
-from sandbox.level.problems import LevelError
+from sandbox.level.paths import display_path
 from sandbox.level.text import TextFile
 
 PANEL, KEYS, DEFAULT, PINNED = "panel", "keys", "default", "pinned"
@@ -31,7 +29,8 @@ class Tuning:
         self.passing: dict[str, Value] = {}  # by keys and the mouse, such as the wrap toggle; these are not
         self.pinned: dict[str, Value] = {}  # a whole set, to compare with; never saved
         self.showing_pinned = False
-        self.draft, self._recovery = Draft(files), Recovery(files.path)
+        self.draft = Draft(files)
+        self._params_read = False
 
     @property
     def unsaved(self) -> int:
@@ -57,6 +56,14 @@ class Tuning:
 
     def level(self) -> Level:
         return self.draft.over(self.files.level(*self._later_layers(), first=self._machine))
+
+    def other_values(self) -> dict[str, Value]:
+        """Where the set that is not shown, pinned or current, differs from the one that is."""
+        changes = self._pinned_changes() if self.pinned else {}
+        if self.showing_pinned:
+            current = self._params([self._given, Layer(PANEL, self.tuned)])
+            changes = {name: current[name] for name in changes}
+        return {name: value for name, value in changes.items() if name not in self.passing}
 
     def source(self, name: str) -> str:
         layers = [self._machine, self.files.shared, self.files.own, *self._later_layers()]
@@ -85,6 +92,7 @@ class Tuning:
         """Read the files again. An edit beats an earlier slider move. Returns a note for each hidden edit."""
         files = self.files
         before, declared = (files.shared, files.own), files.declared
+        readable = self._note_readable()
         files.read()
         self._take_waiting()
         layers = [files.shared, files.own, self._given]
@@ -95,7 +103,8 @@ class Tuning:
         ]
         for index, (old, new) in enumerate(zip(before, layers, strict=False), 1):
             names = [name for name in {**old.values, **new.values} if old.values.get(name) != new.values.get(name)]
-            edits += [(name, index, new.label) for name in names]
+            if readable[index - 1]:  # mending a file that has never been read edits none of its values
+                edits += [(name, index, new.label) for name in names]
         notes, self.showing_pinned = self.draft.rebase(), self.showing_pinned and not edits
         for name, above, label in edits:
             self.tuned.pop(name, None)
@@ -117,33 +126,18 @@ class Tuning:
             for path, place, values in ((files.params_path, (), shared), (files.own_path, ("params",), own)):
                 if values:
                     self._write(path, place, values)
-                    notes.append(f"Saved {', '.join(values)} to {described(path)}.")
+                    notes.append(f"Saved {', '.join(values)} to {path.name}.")
                     self._forget(values)
         finally:
             files.read()
             self.draft.rebase()
         return notes
 
-    def recover(self) -> list[str]:
-        """Take up what an earlier run left unsaved. Returns notes for the user."""
-        work = self._recovery.found() if self.files.has_level else {}
-        try:
-            notes = self.draft.restore(work["base"], work["text"]) if "text" in work else []
-            self.tuned = {
-                name: self.files.declared[name].read(value)
-                for name, value in work.get("tuned", {}).items()
-                if name in self.files.declared
-            }
-        except (LevelError, ValueError, LookupError, TypeError, AttributeError):
-            self.draft = Draft(self.files)
-            return ["Work that was left unsaved could not be read."]
-        return ["Work that was left unsaved is back. Ctrl+S saves it.", *notes] if self.unsaved else []
-
-    def keep_safe(self, *, discarding: bool = False) -> bool:
-        """Returns False if there is unsaved work that a crash would lose."""
-        work: dict[str, object] = {"tuned": dict(self.tuned)} if self.tuned else {}
-        work |= {"base": self.draft.base.file.text, "text": self.draft.document.file.text} if self.draft.unsaved else {}
-        return not self.files.has_level or self._recovery.keep({} if discarding else work)
+    def _note_readable(self) -> tuple[bool, bool]:
+        """Whether params.json and the level have ever been read without fault."""
+        broken = any(each.source == display_path(self.files.params_path) for each in self.files.problems)
+        self._params_read |= not broken
+        return self._params_read, self.files.has_level
 
     def _take_waiting(self) -> None:
         for name in [name for name in self._waiting if name in self.files.declared]:

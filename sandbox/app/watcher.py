@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from sandbox.level.file_stamp import COARSEST_CLOCK, FileStamp, stamp_of
 from sandbox.level.limits import FILE_BYTES
 
-_RECENT = 2.5  # s; two saves closer than the coarsest file clock can look alike, so recent files are read
 _LISTING_PAUSE = 0.2  # s between looks for new files
 _GRACE = 0.25  # s that a file may be missing or empty in mid-save
 
 
 class _Reading(NamedTuple):
-    stamp: tuple[int, int, int]  # modified, size, inode
+    stamp: FileStamp
     content: bytes
 
 
@@ -50,15 +49,17 @@ class Watcher:
         return found
 
     def _read(self, path: Path) -> _Reading | None:
-        known, now = self._known.get(path), self._clock()
+        known, now, stamp = self._known.get(path), self._clock(), stamp_of(path)
+        if stamp is None:
+            return None
+        if not known or known.stamp != stamp:
+            self._unsettled_until[path] = now + COARSEST_CLOCK
+        elif now > self._unsettled_until[path]:
+            return known
+        if stamp.size > FILE_BYTES.most:  # an image, too large to compare in every frame
+            return _Reading(stamp, repr(stamp).encode())
         try:
-            status = os.stat(path)  # noqa: PTH116 - a third of the time, for each file in each frame
-            stamp = status.st_mtime_ns, status.st_size, status.st_ino
-            if not known or known.stamp != stamp:
-                self._unsettled_until[path] = now + _RECENT
-            elif now > self._unsettled_until[path]:
-                return known
             with path.open("rb") as stream:
-                return _Reading(stamp, stream.read(FILE_BYTES.most + 1))
+                return _Reading(stamp, stream.read(FILE_BYTES.most))
         except OSError:
             return None

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sandbox.app.autosave import Autosave
 from sandbox.app.clock import LONGEST_FRAME, TickClock
+from sandbox.app.level_copy import save_copy
 from sandbox.app.rewinder import Rewinder
 from sandbox.app.tuning import Tuning
 from sandbox.app.watcher import Watcher
@@ -29,7 +31,8 @@ class Workbench:
         self.saved: set[Path] = set()  # what the last `reload` found
         self.files.read()
         self.tuning = Tuning(self.files, settings, machine)
-        self.notes = self.tuning.recover()  # for the user, at the start
+        self.autosave = Autosave(self.tuning)
+        self.notes = self.autosave.recover()  # for the user, at the start
         self.clock = TickClock()
         self.focus: Point | None = None  # what the view is about, while the level is being edited and not played
         self.ticks_left = 0  # in this frame, with the one that is being played
@@ -80,12 +83,29 @@ class Workbench:
             return None
         never_loaded = not self.files.has_level
         self.files.in_use = self.level.params.bend.kind
-        notes = self.tuning.reread()
+        notes = self.tuning.reread() + self.autosave.recover()
         if never_loaded:
             self.restart()
         else:
             self.apply()
         return notes
+
+    def save(self) -> list[str]:
+        """Write the edits and the tuned values, and return what was done. Raises LevelError or OSError."""
+        notes = self.tuning.save()
+        self.autosave.note_saved()
+        return notes
+
+    def save_as(self, path: Path) -> None:
+        """Write a copy with the edits and the tuned values, and go on with that. Raises OSError."""
+        save_copy(self.tuning, path)
+        self.path = path
+        self.files.move_to(path)
+        self.tuning.tuned = {}
+        self.tuning.draft.rebase("theirs")
+        self.autosave.note_saved()
+        self.autosave.close()
+        self.autosave = Autosave(self.tuning)
 
     def apply(self) -> None:
         """Play on with the current tuning."""
@@ -152,11 +172,12 @@ class Workbench:
         self._before, self._edited = self.simulation.snapshot, self.simulation.level
         self.rewinder.start_again()
 
-    def watch(self, replay: Replay | None, tick: int) -> None:
-        """Go to a moment of a replay, and wait there if it is not the start."""
+    def watch(self, replay: Replay | None, tick: int, report: Callable[[int], None] = lambda _tick: None) -> None:
+        """Go to a moment of a replay, and wait there if it is not the start. `report` is told each tick on the way."""
         self.replay = replay
-        for _ in self.simulation.play(tick, replay):
+        for snapshot in self.simulation.play(tick, replay):
             self.rewinder.timeline.record(self.simulation)
+            report(snapshot.tick)
         self._before, self.clock.paused = self.simulation.snapshot, tick > 0
 
     def follow_replay(self) -> None:

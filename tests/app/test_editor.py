@@ -310,6 +310,7 @@ def test_unsaved_work_outlives_a_crash_and_a_full_disk_but_not_a_discard(edit, p
         assert "No space left" in editing.driver.said
     assert path.read_text() == TEXT
     replace_in(path, "My level", "Our level")
+    editing.program.bench.autosave.close()  # as the end of its process would
     again = edit()
     assert again.text == editing.text.replace("My level", "Our level")
     assert again.program.bench.level.params.player.mass == 3
@@ -443,11 +444,3 @@ def test_on_terrain_the_spawn_is_shown_where_play_would_lift_it(start):
     played = driver.frames(3, 0.1).player.at
     driver.tap("e")
     assert driver.program.shown.snapshot.player.at == approx(played, abs=0.1)
-
-
-def test_a_save_inside_the_installed_package_says_where_it_went(edit, path, monkeypatch):
-    monkeypatch.setattr("sandbox.level.paths._PACKAGE", path.parent)
-    editing = edit()
-    editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
-    editing.keys("s")
-    assert f"Saved {path}, inside the installed Bendbox. Copy it out" in editing.driver.said

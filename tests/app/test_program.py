@@ -221,16 +221,6 @@ def test_a_slider_changes_play_and_control_s_saves_it(start, write_level, tmp_pa
     assert driver.program.bench.level.params.player.run_speed == 8
 
 
-def test_quitting_with_unsaved_tuning_asks_once(start, write_level):
-    driver = start(write_level())
-    driver.program.bench.tuning.tune("player.mass", 3)
-    for still_running in (True, False):
-        driver.post(pygame.WINDOWCLOSE)  # SDL sends both for one click
-        driver.post(pygame.QUIT)
-        driver.frames(2)
-        assert driver.program.running is still_running
-
-
 def test_a_recorded_run_replays_to_the_same_hash(start, write_level, tmp_path):
     path = write_level(BLUE_BOX)
     driver = start(path, player__run_speed="5")

@@ -184,6 +184,27 @@ def test_a_pinned_set_is_switched_to_and_from_and_loses_nothing(before_a_jump):
     assert tuning.tuned == {}
 
 
+def test_the_dashed_trail_stays_the_pinned_one_through_any_changes_and_both_are_labelled(before_a_jump):
+    driver, bench = before_a_jump, before_a_jump.program.bench
+
+    def tune(name, value):
+        bench.tuning.tune(name, value)
+        bench.apply()
+        return apexes(driver), driver.program.foresight.labels
+
+    assert tune("player.jump_height", 2.0) == ([(2.0, False), (2.4, True)], ("Current", "Before the last change"))
+    pinned = driver.program.shown.trails[0].points
+    driver.tap("5")
+    tune("player.jump_height", 1.5)
+    assert tune("player.jump_time", 0.3) == ([(1.5, False), (2.0, True)], ("Current", "Pinned"))
+    assert driver.program.shown.trails[1].points == approx(pinned)
+    driver.tap(*["COMMA"] * 2)
+    assert apexes(driver) == [(1.5, False), (2.0, True)]
+    driver.tap("6")
+    assert (apexes(driver), driver.program.foresight.labels) == ([(2.0, False), (1.5, True)], ("Pinned", "Current"))
+    assert imgui.internal.find_window_by_name("trail legend").active
+
+
 def test_editing_in_the_past_keeps_the_moment_and_the_trail(before_a_jump):
     driver = before_a_jump
     driver.tap("e")

@@ -160,6 +160,24 @@ def test_each_kind_of_file_is_edited_broken_and_mended_while_it_runs(play, write
     assert places == {file for file, *_ in edits}
 
 
+def test_the_window_outlives_closed_streams_and_a_hangup_keeps_its_work(play, write_level):
+    window = play(path := write_level(thing("crate", 1, 2.5), params=PLAIN))
+    for stream in (window.process.stdout, window.process.stderr):
+        stream.close()
+    window.process.stdout = window.process.stderr = None
+    replace_in(path, '"crate"', '"oops"')
+    window.until(window.has_banner)
+    replace_in(path, '"oops"', '"crate"')
+    window.until(lambda: not window.has_banner())
+    window.replay()
+    window.do("key", "e", "ctrl+a", "Delete")
+    window.until(lambda: "*" in window.do("getwindowname", window.window))
+    window.process.send_signal(signal.SIGHUP)
+    assert window.process.wait(30) == 0
+    again = play(path)
+    assert "*" in again.do("getwindowname", again.window)
+
+
 def test_the_side_view_copies_the_pointers_place_to_the_clipboard(play, write_level):
     window = play(write_level(thing("coin", -12, 4, color="#0000ff", radius=1), params=PLAIN))
     window.do("key", "m")

@@ -73,6 +73,25 @@ def test_a_file_that_stays_deleted_is_noticed(tmp_path):
     assert not watcher.changed()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows reports no change time.")
+def test_a_copy_that_keeps_the_size_and_the_date_is_noticed_long_after_the_last_save(tmp_path):
+    path, now = tmp_path / "file", [0.0]
+    path.write_text("old")
+    stamp, watcher = path.stat(), Watcher(lambda: [path], lambda: now[0])
+    now[0] = 60
+    while path.stat().st_ctime_ns == stamp.st_ctime_ns:  # until the file system's clock has moved on
+        path.write_text("new")
+        os.utime(path, ns=(stamp.st_atime_ns, stamp.st_mtime_ns))
+    assert watcher.changed() == {path}
+
+
+def test_a_change_at_the_end_of_a_large_image_is_noticed(tmp_path):
+    (path := tmp_path / "tiles.bmp").write_bytes(bytes(17_000_000))
+    watcher = Watcher(lambda: [path])
+    path.write_bytes(bytes(17_000_000) + b"x")
+    assert (watcher.changed(), watcher.changed()) == ({path}, set())
+
+
 def test_one_broken_file_does_not_hold_back_another(write_level, tmp_path):
     path, params = write_level(name="first"), tmp_path / "params.json"
     params.write_text('{"player.mass": 7}')

@@ -172,7 +172,7 @@ class Monkey:
 
     def leave(self):
         self.program.scout.stop()
-        self.program.bench.tuning.keep_safe(discarding=True)
+        self.program.bench.autosave.discard()
         self.program.gui.free()
         self.program.renderer.free()
 

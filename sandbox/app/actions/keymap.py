@@ -17,6 +17,8 @@ _PAD = {pygame.CONTROLLER_BUTTON_Y: "T", pygame.CONTROLLER_BUTTON_START: "P", py
 _BY_PLACE = {pygame.KSCAN_A + index: chr(ord("A") + index) for index in range(26)}
 # And the digits always are, since on some layouts they need Shift.
 _DIGITS = {pygame.KSCAN_1 + index: digit for index, digit in enumerate("1234567890")}
+# With Alt these belong to the desktop: Alt+F4 closes the window, and Alt+Tab leaves it.
+_DESKTOP_KEYS = {pygame.K_TAB, *range(pygame.K_F1, pygame.K_F12 + 1)}
 
 
 class Action(NamedTuple):
@@ -64,6 +66,8 @@ def _bound_to(name: str) -> Handler | None:
 
 
 def _key_name(event: pygame.Event) -> str:
+    if event.mod & pygame.KMOD_ALT and event.key in _DESKTOP_KEYS:
+        return ""
     name = _DIGITS.get(event.scancode) or pygame.key.name(event.key, use_compat=False)
     name = name if name.isascii() and name else _BY_PLACE.get(event.scancode, "")
     if not event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from sandbox.app.actions.keymap import action, listed
 from sandbox.app.actions.viewing import use_camera
 from sandbox.app.captures import next_capture
 from sandbox.app.guard import guard_lines, what_it_fixes
+from sandbox.level.paths import is_installed
 from sandbox.level.problems import LevelError
 from sandbox.testing.screenshot import save_picture
 
@@ -100,8 +102,11 @@ def _node_editor(program: Program) -> None:
 def save_tuning(program: Program) -> None:
     program.editor.settle()
     program.desk.take_back("Not saved")
+    if program.bench.tuning.unsaved and is_installed(program.bench.path):
+        program.desk.copying = True
+        return
     try:
-        for note in program.bench.tuning.save() or ["Nothing has been changed, so there is nothing to save."]:
+        for note in program.bench.save() or ["Nothing has been changed, so there is nothing to save."]:
             program.desk.say(note, seconds=max(3.5, len(note) / 12))
     except LevelError as error:
         program.desk.say(f"Not saved, and your changes are kept. Mend this first: {error.problems[0]}", warning=True)
@@ -119,7 +124,9 @@ def _screenshot(program: Program) -> None:
 def _record(program: Program) -> None:
     replay = program.bench.recording()
     if path := _capture(program, ".json", replay.save):
-        print(lines := guard_lines(program, path), flush=True)
+        lines = guard_lines(program, path)
+        with suppress(OSError):  # they are on the screen and the clipboard too
+            print(lines, flush=True)
         _copy(program, lines, f"the test for this frame: \n{lines}", seconds=12)
         if caveat := what_it_fixes(replay):
             program.desk.say(caveat, warning=True, seconds=12)
@@ -147,8 +154,8 @@ def _close(program: Program) -> None:
     if program.pointer.held:
         program.pointer.hold(False)
         return
-    if desk.quitting or program.gui.close_lists() or program.mouse.give_up():
-        desk.quitting = False
+    if desk.quitting or desk.copying or program.gui.close_lists() or program.mouse.give_up():
+        desk.quitting = desk.copying = False
         return
     if program.editor.on and not desk.help:
         program.editor.selection = [] if program.editor.tool == "select" else program.editor.selection

@@ -34,6 +34,15 @@ def share_clipboard() -> None:
     platform.platform_set_clipboard_text_fn = lambda _context, text: pygame.scrap.put_text(text)
 
 
+def press_enter() -> None:
+    """With no modifier, since a field ignores Enter while some are held."""
+    io = imgui.get_io()
+    for modifier in _MODIFIERS.values():
+        io.add_key_event(modifier, False)
+    for down in (True, False):
+        io.add_key_event(imgui.Key.enter, down)
+
+
 def feed(event: pygame.Event) -> None:
     io = imgui.get_io()
     if event.type == pygame.MOUSEMOTION:

@@ -55,8 +55,7 @@ class Gui:
         return imgui.is_any_item_active()
 
     def finish_typing(self) -> None:
-        for down in (True, False):
-            self._io.add_key_event(imgui.Key.enter, down)
+        backend.press_enter()
         self.settling = True
 
     def lags_behind(self, event: pygame.Event) -> bool:

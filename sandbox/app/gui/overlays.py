@@ -11,6 +11,7 @@ from imgui_bundle import ImVec2, imgui
 from sandbox.app.gui.style import ACCENT, ALARM, CAUTION, DIM, GLASS, box, tone, words
 from sandbox.render.overlay import metres
 from sandbox.render.stretch import KEY_BOTTOM
+from sandbox.render.trails import DASHED_COLOR, SOLID_COLOR
 
 if TYPE_CHECKING:
     from sandbox.app.program import Program
@@ -19,6 +20,7 @@ EDGE = 12  # points
 _MOST_PROBLEMS = 5
 _LEAST_FOR_HINTS = 260  # points of height
 _LEAST_BANNER = 480  # points
+_LEGEND, _LEGEND_TEXT = tone("#fbf9f4", 0.92), tone("#27324a")  # light, since the dashed trail is dark
 _HINTS = {
     "H": "help",
     "E": "edit",
@@ -109,6 +111,10 @@ def footer(program: Program, bottom: float) -> None:
         with box("hints", (x, y), (0.5, 1), tone("#1f2739", 0.7)):
             _hints(_main_keys(program), right - left - 4 * EDGE)
             y -= imgui.get_window_height() + 6
+    if program.foresight.trails:
+        with box("trail legend", (x, y), (0.5, 1), _LEGEND):
+            _trail_legend(program.foresight.labels)
+            y -= imgui.get_window_height() + 6
     lines = [(text, GLASS) for text in _status(program)]
     lines += [(program.visit.trouble, CAUTION)] if program.visit.trouble else []
     lines += [(notice.text, CAUTION if notice.warning else GLASS) for notice in reversed(program.desk.notices)]
@@ -116,6 +122,19 @@ def footer(program: Program, bottom: float) -> None:
         with box(f"##{text[:12]}{y}", (x, y), (0.5, 1), color):
             words(_broken_at_commas(text, right - left - 6 * EDGE), width=right - left - 4 * EDGE)
             y -= imgui.get_window_height() + 6
+
+
+def _trail_legend(labels: tuple[str, ...]) -> None:
+    for label, color, dashes in zip(labels, (SOLID_COLOR, DASHED_COLOR), ((26,), (6, 6, 6)), strict=False):
+        corner = imgui.get_cursor_screen_pos()
+        y, ink = corner.y + imgui.get_text_line_height() / 2, imgui.get_color_u32(tone(color))
+        for index, length in enumerate(dashes):
+            start = corner.x + 10 * index
+            imgui.get_window_draw_list().add_line(ImVec2(start, y), ImVec2(start + length, y), ink, 2.5)
+        imgui.dummy(ImVec2(26, 1))
+        imgui.same_line(0, 7)
+        words(label, _LEGEND_TEXT)
+        imgui.same_line(0, 18)
 
 
 def _broken_at_commas(text: str, room: float) -> str:

@@ -1,0 +1,128 @@
+"""Keeps a window's unsaved work in a recovery copy, and brings back the work that an earlier run left."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from sandbox.app.draft import Draft
+from sandbox.app.recovery import RecoveryFiles
+from sandbox.app.tuning import Tuning
+from sandbox.level.problems import LevelError
+
+
+class _Work(BaseModel, defer_build=True):
+    tuned: dict[str, Any] = {}
+    base: str = ""  # the level's text when the edits began
+    text: str | None = None  # the edited text
+
+
+class Autosave:
+    """Recovered work stays on disk until it is saved or discarded, even if it is undone or cannot be applied."""
+
+    def __init__(self, tuning: Tuning) -> None:
+        self._tuning, self._files = tuning, RecoveryFiles(tuning.files.path)
+        self._looking = True  # for an orphan that can be restored
+        self._recovered = False  # work has come back, and has been neither saved nor discarded
+        self._waiting: dict[str, Any] = {}  # recovered values that no parameter takes just now
+        self._reported: set[str] = set()
+
+    @property
+    def has_work(self) -> bool:
+        """Whether quitting should ask first."""
+        return bool(self._tuning.unsaved or self._recovered or self._waiting)
+
+    def recover(self) -> list[str]:
+        """Call at the start and after each reload, since a mended file may let work come back. Returns new notes."""
+        notes = self._restore_newest() if self._looking and not self._tuning.draft.unsaved else []
+        self._apply_waiting()
+        if self._waiting:
+            notes.append(f"Recovered values that fit no parameter are kept for later: {', '.join(self._waiting)}.")
+        notes = [note for note in notes if note not in self._reported]
+        self._reported.update(notes)
+        return notes
+
+    def write(self) -> bool:
+        """Bring the copy up to date. Returns False if there is unsaved work that a crash would lose."""
+        draft, tuned = self._tuning.draft, self._waiting | self._tuning.tuned
+        work: dict[str, Any] = {"tuned": tuned} if tuned else {}
+        if draft.unsaved:
+            work |= {"base": draft.base.file.text, "text": draft.document.file.text}
+        if self._recovered and not self._tuning.unsaved:  # one Ctrl+Z must not cost a whole day's work
+            return True
+        if not work:
+            self._files.remove()
+        return not work or self._files.write(work)
+
+    def note_saved(self) -> None:
+        """All that was recovered is now in the user's own files."""
+        self._recovered = False
+        self.write()
+
+    def discard(self) -> None:
+        self._tuning.tuned, self._tuning.draft = {}, Draft(self._tuning.files)
+        self._waiting = {}
+        self.note_saved()
+
+    def hand_over(self, successor: Autosave) -> None:
+        """The tuned values have gone along to another level. Their old copy goes only once the new one is written."""
+        successor._waiting |= self._waiting
+        successor._recovered |= self._recovered and bool(self._tuning.tuned)
+        if successor.write() and (self._tuning.tuned or not self._recovered):
+            self._files.remove()
+        self.close()
+
+    def close(self) -> None:
+        """Leave any copy for the next window on this level."""
+        self._files.release()
+
+    def _restore_newest(self) -> list[str]:
+        orphans, notes = self._files.orphans(), list[str]()
+        if orphans and not self._tuning.files.has_level:
+            return ["Work that was left unsaved is kept, and will come back once the level is mended."]
+        for index, path in enumerate(orphans):
+            if not self._files.claim(path):
+                continue
+            try:
+                notes += self._restore(path)
+            except (OSError, LevelError, ValueError) as error:
+                self._files.release(path)
+                notes.append(f"Work that was left unsaved cannot be restored: {_cause(error)}. It is kept in {path}")
+                continue
+            self._looking = False
+            more = ["More unsaved work, from another window, will come back when this level is next opened."]
+            return notes + more * bool(orphans[index + 1 :])
+        self._looking = bool(notes)
+        return notes
+
+    def _restore(self, path: Path) -> list[str]:
+        tuning, work = self._tuning, _Work.model_validate(json.loads(path.read_bytes()))
+        notes = []
+        if work.text is not None:
+            draft = Draft(tuning.files)
+            notes = draft.restore(work.base, work.text)
+            tuning.draft = draft
+        self._waiting |= work.tuned
+        self._apply_waiting()
+        self._recovered = bool(tuning.unsaved)
+        return ["Work that was left unsaved is back. Ctrl+S saves it.", *notes] if self._recovered else []
+
+    def _apply_waiting(self) -> None:
+        tuning = self._tuning
+        for name in [name for name in self._waiting if name in tuning.files.declared]:
+            try:
+                value = tuning.files.declared[name].read(self._waiting[name])
+            except ValueError:
+                continue
+            del self._waiting[name]
+            if name not in tuning.tuned and value != tuning.files.level().params[name]:
+                tuning.tuned[name] = value
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, LevelError):
+        return error.problems[0].message
+    return str(error.strerror) if isinstance(error, OSError) else "its copy is damaged"

@@ -1,0 +1,40 @@
+"""Copies a level out of the installed package, where an upgrade would replace it."""
+
+from __future__ import annotations
+
+import os
+from itertools import count
+from pathlib import Path
+
+from sandbox.app.tuning import Tuning
+from sandbox.level.assets import AssetShelf
+from sandbox.level.atomic_write import save_new_files
+from sandbox.level.layers import with_parameter
+
+
+def copy_path(level: Path) -> Path:
+    """An unused name in the current folder."""
+    names = (f"{level.stem}{f'-{number}' * (number > 1)}{level.suffix}" for number in count(1))
+    return next(Path(name) for name in names if not os.path.lexists(name))
+
+
+def save_copy(tuning: Tuning, path: Path) -> None:
+    """Write the level as it is being played, with its images and models. It replaces no file. Raises OSError.
+
+    Parameters go into the level itself, since a params.json in that folder belongs to other levels too.
+    """
+    files, level, document = tuning.files, tuning.level(), tuning.draft.document
+    shared = {
+        name: value
+        for name, value in files.shared.values.items()
+        if name not in files.own.values and value != files.declared[name].default
+    }
+    for name, value in (shared | tuning.tuned).items():
+        document = with_parameter(document, ("params",), name, value)
+    shelf = AssetShelf()
+    shelf.of(level)
+    assets = {
+        path.parent / each.relative_to(level.folder): each for each in shelf.paths if each.is_relative_to(level.folder)
+    }
+    contents = {new: old.read_bytes() for new, old in assets.items() if old.is_file() and not os.path.lexists(new)}
+    save_new_files(contents | {path: document.file.text.encode()})
