@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from sandbox.level import limits
-from sandbox.level.document import Place
+from sandbox.level.document import Place, plain_keys
 from sandbox.level.fields import (
     FARTHEST,
     Color,
@@ -24,6 +24,7 @@ from sandbox.level.fields import (
     Share,
     Size,
     Whole,
+    read_file_name,
 )
 from sandbox.level.problems import shown
 from sandbox.level.shapes import rotated
@@ -57,6 +58,22 @@ class Sprite(Model):
     """A colour in the image that stands for transparent."""
 
 
+def _sprite_keys(raw: Any) -> Any:
+    """A path alone is short for an object with only `image`."""
+    if isinstance(raw, str):
+        return {"image": read_file_name(raw)}
+    if isinstance(raw, Sprite):
+        return raw
+    if not isinstance(raw, dict):
+        raise ValueError('should be the path of an image, or an object such as {"image": "items.png", "flip": "x"}')
+    if len(keys := plain_keys(raw)) < len(raw):
+        raise ValueError("should give each key once")
+    return keys
+
+
+SpriteOrPath = Annotated[Sprite, BeforeValidator(_sprite_keys)]
+
+
 class ArtPiece(Sprite):
     """A sprite that a layer of art stamps."""
 
@@ -72,7 +89,7 @@ class ArtFile(Model):
     """A layer of flat pictures, with no colliders."""
 
     pieces: list[Any]
-    """The sprites that it uses, each with a `size`."""
+    """The sprites that it uses, each with a `size`. A path alone is that whole image, 1 m square."""
     stamps: list[Any]
     """[piece, x, y] for each: its number in `pieces`, from 0, and its centre in metres. Later ones are on top."""
     name: str = ""
@@ -124,7 +141,12 @@ def read_art(reader: Reader, raw: Any, on_floor: bool) -> tuple[ArtLayer, ...]:
             continue
         reader.refuse(("art", index, "stamps"), limits.STAMPS, count := count + len(file.stamps) + len(file.pieces))
         pieces = [
-            reader.read(ArtPiece, each, ("art", index, "pieces", number), "a piece")
+            reader.read(
+                ArtPiece,
+                {"image": each} if isinstance(each, str) else each,
+                ("art", index, "pieces", number),
+                "a piece",
+            )
             for number, each in enumerate(file.pieces)
         ]
         stamps = _read_stamps(reader, file, ("art", index, "stamps"))

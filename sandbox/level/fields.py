@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
-import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from sandbox.level.document import Document, Place, plain_word
+from sandbox.level.document import Document, Place, plain_keys, plain_word
 from sandbox.level.helps import helps_of
 from sandbox.level.limits import PROBLEMS, Limit
-from sandbox.level.problems import LevelError, Problem, shown, suggest
+from sandbox.level.problems import LevelError, Problem, nearest, shown, suggest
+from sandbox.level.validation import (
+    ErrorDetails,
+    ValueWithHintError,
+    fields_by_key,
+    innermost_key,
+    is_missing_key,
+    wrong_value,
+)
 
 FORMAT_VERSION = 1
 VERSION_ADVICE = f"should be {FORMAT_VERSION} (a newer file needs a newer Bendbox)"
@@ -46,7 +53,7 @@ def _a_known_version(version: int) -> int:
     return version
 
 
-def _a_file_name(name: str) -> str:
+def read_file_name(name: str) -> str:
     if not name.strip() or "\0" in name:
         raise ValueError('should be the path of a file, such as "art/sign.png"')
     return name.strip()
@@ -59,13 +66,6 @@ def read_switch(value: Any) -> bool:
     return word in ("true", "yes", "on", "1")
 
 
-class ColorError(ValueError):
-    def __init__(self, text: str, names: list[str]) -> None:
-        super().__init__('should be a colour, such as "#6ab04c", "#fa0" or "teal"')
-        bare = re.fullmatch("[0-9a-f]{3}|[0-9a-f]{6}", text)
-        self.hint = f'; did you mean "#{text}"?' if bare else suggest(text, names)
-
-
 @lru_cache(maxsize=1024)
 def read_color(text: str) -> str:
     """`#rgb`, `#rrggbb` or a CSS colour name, as `#rrggbb`."""
@@ -75,7 +75,9 @@ def read_color(text: str) -> str:
     from PIL import ImageColor
 
     if not re.fullmatch("#[0-9a-f]{3}", text) and text not in ImageColor.colormap:
-        raise ColorError(text, list(ImageColor.colormap))
+        bare = re.fullmatch("[0-9a-f]{3}|[0-9a-f]{6}", text)
+        hint = f'; did you mean "#{text}"?' if bare else suggest(text, ImageColor.colormap)
+        raise ValueWithHintError('should be a colour, such as "#6ab04c", "#fa0" or "teal"', hint)
     return "#" + bytes(ImageColor.getrgb(text)[:3]).hex()
 
 
@@ -96,7 +98,7 @@ Stick = Annotated[tuple[Tilt, Tilt], BeforeValidator(_a_pair)]
 two_numbers, three_numbers = BeforeValidator(_a_pair), BeforeValidator(_a_triple)
 Color = Annotated[str, BeforeValidator(lambda value: read_color(str(value)))]
 Switch = Annotated[bool, BeforeValidator(read_switch)]
-FileName = Annotated[str, AfterValidator(_a_file_name)]
+FileName = Annotated[str, AfterValidator(read_file_name)]
 Version = Annotated[Whole, AfterValidator(_a_known_version)]
 AnyCase = BeforeValidator(plain_word)
 
@@ -118,28 +120,6 @@ class Model(BaseModel):
 
 
 ModelType = TypeVar("ModelType", bound=Model)
-
-_WORDING = {
-    "float_parsing": "should be a number",
-    "float_type": "should be a number",
-    "finite_number": "should be a finite number",
-    "int_parsing": "should be a whole number",
-    "int_type": "should be a whole number",
-    "int_from_float": "should be a whole number",
-    "int_parsing_size": "should be a whole number",
-    "string_unicode": "should be whole characters",
-    "string_type": "should be text in double quotes",
-    "tuple_type": "should be a list in [ ]",
-    "list_type": "should be a list in [ ]",
-    "dict_type": "should be an object in {{ }}",
-    "greater_than_equal": "should be at least {ge:g}",
-    "greater_than": "should be more than {gt:g}",
-    "less_than_equal": "should be at most {le:g}",
-    "too_short": "should have at least {min_length} entries",
-    "too_long": "should have at most {max_length} entries",
-    "value_error": "{error}",
-}
-
 
 # What other tools call these keys.
 _OTHER_NAMES = {
@@ -188,42 +168,64 @@ class Reader:
             entries[plain_word(key)] = value
         return entries
 
-    def read(self, model: type[ModelType], raw: Any, place: Place, what: str) -> ModelType | None:
+    def read(
+        self, model: type[ModelType], raw: Any, place: Place, what: str, also: Collection[str] = ()
+    ) -> ModelType | None:
+        """`also` are keys that may be written here and are not, which the caller would have read itself."""
         entries = self.entries(raw, place, what)
         if entries is None:
             return None
         try:
             return model.model_validate(entries)
         except ValidationError as failure:
-            errors = failure.errors(include_url=False)
-            unknown = [str(error["loc"][0]) for error in errors if error["type"] == "extra_forbidden"]
-            for error in errors:
-                if not _follows_from_another(error, unknown):
-                    message = _describe(model, error, what)
-                    self.report((*place, *error["loc"]), message, at_key=error["type"] == "extra_forbidden")
+            self._report_errors(model, failure.errors(include_url=False), entries, place, what, also)
             return None
 
+    def report_misspelling(self, key: str, entries: Iterable[str], place: Place, what: str) -> bool:
+        """For a missing key that decides which others there may be. Returns whether it is there, misspelt."""
+        if (typed := nearest(key, entries)) is not None:
+            self.report((*place, typed), f"{what} has no key {shown(typed)}; did you mean {shown(key)}?", at_key=True)
+        return typed is not None
 
-def _follows_from_another(error: Mapping[str, Any], unknown_keys: list[str]) -> bool:
-    if error["type"] == "missing":  # it is there, misspelt
-        return bool(difflib.get_close_matches(error["loc"][0], unknown_keys))
-    # A list whose entries failed also counts as too short.
+    def _report_errors(
+        self,
+        model: type[Model],
+        errors: Sequence[ErrorDetails],
+        entries: dict[str, Any],
+        place: Place,
+        what: str,
+        also: Collection[str],
+    ) -> None:
+        misspelt = set()
+        for error in sorted(errors, key=is_missing_key):  # last, since one that is only misspelt is not missing
+            owner, location = innermost_key(model, error)
+            path, key = location[:-1], location[-1] if location else ""
+            subject = f"{what}'s {path[-1]}" if path else what
+            if error["type"] == "extra_forbidden":
+                keys, present = [*fields_by_key(owner), *(() if path else also)], _keys_at(entries, path)
+                meant = _meant_key(key, [each for each in keys if each not in present])
+                misspelt.add((*path, meant))
+                hint = f"; did you mean {shown(meant)}?" if meant else suggest(key, keys, present)
+                self.report((*place, *location), f"{subject} has no key {shown(key)}{hint}", at_key=True)
+            elif is_missing_key(error):
+                if location not in misspelt:
+                    self.report((*place, *path), f"{subject} needs {shown(key)}. {_helps_by_key(owner).get(key, '')}")
+            elif not location:
+                self.report(place, f"{what} {error['ctx']['error']}")
+            elif not _is_short_of_valid_entries(error):
+                self.report((*place, *error["loc"]), wrong_value(shown(key), error))
+
+
+def _keys_at(raw: Any, path: Place) -> Collection[str]:
+    for part in path:
+        raw = plain_keys(raw)[part] if isinstance(part, str) else raw[part]
+    return plain_keys(raw)
+
+
+def _meant_key(typed: str, absent: list[str]) -> str | None:
+    return next((each for each in _OTHER_NAMES.get(typed, ()) if each in absent), None) or nearest(typed, absent)
+
+
+def _is_short_of_valid_entries(error: ErrorDetails) -> bool:
+    """pydantic also calls a list too short when it is its entries that failed."""
     return bool(error["type"] == "too_short" and len(error["input"]) >= error["ctx"]["min_length"])
-
-
-def _describe(model: type[Model], error: Mapping[str, Any], what: str) -> str:
-    kind, context = error["type"], error.get("ctx", {})
-    if not error["loc"]:
-        return f"{what} {context.get('error', error['msg'])}"
-    key = error["loc"][0]
-    fields = {field.alias or name: field for name, field in model.model_fields.items()}
-    if kind == "extra_forbidden":
-        meant = next((each for each in _OTHER_NAMES.get(key, ()) if each in fields), key)
-        return f"{what} has no key {shown(key)}{suggest(meant, fields)}"
-    if kind == "missing":
-        return f"{what} needs {shown(key)}. {_helps_by_key(model).get(key, '')}"
-    if kind == "literal_error":
-        choices = re.findall("'([^']*)'", context["expected"])
-        return f"{shown(key)} cannot be {shown(error['input'])}{suggest(error['input'], choices)}"
-    wording = _WORDING[kind].format(**context) if kind in _WORDING else error["msg"]
-    return f"{shown(key)} {wording}, not {shown(error['input'])}{getattr(context.get('error'), 'hint', '')}"

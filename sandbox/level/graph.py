@@ -41,7 +41,7 @@ class GraphReader:
             advice = "start it with a letter, and use only letters, digits, spaces, - and _"
             reader.report(place, f"a node cannot be called {shown(name)}; {advice}", at_key=True)
         entries = reader.entries(raw, place, f"the node {shown(name)}")
-        if entries is None:
+        if entries is None or ("op" not in entries and reader.report_misspelling("op", entries, place, "a node")):
             return None
         op = entries.pop("op", None)
         if model := OPERATORS.get(str(op).strip().lower()):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,11 +11,12 @@ from sandbox.level.declaring import Parameter, Value
 from sandbox.level.document import Document, Place, flattened, plain_keys, plain_word
 from sandbox.level.fields import FORMAT_VERSION, VERSION_ADVICE
 from sandbox.level.limits import PROBLEMS
-from sandbox.level.params import BUILT_IN, Params
-from sandbox.level.problems import LevelError, Problem, raise_any, shown, suggest
+from sandbox.level.params import BUILT_IN, GROUPS, Params
+from sandbox.level.problems import LevelError, Problem, nearest, raise_any, shown, suggest
 from sandbox.level.writer import with_value
 
 Declared = Mapping[str, Parameter]
+_Mistake = tuple[Place, str, bool]  # its place, its message, and whether it is in the key
 
 
 @dataclass(frozen=True)
@@ -93,20 +94,21 @@ def _raw_at(document: Document, place: Place) -> Any:
     return raw
 
 
-def _read_values(declared: Declared, raw: Mapping[str, Any]) -> tuple[dict[str, Value], list[tuple[Place, str, bool]]]:
-    """The good values, and each mistake's place, message, and whether it is in the key."""
+def _read_values(declared: Declared, raw: Mapping[str, Any]) -> tuple[dict[str, Value], list[_Mistake]]:
+    """The good values, and the mistakes."""
     values: dict[str, Value] = {}
-    mistakes: list[tuple[Place, str, bool]] = []
-    for name, where, value in flattened(raw):
+    mistakes: list[_Mistake] = []
+    entries = list(flattened(raw))
+    present = {name for name, _, _ in entries} | plain_keys(raw).keys()
+    for name, where, value in entries:
         if len(mistakes) > PROBLEMS.most:
             break
         if name == "version":
             if str(value).strip() != str(FORMAT_VERSION):
                 mistakes.append((where, f'"version" {VERSION_ADVICE}, not {shown(value)}', False))
-        elif "bend.kind" in declared and name.partition(".")[0] in declared["bend.kind"].unread:
-            continue  # that bend's own mistake is the one to mend
         elif name not in declared:
-            mistakes.append((where, f"there is no parameter {shown(name)}{suggest(name, declared)}", True))
+            if not _is_of_unread_bend(declared, name):  # that bend's own mistake is the one to mend
+                mistakes.append(_unknown(declared, name, where, value, present))
         elif name in values:
             mistakes.append((where, f"{name} is given twice; keep one", True))
         else:
@@ -114,4 +116,27 @@ def _read_values(declared: Declared, raw: Mapping[str, Any]) -> tuple[dict[str, 
                 values[name] = declared[name].read(value)
             except ValueError as error:
                 mistakes.append((where, f"{name} {error}", False))
-    return values, mistakes
+    return values, list(dict.fromkeys(mistakes))
+
+
+def _is_of_unread_bend(declared: Declared, name: str) -> bool:
+    """A file that is named like a built-in group, such as player.glsl, has no claim on that group's parameters."""
+    bend = name.rpartition(".")[0]
+    return "bend.kind" in declared and bend in declared["bend.kind"].unread and bend not in GROUPS
+
+
+def _unknown(declared: Declared, name: str, where: Place, value: Any, present: Collection[str]) -> _Mistake:
+    group, _, key = name.partition(".")
+    groups = dict.fromkeys(each.partition(".")[0] for each in declared)
+    if name in groups:
+        return where, f"{shown(name)} should be an object in {{ }} that holds its parameters, not {shown(value)}", False
+    start = f"there is no parameter {shown(name)}"
+    if name in BUILT_IN:
+        return where, f"{start} in a replay, which holds only those that change how a run goes", True
+    if len(where) > 1 and group not in groups:
+        return where[:1], f"there is no parameter group {shown(group)}{suggest(group, groups, present)}", True
+    absent = [each for each in (*declared, "version", "notes") if each not in present]
+    in_another_group = (each for each in absent if key and each.partition(".")[2] == key)
+    if meant := nearest(name, absent) or next(in_another_group, None):
+        return where, f"{start}; did you mean {shown(meant)}?", True
+    return where, start + suggest(name, (each for each in declared if each.startswith(f"{group}.")), present), True

@@ -22,7 +22,7 @@ from sandbox.level.fields import AnyCase, Coordinate, Length, Model, Position, R
 from sandbox.level.floors import stood_on_floor
 from sandbox.level.objects import Hazard, Platform, Scenery, Zone
 from sandbox.level.placing import Known, Placer, check_targets
-from sandbox.level.problems import LevelError, shown
+from sandbox.level.problems import LevelError, nearest, shown
 from sandbox.level.props import Prop, read_props
 from sandbox.level.shapes import shifted, weld
 from sandbox.level.terrain import HIGHEST_LAND, Terrain, read_terrain
@@ -285,7 +285,9 @@ def read_layout(document: Document, known: Known | None = None) -> Layout:
         contents.spawns.insert(0, (top.spawn, ("spawn",)))
     for _, place in contents.spawns[1:]:
         reader.report(place, 'this is a second spawn; keep one "spawn" or one P')
-    if not contents.spawns and entries.get("spawn") is None and not (reader.problems and "tiles" in entries):
+    # A P may be in tiles that could not be read, and a misspelt key has been reported as that.
+    explained = (reader.problems and "tiles" in entries) or nearest("spawn", entries) or nearest("tiles", entries)
+    if not contents.spawns and entries.get("spawn") is None and not explained:
         reader.report((), 'a level needs "spawn": [x, y], or a P in its tiles')
     _check_ids(reader, entries.get("objects"))
     _check_plane(reader, entries, contents.on_floor)

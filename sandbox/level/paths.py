@@ -68,6 +68,7 @@ def suggest_file(missing: Path) -> str:
     except (OSError, ValueError):
         return ""
     hint = suggest(missing.name, names)
+    hint = hint if hint.endswith("?") else suggest(missing.stem, names)  # the same, with another extension
     return hint if hint.endswith("?") else ""
 
 

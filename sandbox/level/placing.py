@@ -78,11 +78,12 @@ class Placer:
         reader = self._reader
         if (entries := reader.entries(raw, place, "an object")) is None:
             return []
+        also = () if "repeat" in entries else ("repeat",)
         repeat = entries.pop("repeat", None)
         if plain_word(entries.get("type")) == GROUP:
-            things = self._placed(entries, place)
+            things = self._placed(entries, place, also)
         else:
-            things = [thing] if (thing := read_object(reader, entries, place, self._on_floor)) else []
+            things = [thing] if (thing := read_object(reader, entries, place, self._on_floor, also)) else []
         row = None if repeat is None else reader.read(Repeat, repeat, (*place, "repeat"), '"repeat"')
         self._made += len(things) * (row.count if row else 1)
         reader.refuse(place, limits.OBJECTS, self._made)
@@ -97,9 +98,9 @@ class Placer:
             reader.report(place, f"this goes further than {FARTHEST:,.0f} m from 0")
         return things
 
-    def _placed(self, entries: dict[str, Any], place: Place) -> list[Thing]:
+    def _placed(self, entries: dict[str, Any], place: Place, also: tuple[str, ...]) -> list[Thing]:
         placement = self._reader.read(
-            Placement, {key: value for key, value in entries.items() if key != "type"}, place, "this group"
+            Placement, {key: value for key, value in entries.items() if key != "type"}, place, "this group", also
         )
         if placement is None:
             return []
@@ -146,7 +147,9 @@ def check_targets(reader: Reader, things: Sequence[tuple[Thing, Place]]) -> None
     for control, place in controls:
         for name in control.targets:
             if name not in named:
-                reader.report((*place, "targets"), f"no object has the id {shown(name)}{suggest(name, workable)}")
+                reader.report(
+                    (*place, "targets"), f"no object has the id {shown(name)}{suggest(name, workable, control.targets)}"
+                )
             elif not (named[name].switched and named[name].moves):
                 reader.report((*place, "targets"), f'{shown(name)} should be a door, or a platform with a "path"')
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import difflib
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import islice
+
+_NEAR = 0.7  # the least similarity, from 0 to 1, of a word that is suggested
 
 
 @dataclass(frozen=True)
@@ -59,12 +62,41 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def suggest(word: object, known: Iterable[str]) -> str:
-    """The end of a message about an unknown word: the nearest known one, or else the choices."""
+def suggest(word: object, known: Iterable[str], present: Collection[str] = ()) -> str:
+    """The end of a message about an unknown word: a near one, or else the choices. None of `present` is near."""
     choices = list(known)
-    text = str(word)[:100]
-    nearest = [name for name in choices if name.endswith("." + text)]
-    nearest = nearest or difflib.get_close_matches(text, choices, n=1)
-    if nearest:
-        return f"; did you mean {shown(nearest[0])}?"
+    if (meant := nearest(word, (name for name in choices if name not in present))) is not None:
+        return f"; did you mean {shown(meant)}?"
     return f"; the choices are {', '.join(choices)}" if 0 < len(choices) <= 20 else ""
+
+
+def nearest(word: object, known: Iterable[str]) -> str | None:
+    """The name that `word` is most likely a misspelling of, if it is near any."""
+    text = str(word)[:100].strip().lower()
+    scores = {name: _dotted_similarity(text, name.lower()) for name in known if name != word}
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best is not None and scores[best] >= _NEAR else None
+
+
+def _dotted_similarity(typed: str, name: str) -> float:
+    """That of the least similar dotted part, so that a shared prefix or file extension counts for nothing."""
+    same_letters = re.sub(r"[\W_]", "", typed) == re.sub(r"[\W_]", "", name) != ""  # as in player_run_speed
+    if same_letters or name.endswith("." + typed) or name.startswith(typed + "."):
+        return 1.0
+    typed_parts, parts = typed.split("."), name.split(".")
+    if len(typed_parts) == len(parts):
+        return min(map(_similarity, typed_parts, parts))
+    return _similarity(typed, parts[-1]) if len(typed_parts) == 1 else 0.0
+
+
+def _similarity(typed: str, name: str) -> float:
+    """From 0 to 1. Some slips score low in a short word, and count as near all the same."""
+    if typed == name:
+        return 1.0
+    pairs = zip(typed, name, strict=True) if len(typed) == len(name) else ()
+    wrong = [(one, other) for one, other in pairs if one != other]
+    one_letter, swapped = len(wrong) == 1 and len(name) > 2, len(wrong) == 2 and wrong[0] == wrong[1][::-1]
+    slip = one_letter or swapped or (len(typed) > 2 and typed in name.split("_"))
+    matcher = difflib.SequenceMatcher(None, typed, name)
+    ratio = matcher.ratio() if matcher.real_quick_ratio() >= _NEAR and matcher.quick_ratio() >= _NEAR else 0.0
+    return max(ratio, _NEAR * slip)

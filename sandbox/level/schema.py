@@ -23,6 +23,7 @@ Schema = dict[str, Any]
 
 # Draft 7 is the one that every editor reads. The last two keys let VS Code accept what the reader does.
 _HEADER = {"$schema": "http://json-schema.org/draft-07/schema#", "allowComments": True, "allowTrailingCommas": True}
+_OR_A_PATH = {"type": ["object", "string"], "minLength": 1}
 _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum"}
 _TYPES = {"number": "number", "whole": "integer", "switch": "boolean", "choice": "string", "color": "string"}
 
@@ -79,7 +80,7 @@ def _level(declared: Declared) -> Schema:
     kinds[GROUP] = model_schema(Placement)
     keys["groups"]["additionalProperties"] = {"type": "array", "items": keys["objects"]["items"]}
     keys["art"]["items"] = model_schema(ArtFile)
-    keys["art"]["items"]["properties"]["pieces"]["items"] = model_schema(ArtPiece)
+    keys["art"]["items"]["properties"]["pieces"]["items"] = model_schema(ArtPiece) | _OR_A_PATH
     names = {"enum": list(kinds), "enumDescriptions": [each["description"] for each in kinds.values()]}
     for each in kinds.values():
         each["properties"]["type"] = {"description": each["description"]}
@@ -95,7 +96,7 @@ def _level(declared: Declared) -> Schema:
             "object": any_object,
             "tiles": tiles,
             "repeat": model_schema(Repeat),
-            "Sprite": model_schema(Sprite),
+            "Sprite": model_schema(Sprite) | _OR_A_PATH,
             **kinds,
         },
     }

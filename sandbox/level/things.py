@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from sandbox.level.art import Sprite
+from sandbox.level.art import SpriteOrPath
 from sandbox.level.fields import (
     LONGEST,
     AnyCase,
@@ -110,8 +110,8 @@ class Thing(Patterned):
     """A .glb, .gltf or .obj file that is drawn in its place: a path from the level's folder."""
     node: str | None = None
     """Only this named part of the model is drawn."""
-    sprite: Sprite | None = None
-    """A flat picture that is drawn in its place, at its size."""
+    sprite: SpriteOrPath | None = None
+    """A flat picture that is drawn in its place, at its size: an image's path, or an object with `image`."""
     hidden: Switch = False
     """It plays its part unseen, as under a map's own art. `look.plain` shows it."""
     fit: Annotated[Literal["inside", "stretch"], AnyCase] = "inside"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Annotated, Any
@@ -82,9 +82,10 @@ class Contents:
     cells: int = 0
 
 
-def read_object(reader: Reader, raw: Any, place: Place, on_floor: bool) -> Thing | None:
+def read_object(reader: Reader, raw: Any, place: Place, on_floor: bool, also: Collection[str] = ()) -> Thing | None:
+    """`also` is as for `Reader.read`."""
     entries = reader.entries(raw, place, "an object")
-    if entries is None:
+    if entries is None or ("type" not in entries and reader.report_misspelling("type", entries, place, "an object")):
         return None
     kind = plain_word(entries.pop("type", None))
     if not isinstance(kind, str) or kind not in OBJECT_TYPES:
@@ -100,7 +101,7 @@ def read_object(reader: Reader, raw: Any, place: Place, on_floor: bool) -> Thing
     if entries.get("points"):
         entries.setdefault("at", (0, 0))
     what = f"this {kind}"
-    return reader.read(OBJECT_TYPES[kind], _for_plane(reader, entries, place, what, on_floor), place, what)
+    return reader.read(OBJECT_TYPES[kind], _for_plane(reader, entries, place, what, on_floor), place, what, also)
 
 
 def _for_plane(reader: Reader, entries: dict[str, Any], place: Place, what: str, on_floor: bool) -> dict[str, Any]:

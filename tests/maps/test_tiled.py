@@ -288,7 +288,7 @@ def test_other_projections_are_refused_by_name(tmp_path, name):
         (layer('<data encoding="csv">1,2</data>'), "", "map.tmx:4:1: .* 2 cells, where its size is 8 by 5"),
         (layer('<data encoding="base64" compression="zlib">AAAA</data>'), "", "zlib data is damaged"),
         ('<layer width="99999" height="99999"><data/></layer>', "", "the limit is 4,000,000"),
-        ('<objectgroup>\n<object x="far"/></objectgroup>', "", 'map.tmx:5:1: "x" cannot be "far"'),
+        ('<objectgroup>\n<object x="far"/></objectgroup>', "", 'map.tmx:5:1: "x" should be a number, not "far"'),
         ("<layer>", "", "map.tmx:5:3: the XML is damaged"),
         ("<group>" * 100, "", "nested"),
     ],

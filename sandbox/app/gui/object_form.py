@@ -134,7 +134,7 @@ def _control(key: str, schema: Schema, value: Any) -> Change:
 def _typed(kind: str | None, schema: Schema, value: Any) -> Change:
     """Text, a list of names, or else JSON. It counts once it is left, so that half a word is no mistake."""
     names = kind == "array" and schema.get("items", {}).get("type") == "string"
-    if names or kind == "string" or value is None:
+    if names or kind == "string" or value is None or ("$ref" in schema and isinstance(value, str)):  # a sprite's path
         text = ", ".join(value) if names else value or ""
     else:
         text = json.dumps(value, ensure_ascii=False)

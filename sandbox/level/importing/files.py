@@ -15,8 +15,9 @@ from sandbox.level.importing.source import Cutting
 from sandbox.level.limits import MAP_FILES
 from sandbox.level.paths import display_path
 from sandbox.level.pictures import Picture, cut_out
-from sandbox.level.problems import LevelError, Problem, shown
+from sandbox.level.problems import LevelError, Problem, nearest, shown
 from sandbox.level.text import TextFile, read_text
+from sandbox.level.validation import fields_by_key, innermost_key, is_missing_key, wrong_value
 
 Pixels = Annotated[float, Field(ge=-1e8, le=1e8)]
 Count = Annotated[int, Field(ge=0, le=10**8)]
@@ -47,13 +48,13 @@ class Parsed(NamedTuple):
             return model.model_validate(self.data if raw is None else raw)
         except ValidationError as failure:
             error = failure.errors(include_url=False)[0]
-            key = next((each for each in reversed(error["loc"]) if isinstance(each, str)), "the file")
-            cause = (
-                "is missing"
-                if error["type"] == "missing"
-                else f"cannot be {shown(error['input'])}: {error['msg'].lower()}"
-            )
-            self.refuse((*place, *error["loc"]), f"{shown(key)} {cause}")
+            owner, location = innermost_key(model, error)
+            subject, here = shown(location[-1]) if location else "the file", (*place, *error["loc"])
+            if not is_missing_key(error):
+                self.refuse(here, wrong_value(subject, error))
+            if typed := nearest(location[-1], (key for key in error["input"] if key not in fields_by_key(owner))):
+                self.refuse((*here[:-1], typed), f"{subject} is missing; is {shown(typed)} a misspelling of it?")
+            self.refuse(here, f"{subject} is missing")
 
     def refuse(self, place: Place, message: str) -> NoReturn:
         raise LevelError(self.problem(place, message)) from None

@@ -10,14 +10,16 @@ from pydantic import AfterValidator, Field
 from sandbox.level.document import Document
 from sandbox.level.fields import AnyCase, Model, Notes, Number, Reader
 from sandbox.level.importing.roles import ROLES
-from sandbox.level.problems import raise_any
+from sandbox.level.problems import nearest, raise_any, shown
+from sandbox.level.validation import ValueWithHintError
 
 SUFFIX = ".bendbox.json"
 
 
 def _a_role(role: str) -> str:
     if role not in ROLES:
-        raise ValueError(f"should each be one of {', '.join(ROLES)}")
+        hint = f"; did you mean {shown(meant)}?" if (meant := nearest(role, ROLES)) else ""
+        raise ValueWithHintError(f"should each be one of {', '.join(ROLES)}", hint)
     return role
 
 
