@@ -14,7 +14,7 @@ from sandbox.app.editor.entries import Entry, Keys, top_level
 from sandbox.app.editor.painting import brushes, tile_layers
 from sandbox.app.editor.palette import palette
 from sandbox.app.gui import object_form
-from sandbox.app.gui.style import ACCENT, DIM, item_middle, tone, words
+from sandbox.app.gui.style import ACCENT, DIM, item_middle, literal_label, text_on_hover, tone, words
 from sandbox.level.document import Place
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ class EditorPanel:
     def _layer_name(self, number: int, place: Place, keys: Keys) -> str:
         """An imported layer has its name in its notes."""
         notes = keys.get("notes")
-        name = notes[:32].replace("##", "# #") if isinstance(notes, str) and notes.isprintable() else ""
+        name = literal_label(notes[:32]) if isinstance(notes, str) and notes.isprintable() else ""
         return f"{name or f'Layer {number}'}, on line {self._editor.draft.document.problem(place, '').line}"
 
     def _selection(self) -> None:
@@ -137,11 +137,15 @@ class EditorPanel:
             if index % _COLUMNS:
                 imgui.same_line()
             imgui.push_style_color(imgui.Col_.button, tone("#3f74c4" if label == chosen else "#323d57"))
+            imgui.push_id(label.encode(errors="surrogatepass").hex())  # two names may be drawn alike
             clicked = label if self._button(label, width) else clicked
+            imgui.pop_id()
             imgui.pop_style_color()
         return clicked
 
     def _button(self, label: str, width: float) -> bool:
-        pressed = imgui.button(label.encode(errors="replace").decode().replace("##", "# #"), ImVec2(width, 0))
+        pressed = imgui.button(text := literal_label(label), ImVec2(width, 0))
+        if 0 < width < imgui.calc_text_size(text).x + 2 * imgui.get_style().frame_padding.x:  # it is cut short
+            text_on_hover(label)
         self.on_screen[label] = item_middle()
         return pressed

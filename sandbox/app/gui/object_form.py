@@ -11,7 +11,7 @@ from imgui_bundle import imgui
 
 from sandbox.app.editor.entries import Entry, Keys
 from sandbox.app.gui.numbers import Change, number_control, pair_control
-from sandbox.app.gui.style import DIM, TEXT, UNDO_ICON, color_control, help_on_hover, words
+from sandbox.app.gui.style import DIM, TEXT, UNDO_ICON, color_control, encodable, help_on_hover, words
 from sandbox.level.document import plain_keys
 from sandbox.level.fields import Model
 from sandbox.level.objects import OBJECT_TYPES
@@ -138,7 +138,7 @@ def _typed(kind: str | None, schema: Schema, value: Any) -> Change:
         text = ", ".join(value) if names else value or ""
     else:
         text = json.dumps(value, ensure_ascii=False)
-    _, typed = imgui.input_text("##value", text.encode(errors="replace").decode())
+    _, typed = imgui.input_text("##value", encodable(text))
     if imgui.is_item_edited():
         _last_typed[0] = typed
     if not imgui.is_item_deactivated_after_edit():

@@ -14,7 +14,18 @@ from sandbox.app.desk import Page
 from sandbox.app.gui import throw_lab
 from sandbox.app.gui.editor_panel import EditorPanel
 from sandbox.app.gui.node_editor import NodeEditor
-from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, UNDO_ICON, color_control, underline, words
+from sandbox.app.gui.style import (
+    ACCENT,
+    DIM,
+    GOOD,
+    TEXT,
+    UNDO_ICON,
+    color_control,
+    literal_label,
+    text_on_hover,
+    underline,
+    words,
+)
 from sandbox.app.gui.teleport import Teleport
 from sandbox.app.tuning import DEFAULT, KEYS, PANEL
 from sandbox.level.declaring import Parameter, Value
@@ -130,11 +141,12 @@ class Panel:
         )
         flags = imgui.TreeNodeFlags_.default_open if opened else 0
         # While searching, a header has another identity, so that those the user closed open and later close again.
-        if imgui.collapsing_header(f"{group}##{self.search}", flags) and imgui.begin_table(group, len(_COLUMNS)):
+        label, identity = literal_label(group), self.search.encode(errors="replace").hex()
+        if imgui.collapsing_header(f"{label}##{identity}", flags) and imgui.begin_table(label, len(_COLUMNS)):
             for column, width in _COLUMNS.items():
                 imgui.table_setup_column(column, imgui.TableColumnFlags_.width_fixed, width)
             for name in names:
-                imgui.push_id(name)
+                imgui.push_id(literal_label(name))
                 self._row(name, self._program.bench.files.declared[name])
                 imgui.pop_id()
             imgui.end_table()
@@ -162,7 +174,7 @@ class Panel:
         imgui.table_next_column()
         if overruled := self.overruled(name):
             words(overruled[0], ACCENT)
-            imgui.set_item_tooltip(overruled[1])
+            text_on_hover(overruled[1])
         else:
             words("unsaved" if source == PANEL else source, {PANEL: ACCENT, DEFAULT: DIM}.get(source, GOOD))
             _explain(name, parameter, source)
@@ -221,7 +233,7 @@ def _switch(_parameter: Parameter, value: Any) -> tuple[bool, Value]:
 
 def _choice(parameter: Parameter, value: Any) -> tuple[bool, Value]:
     choices = list(dict.fromkeys([*parameter.choices, value]))
-    changed, index = imgui.combo("##value", choices.index(value), choices)
+    changed, index = imgui.combo("##value", choices.index(value), [literal_label(each) for each in choices])
     return changed, choices[index]
 
 

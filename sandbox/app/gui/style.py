@@ -83,7 +83,7 @@ def box(name: str, at: Point, pivot: Point, color: ImVec4 = GLASS) -> Iterator[N
     """Sized to what is in it, and blind to the mouse. `pivot` says which part of it is put `at`."""
     imgui.set_next_window_pos(ImVec2(*at), 0, ImVec2(*pivot))
     imgui.push_style_color(imgui.Col_.window_bg, color)
-    imgui.begin(name, None, _BOX)
+    imgui.begin(encodable(name), None, _BOX)
     yield
     imgui.end()
     imgui.pop_style_color()
@@ -94,19 +94,34 @@ def color_control(color: str) -> tuple[bool, str]:
     return changed, "#" + bytes(round(255 * min(max(each, 0), 1)) for each in list(channels)[:3]).hex()
 
 
+def encodable(text: str) -> str:
+    """ImGui takes UTF-8, and stops at a zero byte. A file's name or a JSON escape may hold either flaw."""
+    return text.encode(errors="replace").decode().replace("\0", "?")
+
+
+def literal_label(text: str) -> str:
+    """The user's text as a label or an id, on one line. A zero-width space keeps ImGui from reading `##` as markup."""
+    return " ".join(encodable(text).splitlines()).replace("#", "#\u200b")
+
+
 def words(text: str, color: ImVec4 = TEXT, width: float = -1) -> None:
     """Any text, shown as it is: it is never taken for a format. It wraps at `width` points."""
     imgui.push_style_color(imgui.Col_.text, color)
     imgui.push_text_wrap_pos(width)
-    imgui.text_unformatted(text.encode(errors="replace").decode())
+    imgui.text_unformatted(encodable(text))
     imgui.pop_text_wrap_pos()
     imgui.pop_style_color()
 
 
 def help_on_hover(text: str) -> None:
     """For the last item."""
+    text_on_hover(unmarked(text))
+
+
+def text_on_hover(text: str) -> None:
+    """Any text, shown as it is in the last item's tooltip."""
     if imgui.is_item_hovered() and imgui.begin_tooltip():
-        words(unmarked(text), width=330)
+        words(text, width=330)
         imgui.end_tooltip()
 
 
