@@ -27,6 +27,7 @@ from sandbox.level.objects import (
     Scenery,
     Spring,
 )
+from sandbox.level.params import GROUPS
 from sandbox.level.placing import answers_to
 from sandbox.level.problems import Problem
 from sandbox.level.shapes import weld
@@ -58,7 +59,7 @@ def lint(level: Level, bending: Bending | None) -> list[Problem]:
     if bending:
         findings += [*_not_shown(level, bending), *_stretch(level, bending)]
     problems = [level.document.problem(*finding) for finding in list(dict.fromkeys(findings))[: PROBLEMS.most]]
-    return problems + (_never_flat(bending) if bending else [])
+    return problems + level.layout_warnings() + (_never_flat(bending) if bending else [])
 
 
 def _crossing(level: Level, x: float, reach: float = 0) -> list[tuple[int, float]]:
@@ -199,7 +200,7 @@ def _seam_step(level: Level) -> Iterator[Finding]:
 
 def _idle_zones(level: Level) -> Iterator[Finding]:
     """A zone that tunes a bend which is never the chosen one."""
-    used = {level.params.bend.kind, *(level.zone_values[number]["bend.kind"] for number in level.bending_zones)}
+    used = level.bends_in_use | GROUPS.keys()  # a bend's file may be wrongly named like a built-in group
     for number, values in level.zone_values.items():
         for group in dict.fromkeys(name.partition(".")[0] for name in values):
             if group in level.bends and group not in used:

@@ -86,6 +86,7 @@ class Program:
         self._panes_in_play = self.desk.panes
         self._after_typing: Handler | None = None
         self._herald.greet(self.bench)
+        self._herald.print_new([*self.problems])  # before the first tick, which a pile of bodies would stall
 
     @cached_property
     def gui(self) -> Gui:
@@ -97,9 +98,10 @@ class Program:
     def problems(self) -> list[Problem]:
         files = self.bench.files
         return [
-            *files.problems,
+            *self.bench.problems,
             *self.renderer.problems,
             *self.renderer.warnings,
+            *self.bench.warnings,
             *(files.conversion.warnings if files.conversion else ()),
         ]
 

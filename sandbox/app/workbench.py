@@ -15,6 +15,7 @@ from sandbox.level.declaring import Value
 from sandbox.level.layers import Layer
 from sandbox.level.loading import Level, LevelFiles
 from sandbox.level.paths import SHADERS
+from sandbox.level.problems import Problem
 from sandbox.level.replay import Event, Replay
 from sandbox.sim.simulation import Simulation
 from sandbox.state import Command, Point, Snapshot, at_rest, interpolate
@@ -40,7 +41,22 @@ class Workbench:
         self._edited = self.simulation.level
         self._wrap: _Wrap | None = None
         self._switch: _Switch | None = None
+        self._linted: tuple[object, object, list[Problem]] = None, None, []  # a document, its parameters, the result
         self.rewinder = Rewinder(self)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """The mistakes that hold back a file."""
+        return [*self.level.bend_errors(), *self.files.problems]
+
+    @property
+    def warnings(self) -> list[Problem]:
+        """The layout is linted once for each edit, and not in mid-drag."""
+        draft, (document, declared, found) = self.tuning.draft, self._linted
+        if document is not draft.document or declared is not self.files.declared:
+            found = replace(self.files.level(), layout=draft.layout, document=draft.document).layout_warnings()
+            self._linted = draft.document, self.files.declared, found
+        return [each.as_warning() for each in (*self.level.bend_warnings(), *found)]
 
     @property
     def waiting(self) -> bool:
@@ -92,9 +108,10 @@ class Workbench:
         level = self._wanted(self.rewinder.tick)
         if level.params.bend.kind != self.level.params.bend.kind:
             self._leave(self.level.params.bend.kind)
-            if self.files.problems:  # which may be that the old one's file has gone
+            if self.files.broken_bends:  # which may be that the old one's file has gone
                 self.files.in_use = level.params.bend.kind
                 self.files.read()
+                level = self._wanted(self.rewinder.tick)
         if self.waiting:
             self._edited = level
         else:

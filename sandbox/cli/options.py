@@ -18,7 +18,7 @@ import click
 
 from sandbox.level.limits import PICTURE_SIDE
 from sandbox.level.paths import as_path, find_level
-from sandbox.level.problems import BendboxWarning, LevelError, Problem
+from sandbox.level.problems import BendboxWarning, LevelError, Problem, raise_any
 from sandbox.machine import MachineError
 
 if TYPE_CHECKING:
@@ -136,10 +136,14 @@ view_option = click.option(
 
 
 def level_from(name: str | Path, settings: dict[str, str]) -> Level:
-    """What was guessed of another editor's map goes to standard error."""
+    """Its warnings, and what was guessed of another editor's map, go to standard error."""
     from sandbox.level.loading import conversion_of, open_level
 
     level = open_level(name, settings, "--set")
+    told = click.get_current_context().meta.setdefault("bendbox.warnings", set())  # a sweep's levels share bends
+    for warning in (each for each in level.warnings() if each not in told):
+        told.add(warning)
+        click.echo(warning, err=True)
     if conversion := conversion_of(name):
         click.echo(
             "\n".join(
@@ -160,7 +164,11 @@ def level_and_replay(name: str, settings: dict[str, str], replay: str | None) ->
         except LevelError as second:
             raise LevelError(*first.problems, *second.problems) from None
         raise
-    return level, replay_from(replay)
+    inputs = replay_from(replay)
+    for event in inputs.events if inputs else ():
+        if event.level:  # whose zones may choose other bends
+            raise_any(event.applied_to(level).bend_errors())
+    return level, inputs
 
 
 @contextmanager

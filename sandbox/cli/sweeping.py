@@ -26,7 +26,7 @@ from sandbox.level.loading import Level
 from sandbox.level.objects import Goal
 from sandbox.level.params import changes_play
 from sandbox.level.paths import as_path, display_path
-from sandbox.level.problems import LevelError, Problem
+from sandbox.level.problems import LevelError, Problem, raise_any
 from sandbox.level.replay import Replay
 from sandbox.machine import MachineError
 from sandbox.state import TICK
@@ -160,6 +160,9 @@ class Sweep:
     def _read(self, text: str) -> Value:
         """In every level, since each folder has its own bends."""
         layers = [given_layer(level.declared, "sweep", {self.name: text}) for level in self.levels]
+        for level, layer in zip(self.levels, layers, strict=True):  # a broken bend that is swept is in use
+            own = () if layer.values else level.broken_bends.get(self.name.rpartition(".")[0], ())
+            raise_any([*own, *level.with_values(layer.values).bend_errors()])
         return layers[0].values[self.name]
 
 

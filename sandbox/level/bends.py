@@ -12,8 +12,8 @@ from typing import Literal
 from sandbox.level.declaring import Parameter
 from sandbox.level.params import GROUPS
 from sandbox.level.paths import SHADERS
-from sandbox.level.problems import Problem, raise_any, shown, suggest
-from sandbox.level.text import TextFile
+from sandbox.level.problems import LevelError, Problem, raise_any, shown, suggest
+from sandbox.level.text import TextFile, read_text
 
 # Declared for every bend, and the ones that a bend gets by declaring them itself.
 GIVEN_UNIFORMS = (
@@ -71,6 +71,22 @@ def bend_files(folder: Path) -> dict[str, Path]:
     """The bends that a level in `folder` can use, by name. Its own hide the bundled ones."""
     found = [*sorted((SHADERS / "bends").glob("*.glsl")), *sorted((folder / "bends").glob("*.glsl"))]
     return {path.stem.lower(): path for path in found if not path.name.startswith(".")}
+
+
+def read_bends(
+    paths: Mapping[str, Path], before: Mapping[str, Bend]
+) -> tuple[dict[str, Bend], dict[str, tuple[Problem, ...]]]:
+    """Every bend by name, and the mistakes of the broken ones, which stay as they were `before`."""
+    bends, broken = {}, {}
+    for name, path in paths.items():
+        # One that has never been read stands in as flat, so that choosing it is not a second mistake.
+        bends[name] = before.get(name, NO_BEND)
+        try:
+            if (file := read_text(path)) != bends[name].file:
+                bends[name] = read_bend(file)
+        except LevelError as error:
+            broken[name] = error.problems
+    return bends, broken
 
 
 def read_bend(file: TextFile) -> Bend:

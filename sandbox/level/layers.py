@@ -57,16 +57,22 @@ def read_layer(declared: Declared, document: Document, place: Place = ()) -> Lay
     return Layer(document.file.path.name, values)
 
 
-def zone_problems(declared: Declared, document: Document) -> list[Problem]:
-    """In the text as written, so that they are told together with the level's other mistakes."""
-    objects, problems = _raw_at(document, ("objects",)), list[Problem]()
+def zone_problems(declared: Declared, document: Document, place: Place = ("objects",)) -> list[Problem]:
+    """Of the list of objects at `place`, as written, so that they are told with the level's other mistakes."""
+    objects, problems = _raw_at(document, place), list[Problem]()
     for index, raw in enumerate(objects if isinstance(objects, list) else ()):
         if isinstance(raw, dict) and plain_word(plain_keys(raw).get("type")) == "zone":
             try:
-                read_layer(declared, document, ("objects", index, "params"))
+                read_layer(declared, document, (*place, index, "params"))
             except LevelError as error:
                 problems += error.problems
     return problems[: PROBLEMS.most]
+
+
+def grouped_zone_problems(declared: Declared, document: Document) -> list[Problem]:
+    """Of the zones in a valid level's groups. Format 1 opens with these, and leaves out the wrong parameters."""
+    names = _raw_at(document, ("groups",))
+    return [each for name in names for each in zone_problems(declared, document, ("groups", name))][: PROBLEMS.most]
 
 
 def given_layer(declared: Declared, label: str, given: Mapping[str, Any]) -> Layer:
@@ -88,7 +94,7 @@ def _raw_at(document: Document, place: Place) -> Any:
     raw = document.data
     for key in place:
         if isinstance(raw, dict):
-            raw = plain_keys(raw).get(str(key), {})
+            raw = raw[key] if key in raw else plain_keys(raw).get(str(key), {})  # a group's name is exact
         else:
             raw = raw[key] if isinstance(raw, list) and isinstance(key, int) else {}
     return raw

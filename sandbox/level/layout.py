@@ -21,7 +21,7 @@ from sandbox.level.document import Document, Place, plain_word
 from sandbox.level.fields import AnyCase, Coordinate, Length, Model, Position, Reader, Version
 from sandbox.level.floors import stood_on_floor
 from sandbox.level.objects import Hazard, Platform, Scenery, Zone
-from sandbox.level.placing import Known, Placer, check_targets
+from sandbox.level.placing import Known, Placer, Row, check_targets
 from sandbox.level.problems import LevelError, nearest, shown
 from sandbox.level.props import Prop, read_props
 from sandbox.level.shapes import shifted, weld
@@ -108,6 +108,7 @@ class Layout:
     length: float = 0.0  # m in z, if a floor level has ends there
     places: tuple[Place, ...] = field(default=(), compare=False)  # where each object is written
     spawn_place: Place = field(default=(), compare=False)
+    rows: tuple[Row, ...] = field(default=(), compare=False)  # each use of `repeat`, in groups too
 
     @property
     def period(self) -> float:
@@ -280,7 +281,7 @@ def read_layout(document: Document, known: Known | None = None) -> Layout:
     if entries is None:
         raise LevelError(*reader.problems)
     top = reader.read(LevelFile, entries, (), "a level")
-    contents = _read_contents(reader, entries, known)
+    contents, rows = _read_contents(reader, entries, known)
     if top and top.spawn:
         contents.spawns.insert(0, (top.spawn, ("spawn",)))
     for _, place in contents.spawns[1:]:
@@ -314,6 +315,7 @@ def read_layout(document: Document, known: Known | None = None) -> Layout:
         given_kill_y=top.kill_y,
         spawn_place=contents.spawns[0][1],
         places=tuple(place for _, place in contents.things),
+        rows=tuple(rows),
     )
     _check_area(reader, layout)
     return layout
@@ -327,7 +329,7 @@ def _check_area(reader: Reader, layout: Layout) -> None:
         reader.refuse(layout.places[squares.argmax()], limits.AREA, int(squares.sum()))
 
 
-def _read_contents(reader: Reader, entries: dict[str, Any], known: Known | None) -> Contents:
+def _read_contents(reader: Reader, entries: dict[str, Any], known: Known | None) -> tuple[Contents, list[Row]]:
     contents = Contents(plain_word(entries.get("plane")) == "floor")
     objects, tiles = entries.get("objects"), entries.get("tiles")
     objects = objects if isinstance(objects, list) else []
@@ -341,7 +343,7 @@ def _read_contents(reader: Reader, entries: dict[str, Any], known: Known | None)
             read_tiles(reader, raw, ("tiles", index), contents)
     elif tiles is not None:
         read_tiles(reader, tiles, ("tiles",), contents)
-    return contents
+    return contents, placer.rows
 
 
 def _check_plane(reader: Reader, entries: dict[str, Any], on_floor: bool) -> None:

@@ -3,25 +3,37 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sandbox.level.bends import NO_BEND, Bend, bend_files, read_bend
+from sandbox.level.bends import NO_BEND, Bend, bend_files, read_bends
 from sandbox.level.blending import blended, zone_values
 from sandbox.level.declaring import Value
 from sandbox.level.document import Document
 from sandbox.level.folders import is_map
-from sandbox.level.layers import Declared, Layer, declare, given_layer, read_layer, resolve, zone_problems
+from sandbox.level.layers import (
+    Declared,
+    Layer,
+    declare,
+    given_layer,
+    grouped_zone_problems,
+    read_layer,
+    resolve,
+    zone_problems,
+)
 from sandbox.level.layout import Layout, read_layout
 from sandbox.level.objects import Platform
+from sandbox.level.overlaps import overlap_findings
 from sandbox.level.params import Params
 from sandbox.level.paths import PARAMS_NAME, PathLike, find_level
 from sandbox.level.placing import Known
-from sandbox.level.problems import LevelError, Problem, raise_any
+from sandbox.level.problems import BendboxWarning, LevelError, Problem, raise_any
 from sandbox.level.space import Space
 from sandbox.level.text import TextFile, read_text
 from sandbox.level.tiling import misfit
@@ -42,6 +54,7 @@ class Level:
     params: Params
     bends: Mapping[str, Bend]
     document: Document  # the file that `layout` was read from
+    broken_bends: Mapping[str, tuple[Problem, ...]] = field(default_factory=dict)  # the mistakes in each, by name
 
     @property
     def name(self) -> str:
@@ -95,6 +108,33 @@ class Level:
         }
         return list(kinds.values())
 
+    @property
+    def bends_in_use(self) -> set[str]:
+        """Its own, and those that its zones choose."""
+        return {self.params.bend.kind, *(str(self.zone_values[number]["bend.kind"]) for number in self.bending_zones)}
+
+    def bend_errors(self) -> list[Problem]:
+        """The mistakes in the files of the bends in use."""
+        return [each for name, found in self.broken_bends.items() if name in self.bends_in_use for each in found]
+
+    def bend_warnings(self) -> list[Problem]:
+        """The mistakes in the files of the other bends."""
+        return [
+            replace(each, message=f"{each.message} (this bend is not in use)")
+            for name, found in self.broken_bends.items()
+            if name not in self.bends_in_use
+            for each in found
+        ]
+
+    def layout_warnings(self) -> list[Problem]:
+        """The few lints that are worth their time whenever a level is opened."""
+        overlaps = [self.document.problem(*finding) for finding in overlap_findings(self.layout)]
+        return overlaps + (grouped_zone_problems(self.declared, self.document) if self.layout.zones else [])
+
+    def warnings(self) -> list[Problem]:
+        """What to tell whoever opens it."""
+        return [each.as_warning() for each in (*self.bend_warnings(), *self.layout_warnings())]
+
     def in_zones(self, shares: Iterable[tuple[int, float]]) -> Level:
         """The level as it is while each of these zones has eased in so far."""
         values = self.params.values
@@ -112,7 +152,9 @@ class Level:
 
     def with_params(self, params: Mapping[str, Any]) -> Level:
         """The same level with some parameters changed, nested or dotted."""
-        return self.with_values(given_layer(self.declared, "params", params).values)
+        level = self.with_values(given_layer(self.declared, "params", params).values)
+        raise_any(level.bend_errors())
+        return level
 
 
 class LevelFiles:
@@ -123,6 +165,7 @@ class LevelFiles:
         self.params_path = path.parent / PARAMS_NAME
         self.problems: list[Problem] = []
         self.bends: dict[str, Bend] = {}
+        self.broken_bends: dict[str, tuple[Problem, ...]] = {}  # not in `problems`: only one in use is an error
         self.declared: Declared = {}
         self.shared, self.own = Layer(PARAMS_NAME), Layer(path.name)
         self.in_use = ""  # a bend whose file going missing is a mistake, like any other in it
@@ -134,7 +177,7 @@ class LevelFiles:
         self._document = Document(TextFile(path, "{}"))
 
     def read(self) -> None:
-        """Read everything again. What is at fault is listed in `problems`, and stays as it was."""
+        """Read everything again. What is at fault is listed in `problems` or `broken_bends`, and stays as it was."""
         self.problems = []
         self._read_bends()
         with self._noting_problems():
@@ -160,22 +203,17 @@ class LevelFiles:
 
     def level(self, *later: Layer, first: Layer | None = None) -> Level:
         params = resolve(self.declared, [first or Layer(""), self.shared, self.own, *later])
-        return Level(self._layout, params, self.bends, self._document)
+        return Level(self._layout, params, self.bends, self._document, self.broken_bends)
 
     def _read_bends(self) -> None:
-        bends = {}
         kept = {
             name: bend.file.path for name, bend in self.bends.items() if name == self.in_use and bend is not NO_BEND
         }
         found = bend_files(self.path.parent)
-        for name, path in (found | {name: path for name, path in kept.items() if name not in found}).items():
-            # One that has never been read stands in as flat, so that choosing it is not a second mistake.
-            bends[name] = self.bends.get(name, NO_BEND)
-            with self._noting_problems():
-                file = read_text(path)
-                if bends[name].file != file:
-                    bends[name] = read_bend(file)
-        self.bends, self.declared = bends, declare(bends)
+        self.bends, self.broken_bends = read_bends(
+            found | {name: kept[name] for name in kept.keys() - found}, self.bends
+        )
+        self.declared = declare(self.bends)
 
     def _read_level(self) -> None:
         file = self._converted() if is_map(self.path) else read_text(self.path)
@@ -216,13 +254,18 @@ class LevelFiles:
 
 
 def _written_at(layout: Layout) -> object:
-    return layout.places, layout.spawn_place
+    return layout.places, layout.spawn_place, layout.rows
 
 
 def check_params_file(path: Path) -> None:
     """Raise LevelError for any mistake in a params.json, or in the bends beside it."""
-    bends = {name: read_bend(read_text(file)) for name, file in bend_files(path.parent).items()}
-    read_layer(declare(bends), Document.read(path))
+    bends, broken = read_bends(bend_files(path.parent), {})
+    problems = list(chain.from_iterable(broken.values()))
+    try:
+        read_layer(declare(bends), Document.read(path))
+    except LevelError as error:
+        problems += error.problems
+    raise_any(problems)
 
 
 @lru_cache(maxsize=4)
@@ -237,21 +280,29 @@ def conversion_of(name: PathLike) -> Conversion | None:
 
 
 def open_level(name: PathLike, given: Mapping[str, Any], label: str) -> Level:
-    """Load a level with parameters on top, which messages call `label`."""
+    """Load a level with parameters on top, which messages call `label`. The caller shows its `warnings`."""
     files = _files_of(find_level(name), Path.cwd())
     files.read()
+    problems = list(files.problems)
     try:
-        layer = given_layer(files.declared, label, given)
+        level = files.level(given_layer(files.declared, label, given))
+        if not problems and not level.bend_errors():
+            return level
     except LevelError as error:
-        raise LevelError(*files.problems, *error.problems) from None
-    raise_any(files.problems)
-    return files.level(layer)
+        problems += error.problems
+    # Which bends a broken level uses is not known, so it is refused with the mistakes of all.
+    raise LevelError(*problems, *chain.from_iterable(files.broken_bends.values()))
 
 
 def load_level(level: PathLike, params: Mapping[str, Any] | None = None) -> Level:
     """Read a level by path or bundled name, with `params` on top of its own. Raises LevelError.
 
+    What is doubtful but does not stop it, such as a mistake in a bend that is not in use, is a BendboxWarning.
+
     >>> load_level("meadow", {"player.jump_height": 3}).params["player.jump_height"]
     3.0
     """
-    return open_level(level, params or {}, "params")
+    loaded = open_level(level, params or {}, "params")
+    for problem in loaded.warnings():
+        warnings.warn(str(problem), BendboxWarning, stacklevel=2)
+    return loaded

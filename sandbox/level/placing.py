@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
@@ -46,6 +46,15 @@ class Placement(Model):
     """Anything you like."""
 
 
+class Row(NamedTuple):
+    """An entry with `repeat`, before it is copied."""
+
+    place: Place
+    copies: int  # with the first
+    step: Point  # m
+    things: tuple[Thing, ...]
+
+
 class Placer:
     def __init__(self, reader: Reader, groups: Any, on_floor: bool) -> None:
         self._reader, self._on_floor = reader, on_floor
@@ -54,6 +63,7 @@ class Placer:
         self._open: list[str] = []
         self._placements: Counter[str] = Counter()
         self._made = 0
+        self.rows: list[Row] = []
         for name in self._written:  # one that is never placed has its mistakes told too
             self._group(name, ("groups", name))
 
@@ -87,7 +97,8 @@ class Placer:
         row = None if repeat is None else reader.read(Repeat, repeat, (*place, "repeat"), '"repeat"')
         self._made += len(things) * (row.count if row else 1)
         reader.refuse(place, limits.OBJECTS, self._made)
-        if row:
+        if row and row.count > 1:
+            self.rows.append(Row(place, row.count, row.step, tuple(things)))
             own = _ids(things)
             things += [
                 _renamed(_moved(thing, (row.step[0] * number, row.step[1] * number)), own, "", f"#{number + 1}")

@@ -6,7 +6,7 @@ import difflib
 import json
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 _NEAR = 0.7  # the least similarity, from 0 to 1, of a word that is suggested
@@ -25,6 +25,10 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}"
+
+    def as_warning(self) -> Problem:
+        """With a message that says that it is only a warning."""
+        return replace(self, message=f"warning: {self.message}")
 
 
 class LevelError(Exception):

@@ -136,6 +136,7 @@ class Renderer:
 
     def check(self, level: Level) -> Bending:
         """Raise LevelError unless the level can be drawn as it asks, in each zone too. Returns its own bend."""
+        raise_any(level.bend_errors())
         for zones in (*(((number, 1.0),) for number in level.bending_zones), ()):
             drawn = self._as_drawn(level, zones)
             self._select_shaders(drawn)

@@ -101,10 +101,10 @@ def test_a_chosen_bend_that_is_broken_at_the_start_is_the_only_problem(write_lev
     (tmp_path / "bends").mkdir()
     (tmp_path / "bends/mine.glsl").write_text("uniform float height;\nvec3 bend(vec3 p) { return p; }")
     bench = bench_for(write_level(name="playable"), **{"bend.kind": "mine"})
-    assert [each.source.endswith("mine.glsl") for each in bench.files.problems] == [True]
+    assert [each.source.endswith("mine.glsl") for each in bench.problems] == [True]
     replace_in(tmp_path / "bends/mine.glsl", "height;", "height; // 1 [0, 2] metres")
     bench.reload()
-    assert (bench.level.name, bench.level.bend.name, bench.files.problems) == ("playable", "mine", [])
+    assert (bench.level.name, bench.level.bend.name, bench.problems) == ("playable", "mine", [])
 
 
 def test_an_edit_beats_an_earlier_slider_and_only_that_one(write_level, tmp_path):

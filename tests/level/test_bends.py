@@ -57,12 +57,12 @@ def test_a_value_outside_the_annotated_range_is_refused(with_bend):
 )
 def test_mistakes_in_a_bend(with_bend, old, new, expected):
     with pytest.raises(LevelError, match=expected):
-        with_bend(WAVES.replace(old, new))
+        with_bend(WAVES.replace(old, new), bend={"kind": "waves"})
 
 
 def test_a_bend_cannot_take_a_groups_name(with_bend):
     with pytest.raises(LevelError, match="rename the file"):
-        with_bend(WAVES, "player")
+        with_bend(WAVES, "player", bend={"kind": "player"})
 
 
 @pytest.mark.parametrize(

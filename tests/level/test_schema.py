@@ -34,6 +34,9 @@ def test_the_bundled_files_fit(path):
         {"objects": [thing("bal", 0, 0)]},
         {"objects": [{"type": "coin"}]},
         {"objects": [{"type": "coin", "at": [1, 2, 3]}]},
+        {"objects": [thing("coin", 0, 0, sprite=3)]},
+        {"objects": [thing("coin", 0, 0, sprite="")]},
+        {"objects": [thing("coin", 0, 0, sprite={"imag": "a.png"})]},
         {"edges": "round"},
         {"version": 2},
         {"params": {"player": {"jump": 1}}},
@@ -53,3 +56,9 @@ def test_every_key_has_hover_help():
     keys = [value for name in definitions.keys() - {"object"} for value in definitions[name]["properties"].values()]
     assert len(keys) > 100
     assert all(each["description"] for each in keys)
+
+
+@pytest.mark.parametrize("sprite", ["a.png", {"image": "a.png"}], ids=str)
+def test_both_forms_of_a_sprite_fit(sprite):
+    keys = {"objects": [thing("coin", 0, 0, sprite=sprite)], "art": [{"pieces": [sprite], "stamps": []}]}
+    validator("level").validate({"width": 64, "spawn": [0, 0]} | keys)

@@ -95,7 +95,7 @@ def banner(program: Program) -> None:
             words(str(problem), width=width - EDGE)
         more = f"And {len(problems) - _MOST_PROBLEMS} more, in the terminal. " if problems[_MOST_PROBLEMS:] else ""
         playing = "the last good version" if program.bench.files.has_level else "an empty stage"
-        held_back = program.bench.files.problems or program.renderer.shaders.problems
+        held_back = program.bench.problems or program.renderer.shaders.problems
         state = f"You are playing {playing}. " if held_back else ""
         remedy = "Mend the file and save it." if held_back or problems[0].line else "Change the value."
         words(f"{more}{state}{remedy}", tone("#ffd2cc"), width - EDGE)
