@@ -69,7 +69,7 @@ def test_a_sprites_path_is_typed_and_saved_as_it_is(start, write_level):
     assert json.loads(path.read_text())["objects"][1]["sprite"] == "a.pngb.png"
 
 
-def test_a_pile_is_told_before_the_first_tick_and_until_it_is_mended(start, write_level, capsys):
+def test_a_pile_is_printed_once_and_shown_until_it_is_mended(start, write_level, capsys):
     path = write_level(thing("crate", 5, 1, repeat={"count": 4, "step": [0.25, 0]}))
     driver = start(path)
     (problem,) = driver.program.problems
