@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
@@ -46,6 +46,15 @@ class Placement(Model):
     """Anything you like."""
 
 
+class Row(NamedTuple):
+    """An entry with `repeat`, before it is copied."""
+
+    place: Place
+    copies: int  # with the first
+    step: Point  # m
+    things: tuple[Thing, ...]
+
+
 class Placer:
     def __init__(self, reader: Reader, groups: Any, on_floor: bool) -> None:
         self._reader, self._on_floor = reader, on_floor
@@ -54,6 +63,7 @@ class Placer:
         self._open: list[str] = []
         self._placements: Counter[str] = Counter()
         self._made = 0
+        self.rows: list[Row] = []
         for name in self._written:  # one that is never placed has its mistakes told too
             self._group(name, ("groups", name))
 
@@ -78,15 +88,17 @@ class Placer:
         reader = self._reader
         if (entries := reader.entries(raw, place, "an object")) is None:
             return []
+        also = () if "repeat" in entries else ("repeat",)
         repeat = entries.pop("repeat", None)
         if plain_word(entries.get("type")) == GROUP:
-            things = self._placed(entries, place)
+            things = self._placed(entries, place, also)
         else:
-            things = [thing] if (thing := read_object(reader, entries, place, self._on_floor)) else []
+            things = [thing] if (thing := read_object(reader, entries, place, self._on_floor, also)) else []
         row = None if repeat is None else reader.read(Repeat, repeat, (*place, "repeat"), '"repeat"')
         self._made += len(things) * (row.count if row else 1)
         reader.refuse(place, limits.OBJECTS, self._made)
-        if row:
+        if row and row.count > 1:
+            self.rows.append(Row(place, row.count, row.step, tuple(things)))
             own = _ids(things)
             things += [
                 _renamed(_moved(thing, (row.step[0] * number, row.step[1] * number)), own, "", f"#{number + 1}")
@@ -97,9 +109,9 @@ class Placer:
             reader.report(place, f"this goes further than {FARTHEST:,.0f} m from 0")
         return things
 
-    def _placed(self, entries: dict[str, Any], place: Place) -> list[Thing]:
+    def _placed(self, entries: dict[str, Any], place: Place, also: tuple[str, ...]) -> list[Thing]:
         placement = self._reader.read(
-            Placement, {key: value for key, value in entries.items() if key != "type"}, place, "this group"
+            Placement, {key: value for key, value in entries.items() if key != "type"}, place, "this group", also
         )
         if placement is None:
             return []
@@ -146,7 +158,9 @@ def check_targets(reader: Reader, things: Sequence[tuple[Thing, Place]]) -> None
     for control, place in controls:
         for name in control.targets:
             if name not in named:
-                reader.report((*place, "targets"), f"no object has the id {shown(name)}{suggest(name, workable)}")
+                reader.report(
+                    (*place, "targets"), f"no object has the id {shown(name)}{suggest(name, workable, control.targets)}"
+                )
             elif not (named[name].switched and named[name].moves):
                 reader.report((*place, "targets"), f'{shown(name)} should be a door, or a platform with a "path"')
 
