@@ -92,7 +92,8 @@ def banner(program: Program) -> None:
     left, width = left + EDGE, (right - left if right - left >= _LEAST_BANNER else program.picture_size[0]) - 2 * EDGE
     imgui.set_next_window_size_constraints(ImVec2(width, 0), ImVec2(width, 1e4))
     top = EDGE + program.shown.level.params.debug.stretch * KEY_BOTTOM * program.shown.density / program.density
-    with box("banner", (left, top), (0, 0), ALARM):
+    only_warnings = problems == program.bench.warnings
+    with box("banner", (left, top), (0, 0), CAUTION if only_warnings else ALARM):
         for problem in problems[:_MOST_PROBLEMS]:
             words(str(problem), width=width - EDGE)
         more = f"And {len(problems) - _MOST_PROBLEMS} more, in the terminal. " if problems[_MOST_PROBLEMS:] else ""
@@ -100,7 +101,8 @@ def banner(program: Program) -> None:
         held_back = program.bench.problems or program.renderer.shaders.problems
         state = f"You are playing {playing}. " if held_back else ""
         remedy = "Mend the file and save it." if held_back or problems[0].line else "Change the value."
-        words(f"{more}{state}{remedy}", tone("#ffd2cc"), width - EDGE)
+        if more or not only_warnings:
+            words(more if only_warnings else f"{more}{state}{remedy}", tone("#ffd2cc"), width - EDGE)
 
 
 def footer(program: Program, bottom: float) -> None:

@@ -43,7 +43,8 @@ class Questions:
             )
 
     def _offer_copy(self, path: Path) -> None:
-        text = f"{self._program.bench.path.name} is part of the installed Bendbox, and an upgrade would replace it.\n\n"
+        name = self._program.bench.path.name
+        text = f"{name} is part of the installed Bendbox, so changes saved there would be lost in an upgrade.\n\n"
         text += f"Save a copy with your changes as {path.absolute()}, and go on with that?"
         self._ask(text, {"Save a copy": partial(self._save_copy, path), "Cancel": self._stay})
 
