@@ -56,7 +56,7 @@ def save_to_pixel(program, folder, name):
         start = time.perf_counter()
         program.frame(1 / 40)
         times.append(time.perf_counter() - start + waited)
-        assert not program.problems
+        assert not program.viewport.problems
     (folder / file).write_text(text, encoding="utf-8")
     program.frame(1 / 40)
     print(f"{name:28}{1000 * median(times):6.0f} ms from save to pixel")

@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from sandbox import load_level
-from sandbox.app.actions import ACTIONS
+from sandbox.app.actions.keymap import BINDINGS
 from sandbox.level.art import ArtFile, ArtPiece, Sprite
 from sandbox.level.importing.overrides import Overrides
 from sandbox.level.layers import declare
@@ -95,8 +95,8 @@ def key_reference():
         ["", "Key", "Does"],
         [
             [group, ", ".join(f"`{key}`" for key in each.keys), each.help]
-            for group in ACTIONS
-            for each in ACTIONS[group]
+            for group in BINDINGS
+            for each in BINDINGS[group]
         ],
     )
 

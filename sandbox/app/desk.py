@@ -35,9 +35,14 @@ class Desk:
     graph: bool = False
     inspector: bool = False
     selected: Pick | None = None
+    running: bool = True  # the main loop goes on
     time: float = 0.0  # s since the start
     notices: list[Notice] = field(default_factory=list)
     frame_times: deque[float] = field(default_factory=lambda: deque(maxlen=_FRAMES_GRAPHED))  # s
+
+    @property
+    def in_lab(self) -> bool:
+        return self.panel and self.page == "lab"
 
     def say(self, text: str, *, warning: bool = False, seconds: float = 0) -> None:
         topic = text.partition(": ")[0]  # a notice takes the place of an older one that begins alike

@@ -5,23 +5,20 @@ from __future__ import annotations
 import json
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from sandbox.app.workbench import Workbench
 from sandbox.level.declaring import Value
 from sandbox.level.params import is_recorded
 from sandbox.level.paths import LEVELS, display_path
 from sandbox.level.replay import Replay
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
+from sandbox.render.view import Panes
 
 _MOST_NAMED = 4
 
 
-def guard_lines(program: Program, replay: Path) -> str:
+def guard_lines(bench: Workbench, panes: Panes, replay: Path) -> str:
     """The replay carries what changes play; `params` has whatever else differs from the files."""
-    bench = program.bench
-    filed, shown = bench.files.level().params.values, program.portable_level().params.values
+    filed, shown = bench.files.level().params.values, bench.portable_level.params.values
     params = {
         name: value
         for name, value in shown.items()
@@ -36,7 +33,7 @@ def guard_lines(program: Program, replay: Path) -> str:
     arguments += [
         f"params={{{', '.join(f'{_literal(name)}: {_literal(each)}' for name, each in params.items())}}}"
     ] * bool(params)
-    arguments += [f"view={_literal(program.shown.panes)}"] * (program.shown.panes != "split")
+    arguments += [f"view={_literal(panes)}"] * (panes != "split")
     name = re.sub(r"[^a-z0-9]+", "_", replay.stem.lower()).strip("_")
     return f"def test_{name}(assert_screenshot):\n    assert_screenshot({', '.join(arguments)})"
 

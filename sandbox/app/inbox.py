@@ -4,15 +4,23 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import pygame
 
-if TYPE_CHECKING:
-    from sandbox.app.gui.gui import Gui
-
 _TYPING = (pygame.KEYDOWN, pygame.KEYUP, pygame.TEXTINPUT)
 _SHORTCUT = pygame.KMOD_CTRL | pygame.KMOD_ALT | pygame.KMOD_GUI
+
+
+class TextFocus(Protocol):
+    """What the queue needs to know of the GUI's text fields."""
+
+    listening: bool | None
+    settling: bool
+
+    def lags_behind(self, event: pygame.Event) -> bool: ...
+    def is_left_by(self, event: pygame.Event) -> bool: ...
+    def finish_typing(self) -> None: ...
 
 
 class Inbox:
@@ -22,7 +30,7 @@ class Inbox:
         self._waiting = deque[pygame.Event]()
         self._leaving: pygame.Event | None = None  # the last click that ended some typing
 
-    def events(self, gui: Gui) -> Iterator[pygame.Event]:
+    def events(self, gui: TextFocus) -> Iterator[pygame.Event]:
         """Handle each before asking for the next."""
         for event in pygame.event.get():
             self._waiting.append(event)
@@ -31,7 +39,7 @@ class Inbox:
         while self._waiting and not self._must_wait(self._waiting[0], gui):
             yield self._waiting.popleft()
 
-    def _must_wait(self, event: pygame.Event, gui: Gui) -> bool:
+    def _must_wait(self, event: pygame.Event, gui: TextFocus) -> bool:
         if gui.lags_behind(event):
             return True
         if event is not self._leaving and gui.is_left_by(event):

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from OpenGL import GL
 
-from sandbox.app.desk import PANEL_COLOR
 from sandbox.app.window import Window
 from sandbox.render.canvas import ink
 from sandbox.render.gpu import Size, Surface, is_software
@@ -17,8 +16,8 @@ _SLOW = 1 / 50  # s; after a quicker frame the program sleeps, and a picture mus
 class Presenter:
     """A software renderer is still painting when a frame ends. Getting the next one ready meanwhile saves a tenth."""
 
-    def __init__(self, window: Window) -> None:
-        self._window = window
+    def __init__(self, window: Window, panel_color: str) -> None:
+        self._window, self._panel_color = window, panel_color
         self._waiting: str | None = None  # the title that goes with a picture that is not shown yet
 
     def surface(self, size: Size) -> Surface:
@@ -28,7 +27,7 @@ class Presenter:
             # At a fractional density ImGui rounds the panel down, and nothing would paint the pixels left over.
             panel = _Watched(self._window.framebuffer, (left, size[1]), 0, self._catch_up)
             panel.bind()
-            panel.clear(ink(PANEL_COLOR)[:3], panel.size)
+            panel.clear(ink(self._panel_color)[:3], panel.size)
         return _Watched(self._window.framebuffer, size, left, self._catch_up)
 
     def show(self, title: str) -> None:

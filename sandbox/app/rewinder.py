@@ -5,18 +5,17 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from sandbox.analysis.forecast import Forecaster
 from sandbox.analysis.timeline import Moment, Timeline
-from sandbox.app.clock import LONGEST_FRAME
+from sandbox.app.clock import LONGEST_FRAME, TickClock
 from sandbox.app.past import Past, Understudy, script_of
+from sandbox.level.loading import Level
 from sandbox.level.replay import Replay
 from sandbox.render.memo import Memo
+from sandbox.sim.simulation import Simulation
 from sandbox.state import TICK_RATE, Snapshot
-
-if TYPE_CHECKING:
-    from sandbox.app.workbench import Workbench
 
 _HURRY = 0.1  # s of each frame, while the user waits
 _LEISURE = 0.012  # s of each frame, while they look
@@ -25,8 +24,23 @@ _SMALL = 2000  # objects; the world of a larger level takes too long to build be
 _SPEEDING_UP = 1.5  # s of rewinding that add the first speed again
 
 
+class Playback(Protocol):
+    """What rewinding needs of the session."""
+
+    simulation: Simulation
+    clock: TickClock
+    replay: Replay | None
+
+    @property
+    def level(self) -> Level: ...
+    def apply(self) -> None: ...
+    def hold_level(self) -> None: ...
+    def follow_replay(self) -> None: ...
+    def go_on_with(self, simulation: Simulation, script: Replay) -> None: ...
+
+
 class Rewinder:
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, bench: Playback) -> None:
         self._bench, self.forecaster = bench, Forecaster()
         self._resumes, self._held_for, self._owed = False, 0.0, 0.0
         self.reversing = False  # the key is down

@@ -13,6 +13,7 @@ from sandbox.analysis.solving.lookout import Report, Request, serve
 from sandbox.analysis.solving.outcome import Outcome
 from sandbox.analysis.solving.processes import SPAWN, starting_workers
 from sandbox.app.workbench import Workbench
+from sandbox.level.objects import Goal
 from sandbox.level.params import changes_play
 from sandbox.render.reach import Reach
 
@@ -35,6 +36,15 @@ class Scout:
     @property
     def on(self) -> bool:
         return self._subject is not None
+
+    def tints(self, bench: Workbench) -> bool:
+        """Whether the ground that the search reached is to be tinted just now."""
+        tint, studying = (
+            bench.level.params.solve.tint,
+            bench.editing or (bench.clock.paused and not bench.rewinder.resumes),
+        )
+        lost = self.own is not None and self.own.result == "no route"
+        return tint == "on" or (tint == "auto" and (lost or (studying and bench.level.layout.counts[Goal] > 0)))
 
     def update(self, bench: Workbench, now: float, *, in_play: bool) -> None:
         level, tuning = bench.level, bench.tuning

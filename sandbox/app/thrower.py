@@ -42,6 +42,10 @@ class Thrower:
         self.throws: deque[Throw] = deque(maxlen=RECENT)
         self._number = 0  # of the object that is about to be taken
 
+    def reset(self) -> None:
+        self.hold = None
+        self.throws.clear()
+
     def take(self, level: Level, snapshot: Snapshot, number: int) -> Hold | None:
         """None if something is in a hand already."""
         if self.hold or (at := place_of(snapshot, number)) is None:

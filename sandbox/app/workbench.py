@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from sandbox.app.autosave import Autosave
@@ -26,12 +27,17 @@ from sandbox.terrain.land import land_of
 
 class Workbench:
     def __init__(self, path: Path, settings: Mapping[str, str], machine: Layer, shaders: Path = SHADERS) -> None:
-        self.path, self._shaders = path, shaders
-        self.files = LevelFiles(path)
-        self._watcher = Watcher(self._watched)  # before the first reading, so that no save falls between
+        self._settings, self._machine, self._shaders = settings, machine, shaders
+        self._load(path)
+
+    def _load(self, path: Path) -> None:
+        """Raises LevelError if --set is at fault, and then changes nothing."""
+        files = LevelFiles(path)
+        watcher = Watcher(partial(self._watched, files))  # before the first reading, so that no save falls between
+        files.read()
+        self.tuning = Tuning(files, self._settings, self._machine)
+        self.files, self._watcher = files, watcher
         self.saved: set[Path] = set()  # what the last `reload` found
-        self.files.read()
-        self.tuning = Tuning(self.files, settings, machine)
         self.autosave = Autosave(self.tuning)
         self.notes = self.autosave.recover()  # for the user, at the start
         self.clock = TickClock()
@@ -46,6 +52,14 @@ class Workbench:
         self._switch: _Switch | None = None
         self._linted: tuple[object, object, list[Problem]] = None, None, []  # a document, its parameters, the result
         self.rewinder = Rewinder(self)
+
+    @property
+    def path(self) -> Path:
+        return self.files.path
+
+    @property
+    def editing(self) -> bool:
+        return self.focus is not None
 
     @property
     def problems(self) -> list[Problem]:
@@ -80,6 +94,12 @@ class Workbench:
         return level.with_values(blended(level.declared, start, {"bend.kind": level.params.bend.kind}, switch.share))
 
     @property
+    def portable_level(self) -> Level:
+        """As it is shown, but without the defaults that were chosen for this machine."""
+        level, from_machine = self.shown_level, self.tuning.source("render.quality") == self._machine.label
+        return level.with_values({"render.quality": "high"}) if from_machine else level
+
+    @property
     def snapshot(self) -> Snapshot:
         """The moment to draw."""
         if self.focus is not None:
@@ -91,6 +111,16 @@ class Workbench:
         if past := self.rewinder.snapshot:
             return past
         return interpolate(self._before, self.simulation.snapshot, self.clock.fraction, self.level.layout.periods)
+
+    def open(self, path: Path) -> None:
+        """Go to another level, keeping the tuned values. Raises LevelError, and then stays."""
+        old, old_autosave = self.tuning, self.autosave
+        self._load(path)
+        for name in ("bend.kind", "explorer.mode", "buckets.best"):  # each level is made for its own
+            old.passing.pop(name, None)
+        self.tuning.tuned, self.tuning.passing = self.tuning.tuned | old.tuned, old.passing
+        old_autosave.hand_over(self.autosave)
+        self.restart()
 
     def reload(self) -> list[str] | None:
         """Take in whatever has been saved. Returns notes for the user, or None if nothing was."""
@@ -115,7 +145,6 @@ class Workbench:
     def save_as(self, path: Path) -> None:
         """Write a copy with the edits and the tuned values, and go on with that. Raises OSError."""
         save_copy(self.tuning, path)
-        self.path = path
         self.files.move_to(path)
         self.tuning.tuned = {}
         self.tuning.draft.rebase("theirs")
@@ -256,9 +285,9 @@ class Workbench:
                 del self.tuning.passing["bend.amount"]
         self.apply()
 
-    def _watched(self) -> Iterator[Path]:
-        yield from LevelFiles.paths_of(self.path)
-        yield from self.files.map_paths
+    def _watched(self, files: LevelFiles) -> Iterator[Path]:
+        yield from LevelFiles.paths_of(files.path)
+        yield from files.map_paths
         yield from self._shaders.glob("*.*")
         yield from self._shaders.glob("bends/*.inc")
 

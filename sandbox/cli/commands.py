@@ -313,7 +313,8 @@ def _save_screenshot(
 ) -> None:
     from sandbox.cli.running import simulated
     from sandbox.level.replay import Replay
-    from sandbox.testing.screenshot import picture_of, save_picture
+    from sandbox.render.png import save_picture
+    from sandbox.testing.screenshot import picture_of
 
     replay = replay or Replay()
     picture = picture_of(simulated(level, replay, tick), replay, size, view)

@@ -69,8 +69,8 @@ class Sweep:
 
     def draw(self, output: Path | None) -> Path | None:
         """Returns where the sheet is. Unless one was asked for by name, a machine that cannot draw does without."""
+        from sandbox.render.png import save_picture
         from sandbox.testing.contact_sheet import Cell, contact_sheet
-        from sandbox.testing.screenshot import save_picture
 
         rows = [
             [

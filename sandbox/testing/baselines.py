@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PIL import Image
 
+from sandbox.render.png import save_picture
 from sandbox.render.view import COIN_COUNT
 from sandbox.testing.compare import compare
-from sandbox.testing.screenshot import save_picture
 
 _UPDATE = "If it is right, run pytest --update-screenshots and commit the baseline."
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sandbox.analysis.debug_lines import collider_lines
 from sandbox.level.layout import Layout
 from sandbox.level.loading import Level
 from sandbox.level.replay import Replay
@@ -16,7 +17,7 @@ from sandbox.render.view import Panes, View
 from sandbox.sim.simulation import Simulation
 from sandbox.state import TICK_RATE, Command, Floats, Point, interpolate, wrapped
 from sandbox.terrain.land import Land, land_of
-from sandbox.testing.screenshot import checked_renderer, collider_lines
+from sandbox.testing.screenshot import checked_renderer
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -127,7 +127,7 @@ class ScreenshotAssertion:
         return safe if safe == whole else f"{safe}-{_digest(whole)}"
 
     def _keep_evidence(self, baseline: Path, message: str, pictures: dict[str, Image]) -> str:
-        from sandbox.testing.screenshot import save_picture
+        from sandbox.render.png import save_picture
 
         folder = self._test.config.rootpath / _FAILURES
         stem = f"{baseline.stem}-{_digest(str(baseline))}"  # tests in two folders may share a name

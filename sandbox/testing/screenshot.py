@@ -6,22 +6,17 @@ import warnings
 from collections.abc import Mapping
 from functools import cache
 from numbers import Integral
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from sandbox.level.atomic_write import replacing
+from sandbox.analysis.debug_lines import collider_lines
 from sandbox.level.limits import PICTURE_SIDE, REPLAY_TICKS
 from sandbox.level.loading import Level, load_level
 from sandbox.level.paths import PathLike
 from sandbox.level.problems import PlaceholderWarning
 from sandbox.level.replay import Replay, load_replay
-from sandbox.level.shapes import edges_round
 from sandbox.render.context import headless_context
-from sandbox.render.view import COIN_COUNT, PANES, Lines, Panes, View
+from sandbox.render.view import PANES, Panes, View
 from sandbox.sim.simulation import Simulation, apply_events
-from sandbox.state import Snapshot, wrapped_point
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -47,16 +42,6 @@ def checked_renderer(level: Level) -> Renderer:
     for problem in renderer.warnings:
         warnings.warn(f"{problem.place}: warning: {problem.message}", PlaceholderWarning, stacklevel=3)
     return renderer
-
-
-def collider_lines(simulation: Simulation, snapshot: Snapshot, level: Level | None = None) -> tuple[Lines, ...]:
-    """Zones too, which the side view always shows. `level` may have other parameters than the simulation's."""
-    layout, params = simulation.level.layout, (level or simulation.level).params
-    lines = [Lines(simulation.colliders(snapshot), "#ff1fa8")] if params.debug.colliders else []
-    if layout.zones and (params.debug.colliders or params.camera.mode == "side"):
-        outlines = [zone.outline() + wrapped_point(zone.at, layout.periods) for zone in layout.zones.values()]
-        lines.append(Lines(np.concatenate([edges_round(each) for each in outlines]), "#12a5a0", 2))
-    return tuple(lines)
 
 
 def view_of(simulation: Simulation, size: tuple[int, int], panes: Panes) -> View:
@@ -98,12 +83,3 @@ def picture_of(simulation: Simulation, replay: Replay, size: tuple[int, int], pa
     renderer = checked_renderer(simulation.level)
     renderer.draw(view_of(simulation, size, panes))
     return renderer.image()
-
-
-def save_picture(picture: Image, path: Path) -> None:
-    from PIL.PngImagePlugin import PngInfo
-
-    notes = PngInfo()
-    notes.add_text(COIN_COUNT, picture.info.get(COIN_COUNT, ""))
-    with replacing(path) as temporary:
-        picture.save(temporary, "PNG", pnginfo=notes)

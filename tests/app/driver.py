@@ -74,8 +74,8 @@ class Driver:
         """Where a point of the plane of play is in the window."""
         frame, pane = self.program.renderer.frame, self.program.renderer.panes[0]
         near = frame.bending.from_anchor(frame.level.layout.in_space(flat) + (0, height, 0), frame.anchor)
-        at = pane.camera.project(frame.bending.ask(near).bent, (pane.width, self.program.shown.size[1]))
-        return at + (self.program.picture_left - 0.5, -0.5)
+        at = pane.camera.project(frame.bending.ask(near).bent, (pane.width, self.program.viewport.shown.size[1]))
+        return at + (self.program.viewport.left - 0.5, -0.5)
 
     def drag(self, path, seconds=1 / 60, let_go=True, height=0):
         """Through flat points, one in each frame."""

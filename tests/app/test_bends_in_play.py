@@ -61,28 +61,28 @@ def test_a_new_bend_is_found_gets_sliders_and_reloads_with_what_it_includes(star
 def test_nan_gets_a_banner_until_it_is_mended(start, write_level, tmp_path):
     write_bend(tmp_path, "lift", LIFT.replace("sin(", "sqrt("))
     driver = start(write_level(params={"bend.kind": "lift"}))
-    assert ["NaN" in problem.message for problem in driver.program.problems] == [True]
+    assert ["NaN" in problem.message for problem in driver.program.viewport.problems] == [True]
     replace_in(tmp_path / "bends/lift.glsl", "sqrt(", "sin(")
     driver.frames(2)
-    assert driver.program.problems == []
+    assert driver.program.viewport.problems == []
 
 
 def test_a_broken_bends_own_parameters_wait_for_it(start, write_level, tmp_path):
     write_bend(tmp_path, "lift", LIFT.replace("[0, 5]", ""))
     driver = start(write_level(params={"bend.kind": "lift", "lift.height": 3}), lift__height="4")
-    assert (len(driver.program.problems), driver.program.bench.files.has_level) == (1, True)
+    assert (len(driver.program.viewport.problems), driver.program.bench.files.has_level) == (1, True)
     write_bend(tmp_path, "lift", LIFT)
     driver.frames(2)
-    assert (driver.program.problems, driver.program.bench.level.params["lift.height"]) == ([], 4)
+    assert (driver.program.viewport.problems, driver.program.bench.level.params["lift.height"]) == ([], 4)
 
 
 def test_a_missing_image_has_a_banner_and_appears_when_it_is_saved(start, write_level, tmp_path):
     driver = start(write_level(thing("scenery", 0, 2, size=[4, 4], image="sign.png")))
-    assert "sign.png" in driver.program.problems[0].message
+    assert "sign.png" in driver.program.viewport.problems[0].message
     Image.new("RGB", (4, 4), "#00ff00").save(tmp_path / "sign.png")
     driver.frames(2)
     red, green, blue = driver.picture().T
-    assert driver.program.problems == []
+    assert driver.program.viewport.problems == []
     assert ((red < 20) & (green > 150) & (blue < 20)).sum() > 500
 
 
@@ -92,7 +92,7 @@ def test_a_screenshot_ignores_the_machines_quality_but_not_the_users(start, writ
         program = start(path, **settings).program
         program.bench.restart()
         program.bench.clock.paused = True
-        assert program.screenshot().tobytes() == screenshot(path, params=params, size=(480, 300)).tobytes()
+        assert program.views.screenshot().tobytes() == screenshot(path, params=params, size=(480, 300)).tobytes()
 
 
 def test_the_panel_says_why_a_control_does_nothing(start, write_level):
@@ -124,6 +124,6 @@ def test_deleting_the_bend_in_use_gets_a_banner_and_it_plays_on(start, write_lev
     (tmp_path / "bends/lift.glsl").unlink()
     driver.program.bench._watcher._blank_since[tmp_path / "bends/lift.glsl"] = -1e9  # it has been gone a while
     assert shapes(driver, 2)[-1] == ("lift", 1)
-    assert ["cannot read the file" in problem.message for problem in driver.program.problems] == [True]
+    assert ["cannot read the file" in problem.message for problem in driver.program.viewport.problems] == [True]
     driver.tap("b")
-    assert driver.program.problems == []
+    assert driver.program.viewport.problems == []

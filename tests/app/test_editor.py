@@ -228,7 +228,7 @@ def test_the_diagram_selects_and_drags_along_x_and_z(edit, write_level, on_curve
     editing = edit(write_level(thing("crate", 16, 3.5, size=[2, 1], depth=1), params={"look.plain": True}))
     editing.driver.tap("v")
     editing.driver.frames(2)
-    figure, density = editing.program.renderer.page.figures[0], editing.program.shown.density
+    figure, density = editing.program.renderer.page.figures[0], editing.program.viewport.shown.density
     radius = 64 / 2 / np.pi
     places = [(16, 0), (12, 2)]
     if on_curve:
@@ -316,10 +316,10 @@ def test_unsaved_work_outlives_a_crash_and_a_full_disk_but_not_a_discard(edit, p
     assert again.program.bench.level.params.player.mass == 3
     again.keys("q")
     again.press("Stay")
-    assert again.program.running
+    assert again.program.desk.running
     again.keys("q")
     again.press("Discard and quit")
-    assert not again.program.running
+    assert not again.program.desk.running
     assert not edit().program.bench.tuning.unsaved
 
 
@@ -328,7 +328,7 @@ def test_save_and_quit(edit, path):
     editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
     editing.keys("q")
     editing.press("Save and quit")
-    assert (editing.program.running, "[4, 2.50]" in path.read_text()) == (False, True)
+    assert (editing.program.desk.running, "[4, 2.50]" in path.read_text()) == (False, True)
 
 
 def test_in_a_large_level_a_drag_remakes_one_patch_and_parses_nothing(edit, write_level, monkeypatch):
@@ -352,14 +352,14 @@ def test_in_a_large_level_a_drag_remakes_one_patch_and_parses_nothing(edit, writ
 def test_the_bundled_levels_can_be_edited_all_at_once_and_put_back(edit, tmp_path, level):
     shutil.copytree(LEVELS, tmp_path / "levels")
     editing = edit(tmp_path / f"levels/{level}.json", render__quality="low")
-    editing.program.edit(True)
+    editing.program.edit_mode.set(True)
     before = editing.text
     editing.driver.tap("v", "v", "w", "m", "m")
     editing.keys("a", "d")
     editing.driver.tap("DELETE")
     editing.keys("z", "z")
     assert editing.text == before
-    assert not editing.program.problems
+    assert not editing.program.viewport.problems
 
 
 def test_typed_text_outlives_a_click_that_selects_another_and_is_saved_from_its_field(edit, path):
@@ -388,7 +388,7 @@ def test_keys_in_the_same_frame_as_a_click_go_to_the_field_and_those_after_enter
     driver.type("e", "x", "BACKSPACE", "h", "RETURN", "h")
     driver.frames(20)
     assert [each.id for each in editing.objects] == [None, "eh", None]
-    assert editing.program.editor.on
+    assert editing.program.bench.editing
     assert editing.program.desk.help
 
 
@@ -443,4 +443,4 @@ def test_on_terrain_the_spawn_is_shown_where_play_would_lift_it(start):
     driver = start(LEVELS / "hills.json", size=(160, 100))
     played = driver.frames(3, 0.1).player.at
     driver.tap("e")
-    assert driver.program.shown.snapshot.player.at == approx(played, abs=0.1)
+    assert driver.program.viewport.shown.snapshot.player.at == approx(played, abs=0.1)

@@ -101,7 +101,7 @@ def test_old_versions_are_freed(start, write_level, tmp_path, kind):
     for number in range(1, 9):
         write(tmp_path, 20 * number if write is image else number)
         driver.frames(3)
-        assert not driver.program.problems
+        assert not driver.program.viewport.problems
         pictures.add((driver.picture().tobytes(), driver.program.bench.level.name))
         if number in (4, 8):
             counts.append(census())

@@ -23,11 +23,11 @@ def test_it_reloads_with_its_tilesets_is_not_edited_and_keeps_tuning_beside_it(s
     before = path.read_text()
     path.write_text(before[:-30])
     driver.frames(3)
-    assert "XML is damaged" in str(driver.program.problems[0])
+    assert "XML is damaged" in str(driver.program.viewport.problems[0])
     path.write_text(before)
     driver.frames(3)
     driver.tap("e")
-    assert not driver.program.editor.on
+    assert not driver.program.bench.editing
     assert "bendbox import" in driver.said
     driver.program.bench.tuning.tune("player.jump_height", 4)
     driver.tap("s", mod=pygame.KMOD_CTRL)

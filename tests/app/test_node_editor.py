@@ -121,7 +121,7 @@ def test_leaving_does_not_lose_them(driver, path):
     driver.editor.change({(*LOW, "a"): 2})
     driver.tap("n")
     driver.tap("q", mod=pygame.KMOD_CTRL)
-    assert (driver.program.bench.path, driver.program.running) == (path, True)
+    assert (driver.program.bench.path, driver.program.desk.running) == (path, True)
 
 
 def test_the_panel_teleports(start, path):
@@ -143,6 +143,6 @@ def test_undoing_a_rise_brings_the_player_down_with_the_ground(driver):
 def test_escape_closes_an_open_list_first_and_tab_goes_to_the_parameters(driver):
     driver.click(60, 46)
     driver.tap("ESCAPE")
-    assert driver.program.editing_nodes
+    assert driver.program.viewport.editing_nodes
     driver.tap("TAB")
-    assert (driver.program.desk.panel, driver.program.editing_nodes) == (True, False)
+    assert (driver.program.desk.panel, driver.program.viewport.editing_nodes) == (True, False)

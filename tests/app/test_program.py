@@ -16,8 +16,7 @@ from pytest import approx
 
 from benchmarks.endless import megabytes
 from sandbox import Simulation, load_level, load_replay, screenshot
-from sandbox.app.actions import ACTIONS
-from sandbox.app.actions.keymap import action
+from sandbox.app.actions.keymap import BINDINGS, Binding, handlers_by_key
 from sandbox.app.window import Window, find_sdl, fitted
 from sandbox.testing.compare import compare
 from tests.helpers import pixels_of, replace_in, thing
@@ -181,16 +180,16 @@ def test_the_side_view_gives_coordinates_an_arc_and_play_from_here(start, write_
     driver.tap("m")
     x, y = pixels_of(driver.picture(), "#0000ff").mean(0).round().astype(int)
     driver.point(x, y)
-    assert driver.program.pointer.spot == (12, 5)
+    assert driver.program.cursor.spot == (12, 5)
     scale = 900 / 64 / 1.08
     assert y - pixels_of(driver.picture(), "#d6249f")[:, 1].min() == approx(2.4 * scale, abs=2)
     driver.tap("x")
     assert pygame.scrap.get_text() == "[12, 5]"
     driver.post(pygame.MOUSEWHEEL, x=0, y=5)
     driver.frames(2)
-    assert driver.program.pointer.spot == (12, 5)
+    assert driver.program.cursor.spot == (12, 5)
     driver.tap("RETURN")
-    assert (driver.frames().player.at, driver.program.side_view) == (approx((12, 5), abs=0.1), False)
+    assert (driver.frames().player.at, driver.program.viewport.side_view) == (approx((12, 5), abs=0.1), False)
 
 
 def test_dragging_looks_round_from_the_centre(start, write_level):
@@ -254,7 +253,7 @@ def test_a_shader_reloads_and_a_broken_one_leaves_the_last_good_picture(
     replace_in(path, edited, "oops")
     driver.frames(2)
     number = next(number for number, text in enumerate(path.read_text().splitlines(), 1) if line in text)
-    assert str(driver.program.problems[0]).startswith(f"{file}:{number}:")
+    assert str(driver.program.viewport.problems[0]).startswith(f"{file}:{number}:")
     assert (driver.picture()[140:] == second[140:]).all()
     assert (driver.picture()[20] != second[20]).any(1).mean() > 0.9
     replace_in(path, "oops", good)
@@ -267,21 +266,25 @@ def test_a_shader_broken_at_the_start_shows_the_banner_until_mended(start, write
     driver = start(write_level())
     driver.tap("i", "g", "m")
     driver.point(200, 200)
-    assert "world.frag" in str(driver.program.problems[0])
+    assert "world.frag" in str(driver.program.viewport.problems[0])
     replace_in(tmp_path / "shaders/world.frag", "void void", "void")
     driver.frames(2)
-    assert not driver.program.problems
+    assert not driver.program.viewport.problems
     assert len(np.unique(driver.picture())) > 100
 
 
 def test_every_key_works_with_everything_open_and_side_buttons_do_no_harm(start, write_level):
     driver = start(write_level(BLUE_BOX), size=(900, 500))
     driver.click(300, 250, button=7)
-    twice = [each for group in ACTIONS.values() for each in group] * 2
+    twice = [each for group in BINDINGS.values() for each in group] * 2
     for chosen in [each for each in twice if each.run and each.keys[0] not in ("Ctrl+Q", "Escape")]:
-        chosen.run(driver.program)
+        chosen.run(driver.program.actions)
         driver.frames()
-    assert (driver.program.running, driver.program.problems, GL.glGetError()) == (True, [], GL.GL_NO_ERROR)
+    assert (driver.program.desk.running, driver.program.viewport.problems, GL.glGetError()) == (
+        True,
+        [],
+        GL.GL_NO_ERROR,
+    )
 
 
 @pytest.mark.long
@@ -320,7 +323,7 @@ def test_reloading_leaks_no_opengl_objects(start, write_level):
 
 def test_a_key_cannot_be_given_two_jobs():
     with pytest.raises(ValueError, match="the key K is taken"):
-        action("Tools", "K", "Clash")(print)
+        handlers_by_key(BINDINGS | {"More": [Binding(("K",), "Clash", print)]})
 
 
 @pytest.mark.parametrize("quality", ["medium", "high"])
@@ -345,7 +348,7 @@ def test_the_help_and_a_question_stay_in_the_window_and_what_is_left_over_scroll
     driver.point(size[0] / 2, size[1] / 2)
     driver.post(pygame.MOUSEWHEEL, x=0, y=-1)
     driver.frames(2)
-    driver.program.ask_to_stop()
+    driver.program.actions.files.request_quit()
     driver.frames(3)
     sheet, question = map(imgui.internal.find_window_by_name, ("help", "question"))
     assert (sheet.scroll.y > 0) == (size != (1280, 720))

@@ -62,10 +62,10 @@ def test_no_number_of_close_events_discards(start, write_level):
         driver.post(pygame.WINDOWCLOSE)
         driver.post(pygame.QUIT)
         driver.frames(2, 0.6)
-    assert (driver.program.running, driver.program.desk.quitting, len(copies())) == (True, True, 1)
+    assert (driver.program.desk.running, driver.program.desk.quitting, len(copies())) == (True, True, 1)
     press(driver, "Discard and quit")
     driver.program.bench.autosave.write()  # as the main loop does on its way out
-    assert (driver.program.running, list(Path(click.get_app_dir("bendbox")).glob("unsaved/*"))) == (False, [])
+    assert (driver.program.desk.running, list(Path(click.get_app_dir("bendbox")).glob("unsaved/*"))) == (False, [])
 
 
 @pytest.mark.parametrize("with_key", [False, True])
@@ -82,7 +82,7 @@ def test_closing_while_typing_enters_the_text_and_asks(start, write_level, with_
         driver.key("q", mod=pygame.KMOD_GUI)
     driver.post(pygame.QUIT)
     driver.frames(8)
-    assert (driver.program.running, driver.program.desk.quitting) == (True, True)
+    assert (driver.program.desk.running, driver.program.desk.quitting) == (True, True)
     assert '"id": "box"' in json.loads(copies()[0].read_text())["text"]
 
 
@@ -161,7 +161,7 @@ def test_recovered_work_survives_an_undo_until_it_is_discarded(start, write_leve
     assert driver.program.bench.level.name == "Saved"
     press(driver, "Keep and quit")
     crash(driver.program.bench)
-    assert (driver.program.running, work_in(opened(path))[0]) == (False, "Edited")
+    assert (driver.program.desk.running, work_in(opened(path))[0]) == (False, "Edited")
 
 
 def test_work_that_is_undone_in_its_own_window_does_not_come_back(write_level):
@@ -234,7 +234,7 @@ def test_a_clash_does_not_keep_the_window_from_closing(start, write_level):
     driver.frames(2)
     driver.post(pygame.QUIT)
     press(driver, "Discard and quit")
-    assert (driver.program.running, load_level(path).name) == (False, "Theirs")
+    assert (driver.program.desk.running, load_level(path).name) == (False, "Theirs")
 
 
 @pytest.mark.parametrize("system", ["darwin", "linux"] if os.name == "posix" else ["win32"])
@@ -263,7 +263,7 @@ def test_saving_an_installed_level_offers_a_copy_and_goes_on_with_it(start, tmp_
     press(driver, "Save a copy")
     copy = load_level(tmp_path / "tower-2.json")
     assert (copy.name, copy.params.player.mass, copy.params.player.run_speed) == ("Edited", 3, 5)
-    assert (bench.tuning.unsaved, driver.program.problems, copies()) == (0, [], [])
+    assert (bench.tuning.unsaved, driver.program.viewport.problems, copies()) == (0, [], [])
     driver.tap("z", "s", mod=CTRL)
     assert load_level(tmp_path / "tower-2.json").name == "Tower"
     assert {each: each.read_bytes() for each in package.rglob("*.*")} == before

@@ -88,7 +88,7 @@ def test_holding_backspace_runs_backwards_and_letting_go_gives_control_there(sta
     driver.key("BACKSPACE")
     for _ in range(4):
         driver.frames(1, 0.1)
-        places.append(driver.program.shown.snapshot.player.at[0])
+        places.append(driver.program.viewport.shown.snapshot.player.at[0])
     assert places == sorted(set(places), reverse=True)
     driver.key("BACKSPACE", pygame.KEYUP)
     settle(driver)
@@ -118,7 +118,7 @@ def test_dragging_the_timeline_shows_that_tick_without_simulating(start, write_l
     assert (bench.simulation, simulation.tick) == (simulation, end)
     tick = bench.rewinder.tick
     driver.tap("COMMA", "COMMA", "PERIOD")
-    assert driver.program.shown.snapshot.tick == tick - 1
+    assert driver.program.viewport.shown.snapshot.tick == tick - 1
     driver.click(right + 3, y)
     assert bench.rewinder.past is None
 
@@ -150,7 +150,7 @@ def before_a_jump(start, write_level):
 
 def apexes(driver):
     settle(driver)
-    return [(round(each.points[:, 1].max(), 2), each.faint) for each in driver.program.shown.trails]
+    return [(round(each.points[:, 1].max(), 2), each.faint) for each in driver.program.viewport.shown.trails]
 
 
 def test_the_trail_answers_a_slider_and_a_saved_file_with_the_old_one_faint(before_a_jump):
@@ -161,12 +161,12 @@ def test_the_trail_answers_a_slider_and_a_saved_file_with_the_old_one_faint(befo
     replace_in(bench.path, '"objects": [', f'"objects": [{json.dumps(block(1, 2, 9, 3))},')
     driver.frames(3)
     assert apexes(driver) == [(1.1, False), (3.5, True)]
-    trail = driver.program.shown.trails[0].points
+    trail = driver.program.viewport.shown.trails[0].points
     driver.key("p")
     settle(driver)
     end = driver.frames(8, 0.1)
     assert end.player.at == approx(trail[end.tick - 10])
-    assert driver.program.shown.trails == ()
+    assert driver.program.viewport.shown.trails == ()
 
 
 def test_a_pinned_set_is_switched_to_and_from_and_loses_nothing(before_a_jump):
@@ -193,11 +193,11 @@ def test_the_dashed_trail_stays_the_pinned_one_through_any_changes_and_both_are_
         return apexes(driver), driver.program.foresight.labels
 
     assert tune("player.jump_height", 2.0) == ([(2.0, False), (2.4, True)], ("Current", "Before the last change"))
-    pinned = driver.program.shown.trails[0].points
+    pinned = driver.program.viewport.shown.trails[0].points
     driver.tap("5")
     tune("player.jump_height", 1.5)
     assert tune("player.jump_time", 0.3) == ([(1.5, False), (2.0, True)], ("Current", "Pinned"))
-    assert driver.program.shown.trails[1].points == approx(pinned)
+    assert driver.program.viewport.shown.trails[1].points == approx(pinned)
     driver.tap(*["COMMA"] * 2)
     assert apexes(driver) == [(1.5, False), (2.0, True)]
     driver.tap("6")
@@ -210,7 +210,7 @@ def test_editing_in_the_past_keeps_the_moment_and_the_trail(before_a_jump):
     driver.tap("e")
     assert apexes(driver) == [(2.4, False)]
     driver.tap("e", "o", "i")
-    assert driver.program.shown.snapshot.tick == 10
+    assert driver.program.viewport.shown.snapshot.tick == 10
 
 
 @pytest.mark.parametrize(("tick", "edited"), [(90, False), (90, True), (999, True)])
@@ -233,7 +233,7 @@ def test_the_two_lines_that_f3_shows_guard_that_very_frame(start, write_level, c
     exec(lines, names := {})
     (test,) = (each for name, each in names.items() if name.startswith("test_"))
     test(lambda level, **options: pictures.append(screenshot(level, size=(480, 300), **options)))
-    assert np.array_equal(pictures[0], driver.program.screenshot())
+    assert np.array_equal(pictures[0], driver.program.views.screenshot())
 
 
 def test_a_replay_that_no_longer_matches_names_the_first_tick(start, write_level, bendbox, tmp_path):
@@ -307,7 +307,7 @@ def test_the_badge_follows_a_slider_from_another_process_and_its_route_can_be_wa
         return scout.own.result
 
     assert verdict() == "won"
-    assert program.shown.reach is None
+    assert program.viewport.shown.reach is None
     for under_help in (True, False):
         driver.tap("h")
         assert imgui.internal.find_window_by_name("badge").active != under_help
@@ -316,7 +316,7 @@ def test_the_badge_follows_a_slider_from_another_process_and_its_route_can_be_wa
     program.bench.tuning.tune("player.jump_height", 1.0)
     program.bench.apply()
     assert verdict() == "no route"
-    assert program.shown.reach is scout.reach is not None
+    assert program.viewport.shown.reach is scout.reach is not None
     process = scout._link.process
     program.bench.set_for_now({"solve.live": False})
     driver.frames()

@@ -72,12 +72,12 @@ def test_a_sprites_path_is_typed_and_saved_as_it_is(start, write_level):
 def test_a_pile_is_printed_once_and_shown_until_it_is_mended(start, write_level, capsys):
     path = write_level(thing("crate", 5, 1, repeat={"count": 4, "step": [0.25, 0]}))
     driver = start(path)
-    (problem,) = driver.program.problems
+    (problem,) = driver.program.viewport.problems
     assert problem.message.startswith("warning: a step of [0.25, 0]")
     assert capsys.readouterr().err.count(str(problem)) == 1
     replace_in(path, "0.25", "2")
     driver.frames(2)
-    assert driver.program.problems == []
+    assert driver.program.viewport.problems == []
 
 
 def test_a_broken_bend_is_a_warning_until_it_is_chosen(start, write_level, tmp_path):

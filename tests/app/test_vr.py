@@ -113,7 +113,7 @@ def test_every_bend_shows_and_is_culled_rightly_for_both_eyes(enter, level, kind
             driver.frames()
             seen.append(np.array(headset.eyes))
         assert (seen[0] == seen[1]).all()
-    assert not driver.program.problems
+    assert not driver.program.viewport.problems
 
 
 @pytest.mark.parametrize("kind", ["ring", "tower", "hyperbolic"])
@@ -255,7 +255,7 @@ def test_reloading_goes_on_and_a_mistake_reaches_the_sign(enter, write_level):
     before = headset.eyes[1]
     path.write_text("{")
     driver.frames(20)
-    assert "level.json:1" in driver.program.shown.presence.message
+    assert "level.json:1" in driver.program.viewport.shown.presence.message
     assert (before != headset.eyes[1]).any(2).sum() > 100
 
 
@@ -266,7 +266,7 @@ def test_the_emulated_head_turns_and_its_hand_throws(start, write_level, scale):
     driver.frames(2)
     at = driver.pixel_of((0, 3))
     driver.point(*at)
-    assert driver.program.shown.presence.hands[0].target is not None
+    assert driver.program.viewport.shown.presence.hands[0].target is not None
     driver.button(at, True)
     for frame in range(10):
         driver.frames()

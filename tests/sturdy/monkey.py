@@ -55,13 +55,13 @@ class Monkey:
     def check(self):
         from OpenGL import GL
 
-        snapshot, frame = self.program.shown.snapshot, self.program.renderer.frame
+        snapshot, frame = self.program.viewport.shown.snapshot, self.program.renderer.frame
         assert GL.glGetError() == GL.GL_NO_ERROR
         assert np.isfinite([*snapshot.player.at, *snapshot.player.velocity, *snapshot.focus]).all()
         assert np.isfinite(snapshot.motion).all()
-        assert frame is None or self.program.problems or np.isfinite(frame.camera.view_projection).all()
+        assert frame is None or self.program.viewport.problems or np.isfinite(frame.camera.view_projection).all()
         assert not self.program.scout.trouble
-        self.program.running = True
+        self.program.desk.running = True
 
     def somewhere(self):
         width, height = self.window.size
@@ -105,7 +105,7 @@ class Monkey:
 
     def hurry(self):
         """A click on the panel and some keys, all within one frame."""
-        at = self.chance.randrange(self.program.panel_width), self.somewhere()[1]
+        at = self.chance.randrange(self.program.viewport.panel_width), self.somewhere()[1]
         self.driver.post(pygame.MOUSEMOTION, pos=at, rel=(0, 0))
         for down in (True, False):
             self.driver.button(at, down)
@@ -132,16 +132,16 @@ class Monkey:
 
     def edit(self):
         """Take hold of something that is there, which a blind click seldom does."""
-        self.program.edit(True)
+        self.program.edit_mode.set(True)
         self.driver.frames()
         if (
-            self.program.editor.on
+            self.program.bench.editing
             and self.program.renderer.panes
             and (things := self.program.bench.level.layout.objects)
         ):
             at = self.driver.pixel_of(self.chance.choice(things).at)
             self.drag(tuple(at.tolist()) if np.abs(at).max() < 1e4 else None)
-        self.program.edit(self.chance.random() < 0.4)
+        self.program.edit_mode.set(self.chance.random() < 0.4)
 
     def resize(self):
         self.window.handle.size = self.chance.choice(SIZES)

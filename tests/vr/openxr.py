@@ -77,7 +77,7 @@ class Wearer(Driver):
 
     def direction(self, eye, color):
         """The tangents at which an eye sees a colour."""
-        _, low, high = self.program.shown.presence.eyes[eye]
+        _, low, high = self.program.viewport.shown.presence.eyes[eye]
         x, y = (pixels_of(self.eyes[eye], color).mean(0) + 0.5) / self.headset.size
         return low + (x, 1 - y) * (high - low)
 

@@ -1,59 +1,63 @@
-"""The level editor's keys."""
+"""The level editor's actions."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
-from sandbox.app.actions.keymap import action, listed
+from sandbox.app.desk import Desk
 from sandbox.app.editor import commands
-
-if TYPE_CHECKING:
-    from sandbox.app.editor.editor import Editor
-    from sandbox.app.program import Program
-
-
-@action("Editor", "E F9", "Edit the level, or play on")
-def _edit(program: Program) -> None:
-    program.edit(not program.editor.on)
+from sandbox.app.editor.editor import Editor
+from sandbox.app.editor.mode import EditMode
+from sandbox.app.editor.mouse import EditingMouse
+from sandbox.app.workbench import Workbench
 
 
-@action("Editor", "Ctrl+Z", "Undo")
-def undo(program: Program) -> None:
-    _step_history(program, back=True)
+@dataclass(frozen=True)
+class EditorActions:
+    """Undo and redo, which also work in play, and commands on the selection."""
 
+    bench: Workbench
+    desk: Desk
+    editor: Editor
+    mouse: EditingMouse
+    edit_mode: EditMode
+    delete_node: Callable[[], bool]  # returns False unless the node editor is open
 
-@action("Editor", "Ctrl+Y Ctrl+Shift+Z", "Redo")
-def redo(program: Program) -> None:
-    _step_history(program, back=False)
+    def toggle(self) -> None:
+        self.edit_mode.set(not self.bench.editing)
 
+    def undo(self) -> None:
+        self._step_history(back=True)
 
-def _step_history(program: Program, *, back: bool) -> None:
-    program.mouse.give_up()
-    program.editor.settle()
-    if cause := program.bench.tuning.draft.step(back=back):
-        program.desk.say(cause)
-    program.bench.apply()
-    program.editor.keep_up()
+    def redo(self) -> None:
+        self._step_history(back=False)
 
+    def delete(self) -> None:
+        if not self.delete_node() and self._is_idle:
+            self.editor.run(commands.deleted)
 
-@action("Editor", "Delete Backspace", "Delete objects, or a node")
-def _delete(program: Program) -> None:
-    if program.editing_nodes and (terrain := program.bench.level.layout.terrain):
-        program.gui.panel.node_editor.delete_chosen(terrain)
-    elif program.editor.on and not program.mouse.gesture:
-        program.editor.run(commands.deleted)
+    def duplicate(self) -> None:
+        if self._is_idle:
+            self.editor.run(commands.duplicated)
 
+    def group(self) -> None:
+        if self._is_idle:
+            self.editor.run(commands.grouped)
 
-def _while_editing(keys: str, help: str, run: Callable[[Editor], None]) -> None:
-    @action("Editor", keys, help)
-    def handler(program: Program) -> None:
-        if program.editor.on and not (program.mouse.gesture or program.gui.has_keyboard):
-            run(program.editor)
+    def select_all(self) -> None:
+        if self._is_idle:
+            self.editor.select_all()
 
+    @property
+    def _is_idle(self) -> bool:
+        """Editing, with no drag under way."""
+        return self.bench.editing and not self.mouse.gesture
 
-_while_editing("Ctrl+D", "Duplicate", lambda editor: editor.run(commands.duplicated))
-_while_editing("Ctrl+G", "Make a group", lambda editor: editor.run(commands.grouped))
-_while_editing("Ctrl+A", "Select all", lambda editor: editor.select_all())
-listed("Editor", ("Arrows",), "Nudge; with Alt, off the grid")
-listed("Editor", ("WASD", "Right drag"), "Pan")
+    def _step_history(self, *, back: bool) -> None:
+        self.mouse.give_up()
+        self.editor.settle()
+        if cause := self.bench.tuning.draft.step(back=back):
+            self.desk.say(cause)
+        self.bench.apply()
+        self.editor.keep_up()

@@ -1,75 +1,147 @@
-"""The table of tool keys, and the name that an event has in it."""
+"""The table of key bindings, which the window, the help and the manual all read."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pygame
 
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
+from sandbox.app.actions import Actions
 
-Handler = Callable[["Program"], None]
-
-_PAD = {pygame.CONTROLLER_BUTTON_Y: "T", pygame.CONTROLLER_BUTTON_START: "P", pygame.CONTROLLER_BUTTON_BACK: "R"}
-# For layouts with no Latin letters, where a tool key is known only by its place.
-_BY_PLACE = {pygame.KSCAN_A + index: chr(ord("A") + index) for index in range(26)}
-# And the digits always are, since on some layouts they need Shift.
+_GAMEPAD_KEYS = {
+    pygame.CONTROLLER_BUTTON_Y: "T",
+    pygame.CONTROLLER_BUTTON_START: "P",
+    pygame.CONTROLLER_BUTTON_BACK: "R",
+}
+# For keyboard layouts with no Latin letters, where a key is known only by its scancode.
+_LETTERS = {pygame.KSCAN_A + index: chr(ord("A") + index) for index in range(26)}
+# Digits always go by scancode, since on some layouts they need Shift.
 _DIGITS = {pygame.KSCAN_1 + index: digit for index, digit in enumerate("1234567890")}
 # With Alt these belong to the desktop: Alt+F4 closes the window, and Alt+Tab leaves it.
 _DESKTOP_KEYS = {pygame.K_TAB, *range(pygame.K_F1, pygame.K_F12 + 1)}
 
+Handler = Callable[[Actions], None]
 
-class Action(NamedTuple):
+
+class Binding(NamedTuple):
+    """Keys, and what they do. One with no handler is only listed: the input devices or the mouse do the work."""
+
     keys: tuple[str, ...]
     help: str
     run: Handler | None = None
 
 
 # By group, in the order of the manual.
-ACTIONS: dict[str, list[Action]] = {
-    group: [] for group in ("Play", "Time", "View", "Curved space", "Throwing", "VR", "Tools", "Editor", "Debug")
+BINDINGS: dict[str, list[Binding]] = {
+    "Play": [
+        Binding(("Arrows", "WASD"), "Run, climb or steer"),
+        Binding(("Space", "Z"), "Jump; with down, drop through"),
+        Binding(("R",), "Restart", lambda actions: actions.play.restart()),
+        Binding(("N",), "Next level in the folder", lambda actions: actions.play.next_level()),
+    ],
+    "Time": [
+        Binding(("P",), "Pause, with the timeline and the trail", lambda actions: actions.play.toggle_pause()),
+        Binding((".",), "Step one tick", lambda actions: actions.play.step_forward()),
+        Binding((",",), "Step back", lambda actions: actions.play.step_back()),
+        Binding(("Backspace",), "Hold to rewind"),
+        Binding(("L",), "Slow motion: half, fifth, off", lambda actions: actions.play.next_speed()),
+        Binding(("5",), "Pin the parameters", lambda actions: actions.play.pin()),
+        Binding(("6",), "Pinned or current parameters", lambda actions: actions.play.toggle_pinned()),
+        Binding(("7",), "Restart, and watch the route found", lambda actions: actions.play.watch_route()),
+        Binding(("8",), "Tint the ground that can be reached", lambda actions: actions.play.toggle_tint()),
+    ],
+    "View": [
+        Binding(("T",), "Unroll or wrap the world", lambda actions: actions.view.toggle_wrap()),
+        Binding(("B",), "Next bend", lambda actions: actions.view.next_bend()),
+        Binding(("V",), "Split, scene or diagram", lambda actions: actions.view.next_panes()),
+        Binding(("C",), "Camera: follow, centre, orbit", lambda actions: actions.view.next_camera()),
+        Binding(("Drag", "Wheel"), "Look, orbit or pan; zoom"),
+        Binding(("0",), "Undo dragging and zooming", lambda actions: actions.view.reset_camera()),
+    ],
+    "Curved space": [
+        Binding(("J",), "Explorer: walk, fly, off", lambda actions: actions.view.next_explorer_mode()),
+        Binding(("WASD", "Arrows"), "Move; left and right arrows turn"),
+        Binding(("PageUp", "PageDown"), "Look up and down"),
+        Binding(("Click",), "Look with the mouse; again to let go"),
+        Binding(("Space", "Z", "Q", "E"), "Flying: up, down, and roll"),
+        Binding(("C",), "From inside or outside"),
+        Binding(("U",), "Lattice of cubes", lambda actions: actions.view.toggle("space.lattice")),
+        Binding(("Y",), "Klein or Poincaré disk", lambda actions: actions.view.toggle("space.klein")),
+    ],
+    "Throwing": [
+        Binding(("Drag",), "Carry a ball or a crate, and throw it"),
+        Binding(("Wheel",), "Turn it"),
+        Binding(("F7",), "Throw lab", lambda actions: actions.panels.toggle_throw_lab()),
+        Binding(("F8",), "Save the last throw as CSV", lambda actions: actions.files.save_throw()),
+    ],
+    "VR": [
+        Binding(("F5",), "Emulate a headset; with --vr, reconnect", lambda actions: actions.vr.toggle_emulator()),
+        Binding(("F6",), "Stereo: side by side, red and cyan, 360°", lambda actions: actions.view.next_stereo_mode()),
+        Binding(("Home",), "Recentre", lambda actions: actions.vr.recentre()),
+        Binding(("1",), "Snap turn left", lambda actions: actions.vr.snap_turn(-1)),
+        Binding(("2",), "Snap turn right", lambda actions: actions.vr.snap_turn(1)),
+        Binding(("3",), "Halve the world, down to a toy", lambda actions: actions.vr.rescale(1)),
+        Binding(("4",), "Double it, up to life size", lambda actions: actions.vr.rescale(-1)),
+    ],
+    "Tools": [
+        Binding(("M",), "Flat side view of the whole level", lambda actions: actions.view.toggle_side_view()),
+        Binding(("X",), "Copy the pointer's [x, y]; Shift for finer", lambda actions: actions.cursor.copy_position()),
+        Binding(("Return",), "Play from the pointer", lambda actions: actions.cursor.play_from_here()),
+        Binding(("Tab",), "Parameter panel", lambda actions: actions.panels.toggle_parameters()),
+        Binding(("F4",), "The terrain's node editor", lambda actions: actions.panels.toggle_node_editor()),
+        Binding(("Ctrl+S",), "Save edits and tuned values", lambda actions: actions.files.save()),
+        Binding(("F2",), "Save a screenshot", lambda actions: actions.files.save_screenshot()),
+        Binding(("F3",), "Save the run as a replay, with its test", lambda actions: actions.files.save_replay()),
+        Binding(("H", "F1"), "This help", lambda actions: actions.panels.toggle_help()),
+        Binding(("Escape",), "Close what is open", lambda actions: actions.panels.close_topmost()),
+        Binding(("Ctrl+Q",), "Quit", lambda actions: actions.files.request_quit()),
+    ],
+    "Editor": [
+        Binding(("E", "F9"), "Edit the level, or play on", lambda actions: actions.editor.toggle()),
+        Binding(("Ctrl+Z",), "Undo", lambda actions: actions.editor.undo()),
+        Binding(("Ctrl+Y", "Ctrl+Shift+Z"), "Redo", lambda actions: actions.editor.redo()),
+        Binding(("Delete", "Backspace"), "Delete objects, or a node", lambda actions: actions.editor.delete()),
+        Binding(("Ctrl+D",), "Duplicate", lambda actions: actions.editor.duplicate()),
+        Binding(("Ctrl+G",), "Make a group", lambda actions: actions.editor.group()),
+        Binding(("Ctrl+A",), "Select all", lambda actions: actions.editor.select_all()),
+        Binding(("Arrows",), "Nudge; with Alt, off the grid"),
+        Binding(("WASD", "Right drag"), "Pan"),
+    ],
+    "Debug": [
+        Binding(("O",), "Collider outlines", lambda actions: actions.view.toggle("debug.colliders")),
+        Binding(("F",), "Wireframe", lambda actions: actions.view.toggle("debug.wireframe")),
+        Binding(("K",), "Heat map of the bend's stretch", lambda actions: actions.view.toggle("debug.stretch")),
+        Binding(("G",), "Frame-time graph", lambda actions: actions.panels.toggle_graph()),
+        Binding(("I",), "Inspector; click a body to see it", lambda actions: actions.panels.toggle_inspector()),
+    ],
 }
 
 
-def action(group: str, keys: str, help: str) -> Callable[[Handler], Handler]:
-    def register(handler: Handler) -> Handler:
-        if taken := [key for key in keys.split() if _bound_to(key)]:
-            raise ValueError(f"the key {taken[0]} is taken, so it cannot also be {help!r}")
-        ACTIONS[group].append(Action(tuple(keys.split()), help, handler))
-        return handler
-
-    return register
-
-
-def switch(group: str, key: str, help: str, parameter: str) -> None:
-    """A key that turns a parameter on and off, without saving it."""
-    action(group, key, help)(
-        lambda program: program.bench.set_for_now({parameter: not program.bench.level.params[parameter]})
-    )
+def handlers_by_key(bindings: dict[str, list[Binding]]) -> dict[str, Handler]:
+    """Raises ValueError if a key has two handlers."""
+    handlers: dict[str, Handler] = {}
+    for keys, help_text, run in (each for group in bindings.values() for each in group):
+        for key in keys:
+            if run and handlers.setdefault(key, run) is not run:
+                raise ValueError(f"the key {key} is taken, so it cannot also be {help_text!r}")
+    return handlers
 
 
-def listed(group: str, keys: tuple[str, ...], help: str) -> None:
-    """For the help alone: the controls or the mouse do the work."""
-    ACTIONS[group].append(Action(keys, help))
+_HANDLERS = handlers_by_key(BINDINGS)
 
 
 def handler_for(event: pygame.Event) -> Handler | None:
-    if event.type not in (pygame.KEYDOWN, pygame.CONTROLLERBUTTONDOWN):
-        return None
-    return _bound_to(_key_name(event) if event.type == pygame.KEYDOWN else _PAD.get(event.button, ""))
-
-
-def _bound_to(name: str) -> Handler | None:
-    return next((each.run for group in ACTIONS.values() for each in group if each.run and name in each.keys), None)
+    if event.type == pygame.CONTROLLERBUTTONDOWN:
+        return _HANDLERS.get(_GAMEPAD_KEYS.get(event.button, ""))
+    return _HANDLERS.get(_key_name(event)) if event.type == pygame.KEYDOWN else None
 
 
 def _key_name(event: pygame.Event) -> str:
     if event.mod & pygame.KMOD_ALT and event.key in _DESKTOP_KEYS:
         return ""
     name = _DIGITS.get(event.scancode) or pygame.key.name(event.key, use_compat=False)
-    name = name if name.isascii() and name else _BY_PLACE.get(event.scancode, "")
+    name = name if name.isascii() and name else _LETTERS.get(event.scancode, "")
     if not event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
         return name
     return "Ctrl+Shift+Z" if event.mod & pygame.KMOD_SHIFT and name == "Z" else f"Ctrl+{name}"

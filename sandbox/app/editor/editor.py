@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pygame
 
+from sandbox.app.desk import Desk
 from sandbox.app.draft import Draft
 from sandbox.app.editor import commands
 from sandbox.app.editor.entries import Entry, Keys, previewed, top_level
+from sandbox.app.workbench import Workbench
 from sandbox.level.document import Document
 from sandbox.level.layout import Layout
 from sandbox.level.problems import LevelError
 from sandbox.level.writer import with_changes
 from sandbox.state import Floats, Point
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
 
 Tool = Literal["select", "place", "paint", "erase"]
 
@@ -27,8 +26,8 @@ _FINE = 0.01  # m
 
 
 class Editor:
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, bench: Workbench, desk: Desk) -> None:
+        self._bench, self._desk = bench, desk
         self.tool: Tool = "select"
         self.item, self.sign, self.tile_layer = "platform", "#", 0
         self.grid = 0.25  # m; 0 is off
@@ -38,12 +37,8 @@ class Editor:
         self._document: Document | None = None  # that `selection` counts in
 
     @property
-    def on(self) -> bool:
-        return self._program.bench.focus is not None
-
-    @property
     def draft(self) -> Draft:
-        return self._program.bench.tuning.draft
+        return self._bench.tuning.draft
 
     def entries(self) -> list[Entry]:
         """As they are written."""
@@ -81,7 +76,7 @@ class Editor:
             self._refuse(error)
             return
         self.pending = changes
-        self._program.desk.take_back("Not changed")
+        self._desk.take_back("Not changed")
         if layout is None:  # it has a different number of copies
             self.settle(tuple(changes))
         else:
@@ -111,7 +106,7 @@ class Editor:
         except LevelError as error:
             self._refuse(error)
         if self.draft.document is not before[0] or before[1]:
-            self._program.bench.apply()
+            self._bench.apply()
         self._document = self.draft.document
         return self.draft.document is not before[0]
 
@@ -119,7 +114,7 @@ class Editor:
         """On the selection."""
         self.settle()
         if not self.selection:
-            self._program.desk.say("Select something first: click it, or drag a box round it.")
+            self._desk.say("Select something first: click it, or drag a box round it.")
             return
         document, selection = command(self.draft.document, self.draft.layout, self.entries())
         self.selection = selection if self.commit(document) else self.selection
@@ -129,12 +124,17 @@ class Editor:
         self.settle()
         self.show({entry.index: entry.moved(by, layout) for entry in self.entries()})
 
+    def reset_tool(self) -> None:
+        """Go back to selecting; or, if that is the tool already, select nothing."""
+        self.selection = [] if self.tool == "select" else self.selection
+        self.tool = "select"
+
     def select_all(self) -> None:
         self.selection = list(range(len(top_level(self.draft.document, "objects") or ())))
 
     def _preview(self, layout: Layout | None) -> None:
         self.draft.preview = layout
-        self._program.bench.apply()
+        self._bench.apply()
 
     def _refuse(self, error: LevelError) -> None:
-        self._program.desk.say(f"Not changed: {error.problems[0].message}", warning=True)
+        self._desk.say(f"Not changed: {error.problems[0].message}", warning=True)

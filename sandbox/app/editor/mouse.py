@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pygame
 
+from sandbox.app.controls import Controls
+from sandbox.app.cursor import Cursor
+from sandbox.app.desk import Desk
 from sandbox.app.editor import commands, marks
 from sandbox.app.editor.aiming import Hit, SceneAim, hit_at, plane_aim
+from sandbox.app.editor.editor import Editor
 from sandbox.app.editor.entries import Entry, numbers_of, tidy, top_level
 from sandbox.app.editor.gestures import Enclose, Gesture, Move, MoveSpawn, Paint, Pull, snap_point
 from sandbox.app.editor.handles import handles_of
 from sandbox.app.editor.painting import EMPTY, grid_of
 from sandbox.app.editor.palette import new_keys, palette
+from sandbox.app.viewport import Viewport
+from sandbox.app.workbench import Workbench
 from sandbox.level.fields import FARTHEST, Reader
 from sandbox.level.layout import Layout
 from sandbox.level.placing import Placer
@@ -22,17 +27,23 @@ from sandbox.render.unbending import PlayPlane
 from sandbox.render.view import Lines
 from sandbox.state import Floats, Point, Triple, wrapped_point
 
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
-
 _CLICK, _HANDLE_REACH = 4, 9  # points
 _PAN_SPEED = 1.2  # of the way to the camera, in a second
 _ARROWS = {pygame.K_LEFT: (-1, 0), pygame.K_RIGHT: (1, 0), pygame.K_UP: (0, 1), pygame.K_DOWN: (0, -1)}
 
 
 class EditingMouse:
-    def __init__(self, program: Program) -> None:
-        self._program, self._editor = program, program.editor
+    def __init__(
+        self, editor: Editor, bench: Workbench, desk: Desk, viewport: Viewport, cursor: Cursor, controls: Controls
+    ) -> None:
+        self.editor, self._bench, self._desk, self._viewport, self._cursor, self._controls = (
+            editor,
+            bench,
+            desk,
+            viewport,
+            cursor,
+            controls,
+        )
         self.gesture: Gesture | None = None
         self._pressed_at: Point | None = None  # until the pointer has left it
         self._followed: object = None
@@ -40,22 +51,17 @@ class EditingMouse:
         self._hovered: object = None
         self._panning = False
 
-    def handle(self, event: pygame.Event, over_gui: bool) -> bool:
+    def handle(self, event: pygame.Event, *, over_gui: bool, typing: bool) -> bool:
         """Returns whether the event was the editor's alone."""
-        pixel, shifted = self._program.pointer.pixel, pygame.key.get_mods() & pygame.KMOD_SHIFT
-        if (
-            event.type == pygame.KEYDOWN
-            and event.key in _ARROWS
-            and self._editor.selection
-            and not self._program.gui.has_keyboard
-        ):
+        pixel, shifted = self._cursor.pixel, pygame.key.get_mods() & pygame.KMOD_SHIFT
+        if event.type == pygame.KEYDOWN and event.key in _ARROWS and self.editor.selection and not typing:
             if not self.gesture:
-                self._editor.nudge(_ARROWS[event.key])
+                self.editor.nudge(_ARROWS[event.key])
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            if pixel and pixel[0] >= 0 and not (over_gui or self._program.gui.has_keyboard):
+            if pixel and pixel[0] >= 0 and not (over_gui or typing):
                 self._press(pixel)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT:
-            self._panning = not (over_gui or shifted or self._program.side_view)
+            self._panning = not (over_gui or shifted or self._viewport.side_view)
             return self._panning
         elif event.type == pygame.MOUSEMOTION and self._panning:
             self._pan(np.multiply(event.rel, (-1, 1)) * self._metres_to_a_point())
@@ -66,14 +72,14 @@ class EditingMouse:
 
     def update(self, seconds: float, over_gui: bool) -> None:
         """Once a frame, before it is drawn."""
-        program, editor, pixel = self._program, self._editor, self._program.pointer.pixel
+        editor, pixel = self.editor, self._cursor.pixel
         if editor.keep_up():
             self.gesture = None
-        command, frame = program.controls.command(), program.renderer.frame
+        command, frame = self._controls.command(), self._viewport.renderer.frame
         if (command.x or command.y) and frame:
             reach = frame.camera.spread[1] if frame.camera.parallel else frame.camera.distance
             self._pan(np.array([command.x, command.y]) * min(seconds, 0.1) * _PAN_SPEED * reach)
-        moment = pixel, program.bench.focus, editor.tool, editor.draft.document, over_gui
+        moment = pixel, self._bench.focus, editor.tool, editor.draft.document, over_gui
         if self.gesture and pixel:
             self._follow(pixel)
         elif moment != self._hovered and not editor.pending:
@@ -84,11 +90,11 @@ class EditingMouse:
         """Returns whether anything was under way."""
         gesture, self.gesture = self.gesture, None
         if gesture:
-            self._editor.give_up()
+            self.editor.give_up()
         return gesture is not None
 
     def lines(self) -> tuple[Lines, ...]:
-        editor, layout = self._editor, self._program.bench.level.layout
+        editor, layout = self.editor, self._bench.level.layout
         things = [layout.objects[number] for index in editor.selection[:400] for number in numbers_of(layout, index)]
         found = [
             *marks.unseen(layout),
@@ -104,16 +110,14 @@ class EditingMouse:
 
     def marker(self) -> Triple | None:
         """The selected object, for the diagram to mark."""
-        layout, selection = self._program.bench.level.layout, self._editor.selection
-        for number in (
-            numbers_of(layout, selection[-1])[:1] if selection and self._program.desk.panes != "scene" else ()
-        ):
+        layout, selection = self._bench.level.layout, self.editor.selection
+        for number in numbers_of(layout, selection[-1])[:1] if selection and self._desk.panes != "scene" else ():
             x, y, z = layout.in_space(layout.objects[number].at, layout.objects[number].offset).tolist()
             return x, y, z
         return None
 
     def _hover_lines(self) -> list[Lines]:
-        editor, layout = self._editor, self._program.bench.level.layout
+        editor, layout = self.editor, self._bench.level.layout
         if isinstance(self.gesture, Paint):
             at = self.gesture.at
         elif self._hover and not self.gesture:
@@ -124,7 +128,7 @@ class EditingMouse:
         if editor.tool in ("paint", "erase"):
             layer = grid_of(editor.draft.document, layout, editor.tile_layer, point)
             color = marks.SELECTED if editor.tool == "paint" else "#ff5f56"
-            return list(marks.brush(layer, point, color, on_paper=self._program.side_view))
+            return list(marks.brush(layer, point, color, on_paper=self._viewport.side_view))
         if editor.tool == "place":
             return list(marks.outlines(self._new_entry(point).things, "#ffffff", 1.5))
         number = self._hover.number if self._hover else None
@@ -133,15 +137,15 @@ class EditingMouse:
         return list(marks.outlines([layout.objects[number]], "#ffffff", 1.5))
 
     def _probe(self, pixel: Point) -> Hit | None:
-        renderer, view = self._program.renderer, self._program.shown
+        renderer, view = self._viewport.renderer, self._viewport.shown
         if not view.editing:  # the last picture was of play
             return None
-        if self._editor.tool == "select":
+        if self.editor.tool == "select":
             return hit_at(renderer, view, pixel)
         return Hit(plane_aim(renderer, view, pixel)) if renderer.pane_at(pixel) else None
 
     def _press(self, pixel: Point) -> None:
-        editor = self._editor
+        editor = self.editor
         editor.settle()
         self._pressed_at, self._followed, hit = pixel, None, self._probe(pixel)
         self.gesture = self._pull(pixel)
@@ -155,12 +159,12 @@ class EditingMouse:
             self.gesture = self._select(hit)
 
     def _select(self, hit: Hit) -> Gesture | None:
-        editor, adding = self._editor, pygame.key.get_mods() & (pygame.KMOD_SHIFT | pygame.KMOD_CTRL | pygame.KMOD_GUI)
+        editor, adding = self.editor, pygame.key.get_mods() & (pygame.KMOD_SHIFT | pygame.KMOD_CTRL | pygame.KMOD_GUI)
         place = editor.draft.layout.places[hit.number] if hit.number is not None else ("",)
         if place[0] != "objects":
             editor.selection = editor.selection if adding else []
             if place[0] == "tiles":
-                self._program.desk.say("Tiles: change these with Paint and Erase.")
+                self._desk.say("Tiles: change these with Paint and Erase.")
             return MoveSpawn(editor, hit.aim) if hit.player else Enclose(editor, hit.aim)
         index = int(place[1])
         if adding and index in editor.selection:
@@ -172,7 +176,7 @@ class EditingMouse:
 
     def _place(self, hit: Hit) -> None:
         """It can be dragged on at once, in the same step."""
-        editor = self._editor
+        editor = self.editor
         entry = self._new_entry(np.array(editor.draft.layout.in_play(hit.aim.start)))
         document, selection = commands.added(editor.draft.document, [entry.keys])
         if editor.commit(document):
@@ -181,7 +185,7 @@ class EditingMouse:
             editor.draft.go_on_with(self.gesture)
 
     def _new_entry(self, at: Floats) -> Entry:
-        editor, (document, layout) = self._editor, (self._editor.draft.document, self._editor.draft.layout)
+        editor, (document, layout) = self.editor, (self.editor.draft.document, self.editor.draft.layout)
         items = palette(document, layout)
         keys = new_keys(items.get(editor.item, items["platform"]), layout, tidy(at))
         for _ in range(2):  # once to learn its shape, and again on the grid
@@ -192,14 +196,14 @@ class EditingMouse:
 
     def _handled(self) -> Entry | None:
         """The entry that has handles, as it is shown."""
-        editor = self._editor
+        editor = self.editor
         if len(editor.selection) != 1 or editor.tool in ("paint", "erase"):
             return None
-        entry = Entry.of(editor.draft.document, self._program.bench.level.layout, editor.selection[0])
+        entry = Entry.of(editor.draft.document, self._bench.level.layout, editor.selection[0])
         return Entry(entry.index, editor.pending.get(entry.index, entry.keys), entry.things) if entry.things else None
 
     def _pull(self, pixel: Point) -> Gesture | None:
-        renderer, view, entry = self._program.renderer, self._program.shown, self._handled()
+        renderer, view, entry = self._viewport.renderer, self._viewport.shown, self._handled()
         pane, handles = renderer.pane_at(pixel), handles_of(entry) if entry else []
         if not (entry and handles and pane and renderer.frame):
             return None
@@ -209,20 +213,20 @@ class EditingMouse:
             np.linalg.norm(pane.pixels_of(bent, view.size[1]) - pixel, axis=1), nan=np.inf
         )
         # A small thing is all handles, but its middle must still move it.
-        if min(away) > min(_HANDLE_REACH * self._program.density, from_middle):
+        if min(away) > min(_HANDLE_REACH * self._viewport.density, from_middle):
             return None
         handle = handles[int(np.argmin(away))]
         return Pull(
-            self._editor, SceneAim(renderer, view, view.level.layout.in_space(handle.at, offset), pixel), entry, handle
+            self.editor, SceneAim(renderer, view, view.level.layout.in_space(handle.at, offset), pixel), entry, handle
         )
 
     def _follow(self, pixel: Point) -> None:
         assert self.gesture is not None
         if self._pressed_at and (
-            self.gesture.at_once or math.dist(pixel, self._pressed_at) > _CLICK * self._program.density
+            self.gesture.at_once or math.dist(pixel, self._pressed_at) > _CLICK * self._viewport.density
         ):
             self._pressed_at = None
-        frame = self._program.renderer.frame
+        frame = self._viewport.renderer.frame
         moment = pixel, frame and (*frame.anchor, *frame.camera.eye), pygame.key.get_mods()
         if self._pressed_at is None and moment != self._followed:
             self._followed = moment
@@ -233,20 +237,20 @@ class EditingMouse:
         if lost or (event.type == pygame.MOUSEBUTTONUP and event.button != pygame.BUTTON_LEFT):
             self._panning = False
         if self.gesture and (lost or (event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT)):
-            if pixel := self._program.pointer.pixel:
+            if pixel := self._cursor.pixel:
                 self._follow(pixel)
             gesture, self.gesture = self.gesture, None
             gesture.finish()
 
     def _metres_to_a_point(self) -> float:
-        if (frame := self._program.renderer.frame) is None:
+        if (frame := self._viewport.renderer.frame) is None:
             return 0
         half_height = frame.camera.spread[1] * (1 if frame.camera.parallel else frame.camera.distance)
-        return 2 * half_height / self._program.picture_size[1]
+        return 2 * half_height / self._viewport.size[1]
 
     def _pan(self, by: Floats) -> None:
-        bench, layout = self._program.bench, self._program.bench.level.layout
-        if self._program.side_view and not layout.terrain:
+        bench, layout = self._bench, self._bench.level.layout
+        if self._viewport.side_view and not layout.terrain:
             camera = bench.level.params.camera
             bench.set_for_now(
                 {"camera.pan_x": camera.pan_x + float(by[0]), "camera.pan_y": camera.pan_y + float(by[1])}

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec4, imgui
 
 from sandbox.analysis.solving.outcome import Outcome
-from sandbox.app.gui.overlays import EDGE, scene_span
+from sandbox.app.desk import Desk
+from sandbox.app.gui.overlays import EDGE
 from sandbox.app.gui.style import ACCENT, ALARM, DIM, GLASS, GOOD, TEXT, box, tone, words
+from sandbox.app.scout import Scout
+from sandbox.app.viewport import Viewport
+from sandbox.app.workbench import Workbench
 from sandbox.level.objects import Goal
 from sandbox.render.stretch import KEY_BOTTOM
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
 
 _MOST_NAMED = 5
 _WIDTH, _COIN_COUNT = 320, 140  # points: at the most, and to leave clear
@@ -22,18 +22,17 @@ _WON, _LOST, _BUSY, _SWATCH = "\uf00c", "\uf00d", "\uf252", "\uf0c8"
 _PALE_RED, _VIOLET = tone("#ffb3aa"), tone("#c4b0ff")
 
 
-def build(program: Program) -> float:
+def build(scout: Scout, bench: Workbench, desk: Desk, viewport: Viewport) -> float:
     """Returns the highest place that is left free under it."""
-    scout = program.scout
-    covered = program.problems or program.desk.help
-    lines = list(lines_of(program)) if scout.on and program.shown.scene_width and not covered else []
-    top = EDGE + 22.0 * program.side_view  # under its ruler
-    if program.shown.level.params.debug.stretch:
-        top = KEY_BOTTOM * program.shown.density / program.density + 6
+    covered = viewport.problems or desk.help
+    lines = list(lines_of(scout, bench, viewport)) if scout.on and viewport.shown.scene_width and not covered else []
+    top = EDGE + 22.0 * viewport.side_view  # under its ruler
+    if viewport.shown.level.params.debug.stretch:
+        top = KEY_BOTTOM * viewport.shown.density / viewport.density + 6
     if not lines:
         return top
     lost = scout.own is not None and scout.own.result == "no route"
-    left, right = scene_span(program)
+    left, right = viewport.scene_span
     if right - left < _WIDTH + _COIN_COUNT:  # only the verdict, and any level that is broken
         kept = [each for each in lines if each[0] == _LOST] or lines[:1]
         lines = [(icon, text.partition(": ")[0], color) for icon, text, color in kept]
@@ -45,12 +44,12 @@ def build(program: Program) -> float:
         return top + imgui.get_window_height() + 6
 
 
-def lines_of(program: Program) -> Iterator[tuple[str, str, ImVec4]]:
-    scout, own = program.scout, program.scout.own
+def lines_of(scout: Scout, bench: Workbench, viewport: Viewport) -> Iterator[tuple[str, str, ImVec4]]:
+    own = scout.own
     if scout.trouble:
         yield _LOST, scout.trouble, ACCENT
         return
-    has_goal = program.bench.level.layout.counts[Goal] > 0
+    has_goal = bench.level.layout.counts[Goal] > 0
     if has_goal and own is None:
         yield _BUSY, "Looking for a route", DIM
     elif own and own.result == "won":
@@ -60,7 +59,7 @@ def lines_of(program: Program) -> Iterator[tuple[str, str, ImVec4]]:
         yield "", f"It came within {own.gap:.1f} m: press 7 to watch", TEXT
     if own and own.explored and (missed := len(own.coins_missed)):
         yield "", f"{missed} coin{'s' * (missed > 1)} not reached", ACCENT
-    if program.shown.reach:
+    if viewport.shown.reach:
         when = "that was reached: press 8 to hide" if own and own.explored else "reached earlier; still looking"
         yield _SWATCH, f"Ground {when}", _VIOLET
     yield from _of_neighbours(scout.neighbours, quiet=not has_goal)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.actions.editing import redo, undo
+from sandbox.app.actions.editing import EditorActions
 from sandbox.app.editor import commands
 from sandbox.app.editor.editor import Editor, Tool
 from sandbox.app.editor.entries import Entry, Keys, top_level
@@ -15,30 +15,27 @@ from sandbox.app.editor.painting import brushes, tile_layers
 from sandbox.app.editor.palette import palette
 from sandbox.app.gui import object_form
 from sandbox.app.gui.style import ACCENT, DIM, item_middle, literal_label, text_on_hover, tone, words
+from sandbox.app.workbench import Workbench
 from sandbox.level.document import Place
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
 
 _COLUMNS = 4
 _GRIDS = (0.0, 0.1, 0.25, 0.5, 1.0)  # m
 
 
 class EditorPanel:
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, editor: Editor, bench: Workbench, history: EditorActions) -> None:
+        self._editor, self._bench, self._history = editor, bench, history
         self.on_screen: dict[str, tuple[float, float]] = {}  # the middle of each button, in points
-
-    @property
-    def _editor(self) -> Editor:
-        return self._program.editor
 
     def toolbar(self) -> None:
         editor = self._editor
-        for label, act, steps in (("Undo", undo, editor.draft.done), ("Redo", redo, editor.draft.undone)):
+        for label, act, steps in (
+            ("Undo", self._history.undo, editor.draft.done),
+            ("Redo", self._history.redo, editor.draft.undone),
+        ):
             imgui.begin_disabled(not steps)
             if self._button(label, 0):
-                act(self._program)
+                act()
             imgui.end_disabled()
             imgui.same_line()
         imgui.set_next_item_width(116)
@@ -92,7 +89,7 @@ class EditorPanel:
         return f"{name or f'Layer {number}'}, on line {self._editor.draft.document.problem(place, '').line}"
 
     def _selection(self) -> None:
-        editor, level = self._editor, self._program.bench.level
+        editor, level = self._editor, self._bench.level
         entry = Entry.of(level.document, level.layout, editor.selection[-1])
         words(
             entry.kind

@@ -2,30 +2,47 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import pygame
 from imgui_bundle import ImVec2, imgui, implot
 from imgui_bundle.python_backends.opengl_backend_programmable import ProgrammablePipelineRenderer
 
+from sandbox.app.actions import Actions
+from sandbox.app.cursor import Cursor
+from sandbox.app.desk import Desk
+from sandbox.app.editor.editor import Editor
+from sandbox.app.foresight import Foresight
 from sandbox.app.gui import backend, badge, help_sheet, inspector, overlays
+from sandbox.app.gui.footer import Footer
 from sandbox.app.gui.panel import Panel
 from sandbox.app.gui.questions import Questions
 from sandbox.app.gui.style import apply_style
 from sandbox.app.gui.timeline_bar import TimelineBar
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
+from sandbox.app.scout import Scout
+from sandbox.app.thrower import Thrower
+from sandbox.app.viewport import Viewport
+from sandbox.app.vr.visit import Visit
+from sandbox.app.workbench import Workbench
 
 _LEAVING_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_ESCAPE, pygame.K_TAB)
 _PRESSES = (imgui.internal.InputEventType.mouse_button, imgui.internal.InputEventType.key)
 
 
 class Gui:
-    outline = staticmethod(inspector.outline)
-
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(
+        self,
+        bench: Workbench,
+        desk: Desk,
+        viewport: Viewport,
+        cursor: Cursor,
+        actions: Actions,
+        *,
+        editor: Editor,
+        thrower: Thrower,
+        foresight: Foresight,
+        scout: Scout,
+        visit: Visit,
+    ) -> None:
+        self._bench, self._desk, self._viewport, self._cursor, self._scout = (bench, desk, viewport, cursor, scout)
         self._context = imgui.create_context()
         imgui.set_current_context(self._context)
         self._plots = implot.create_context()
@@ -35,7 +52,10 @@ class Gui:
         self._io.config_drag_click_to_input_text = True
         self._context.config_nav_windowing_key_next = self._context.config_nav_windowing_key_prev = 0  # Ctrl+Tab
         apply_style()
-        self.panel, self.questions, self.timeline = Panel(program), Questions(program), TimelineBar(program)
+        self.panel = Panel(bench, desk, viewport, thrower, editor, actions)
+        self.questions = Questions(bench, desk, viewport, actions.files)
+        self.timeline = TimelineBar(bench, viewport, actions.play)
+        self._footer = Footer(bench, desk, viewport, cursor, foresight, visit)
         backend.share_clipboard()
         self.listening: bool | None = None  # whether SDL is sending text
         self.settling = False  # a click or a key may be about to enter or leave a field
@@ -75,28 +95,28 @@ class Gui:
         return opened
 
     def handle(self, event: pygame.Event) -> None:
-        unseen = event.type == pygame.MOUSEMOTION and self._program.pointer.held
+        unseen = event.type == pygame.MOUSEMOTION and self._cursor.captured
         backend.feed(pygame.Event(pygame.WINDOWLEAVE) if unseen else event)
         self.settling |= self._may_move_focus(event)
 
     def build(self, seconds: float) -> None:
-        program, desk, io = self._program, self._program.desk, self._io
-        io.display_size, io.delta_time = ImVec2(*program.window.size), max(seconds, 1e-4)
-        io.display_framebuffer_scale = ImVec2(program.density, program.density)
+        bench, desk, viewport, io = self._bench, self._desk, self._viewport, self._io
+        io.display_size, io.delta_time = ImVec2(*self._viewport.window.size), max(seconds, 1e-4)
+        io.display_framebuffer_scale = ImVec2(self._viewport.density, self._viewport.density)
         self.settling = self.settling and self._has_yet_to_take(*_PRESSES)
         imgui.new_frame()  # it takes one press at a time, and tells a frame later whether a field has the keys
-        overlays.footer(program, self.timeline.build())
-        under_badge = badge.build(program)
-        overlays.pointer_readout(program)
+        self._footer.build(self.timeline.build())
+        under_badge = badge.build(self._scout, bench, desk, viewport)
+        overlays.pointer_readout(self._cursor, bench, viewport)
         if desk.panel:
             self.panel.build()
         if desk.graph:
-            overlays.graph(program, under_badge)
+            overlays.graph(desk, viewport, under_badge)
         if desk.inspector:
-            inspector.build(program)
+            inspector.build(bench, desk, viewport)
         if desk.help:
-            help_sheet.build(program)
-        overlays.banner(program)
+            help_sheet.build(bench, viewport)
+        overlays.banner(bench, viewport)
         self.questions.build()
         imgui.render()
         self._listen_for_text(self.has_keyboard)
@@ -115,7 +135,7 @@ class Gui:
         return any(each.type in kinds for each in self._context.input_events_queue)
 
     def _on_panel(self, click: pygame.Event) -> bool:
-        return bool(self._program.desk.panel and click.pos[0] < self._program.panel_width)
+        return bool(self._desk.panel and click.pos[0] < self._viewport.panel_width)
 
     def _may_move_focus(self, event: pygame.Event) -> bool:
         if event.type == pygame.MOUSEBUTTONDOWN:

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.actions import ACTIONS
+from sandbox.app.actions.keymap import BINDINGS
 from sandbox.app.gui.overlays import EDGE
 from sandbox.app.gui.style import ACCENT, DIM, TEXT, tone, words
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
+from sandbox.app.viewport import Viewport
+from sandbox.app.workbench import Workbench
 
 _COLUMNS = (("Play", "Time", "View"), ("Tools", "Debug", "Throwing"), ("Editor", "VR", "Curved space"))
 _KEY_NAMES = {",": "Comma", ".": "Dot"}  # which are too small to see
@@ -26,8 +23,8 @@ _FLAGS = (
 )
 
 
-def build(program: Program) -> None:
-    (width, height), style = program.window.size, imgui.get_style()
+def build(bench: Workbench, viewport: Viewport) -> None:
+    (width, height), style = viewport.window.size, imgui.get_style()
     scale = min(max(min(width / _FULL_SIZE[0], height / _FULL_SIZE[1]), _SMALLEST), _LARGEST)
     imgui.push_font(None, style.font_size_base * scale)
     imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(8 * scale, 5 * scale))
@@ -39,7 +36,7 @@ def build(program: Program) -> None:
     imgui.dummy(ImVec2(1, 2))
     for line in (
         "Gamepad: stick or d-pad moves, A or B jumps, Y unrolls, Start pauses, LB rewinds, Back restarts.",
-        f"Save {program.bench.path.name}, params.json, a shader, an image or a model, and it reloads.",
+        f"Save {bench.path.name}, params.json, a shader, an image or a model, and it reloads.",
     ):
         words(line, DIM, widest)
     imgui.end()
@@ -76,7 +73,7 @@ def _column(groups: tuple[str, ...], indent: float) -> None:
 
 
 def _rows(group: str) -> list[tuple[str, str]]:
-    return [(", ".join(_KEY_NAMES.get(key, key) for key in action.keys), action.help) for action in ACTIONS[group]]
+    return [(", ".join(_KEY_NAMES.get(key, key) for key in action.keys), action.help) for action in BINDINGS[group]]
 
 
 def _widest(texts: tuple[str, ...]) -> float:

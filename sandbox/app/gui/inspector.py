@@ -4,30 +4,27 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
+from sandbox.app.desk import Desk
 from sandbox.app.gui.style import DIM, words
+from sandbox.app.viewport import Viewport
+from sandbox.app.workbench import Workbench
 from sandbox.level.loading import Level
-from sandbox.level.shapes import edges_round
-from sandbox.level.things import Loose
 from sandbox.render.picking import Pick
-from sandbox.render.view import Lines
 from sandbox.state import ANGLE, NEVER, SPIN, VELOCITY_X, Snapshot, X, Y
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
 
 _WIDTH = 310  # points
 _OPEN = imgui.TreeNodeFlags_.default_open
 
 
-def build(program: Program) -> None:
-    height, desk = program.window.size[1], program.desk
+def build(bench: Workbench, desk: Desk, viewport: Viewport) -> None:
+    height = viewport.window.size[1]
     top = 56  # points; under the coin count
-    imgui.set_next_window_pos(ImVec2(program.picture_left + 12, top), imgui.Cond_.appearing)
+    imgui.set_next_window_pos(ImVec2(viewport.left + 12, top), imgui.Cond_.appearing)
     imgui.set_next_window_size_constraints(ImVec2(_WIDTH, 0), ImVec2(_WIDTH, max(height - top - 12, 80)))
     _, still_open = imgui.begin(
         "Inspector", True, imgui.WindowFlags_.no_collapse | imgui.WindowFlags_.always_auto_resize
@@ -35,10 +32,10 @@ def build(program: Program) -> None:
     desk.inspector = bool(still_open)
     if imgui.collapsing_header("Body", _OPEN):
         if desk.selected:
-            _table("body", describe(desk.selected, program.bench.level, program.shown.snapshot))
+            _table("body", describe(desk.selected, bench.level, viewport.shown.snapshot))
         else:
             words("Click the player or any object.", DIM)
-    uniforms = program.renderer.uniforms
+    uniforms = viewport.renderer.uniforms
     for title, ours, flags in (("The bend's uniforms", False, _OPEN), ("The renderer's uniforms", True, 0)):
         if imgui.collapsing_header(title, flags):
             _table(title, {name: value for name, value in uniforms.items() if name.startswith("u_") == ours})
@@ -65,17 +62,6 @@ def describe(pick: Pick, level: Level, snapshot: Snapshot) -> dict[str, Any]:
     if snapshot.touched[pick.number] != NEVER:
         facts["set off at tick"] = int(snapshot.touched[pick.number])
     return facts
-
-
-def outline(pick: Pick | None, level: Level, snapshot: Snapshot) -> tuple[Lines, ...]:
-    """Round the selected object, where it is now."""
-    if pick is None or pick.number is None:
-        return ()
-    thing = level.layout.objects[pick.number]
-    for row in snapshot.motion[snapshot.moving == pick.number]:
-        turned = {"angle": math.degrees(row[ANGLE])} if isinstance(thing, Loose) else {}
-        thing = thing.model_copy(update={"at": (row[X], row[Y]), **turned})
-    return (Lines(edges_round(thing.outline() + thing.at), "#ffffff", 2.5),)
 
 
 def _table(name: str, rows: Mapping[str, Any]) -> None:

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 from imgui_bundle import imgui_node_editor as nodes
 
-from sandbox.app.actions.editing import undo
+from sandbox.app.actions.editing import EditorActions
+from sandbox.app.desk import Desk
 from sandbox.app.draft import Values
 from sandbox.app.gui.node_layout import arranged
 from sandbox.app.gui.node_values import controls, unwired
 from sandbox.app.gui.previews import Preview, Previews
 from sandbox.app.gui.style import ACCENT, DIM, GOOD, TEXT, tone, unmarked, words, zoomable_font
+from sandbox.app.workbench import Workbench
 from sandbox.level.document import Place
 from sandbox.level.graph import NODES
 from sandbox.level.nodes import OPERATORS, Node, Wired, is_name
 from sandbox.level.problems import LevelError
 from sandbox.level.terrain import Scatter, Terrain
 from sandbox.state import Point
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
 
 _PREVIEW, _SOCKETS = 56, 52  # points across
 _VALUES = 178  # points of height
@@ -30,8 +29,9 @@ _HINT = "Drag from dot to dot to wire. Right-drag pans, the wheel zooms. Click a
 
 
 class NodeEditor:
-    def __init__(self, program: Program) -> None:
-        self._program, self._previews = program, Previews()
+    def __init__(self, bench: Workbench, desk: Desk, history: EditorActions) -> None:
+        self._bench, self._desk, self._history = bench, desk, history
+        self._previews = Previews()
         self._context: Any = None
         self._font = zoomable_font()
         self._numbers: dict[Place, int] = {}  # of boxes, pins and wires, as the library wants them
@@ -48,7 +48,7 @@ class NodeEditor:
         imgui.push_font(self._font, 0)
         nodes.begin("graph", ImVec2(0, max(imgui.get_content_region_avail().y - _VALUES, 60)))
         self._lay_out(boxes)
-        bench = self._program.bench
+        bench = self._bench
         previews = self._previews.of(bench.level.layout, bench.simulation.snapshot.player.at)
         for place, wired in boxes.items():
             self._box(place, wired, previews.get(str(place[-1])) if isinstance(wired, Node) else None)
@@ -72,11 +72,11 @@ class NodeEditor:
             nodes.destroy_editor(self._context)
 
     def change(self, values: Values) -> None:
-        bench = self._program.bench
+        bench = self._bench
         try:
             bench.tuning.draft.set_values(values)
         except LevelError as error:
-            self._program.desk.say(f"Not changed: {error.problems[0].message}", warning=True)
+            self._desk.say(f"Not changed: {error.problems[0].message}", warning=True)
         bench.apply()
 
     def add(self, terrain: Terrain, op: str) -> None:
@@ -100,7 +100,7 @@ class NodeEditor:
         self.change({place: None} | cut)
 
     def _is_colored(self, place: Place) -> bool:
-        bench = self._program.bench
+        bench = self._bench
         return self._previews.of(bench.level.layout, bench.simulation.snapshot.player.at)[str(place[-1])].span is None
 
     def _start(self) -> Any:
@@ -135,8 +135,8 @@ class NodeEditor:
             imgui.end_combo()
         if _button("Delete node", self.chosen is not None and isinstance(boxes.get(self.chosen), Node)):
             self.delete_chosen(terrain)
-        if _button("Undo", bool(self._program.bench.tuning.draft.done)):
-            undo(self._program)
+        if _button("Undo", bool(self._bench.tuning.draft.done)):
+            self._history.undo()
         if _button("Tidy", True):
             self._placed = set()
 
@@ -217,7 +217,7 @@ class NodeEditor:
             imgui.same_line()
             words(unmarked(type(wired).__doc__), DIM, 0)
             imgui.push_id(str(place))
-            hidden = () if self._program.bench.level.layout.on_floor else ("solid",)
+            hidden = () if self._bench.level.layout.on_floor else ("solid",)
             controls(wired, list(terrain.nodes), hidden, lambda key, value: self.change({(*place, key): value}))
             imgui.pop_id()
         else:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.actions.playing import pin, switch_pinned
-from sandbox.app.actions.tools import save_tuning
-from sandbox.app.desk import Page
+from sandbox.app.actions import Actions
+from sandbox.app.desk import Desk, Page
+from sandbox.app.editor.editor import Editor
 from sandbox.app.gui import throw_lab
 from sandbox.app.gui.editor_panel import EditorPanel
 from sandbox.app.gui.node_editor import NodeEditor
@@ -27,14 +27,13 @@ from sandbox.app.gui.style import (
     words,
 )
 from sandbox.app.gui.teleport import Teleport
+from sandbox.app.thrower import Thrower
 from sandbox.app.tuning import DEFAULT, KEYS, PANEL
+from sandbox.app.viewport import Viewport
+from sandbox.app.workbench import Workbench
 from sandbox.level.declaring import Parameter, Value
 from sandbox.level.params import GROUPS, only_for_platformers
 from sandbox.level.quality import LEFT_OUT
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
-
 
 _SAVE_WIDTH = 132  # points
 _COLUMNS = {"name": 116, "value": 132, "reset": 22, "source": 84}  # points
@@ -42,42 +41,55 @@ _DOCKED = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move
 
 
 class Panel:
-    def __init__(self, program: Program) -> None:
-        self._program = program
-        self.search, self.node_editor, self._teleport = "", NodeEditor(program), Teleport(program)
-        self.editor = EditorPanel(program)
+    def __init__(
+        self, bench: Workbench, desk: Desk, viewport: Viewport, thrower: Thrower, editor: Editor, actions: Actions
+    ) -> None:
+        self._bench, self._desk, self._viewport, self._thrower, self._actions = bench, desk, viewport, thrower, actions
+        self.search, self.node_editor, self._teleport = (
+            "",
+            NodeEditor(bench, desk, actions.editor),
+            Teleport(bench, desk),
+        )
+        self.editor = EditorPanel(editor, bench, actions.editor)
 
     def build(self) -> None:
-        program, terrain = self._program, self._program.bench.level.layout.terrain
+        terrain = self._bench.level.layout.terrain
         imgui.set_next_window_pos(ImVec2(0, 0))
-        imgui.set_next_window_size(ImVec2(program.panel_width, program.window.size[1]))
+        imgui.set_next_window_size(ImVec2(self._viewport.panel_width, self._viewport.window.size[1]))
         imgui.push_style_var(imgui.StyleVar_.window_rounding, 0.0)
         imgui.begin("Parameters", None, _DOCKED | imgui.WindowFlags_.no_scroll_with_mouse)
         imgui.pop_style_var()
         self._pages()
-        if terrain and program.editing_nodes:
+        if terrain and self._viewport.editing_nodes:
             self._save_button()
             self.node_editor.build(terrain)
-        elif program.editor.on and program.desk.page == "editor":
+        elif self._bench.editing and self._desk.page == "editor":
             self.editor.toolbar()
             self._save_button()
             self.editor.build()
-        elif program.in_lab:
-            throw_lab.buttons(program)
+        elif self._desk.in_lab:
+            throw_lab.buttons(self._thrower, self._actions.files)
             self._save_button()
             imgui.begin_child("lab")
-            throw_lab.build(program)
-            self._group("throw", [name for name in program.bench.files.declared if name.startswith("throw.")])
+            throw_lab.build(self._thrower, self._bench)
+            self._group("throw", [name for name in self._bench.files.declared if name.startswith("throw.")])
             imgui.end_child()
         else:
             self._parameters()
         imgui.end()
 
+    def delete_node(self) -> bool:
+        """Delete the node editor's selection. Returns False if that page is not open."""
+        terrain = self._bench.level.layout.terrain
+        if terrain and self._viewport.editing_nodes:
+            self.node_editor.delete_chosen(terrain)
+        return self._viewport.editing_nodes
+
     def _pages(self) -> None:
-        program, desk = self._program, self._program.desk
+        desk = self._desk
         pages: dict[Page, str] = {"parameters": "Parameters"}
-        pages |= {"editor": "Editor"} if program.editor.on else {"lab": "Throw lab"}
-        pages |= {"nodes": "Terrain nodes"} if program.bench.level.layout.terrain else {}
+        pages |= {"editor": "Editor"} if self._bench.editing else {"lab": "Throw lab"}
+        pages |= {"nodes": "Terrain nodes"} if self._bench.level.layout.terrain else {}
         for page, label in pages.items():
             if page != "parameters":
                 imgui.same_line()
@@ -97,7 +109,7 @@ class Panel:
 
     def matches(self) -> dict[str, list[str]]:
         """The parameters that the search finds, by group; the current bend's come right after `bend`."""
-        bench, wanted = self._program.bench, self.search.lower().split()
+        bench, wanted = self._bench, self.search.lower().split()
         first = ["world"] * (bench.level.layout.edges == "open") + ["bend", bench.level.params.bend.kind]
         groups: dict[str, list[str]] = {name: [] for name in (*first, *GROUPS)}
         for name, parameter in bench.files.declared.items():
@@ -113,31 +125,31 @@ class Panel:
         words(f"Point at a name for help. {modifier}+click a slider to type.", DIM)
 
     def _pins(self) -> None:
-        program, tuning = self._program, self._program.bench.tuning
+        tuning = self._bench.tuning
         if imgui.button("Pin these  (5)"):
-            pin(program)
+            self._actions.play.pin()
         if tuning.pinned:
             imgui.same_line()
             if imgui.checkbox("Try pinned  (6)", tuning.showing_pinned)[0]:
-                switch_pinned(program)
+                self._actions.play.toggle_pinned()
         if tuning.showing_pinned:
             imgui.same_line()
             if imgui.button("Keep pinned"):
                 tuning.adopt_pinned()
-                program.bench.apply()
+                self._bench.apply()
 
     def _save_button(self) -> None:
-        unsaved = self._program.bench.tuning.unsaved
-        imgui.same_line(self._program.panel_width - _SAVE_WIDTH - 12)
+        unsaved = self._bench.tuning.unsaved
+        imgui.same_line(self._viewport.panel_width - _SAVE_WIDTH - 12)
         imgui.begin_disabled(not unsaved)
         if imgui.button("Save  (Ctrl+S)", ImVec2(_SAVE_WIDTH, 0)):
-            save_tuning(self._program)
+            self._actions.files.save()
         imgui.end_disabled()
 
     def _group(self, group: str, names: list[str]) -> None:
-        level = self._program.bench.level
+        level = self._bench.level
         opened = group in ("bend", "player", level.params.bend.kind, "world" * (level.layout.edges == "open")) or bool(
-            self.search or self._program.in_lab
+            self.search or self._desk.in_lab
         )
         flags = imgui.TreeNodeFlags_.default_open if opened else 0
         # While searching, a header has another identity, so that those the user closed open and later close again.
@@ -147,14 +159,14 @@ class Panel:
                 imgui.table_setup_column(column, imgui.TableColumnFlags_.width_fixed, width)
             for name in names:
                 imgui.push_id(literal_label(name))
-                self._row(name, self._program.bench.files.declared[name])
+                self._row(name, self._bench.files.declared[name])
                 imgui.pop_id()
             imgui.end_table()
             if group == "world":
                 self._teleport.build()
 
     def _row(self, name: str, parameter: Parameter) -> None:
-        bench = self._program.bench
+        bench = self._bench
         value, source = bench.level.params[name], bench.tuning.source(name)
         imgui.table_next_column()
         imgui.align_text_to_frame_padding()
@@ -181,22 +193,22 @@ class Panel:
 
     def overruled(self, name: str) -> tuple[str, str] | None:
         """Why moving this control does nothing just now, in a word and in a sentence."""
-        level, quality = self._program.bench.level, self._program.bench.level.params.render.quality
+        level, quality = self._bench.level, self._bench.level.params.render.quality
         if name in LEFT_OUT[quality]:
             return f"off: {quality}", f"render.quality is {quality}, which leaves this out."
         if level.layout.on_floor and only_for_platformers(name):
             return "not on a floor", "This does nothing on a floor level."
-        for number, _ in reversed(self._program.shown.snapshot.zones):
+        for number, _ in reversed(self._viewport.shown.snapshot.zones):
             if (value := level.zone_values.get(number, {}).get(name)) is not None:
                 return "zone", f"The zone on line {level.line_of(number)} sets this to {Parameter.written(value)}."
         return None
 
     def _tune(self, name: str, parameter: Parameter, raw: Any) -> None:
         try:
-            self._program.bench.tuning.tune(name, parameter.read(raw))
+            self._bench.tuning.tune(name, parameter.read(raw))
         except ValueError as error:  # a typed value can be out of range
-            self._program.desk.say(f"{name} {error}", warning=True)
-        self._program.bench.apply()
+            self._desk.say(f"{name} {error}", warning=True)
+        self._bench.apply()
 
 
 def _explain(name: str, parameter: Parameter, source: str) -> None:

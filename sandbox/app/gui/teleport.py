@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 from imgui_bundle import imgui
 
+from sandbox.app.desk import Desk
 from sandbox.app.gui.style import DIM, words
+from sandbox.app.workbench import Workbench
 from sandbox.level.fields import FARTHEST
 from sandbox.state import Point
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
 
 _STOPS = {"Spawn": 0.0, "10 km": 1e4, "1,000 km": 1e6, "10,000 km": 1e7, "1e9 m": 1e9}
 
 
 class Teleport:
-    def __init__(self, program: Program) -> None:
-        self._program, self._typed = program, [0.0, 0.0]
+    def __init__(self, bench: Workbench, desk: Desk) -> None:
+        self._bench, self._desk = bench, desk
+        self._typed = [0.0, 0.0]
 
     def build(self) -> None:
-        layout = self._program.bench.level.layout
+        layout = self._bench.level.layout
         if layout.edges != "open":
             words('The origin floats, and the panel teleports, where "edges" is "open".', DIM, 0)
             return
@@ -43,7 +42,7 @@ class Teleport:
             self.go((self._typed[0], self._typed[1]))
 
     def go(self, at: Point) -> None:
-        bench, desk = self._program.bench, self._program.desk
+        bench, desk = self._bench, self._desk
         if not all(math.isfinite(value) and abs(value) <= FARTHEST for value in at):
             desk.say(f"Teleport: a place must be within {FARTHEST:,.0f} m of 0.", warning=True)
             return

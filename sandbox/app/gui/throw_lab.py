@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
 
-from sandbox.app.actions.tools import save_throw
+from sandbox.app.actions.files import FileActions
 from sandbox.app.gui.style import DIM, TEXT, tone, words
+from sandbox.app.thrower import Thrower
 from sandbox.app.throws import COLORS, Throw
+from sandbox.app.workbench import Workbench
 from sandbox.render.vectors import unit
 from sandbox.sim.estimators import ESTIMATORS, polynomial
 from sandbox.sim.swing import fit_swing
 from sandbox.state import Floats
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
 
 _PLOT_HEIGHT = 158  # points
 _STILL = implot.Flags_.canvas_only | implot.Flags_.no_inputs | implot.Flags_.no_frame
@@ -31,18 +30,18 @@ _HEADINGS = {
 }
 
 
-def buttons(program: Program) -> None:
-    imgui.begin_disabled(not program.thrower.throws)
+def buttons(thrower: Thrower, files: FileActions) -> None:
+    imgui.begin_disabled(not thrower.throws)
     if imgui.button("Throw to CSV  (F8)"):
-        save_throw(program)
+        files.save_throw()
     imgui.same_line()
     if imgui.button("Forget throws"):
-        program.thrower.throws.clear()
+        thrower.throws.clear()
     imgui.end_disabled()
 
 
-def build(program: Program) -> None:
-    throws = list(program.thrower.throws)
+def build(thrower: Thrower, bench: Workbench) -> None:
+    throws = list(thrower.throws)
     if not throws:
         words("Drag a ball or a crate, and let go while it moves.", DIM, 0)
         return
@@ -50,7 +49,7 @@ def build(program: Program) -> None:
     _plot_fits(throws[-1])
     words("The flight, in metres; rings mark where earlier ones ended", DIM)
     _plot_arcs(throws)
-    _table(program, throws)
+    _table(bench, throws)
 
 
 @lru_cache(maxsize=1)
@@ -131,8 +130,7 @@ def _dots(points: Floats, color: str, *, filled: bool) -> None:
         )
 
 
-def _table(program: Program, throws: Sequence[Throw]) -> None:
-    bench = program.bench
+def _table(bench: Workbench, throws: Sequence[Throw]) -> None:
     if not imgui.begin_table("estimators", len(_HEADINGS), imgui.TableFlags_.sizing_stretch_prop):
         return
     for heading, meaning in _HEADINGS.items():

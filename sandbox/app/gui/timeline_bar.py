@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from sandbox.app.actions.playing import toggle_pause
-from sandbox.app.gui.overlays import EDGE, scene_span
+from sandbox.app.actions.playing import PlayActions
+from sandbox.app.gui.overlays import EDGE
 from sandbox.app.gui.style import ACCENT, DIM, GLASS, GOOD, TEXT, tone, words
+from sandbox.app.viewport import Viewport
+from sandbox.app.workbench import Workbench
 from sandbox.state import TICK, TICK_RATE
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
 
 _HEIGHT, _TRACK, _LABEL = 62, 22, 46  # points
 _FLAGS = (
@@ -27,17 +24,17 @@ _CLOSE_SPAN = 20 * TICK_RATE  # ticks; a longer run also gets a close-up of this
 
 
 class TimelineBar:
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, bench: Workbench, viewport: Viewport, play: PlayActions) -> None:
+        self._bench, self._viewport, self._play = bench, viewport, play
         self.tracks: dict[str, tuple[float, float, float]] = {}  # the left, the right and the middle height of each
         self._close_start = 0  # ticks
 
     def build(self) -> float:
         """Returns the lowest height that is left free."""
-        program, rewinder = self._program, self._program.bench.rewinder
-        bottom, (left, right) = program.window.size[1] - EDGE, scene_span(program)
+        rewinder = self._bench.rewinder
+        bottom, (left, right) = self._viewport.window.size[1] - EDGE, self._viewport.scene_span
         self.tracks, rewinder.scrubbing = {}, False
-        if not program.bench.clock.paused or program.editor.on:
+        if not self._bench.clock.paused or self._bench.editing:
             return bottom
         end = max(rewinder.script.ticks, 1)
         height = _HEIGHT + (_TRACK + 5) * (end > _CLOSE_SPAN)
@@ -57,9 +54,9 @@ class TimelineBar:
         return bottom - height - 6
 
     def _heading(self, end: int) -> None:
-        rewinder = self._program.bench.rewinder
+        rewinder = self._bench.rewinder
         if imgui.button(f"{_PAUSE_ICON if rewinder.resumes else _PLAY_ICON}###play", ImVec2(30, 0)):
-            toggle_pause(self._program)
+            self._play.toggle_pause()
         imgui.same_line()
         words(f"Tick {rewinder.tick}")
         if (share := rewinder.progress) is not None:
@@ -70,7 +67,7 @@ class TimelineBar:
             _beside(DIM, "Drag back to see the trail", "Drag back")
 
     def _track(self, name: str, label: str, first: int, last: int) -> None:
-        rewinder, pen = self._program.bench.rewinder, imgui.get_window_draw_list()
+        rewinder, pen = self._bench.rewinder, imgui.get_window_draw_list()
         if label:
             imgui.align_text_to_frame_padding()
             words(label, DIM)
@@ -91,7 +88,7 @@ class TimelineBar:
                 ImVec2(x_of(start), y - half), ImVec2(x_of(end), y + half), imgui.get_color_u32(color), 3
             )
 
-        now, trail = rewinder.tick, self._program.bench.level.params.timeline.trail * TICK_RATE
+        now, trail = rewinder.tick, self._bench.level.params.timeline.trail * TICK_RATE
         if name == "whole" and "close" in self.tracks:
             span(self._close_start, self._close_start + _CLOSE_SPAN, tone("#ffffff", 0.14), 9)
         span(first, last, tone("#465577"))

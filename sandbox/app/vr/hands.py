@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sandbox.app.thrower import Hold, place_of
+from sandbox.app.thrower import Hold, Thrower, place_of
 from sandbox.app.vr.room import FLIP, Room
 from sandbox.app.vr.tracking import Controller, Tracked
+from sandbox.app.workbench import Workbench
 from sandbox.level.turns import matrix_of, steps_between
 from sandbox.render.frame import Frame
 from sandbox.render.presence import Hand, Pose
@@ -17,18 +17,16 @@ from sandbox.render.unbending import PlayPlane
 from sandbox.render.vectors import cross, unit
 from sandbox.state import Floats
 
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
-
 _TOUCH = 0.1  # real metres from a thing at which the hand takes it directly
 _CONE = math.radians(5)  # beside a thing, at which pointing still takes it
 _STALE = 0.1  # s; a hand that has not been seen for longer drops what it holds, and does not throw it
 
 
 class TrackedHand:
-    def __init__(self, program: Program, room: Room, side: int) -> None:
+    def __init__(self, bench: Workbench, thrower: Thrower, room: Room, side: int) -> None:
         """`side` is -1 for the left, and 1 for the right."""
-        self._program, self._room, self._side = program, room, side
+        self._bench, self._thrower = bench, thrower
+        self._room, self._side = room, side
         self._controller = Controller()
         self._hold: Hold | None = None
         self._choice: Floats | None = None  # in the room: what it would take
@@ -37,7 +35,7 @@ class TrackedHand:
 
     @property
     def holding(self) -> bool:
-        return self._hold is not None and self._hold is self._program.thrower.hold
+        return self._hold is not None and self._hold is self._thrower.hold
 
     def shown(self) -> Hand | None:
         grip, aim, closed = self._controller
@@ -47,7 +45,7 @@ class TrackedHand:
 
     def drop(self) -> None:
         if self.holding:
-            self._program.thrower.drop()
+            self._thrower.drop()
         self._hold = self._choice = None
 
     def follow(self, controller: Controller, time: float, frame: Frame, loose: tuple[list[int], Floats]) -> None:
@@ -55,7 +53,7 @@ class TrackedHand:
         closing, self._controller = controller.closed and not self._controller.closed, controller
         if not self.holding:
             self._hold = self._choice = None
-            if controller.grip and not self._program.thrower.hold and (closing or not controller.closed):
+            if controller.grip and not self._thrower.hold and (closing or not controller.closed):
                 self._choose(frame, loose, take=closing)
         if hold := self._hold:
             if controller.grip:
@@ -66,7 +64,7 @@ class TrackedHand:
                 self.drop()
 
     def _choose(self, frame: Frame, loose: tuple[list[int], Floats], *, take: bool) -> None:
-        (numbers, bent), bench, hand = loose, self._program.bench, self.shown()
+        (numbers, bent), bench, hand = loose, self._bench, self.shown()
         if not numbers or hand is None:
             return
         scale, places = frame.level.params.vr.scale, _in_room(frame, bent)
@@ -80,7 +78,7 @@ class TrackedHand:
         best = int((gaps if touching else misses).argmin())
         self._choice = self._carried = places[best]
         if take and not bench.clock.paused:
-            self._hold = self._program.thrower.take(bench.level, bench.simulation.snapshot, numbers[best])
+            self._hold = self._thrower.take(bench.level, bench.simulation.snapshot, numbers[best])
             self._gain = 1 if touching else max(bench.level.params.throw.far_gain / scale, 1)
             bench.replay = None
 
@@ -91,14 +89,14 @@ class TrackedHand:
             feel.centre_up,
             -feel.centre_ahead,
         )
-        if hold.samples and not self._program.bench.clock.paused:
+        if hold.samples and not self._bench.clock.paused:
             _, before, turned = hold.samples[-1]
             self._carried = self._carried + self._gain * FLIP @ (centre - before)
             hold.target = plane.nearest(_in_world(frame, self._carried), hold.target)
             axis = _axis(_tangents(frame, plane, hold))
             hold.twist += math.degrees(steps_between(np.array([turned, grip.turn]))[0] @ axis)
         hold.sample(time, centre, grip.turn)
-        snapshot = self._program.bench.simulation.snapshot
+        snapshot = self._bench.simulation.snapshot
         at = None if snapshot.held is None else place_of(snapshot, snapshot.held)
         self._choice = _in_room(frame, plane.bent([hold.target if at is None else at]))[0]
 
@@ -108,9 +106,7 @@ class TrackedHand:
         drift = np.multiply(
             layout.in_play(frame.bending.anchor(np.ones(3)) * (1, 0, 1)), frame.snapshot.player.velocity
         )
-        self._program.thrower.throw(
-            self._program.bench.level, self._gain * np.linalg.pinv(tangents), _axis(tangents), drift
-        )
+        self._thrower.throw(self._bench.level, self._gain * np.linalg.pinv(tangents), _axis(tangents), drift)
         self._hold = self._choice = None
 
 

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sandbox.app.controls import stepped_tilt
+from sandbox.app.desk import Desk
+from sandbox.app.thrower import Thrower
+from sandbox.app.viewport import Viewport
 from sandbox.app.vr.hands import TrackedHand
 from sandbox.app.vr.room import Room, yaw_of
 from sandbox.app.vr.tracking import Tracked, Tracking
+from sandbox.app.workbench import Workbench
 from sandbox.level.turns import UNTURNED
 from sandbox.render.presence import Eye, Presence, facing
 from sandbox.render.unbending import loose_in
 from sandbox.render.view import View
 from sandbox.state import Command, Point
-
-if TYPE_CHECKING:
-    from sandbox.app.program import Program
 
 SCALES = (1.0, 2.0, 4.0, 8.0, 16.0)
 
@@ -28,9 +28,10 @@ _FULL_LEAN = 0.5  # the sine of how far a controller with no stick is tipped
 
 
 class Rig:
-    def __init__(self, program: Program) -> None:
-        self._program, self._room = program, Room()
-        self._hands = [TrackedHand(program, self._room, side) for side in (-1, 1)]
+    def __init__(self, bench: Workbench, desk: Desk, viewport: Viewport, thrower: Thrower) -> None:
+        self._bench, self._desk, self._viewport, self._thrower = bench, desk, viewport, thrower
+        self._room = Room()
+        self._hands = [TrackedHand(bench, thrower, self._room, side) for side in (-1, 1)]
         self._tracking, self._head = Tracking(0.0), Tracked(np.zeros(3), np.array(UNTURNED))
         self._recentring, self.recentrings = True, 0
         self._flicked = self._jumped = False
@@ -43,14 +44,14 @@ class Rig:
         if "recentre" in pressed:
             self.recentre()
         if "unroll" in pressed:
-            self._program.bench.toggle_wrap()
+            self._bench.toggle_wrap()
         if "lean" in pressed and (aim := tracking.hands[0].aim):
             self._level_hand = self._room.pose(aim).axes
         if "jump" in pressed or any(self._stick()):
-            self._program.bench.take_over()
+            self._bench.take_over()
         self._flick(*tracking.adjust)
-        frame = self._program.renderer.frame
-        if frame and frame.stand and frame.level.layout is self._program.bench.level.layout:
+        frame = self._viewport.renderer.frame
+        if frame and frame.stand and frame.level.layout is self._bench.level.layout:
             in_use = not frame.outing and any(each.grip for each in tracking.hands)
             loose = loose_in(frame) if in_use else ([], np.zeros((0, 3)))
             for hand, controller in zip(self._hands, tracking.hands, strict=True):
@@ -62,14 +63,14 @@ class Rig:
         self.let_go()
 
     def snap(self, way: int) -> None:
-        self._room.snap(self._head, way * math.radians(self._program.bench.level.params.vr.snap_turn))
+        self._room.snap(self._head, way * math.radians(self._bench.level.params.vr.snap_turn))
 
     def rescale(self, way: int) -> None:
         """To the next smaller world, or with -1 the next larger."""
-        bench, now = self._program.bench, self._program.bench.level.params.vr.scale
+        bench, now = self._bench, self._bench.level.params.vr.scale
         scale = next((each for each in SCALES[::way] if way * (each - now) > 0), now)
         bench.set_for_now({"vr.scale": scale})
-        self._program.desk.say("Scale: life size" if scale == 1 else f"Scale: 1 to {scale:g}")
+        self._desk.say("Scale: life size" if scale == 1 else f"Scale: 1 to {scale:g}")
         self.let_go()
 
     def let_go(self) -> None:
@@ -79,9 +80,9 @@ class Rig:
     def command(self, base: Command) -> Command:
         """The keyboard goes on working beside the controllers."""
         jump, self._jumped = self._jumped or "jump" in self._tracking.pressed, False
-        (x, y), head, program = self._stick(), self._room.pose(self._head).axes, self._program
-        if program.exploring:  # towards where the head looks
-            walking = program.bench.level.params.explorer.mode == "walk"
+        (x, y), head = self._stick(), self._room.pose(self._head).axes
+        if self._viewport.exploring:  # towards where the head looks
+            walking = self._bench.level.params.explorer.mode == "walk"
             if not (x or y or jump or any(base.move)):
                 return base
             move = (
@@ -89,7 +90,7 @@ class Rig:
             )
             right, up, forward = move.clip(-1, 1).round(2).tolist()
             return replace(base, move=(right, up, forward))
-        if program.bench.level.layout.on_floor and (x or y) and (frame := program.renderer.frame) and frame.stand:
+        if self._bench.level.layout.on_floor and (x or y) and (frame := self._viewport.renderer.frame) and frame.stand:
             subject = frame.stand.subject  # up the stick is away from the viewer
             way = facing(self._room.turn + yaw_of(head)) @ (x, 0, y)
             x, y = (round(float(way @ axis), 2) for axis in (subject.right, subject.forward))
@@ -97,7 +98,7 @@ class Rig:
         return replace(base, jump=base.jump or jump, stick=stick)
 
     def present(self, view: View, message: str) -> View:
-        room, renderer = self._room, self._program.renderer
+        room, renderer = self._room, self._viewport.renderer
         if (recentring := self._recentring and self._tracking.head is not None) and not view.level.layout.on_floor:
             room.floor = view.snapshot.focus[1]
         elif recentring:

@@ -1,0 +1,51 @@
+"""Actions on the position under the cursor."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import pygame
+
+from sandbox.app.actions.viewing import ViewActions
+from sandbox.app.cursor import Cursor
+from sandbox.app.desk import Desk
+from sandbox.app.editor.mode import EditMode
+from sandbox.app.workbench import Workbench
+from sandbox.state import Point
+
+
+@dataclass(frozen=True)
+class CursorActions:
+    """Copying the cursor's position, and playing from it."""
+
+    bench: Workbench
+    desk: Desk
+    cursor: Cursor
+    edit_mode: EditMode
+    view: ViewActions
+
+    def copy_position(self) -> None:
+        if position := self._position():
+            text = f"[{position[0]:.12g}, {position[1]:.12g}]"
+            copy_to_clipboard(self.desk, text, text)
+
+    def play_from_here(self) -> None:
+        if position := self._position():
+            self.edit_mode.set(False)
+            self.bench.place(position)
+            self.view.leave_side_view()
+
+    def _position(self) -> Point | None:
+        self.cursor.hover = self.cursor.pick()
+        if self.cursor.spot is None:
+            self.desk.say("Point at a place in the level first.")
+        return self.cursor.spot
+
+
+def copy_to_clipboard(desk: Desk, text: str, name: str, seconds: float = 0) -> None:
+    """With a notice that calls it `name`."""
+    try:
+        pygame.scrap.put_text(text)
+        desk.say(f"Copied {name}", seconds=seconds)
+    except pygame.error as error:
+        desk.say(f"Could not copy {name} ({error})", warning=True, seconds=seconds)

@@ -1,0 +1,181 @@
+"""The stack at the bottom of the scene: key hints, the trail legend, the status line and notices."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from imgui_bundle import ImVec2, imgui
+
+from sandbox.app.cursor import Cursor
+from sandbox.app.desk import Desk
+from sandbox.app.foresight import Foresight
+from sandbox.app.gui.overlays import EDGE
+from sandbox.app.gui.style import ACCENT, CAUTION, GLASS, box, tone, words
+from sandbox.app.viewport import Viewport
+from sandbox.app.vr.visit import Visit
+from sandbox.app.workbench import Workbench
+from sandbox.render.overlay import metres
+from sandbox.render.trails import DASHED_COLOR, SOLID_COLOR
+
+_LEAST_FOR_HINTS = 260  # points of height
+_LEGEND, _LEGEND_TEXT = tone("#fbf9f4", 0.92), tone("#27324a")  # light, since the dashed trail is dark
+_HINTS = {
+    "H": "help",
+    "E": "edit",
+    "P": "pause",
+    "T": "unroll",
+    "B": "bend",
+    "Tab": "parameters",
+    "M": "side view",
+    "V": "panes",
+    "C": "camera",
+}
+_EXPLORER_HINTS = {
+    "H": "help",
+    "WASD": "move",
+    "Click": "look",
+    "J": "walk, fly, off",
+    "C": "inside, outside",
+    "U": "lattice",
+}
+_EMULATOR_HINTS = {
+    "Click": "grab",
+    "Right drag": "look",
+    "Wheel": "reach",
+    "1 2": "turn",
+    "3 4": "scale",
+    "Home": "recentre",
+    "F5": "leave",
+}
+_HEADSET_HINTS = {
+    "H": "help",
+    "Tab": "parameters",
+    "Home": "recentre",
+    "3 4": "scale",
+    "T": "unroll",
+    "B": "bend",
+    "F7": "throw lab",
+}
+_EDITOR_HINTS = {
+    "E": "play",
+    "Right drag": "pan",
+    "Wheel": "zoom",
+    "Shift": "add",
+    "Alt": "no grid",
+    "M": "side view",
+    "V": "panes",
+    "H": "help",
+}
+_PAUSED_HINTS = {
+    "P": "play on",
+    "Backspace": "rewind",
+    "Comma, dot": "step",
+    "Tab": "parameters",
+    "F3": "save as a test",
+    "H": "help",
+}
+_SIDE_HINTS = {"M": "back", "X": "copy position", "Return": "play from here", "Drag": "pan", "Wheel": "zoom"}
+
+
+@dataclass(frozen=True)
+class Footer:
+    """Lays out the hints, the legend and the notices."""
+
+    bench: Workbench
+    desk: Desk
+    viewport: Viewport
+    cursor: Cursor
+    foresight: Foresight
+    visit: Visit
+
+    def build(self, bottom: float) -> None:
+        """From the bottom up: the main keys, how time stands, and notices."""
+        left, right = self.viewport.scene_span
+        x, y = (left + right) / 2, bottom
+        if self.viewport.shown.scene_width and not self.bench.level.params.look.plain and bottom > _LEAST_FOR_HINTS:
+            with box("hints", (x, y), (0.5, 1), tone("#1f2739", 0.7)):
+                _hints(self._main_keys(), right - left - 4 * EDGE)
+                y -= imgui.get_window_height() + 6
+        if self.foresight.trails:
+            with box("trail legend", (x, y), (0.5, 1), _LEGEND):
+                _trail_legend(self.foresight.labels)
+                y -= imgui.get_window_height() + 6
+        lines = [(text, GLASS) for text in self._status()]
+        lines += [(self.visit.trouble, CAUTION)] if self.visit.trouble else []
+        lines += [(notice.text, CAUTION if notice.warning else GLASS) for notice in reversed(self.desk.notices)]
+        for text, color in lines:
+            with box(f"##{text[:12]}{y}", (x, y), (0.5, 1), color):
+                words(_broken_at_commas(text, right - left - 6 * EDGE), width=right - left - 4 * EDGE)
+                y -= imgui.get_window_height() + 6
+
+    def _main_keys(self) -> dict[str, str]:
+        level, first = self.bench.level, {"H": "help"}
+        if self.bench.editing:
+            return _EDITOR_HINTS
+        if self.bench.clock.paused and not (self.viewport.side_view or self.visit.rig):
+            return _PAUSED_HINTS
+        if self.visit.rig:
+            return _EMULATOR_HINTS if self.visit.emulator else _HEADSET_HINTS
+        if self.viewport.side_view:
+            return _SIDE_HINTS
+        if self.viewport.exploring:
+            if level.params.explorer.mode == "fly":
+                first |= {"WASD": "move", "Space Z": "up, down", "Q E": "roll"}
+            return first | _EXPLORER_HINTS | {"Click": "let go" if self.cursor.captured else "look"}
+        first |= {"Drag": "throw", "F7": "throw lab", "R": "restart"} if self.viewport.shown.snapshot.round else {}
+        first |= {"J": "explore"} if level.space else {}
+        first |= {"F4": "nodes"} if level.layout.terrain else {}
+        return first | _HINTS | ({"M": "map"} if level.layout.on_floor else {})
+
+    def _status(self) -> list[str]:
+        bench, parts = self.bench, []
+        if self.bench.editing:
+            return []
+        if bench.tuning.showing_pinned:
+            parts.append("Pinned parameters: press 6 to go back")
+        if (tick := bench.simulation.differs_at) is not None and bench.replay:
+            parts.append(f"This run has differed from the recorded one since tick {tick}")
+        if bench.clock.speed != 1:
+            parts.append(f"Slow motion ×{bench.clock.speed:g}")
+        viewpoint, space = bench.simulation.snapshot.explorer, bench.level.space
+        if (
+            viewpoint and space and space.sign < 0 and not 0 <= viewpoint.height < space.radius
+        ):  # it is soon out of view
+            parts.append(
+                f"The ground is {metres(abs(viewpoint.height))} m {'below' if viewpoint.height > 0 else 'above'}"
+            )
+        if bench.replay and not bench.clock.paused:
+            parts.append("Replay: move to take over")
+        return ["   ·   ".join(parts)] if parts else []
+
+
+def _trail_legend(labels: tuple[str, ...]) -> None:
+    for label, color, dashes in zip(labels, (SOLID_COLOR, DASHED_COLOR), ((26,), (6, 6, 6)), strict=False):
+        corner = imgui.get_cursor_screen_pos()
+        y, ink = corner.y + imgui.get_text_line_height() / 2, imgui.get_color_u32(tone(color))
+        for index, length in enumerate(dashes):
+            start = corner.x + 10 * index
+            imgui.get_window_draw_list().add_line(ImVec2(start, y), ImVec2(start + length, y), ink, 2.5)
+        imgui.dummy(ImVec2(26, 1))
+        imgui.same_line(0, 7)
+        words(label, _LEGEND_TEXT)
+        imgui.same_line(0, 18)
+
+
+def _broken_at_commas(text: str, room: float) -> str:
+    """ImGui would break an indented line of code at any dot, even in a file's name."""
+    long = (line for line in text.splitlines() if line.startswith(" ") and imgui.calc_text_size(line).x > room)
+    for line in long:
+        text = text.replace(line, line.replace(", ", ",\n        "))
+    return text
+
+
+def _hints(hints: dict[str, str], room: float) -> None:
+    for key, meaning in hints.items():
+        room -= imgui.calc_text_size(key + meaning).x + 21
+        if room < 0:
+            break
+        words(key, ACCENT)
+        imgui.same_line(0, 5)
+        words(meaning)
+        imgui.same_line(0, 16)

@@ -1,0 +1,21 @@
+"""Saves a rendered image as a PNG, with the HUD's coin count as a text chunk."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sandbox.level.atomic_write import replacing
+from sandbox.render.view import COIN_COUNT
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+def save_picture(picture: Image, path: Path) -> None:
+    from PIL.PngImagePlugin import PngInfo
+
+    notes = PngInfo()
+    notes.add_text(COIN_COUNT, picture.info.get(COIN_COUNT, ""))
+    with replacing(path) as temporary:
+        picture.save(temporary, "PNG", pnginfo=notes)
