@@ -17,6 +17,7 @@ from pytest import approx
 from benchmarks.display import virtual_display
 from sandbox.level.paths import LEVELS
 from sandbox.level.turns import quaternion_about
+from sandbox.machine import MachineError
 from tests.app.driver import Driver
 from tests.helpers import body, pixels_of, replace_in, thing
 from tests.vr.runtime import Monado, until
@@ -282,8 +283,45 @@ def test_opengl_errors_that_a_runtime_leaves_behind_are_not_taken_for_ours(enter
 
         return careless
 
-    for name in ("end_frame", "begin_frame", "create_swapchain", "wait_swapchain_image", "release_swapchain_image"):
+    swapchain_calls = "create_swapchain", "wait_swapchain_image", "release_swapchain_image"
+    for name in ("get_system", "end_frame", "begin_frame", *swapchain_calls):
         monkeypatch.setattr(xr, name, leaving_an_error(getattr(xr, name)))
     wearer = enter(BALL)
     assert wearer.headset.trouble == ""
     assert len(pixels_of(wearer.eyes[1], COLOR))
+
+
+def require_opengl(patch, minimum, maximum=(4, 6, 0)):
+    """Monado takes the 3.3 that these tests have, so its answer is changed on its way to us."""
+    import xr
+
+    patch.setattr(xr.GraphicsRequirementsOpenGLKHR, "min_api_version_supported", xr.Version(*minimum))
+    patch.setattr(xr.GraphicsRequirementsOpenGLKHR, "max_api_version_supported", xr.Version(*maximum))
+
+
+@pytest.mark.parametrize("minimum", [(3, 4, 0), (4, 0, 0), (4, 3, 0)])
+def test_a_runtime_that_needs_a_newer_opengl_is_refused_at_the_start(enter, monkeypatch, minimum):
+    require_opengl(monkeypatch, minimum)
+    said = rf"needs OpenGL {minimum[0]}\.{minimum[1]}, and this window has 3\.3\. Update the graphics driver"
+    with pytest.raises(MachineError, match=said):
+        enter()
+
+
+def test_the_minimum_is_the_one_that_the_runtime_gives(enter, monkeypatch):
+    monkeypatch.setattr("sandbox.app.vr.graphics._context_version", lambda: (2, 1))
+    with pytest.raises(MachineError, match=r"needs OpenGL 3\.0, and this window has 2\.1"):
+        enter()
+
+
+@pytest.mark.parametrize(("minimum", "maximum"), [((3, 3, 9), (4, 6, 0)), ((2, 9, 0), (3, 0, 0))])
+def test_a_patch_number_and_the_newest_tested_version_refuse_nothing(enter, monkeypatch, minimum, maximum):
+    require_opengl(monkeypatch, minimum, maximum)
+    assert len(pixels_of(enter(BALL).eyes[1], COLOR))
+
+
+def test_a_runtime_joined_later_that_needs_a_newer_opengl_leaves_the_window_playing(enter, monkeypatch):
+    wearer = enter()
+    require_opengl(monkeypatch, (4, 3, 0))
+    wearer.headset.connect()
+    wearer.until(lambda: "needs OpenGL 4.3, and this window has 3.3" in wearer.program.visit.trouble)
+    assert wearer.frames(2).tick < wearer.frames(2).tick

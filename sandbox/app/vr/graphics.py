@@ -1,4 +1,4 @@
-"""Tells OpenXR which OpenGL context is ours, in the way of each window system."""
+"""Checks our OpenGL context against the runtime's requirements, and binds it in the way of each window system."""
 
 from __future__ import annotations
 
@@ -9,9 +9,41 @@ from ctypes import byref, c_int, c_void_p
 from typing import Any
 
 import xr
+from OpenGL import GL
+
+from sandbox.app.vr.handles import forget_errors
+from sandbox.machine import MachineError
 
 _GLX_FBCONFIG_ID, _GLX_VISUAL_ID, _GLX_SCREEN = 0x8013, 0x800B, 0x800C
 _EGL_CONFIG_ID, _EGL_NONE = 0x3028, 0x3038
+
+
+def check_opengl_version(instance: Any, system: Any) -> None:
+    """Raises MachineError if the current context is older than the runtime's minimum.
+
+    The runtime's maximum is only the newest version that it was tested with, so a newer context is accepted.
+    """
+    minimum = _requirements(instance, system).min_api_version_supported
+    major, minor = _context_version()
+    if (major, minor) < (minimum.major, minimum.minor):  # OpenXR says to ignore the patch number
+        raise MachineError(
+            f"The OpenXR runtime needs OpenGL {minimum.major}.{minimum.minor}, and this window has {major}.{minor}. "
+            "Update the graphics driver, and start Bendbox again. With two graphics cards, use the headset's."
+        )
+
+
+def _requirements(instance: Any, system: Any) -> Any:
+    """pyopenxr's own wrapper for this does not import on Linux."""
+    address = xr.get_instance_proc_addr(instance, "xrGetOpenGLGraphicsRequirementsKHR")
+    ask, needs = ctypes.cast(address, xr.PFN_xrGetOpenGLGraphicsRequirementsKHR), xr.GraphicsRequirementsOpenGLKHR()
+    if (result := xr.check_result(xr.Result(ask(instance, system, byref(needs))))).is_exception():
+        raise result
+    return needs
+
+
+def _context_version() -> tuple[int, int]:
+    forget_errors()
+    return int(GL.glGetIntegerv(GL.GL_MAJOR_VERSION)), int(GL.glGetIntegerv(GL.GL_MINOR_VERSION))
 
 
 def graphics_binding() -> tuple[Any, list[str]]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import xr
 
-from sandbox.app.vr.graphics import graphics_binding
+from sandbox.app.vr.graphics import check_opengl_version, graphics_binding
 from sandbox.app.vr.handles import Handles, forget_errors
 from sandbox.app.vr.session import Session
 from sandbox.app.vr.tracking import Tracking
@@ -35,7 +35,7 @@ _CAUSES = {
 
 class Headset:
     def __init__(self) -> None:
-        """Needs the window's context. Raises MachineError if there is no runtime to talk to."""
+        """Needs the window's context. Raises MachineError if there is no runtime, or it needs a newer OpenGL."""
         self.trouble = ""  # why there is no picture in it
         self._instance: Any = None
         self._session: Session | None = None
@@ -47,6 +47,14 @@ class Headset:
             self._open()
         except xr.XrException as error:
             raise MachineError(f"{_cause(error)}\n{_WITHOUT}") from None
+        try:
+            with suppress(xr.XrException):  # with no headset yet, the session checks when there is one
+                check_opengl_version(self._instance, self._system())
+        except MachineError:
+            self.free()
+            raise
+        finally:
+            forget_errors()
 
     @property
     def size(self) -> Size:
@@ -107,8 +115,10 @@ class Headset:
         self._wait -= seconds
         if self._instance and not self._session and self._wait <= 0:
             self._wait = _LOOK_AGAIN
-            system = xr.get_system(self._instance, xr.SystemGetInfo(xr.FormFactor.HEAD_MOUNTED_DISPLAY))
-            self._session, self._moved_at = Session(self._instance, system, self._binding, self._handles), 0
+            self._session, self._moved_at = Session(self._instance, self._system(), self._binding, self._handles), 0
+
+    def _system(self) -> Any:
+        return xr.get_system(self._instance, xr.SystemGetInfo(xr.FormFactor.HEAD_MOUNTED_DISPLAY))
 
     def _poll(self) -> None:
         while self._instance:
@@ -140,6 +150,9 @@ class Headset:
         except xr.XrException as error:
             self.free()
             self.trouble = f"{_cause(error)} {_AGAIN}"
+        except MachineError as error:
+            self.free()
+            self.trouble = str(error)
         finally:
             forget_errors()
 

@@ -12,6 +12,7 @@ import numpy as np
 import xr
 
 from sandbox.app.vr.controllers import Controllers, locate, tracked
+from sandbox.app.vr.graphics import check_opengl_version
 from sandbox.app.vr.handles import Handles
 from sandbox.app.vr.swapchains import Swapchains
 from sandbox.app.vr.tracking import TrackedEye, Tracking
@@ -23,14 +24,14 @@ _LOCATED = xr.VIEW_STATE_POSITION_VALID_BIT | xr.VIEW_STATE_ORIENTATION_VALID_BI
 
 class Session:
     def __init__(self, instance: Any, system: Any, binding: Any, handles: Handles) -> None:
-        """All that it makes goes into `handles`, even if it then fails."""
+        """All that it makes goes into `handles`, even if it then fails. Raises MachineError for too old an OpenGL."""
         self.running = False
         self._swapchains: Swapchains | None = None
         self._time: int | None = None  # ns, of the frame that has begun
         self._views: Any = ()
         self._limits = xr.enumerate_view_configuration_views(instance, system, _STEREO)[0]
         self._blend = xr.enumerate_environment_blend_modes(instance, system, _STEREO)[0]
-        _ask_requirements(instance, system)
+        check_opengl_version(instance, system)  # a runtime gives no session until its requirements have been read
         chained = ctypes.cast(ctypes.pointer(binding), ctypes.c_void_p)
         self._handle = handles.keep(
             xr.create_session(instance, xr.SessionCreateInfo(system_id=system, next=chained)), xr.destroy_session
@@ -102,11 +103,3 @@ class Session:
         if self._swapchains is None or self._swapchains.size != size:
             self._pictures.free()
             self._swapchains = Swapchains(self._handle, size, self._pictures)
-
-
-def _ask_requirements(instance: Any, system: Any) -> None:
-    """A runtime gives no session until it has been asked. pyopenxr's own wrapper for this does not import on Linux."""
-    address = xr.get_instance_proc_addr(instance, "xrGetOpenGLGraphicsRequirementsKHR")
-    ask, needs = ctypes.cast(address, xr.PFN_xrGetOpenGLGraphicsRequirementsKHR), xr.GraphicsRequirementsOpenGLKHR()
-    if (result := xr.check_result(xr.Result(ask(instance, system, ctypes.byref(needs))))).is_exception():
-        raise result
