@@ -1,40 +1,40 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TARGETS := run setup test test-long check test-package test-vr bench pictures reference
 
-.PHONY: run setup test test-long check test-package test-vr bench pictures reference
+.PHONY: $(TARGETS)
+.NOTPARALLEL:
 
-run: setup
+run:
 	$(BIN)/python main.py play $(LEVEL)
 
-setup: .venv/installed
+# Each target first installs what it needs: system packages, .venv, and Python packages. `setup` does only that.
+$(TARGETS): %: .venv/stamps/%
 
-.venv/installed: requirements.txt pyproject.toml
-	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Bendbox needs Python 3.11 or later: make PYTHON=python3.11')"
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt
-	touch $@
+.venv/stamps/%: pyproject.toml requirements.txt tools/install.py tools/system_packages.py
+	@$(PYTHON) -m tools.install $*
 
-test: setup
+test:
 	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not long"
 
-test-long: setup
+test-long:
 	$(BIN)/python -m pytest -n 2 -m long
 
 # Slow, and it needs the package index, so it is apart from `test`.
-test-package: setup
+test-package:
 	$(BIN)/python -m pytest tests/package.py
 
 # Against Monado, which the first run sets up; that takes Linux and root.
-test-vr: setup
+test-vr:
 	tests/vr/monado.sh $(BIN)/python -m pytest -p no:cacheprovider tests/vr/openxr.py
 
-check: setup
+check:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: setup
+bench:
 	$(BIN)/python -m benchmarks.peers
 	$(BIN)/python -m benchmarks.window
 	$(BIN)/python -m benchmarks.ratios
@@ -43,8 +43,8 @@ bench: setup
 	$(BIN)/python -m benchmarks.timeline
 	$(BIN)/python -m benchmarks.throws
 
-pictures: setup
+pictures:
 	$(BIN)/python -m docs.make_pictures
 
-reference: setup
+reference:
 	$(BIN)/python -m docs.make_reference

@@ -35,7 +35,7 @@ def scripts(request, tmp_path_factory):
         requirements = [f"{next(folder.glob('bendbox-*.whl'))}[test]"]
     run(sys.executable, "-m", "venv", "venv", cwd=folder)
     found = folder / "venv" / Path(sys.executable).parent.name
-    run(found / "python", "-m", "pip", "install", "--no-compile", *requirements, cwd=folder)
+    run(found / "python", "-m", "pip", "install", "--no-compile", "--prefer-binary", *requirements, cwd=folder)
     assert str(folder) in run(found / "python", "-c", "import sandbox; print(sandbox.__file__)", cwd=folder)
     return found
 

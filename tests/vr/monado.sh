@@ -16,7 +16,8 @@ skip() {
 }
 
 set_up() {
-    # The mirror is whichever this machine's apt uses.
+    # The mirror is whichever this machine's apt uses, which it tells only once it has its lists.
+    apt-get update -qq
     mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | head -1) && [ -n "$mirror" ] &&
         apt-get install -y -qq debootstrap debian-archive-keyring &&
         { [ -e "$root/etc/apt/sources.list" ] || debootstrap --variant=minbase trixie "$root" "$mirror"; } &&

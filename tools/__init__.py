@@ -1,0 +1,1 @@
+"""Sets a checkout up, for the Makefile."""

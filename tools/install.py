@@ -1,0 +1,66 @@
+"""Installs what a make target needs: `python3 -m tools.install TARGET`, from the checkout's root.
+
+It runs before there is an environment, and perhaps on too old a Python, so it uses only the standard library of 3.8.
+"""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from pathlib import Path
+
+from tools import system_packages
+
+VENV = Path(".venv")
+STAMPS = VENV / "stamps"  # the Makefile runs this only if the target's file here is missing or stale
+_MINIMUM_PYTHON = (3, 11)
+_SOURCES = (Path("pyproject.toml"), Path("requirements.txt"))
+
+
+def install(target: str) -> None:
+    """Exits with a message if the target cannot start."""
+    has_venv = (VENV / "bin/pip").exists() and (VENV / "bin/python").exists()
+    if not has_venv and sys.version_info < _MINIMUM_PYTHON:
+        sys.exit(f"Bendbox needs Python 3.11 or later: make {target} PYTHON=python3.11")
+    missing = []
+    if sys.platform == "linux":  # macOS comes with OpenGL, and the tests that need X11 or Tiled skip there
+        dependencies = (*([] if has_venv else [system_packages.VENV]), *system_packages.BY_TARGET[target])
+        missing = system_packages.install_missing(target, dependencies)
+    if any(each.required for each in missing):
+        sys.exit(f"{system_packages.instructions(target, missing)}\nThen run `make {target}` again.")
+    if not has_venv:
+        _run(sys.executable, "-m", "venv", str(VENV))
+    STAMPS.mkdir(exist_ok=True)
+    _install_python_packages(play_only=target == "run")
+    if missing:  # after pip's output, so that it is seen
+        print(f"{system_packages.instructions(target, missing)}\nGoing on without them.", file=sys.stderr)
+    # Playing asks only once. The other targets leave work out when something is missing, so they look each time.
+    if target == "run" or not missing:
+        (STAMPS / target).touch()
+
+
+def _install_python_packages(*, play_only: bool) -> None:
+    everything, playing = STAMPS / "python-all", STAMPS / "python-play"
+    if _is_current(everything) or (play_only and _is_current(playing)):
+        return
+    print(f"Installing {'what playing needs' if play_only else 'all the Python packages'} into {VENV}.", flush=True)
+    # Not quiet: where a package has no wheel, pip compiles it for minutes, and must be seen to.
+    pip = str(VENV / "bin/python"), "-m", "pip", "install", "--disable-pip-version-check", "--prefer-binary"
+    _run(*pip, *(("-e", ".") if play_only else ("-r", "requirements.txt")))
+    (playing if play_only else everything).touch()
+
+
+def _is_current(stamp: Path) -> bool:
+    return stamp.exists() and all(stamp.stat().st_mtime_ns >= source.stat().st_mtime_ns for source in _SOURCES)
+
+
+def _run(*command: str) -> None:
+    if subprocess.run(command).returncode:
+        sys.exit(f"This failed: {' '.join(command)}\nSee 'Needs and limits' in README.md.")
+
+
+if __name__ == "__main__":
+    try:
+        install(sys.argv[1])
+    except KeyboardInterrupt:
+        sys.exit(130)
