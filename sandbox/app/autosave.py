@@ -29,6 +29,7 @@ class Autosave:
         self._recovered = False  # work has come back, and has been neither saved nor discarded
         self._waiting: dict[str, Any] = {}  # recovered values that no parameter takes just now
         self._reported: set[str] = set()
+        self._first: RecoveryFiles | None = None  # of the level that the window opened with, if it has moved on
 
     @property
     def has_work(self) -> bool:
@@ -53,6 +54,8 @@ class Autosave:
             work |= {"base": draft.base.file.text, "text": draft.document.file.text}
         if self._recovered and not self._tuning.unsaved:  # one Ctrl+Z must not cost a whole day's work
             return True
+        if self._first:  # the same command that was crashed out of must bring the tuned values back
+            self._first.write({"tuned": tuned}) if tuned else self._first.remove()
         if not work:
             self._files.remove()
         return not work or self._files.write(work)
@@ -71,18 +74,23 @@ class Autosave:
         """The tuned values have gone along to another level. Their old copy goes only once the new one is written."""
         successor._waiting |= self._waiting
         successor._recovered |= self._recovered and bool(self._tuning.tuned)
-        if successor.write() and (self._tuning.tuned or not self._recovered):
+        if self._recovered and not self._tuning.tuned:  # its copy holds work that was undone, and stays as it is
+            self._files.release()
+            successor._first = self._first
+        else:
+            successor._first = self._first or self._files
+        if successor.write() and successor._first is not self._files:
             self._files.remove()
-        self.close()
 
     def close(self) -> None:
         """Leave any copy for the next window on this level."""
-        self._files.release()
+        for files in filter(None, (self._files, self._first)):
+            files.release()
 
     def _restore_newest(self) -> list[str]:
         orphans, notes = self._files.orphans(), list[str]()
         if orphans and not self._tuning.files.has_level:
-            return ["Work that was left unsaved is kept, and will come back once the level is mended."]
+            return ["Unsaved work: it is kept, and will come back once the level is fixed."]
         for index, path in enumerate(orphans):
             if not self._files.claim(path):
                 continue
@@ -90,7 +98,7 @@ class Autosave:
                 notes += self._restore(path)
             except (OSError, LevelError, ValueError) as error:
                 self._files.release(path)
-                notes.append(f"Work that was left unsaved cannot be restored: {_cause(error)}. It is kept in {path}")
+                notes.append(f"Some unsaved work cannot be restored: {_cause(error)}. It is kept in {path}")
                 continue
             self._looking = False
             more = ["More unsaved work, from another window, will come back when this level is next opened."]
@@ -108,7 +116,7 @@ class Autosave:
         self._waiting |= work.tuned
         self._apply_waiting()
         self._recovered = bool(tuning.unsaved)
-        return ["Work that was left unsaved is back. Ctrl+S saves it.", *notes] if self._recovered else []
+        return ["Unsaved work: it is back from the last run. Ctrl+S saves it.", *notes] if self._recovered else []
 
     def _apply_waiting(self) -> None:
         tuning = self._tuning

@@ -92,7 +92,7 @@ class Tuning:
         """Read the files again. An edit beats an earlier slider move. Returns a note for each hidden edit."""
         files = self.files
         before, declared = (files.shared, files.own), files.declared
-        readable = self._note_readable()
+        readable = self.has_read_params(), files.has_level
         files.read()
         self._take_waiting()
         layers = [files.shared, files.own, self._given]
@@ -133,11 +133,11 @@ class Tuning:
             self.draft.rebase()
         return notes
 
-    def _note_readable(self) -> tuple[bool, bool]:
-        """Whether params.json and the level have ever been read without fault."""
+    def has_read_params(self) -> bool:
+        """Whether params.json has ever been read without fault."""
         broken = any(each.source == display_path(self.files.params_path) for each in self.files.problems)
         self._params_read |= not broken
-        return self._params_read, self.files.has_level
+        return self._params_read
 
     def _take_waiting(self) -> None:
         for name in [name for name in self._waiting if name in self.files.declared]:

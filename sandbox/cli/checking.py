@@ -102,6 +102,7 @@ class Checker:
                 verdict.errors = [*self._shelf.of(level).problems, *level.tiling_problems()]
                 verdict.errors += [each for found in level.broken_bends.values() for each in found]  # in use or not
                 verdict.warnings = lint(level, self._renderer.check(level) if self._renderer else None)
+                verdict.warnings += self._shelf.invisible_sprites(level)
                 verdict.warnings += conversion.warnings if conversion else []
                 for line in conversion.account() if conversion else ():
                     click.echo(line, err=True)

@@ -6,16 +6,20 @@ import errno
 import io
 import os
 import signal
+import socket
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any, TextIO, cast
 
+from sandbox.level.atomic_write import remove_temporaries
 from sandbox.signals import TERMINATING_SIGNALS, handling_signals
 
 _RESEND_DELAY = 0.01  # s
+_GRACE = 3.0  # s that a command has to clean up after a signal
 
 
 class _GuardedStream:
@@ -68,10 +72,43 @@ def unwinding_on_signals() -> Iterator[None]:
         stack.callback(setattr, sys, "unraisablehook", usual_hook := sys.unraisablehook)
         sys.unraisablehook = lambda unraisable: None if _resend(unraisable.exc_value) else usual_hook(unraisable)
         try:
-            with handling_signals(TERMINATING_SIGNALS, _terminate):
+            with handling_signals(TERMINATING_SIGNALS, _terminate), _watchdog():
                 yield
         except _Terminated as terminated:
             sys.exit(128 + terminated.args[0])
+
+
+@contextmanager
+def _watchdog() -> Iterator[None]:
+    """Ends the process if it outlives a signal. Python's handlers wait for C code, such as one huge physics step."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    with writer:
+        before = signal.set_wakeup_fd(writer.fileno())
+        threading.Thread(target=_exit_if_stuck, args=(reader,), daemon=True).start()
+        try:
+            yield
+        finally:
+            signal.set_wakeup_fd(before)
+
+
+def _exit_if_stuck(reader: socket.socket) -> None:
+    """`reader` gives the number of each signal, and ends when the command does. The window has its own handlers."""
+    number = 0
+    with reader:
+        try:
+            while received := reader.recv(1):
+                ours = signal.getsignal(received[0]) in (_terminate, signal.SIG_IGN, signal.default_int_handler)
+                if ours and not number:
+                    number, deadline = received[0], time.monotonic() + _GRACE
+                if number:
+                    reader.settimeout(max(deadline - time.monotonic(), 1e-3))
+        except TimeoutError:
+            remove_temporaries()
+            os._exit(128 + number)
 
 
 def _terminate(number: int, _frame: object) -> None:

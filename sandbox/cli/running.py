@@ -25,7 +25,8 @@ def simulated(level: Level, replay: Replay, ticks: int | None) -> Simulation:
     simulation, total = Simulation(level), replay.ticks if ticks is None else ticks
     with progress("Simulating", total, "ticks") as report:
         while simulation.tick < total:
-            report(simulation.run(min(_TICKS_PER_REPORT, total - simulation.tick), replay).tick)
+            ticks = min(simulation.tick // 8 + 1, _TICKS_PER_REPORT)  # few at first, since each may take seconds
+            report(simulation.run(min(ticks, total - simulation.tick), replay).tick)
     return simulation
 
 

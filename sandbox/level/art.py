@@ -60,7 +60,7 @@ class Sprite(Model):
 
 def _sprite_keys(raw: Any) -> Any:
     """A path alone is short for an object with only `image`."""
-    if isinstance(raw, str):
+    if isinstance(raw, str) and not raw.startswith("{"):  # which is JSON that was mistyped in the editor
         return {"image": read_file_name(raw)}
     if isinstance(raw, Sprite):
         return raw

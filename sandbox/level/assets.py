@@ -6,11 +6,13 @@ import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from sandbox.level.art import Sprite
 from sandbox.level.asset_budget import AssetBudget, OverBudgetError
 from sandbox.level.document import Document, Place
 from sandbox.level.file_stamp import FileStamp, stamp_of
@@ -73,6 +75,16 @@ class AssetShelf:
         if self._refusal:
             raise LevelError(self._refusal)
         return self._assets
+
+    def invisible_sprites(self, level: Level) -> Iterator[Problem]:
+        """A warning for each sprite whose `part` lies wholly outside its image."""
+        bitmaps = self.of(level).pictures
+        sprites = {user: place for place, user in self._users if isinstance(user, Sprite) and user.image in bitmaps}
+        for sprite, place in islice(sprites.items(), PROBLEMS.most):
+            height, width, _ = bitmaps[sprite.image].pixels.shape
+            if sprite.part and (sprite.part[0] >= width or sprite.part[1] >= height):
+                message = f"this part is outside {shown(sprite.image)}, which is {width}x{height}, so nothing is drawn"
+                yield level.document.problem((*place, "part"), message)
 
     def _read(self, level: Level) -> Assets:
         uses, budget = _first_uses(self._users), AssetBudget()

@@ -14,6 +14,8 @@ from pathlib import Path
 
 _RETRY_DELAYS = 0.01, 0.05, 0.2  # s
 
+_temporaries: set[Path] = set()  # being written just now
+
 
 def save_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as temporary:
@@ -52,7 +54,9 @@ def replacing(path: Path) -> Iterator[Path]:
     target = Path(os.path.realpath(path))  # write through a link, not over it
     _check_replaceable(target)
     temporary = target.with_name(f".draft-{uuid.uuid4().hex[:12]}{target.suffix}")
-    with ExitStack() as undo:
+    with ExitStack() as always, ExitStack() as undo:
+        _temporaries.add(temporary)
+        always.callback(_temporaries.discard, temporary)
         _make_folder(target.parent, undo)
         undo.callback(_remove, temporary)
         temporary.touch()  # so that a folder which cannot be written to fails before any long work
@@ -63,6 +67,12 @@ def replacing(path: Path) -> Iterator[Path]:
             shutil.copymode(target, temporary)
         _rename(temporary, target)
         undo.pop_all()
+
+
+def remove_temporaries() -> None:
+    """For a process that is about to end without unwinding its stack."""
+    for path in list(_temporaries):
+        _remove(path)
 
 
 def _check_replaceable(target: Path) -> None:

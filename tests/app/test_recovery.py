@@ -178,7 +178,18 @@ def test_tuning_that_goes_along_to_a_broken_level_is_in_a_copy_all_the_way(start
     driver.program.open(other)
     driver.program.bench.autosave.close()
     write_level(file="other.json")
-    assert (len(copies()), opened(other).tuning.tuned) == (1, {"player.mass": 3})
+    assert [opened(each).tuning.tuned for each in (other, tmp_path / "level.json")] == [{"player.mass": 3}] * 2
+
+
+def test_a_save_in_a_later_level_leaves_no_copy_for_the_earlier_ones(write_level):
+    bench = opened(write_level())
+    bench.tuning.tune("player.mass", 3)
+    for name in ("second.json", "third.json", "level.json"):
+        bench.autosave.write()
+        bench.open(write_level(file=name))
+        assert len(copies()) == 2
+    bench.save()
+    assert copies() == []
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Links need a privilege there.")

@@ -139,3 +139,12 @@ def test_an_opengl_that_is_too_old_is_the_machines_lack(renderer, monkeypatch):
     monkeypatch.setattr(GL, "glGetString", lambda _: b"1.1.0")
     with pytest.raises(context.NoOpenGLError, match=r"needs OpenGL 3\.3.*1\.1\.0"):
         context.open_window("Bendbox", (16, 16))
+
+
+def test_check_warns_of_a_sprite_outside_its_image_and_refuses_mistyped_json_for_one(bendbox, write_level, tmp_path):
+    Image.new("RGB", (16, 8)).save(tmp_path / "a.png")
+    coins = [thing("coin", x, 1, sprite={"image": "a.png", "part": [x, 0, 16, 16]}) for x in (15, 16)]
+    result = bendbox("check", write_level(*coins))
+    assert (result.exit_code, result.stderr.count('outside "a.png", which is 16x8')) == (0, 1)
+    result = bendbox("check", write_level(thing("coin", 0, 1, sprite='{"image": a.png}')))
+    assert (result.exit_code, "should be the path of an image" in result.stderr) == (1, True)

@@ -5,6 +5,8 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
@@ -152,6 +154,34 @@ def test_a_signal_that_arrives_inside_a_physics_callback_is_not_lost():
     assert (result.returncode, result.stderr) == (128 + signal.SIGTERM, "")
 
 
+STUCK = """
+import ctypes, os, pathlib, signal, sys, threading
+from sandbox.cli.process import unwinding_on_signals
+from sandbox.level.atomic_write import replacing
+with unwinding_on_signals(), replacing(pathlib.Path(sys.argv[1])):
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGTERM)).start()
+    for _ in range(2):  # the second call waits for ever, inside C
+        ctypes.CDLL(None).pthread_mutex_lock(mutex := globals().get("mutex") or ctypes.create_string_buffer(64))
+"""
+
+
+def test_a_command_that_is_stuck_in_c_code_still_ends_and_leaves_nothing(tmp_path):
+    result = subprocess.run([sys.executable, "-c", STUCK, tmp_path / "out"], cwd=MAIN.parent, timeout=60)
+    assert (result.returncode, list(tmp_path.iterdir())) == (128 + signal.SIGTERM, [])
+
+
+@pytest.mark.long
+def test_a_hangup_of_the_whole_process_group_ends_a_search_quietly(folder):
+    command = "check keep ruins playground --solve --set player.jump_height=0.5"
+    process = launch(folder, command, start_new_session=True)
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    while len(children.read_text().split()) < 3 and len(os.sched_getaffinity(0)) > 1:  # the tracker and two workers
+        time.sleep(0.1)
+    time.sleep(1)
+    os.killpg(process.pid, signal.SIGHUP)
+    assert (process.communicate(timeout=60)[1], process.returncode) == ("", 128 + signal.SIGHUP)
+
+
 HOST = """
 import signal, sys
 def masks():  # the kernel's own account, of the standard signals
@@ -181,7 +211,7 @@ def test_using_bendbox_leaves_the_hosts_signals_alone():
 )
 def test_a_replay_that_is_too_long_is_refused_at_its_place(tmp_path, text, place):
     (tmp_path / "long.json").write_text(text)
-    with pytest.raises(LevelError, match=f"long.json:{place}: .* ticks in one run .* the limit is 10,000,000"):
+    with pytest.raises(LevelError, match=f"long.json:{place}: .* ticks in one run.* the limit is 10,000,000"):
         load_replay(tmp_path / "long.json")
 
 

@@ -57,7 +57,8 @@ def now_and_then(call: Callable[[], None]) -> Callable[[], None]:
 
 
 def _in_parallel(jobs: Sequence[Job], cores: int, progress: Callable[[float], None]) -> Iterator[Outcome]:
-    called_off, starts = SPAWN.Event(), dict[int, float]()
+    with starting_workers():  # an Event starts the resource tracker's process
+        called_off, starts = SPAWN.Event(), dict[int, float]()
     pool = ProcessPoolExecutor(cores, SPAWN, _start_worker, (called_off,))
     try:
         with starting_workers():

@@ -24,7 +24,7 @@ _PALE_RED, _VIOLET = tone("#ffb3aa"), tone("#c4b0ff")
 
 def build(scout: Scout, bench: Workbench, desk: Desk, viewport: Viewport) -> float:
     """Returns the highest place that is left free under it."""
-    covered = viewport.problems or desk.help
+    covered = viewport.problems or desk.help or desk.quitting or desk.copying
     lines = list(lines_of(scout, bench, viewport)) if scout.on and viewport.shown.scene_width and not covered else []
     top = EDGE + 22.0 * viewport.side_view  # under its ruler
     if viewport.shown.level.params.debug.stretch:

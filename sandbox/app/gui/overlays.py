@@ -35,6 +35,8 @@ def banner(bench: Workbench, viewport: Viewport) -> None:
         playing = "the last good version" if bench.files.has_level else "an empty stage"
         held_back = bench.problems or viewport.renderer.shaders.problems
         state = f"You are playing {playing}. " if held_back else ""
+        if bench.files.has_level and not bench.tuning.has_read_params():
+            state = "You are playing without params.json. "
         remedy = "Mend the file and save it." if held_back or problems[0].line else "Change the value."
         if more or not only_warnings:
             words(more if only_warnings else f"{more}{state}{remedy}", tone("#ffd2cc"), width - EDGE)
