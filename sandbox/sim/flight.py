@@ -24,6 +24,10 @@ class Flight:
         """The launch speed in m/s at which a throw, which has no assists, rises `height` metres."""
         return math.sqrt(2 * self.gravity * max(height, 0))
 
+    def launch_height(self, speed: float) -> float:
+        """The metres that an upward speed rises with no assists: the inverse of `speed_for`."""
+        return max(speed, 0) ** 2 / (2 * self.gravity)
+
     def height_for(self, speed: float) -> float:
         """The most metres that an upward speed can rise, with jump held."""
         slow = min(speed, _APEX_BAND * self.jump_speed)

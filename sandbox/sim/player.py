@@ -16,6 +16,7 @@ from sandbox.state import NEVER, TICK, TICK_RATE, BurstKind, Command, PlayerStat
 _PRESSED = 0.5  # a stick pushed further than this up or down counts as the button
 _WALL = 0.9  # the least x of a normal that can be jumped off
 _WALL_REACH = 3 * NEAR  # m
+_ROUNDING = 1e-6  # m
 
 
 @dataclass(slots=True)
@@ -39,6 +40,7 @@ class Motion:
     landed_tick: int = NEVER
     landing_speed: float = 0.0  # m/s
     heading: float = math.pi / 2  # rad anticlockwise from x, on a floor level
+    launch_apex: float = -math.inf  # m, the height that the feet would have reached without the current jump
 
     def copy(self) -> Motion:
         return Motion(*_VALUES_OF(self))
@@ -100,7 +102,9 @@ class Player:
         """Take on a new feel. Returns False, and does not, if that needs another body."""
         if any(getattr(feel, name) != getattr(self.feel, name) for name in ("width", "height", "mass", "max_slope")):
             return False
-        self.feel, self.flight = feel, Flight(feel)
+        flight, motion, y = Flight(feel), self.motion, self.capsule.y
+        motion.launch_apex = y + (motion.launch_apex - y) * self.flight.gravity / flight.gravity
+        self.feel, self.flight = feel, flight
         return True
 
     def place(self, at: Point) -> None:
@@ -120,9 +124,16 @@ class Player:
         motion.grounded = motion.climbing = motion.jumping = False
         motion.coyote = motion.air_jumps_used = 0
 
+    def protect_launch(self, speed: float) -> None:
+        """Keep a release of the jump button from cutting the rise below that of a launch at `speed` m/s."""
+        motion = self.motion
+        if (height := self.flight.launch_height(min(speed, motion.rise))) > 0:
+            motion.launch_apex = max(motion.launch_apex, self.capsule.y + height)
+
     def step(self, command: Command, tick: int) -> None:
         """Everything that happens before the solver runs."""
         self.last_y, self.kicked_up = self.capsule.y, None
+        self._limit_jump_cut()
         self._feel_ground()
         self._note_button(command)
         self._grab_ladder(command)
@@ -141,13 +152,22 @@ class Player:
             motion, (speed_x, speed_y) = self.motion, self.proxy.body.velocity
             motion.run = speed_x - motion.carry_x
             if not motion.grounded and any(each.normal[1] < CEILING for each in self._bumped):
-                motion.rise = min(motion.rise, speed_y)
+                motion.rise, motion.launch_apex = min(motion.rise, speed_y), -math.inf
 
     def _look_round(self) -> None:
         capsule = self.capsule
         capsule.look_round()
         self.motion.grounded = capsule.ground is not None and self.motion.rise <= 0
         self.proxy.aim((capsule.x, capsule.y), (0, 0))
+
+    def _limit_jump_cut(self) -> None:
+        """Releasing the button takes away what the jump added to a launch, and no more."""
+        motion = self.motion
+        height = motion.launch_apex - self.capsule.y
+        if motion.jumping and height > self.flight.launch_height(motion.rise) + _ROUNDING:
+            motion.rise, motion.jumping = self.flight.speed_for(height), False
+        elif height <= 0:
+            motion.launch_apex = -math.inf
 
     def _feel_ground(self) -> None:
         motion = self.motion
@@ -224,13 +244,24 @@ class Player:
             boost = max(motion.carry_y, 0) * feel.lift_boost
             motion.carry_x *= feel.lift_boost
         elif feel.wall_jump and (away := self.wall_side()):
-            motion.run, motion.carry_x, motion.facing = away * feel.wall_kick, 0.0, away
+            kick = max(feel.wall_kick, away * (motion.run + motion.carry_x))
+            motion.run, motion.carry_x, motion.facing = away * kick, 0.0, away
             motion.kick = round(feel.wall_kick_time * TICK_RATE)
-        elif motion.air_jumps_used < feel.air_jumps:
-            motion.air_jumps_used += 1
+        elif motion.air_jumps_used < feel.air_jumps and motion.rise <= self.flight.jump_speed:
+            motion.air_jumps_used += 1  # while it would only slow the rise, it is not spent
         else:
             return
-        motion.rise, motion.jumping, self.kicked_up = self.flight.jump_speed + boost, True, "dust"
+        self._take_off(boost)
+
+    def _take_off(self, boost: float) -> None:
+        """Start a jump that keeps `boost` m/s of a platform's speed, and never rises less than no jump would."""
+        motion = self.motion
+        carried = max(boost, 0.0 if motion.climbing else motion.rise)
+        motion.rise = max(self.flight.jump_speed + boost, carried)
+        if not motion.jumping:  # otherwise the speed is an earlier jump's, which a release may cut
+            motion.launch_apex = -math.inf
+            self.protect_launch(carried)
+        motion.jumping, self.kicked_up = True, "dust"
         motion.grounded = motion.climbing = False
         motion.buffer = motion.coyote = 0
 
@@ -323,7 +354,7 @@ class Player:
         motion, (normal_x, normal_y) = self.motion, contact.normal
         speed_x, speed_y = contact.travel[0] * TICK_RATE, contact.travel[1] * TICK_RATE
         if normal_y < CEILING and not motion.grounded:
-            motion.rise = min(motion.rise, speed_y, 0)
+            motion.rise, motion.launch_apex = min(motion.rise, speed_y, 0), -math.inf
         elif (motion.run + motion.carry_x - speed_x) * normal_x < 0:
             motion.run = 0.0
             if not motion.grounded:

@@ -107,6 +107,8 @@ class Spring(Behaviour):
         if self._way.dot(player.velocity) < 0.9 * speed:
             player.launch(self._way * speed)
             self.progress.mark(self.index)
+        else:
+            player.protect_launch(self._way.y * speed)
 
     def meet_body(self, body: pymunk.Body) -> None:
         gravity = abs(self.world.gravity)
