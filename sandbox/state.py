@@ -77,7 +77,7 @@ class Command:
 
 class PlayerState(NamedTuple):
     at: Point  # m, the feet
-    velocity: Point  # m/s
+    velocity: Point  # m/s that they really move at
     grounded: bool
     climbing: bool
     facing: int  # -1 left, 1 right
@@ -85,6 +85,7 @@ class PlayerState(NamedTuple):
     landed_tick: int
     landing_speed: float  # m/s
     heading: float = 0.0  # rad anticlockwise from x, on a floor level
+    controller_velocity: Point = (0.0, 0.0)  # m/s, even if blocked; it is hashed, and drives the pose and the camera
 
 
 class Viewpoint(NamedTuple):
@@ -168,14 +169,15 @@ class Snapshot:
     too_close: bool = False  # a ball has just gone into a bucket from too near to score
     framing: tuple[float, ...] = ()  # the bounds that the side view shows, if not the level's own
     lag: float = 0.0  # ticks before `tick` that an interpolated snapshot shows
+    solver_motion: Floats | None = None  # what is hashed, where a held or sleeping body makes it differ from `motion`
 
     @property
     def hash(self) -> str:
         """Equal for equal play, on one machine."""
         player = self.player
-        numbers = (self.tick, *player.at, *player.velocity, player.grounded, self.deaths, *self.memory)
+        numbers = (self.tick, *player.at, *player.controller_velocity, player.grounded, self.deaths, *self.memory)
         digest = hashlib.blake2b(np.array(numbers, np.float64).tobytes(), digest_size=8)
-        digest.update(self.motion.tobytes())
+        digest.update((self.motion if self.solver_motion is None else self.solver_motion).tobytes())
         digest.update(self.touched[self.touched != NEVER].tobytes())
         return digest.hexdigest()
 

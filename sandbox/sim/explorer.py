@@ -86,13 +86,17 @@ class Explorer:
 
     def _fly(self, move: Triple, turn: tuple[float, ...], feel: ExplorerParams) -> None:
         space, turned = self._space, rotation(2, 0, turn[0]) @ rotation(2, 1, turn[1]) @ rotation(1, 0, turn[2])
-        eye = space.shift((0, self._height, 0)) @ self._facing @ turned @ space.shift(self._stride(move, feel))
+        stride = self._stride(move, feel)
+        eye = space.shift((0, self._height, 0)) @ self._facing @ turned @ space.shift(stride)
         x, y, z, w = eye[:, 3].tolist()
         girth = math.sqrt(max(w * w + space.curvature * (x * x + z * z), 1e-30))
         height, step = float(space.arc(y, girth)), space.step_to(np.array([x, 0, z, w]) / girth)
         self._facing = np.eye(4)
         self._facing[:3, :3] = (space.shift((0, -height, 0)) @ space.shift(-step) @ eye)[:3, :3]
-        self._foot, self._height = self._foot @ space.shift(step), self._allowed(height)
+        if (allowed := self._allowed(height)) != height:  # the climb that the limit refuses is not travelled
+            length, refused = math.hypot(*stride), (height - self._height) ** 2 - (allowed - self._height) ** 2
+            self._walked -= length - math.sqrt(max(length**2 - refused, 0))
+        self._foot, self._height = self._foot @ space.shift(step), allowed
 
     def _stride(self, move: Triple, feel: ExplorerParams) -> Floats:
         wish = math.hypot(*move)

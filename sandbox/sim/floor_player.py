@@ -26,6 +26,7 @@ class FloorPlayer(Player):
 
     def launch(self, velocity: Point) -> None:
         self.motion.run, self.motion.rise = velocity
+        self._last_move = None
 
     def step(self, command: Command, tick: int) -> None:
         capsule, start = self.capsule, (self.capsule.x, self.capsule.y)
@@ -33,14 +34,15 @@ class FloorPlayer(Player):
         wish /= max(wish.length, 1)  # a diagonal is no faster
         velocity = self._steered(wish)
         capsule.move(*velocity * TICK, keep_ground=False, through_ledges=False)
+        self._last_move = velocity * TICK, (capsule.x - start[0], capsule.y - start[1])
         velocity = self._against_obstacles(velocity)
         self.proxy.aim((capsule.x, capsule.y), velocity)
-        self.launch(velocity)
+        self.motion.run, self.motion.rise = velocity
         self._show_movement(wish, math.dist(start, (capsule.x, capsule.y)))
 
     def take_momentum(self) -> None:
         if self._bumped:
-            self.launch(self.proxy.body.velocity)
+            self.motion.run, self.motion.rise = self.proxy.body.velocity
 
     def _look_round(self) -> None:
         super()._look_round()

@@ -27,7 +27,7 @@ class Focus:
 
     def _along(self, axis: int, player: PlayerState, camera: CameraParams, layout: Layout, share: float) -> float:
         place, period = player.at[axis], layout.periods[axis]
-        lead = max(-_MOST_LEAD, min(_MOST_LEAD, player.velocity[axis] * camera.look_ahead))
+        lead = max(-_MOST_LEAD, min(_MOST_LEAD, player.controller_velocity[axis] * camera.look_ahead))
         self._leads[axis] += (lead - self._leads[axis]) * share / 2
         behind = _within_leash(wrapped(place - self.at[axis], period))
         return float(wrapped(place - behind + (behind + self._leads[axis]) * share, period))

@@ -28,7 +28,7 @@ from sandbox.sim.player import Motion, Player
 from sandbox.sim.progress import Progress
 from sandbox.sim.seam import Seam
 from sandbox.sim.stream import Stream
-from sandbox.sim.sweep import FAST, sweep
+from sandbox.sim.sweep import FAST, THIN, sweep
 from sandbox.sim.world import World
 from sandbox.state import (
     ANGLE,
@@ -42,6 +42,7 @@ from sandbox.state import (
     Floats,
     Point,
     Snapshot,
+    Triple,
     X,
     Y,
     wrapped,
@@ -49,6 +50,7 @@ from sandbox.state import (
 from sandbox.terrain.room import room_near
 
 _CREEP = 1e-3  # m a tick
+_AT_REST = 1e-9  # m/s or rad/s; less is the solver's rounding
 _FEW = 32  # loose bodies; asking more whether they sleep takes longer than reading them all
 
 
@@ -73,6 +75,7 @@ class Game:
         self._reader = MotionReader(self.world.space, [each.body for each in self.moving if each.body])
         self._swings = np.array([each.swing for each in self._loose] + [0.0] * len(self._driven))
         self._reaches = np.array([each.reach for each in self._loose])
+        self._safe_travel = min([FAST, *(THIN * each.inner for each in self._loose)])  # m a tick that need no sweep
         self._seams = [Seam(self.world, self._loose, axis) for axis in (0, 1) if layout.periods[axis]]
         buckets, self.grip = [each for each in self.behaviours if isinstance(each, Bucket)], Grip(self.world)
         self.bucket_game = BucketGame(buckets, self.progress, params.buckets) if buckets else None
@@ -85,6 +88,7 @@ class Game:
         self._enter(params, at, motion)
         self._motion: Floats | None = None  # until it is asked for
         self._read_bodies()
+        self._last_places = self._places  # of the loose bodies, a tick ago
 
     @property
     def motion(self) -> Floats:
@@ -92,6 +96,14 @@ class Game:
         if self._motion is None:
             self._motion = self._reader.read()
         return self._motion
+
+    def real_velocities(self) -> dict[int, Triple]:
+        """By row of `motion`, m/s and rad/s of the bodies that do not move as the solver's velocities say."""
+        # pymunk keeps the velocity at which a body fell asleep.
+        velocities = {row: (0.0, 0.0, 0.0) for row in self._drifting_rows() if self._loose[row].body.is_sleeping}
+        if self.grip.held:
+            velocities[self._loose.index(self.grip.held)] = self.grip.moved
+        return velocities
 
     def tune(self, params: Params, before: Params) -> None:
         if self.bucket_game:
@@ -135,6 +147,7 @@ class Game:
     def step(self, command: Command) -> None:
         world, player = self.world, self.player
         self.progress.tick += 1
+        self._last_places = self._places
         self.grip.step(command)
         self._drive()
         if self.stream:
@@ -162,6 +175,15 @@ class Game:
         capsule, (edge, far_edge) = self.player.capsule, self._deadly_edges
         outside = capsule.y < self.layout.kill_y or abs(capsule.x) > edge or abs(capsule.y) > far_edge
         return self.progress.doomed or capsule.crushed or outside
+
+    def _drifting_rows(self) -> list[int]:
+        """The loose bodies that have a velocity, and yet are where they were a tick ago."""
+        if not self._loose:
+            return []
+        speeds = np.abs(self.motion[: len(self._loose), VELOCITY_X:])
+        if greatest(speeds) <= _AT_REST:
+            return []
+        return np.flatnonzero((speeds.max(1) > _AT_REST) & (self._places == self._last_places).all(1)).tolist()
 
     def _read_bodies(self) -> None:
         self._motion = self._reader.read()
@@ -250,14 +272,18 @@ class Game:
             self.grip.held = None
 
     def _sweep(self) -> None:
-        if self.world.fastest_travel <= FAST:
-            return
-        fast = [self.moving[row] for row in np.flatnonzero(self._travels > FAST)]
+        if self.world.fastest_travel > self._safe_travel:
+            thin = self._bodies_faster_than(self._safe_travel) if self._safe_travel < FAST else []
+            sweep(self.world, self._bodies_faster_than(FAST), [each for each in thin if THIN * each.inner < FAST])
+
+    def _bodies_faster_than(self, travel: float) -> list[LooseBody]:
+        """The free bodies that move over `travel` metres in this tick, or are near a platform that does."""
+        fast = [self.moving[row] for row in np.flatnonzero(self._travels > travel)]
         bodies = dict.fromkeys(each for each in fast if isinstance(each, LooseBody))
         for lift in fast:
             if self._loose and isinstance(lift, movers.Lift):
                 bodies |= dict.fromkeys(lift.bodies_within(self.world.fastest_travel))
-        sweep(self.world, (each for each in bodies if each is not self.grip.held))
+        return [each for each in bodies if each is not self.grip.held]
 
     def _meet_triggers(self) -> None:
         player = self.player

@@ -22,6 +22,7 @@ class Grip:
         self._world = world
         self.held: LooseBody | None = None
         self.let_go: LooseBody | None = None  # in this tick
+        self.moved = 0.0, 0.0, 0.0  # m/s along both axes and rad/s, of what is held, in the last tick
         self._closed = False
         self._flying: list[LooseBody] = []
         self._offset, self._angle = Vec2d.zero(), 0.0  # from the hand to the thing; and its angle at a twist of 0
@@ -57,6 +58,7 @@ class Grip:
         step = _capped(Vec2d(*wrapped_point(wanted - start, periods)), _FURTHEST)
         end, end_angle = self._slid(self.held, step, min(max(angle - body.angle, -math.pi), math.pi))
         self._momentum = _capped(velocity, (end - start).length / TICK), (end_angle - body.angle) / TICK
+        self.moved = (end.x - start.x) / TICK, (end.y - start.y) / TICK, self._momentum[1]
         velocity = _capped(velocity, _HARDEST)
         Body.update_position(body, 0)  # drops the solver's pending overlap correction
         body.position, body.angle = end - velocity * TICK, end_angle - spin * TICK

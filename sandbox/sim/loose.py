@@ -5,19 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import pymunk
 
 from sandbox.level import objects
 from sandbox.sim.behaviour import Behaviour, behaviour_of
-from sandbox.sim.world import STOPS_BODIES, Role, World
+from sandbox.sim.world import SLOP, STOPS_BODIES, Role, World
 from sandbox.state import Point, wrapped_point
 
 _DENSITY = 2.0  # kg/m²
 _RESTING_GAP = 0.02  # m
 _CRUSH_DEPTH = 0.2  # of its inner radius
 _CRUSH_TICKS = 4
+_SLIM = 0.1  # m of inner radius, up to which a mere landing can sink a body to its crush depth
+_RESTING_DEPTH = 1.2 * SLOP  # m; a thin plank that only lies on a platform sinks nearly this far into it
 
 
 class LooseBody(Behaviour):
@@ -110,12 +113,14 @@ class LooseBody(Behaviour):
 
     def feel_squeeze(self) -> None:
         """A moving platform is against it. If that is driving it into a wall, it goes back to its start."""
-        depths = [0.0]
-        self.body.each_arbiter(lambda arbiter: depths.append(overlap_depth(arbiter.contact_point_set)))
+        contacts: list[pymunk.ContactPointSet] = []
+        self.body.each_arbiter(lambda arbiter: contacts.append(arbiter.contact_point_set))
         tick, (last, count) = self.progress.tick, self._squeezed
-        if max(depths) > _CRUSH_DEPTH * self.inner and tick != last:
+        depth = max(map(overlap_depth, contacts), default=0.0)
+        if depth > max(_CRUSH_DEPTH * self.inner, _RESTING_DEPTH) and tick != last:
             self._squeezed = tick, count + 1 if tick == last + 1 else 1
-            if self._squeezed[1] >= _CRUSH_TICKS:
+            pinched = any(one.normal.dot(other.normal) < 0 for one, other in combinations(contacts, 2))
+            if self._squeezed[1] >= _CRUSH_TICKS and (pinched or self.inner > _SLIM):
                 self.progress.burst("poof", self.body.position)
                 self.world.crushed.append(self)
 

@@ -57,6 +57,17 @@ class Rungs:
     top: float
 
 
+def _real_speed(speed: float, asked: float, made: float) -> float:
+    """Along one axis, in m/s: the controller's `speed`, unless the collider's step (`made`, in metres) belies it.
+
+    A step between the one `asked` for and that of `speed` was cut by an impact which the controller has accounted for.
+    """
+    after = speed * TICK
+    if min(asked, after) - _ROUNDING <= made <= max(asked, after) + _ROUNDING:
+        return speed
+    return round(made * TICK_RATE, 6) + 0.0
+
+
 class Player:
     collider: type[Capsule] = Capsule
 
@@ -71,19 +82,31 @@ class Player:
         self.kicked_up: BurstKind | None = None  # in this tick, by a jump or a hard landing
         self._walked_rise = 0.0  # m/s, along a slope or on a lift
         self._bumped: list[Contact] = []
+        self._last_move: tuple[Point, Point] | None = None  # m: the step that was asked for, and the one made
         self._look_round()
 
     @property
     def velocity(self) -> Point:
+        """The controller's, in m/s: what the next step starts from, whether or not the way is free."""
         motion = self.motion
         return motion.run + motion.carry_x, self._walked_rise if motion.grounded else motion.rise
+
+    @property
+    def real_velocity(self) -> Point:
+        """As `velocity`, but for what blocks, deflects or pushes the collider."""
+        if self._last_move is None:
+            return self.velocity
+        (asked, made), (speed_x, speed_y) = self._last_move, self.velocity
+        if self._bumped:  # the solver's rebound from a jammed crate is no impact: it recurs on every tick
+            asked = speed_x * TICK, speed_y * TICK if self.capsule.world.layout.on_floor else asked[1]
+        return _real_speed(speed_x, asked[0], made[0]), _real_speed(speed_y, asked[1], made[1])
 
     def state(self) -> PlayerState:
         capsule, motion = self.capsule, self.motion
         at = wrapped_point((capsule.x, capsule.y), capsule.world.layout.periods)
         return PlayerState(
             at,
-            self.velocity,
+            self.real_velocity,
             motion.grounded,
             motion.climbing,
             motion.facing,
@@ -91,6 +114,7 @@ class Player:
             motion.landed_tick,
             motion.landing_speed,
             motion.heading,
+            self.velocity,
         )
 
     def memory(self) -> tuple[float, ...]:
@@ -112,13 +136,13 @@ class Player:
         self.capsule.x, self.capsule.y = at
         self.last_y, self._walked_rise = at[1], 0.0
         self.motion = Motion(jump_held=self.motion.jump_held)
-        self.rungs, self._bumped = None, []
+        self.rungs, self._bumped, self._last_move = None, [], None
         self._look_round()
 
     def launch(self, velocity: Point) -> None:
         """Throw the player, as a spring does. With no sideways part, their run goes on."""
         motion = self.motion
-        motion.rise = velocity[1]
+        motion.rise, self._last_move = velocity[1], None
         if abs(velocity[0]) > 1e-6:
             motion.run, motion.carry_x = velocity[0], 0.0
         motion.grounded = motion.climbing = motion.jumping = False
@@ -298,7 +322,9 @@ class Player:
             aside = capsule.way_round_corner(step_y, reach, sides)
             if aside is not None:
                 capsule.x, step_x = capsule.x + aside, 0.0
+                start = capsule.x, capsule.y  # the nudge is a change of place, not a speed
             capsule.move(step_x, step_y, keep_ground=False, through_ledges=through_ledges)
+        self._last_move = (step_x, step_y), (capsule.x - start[0], capsule.y - start[1])
         self._walked_rise = (capsule.y - start[1]) * TICK_RATE if motion.grounded else 0.0
         motion.stride += abs(step_y) if motion.climbing else abs(motion.run) * TICK * motion.grounded
 

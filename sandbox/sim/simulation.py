@@ -20,7 +20,7 @@ from sandbox.sim.focus import Focus
 from sandbox.sim.game import Game
 from sandbox.sim.outlines import Outlines
 from sandbox.sim.zones import Zones
-from sandbox.state import Command, Floats, Point, Snapshot, X, Y
+from sandbox.state import VELOCITY_X, Command, Floats, Point, Snapshot, X, Y
 
 _STAND_BACK = 5.0  # m in front of the player, where the explorer starts
 
@@ -177,6 +177,10 @@ class Simulation:
             for column, period in zip((X, Y), game.layout.periods, strict=True):
                 if period:  # not `wrapped`, whose // is slow on an array
                     motion[:, column] -= period * np.floor(motion[:, column] / period + 0.5)
+        solver_motion = None
+        if velocities := game.real_velocities():
+            solver_motion, motion = motion, motion.copy()
+            motion[list(velocities), VELOCITY_X:] = list(velocities.values())
         values = self.level.zone_values
         in_play = [share for zone, share in self._zones.shares if any(map(changes_play, values[zone]))]
         in_play += [progress.gathered_sum] if progress.gathered else []
@@ -191,6 +195,7 @@ class Simulation:
             moving=self._moving,
             names=self._names,
             motion=motion,
+            solver_motion=solver_motion,
             touched=progress.touched,
             memory=(*game.player.memory(), progress.safe_until, *(progress.checkpoint or ()), *in_play),
             focus=self._focus.at,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import pymunk
 
@@ -13,23 +14,38 @@ from sandbox.state import TICK
 
 _SINK = 0.02  # m; an overlap this small is too brief to see
 FAST = 0.025  # m a tick; a slower body is not swept
+THIN = 0.25  # of its inner radius; a body that moves further in a tick, however slowly, could tunnel
+_CLEARANCE = 0.9  # of its inner radius, left between an edge and a centre that is stopped; under 1, so that they touch
+_PLATFORMS = pymunk.ShapeFilter(mask=1 << Role.SOLID | 1 << Role.ONE_WAY)
 
 
-def sweep(world: World, bodies: Iterable[LooseBody]) -> None:
+class _Stop(NamedTuple):
+    """Where a body's step is cut short."""
+
+    share: float  # of the tick, before the hit
+    carried: pymunk.Vec2d  # m a tick, of a platform that carries it on from there
+
+    def travel(self, body: pymunk.Body) -> pymunk.Vec2d:
+        return body.velocity * TICK * self.share + self.carried * (1 - self.share)
+
+
+def sweep(world: World, fast: Iterable[LooseBody], thin: Iterable[LooseBody]) -> None:
     """Set each body back, so that the coming step leaves it just touching what it would have entered.
 
-    Its velocity is kept, and the solver makes the bounce.
+    Its velocity is kept, and the solver makes the bounce. The `thin` ones are slow, and only kept from tunnelling.
     """
-    stops = [(each.body, stop) for each in bodies if (stop := _first_stop(world, each))]
-    for body, (share, carried) in stops:
-        travel = body.velocity * TICK * share + carried * (1 - share)
-        world.travel[body] = travel
-        body.position += travel - body.velocity * TICK
-        body.angle -= body.angular_velocity * TICK * (1 - share)
+    stops = dict.fromkeys(thin) | {each: _first_stop(world, each) for each in fast}
+    stops = {each: _tunnelling_stop(world, each, stop) or stop for each, stop in stops.items()}
+    for loose, stop in stops.items():
+        if stop:
+            body = loose.body
+            world.travel[body] = travel = stop.travel(body)
+            body.position += travel - body.velocity * TICK
+            body.angle -= body.angular_velocity * TICK * (1 - stop.share)
 
 
-def _first_stop(world: World, loose: LooseBody) -> tuple[float, pymunk.Vec2d] | None:
-    """The share of the tick before the first hit, and the travel of a platform that then carries it on."""
+def _first_stop(world: World, loose: LooseBody) -> _Stop | None:
+    """Where its outline first hits something."""
     body = loose.body
     (x, y), travel = body.position, body.velocity * TICK
     margin = loose.reach + world.fastest_travel
@@ -53,10 +69,51 @@ def _first_stop(world: World, loose: LooseBody) -> tuple[float, pymunk.Vec2d] | 
     first = None
     for other, relative in threats.items():
         share = _share_before_hit(_depth_along(world, loose, other, relative), relative.length + swung, loose.inner)
-        if share < (first[0] if first else 1):
+        if share < (first.share if first else 1):
             carries = other is not None and other.body_type == pymunk.Body.KINEMATIC
-            first = share, travel - relative if carries else pymunk.Vec2d.zero()
+            first = _Stop(share, travel - relative if carries else pymunk.Vec2d.zero())
     return first
+
+
+def _tunnelling_stop(world: World, loose: LooseBody, planned: _Stop | None) -> _Stop | None:
+    """A stop for a body whose centre would still cross an edge, since the solver then pushes it out on the far side.
+
+    The outline's sweep misses those that are thinner than its tolerances, and second hits on a one-way edge.
+    """
+    body = loose.body
+    start, travel = body.position, planned.travel(body) if planned else body.velocity * TICK
+    stops = []
+    for shape, *_ in world.space.point_query(start, travel.length + world.fastest_travel, _PLATFORMS):
+        part = world.parts[shape]
+        carried = part.body.velocity * TICK if part.body else pymunk.Vec2d.zero()
+        hit = shape.segment_query(start, start + travel - carried)
+        if hit and hit.alpha > 0 and (part.role is Role.SOLID or _is_landing(loose, shape, hit.normal)):
+            stops.append(_Stop(_share_before_edge(loose, shape, hit, body.velocity * TICK - carried), carried))
+    return min(stops, key=lambda stop: stop.share, default=None)
+
+
+def _is_landing(loose: LooseBody, ledge: pymunk.Shape, normal: pymunk.Vec2d) -> bool:
+    """Whether the body is on the upper side of a one-way edge, and not already part of the way through it."""
+    touching: list[pymunk.Shape] = []  # pymunk leaves out the contacts that were refused
+    loose.body.each_arbiter(lambda arbiter: touching.extend(arbiter.shapes))
+    overlaps = any(hit.shape is ledge for hit in loose.overlaps(loose.body.position, loose.body.angle))
+    return normal.y > 0 and (ledge in touching or not overlaps)
+
+
+def _share_before_edge(
+    loose: LooseBody, shape: pymunk.Shape, crossing: pymunk.SegmentQueryInfo, relative: pymunk.Vec2d
+) -> float:
+    """The share of the tick until the outline sinks further in, or the centre is as near as it would be at rest."""
+    start, angle, turn = loose.body.position, loose.body.angle, loose.body.angular_velocity * TICK
+    room = (start - crossing.point).dot(crossing.normal) - _CLEARANCE * loose.inner  # m
+    most = min(max(room, 0) / max(-relative.dot(crossing.normal), 1e-12), 1)
+
+    def depth(share: float) -> float:
+        hits = loose.overlaps(start + relative * most * share, angle + turn * most * share)
+        return max((overlap_depth(hit.contact_point_set) for hit in hits if hit.shape is shape), default=0.0)
+
+    already, distance = depth(0), most * (relative.length + abs(turn) * loose.swing)
+    return most * _share_before_hit(lambda share: depth(share) - already, distance, loose.inner)
 
 
 def _depth_along(

@@ -212,6 +212,9 @@ def _meet_one_way(arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: Any) -> 
     contact = arbiter.contact_point_set
     depth = -min(point.distance for point in contact.points)
     approach = (ledge.velocity - visitor.velocity).dot(contact.normal) * TICK
+    # The end of a spinning plank comes down further than its centre does.
+    arms = [point.point_b - visitor.position for point in contact.points]
+    approach += max(0, *((arm.rotated(-visitor.angular_velocity * TICK) - arm).dot(contact.normal) for arm in arms))
     arbiter.process_collision = contact.normal.y > _UPWARD and depth < _ONE_WAY_LIP + max(approach, 0)
 
 

@@ -52,7 +52,7 @@ def test_a_ceiling_ends_a_launch_that_a_jump_was_added_to(simulate):
 
 
 def test_a_tapped_jump_through_a_weak_spring_rises_as_high_as_the_spring_throws(simulate):
-    simulation = simulate(thing("spring", 0, 1.2, launch_height=4), params={"player.jump_height": 8})
+    simulation = simulate(thing("spring", 0, 1.2, launch_height=4), params={"player.jump_height": 10})
     assert max(heights(hold(simulation, JUMP, 1) + hold(simulation, IDLE, 90))) == approx(5.4, abs=0.01)
 
 

@@ -188,3 +188,11 @@ def test_a_film_of_the_garden_with_no_replay_is_one_lap():
 
     views = list(Film(load_level("garden"), None, 2, (64, 36), "scene").views())
     assert [view.snapshot.explorer.from_start for view in views[::8]] == approx([0, 24, 48, 24], abs=1e-6)
+
+
+def test_flying_against_the_height_limit_adds_no_distance(explore):
+    simulation = explore("hyperbolic", "fly", speed=60)
+    simulation.step(Command(turn=(0, 120 * math.degrees(math.acos(simulation.snapshot.explorer.facing[1, 1])), 0)))
+    last = hold(simulation, Command(move=(0, 1, 0)), 240)[-1].explorer
+    assert last.height == 6 * RADIUS
+    assert last.walked == approx(last.height - 1.6, abs=0.01)

@@ -87,7 +87,7 @@ def figure(snapshot: Snapshot, feel: PlayerParams, layout: Layout, setting: Sett
 
 def walker(viewpoint: Viewpoint, snapshot: Snapshot, feel: PlayerParams) -> list[tuple[Faces, Floats]]:
     """The explorer as seen from outside, at the origin. They are large, since so much is in view."""
-    stepping = snapshot.player._replace(velocity=(feel.run_speed, 0), stride=viewpoint.walked / 2)
+    stepping = snapshot.player._replace(controller_velocity=(feel.run_speed, 0), stride=viewpoint.walked / 2)
     large = replace(feel, width=1.1, height=1.5)
     poses = _walking(replace(snapshot, player=stepping), 0, math.pi - viewpoint.heading, large)
     return [(faces, np.array([(*pose, *rgb(EXPLORER_COLOR), NOTHING) for pose in rows])) for faces, rows in poses]
@@ -95,7 +95,7 @@ def walker(viewpoint: Viewpoint, snapshot: Snapshot, feel: PlayerParams) -> list
 
 def _running(snapshot: Snapshot, time: float, feel: PlayerParams) -> _Poses:
     player, width, height = snapshot.player, feel.width, max(feel.height, feel.width)
-    pace = max(-1.0, min(1.0, player.velocity[0] / max(feel.run_speed, 1)))
+    pace = max(-1.0, min(1.0, player.controller_velocity[0] / max(feel.run_speed, 1)))
     phase = player.stride * math.tau / _STRIDE
     stepping = abs(pace) if player.grounded else float(player.climbing)
     stretch = _stretch(snapshot, time) + 0.04 * stepping * math.cos(2 * phase)
@@ -110,7 +110,10 @@ def _running(snapshot: Snapshot, time: float, feel: PlayerParams) -> _Poses:
 
 def _walking(snapshot: Snapshot, time: float, turn: float, feel: PlayerParams) -> _Poses:
     player, width, height = snapshot.player, feel.width, max(feel.height, feel.width)
-    pace, phase = min(math.hypot(*player.velocity) / max(feel.run_speed, 1), 1), player.stride * math.tau / _STRIDE
+    pace, phase = (
+        min(math.hypot(*player.controller_velocity) / max(feel.run_speed, 1), 1),
+        player.stride * math.tau / _STRIDE,
+    )
     stretch = 1 + 0.015 * math.sin(3 * time) + 0.05 * pace * math.cos(2 * phase)
     feet: list[_Pose] = []
     for side in (-1, 1):
@@ -138,7 +141,7 @@ def _upper(time: float, at: Triple, lean: float, turn: float, width: float, tall
 def _stretch(snapshot: Snapshot, time: float) -> float:
     player = snapshot.player
     if not player.grounded and not player.climbing:
-        return 1 + min(abs(player.velocity[1]) / 60, 0.25)
+        return 1 + min(abs(player.controller_velocity[1]) / 60, 0.25)
     since = min(max(time - player.landed_tick * TICK, 0), 5)
     squash = min(player.landing_speed / 45, 0.4) * math.exp(-11 * since) * math.cos(17 * since)
     return 1 - squash + 0.015 * math.sin(3 * time)
