@@ -19,7 +19,7 @@ from sandbox.render.looks.pieces import Animation, Moment, Piece, plain_look
 from sandbox.render.memo import Memo
 from sandbox.render.styles import Style
 from sandbox.state import ANGLE as MOTION_ANGLE
-from sandbox.state import NEVER, TICK, VELOCITY_X, Floats, Integers, Snapshot, X, Y, wrapped_point
+from sandbox.state import NEVER, TICK, VELOCITY_X, VELOCITY_Y, Floats, Integers, Snapshot, X, Y, wrapped_point
 
 _DRAUGHT = 0.22  # of its height, that a loose body floats under the water
 
@@ -64,12 +64,12 @@ class Cast:
         instances[moving, 0], instances[moving, self.layout.axes[1]] = motion[:, X], motion[:, Y]
         # A loose body's angle is all in its motion; a driven one keeps the angle that it was written with.
         instances[moving, spin] = motion[:, MOTION_ANGLE] + instances[moving, spin] * ~self._loose[moving]
-        now, speeds = snapshot.tick - snapshot.lag, np.zeros(len(owners))
-        speeds[moving] = motion[:, VELOCITY_X]
+        now, speeds = snapshot.tick - snapshot.lag, np.zeros((len(owners), 2))
+        speeds[moving] = motion[:, VELOCITY_X : VELOCITY_Y + 1] * (1, self.layout.on_floor)
         for animation, rows in self._animated.items():
             part, touched = instances[rows], snapshot.touched[owners[rows]]
             ages = np.where(touched == NEVER, np.inf, np.maximum(now - touched, 0) * TICK)
-            animation(part, Moment(now * TICK, ages, speeds[rows]))
+            animation(part, Moment(now * TICK, ages, *speeds[rows].T))
             instances[rows] = part
         if self._setting.wet:
             afloat = np.flatnonzero(self._loose)
@@ -95,7 +95,7 @@ class Cast:
             style = style._replace(foot=round(bottom / piece.scale[1], 6))
         if piece.animation:
             self._animated[piece.animation].append(len(self._drawn))
-        turns = layout.axes[1] if isinstance(thing, Loose) or thing.angle else 0
+        turns = layout.axes[1] if isinstance(thing, Loose) or thing.angle else 2 if piece.yaws else 0
         instance = np.array([(*centre, 0, *piece.scale, 0, *rgb(thing.paint), FIRST_OBJECT + number)])
         instance[0, self._spin] = angle
         self._drawn.append((self._store.model(piece.faces, piece.scale, turns, style), instance))

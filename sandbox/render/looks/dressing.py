@@ -16,6 +16,7 @@ from sandbox.level.things import GRASS, Thing
 from sandbox.render.faces import Faces, rgb, together
 from sandbox.render.looks import controls, playthings, scenery  # noqa: F401 - importing registers their looks
 from sandbox.render.looks.billboards import billboard_style, on_vertices
+from sandbox.render.looks.facing import face_heading, model_animation
 from sandbox.render.looks.ground import Finish, Kind, body
 from sandbox.render.looks.pieces import Piece, look, plain_look, solid, vanish
 from sandbox.render.looks.sprites import sprite_look
@@ -37,7 +38,9 @@ def dressed(thing: Thing, assets: Assets) -> list[Piece]:
     faces = on_vertices(
         tuple((piece.faces, piece.scale) for piece in pieces), thing.billboard_size, color, bool(picture)
     )
-    return [*pieces, Piece(faces, animation=vanish if thing.used_up else None, shared=True, style=style)]
+    # They stay on the vertices of a sprite or a model that turns round.
+    animation = pieces[0].animation if pieces and (thing.sprite or thing.model) else vanish if thing.used_up else None
+    return [*pieces, Piece(faces, animation=animation, shared=True, style=style)]
 
 
 def _bare(thing: Thing, assets: Assets) -> list[Piece]:
@@ -79,13 +82,13 @@ def _mapped(faces: Faces, scale: Triple, sizes: Triple) -> Faces:
 
 
 def _modelled(thing: Thing, model: Model | None, assets: Assets) -> list[Piece]:
-    animation = vanish if thing.used_up else None
+    animation = model_animation(thing)
     if model is None:
         faces = _mapped(solid(thing, 0), (1, 1, 1), (1, 1, 1))
         return [Piece(faces, animation=animation, style=Style(picture=placeholder()))]
-    scale, sunk = _fit(thing, model)
+    (scale, sunk), yaws = _fit(thing, model), animation is face_heading
     pieces = [
-        Piece(faces, scale, animation, shared=True, style=Style(picture=picture) if picture else PLAIN)
+        Piece(faces, scale, animation, shared=True, style=Style(picture=picture) if picture else PLAIN, yaws=yaws)
         for faces, picture in _model_faces(model, thing.paint, round(sunk / scale[1], 6))
     ]
     return [piece if piece.style.picture else _finished(piece, thing, Finish.of(thing), assets) for piece in pieces]

@@ -24,6 +24,7 @@ class Moment(NamedTuple):
     time: float  # s
     age: Floats  # s since it was set off; infinite if it never was
     speed_x: Floats  # m/s
+    speed_z: Floats | float = 0.0  # m/s away from the viewer, on a floor level
 
 
 Animation = Callable[[Floats, Moment], None]  # changes instances in place
@@ -38,6 +39,7 @@ class Piece:
     animation: Animation | None = None
     shared: bool = False  # a detailed model that many objects use, so it is instanced even if it never moves
     style: Style = PLAIN
+    yaws: bool = False  # its animation turns it far about y, so its depth is subdivided as finely as its width
 
 
 @singledispatch

@@ -13,6 +13,7 @@ from sandbox.level.things import Thing
 from sandbox.render.faces import OWN, Faces, mix, paint, together
 from sandbox.render.instances import ANGLE, AT_X, AT_Y, COLOR, SCALE, SCALE_X, SCALE_Y, SCALE_Z, TURN
 from sandbox.render.looks.character import eyes
+from sandbox.render.looks.facing import STILL
 from sandbox.render.looks.pieces import Moment, Piece, look, solid
 from sandbox.render.looks.prisms import box, prism
 from sandbox.render.looks.turned import blob, dome, lathe
@@ -249,7 +250,7 @@ def _enemy_model() -> Faces:
 def _waddle(instances: Floats, moment: Moment) -> None:
     walking = np.sign(moment.speed_x)
     flattened = np.where(np.isfinite(moment.age), np.minimum(moment.age / 0.12, 1), 0)
-    instances[:, TURN] = 0.5 * walking
+    instances[:, TURN] = np.where(moment.speed_z > STILL, math.pi - 0.5 * walking, 0.5 * walking)
     instances[:, ANGLE] += 0.09 * walking * math.sin(13 * moment.time)
     instances[:, AT_Y] -= instances[:, SCALE_Y] * flattened / 2
     instances[:, SCALE_Y] *= 1 - flattened

@@ -13,7 +13,8 @@ from sandbox.level.pictures import Picture, cut_out, placeholder
 from sandbox.level.shapes import edges_round, rings
 from sandbox.level.things import Round, Thing
 from sandbox.render.faces import OWN, Faces, together
-from sandbox.render.looks.pieces import Piece, vanish
+from sandbox.render.looks.facing import sprite_animation
+from sandbox.render.looks.pieces import Piece
 from sandbox.render.styles import Style
 from sandbox.state import Floats
 
@@ -32,7 +33,7 @@ def sprite_look(thing: Thing, sprite: Sprite, assets: Assets) -> list[Piece]:
     if isinstance(thing, Round) and not thing.on_floor:  # it keeps its proportions
         height, width = (np.divide(picture.pixels.shape[:2], max(picture.pixels.shape[:2])) * width).tolist()
     style = Style("sprite", picture, casts=False)
-    return [Piece(_card(thing.on_floor), (width, height, depth), vanish if thing.used_up else None, True, style)]
+    return [Piece(_card(thing.on_floor), (width, height, depth), sprite_animation(thing), True, style)]
 
 
 @cache
