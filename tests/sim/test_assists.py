@@ -53,7 +53,10 @@ def test_a_ceiling_ends_a_launch_that_a_jump_was_added_to(simulate):
 
 def test_a_tapped_jump_through_a_weak_spring_rises_as_high_as_the_spring_throws(simulate):
     simulation = simulate(thing("spring", 0, 1.2, launch_height=4), params={"player.jump_height": 10})
-    assert max(heights(hold(simulation, JUMP, 1) + hold(simulation, IDLE, 90))) == approx(5.4, abs=0.01)
+    simulation.step(JUMP)
+    while simulation.step(IDLE).player.velocity[1] > 0:
+        pass
+    assert simulation.snapshot.player.at[1] == approx(5.4, abs=0.01)
 
 
 @pytest.mark.parametrize("lift_boost", [0, 0.5, 1])
