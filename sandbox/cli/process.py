@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import errno
 import io
 import os
@@ -9,7 +10,6 @@ import signal
 import socket
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
@@ -84,31 +84,34 @@ def _watchdog() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    reader, writer = socket.socketpair()
+    (reader, writer), received = socket.socketpair(), list[int]()
     writer.setblocking(False)
-    with writer:
-        before = signal.set_wakeup_fd(writer.fileno())
-        threading.Thread(target=_exit_if_stuck, args=(reader,), daemon=True).start()
-        try:
-            yield
-        finally:
-            signal.set_wakeup_fd(before)
+    thread = threading.Thread(target=_exit_if_stuck, args=(reader, received), daemon=True)
+    # Freeing a large physics world as Python shuts down is slow too. Registered first, this runs after all other hooks.
+    skip_shutdown = atexit.register(lambda: os._exit(1 if received[0] == signal.SIGINT else 128 + received[0]))
+    before = signal.set_wakeup_fd(writer.fileno())
+    thread.start()
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(before)
+        writer.close()
+        thread.join()
+        if not received:
+            atexit.unregister(skip_shutdown)
 
 
-def _exit_if_stuck(reader: socket.socket) -> None:
+def _exit_if_stuck(reader: socket.socket, received: list[int]) -> None:
     """`reader` gives the number of each signal, and ends when the command does. The window has its own handlers."""
-    number = 0
     with reader:
         try:
-            while received := reader.recv(1):
-                ours = signal.getsignal(received[0]) in (_terminate, signal.SIG_IGN, signal.default_int_handler)
-                if ours and not number:
-                    number, deadline = received[0], time.monotonic() + _GRACE
-                if number:
-                    reader.settimeout(max(deadline - time.monotonic(), 1e-3))
+            while number := reader.recv(1):
+                if signal.getsignal(number[0]) in (_terminate, signal.SIG_IGN, signal.default_int_handler):
+                    received.append(number[0])
+                    reader.settimeout(_GRACE)
         except TimeoutError:
             remove_temporaries()
-            os._exit(128 + number)
+            os._exit(128 + received[0])
 
 
 def _terminate(number: int, _frame: object) -> None:
