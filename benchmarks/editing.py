@@ -23,10 +23,10 @@ def write_level(folder):
 
 
 def measure(window, folder):
-    from sandbox.app.program import Program
+    from sandbox.app.program import Application
 
-    driver = Driver(Program(window, write_level(folder), {}))
-    driver.program.settle()
+    driver = Driver(Application(window, write_level(folder), {}))
+    driver.program.freeze_heap()
     print(f"{timed(lambda: (driver.tap('e'), driver.frames())):6.0f} ms to enter the editor")
     print(f"{median(timed(driver.frames) for _ in range(9)):6.0f} ms for a frame with nothing to do")
     for kind, x in (("platform", 0), ("crate", 3)):

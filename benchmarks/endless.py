@@ -56,16 +56,16 @@ def megabytes():
 
 def watched_chunk_work():
     from sandbox.render.diagram import world_figure
-    from sandbox.render.landscape import Landscape
-    from sandbox.render.streamer import Streamer
-    from sandbox.sim.stream import Stream
+    from sandbox.render.landscape import TerrainMeshes
+    from sandbox.render.streamer import ChunkStreamer
+    from sandbox.sim.stream import TerrainColliderStreamer
 
     watch = Stopwatch()
     for owner, name in (
-        (Stream, "follow"),
-        (Streamer, "get"),
-        (Streamer, "work_ahead"),
-        (Landscape, "_gathered"),
+        (TerrainColliderStreamer, "follow"),
+        (ChunkStreamer, "get"),
+        (ChunkStreamer, "work_ahead"),
+        (TerrainMeshes, "_gathered"),
         (world_figure, "_footprint"),
     ):
         watch.watch(owner, name)
@@ -75,7 +75,7 @@ def watched_chunk_work():
 
 def advance(program, frame, speed):
     """A platformer is run. On a floor level things are in the way, so the player is carried."""
-    simulation = program.bench.simulation
+    simulation = program.session.simulation
     if simulation.level.layout.on_floor:
         x, z = simulation.level.layout.spawn
         simulation._game.place((x, z + frame * TICKS_A_FRAME * TICK * speed))
@@ -83,15 +83,15 @@ def advance(program, frame, speed):
 
 
 def measure(window, name, kilometres, speed):
-    from sandbox.app.program import Program
+    from sandbox.app.program import Application
 
-    program, watch = Program(window, find_level(name), {"player.run_speed": str(speed)}), watched_chunk_work()
-    on_floor = program.bench.level.layout.on_floor
+    program, watch = Application(window, find_level(name), {"player.run_speed": str(speed)}), watched_chunk_work()
+    on_floor = program.session.level.layout.on_floor
     program._command = lambda: Command(right=not on_floor)
     for _ in range(30):
         program.frame(0)
-    program.settle()
-    program.bench.rewinder.timeline.budget = 1_000_000  # bytes; or its filling up would hide any leak
+    program.freeze_heap()
+    program.session.rewinder.timeline.budget = 1_000_000  # bytes; or its filling up would hide any leak
     times, frame, marks = [], 0, iter(np.linspace(0, 1000 * kilometres, 6)[1:])
     mark = next(marks)
     print(f"{name}, on {program.renderer.device}\n    km      MB  OpenGL objects")
@@ -99,7 +99,7 @@ def measure(window, name, kilometres, speed):
         watch.seconds, start = 0.0, time.perf_counter()
         advance(program, frame := frame + 1, speed)
         times.append((time.perf_counter() - start, watch.seconds))
-        if program.bench.simulation.snapshot.player.at[on_floor] >= mark:
+        if program.session.simulation.snapshot.player.at[on_floor] >= mark:
             print(f"{mark / 1000:6.1f}{megabytes():8.1f}{live_objects():16}")
             mark = next(marks, 0)
     report(*np.transpose(times))

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from sandbox.level.params import ThrowParams
-from sandbox.level.samples import Samples
+from sandbox.level.samples import PoseSamples
 from sandbox.sim.estimators import ESTIMATORS
 from tests.swings import FAULTS, HELD_OUT, NOISES, RATES, TUNED_ON, tracked
 
@@ -15,7 +15,9 @@ def squared_errors(shape, rate, noise, fault, swings, names=tuple(ESTIMATORS)):
     chance, total = np.random.default_rng([rate, round(noise * 1e6), FAULTS.index(fault), *shape.__name__.encode()]), 0
     for _ in range(swings):
         times, places, truth = tracked(shape, rate, noise, fault, chance)
-        total += np.square([ESTIMATORS[name](Samples(times, places), ThrowParams()) - truth for name in names]).sum(1)
+        total += np.square([ESTIMATORS[name](PoseSamples(times, places), ThrowParams()) - truth for name in names]).sum(
+            1
+        )
     return total / swings
 
 

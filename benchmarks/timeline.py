@@ -8,7 +8,7 @@ from benchmarks.display import real_window
 from benchmarks.timing import timed
 from sandbox import Command, load_level, load_replay
 from sandbox.analysis.solving.solver import solve
-from sandbox.level.folders import levels_in
+from sandbox.level.folders import list_levels
 from sandbox.level.objects import Goal
 from sandbox.level.paths import LEVELS
 from sandbox.level.replay import Replay
@@ -19,19 +19,19 @@ TEN_MINUTES = 72_000  # ticks
 
 def until_trail_is_whole(driver):
     driver.frames()
-    while driver.program.foresight.growing:
+    while driver.program.ghost_trail.computing:
         driver.frames()
 
 
 def trail(driver):
-    bench = driver.program.bench
+    bench = driver.program.session
     bench.restart()
-    bench.watch(load_replay("meadow"), 600)
+    bench.watch_replay(load_replay("meadow"), 600)
     bench.rewinder.seek(10)
     driver.frames(20)
     sliders, saves, path = [], [], bench.path
     for step in range(9):
-        bench.tuning.tune("player.jump_height", 2.5 + step / 10)
+        bench.overrides.tune("player.jump_height", 2.5 + step / 10)
         sliders.append(timed(lambda: (bench.apply(), until_trail_is_whole(driver))))
     for step in range(9):
         level, layout = json.loads(path.read_text()), bench.level.layout
@@ -45,11 +45,11 @@ def trail(driver):
 
 
 def long_run(driver):
-    bench, rewinder = driver.program.bench, driver.program.bench.rewinder
+    bench, rewinder = driver.program.session, driver.program.session.rewinder
     hops = tuple((tick, Command(right=tick % 3000 < 2000, jump=tick % 100 == 0)) for tick in range(0, TEN_MINUTES, 50))
     bench.restart()
-    bench.watch(Replay(hops, ticks=TEN_MINUTES), TEN_MINUTES)
-    print(f"{len(rewinder.timeline.between(0, TEN_MINUTES)):7} moments kept of ten minutes")
+    bench.watch_replay(Replay(hops, ticks=TEN_MINUTES), TEN_MINUTES)
+    print(f"{len(rewinder.timeline.snapshots_between(0, TEN_MINUTES)):7} moments kept of ten minutes")
     print(f"{median(timed(driver.frames) for _ in range(19)):7.0f} ms for a paused frame")
     left, right, y = driver.program.gui.timeline.tracks["whole"]
     driver.point(right, y)
@@ -59,37 +59,39 @@ def long_run(driver):
     driver.frames(2)
     print(f"{median(scrubs):7.0f} ms for a frame of scrubbing through them; {max(scrubs):.0f} at worst")
     rewinder.seek(TEN_MINUTES - 600)
-    rewinder.play_on(take_over=True)
+    rewinder.resume(take_over=True)
     start = time.perf_counter()
-    while rewinder.past:
+    while rewinder.rewound:
         driver.frames()
     print(f"{time.perf_counter() - start:7.1f} s to play on from near the end")
 
 
 def beside_a_search(driver):
     """By turns, since the machine's speed wanders."""
-    bench, times = driver.program.bench, {False: [], True: []}
-    bench.tuning.tune("player.jump_height", 0.5)
-    bench.set_for_now({"solve.tint": "off"})
+    bench, times = driver.program.session, {False: [], True: []}
+    bench.overrides.tune("player.jump_height", 0.5)
+    bench.set_temporary({"solve.tint": "off"})
     for searching in (False, True) * 3:
-        driver.program.scout.allowed = searching
+        driver.program.solver.enabled = searching
         bench.restart()
-        bench.watch(Replay(tuple((tick, Command(jump=tick % 20 == 0)) for tick in range(0, 400, 10)), ticks=400), 0)
+        bench.watch_replay(
+            Replay(tuple((tick, Command(jump=tick % 20 == 0)) for tick in range(0, 400, 10)), ticks=400), 0
+        )
         driver.frames(40)
         times[searching] += [timed(driver.frames) for _ in range(120)]
-    driver.program.scout.stop()
+    driver.program.solver.stop()
     print(f"{sum(times[True]) / sum(times[False]):7.2f} × the mean frame time in play, while the search runs")
 
 
 def main():
-    for path in levels_in(LEVELS):
-        if (level := load_level(path)).layout.counts[Goal]:
+    for path in list_levels(LEVELS):
+        if (level := load_level(path)).layout.type_counts[Goal]:
             print(f"{timed(lambda level=level: solve(level, {}, 60, coins=False)) / 1000:7.1f} s to solve {path.stem}")
     with real_window() as (window, folder):
-        from sandbox.app.program import Program
+        from sandbox.app.program import Application
 
-        driver = Driver(Program(window, folder / "meadow.json", {}))
-        driver.program.settle()
+        driver = Driver(Application(window, folder / "meadow.json", {}))
+        driver.program.freeze_heap()
         for measure in (trail, long_run, beside_a_search):
             measure(driver)
 

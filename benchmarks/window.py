@@ -10,7 +10,7 @@ from statistics import median, quantiles
 
 from benchmarks.display import real_window
 from sandbox import load_replay
-from sandbox.level.folders import levels_in
+from sandbox.level.folders import list_levels
 from sandbox.level.paths import SHADERS
 
 SAVES = 9
@@ -29,11 +29,11 @@ EDITS = {
 def frame_rate(program, path, amount):
     """Plays the level's winning replay at its true speed."""
     program.open(path)
-    program.bench.set_for_now({"bend.amount": amount})
+    program.session.set_temporary({"bend.amount": amount})
     program.frame(0)
-    program.bench.watch(load_replay(path.stem), 0)
+    program.session.watch_replay(load_replay(path.stem), 0)
     times, last = [], time.perf_counter()
-    while program.bench.replay:
+    while program.session.replay:
         program.frame(times[-1] if times else 0)
         now = time.perf_counter()
         times.append(now - last)
@@ -63,16 +63,16 @@ def save_to_pixel(program, folder, name):
 
 
 def measure(window, folder):
-    from sandbox.app.program import Program
+    from sandbox.app.program import Application
 
     shutil.copytree(SHADERS, folder / "shaders")
     shutil.copytree(SHADERS / "bends", folder / "bends")
-    program = Program(window, folder / "meadow.json", {}, folder / "shaders")
-    program.settle()
+    program = Application(window, folder / "meadow.json", {}, folder / "shaders")
+    program.freeze_heap()
     print(program.renderer.device)
     for name in EDITS:
         save_to_pixel(program, folder, name)
-    for path in levels_in(folder):
+    for path in list_levels(folder):
         for amount in (1.0, 0.0):
             frame_rate(program, path, amount)
 

@@ -17,7 +17,7 @@ from PIL import Image, ImageDraw, ImageFont
 from sandbox import Command, Simulation, load_level, load_replay, screenshot
 from sandbox.level.paths import LEVELS, SHADERS
 from sandbox.render.font import font_path
-from sandbox.terrain.graph import Sample
+from sandbox.terrain.graph import GraphSampler
 from sandbox.testing.encoding import write_gif
 from sandbox.testing.screenshot import headless_renderer
 from tests.home import settings_in
@@ -146,7 +146,9 @@ def operators():
     with tempfile.TemporaryDirectory() as folder:
         level = {"width": 64, "edges": "open", "spawn": [0, 0], "terrain": {"nodes": nodes | {"noise": noise}}}
         (path := Path(folder, "level.json")).write_text(json.dumps(level), encoding="utf-8")
-        sample = Sample(load_level(path).layout.terrain, np.linspace(0, 100, 250), np.linspace(70, 0, 175)[:, None])
+        sample = GraphSampler(
+            load_level(path).layout.terrain, np.linspace(0, 100, 250), np.linspace(70, 0, 175)[:, None]
+        )
     values = {name: sample[name] for name in nodes}
     shades = {
         name: each if each.shape[-1] == 3 else (each[..., 0] - each.min()) / np.ptp(each)
@@ -159,10 +161,12 @@ def driven(level, size=(1280, 720), **settings):
     """The program itself, drawn off the screen. It must neither find nor leave unsaved work."""
     os.environ |= settings_in(tempfile.mkdtemp())
     headless_renderer()
-    from sandbox.app.program import Program
+    from sandbox.app.program import Application
     from tests.app.driver import Driver, OffscreenWindow
 
-    return Driver(Program(OffscreenWindow(size, 1), LEVELS / f"{level}.json", {"render.quality": "high"} | settings))
+    return Driver(
+        Application(OffscreenWindow(size, 1), LEVELS / f"{level}.json", {"render.quality": "high"} | settings)
+    )
 
 
 def seen(driver):
@@ -172,9 +176,9 @@ def seen(driver):
 def trail_frames():
     """A scripted mouse drags the slider up and down."""
     driver = driven("meadow", (1200, 560), **{"camera.yaw": "16", "look.hud": "off", "timeline.trail": "1.6"})
-    driver.program.bench.restart()
-    driver.program.bench.watch(load_replay("meadow"), 400)
-    driver.program.bench.rewinder.seek(10)
+    driver.program.session.restart()
+    driver.program.session.watch_replay(load_replay("meadow"), 400)
+    driver.program.session.rewinder.seek(10)
     driver.tap("TAB", "v")
     driver.program.gui.panel.search = "player.jump"
     driver.frames(3)
@@ -196,7 +200,7 @@ def node_editor():
     driver = driven("hills")
     driver.tap("F4")
     driver.frames(6)
-    driver.click(*driver.program.gui.panel.node_editor.on_screen["terrain", "nodes", "rolling"])
+    driver.click(*driver.program.gui.panel.node_editor.screen_positions["terrain", "nodes", "rolling"])
     driver.frames(3)
     return seen(driver)
 
@@ -217,7 +221,7 @@ def throw_lab():
 def editor():
     driver = driven("playground")
     driver.tap("e")
-    driver.program.bench.focus = 13, 1.5
+    driver.program.session.editor_focus = 13, 1.5
     driver.frames(2)
     driver.click(*driver.pixel_of((11.3, 0.3)))
     driver.frames(3)

@@ -6,20 +6,20 @@ from pathlib import Path
 
 from sandbox import load_level
 from sandbox.app.actions.keymap import BINDINGS
-from sandbox.level.art import ArtFile, ArtPiece, Sprite
-from sandbox.level.importing.overrides import Overrides
-from sandbox.level.layers import declare
+from sandbox.level.art import ArtLayerDef, ArtPiece, Sprite
+from sandbox.level.importing.overrides import MapOverrides
+from sandbox.level.layers import collect_param_specs
 from sandbox.level.layout import LevelFile
 from sandbox.level.limits import LIMITS
-from sandbox.level.nodes import OPERATORS, Pattern
+from sandbox.level.nodes import NODE_TYPES, PatternNode
 from sandbox.level.objects import OBJECT_TYPES
 from sandbox.level.paths import LEVELS
-from sandbox.level.placing import Placement, Repeat
+from sandbox.level.placing import GroupInstance, Repeat
 from sandbox.level.props import Prop
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
 from sandbox.level.schema import model_schema, schema_files
-from sandbox.level.terrain import Attractor, City, Ground, Scatter
-from sandbox.level.things import Thing
+from sandbox.level.terrain import Attractor, CityDef, GroundDef, ScatterDef
+from sandbox.level.things import ObjectDef
 from sandbox.level.tiles import TileLayer
 
 DOCS = Path(__file__).parent
@@ -50,30 +50,30 @@ def file_reference():
         "## Tile layer",
         key_table(TileLayer),
         "## Every object",
-        key_table(Thing),
+        key_table(ObjectDef),
     ]
     for kind, model in OBJECT_TYPES.items():
-        parts += [f"## `{kind}`", model.__doc__ + "\n", key_table(model, Thing.model_fields)]
+        parts += [f"## `{kind}`", model.__doc__ + "\n", key_table(model, ObjectDef.model_fields)]
     for title, model in (
-        ("`group`", Placement),
+        ("`group`", GroupInstance),
         ("The `repeat` key, which any object or group takes", Repeat),
         ("Sprite", Sprite),
-        ("Layer of art", ArtFile),
+        ("Layer of art", ArtLayerDef),
         ("Piece of art", ArtPiece),
-        ("Terrain", Ground),
-        ("Scatter", Scatter),
-        ("City", City),
+        ("Terrain", GroundDef),
+        ("Scatter", ScatterDef),
+        ("City", CityDef),
         ("Attractor", Attractor),
         ("Prop", Prop),
-        ("Beside a map", Overrides),
+        ("Beside a map", MapOverrides),
         ("Replay", ReplayFile),
         ("Replay input", InputEntry),
         ("Replay event", EventEntry),
     ):
         parts += [f"## {title}", key_table(model)]
-    parts += ["## Every pattern node", key_table(Pattern)]
-    common = model_schema(Pattern)["properties"]
-    for op, model in OPERATORS.items():
+    parts += ["## Every pattern node", key_table(PatternNode)]
+    common = model_schema(PatternNode)["properties"]
+    for op, model in NODE_TYPES.items():
         shared = [key for key, value in common.items() if value == model_schema(model)["properties"].get(key)]
         parts += [f"## The `{op}` node", model.__doc__ + "\n", key_table(model, shared)]
     return "\n".join(part if part.endswith("\n") else part + "\n" for part in parts)
@@ -83,7 +83,7 @@ def parameter_reference(declared):
     parts = []
     for group, entries in groupby(declared.items(), lambda entry: entry[0].partition(".")[0]):
         rows = [
-            [f"`{name}`", f"`{each.written(each.default)}`", each.accepts.removeprefix("a number from "), each.help]
+            [f"`{name}`", f"`{each.format(each.default)}`", each.accepts.removeprefix("a number from "), each.help]
             for name, each in entries
         ]
         parts += [f"## {group}\n", table(["Name", "Default", "Takes", "Meaning"], rows)]
@@ -103,13 +103,13 @@ def key_reference():
 
 def generated():
     """What each file should hold."""
-    declared = declare(load_level("meadow").bends)
+    declared = collect_param_specs(load_level("meadow").bends)
     files = {LEVELS / "schemas" / name: text for name, text in schema_files(declared).items()}
     parts = {
         "reference.md": file_reference(),
         "parameters.md": parameter_reference(declared),
         "playing.md": key_reference(),
-        "checking.md": table(["At most", ""], [[f"{limit.most:,}", limit.what] for limit in LIMITS]),
+        "checking.md": table(["At most", ""], [[f"{limit.maximum:,}", limit.description] for limit in LIMITS]),
     }
     for name, part in parts.items():
         before, _, rest = (DOCS / name).read_text(encoding="utf-8").partition(START)

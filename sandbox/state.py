@@ -11,9 +11,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+FloatArray = NDArray[np.float64]
+IntArray = NDArray[np.int64]
+BoolArray = NDArray[np.bool_]
 Point = tuple[float, float]
 Cell = tuple[int, int]  # the column and the row of a square of the ground
 Triple = tuple[float, float, float]
@@ -26,17 +26,17 @@ FAR_PERIOD = 32_000.0
 NEVER = -(10**9)  # the tick of something that has not happened
 
 # Columns of Snapshot.motion, in pymunk.batch's order: rad, m, m, m/s, m/s, rad/s.
-ANGLE, X, Y, VELOCITY_X, VELOCITY_Y, SPIN = range(6)
+ANGLE, X, Y, VELOCITY_X, VELOCITY_Y, ANGULAR_VELOCITY = range(6)
 
-_JUMP_CUT = 2.0  # m; a longer move in one tick is a respawn, and is not interpolated
+_TELEPORT_DISTANCE = 2.0  # m; a longer move in one tick is a respawn, and is not interpolated
 
 
-def wrapped(x: Any, period: float) -> Any:
+def wrap(x: Any, period: float) -> Any:
     """Bring x (a number or an array) within half a period of 0. A period of 0 means no loop."""
     return x - period * ((x / period + 0.5) // 1) if period else x
 
 
-def wrapped_point(point: Point, periods: Point) -> Point:
+def wrap_point(point: Point, periods: Point) -> Point:
     """A floor level can loop both ways."""
     (x, y), (across, along) = point, periods  # written out, since a tick makes dozens of these
     return (
@@ -88,28 +88,28 @@ class PlayerState(NamedTuple):
     controller_velocity: Point = (0.0, 0.0)  # m/s, even if blocked; it is hashed, and drives the pose and the camera
 
 
-class Viewpoint(NamedTuple):
+class ExplorerState(NamedTuple):
     """Where the explorer is in a curved space. Motions start from the nearest tile, so that they stay small."""
 
-    foot: Floats  # the motion to the ground below; it never turns on the spot
+    ground_transform: FloatArray  # the motion to the ground below; it never turns on the spot
     height: float  # m
-    facing: Floats  # 3 by 3: the eye's right, up and forward, as columns
-    home: Floats | None  # the motion to the level's origin; None while that is too far to see
+    orientation: FloatArray  # 3 by 3: the eye's right, up and forward, as columns
+    origin_transform: FloatArray | None  # the motion to the level's origin; None while that is too far to see
     from_start: float  # m along the ground; infinite once it is too far to work out
     odd_tile: bool
-    trail: Floats  # points of the ground that were passed
+    trail: FloatArray  # points of the ground that were passed
     walked: float  # m
-    base: Triple = (0.0, 0.0, 0.0)  # the flat point that `home` is of; on an open level, where the walk began
+    flat_origin: Triple = (0.0, 0.0, 0.0)  # the flat point that `home` is of; on an open level, where the walk began
 
     @property
     def heading(self) -> float:
         """Radians to the right of the foot's z, which serves even when looking straight down."""
-        right, up, forward = self.facing.T
+        right, up, forward = self.orientation.T
         level = forward - up * forward[1] if abs(right[1]) < 0.5 else forward
         return math.atan2(level[0], level[2])
 
 
-class Round(NamedTuple):
+class BucketRound(NamedTuple):
     """How the bucket game stands."""
 
     state: Literal["ready", "playing", "finished"]
@@ -118,7 +118,7 @@ class Round(NamedTuple):
     ticks_left: int
 
 
-class Burst(NamedTuple):
+class ParticleBurst(NamedTuple):
     """A moment that the picture marks with particles."""
 
     kind: BurstKind
@@ -130,18 +130,18 @@ class Burst(NamedTuple):
 class Trail:
     """Where the player will go, or went."""
 
-    points: Floats  # m, the feet, moment by moment
+    points: FloatArray  # m, the feet, moment by moment
     ghosts: tuple[tuple[int, PlayerState], ...] = ()  # each with its tick
     deaths: tuple[Point, ...] = ()
     faint: bool = False  # it is there to be compared with another
 
-    def steps(self, periods: Point) -> Floats:
+    def segments(self, periods: Point) -> FloatArray:
         """Pairs of starts and ends, the short way round a loop, and without the leap of a respawn."""
         moves = np.diff(self.points, axis=0)
-        moves[:, 0], moves[:, 1] = wrapped(moves[:, 0], periods[0]), wrapped(moves[:, 1], periods[1])
+        moves[:, 0], moves[:, 1] = wrap(moves[:, 0], periods[0]), wrap(moves[:, 1], periods[1])
         lengths = np.hypot(*moves.T)
-        pairs: Floats = np.stack([self.points[:-1], self.points[:-1] + moves], 1)
-        return np.asarray(pairs[(lengths > 0) & (lengths < _JUMP_CUT)])
+        pairs: FloatArray = np.stack([self.points[:-1], self.points[:-1] + moves], 1)
+        return np.asarray(pairs[(lengths > 0) & (lengths < _TELEPORT_DISTANCE)])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -153,23 +153,25 @@ class Snapshot:
     coins: int
     deaths: int
     won: bool
-    moving: Integers  # the object in each row of `motion`
+    moving: IntArray  # the object in each row of `motion`
     names: tuple[str, ...]  # and its id
-    motion: Floats
-    touched: Integers  # for every object, the tick at which it was last set off
+    motion: FloatArray
+    touched: IntArray  # for every object, the tick at which it was last set off
     memory: tuple[float, ...]  # hidden state that decides the future: timers, the respawn point
     focus: Point  # m, where the camera looks; not hashed
-    bursts: tuple[Burst, ...]
+    bursts: tuple[ParticleBurst, ...]
     zones: tuple[tuple[int, float], ...] = ()  # each zone that is acting, and how far it has eased in
-    explorer: Viewpoint | None = None  # not hashed, like any camera
+    explorer: ExplorerState | None = None  # not hashed, like any camera
     gathered: Mapping[int, int] = field(default_factory=dict)  # the tick at which each scattered coin was taken
     origin: Point = (0.0, 0.0)  # m along x and z, from which an open level is drawn; not hashed
     held: int | None = None  # the object in the hand
-    round: Round | None = None  # on a level with buckets
+    round: BucketRound | None = None  # on a level with buckets
     too_close: bool = False  # a ball has just gone into a bucket from too near to score
     framing: tuple[float, ...] = ()  # the bounds that the side view shows, if not the level's own
     lag: float = 0.0  # ticks before `tick` that an interpolated snapshot shows
-    solver_motion: Floats | None = None  # what is hashed, where a held or sleeping body makes it differ from `motion`
+    solver_motion: FloatArray | None = (
+        None  # what is hashed, where a held or sleeping body makes it differ from `motion`
+    )
 
     @property
     def hash(self) -> str:
@@ -185,7 +187,11 @@ class Snapshot:
         """The state as `bendbox run` prints it."""
         player = self.player
         bodies = {
-            name: {"at": row[X : Y + 1], "angle": math.degrees(row[ANGLE]), "velocity": row[VELOCITY_X:SPIN]}
+            name: {
+                "at": row[X : Y + 1],
+                "angle": math.degrees(row[ANGLE]),
+                "velocity": row[VELOCITY_X:ANGULAR_VELOCITY],
+            }
             for name, row in zip(self.names, self.motion.tolist(), strict=True)
         }
         return {
@@ -199,7 +205,7 @@ class Snapshot:
         } | self._extras()
 
     def _extras(self) -> dict[str, Any]:
-        extras: dict[str, Any] = {"explorer": _described(self.explorer)} if self.explorer else {}
+        extras: dict[str, Any] = {"explorer": _explorer_as_dict(self.explorer)} if self.explorer else {}
         if self.held is not None:
             extras["held"] = self.names[self.moving.tolist().index(self.held)]
         if game := self.round:
@@ -212,20 +218,30 @@ class Snapshot:
         return extras
 
 
-def _described(explorer: Viewpoint) -> dict[str, float | None]:
+def _explorer_as_dict(explorer: ExplorerState) -> dict[str, float | None]:
     from_start = explorer.from_start if math.isfinite(explorer.from_start) else None
     return {"from_start": from_start, "height": explorer.height, "walked": explorer.walked}
 
 
-def _between(before: Viewpoint | None, after: Viewpoint | None, lag: float) -> Viewpoint | None:
-    if not before or not after or before.home is not after.home or np.abs(after.facing - before.facing).max() > 0.2:
+def _interpolate_explorer(
+    before: ExplorerState | None, after: ExplorerState | None, lag: float
+) -> ExplorerState | None:
+    if (
+        not before
+        or not after
+        or before.origin_transform is not after.origin_transform
+        or np.abs(after.orientation - before.orientation).max() > 0.2
+    ):
         return after
-    if before.odd_tile != after.odd_tile or np.abs(after.foot - before.foot).max() > _JUMP_CUT:
+    if (
+        before.odd_tile != after.odd_tile
+        or np.abs(after.ground_transform - before.ground_transform).max() > _TELEPORT_DISTANCE
+    ):
         return after
     return after._replace(
-        foot=after.foot - lag * (after.foot - before.foot),
+        ground_transform=after.ground_transform - lag * (after.ground_transform - before.ground_transform),
         height=after.height - lag * (after.height - before.height),
-        facing=after.facing - lag * (after.facing - before.facing),
+        orientation=after.orientation - lag * (after.orientation - before.orientation),
     )
 
 
@@ -236,16 +252,16 @@ def interpolate(before: Snapshot, after: Snapshot, fraction: float, periods: Poi
     lag = 1 - fraction
 
     def between(start: Point, end: Point) -> Point:
-        step_x, step_y = wrapped_point((end[0] - start[0], end[1] - start[1]), periods)
-        if math.hypot(step_x, step_y) > _JUMP_CUT:
+        step_x, step_y = wrap_point((end[0] - start[0], end[1] - start[1]), periods)
+        if math.hypot(step_x, step_y) > _TELEPORT_DISTANCE:
             return end
-        return wrapped_point((end[0] - lag * step_x, end[1] - lag * step_y), periods)
+        return wrap_point((end[0] - lag * step_x, end[1] - lag * step_y), periods)
 
     steps = after.motion - before.motion
-    steps[:, X], steps[:, Y] = wrapped(steps[:, X], periods[0]), wrapped(steps[:, Y], periods[1])
-    steps[np.hypot(steps[:, X], steps[:, Y]) > _JUMP_CUT] = 0
+    steps[:, X], steps[:, Y] = wrap(steps[:, X], periods[0]), wrap(steps[:, Y], periods[1])
+    steps[np.hypot(steps[:, X], steps[:, Y]) > _TELEPORT_DISTANCE] = 0
     steps[after.moving == after.held] = 0  # what is in the hand must not trail it
-    heading = after.player.heading - lag * wrapped(after.player.heading - before.player.heading, math.tau)
+    heading = after.player.heading - lag * wrap(after.player.heading - before.player.heading, math.tau)
     earlier = dict(before.zones)
     return replace(
         after,
@@ -253,13 +269,13 @@ def interpolate(before: Snapshot, after: Snapshot, fraction: float, periods: Poi
         zones=tuple((zone, share - lag * (share - earlier.get(zone, 0))) for zone, share in after.zones),
         motion=after.motion - lag * steps,
         focus=between(before.focus, after.focus),
-        explorer=_between(before.explorer, after.explorer, lag),
+        explorer=_interpolate_explorer(before.explorer, after.explorer, lag),
         lag=lag,
     )
 
 
-def at_rest(object_count: int, spawn: Point, focus: Point) -> Snapshot:
+def static_snapshot(object_count: int, spawn: Point, focus: Point) -> Snapshot:
     """A level as it is written, with no simulation behind it."""
     player = PlayerState(spawn, (0, 0), True, False, 1, 0, NEVER, 0)
-    nothing_moves = np.zeros(0, np.int64), (), np.zeros((0, SPIN + 1))
+    nothing_moves = np.zeros(0, np.int64), (), np.zeros((0, ANGULAR_VELOCITY + 1))
     return Snapshot(0, player, 0, 0, False, *nothing_moves, np.full(object_count, NEVER, np.int64), (), focus, ())

@@ -7,17 +7,17 @@ from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 
-def weak_cache(maxsize: int) -> Callable[[Function], Function]:
+def weak_cache(maxsize: int) -> Callable[[FunctionT], FunctionT]:
     """Like `lru_cache`, with a cache for each first argument that is freed along with that argument.
 
     For what is derived from an image or a model, of which each save makes a new one. A result must not refer to the
     first argument, or neither is ever freed.
     """
 
-    def decorate(function: Function) -> Function:
+    def decorate(function: FunctionT) -> FunctionT:
         caches = weakref.WeakKeyDictionary[Any, Callable[..., Any]]()
 
         @wraps(function)
@@ -27,6 +27,6 @@ def weak_cache(maxsize: int) -> Callable[[Function], Function]:
                 caches[owner] = lru_cache(maxsize)(lambda *rest: function(reference(), *rest))
             return caches[owner](*arguments)
 
-        return cast(Function, cached)
+        return cast(FunctionT, cached)
 
     return decorate

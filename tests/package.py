@@ -12,7 +12,7 @@ from PIL import Image, ImageGrab
 
 from benchmarks.display import virtual_display
 from sandbox import screenshot
-from sandbox.testing.compare import compare
+from sandbox.testing.compare import compare_images
 from tests.helpers import pixels_of
 
 ROOT = Path(__file__).parents[1]
@@ -57,7 +57,10 @@ def test_it_shoots_the_bundled_levels(scripts, tmp_path, level):
         cwd=tmp_path,
     )
     assert (
-        compare(screenshot(level, replay=level, tick=99, size=(640, 360)), Image.open(tmp_path / "a.png"), 4).area == 0
+        compare_images(
+            screenshot(level, replay=level, tick=99, size=(640, 360)), Image.open(tmp_path / "a.png"), 4
+        ).area
+        == 0
     )
 
 

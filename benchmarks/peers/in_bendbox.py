@@ -18,7 +18,7 @@ def whole_program(name):
         print("drawn\n0", flush=True)
         sys.exit()
 
-    Window.show = show
+    Window.swap_buffers = show
     main([name, "--size", "{}x{}".format(*SIZE)])
 
 
@@ -26,14 +26,14 @@ def scene_alone(window, name, frames):
     from OpenGL import GL
 
     from sandbox import Simulation, load_level
-    from sandbox.render.gpu import Surface
+    from sandbox.render.gpu import Framebuffer
     from sandbox.render.renderer import Renderer
     from sandbox.render.view import View
 
     simulation, renderer, times = Simulation(load_level(name)), Renderer(), []
     for frame in range(frames):
         start = time.perf_counter()
-        renderer.draw(View(simulation.level, simulation.run(2), SIZE, "scene"), Surface(window.framebuffer, SIZE))
+        renderer.draw(View(simulation.level, simulation.run(2), SIZE, "scene"), Framebuffer(window.framebuffer, SIZE))
         GL.glFinish()
         times.append(time.perf_counter() - start)
         if not frame:

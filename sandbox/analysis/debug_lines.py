@@ -5,17 +5,17 @@ from __future__ import annotations
 import numpy as np
 
 from sandbox.level.loading import Level
-from sandbox.level.shapes import edges_round
-from sandbox.render.view import Lines
+from sandbox.level.shapes import polygon_edges
+from sandbox.render.view import LineSet
 from sandbox.sim.simulation import Simulation
-from sandbox.state import Snapshot, wrapped_point
+from sandbox.state import Snapshot, wrap_point
 
 
-def collider_lines(simulation: Simulation, snapshot: Snapshot, level: Level | None = None) -> tuple[Lines, ...]:
+def collider_lines(simulation: Simulation, snapshot: Snapshot, level: Level | None = None) -> tuple[LineSet, ...]:
     """Zones too, which the side view always shows. `level` may have other parameters than the simulation's."""
     layout, params = simulation.level.layout, (level or simulation.level).params
-    lines = [Lines(simulation.colliders(snapshot), "#ff1fa8")] if params.debug.colliders else []
+    lines = [LineSet(simulation.collider_edges(snapshot), "#ff1fa8")] if params.debug.colliders else []
     if layout.zones and (params.debug.colliders or params.camera.mode == "side"):
-        outlines = [zone.outline() + wrapped_point(zone.at, layout.periods) for zone in layout.zones.values()]
-        lines.append(Lines(np.concatenate([edges_round(each) for each in outlines]), "#12a5a0", 2))
+        outlines = [zone.outline() + wrap_point(zone.at, layout.periods) for zone in layout.zones.values()]
+        lines.append(LineSet(np.concatenate([polygon_edges(each) for each in outlines]), "#12a5a0", 2))
     return tuple(lines)

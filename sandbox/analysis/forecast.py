@@ -8,58 +8,58 @@ from itertools import pairwise
 
 import numpy as np
 
-from sandbox.analysis.timeline import Moment
-from sandbox.level.layout import Layout
+from sandbox.analysis.timeline import Keyframe
+from sandbox.level.layout import LevelData
 from sandbox.level.loading import Level
 from sandbox.level.params import Params
 from sandbox.level.replay import Replay
 from sandbox.render.memo import Memo
-from sandbox.sim.bookmark import Renumbering
-from sandbox.sim.sketch import Sketch
+from sandbox.sim.bookmark import IndexRemap
+from sandbox.sim.sketch import PreviewWorld
 from sandbox.state import TICK_RATE, PlayerState, Point, Snapshot, Trail
 
-Step = tuple[int, PlayerState, int]  # the tick, the player, and the deaths so far
+TrailSample = tuple[int, PlayerState, int]  # the tick, the player, and the deaths so far
 
 
-class Forecaster:
+class Predictor:
     """It keeps its copy of the world, and its table from the last old layout, for as long as they serve."""
 
     def __init__(self) -> None:
-        self._sketch: Sketch | None = None
-        self._renumbering = Memo[Renumbering]()
+        self._preview: PreviewWorld | None = None
+        self._remap_cache = Memo[IndexRemap]()
 
-    def carried_over(self, then: Layout, snapshot: Snapshot, level: Level) -> Snapshot:
+    def remap_snapshot(self, then: LevelData, snapshot: Snapshot, level: Level) -> Snapshot:
         """A snapshot of an earlier version of the level, for this one."""
-        return snapshot if then is level.layout else self._table(then, level).snapshot(snapshot)
+        return snapshot if then is level.layout else self._index_remap(then, level).remap_snapshot(snapshot)
 
-    def steps(self, moment: Moment, tick: int, level: Level, script: Replay, ticks: int) -> Iterator[Step]:
+    def predict(self, moment: Keyframe, tick: int, level: Level, script: Replay, ticks: int) -> Iterator[TrailSample]:
         """From `tick` on. The moment may be a little earlier, and up to there its own parameters hold."""
-        if not self._sketch or self._sketch.game.layout is not level.layout:
-            self._sketch = Sketch(level)
-        sketch, then, bookmark = self._sketch, moment.edition.layout, moment.bookmark
-        snapshot = self.carried_over(then, moment.snapshot, level)
+        if not self._preview or self._preview.game.layout is not level.layout:
+            self._preview = PreviewWorld(level)
+        sketch, then, bookmark = self._preview, moment.revision.layout, moment.save_state
+        snapshot = self.remap_snapshot(then, moment.snapshot, level)
         if snapshot is not moment.snapshot:
-            bookmark = self._table(then, level).bookmark(bookmark, snapshot)
-        sketch.return_to(level.with_values(moment.in_play), snapshot, bookmark)
+            bookmark = self._index_remap(then, level).remap_save_state(bookmark, snapshot)
+        sketch.restore(level.with_values(moment.gameplay_values), snapshot, bookmark)
         for now in range(snapshot.tick, tick + ticks + 1):
             if now == tick:
-                sketch.use(level)
+                sketch.set_level(level)
             if now >= tick:
-                yield now, sketch.game.player.state(), sketch.game.progress.deaths
+                yield now, sketch.game.player.state(), sketch.game.state.deaths
             for event in script.events_at(now):
-                if event.place:
-                    sketch.game.place(event.place)
+                if event.position:
+                    sketch.game.place(event.position)
             sketch.step(script.command(now))
 
-    def _table(self, then: Layout, level: Level) -> Renumbering:
-        return self._renumbering.get((then, level.layout), lambda: Renumbering(then, level.layout))
+    def _index_remap(self, then: LevelData, level: Level) -> IndexRemap:
+        return self._remap_cache.get((then, level.layout), lambda: IndexRemap(then, level.layout))
 
 
-def steps_of(snapshots: Iterable[Snapshot]) -> list[Step]:
+def trail_samples(snapshots: Iterable[Snapshot]) -> list[TrailSample]:
     return [(each.tick, each.player, each.deaths) for each in snapshots]
 
 
-def trail_of(steps: list[Step], params: Params) -> Trail:
+def build_trail(steps: list[TrailSample], params: Params) -> Trail:
     """A ghost is left out where it would stand in the last one, or in the player."""
     gap, ghosts, deaths = max(round(params.timeline.ghost_gap * TICK_RATE), 1), [], list[Point]()
     last_tick, last, _ = steps[0]

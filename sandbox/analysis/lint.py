@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import shapely
 
-from sandbox.analysis.terrain_lint import terrain_findings
-from sandbox.level.document import Place
+from sandbox.analysis.terrain_lint import check_terrain
+from sandbox.level.document import JsonPath
 from sandbox.level.limits import PROBLEMS
 from sandbox.level.loading import Level
 from sandbox.level.objects import (
@@ -17,7 +17,7 @@ from sandbox.level.objects import (
     Bucket,
     Checkpoint,
     Coin,
-    Control,
+    ControlDef,
     Crate,
     Door,
     Goal,
@@ -27,46 +27,46 @@ from sandbox.level.objects import (
     Scenery,
     Spring,
 )
-from sandbox.level.params import GROUPS
-from sandbox.level.placing import answers_to
+from sandbox.level.params import PARAM_GROUPS
+from sandbox.level.placing import target_ids
 from sandbox.level.problems import Problem
 from sandbox.level.shapes import weld
-from sandbox.level.things import Traveller
-from sandbox.state import wrapped
+from sandbox.level.things import PathFollower
+from sandbox.state import wrap
 
 if TYPE_CHECKING:
-    from sandbox.render.bending import Bending
+    from sandbox.render.bending import BendState
 
-Finding = tuple[Place, str]
+LintFinding = tuple[JsonPath, str]
 
-_HAIR = 0.02  # m; anything smaller is not worth a warning
+_TOLERANCE = 0.02  # m; anything smaller is not worth a warning
 _HEAVY_STRETCH = 1.5
 
 
-def lint(level: Level, bending: Bending | None) -> list[Problem]:
+def lint(level: Level, bending: BendState | None) -> list[Problem]:
     """Without `bending`, which needs OpenGL, the lints about the bend are left out."""
     findings = [
-        *_spawn(level),
-        *_deadly_starts(level),
-        *_outside(level),
-        *_buried(level),
-        *_paths(level),
-        *_seam_step(level),
-        *_idle_zones(level),
-        *_idle_things(level),
-        *terrain_findings(level),
+        *_check_spawn(level),
+        *_check_respawn_hazards(level),
+        *_check_bounds(level),
+        *_check_buried(level),
+        *_check_paths(level),
+        *_check_seam_step(level),
+        *_check_unused_zones(level),
+        *_check_unused_objects(level),
+        *check_terrain(level),
     ]
     if bending:
-        findings += [*_not_shown(level, bending), *_stretch(level, bending)]
-    problems = [level.document.problem(*finding) for finding in list(dict.fromkeys(findings))[: PROBLEMS.most]]
-    return problems + level.layout_warnings() + (_never_flat(bending) if bending else [])
+        findings += [*_check_visibility(level, bending), *_check_stretch(level, bending)]
+    problems = [level.document.problem(*finding) for finding in list(dict.fromkeys(findings))[: PROBLEMS.maximum]]
+    return problems + level.layout_warnings() + (_check_identity_at_zero(bending) if bending else [])
 
 
-def _crossing(level: Level, x: float, reach: float = 0) -> list[tuple[int, float]]:
+def _objects_at(level: Level, x: float, reach: float = 0) -> list[tuple[int, float]]:
     """Each object that comes within `reach` of x, with the shift in x that brings that copy of it there."""
     layout = level.layout
     left, right = layout.boxes[:, 0], layout.boxes[:, 2]
-    shifts = x + wrapped((left + right) / 2 - x, layout.period) - (left + right) / 2
+    shifts = x + wrap((left + right) / 2 - x, layout.period) - (left + right) / 2
     near = np.flatnonzero((left + shifts <= x + reach) & (right + shifts >= x - reach))
     return [(index, float(shifts[index])) for index in near.tolist()]
 
@@ -74,29 +74,29 @@ def _crossing(level: Level, x: float, reach: float = 0) -> list[tuple[int, float
 def _walls_at(level: Level, x: float) -> dict[int, Any]:
     """The still, solid platforms at x, by number."""
     walls = {}
-    for index, shift in _crossing(level, x):
+    for index, shift in _objects_at(level, x):
         thing = level.layout.objects[index]
         if thing.is_ground:
             walls[index] = shapely.Polygon(thing.outline() + thing.at + (shift, 0))
     return walls
 
 
-def _spawn(level: Level) -> Iterator[Finding]:
+def _check_spawn(level: Level) -> Iterator[LintFinding]:
     layout, feel, (x, y) = level.layout, level.params.player, level.layout.spawn
-    place = layout.spawn_place
-    spine = shapely.LineString([(x, y + _HAIR), (x, y + max(feel.height, feel.width) - _HAIR)])
+    place = layout.spawn_json_path
+    spine = shapely.LineString([(x, y + _TOLERANCE), (x, y + max(feel.height, feel.width) - _TOLERANCE)])
     if layout.on_floor:
         spine = shapely.Point(x, y).buffer(feel.width / 4)
     walls = [index for index, wall in _walls_at(level, x).items() if wall.intersects(spine)]
     floors = [
         index
-        for index, _ in _crossing(level, x, feel.width / 2)
+        for index, _ in _objects_at(level, x, feel.width / 2)
         if isinstance(layout.objects[index], Platform | Ladder | Crate | Spring)
         and layout.boxes[index, 1] <= y
         and layout.boxes[index, 3] >= layout.kill_y
     ]
     if (np.abs(layout.spawn) > layout.half_sizes).any():
-        yield place, f"the spawn is outside the level, {_extent(level)}"
+        yield place, f"the spawn is outside the level, {_describe_extent(level)}"
     elif layout.on_floor:
         for index in walls[:1]:
             yield (
@@ -112,71 +112,77 @@ def _spawn(level: Level) -> Iterator[Finding]:
         yield place, "there is nothing under the spawn, so the player will fall; move it, or add a platform"
 
 
-def _deadly_starts(level: Level) -> Iterator[Finding]:
+def _check_respawn_hazards(level: Level) -> Iterator[LintFinding]:
     layout, feel = level.layout, level.params.player
-    below, above = (feel.width / 4,) * 2 if layout.on_floor else (-_HAIR, feel.height)  # m that the player reaches
-    starts = [("the spawn", layout.spawn, layout.spawn_place)] + [
+    below, above = (feel.width / 4,) * 2 if layout.on_floor else (-_TOLERANCE, feel.height)  # m that the player reaches
+    starts = [("the spawn", layout.spawn, layout.spawn_json_path)] + [
         (
             "this checkpoint",
             thing.at if layout.on_floor else (thing.at[0], layout.boxes[index, 1]),
-            layout.places[index],
+            layout.json_paths[index],
         )
         for index, thing in enumerate(layout.objects)
         if isinstance(thing, Checkpoint)
     ]
-    for name, (x, y), place in starts[: PROBLEMS.most]:
-        for index, _ in _crossing(level, x, feel.width / 4):
+    for name, (x, y), place in starts[: PROBLEMS.maximum]:
+        for index, _ in _objects_at(level, x, feel.width / 4):
             _, bottom, _, top = layout.boxes[index]
             if isinstance(layout.objects[index], Hazard) and bottom < y + above and top > y - below:
                 yield place, f"{name} is in the hazard on line {level.line_of(index)}, so the player dies on arriving"
 
 
-def _extent(level: Level) -> str:
+def _describe_extent(level: Level) -> str:
     across, along = level.layout.half_sizes
     return f"which runs from x = {-across:g} to {across:g}" + f" and z = {-along:g} to {along:g}" * (along < np.inf)
 
 
-def _outside(level: Level) -> Iterator[Finding]:
+def _check_bounds(level: Level) -> Iterator[LintFinding]:
     layout, half = level.layout, level.layout.width / 2
     beyond = (layout.boxes[:, 0] >= half) | (layout.boxes[:, 2] <= -half)
     for index in np.flatnonzero(beyond).tolist() if layout.edges != "open" else ():
         thing = layout.objects[index]
-        where = f"; the loop puts it at x = {wrapped(thing.at[0], layout.period):g}" if layout.period else ""
+        where = f"; the loop puts it at x = {wrap(thing.at[0], layout.period):g}" if layout.period else ""
         yield (
-            layout.places[index],
-            f"this {thing.kind} at x = {thing.at[0]:g} is outside the level, {_extent(level)}{where}",
+            layout.json_paths[index],
+            f"this {thing.kind} at x = {thing.at[0]:g} is outside the level, {_describe_extent(level)}{where}",
         )
     far = layout.half_sizes[1]
     for index in np.flatnonzero((layout.boxes[:, 1] >= far) | (layout.boxes[:, 3] <= -far)).tolist():
         thing = layout.objects[index]
-        yield layout.places[index], f"this {thing.kind} at z = {thing.at[1]:g} is outside the level, {_extent(level)}"
+        yield (
+            layout.json_paths[index],
+            f"this {thing.kind} at z = {thing.at[1]:g} is outside the level, {_describe_extent(level)}",
+        )
     for index in np.flatnonzero(layout.boxes[:, 3] < layout.kill_y).tolist():
         if not isinstance(thing := layout.objects[index], Scenery):
             yield (
-                layout.places[index],
+                layout.json_paths[index],
                 f"this {thing.kind} is below kill_y ({layout.kill_y:g}), so it cannot be reached",
             )
 
 
-def _buried(level: Level) -> Iterator[Finding]:
+def _check_buried(level: Level) -> Iterator[LintFinding]:
     layout = level.layout
     for index, thing in enumerate(layout.objects):
-        if isinstance(thing, Coin | Goal | Checkpoint) and layout.solid.covers(layout.polygon(thing)):
-            yield layout.places[index], f"this {thing.kind} is wholly inside solid ground, so it cannot be reached"
+        if isinstance(thing, Coin | Goal | Checkpoint) and layout.ground_shape.covers(layout.polygon(thing)):
+            yield layout.json_paths[index], f"this {thing.kind} is wholly inside solid ground, so it cannot be reached"
 
 
-def _paths(level: Level) -> Iterator[Finding]:
+def _check_paths(level: Level) -> Iterator[LintFinding]:
     layout = level.layout
-    for thing, place in zip(layout.objects, layout.places, strict=True):
+    for thing, place in zip(layout.objects, layout.json_paths, strict=True):
         if isinstance(thing, Platform) and "speed" in thing.model_fields_set and not thing.path:
             yield (*place, "speed"), 'this platform has a "speed" but no "path", so it stands still'
-        if isinstance(thing, Traveller) and layout.edges in ("walls", "respawn"):
+        if isinstance(thing, PathFollower) and layout.edges in ("walls", "respawn"):
             for number, (x, _) in enumerate(thing.path):
                 if abs(x) > layout.width / 2:
-                    yield (*place, "path", number), f"this path goes to x = {x:g}, outside the level, {_extent(level)}"
+                    yield (
+                        (*place, "path", number),
+                        f"this path goes to x = {x:g}, outside the level, {_describe_extent(level)}",
+                    )
 
 
-def _seam_step(level: Level) -> Iterator[Finding]:
+def _check_seam_step(level: Level) -> Iterator[LintFinding]:
     """Ground that goes on across the seam, but at another height. A gap there is taken to be meant."""
     if not level.layout.period or level.layout.on_floor:
         return
@@ -189,70 +195,72 @@ def _seam_step(level: Level) -> Iterator[Finding]:
         )
         sides.append((walls, [span.bounds[3] for span in spans if span.length]))
     (left_walls, left_tops), (right_walls, right_tops) = sides
-    if left_tops and right_tops and abs(step := min(right_tops) - min(left_tops)) > _HAIR:
+    if left_tops and right_tops and abs(step := min(right_tops) - min(left_tops)) > _TOLERANCE:
         ending = next(iter(left_walls.keys() ^ right_walls.keys() or left_walls))
         heights = f"y = {min(left_tops):.4g} at x = {x:g}, but y = {min(right_tops):.4g} at x = {-x:g}"
         yield (
-            level.layout.places[ending],
+            level.layout.json_paths[ending],
             f"there is a step of {abs(step):.3g} m at the seam: the ground is at {heights}",
         )
 
 
-def _idle_zones(level: Level) -> Iterator[Finding]:
+def _check_unused_zones(level: Level) -> Iterator[LintFinding]:
     """A zone that tunes a bend which is never the chosen one."""
-    used = level.bends_in_use | GROUPS.keys()  # a bend's file may be wrongly named like a built-in group
+    used = level.bends_in_use | PARAM_GROUPS.keys()  # a bend's file may be wrongly named like a built-in group
     for number, values in level.zone_values.items():
         for group in dict.fromkeys(name.partition(".")[0] for name in values):
             if group in level.bends and group not in used:
                 yield (
-                    (*level.layout.places[number], "params"),
+                    (*level.layout.json_paths[number], "params"),
                     f'this zone tunes {group}, but the bend is {level.params.bend.kind}; add "bend.kind": "{group}"',
                 )
 
 
-def _idle_things(level: Level) -> Iterator[Finding]:
+def _check_unused_objects(level: Level) -> Iterator[LintFinding]:
     layout = level.layout
-    named = {name for thing in layout.objects if isinstance(thing, Control) for name in thing.targets}
-    for thing, place in zip(layout.objects, layout.places, strict=True):
-        if isinstance(thing, Bucket) and not layout.counts[Ball]:
+    named = {name for thing in layout.objects if isinstance(thing, ControlDef) for name in thing.targets}
+    for thing, place in zip(layout.objects, layout.json_paths, strict=True):
+        if isinstance(thing, Bucket) and not layout.type_counts[Ball]:
             yield place, "there is no ball to throw into this bucket"
-        elif isinstance(thing, Door) and not named & answers_to(thing):
+        elif isinstance(thing, Door) and not named & target_ids(thing):
             yield (
                 place,
                 'nothing opens this door; give it an "id", and put that in the "targets" of a switch or a plate',
             )
-        elif isinstance(thing, Control) and not thing.targets:
+        elif isinstance(thing, ControlDef) and not thing.targets:
             yield place, f'this {thing.kind} has no "targets", so it does nothing'
 
 
-def _never_flat(bending: Bending) -> list[Problem]:
+def _check_identity_at_zero(bending: BendState) -> list[Problem]:
     points = np.linspace((-20, -2, -3), (20, 6, 5), 17)
-    answers = bending.ask(points, 0.0)
-    if answers.broken.any() or (np.abs(answers.bent - points)[answers.shown] > _HAIR).any():
+    answers = bending.evaluate(points, 0.0)
+    if answers.non_finite.any() or (np.abs(answers.bent - points)[answers.shown] > _TOLERANCE).any():
         return [
             bending.bend.problem("bend does not return p when amount is 0, so unrolling and changing bends will jump")
         ]
     return []
 
 
-def _not_shown(level: Level, bending: Bending) -> Iterator[Finding]:
+def _check_visibility(level: Level, bending: BendState) -> Iterator[LintFinding]:
     layout = level.layout
     if layout.on_floor:  # the anchor goes wherever the player does
         return
     fronts = np.array([(0, thing.at[1], thing.z - thing.thickness / 2) for thing in layout.objects]).reshape(-1, 3)
-    for index in np.flatnonzero(~bending.ask(fronts, 1.0).shown).tolist():
+    for index in np.flatnonzero(~bending.evaluate(fronts, 1.0).shown).tolist():
         thing, z, centre = layout.objects[index], fronts[index, 2], bending.viewer[2]
         where = f"where {bending.bend.name} draws nothing"
         if "viewer" in bending.bend.functions and z < 0:
             where = f"behind the {bending.bend.name}'s centre (z = {centre:.3g}), where nothing is drawn"
-        yield layout.places[index], f"this {thing.kind} reaches z = {z:g}, {where}"
+        yield layout.json_paths[index], f"this {thing.kind} reaches z = {z:g}, {where}"
 
 
-def _stretch(level: Level, bending: Bending) -> Iterator[Finding]:
+def _check_stretch(level: Level, bending: BendState) -> Iterator[LintFinding]:
     """Where the player can be, width against height: a bend that scales both alike keeps squares square."""
-    points = np.linspace((-1, 0, 0), (1, 0, 0), 17) * (min(bending.bent_reach, 32) if bending.whole else 4)
-    points[:, 1] = level.layout.in_space(level.layout.spawn)[1]
-    answers = bending.ask(points + np.array([(0, 0, 0), (0.1, 0, 0), (0, 0.1, 0)])[:, None], 1.0)
+    points = np.linspace((-1, 0, 0), (1, 0, 0), 17) * (
+        min(bending.bent_half_width, 32) if bending.draws_whole_level else 4
+    )
+    points[:, 1] = level.layout.to_3d(level.layout.spawn)[1]
+    answers = bending.evaluate(points + np.array([(0, 0, 0), (0.1, 0, 0), (0, 0.1, 0)])[:, None], 1.0)
     across, upward = np.linalg.norm(answers.bent[1:] - answers.bent[0], axis=-1)[:, np.all(answers.shown, axis=0)]
     ratios = np.maximum(across, 1e-9) / np.maximum(upward, 1e-9)
     worst = float(ratios[np.abs(np.log(ratios)).argmax()]) if len(ratios) else 1.0

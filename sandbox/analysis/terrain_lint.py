@@ -7,74 +7,80 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sandbox.level.document import Place
-from sandbox.level.graph import NODES
+from sandbox.level.document import JsonPath
+from sandbox.level.graph import NODES_PATH
 from sandbox.level.limits import PROBLEMS
 from sandbox.level.loading import Level
-from sandbox.level.nodes import Wired
+from sandbox.level.nodes import GraphConsumer
 from sandbox.level.objects import Checkpoint, Coin, Enemy, Goal, Hazard, Spring
-from sandbox.level.problems import shown
-from sandbox.level.terrain import Terrain
+from sandbox.level.problems import format_value
+from sandbox.level.terrain import TerrainDef
 from sandbox.terrain.land import Land, land_of
-from sandbox.terrain.room import room_near
+from sandbox.terrain.room import find_free_position
 
-_SOUNDED = 200.0  # m either side of the spawn
+_SAMPLE_RANGE = 200.0  # m either side of the spawn
 
 
-def terrain_findings(level: Level) -> Iterator[tuple[Place, str]]:
+def check_terrain(level: Level) -> Iterator[tuple[JsonPath, str]]:
     if land := land_of(level.layout):
-        yield from _unused(land.terrain)
-        yield from _out_of_range(land.terrain)
-        yield from _buried(level, land)
-        yield from _stranded(level, land) if land.on_floor else _flooded(level, land)
+        yield from _check_unused_nodes(land.terrain)
+        yield from _check_ranges(land.terrain)
+        yield from _check_buried(level, land)
+        yield from _check_floor_spawn(level, land) if land.on_floor else _check_sea_level(level, land)
 
 
-def _unused(terrain: Terrain) -> Iterator[tuple[Place, str]]:
-    waiting: list[Wired] = [user for _, user in terrain.users()]
+def _check_unused_nodes(terrain: TerrainDef) -> Iterator[tuple[JsonPath, str]]:
+    waiting: list[GraphConsumer] = [user for _, user in terrain.consumers()]
     unused = dict(terrain.nodes)
     while waiting:
         waiting += [unused.pop(str(source)) for source in waiting.pop().sources().values() if source in unused]
     for name in unused:
-        yield (*NODES, name), f'nothing uses the node {shown(name)}; give it as a "height", "color" or "density"'
+        yield (
+            (*NODES_PATH, name),
+            f'nothing uses the node {format_value(name)}; give it as a "height", "color" or "density"',
+        )
 
 
-def _out_of_range(terrain: Terrain) -> Iterator[tuple[Place, str]]:
-    for place, user in terrain.users():
+def _check_ranges(terrain: TerrainDef) -> Iterator[tuple[JsonPath, str]]:
+    for place, user in terrain.consumers():
         if isinstance(density := user.sources().get("density"), float) and not 0 <= density <= 1:
             yield (*place, "density"), '"density" is a chance from 0 to 1; to get more, lower "spacing"'
-    for name, node in terrain.named:
+    for name, node in terrain.named_nodes:
         if node.op == "divide" and node.sources()["b"] == 0:
-            yield (*NODES, name, "b"), "this divides by 0"
+            yield (*NODES_PATH, name, "b"), "this divides by 0"
 
 
-def _buried(level: Level, land: Land) -> Iterator[tuple[Place, str]]:
+def _check_buried(level: Level, land: Land) -> Iterator[tuple[JsonPath, str]]:
     layout = level.layout
     met = [
         number
         for number, thing in enumerate(layout.objects)
         if isinstance(thing, Checkpoint | Coin | Enemy | Goal | Hazard | Spring)
     ]
-    for number in met[: PROBLEMS.most]:
+    for number in met[: PROBLEMS.maximum]:
         thing = layout.objects[number]
         ground = land.ground_at(thing.at[0], thing.at[1] * land.on_floor)
         if ground > (0 if land.on_floor else thing.at[1]):
             yield (
-                layout.places[number],
+                layout.json_paths[number],
                 f"this {thing.kind} is inside the terrain, whose height there is {ground:.2f} m",
             )
 
 
-def _stranded(level: Level, land: Land) -> Iterator[tuple[Place, str]]:
+def _check_floor_spawn(level: Level, land: Land) -> Iterator[tuple[JsonPath, str]]:
     spawn = level.layout.spawn
-    x, z = room_near(land, spawn, level.params.player.width / 2)
+    x, z = find_free_position(land, spawn, level.params.player.width / 2)
     if land.ground_at(x, z) > 0:
         yield ("terrain", "height"), "all the ground near the spawn is above 0, and on a floor level that is solid"
     elif math.dist(spawn, (x, z)) > 8:
-        yield level.layout.spawn_place, f"the spawn is inside the terrain, so the player starts at [{x:.12g}, {z:.12g}]"
+        yield (
+            level.layout.spawn_json_path,
+            f"the spawn is inside the terrain, so the player starts at [{x:.12g}, {z:.12g}]",
+        )
 
 
-def _flooded(level: Level, land: Land) -> Iterator[tuple[Place, str]]:
-    xs = level.layout.spawn[0] + np.arange(-_SOUNDED, _SOUNDED)
+def _check_sea_level(level: Level, land: Land) -> Iterator[tuple[JsonPath, str]]:
+    xs = level.layout.spawn[0] + np.arange(-_SAMPLE_RANGE, _SAMPLE_RANGE)
     heights = land.heights(xs, 0)
     if level.params.look.sea and heights.min() < -0.5:
         where = f"{heights.min():.1f} m at x = {xs[heights.argmin()]:.12g}"

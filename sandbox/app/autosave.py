@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from sandbox.app.draft import Draft
+from sandbox.app.draft import EditBuffer
 from sandbox.app.recovery import RecoveryFiles
-from sandbox.app.tuning import Tuning
+from sandbox.app.tuning import ParamOverrides
 from sandbox.level.problems import LevelError
 
 
-class _Work(BaseModel, defer_build=True):
+class _RecoveryData(BaseModel, defer_build=True):
     tuned: dict[str, Any] = {}
     base: str = ""  # the level's text when the edits began
     text: str | None = None  # the edited text
@@ -23,36 +23,36 @@ class _Work(BaseModel, defer_build=True):
 class Autosave:
     """Recovered work stays on disk until it is saved or discarded, even if it is undone or cannot be applied."""
 
-    def __init__(self, tuning: Tuning) -> None:
-        self._tuning, self._files = tuning, RecoveryFiles(tuning.files.path)
-        self._looking = True  # for an orphan that can be restored
+    def __init__(self, tuning: ParamOverrides) -> None:
+        self._overrides, self._files = tuning, RecoveryFiles(tuning.files.path)
+        self._seeking_orphan = True  # for an orphan that can be restored
         self._recovered = False  # work has come back, and has been neither saved nor discarded
-        self._waiting: dict[str, Any] = {}  # recovered values that no parameter takes just now
+        self._unapplied: dict[str, Any] = {}  # recovered values that no parameter takes just now
         self._reported: set[str] = set()
         self._first: RecoveryFiles | None = None  # of the level that the window opened with, if it has moved on
 
     @property
-    def has_work(self) -> bool:
+    def has_unsaved_work(self) -> bool:
         """Whether quitting should ask first."""
-        return bool(self._tuning.unsaved or self._recovered or self._waiting)
+        return bool(self._overrides.unsaved or self._recovered or self._unapplied)
 
     def recover(self) -> list[str]:
         """Call at the start and after each reload, since a mended file may let work come back. Returns new notes."""
-        notes = self._restore_newest() if self._looking and not self._tuning.draft.unsaved else []
-        self._apply_waiting()
-        if self._waiting:
-            notes.append(f"Recovered values that fit no parameter are kept for later: {', '.join(self._waiting)}.")
+        notes = self._restore_newest() if self._seeking_orphan and not self._overrides.edits.unsaved else []
+        self._apply_recovered_values()
+        if self._unapplied:
+            notes.append(f"Recovered values that fit no parameter are kept for later: {', '.join(self._unapplied)}.")
         notes = [note for note in notes if note not in self._reported]
         self._reported.update(notes)
         return notes
 
     def write(self) -> bool:
         """Bring the copy up to date. Returns False if there is unsaved work that a crash would lose."""
-        draft, tuned = self._tuning.draft, self._waiting | self._tuning.tuned
+        draft, tuned = self._overrides.edits, self._unapplied | self._overrides.tuned
         work: dict[str, Any] = {"tuned": tuned} if tuned else {}
         if draft.unsaved:
             work |= {"base": draft.base.file.text, "text": draft.document.file.text}
-        if self._recovered and not self._tuning.unsaved:  # one Ctrl+Z must not cost a whole day's work
+        if self._recovered and not self._overrides.unsaved:  # one Ctrl+Z must not cost a whole day's work
             return True
         if self._first:  # the same command that was crashed out of must bring the tuned values back
             self._first.write({"tuned": tuned}) if tuned else self._first.remove()
@@ -60,21 +60,21 @@ class Autosave:
             self._files.remove()
         return not work or self._files.write(work)
 
-    def note_saved(self) -> None:
+    def mark_saved(self) -> None:
         """All that was recovered is now in the user's own files."""
         self._recovered = False
         self.write()
 
     def discard(self) -> None:
-        self._tuning.tuned, self._tuning.draft = {}, Draft(self._tuning.files)
-        self._waiting = {}
-        self.note_saved()
+        self._overrides.tuned, self._overrides.edits = {}, EditBuffer(self._overrides.files)
+        self._unapplied = {}
+        self.mark_saved()
 
-    def hand_over(self, successor: Autosave) -> None:
+    def transfer_to(self, successor: Autosave) -> None:
         """The tuned values have gone along to another level. Their old copy goes only once the new one is written."""
-        successor._waiting |= self._waiting
-        successor._recovered |= self._recovered and bool(self._tuning.tuned)
-        if self._recovered and not self._tuning.tuned:  # its copy holds work that was undone, and stays as it is
+        successor._unapplied |= self._unapplied
+        successor._recovered |= self._recovered and bool(self._overrides.tuned)
+        if self._recovered and not self._overrides.tuned:  # its copy holds work that was undone, and stays as it is
             self._files.release()
             successor._first = self._first
         else:
@@ -89,7 +89,7 @@ class Autosave:
 
     def _restore_newest(self) -> list[str]:
         orphans, notes = self._files.orphans(), list[str]()
-        if orphans and not self._tuning.files.has_level:
+        if orphans and not self._overrides.files.has_level:
             return ["Unsaved work: it is kept, and will come back once the level is fixed."]
         for index, path in enumerate(orphans):
             if not self._files.claim(path):
@@ -98,39 +98,39 @@ class Autosave:
                 notes += self._restore(path)
             except (OSError, LevelError, ValueError) as error:
                 self._files.release(path)
-                notes.append(f"Some unsaved work cannot be restored: {_cause(error)}. It is kept in {path}")
+                notes.append(f"Some unsaved work cannot be restored: {_describe_error(error)}. It is kept in {path}")
                 continue
-            self._looking = False
+            self._seeking_orphan = False
             more = ["More unsaved work, from another window, will come back when this level is next opened."]
             return notes + more * bool(orphans[index + 1 :])
-        self._looking = bool(notes)
+        self._seeking_orphan = bool(notes)
         return notes
 
     def _restore(self, path: Path) -> list[str]:
-        tuning, work = self._tuning, _Work.model_validate(json.loads(path.read_bytes()))
+        tuning, work = self._overrides, _RecoveryData.model_validate(json.loads(path.read_bytes()))
         notes = []
         if work.text is not None:
-            draft = Draft(tuning.files)
+            draft = EditBuffer(tuning.files)
             notes = draft.restore(work.base, work.text)
-            tuning.draft = draft
-        self._waiting |= work.tuned
-        self._apply_waiting()
+            tuning.edits = draft
+        self._unapplied |= work.tuned
+        self._apply_recovered_values()
         self._recovered = bool(tuning.unsaved)
         return ["Unsaved work: it is back from the last run. Ctrl+S saves it.", *notes] if self._recovered else []
 
-    def _apply_waiting(self) -> None:
-        tuning = self._tuning
-        for name in [name for name in self._waiting if name in tuning.files.declared]:
+    def _apply_recovered_values(self) -> None:
+        tuning = self._overrides
+        for name in [name for name in self._unapplied if name in tuning.files.param_specs]:
             try:
-                value = tuning.files.declared[name].read(self._waiting[name])
+                value = tuning.files.param_specs[name].parse(self._unapplied[name])
             except ValueError:
                 continue
-            del self._waiting[name]
-            if name not in tuning.tuned and value != tuning.files.level().params[name]:
+            del self._unapplied[name]
+            if name not in tuning.tuned and value != tuning.files.build_level().params[name]:
                 tuning.tuned[name] = value
 
 
-def _cause(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
     if isinstance(error, LevelError):
         return error.problems[0].message
     return str(error.strerror) if isinstance(error, OSError) else "its copy is damaged"

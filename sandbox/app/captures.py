@@ -5,10 +5,10 @@ from __future__ import annotations
 from itertools import count
 from pathlib import Path
 
-FOLDER = Path("captures")
+CAPTURE_FOLDER = Path("captures")
 
 
-def next_capture(stem: str, suffix: str) -> Path:
+def next_capture_path(stem: str, suffix: str) -> Path:
     """A name that is not taken, so that nothing is overwritten."""
-    paths = (FOLDER / f"{stem}-{number}{suffix}" for number in count(1))
+    paths = (CAPTURE_FOLDER / f"{stem}-{number}{suffix}" for number in count(1))
     return next(path for path in paths if not path.exists())

@@ -10,7 +10,7 @@ from pygame._sdl2 import controller
 from sandbox.state import Command
 
 # By physical key, so that WASD is the same cluster on every layout.
-_KEYS = {
+_PLAYER_KEYS = {
     pygame.KSCAN_LEFT: "left",
     pygame.KSCAN_A: "left",
     pygame.KSCAN_RIGHT: "right",
@@ -22,7 +22,7 @@ _KEYS = {
     pygame.KSCAN_SPACE: "jump",
     pygame.KSCAN_Z: "jump",
 }
-_BUTTONS = {
+_PLAYER_BUTTONS = {
     pygame.CONTROLLER_BUTTON_DPAD_LEFT: "left",
     pygame.CONTROLLER_BUTTON_DPAD_RIGHT: "right",
     pygame.CONTROLLER_BUTTON_DPAD_UP: "up",
@@ -30,11 +30,11 @@ _BUTTONS = {
     pygame.CONTROLLER_BUTTON_A: "jump",
     pygame.CONTROLLER_BUTTON_B: "jump",
 }
-_DEAD_ZONE, _FULL_TILT = 0.2, 0.9  # of the stick's travel
+_DEAD_ZONE, _FULL_DEFLECTION = 0.2, 0.9  # of the stick's travel
 _KEYBOARD = -1  # in place of a gamepad's number
 
 
-class Controls:
+class PlayerInput:
     def __init__(self) -> None:
         self._held: dict[tuple[int, int], str] = {}  # by device and key
         self._tapped: set[str] = set()  # pressed since the last tick, even if already let go
@@ -46,34 +46,34 @@ class Controls:
 
     def handle(self, event: pygame.Event) -> bool:
         """Returns whether the event was a press that steers the player."""
-        if event.type == pygame.KEYDOWN and event.scancode in _KEYS:
-            return self._press((_KEYBOARD, event.scancode), _KEYS[event.scancode])
-        if event.type == pygame.CONTROLLERBUTTONDOWN and event.button in _BUTTONS:
-            return self._press((event.instance_id, event.button), _BUTTONS[event.button])
+        if event.type == pygame.KEYDOWN and event.scancode in _PLAYER_KEYS:
+            return self._press((_KEYBOARD, event.scancode), _PLAYER_KEYS[event.scancode])
+        if event.type == pygame.CONTROLLERBUTTONDOWN and event.button in _PLAYER_BUTTONS:
+            return self._press((event.instance_id, event.button), _PLAYER_BUTTONS[event.button])
         if event.type == pygame.KEYUP:
             self._held.pop((_KEYBOARD, event.scancode), None)
         elif event.type == pygame.CONTROLLERBUTTONUP:
             self._held.pop((event.instance_id, event.button), None)
         elif event.type == pygame.CONTROLLERAXISMOTION:
-            self._axes[event.instance_id, event.axis] = stepped_tilt(event.value / 32767)
+            self._axes[event.instance_id, event.axis] = quantise_axis(event.value / 32767)
         elif event.type == pygame.CONTROLLERDEVICEADDED:
             with suppress(pygame.error):
                 pad = controller.Controller(event.device_index)
                 self._pads[pad.as_joystick().get_instance_id()] = pad
         elif event.type == pygame.CONTROLLERDEVICEREMOVED:
             self._pads.pop(event.instance_id, None)
-            self._release(event.instance_id)
+            self._release_device(event.instance_id)
         elif event.type == pygame.WINDOWFOCUSLOST:  # no key-up will come
             self._held, self._axes, self._tapped = {}, {}, set()
         return False
 
     @property
-    def held(self) -> bool:
+    def active(self) -> bool:
         """Whether anything is steering."""
-        return bool(self._held or self.tilt(pygame.CONTROLLER_AXIS_LEFTX) or self.tilt(pygame.CONTROLLER_AXIS_LEFTY))
+        return bool(self._held or self.axis(pygame.CONTROLLER_AXIS_LEFTX) or self.axis(pygame.CONTROLLER_AXIS_LEFTY))
 
     def release_keys(self) -> None:
-        self._release(_KEYBOARD)
+        self._release_device(_KEYBOARD)
 
     def command(self) -> Command:
         held, tapped, self._tapped = {*self._held.values(), *self._tapped}, self._tapped, set()
@@ -82,7 +82,7 @@ class Controls:
             held.remove("jump")
             self._tapped.add("jump")
         self._jump_was_held = "jump" in held
-        stick = self.tilt(pygame.CONTROLLER_AXIS_LEFTX), 0.0 - self.tilt(pygame.CONTROLLER_AXIS_LEFTY)
+        stick = self.axis(pygame.CONTROLLER_AXIS_LEFTX), 0.0 - self.axis(pygame.CONTROLLER_AXIS_LEFTY)
         return Command.holding(held, stick=stick)
 
     def _press(self, key: tuple[int, int], button: str) -> bool:
@@ -91,15 +91,15 @@ class Controls:
             self._tapped.add(button)
         return True
 
-    def _release(self, device: int) -> None:
+    def _release_device(self, device: int) -> None:
         self._held = {key: button for key, button in self._held.items() if key[0] != device}
         self._axes = {key: tilt for key, tilt in self._axes.items() if key[0] != device}
 
-    def tilt(self, axis: int) -> float:
+    def axis(self, axis: int) -> float:
         return max((tilt for (_, each), tilt in self._axes.items() if each == axis), key=abs, default=0.0)
 
 
-def stepped_tilt(raw: float) -> float:
+def quantise_axis(raw: float) -> float:
     """In steps of a twentieth, which keeps a trembling thumb out of replays."""
-    size = min(max(abs(raw) - _DEAD_ZONE, 0) / (_FULL_TILT - _DEAD_ZONE), 1)
+    size = min(max(abs(raw) - _DEAD_ZONE, 0) / (_FULL_DEFLECTION - _DEAD_ZONE), 1)
     return round(size * 20) * (1 if raw > 0 else -1) / 20

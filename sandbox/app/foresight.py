@@ -5,115 +5,120 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 
-from sandbox.analysis.forecast import Forecaster, Step, steps_of, trail_of
+from sandbox.analysis.forecast import Predictor, TrailSample, build_trail, trail_samples
 from sandbox.app.rewinder import Rewinder
-from sandbox.app.workbench import Workbench
+from sandbox.app.workbench import Session
 from sandbox.level.loading import Level
 from sandbox.state import TICK_RATE, Trail
 
-_BUDGET = 0.06  # s of a frame; a longer trail grows over the next
-_SMALL = 600  # objects; the world of a larger level takes too long to build in mid-drag
+_FRAME_BUDGET = 0.06  # s of a frame; a longer trail grows over the next
+_MAX_OBJECTS_WHILE_EDITING = 600  # objects; the world of a larger level takes too long to build in mid-drag
 _AS_PLAYED = "As played"
 
 
 class _Prediction:
     """One predicted trail, which grows over several frames."""
 
-    def __init__(self, forecaster: Forecaster, rewinder: Rewinder, level: Level, ticks: int) -> None:
-        self.level, self._steps = level, list[Step]()
+    def __init__(self, forecaster: Predictor, rewinder: Rewinder, level: Level, ticks: int) -> None:
+        self.level, self._steps = level, list[TrailSample]()
         self.trail: Trail | None = None
-        self.growing = True
-        self._coming = forecaster.steps(rewinder.moment, rewinder.tick, level, rewinder.script, ticks)
+        self.computing = True
+        self._remaining_steps = forecaster.predict(rewinder.keyframe, rewinder.tick, level, rewinder.input_track, ticks)
 
-    def grow(self, deadline: float) -> None:
-        if not self.growing:
+    def extend(self, deadline: float) -> None:
+        if not self.computing:
             return
-        for step in self._coming:
+        for step in self._remaining_steps:
             self._steps.append(step)
             if time.perf_counter() > deadline:
                 break
         else:
-            self.growing = False
-        self.trail = trail_of(self._steps, self.level.params)
+            self.computing = False
+        self.trail = build_trail(self._steps, self.level.params)
 
 
-class Foresight:
+class GhostTrail:
     """The solid trail is of the parameters shown. The dashed one is of the other set, pinned or current, if that
     plays differently; and otherwise from before the last change."""
 
     def __init__(self) -> None:
-        self._shown: _Prediction | None = None
-        self._other: _Prediction | None = None
-        self._other_forecaster = Forecaster()
+        self._solid: _Prediction | None = None
+        self._dashed: _Prediction | None = None
+        self._dashed_forecaster = Predictor()
         self._recorded: Trail | None = None  # in place of a prediction, while scrubbing
-        self._before: Trail | None = None
-        self._before_label = ""
+        self._previous: Trail | None = None
+        self._previous_label = ""
         self._showing_pinned = False
-        self._when: object = None
-        self._in_gesture = False
+        self._cache_key: object = None
+        self._in_drag = False
 
     @property
     def trails(self) -> tuple[Trail, ...]:
-        solid = self._shown.trail if self._shown else self._recorded
-        dashed = _faint(self._other.trail if self._other else self._before)
+        solid = self._solid.trail if self._solid else self._recorded
+        dashed = _as_faint(self._dashed.trail if self._dashed else self._previous)
         return tuple(each for each in (solid, dashed) if each) if solid else ()
 
     @property
     def labels(self) -> tuple[str, ...]:
         """One for each of `trails`."""
         shown, other = ("Pinned", "Current") if self._showing_pinned else ("Current", "Pinned")
-        labels = shown if self._shown else _AS_PLAYED, other if self._other else self._before_label
+        labels = shown if self._solid else _AS_PLAYED, other if self._dashed else self._previous_label
         return labels[: len(self.trails)]
 
     @property
-    def growing(self) -> bool:
-        return any(each and each.growing for each in (self._shown, self._other))
+    def computing(self) -> bool:
+        return any(each and each.computing for each in (self._solid, self._dashed))
 
-    def update(self, bench: Workbench, *, dragging: bool) -> None:
+    def update(self, bench: Session, *, dragging: bool) -> None:
         """All the changes of one drag are compared with the trail from before it."""
         rewinder, level = bench.rewinder, bench.level
         ticks = (
-            min(round(level.params.timeline.trail * TICK_RATE), rewinder.script.ticks - rewinder.tick)
+            min(round(level.params.timeline.trail * TICK_RATE), rewinder.input_track.ticks - rewinder.tick)
             if bench.clock.paused
             else 0
         )
-        if ticks <= 0 or (bench.focus is not None and len(level.layout.objects) > _SMALL):
-            self._shown = self._other = self._recorded = self._before = self._when = None
+        if ticks <= 0 or (bench.editor_focus is not None and len(level.layout.objects) > _MAX_OBJECTS_WHILE_EDITING):
+            self._solid = self._dashed = self._recorded = self._previous = self._cache_key = None
             return
-        hurried = rewinder.past is not None and (rewinder.reversing or rewinder.scrubbing)
+        hurried = rewinder.rewound is not None and (rewinder.rewinding or rewinder.scrubbing)
         when = bench.simulation, rewinder.tick, ticks, level.params.timeline.ghost_gap, hurried
-        if when != self._when:
-            self._start_over(bench, ticks, hurried)
-        elif self._shown and not _plays_alike(self._shown.level, level):
-            if not self._in_gesture:
-                self._before, self._before_label = self._shown.trail, "Before the last change"
-            self._shown, self._in_gesture = _Prediction(rewinder.forecaster, rewinder, level, ticks), True
-        self._when, self._in_gesture = when, self._in_gesture and dragging
+        if when != self._cache_key:
+            self._restart(bench, ticks, hurried)
+        elif self._solid and not _same_gameplay(self._solid.level, level):
+            if not self._in_drag:
+                self._previous, self._previous_label = self._solid.trail, "Before the last change"
+            self._solid, self._in_drag = _Prediction(rewinder.forecaster, rewinder, level, ticks), True
+        self._cache_key, self._in_drag = when, self._in_drag and dragging
         self._compare_with_pinned(bench, ticks)
-        deadline = time.perf_counter() + _BUDGET
-        for prediction in filter(None, (self._shown, self._other)):
-            prediction.grow(deadline)
+        deadline = time.perf_counter() + _FRAME_BUDGET
+        for prediction in filter(None, (self._solid, self._dashed)):
+            prediction.extend(deadline)
 
-    def _start_over(self, bench: Workbench, ticks: int, hurried: bool) -> None:
+    def _restart(self, bench: Session, ticks: int, hurried: bool) -> None:
         rewinder, level = bench.rewinder, bench.level
-        snapshots = rewinder.timeline.between(rewinder.tick, rewinder.tick + ticks) if rewinder.past else []
-        self._recorded, moment = trail_of(steps_of(snapshots), level.params) if snapshots else None, rewinder.moment
-        unchanged = moment.edition.is_of(level.layout) and moment.in_play == level.params.in_play
-        self._before, self._before_label = None if hurried or unchanged else self._recorded, _AS_PLAYED
-        self._shown, self._other = None if hurried else _Prediction(rewinder.forecaster, rewinder, level, ticks), None
+        snapshots = (
+            rewinder.timeline.snapshots_between(rewinder.tick, rewinder.tick + ticks) if rewinder.rewound else []
+        )
+        self._recorded, moment = (
+            build_trail(trail_samples(snapshots), level.params) if snapshots else None,
+            rewinder.keyframe,
+        )
+        unchanged = moment.revision.has_layout(level.layout) and moment.gameplay_values == level.params.gameplay_values
+        self._previous, self._previous_label = None if hurried or unchanged else self._recorded, _AS_PLAYED
+        self._solid, self._dashed = None if hurried else _Prediction(rewinder.forecaster, rewinder, level, ticks), None
 
-    def _compare_with_pinned(self, bench: Workbench, ticks: int) -> None:
-        self._showing_pinned, level = bench.tuning.showing_pinned, bench.level
-        other = level.with_values(bench.tuning.other_values()) if bench.tuning.pinned else level
-        if not self._shown or _plays_alike(other, level):
-            self._other = None
-        elif not (self._other and _plays_alike(self._other.level, other)):
-            self._other = _Prediction(self._other_forecaster, bench.rewinder, other, ticks)
+    def _compare_with_pinned(self, bench: Session, ticks: int) -> None:
+        self._showing_pinned, level = bench.overrides.showing_pinned, bench.level
+        other = level.with_values(bench.overrides.comparison_values()) if bench.overrides.pinned else level
+        if not self._solid or _same_gameplay(other, level):
+            self._dashed = None
+        elif not (self._dashed and _same_gameplay(self._dashed.level, other)):
+            self._dashed = _Prediction(self._dashed_forecaster, bench.rewinder, other, ticks)
 
 
-def _plays_alike(one: Level, other: Level) -> bool:
-    return one.layout is other.layout and one.params.in_play == other.params.in_play
+def _same_gameplay(one: Level, other: Level) -> bool:
+    return one.layout is other.layout and one.params.gameplay_values == other.params.gameplay_values
 
 
-def _faint(trail: Trail | None) -> Trail | None:
+def _as_faint(trail: Trail | None) -> Trail | None:
     return trail and replace(trail, faint=True)

@@ -6,19 +6,19 @@ import json
 import re
 from pathlib import Path
 
-from sandbox.app.workbench import Workbench
-from sandbox.level.declaring import Value
+from sandbox.app.workbench import Session
+from sandbox.level.declaring import ParamValue
 from sandbox.level.params import is_recorded
 from sandbox.level.paths import LEVELS, display_path
 from sandbox.level.replay import Replay
-from sandbox.render.view import Panes
+from sandbox.render.view import PaneLayout
 
-_MOST_NAMED = 4
+_MAX_NAMES = 4
 
 
-def guard_lines(bench: Workbench, panes: Panes, replay: Path) -> str:
+def screenshot_test_source(bench: Session, panes: PaneLayout, replay: Path) -> str:
     """The replay carries what changes play; `params` has whatever else differs from the files."""
-    filed, shown = bench.files.level().params.values, bench.portable_level.params.values
+    filed, shown = bench.files.build_level().params.values, bench.portable_level.params.values
     params = {
         name: value
         for name, value in shown.items()
@@ -38,15 +38,15 @@ def guard_lines(bench: Workbench, panes: Panes, replay: Path) -> str:
     return f"def test_{name}(assert_screenshot):\n    assert_screenshot({', '.join(arguments)})"
 
 
-def _literal(value: Value) -> str:
+def _literal(value: ParamValue) -> str:
     plain = isinstance(value, str) and value.isprintable()
     return json.dumps(value, ensure_ascii=False) if plain else repr(value)
 
 
-def what_it_fixes(replay: Replay) -> str:
+def embedded_data_warning(replay: Replay) -> str:
     """A warning, if the test will be blind to some later changes of the files."""
     names = list({name: None for each in replay.events for name in each.params})
-    fixed = [*names[:_MOST_NAMED], *[f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)]
-    fixed += ["the level's objects"] * any(each.level for each in replay.events)
+    fixed = [*names[:_MAX_NAMES], *[f"{len(names) - _MAX_NAMES} more"] * (len(names) > _MAX_NAMES)]
+    fixed += ["the level's objects"] * any(each.revision for each in replay.events)
     advice = "so the test may miss later edits there. To guard those too: save, restart, and play it again."
     return f"The replay has its own copy of {', '.join(fixed)}, {advice}" if fixed else ""

@@ -5,32 +5,32 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING
 
-from sandbox.app.desk import Desk
-from sandbox.app.workbench import Workbench
+from sandbox.app.desk import UiState
+from sandbox.app.workbench import Session
 from sandbox.level.problems import Problem
 
 if TYPE_CHECKING:
     from sandbox.level.importing.conversion import Conversion
 
 
-class Herald:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+class ConsoleReporter:
+    def __init__(self, desk: UiState) -> None:
+        self._ui = desk
         self._printed: list[Problem | str] = []
-        self._account: list[str] = []
+        self._import_report: list[str] = []
 
-    def greet(self, bench: Workbench) -> None:
+    def report_level_opened(self, bench: Session) -> None:
         """As a level opens."""
-        for note in bench.notes:
-            self._desk.say(note, warning=True)
-        self._account = []
-        self.account_for(bench.files.conversion)
+        for note in bench.startup_notes:
+            self._ui.notify(note, warning=True)
+        self._import_report = []
+        self.report_import(bench.files.conversion)
 
-    def account_for(self, conversion: Conversion | None) -> None:
-        if conversion and (account := list(conversion.account())) != self._account:
-            self._account = account
+    def report_import(self, conversion: Conversion | None) -> None:
+        if conversion and (account := list(conversion.summary_lines())) != self._import_report:
+            self._import_report = account
             print("\n".join(account), file=sys.stderr)
-            self._desk.say("Another editor's map: the terminal says what was guessed of it.")
+            self._ui.notify("Another editor's map: the terminal says what was guessed of it.")
 
     def print_new(self, problems: list[Problem | str]) -> None:
         for problem in problems:

@@ -8,49 +8,51 @@ from typing import Protocol
 
 import pygame
 
-_TYPING = (pygame.KEYDOWN, pygame.KEYUP, pygame.TEXTINPUT)
-_SHORTCUT = pygame.KMOD_CTRL | pygame.KMOD_ALT | pygame.KMOD_GUI
+_TYPING_EVENTS = (pygame.KEYDOWN, pygame.KEYUP, pygame.TEXTINPUT)
+_SHORTCUT_MODIFIERS = pygame.KMOD_CTRL | pygame.KMOD_ALT | pygame.KMOD_GUI
 
 
 class TextFocus(Protocol):
     """What the queue needs to know of the GUI's text fields."""
 
-    listening: bool | None
-    settling: bool
+    text_input_active: bool | None
+    focus_changing: bool
 
-    def lags_behind(self, event: pygame.Event) -> bool: ...
-    def is_left_by(self, event: pygame.Event) -> bool: ...
-    def finish_typing(self) -> None: ...
+    def has_stale_hover(self, event: pygame.Event) -> bool: ...
+    def loses_focus_on(self, event: pygame.Event) -> bool: ...
+    def commit_text(self) -> None: ...
 
 
-class Inbox:
+class EventQueue:
     """ImGui takes several frames over a click. A Backspace typed meanwhile would delete the object, not a digit."""
 
     def __init__(self) -> None:
-        self._waiting = deque[pygame.Event]()
-        self._leaving: pygame.Event | None = None  # the last click that ended some typing
+        self._pending = deque[pygame.Event]()
+        self._unfocusing_click: pygame.Event | None = None  # the last click that ended some typing
 
     def events(self, gui: TextFocus) -> Iterator[pygame.Event]:
         """Handle each before asking for the next."""
         for event in pygame.event.get():
-            self._waiting.append(event)
-            if not gui.listening and (text := _text_of(event)):  # SDL sends none of its own until a field asks
-                self._waiting.append(pygame.Event(pygame.TEXTINPUT, text=text))
-        while self._waiting and not self._must_wait(self._waiting[0], gui):
-            yield self._waiting.popleft()
+            self._pending.append(event)
+            if not gui.text_input_active and (
+                text := _typed_text(event)
+            ):  # SDL sends none of its own until a field asks
+                self._pending.append(pygame.Event(pygame.TEXTINPUT, text=text))
+        while self._pending and not self._must_wait(self._pending[0], gui):
+            yield self._pending.popleft()
 
     def _must_wait(self, event: pygame.Event, gui: TextFocus) -> bool:
-        if gui.lags_behind(event):
+        if gui.has_stale_hover(event):
             return True
-        if event is not self._leaving and gui.is_left_by(event):
-            self._leaving = event  # the field's text goes to the selection that it was typed for
-            gui.finish_typing()
-        return gui.settling and (event is self._leaving or event.type in _TYPING)
+        if event is not self._unfocusing_click and gui.loses_focus_on(event):
+            self._unfocusing_click = event  # the field's text goes to the selection that it was typed for
+            gui.commit_text()
+        return gui.focus_changing and (event is self._unfocusing_click or event.type in _TYPING_EVENTS)
 
 
-def _text_of(event: pygame.Event) -> str:
+def _typed_text(event: pygame.Event) -> str:
     """Without SDL's text, pygame knows what Shift does only to letters."""
     text: str = getattr(event, "unicode", "") if event.type == pygame.KEYDOWN else ""
-    if not (text and text.isprintable()) or event.mod & _SHORTCUT:
+    if not (text and text.isprintable()) or event.mod & _SHORTCUT_MODIFIERS:
         return ""
     return text if text.isalpha() or not event.mod & pygame.KMOD_SHIFT else ""

@@ -32,14 +32,14 @@ def launch(
     """`progress` gives a function that is told each tick on the way to `tick`."""
     path = find_level(name)
     window = Window(size, for_vr=vr)
-    from sandbox.app.program import Program  # OpenGL may be imported only once there is a window
+    from sandbox.app.program import Application  # OpenGL may be imported only once there is a window
 
     headset = _open_headset() if vr else None
     try:
-        program = Program(window, path, settings, headset=headset)
+        program = Application(window, path, settings, headset=headset)
         with progress as report:
-            program.bench.watch(replay, tick, report)
-        program.show_first()
+            program.session.watch_replay(replay, tick, report)
+        program.show_first_frame()
         # Between frames, so that no edit is left half made.
         with handling_signals((signal.SIGINT, *TERMINATING_SIGNALS), lambda *_: program.stop()):
             program.run()

@@ -6,33 +6,33 @@ import os
 from itertools import count
 from pathlib import Path
 
-from sandbox.app.tuning import Tuning
-from sandbox.level.assets import AssetShelf
+from sandbox.app.tuning import ParamOverrides
+from sandbox.level.assets import AssetCache
 from sandbox.level.atomic_write import save_new_files
 from sandbox.level.layers import with_parameter
 
 
-def copy_path(level: Path) -> Path:
+def unused_copy_path(level: Path) -> Path:
     """An unused name in the current folder."""
     names = (f"{level.stem}{f'-{number}' * (number > 1)}{level.suffix}" for number in count(1))
     return next(Path(name) for name in names if not os.path.lexists(name))
 
 
-def save_copy(tuning: Tuning, path: Path) -> None:
+def save_copy(tuning: ParamOverrides, path: Path) -> None:
     """Write the level as it is being played, with its images and models. It replaces no file. Raises OSError.
 
     Parameters go into the level itself, since a params.json in that folder belongs to other levels too.
     """
-    files, level, document = tuning.files, tuning.level(), tuning.draft.document
+    files, level, document = tuning.files, tuning.level(), tuning.edits.document
     shared = {
         name: value
-        for name, value in files.shared.values.items()
-        if name not in files.own.values and value != files.declared[name].default
+        for name, value in files.shared_params.values.items()
+        if name not in files.level_params.values and value != files.param_specs[name].default
     }
     for name, value in (shared | tuning.tuned).items():
         document = with_parameter(document, ("params",), name, value)
-    shelf = AssetShelf()
-    shelf.of(level)
+    shelf = AssetCache()
+    shelf.load(level)
     assets = {
         path.parent / each.relative_to(level.folder): each for each in shelf.paths if each.is_relative_to(level.folder)
     }

@@ -6,96 +6,104 @@ import math
 
 import numpy as np
 
-from sandbox.app.desk import Desk
-from sandbox.app.thrower import Hold, Thrower
+from sandbox.app.desk import UiState
+from sandbox.app.thrower import GrabInput, HeldObject
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Workbench
-from sandbox.level.samples import FEWEST
-from sandbox.level.things import Loose
-from sandbox.level.turns import quaternion_about
+from sandbox.app.workbench import Session
+from sandbox.level.samples import MIN_SAMPLES
+from sandbox.level.things import DynamicDef
+from sandbox.level.turns import quaternion_from_axis_angle
 from sandbox.render.picking import Pick
 from sandbox.render.stereo import Pane
-from sandbox.render.unbending import PlayPlane, loose_in
-from sandbox.state import Floats, Point
+from sandbox.render.unbending import PlayPlane, dynamic_object_positions
+from sandbox.state import FloatArray, Point
 
-_NOTCH = 30.0  # degrees that the wheel turns it
-_TURNING = 0.06  # s that a notch takes, so that a spun wheel gives a spin and not a jerk
-_AXIS = np.array([0.0, 0, 1])
-_FORGIVING = 14.0  # points from a small thing's middle that still take it
+_WHEEL_ANGLE = 30.0  # degrees that the wheel turns it
+_WHEEL_SMOOTHING = 0.06  # s that a notch takes, so that a spun wheel gives a spin and not a jerk
+_SPIN_AXIS = np.array([0.0, 0, 1])
+_GRAB_RADIUS = 14.0  # points from a small thing's middle that still take it
 
 
-class MouseGrip:
-    def __init__(self, bench: Workbench, desk: Desk, viewport: Viewport, thrower: Thrower) -> None:
-        self._bench, self._desk, self._viewport, self._thrower = bench, desk, viewport, thrower
-        self._hold: Hold | None = None
-        self._side = 0  # which pane it was taken in
-        self._to_middle = np.zeros(2)  # pixels from the pointer
-        self._twist = 0.0
-        self._opened = self._paused = False
+class MouseGrab:
+    def __init__(self, bench: Session, desk: UiState, viewport: Viewport, thrower: GrabInput) -> None:
+        self._session, self._ui, self._viewport, self._grab_input = bench, desk, viewport, thrower
+        self._held: HeldObject | None = None
+        self._pane_index = 0  # which pane it was taken in
+        self._grab_offset = np.zeros(2)  # pixels from the pointer
+        self._target_twist = 0.0
+        self._released = self._was_paused = False
 
     @property
     def holding(self) -> bool:
-        return self._hold is not None and self._hold is self._thrower.hold
+        return self._held is not None and self._held is self._grab_input.held
 
-    def close(self, pixel: Point) -> bool:
+    def grab(self, pixel: Point) -> bool:
         """Returns whether it took anything."""
-        bench, renderer, pane = self._bench, self._viewport.renderer, self._viewport.renderer.pane_at(pixel)
-        if pane is None or bench.clock.paused or self._desk.inspector or self._viewport.exploring:
+        bench, renderer, pane = self._session, self._viewport.renderer, self._viewport.renderer.pane_at(pixel)
+        if pane is None or bench.clock.paused or self._ui.inspector_open or self._viewport.exploring:
             return False
-        number = self._loose_at(pixel, pane)
-        hold = None if number is None else self._thrower.take(bench.level, bench.simulation.snapshot, number)
+        number = self._dynamic_object_at(pixel, pane)
+        hold = None if number is None else self._grab_input.grab(bench.level, bench.simulation.snapshot, number)
         if hold and renderer.frame:
-            middle = self._on_screen(pane, PlayPlane(renderer.frame, hold.offset).bent(hold.target[None]))[0]
-            self._hold, self._side, self._to_middle = hold, renderer.panes.index(pane), np.nan_to_num(middle - pixel)
-            self._twist, self._opened, bench.replay = 0.0, False, None
-            x, y, z = bench.level.layout.in_space(hold.target).tolist()
-            self._desk.selected = Pick((x, y, z), number)
+            middle = self._to_screen(pane, PlayPlane(renderer.frame, hold.offset).bend_points(hold.target[None]))[0]
+            self._held, self._pane_index, self._grab_offset = (
+                hold,
+                renderer.panes.index(pane),
+                np.nan_to_num(middle - pixel),
+            )
+            self._target_twist, self._released, bench.replay = 0.0, False, None
+            x, y, z = bench.level.layout.to_3d(hold.target).tolist()
+            self._ui.selected = Pick((x, y, z), number)
         return hold is not None
 
-    def open(self) -> None:
+    def release(self) -> None:
         """The throw is made at the next `follow`."""
-        self._opened = True
+        self._released = True
 
     def drop(self) -> None:
         if self.holding:
-            self._thrower.drop()
-        self._hold = None
+            self._grab_input.drop()
+        self._held = None
 
-    def turn(self, notches: float) -> None:
-        self._twist += _NOTCH * notches
+    def rotate(self, notches: float) -> None:
+        self._target_twist += _WHEEL_ANGLE * notches
 
-    def follow(self, pixel: Point | None, seconds: float) -> None:
+    def update(self, pixel: Point | None, seconds: float) -> None:
         """Once a frame, before its ticks."""
-        hold, renderer = self._hold, self._viewport.renderer
-        if not (hold and self.holding and renderer.frame and self._side < len(renderer.panes)):
+        hold, renderer = self._held, self._viewport.renderer
+        if not (hold and self.holding and renderer.frame and self._pane_index < len(renderer.panes)):
             self.drop()
             return
-        if self._paused:  # a move that was made meanwhile is no swing
+        if self._was_paused:  # a move that was made meanwhile is no swing
             hold.samples.clear()
-        self._paused = self._bench.clock.paused
-        if pixel and not self._paused:
-            pane, plane = renderer.panes[self._side], PlayPlane(renderer.frame, hold.offset)
+        self._was_paused = self._session.clock.paused
+        if pixel and not self._was_paused:
+            pane, plane = renderer.panes[self._pane_index], PlayPlane(renderer.frame, hold.offset)
             pixel = min(max(pixel[0], pane.left), pane.left + pane.width), pixel[1]
-            hold.target = plane.nearest(pixel + self._to_middle, hold.target, lambda bent: self._on_screen(pane, bent))
-        hold.twist += (self._twist - hold.twist) * -math.expm1(-seconds / _TURNING)
+            hold.target = plane.invert(pixel + self._grab_offset, hold.target, lambda bent: self._to_screen(pane, bent))
+        hold.twist += (self._target_twist - hold.twist) * -math.expm1(-seconds / _WHEEL_SMOOTHING)
         # It opened some time in this frame, and where the pointer went after that says nothing of the throw.
-        if not self._opened or len(hold.samples) < FEWEST:
-            hold.sample(self._desk.time, np.append(hold.target, 0), quaternion_about(_AXIS, math.radians(hold.twist)))
-        if self._opened:
-            self._thrower.throw(self._bench.level, np.eye(3)[:2], _AXIS, np.zeros(2))
-            self._hold = None
+        if not self._released or len(hold.samples) < MIN_SAMPLES:
+            hold.add_sample(
+                self._ui.time,
+                np.append(hold.target, 0),
+                quaternion_from_axis_angle(_SPIN_AXIS, math.radians(hold.twist)),
+            )
+        if self._released:
+            self._grab_input.throw(self._session.level, np.eye(3)[:2], _SPIN_AXIS, np.zeros(2))
+            self._held = None
 
-    def _loose_at(self, pixel: Point, pane: Pane) -> int | None:
+    def _dynamic_object_at(self, pixel: Point, pane: Pane) -> int | None:
         """What is drawn there; or else one whose middle is close, since a far ball is only a few pixels wide."""
-        renderer, objects = self._viewport.renderer, self._bench.level.layout.objects
+        renderer, objects = self._viewport.renderer, self._session.level.layout.objects
         pick, frame = renderer.pick(pixel), renderer.frame
         if frame is None or frame.level.layout.objects is not objects:
             return None
-        if pick and pick.number is not None and isinstance(objects[pick.number], Loose):
-            return pick.number
-        numbers, bent = loose_in(frame)
-        away = np.nan_to_num(np.linalg.norm(self._on_screen(pane, bent) - pixel, axis=1), nan=np.inf)
-        return numbers[away.argmin()] if away.min(initial=np.inf) < _FORGIVING * self._viewport.density else None
+        if pick and pick.object_index is not None and isinstance(objects[pick.object_index], DynamicDef):
+            return pick.object_index
+        numbers, bent = dynamic_object_positions(frame)
+        away = np.nan_to_num(np.linalg.norm(self._to_screen(pane, bent) - pixel, axis=1), nan=np.inf)
+        return numbers[away.argmin()] if away.min(initial=np.inf) < _GRAB_RADIUS * self._viewport.density else None
 
-    def _on_screen(self, pane: Pane, bent: Floats) -> Floats:
-        return pane.pixels_of(bent, self._viewport.shown.size[1])
+    def _to_screen(self, pane: Pane, bent: FloatArray) -> FloatArray:
+        return pane.project(bent, self._viewport.view.size[1])

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from OpenGL import GL
 
 from sandbox.app.window import Window
-from sandbox.render.canvas import ink
-from sandbox.render.gpu import Size, Surface, is_software
+from sandbox.render.canvas import rgba
+from sandbox.render.gpu import Framebuffer, Size, is_software_renderer
 
-_SLOW = 1 / 50  # s; after a quicker frame the program sleeps, and a picture must not wait for that
+_SLOW_FRAME = 1 / 50  # s; after a quicker frame the program sleeps, and a picture must not wait for that
 
 
 class Presenter:
@@ -18,40 +18,40 @@ class Presenter:
 
     def __init__(self, window: Window, panel_color: str) -> None:
         self._window, self._panel_color = window, panel_color
-        self._waiting: str | None = None  # the title that goes with a picture that is not shown yet
+        self._pending_title: str | None = None  # the title that goes with a picture that is not shown yet
 
-    def surface(self, size: Size) -> Surface:
+    def surface(self, size: Size) -> Framebuffer:
         """For a picture at the window's right."""
         left = self._window.pixels[0] - size[0]
         if left and self._window.pixels[0] % self._window.size[0]:
             # At a fractional density ImGui rounds the panel down, and nothing would paint the pixels left over.
-            panel = _Watched(self._window.framebuffer, (left, size[1]), 0, self._catch_up)
+            panel = _HookedSurface(self._window.framebuffer, (left, size[1]), 0, self._present_pending)
             panel.bind()
-            panel.clear(ink(self._panel_color)[:3], panel.size)
-        return _Watched(self._window.framebuffer, size, left, self._catch_up)
+            panel.clear(rgba(self._panel_color)[:3], panel.size)
+        return _HookedSurface(self._window.framebuffer, size, left, self._present_pending)
 
-    def show(self, title: str) -> None:
-        self._waiting = None
-        self._window.show(title)
+    def present(self, title: str) -> None:
+        self._pending_title = None
+        self._window.swap_buffers(title)
 
-    def show_soon(self, title: str, seconds: float) -> None:
+    def present_deferred(self, title: str, seconds: float) -> None:
         """Another frame follows at once, and the last took so long."""
-        if seconds > _SLOW and is_software():
-            self._waiting = title
+        if seconds > _SLOW_FRAME and is_software_renderer():
+            self._pending_title = title
             GL.glFlush()
         else:
-            self.show(title)
+            self.present(title)
 
-    def _catch_up(self) -> None:
-        if self._waiting is not None:
-            self.show(self._waiting)
+    def _present_pending(self) -> None:
+        if self._pending_title is not None:
+            self.present(self._pending_title)
 
 
-class _Watched(Surface):
+class _HookedSurface(Framebuffer):
     def __init__(self, handle: int, size: Size, left: int, before_drawing: Callable[[], None]) -> None:
         super().__init__(handle, size, left)
-        self._before_drawing = before_drawing
+        self._before_bind = before_drawing
 
     def bind(self, size: Size | None = None) -> None:
-        self._before_drawing()
+        self._before_bind()
         super().bind(size)

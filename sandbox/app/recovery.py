@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 # The level's name, the digests of its paths (the real one first), and what tells one window's copy from another's.
-_NAME = re.compile(r".*-((?:[0-9a-f]{12})+)(?:\.[0-9a-f]{8})?\.json", re.DOTALL)
+_FILE_NAME = re.compile(r".*-((?:[0-9a-f]{12})+)(?:\.[0-9a-f]{8})?\.json", re.DOTALL)
 _DIGEST_LENGTH = 12
 
 
@@ -39,16 +39,16 @@ class RecoveryFiles:
             hashlib.sha256(os.fsencode(each)).hexdigest()[:_DIGEST_LENGTH] for each in dict.fromkeys(paths)
         ]
         token = uuid.uuid4().hex[:8]
-        self._places = [self._folder / f"{level.stem[:40]}-{''.join(self._digests)}.{token}.json"]
+        self._locations = [self._folder / f"{level.stem[:40]}-{''.join(self._digests)}.{token}.json"]
         if not is_installed(level):  # a second place, which may be on another disk
-            self._places.append(self._level.with_name(f".{level.name}.{token}.unsaved"))
+            self._locations.append(self._level.with_name(f".{level.name}.{token}.unsaved"))
         self._claimed: dict[Path, BaseFileLock] = {}
-        self._written: dict[str, Any] | None = None
+        self._last_written: dict[str, Any] | None = None
 
     def orphans(self) -> list[Path]:
         """The copies that no running window holds, newest first."""
         beside = re.compile(rf"\.{re.escape(self._level.name)}(\.[0-9a-f]{{8}})?\.unsaved")
-        found = [each for each in _files_in(self._folder) if self._is_of_this_level(each.name)]
+        found = [each for each in _files_in(self._folder) if self._belongs_to_level(each.name)]
         found += [each for each in _files_in(self._level.parent) if beside.fullmatch(each.name)]
         times = {}
         for path in found:
@@ -84,14 +84,14 @@ class RecoveryFiles:
 
     def write(self, work: dict[str, Any]) -> bool:
         """This copy takes the place of any that was claimed before. Returns False if it can be written nowhere."""
-        if work == self._written and any(each in self._claimed and each.exists() for each in self._places):
+        if work == self._last_written and any(each in self._claimed and each.exists() for each in self._locations):
             return True
-        for path in self._places:
+        for path in self._locations:
             with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 self.claim(path)
                 save_bytes(path, json.dumps({"level": str(self._level), **work}).encode())
-                self._written = work
+                self._last_written = work
                 self._remove([each for each in self._claimed if each != path])
                 return True
         return False
@@ -105,9 +105,9 @@ class RecoveryFiles:
                 path.unlink()
             self.release(path)
 
-    def _is_of_this_level(self, name: str) -> bool:
+    def _belongs_to_level(self, name: str) -> bool:
         """Not if the two only share a link, which has since been pointed at another level."""
-        match = _NAME.fullmatch(name)
+        match = _FILE_NAME.fullmatch(name)
         theirs = re.findall(f".{{{_DIGEST_LENGTH}}}", match[1]) if match else [""]
         return self._digests[0] in theirs or theirs[0] in self._digests
 

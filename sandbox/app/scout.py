@@ -9,97 +9,99 @@ from contextlib import suppress
 from ctypes import c_bool
 from multiprocessing.connection import Connection
 
-from sandbox.analysis.solving.lookout import Report, Request, serve
-from sandbox.analysis.solving.outcome import Outcome
-from sandbox.analysis.solving.processes import SPAWN, starting_workers
-from sandbox.app.workbench import Workbench
+from sandbox.analysis.solving.lookout import SolveReport, SolveRequest, serve
+from sandbox.analysis.solving.outcome import SolveResult
+from sandbox.analysis.solving.processes import SPAWN_CONTEXT, block_interrupts
+from sandbox.app.workbench import Session
 from sandbox.level.objects import Goal
-from sandbox.level.params import changes_play
-from sandbox.render.reach import Reach
+from sandbox.level.params import affects_gameplay
+from sandbox.render.reach import ReachMask
 
-_CALM = 0.25  # s without a change before a search starts
+_DEBOUNCE = 0.25  # s without a change before a search starts
 
 
-class Scout:
+class SolverClient:
     def __init__(self) -> None:
-        self.allowed = False  # to start the process
-        self.trouble = ""
-        self.own: Outcome | None = None  # None while it is being found
-        self.neighbours: Mapping[str, Outcome | None] = {}
-        self.reach: Reach | None = None  # the last known, until there is another
-        self._link: _Link | None = None
-        self._subject: object = None
+        self.enabled = False  # to start the process
+        self.error = ""
+        self.outcome: SolveResult | None = None  # None while it is being found
+        self.neighbours: Mapping[str, SolveResult | None] = {}
+        self.reach: ReachMask | None = None  # the last known, until there is another
+        self._worker: _Worker | None = None
+        self._search_key: object = None
         self._path: object = None
         self._serial = 0
-        self._due: float | None = None  # s on the desk's clock
+        self._start_time: float | None = None  # s on the desk's clock
 
     @property
-    def on(self) -> bool:
-        return self._subject is not None
+    def active(self) -> bool:
+        return self._search_key is not None
 
-    def tints(self, bench: Workbench) -> bool:
+    def shows_reach(self, bench: Session) -> bool:
         """Whether the ground that the search reached is to be tinted just now."""
         tint, studying = (
             bench.level.params.solve.tint,
-            bench.editing or (bench.clock.paused and not bench.rewinder.resumes),
+            bench.editing or (bench.clock.paused and not bench.rewinder.will_resume),
         )
-        lost = self.own is not None and self.own.result == "no route"
-        return tint == "on" or (tint == "auto" and (lost or (studying and bench.level.layout.counts[Goal] > 0)))
+        lost = self.outcome is not None and self.outcome.status == "no route"
+        return tint == "on" or (tint == "auto" and (lost or (studying and bench.level.layout.type_counts[Goal] > 0)))
 
-    def update(self, bench: Workbench, now: float, *, in_play: bool) -> None:
-        level, tuning = bench.level, bench.tuning
-        if not (self.allowed and level.params.solve.live and bench.files.has_level):
+    def update(self, bench: Session, now: float, *, in_play: bool) -> None:
+        level, tuning = bench.level, bench.overrides
+        if not (self.enabled and level.params.solve.live and bench.files.has_level):
             self.stop()
             return
-        shared = {name: value for name, value in tuning.shared_tuning.items() if changes_play(name)}
-        subject = level.document.file, level.params.in_play, level.params.solve.time_limit, shared
-        if subject != self._subject:
-            self._subject, self._serial, self._due = subject, self._serial + 1, now + _CALM
+        shared = {name: value for name, value in tuning.shared_overrides.items() if affects_gameplay(name)}
+        subject = level.document.file, level.params.gameplay_values, level.params.solve.time_limit, shared
+        if subject != self._search_key:
+            self._search_key, self._serial, self._start_time = subject, self._serial + 1, now + _DEBOUNCE
             same = bench.path == self._path
-            self.own, self.neighbours = None, dict.fromkeys(self.neighbours if same else ())
+            self.outcome, self.neighbours = None, dict.fromkeys(self.neighbours if same else ())
             self.reach, self._path = self.reach if same else None, bench.path
-        if self._due is not None and now >= self._due:
-            self._due, self._link, self.trouble = None, self._link or _Link(), ""
-            self._link.send(
-                Request(self._serial, level.document.file, level.bends, level.params.values, shared, tuning.given)
+        if self._start_time is not None and now >= self._start_time:
+            self._start_time, self._worker, self.error = None, self._worker or _Worker(), ""
+            self._worker.send(
+                SolveRequest(
+                    self._serial, level.document.file, level.bends, level.params.values, shared, tuning.command_line
+                )
             )
-        if self._link:
-            self._link.in_play.value = in_play
-        self._listen(bench)
+        if self._worker:
+            self._worker.in_play.value = in_play
+        self._read_reports(bench)
 
     def stop(self) -> None:
-        if self._link:
-            self._link.close()
-        self._link = self._subject = self.own = self.reach = None
+        if self._worker:
+            self._worker.close()
+        self._worker = self._search_key = self.outcome = self.reach = None
         self.neighbours = {}
 
-    def _listen(self, bench: Workbench) -> None:
-        while self._link and not self._link.reports.empty():
-            report = self._link.reports.get()
+    def _read_reports(self, bench: Session) -> None:
+        while self._worker and not self._worker.reports.empty():
+            report = self._worker.reports.get()
             if report is None:
-                self._link.close()
-                self._link, self.trouble = None, "The search stopped. The next change starts it again."
+                self._worker.close()
+                self._worker, self.error = None, "The search stopped. The next change starts it again."
             elif report.serial == self._serial:
-                if report.own and report.own.explored and not (self.own and self.own.explored):
-                    self.reach = Reach.of(report.own.reached, bench.level.layout)
-                self.own, self.neighbours = report.own, report.neighbours
+                if report.current and report.current.explored and not (self.outcome and self.outcome.explored):
+                    self.reach = ReachMask.from_points(report.current.reached, bench.level.layout)
+                self.outcome, self.neighbours = report.current, report.neighbours
 
 
-class _Link:
+class _Worker:
     """A thread for each direction, since a pipe blocks while its other end is busy."""
 
     def __init__(self) -> None:
-        near, far = SPAWN.Pipe()
-        self.reports, self._requests = queue.SimpleQueue[Report | None](), queue.SimpleQueue[Request | None]()
-        self.in_play = SPAWN.RawValue(c_bool)
-        self.process = SPAWN.Process(target=serve, args=(far, self.in_play), daemon=True)
-        with starting_workers():
+        near, far = SPAWN_CONTEXT.Pipe()
+        self.reports, self._requests = queue.SimpleQueue[SolveReport | None](), queue.SimpleQueue[SolveRequest | None]()
+        self.in_play = SPAWN_CONTEXT.RawValue(c_bool)
+        self.process = SPAWN_CONTEXT.Process(target=serve, args=(far, self.in_play), daemon=True)
+        with block_interrupts():
             self.process.start()
         far.close()
         for work in (self._write, self._read):
             threading.Thread(target=work, args=(near,), daemon=True).start()
 
-    def send(self, request: Request) -> None:
+    def send(self, request: SolveRequest) -> None:
         self._requests.put(request)
 
     def close(self) -> None:

@@ -9,7 +9,7 @@ from sandbox.state import TICK_RATE, Command
 
 _RIGHT, _UP, _FORWARD, _YAW, _PITCH, _ROLL = range(6)
 # By physical key: which of the six it drives, and which way.
-_KEYS = {
+_EXPLORER_KEYS = {
     pygame.KSCAN_W: (_FORWARD, 1),
     pygame.KSCAN_UP: (_FORWARD, 1),
     pygame.KSCAN_S: (_FORWARD, -1),
@@ -25,34 +25,34 @@ _KEYS = {
     pygame.KSCAN_E: (_ROLL, 1),
     pygame.KSCAN_Q: (_ROLL, -1),
 }
-_BUTTONS = {
+_EXPLORER_BUTTONS = {
     pygame.CONTROLLER_BUTTON_A: (_UP, 1),
     pygame.CONTROLLER_BUTTON_B: (_UP, -1),
     pygame.CONTROLLER_BUTTON_RIGHTSHOULDER: (_ROLL, 1),
     pygame.CONTROLLER_BUTTON_LEFTSHOULDER: (_ROLL, -1),
 }
-STICKS = {
+EXPLORER_AXES = {
     pygame.CONTROLLER_AXIS_LEFTX: (_RIGHT, 1),
     pygame.CONTROLLER_AXIS_LEFTY: (_FORWARD, -1),
     pygame.CONTROLLER_AXIS_RIGHTX: (_YAW, 1),
     pygame.CONTROLLER_AXIS_RIGHTY: (_PITCH, -1),
 }
 
-_FASTEST = 1e5  # °/s, as in a replay
+_MAX_TURN_RATE = 1e5  # °/s, as in a replay
 
 
-class Steering:
+class ExplorerInput:
     def __init__(self) -> None:
         self._held: dict[tuple[int, int], tuple[int, int]] = {}  # by device and key
-        self._looked = [0.0, 0.0]  # points that the mouse has moved right and up, and the view has not yet
+        self._mouse_delta = [0.0, 0.0]  # points that the mouse has moved right and up, and the view has not yet
 
     def handle(self, event: pygame.Event) -> bool:
         """Returns whether the event was a press that steers."""
-        if event.type == pygame.KEYDOWN and event.scancode in _KEYS:
-            self._held[-1, event.scancode] = _KEYS[event.scancode]
+        if event.type == pygame.KEYDOWN and event.scancode in _EXPLORER_KEYS:
+            self._held[-1, event.scancode] = _EXPLORER_KEYS[event.scancode]
             return True
-        if event.type == pygame.CONTROLLERBUTTONDOWN and event.button in _BUTTONS:
-            self._held[event.instance_id, event.button] = _BUTTONS[event.button]
+        if event.type == pygame.CONTROLLERBUTTONDOWN and event.button in _EXPLORER_BUTTONS:
+            self._held[event.instance_id, event.button] = _EXPLORER_BUTTONS[event.button]
             return True
         if event.type == pygame.KEYUP:
             self._held.pop((-1, event.scancode), None)
@@ -63,24 +63,24 @@ class Steering:
         return False
 
     def release(self) -> None:
-        self._held, self._looked = {}, [0.0, 0.0]
+        self._held, self._mouse_delta = {}, [0.0, 0.0]
 
     def look(self, right: float, up: float) -> None:
-        self._looked = [self._looked[0] + right, self._looked[1] + up]
+        self._mouse_delta = [self._mouse_delta[0] + right, self._mouse_delta[1] + up]
 
     def command(self, feel: ExplorerParams, tilts: dict[int, float]) -> Command:
         """All of the mouse's movement goes into the next tick, so that the view never lags behind it."""
         amounts = [0.0] * 6
         for (index, way), tilt in (
             *((each, 1) for each in set(self._held.values())),
-            *((STICKS[axis], tilt) for axis, tilt in tilts.items()),
+            *((EXPLORER_AXES[axis], tilt) for axis, tilt in tilts.items()),
         ):
             amounts[index] += way * tilt
         right, up, forward, *turns = (max(-1.0, min(1.0, amount)) for amount in amounts)
-        looked, self._looked = [*self._looked, 0], [0.0, 0.0]
+        looked, self._mouse_delta = [*self._mouse_delta, 0], [0.0, 0.0]
         rates = (
             turn * feel.turn_speed + points * feel.mouse_speed * TICK_RATE
             for turn, points in zip(turns, looked, strict=True)
         )
-        yaw, pitch, roll = (round(max(-_FASTEST, min(_FASTEST, rate)), 6) for rate in rates)
+        yaw, pitch, roll = (round(max(-_MAX_TURN_RATE, min(_MAX_TURN_RATE, rate)), 6) for rate in rates)
         return Command(move=(right, up, forward), turn=(yaw, pitch, roll))

@@ -10,25 +10,25 @@ import numpy as np
 
 from sandbox.analysis.debug_lines import collider_lines
 from sandbox.app.cursor import Cursor
-from sandbox.app.desk import Desk
-from sandbox.app.editor.mouse import EditingMouse
-from sandbox.app.foresight import Foresight
-from sandbox.app.scout import Scout
-from sandbox.app.thrower import Thrower
+from sandbox.app.desk import UiState
+from sandbox.app.editor.mouse import EditorInput
+from sandbox.app.foresight import GhostTrail
+from sandbox.app.scout import SolverClient
+from sandbox.app.thrower import GrabInput
 from sandbox.app.viewport import Viewport
-from sandbox.app.vr.visit import Visit
-from sandbox.app.workbench import Workbench
-from sandbox.level.declaring import Value
-from sandbox.level.shapes import edges_along, edges_round
-from sandbox.level.things import Loose
-from sandbox.render.view import Lines, View
+from sandbox.app.vr.visit import VrMode
+from sandbox.app.workbench import Session
+from sandbox.level.declaring import ParamValue
+from sandbox.level.shapes import polygon_edges, polyline_edges
+from sandbox.level.things import DynamicDef
+from sandbox.render.view import LineSet, View
 from sandbox.sim.arc import jump_arc
 from sandbox.state import ANGLE, Snapshot, Triple, X, Y
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_WHILE_EDITING: dict[str, Value] = {
+_EDITOR_OVERRIDES: dict[str, ParamValue] = {
     "look.hud": False,
     "look.depth_of_field": 0.0,
     "explorer.mode": "off",
@@ -40,72 +40,72 @@ _WHILE_EDITING: dict[str, Value] = {
 class ViewBuilder:
     """Builds each frame's View: the level and the snapshot, with every tool's lines, trails and markers."""
 
-    bench: Workbench
-    desk: Desk
+    session: Session
+    ui: UiState
     viewport: Viewport
     cursor: Cursor
-    mouse: EditingMouse
-    thrower: Thrower
-    foresight: Foresight
-    scout: Scout
-    visit: Visit
+    editor_input: EditorInput
+    grab_input: GrabInput
+    ghost_trail: GhostTrail
+    solver: SolverClient
+    vr_mode: VrMode
 
     def build(self) -> View:
-        bench, editing = self.bench, self.bench.editing
-        snapshot = self.thrower.shown(bench.level, bench.snapshot)
+        bench, editing = self.session, self.session.editing
+        snapshot = self.grab_input.predict_snapshot(bench.level, bench.snapshot)
         view = View(
-            bench.shown_level.with_values(_WHILE_EDITING) if editing else bench.shown_level,
+            bench.display_level.with_values(_EDITOR_OVERRIDES) if editing else bench.display_level,
             snapshot,
             self.viewport.pixels,
             self.viewport.panes,
-            self.mouse.lines() if editing else self._lines_in_play(snapshot),
-            self.mouse.marker() if editing else self._hover_marker(),
+            self.editor_input.lines() if editing else self._gameplay_lines(snapshot),
+            self.editor_input.marker() if editing else self._hover_marker(),
             flying=editing,
             editing=editing,
             live=True,
             screen_density=self.viewport.density,
-            trails=self.foresight.trails,
-            reach=self.scout.reach if self.scout.tints(bench) else None,
+            trails=self.ghost_trail.trails,
+            reach_mask=self.solver.reach if self.solver.shows_reach(bench) else None,
         )
-        return self.visit.present(view)
+        return self.vr_mode.apply_to_view(view)
 
     def screenshot(self) -> Image:
         """The viewport alone, at its size in points, whatever the display and the machine."""
-        view = replace(self.build(), level=self.bench.portable_level, size=self.viewport.size, screen_density=1.0)
-        self.viewport.renderer.draw(replace(view, marker=None, live=False, trails=(), reach=None))
+        view = replace(self.build(), level=self.session.portable_level, size=self.viewport.size, screen_density=1.0)
+        self.viewport.renderer.draw(replace(view, marker=None, live=False, trails=(), reach_mask=None))
         return self.viewport.renderer.image()
 
     def _hover_marker(self) -> Triple | None:
-        if self.viewport.side_view and (spot := self.cursor.spot):
-            x, y, z = self.bench.level.layout.in_space(spot).tolist()
+        if self.viewport.side_view and (spot := self.cursor.snapped_position):
+            x, y, z = self.session.level.layout.to_3d(spot).tolist()
             return x, y, z
-        return self.cursor.hover.at if self.cursor.hover else None
+        return self.cursor.hover.position if self.cursor.hover else None
 
-    def _lines_in_play(self, snapshot: Snapshot) -> tuple[Lines, ...]:
-        level, simulation, throws = self.bench.level, self.bench.simulation, self.thrower.throws
+    def _gameplay_lines(self, snapshot: Snapshot) -> tuple[LineSet, ...]:
+        level, simulation, throws = self.session.level, self.session.simulation, self.grab_input.throws
         fits = level.layout is simulation.level.layout and len(snapshot.moving) == len(simulation.snapshot.moving)
         colliders = collider_lines(simulation, snapshot, level) if fits else ()
-        throw_arcs = throws[-1].lines if self.desk.in_lab and throws else ()
+        throw_arcs = throws[-1].lines if self.ui.throw_lab_open and throws else ()
         return (*colliders, *self._jump_arcs(), *self._inspected_outline(snapshot), *throw_arcs)
 
-    def _jump_arcs(self) -> tuple[Lines, ...]:
+    def _jump_arcs(self) -> tuple[LineSet, ...]:
         """Both ways from the cursor: a full running jump, and a tap."""
-        spot, level = self.cursor.spot, self.bench.level
+        spot, level = self.cursor.snapped_position, self.session.level
         if spot is None or not self.viewport.side_view or level.layout.on_floor:
             return ()
         arcs = []
         for held, color, width in ((False, "#e79ad0", 1.5), (True, "#d6249f", 2)):
-            both = [edges_along(jump_arc(level.params.player, held) * (side, 1) + spot) for side in (-1, 1)]
-            arcs.append(Lines(np.concatenate(both), color, width))
+            both = [polyline_edges(jump_arc(level.params.player, held) * (side, 1) + spot) for side in (-1, 1)]
+            arcs.append(LineSet(np.concatenate(both), color, width))
         return tuple(arcs)
 
-    def _inspected_outline(self, snapshot: Snapshot) -> tuple[Lines, ...]:
+    def _inspected_outline(self, snapshot: Snapshot) -> tuple[LineSet, ...]:
         """Round the inspector's object, where it is now."""
-        pick = self.desk.selected
-        if not self.desk.inspector or pick is None or pick.number is None:
+        pick = self.ui.selected
+        if not self.ui.inspector_open or pick is None or pick.object_index is None:
             return ()
-        thing = self.bench.level.layout.objects[pick.number]
-        for row in snapshot.motion[snapshot.moving == pick.number]:
-            turned = {"angle": math.degrees(row[ANGLE])} if isinstance(thing, Loose) else {}
+        thing = self.session.level.layout.objects[pick.object_index]
+        for row in snapshot.motion[snapshot.moving == pick.object_index]:
+            turned = {"angle": math.degrees(row[ANGLE])} if isinstance(thing, DynamicDef) else {}
             thing = thing.model_copy(update={"at": (row[X], row[Y]), **turned})
-        return (Lines(edges_round(thing.outline() + thing.at), "#ffffff", 2.5),)
+        return (LineSet(polygon_edges(thing.outline() + thing.at), "#ffffff", 2.5),)

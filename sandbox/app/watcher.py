@@ -7,25 +7,25 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from sandbox.level.file_stamp import COARSEST_CLOCK, FileStamp, stamp_of
+from sandbox.level.file_stamp import MAX_TIMESTAMP_STEP, FileStamp, read_stamp
 from sandbox.level.limits import FILE_BYTES
 
-_LISTING_PAUSE = 0.2  # s between looks for new files
-_GRACE = 0.25  # s that a file may be missing or empty in mid-save
+_LISTING_INTERVAL = 0.2  # s between looks for new files
+_SAVE_GRACE_TIME = 0.25  # s that a file may be missing or empty in mid-save
 
 
-class _Reading(NamedTuple):
+class _FileState(NamedTuple):
     stamp: FileStamp
     content: bytes
 
 
-class Watcher:
+class FileWatcher:
     def __init__(self, files: Callable[[], Iterable[Path]], clock: Callable[[], float] = time.monotonic) -> None:
         """`files` is asked again and again, so that new ones are found."""
-        self._files, self._clock = files, clock
-        self._known: dict[Path, _Reading] = {}
-        self._unsettled_until: dict[Path, float] = {}
-        self._blank_since: dict[Path, float] = {}
+        self._list_files, self._clock = files, clock
+        self._known: dict[Path, _FileState] = {}
+        self._stamp_unreliable_until: dict[Path, float] = {}
+        self._empty_since: dict[Path, float] = {}
         self._listed, self._next_listing = list(files()), 0.0
         self._known = {path: reading for path in self._listed if (reading := self._read(path))}
 
@@ -33,13 +33,13 @@ class Watcher:
         """The files whose content differs from the last time that this was asked."""
         now, found = self._clock(), set()
         if now >= self._next_listing:
-            self._listed, self._next_listing = list(self._files()), now + _LISTING_PAUSE
+            self._listed, self._next_listing = list(self._list_files()), now + _LISTING_INTERVAL
         for path in dict.fromkeys([*self._listed, *self._known]):
             old, new = self._known.get(path), self._read(path)
             blanked = old and old.content and not (new and new.content)
-            if blanked and now - self._blank_since.setdefault(path, now) < _GRACE:
+            if blanked and now - self._empty_since.setdefault(path, now) < _SAVE_GRACE_TIME:
                 continue
-            self._blank_since.pop(path, None)
+            self._empty_since.pop(path, None)
             if (old.content if old else None) != (new.content if new else None):
                 found.add(path)
             if new:
@@ -48,18 +48,18 @@ class Watcher:
                 self._known.pop(path, None)
         return found
 
-    def _read(self, path: Path) -> _Reading | None:
-        known, now, stamp = self._known.get(path), self._clock(), stamp_of(path)
+    def _read(self, path: Path) -> _FileState | None:
+        known, now, stamp = self._known.get(path), self._clock(), read_stamp(path)
         if stamp is None:
             return None
         if not known or known.stamp != stamp:
-            self._unsettled_until[path] = now + COARSEST_CLOCK
-        elif now > self._unsettled_until[path]:
+            self._stamp_unreliable_until[path] = now + MAX_TIMESTAMP_STEP
+        elif now > self._stamp_unreliable_until[path]:
             return known
-        if stamp.size > FILE_BYTES.most:  # an image, too large to compare in every frame
-            return _Reading(stamp, repr(stamp).encode())
+        if stamp.size > FILE_BYTES.maximum:  # an image, too large to compare in every frame
+            return _FileState(stamp, repr(stamp).encode())
         try:
             with path.open("rb") as stream:
-                return _Reading(stamp, stream.read(FILE_BYTES.most))
+                return _FileState(stamp, stream.read(FILE_BYTES.maximum))
         except OSError:
             return None

@@ -10,8 +10,8 @@ import pygame
 
 from sandbox.render.context import open_window
 
-_LEAST_SIZE = (320, 200)  # points
-_MOST_HEIGHT = 0.85  # of the desktop
+_MIN_SIZE = (320, 200)  # points
+_MAX_HEIGHT_FRACTION = 0.85  # of the desktop
 
 
 class Window:
@@ -20,17 +20,17 @@ class Window:
     def __init__(self, size: tuple[int, int], *, for_vr: bool = False) -> None:
         self.handle = open_window("Bendbox", size, for_vr=for_vr)
         if sys.platform == "win32":  # at 150%, the usual size is all of a laptop's screen, and Windows lets it be
-            self.handle.size = size = fitted(size, pygame.display.get_desktop_sizes()[0])
+            self.handle.size = size = fit_to_desktop(size, pygame.display.get_desktop_sizes()[0])
             self.handle.position = pygame.WINDOWPOS_CENTERED
-        self.handle.minimum_size = min(size[0], _LEAST_SIZE[0]), min(size[1], _LEAST_SIZE[1])
+        self.handle.minimum_size = min(size[0], _MIN_SIZE[0]), min(size[1], _MIN_SIZE[1])
         self._sdl = find_sdl()
-        self.most_frames: int  # a second; 0 for no limit
-        self.keep_to_display(True)
+        self.max_fps: int  # a second; 0 for no limit
+        self.set_vsync(True)
 
-    def keep_to_display(self, kept: bool) -> None:
+    def set_vsync(self, kept: bool) -> None:
         """A headset has a beat of its own, which the display's must not hold back."""
         synced = self._sdl is not None and self._sdl.SDL_GL_SetSwapInterval(int(kept)) == 0
-        self.most_frames = 0 if not kept else 240 if synced else 60  # a hidden window is not held back by the display
+        self.max_fps = 0 if not kept else 240 if synced else 60  # a hidden window is not held back by the display
 
     @property
     def size(self) -> tuple[int, int]:
@@ -48,12 +48,12 @@ class Window:
         self._sdl.SDL_GL_GetDrawableSize(window, ctypes.byref(width), ctypes.byref(height))
         return max(width.value, 1), max(height.value, 1)
 
-    def hold_mouse(self, held: bool) -> None:
+    def capture_mouse(self, held: bool) -> None:
         """Hidden, and never stopped by the screen's edge. pygame's own call is only for its older kind of window."""
         if self._sdl:
             self._sdl.SDL_SetRelativeMouseMode(int(held))
 
-    def show(self, title: str) -> None:
+    def swap_buffers(self, title: str) -> None:
         if self.handle.title != title:
             self.handle.title = title
         from OpenGL import GL
@@ -62,9 +62,9 @@ class Window:
         self.handle.flip()
 
 
-def fitted(size: tuple[int, int], desktop: tuple[int, int]) -> tuple[int, int]:
+def fit_to_desktop(size: tuple[int, int], desktop: tuple[int, int]) -> tuple[int, int]:
     """In the same proportions, with room for a title bar and a taskbar."""
-    share = min(1.0, desktop[0] / size[0], _MOST_HEIGHT * desktop[1] / size[1])
+    share = min(1.0, desktop[0] / size[0], _MAX_HEIGHT_FRACTION * desktop[1] / size[1])
     return max(round(size[0] * share), 1), max(round(size[1] * share), 1)
 
 

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from sandbox.analysis.lint import lint
-from sandbox.level.assets import AssetShelf
-from sandbox.level.folders import Kind, json_files_under, kind_of
+from sandbox.level.assets import AssetCache
+from sandbox.level.folders import FileKind, classify_file, walk_json_files
 from sandbox.level.loading import Level, check_params_file, conversion_of, open_level
 from sandbox.level.paths import as_path, display_path
 from sandbox.level.problems import LevelError, Problem
@@ -21,77 +21,77 @@ from sandbox.level.replay import load_replay
 from sandbox.machine import MachineError
 
 if TYPE_CHECKING:
-    from sandbox.analysis.solving.outcome import Outcome
+    from sandbox.analysis.solving.outcome import SolveResult
     from sandbox.render.renderer import Renderer
 
 _NO_OPENGL = "There is no OpenGL 3.3 here, so bends were not compiled, and the lints that need them were left out."
 
 
 @dataclass
-class Verdict:
+class FileResult:
     path: str
-    kind: Kind
+    kind: FileKind
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     solve: dict[str, Any] | None = None
 
 
-class Solving(NamedTuple):
+class SolveOptions(NamedTuple):
     seconds: float  # for each level
     routes: Path | None
 
 
 class Checker:
-    def __init__(self, settings: dict[str, str], *, strict: bool, solving: Solving | None = None) -> None:
-        self._settings, self._strict, self._solving = settings, strict, solving
-        self._to_solve: list[tuple[Verdict, Level]] = []
+    def __init__(self, settings: dict[str, str], *, strict: bool, solve_options: SolveOptions | None = None) -> None:
+        self._settings, self._strict, self._solve_options = settings, strict, solve_options
+        self._to_solve: list[tuple[FileResult, Level]] = []
         self._printed: set[Problem] = set()  # levels share params.json and bends, whose problems are told once
-        self._lacks_opengl, self._shelf = False, AssetShelf()
-        self._passed_over: list[str] = []
+        self._lacks_opengl, self._assets = False, AssetCache()
+        self._skipped: list[str] = []
 
     def run(self, names: Iterable[str], *, as_json: bool) -> bool:
         """Returns whether everything passed."""
         verdicts = []
-        for verdict in self._verdicts(names):
+        for verdict in self._check_all(names):
             verdicts.append(verdict)
             if not as_json and not (self._to_solve and self._to_solve[-1][0] is verdict):
                 self._print(verdict)
-        if self._solving and self._to_solve:
-            self._solve(self._solving, quietly=as_json)
-        for path in self._passed_over:
+        if self._solve_options and self._to_solve:
+            self._solve(self._solve_options, quiet=as_json)
+        for path in self._skipped:
             click.echo(f"{path}: passed over, since it is not a level, a replay or params.json", err=True)
         if self._lacks_opengl:
             click.echo(_NO_OPENGL, err=True)
         passed = all(map(self._passes, verdicts))
         if as_json:
-            files: list[dict[str, Any]] = [_as_json(each) | {"ok": self._passes(each)} for each in verdicts]
+            files: list[dict[str, Any]] = [_result_json(each) | {"ok": self._passes(each)} for each in verdicts]
             click.echo(json.dumps({"ok": passed, "bends_checked": not self._lacks_opengl, "files": files}))
         return passed
 
-    def _passes(self, verdict: Verdict) -> bool:
+    def _passes(self, verdict: FileResult) -> bool:
         lost = verdict.solve is not None and verdict.solve["result"] == "no route"
         return not verdict.errors and not lost and not (self._strict and verdict.warnings)
 
-    def _verdicts(self, names: Iterable[str]) -> Iterator[Verdict]:
+    def _check_all(self, names: Iterable[str]) -> Iterator[FileResult]:
         for name in names:
             path = as_path(name)
             if not path.is_dir():
-                kind = kind_of(path) if path.is_file() else "level"
-                yield self._judge(name, "level" if kind == "other" else kind)
+                kind = classify_file(path) if path.is_file() else "level"
+                yield self._check_file(name, "level" if kind == "other" else kind)
                 continue
-            kinds = {each: kind_of(each) for each in json_files_under(path)}
-            yield from (self._judge(str(each), kind) for each, kind in kinds.items() if kind != "other")
+            kinds = {each: classify_file(each) for each in walk_json_files(path)}
+            yield from (self._check_file(str(each), kind) for each, kind in kinds.items() if kind != "other")
             others = [
                 each
                 for each, kind in kinds.items()
                 if kind == "other" and not each.name.endswith((".schema.json", ".bendbox.json"))
             ]
-            self._passed_over += map(display_path, others)
+            self._skipped += map(display_path, others)
             if not {"level", "replay"} & set(kinds.values()):
-                yield Verdict(name, "other", [Problem(name, "there are no levels in this folder", 1)])
+                yield FileResult(name, "other", [Problem(name, "there are no levels in this folder", 1)])
 
-    def _judge(self, name: str, kind: Kind) -> Verdict:
-        verdict = Verdict(display_path(as_path(name)), kind)
+    def _check_file(self, name: str, kind: FileKind) -> FileResult:
+        verdict = FileResult(display_path(as_path(name)), kind)
         try:
             if kind == "replay":
                 load_replay(name)
@@ -99,38 +99,40 @@ class Checker:
                 check_params_file(as_path(name))
             else:
                 level, conversion = open_level(name, self._settings, "--set"), conversion_of(name)
-                verdict.errors = [*self._shelf.of(level).problems, *level.tiling_problems()]
+                verdict.errors = [*self._assets.load(level).problems, *level.tiling_problems()]
                 verdict.errors += [each for found in level.broken_bends.values() for each in found]  # in use or not
                 verdict.warnings = lint(level, self._renderer.check(level) if self._renderer else None)
-                verdict.warnings += self._shelf.invisible_sprites(level)
+                verdict.warnings += self._assets.invisible_sprites(level)
                 verdict.warnings += conversion.warnings if conversion else []
-                for line in conversion.account() if conversion else ():
+                for line in conversion.summary_lines() if conversion else ():
                     click.echo(line, err=True)
-                if self._solving and not verdict.errors:
+                if self._solve_options and not verdict.errors:
                     self._to_solve.append((verdict, level))
         except LevelError as error:
             verdict.errors = list(dict.fromkeys([*verdict.errors, *error.problems]))
         return verdict
 
-    def _solve(self, solving: Solving, *, quietly: bool) -> None:
-        from sandbox.analysis.solving.batch import Job
+    def _solve(self, solving: SolveOptions, *, quiet: bool) -> None:
+        from sandbox.analysis.solving.batch import SolveJob
         from sandbox.analysis.solving.outcome import NOT_TRIED
-        from sandbox.cli.solving import as_json, missed_coins, solved
+        from sandbox.cli.solving import missed_coin_warnings, outcome_json, solve_with_progress
 
         paths = [level.document.file.path for _, level in self._to_solve]
-        outcomes = solved([Job(path, self._settings, solving.seconds, True, solving.routes) for path in paths])
+        outcomes = solve_with_progress(
+            [SolveJob(path, self._settings, solving.seconds, True, solving.routes) for path in paths]
+        )
         taken: dict[Path, Path] = {}
         for (verdict, level), outcome, path in zip(self._to_solve, outcomes, paths, strict=True):
-            verdict.solve = as_json(level, outcome)
-            verdict.warnings += missed_coins(level, outcome)
+            verdict.solve = outcome_json(level, outcome)
+            verdict.warnings += missed_coin_warnings(level, outcome)
             if solving.routes:
-                verdict.errors += _keep_route(outcome, path, solving.routes, taken)
-            if not quietly:
+                verdict.errors += _store_route(outcome, path, solving.routes, taken)
+            if not quiet:
                 self._print(verdict, outcome.summary)
         if lost := [
             each.path
             for (each, _), outcome in zip(self._to_solve, outcomes, strict=True)
-            if outcome.result == "no route"
+            if outcome.status == "no route"
         ]:
             click.echo(f"No route found in: {', '.join(lost)}\nThe search does not try {NOT_TRIED}.", err=True)
 
@@ -144,7 +146,7 @@ class Checker:
             self._lacks_opengl = True
             return None
 
-    def _print(self, verdict: Verdict, summary: str = "") -> None:
+    def _print(self, verdict: FileResult, summary: str = "") -> None:
         for problem in verdict.errors:
             if problem not in self._printed:
                 click.echo(problem, err=True)
@@ -160,16 +162,16 @@ class Checker:
             click.echo(f"{verdict.path}: {found or 'ok'}", err=not self._passes(verdict))
 
 
-def _as_json(verdict: Verdict) -> dict[str, Any]:
+def _result_json(verdict: FileResult) -> dict[str, Any]:
     return {key: value for key, value in asdict(verdict).items() if value is not None}
 
 
-def _keep_route(outcome: Outcome, level: Path, folder: Path, taken: dict[Path, Path]) -> list[Problem]:
+def _store_route(outcome: SolveResult, level: Path, folder: Path, taken: dict[Path, Path]) -> list[Problem]:
     """`taken` is the level of each route so far."""
     from sandbox.analysis.solving.saved import route_path, save_route
 
     path = route_path(level, folder)
-    if outcome.result != "won" or not outcome.route:
+    if outcome.status != "won" or not outcome.route:
         return []
     if (other := taken.setdefault(path, level)).resolve() != level.resolve():
         return [Problem(display_path(level), f"its route would replace that of {display_path(other)}; rename one", 1)]

@@ -12,21 +12,21 @@ import click
 from click.core import ParameterSource
 
 from sandbox.cli.options import (
-    AT_FAULT,
-    Commands,
+    EXIT_FAILURE,
+    CommandGroup,
     json_option,
-    level_and_replay,
-    level_from,
-    limited_ticks,
+    load_level_and_replay,
+    load_level_argument,
+    load_replay_option,
     output_option,
-    replay_from,
     replay_option,
+    reporting_write_errors,
     settings_option,
     size_option,
     tick_option,
     time_limit_option,
+    validate_ticks,
     view_option,
-    writing,
 )
 from sandbox.level.paths import DEFAULT_LEVEL, as_path, find_replay
 from sandbox.machine import MachineError
@@ -34,13 +34,13 @@ from sandbox.machine import MachineError
 if TYPE_CHECKING:
     from sandbox.level.loading import Level
     from sandbox.level.replay import Replay
-    from sandbox.render.view import Panes
+    from sandbox.render.view import PaneLayout
 
 Settings = dict[str, str]
 Size = tuple[int, int]
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=CommandGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="bendbox")
 def main() -> None:
     """Prototype 2D games in bent worlds. LEVEL is a path, or the name of a bundled level."""
@@ -62,14 +62,22 @@ def play(level: str, replay: str | None, tick: int | None, size: Size, vr: bool,
         from sandbox.app.launch import launch
         from sandbox.cli.progress import progress
 
-        launch(level, settings, replay_from(replay), tick or 0, size, progress("Simulating", tick or 0, "ticks"), vr=vr)
+        launch(
+            level,
+            settings,
+            load_replay_option(replay),
+            tick or 0,
+            size,
+            progress("Simulating", tick or 0, "ticks"),
+            vr=vr,
+        )
         return
     if vr:
         raise MachineError("--vr needs a display, for its window. For a picture: shot LEVEL --set vr.emulate=true")
-    from sandbox.app.captures import next_capture
+    from sandbox.app.captures import next_capture_path
 
-    loaded, inputs = level_and_replay(level, settings, replay)
-    path = next_capture(loaded.document.file.path.stem, ".png")
+    loaded, inputs = load_level_and_replay(level, settings, replay)
+    path = next_capture_path(loaded.document.file.path.stem, ".png")
     _save_screenshot(loaded, inputs, tick or 0, size, "split", path)
     click.echo("There is no display, so no window was opened. This is the picture that it would show:", err=True)
     click.echo(path)
@@ -84,10 +92,10 @@ def play(level: str, replay: str | None, tick: int | None, size: Size, vr: bool,
 @view_option
 @settings_option
 def shot(
-    level: str, output: Path, replay: str | None, tick: int | None, size: Size, view: Panes, settings: Settings
+    level: str, output: Path, replay: str | None, tick: int | None, size: Size, view: PaneLayout, settings: Settings
 ) -> None:
     """Write one picture; no display is needed."""
-    _save_screenshot(*level_and_replay(level, settings, replay), tick, size, view, output)
+    _save_screenshot(*load_level_and_replay(level, settings, replay), tick, size, view, output)
 
 
 @main.command()
@@ -106,15 +114,15 @@ def record(
     seconds: float | None,
     fps: int | None,
     size: Size,
-    view: Panes,
+    view: PaneLayout,
     settings: Settings,
 ) -> None:
     """Film a replay, or with none a fly-through."""
-    from sandbox.cli.recording import record_film
-    from sandbox.testing.film import Film
+    from sandbox.cli.recording import record_video
+    from sandbox.testing.film import VideoClip
 
     rate = fps or (25 if output.suffix.lower() == ".gif" else 60)
-    record_film(Film(*level_and_replay(level, settings, replay), rate, size, view, seconds), output)
+    record_video(VideoClip(*load_level_and_replay(level, settings, replay), rate, size, view, seconds), output)
 
 
 @main.command()
@@ -125,7 +133,7 @@ def export(level: str, output: Path, settings: Settings) -> None:
     """Bake the bent level for Blender or an engine."""
     from sandbox.cli.exporting import export_level
 
-    export_level(level_from(level, settings), output)
+    export_level(load_level_argument(level, settings), output)
 
 
 @main.command()
@@ -134,7 +142,7 @@ def new(folder: str) -> None:
     """Start a project, with a level and a screenshot test."""
     from sandbox.cli.new_project import create_project
 
-    with writing(as_path(folder)):
+    with reporting_write_errors(as_path(folder)):
         paths = create_project(as_path(folder))
     click.echo("\n".join(map(str, paths)))
     steps = "bendbox level.json             # play it while you edit", "pytest --update-screenshots    # guard it"
@@ -160,12 +168,12 @@ def run(level: str, ticks: int | None, replay: str | None, trace: bool, rehash: 
         raise click.UsageError("Give --ticks, or a --replay to run to its end.")
     if rehash and (replay is None or ticks is not None):
         raise click.UsageError("--rehash needs a --replay, and plays all of it: leave out --ticks.")
-    ticks = ticks if trace else limited_ticks(ticks)  # a trace can be read as it comes, and cut short
-    loaded, inputs = level_and_replay(level, settings, replay)
+    ticks = ticks if trace else validate_ticks(ticks)  # a trace can be read as it comes, and cut short
+    loaded, inputs = load_level_and_replay(level, settings, replay)
     if rehash and replay and inputs:
         rehash_replay(loaded, inputs, find_replay(replay), trace=trace)
     elif not run_level(loaded, inputs or Replay(), ticks, trace=trace):
-        sys.exit(AT_FAULT)
+        sys.exit(EXIT_FAILURE)
 
 
 @main.command("map")
@@ -179,7 +187,7 @@ def map_points(level: str, points: str, settings: Settings) -> None:
     from sandbox.level.points import read_points
     from sandbox.testing.screenshot import headless_renderer
 
-    loaded, flat = level_from(level, settings), read_points(as_path(points))
+    loaded, flat = load_level_argument(level, settings), read_points(as_path(points))
     bent = headless_renderer().bend_points(loaded, flat).round(6) + 0.0
     if broken := int((~np.isfinite(bent)).any(1).sum()):
         click.echo(loaded.bend.problem(f"warning: bend returns NaN or infinity for {broken} of the points"), err=True)
@@ -204,14 +212,14 @@ def check(
     settings: Settings,
 ) -> None:
     """Validate and lint levels, parameters and replays; and find routes."""
-    from sandbox.cli.checking import Checker, Solving
+    from sandbox.cli.checking import Checker, SolveOptions
 
     timed = click.get_current_context().get_parameter_source("time_limit") is ParameterSource.COMMANDLINE
     if timed and not (solve or routes):
         raise click.UsageError("--time-limit is for the search: add --solve.")
-    solving = Solving(time_limit, as_path(routes) if routes else None) if solve or routes else None
-    if not Checker(settings, strict=strict, solving=solving).run(levels, as_json=as_json):
-        sys.exit(AT_FAULT)
+    solving = SolveOptions(time_limit, as_path(routes) if routes else None) if solve or routes else None
+    if not Checker(settings, strict=strict, solve_options=solving).run(levels, as_json=as_json):
+        sys.exit(EXIT_FAILURE)
 
 
 @main.command()
@@ -238,9 +246,9 @@ def sweep(
     settings: Settings,
 ) -> None:
     """Try a range of one parameter, or a list: NAME=A,B,C."""
-    from sandbox.cli.sweeping import Sweep
+    from sandbox.cli.sweeping import ParamSweep
 
-    tried = Sweep(levels, span, steps, settings, replay_from(replay), tick)
+    tried = ParamSweep(levels, span, steps, settings, load_replay_option(replay), tick)
     tried.solve(time_limit)
     tried.report(tried.draw(output), as_json=as_json)
 
@@ -254,12 +262,12 @@ def sweep(
 @json_option
 @settings_option
 def profile(
-    level: str, frames: int, replay: str | None, size: Size, view: Panes, as_json: bool, settings: Settings
+    level: str, frames: int, replay: str | None, size: Size, view: PaneLayout, as_json: bool, settings: Settings
 ) -> None:
     """Time each stage of a frame; no display is needed."""
     from sandbox.testing.profiling import profile_level
 
-    report = profile_level(*level_and_replay(level, settings, replay), frames, size, view)
+    report = profile_level(*load_level_and_replay(level, settings, replay), frames, size, view)
     if as_json:
         click.echo(json.dumps(report))
     else:
@@ -309,14 +317,14 @@ def _print_profile(report: dict[str, Any]) -> None:
 
 
 def _save_screenshot(
-    level: Level, replay: Replay | None, tick: int | None, size: Size, view: Panes, path: Path
+    level: Level, replay: Replay | None, tick: int | None, size: Size, view: PaneLayout, path: Path
 ) -> None:
-    from sandbox.cli.running import simulated
+    from sandbox.cli.running import simulate
     from sandbox.level.replay import Replay
-    from sandbox.render.png import save_picture
-    from sandbox.testing.screenshot import picture_of
+    from sandbox.render.png import save_png
+    from sandbox.testing.screenshot import render_image
 
     replay = replay or Replay()
-    picture = picture_of(simulated(level, replay, tick), replay, size, view)
-    with writing(path):
-        save_picture(picture, path)
+    picture = render_image(simulate(level, replay, tick), replay, size, view)
+    with reporting_write_errors(path):
+        save_png(picture, path)

@@ -7,25 +7,25 @@ from pathlib import Path
 
 import click
 
-from sandbox.cli.options import writing
+from sandbox.cli.options import reporting_write_errors
 from sandbox.level.atomic_write import save_bytes
 from sandbox.level.loading import Level
 from sandbox.level.problems import LevelError
-from sandbox.testing.screenshot import checked_renderer
+from sandbox.testing.screenshot import renderer_for
 
 
 def export_level(level: Level, output: Path) -> None:
-    renderer = checked_renderer(level)
+    renderer = renderer_for(level)
     from sandbox.render.export import HEADROOM, write_glb  # OpenGL may be imported only once there is a context
 
-    glb = write_glb(level.layout, renderer.bake(level), partial(renderer.swatch, headroom=HEADROOM))
+    glb = write_glb(level.layout, renderer.bake(level), partial(renderer.render_swatch, headroom=HEADROOM))
     if not glb.triangles:
         raise LevelError(level.document.problem((), "there is nothing to export: no object is where the bend draws"))
-    with writing(output):
+    with reporting_write_errors(output):
         save_bytes(output, glb.content)
-    if glb.left_out:
-        whole = glb.triangles + glb.left_out
+    if glb.omitted_triangles:
+        whole = glb.triangles + glb.omitted_triangles
         click.echo(
-            f"{glb.left_out:,} of {whole:,} triangles lie where {level.bend.name} draws nothing, and are left out.",
+            f"{glb.omitted_triangles:,} of {whole:,} triangles lie where {level.bend.name} draws nothing, and are left out.",
             err=True,
         )

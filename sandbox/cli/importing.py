@@ -8,15 +8,15 @@ from pathlib import Path
 import click
 from pydantic import ValidationError
 
-from sandbox.cli.options import writing
+from sandbox.cli.options import reporting_write_errors
 from sandbox.level.atomic_write import save_bytes, save_with_backup
-from sandbox.level.document import Document
+from sandbox.level.document import JsonDocument
 from sandbox.level.folders import is_map
-from sandbox.level.importing.conversion import convert
+from sandbox.level.importing.conversion import convert_map
 from sandbox.level.importing.files import MapFiles
-from sandbox.level.importing.overrides import Overrides
+from sandbox.level.importing.overrides import MapOverrides
 from sandbox.level.importing.roles import ROLES
-from sandbox.level.layout import read_layout
+from sandbox.level.layout import read_level_data
 from sandbox.level.limits import FILE_BYTES
 from sandbox.level.text import TextFile, read_text
 
@@ -26,7 +26,7 @@ def import_map(
 ) -> None:
     files = MapFiles(path)
     try:
-        flags = Overrides(
+        flags = MapOverrides(
             roles={name: role for name, _, role in (each.rpartition("=") for each in roles)}, scale=scale, level=level
         )
     except ValidationError:
@@ -34,16 +34,16 @@ def import_map(
     if flags is None or "" in flags.roles:
         raise click.BadParameter(f"each should be NAME=ROLE, with one of {', '.join(ROLES)}", param_hint="--role")
     if not is_map(path):
-        Document(read_text(path))  # one that is missing or cut short says so
-        files.refuse("this is not a Tiled map, an LDtk project or a glTF scene")
-    conversion = convert(files, output.parent, flags)
+        JsonDocument(read_text(path))  # one that is missing or cut short says so
+        files.fail("this is not a Tiled map, an LDtk project or a glTF scene")
+    conversion = convert_map(files, output.parent, flags)
     if any(output.exists() and each.exists() and output.samefile(each) for each in files.stamps):
-        files.refuse(f"{output} is a part of the map, and would be lost; choose another name for the level")
-    if len(conversion.text) > FILE_BYTES.most:
-        files.refuse(f"as a level it would be {FILE_BYTES.passed(len(conversion.text))}; open the map itself instead")
-    read_layout(Document(TextFile(path, conversion.text, converted=True)))
+        files.fail(f"{output} is a part of the map, and would be lost; choose another name for the level")
+    if len(conversion.text) > FILE_BYTES.maximum:
+        files.fail(f"as a level it would be {FILE_BYTES.message(len(conversion.text))}; open the map itself instead")
+    read_level_data(JsonDocument(TextFile(path, conversion.text, converted=True)))
     content = conversion.text.encode()
-    with writing(output):
+    with reporting_write_errors(output):
         if output.is_file() and output.read_bytes() != content:  # it may have been edited since
             click.echo(f"The earlier {output.name} is kept as {save_with_backup(output, content).name}.", err=True)
         else:
@@ -53,5 +53,5 @@ def import_map(
     click.echo(
         json.dumps({"layers": conversion.layers, "notes": conversion.notes})
         if as_json
-        else "\n".join(conversion.account())
+        else "\n".join(conversion.summary_lines())
     )

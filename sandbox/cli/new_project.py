@@ -6,30 +6,30 @@ import os
 from pathlib import Path
 
 from sandbox.level.atomic_write import save_new_files
-from sandbox.level.layers import declare
+from sandbox.level.layers import collect_param_specs
 from sandbox.level.loading import load_level
-from sandbox.level.problems import Problem, raise_any
+from sandbox.level.problems import Problem, raise_if_any
 from sandbox.level.schema import schema_files
 
 _TEMPLATE = Path(__file__).parent / "template"
 # Stored under other names, so that pytest and git do not act on them here.
-_RENAMED = {"test_level.txt": "test_level.py", "gitignore.txt": ".gitignore"}
+_OUTPUT_NAMES = {"test_level.txt": "test_level.py", "gitignore.txt": ".gitignore"}
 
 
 def create_project(folder: Path) -> list[Path]:
     """Write them all, or none if a name is taken or a write fails. An existing .gitignore is left as it is."""
     contents = {
-        folder / _RENAMED.get(path.name, path.relative_to(_TEMPLATE)): path.read_text(encoding="utf-8")
+        folder / _OUTPUT_NAMES.get(path.name, path.relative_to(_TEMPLATE)): path.read_text(encoding="utf-8")
         for path in sorted(_TEMPLATE.rglob("*"))
         if path.is_file()
     }
-    declared = declare(load_level(_TEMPLATE / "level.json").bends)
+    declared = collect_param_specs(load_level(_TEMPLATE / "level.json").bends)
     contents |= {folder / "schemas" / name: text for name, text in schema_files(declared).items()}
     if os.path.lexists(folder / ".gitignore"):
         del contents[folder / ".gitignore"]
     taken = [path for path in contents if os.path.lexists(path)]
     taken += [parent for parent in dict.fromkeys(path.parent for path in contents) if parent.is_file()]
-    raise_any(
+    raise_if_any(
         [Problem(str(path), "this already exists, so nothing was written; choose another folder") for path in taken]
     )
     save_new_files({path: text.encode() for path, text in contents.items()})

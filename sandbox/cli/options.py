@@ -16,21 +16,21 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from sandbox.cli.process import guarded_streams, unwinding_on_signals
-from sandbox.level.limits import PICTURE_SIDE, REPLAY_TICKS
+from sandbox.level.limits import IMAGE_SIDE, REPLAY_TICKS
 from sandbox.level.paths import as_path, find_level
-from sandbox.level.problems import BendboxWarning, LevelError, Problem, raise_any
+from sandbox.level.problems import BendboxWarning, LevelError, Problem, raise_if_any
 from sandbox.machine import MachineError
 
 if TYPE_CHECKING:
     from sandbox.level.loading import Level
     from sandbox.level.replay import Replay
 
-AT_FAULT, MACHINE_LACKS = 1, 3  # exit statuses; Click gives 2 for wrong usage
+EXIT_FAILURE, EXIT_MACHINE_ERROR = 1, 3  # exit statuses; Click gives 2 for wrong usage
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 
 
-class Commands(click.Group):
+class CommandGroup(click.Group):
     """`play` is meant when no command is named."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
@@ -38,13 +38,13 @@ class Commands(click.Group):
             try:
                 return super().main(*args, **kwargs)
             except OSError as error:  # such as standard output on a full disk
-                fail(f"{error.filename or 'bendbox'}: {error.strerror or error}", AT_FAULT)
+                fail(f"{error.filename or 'bendbox'}: {error.strerror or error}", EXIT_FAILURE)
             except MemoryError:
-                fail("There is not enough memory.", MACHINE_LACKS)
+                fail("There is not enough memory.", EXIT_MACHINE_ERROR)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own = {*self.commands, "--version", *ctx.help_option_names}
-        if args and args[0] not in own and not _is_a_level(args[0]):
+        if args and args[0] not in own and not _is_level(args[0]):
             for meant in difflib.get_close_matches(args[0], self.commands, n=1, cutoff=0.75):
                 ctx.fail(f"There is no command or level {args[0]!r}; did you mean {meant!r}?")
         return super().parse_args(ctx, args if args and args[0] in own else ["play", *args])
@@ -55,9 +55,9 @@ class Commands(click.Group):
                 warnings.showwarning = partial(_show_warning, warnings.showwarning)
                 return super().invoke(ctx)
         except LevelError as error:
-            fail(error, AT_FAULT)
+            fail(error, EXIT_FAILURE)
         except MachineError as error:
-            fail(error, MACHINE_LACKS)
+            fail(error, EXIT_MACHINE_ERROR)
 
 
 def _show_warning(usual: Callable[..., None], message: Any, category: type[Warning], *rest: Any) -> None:
@@ -67,7 +67,7 @@ def _show_warning(usual: Callable[..., None], message: Any, category: type[Warni
         usual(message, category, *rest)
 
 
-def _is_a_level(name: str) -> bool:
+def _is_level(name: str) -> bool:
     try:
         return bool(find_level(name))
     except LevelError:
@@ -79,7 +79,7 @@ def fail(message: object, status: int) -> None:
     sys.exit(status)
 
 
-def _read_settings(_context: click.Context, _option: click.Parameter, settings: tuple[str, ...]) -> dict[str, str]:
+def _parse_settings(_context: click.Context, _option: click.Parameter, settings: tuple[str, ...]) -> dict[str, str]:
     for setting in settings:
         if "=" not in setting:
             raise click.BadParameter(f"{setting!r} should be NAME=VALUE, such as player.jump_height=3")
@@ -87,17 +87,17 @@ def _read_settings(_context: click.Context, _option: click.Parameter, settings: 
     return {name.strip().lower(): value for name, value in pairs}
 
 
-def _read_size(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
+def _parse_size(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
     match = re.fullmatch(r"\s*(\d{1,6})\s*[xX×]\s*(\d{1,6})\s*", text)
-    if not match or not all(1 <= int(side) <= PICTURE_SIDE.most for side in match.groups()):
+    if not match or not all(1 <= int(side) <= IMAGE_SIDE.maximum for side in match.groups()):
         raise click.BadParameter(
-            f"{text!r} should be WIDTHxHEIGHT, each from 1 to the limit of {PICTURE_SIDE.most} pixels"
+            f"{text!r} should be WIDTHxHEIGHT, each from 1 to the limit of {IMAGE_SIDE.maximum} pixels"
         )
     return int(match[1]), int(match[2])
 
 
 settings_option = click.option(
-    "--set", "settings", multiple=True, metavar="NAME=VALUE", callback=_read_settings, help="Set a parameter."
+    "--set", "settings", multiple=True, metavar="NAME=VALUE", callback=_parse_settings, help="Set a parameter."
 )
 replay_option = click.option("--replay", metavar="FILE", help="Input to follow: a file, or a bundled level's name.")
 tick_option = click.option(
@@ -105,20 +105,20 @@ tick_option = click.option(
     "--ticks",
     type=click.IntRange(min=0),
     metavar="N",
-    callback=lambda _context, _option, ticks: limited_ticks(ticks),
+    callback=lambda _context, _option, ticks: validate_ticks(ticks),
     help="Ticks to simulate first; 120 make a second.",
 )
 
 
-def limited_ticks(ticks: int | None) -> int | None:
-    if ticks is not None and ticks > REPLAY_TICKS.most:
-        raise click.BadParameter(REPLAY_TICKS.passed(ticks), param_hint="--ticks")
+def validate_ticks(ticks: int | None) -> int | None:
+    if ticks is not None and ticks > REPLAY_TICKS.maximum:
+        raise click.BadParameter(REPLAY_TICKS.message(ticks), param_hint="--ticks")
     return ticks
 
 
 def size_option(default: str = "1280x720") -> Callable[[Decorated], Decorated]:
     return click.option(
-        "--size", default=default, show_default=True, metavar="WxH", callback=_read_size, help="In pixels."
+        "--size", default=default, show_default=True, metavar="WxH", callback=_parse_size, help="In pixels."
     )
 
 
@@ -152,7 +152,7 @@ view_option = click.option(
 )
 
 
-def level_from(name: str | Path, settings: dict[str, str]) -> Level:
+def load_level_argument(name: str | Path, settings: dict[str, str]) -> Level:
     """Its warnings, and what was guessed of another editor's map, go to standard error."""
     from sandbox.level.loading import conversion_of, open_level
 
@@ -164,39 +164,42 @@ def level_from(name: str | Path, settings: dict[str, str]) -> Level:
     if conversion := conversion_of(name):
         click.echo(
             "\n".join(
-                [*conversion.account(), *(f"{each.place}: warning: {each.message}" for each in conversion.warnings)]
+                [
+                    *conversion.summary_lines(),
+                    *(f"{each.place}: warning: {each.message}" for each in conversion.warnings),
+                ]
             ),
             err=True,
         )
     return level
 
 
-def level_and_replay(name: str, settings: dict[str, str], replay: str | None) -> tuple[Level, Replay | None]:
+def load_level_and_replay(name: str, settings: dict[str, str], replay: str | None) -> tuple[Level, Replay | None]:
     """The mistakes in both are reported together."""
     try:
-        level = level_from(name, settings)
+        level = load_level_argument(name, settings)
     except LevelError as first:
         try:
-            replay_from(replay)
+            load_replay_option(replay)
         except LevelError as second:
             raise LevelError(*first.problems, *second.problems) from None
         raise
-    inputs = replay_from(replay)
+    inputs = load_replay_option(replay)
     for event in inputs.events if inputs else ():
-        if event.level:  # whose zones may choose other bends
-            raise_any(event.applied_to(level).bend_errors())
+        if event.revision:  # whose zones may choose other bends
+            raise_if_any(event.apply_to(level).bend_errors())
     return level, inputs
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[None]:
+def reporting_write_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise LevelError(Problem(str(path), f"cannot write here: {error.strerror or error}")) from None
 
 
-def replay_from(name: str | None) -> Replay | None:
+def load_replay_option(name: str | None) -> Replay | None:
     from sandbox.level.replay import load_replay
 
     return None if name is None else load_replay(name)

@@ -9,14 +9,14 @@ from contextlib import ExitStack, contextmanager
 
 import click
 
-_QUIET_TIME = 2.0  # s
+_SHOW_DELAY = 2.0  # s
 _LINE_INTERVAL = 10.0  # s between lines, where there is no terminal to draw a bar in
 
 
 @contextmanager
 def progress(label: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the amount done so far."""
-    due = time.monotonic() + _QUIET_TIME
+    due = time.monotonic() + _SHOW_DELAY
     update_bar: Callable[[int], None] | None = None
 
     def report(done: int) -> None:
@@ -24,7 +24,7 @@ def progress(label: str, total: int, unit: str) -> Iterator[Callable[[int], None
         if time.monotonic() < due:
             return
         if sys.stderr.isatty():
-            update_bar = update_bar or stack.enter_context(_bar(label, total))
+            update_bar = update_bar or stack.enter_context(_progress_bar(label, total))
             update_bar(done)
         else:
             due = time.monotonic() + _LINE_INTERVAL
@@ -39,7 +39,7 @@ def print_progress(label: str, done: int, total: int, unit: str) -> None:
 
 
 @contextmanager
-def _bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def _progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
     from rich.console import Console
     from rich.progress import Progress
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from sandbox.cli.options import writing
+from sandbox.cli.options import reporting_write_errors
 from sandbox.cli.progress import progress
 from sandbox.level.loading import Level
 from sandbox.level.paths import is_installed
@@ -20,7 +20,7 @@ from sandbox.state import Snapshot
 _TICKS_PER_REPORT = 600
 
 
-def simulated(level: Level, replay: Replay, ticks: int | None) -> Simulation:
+def simulate(level: Level, replay: Replay, ticks: int | None) -> Simulation:
     """The level after that many ticks, or at the replay's end. A long run shows its progress."""
     simulation, total = Simulation(level), replay.ticks if ticks is None else ticks
     with progress("Simulating", total, "ticks") as report:
@@ -37,7 +37,7 @@ def run_level(level: Level, replay: Replay, ticks: int | None, *, trace: bool) -
         for snapshot in simulation.play(replay.ticks if ticks is None else ticks, replay):
             _print_state(snapshot)
     else:
-        _print_state((simulation := simulated(level, replay, ticks)).snapshot)
+        _print_state((simulation := simulate(level, replay, ticks)).snapshot)
     return simulation.differs_at is None
 
 
@@ -53,7 +53,7 @@ def rehash_replay(level: Level, replay: Replay, path: Path, *, trace: bool) -> N
             _print_state(snapshot) if trace else report(snapshot.tick)
     if not trace:
         _print_state(simulation.snapshot)
-    with writing(path):
+    with reporting_write_errors(path):
         rehash(path, "".join(hashes))
 
 

@@ -14,28 +14,28 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from sandbox.analysis.solving.batch import Job
-from sandbox.analysis.solving.outcome import NOT_TRIED, Outcome
-from sandbox.app.captures import next_capture
+from sandbox.analysis.solving.batch import SolveJob
+from sandbox.analysis.solving.outcome import NOT_TRIED, SolveResult
+from sandbox.app.captures import next_capture_path
 from sandbox.cli import solving
-from sandbox.cli.options import level_from, writing
-from sandbox.cli.running import simulated
-from sandbox.level.declaring import Parameter, Value
-from sandbox.level.folders import json_files_under, kind_of
-from sandbox.level.layers import given_layer
+from sandbox.cli.options import load_level_argument, reporting_write_errors
+from sandbox.cli.running import simulate
+from sandbox.level.declaring import Parameter, ParamValue
+from sandbox.level.folders import classify_file, walk_json_files
+from sandbox.level.layers import parse_param_source
 from sandbox.level.loading import Level
 from sandbox.level.objects import Goal
-from sandbox.level.params import changes_play
+from sandbox.level.params import affects_gameplay
 from sandbox.level.paths import as_path, display_path
-from sandbox.level.problems import LevelError, Problem, raise_any
+from sandbox.level.problems import LevelError, Problem, raise_if_any
 from sandbox.level.replay import Replay
 from sandbox.machine import MachineError
 from sandbox.state import TICK
 
-_FORM = "should be NAME=FROM:TO or NAME=A,B,C, such as player.jump_height=1:3"
+_SYNTAX_HINT = "should be NAME=FROM:TO or NAME=A,B,C, such as player.jump_height=1:3"
 
 
-class Sweep:
+class ParamSweep:
     def __init__(
         self,
         names: Sequence[str],
@@ -47,51 +47,51 @@ class Sweep:
     ) -> None:
         name, equals, values = span.partition("=")
         if not equals or not any(sign in values for sign in ":,"):
-            raise click.BadParameter(f"{span!r} {_FORM}", param_hint="the last argument")
+            raise click.BadParameter(f"{span!r} {_SYNTAX_HINT}", param_hint="the last argument")
         if not names:
             raise click.UsageError(f"Name a level or a folder before {span!r}.")
         self.name, self._settings = name.strip().lower(), settings
-        self._moment = replay and replay.leaving_free(self.name), tick
-        self.levels = [level for each in names for level in self._levels(each)]
-        self.values = self._values(values, steps)
-        self.outcomes: list[list[Outcome]] = []  # by level, then by value
+        self._replay_and_tick = replay and replay.without_param(self.name), tick
+        self.levels = [level for each in names for level in self._load_levels(each)]
+        self.values = self._parse_values(values, steps)
+        self.outcomes: list[list[SolveResult]] = []  # by level, then by value
 
     def solve(self, seconds: float) -> None:
         """What only changes the picture needs one search for each level."""
-        values = self.values if changes_play(self.name) else self.values[:1]
+        values = self.values if affects_gameplay(self.name) else self.values[:1]
         jobs = [
-            Job(level.document.file.path, {**self._settings, self.name: value}, seconds, coins=False)
+            SolveJob(level.document.file.path, {**self._settings, self.name: value}, seconds, coins=False)
             for level in self.levels
             for value in values
         ]
-        found = iter(solving.solved(jobs))
+        found = iter(solving.solve_with_progress(jobs))
         self.outcomes = [[next(found) for _ in values] * (len(self.values) // len(values)) for _ in self.levels]
 
     def draw(self, output: Path | None) -> Path | None:
         """Returns where the sheet is. Unless one was asked for by name, a machine that cannot draw does without."""
-        from sandbox.render.png import save_picture
-        from sandbox.testing.contact_sheet import Cell, contact_sheet
+        from sandbox.render.png import save_png
+        from sandbox.testing.contact_sheet import SheetCell, draw_contact_sheet
 
         rows = [
             [
-                Cell(level.with_values({self.name: value}), f"{self.name} = {Parameter.written(value)}", outcome)
+                SheetCell(level.with_values({self.name: value}), f"{self.name} = {Parameter.format(value)}", outcome)
                 for value, outcome in zip(self.values, outcomes, strict=True)
             ]
             for level, outcomes in zip(self.levels, self.outcomes, strict=True)
         ]
         try:
-            routes = changes_play(self.name) and self._moment == (None, None)
-            sheet = contact_sheet(rows, *self._moment, simulated, routes=routes)
+            routes = affects_gameplay(self.name) and self._replay_and_tick == (None, None)
+            sheet = draw_contact_sheet(rows, *self._replay_and_tick, simulate, routes=routes)
         except MachineError as error:
             if output:
                 self.report(None, as_json=False)
                 raise
             click.echo(f"No contact sheet was drawn. {error}", err=True)
             return None
-        output = output or next_capture("sweep", ".png")
+        output = output or next_capture_path("sweep", ".png")
         try:
-            with writing(output):
-                save_picture(sheet, output)
+            with reporting_write_errors(output):
+                save_png(sheet, output)
         except LevelError:
             self.report(None, as_json=False)  # the search may have taken minutes
             raise
@@ -102,7 +102,7 @@ class Sweep:
             levels = [
                 {
                     "path": display_path(level.document.file.path),
-                    "results": [_as_json(level, each) for each in outcomes],
+                    "results": [_result_json(level, each) for each in outcomes],
                 }
                 for level, outcomes in zip(self.levels, self.outcomes, strict=True)
             ]
@@ -114,44 +114,48 @@ class Sweep:
         (console if console.is_terminal else Console(width=10_000)).print(self._table())
         if sheet:
             click.echo(sheet)
-        if lost := [each for row in self.outcomes for each in row if each.result == "no route"]:
+        if lost := [each for row in self.outcomes for each in row if each.status == "no route"]:
             timed = "* The time limit ended this search. " * any(not each.finished for each in lost)
             click.echo(f"{timed}The search does not try {NOT_TRIED}.", err=True)
 
     def _table(self) -> Table:
         """A column for each level, since there may be more values than a terminal is wide for."""
         columns = (
-            Column(Text(level.document.file.path.stem), footer=Text(self._where_won(outcomes)), overflow="fold")
+            Column(Text(level.document.file.path.stem), footer=Text(self._winning_ranges(outcomes)), overflow="fold")
             for level, outcomes in zip(self.levels, self.outcomes, strict=True)
         )
         table = Table(
             Column(Text(self.name), footer="Can be won at", overflow="fold"), *columns, box=box.SIMPLE, show_footer=True
         )
         for value, outcomes in zip(self.values, zip(*self.outcomes, strict=True), strict=True):
-            table.add_row(Text(Parameter.written(value)), *map(_cell, outcomes))
+            table.add_row(Text(Parameter.format(value)), *map(_table_cell, outcomes))
         return table
 
-    def _where_won(self, outcomes: list[Outcome]) -> str:
-        runs = groupby(zip(self.values, outcomes, strict=True), lambda each: each[1].result == "won")
-        won = [[Parameter.written(value) for value, _ in run] for wins, run in runs if wins]
+    def _winning_ranges(self, outcomes: list[SolveResult]) -> str:
+        runs = groupby(zip(self.values, outcomes, strict=True), lambda each: each[1].status == "won")
+        won = [[Parameter.format(value) for value, _ in run] for wins, run in runs if wins]
         if isinstance(self.values[0], str | bool):
             return ", ".join(value for run in won for value in run) or "-"
         return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in won) or "-"
 
-    def _levels(self, name: str) -> Iterator[Level]:
+    def _load_levels(self, name: str) -> Iterator[Level]:
         """Of a folder, those with a goal, if it has any."""
         if not (path := as_path(name)).is_dir():
-            yield level_from(name, self._settings)
+            yield load_level_argument(name, self._settings)
             return
-        levels = [level_from(each, self._settings) for each in json_files_under(path) if kind_of(each) == "level"]
+        levels = [
+            load_level_argument(each, self._settings)
+            for each in walk_json_files(path)
+            if classify_file(each) == "level"
+        ]
         if not levels:
             raise LevelError(Problem(name, "there are no levels in this folder", 1))
-        yield from [each for each in levels if each.layout.counts[Goal]] or levels
+        yield from [each for each in levels if each.layout.type_counts[Goal]] or levels
 
-    def _values(self, text: str, steps: int) -> list[Value]:
-        values = [self._read(each) for each in text.split(":" if ":" in text else ",")]
+    def _parse_values(self, text: str, steps: int) -> list[ParamValue]:
+        values = [self._parse_value(each) for each in text.split(":" if ":" in text else ",")]
         if ":" in text and len(values) != 2:
-            raise click.BadParameter(f"{text!r} {_FORM}", param_hint="the last argument")
+            raise click.BadParameter(f"{text!r} {_SYNTAX_HINT}", param_hint="the last argument")
         first, last = values[0], values[-1]
         if ":" in text and not isinstance(first, str | bool) and not isinstance(last, str):
             digits = 2 - math.floor(math.log10(abs(last - first) or 1))  # to a hundredth of the range, or finer
@@ -163,24 +167,24 @@ class Sweep:
             ]
         return list(dict.fromkeys(values))
 
-    def _read(self, text: str) -> Value:
+    def _parse_value(self, text: str) -> ParamValue:
         """In every level, since each folder has its own bends."""
-        layers = [given_layer(level.declared, "sweep", {self.name: text}) for level in self.levels]
+        layers = [parse_param_source(level.declared, "sweep", {self.name: text}) for level in self.levels]
         for level, layer in zip(self.levels, layers, strict=True):  # a broken bend that is swept is in use
             own = () if layer.values else level.broken_bends.get(self.name.rpartition(".")[0], ())
-            raise_any([*own, *level.with_values(layer.values).bend_errors()])
+            raise_if_any([*own, *level.with_values(layer.values).bend_errors()])
         return layers[0].values[self.name]
 
 
-def _as_json(level: Level, outcome: Outcome) -> dict[str, object]:
-    return {key: value for key, value in solving.as_json(level, outcome).items() if key != "coins_missed"}
+def _result_json(level: Level, outcome: SolveResult) -> dict[str, object]:
+    return {key: value for key, value in solving.outcome_json(level, outcome).items() if key != "coins_missed"}
 
 
-def _cell(outcome: Outcome) -> Text:
-    if outcome.result == "won" and outcome.route:
+def _table_cell(outcome: SolveResult) -> Text:
+    if outcome.status == "won" and outcome.route:
         return Text(f"won, {outcome.route.ticks * TICK:.1f} s" + " (saved route)" * bool(outcome.source), "green")
     return (
         Text("no goal", "dim")
-        if outcome.result == "no goal"
+        if outcome.status == "no goal"
         else Text("no route" + "*" * (not outcome.finished), "red")
     )

@@ -9,16 +9,23 @@ from pathlib import Path
 import click
 import numpy as np
 
-from sandbox.level.layers import given_layer, resolve
-from sandbox.level.params import BUILT_IN
-from sandbox.level.samples import read_samples
-from sandbox.sim.estimators import ESTIMATORS, spin_of
+from sandbox.level.layers import parse_param_source, resolve_params
+from sandbox.level.params import BUILTIN_PARAMS
+from sandbox.level.samples import read_pose_samples
+from sandbox.sim.estimators import ESTIMATORS, estimate_angular_velocity
 
 
 def report_throw(path: Path, settings: Mapping[str, str], *, as_json: bool) -> None:
-    feel, samples = resolve(BUILT_IN, [given_layer(BUILT_IN, "--set", settings)]).throw, read_samples(path)
+    feel, samples = (
+        resolve_params(BUILTIN_PARAMS, [parse_param_source(BUILTIN_PARAMS, "--set", settings)]).throw,
+        read_pose_samples(path),
+    )
     found = {name: estimate(samples, feel) for name, estimate in ESTIMATORS.items()}
-    spin = {} if samples.turns is None else {"spin": np.degrees(spin_of(samples, feel, "default"))}
+    spin = (
+        {}
+        if samples.orientations is None
+        else {"spin": np.degrees(estimate_angular_velocity(samples, feel, "default"))}
+    )
     if as_json:
         click.echo(json.dumps({name: (value.round(9) + 0.0).tolist() for name, value in (found | spin).items()}))
         return

@@ -10,68 +10,68 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from sandbox.level import limits
-from sandbox.level.document import Place, plain_keys
+from sandbox.level.document import JsonPath, normalize_keys
 from sandbox.level.fields import (
-    FARTHEST,
+    MAX_COORDINATE,
     Color,
     Coordinate,
+    DocumentReader,
+    FileModel,
     FileName,
+    Integer,
     Length,
-    Model,
     Notes,
     Number,
-    Reader,
-    Share,
     Size,
-    Whole,
-    read_file_name,
+    UnitInterval,
+    parse_file_name,
 )
-from sandbox.level.problems import shown
-from sandbox.level.shapes import rotated
-from sandbox.state import Floats
+from sandbox.level.problems import format_value
+from sandbox.level.shapes import rotate_points
+from sandbox.state import FloatArray
 
-_Pixel = Annotated[Whole, Field(ge=0, le=10**6)]
+_Pixel = Annotated[Integer, Field(ge=0, le=10**6)]
 
 
-def _four_numbers(value: Any) -> Any:
+def _require_four_numbers(value: Any) -> Any:
     if not isinstance(value, list | tuple) or len(value) != 4:
         raise ValueError("should be four numbers, such as [32, 0, 16, 16]")
     return value
 
 
-def _flips(value: Any) -> Any:
+def _parse_flip(value: Any) -> Any:
     if not isinstance(value, str) or not re.fullmatch("[dxy]{0,3}", value.lower()):
         raise ValueError('should be some of the letters d, x and y, such as "x"')
     return value.lower()
 
 
-class Sprite(Model):
+class Sprite(FileModel):
     """A part of an image, drawn flat, unlit and crisp."""
 
     image: FileName
     """A path from the level's folder."""
-    part: Annotated[tuple[_Pixel, _Pixel, _Pixel, _Pixel], BeforeValidator(_four_numbers)] | None = None
+    part: Annotated[tuple[_Pixel, _Pixel, _Pixel, _Pixel], BeforeValidator(_require_four_numbers)] | None = None
     """[left, top, width, height] in pixels; by default all of it."""
-    flip: Annotated[str, BeforeValidator(_flips)] = ""
+    flip: Annotated[str, BeforeValidator(_parse_flip)] = ""
     """`x` mirrors it and `y` turns it over; `d` swaps its axes first."""
     clear: Color | None = None
     """A colour in the image that stands for transparent."""
 
 
-def _sprite_keys(raw: Any) -> Any:
+def _normalize_sprite(raw: Any) -> Any:
     """A path alone is short for an object with only `image`."""
     if isinstance(raw, str) and not raw.startswith("{"):  # which is JSON that was mistyped in the editor
-        return {"image": read_file_name(raw)}
+        return {"image": parse_file_name(raw)}
     if isinstance(raw, Sprite):
         return raw
     if not isinstance(raw, dict):
         raise ValueError('should be the path of an image, or an object such as {"image": "items.png", "flip": "x"}')
-    if len(keys := plain_keys(raw)) < len(raw):
+    if len(keys := normalize_keys(raw)) < len(raw):
         raise ValueError("should give each key once")
     return keys
 
 
-SpriteOrPath = Annotated[Sprite, BeforeValidator(_sprite_keys)]
+SpriteOrPath = Annotated[Sprite, BeforeValidator(_normalize_sprite)]
 
 
 class ArtPiece(Sprite):
@@ -81,11 +81,11 @@ class ArtPiece(Sprite):
     """[width, height] in metres."""
     angle: Annotated[Number, Field(ge=-36000, le=36000)] = 0
     """Degrees anticlockwise."""
-    opacity: Share = 1
+    opacity: UnitInterval = 1
     """0 is unseen."""
 
 
-class ArtFile(Model):
+class ArtLayerDef(FileModel):
     """A layer of flat pictures, with no colliders."""
 
     pieces: list[Any]
@@ -98,7 +98,7 @@ class ArtFile(Model):
     """Metres away from the viewer."""
     depth: Length | None = None
     """Its outline is drawn solid, for this many metres behind it."""
-    opacity: Share = 1
+    opacity: UnitInterval = 1
     """0 is unseen."""
     color: Color = "#ffffff"
     """A tint."""
@@ -116,30 +116,32 @@ class ArtLayer:
     color: str
 
     @property
-    def stamps(self) -> Floats:
+    def stamps(self) -> FloatArray:
         return np.frombuffer(self.packed_stamps).reshape(-1, 3)
 
-    def corners(self) -> Floats:
+    def corners(self) -> FloatArray:
         """Of each stamp, anticlockwise from its bottom left."""
         square = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
-        own = np.reshape([placed(piece, square) for piece in self.pieces], (-1, 4, 2))
+        own = np.reshape([piece_to_metres(piece, square) for piece in self.pieces], (-1, 4, 2))
         return np.asarray(own[self.stamps[:, 0].astype(np.int64)] + self.stamps[:, None, 1:])
 
 
-def placed(piece: ArtPiece, points: Floats) -> Floats:
+def piece_to_metres(piece: ArtPiece, points: FloatArray) -> FloatArray:
     """From shares of its size about its middle, to metres."""
-    return rotated(points * piece.size, piece.angle)
+    return rotate_points(points * piece.size, piece.angle)
 
 
-def read_art(reader: Reader, raw: Any, on_floor: bool) -> tuple[ArtLayer, ...]:
+def read_art(reader: DocumentReader, raw: Any, on_floor: bool) -> tuple[ArtLayer, ...]:
     raw, layers, count = raw if isinstance(raw, list) else [], [], 0
-    reader.refuse(("art",), limits.ART_LAYERS, len(raw))
+    reader.check_limit(("art",), limits.ART_LAYERS, len(raw))
     if raw and on_floor:
         reader.report(("art",), 'art stands upright, so a floor level takes no "art"', at_key=True)
     for index, entry in enumerate(raw):
-        if (file := reader.read(ArtFile, entry, ("art", index), "a layer of art")) is None:
+        if (file := reader.read(ArtLayerDef, entry, ("art", index), "a layer of art")) is None:
             continue
-        reader.refuse(("art", index, "stamps"), limits.STAMPS, count := count + len(file.stamps) + len(file.pieces))
+        reader.check_limit(
+            ("art", index, "stamps"), limits.STAMPS, count := count + len(file.stamps) + len(file.pieces)
+        )
         pieces = [
             reader.read(
                 ArtPiece,
@@ -156,17 +158,17 @@ def read_art(reader: Reader, raw: Any, on_floor: bool) -> tuple[ArtLayer, ...]:
     return tuple(layers)
 
 
-def _read_stamps(reader: Reader, file: ArtFile, place: Place) -> Floats:
+def _read_stamps(reader: DocumentReader, file: ArtLayerDef, place: JsonPath) -> FloatArray:
     for number, stamp in enumerate(file.stamps):
         numbers = (
             type(stamp) is list
             and len(stamp) == 3
-            and all(type(each) in (int, float) and abs(each) <= FARTHEST for each in stamp)
+            and all(type(each) in (int, float) and abs(each) <= MAX_COORDINATE for each in stamp)
         )
         if not (numbers and stamp[0] in range(len(file.pieces))):
             reader.report(
                 (*place, number),
-                f"a stamp should be [piece, x, y], with a piece below {len(file.pieces)}, not {shown(stamp)}",
+                f"a stamp should be [piece, x, y], with a piece below {len(file.pieces)}, not {format_value(stamp)}",
             )
             return np.zeros((0, 3))
     return np.array(file.stamps, np.float64)

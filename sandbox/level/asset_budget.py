@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sandbox.level.limits import ALL_IMAGE_PIXELS, ALL_MODEL_TRIANGLES
+from sandbox.level.limits import TOTAL_IMAGE_PIXELS, TOTAL_MODEL_TRIANGLES
 
 
 class OverBudgetError(Exception):
@@ -17,6 +17,6 @@ class AssetBudget:
 
     def add(self, *, pixels: int = 0, triangles: int = 0) -> None:
         self._pixels, self._triangles = self._pixels + pixels, self._triangles + triangles
-        for limit, total in ((ALL_IMAGE_PIXELS, self._pixels), (ALL_MODEL_TRIANGLES, self._triangles)):
-            if total > limit.most:
-                raise OverBudgetError(limit.passed(total))
+        for limit, total in ((TOTAL_IMAGE_PIXELS, self._pixels), (TOTAL_MODEL_TRIANGLES, self._triangles)):
+            if total > limit.maximum:
+                raise OverBudgetError(limit.message(total))

@@ -14,126 +14,130 @@ import numpy as np
 
 from sandbox.level.art import Sprite
 from sandbox.level.asset_budget import AssetBudget, OverBudgetError
-from sandbox.level.document import Document, Place
-from sandbox.level.file_stamp import FileStamp, stamp_of
-from sandbox.level.layout import Layout
+from sandbox.level.document import JsonDocument, JsonPath
+from sandbox.level.file_stamp import FileStamp, read_stamp
+from sandbox.level.layout import LevelData
 from sandbox.level.limits import ASSET_BYTES, PROBLEMS
 from sandbox.level.loading import Level
 from sandbox.level.models import Model, read_model
 from sandbox.level.paths import suggest_file
-from sandbox.level.pictures import Picture, image_size, placeholder, read_picture
-from sandbox.level.problems import LevelError, Problem, shown, suggest
-from sandbox.level.things import Thing
+from sandbox.level.pictures import Bitmap, decode_bitmap, image_size, placeholder_bitmap
+from sandbox.level.problems import LevelError, Problem, format_value, suggest
+from sandbox.level.things import ObjectDef
 
-_Use = tuple[str, str]  # "image" or "model", and the path as it is written
-_User = tuple[Place, object]  # what may name an image or a model, and where it is written
+_AssetKey = tuple[str, str]  # "image" or "model", and the path as it is written
+_Referrer = tuple[JsonPath, object]  # what may name an image or a model, and where it is written
 
 
 @dataclass(frozen=True)
 class Assets:
     """By path as it is written. What could not be read is left out."""
 
-    pictures: Mapping[str, Picture] = field(default_factory=dict)
+    bitmaps: Mapping[str, Bitmap] = field(default_factory=dict)
     models: Mapping[str, Model] = field(default_factory=dict)
     problems: tuple[Problem, ...] = field(default=(), compare=False)
 
-    def picture(self, name: str) -> Picture:
-        return self.pictures.get(name) or placeholder()
+    def bitmap(self, name: str) -> Bitmap:
+        return self.bitmaps.get(name) or placeholder_bitmap()
 
-    def model_of(self, thing: Thing) -> Model | None:
+    def model_for(self, thing: ObjectDef) -> Model | None:
         model = self.models.get(thing.model or "")
         return model.nodes.get(thing.node) if model and thing.node else model
 
 
-class AssetShelf:
+class AssetCache:
     """Asking costs one look at each file's date, so ask every frame."""
 
     def __init__(self) -> None:
-        self._readings: dict[tuple[str, Path], Reading] = {}
+        self._files: dict[tuple[str, Path], AssetFile] = {}
         self._stamps: dict[Path, FileStamp | None] = {}
-        self._layout: Layout | None = None
-        self._document: Document | None = None
-        self._users: list[_User] = []
+        self._layout: LevelData | None = None
+        self._document: JsonDocument | None = None
+        self._referrers: list[_Referrer] = []
         self._assets = Assets()
-        self._refusal: Problem | None = None
+        self._budget_problem: Problem | None = None
 
     @property
     def paths(self) -> list[Path]:
         """The files that the last level named, with those that its models name."""
         return list(self._stamps)
 
-    def of(self, level: Level) -> Assets:
+    def load(self, level: Level) -> Assets:
         """Raises LevelError if they are too large together."""
         unchanged = level.layout is self._layout and level.document is self._document
-        if not (unchanged and _are_fresh(self._stamps)):
-            self._users = self._users if level.layout is self._layout else _users_in(level.layout)
-            self._layout, self._document, self._stamps, self._refusal = level.layout, level.document, {}, None
+        if not (unchanged and _are_unchanged(self._stamps)):
+            self._referrers = self._referrers if level.layout is self._layout else _find_referrers(level.layout)
+            self._layout, self._document, self._stamps, self._budget_problem = level.layout, level.document, {}, None
             try:
-                self._assets = self._read(level)
+                self._assets = self._load_all(level)
             except LevelError as error:
-                (self._refusal,) = error.problems
-        if self._refusal:
-            raise LevelError(self._refusal)
+                (self._budget_problem,) = error.problems
+        if self._budget_problem:
+            raise LevelError(self._budget_problem)
         return self._assets
 
     def invisible_sprites(self, level: Level) -> Iterator[Problem]:
         """A warning for each sprite whose `part` lies wholly outside its image."""
-        bitmaps = self.of(level).pictures
-        sprites = {user: place for place, user in self._users if isinstance(user, Sprite) and user.image in bitmaps}
-        for sprite, place in islice(sprites.items(), PROBLEMS.most):
+        bitmaps = self.load(level).bitmaps
+        sprites = {user: place for place, user in self._referrers if isinstance(user, Sprite) and user.image in bitmaps}
+        for sprite, place in islice(sprites.items(), PROBLEMS.maximum):
             height, width, _ = bitmaps[sprite.image].pixels.shape
             if sprite.part and (sprite.part[0] >= width or sprite.part[1] >= height):
-                message = f"this part is outside {shown(sprite.image)}, which is {width}x{height}, so nothing is drawn"
+                message = (
+                    f"this part is outside {format_value(sprite.image)}, which is {width}x{height}, so nothing is drawn"
+                )
                 yield level.document.problem((*place, "part"), message)
 
-    def _read(self, level: Level) -> Assets:
-        uses, budget = _first_uses(self._users), AssetBudget()
-        self._count_images(level, uses, budget)
+    def _load_all(self, level: Level) -> Assets:
+        uses, budget = _first_references(self._referrers), AssetBudget()
+        self._budget_images(level, uses, budget)
         found: dict[str, Any] = {"image": {}, "model": {}}
-        readings, problems = dict[tuple[str, Path], Reading](), list[Problem]()
+        readings, problems = dict[tuple[str, Path], AssetFile](), list[Problem]()
         for (kind, name), place in uses.items():
-            key = kind, beside(level.folder, name)
+            key = kind, resolve_asset_path(level.folder, name)
             if key not in readings:
-                known = self._readings.get(key)
-                readings[key] = known if known and _are_fresh(known.stamps) else Reading(*key)
+                known = self._files.get(key)
+                readings[key] = known if known and _are_unchanged(known.stamps) else AssetFile(*key)
                 self._stamps |= readings[key].stamps
                 if isinstance(model := readings[key].value, Model):
-                    with _refusing(level, place, f"the model {shown(name)}"):
+                    with _report_over_budget(level, place, f"the model {format_value(name)}"):
                         budget.add(pixels=model.pixel_count, triangles=model.triangle_count)
             reading = readings[key]
             if reading.value:
                 found[kind][name] = reading.value
             verb = "is drawn incomplete" if reading.value else "is drawn as a placeholder"
-            for cause in reading.flaws if len(problems) < PROBLEMS.most else ():
-                problems.append(level.document.problem(place, f"the {kind} {shown(name)} {verb}: {cause}"))
-        self._readings = readings
+            for cause in reading.flaws if len(problems) < PROBLEMS.maximum else ():
+                problems.append(level.document.problem(place, f"the {kind} {format_value(name)} {verb}: {cause}"))
+        self._files = readings
         return Assets(found["image"], found["model"], (*problems, *self._missing_nodes(level, found["model"])))
 
-    def _count_images(self, level: Level, uses: dict[_Use, Place], budget: AssetBudget) -> None:
+    def _budget_images(self, level: Level, uses: dict[_AssetKey, JsonPath], budget: AssetBudget) -> None:
         """From their headers, so that a refusal comes before any is decoded."""
-        paths = {name: beside(level.folder, name) for kind, name in uses if kind == "image"}
-        variants: dict[Path, set[_Variant]] = {path: set() for path in paths.values()}
-        for _, user in self._users:
+        paths = {name: resolve_asset_path(level.folder, name) for kind, name in uses if kind == "image"}
+        variants: dict[Path, set[_ImageVariant]] = {path: set() for path in paths.values()}
+        for _, user in self._referrers:
             if path := paths.get(vars(user).get("image", "")):
-                variants[path].add(_Variant(*map(vars(user).get, _Variant._fields)))
+                variants[path].add(_ImageVariant(*map(vars(user).get, _ImageVariant._fields)))
         for path, name in {path: name for name, path in paths.items()}.items():
-            self._stamps[path], known = stamp_of(path), self._readings.get(("image", path))
-            picture = known.value if known and _are_fresh(known.stamps) else None
-            width, height = picture.pixels.shape[1::-1] if isinstance(picture, Picture) else image_size(path)
-            with _refusing(level, uses["image", name], f"the image {shown(name)}"):
+            self._stamps[path], known = read_stamp(path), self._files.get(("image", path))
+            picture = known.value if known and _are_unchanged(known.stamps) else None
+            width, height = picture.pixels.shape[1::-1] if isinstance(picture, Bitmap) else image_size(path)
+            with _report_over_budget(level, uses["image", name], f"the image {format_value(name)}"):
                 budget.add(pixels=max(width * height, sum(each.area(width, height) for each in variants[path])))
 
     def _missing_nodes(self, level: Level, models: Mapping[str, Model]) -> Iterator[Problem]:
         wanted = {
-            (user.model, user.node): place for place, user in self._users if isinstance(user, Thing) and user.node
+            (user.model, user.node): place
+            for place, user in self._referrers
+            if isinstance(user, ObjectDef) and user.node
         }
         for (file, node), place in wanted.items():
             if (model := models.get(file or "")) and node not in model.nodes:
-                message = f"{shown(file)} has no node {shown(node)}{suggest(node, model.nodes)}"
+                message = f"{format_value(file)} has no node {format_value(node)}{suggest(node, model.nodes)}"
                 yield level.document.problem((*place, "node"), message)
 
 
-class _Variant(NamedTuple):
+class _ImageVariant(NamedTuple):
     """One way of using an image, which takes a texture of its own."""
 
     part: tuple[int, int, int, int] | None
@@ -146,40 +150,40 @@ class _Variant(NamedTuple):
 
 
 @contextmanager
-def _refusing(level: Level, place: Place, what: str) -> Iterator[None]:
+def _report_over_budget(level: Level, place: JsonPath, what: str) -> Iterator[None]:
     try:
         yield
     except OverBudgetError as error:
         raise LevelError(level.document.problem(place, f"{what} brings the level to {error}")) from None
 
 
-def _are_fresh(stamps: Mapping[Path, FileStamp | None]) -> bool:
-    return all(stamp_of(path) == stamp for path, stamp in stamps.items())
+def _are_unchanged(stamps: Mapping[Path, FileStamp | None]) -> bool:
+    return all(read_stamp(path) == stamp for path, stamp in stamps.items())
 
 
-def _with_files(layout: Layout) -> list[tuple[Place, Thing]]:
+def _objects_with_assets(layout: LevelData) -> list[tuple[JsonPath, ObjectDef]]:
     return [
-        (layout.places[number], layout.objects[number])
-        for number in np.flatnonzero(layout.facts["names_files"]).tolist()
+        (layout.json_paths[number], layout.objects[number])
+        for number in np.flatnonzero(layout.object_table["names_files"]).tolist()
     ]
 
 
-def _users_in(layout: Layout) -> list[_User]:
+def _find_referrers(layout: LevelData) -> list[_Referrer]:
     return [
-        *_with_files(layout),
+        *_objects_with_assets(layout),
         *((("props", index), prop) for index, prop in enumerate(layout.props)),
         *(
             (("art", index, "pieces", number), piece)
             for index, layer in enumerate(layout.art)
             for number, piece in enumerate(layer.pieces)
         ),
-        *(((*place, "sprite"), thing.sprite) for place, thing in _with_files(layout) if thing.sprite),
-        *(layout.terrain.users() if layout.terrain else ()),
+        *(((*place, "sprite"), thing.sprite) for place, thing in _objects_with_assets(layout) if thing.sprite),
+        *(layout.terrain.consumers() if layout.terrain else ()),
     ]
 
 
-def _first_uses(users: list[_User]) -> dict[_Use, Place]:
-    uses: dict[_Use, Place] = {}
+def _first_references(users: list[_Referrer]) -> dict[_AssetKey, JsonPath]:
+    uses: dict[_AssetKey, JsonPath] = {}
     for place, user in users:
         for key, kind in (("image", "image"), ("billboard_image", "image"), ("model", "model")):
             if name := vars(user).get(key):  # a tile is known by its row, but the name is elsewhere in its layer
@@ -187,34 +191,34 @@ def _first_uses(users: list[_User]) -> dict[_Use, Place]:
     return uses
 
 
-def beside(folder: Path, name: str) -> Path:
+def resolve_asset_path(folder: Path, name: str) -> Path:
     return folder / name.replace("\\", "/")
 
 
-class Reading:
+class AssetFile:
     def __init__(self, kind: str, path: Path) -> None:
         self.stamps: dict[Path, FileStamp | None] = {}
-        self.value: Picture | Model | None = None
+        self.value: Bitmap | Model | None = None
         try:
-            content = self._read(path)
+            content = self._read_bytes(path)
             if kind == "image":
-                self.value = read_picture(content)
+                self.value = decode_bitmap(content)
             else:
                 self.value = read_model(
-                    content, path.suffix.lower(), lambda name: self._read(beside(path.parent, name))
+                    content, path.suffix.lower(), lambda name: self._read_bytes(resolve_asset_path(path.parent, name))
                 )
             self.flaws: tuple[str, ...] = getattr(self.value, "flaws", ())
         except ValueError as error:
             self.flaws = (str(error),)
 
-    def _read(self, path: Path) -> bytes:
-        self.stamps[path] = stamp_of(path)  # first, so that a save in mid-read is noticed
+    def _read_bytes(self, path: Path) -> bytes:
+        self.stamps[path] = read_stamp(path)  # first, so that a save in mid-read is noticed
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
                 raise ValueError("it is not a file")
-            if status.st_size > ASSET_BYTES.most:
-                raise ValueError(ASSET_BYTES.passed(status.st_size))
+            if status.st_size > ASSET_BYTES.maximum:
+                raise ValueError(ASSET_BYTES.message(status.st_size))
             return path.read_bytes()
         except FileNotFoundError:
             raise ValueError(f"there is no such file{suggest_file(path)}") from None

@@ -18,13 +18,13 @@ _temporaries: set[Path] = set()  # being written just now
 
 
 def save_bytes(path: Path, content: bytes) -> None:
-    with replacing(path) as temporary:
+    with atomic_replace(path) as temporary:
         temporary.write_bytes(content)
 
 
 def save_with_backup(path: Path, content: bytes) -> Path:
     """Replace a file, and return where its old content is kept. A failure leaves no backup either."""
-    backup = backup_name(path)
+    backup = next_backup_path(path)
     with ExitStack() as undo:
         undo.callback(_remove, backup)
         save_bytes(backup, path.read_bytes())
@@ -43,13 +43,13 @@ def save_new_files(contents: Mapping[Path, bytes]) -> None:
         undo.pop_all()
 
 
-def backup_name(path: Path) -> Path:
+def next_backup_path(path: Path) -> Path:
     """An unused name for a version of a file that is about to be replaced."""
     return next(each for number in count(1) if not (each := path.with_name(f"{path.name}.{number}.bak")).exists())
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_replace(path: Path) -> Iterator[Path]:
     """Yields an empty temporary file to write, which then takes the place of `path` in one step."""
     target = Path(os.path.realpath(path))  # write through a link, not over it
     _check_replaceable(target)

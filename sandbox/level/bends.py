@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Literal
 
 from sandbox.level.declaring import Parameter
-from sandbox.level.params import GROUPS
+from sandbox.level.params import PARAM_GROUPS
 from sandbox.level.paths import SHADERS
-from sandbox.level.problems import LevelError, Problem, raise_any, shown, suggest
+from sandbox.level.problems import LevelError, Problem, format_value, raise_if_any, suggest
 from sandbox.level.text import TextFile, read_text
 
 # Declared for every bend, and the ones that a bend gets by declaring them itself.
-GIVEN_UNIFORMS = (
+ENGINE_UNIFORMS = (
     "amount",
     "width",
     "level_loops",
@@ -27,12 +27,16 @@ GIVEN_UNIFORMS = (
     "from_inside",
 )
 
-_KINDS: dict[str, Literal["number", "whole", "switch"]] = {"float": "number", "int": "whole", "bool": "switch"}
+_KIND_BY_GLSL_TYPE: dict[str, Literal["number", "integer", "boolean"]] = {
+    "float": "number",
+    "int": "integer",
+    "bool": "boolean",
+}
 _UNIFORM = re.compile(r"^[ \t]*uniform\s+(\w+)\s+([^;\n]*?)\s*;[ \t]*(?://[ \t]*([^\r\n]*))?", re.MULTILINE)
 _ANNOTATION = re.compile(r"([^\s\[]+)\s*(?:\[([^\]]*)\])?\s*(?:\[([-+\d][^\]]*)\])?\s*(.*)")
-_DECLARATION = re.compile(r"^[ \t]*//[ \t]*@(\w+)[ \t]*([^\r\n]*)", re.MULTILINE)
+_DIRECTIVE = re.compile(r"^[ \t]*//[ \t]*@(\w+)[ \t]*([^\r\n]*)", re.MULTILINE)
 _FUNCTION = re.compile(r"\b(?:vec3|bool|float)\s+(\w+)\s*\(")
-_DECLARATIONS = (
+_KNOWN_DIRECTIVES = (
     *("anchor fixed", "anchor follow"),
     *("curvature positive", "curvature negative"),
     *("surroundings bent", "surroundings flat"),
@@ -47,40 +51,40 @@ class Bend:
     file: TextFile
     uniforms: Mapping[str, Parameter]
     functions: frozenset[str]
-    declared: Mapping[str, str]  # from its `@` lines
-    start: int  # where `bend` is defined, in characters
+    directives: Mapping[str, str]  # from its `@` lines
+    bend_offset: int  # where `bend` is defined, in characters
 
     @property
     def fixed_anchor(self) -> bool:
-        return self.declared.get("anchor") == "fixed"
+        return self.directives.get("anchor") == "fixed"
 
     @property
     def flat_surroundings(self) -> bool:
-        return self.declared.get("surroundings") == "flat"
+        return self.directives.get("surroundings") == "flat"
 
     @property
     def curvature_sign(self) -> int:
         """0 unless it is a true curved space."""
-        return {"positive": 1, "negative": -1}.get(self.declared.get("curvature", ""), 0)
+        return {"positive": 1, "negative": -1}.get(self.directives.get("curvature", ""), 0)
 
     def problem(self, message: str) -> Problem:
-        return self.file.problem_at(self.start, message)
+        return self.file.problem_at(self.bend_offset, message)
 
 
-def bend_files(folder: Path) -> dict[str, Path]:
+def find_bend_files(folder: Path) -> dict[str, Path]:
     """The bends that a level in `folder` can use, by name. Its own hide the bundled ones."""
     found = [*sorted((SHADERS / "bends").glob("*.glsl")), *sorted((folder / "bends").glob("*.glsl"))]
     return {path.stem.lower(): path for path in found if not path.name.startswith(".")}
 
 
 def read_bends(
-    paths: Mapping[str, Path], before: Mapping[str, Bend]
+    paths: Mapping[str, Path], previous: Mapping[str, Bend]
 ) -> tuple[dict[str, Bend], dict[str, tuple[Problem, ...]]]:
     """Every bend by name, and the mistakes of the broken ones, which stay as they were `before`."""
     bends, broken = {}, {}
     for name, path in paths.items():
         # One that has never been read stands in as flat, so that choosing it is not a second mistake.
-        bends[name] = before.get(name, NO_BEND)
+        bends[name] = previous.get(name, NO_BEND)
         try:
             if (file := read_text(path)) != bends[name].file:
                 bends[name] = read_bend(file)
@@ -92,8 +96,8 @@ def read_bends(
 def read_bend(file: TextFile) -> Bend:
     name = file.path.stem.lower()
     problems: list[Problem] = []
-    if name in GROUPS or "." in name:
-        message = f"a bend's name cannot be {shown(name)}, which would clash with parameters; rename the file"
+    if name in PARAM_GROUPS or "." in name:
+        message = f"a bend's name cannot be {format_value(name)}, which would clash with parameters; rename the file"
         problems.append(file.problem_at(0, message))
     text = re.sub(r"//[^\n]*|/\*[\s\S]*?\*/", _blank_block_comment, file.text)
     code = re.sub(r"//[^\n]*", lambda comment: " " * len(comment[0]), text)
@@ -103,17 +107,17 @@ def read_bend(file: TextFile) -> Bend:
     uniforms = {}
     for match in _UNIFORM.finditer(text):
         try:
-            if match[2] not in GIVEN_UNIFORMS:
+            if match[2] not in ENGINE_UNIFORMS:
                 uniforms[match[2]] = _read_uniform(match[1], match[2], match[3] or "")
         except ValueError as error:
             problems.append(file.problem_at(match.start(3 if match[3] else 2), str(error)))
     declared = {}
-    for match in _DECLARATION.finditer(text):
+    for match in _DIRECTIVE.finditer(text):
         declared[match[1]] = match[2].strip()
-        if (line := f"{match[1]} {match[2].strip()}") not in _DECLARATIONS:
-            message = f"there is no declaration @{line}{suggest(line, _DECLARATIONS)}"
+        if (line := f"{match[1]} {match[2].strip()}") not in _KNOWN_DIRECTIVES:
+            message = f"there is no declaration @{line}{suggest(line, _KNOWN_DIRECTIVES)}"
             problems.append(file.problem_at(match.start(1), message))
-    raise_any(problems)
+    raise_if_any(problems)
     return Bend(name, file, uniforms, frozenset(functions), declared, functions["bend"])
 
 
@@ -122,7 +126,7 @@ def _blank_block_comment(match: re.Match[str]) -> str:
 
 
 def _read_uniform(glsl_type: str, name: str, annotation: str) -> Parameter:
-    if glsl_type not in _KINDS or not name.isidentifier():
+    if glsl_type not in _KIND_BY_GLSL_TYPE or not name.isidentifier():
         raise ValueError(f"a bend's uniform should be one float, int or bool, not {glsl_type} {name}")
     match = _ANNOTATION.match(annotation)
     example = "// true what it does" if glsl_type == "bool" else "// 1 [0, 5] what it does"
@@ -134,14 +138,14 @@ def _read_uniform(glsl_type: str, name: str, annotation: str) -> Parameter:
         slider, limits = _read_range(name, match[2]), _read_range(name, match[3] or match[2])
     text = match[4].strip()
     sentence = text[:1].upper() + text[1:] + "." * text[-1:].isalnum()
-    parameter = Parameter(_KINDS[glsl_type], 0, sentence, _unit_in(text), limits, slider)
+    parameter = Parameter(_KIND_BY_GLSL_TYPE[glsl_type], 0, sentence, _parse_unit(text), limits, slider)
     try:
-        return replace(parameter, default=parameter.read(match[1]))
+        return replace(parameter, default=parameter.parse(match[1]))
     except ValueError as error:
         raise ValueError(f"{name}'s default {error}") from None
 
 
-def _unit_in(help_text: str) -> str:
+def _parse_unit(help_text: str) -> str:
     """Its first word, if that is one: "metres from ...", or "degrees per metre ..."."""
     first, *rest = re.findall(r"\w+", help_text.lower()) or [""]
     if first not in _UNITS or "per" not in rest:

@@ -5,63 +5,67 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 
-from sandbox.level.declaring import Parameter, Value
-from sandbox.level.layers import Declared
+from sandbox.level.declaring import Parameter, ParamValue
+from sandbox.level.layers import ParamSpecs
 from sandbox.level.objects import Zone
 
-Values = Mapping[str, Value]
+ParamValues = Mapping[str, ParamValue]
 
 
-def zone_values(declared: Declared, zone: Zone) -> dict[str, Value]:
+def read_zone_values(declared: ParamSpecs, zone: Zone) -> dict[str, ParamValue]:
     """Mistakes are told when the level is read. One can still be here, while a bend that it names is broken."""
     values = {}
     for name, raw in zone.params:
         with suppress(KeyError, ValueError):
-            values[name] = declared[name].read(raw)
+            values[name] = declared[name].parse(raw)
     return values
 
 
-def blended(declared: Declared, start: Values, changes: Values, share: float) -> dict[str, Value]:
+def blend_params(
+    declared: ParamSpecs, start: ParamValues, changes: ParamValues, weight: float
+) -> dict[str, ParamValue]:
     """`start` with `changes` eased in, from a share of 0 to 1."""
     end = {**start, **changes}
-    if share >= 1:
+    if weight >= 1:
         return end
-    values = {**start} | {name: _between(declared[name], start[name], end[name], _eased(share)) for name in changes}
-    if any(_would_jump(declared, name, start, end) for name in changes):
+    values = {**start} | {
+        name: _interpolate(declared[name], start[name], end[name], _smoothstep(weight)) for name in changes
+    }
+    if any(_changes_bend_abruptly(declared, name, start, end) for name in changes):
         # Unroll the one, and roll up the other: at no moment is there a shape that neither would make.
-        side = start if share < 0.5 else end
-        values |= {name: side[name] for name in changes if _shapes_world(name, start, end)}
-        values["bend.amount"] = float(side["bend.amount"]) * _eased(abs(1 - 2 * share))
+        side = start if weight < 0.5 else end
+        values |= {name: side[name] for name in changes if _affects_bend(name, start, end)}
+        values["bend.amount"] = float(side["bend.amount"]) * _smoothstep(abs(1 - 2 * weight))
     return values
 
 
-def _eased(share: float) -> float:
+def _smoothstep(share: float) -> float:
     return share * share * (3 - 2 * share)
 
 
-def _shapes_world(name: str, start: Values, end: Values) -> bool:
+def _affects_bend(name: str, start: ParamValues, end: ParamValues) -> bool:
     return name == "bend.kind" or name.partition(".")[0] in (start["bend.kind"], end["bend.kind"])
 
 
-def _would_jump(declared: Declared, name: str, start: Values, end: Values) -> bool:
+def _changes_bend_abruptly(declared: ParamSpecs, name: str, start: ParamValues, end: ParamValues) -> bool:
     """Whether this changes the bend, with no values in between to go through."""
     return (
-        _shapes_world(name, start, end)
+        _affects_bend(name, start, end)
         and start[name] != end[name]
-        and _in_steps(declared[name], start[name], end[name])
+        and _is_discrete(declared[name], start[name], end[name])
     )
 
 
-def _in_steps(parameter: Parameter, start: Value, end: Value) -> bool:
+def _is_discrete(parameter: Parameter, start: ParamValue, end: ParamValue) -> bool:
     return parameter.kind != "number" or parameter.is_automatic(start) or parameter.is_automatic(end)
 
 
-def _between(parameter: Parameter, start: Value, end: Value, share: float) -> Value:
+def _interpolate(parameter: Parameter, start: ParamValue, end: ParamValue, share: float) -> ParamValue:
     if parameter.kind == "color":
         channels = zip(bytes.fromhex(str(start)[1:]), bytes.fromhex(str(end)[1:]), strict=True)
         return "#" + bytes(round(first + (second - first) * share) for first, second in channels).hex()
-    if parameter.kind == "whole":
+    if parameter.kind == "integer":
         return round(int(start) + (int(end) - int(start)) * share)
-    if _in_steps(parameter, start, end):
+    if _is_discrete(parameter, start, end):
         return start if share < 0.5 else end
     return float(start) + (float(end) - float(start)) * share

@@ -7,40 +7,42 @@ import zlib
 from collections import deque
 from dataclasses import replace
 
-from sandbox.level.document import Document
-from sandbox.level.layout import Layout, read_layout
+from sandbox.level.document import JsonDocument
+from sandbox.level.layout import LevelData, read_level_data
 
-_last_unpacked: deque[object] = deque(maxlen=4)  # so that scrubbing does not read one again for each frame
+_recently_decompressed: deque[object] = deque(maxlen=4)  # so that scrubbing does not read one again for each frame
 
 
-class Edition:
-    def __init__(self, layout: Layout, document: Document, *, held: bool = False) -> None:
+class LevelRevision:
+    def __init__(self, layout: LevelData, document: JsonDocument, *, pinned: bool = False) -> None:
         """One that is `held` never has to be read again."""
         self._file = replace(document.file, text="")
-        self._packed = zlib.compress(document.file.text.encode(errors="surrogatepass"), 1)
+        self._compressed = zlib.compress(document.file.text.encode(errors="surrogatepass"), 1)
         self._layout, self._document = weakref.ref(layout), weakref.ref(document)
-        self._held = (layout, document) if held else None
+        self._pinned = (layout, document) if pinned else None
 
     @property
-    def size(self) -> int:
+    def size_bytes(self) -> int:
         """Bytes."""
-        return len(self._packed)
+        return len(self._compressed)
 
     @property
-    def document(self) -> Document:
+    def document(self) -> JsonDocument:
         if (document := self._document()) is None:
-            document = Document(replace(self._file, text=zlib.decompress(self._packed).decode(errors="surrogatepass")))
+            document = JsonDocument(
+                replace(self._file, text=zlib.decompress(self._compressed).decode(errors="surrogatepass"))
+            )
             self._document = weakref.ref(document)
-            _last_unpacked.append(document)
+            _recently_decompressed.append(document)
         return document
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> LevelData:
         if (layout := self._layout()) is None:
-            layout = read_layout(self.document)
+            layout = read_level_data(self.document)
             self._layout = weakref.ref(layout)
-            _last_unpacked.append(layout)
+            _recently_decompressed.append(layout)
         return layout
 
-    def is_of(self, layout: Layout) -> bool:
+    def has_layout(self, layout: LevelData) -> bool:
         return self._layout() is layout

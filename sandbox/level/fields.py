@@ -10,64 +10,64 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from sandbox.level.document import Document, Place, plain_keys, plain_word
+from sandbox.level.document import JsonDocument, JsonPath, normalize_keys, normalize_word
 from sandbox.level.helps import helps_of
 from sandbox.level.limits import PROBLEMS, Limit
-from sandbox.level.problems import LevelError, Problem, nearest, shown, suggest
+from sandbox.level.problems import LevelError, Problem, closest_match, format_value, suggest
 from sandbox.level.validation import (
     ErrorDetails,
     ValueWithHintError,
     fields_by_key,
     innermost_key,
     is_missing_key,
-    wrong_value,
+    wrong_value_message,
 )
 
 FORMAT_VERSION = 1
-VERSION_ADVICE = f"should be {FORMAT_VERSION} (a newer file needs a newer Bendbox)"
-FARTHEST = 2e9  # m from the origin
-LONGEST = 1e5  # m, for any one size
+VERSION_REQUIREMENT = f"should be {FORMAT_VERSION} (a newer file needs a newer Bendbox)"
+MAX_COORDINATE = 2e9  # m from the origin
+MAX_LENGTH = 1e5  # m, for any one size
 
 
-def _a_plain_number(value: Any) -> Any:
+def _require_number(value: Any) -> Any:
     if isinstance(value, bool) or (isinstance(value, str) and "_" in value):  # pydantic would take true for 1
         raise ValueError("should be a number")
     return value
 
 
-def _a_pair(value: Any) -> Any:
+def _require_pair(value: Any) -> Any:
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise ValueError("should be two numbers, such as [2, 0.5]")
     return value
 
 
-def _a_triple(value: Any) -> Any:
+def _require_triple(value: Any) -> Any:
     if not isinstance(value, list | tuple) or len(value) != 3:
         raise ValueError("should be three numbers, such as [1, 0, 0.5]")
     return value
 
 
-def _a_known_version(version: int) -> int:
+def _require_known_version(version: int) -> int:
     if version != FORMAT_VERSION:
-        raise ValueError(VERSION_ADVICE)
+        raise ValueError(VERSION_REQUIREMENT)
     return version
 
 
-def read_file_name(name: str) -> str:
+def parse_file_name(name: str) -> str:
     if not name.strip() or "\0" in name:
         raise ValueError('should be the path of a file, such as "art/sign.png"')
     return name.strip()
 
 
-def read_switch(value: Any) -> bool:
-    word = plain_word(str(value))
+def parse_bool(value: Any) -> bool:
+    word = normalize_word(str(value))
     if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
         raise ValueError("should be true or false")
     return word in ("true", "yes", "on", "1")
 
 
 @lru_cache(maxsize=1024)
-def read_color(text: str) -> str:
+def parse_color(text: str) -> str:
     """`#rgb`, `#rrggbb` or a CSS colour name, as `#rrggbb`."""
     text = text.strip().lower()
     if re.fullmatch("#[0-9a-f]{6}", text):
@@ -81,26 +81,26 @@ def read_color(text: str) -> str:
     return "#" + bytes(ImageColor.getrgb(text)[:3]).hex()
 
 
-Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_a_plain_number)]
-Whole = Annotated[int, BeforeValidator(_a_plain_number)]
-Coordinate = Annotated[Number, Field(ge=-FARTHEST, le=FARTHEST)]
-Length = Annotated[Number, Field(ge=0.001, le=LONGEST)]
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_require_number)]
+Integer = Annotated[int, BeforeValidator(_require_number)]
+Coordinate = Annotated[Number, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
+Length = Annotated[Number, Field(ge=0.001, le=MAX_LENGTH)]
 Speed = Annotated[Number, Field(ge=-1000, le=1000)]
-Tilt = Annotated[Number, Field(ge=-1, le=1)]
-Size = Annotated[tuple[Length, Length], BeforeValidator(_a_pair)]
-Velocity = Annotated[tuple[Speed, Speed], BeforeValidator(_a_pair)]
-Pair = Annotated[tuple[Coordinate, Coordinate], BeforeValidator(_a_pair)]
+InputAxis = Annotated[Number, Field(ge=-1, le=1)]
+Size = Annotated[tuple[Length, Length], BeforeValidator(_require_pair)]
+Velocity = Annotated[tuple[Speed, Speed], BeforeValidator(_require_pair)]
+Pair = Annotated[tuple[Coordinate, Coordinate], BeforeValidator(_require_pair)]
 Position = Pair
-Share = Annotated[Number, Field(ge=0, le=1)]
-Seed = Annotated[Whole, Field(ge=0, le=2**32)]
+UnitInterval = Annotated[Number, Field(ge=0, le=1)]
+Seed = Annotated[Integer, Field(ge=0, le=2**32)]
 Notes = Annotated[Any, BeforeValidator(lambda _: None)]  # they are for people: editing one is no change
-Stick = Annotated[tuple[Tilt, Tilt], BeforeValidator(_a_pair)]
-two_numbers, three_numbers = BeforeValidator(_a_pair), BeforeValidator(_a_triple)
-Color = Annotated[str, BeforeValidator(lambda value: read_color(str(value)))]
-Switch = Annotated[bool, BeforeValidator(read_switch)]
-FileName = Annotated[str, AfterValidator(read_file_name)]
-Version = Annotated[Whole, AfterValidator(_a_known_version)]
-AnyCase = BeforeValidator(plain_word)
+Stick = Annotated[tuple[InputAxis, InputAxis], BeforeValidator(_require_pair)]
+TwoNumbers, ThreeNumbers = BeforeValidator(_require_pair), BeforeValidator(_require_triple)
+Color = Annotated[str, BeforeValidator(lambda value: parse_color(str(value)))]
+Boolean = Annotated[bool, BeforeValidator(parse_bool)]
+FileName = Annotated[str, AfterValidator(parse_file_name)]
+Version = Annotated[Integer, AfterValidator(_require_known_version)]
+AnyCase = BeforeValidator(normalize_word)
 
 
 def _add_helps(schema: dict[str, Any], model: type[BaseModel]) -> None:
@@ -113,16 +113,16 @@ def _helps_by_key(model: type[BaseModel]) -> dict[str, str]:
     return {field.alias or name: helps[name] for name, field in model.model_fields.items() if name in helps}
 
 
-class Model(BaseModel):
+class FileModel(BaseModel):
     """Something written in a file. The text under each field is its help."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", json_schema_extra=_add_helps, defer_build=True)
 
 
-ModelType = TypeVar("ModelType", bound=Model)
+FileModelT = TypeVar("FileModelT", bound=FileModel)
 
 # What other tools call these keys.
-_OTHER_NAMES = {
+_KEY_SYNONYMS = {
     **dict.fromkeys(("x", "y", "pos", "position", "center", "centre"), ("at",)),
     **dict.fromkeys(("w", "h", "width", "height", "scale", "size", "radius"), ("size", "radius")),
     **dict.fromkeys(("rotation", "rotate"), ("angle",)),
@@ -133,66 +133,70 @@ _OTHER_NAMES = {
 }
 
 
-class Reader:
+class DocumentReader:
     """Validates the parts of one document, and gathers every problem instead of stopping at the first."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: JsonDocument) -> None:
         self.document = document
-        self.problems = list(document.slips)
+        self.problems = list(document.recovered_errors)
 
-    def report(self, place: Place, message: str, *, at_key: bool = False) -> None:
+    def report(self, place: JsonPath, message: str, *, at_key: bool = False) -> None:
         self.add(self.document.problem(place, message, at_key=at_key))
 
     def add(self, *problems: Problem) -> None:
         for problem in problems:
-            if len(self.problems) >= PROBLEMS.most:
+            if len(self.problems) >= PROBLEMS.maximum:
                 raise LevelError(
-                    *self.problems, replace(problem, message=f"{PROBLEMS.passed()}, so reading stopped here")
+                    *self.problems, replace(problem, message=f"{PROBLEMS.message()}, so reading stopped here")
                 )
             self.problems.append(problem)
 
-    def refuse(self, place: Place, limit: Limit, amount: int) -> None:
+    def check_limit(self, place: JsonPath, limit: Limit, amount: int) -> None:
         """Stop at once if `amount` is over the limit."""
-        if amount > limit.most:
-            raise LevelError(*self.problems, self.document.problem(place, limit.passed(amount), at_key=True))
+        if amount > limit.maximum:
+            raise LevelError(*self.problems, self.document.problem(place, limit.message(amount), at_key=True))
 
-    def entries(self, raw: Any, place: Place, what: str) -> dict[str, Any] | None:
+    def read_dict(self, raw: Any, place: JsonPath, what: str) -> dict[str, Any] | None:
         """A JSON object with its keys made plain."""
         if not isinstance(raw, dict):
-            self.report(place, f"{what} should be an object in {{ }}, not {shown(raw)}")
+            self.report(place, f"{what} should be an object in {{ }}, not {format_value(raw)}")
             return None
         entries: dict[str, Any] = {}
         for key, value in raw.items():
-            if plain_word(key) in entries:
-                self.report((*place, key), f"{shown(plain_word(key))} is given twice; keep one", at_key=True)
-            entries[plain_word(key)] = value
+            if normalize_word(key) in entries:
+                self.report((*place, key), f"{format_value(normalize_word(key))} is given twice; keep one", at_key=True)
+            entries[normalize_word(key)] = value
         return entries
 
     def read(
-        self, model: type[ModelType], raw: Any, place: Place, what: str, also: Collection[str] = ()
-    ) -> ModelType | None:
+        self, model: type[FileModelT], raw: Any, place: JsonPath, what: str, extra_keys: Collection[str] = ()
+    ) -> FileModelT | None:
         """`also` are keys that may be written here and are not, which the caller would have read itself."""
-        entries = self.entries(raw, place, what)
+        entries = self.read_dict(raw, place, what)
         if entries is None:
             return None
         try:
             return model.model_validate(entries)
         except ValidationError as failure:
-            self._report_errors(model, failure.errors(include_url=False), entries, place, what, also)
+            self._report_errors(model, failure.errors(include_url=False), entries, place, what, extra_keys)
             return None
 
-    def report_misspelling(self, key: str, entries: Iterable[str], place: Place, what: str) -> bool:
+    def report_misspelling(self, key: str, entries: Iterable[str], place: JsonPath, what: str) -> bool:
         """For a missing key that decides which others there may be. Returns whether it is there, misspelt."""
-        if (typed := nearest(key, entries)) is not None:
-            self.report((*place, typed), f"{what} has no key {shown(typed)}; did you mean {shown(key)}?", at_key=True)
+        if (typed := closest_match(key, entries)) is not None:
+            self.report(
+                (*place, typed),
+                f"{what} has no key {format_value(typed)}; did you mean {format_value(key)}?",
+                at_key=True,
+            )
         return typed is not None
 
     def _report_errors(
         self,
-        model: type[Model],
+        model: type[FileModel],
         errors: Sequence[ErrorDetails],
         entries: dict[str, Any],
-        place: Place,
+        place: JsonPath,
         what: str,
         also: Collection[str],
     ) -> None:
@@ -203,29 +207,31 @@ class Reader:
             subject = f"{what}'s {path[-1]}" if path else what
             if error["type"] == "extra_forbidden":
                 keys, present = [*fields_by_key(owner), *(() if path else also)], _keys_at(entries, path)
-                meant = _meant_key(key, [each for each in keys if each not in present])
+                meant = _intended_key(key, [each for each in keys if each not in present])
                 misspelt.add((*path, meant))
-                hint = f"; did you mean {shown(meant)}?" if meant else suggest(key, keys, present)
-                self.report((*place, *location), f"{subject} has no key {shown(key)}{hint}", at_key=True)
+                hint = f"; did you mean {format_value(meant)}?" if meant else suggest(key, keys, present)
+                self.report((*place, *location), f"{subject} has no key {format_value(key)}{hint}", at_key=True)
             elif is_missing_key(error):
                 if location not in misspelt:
-                    self.report((*place, *path), f"{subject} needs {shown(key)}. {_helps_by_key(owner).get(key, '')}")
+                    self.report(
+                        (*place, *path), f"{subject} needs {format_value(key)}. {_helps_by_key(owner).get(key, '')}"
+                    )
             elif not location:
                 self.report(place, f"{what} {error['ctx']['error']}")
-            elif not _is_short_of_valid_entries(error):
-                self.report((*place, *error["loc"]), wrong_value(shown(key), error))
+            elif not _is_spurious_too_short(error):
+                self.report((*place, *error["loc"]), wrong_value_message(format_value(key), error))
 
 
-def _keys_at(raw: Any, path: Place) -> Collection[str]:
+def _keys_at(raw: Any, path: JsonPath) -> Collection[str]:
     for part in path:
-        raw = plain_keys(raw)[part] if isinstance(part, str) else raw[part]
-    return plain_keys(raw)
+        raw = normalize_keys(raw)[part] if isinstance(part, str) else raw[part]
+    return normalize_keys(raw)
 
 
-def _meant_key(typed: str, absent: list[str]) -> str | None:
-    return next((each for each in _OTHER_NAMES.get(typed, ()) if each in absent), None) or nearest(typed, absent)
+def _intended_key(typed: str, absent: list[str]) -> str | None:
+    return next((each for each in _KEY_SYNONYMS.get(typed, ()) if each in absent), None) or closest_match(typed, absent)
 
 
-def _is_short_of_valid_entries(error: ErrorDetails) -> bool:
+def _is_spurious_too_short(error: ErrorDetails) -> bool:
     """pydantic also calls a list too short when it is its entries that failed."""
     return bool(error["type"] == "too_short" and len(error["input"]) >= error["ctx"]["min_length"])

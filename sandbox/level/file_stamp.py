@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-COARSEST_CLOCK = 2.5  # s; two saves closer than a file system's time step can have the same stamp
+MAX_TIMESTAMP_STEP = 2.5  # s; two saves closer than a file system's time step can have the same stamp
 
 
 class FileStamp(NamedTuple):
@@ -21,10 +21,10 @@ class FileStamp(NamedTuple):
     @property
     def is_recent(self) -> bool:
         """Whether another save could still leave the same stamp."""
-        return any(abs(time.time() - each / 1e9) < COARSEST_CLOCK for each in (self.modified, self.changed))
+        return any(abs(time.time() - each / 1e9) < MAX_TIMESTAMP_STEP for each in (self.modified, self.changed))
 
 
-def stamp_of(path: Path) -> FileStamp | None:
+def read_stamp(path: Path) -> FileStamp | None:
     try:
         status = os.stat(path)  # noqa: PTH116 - a third of the time, for each file in each frame
     except (OSError, ValueError):

@@ -6,14 +6,14 @@ import numpy as np
 import shapely
 
 from sandbox.level.objects import Scenery
-from sandbox.level.things import Thing
+from sandbox.level.things import ObjectDef
 
 _CLOUD_BASE = 7.0  # m
 
 
-def stood_on_floor(things: list[Thing]) -> list[Thing]:
+def place_on_floor(things: list[ObjectDef]) -> list[ObjectDef]:
     """Each with a `y`. Scenery stands on the highest still platform under its centre; all else on the floor."""
-    stood = [thing if thing.on_floor else _standing(thing, thing.hover) for thing in things]
+    stood = [thing if thing.on_floor else _with_base_at(thing, thing.hover_height) for thing in things]
     loose = [number for number, thing in enumerate(things) if isinstance(thing, Scenery) and not thing.on_floor]
     land = [thing for thing in stood if thing.is_ground]
     bases = np.zeros(len(loose))
@@ -23,9 +23,9 @@ def stood_on_floor(things: list[Thing]) -> list[Thing]:
         np.maximum.at(bases, upper, np.array([thing.offset + thing.thickness / 2 for thing in land])[under])
     for number, base in zip(loose, bases.tolist(), strict=True):
         floats = getattr(things[number], "shape", "") == "cloud"
-        stood[number] = _standing(things[number], _CLOUD_BASE if floats else base)
+        stood[number] = _with_base_at(things[number], _CLOUD_BASE if floats else base)
     return stood
 
 
-def _standing(thing: Thing, base: float) -> Thing:
-    return thing.model_copy(update={"y": base + (thing.height or thing.own_height) / 2})
+def _with_base_at(thing: ObjectDef, base: float) -> ObjectDef:
+    return thing.model_copy(update={"y": base + (thing.height or thing.natural_height) / 2})

@@ -9,21 +9,21 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 
-from sandbox.level.document import Document, plain_word
+from sandbox.level.document import JsonDocument, normalize_word
 from sandbox.level.paths import PARAMS_NAME
 from sandbox.level.problems import LevelError
 from sandbox.level.text import read_text
 
-Kind = Literal["level", "replay", "params", "other"]
+FileKind = Literal["level", "replay", "params", "other"]
 
-_MAPS = (".tmx", ".tmj", ".ldtk")  # a .glb in a folder is more often a model than a level
+_MAP_SUFFIXES = (".tmx", ".tmj", ".ldtk")  # a .glb in a folder is more often a model than a level
 _LEVEL_KEYS = {"width", "spawn", "objects", "tiles", "edges"}
-_NOT_THE_USERS = ("node_modules", "site-packages", "__pycache__")
+_SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
 
 
 def is_map(path: Path) -> bool:
     """Whether it is another editor's. Tiled's JSON may be named like ours, so that is looked into."""
-    if path.suffix.lower() in (*_MAPS, ".glb", ".gltf"):
+    if path.suffix.lower() in (*_MAP_SUFFIXES, ".glb", ".gltf"):
         return True
     try:
         text = read_text(path).text
@@ -34,7 +34,7 @@ def is_map(path: Path) -> bool:
     )
 
 
-def kind_of(path: Path) -> Kind:
+def classify_file(path: Path) -> FileKind:
     """A file that cannot be read counts as a level, and misspelt keys count, so that neither is passed over."""
     if path.name == PARAMS_NAME:
         return "params"
@@ -43,10 +43,10 @@ def kind_of(path: Path) -> Kind:
     if is_map(path):
         return "level"
     try:
-        data = Document.read(path).data
+        data = JsonDocument.read(path).data
     except LevelError:
         return "level"
-    keys = set(map(plain_word, data)) if isinstance(data, dict) else set()
+    keys = set(map(normalize_word, data)) if isinstance(data, dict) else set()
     if "tilewidth" in keys:  # one of Tiled's tilesets
         return "other"
     if keys & _LEVEL_KEYS:
@@ -56,18 +56,18 @@ def kind_of(path: Path) -> Kind:
     return "level" if any(get_close_matches(key, keys, cutoff=0.8) for key in _LEVEL_KEYS) else "other"
 
 
-def levels_in(folder: Path) -> list[Path]:
+def list_levels(folder: Path) -> list[Path]:
     """By name, and not from the folders within it."""
-    return [path for path in _json_files(folder) if kind_of(path) == "level"]
+    return [path for path in _json_files(folder) if classify_file(path) == "level"]
 
 
-def json_files_under(folder: Path) -> Iterator[Path]:
+def walk_json_files(folder: Path) -> Iterator[Path]:
     """At any depth, but for hidden folders and installed packages."""
     for parent, folders, _ in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _NOT_THE_USERS)
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _SKIPPED_FOLDERS)
         yield from _json_files(Path(parent))
 
 
 def _json_files(folder: Path) -> list[Path]:
-    found = (path for path in folder.glob("*") if path.suffix.lower() in (".json", ".jsonc", *_MAPS))
+    found = (path for path in folder.glob("*") if path.suffix.lower() in (".json", ".jsonc", *_MAP_SUFFIXES))
     return sorted(path for path in found if path.is_file() and not path.name.startswith("."))

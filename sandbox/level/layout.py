@@ -17,23 +17,23 @@ from pydantic import Field
 
 from sandbox.level import limits
 from sandbox.level.art import ArtLayer, read_art
-from sandbox.level.document import Document, Place, plain_word
-from sandbox.level.fields import AnyCase, Coordinate, Length, Model, Position, Reader, Version
-from sandbox.level.floors import stood_on_floor
+from sandbox.level.document import JsonDocument, JsonPath, normalize_word
+from sandbox.level.fields import AnyCase, Coordinate, DocumentReader, FileModel, Length, Position, Version
+from sandbox.level.floors import place_on_floor
 from sandbox.level.objects import Hazard, Platform, Scenery, Zone
-from sandbox.level.placing import Known, Placer, Row, check_targets
-from sandbox.level.problems import LevelError, nearest, shown
+from sandbox.level.placing import ObjectCache, ObjectExpander, RepeatRow, check_targets
+from sandbox.level.problems import LevelError, closest_match, format_value
 from sandbox.level.props import Prop, read_props
-from sandbox.level.shapes import shifted, weld
-from sandbox.level.terrain import HIGHEST_LAND, Terrain, read_terrain
-from sandbox.level.things import Thing, Traveller
-from sandbox.level.tiles import Contents, read_tiles
-from sandbox.state import Floats, Point, wrapped_point
+from sandbox.level.shapes import translate_shape, weld
+from sandbox.level.terrain import MAX_TERRAIN_HEIGHT, TerrainDef, read_terrain
+from sandbox.level.things import ObjectDef, PathFollower
+from sandbox.level.tiles import LevelContents, read_tiles
+from sandbox.state import FloatArray, Point, wrap_point
 
 Edges = Literal["loop", "walls", "respawn", "open"]
 
-_FALL = 20.0  # m under the lowest solid thing at which the player respawns, by default
-_FACTS = np.dtype(
+_KILL_MARGIN = 20.0  # m under the lowest solid thing at which the player respawns, by default
+_OBJECT_DTYPE = np.dtype(
     [("at", float, 2), ("outline", float, 4), ("stops", float, 4), ("thickness", float), ("offset", float)]
     + [
         (name, bool)
@@ -42,7 +42,7 @@ _FACTS = np.dtype(
             "hazard",
             "scenery",
             "zone",
-            "square",
+            "axis_aligned",
             "rigid",
             "moves",
             "ground",
@@ -51,10 +51,10 @@ _FACTS = np.dtype(
         )
     ]
 )
-_SQUARE = 8.0  # m, as in limits.AREA
+_AREA_CELL = 8.0  # m, as in limits.AREA
 
 
-class LevelFile(Model):
+class LevelFile(FileModel):
     """The top of a level's file."""
 
     version: Version = 1
@@ -94,21 +94,21 @@ class LevelFile(Model):
 
 
 @dataclass(frozen=True)
-class Layout:
+class LevelData:
     name: str
     width: float  # m
     edges: Edges
     spawn: Point  # m
-    objects: tuple[Thing, ...]  # tiles included
-    given_kill_y: float | None = None  # m
+    objects: tuple[ObjectDef, ...]  # tiles included
+    explicit_kill_y: float | None = None  # m
     props: tuple[Prop, ...] = ()
-    terrain: Terrain | None = None
+    terrain: TerrainDef | None = None
     art: tuple[ArtLayer, ...] = ()
     on_floor: bool = False  # the second number of each pair is z, and not y
     length: float = 0.0  # m in z, if a floor level has ends there
-    places: tuple[Place, ...] = field(default=(), compare=False)  # where each object is written
-    spawn_place: Place = field(default=(), compare=False)
-    rows: tuple[Row, ...] = field(default=(), compare=False)  # each use of `repeat`, in groups too
+    json_paths: tuple[JsonPath, ...] = field(default=(), compare=False)  # where each object is written
+    spawn_json_path: JsonPath = field(default=(), compare=False)
+    repeat_rows: tuple[RepeatRow, ...] = field(default=(), compare=False)  # each use of `repeat`, in groups too
 
     @property
     def period(self) -> float:
@@ -121,7 +121,7 @@ class Layout:
         return self.period, self.length if self.period else 0.0
 
     @cached_property
-    def copies(self) -> tuple[Point, ...]:
+    def seam_shifts(self) -> tuple[Point, ...]:
         """The shifts at which a thing must also exist, for whatever is on the other side of a seam."""
         across, along = ((-period, 0.0, period) if period else (0.0,) for period in self.periods)
         return tuple(product(across, along))
@@ -136,64 +136,64 @@ class Layout:
         """Which of x, y and z are the first and second axes of play, and the one across them."""
         return (0, 2, 1) if self.on_floor else (0, 1, 2)
 
-    def in_space(self, points: ArrayLike, offset: ArrayLike = 0.0) -> Floats:
+    def to_3d(self, points: ArrayLike, offset: ArrayLike = 0.0) -> FloatArray:
         """Points of play as (x, y, z), `offset` metres from the plane of play."""
         points = np.asarray(points, np.float64)
         found = np.empty((*points.shape[:-1], 3))
         found[..., self.axes[:2]], found[..., self.axes[2]] = points, offset
         return found
 
-    def in_play(self, point: Sequence[float] | Floats) -> Point:
+    def to_2d(self, point: Sequence[float] | FloatArray) -> Point:
         return float(point[0]), float(point[self.axes[1]])
 
     @cached_property
-    def facts(self) -> Any:
+    def object_table(self) -> Any:
         """A record of `_FACTS` for each object. All that is asked of every object after an edit comes from this."""
-        return np.array([_facts_of(thing) for thing in self.objects], _FACTS)
+        return np.array([_table_row(thing) for thing in self.objects], _OBJECT_DTYPE)
 
-    def with_things(self, things: Mapping[int, Thing]) -> Layout:
+    def with_objects(self, things: Mapping[int, ObjectDef]) -> LevelData:
         """With some objects replaced, at a cost that hardly grows with the rest."""
-        objects, facts = list(self.objects), self.facts.copy()
+        objects, facts = list(self.objects), self.object_table.copy()
         for number, thing in things.items():
-            objects[number], facts[number] = thing, _facts_of(thing)
+            objects[number], facts[number] = thing, _table_row(thing)
         other = replace(self, objects=tuple(objects))
-        vars(other).update(facts=facts, art_boxes=self.art_boxes)
+        vars(other).update(object_table=facts, art_boxes=self.art_boxes)
         return other
 
     @cached_property
     def zones(self) -> dict[int, Zone]:
-        things = ((number, self.objects[number]) for number in np.flatnonzero(self.facts["zone"]).tolist())
+        things = ((number, self.objects[number]) for number in np.flatnonzero(self.object_table["zone"]).tolist())
         return {number: thing for number, thing in things if isinstance(thing, Zone)}
 
     @cached_property
     def kill_y(self) -> float:
         if self.on_floor:
             return -math.inf
-        if self.given_kill_y is not None:
-            return self.given_kill_y
-        lowest = min(self.spawn[1], -HIGHEST_LAND) if self.terrain else self.spawn[1]
-        return float(self._platform_boxes[:, 1].min(initial=lowest)) - _FALL
+        if self.explicit_kill_y is not None:
+            return self.explicit_kill_y
+        lowest = min(self.spawn[1], -MAX_TERRAIN_HEIGHT) if self.terrain else self.spawn[1]
+        return float(self._platform_boxes[:, 1].min(initial=lowest)) - _KILL_MARGIN
 
     @cached_property
-    def outline_boxes(self) -> Floats:
+    def local_boxes(self) -> FloatArray:
         """Left, bottom, right and top of each object, about its `at`."""
-        return np.asarray(self.facts["outline"])
+        return np.asarray(self.object_table["outline"])
 
     @cached_property
-    def sizes(self) -> Floats:
+    def sizes_3d(self) -> FloatArray:
         """The size of each along x, y and z."""
-        boxes = self.outline_boxes
-        return self.in_space(boxes[:, 2:] - boxes[:, :2], self.facts["thickness"])
+        boxes = self.local_boxes
+        return self.to_3d(boxes[:, 2:] - boxes[:, :2], self.object_table["thickness"])
 
     @cached_property
-    def boxes(self) -> Floats:
+    def boxes(self) -> FloatArray:
         """The same in the level, over all of each one's path."""
-        return np.asarray(self.facts["stops"] + self.outline_boxes)
+        return np.asarray(self.object_table["stops"] + self.local_boxes)
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
         """Left, bottom, right and top of what is played in."""
-        played = self.boxes[~(self.facts["scenery"] | self.facts["zone"])]
+        played = self.boxes[~(self.object_table["scenery"] | self.object_table["zone"])]
         x, y = self.spawn
         left, bottom, right, top = np.vstack([played, (x - 1, y, x + 1, y + 2)]).T
         halves = np.array(self.half_sizes)
@@ -201,7 +201,7 @@ class Layout:
         high = np.where(np.isinf(halves), (right.max(), top.max()), halves).tolist()
         return low[0], low[1], high[0], high[1]
 
-    def bounds_about(self, at: Point) -> tuple[float, float, float, float]:
+    def bounds_around(self, at: Point) -> tuple[float, float, float, float]:
         """The same; but of endless land, one width about a point of play."""
         if self.terrain is None:
             return self.bounds
@@ -209,7 +209,7 @@ class Layout:
         return at[0] - across, at[1] - along, at[0] + across, at[1] + along
 
     @cached_property
-    def art_boxes(self) -> Floats:
+    def art_boxes(self) -> FloatArray:
         """The low and the high corner, in space, of each layer of art."""
         layers = [(each.corners().reshape(-1, 2), each) for each in self.art if len(each.stamps)]
         return np.reshape(
@@ -217,82 +217,93 @@ class Layout:
         )
 
     @cached_property
-    def counts(self) -> Counter[type[Thing]]:
+    def type_counts(self) -> Counter[type[ObjectDef]]:
         return Counter(map(type, self.objects))
 
     @cached_property
-    def _platform_boxes(self) -> Floats:
-        return np.asarray(self.boxes[self.facts["platform"]])
+    def _platform_boxes(self) -> FloatArray:
+        return np.asarray(self.boxes[self.object_table["platform"]])
 
-    def top_at(self, x: float, near: float, otherwise: float) -> float:
+    def platform_top_at(self, x: float, near: float, default: float) -> float:
         """The height of the platform top at x that is nearest to the height `near`."""
         boxes = self._platform_boxes
         tops = boxes[(boxes[:, 0] <= x) & (x <= boxes[:, 2]), 3]
-        return float(tops[np.abs(tops - near).argmin()]) if len(tops) else otherwise
+        return float(tops[np.abs(tops - near).argmin()]) if len(tops) else default
 
     def name_of(self, index: int) -> str:
         thing = self.objects[index]
         return thing.id or f"{thing.kind}#{index}"
 
-    def number_of(self, thing: Thing) -> int | None:
+    def index_of(self, thing: ObjectDef) -> int | None:
         """Where an object of an earlier version of the level is in this one: by its id, or else unedited."""
         same = (
             index for index, each in enumerate(self.objects) if (each.id == thing.id if thing.id else each == thing)
         )
         return next(same, None)
 
-    def polygon(self, thing: Thing) -> Any:
+    def polygon(self, thing: ObjectDef) -> Any:
         """Where an object starts; on a loop, the copy within the level."""
-        return shapely.Polygon(thing.outline() + wrapped_point(thing.at, self.periods))
+        return shapely.Polygon(thing.outline() + wrap_point(thing.at, self.periods))
 
     @cached_property
-    def solid(self) -> Any:
+    def ground_shape(self) -> Any:
         """All of the ground, as one shape."""
-        shape = self.merged(thing for thing in self.objects if thing.is_ground)
+        shape = self.union_of(thing for thing in self.objects if thing.is_ground)
         shapely.prepare(shape)
         return shape
 
-    def merged(self, things: Iterable[Thing]) -> Any:
+    def union_of(self, things: Iterable[ObjectDef]) -> Any:
         """The objects as one shape with no inner edges. On a loop it runs a whole width past both ends."""
         shape = weld([self.polygon(thing) for thing in things])
         if not self.period or shape.is_empty:
             return shape
-        return weld([shifted(shape, *shift) for shift in self.copies])
+        return weld([translate_shape(shape, *shift) for shift in self.seam_shifts])
 
 
-def _facts_of(thing: Thing) -> tuple[Any, ...]:
+def _table_row(thing: ObjectDef) -> tuple[Any, ...]:
     kind, names_files = thing.kind, bool(thing.image or thing.model or thing.sprite or thing.billboard_image)
     kinds = (kind == each.kind for each in (Platform, Hazard, Scenery, Zone))
-    measures = thing.at, thing.box(), _span_of_stops(thing), thing.thickness, thing.offset
-    return (*measures, *kinds, thing.square, thing.rigid, thing.moves, thing.is_ground, thing.hidden, names_files)
+    measures = thing.at, thing.local_box(), _path_bounds(thing), thing.thickness, thing.offset
+    return (
+        *measures,
+        *kinds,
+        thing.is_axis_aligned,
+        thing.rigid,
+        thing.moves,
+        thing.is_ground,
+        thing.hidden,
+        names_files,
+    )
 
 
-def _span_of_stops(thing: Thing) -> tuple[float, ...]:
-    if not (isinstance(thing, Traveller) and thing.path):
+def _path_bounds(thing: ObjectDef) -> tuple[float, ...]:
+    if not (isinstance(thing, PathFollower) and thing.path):
         return thing.at * 2
     xs, ys = zip(thing.at, *thing.path, strict=True)
     return min(xs), min(ys), max(xs), max(ys)
 
 
-def read_layout(document: Document, known: Known | None = None) -> Layout:
+def read_level_data(document: JsonDocument, cache: ObjectCache | None = None) -> LevelData:
     """`known` remembers objects from one reading to the next, so that only those that changed are validated."""
-    reader = Reader(document)
-    entries = reader.entries(document.data, (), "a level")
+    reader = DocumentReader(document)
+    entries = reader.read_dict(document.data, (), "a level")
     if entries is None:
         raise LevelError(*reader.problems)
     top = reader.read(LevelFile, entries, (), "a level")
-    contents, rows = _read_contents(reader, entries, known)
+    contents, rows = _read_contents(reader, entries, cache)
     if top and top.spawn:
         contents.spawns.insert(0, (top.spawn, ("spawn",)))
     for _, place in contents.spawns[1:]:
         reader.report(place, 'this is a second spawn; keep one "spawn" or one P')
     # A P may be in tiles that could not be read, and a misspelt key has been reported as that.
-    explained = (reader.problems and "tiles" in entries) or nearest("spawn", entries) or nearest("tiles", entries)
+    explained = (
+        (reader.problems and "tiles" in entries) or closest_match("spawn", entries) or closest_match("tiles", entries)
+    )
     if not contents.spawns and entries.get("spawn") is None and not explained:
         reader.report((), 'a level needs "spawn": [x, y], or a P in its tiles')
     _check_ids(reader, entries.get("objects"))
     _check_plane(reader, entries, contents.on_floor)
-    check_targets(reader, () if reader.problems else contents.things)
+    check_targets(reader, () if reader.problems else contents.objects)
     art = read_art(reader, entries.get("art"), contents.on_floor)
     props = read_props(reader, entries.get("props"))
     terrain = read_terrain(reader, entries.get("terrain"), contents.on_floor)
@@ -300,68 +311,72 @@ def read_layout(document: Document, known: Known | None = None) -> Layout:
         reader.report(("terrain",), 'terrain has no end, so the level needs "edges": "open"', at_key=True)
     if reader.problems or top is None:
         raise LevelError(*reader.problems)
-    things = [thing for thing, _ in contents.things]
-    layout = Layout(
+    things = [thing for thing, _ in contents.objects]
+    layout = LevelData(
         name=top.name or document.file.path.stem,
         width=top.width,
         edges=top.edges,
         spawn=contents.spawns[0][0],
-        objects=tuple(stood_on_floor(things) if contents.on_floor else things),
+        objects=tuple(place_on_floor(things) if contents.on_floor else things),
         props=props,
         terrain=terrain,
         art=art,
         on_floor=contents.on_floor,
         length=top.length or 0.0,
-        given_kill_y=top.kill_y,
-        spawn_place=contents.spawns[0][1],
-        places=tuple(place for _, place in contents.things),
-        rows=tuple(rows),
+        explicit_kill_y=top.kill_y,
+        spawn_json_path=contents.spawns[0][1],
+        json_paths=tuple(place for _, place in contents.objects),
+        repeat_rows=tuple(rows),
     )
     _check_area(reader, layout)
     return layout
 
 
-def _check_area(reader: Reader, layout: Layout) -> None:
-    cells = np.ceil(layout.sizes / _SQUARE)
+def _check_area(reader: DocumentReader, layout: LevelData) -> None:
+    cells = np.ceil(layout.sizes_3d / _AREA_CELL)
     cells[list(layout.zones)] = 0  # they are not drawn
     squares = (cells * np.roll(cells, 1, axis=1)).max(1, initial=0)  # on its largest side
     if len(squares):
-        reader.refuse(layout.places[squares.argmax()], limits.AREA, int(squares.sum()))
+        reader.check_limit(layout.json_paths[squares.argmax()], limits.AREA, int(squares.sum()))
 
 
-def _read_contents(reader: Reader, entries: dict[str, Any], known: Known | None) -> tuple[Contents, list[Row]]:
-    contents = Contents(plain_word(entries.get("plane")) == "floor")
+def _read_contents(
+    reader: DocumentReader, entries: dict[str, Any], known: ObjectCache | None
+) -> tuple[LevelContents, list[RepeatRow]]:
+    contents = LevelContents(normalize_word(entries.get("plane")) == "floor")
     objects, tiles = entries.get("objects"), entries.get("tiles")
     objects = objects if isinstance(objects, list) else []
-    reader.refuse(("objects",), limits.OBJECTS, len(objects))
-    placer = Placer(reader, entries.get("groups"), contents.on_floor)
-    for index, things in enumerate(placer.all_things(objects, {} if known is None else known)):
-        contents.things += [(thing, ("objects", index)) for thing in things]
+    reader.check_limit(("objects",), limits.OBJECTS, len(objects))
+    placer = ObjectExpander(reader, entries.get("groups"), contents.on_floor)
+    for index, things in enumerate(placer.expand_all(objects, {} if known is None else known)):
+        contents.objects += [(thing, ("objects", index)) for thing in things]
     if isinstance(tiles, list):
-        reader.refuse(("tiles",), limits.TILE_LAYERS, len(tiles))
+        reader.check_limit(("tiles",), limits.TILE_LAYERS, len(tiles))
         for index, raw in enumerate(tiles):
             read_tiles(reader, raw, ("tiles", index), contents)
     elif tiles is not None:
         read_tiles(reader, tiles, ("tiles",), contents)
-    return contents, placer.rows
+    return contents, placer.repeat_rows
 
 
-def _check_plane(reader: Reader, entries: dict[str, Any], on_floor: bool) -> None:
+def _check_plane(reader: DocumentReader, entries: dict[str, Any], on_floor: bool) -> None:
     if on_floor and entries.get("kill_y") is not None:
         reader.report(("kill_y",), 'nothing falls on a floor level, so it takes no "kill_y"', at_key=True)
     if not on_floor and entries.get("length") is not None:
         reader.report(("length",), '"length" needs "plane": "floor"; did you mean "width"?', at_key=True)
 
 
-def _check_ids(reader: Reader, objects: Any) -> None:
+def _check_ids(reader: DocumentReader, objects: Any) -> None:
     """In the text as written, so that an object with another mistake counts too."""
     seen: dict[str, int] = {}
     for index, raw in enumerate(objects if isinstance(objects, list) else ()):
         name = (
-            next((value for key, value in raw.items() if plain_word(key) == "id"), None)
+            next((value for key, value in raw.items() if normalize_word(key) == "id"), None)
             if isinstance(raw, dict)
             else None
         )
         if isinstance(name, str) and seen.setdefault(name, index) != index:
             line = reader.document.problem(("objects", seen[name]), "").line
-            reader.report(("objects", index, "id"), f"the id {shown(name)} is taken, on line {line}; choose another")
+            reader.report(
+                ("objects", index, "id"), f"the id {format_value(name)} is taken, on line {line}; choose another"
+            )

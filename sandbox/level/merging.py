@@ -8,15 +8,15 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-from sandbox.level.syntax import STRING
+from sandbox.level.syntax import STRING_PATTERN
 
-Side = Literal["mine", "theirs"]
+MergeSide = Literal["mine", "theirs"]
 
-_TOKEN = re.compile(STRING + r"|[\w.+-]+|\s+|.", re.DOTALL)
-_MOST_TOKENS = 20_000  # in lines that both change; the comparison is quadratic at worst
+_TOKEN = re.compile(STRING_PATTERN + r"|[\w.+-]+|\s+|.", re.DOTALL)
+_MAX_TOKENS = 20_000  # in lines that both change; the comparison is quadratic at worst
 
 
-class ConflictError(Exception):
+class MergeConflictError(Exception):
     """Both changed the same value. Its arguments are the lines that have it: mine, then theirs."""
 
 
@@ -27,43 +27,45 @@ class _Hunk(NamedTuple):
     text: str
 
 
-def merged(base: str, mine: str, theirs: str, prefer: Side | None = None) -> str:
+def merge_texts(base: str, mine: str, theirs: str, prefer: MergeSide | None = None) -> str:
     """Raises ConflictError, unless a side is preferred."""
     if base in (mine, theirs) or mine == theirs:
         return theirs if base == mine else mine
-    return _merged([text.splitlines(keepends=True) for text in (base, mine, theirs)], prefer, by_lines=True)
+    return _merge_sequences([text.splitlines(keepends=True) for text in (base, mine, theirs)], prefer, by_lines=True)
 
 
-def _merged(versions: list[list[str]], prefer: Side | None, *, by_lines: bool) -> str:
+def _merge_sequences(versions: list[list[str]], prefer: MergeSide | None, *, by_lines: bool) -> str:
     base, parts, done = versions[0], [], 0
-    for cluster in _clusters(sorted(_hunks(base, versions[1], True) + _hunks(base, versions[2], False)), by_lines):
+    for cluster in _group_overlapping(
+        sorted(_diff(base, versions[1], True) + _diff(base, versions[2], False)), by_lines
+    ):
         start, end = cluster[0].start, max(each.end for each in cluster)
         old = "".join(base[start:end])
         mine, theirs = (
-            _applied(base, start, end, [each for each in cluster if each.mine == side]) for side in (True, False)
+            _apply_hunks(base, start, end, [each for each in cluster if each.mine == side]) for side in (True, False)
         )
-        parts += ["".join(base[done:start]), _settled(old, mine, theirs, prefer, by_lines=by_lines)]
+        parts += ["".join(base[done:start]), _resolve_region(old, mine, theirs, prefer, by_lines=by_lines)]
         done = end
     return "".join(parts + base[done:])
 
 
-def _settled(old: str, mine: str, theirs: str, prefer: Side | None, *, by_lines: bool) -> str:
+def _resolve_region(old: str, mine: str, theirs: str, prefer: MergeSide | None, *, by_lines: bool) -> str:
     if old in (mine, theirs) or mine == theirs:
         return theirs if old == mine else mine
     if not old:  # both added something here
         return theirs + mine
     tokens = [_TOKEN.findall(text) for text in (old, mine, theirs)]
-    if by_lines and (joined := _both_appended(old, mine, theirs)):
+    if by_lines and (joined := _merge_list_appends(old, mine, theirs)):
         return joined
-    if by_lines and max(map(len, tokens)) <= _MOST_TOKENS:
-        with suppress(ConflictError):
-            return _merged(tokens, prefer, by_lines=False)
+    if by_lines and max(map(len, tokens)) <= _MAX_TOKENS:
+        with suppress(MergeConflictError):
+            return _merge_sequences(tokens, prefer, by_lines=False)
     if prefer is None:
-        raise ConflictError(mine, theirs)
+        raise MergeConflictError(mine, theirs)
     return mine if prefer == "mine" else theirs
 
 
-def _both_appended(old: str, mine: str, theirs: str) -> str | None:
+def _merge_list_appends(old: str, mine: str, theirs: str) -> str | None:
     """To the end of one list, which gave its last line a comma."""
     start = f"{old.rstrip()},"
     if mine.startswith(start) and theirs.startswith(start):
@@ -71,9 +73,9 @@ def _both_appended(old: str, mine: str, theirs: str) -> str | None:
     return None
 
 
-def _hunks(base: list[str], changed: list[str], mine: bool) -> list[_Hunk]:
-    first = _shared(base, changed)
-    last = _shared(base[first:][::-1], changed[first:][::-1])
+def _diff(base: list[str], changed: list[str], mine: bool) -> list[_Hunk]:
+    first = _common_prefix_length(base, changed)
+    last = _common_prefix_length(base[first:][::-1], changed[first:][::-1])
     before, after = base[first : len(base) - last], changed[first : len(changed) - last]
     hunks = []
     for tag, start, end, low, high in SequenceMatcher(None, before, after, autojunk=len(before) > 2000).get_opcodes():
@@ -87,12 +89,12 @@ def _hunks(base: list[str], changed: list[str], mine: bool) -> list[_Hunk]:
     return hunks
 
 
-def _shared(first: Sequence[str], second: Sequence[str]) -> int:
+def _common_prefix_length(first: Sequence[str], second: Sequence[str]) -> int:
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
 
 
-def _clusters(hunks: list[_Hunk], by_lines: bool) -> list[list[_Hunk]]:
+def _group_overlapping(hunks: list[_Hunk], by_lines: bool) -> list[list[_Hunk]]:
     """Those that overlap. Within a line, those that only touch are too close to be sure of."""
     clusters: list[list[_Hunk]] = []
     reach = -1
@@ -106,7 +108,7 @@ def _clusters(hunks: list[_Hunk], by_lines: bool) -> list[list[_Hunk]]:
     return clusters
 
 
-def _applied(base: list[str], start: int, end: int, hunks: list[_Hunk]) -> str:
+def _apply_hunks(base: list[str], start: int, end: int, hunks: list[_Hunk]) -> str:
     parts = []
     for hunk in hunks:
         parts += [*base[start : hunk.start], hunk.text]

@@ -13,7 +13,7 @@ import shapely
 
 from sandbox.level.limits import MODEL_TRIANGLES
 
-_PACKINGS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
+_COMPRESSION_EXTENSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
 _JSON_START = 20  # bytes into a .glb
 
 
@@ -40,17 +40,17 @@ def gltf_header(content: bytes, *, binary: bool) -> Any:
 
 
 def _check_header(header: Any) -> None:
-    for packing in set(header.get("extensionsRequired", ())) & set(_PACKINGS):
+    for packing in set(header.get("extensionsRequired", ())) & set(_COMPRESSION_EXTENSIONS):
         raise ValueError(f"it is packed with {packing}; export it again with compression off")
     for primitive in (each for mesh in header.get("meshes", ()) for each in mesh["primitives"]):
         if any("sparse" in header["accessors"][number] for number in primitive["attributes"].values()):
             raise ValueError("its vertices are stored in sparse accessors; export it again without those")
     most = max((accessor["count"] for accessor in header.get("accessors", ())), default=0)
-    if most > 3 * MODEL_TRIANGLES.most:
-        raise ValueError(MODEL_TRIANGLES.passed(most / 3))
+    if most > 3 * MODEL_TRIANGLES.maximum:
+        raise ValueError(MODEL_TRIANGLES.message(most / 3))
 
 
-def as_text(content: bytes) -> str:
+def decode_text(content: bytes) -> str:
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return content.decode("utf-16" if wide else "utf-8-sig", "replace")
 
@@ -65,19 +65,19 @@ def unknown_materials(checked_obj: bytes, libraries: list[bytes]) -> list[str]:
 
 def check_obj(content: bytes) -> bytes:
     """Returns it as plain lines of UTF-8, with what trimesh stumbles on taken out."""
-    text = as_text(content)
+    text = decode_text(content)
     lines, lists = [], {"v": list[list[str]](), "vt": [], "vn": []}
     for number, line in enumerate(text.replace("\\\r\n", " ").replace("\\\n", " ").splitlines(), 1):
         kind, *words = line.split() or [""]
         kind, values = kind.lower(), line.partition("#")[0].split()[1:]
         try:
             if kind in lists:
-                words = _numbers(values, 1 if kind == "vt" else 3)
+                words = _require_numbers(values, 1 if kind == "vt" else 3)
                 words = [*words, "0"][:2] if kind == "vt" else words[: 6 if kind == "v" and len(words) >= 6 else 3]
                 lists[kind].append(words)
             elif kind == "f":
-                corners = _corners(values, [len(each) for each in lists.values()])
-                lines += [" ".join(["f", *face]) for face in _convex(corners, lists["v"])]
+                corners = _absolute_indices(values, [len(each) for each in lists.values()])
+                lines += [" ".join(["f", *face]) for face in _triangulate_if_concave(corners, lists["v"])]
         except ValueError as error:
             raise ValueError(f"line {number} {error}") from None
         if kind in (*lists, "mtllib", "usemtl"):
@@ -85,7 +85,7 @@ def check_obj(content: bytes) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def _convex(corners: list[str], vertices: list[list[str]]) -> list[list[str]]:
+def _triangulate_if_concave(corners: list[str], vertices: list[list[str]]) -> list[list[str]]:
     """The face, or triangles if it has a notch, which trimesh would fill in."""
     if len(corners) == 3:
         return [corners]
@@ -101,7 +101,7 @@ def _convex(corners: list[str], vertices: list[list[str]]) -> list[list[str]]:
     return [[at[point] for point in triangle.exterior.coords[:3]] for triangle in turned]
 
 
-def _numbers(words: list[str], least: int) -> list[str]:
+def _require_numbers(words: list[str], least: int) -> list[str]:
     try:
         if len(words) >= least and all(abs(float(word.replace("_", "?"))) < 1e12 for word in words):
             return words
@@ -110,7 +110,7 @@ def _numbers(words: list[str], least: int) -> list[str]:
     raise ValueError(f"should have {least} finite numbers")
 
 
-def _corners(words: list[str], counts: list[int]) -> list[str]:
+def _absolute_indices(words: list[str], counts: list[int]) -> list[str]:
     """With each index counted from the start, since one counted from the end means the end so far."""
     if len(words) < 3:
         raise ValueError("should have three corners or more")

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from sandbox.level.layout import Layout
+from sandbox.level.layout import LevelData
 from sandbox.level.params import WorldParams
 from sandbox.state import Point
 
-SLACK = 0.75  # blocks from the origin at which it jumps: well past the border, so that pacing there does not shake it
+_HYSTERESIS = (
+    0.75  # blocks from the origin at which it jumps: well past the border, so that pacing there does not shake it
+)
 
 
-def origin_for(origin: Point, at: Point, layout: Layout, world: WorldParams) -> Point:
+def update_origin(origin: Point, at: Point, layout: LevelData, world: WorldParams) -> Point:
     """Where the origin is, as (x, z), once the player is at a point of play."""
     if layout.edges != "open" or not world.floating_origin:
         return 0.0, 0.0
-    return _along(origin[0], at[0], world.block), _along(origin[1], at[1] * layout.on_floor, world.block)
+    return _update_axis(origin[0], at[0], world.block), _update_axis(origin[1], at[1] * layout.on_floor, world.block)
 
 
-def _along(origin: float, place: float, block: float) -> float:
+def _update_axis(origin: float, place: float, block: float) -> float:
     return (
-        origin if abs(place - origin) <= SLACK * block and not origin % block else float(round(place / block) * block)
+        origin
+        if abs(place - origin) <= _HYSTERESIS * block and not origin % block
+        else float(round(place / block) * block)
     )

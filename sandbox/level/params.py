@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
-from sandbox.level.declaring import Parameter, Value, choice, color, number, switch, whole
+from sandbox.level.declaring import Parameter, ParamValue, boolean, choice, color, integer, number
 
 # fmt: off
 
@@ -39,8 +39,8 @@ class PlayerParams:
     jump_buffer: float = number(0.1, "s", (0, 0.3), "A jump pressed this early still counts.", (0, 5))
     corner_correction: float = number(
         0.35, "m", (0, 0.7), "How far a rising player is slid round a corner overhead.", (0, 2))
-    air_jumps: int = whole(0, (0, 5), "Extra jumps before landing.", (0, 1000))
-    wall_jump: bool = switch(False, "Slide down walls and jump off them.")
+    air_jumps: int = integer(0, (0, 5), "Extra jumps before landing.", (0, 1000))
+    wall_jump: bool = boolean(False, "Slide down walls and jump off them.")
     wall_slide_speed: float = number(4, "m/s", (0, 20), "The fastest fall while holding a wall.", (0, 500))
     wall_kick: float = number(9, "m/s", (0, 20), "Speed away from the wall in a wall jump.", (0, 500))
     wall_kick_time: float = number(0.14, "s", (0, 0.5), "Steering rests this long after a wall jump.")
@@ -53,16 +53,16 @@ class PlayerParams:
     respawn_grace: float = number(1, "s", (0, 3), "Enemies do no harm this long after a respawn.", (0, 60))
     width: float = number(0.7, "m", (0.3, 2), "The collider's width.", (0.1, 20))
     height: float = number(0.9, "m", (0.3, 3), "The collider's height; never less than its width.", (0.1, 20))
-    rigid: bool = switch(False, "The bend places and turns the character, but leaves their shape alone.")
+    rigid: bool = boolean(False, "The bend places and turns the character, but leaves their shape alone.")
     color: str = color("#ff6b57", "The character's colour.")
 
 
 @dataclass(frozen=True)
 class PhysicsParams:
     gravity: float = number(25, "m/s²", (0, 60), "Downward, for all but the player; not on a floor.", (-1000, 1000))
-    sleep: bool = switch(True, "Resting bodies may sleep, which saves time.")
+    sleep: bool = boolean(True, "Resting bodies may sleep, which saves time.")
     floor_drag: float = number(1.5, "/s", (0, 10), "Floor levels: how fast crates and balls slow down.", (0, 100))
-    iterations: int = whole(20, (5, 60), "Solver passes; more steady tall stacks, and cost time.", (1, 500))
+    iterations: int = integer(20, (5, 60), "Solver passes; more steady tall stacks, and cost time.", (1, 500))
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class ThrowParams:
     power: float = number(1, "×", (0.2, 3), "A throw's speed against the hand's.", (0, 100))
     top_speed: float = number(40, "m/s", (5, 100), "The fastest throw.", (0, 1000))
     window: float = number(0.25, "s", (0.05, 0.5), "How far back the estimator called default looks.", (0.01, 1))
-    samples: int = whole(6, (3, 20), "Linear and quadratic: how many they fit.", (2, 200))
+    samples: int = integer(6, (3, 20), "Linear and quadratic: how many they fit.", (2, 200))
     response: float = number(0.8, "", (0.05, 1), "Smoothed: the share of each new velocity; less is smoother.")
     joint_frequency: float = number(10, "Hz", (2, 40), "Joint: how stiff its spring is.", (0.1, 1000))
     lever: float = number(0.1, "m", (0, 0.5), "Wrist: how far ahead of the centre of mass the thing is.", (-2, 2))
@@ -89,7 +89,7 @@ class BucketParams:
     time: float = number(45, "s", (10, 120), "The length of a round.", (0.1, 3600))
     min_distance: float = number(3, "m", (0, 10), "From a bucket, for a throw to score.", (0, 1000))
     return_time: float = number(3, "s", (1, 10), "A ball that misses goes back after this.", (0.1, 600))
-    best: int = whole(0, (0, 100), "The score to beat.", (0, 10**9))
+    best: int = integer(0, (0, 100), "The score to beat.", (0, 10**9))
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class VrParams:
     height: float = number(0, "m", (-1.5, 1.5), "Raises the viewer, in real metres.", (-100, 100))
     snap_turn: float = number(30, "°", (10, 90), "Each flick of the right stick.", (0, 180))
     resolution: float = number(1, "×", (0.3, 1.5), "Each eye's picture, against the headset's own size.", (0.05, 2))
-    emulate: bool = switch(False, "With no headset: stand where one would, with a head and a hand on the mouse.")
+    emulate: bool = boolean(False, "With no headset: stand where one would, with a head and a hand on the mouse.")
 
 
 @dataclass(frozen=True)
@@ -119,8 +119,8 @@ class CameraParams:
     field_of_view: float = number(100, "°", (30, 140), "The lens, from corner to corner.", (1, 170))
     distance: float = number(12.5, "m", (3, 40), "Follow: how far back the camera stands.", (0.5, 1000))
     pitch: float = number(20, "°", (-10, 89), "Follow: how steeply it looks down.", (-89, 89))
-    stay_inside: bool = switch(True, "Follow: come closer in a small ring, so that its far side is behind.")
-    show_rim: bool = switch(True, "Follow: stand back in hyperbolic space, until its rim is in view.")
+    stay_inside: bool = boolean(True, "Follow: come closer in a small ring, so that its far side is behind.")
+    show_rim: bool = boolean(True, "Follow: stand back in hyperbolic space, until its rim is in view.")
     aim_height: float = number(1.8, "m", (-3, 6), "Follow: aim this far above the feet.", (-100, 100))
     lag: float = number(0.18, "s", (0, 1), "How long the view takes to catch up.", (0, 10))
     look_ahead: float = number(0.3, "s", (0, 1), "Aim at where the run leads in this time.")
@@ -144,29 +144,29 @@ class ExplorerParams:
 
 @dataclass(frozen=True)
 class SpaceParams:
-    lattice: bool = switch(False, "Small cubes that show a curved space: through all of a sphere, or near the ground.")
-    klein: bool = switch(False, "The diagram of hyperbolic space uses the Klein model, where straight lines look so.")
+    lattice: bool = boolean(False, "Small cubes that show a curved space: through all of a sphere, or near the ground.")
+    klein: bool = boolean(False, "The diagram of hyperbolic space uses the Klein model, where straight lines look so.")
 
 
 @dataclass(frozen=True)
 class TilingParams:
-    show: bool = switch(True, "In a curved space: tiles as the explorer's ground, or behind a platformer.")
-    p: int = whole(5, (3, 12), "Sides to a tile.")
-    q: int = whole(0, (0, 12), "Tiles at a corner; 0 means the fewest that fit the space.")
+    show: bool = boolean(True, "In a curved space: tiles as the explorer's ground, or behind a platformer.")
+    p: int = integer(5, (3, 12), "Sides to a tile.")
+    q: int = integer(0, (0, 12), "Tiles at a corner; 0 means the fewest that fit the space.")
     light: str = color("#f2dfb8", "One of the tiles' two colours.")
     dark: str = color("#8fc7cf", "The other.")
 
 
 @dataclass(frozen=True)
 class WorldParams:
-    floating_origin: bool = switch(True, "Open levels: draw from an origin near the player. Off, far places jitter.")
-    block: int = whole(128, (16, 512), "Metres in each jump of the origin.", (4, 4096))
+    floating_origin: bool = boolean(True, "Open levels: draw from an origin near the player. Off, far places jitter.")
+    block: int = integer(128, (16, 512), "Metres in each jump of the origin.", (4, 4096))
     budget: float = number(4, "ms", (0.5, 16), "Spent on the terrain ahead, out of each 1/60 s.", (0.01, 1000))
 
 
 @dataclass(frozen=True)
 class LookParams:
-    plain: bool = switch(False, "Greybox: each object unlit in exactly its colour, on black.")
+    plain: bool = boolean(False, "Greybox: each object unlit in exactly its colour, on black.")
     sky: str = color("#5aa9e6", "The sky overhead.")
     horizon: str = color("#e3f1f2", "The sky at the horizon, the haze and the fog.")
     water: str = color("#4fb9c9", "The sea under the level.")
@@ -182,10 +182,10 @@ class LookParams:
     fog: float = number(0, "", (0, 1), "Hides the distance; at 1, all that is 12 m beyond the player.")
     vignette: float = number(0, "", (0, 1), "Darkens the picture's corners.")
     depth_of_field: float = number(0, "", (0, 1), "Blurs what is nearer or further than the player.")
-    shadows: bool = switch(True, "Sun shadows.")
-    backdrop: bool = switch(True, "Distant hills and clouds.")
-    sea: bool = switch(True, "Water at the foot of the level. On a floor level the player sails on it.")
-    hud: bool = switch(True, "The coin count and the winning message.")
+    shadows: bool = boolean(True, "Sun shadows.")
+    backdrop: bool = boolean(True, "Distant hills and clouds.")
+    sea: bool = boolean(True, "Water at the foot of the level. On a floor level the player sails on it.")
+    hud: bool = boolean(True, "The coin count and the winning message.")
 
 
 @dataclass(frozen=True)
@@ -195,10 +195,10 @@ class RenderParams:
         "Medium drops anti-aliasing, depth of field, the vignette and half the grass; low also shadows, waves, grass.")
     tolerance: float = number(
         0.02, "m", (0.002, 0.5), "The most that a straight edge may miss its bent curve by.", (1e-4, 100))
-    culling: bool = switch(True, "Skip what is out of view; the picture is the same.")
+    culling: bool = boolean(True, "Skip what is out of view; the picture is the same.")
     draw_distance: float = number(
         80, "m", (20, 300), "How far the level is drawn each way from the anchor, when it scrolls.", (1, 5000))
-    antialias: bool = switch(True, "Smooth edges, soft shadows, and shadows on a platformer's sea.")
+    antialias: bool = boolean(True, "Smooth edges, soft shadows, and shadows on a platformer's sea.")
 
 
 @dataclass(frozen=True)
@@ -210,16 +210,16 @@ class TimelineParams:
 
 @dataclass(frozen=True)
 class SolveParams:
-    live: bool = switch(True, "In the window: search for a route after each change, in another process.")
+    live: bool = boolean(True, "In the window: search for a route after each change, in another process.")
     time_limit: float = number(30, "s", (5, 120), "The work that the window gives to each level.", (0.1, 3600))
     tint: str = choice(("auto", "on", "off"), "Tint reached ground; auto is paused, editing, or with no route.")
 
 
 @dataclass(frozen=True)
 class DebugParams:
-    wireframe: bool = switch(False, "Show the triangles.")
-    colliders: bool = switch(False, "Outline what the physics sees, and zones.")
-    stretch: bool = switch(False, "Colour each surface by how much the bend stretches or squeezes it.")
+    wireframe: bool = boolean(False, "Show the triangles.")
+    colliders: bool = boolean(False, "Outline what the physics sees, and zones.")
+    stretch: bool = boolean(False, "Colour each surface by how much the bend stretches or squeezes it.")
 
 # fmt: on
 
@@ -245,26 +245,26 @@ class Params:
     timeline: TimelineParams
     solve: SolveParams
     debug: DebugParams
-    values: Mapping[str, Value]
+    values: Mapping[str, ParamValue]
 
-    def __getitem__(self, name: str) -> Value:
+    def __getitem__(self, name: str) -> ParamValue:
         return self.values[name]
 
     @cached_property
-    def in_play(self) -> dict[str, Value]:
+    def gameplay_values(self) -> dict[str, ParamValue]:
         """Those that change how a run goes."""
-        return {name: value for name, value in self.values.items() if changes_play(name)}
+        return {name: value for name, value in self.values.items() if affects_gameplay(name)}
 
     @classmethod
-    def of(cls, values: Mapping[str, Value]) -> Params:
+    def from_values(cls, values: Mapping[str, ParamValue]) -> Params:
         groups = {
             name: group(**{each.name: values[f"{name}.{each.name}"] for each in fields(group)})
-            for name, group in GROUPS.items()
+            for name, group in PARAM_GROUPS.items()
         }
         return cls(**groups, values=values)
 
 
-GROUPS: dict[str, Any] = {
+PARAM_GROUPS: dict[str, Any] = {
     "bend": BendParams,
     "player": PlayerParams,
     "physics": PhysicsParams,
@@ -284,12 +284,12 @@ GROUPS: dict[str, Any] = {
     "debug": DebugParams,
 }
 
-BUILT_IN: dict[str, Parameter] = {
-    f"{name}.{each.name}": each.metadata["parameter"] for name, group in GROUPS.items() for each in fields(group)
+BUILTIN_PARAMS: dict[str, Parameter] = {
+    f"{name}.{each.name}": each.metadata["parameter"] for name, group in PARAM_GROUPS.items() for each in fields(group)
 }
 
 
-_ON_FLOOR = (
+_FLOOR_PLAYER_KEYS = (
     "run_speed",
     "acceleration",
     "braking",
@@ -301,15 +301,15 @@ _ON_FLOOR = (
 )
 
 
-def only_for_platformers(name: str) -> bool:
-    return changes_play(name) and name.startswith("player.") and name[7:] not in (*_ON_FLOOR, "height")
+def is_platformer_only(name: str) -> bool:
+    return affects_gameplay(name) and name.startswith("player.") and name[7:] not in (*_FLOOR_PLAYER_KEYS, "height")
 
 
 def is_recorded(name: str) -> bool:
     """Whether a replay needs it, to do the same again."""
-    return changes_play(name) or name in ("explorer.mode", "explorer.speed", "explorer.eye_height")
+    return affects_gameplay(name) or name in ("explorer.mode", "explorer.speed", "explorer.eye_height")
 
 
-def changes_play(name: str) -> bool:
+def affects_gameplay(name: str) -> bool:
     """Whether a parameter reaches the state hash."""
     return name.startswith(("player.", "physics.", "buckets.")) and name not in ("player.color", "player.rigid")

@@ -32,7 +32,7 @@ def is_installed(path: Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(_PACKAGE)
 
 
-def command_line(*words: str) -> str:
+def shell_join(*words: str) -> str:
     """To paste into this system's shell."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 

@@ -7,26 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.level.document import Document
-from sandbox.level.fields import FARTHEST, Reader
-from sandbox.level.problems import LevelError, raise_any, shown
-from sandbox.state import Floats
+from sandbox.level.document import JsonDocument
+from sandbox.level.fields import MAX_COORDINATE, DocumentReader
+from sandbox.level.problems import LevelError, format_value, raise_if_any
+from sandbox.state import FloatArray
 
 
-def read_points(path: Path) -> Floats:
-    document = Document.read(path)
+def read_points(path: Path) -> FloatArray:
+    document = JsonDocument.read(path)
     if not isinstance(document.data, list):
         raise LevelError(document.problem((), "points should be a list such as [[16, 2, 0], [-8, 1, 3]]"))
-    reader = Reader(document)
+    reader = DocumentReader(document)
     for index, point in enumerate(document.data):
         if not (isinstance(point, list) and len(point) == 3 and all(map(_is_coordinate, point))):
-            reader.report((index,), f"a point should be three numbers, [x, y, z], not {shown(point)}")
-    raise_any(reader.problems)
+            reader.report((index,), f"a point should be three numbers, [x, y, z], not {format_value(point)}")
+    raise_if_any(reader.problems)
     return np.array(document.data, np.float64).reshape(-1, 3)
 
 
 def _is_coordinate(value: Any) -> bool:
     try:
-        return not isinstance(value, bool) and abs(float(value)) <= FARTHEST
+        return not isinstance(value, bool) and abs(float(value)) <= MAX_COORDINATE
     except (TypeError, ValueError):
         return False

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 
-_NEAR = 0.7  # the least similarity, from 0 to 1, of a word that is suggested
+_MIN_SIMILARITY = 0.7  # the least similarity, from 0 to 1, of a word that is suggested
 
 
 @dataclass(frozen=True)
@@ -54,12 +54,12 @@ class PlaceholderWarning(BendboxWarning):
     """An image or a model could not be read. The picture was made all the same, with a placeholder."""
 
 
-def raise_any(problems: list[Problem]) -> None:
+def raise_if_any(problems: list[Problem]) -> None:
     if problems:
         raise LevelError(*problems)
 
 
-def shown(value: object) -> str:
+def format_value(value: object) -> str:
     """A value as its author wrote it, cut short for a message."""
     parts = json.JSONEncoder(ensure_ascii=False, default=str, skipkeys=True).iterencode(value)
     text = "".join(islice(parts, 61)).encode(errors="backslashreplace").decode()
@@ -69,17 +69,17 @@ def shown(value: object) -> str:
 def suggest(word: object, known: Iterable[str], present: Collection[str] = ()) -> str:
     """The end of a message about an unknown word: a near one, or else the choices. None of `present` is near."""
     choices = list(known)
-    if (meant := nearest(word, (name for name in choices if name not in present))) is not None:
-        return f"; did you mean {shown(meant)}?"
+    if (meant := closest_match(word, (name for name in choices if name not in present))) is not None:
+        return f"; did you mean {format_value(meant)}?"
     return f"; the choices are {', '.join(choices)}" if 0 < len(choices) <= 20 else ""
 
 
-def nearest(word: object, known: Iterable[str]) -> str | None:
+def closest_match(word: object, known: Iterable[str]) -> str | None:
     """The name that `word` is most likely a misspelling of, if it is near any."""
     text = str(word)[:100].strip().lower()
     scores = {name: _dotted_similarity(text, name.lower()) for name in known if name != word}
     best = max(scores, key=scores.__getitem__, default=None)
-    return best if best is not None and scores[best] >= _NEAR else None
+    return best if best is not None and scores[best] >= _MIN_SIMILARITY else None
 
 
 def _dotted_similarity(typed: str, name: str) -> float:
@@ -102,5 +102,9 @@ def _similarity(typed: str, name: str) -> float:
     one_letter, swapped = len(wrong) == 1 and len(name) > 2, len(wrong) == 2 and wrong[0] == wrong[1][::-1]
     slip = one_letter or swapped or (len(typed) > 2 and typed in name.split("_"))
     matcher = difflib.SequenceMatcher(None, typed, name)
-    ratio = matcher.ratio() if matcher.real_quick_ratio() >= _NEAR and matcher.quick_ratio() >= _NEAR else 0.0
-    return max(ratio, _NEAR * slip)
+    ratio = (
+        matcher.ratio()
+        if matcher.real_quick_ratio() >= _MIN_SIMILARITY and matcher.quick_ratio() >= _MIN_SIMILARITY
+        else 0.0
+    )
+    return max(ratio, _MIN_SIMILARITY * slip)

@@ -7,33 +7,43 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from sandbox.level import limits
-from sandbox.level.fields import Color, FileName, Length, Model, Notes, Number, Reader, Whole, three_numbers
-from sandbox.level.objects import Scenery, Shape
-from sandbox.level.things import Material
+from sandbox.level.fields import (
+    Color,
+    DocumentReader,
+    FileModel,
+    FileName,
+    Integer,
+    Length,
+    Notes,
+    Number,
+    ThreeNumbers,
+)
+from sandbox.level.objects import Scenery, SceneryShape
+from sandbox.level.things import MaterialName
 
-Angle = Annotated[Number, Field(ge=-720, le=720)]
+_Angle = Annotated[Number, Field(ge=-720, le=720)]
 
 
-class Prop(Model):
+class Prop(FileModel):
     """Scenery that is placed by angles, and keeps its shape in curved space."""
 
-    angles: Annotated[tuple[Angle, Angle, Angle], three_numbers]
+    angles: Annotated[tuple[_Angle, _Angle, _Angle], ThreeNumbers]
     """The middle of its base, in degrees: [round along x, up from the ground, towards z]."""
-    shape: Shape = "box"
+    shape: SceneryShape = "box"
     """What it looks like."""
-    size: Annotated[tuple[Length, Length, Length], three_numbers] = (1, 1, 1)
+    size: Annotated[tuple[Length, Length, Length], ThreeNumbers] = (1, 1, 1)
     """[width, height, depth] in metres."""
-    yaw: Angle = 0
+    yaw: _Angle = 0
     """Degrees that it is turned to the right, as for the camera. At 0 its depth lies along z."""
-    tilt: Angle = 0
+    tilt: _Angle = 0
     """Degrees by which its far end is then raised."""
-    count: Annotated[Whole, Field(ge=1, le=limits.PROPS.most)] = 1
+    count: Annotated[Integer, Field(ge=1, le=limits.PROPS.maximum)] = 1
     """Copies, in a straight line along its depth."""
     spacing: Length | None = None
     """Metres from each copy to the next; by default they go evenly round a great circle."""
     color: Color | None = None
     """Its colour, or a tint."""
-    material: Material | None = None
+    material: MaterialName | None = None
     """A pattern over its colour."""
     image: FileName | None = None
     """A picture over its colour."""
@@ -53,12 +63,12 @@ class Prop(Model):
         return Scenery.model_construct(at=(0, 0), y=0, **sizes, **{key: getattr(self, key) for key in keys})
 
 
-def read_props(reader: Reader, raws: Any) -> tuple[Prop, ...]:
+def read_props(reader: DocumentReader, raws: Any) -> tuple[Prop, ...]:
     props, total = [], 0
     for index, raw in enumerate(raws if isinstance(raws, list) else ()):
         if prop := reader.read(Prop, raw, ("props", index), "this prop"):
             props.append(prop)
-            reader.refuse(("props", index), limits.PROPS, total := total + prop.count)
+            reader.check_limit(("props", index), limits.PROPS, total := total + prop.count)
             if prop.material and prop.image:
                 reader.report(("props", index), 'this prop has both "material" and "image"; keep one')
     return tuple(props)

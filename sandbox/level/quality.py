@@ -2,39 +2,39 @@
 
 from __future__ import annotations
 
-from sandbox.level.declaring import Value
+from sandbox.level.declaring import ParamValue
 from sandbox.level.params import Params
 
-_MEDIUM: dict[str, Value] = {"render.antialias": False, "look.depth_of_field": 0.0, "look.vignette": 0.0}
-LEFT_OUT: dict[str, dict[str, Value]] = {
+_MEDIUM: dict[str, ParamValue] = {"render.antialias": False, "look.depth_of_field": 0.0, "look.vignette": 0.0}
+QUALITY_OVERRIDES: dict[str, dict[str, ParamValue]] = {
     "high": {},
     "medium": _MEDIUM,
     "low": _MEDIUM | {"look.shadows": False, "look.waves": 0.0, "look.grass": 0.0},
 }
 # The eye chooses where to focus, and has no corners. A head stands in the world, whatever the desktop's camera does.
-IN_VR: dict[str, Value] = {
+VR_OVERRIDES: dict[str, ParamValue] = {
     "look.depth_of_field": 0.0,
     "look.vignette": 0.0,
     "camera.mode": "centre",
     "explorer.view": "inside",
 }
-GRASS_SHARES = {"high": 1.0, "medium": 0.5, "low": 0.0}
+GRASS_FRACTIONS = {"high": 1.0, "medium": 0.5, "low": 0.0}
 
 
-def as_drawn(params: Params, explored: bool) -> dict[str, Value]:
+def render_overrides(params: Params, explored: bool) -> dict[str, ParamValue]:
     """The effects that are not drawn as they are set, with the values that they are drawn at."""
     if params.look.plain:
-        return LEFT_OUT["low"] | {"look.fog": 0.0, "debug.stretch": False}
-    flat_view: dict[str, Value] = {
+        return QUALITY_OVERRIDES["low"] | {"look.fog": 0.0, "debug.stretch": False}
+    flat_view: dict[str, ParamValue] = {
         "look.shadows": False,
         "look.vignette": 0.0,
         "look.depth_of_field": 0.0,
         "look.fog": 0.0,
     }
     if params.camera.mode == "side":
-        return LEFT_OUT[params.render.quality] | flat_view
+        return QUALITY_OVERRIDES[params.render.quality] | flat_view
     # The explorer has no subject to focus on; and from outside, no one sun could light all of a globe.
-    exploring: dict[str, Value] = {"look.depth_of_field": 0.0}
+    exploring: dict[str, ParamValue] = {"look.depth_of_field": 0.0}
     if params.explorer.view == "outside":
         exploring["look.shadows"] = False
-    return LEFT_OUT[params.render.quality] | (exploring if explored else {})
+    return QUALITY_OVERRIDES[params.render.quality] | (exploring if explored else {})

@@ -13,52 +13,52 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field
 
-from sandbox.level.declaring import Value
-from sandbox.level.document import Document, Place
-from sandbox.level.edition import Edition
+from sandbox.level.declaring import ParamValue
+from sandbox.level.document import JsonDocument, JsonPath
+from sandbox.level.edition import LevelRevision
 from sandbox.level.fields import (
     FORMAT_VERSION,
     AnyCase,
-    Model,
+    DocumentReader,
+    FileModel,
+    InputAxis,
+    Integer,
     Number,
     Position,
-    Reader,
     Speed,
     Stick,
-    Tilt,
+    ThreeNumbers,
     Version,
-    Whole,
-    three_numbers,
 )
-from sandbox.level.layers import read_layer
-from sandbox.level.layout import read_layout
+from sandbox.level.layers import read_param_source
+from sandbox.level.layout import read_level_data
 from sandbox.level.limits import REPLAY_ENTRIES, REPLAY_TICKS
 from sandbox.level.loading import Level
-from sandbox.level.params import BUILT_IN, is_recorded
-from sandbox.level.paths import PathLike, as_path, command_line, display_path, find_replay
+from sandbox.level.params import BUILTIN_PARAMS, is_recorded
+from sandbox.level.paths import PathLike, as_path, display_path, find_replay, shell_join
 from sandbox.level.problems import LevelError
 from sandbox.level.text import TextFile
-from sandbox.level.writer import Verbatim, laid_out, with_value
+from sandbox.level.writer import RawJson, format_multiline, with_value
 from sandbox.state import TICK_RATE, Command, Point, Snapshot
 
 Button = Literal["left", "right", "up", "down", "jump"]
-Tick = Annotated[Whole, Field(ge=0, le=10**9)]
+Tick = Annotated[Integer, Field(ge=0, le=10**9)]
 
 HASH_DIGITS = 4  # so one difference in 65,536 is named a tick late
 
 _Rate = Annotated[Number, Field(ge=-1e5, le=1e5)]
 
-_ANALOGUE = ("stick", "move", "turn", "grab", "twist", "throw")
-_RECORDED = {name: parameter for name, parameter in BUILT_IN.items() if is_recorded(name)}
+_ANALOGUE_KEYS = ("stick", "move", "turn", "grab", "twist", "throw")
+_RECORDED_PARAMS = {name: parameter for name, parameter in BUILTIN_PARAMS.items() if is_recorded(name)}
 
 
-def _read_hashes(text: str) -> str:
+def _parse_hashes(text: str) -> str:
     if len(text) % HASH_DIGITS or not re.fullmatch("[0-9a-fA-F]*", text):
         raise ValueError(f"should be hexadecimal digits, {HASH_DIGITS} for each tick")
     return text.lower()
 
 
-class ReplayFile(Model):
+class ReplayFile(FileModel):
     version: Version = 1
     """The format's version."""
     inputs: list[Any]
@@ -67,7 +67,7 @@ class ReplayFile(Model):
     """Changes made during the run, in order."""
     ticks: Tick | None = None
     """Its length; by default, up to the last entry."""
-    hashes: list[Annotated[str, AfterValidator(_read_hashes)]] = Field(default_factory=list)
+    hashes: list[Annotated[str, AfterValidator(_parse_hashes)]] = Field(default_factory=list)
     """Read as one text, the first four digits of the state's hash after each tick. Without them, nothing is checked."""
     notes: Any = None
     """Anything you like."""
@@ -75,26 +75,26 @@ class ReplayFile(Model):
     """For your editor; not read."""
 
 
-class InputEntry(Model):
+class InputEntry(FileModel):
     tick: Tick
     """Ticks since the start; 120 make a second."""
     hold: tuple[Annotated[Button, AnyCase], ...] = ()
     """Everything held from this tick on."""
     stick: Stick = (0, 0)
     """Analogue [x, y], each from -1 to 1."""
-    move: Annotated[tuple[Tilt, Tilt, Tilt], three_numbers] = (0, 0, 0)
+    move: Annotated[tuple[InputAxis, InputAxis, InputAxis], ThreeNumbers] = (0, 0, 0)
     """The explorer: [right, up, forward], each from -1 to 1."""
-    turn: Annotated[tuple[_Rate, _Rate, _Rate], three_numbers] = (0, 0, 0)
+    turn: Annotated[tuple[_Rate, _Rate, _Rate], ThreeNumbers] = (0, 0, 0)
     """The explorer: [right, up, roll to the right], in degrees a second."""
     grab: Position | None = None
     """Where a closed hand is, in metres. It takes the crate or the ball that it closes on."""
     twist: Annotated[Number, Field(ge=-1e9, le=1e9)] = 0
     """Degrees anticlockwise that the hand has turned since it closed."""
-    throw: Annotated[tuple[Speed, Speed, _Rate], three_numbers] | None = None
+    throw: Annotated[tuple[Speed, Speed, _Rate], ThreeNumbers] | None = None
     """As the hand opens: [x, y] in m/s, and spin in degrees a second. By default, as it was being moved."""
 
 
-class EventEntry(Model):
+class EventEntry(FileModel):
     tick: Tick
     """Ticks since the start; 120 make a second."""
     params: Any = None
@@ -106,52 +106,52 @@ class EventEntry(Model):
 
 
 @dataclass(frozen=True)
-class Event:
+class ReplayEvent:
     """A change from outside the game, made after `tick` ticks."""
 
     tick: int
-    params: Mapping[str, Value] = field(default_factory=dict)
-    level: Edition | None = None
-    place: Point | None = None
+    params: Mapping[str, ParamValue] = field(default_factory=dict)
+    revision: LevelRevision | None = None
+    position: Point | None = None
 
     @classmethod
-    def between(cls, tick: int, before: Level, after: Level) -> Event | None:
+    def between(cls, tick: int, before: Level, after: Level) -> ReplayEvent | None:
         """None if nothing differs that a replay needs."""
         old, new = before.params, after.params
-        names = () if old is new else _RECORDED
+        names = () if old is new else _RECORDED_PARAMS
         params = {name: new[name] for name in names if old[name] != new[name]}
-        edition = Edition(after.layout, after.document) if after.layout != before.layout else None
+        edition = LevelRevision(after.layout, after.document) if after.layout != before.layout else None
         return cls(tick, params, edition) if params or edition else None
 
-    def applied_to(self, level: Level) -> Level:
+    def apply_to(self, level: Level) -> Level:
         level = level.with_values(self.params)
-        return replace(level, layout=self.level.layout, document=self.level.document) if self.level else level
+        return replace(level, layout=self.revision.layout, document=self.revision.document) if self.revision else level
 
 
 @dataclass(frozen=True)
 class Replay:
     inputs: tuple[tuple[int, Command], ...] = ()
-    events: tuple[Event, ...] = ()
+    events: tuple[ReplayEvent, ...] = ()
     ticks: int = 0
     hashes: str = field(default="", repr=False)  # the start of the state's hash after each tick, end to end
     source: str = field(default="the replay", compare=False)  # for messages
 
-    def mismatch(self, tick: int, level: Path) -> str:
-        command = command_line("bendbox", "run", display_path(level), "--replay", self.source, "--rehash")
+    def mismatch_message(self, tick: int, level: Path) -> str:
+        command = shell_join("bendbox", "run", display_path(level), "--replay", self.source, "--rehash")
         advice = f"If that is meant, record its hashes anew: {command}"
         return f"{self.source}: no longer matches; the first tick that differs is {tick}. {advice}"
 
-    def leaving_free(self, name: str) -> Replay:
+    def without_param(self, name: str) -> Replay:
         """Without its own values of one parameter."""
         freed = (replace(each, params={k: v for k, v in each.params.items() if k != name}) for each in self.events)
         return replace(self, events=tuple(freed))
 
-    def applied_to(self, level: Level, tick: int) -> Level:
+    def apply_to(self, level: Level, tick: int) -> Level:
         """With all the changes from before that tick."""
         events = [each for each in self.events if each.tick < tick]
         params = {name: value for each in events for name, value in each.params.items()}
-        edition = next((each.level for each in reversed(events) if each.level), None)
-        return Event(tick, params, edition).applied_to(level) if events else level
+        edition = next((each.revision for each in reversed(events) if each.revision), None)
+        return ReplayEvent(tick, params, edition).apply_to(level) if events else level
 
     def until(self, tick: int) -> Replay:
         """Its beginning."""
@@ -159,7 +159,7 @@ class Replay:
         events = (each for each in self.events if each.tick < max(tick, 1))
         return Replay(tuple(inputs), tuple(events), tick, self.hashes[: tick * HASH_DIGITS], self.source)
 
-    def agrees_with(self, snapshot: Snapshot) -> bool:
+    def matches(self, snapshot: Snapshot) -> bool:
         """Whether the state is the recorded one, or none was recorded for its tick."""
         return snapshot.hash.startswith(self.hashes[(snapshot.tick - 1) * HASH_DIGITS : snapshot.tick * HASH_DIGITS])
 
@@ -172,26 +172,26 @@ class Replay:
     def _input_ticks(self) -> list[int]:
         return [tick for tick, _ in self.inputs]
 
-    def events_at(self, tick: int) -> list[Event]:
+    def events_at(self, tick: int) -> list[ReplayEvent]:
         return self._events_by_tick.get(tick, [])
 
     @cached_property
-    def _events_by_tick(self) -> dict[int, list[Event]]:
-        grouped: dict[int, list[Event]] = {}
+    def _events_by_tick(self) -> dict[int, list[ReplayEvent]]:
+        grouped: dict[int, list[ReplayEvent]] = {}
         for event in self.events:
             grouped.setdefault(event.tick, []).append(event)
         return grouped
 
     def save(self, path: PathLike) -> None:
-        TextFile(as_path(path), self.text()).save()
+        TextFile(as_path(path), self.to_json()).save()
 
-    def text(self) -> str:
+    def to_json(self) -> str:
         """As JSON, an entry to a line."""
         lists: dict[str, list[Any]] = {"inputs": [_input_json(*entry) for entry in self.inputs]}
         if self.events:
             lists["events"] = [_event_json(event) for event in self.events]
         if self.hashes:
-            lists["hashes"] = _by_second(self.hashes)
+            lists["hashes"] = _split_by_second(self.hashes)
         parts = [f'"version": {FORMAT_VERSION}', f'"ticks": {self.ticks}']
         for key, entries in lists.items():
             lines = ",".join(f"\n    {json.dumps(entry)}" for entry in entries)
@@ -201,23 +201,27 @@ class Replay:
 
 def rehash(path: Path, hashes: str) -> None:
     """Put other hashes in a replay's file, and leave the rest of it as it is."""
-    document = Document.read(path)
-    lines = laid_out(document, "[]", map(json.dumps, _by_second(hashes)), "  ")
-    with_value(document, ("hashes",), Verbatim(lines)).file.save()
+    document = JsonDocument.read(path)
+    lines = format_multiline(document, "[]", map(json.dumps, _split_by_second(hashes)), "  ")
+    with_value(document, ("hashes",), RawJson(lines)).file.save()
 
 
-def _by_second(hashes: str) -> list[str]:
+def _split_by_second(hashes: str) -> list[str]:
     second = TICK_RATE * HASH_DIGITS
     return [hashes[start : start + second] for start in range(0, len(hashes), second)]
 
 
 def _input_json(tick: int, command: Command) -> dict[str, Any]:
     entry = {"tick": tick, "hold": [button for button in get_args(Button) if getattr(command, button)]}
-    return entry | {key: value for key in _ANALOGUE if (value := getattr(command, key)) != getattr(Command(), key)}
+    return entry | {key: value for key in _ANALOGUE_KEYS if (value := getattr(command, key)) != getattr(Command(), key)}
 
 
-def _event_json(event: Event) -> dict[str, Any]:
-    changes = {"params": dict(event.params), "level": event.level and event.level.document.data, "place": event.place}
+def _event_json(event: ReplayEvent) -> dict[str, Any]:
+    changes = {
+        "params": dict(event.params),
+        "level": event.revision and event.revision.document.data,
+        "place": event.position,
+    }
     return {"tick": event.tick} | {key: value for key, value in changes.items() if value}
 
 
@@ -227,30 +231,30 @@ def load_replay(replay: PathLike) -> Replay:
     >>> load_replay("meadow").command(tick=30).right
     True
     """
-    reader = Reader(Document.read(find_replay(replay)))
-    entries = reader.entries(reader.document.data, (), "a replay")
+    reader = DocumentReader(JsonDocument.read(find_replay(replay)))
+    entries = reader.read_dict(reader.document.data, (), "a replay")
     if entries is None:
         raise LevelError(*reader.problems)
     top = reader.read(ReplayFile, entries, (), "a replay")
     held = _read_in_order(reader, InputEntry, entries.get("inputs"), "inputs")
     changes = _read_in_order(reader, EventEntry, entries.get("events"), "events")
     inputs = [
-        (entry.tick, Command.holding(entry.hold, **{key: getattr(entry, key) for key in _ANALOGUE}))
+        (entry.tick, Command.holding(entry.hold, **{key: getattr(entry, key) for key in _ANALOGUE_KEYS}))
         for entry, _ in held
     ]
-    events = [_event(reader, *each) for each in changes]
+    events = [_read_event(reader, *each) for each in changes]
     if reader.problems or top is None:
         raise LevelError(*reader.problems)
     ends = [(entry.tick, (*place, "tick")) for entry, place in (*held[-1:], *changes[-1:])]
     ticks, place = max(ends, default=(0, ())) if top.ticks is None else (top.ticks, ("ticks",))
-    reader.refuse(place, REPLAY_TICKS, ticks)
+    reader.check_limit(place, REPLAY_TICKS, ticks)
     return Replay(tuple(inputs), tuple(events), ticks, "".join(top.hashes), display_path(reader.document.file.path))
 
 
-def _read_in_order(reader: Reader, model: Any, raws: Any, key: str) -> list[tuple[Any, Place]]:
+def _read_in_order(reader: DocumentReader, model: Any, raws: Any, key: str) -> list[tuple[Any, JsonPath]]:
     raws = raws if isinstance(raws, list) else []
-    reader.refuse((key,), REPLAY_ENTRIES, len(raws))
-    entries: list[tuple[Any, Place]] = []
+    reader.check_limit((key,), REPLAY_ENTRIES, len(raws))
+    entries: list[tuple[Any, JsonPath]] = []
     for index, raw in enumerate(raws):
         if entry := reader.read(model, raw, (key, index), "this entry"):
             if entries and entry.tick < entries[-1][0].tick:
@@ -260,15 +264,17 @@ def _read_in_order(reader: Reader, model: Any, raws: Any, key: str) -> list[tupl
     return entries
 
 
-def _event(reader: Reader, entry: EventEntry, place: Place) -> Event:
+def _read_event(reader: DocumentReader, entry: EventEntry, place: JsonPath) -> ReplayEvent:
     document = reader.document
     try:
-        params = {} if entry.params is None else read_layer(_RECORDED, document, (*place, "params")).values
+        params = (
+            {} if entry.params is None else read_param_source(_RECORDED_PARAMS, document, (*place, "params")).values
+        )
         level = None
         if entry.level is not None:
-            inner = document.part((*place, "level"))
-            level = Edition(read_layout(inner), inner, held=True)
-        return Event(entry.tick, params, level, entry.place)
+            inner = document.subdocument((*place, "level"))
+            level = LevelRevision(read_level_data(inner), inner, pinned=True)
+        return ReplayEvent(entry.tick, params, level, entry.place)
     except LevelError as error:
         reader.add(*error.problems)
-        return Event(entry.tick)
+        return ReplayEvent(entry.tick)

@@ -14,13 +14,13 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from sandbox.level.paths import display_path
-from sandbox.level.problems import LevelError, Problem, shown
+from sandbox.level.problems import LevelError, Problem, format_value
 from sandbox.level.text import TextFile, read_text
-from sandbox.state import Floats
+from sandbox.state import FloatArray
 
-FEWEST = 3  # samples at different times
+MIN_SAMPLES = 3  # samples at different times
 
-_PLACE, _TURN = ("t", "x", "y", "z"), ("qx", "qy", "qz", "qw")
+_REQUIRED_COLUMNS, _QUATERNION_COLUMNS = ("t", "x", "y", "z"), ("qx", "qy", "qz", "qw")
 _DELIMITERS = (";", "\t", ",", "|", " ")
 _UNITS = {
     "t": {
@@ -37,132 +37,136 @@ _UNITS = {
     },
     "x": {"m": 1, "metres": 1, "meters": 1, "cm": 1e-2, "mm": 1e-3},
 }
-_NAMES = {
+_COLUMN_ALIASES = {
     **dict.fromkeys(("t", "time", "timestamp", "seconds"), "t"),
     **{f"{before}{axis}": axis for before in ("", "p", "pos", "position") for axis in "xyz"},
     **{f"{before}{axis}": f"q{axis}" for before in ("q", "quat", "rot", "rotation", "orientation") for axis in "xyzw"},
 }
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 _COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #DIV/0!
-_LARGEST = 1e19  # a time in nanoseconds since 1970 fits
+_MAX_VALUE = 1e19  # a time in nanoseconds since 1970 fits
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class PoseSamples:
     """The last is the moment of release."""
 
-    times: Floats  # s
-    places: Floats  # m
-    turns: Floats | None = None  # quaternions
+    times: FloatArray  # s
+    positions: FloatArray  # m
+    orientations: FloatArray | None = None  # quaternions
 
     def save(self, path: Path) -> None:
-        names, columns = [*_PLACE], [self.times - self.times[0], self.places]
-        if self.turns is not None:
-            names, columns = names + [*_TURN], [*columns, self.turns]
+        names, columns = [*_REQUIRED_COLUMNS], [self.times - self.times[0], self.positions]
+        if self.orientations is not None:
+            names, columns = names + [*_QUATERNION_COLUMNS], [*columns, self.orientations]
         rows = (",".join(map(repr, row)) for row in np.column_stack(columns).tolist())
         TextFile(path, "\n".join([",".join(names), *rows, ""])).save()
 
 
-def read_samples(path: Path) -> Samples:
+def read_pose_samples(path: Path) -> PoseSamples:
     """Raises LevelError."""
-    return _Table(path).samples()
+    return _CsvReader(path).read()
 
 
-class _Heading(NamedTuple):
+class _Header(NamedTuple):
     start: int  # the first of the lines that has numbers
     delimiter: str
     width: int  # cells
     columns: dict[str, tuple[int, float]]  # for each name: where it is, and its unit
 
 
-class _Table:
+class _CsvReader:
     def __init__(self, path: Path) -> None:
         self._source = display_path(path)
         lines = enumerate(re.split(r"\r\n|\r|\n", read_text(path).text), 1)
         self._lines = [(number, line) for number, line in lines if line.strip(' \t,;|"')]
 
-    def samples(self) -> Samples:
-        rows = list(self._rows(self._heading()))
+    def read(self) -> PoseSamples:
+        rows = list(self._read_rows(self._find_header()))
         for (_, before), (line, row) in pairwise(rows):
             if row[0] < before[0]:
-                self._refuse(line, f"time goes back, from {before[0]:.12g} to {row[0]:.12g} s; put the release last")
-        if (count := len({row[0] for _, row in rows})) < FEWEST:
+                self._fail(line, f"time goes back, from {before[0]:.12g} to {row[0]:.12g} s; put the release last")
+        if (count := len({row[0] for _, row in rows})) < MIN_SAMPLES:
             found = f"{count} sample{'s' * (count != 1)}{' at different times' * (len(rows) > count)}"
-            self._refuse(
+            self._fail(
                 self._lines[-1][0],
-                f"too few samples: there {'is' if count == 1 else 'are'} {found}, and a throw needs {FEWEST}",
+                f"too few samples: there {'is' if count == 1 else 'are'} {found}, and a throw needs {MIN_SAMPLES}",
             )
         table = np.array([row for _, row in rows])
-        turns = table[:, 4:] if table.shape[1] > len(_PLACE) else None
+        turns = table[:, 4:] if table.shape[1] > len(_REQUIRED_COLUMNS) else None
         for index in np.flatnonzero(np.linalg.norm(turns, axis=1) < 1e-6) if turns is not None else ():
-            self._refuse(rows[index][0], "qx, qy, qz and qw are all 0, which is no orientation; 0, 0, 0, 1 is unturned")
-        return Samples(
+            self._fail(rows[index][0], "qx, qy, qz and qw are all 0, which is no orientation; 0, 0, 0, 1 is unturned")
+        return PoseSamples(
             table[:, 0], table[:, 1:4], None if turns is None else turns / np.linalg.norm(turns, axis=1, keepdims=True)
         )
 
-    def _heading(self) -> _Heading:
+    def _find_header(self) -> _Header:
         nearest: tuple[int, list[str]] = (1, [])
         for index, (line, text) in enumerate(self._lines[:50]):
             for delimiter in _DELIMITERS:
-                cells = _cells(text.lstrip("#"), delimiter)
-                named = [(column, *found) for column, cell in enumerate(cells) if (found := _column_name(cell))]
+                cells = _split_cells(text.lstrip("#"), delimiter)
+                named = [(column, *found) for column, cell in enumerate(cells) if (found := _parse_column_name(cell))]
                 names = [name for _, name, _ in named]
-                if set(_PLACE) <= set(names):
+                if set(_REQUIRED_COLUMNS) <= set(names):
                     self._check_names(line, names)
-                    return _Heading(
+                    return _Header(
                         index + 1, delimiter, len(cells), {name: (column, unit) for column, name, unit in named}
                     )
                 if (
                     len(cells) in (4, 8)
                     and not nearest[1]
                     and not text.startswith("#")
-                    and all(_number(cell) is not None for cell in cells)
+                    and all(_parse_number(cell) is not None for cell in cells)
                 ):
-                    usual = enumerate((_PLACE + _TURN)[: len(cells)])
-                    return _Heading(index, delimiter, len(cells), {name: (column, 1) for column, name in usual})
+                    usual = enumerate((_REQUIRED_COLUMNS + _QUATERNION_COLUMNS)[: len(cells)])
+                    return _Header(index, delimiter, len(cells), {name: (column, 1) for column, name in usual})
                 nearest = (line, names) if len(names) > max(len(nearest[1]), 1) else nearest
-        missing = ", ".join(name for name in _PLACE if name not in nearest[1])
+        missing = ", ".join(name for name in _REQUIRED_COLUMNS if name not in nearest[1])
         if nearest[1]:
             cause = f"there is no column {missing}"
         else:
             cause = "there is no row of column names" if self._lines else "the file is empty"
-        return self._refuse(nearest[0], f"{cause}; a throw needs the columns t, x, y and z")
+        return self._fail(nearest[0], f"{cause}; a throw needs the columns t, x, y and z")
 
     def _check_names(self, line: int, names: list[str]) -> None:
         for name in names:
             if names.count(name) > 1:
-                self._refuse(line, f"two columns both mean {name}; keep one")
-        if (missing := [name for name in _TURN if name not in names]) and len(missing) < len(_TURN):
-            self._refuse(line, f"an orientation needs qx, qy, qz and qw, but there is no {', '.join(missing)}")
+                self._fail(line, f"two columns both mean {name}; keep one")
+        if (missing := [name for name in _QUATERNION_COLUMNS if name not in names]) and len(missing) < len(
+            _QUATERNION_COLUMNS
+        ):
+            self._fail(line, f"an orientation needs qx, qy, qz and qw, but there is no {', '.join(missing)}")
 
-    def _rows(self, heading: _Heading) -> Iterator[tuple[int, list[float]]]:
+    def _read_rows(self, heading: _Header) -> Iterator[tuple[int, list[float]]]:
         start, delimiter, width, columns = heading
-        wanted = [name for name in _PLACE + _TURN if name in columns]
+        wanted = [name for name in _REQUIRED_COLUMNS + _QUATERNION_COLUMNS if name in columns]
         for line, text in self._lines[start:]:
             if _COMMENT.match(text):
                 continue
-            cells, row = _cells(text, delimiter), []
+            cells, row = _split_cells(text, delimiter), []
             if any(cell.strip() for cell in cells[width:]):
-                self._refuse(
+                self._fail(
                     line,
                     f"this row has {len(cells)} cells for {width} columns; with decimal commas, part the cells by ;",
                 )
             for name in wanted:
                 column, unit = columns[name]
                 cell = cells[column] if column < len(cells) else ""
-                if (value := _number(cell)) is None:
+                if (value := _parse_number(cell)) is None:
                     at = sum(len(each) + 1 for each in cells[:column]) + 1
-                    self._refuse(
-                        line, f"{name} should be a finite number, not {shown(cell) if cell.strip() else 'empty'}", at
+                    self._fail(
+                        line,
+                        f"{name} should be a finite number, not {format_value(cell) if cell.strip() else 'empty'}",
+                        at,
                     )
                 row.append(value * unit)
             yield line, row
 
-    def _refuse(self, line: int, message: str, column: int = 1) -> NoReturn:
+    def _fail(self, line: int, message: str, column: int = 1) -> NoReturn:
         raise LevelError(Problem(self._source, message, line, column))
 
 
-def _cells(text: str, delimiter: str) -> list[str]:
+def _split_cells(text: str, delimiter: str) -> list[str]:
     if delimiter == " ":
         return text.split()
     try:
@@ -171,16 +175,16 @@ def _cells(text: str, delimiter: str) -> list[str]:
         return [text]
 
 
-def _column_name(cell: str) -> tuple[str, float] | None:
+def _parse_column_name(cell: str) -> tuple[str, float] | None:
     """Such as `T`, `Pos X (mm)` or `time_ms`; with its unit."""
     words = re.findall(r"[^\W_]+", cell.lower())
-    if name := _NAMES.get("".join(words)):
+    if name := _COLUMN_ALIASES.get("".join(words)):
         return name, 1
-    name = _NAMES.get("".join(words[:-1]), "")
-    unit = _UNITS["t" if name == "t" else "x"].get(words[-1]) if name in _PLACE else None
+    name = _COLUMN_ALIASES.get("".join(words[:-1]), "")
+    unit = _UNITS["t" if name == "t" else "x"].get(words[-1]) if name in _REQUIRED_COLUMNS else None
     return (name, unit) if unit else None
 
 
-def _number(cell: str) -> float | None:
+def _parse_number(cell: str) -> float | None:
     text = cell.strip().replace("−", "-").replace(",", ".")
-    return float(text) if _NUMBER.fullmatch(text) and math.fabs(float(text)) < _LARGEST else None
+    return float(text) if _NUMBER.fullmatch(text) and math.fabs(float(text)) < _MAX_VALUE else None

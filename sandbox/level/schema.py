@@ -5,19 +5,19 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from sandbox.level.art import ArtFile, ArtPiece, Sprite
+from sandbox.level.art import ArtLayerDef, ArtPiece, Sprite
 from sandbox.level.declaring import Parameter
-from sandbox.level.fields import FORMAT_VERSION, Model
-from sandbox.level.layers import Declared
+from sandbox.level.fields import FORMAT_VERSION, FileModel
+from sandbox.level.layers import ParamSpecs
 from sandbox.level.layout import LevelFile
-from sandbox.level.nodes import OPERATORS
+from sandbox.level.nodes import NODE_TYPES
 from sandbox.level.objects import OBJECT_TYPES
 from sandbox.level.params import is_recorded
-from sandbox.level.placing import GROUP, Placement, Repeat
+from sandbox.level.placing import GROUP_TYPE, GroupInstance, Repeat
 from sandbox.level.props import Prop
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
-from sandbox.level.terrain import Attractor, City, Ground, Scatter
-from sandbox.level.tiles import MEANINGS, TileLayer
+from sandbox.level.terrain import Attractor, CityDef, GroundDef, ScatterDef
+from sandbox.level.tiles import TILE_NAMES, TileLayer
 
 Schema = dict[str, Any]
 
@@ -25,28 +25,28 @@ Schema = dict[str, Any]
 _HEADER = {"$schema": "http://json-schema.org/draft-07/schema#", "allowComments": True, "allowTrailingCommas": True}
 _OR_A_PATH = {"type": ["object", "string"], "minLength": 1}
 _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum"}
-_TYPES = {"number": "number", "whole": "integer", "switch": "boolean", "choice": "string", "color": "string"}
+_TYPES = {"number": "number", "integer": "integer", "boolean": "boolean", "choice": "string", "color": "string"}
 
 
-def schema_files(declared: Declared) -> dict[str, str]:
+def schema_files(declared: ParamSpecs) -> dict[str, str]:
     """The text of each schema, by its file's name."""
-    schemas = {"level": _level(declared), "params": _params(declared), "replay": _replay(declared)}
+    schemas = {"level": _level_schema(declared), "params": _params_schema(declared), "replay": _replay_schema(declared)}
     return {
         f"{name}.schema.json": json.dumps(_HEADER | {"title": f"Bendbox {name}"} | schema, indent=1) + "\n"
         for name, schema in schemas.items()
     }
 
 
-def model_schema(model: type[Model]) -> Schema:
+def model_schema(model: type[FileModel]) -> Schema:
     raw = model.model_json_schema()
-    properties = {key: _tidied(value) for key, value in raw["properties"].items()}
+    properties = {key: _to_draft7(value) for key, value in raw["properties"].items()}
     schema = {"type": "object", "properties": properties, "additionalProperties": False}
     if "version" in properties:
         properties["version"]["const"] = FORMAT_VERSION
     return schema | {"description": raw.get("description", ""), "required": raw.get("required", [])}
 
 
-def _tidied(raw: Schema) -> Schema:
+def _to_draft7(raw: Schema) -> Schema:
     """pydantic's schema for one value, in draft 7 and without its nulls and titles."""
     if "anyOf" in raw:
         raw = {key: value for key, value in raw.items() if key != "anyOf"} | raw["anyOf"][0]
@@ -56,7 +56,7 @@ def _tidied(raw: Schema) -> Schema:
     if "prefixItems" in schema:
         schema["items"] = schema.pop("prefixItems")[0]
     if "items" in schema:
-        schema["items"] = _tidied(schema["items"])
+        schema["items"] = _to_draft7(schema["items"])
     return schema
 
 
@@ -64,22 +64,24 @@ def _reference(name: str) -> Schema:
     return {"$ref": f"#/definitions/{name}"}
 
 
-def _level(declared: Declared) -> Schema:
+def _level_schema(declared: ParamSpecs) -> Schema:
     level, tiles = model_schema(LevelFile), model_schema(TileLayer)
     keys = level["properties"]
-    keys["params"] = _params(declared) | keys["params"]
+    keys["params"] = _params_schema(declared) | keys["params"]
     keys["objects"]["items"] = {
         "allOf": [_reference("object")],
         "anyOf": [{"required": ["at"]}, {"required": ["points"]}],
     }
     keys["props"]["items"] = model_schema(Prop)
-    keys["terrain"] = _terrain() | {"description": keys["terrain"]["description"]}
+    keys["terrain"] = _terrain_schema() | {"description": keys["terrain"]["description"]}
     keys["tiles"]["anyOf"] = [_reference("tiles"), {"type": "array", "items": _reference("tiles")}]
-    tiles["properties"]["legend"]["additionalProperties"] = {"anyOf": [{"enum": list(MEANINGS)}, _reference("object")]}
+    tiles["properties"]["legend"]["additionalProperties"] = {
+        "anyOf": [{"enum": list(TILE_NAMES)}, _reference("object")]
+    }
     kinds: dict[str, Schema] = {kind: model_schema(model) | {"required": []} for kind, model in OBJECT_TYPES.items()}
-    kinds[GROUP] = model_schema(Placement)
+    kinds[GROUP_TYPE] = model_schema(GroupInstance)
     keys["groups"]["additionalProperties"] = {"type": "array", "items": keys["objects"]["items"]}
-    keys["art"]["items"] = model_schema(ArtFile)
+    keys["art"]["items"] = model_schema(ArtLayerDef)
     keys["art"]["items"]["properties"]["pieces"]["items"] = model_schema(ArtPiece) | _OR_A_PATH
     names = {"enum": list(kinds), "enumDescriptions": [each["description"] for each in kinds.values()]}
     for each in kinds.values():
@@ -102,21 +104,24 @@ def _level(declared: Declared) -> Schema:
     }
 
 
-def _terrain() -> Schema:
-    terrain, city = model_schema(Ground), model_schema(City)
+def _terrain_schema() -> Schema:
+    terrain, city = model_schema(GroundDef), model_schema(CityDef)
     keys, branches = terrain["properties"], []
-    for op, model in OPERATORS.items():
+    for op, model in NODE_TYPES.items():
         node = model_schema(model)
         node["properties"]["op"] = {"description": node["description"]}
         branches.append({"if": {"properties": {"op": {"const": op}}, "required": ["op"]}, "then": node})
-    any_node = {"type": "object", "required": ["op"], "properties": {"op": {"enum": list(OPERATORS)}}}
+    any_node = {"type": "object", "required": ["op"], "properties": {"op": {"enum": list(NODE_TYPES)}}}
     keys["nodes"] |= {"type": "object", "additionalProperties": any_node | {"allOf": branches}}
-    keys["scatter"]["items"], city["properties"]["attractors"]["items"] = model_schema(Scatter), model_schema(Attractor)
+    keys["scatter"]["items"], city["properties"]["attractors"]["items"] = (
+        model_schema(ScatterDef),
+        model_schema(Attractor),
+    )
     keys["city"] = city
     return terrain
 
 
-def _params(declared: Declared) -> Schema:
+def _params_schema(declared: ParamSpecs) -> Schema:
     """Other groups are let through, since they may belong to a bend written after this was."""
     properties: Schema = {"$schema": {"type": "string"}, "version": {"const": FORMAT_VERSION}, "notes": {}}
     for name, parameter in declared.items():
@@ -124,27 +129,29 @@ def _params(declared: Declared) -> Schema:
         nested = properties.setdefault(
             group, {"type": "object", "properties": {"notes": {}}, "additionalProperties": False}
         )
-        nested["properties"][key] = properties[name] = _parameter(name, parameter)
+        nested["properties"][key] = properties[name] = _parameter_schema(name, parameter)
     return {"type": "object", "properties": properties}
 
 
-def _parameter(name: str, parameter: Parameter) -> Schema:
+def _parameter_schema(name: str, parameter: Parameter) -> Schema:
     unit = f" ({parameter.unit})" if parameter.unit else ""
     schema: Schema = {
         "description": parameter.help + unit,
         "type": _TYPES[parameter.kind],
         "default": parameter.default,
     }
-    if parameter.kind in ("number", "whole"):
+    if parameter.kind in ("number", "integer"):
         schema["minimum"], schema["maximum"] = parameter.limits
     if parameter.choices:
         schema["examples" if name == "bend.kind" else "enum"] = list(parameter.choices)
     return schema
 
 
-def _replay(declared: Declared) -> Schema:
+def _replay_schema(declared: ParamSpecs) -> Schema:
     replay, event = model_schema(ReplayFile), model_schema(EventEntry)
-    event["properties"]["params"] |= _params({name: each for name, each in declared.items() if is_recorded(name)})
+    event["properties"]["params"] |= _params_schema(
+        {name: each for name, each in declared.items() if is_recorded(name)}
+    )
     replay["properties"]["inputs"]["items"] = model_schema(InputEntry)
     replay["properties"]["events"]["items"] = event
     return replay

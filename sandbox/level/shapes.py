@@ -8,31 +8,31 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.state import Floats, Point
+from sandbox.state import FloatArray, Point
 
 _DECIMALS = 6  # corners are rounded to micrometres, so that edges meant to meet do
 
 
 def weld(shapes: Any) -> Any:
     """The union of polygons, without the corners that would be left along straight edges."""
-    rounded = shapely.transform(polygons(shapes), lambda points: points.round(_DECIMALS))
+    rounded = shapely.transform(polygon_parts(shapes), lambda points: points.round(_DECIMALS))
     broken = ~shapely.is_valid(rounded)  # rounding can flatten a sliver
     rounded[broken] = shapely.make_valid(rounded[broken])
-    union = shapely.disjoint_subset_union_all(polygons(rounded))
-    return shapely.multipolygons(polygons(shapely.simplify(polygons(union), 2 * 10.0**-_DECIMALS)))
+    union = shapely.disjoint_subset_union_all(polygon_parts(rounded))
+    return shapely.multipolygons(polygon_parts(shapely.simplify(polygon_parts(union), 2 * 10.0**-_DECIMALS)))
 
 
-def polygons(shapes: Any) -> Any:
+def polygon_parts(shapes: Any) -> Any:
     """An array of the parts that have an area. Cutting shapes also leaves stray lines and points."""
     parts = shapely.get_parts(shapely.get_parts(shapes))
     return parts[shapely.area(parts) > 1e-10]
 
 
-def shifted(shape: Any, x: float, y: float) -> Any:
+def translate_shape(shape: Any, x: float, y: float) -> Any:
     return shapely.transform(shape, lambda points: points + np.array([x, y]))
 
 
-def within_lap(shapes: Any, periods: Point, margin: float = 0) -> Any:
+def clip_to_lap(shapes: Any, periods: Point, margin: float = 0) -> Any:
     """Cut off `margin` metres beyond the seams, if there are any."""
     if not periods[0] or np.all(shapely.is_empty(shapes)):
         return shapes
@@ -42,29 +42,29 @@ def within_lap(shapes: Any, periods: Point, margin: float = 0) -> Any:
     return shapely.intersection(shapes, shapely.box(-across, bottom, across, top))
 
 
-def without(shape: Any, other: Any) -> Any:
+def subtract_shape(shape: Any, other: Any) -> Any:
     return weld(shapely.difference(shape, other))
 
 
-def rings(shape: Any) -> list[Floats]:
+def boundary_rings(shape: Any) -> list[FloatArray]:
     """The closed outlines of a shape, with the solid on the left, and without the repeated last point."""
     points, ring_of = shapely.get_coordinates(
-        shapely.get_rings(shapely.orient_polygons(polygons(shape))), return_index=True
+        shapely.get_rings(shapely.orient_polygons(polygon_parts(shape))), return_index=True
     )
     return [ring[:-1] for ring in np.split(points, np.flatnonzero(np.diff(ring_of)) + 1)] if len(points) else []
 
 
-def edges_round(corners: Floats) -> Floats:
+def polygon_edges(corners: FloatArray) -> FloatArray:
     """Each side of a closed outline, as (sides, 2, 2)."""
     return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
 
 
-def edges_along(points: Floats) -> Floats:
+def polyline_edges(points: FloatArray) -> FloatArray:
     """Each step of an open line, as (steps, 2, 2)."""
     return np.stack([points[:-1], points[1:]], axis=1)
 
 
-def rotated(points: Floats, degrees: float) -> Floats:
+def rotate_points(points: FloatArray, degrees: float) -> FloatArray:
     """About the origin, from x towards y."""
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     return np.asarray(points @ np.array([(cos, sin), (-sin, cos)]))

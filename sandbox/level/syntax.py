@@ -8,8 +8,8 @@ import re
 from sandbox.level.problems import Problem
 from sandbox.level.text import TextFile
 
-STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-BRACKET = re.compile(STRING + r"|[\[\]{}]")
+STRING_PATTERN = r'"(?:[^"\\\n]|\\.)*+"?'
+BRACKET_OR_STRING = re.compile(STRING_PATTERN + r"|[\[\]{}]")
 
 _NO_COMMA = "Expecting ',' delimiter"
 _EXPECTED = {
@@ -29,7 +29,7 @@ _HINTS = {
 }
 
 
-def missing_comma(text: str, error: json.JSONDecodeError) -> int | None:
+def find_missing_comma(text: str, error: json.JSONDecodeError) -> int | None:
     """Where a comma can stand in for a space, if one value simply follows another."""
     end = _end_of_value(text, error.pos)
     follows = error.msg == _NO_COMMA and end < error.pos and re.match(r'["{\[\d-]', text[error.pos : error.pos + 1])
@@ -41,7 +41,7 @@ def syntax_problem(file: TextFile, text: str, error: json.JSONDecodeError) -> Pr
     if not text.strip():
         return file.problem_at(0, "the file is empty; expected JSON")
     word = next(iter(text[error.pos : error.pos + 200].split()), "")[:24]
-    opened = _open_bracket(text, error.pos)
+    opened = _innermost_open_bracket(text, error.pos)
     bracket = f"the {text[opened]} on line {file.problem_at(opened, '').line}" if opened is not None else ""
     expected, offset = _EXPECTED.get(error.msg, error.msg), error.pos
     if error.msg == _NO_COMMA and opened is not None:
@@ -63,9 +63,9 @@ def _end_of_value(text: str, offset: int) -> int:
     return len(text[:offset].rstrip())
 
 
-def _open_bracket(text: str, offset: int) -> int | None:
+def _innermost_open_bracket(text: str, offset: int) -> int | None:
     opened: list[int] = []
-    for match in BRACKET.finditer(text, 0, offset):
+    for match in BRACKET_OR_STRING.finditer(text, 0, offset):
         if match[0] in "[{":
             opened.append(match.start())
         elif match[0] in "]}" and opened:

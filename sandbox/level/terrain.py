@@ -9,33 +9,33 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
 from sandbox.level import limits
-from sandbox.level.document import Place
+from sandbox.level.document import JsonPath
 from sandbox.level.fields import (
     AnyCase,
+    Boolean,
     Color,
+    DocumentReader,
+    FileModel,
     FileName,
     Length,
-    Model,
     Notes,
     Number,
     Pair,
     Position,
-    Reader,
     Seed,
     Size,
-    Switch,
 )
 from sandbox.level.graph import GraphReader
-from sandbox.level.nodes import ColorInput, Input, Node, OptionalColorInput, Wired, is_name
-from sandbox.level.objects import Coin, Scenery, Shape
-from sandbox.level.things import GRASS, Patterned, Thing
+from sandbox.level.nodes import ColorInput, GraphConsumer, NumberInput, OptionalColorInput, TerrainNode, is_node_name
+from sandbox.level.objects import Coin, Scenery, SceneryShape
+from sandbox.level.things import GRASS_COLOR, ObjectDef, SurfaceDef
 
 CHUNK_SIDE = 16.0  # m
-HIGHEST_LAND = 1000.0  # m either side of 0
+MAX_TERRAIN_HEIGHT = 1000.0  # m either side of 0
 
 _STEPS = (0.25, 0.5, 1, 2, 4)
-_SPACINGS = {"scenery": 4.0, "coin": 1.5, "grass": 0.5}  # m
-_SIZES = {"scenery": (2.0, 3.0), "coin": (0.6, 0.6), "grass": (0.6, 0.45)}  # m
+_DEFAULT_SPACINGS = {"scenery": 4.0, "coin": 1.5, "grass": 0.5}  # m
+_DEFAULT_SIZES = {"scenery": (2.0, 3.0), "coin": (0.6, 0.6), "grass": (0.6, 0.45)}  # m
 _SCATTER_KEYS = {
     "shape": ("scenery",),
     "model": ("scenery",),
@@ -46,37 +46,37 @@ _SCATTER_KEYS = {
 }
 
 
-def _a_step(step: float) -> float:
+def _require_step(step: float) -> float:
     if step not in _STEPS:
         raise ValueError(f"should be one of {', '.join(map(str, _STEPS))}")
     return step
 
 
-def _low_then_high(ends: tuple[float, float]) -> tuple[float, float]:
+def _require_ordered(ends: tuple[float, float]) -> tuple[float, float]:
     if ends[0] > ends[1]:
         raise ValueError("should have the lower number first")
     return ends
 
 
-class _Dressed(Wired, Patterned):
+class _GraphSurface(GraphConsumer, SurfaceDef):
     def uses(self, key: str) -> bool:
         return bool(self.atlas) if key == "atlas_turns" else bool(self.image or self.material) or key != "pattern"
 
 
-class Ground(_Dressed):
+class GroundDef(_GraphSurface):
     """Land without end, made from a node graph."""
 
     seed: Seed = 0
     """Another world of the same kind."""
     nodes: Any = Field(default=None, exclude=True)
     """The graph: each node by its name, with an `op`."""
-    height: Input = 0.0
+    height: NumberInput = 0.0
     """Metres above the sea, or above a floor level's floor: a number, or a node."""
-    color: ColorInput = GRASS
+    color: ColorInput = GRASS_COLOR
     """`#rrggbb`, or a node that gives a colour. It tints a material or an image."""
-    pattern: Input = 1.0
+    pattern: NumberInput = 1.0
     """How plainly a material or random tiles show, from 0 to 1: a number, or a node."""
-    step: Annotated[Number, AfterValidator(_a_step), WithJsonSchema({"enum": list(_STEPS)})] = 1
+    step: Annotated[Number, AfterValidator(_require_step), WithJsonSchema({"enum": list(_STEPS)})] = 1
     """Metres between the ground's vertices."""
     depth: Annotated[Number, Field(ge=2, le=200)] = 48
     """On a platformer: metres of landscape behind the player."""
@@ -88,16 +88,16 @@ class Ground(_Dressed):
     """Anything you like."""
 
 
-class Scatter(_Dressed):
+class ScatterDef(_GraphSurface):
     """One kind of thing, strewn over the terrain."""
 
     type: Annotated[Literal["scenery", "coin", "grass"], AnyCase]
     """What is strewn."""
-    density: Input = 1.0
+    density: NumberInput = 1.0
     """The chance, from 0 to 1, that a spot has one: a number, or a node."""
     spacing: Annotated[Length, Field(ge=0.05)] | None = None
     """Metres between spots; by default 4 for scenery, 1.5 for coins and 0.5 for grass."""
-    heights: Annotated[Pair, AfterValidator(_low_then_high)] | None = None
+    heights: Annotated[Pair, AfterValidator(_require_ordered)] | None = None
     """Only where the ground is between these; by default, out of the sea. A floor level's coins stay off the land."""
     size: Size | None = None
     """[width, height] in metres; by default [2, 3], or [0.6, 0.6] for coins and [0.6, 0.45] for grass."""
@@ -107,13 +107,13 @@ class Scatter(_Dressed):
     """Metres from the ground to its foot; by default 0.4 for coins."""
     color: OptionalColorInput = None
     """`#rrggbb`, or a node. By default grass has the ground's colour."""
-    shape: Shape = "tree"
+    shape: SceneryShape = "tree"
     """What scenery looks like."""
     model: FileName | None = None
     """A .glb, .gltf or .obj file that is drawn in its place."""
-    rigid: Switch = True
+    rigid: Boolean = True
     """The bend places and turns each, but leaves its shape alone."""
-    solid: Switch = False
+    solid: Boolean = False
     """On a floor level: each stops the player, as a post half as wide."""
     seed: Seed = 0
     """Other spots."""
@@ -121,7 +121,7 @@ class Scatter(_Dressed):
     """Anything you like."""
 
     @model_validator(mode="after")
-    def _keys_fit_the_type(self) -> Self:
+    def _check_keys_for_type(self) -> Self:
         for key, types in _SCATTER_KEYS.items():
             if key in self.model_fields_set and not self.uses(key):
                 raise ValueError(f'has "{key}", which only {" and ".join(types)} can take')
@@ -133,28 +133,28 @@ class Scatter(_Dressed):
         return self.type in _SCATTER_KEYS.get(key, (self.type,)) and super().uses(key)
 
     @property
-    def apart(self) -> float:
-        return self.spacing or _SPACINGS[self.type]
+    def effective_spacing(self) -> float:
+        return self.spacing or _DEFAULT_SPACINGS[self.type]
 
     @property
     def extent(self) -> tuple[float, float]:
-        return self.size or _SIZES[self.type]
+        return self.size or _DEFAULT_SIZES[self.type]
 
     @property
-    def rise(self) -> float:
+    def effective_lift(self) -> float:
         return 0.4 * (self.type == "coin") if self.lift is None else self.lift
 
-    def as_object(self, on_floor: bool) -> Thing:
+    def as_object(self, on_floor: bool) -> ObjectDef:
         """The object that has the same look, centred on the origin."""
         width, height = self.extent
-        color = None if self.color is None or is_name(self.color) else str(self.color)
+        color = None if self.color is None or is_node_name(self.color) else str(self.color)
         if self.type == "coin":
             return Coin.model_construct(at=(0, 0), radius=width / 2, color=color, y=0 if on_floor else None)
-        keys = {key: getattr(self, key) for key in ("shape", "model", *Patterned.model_fields)}
+        keys = {key: getattr(self, key) for key in ("shape", "model", *SurfaceDef.model_fields)}
         return Scenery.model_construct(at=(0, 0), y=0, size=(width, width), height=height, color=color, **keys)
 
 
-class Attractor(Model):
+class Attractor(FileModel):
     """Turns the streets near it to its own direction."""
 
     at: Position
@@ -165,14 +165,14 @@ class Attractor(Model):
     """Anything you like."""
 
 
-class City(Wired):
+class CityDef(GraphConsumer):
     """Buildings, packed along and across the field of its attractors."""
 
     attractors: list[Any] | None = Field(default=None, exclude=True)
     """With none, every street runs along x."""
-    density: Input = 1.0
+    density: NumberInput = 1.0
     """The chance, from 0 to 1, that a plot is built on: a number, or a node."""
-    height: Input = 8.0
+    height: NumberInput = 8.0
     """Metres: a number, or a node."""
     size: Size = (7, 5)
     """A usual building's [length, depth], each from 2 to 16 m."""
@@ -197,25 +197,25 @@ class City(Wired):
     """Anything you like."""
 
     @model_validator(mode="after")
-    def _of_a_size_to_pack(self) -> Self:
+    def _check_size(self) -> Self:
         if not 2 <= min(self.size) <= max(self.size) <= CHUNK_SIDE:
             raise ValueError(f'should have a "size" from 2 to {CHUNK_SIDE:g} m each way')
         return self
 
 
 @dataclass(frozen=True)
-class Terrain:
-    ground: Ground
-    named: tuple[tuple[str, Node], ...]
-    scatter: tuple[Scatter, ...] = ()
-    city: City | None = None
+class TerrainDef:
+    ground: GroundDef
+    named_nodes: tuple[tuple[str, TerrainNode], ...]
+    scatter: tuple[ScatterDef, ...] = ()
+    city: CityDef | None = None
     attractors: tuple[Attractor, ...] = ()
-    nodes: dict[str, Node] = field(init=False, compare=False, repr=False)
+    nodes: dict[str, TerrainNode] = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "nodes", dict(self.named))
+        object.__setattr__(self, "nodes", dict(self.named_nodes))
 
-    def users(self) -> Iterator[tuple[Place, Wired]]:
+    def consumers(self) -> Iterator[tuple[JsonPath, GraphConsumer]]:
         """What takes values from the graph, and where it is written."""
         yield ("terrain",), self.ground
         for index, layer in enumerate(self.scatter):
@@ -224,11 +224,14 @@ class Terrain:
             yield ("terrain", "city"), self.city
 
 
-def read_terrain(reader: Reader, raw: Any, on_floor: bool) -> Terrain | None:
-    entries = None if raw is None else reader.entries(raw, ("terrain",), '"terrain"')
+def read_terrain(reader: DocumentReader, raw: Any, on_floor: bool) -> TerrainDef | None:
+    entries = None if raw is None else reader.read_dict(raw, ("terrain",), '"terrain"')
     if entries is None:
         return None
-    ground, graph = reader.read(Ground, entries, ("terrain",), "the terrain"), GraphReader(reader, entries.get("nodes"))
+    ground, graph = (
+        reader.read(GroundDef, entries, ("terrain",), "the terrain"),
+        GraphReader(reader, entries.get("nodes")),
+    )
     if ground:
         graph.check(ground, ("terrain",))
     scatter = _read_scatter(reader, graph, entries.get("scatter"), on_floor)
@@ -236,34 +239,38 @@ def read_terrain(reader: Reader, raw: Any, on_floor: bool) -> Terrain | None:
     if ground is None:
         return None
     ground = ground.model_copy(update=dict.fromkeys(("nodes", "scatter", "city")))
-    return Terrain(ground, tuple(graph.nodes.items()), scatter, city, attractors)
+    return TerrainDef(ground, tuple(graph.nodes.items()), scatter, city, attractors)
 
 
-def _read_scatter(reader: Reader, graph: GraphReader, raws: Any, on_floor: bool) -> tuple[Scatter, ...]:
+def _read_scatter(reader: DocumentReader, graph: GraphReader, raws: Any, on_floor: bool) -> tuple[ScatterDef, ...]:
     raws, layers, spots = raws if isinstance(raws, list) else [], [], {True: 0.0, False: 0.0}
-    reader.refuse(("terrain", "scatter"), limits.SCATTER_LAYERS, len(raws))
+    reader.check_limit(("terrain", "scatter"), limits.SCATTER_LAYERS, len(raws))
     for index, raw in enumerate(raws):
         place = ("terrain", "scatter", index)
-        if isinstance(raw, dict) and (shape := raw.get("type")) in get_args(get_args(Shape)[0]):
+        if isinstance(raw, dict) and (shape := raw.get("type")) in get_args(get_args(SceneryShape)[0]):
             reader.report((*place, "type"), f'that is a shape; write "type": "scenery", "shape": "{shape}"')
-        elif layer := reader.read(Scatter, raw, place, "this layer"):
+        elif layer := reader.read(ScatterDef, raw, place, "this layer"):
             graph.check(layer, place)
             if layer.solid and not on_floor:
                 reader.report((*place, "solid"), '"solid" needs "plane": "floor"; here scenery is behind the player')
             grass = layer.type == "grass"
-            spots[grass] += (CHUNK_SIDE / layer.apart) ** (1 if layer.type == "coin" and not on_floor else 2)
-            reader.refuse((*place, "spacing"), limits.TUFTS if grass else limits.SPOTS, round(spots[grass]))
+            spots[grass] += (CHUNK_SIDE / layer.effective_spacing) ** (
+                1 if layer.type == "coin" and not on_floor else 2
+            )
+            reader.check_limit(
+                (*place, "spacing"), limits.GRASS_POINTS if grass else limits.SCATTER_POINTS, round(spots[grass])
+            )
             layers.append(layer)
     return tuple(layers)
 
 
-def _read_city(reader: Reader, graph: GraphReader, raw: Any) -> tuple[City | None, tuple[Attractor, ...]]:
+def _read_city(reader: DocumentReader, graph: GraphReader, raw: Any) -> tuple[CityDef | None, tuple[Attractor, ...]]:
     place = ("terrain", "city")
-    city = None if raw is None else reader.read(City, raw, place, "the city")
+    city = None if raw is None else reader.read(CityDef, raw, place, "the city")
     if city is None:
         return None, ()
     graph.check(city, place)
-    reader.refuse((*place, "attractors"), limits.ATTRACTORS, len(raws := city.attractors or []))
+    reader.check_limit((*place, "attractors"), limits.ATTRACTORS, len(raws := city.attractors or []))
     read = [
         reader.read(Attractor, each, (*place, "attractors", index), "this attractor") for index, each in enumerate(raws)
     ]

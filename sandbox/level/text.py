@@ -26,7 +26,7 @@ class TextFile:
     path: Path
     text: str
     encoding: str = "utf-8"
-    mark: bytes = b""
+    bom: bytes = b""
     converted: bool = False  # it was made from another editor's file at `path`, whose lines are not its own
 
     def problem_at(self, offset: int, message: str) -> Problem:
@@ -38,18 +38,18 @@ class TextFile:
 
     def save(self) -> None:
         assert not self.converted
-        save_bytes(self.path, self.mark + self.text.encode(self.encoding))
+        save_bytes(self.path, self.bom + self.text.encode(self.encoding))
 
 
 def read_text(path: Path) -> TextFile:
     try:
         with path.open("rb") as stream:
-            content = stream.read(FILE_BYTES.most + 1)
+            content = stream.read(FILE_BYTES.maximum + 1)
     except (OSError, ValueError) as error:
         message = f"cannot read the file: {getattr(error, 'strerror', None) or error}{suggest_file(path)}"
         raise LevelError(Problem(display_path(path), message, 1)) from None
-    if len(content) > FILE_BYTES.most:
-        raise LevelError(Problem(display_path(path), FILE_BYTES.passed(), 1))
+    if len(content) > FILE_BYTES.maximum:
+        raise LevelError(Problem(display_path(path), FILE_BYTES.message(), 1))
     mark = next((each for each in _MARKS if content.startswith(each)), b"")
     content = content[len(mark) :]
     encoding = _MARKS.get(mark) or _unmarked_encoding(content)

@@ -11,62 +11,62 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from sandbox.level.art import SpriteOrPath
 from sandbox.level.fields import (
-    LONGEST,
+    MAX_LENGTH,
     AnyCase,
+    Boolean,
     Color,
     Coordinate,
+    FileModel,
     FileName,
+    Integer,
     Length,
-    Model,
     Notes,
     Number,
     Position,
     Size,
-    Switch,
+    TwoNumbers,
     Velocity,
-    Whole,
-    two_numbers,
 )
 from sandbox.level.limits import POINTS
-from sandbox.level.shapes import rotated
-from sandbox.state import Floats, Point, Triple
+from sandbox.level.shapes import rotate_points
+from sandbox.state import FloatArray, Point, Triple
 
-GRASS = "#7cc254"
-MATERIAL_COLORS = {"rock": "#a6a9b3", "grass": GRASS, "brick": "#cf7f62", "wood": "#cf9a5e"}
+GRASS_COLOR = "#7cc254"
+MATERIAL_COLORS = {"rock": "#a6a9b3", "grass": GRASS_COLOR, "brick": "#cf7f62", "wood": "#cf9a5e"}
 
-Material = Annotated[Literal["rock", "grass", "brick", "wood"], AnyCase]
+MaterialName = Annotated[Literal["rock", "grass", "brick", "wood"], AnyCase]
 
 
-def _a_list_of_points(points: Any) -> Any:
-    if isinstance(points, list) and len(points) > POINTS.most:
-        raise ValueError(f"should be shorter ({POINTS.passed(len(points))})")
+def _require_point_list(points: Any) -> Any:
+    if isinstance(points, list) and len(points) > POINTS.maximum:
+        raise ValueError(f"should be shorter ({POINTS.message(len(points))})")
     if isinstance(points, list) and points and not any(isinstance(each, list) for each in points):
         raise ValueError("should be a list of points, such as [[1, 5], [4, 5]]")
     return points
 
 
-_POINTS = BeforeValidator(_a_list_of_points)
+_POINTS = BeforeValidator(_require_point_list)
 
 
-_Count = Annotated[Whole, Field(ge=1, le=16)]
+_Count = Annotated[Integer, Field(ge=1, le=16)]
 
 
-class Patterned(Model):
+class SurfaceDef(FileModel):
     """The keys that put a pattern on a surface."""
 
-    material: Material | None = None
+    material: MaterialName | None = None
     """A pattern over its colour."""
     image: FileName | None = None
     """A picture over its colour: a path from the level's folder."""
     pattern_size: Annotated[Length, Field(ge=0.01)] | None = None
     """Metres: the scale of a material, how often an image repeats, or the side of a random tile."""
-    atlas: Annotated[tuple[_Count, _Count], two_numbers] | None = None
+    atlas: Annotated[tuple[_Count, _Count], TwoNumbers] | None = None
     """[columns, rows] of tiles in the image. Each cell of the surface gets one of them at random."""
-    atlas_turns: Switch = True
+    atlas_turns: Boolean = True
     """Each of those is also turned at random, by right angles."""
 
     @model_validator(mode="after")
-    def _one_pattern(self) -> Self:
+    def _check_pattern_keys(self) -> Self:
         if self.material and self.image:
             raise ValueError('has both "material" and "image"; keep one')
         if self.atlas and not self.image:
@@ -74,19 +74,19 @@ class Patterned(Model):
         return self
 
 
-class Thing(Patterned):
+class ObjectDef(SurfaceDef):
     """What every object has. A subclass that sets `kind` becomes a `type` in level files."""
 
-    kinds: ClassVar[dict[str, type[Thing]]] = {}
+    registry: ClassVar[dict[str, type[ObjectDef]]] = {}
     kind: ClassVar[str] = ""
-    usual_color: ClassVar[str] = "#b8b2a7"
-    switched: ClassVar[bool] = False  # a switch can have it among its targets
-    used_up: ClassVar[bool] = False  # it is gone once it has been set off
-    usual_depth: ClassVar[float] = 0  # m; 0 means as thick as it is wide or high, up to 1 m
-    usual_height: ClassVar[float] = 0  # m, on a floor level; 0 means as high as its narrower side
-    hover: ClassVar[float] = 0  # m above a floor level's floor
+    default_color: ClassVar[str] = "#b8b2a7"
+    switchable: ClassVar[bool] = False  # a switch can have it among its targets
+    consumable: ClassVar[bool] = False  # it is gone once it has been set off
+    default_depth: ClassVar[float] = 0  # m; 0 means as thick as it is wide or high, up to 1 m
+    default_height: ClassVar[float] = 0  # m, on a floor level; 0 means as high as its narrower side
+    hover_height: ClassVar[float] = 0  # m above a floor level's floor
     tile_fill: ClassVar[Point] = (1, 1)  # its size as a tile, in cells
-    tile_rest: ClassVar[float] = -1  # where it sits in the cell: -1 on the floor, 0 centred, 1 at the top
+    tile_align: ClassVar[float] = -1  # where it sits in the cell: -1 on the floor, 0 centred, 1 at the top
 
     at: Position
     """Its centre, [x, y] in metres."""
@@ -104,7 +104,7 @@ class Thing(Patterned):
     """On a floor level, in place of `z`: its centre in metres above the floor. By default it stands there."""
     height: Length | None = None
     """On a floor level, in place of `depth`: its height in metres."""
-    rigid: Switch = False
+    rigid: Boolean = False
     """The bend places and turns it, but leaves its shape alone."""
     model: FileName | None = None
     """A .glb, .gltf or .obj file that is drawn in its place: a path from the level's folder."""
@@ -112,7 +112,7 @@ class Thing(Patterned):
     """Only this named part of the model is drawn."""
     sprite: SpriteOrPath | None = None
     """A flat picture that is drawn in its place, at its size: an image's path, or an object with `image`."""
-    hidden: Switch = False
+    hidden: Boolean = False
     """It plays its part unseen, as under a map's own art. `look.plain` shows it."""
     fit: Annotated[Literal["inside", "stretch"], AnyCase] = "inside"
     """A model keeps its proportions inside the object's size, or is stretched to fill it."""
@@ -128,7 +128,7 @@ class Thing(Patterned):
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         if cls.kind:
-            Thing.kinds[cls.kind] = cls
+            ObjectDef.registry[cls.kind] = cls
 
     @property
     def extent(self) -> Point:
@@ -136,15 +136,15 @@ class Thing(Patterned):
         raise NotImplementedError
 
     @property
-    def paint(self) -> str:
+    def base_color(self) -> str:
         if self.color or self.image or self.material:
             return self.color or MATERIAL_COLORS.get(self.material or "", "#ffffff")
-        return "#ffffff" if self.model or self.sprite else self.own_color
+        return "#ffffff" if self.model or self.sprite else self.natural_color
 
     @property
-    def own_color(self) -> str:
+    def natural_color(self) -> str:
         """Its colour when the file says nothing of its look."""
-        return self.usual_color
+        return self.default_color
 
     @property
     def on_floor(self) -> bool:
@@ -154,15 +154,15 @@ class Thing(Patterned):
     @property
     def thickness(self) -> float:
         """Metres across the plane of play: its depth, or on a floor level its height."""
-        return self.depth or self.height or (self.own_height if self.on_floor else self.own_depth)
+        return self.depth or self.height or (self.natural_height if self.on_floor else self.natural_depth)
 
     @property
-    def own_depth(self) -> float:
-        return self.usual_depth or min(*self.extent, 1.0)
+    def natural_depth(self) -> float:
+        return self.default_depth or min(*self.extent, 1.0)
 
     @property
-    def own_height(self) -> float:
-        return self.usual_height or min(self.extent)
+    def natural_height(self) -> float:
+        return self.default_height or min(self.extent)
 
     @property
     def offset(self) -> float:
@@ -170,7 +170,7 @@ class Thing(Patterned):
         return self.z if self.y is None else self.y
 
     @property
-    def bulk(self) -> Triple:
+    def size_3d(self) -> Triple:
         """Metres along x, y and z, before turning."""
         across, along = self.extent
         return (across, self.thickness, along) if self.on_floor else (across, along, self.thickness)
@@ -185,42 +185,42 @@ class Thing(Patterned):
         return False
 
     @property
-    def is_joined(self) -> bool:
+    def is_merged_ground(self) -> bool:
         """Whether it is also drawn as one piece with them."""
         return self.is_ground and not self.rigid and not (self.model or self.sprite or self.billboard_size)
 
     @property
-    def square(self) -> bool:
+    def is_axis_aligned(self) -> bool:
         """Whether `extent` alone gives its bounds: it is neither turned nor a polygon."""
         return not self.angle and not vars(self).get("points")
 
     @property
-    def tile_join(self) -> Literal["across", "up"] | None:
+    def tile_merge(self) -> Literal["across", "up"] | None:
         """The direction in which neighbouring tiles of this become one object."""
         return None
 
-    def corners(self) -> Floats:
+    def corners(self) -> FloatArray:
         """The outline about `at`, before turning."""
         return np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float64) * self.extent / 2
 
-    def box(self) -> tuple[float, ...]:
+    def local_box(self) -> tuple[float, ...]:
         """Left, bottom, right and top of the outline."""
-        if not self.square:
+        if not self.is_axis_aligned:
             outline = self.outline()
             return *outline.min(0).tolist(), *outline.max(0).tolist()
         width, height = self.extent
         return -width / 2, -height / 2, width / 2, height / 2
 
-    def outline(self) -> Floats:
+    def outline(self) -> FloatArray:
         """The outline about `at`, turned by `angle`."""
-        return self.turned(self.corners()) if self.angle else self.corners()
+        return self.rotate(self.corners()) if self.angle else self.corners()
 
-    def turned(self, points: Floats, sign: int = 1) -> Floats:
+    def rotate(self, points: FloatArray, sign: int = 1) -> FloatArray:
         """By its `angle`; or with a sign of -1, back again."""
-        return rotated(points, sign * self.angle)
+        return rotate_points(points, sign * self.angle)
 
 
-class Box(Thing):
+class BoxDef(ObjectDef):
     size: Size = (1, 1)
     """[width, height] in metres."""
 
@@ -229,7 +229,7 @@ class Box(Thing):
         return self.size
 
 
-class Shaped(Box):
+class BoxOrPolygon(BoxDef):
     """A box, or a polygon when it has `points`."""
 
     points: Annotated[tuple[Position, ...], Field(min_length=3), _POINTS] | None = None
@@ -237,15 +237,15 @@ class Shaped(Box):
 
     @field_validator("points")
     @classmethod
-    def _simple_polygon(cls, points: tuple[Point, ...] | None) -> tuple[Point, ...] | None:
+    def _check_simple_polygon(cls, points: tuple[Point, ...] | None) -> tuple[Point, ...] | None:
         if points and not ((polygon := shapely.Polygon(points)).is_valid and polygon.area > 1e-6):
             raise ValueError("should go once round an area without crossing itself")
-        if points and max(np.ptp(points, axis=0)) > LONGEST:
-            raise ValueError(f"should span at most {LONGEST:g} m")
+        if points and max(np.ptp(points, axis=0)) > MAX_LENGTH:
+            raise ValueError(f"should span at most {MAX_LENGTH:g} m")
         return points
 
     @model_validator(mode="after")
-    def _one_shape(self) -> Self:
+    def _check_size_or_points(self) -> Self:
         if self.points and "size" in self.model_fields_set:
             raise ValueError('has both "size" and "points"; keep one')
         return self
@@ -254,11 +254,11 @@ class Shaped(Box):
     def extent(self) -> Point:
         return tuple(np.ptp(self.points, axis=0).tolist()) if self.points else self.size
 
-    def corners(self) -> Floats:
+    def corners(self) -> FloatArray:
         return np.array(self.points, np.float64) if self.points else super().corners()
 
 
-class Round(Thing):
+class CircleDef(ObjectDef):
     radius: Length = 0.3
     """Metres."""
 
@@ -267,15 +267,15 @@ class Round(Thing):
         return 2 * self.radius, 2 * self.radius
 
     @property
-    def own_depth(self) -> float:
+    def natural_depth(self) -> float:
         return 2 * self.radius
 
-    def corners(self) -> Floats:
+    def corners(self) -> FloatArray:
         turns = np.linspace(0, math.tau, 24, endpoint=False)
         return np.asarray(self.radius * np.column_stack([np.cos(turns), np.sin(turns)]))
 
 
-class Loose(Thing):
+class DynamicDef(ObjectDef):
     """Something that falls, and can be pushed."""
 
     velocity: Velocity = (0, 0)
@@ -292,7 +292,7 @@ class Loose(Thing):
         return True
 
 
-class Traveller(Thing):
+class PathFollower(ObjectDef):
     path: Annotated[tuple[Position, ...], _POINTS] = ()
     """Points in the level that it travels through, from `at` and back again."""
     speed: Annotated[Number, Field(ge=0, le=100)] = 2

@@ -11,14 +11,14 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from sandbox.level import limits
-from sandbox.level.document import Place, plain_word
-from sandbox.level.fields import Color, Coordinate, FileName, Length, Model, Position, Reader
+from sandbox.level.document import JsonPath, normalize_word
+from sandbox.level.fields import Color, Coordinate, DocumentReader, FileModel, FileName, Length, Position
 from sandbox.level.objects import OBJECT_TYPES, SCENERY_COLORS, Platform
-from sandbox.level.problems import shown, suggest
-from sandbox.level.things import Loose, Material, Round, Thing, Traveller
+from sandbox.level.problems import format_value, suggest
+from sandbox.level.things import CircleDef, DynamicDef, MaterialName, ObjectDef, PathFollower
 from sandbox.state import Point
 
-SIGNS = {
+DEFAULT_LEGEND = {
     "#": "solid",
     "-": "one_way",
     "H": "ladder",
@@ -36,14 +36,14 @@ _PRESETS: dict[str, dict[str, Any]] = {
     "slope_down": {"type": "platform", "points": [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5]]},
 }
 _MARKERS = ("spawn", "empty")
-MEANINGS = (*_PRESETS, *_MARKERS, *(kind for kind in OBJECT_TYPES if kind != "zone"))
-_WRITTEN_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.")
+TILE_NAMES = (*_PRESETS, *_MARKERS, *(kind for kind in OBJECT_TYPES if kind != "zone"))
+_JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.")
 _WALL_KEYS = {"z": '"y"', "depth": '"height"'}  # and what may have been meant
 _FLOOR_KEYS = {"y": '"at" or "z"', "height": '"size" or "depth"'}
-_PLANK = 0.25  # the height of a one-way tile, in cells
+_ONE_WAY_HEIGHT = 0.25  # the height of a one-way tile, in cells
 
 
-class TileLayer(Model):
+class TileLayer(FileModel):
     """A grid written as rows of signs."""
 
     rows: list[str]
@@ -64,7 +64,7 @@ class TileLayer(Model):
     """On a floor level, in place of `z`: the centre of its tiles in metres above the floor."""
     height: Length | None = None
     """On a floor level, in place of `depth`: the height of its solid tiles in metres."""
-    material: Material | None = None
+    material: MaterialName | None = None
     """A pattern over its solid tiles."""
     image: FileName | None = None
     """A picture on each of its solid tiles: a path from the level's folder."""
@@ -73,26 +73,28 @@ class TileLayer(Model):
 
 
 @dataclass
-class Contents:
+class LevelContents:
     """The objects and spawns found so far, each with where it is written."""
 
     on_floor: bool
-    things: list[tuple[Thing, Place]] = field(default_factory=list)
-    spawns: list[tuple[Point, Place]] = field(default_factory=list)
-    cells: int = 0
+    objects: list[tuple[ObjectDef, JsonPath]] = field(default_factory=list)
+    spawns: list[tuple[Point, JsonPath]] = field(default_factory=list)
+    cell_count: int = 0
 
 
-def read_object(reader: Reader, raw: Any, place: Place, on_floor: bool, also: Collection[str] = ()) -> Thing | None:
+def read_object(
+    reader: DocumentReader, raw: Any, place: JsonPath, on_floor: bool, extra_keys: Collection[str] = ()
+) -> ObjectDef | None:
     """`also` is as for `Reader.read`."""
-    entries = reader.entries(raw, place, "an object")
+    entries = reader.read_dict(raw, place, "an object")
     if entries is None or ("type" not in entries and reader.report_misspelling("type", entries, place, "an object")):
         return None
-    kind = plain_word(entries.pop("type", None))
+    kind = normalize_word(entries.pop("type", None))
     if not isinstance(kind, str) or kind not in OBJECT_TYPES:
-        start = 'an object needs "type"' if kind is None else f"there is no object type {shown(kind)}"
+        start = 'an object needs "type"' if kind is None else f"there is no object type {format_value(kind)}"
         hint = suggest(kind or "", [*OBJECT_TYPES, "group"])
         if kind in list(SCENERY_COLORS)[1:]:
-            hint = f'; did you mean "type": "scenery", "shape": {shown(kind)}?'
+            hint = f'; did you mean "type": "scenery", "shape": {format_value(kind)}?'
         reader.report((*place, "type"), start + hint)
         return None
     if on_floor and kind == "ladder":
@@ -101,85 +103,97 @@ def read_object(reader: Reader, raw: Any, place: Place, on_floor: bool, also: Co
     if entries.get("points"):
         entries.setdefault("at", (0, 0))
     what = f"this {kind}"
-    return reader.read(OBJECT_TYPES[kind], _for_plane(reader, entries, place, what, on_floor), place, what, also)
+    return reader.read(
+        OBJECT_TYPES[kind], _drop_other_plane_keys(reader, entries, place, what, on_floor), place, what, extra_keys
+    )
 
 
-def _for_plane(reader: Reader, entries: dict[str, Any], place: Place, what: str, on_floor: bool) -> dict[str, Any]:
+def _drop_other_plane_keys(
+    reader: DocumentReader, entries: dict[str, Any], place: JsonPath, what: str, on_floor: bool
+) -> dict[str, Any]:
     """The entries, less any that belong to the other kind of level."""
     for key, meant in (_WALL_KEYS if on_floor else _FLOOR_KEYS).items():
         if key in entries:
             del entries[key]
             where = "on a floor level" if on_floor else 'without "plane": "floor"'
-            reader.report((*place, key), f"{what} has no key {shown(key)} {where}; did you mean {meant}?", at_key=True)
+            reader.report(
+                (*place, key), f"{what} has no key {format_value(key)} {where}; did you mean {meant}?", at_key=True
+            )
     return entries
 
 
-def read_tiles(reader: Reader, raw: Any, place: Place, contents: Contents) -> None:
+def read_tiles(reader: DocumentReader, raw: Any, place: JsonPath, contents: LevelContents) -> None:
     what, on_floor = "a tile layer", contents.on_floor
-    entries = reader.entries(raw, place, what)
+    entries = reader.read_dict(raw, place, what)
     if entries is None:
         return
-    layer = reader.read(TileLayer, _for_plane(reader, entries, place, what, on_floor), place, what)
+    layer = reader.read(TileLayer, _drop_other_plane_keys(reader, entries, place, what, on_floor), place, what)
     if layer is None:
         return
-    contents.cells += sum(len(row) or 1 for row in layer.rows)
-    reader.refuse((*place, "rows"), limits.TILES, contents.cells)
-    reader.refuse((*place, "legend"), limits.SIGNS, len(layer.legend))
+    contents.cell_count += sum(len(row) or 1 for row in layer.rows)
+    reader.check_limit((*place, "rows"), limits.TILES, contents.cell_count)
+    reader.check_limit((*place, "legend"), limits.LEGEND_SYMBOLS, len(layer.legend))
     meanings = _read_legend(reader, layer, (*place, "legend"), on_floor)
     runs = {
-        sign: list(_runs(layer, sign, each.tile_join)) for sign, each in meanings.items() if isinstance(each, Thing)
+        sign: list(_find_runs(layer, sign, each.tile_merge))
+        for sign, each in meanings.items()
+        if isinstance(each, ObjectDef)
     }
-    reader.refuse((*place, "rows"), limits.OBJECTS, len(contents.things) + sum(map(len, runs.values())))
-    for sign, row, column in _unknown_signs(layer, meanings):
+    reader.check_limit((*place, "rows"), limits.OBJECTS, len(contents.objects) + sum(map(len, runs.values())))
+    for sign, row, column in _unknown_symbols(layer, meanings):
         start = reader.document.find((*place, "rows", row)).start
         known = " ".join(each for each in meanings if each != " ")
-        message = f'{shown(sign)} is not a tile sign; use one of {known}, or add it to "legend"'
-        reader.add(reader.document.file.problem_at(_offset_in_string(reader.document.bare, start, column), message))
+        message = f'{format_value(sign)} is not a tile sign; use one of {known}, or add it to "legend"'
+        reader.add(reader.document.file.problem_at(_offset_in_string(reader.document.stripped, start, column), message))
     for sign, meaning in meanings.items():
         if meaning == "spawn":
-            for row, column, _, _ in _runs(layer, sign, None):
-                x, y = _corner(layer, row, column)
+            for row, column, _, _ in _find_runs(layer, sign, None):
+                x, y = _cell_corner(layer, row, column)
                 contents.spawns.append(((x + layer.size / 2, y + on_floor * layer.size / 2), (*place, "rows", row)))
-        elif isinstance(meaning, Thing):
+        elif isinstance(meaning, ObjectDef):
             for run in runs[sign]:
-                contents.things.append((_placed(meaning, layer, run, on_floor), (*place, "rows", run[0])))
+                contents.objects.append((_object_for_run(meaning, layer, run, on_floor), (*place, "rows", run[0])))
 
 
 def _offset_in_string(text: str, quote: int, index: int) -> int:
     """Where a string's character is written, counting each escape as the one character that it means."""
-    characters = _WRITTEN_CHARACTER.finditer(text, quote + 1)
+    characters = _JSON_CHARACTER.finditer(text, quote + 1)
     return next(islice(characters, index, None)).start()
 
 
-def _read_legend(reader: Reader, layer: TileLayer, place: Place, on_floor: bool) -> dict[str, Thing | str | None]:
+def _read_legend(
+    reader: DocumentReader, layer: TileLayer, place: JsonPath, on_floor: bool
+) -> dict[str, ObjectDef | str | None]:
     used = set().union(*layer.rows)
-    meanings: dict[str, Thing | str | None] = {}
-    for sign, entry in (SIGNS | layer.legend).items():
+    meanings: dict[str, ObjectDef | str | None] = {}
+    for sign, entry in (DEFAULT_LEGEND | layer.legend).items():
         if len(sign) != 1:
-            reader.report((*place, sign), f"a sign should be one character, not {shown(sign)}", at_key=True)
+            reader.report((*place, sign), f"a sign should be one character, not {format_value(sign)}", at_key=True)
         elif sign in used or sign in layer.legend:
-            meanings[sign] = _read_meaning(reader, layer, entry, (*place, sign), on_floor)
+            meanings[sign] = _read_legend_entry(reader, layer, entry, (*place, sign), on_floor)
         else:
             meanings[sign] = None
     return meanings
 
 
-def _read_meaning(reader: Reader, layer: TileLayer, entry: Any, place: Place, on_floor: bool) -> Thing | str | None:
+def _read_legend_entry(
+    reader: DocumentReader, layer: TileLayer, entry: Any, place: JsonPath, on_floor: bool
+) -> ObjectDef | str | None:
     if isinstance(entry, str):
-        name = plain_word(entry)
+        name = normalize_word(entry)
         if name in _MARKERS:
             return str(name)
-        if name not in MEANINGS:
-            reader.report(place, f"a sign cannot mean {shown(entry)}{suggest(name, MEANINGS)}")
+        if name not in TILE_NAMES:
+            reader.report(place, f"a sign cannot mean {format_value(entry)}{suggest(name, TILE_NAMES)}")
             return None
         entry = _PRESETS.get(name, {"type": name})
-    entries = reader.entries(entry, place, "a sign's meaning")
+    entries = reader.read_dict(entry, place, "a sign's meaning")
     if entries is None:
         return None
     for key in ("at", "id"):
         if key in entries:
-            reader.report((*place, key), f"a sign stands for many tiles, so it takes no {shown(key)}")
-    if plain_word(entries.get("type")) == "zone":
+            reader.report((*place, key), f"a sign stands for many tiles, so it takes no {format_value(key)}")
+    if normalize_word(entries.get("type")) == "zone":
         reader.report(place, 'a zone cannot be a tile; put it in "objects"')
         return None
     offset = {"y": layer.y} if on_floor else {"z": layer.z}
@@ -192,7 +206,7 @@ def _read_meaning(reader: Reader, layer: TileLayer, entry: Any, place: Place, on
     return thing
 
 
-def _unknown_signs(layer: TileLayer, known: dict[str, Any]) -> Iterator[tuple[str, int, int]]:
+def _unknown_symbols(layer: TileLayer, known: dict[str, Any]) -> Iterator[tuple[str, int, int]]:
     """The first use of each sign that has no meaning."""
     seen = set(known)
     for row, text in enumerate(layer.rows):
@@ -201,7 +215,7 @@ def _unknown_signs(layer: TileLayer, known: dict[str, Any]) -> Iterator[tuple[st
             yield sign, row, text.index(sign)
 
 
-def _runs(layer: TileLayer, sign: str, join: str | None) -> Iterator[tuple[int, int, int, int]]:
+def _find_runs(layer: TileLayer, sign: str, join: str | None) -> Iterator[tuple[int, int, int, int]]:
     """Each run of a sign: its bottom row, left column, and cells across and up."""
     pattern = re.compile(re.escape(sign) + ("+" if join == "across" else ""))
     rows = layer.rows
@@ -216,29 +230,29 @@ def _runs(layer: TileLayer, sign: str, join: str | None) -> Iterator[tuple[int, 
             yield row, column, len(match[0]), up
 
 
-def _corner(layer: TileLayer, row: int, column: int) -> Point:
+def _cell_corner(layer: TileLayer, row: int, column: int) -> Point:
     return layer.at[0] + column * layer.size, layer.at[1] + (len(layer.rows) - 1 - row) * layer.size
 
 
-def _placed(model: Thing, layer: TileLayer, run: tuple[int, int, int, int], on_floor: bool) -> Thing:
+def _object_for_run(model: ObjectDef, layer: TileLayer, run: tuple[int, int, int, int], on_floor: bool) -> ObjectDef:
     """The legend's object in a run of cells. Its own lengths count in tiles, from the cell's centre."""
     cell, (row, column, across, up) = layer.size, run
     plank = isinstance(model, Platform) and model.one_way
-    fill, rest = ((1, _PLANK), 1.0) if plank else (model.tile_fill, model.tile_rest)
+    fill, rest = ((1, _ONE_WAY_HEIGHT), 1.0) if plank else (model.tile_fill, model.tile_align)
     if on_floor and not plank:
         fill, rest = (fill[0], fill[0]), 0
     if model.model_fields_set & {"size", "radius"}:
         fill = model.extent
     width, height = (fill[0] + across - 1) * cell, (fill[1] + up - 1) * cell
-    changes: dict[str, Any] = {"radius": width / 2} if isinstance(model, Round) else {"size": (width, height)}
+    changes: dict[str, Any] = {"radius": width / 2} if isinstance(model, CircleDef) else {"size": (width, height)}
     if points := getattr(model, "points", None):
         changes, rest = {"points": tuple((x * cell, y * cell) for x, y in points)}, 0
-    left, bottom = _corner(layer, row, column)
+    left, bottom = _cell_corner(layer, row, column)
     slack = rest * (up * cell - height) / 2
-    turn = model.angle % 360 if not isinstance(model, Loose) else 0
+    turn = model.angle % 360 if not isinstance(model, DynamicDef) else 0
     # A tile turned by quarters sits against the side of the cell that is now its floor.
     shift_x, shift_y = {90: (-slack, 0), 180: (0, -slack), 270: (slack, 0)}.get(round(turn), (0, slack))
     x, y = left + across * cell / 2 + shift_x, bottom + up * cell / 2 + shift_y
-    if isinstance(model, Traveller):
+    if isinstance(model, PathFollower):
         changes["path"] = tuple((x + right * cell, y + above * cell) for right, above in model.path)
     return model.model_copy(update={**changes, "at": (x, y)})

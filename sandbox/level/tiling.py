@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.level.params import TilingParams
-from sandbox.level.space import ORIGIN, Space, rotation
-from sandbox.state import Floats, Integers
+from sandbox.level.space import ORIGIN, CurvedSpace, plane_rotation
+from sandbox.state import FloatArray, IntArray
 
-_MOST_TILES = 2500
+_MAX_TILES = 2500
 
 
-class Tiles(NamedTuple):
-    motions: Floats  # each takes the central tile to another
-    steps: Integers  # edges crossed to get there
+class TilingPatch(NamedTuple):
+    isometries: FloatArray  # each takes the central tile to another
+    steps: IntArray  # edges crossed to get there
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Tiling:
     q: int
 
     @classmethod
-    def chosen(cls, params: TilingParams, sign: int) -> Tiling:
+    def from_params(cls, params: TilingParams, sign: int) -> Tiling:
         """What the parameters ask for; or, if that does not fit, {5, 3} or {5, 4}."""
         fitting = [q for q in range(3, 99) if cls(params.p, q).sign == sign and params.q in (0, q)]
         return cls(params.p, fitting[0]) if fitting else cls(5, 3 if sign > 0 else 4)
@@ -40,70 +40,74 @@ class Tiling:
         return int(np.sign(4 - (self.p - 2) * (self.q - 2)))
 
     @cached_property
-    def space(self) -> Space:
-        return Space(self.sign, 1.0)
+    def space(self) -> CurvedSpace:
+        return CurvedSpace(self.sign, 1.0)
 
     @cached_property
-    def to_edge(self) -> float:
+    def inradius(self) -> float:
         """From a tile's centre."""
         return self._arc_cos(math.cos(math.pi / self.q) / math.sin(math.pi / self.p))
 
     @cached_property
-    def to_corner(self) -> float:
+    def circumradius(self) -> float:
         return self._arc_cos(1 / (math.tan(math.pi / self.p) * math.tan(math.pi / self.q)))
 
     @cached_property
     def period(self) -> float:
         """A distance along x after which it repeats, colours and all."""
         half_edge = self._arc_cos(math.cos(math.pi / self.p) / math.sin(math.pi / self.q))
-        return 4 * (self.to_edge + self.p % 2 * (self.to_corner + self.q % 2 * half_edge))
+        return 4 * (self.inradius + self.p % 2 * (self.circumradius + self.q % 2 * half_edge))
 
     @cached_property
-    def turns(self) -> Floats:
+    def edge_rotations(self) -> FloatArray:
         """Each takes the central tile's first edge to another."""
-        return np.array([rotation(0, 2, edge * math.tau / self.p) for edge in range(self.p)])
+        return np.array([plane_rotation(0, 2, edge * math.tau / self.p) for edge in range(self.p)])
 
     @cached_property
-    def crossings(self) -> Floats:
+    def neighbour_isometries(self) -> FloatArray:
         """For each edge, the motion that takes the central tile to its neighbour there."""
-        return np.asarray(self.turns @ self.space.shift((2 * self.to_edge, 0, 0)) @ rotation(0, 2, math.pi))
+        return np.asarray(
+            self.edge_rotations @ self.space.translation((2 * self.inradius, 0, 0)) @ plane_rotation(0, 2, math.pi)
+        )
 
-    def point(self, distance: float, turn: float) -> Floats:
+    def point(self, distance: float, turn: float) -> FloatArray:
         """So far from the centre, and so many edges round."""
-        return np.asarray(rotation(0, 2, turn * math.tau / self.p) @ self.space.shift((distance, 0, 0)) @ ORIGIN)
+        return np.asarray(
+            plane_rotation(0, 2, turn * math.tau / self.p) @ self.space.translation((distance, 0, 0)) @ ORIGIN
+        )
 
-    def edge_passed(self, point: Floats) -> int | None:
+    def edge_crossed(self, point: FloatArray) -> int | None:
         """The edge of the central tile that a point is furthest beyond, if any."""
         x, _, z, w = point.tolist()
         edge = round(math.atan2(z, x) * self.p / math.tau) % self.p
         along = x * math.cos(edge * math.tau / self.p) + z * math.sin(edge * math.tau / self.p)
-        beyond = along * self.space.cos(self.to_edge) - w * self.space.sin(self.to_edge)
+        beyond = along * self.space.cos(self.inradius) - w * self.space.sin(self.inradius)
         return edge if beyond > 1e-9 else None
 
-    def tiles(self, reach: float) -> Tiles:
+    def patch(self, reach: float) -> TilingPatch:
         """Those whose centres are within `reach`, in order of steps."""
-        return _tiles(self, reach)
+        return _build_patch(self, reach)
 
     def _arc_cos(self, value: float) -> float:
         return math.acos(value) if self.sign > 0 else math.acosh(value)
 
 
 @lru_cache(maxsize=8)
-def _tiles(tiling: Tiling, reach: float) -> Tiles:
+def _build_patch(tiling: Tiling, reach: float) -> TilingPatch:
     space, rings = tiling.space, [np.eye(4)[None]]
-    while len(rings[-1]) and sum(map(len, rings)) < _MOST_TILES:
-        found = (rings[-1][:, None] @ tiling.crossings).reshape(-1, 4, 4)
+    while len(rings[-1]) and sum(map(len, rings)) < _MAX_TILES:
+        found = (rings[-1][:, None] @ tiling.neighbour_isometries).reshape(-1, 4, 4)
         found = found[space.distance(found[..., 3]) <= reach]
         known = np.concatenate([*rings[-2:], found])[..., 3]
         cosines = found[..., 3] * space.metric @ known.T
         firsts = (np.abs(cosines - 1) < 1e-3).argmax(1)  # every centre is the same as itself, if as no earlier one
         rings.append(found[firsts == np.arange(len(found)) + len(known) - len(found)])
-    return Tiles(np.concatenate(rings), np.repeat(np.arange(len(rings)), [len(ring) for ring in rings]))
+    return TilingPatch(np.concatenate(rings), np.repeat(np.arange(len(rings)), [len(ring) for ring in rings]))
 
 
-def misfit(params: TilingParams, sign: int) -> str:
+def tiling_error(params: TilingParams, sign: int) -> str:
     """Why the parameters give no tiling of the space, and which would; empty if they give one."""
-    chosen, (p, q) = Tiling.chosen(params, sign), (params.p, params.q)
+    chosen, (p, q) = Tiling.from_params(params, sign), (params.p, params.q)
     if chosen.p == p and q in (0, chosen.q):
         return ""
     kinds = {1: "the sphere", 0: "the flat plane", -1: "hyperbolic space"}

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from pydantic import AliasChoices, BaseModel
 from pydantic.fields import FieldInfo
 
-from sandbox.level.problems import shown, suggest
+from sandbox.level.problems import format_value, suggest
 
 ErrorDetails = Mapping[str, Any]  # one entry of ValidationError.errors()
 
@@ -72,13 +72,13 @@ def is_missing_key(error: ErrorDetails) -> bool:
     return error["type"] == "missing" and isinstance(error["loc"][-1], str)
 
 
-def wrong_value(subject: str, error: ErrorDetails) -> str:
+def wrong_value_message(subject: str, error: ErrorDetails) -> str:
     """The message for a value that is not what `subject`, usually a quoted key, takes."""
     kind, context, value = error["type"], error.get("ctx", {}), error["input"]
     if kind == "literal_error":
         choices = re.findall("'([^']*)'", context["expected"])
-        return f"{subject} cannot be {shown(value)}{suggest(value, choices)}"
+        return f"{subject} cannot be {format_value(value)}{suggest(value, choices)}"
     if kind not in _WORDING:
-        return f"{subject} cannot be {shown(value)}"
+        return f"{subject} cannot be {format_value(value)}"
     hint = getattr(context.get("error"), "hint", "")
-    return f"{subject} {_WORDING[kind].format(**context)}, not {shown(value)}{hint}"
+    return f"{subject} {_WORDING[kind].format(**context)}, not {format_value(value)}{hint}"

@@ -11,51 +11,51 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sandbox.level.bends import Bend
-from sandbox.level.layout import Layout
+from sandbox.level.layout import LevelData
 from sandbox.level.params import Params
-from sandbox.level.space import Space
-from sandbox.render.gpu import Program
-from sandbox.render.probe import Answers, Probe
-from sandbox.render.vectors import cross, smoothstep, unit
-from sandbox.state import Floats, Point, wrapped
+from sandbox.level.space import CurvedSpace
+from sandbox.render.gpu import ShaderProgram
+from sandbox.render.probe import BendProbe, BendSamples
+from sandbox.render.vectors import cross, normalize, smoothstep
+from sandbox.state import FloatArray, Point, wrap
 
-MOST_LAPS = 40  # of a loop, drawn either side of the anchor
-MOST_FLOOR_LAPS = 6  # of one that loops both ways
-ENDLESS = 1e9  # m
+MAX_LAPS = 40  # of a loop, drawn either side of the anchor
+MAX_FLOOR_LAPS = 6  # of one that loops both ways
+UNBOUNDED = 1e9  # m
 
-_FARTHEST = 5000.0  # m searched for the edge of what a bend shows
+_MAX_SEARCH_DISTANCE = 5000.0  # m searched for the edge of what a bend shows
 _NEARLY_FLAT = 0.1  # the amount below which the drawn stretch opens out to the draw distance
-_END_WALL = 0.125  # m drawn beyond each end of a level that does not loop
-_STILL = tuple(map(tuple, np.eye(4).tolist()))
-_NUDGE = 0.125  # m, for finite differences
-_NUDGES = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * _NUDGE
+_END_MARGIN = 0.125  # m drawn beyond each end of a level that does not loop
+_IDENTITY = tuple(map(tuple, np.eye(4).tolist()))
+_DELTA = 0.125  # m, for finite differences
+_STENCIL = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * _DELTA
 
 
-class Window(NamedTuple):
+class DrawRange(NamedTuple):
     """The flat x and z that are drawn, in metres from the anchor."""
 
     left: float
     right: float
-    near: float = -ENDLESS
-    far: float = ENDLESS
+    near: float = -UNBOUNDED
+    far: float = UNBOUNDED
 
     def along(self, axis: int) -> Point:
         return (self.near, self.far) if axis else (self.left, self.right)
 
-    def round(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    def to_box(self, low: FloatArray, high: FloatArray) -> tuple[FloatArray, FloatArray]:
         """The corners of a box with the window's x, and its z if it has any."""
-        near, far = (self.near, self.far) if self.far < ENDLESS else (low[2], high[2])
+        near, far = (self.near, self.far) if self.far < UNBOUNDED else (low[2], high[2])
         return np.array([self.left, low[1], near]), np.array([self.right, high[1], far])
 
 
-class Axes(NamedTuple):
+class LocalAxes(NamedTuple):
     """Where a flat point is drawn, and what has become of x, y and z there."""
 
-    origin: Floats
-    right: Floats
-    up: Floats
-    forward: Floats
-    stretch: Floats  # drawn metres for each flat metre, along the three
+    origin: FloatArray
+    right: FloatArray
+    up: FloatArray
+    forward: FloatArray
+    stretch: FloatArray  # drawn metres for each flat metre, along the three
 
     @property
     def scale(self) -> float:
@@ -63,7 +63,7 @@ class Axes(NamedTuple):
         return min(max(float(sorted(self.stretch)[1]), 0.01), 100)
 
 
-def bend_uniforms(bend: Bend, layout: Layout, params: Params) -> dict[str, Any]:
+def bend_uniforms(bend: Bend, layout: LevelData, params: Params) -> dict[str, Any]:
     own = {name: params.values.get(f"{bend.name}.{name.lower()}", each.default) for name, each in bend.uniforms.items()}
     kinds = {
         "level_loops": layout.edges == "loop",
@@ -71,22 +71,22 @@ def bend_uniforms(bend: Bend, layout: Layout, params: Params) -> dict[str, Any]:
         "level_floor": layout.on_floor,
         "level_terrain": layout.terrain is not None,
     }
-    return own | kinds | {"width": layout.width, "motion": _STILL, "from_inside": False}
+    return own | kinds | {"width": layout.width, "motion": _IDENTITY, "from_inside": False}
 
 
-class Bending:
+class BendState:
     """Made again whenever anything that it was made from changes, so all of it can be cached."""
 
     def __init__(
         self,
-        probe: Probe,
-        program: Program,
+        probe: BendProbe,
+        program: ShaderProgram,
         bend: Bend,
         uniforms: dict[str, Any],
         amount: float,
         draw_distance: float,
         periods: Point,
-        full_space: Space | None,
+        full_space: CurvedSpace | None,
     ) -> None:
         self._probe, self.program, self.bend = probe, program, bend
         self.uniforms, self.amount, self.draw_distance = uniforms, amount, draw_distance
@@ -95,101 +95,102 @@ class Bending:
         self._width: float = uniforms["width"]
         self.on_floor: bool = uniforms["level_floor"]
         self.periods, self.period = periods, periods[0]  # m along x and z
-        self._axes: dict[tuple[float, ...], Axes] = {}
-        at_anchor = self.ask(np.zeros((1, 3)))
-        self.viewer: Floats = np.nan_to_num(at_anchor.viewer[0], posinf=0, neginf=0)
+        self._axes_cache: dict[tuple[float, ...], LocalAxes] = {}
+        at_anchor = self.evaluate(np.zeros((1, 3)))
+        self.viewer: FloatArray = np.nan_to_num(at_anchor.viewer[0], posinf=0, neginf=0)
         # The whole level is drawn, once, standing still when fully bent.
-        self.whole = bend.fixed_anchor and not at_anchor.scrolls[0] and not uniforms["level_open"]
-        self.closed = self.whole and amount == 1
-        self.ends_meet = self.closed and bool(self.period)  # so nothing is cut there, or drawn at both
+        self.draws_whole_level = bend.fixed_anchor and not at_anchor.scrolls[0] and not uniforms["level_open"]
+        self.stationary = self.draws_whole_level and amount == 1
+        self.ends_meet = self.stationary and bool(self.period)  # so nothing is cut there, or drawn at both
 
-    def ask(self, points: ArrayLike, amounts: ArrayLike | None = None) -> Answers:
-        return self._probe.ask(self.program, self.uniforms, points, self.amount if amounts is None else amounts)
+    def evaluate(self, points: ArrayLike, amounts: ArrayLike | None = None) -> BendSamples:
+        return self._probe.evaluate(self.program, self.uniforms, points, self.amount if amounts is None else amounts)
 
-    def moved(self, motion: Floats, *, from_inside: bool) -> Bending:
+    def with_motion(self, motion: FloatArray, *, from_inside: bool) -> BendState:
         """The same curved space after a motion. What is drawn of it stays as it is."""
-        _ = self.window, self.bent_window, self.mirrored
+        _ = self.draw_range, self.bent_draw_range, self.mirrored
         other = copy.copy(self)
-        other._axes = {}
+        other._axes_cache = {}
         other.uniforms = self.uniforms | {"motion": motion, "from_inside": from_inside}
         return other
 
-    def anchor(self, followed: Floats) -> Floats:
+    def anchor_for(self, followed: FloatArray) -> FloatArray:
         """A partly unrolled loop unrolls about the player, or crossing the seam would swing the view.
 
         A curved space is true only at the anchor, so there it follows in height too.
         """
-        stays = self.closed or (self.whole and not self.period)
+        stays = self.stationary or (self.draws_whole_level and not self.period)
         return np.array([0.0 if stays else followed[0], followed[1] if self.space else 0.0, followed[2]])
 
-    def from_anchor(self, points: ArrayLike, anchor: Floats) -> Floats:
+    def relative_to_anchor(self, points: ArrayLike, anchor: FloatArray) -> FloatArray:
         """Flat points as the bend takes them; on a loop, the copies nearest the anchor."""
-        found: Floats = np.asarray(points) - anchor
-        found[..., 0], found[..., 2] = wrapped(found[..., 0], self.period), wrapped(found[..., 2], self.periods[1])
+        found: FloatArray = np.asarray(points) - anchor
+        found[..., 0], found[..., 2] = wrap(found[..., 0], self.period), wrap(found[..., 2], self.periods[1])
         return found
 
     @cached_property
     def mirrored(self) -> bool:
         """Whether it turns space inside out, as it is at the anchor."""
-        bent = np.nan_to_num(self.ask(_NUDGES).bent)
+        bent = np.nan_to_num(self.evaluate(_STENCIL).bent)
         return bool(np.linalg.det(bent[1:4] - bent[4:]) < 0)
 
     @cached_property
-    def bent_reach(self) -> float:
+    def bent_half_width(self) -> float:
         """Metres drawn either side of the anchor when fully bent: for a ring, half a turn."""
-        if self.whole:
+        if self.draws_whole_level:
             return self._width / 2
-        reach = self.shown_until((1, 0, 0), 1.0)
-        return reach if reach < _FARTHEST else self.draw_distance
+        reach = self.shown_distance((1, 0, 0), 1.0)
+        return reach if reach < _MAX_SEARCH_DISTANCE else self.draw_distance
 
     @cached_property
-    def bent_window(self) -> Window:
+    def bent_draw_range(self) -> DrawRange:
         """What is drawn when fully bent."""
-        return Window(-self.bent_reach, self.bent_reach, *self._depths(1.0))
+        return DrawRange(-self.bent_half_width, self.bent_half_width, *self._z_range(1.0))
 
     @cached_property
-    def window(self) -> Window:
-        flat_reach = self.draw_distance + (self._width / 2 if self.whole and not self.period else 0)
+    def draw_range(self) -> DrawRange:
+        flat_reach = self.draw_distance + (self._width / 2 if self.draws_whole_level and not self.period else 0)
         bent_share = float(smoothstep(0, _NEARLY_FLAT, self.amount))
-        reach = flat_reach + (self.bent_reach - flat_reach) * bent_share
+        reach = flat_reach + (self.bent_half_width - flat_reach) * bent_share
         if self.period:
-            reach = min(reach, (MOST_FLOOR_LAPS if self.periods[1] else MOST_LAPS) * self.period)
-        if self.whole:
-            reach += 0 if self.period else _END_WALL
-            return Window(-reach, reach, *self._depths(self.amount))
-        left, right = (side * min(reach, self.shown_until((side, 0, 0))) for side in (-1, 1))
-        return Window(left, right, *self._depths(self.amount))
+            reach = min(reach, (MAX_FLOOR_LAPS if self.periods[1] else MAX_LAPS) * self.period)
+        if self.draws_whole_level:
+            reach += 0 if self.period else _END_MARGIN
+            return DrawRange(-reach, reach, *self._z_range(self.amount))
+        left, right = (side * min(reach, self.shown_distance((side, 0, 0))) for side in (-1, 1))
+        return DrawRange(left, right, *self._z_range(self.amount))
 
-    def _depths(self, amount: float) -> tuple[float, ...]:
-        reach = min(self.draw_distance, MOST_FLOOR_LAPS * self.periods[1] or math.inf)
-        return tuple(side * min(reach, self.shown_until((0, 0, side), amount)) for side in (-1, 1) if self.on_floor)
+    def _z_range(self, amount: float) -> tuple[float, ...]:
+        reach = min(self.draw_distance, MAX_FLOOR_LAPS * self.periods[1] or math.inf)
+        return tuple(side * min(reach, self.shown_distance((0, 0, side), amount)) for side in (-1, 1) if self.on_floor)
 
-    def shown_until(self, direction: tuple[int, int, int], amount: float | None = None) -> float:
+    def shown_distance(self, direction: tuple[int, int, int], amount: float | None = None) -> float:
         """Metres from the anchor that the bend says it stays valid, in a flat direction."""
         if direction[0] and self.full_space and self.full_space.sign > 0:  # right round, though the antipode is hidden
             return min(
-                math.pi * self.full_space.radius / max(self.amount if amount is None else amount, 1e-6), _FARTHEST
+                math.pi * self.full_space.radius / max(self.amount if amount is None else amount, 1e-6),
+                _MAX_SEARCH_DISTANCE,
             )
-        distances = np.geomspace(0.01, _FARTHEST, 128)
+        distances = np.geomspace(0.01, _MAX_SEARCH_DISTANCE, 128)
         for _ in range(3):
-            answers = self.ask(distances[:, None] * direction, amount)
-            hidden = np.flatnonzero(~answers.shown & ~answers.broken)
+            answers = self.evaluate(distances[:, None] * direction, amount)
+            hidden = np.flatnonzero(~answers.shown & ~answers.non_finite)
             if not len(hidden):
                 return float(distances[-1])
             distances = np.linspace(distances[max(hidden[0] - 1, 0)], distances[hidden[0]], 128)
         return float(distances[0])
 
-    def axes(self, point: ArrayLike) -> Axes:
+    def axes_at(self, point: ArrayLike) -> LocalAxes:
         """The last few are remembered: the camera and the diagram ask the same, and at rest so does each frame."""
         key = tuple(np.asarray(point).tolist())
-        if key not in self._axes:
-            self._axes = dict(list(self._axes.items())[-3:]) | {key: self._measure_axes(key)}
-        return self._axes[key]
+        if key not in self._axes_cache:
+            self._axes_cache = dict(list(self._axes_cache.items())[-3:]) | {key: self._measure_axes(key)}
+        return self._axes_cache[key]
 
-    def _measure_axes(self, point: tuple[float, ...]) -> Axes:
-        bent = self.ask(_NUDGES + point).bent
+    def _measure_axes(self, point: tuple[float, ...]) -> LocalAxes:
+        bent = self.evaluate(_STENCIL + point).bent
         bent[np.isnan(bent)] = 0
-        slopes = (bent[1:4] - bent[4:]) / (2 * _NUDGE)
-        up = unit(slopes[1], (0, 1, 0))  # first, so that a bend which only shears does not roll the camera
-        forward = unit(cross(slopes[0], up), (0, 0, 1))
-        return Axes(bent[0], cross(up, forward), up, forward, np.linalg.norm(slopes, axis=1))
+        slopes = (bent[1:4] - bent[4:]) / (2 * _DELTA)
+        up = normalize(slopes[1], (0, 1, 0))  # first, so that a bend which only shears does not roll the camera
+        forward = normalize(cross(slopes[0], up), (0, 0, 1))
+        return LocalAxes(bent[0], cross(up, forward), up, forward, np.linalg.norm(slopes, axis=1))

@@ -8,17 +8,17 @@ from typing import Any
 
 from OpenGL import GL
 
-from sandbox.render.bending import ENDLESS, Bending, Window
-from sandbox.render.gpu import Program, is_software
-from sandbox.render.shaders import Shaders, Switches
-from sandbox.render.staging import Layer, Sight, Tally
-from sandbox.render.styles import Style
-from sandbox.render.textures import PICTURE_UNIT, Textures
-from sandbox.state import Floats
+from sandbox.render.bending import UNBOUNDED, BendState, DrawRange
+from sandbox.render.gpu import ShaderProgram, is_software_renderer
+from sandbox.render.shaders import Defines, ShaderCache
+from sandbox.render.staging import Culler, Drawable, RenderStats
+from sandbox.render.styles import Material
+from sandbox.render.textures import IMAGE_TEXTURE_UNIT, TextureCache
+from sandbox.state import FloatArray
 
-_HAND_OVER = 4000  # triangles
-_USUAL: dict[str, Any] = {
-    "u_image": PICTURE_UNIT,
+_FLUSH_INTERVAL = 4000  # triangles
+_DEFAULT_UNIFORMS: dict[str, Any] = {
+    "u_image": IMAGE_TEXTURE_UNIT,
     "u_uv_shift": (0, 0),
     "u_uv_scale": 1,
     "u_pivot": (0, 0, 0, 0),
@@ -26,9 +26,9 @@ _USUAL: dict[str, Any] = {
 }
 
 
-def bend_state(bending: Bending, window: Window, matrix: Floats) -> dict[str, Any]:
+def transform_uniforms(bending: BendState, window: DrawRange, matrix: FloatArray) -> dict[str, Any]:
     """The uniforms that place.glsl needs."""
-    left, right = (-ENDLESS, ENDLESS) if bending.ends_meet else window.along(0)
+    left, right = (-UNBOUNDED, UNBOUNDED) if bending.ends_meet else window.along(0)
     cuts = left, window.near, right, window.far
     hand, curvature = -1 if bending.mirrored else 1, bending.space.curvature if bending.space else 0
     return (
@@ -38,69 +38,74 @@ def bend_state(bending: Bending, window: Window, matrix: Floats) -> dict[str, An
     )
 
 
-def material_switches(material: str) -> Switches:
+def pattern_defines(material: str) -> Defines:
     return "MAPPED", material.upper()
 
 
-class Brush:
+class MeshPass:
     """Only one with `textures` draws patterns. `heat` colours everything by its stretch instead."""
 
     def __init__(
         self,
-        shaders: Shaders,
+        shaders: ShaderCache,
         name: str,
         uniforms: dict[str, Any],
-        tally: Tally,
-        textures: Textures | None = None,
+        tally: RenderStats,
+        textures: TextureCache | None = None,
         *,
-        heat: bool = False,
+        heat_map: bool = False,
     ) -> None:
-        self._shaders, self._name, self.uniforms, self._tally = shaders, name, _USUAL | uniforms, tally
-        self._textures, self._heat = textures, heat
-        self._unusual: dict[Program, Iterable[str]] = {}  # the uniforms that are not as the pass has them
+        self._shaders, self._shader_name, self.uniforms, self._stats = (
+            shaders,
+            name,
+            _DEFAULT_UNIFORMS | uniforms,
+            tally,
+        )
+        self._textures, self._heat_map = textures, heat_map
+        self._overridden: dict[ShaderProgram, Iterable[str]] = {}  # the uniforms that are not as the pass has them
 
-    def draw(self, layers: Iterable[Layer], sight: Sight, *, casters_only: bool = False) -> None:
+    def draw(self, layers: Iterable[Drawable], sight: Culler, *, casters_only: bool = False) -> None:
         for staged in layers:
             style, usable = None, False
             for mesh, instances in staged.batches(sight):
-                if mesh.style != style:
-                    style = mesh.style
-                    usable = (style.casts or not casters_only) and self.use(style, staged.uniforms)
+                if mesh.material != style:
+                    style = mesh.material
+                    usable = (style.casts_shadow or not casters_only) and self.bind_material(style, staged.uniforms)
                 if usable:
-                    mesh.draw(instances, staged.fineness)
-                    self._note_drawn(mesh.triangles * len(instances))
+                    mesh.draw(instances, staged.tessellation)
+                    self._record_draw(mesh.triangle_count * len(instances))
 
-    def use(self, style: Style, uniforms: dict[str, Any]) -> bool:
+    def bind_material(self, style: Material, uniforms: dict[str, Any]) -> bool:
         """Returns False if no shader for it compiles."""
-        placing = ("BILLBOARD",) if style.billboard else () if style.foot is None else ("RIGID",)
-        variant = partial(self._shaders.variant, self._name)
+        placing = ("BILLBOARD",) if style.billboard else () if style.foot_y is None else ("RIGID",)
+        variant = partial(self._shaders.variant, self._shader_name)
         tint = ("REACH",) if "u_reach" in self.uniforms and not style.billboard else ()
-        program = variant(self._pattern(style) + placing + tint) or variant(placing)
+        program = variant(self._surface_defines(style) + placing + tint) or variant(placing)
         if program is None:
             return False
         usual = {
-            name: self.uniforms[name] for name in self._unusual.get(program, self.uniforms) if name in self.uniforms
+            name: self.uniforms[name] for name in self._overridden.get(program, self.uniforms) if name in self.uniforms
         }
-        program.use(usual | {"u_foot": style.foot or 0, "u_period": style.period} | uniforms)
-        self._unusual[program] = uniforms
+        program.use(usual | {"u_foot": style.foot_y or 0, "u_period": style.uv_period} | uniforms)
+        self._overridden[program] = uniforms
         GL.glFrontFace(GL.GL_CW if self.uniforms["u_hand"] > 0 else GL.GL_CCW)
-        if self._textures and style.picture:
-            program.use(self._textures.bind(style.picture, style.atlas))
+        if self._textures and style.bitmap:
+            program.use(self._textures.bind(style.bitmap, style.atlas))
         return True
 
-    def _note_drawn(self, triangles: int) -> None:
+    def _record_draw(self, triangles: int) -> None:
         """A software renderer paints nothing until it is flushed, so its threads would idle meanwhile."""
-        before = self._tally.triangles
-        self._tally.add_call(triangles)
-        if before // _HAND_OVER != self._tally.triangles // _HAND_OVER and is_software():
+        before = self._stats.triangles
+        self._stats.add_draw_call(triangles)
+        if before // _FLUSH_INTERVAL != self._stats.triangles // _FLUSH_INTERVAL and is_software_renderer():
             GL.glFlush()
 
-    def _pattern(self, style: Style) -> Switches:
-        if self._heat:
+    def _surface_defines(self, style: Material) -> Defines:
+        if self._heat_map:
             return ("HEAT",)
-        still_water = style.material == "water" and self._textures and not self.uniforms["u_waves"][1]
+        still_water = style.name == "water" and self._textures and not self.uniforms["u_waves"][1]
         if not self._textures or not style.patterned or still_water:
             return ()
-        if style.material or not style.picture:
-            return material_switches(style.material)
-        return material_switches("atlas" if style.atlas else "image") + (() if style.picture.opaque else ("HOLES",))
+        if style.name or not style.bitmap:
+            return pattern_defines(style.name)
+        return pattern_defines("atlas" if style.atlas else "image") + (() if style.bitmap.opaque else ("HOLES",))

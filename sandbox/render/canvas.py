@@ -11,24 +11,24 @@ from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
 
 from sandbox.render.font import Font
-from sandbox.render.gpu import Buffer, Program, Surface, VertexArray, blending
-from sandbox.render.staging import Tally
-from sandbox.state import Floats, Point
+from sandbox.render.gpu import Buffer, Framebuffer, ShaderProgram, VertexArray, blending
+from sandbox.render.staging import RenderStats
+from sandbox.state import FloatArray, Point
 
-Ink = tuple[float, float, float, float]
-Rows = NDArray[np.float32]
+Rgba = tuple[float, float, float, float]
+_ShapeRows = NDArray[np.float32]
 
-_MOST_REMEMBERED = 2000
-_SMOOTH, _LETTER, _QUAD = range(3)  # kinds of shape; canvas.vert explains the columns of a row
+_MAX_CACHED_SHAPES = 2000
+_SMOOTH, _GLYPH, _QUAD = range(3)  # kinds of shape; canvas.vert explains the columns of a row
 
 
 @lru_cache(maxsize=1024)
-def ink(color: str, alpha: float = 1.0) -> Ink:
+def rgba(color: str, alpha: float = 1.0) -> Rgba:
     red, green, blue = (value / 255 for value in bytes.fromhex(color[1:]))
     return red, green, blue, alpha
 
 
-def faded(color: Ink, share: float) -> Ink:
+def scale_alpha(color: Rgba, share: float) -> Rgba:
     return *color[:3], color[3] * share
 
 
@@ -50,7 +50,7 @@ class Rect(NamedTuple):
     def centre(self) -> Point:
         return (self.left + self.right) / 2, (self.top + self.bottom) / 2
 
-    def holds(self, point: Point) -> bool:
+    def contains(self, point: Point) -> bool:
         return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
 
 
@@ -59,14 +59,14 @@ class Canvas:
 
     def __init__(self) -> None:
         self.density = 1.0  # pixels to a point
-        self._font, self._buffer, self._array = Font(), Buffer(), VertexArray()
-        self._array.read_from(self._buffer, [4, 4, 4, 4])
-        self._indexes, self._room = Buffer(GL.GL_ELEMENT_ARRAY_BUFFER), 0
-        self._rows: list[Rows] = []
-        self._batches: list[tuple[Rect, list[Rows]]] = []
-        self._remembered: dict[Hashable, Rows] = {}  # most labels are the same from one picture to the next
+        self._font, self._buffer, self._vertex_array = Font(), Buffer(), VertexArray()
+        self._vertex_array.add_attributes(self._buffer, [4, 4, 4, 4])
+        self._index_buffer, self._index_capacity = Buffer(GL.GL_ELEMENT_ARRAY_BUFFER), 0
+        self._rows: list[_ShapeRows] = []
+        self._batches: list[tuple[Rect, list[_ShapeRows]]] = []
+        self._shape_cache: dict[Hashable, _ShapeRows] = {}  # most labels are the same from one picture to the next
 
-    def within(self, rect: Rect) -> None:
+    def clip_to(self, rect: Rect) -> None:
         """What follows is cut to `rect`."""
         self._rows = []
         self._batches.append((rect, self._rows))
@@ -84,60 +84,60 @@ class Canvas:
     def dots(self, points: ArrayLike, radius: float, color: ArrayLike) -> None:
         self.segments(points, points, 2 * radius, color)
 
-    def fan(self, apex: Floats, rim: Floats, color: Ink) -> None:
+    def fan(self, apex: FloatArray, rim: FloatArray, color: Rgba) -> None:
         """Filled. Its edges are not smoothed: draw lines over them."""
         self._add(rim[:-1], rim[1:], (0, 0, 0, _QUAD), color, (*apex, *apex))
 
-    def quads(self, corners: Floats, color: ArrayLike, *, smoothed: bool = False) -> None:
+    def quads(self, corners: FloatArray, color: ArrayLike, *, antialiased: bool = False) -> None:
         """Filled, from (n, 4, 2) points. Those with a NaN are left out. Only an opaque one can be smoothed."""
         corners = corners + 0 * corners.sum(1, keepdims=True)  # `flush` looks for a NaN only at the ends
         self._add(corners[:, 0], corners[:, 1], (0, 0, 0, _QUAD), color, corners[:, (3, 2)].reshape(-1, 4))
-        if smoothed:
+        if antialiased:
             fills = self._rows.pop()
             self.segments(corners, np.roll(corners, 1, axis=1), 1 / self.density, np.repeat(fills[:, 8:12], 4, axis=0))
             self._rows[-1] = np.hstack([fills[:, None], self._rows[-1].reshape(-1, 4, 16)]).reshape(-1, 16)
 
-    def box(self, rect: Rect, color: Ink, rounding: float = 0) -> None:
+    def box(self, rect: Rect, color: Rgba, rounding: float = 0) -> None:
         key = rect, color, rounding
-        if key not in self._remembered:
+        if key not in self._shape_cache:
             y, shape = rect.centre[1], (rect.height / 2, 0, rounding, _SMOOTH)
-            self._remembered[key] = np.array([(rect.left, y, rect.right, y, *shape, *color, 0, 0, 0, 0)], np.float32)
-        self._rows.append(self._remembered[key])
+            self._shape_cache[key] = np.array([(rect.left, y, rect.right, y, *shape, *color, 0, 0, 0, 0)], np.float32)
+        self._rows.append(self._shape_cache[key])
 
     def text_width(self, text: str, size: float, bold: bool = False) -> float:
-        return self._font.letter(text, self._pixels(size), bold).width / self.density
+        return self._font.layout_text(text, self._font_pixels(size), bold).width / self.density
 
-    def text(self, at: Point, text: str, size: float, color: Ink, *, align: float = 0, bold: bool = False) -> float:
+    def text(self, at: Point, text: str, size: float, color: Rgba, *, align: float = 0, bold: bool = False) -> float:
         """Centred on `at` in height; `align` 0 starts there and 1 ends there. Returns its width."""
-        boxes, in_atlas, width = self._font.letter(text, self._pixels(size), bold)
+        boxes, in_atlas, width = self._font.layout_text(text, self._font_pixels(size), bold)
         x, y = round(at[0] * self.density - align * width), round((at[1] + 0.36 * size) * self.density)
         key = x, y, text, size, color, bold, self.density
-        if key not in self._remembered:
-            rows = self._remembered[key] = np.empty((len(boxes), 16), np.float32)
+        if key not in self._shape_cache:
+            rows = self._shape_cache[key] = np.empty((len(boxes), 16), np.float32)
             rows[:, :5] = (boxes + np.array([x, y, x, y, 0])) / self.density
-            rows[:, 5:12], rows[:, 12:] = (0, 0, _LETTER, *color), in_atlas
-        self._rows.append(self._remembered[key])
+            rows[:, 5:12], rows[:, 12:] = (0, 0, _GLYPH, *color), in_atlas
+        self._rows.append(self._shape_cache[key])
         return width / self.density
 
-    def flush(self, program: Program, target: Surface, tally: Tally) -> None:
+    def flush(self, program: ShaderProgram, target: Framebuffer, tally: RenderStats) -> None:
         target.bind()
         self._batches = [batch for batch in self._batches if batch[1]]
         if not self._batches:
             return
         program.use({"u_size": target.size, "u_density": self.density})
         self._font.atlas.bind()
-        self._array.bind()
+        self._vertex_array.bind()
         GL.glEnable(GL.GL_SCISSOR_TEST)
         with blending():
             for rect, parts in self._batches:
                 self._draw_batch(rect, np.concatenate(parts), target, tally)
         GL.glDisable(GL.GL_SCISSOR_TEST)
         self._batches = []
-        if self._font.make_room() or len(self._remembered) > _MOST_REMEMBERED:
-            self._remembered.clear()
+        if self._font.trim_cache() or len(self._shape_cache) > _MAX_CACHED_SHAPES:
+            self._shape_cache.clear()
 
     def free(self) -> None:
-        for each in (self._font.atlas, self._buffer, self._indexes, self._array):
+        for each in (self._font.atlas, self._buffer, self._index_buffer, self._vertex_array):
             each.free()
 
     def _add(self, starts: Any, ends: Any, shape: ArrayLike, color: ArrayLike, extra: ArrayLike = 0) -> None:
@@ -146,21 +146,23 @@ class Canvas:
         rows[:, :2], rows[:, 2:4], rows[:, 4:8], rows[:, 8:12], rows[:, 12:] = (starts, ends, shape, color, extra)
         self._rows.append(rows)
 
-    def _draw_batch(self, rect: Rect, rows: Rows, target: Surface, tally: Tally) -> None:
+    def _draw_batch(self, rect: Rect, rows: _ShapeRows, target: Framebuffer, tally: RenderStats) -> None:
         rows = rows[np.abs(rows[:, :4]).sum(1) < 1e6]
         if len(rows):
             left, top, right, bottom = (round(side * self.density) for side in rect)
             GL.glScissor(target.left + left, target.size[1] - bottom, max(right - left, 0), max(bottom - top, 0))
             self._upload(rows)
             GL.glDrawElements(GL.GL_TRIANGLES, 6 * len(rows), GL.GL_UNSIGNED_INT, None)
-            tally.add_call(2 * len(rows))
+            tally.add_draw_call(2 * len(rows))
 
-    def _upload(self, rows: Rows) -> None:
+    def _upload(self, rows: _ShapeRows) -> None:
         # As vertices, not instances: the software renderer takes a microsecond or two for each instance.
-        self._buffer.fill(np.repeat(rows, 4, axis=0))
-        if len(rows) > self._room:
-            self._room = 2 * len(rows)
-            self._indexes.fill((np.arange(self._room)[:, None] * 4 + (0, 1, 2, 2, 1, 3)).astype(np.uint32))
+        self._buffer.upload(np.repeat(rows, 4, axis=0))
+        if len(rows) > self._index_capacity:
+            self._index_capacity = 2 * len(rows)
+            self._index_buffer.upload(
+                (np.arange(self._index_capacity)[:, None] * 4 + (0, 1, 2, 2, 1, 3)).astype(np.uint32)
+            )
 
-    def _pixels(self, size: float) -> int:
+    def _font_pixels(self, size: float) -> int:
         return max(1, round(size * self.density))

@@ -19,9 +19,9 @@ os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")  # or the first click
 with restoring_signals():  # pygame would take SIGSEGV, SIGQUIT and others
     import pygame
 
-_LEAST = (3, 3)
-_FOR_VR = (4, 5)  # SteamVR wants 4.3 or more, and most drivers give just the version that is asked for
-_UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
+_MIN_VERSION = (3, 3)
+_VR_VERSION = (4, 5)  # SteamVR wants 4.3 or more, and most drivers give just the version that is asked for
+_HEADLESS_DRIVERS = ("offscreen", "dummy", "evdev")
 _ADVICE = {
     "linux": "On Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri",
     "win32": "Install your graphics card's driver, or Mesa's software renderer (opengl32.dll).",
@@ -42,7 +42,7 @@ def has_display() -> bool:
         _init_video()
     except pygame.error:
         return False
-    if pygame.display.get_driver() in _UNSEEN_DRIVERS:
+    if pygame.display.get_driver() in _HEADLESS_DRIVERS:
         pygame.display.quit()
         return False
     return True
@@ -51,18 +51,18 @@ def has_display() -> bool:
 def open_window(title: str, size: tuple[int, int], *, hidden: bool = False, for_vr: bool = False) -> pygame.Window:
     """A window whose context is current. Import OpenGL only after this: that can change SDL's choice of driver."""
     try:
-        window = _with_best_context(title, size, hidden, (_FOR_VR, _LEAST) if for_vr else (_LEAST,))
+        window = _create_window(title, size, hidden, (_VR_VERSION, _MIN_VERSION) if for_vr else (_MIN_VERSION,))
         from OpenGL import GL
 
         version = (GL.glGetString(GL.GL_VERSION) or b"no context").decode(errors="replace")
     except (pygame.error, ImportError, OSError, AttributeError) as error:
         raise NoOpenGLError(error) from None
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _LEAST:  # with no driver, Windows gives its own 1.1
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < _MIN_VERSION:  # with no driver, Windows gives its own 1.1
         raise NoOpenGLError(version)
     return window
 
 
-def _with_best_context(
+def _create_window(
     title: str, size: tuple[int, int], hidden: bool, versions: tuple[tuple[int, int], ...]
 ) -> pygame.Window:
     _init_video()
@@ -80,25 +80,25 @@ def _with_best_context(
     except pygame.error:
         if not versions[1:]:
             raise
-    return _with_best_context(title, size, hidden, versions[1:])
+    return _create_window(title, size, hidden, versions[1:])
 
 
 @cache
 def headless_context() -> pygame.Window:
     """The context for pictures made without a window; one for the process."""
     offscreen = sys.platform == "linux" and not pygame.display.get_init()
-    with _environment({"SDL_VIDEODRIVER": "offscreen"} if offscreen else {}):
+    with _temporary_environment({"SDL_VIDEODRIVER": "offscreen"} if offscreen else {}):
         return open_window("Bendbox", (16, 16), hidden=True)
 
 
 def _init_video() -> None:
     """SDL would turn SIGINT and SIGTERM into quit events, which a program with no window never reads."""
-    with _environment({"SDL_NO_SIGNAL_HANDLERS": "1"}), restoring_signals():
+    with _temporary_environment({"SDL_NO_SIGNAL_HANDLERS": "1"}), restoring_signals():
         pygame.display.init()
 
 
 @contextmanager
-def _environment(values: Mapping[str, str]) -> Iterator[None]:
+def _temporary_environment(values: Mapping[str, str]) -> Iterator[None]:
     """Sets environment variables for a while. SDL_VIDEODRIVER is always put back, since importing OpenGL may set it."""
     before = {name: os.environ.get(name) for name in (*values, "SDL_VIDEODRIVER")}
     os.environ.update(values)

@@ -5,54 +5,59 @@ from __future__ import annotations
 import numpy as np
 
 from sandbox.level.assets import Assets
-from sandbox.level.layout import Layout
+from sandbox.level.layout import LevelData
 from sandbox.level.problems import Problem
 from sandbox.level.terrain import CHUNK_SIDE
-from sandbox.render.bending import Bending, Window
-from sandbox.render.lattice import Lattice
-from sandbox.render.looks.backdrop import DEEPEST, HIGHEST, sea_level
-from sandbox.render.looks.dressing import fitted_bulk
-from sandbox.render.sampling import samples
-from sandbox.render.slicing import CHUNK
-from sandbox.render.surroundings import NEAREST_SEA, Box
-from sandbox.state import Floats
+from sandbox.render.bending import BendState, DrawRange
+from sandbox.render.lattice import CullingGrid
+from sandbox.render.looks.backdrop import BACKDROP_DEPTH, BACKDROP_HEIGHT, sea_level
+from sandbox.render.looks.dressing import fitted_model_size
+from sandbox.render.sampling import sample_box
+from sandbox.render.slicing import MESH_CHUNK_SIZE
+from sandbox.render.surroundings import SEA_NEAR_DISTANCE, Aabb
+from sandbox.state import FloatArray
 from sandbox.terrain.land import land_of
-from sandbox.terrain.relief import PATH
+from sandbox.terrain.relief import PLAY_STRIP_HALF_DEPTH
 
 _MARGIN = 6.0  # m round the level's objects, for the player and whatever is thrown
 
 
-def heights_and_depths(layout: Layout, assets: Assets) -> Box:
+def level_bounds(layout: LevelData, assets: Assets) -> Aabb:
     """The low and high corners of what the level's objects span. Along the axes that the anchor travels, 0."""
-    drawn = ~layout.facts["zone"]
-    middles = layout.in_space((layout.boxes[:, :2] + layout.boxes[:, 2:]) / 2, layout.facts["offset"])
-    sizes = layout.in_space(layout.boxes[:, 2:] - layout.boxes[:, :2], layout.sizes[:, layout.axes[2]])
+    drawn = ~layout.object_table["zone"]
+    middles = layout.to_3d((layout.boxes[:, :2] + layout.boxes[:, 2:]) / 2, layout.object_table["offset"])
+    sizes = layout.to_3d(layout.boxes[:, 2:] - layout.boxes[:, :2], layout.sizes_3d[:, layout.axes[2]])
     lows, highs = middles - sizes / 2, middles + sizes / 2
     for number, thing in enumerate(layout.objects if assets.models else ()):
-        if model := assets.model_of(thing):
-            bulk, sunk = fitted_bulk(thing, model)
+        if model := assets.model_for(thing):
+            bulk, sunk = fitted_model_size(thing, model)
             middle = middles[number] - (0, sunk, 0)
             lows[number] = np.minimum(lows[number], middle - bulk / 2)
             highs[number] = np.maximum(highs[number], middle + bulk / 2)
-    start, kept = layout.in_space(layout.spawn), np.array([0, 1, not layout.on_floor])
+    start, kept = layout.to_3d(layout.spawn), np.array([0, 1, not layout.on_floor])
     low, high = np.vstack([lows[drawn], start - (0, 0, 1)]).min(0), np.vstack([highs[drawn], start + (0, 0, 1)]).max(0)
     low, high = np.vstack([low, layout.art_boxes[:, 0]]).min(0), np.vstack([high, layout.art_boxes[:, 1]]).max(0)
     if land := land_of(layout):
-        lowest, highest = land.survey(start[0], start[2])
-        low, high = np.minimum(low, (0, lowest - 1, -PATH)), np.maximum(high, (0, highest + 2, PATH))
+        lowest, highest = land.estimate_height_range(start[0], start[2])
+        low, high = (
+            np.minimum(low, (0, lowest - 1, -PLAY_STRIP_HALF_DEPTH)),
+            np.maximum(high, (0, highest + 2, PLAY_STRIP_HALF_DEPTH)),
+        )
     return low * kept, (high + (0, 1, 0)) * kept
 
 
-def with_surroundings(layout: Layout, content: Box) -> Box:
+def include_environment(layout: LevelData, content: Aabb) -> Aabb:
     if layout.on_floor:
         return content
     sea = sea_level(layout)
-    return np.minimum(content[0], (0, sea, -NEAREST_SEA)), np.maximum(content[1], (0, sea + HIGHEST, DEEPEST))
+    return np.minimum(content[0], (0, sea, -SEA_NEAR_DISTANCE)), np.maximum(
+        content[1], (0, sea + BACKDROP_HEIGHT, BACKDROP_DEPTH)
+    )
 
 
-def faults(bending: Bending, low: Floats, high: Floats) -> list[Problem]:
-    points = samples(*bending.window.round(low, high), 2000)
-    broken = points[bending.ask(points).broken]
+def find_bend_problems(bending: BendState, low: FloatArray, high: FloatArray) -> list[Problem]:
+    points = sample_box(*bending.draw_range.to_box(low, high), 2000)
+    broken = points[bending.evaluate(points).non_finite]
     if not len(broken):
         return []
     x, y, z = broken[np.linalg.norm(broken, axis=1).argmin()].round(2) + 0.0
@@ -61,22 +66,22 @@ def faults(bending: Bending, low: Floats, high: Floats) -> list[Problem]:
     return [bending.bend.problem(f"bend returns NaN or infinity {where}; {advice}")]
 
 
-def lattice_over(layout: Layout, content: Box, bending: Bending, window: Window) -> Lattice:
+def build_culling_grid(layout: LevelData, content: Aabb, bending: BendState, window: DrawRange) -> CullingGrid:
     (_, bottom, front), (_, top, back) = content
-    margin = CHUNK + CHUNK_SIDE * bool(layout.terrain)
+    margin = MESH_CHUNK_SIZE + CHUNK_SIDE * bool(layout.terrain)
     across, along = ((low - margin, high + margin) for low, high in (window.along(0), window.along(2)))
     if layout.on_floor:
         ys = np.array([bottom - 1, (3 * bottom + top) / 4 + 0.5, top + 0.5, top + _MARGIN])
-        return Lattice(bending, np.linspace(*across, 33), ys, np.linspace(*along, 33))
-    ys = _lines(bottom, top, 4, sea_level(layout) - _MARGIN, sea_level(layout) + HIGHEST)
-    zs = _lines(front, back, 3, -NEAREST_SEA - 1, DEEPEST + 1)
+        return CullingGrid(bending, np.linspace(*across, 33), ys, np.linspace(*along, 33))
+    ys = _grid_lines(bottom, top, 4, sea_level(layout) - _MARGIN, sea_level(layout) + BACKDROP_HEIGHT)
+    zs = _grid_lines(front, back, 3, -SEA_NEAR_DISTANCE - 1, BACKDROP_DEPTH + 1)
     if layout.terrain:  # its landscape is full of trees, and its foot and its peaks go beyond what is played in
-        ys = np.concatenate([[ys[0] - 4 * CHUNK], ys, [ys[-1] + 8 * CHUNK]])
-        zs = np.union1d(zs[:-2], np.linspace(zs[-3], max(layout.terrain.ground.depth, back) + CHUNK, 7))
-    return Lattice(bending, np.linspace(*across, 65), ys, zs)
+        ys = np.concatenate([[ys[0] - 4 * MESH_CHUNK_SIZE], ys, [ys[-1] + 8 * MESH_CHUNK_SIZE]])
+        zs = np.union1d(zs[:-2], np.linspace(zs[-3], max(layout.terrain.ground.depth, back) + MESH_CHUNK_SIZE, 7))
+    return CullingGrid(bending, np.linspace(*across, 65), ys, zs)
 
 
-def _lines(low: float, high: float, cells: int, least: float, most: float) -> Floats:
+def _grid_lines(low: float, high: float, cells: int, least: float, most: float) -> FloatArray:
     """Fine cells over the level's own objects, and two coarse ones on either side for all else."""
     low, high = low - 0.25, high + 0.25
     before, after = (np.linspace(min(least, low - _MARGIN), low, 3), np.linspace(high, max(most, high + _MARGIN), 3))

@@ -12,10 +12,10 @@ from OpenGL import GL
 from PIL import Image, ImageDraw, ImageFont
 
 from sandbox.render.gpu import Texture
-from sandbox.state import Floats
+from sandbox.state import FloatArray
 
-_ATLAS = 1024  # texels a side
-_MOST_TEXTS = 2000
+_ATLAS_SIZE = 1024  # texels a side
+_MAX_CACHED_TEXTS = 2000
 
 
 def font_path(bold: bool = False) -> Path:
@@ -33,31 +33,31 @@ def _face(size: int, bold: bool) -> ImageFont.FreeTypeFont:
 
 class _Glyph(NamedTuple):
     box: tuple[int, int, int, int]  # pixels from the pen, which is on the baseline
-    in_atlas: tuple[int, int]
+    atlas_position: tuple[int, int]
     advance: float
 
 
-class Lettering(NamedTuple):
-    boxes: Floats  # each letter's centre line and half its height, from the start of the baseline
-    in_atlas: Floats  # left, top, right, bottom
+class TextLayout(NamedTuple):
+    boxes: FloatArray  # each letter's centre line and half its height, from the start of the baseline
+    atlas_rects: FloatArray  # left, top, right, bottom
     width: float
 
 
 class Font:
     def __init__(self) -> None:
-        self.atlas = Texture((_ATLAS, _ATLAS), GL.GL_R8, GL.GL_RED, GL.GL_NEAREST)
-        self._start_afresh()
+        self.atlas = Texture((_ATLAS_SIZE, _ATLAS_SIZE), GL.GL_R8, GL.GL_RED, GL.GL_NEAREST)
+        self._reset()
 
-    def make_room(self) -> bool:
+    def trim_cache(self) -> bool:
         """Call between pictures: many sizes of window would fill the atlas. Returns whether it was emptied."""
-        full = self._pen[1] > _ATLAS * 0.6
+        full = self._atlas_cursor[1] > _ATLAS_SIZE * 0.6
         if full:
-            self._start_afresh()
-        elif len(self._texts) > _MOST_TEXTS:
+            self._reset()
+        elif len(self._texts) > _MAX_CACHED_TEXTS:
             self._texts.clear()
         return full
 
-    def letter(self, text: str, size: int, bold: bool) -> Lettering:
+    def layout_text(self, text: str, size: int, bold: bool) -> TextLayout:
         key = text, size, bold
         if key not in self._texts:
             pen, boxes, places = 0.0, [], []
@@ -67,14 +67,14 @@ class Font:
                 boxes.append((round(pen) + left, middle, round(pen) + right, middle, bottom - middle))
                 places.append((x, y, x + right - left, y + bottom - top))
                 pen += advance
-            self._texts[key] = Lettering(np.reshape(boxes, (-1, 5)), np.reshape(places, (-1, 4)), pen)
+            self._texts[key] = TextLayout(np.reshape(boxes, (-1, 5)), np.reshape(places, (-1, 4)), pen)
         return self._texts[key]
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self._glyphs: dict[tuple[str, int, bool], _Glyph] = {}
-        self._texts: dict[tuple[str, int, bool], Lettering] = {}
-        self._pen, self._row_height = (0, 0), 0
-        self._store(Image.new("L", (2, 2), 255))  # shapes that are not letters read this corner
+        self._texts: dict[tuple[str, int, bool], TextLayout] = {}
+        self._atlas_cursor, self._row_height = (0, 0), 0
+        self._add_to_atlas(Image.new("L", (2, 2), 255))  # shapes that are not letters read this corner
 
     def _glyph(self, character: str, size: int, bold: bool) -> _Glyph:
         key = character, size, bold
@@ -83,15 +83,15 @@ class Font:
             left, top, right, bottom = map(int, face.getbbox(character, anchor="ls"))
             image = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
             ImageDraw.Draw(image).text((-left, -top), character, 255, face, anchor="ls")
-            self._glyphs[key] = _Glyph((left, top, right, bottom), self._store(image), face.getlength(character))
+            self._glyphs[key] = _Glyph((left, top, right, bottom), self._add_to_atlas(image), face.getlength(character))
         return self._glyphs[key]
 
-    def _store(self, image: Image.Image) -> tuple[int, int]:
-        x, y = self._pen
-        if x + image.width > _ATLAS:
+    def _add_to_atlas(self, image: Image.Image) -> tuple[int, int]:
+        x, y = self._atlas_cursor
+        if x + image.width > _ATLAS_SIZE:
             x, y, self._row_height = 0, y + self._row_height + 1, 0
-        self._pen, self._row_height = (x + image.width + 1, y), max(self._row_height, image.height)
-        if y + image.height <= _ATLAS:
+        self._atlas_cursor, self._row_height = (x + image.width + 1, y), max(self._row_height, image.height)
+        if y + image.height <= _ATLAS_SIZE:
             self.atlas.bind()
             GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
             GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, x, y, *image.size, GL.GL_RED, GL.GL_UNSIGNED_BYTE, image.tobytes())

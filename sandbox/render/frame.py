@@ -9,35 +9,39 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.level.loading import Level
-from sandbox.level.pictures import Picture
-from sandbox.render.bending import Bending, Window
+from sandbox.level.pictures import Bitmap
+from sandbox.render.bending import BendState, DrawRange
 from sandbox.render.camera import Camera
-from sandbox.render.curved import Outing
-from sandbox.render.lattice import Lattice, Unlatticed, Visibility
-from sandbox.render.reach import Reach
-from sandbox.render.staging import Layer, Staged
-from sandbox.render.surroundings import Box, Surround
-from sandbox.state import Cell, Floats, Snapshot, Trail, Triple
-from sandbox.terrain.land import Chunk, Land
-from sandbox.terrain.relief import PATH
+from sandbox.render.curved import ExplorerView
+from sandbox.render.lattice import CullingGrid, GridCuller, RigidCuller
+from sandbox.render.reach import ReachMask
+from sandbox.render.staging import Drawable, DrawList
+from sandbox.render.surroundings import Aabb, Environment
+from sandbox.state import Cell, FloatArray, Snapshot, Trail, Triple
+from sandbox.terrain.land import Land, TerrainChunk
+from sandbox.terrain.relief import PLAY_STRIP_HALF_DEPTH
 
 
 class OpenWorld(NamedTuple):
-    origin: Floats  # the floating one
+    origin: FloatArray  # the floating one
     land: Land | None = None
-    chunks: Sequence[Chunk] = ()  # that are drawn
-    made: Collection[Cell] = ()  # those, and any that are ready beyond them
-    grass: Sequence[Layer] = ()
+    chunks: Sequence[TerrainChunk] = ()  # that are drawn
+    loaded_cells: Collection[Cell] = ()  # those, and any that are ready beyond them
+    grass: Sequence[Drawable] = ()
 
-    def heights(self, x: Floats, z: Floats) -> Floats:
+    def heights_at(self, x: FloatArray, z: FloatArray) -> FloatArray:
         """Of the ground that is drawn, and minus infinity elsewhere."""
         found, (width, depth) = np.full(x.shape, -np.inf), self.land.chunk_size if self.land else (0, 0)
-        front, low, high = 0 if self.land and self.land.on_floor else -PATH, (x.min(), z.min()), (x.max(), z.max())
+        front, low, high = (
+            0 if self.land and self.land.on_floor else -PLAY_STRIP_HALF_DEPTH,
+            (x.min(), z.min()),
+            (x.max(), z.max()),
+        )
         for chunk in self.chunks:
             left, near = chunk.corner
             if low[0] - width < left <= high[0] and low[1] - depth < near <= high[1] - front:
                 inside = (left <= x) & (x < left + width) & (near + front <= z) & (z < near + depth)
-                found[inside] = chunk.relief.height_at(x[inside] - left, z[inside] - near)
+                found[inside] = chunk.heightfield.height_at(x[inside] - left, z[inside] - near)
         return found
 
 
@@ -45,31 +49,31 @@ class OpenWorld(NamedTuple):
 class Frame:
     level: Level
     snapshot: Snapshot
-    bending: Bending
-    followed: Floats  # the flat point that a travelling anchor and the diagram go with: the player, or a flight
-    anchor: Floats  # a flat point
-    window: Window
+    bend_state: BendState
+    follow_point: FloatArray  # the flat point that a travelling anchor and the diagram go with: the player, or a flight
+    anchor: FloatArray  # a flat point
+    draw_range: DrawRange
     camera: Camera
-    content: Box  # the heights and depths of the level's objects
-    actors: list[Staged]  # the player's, the level's, then any others; these cast shadows, and can be picked
-    art: list[Staged]  # see-through, so it is drawn last, and in this order
-    pictures: frozenset[Picture]
-    surround: Surround
-    visibility: Visibility | Unlatticed | None  # None when culling is off
-    lattice: Lattice | None = None
-    outing: Outing | None = None  # while the explorer has the view
+    content_bounds: Aabb  # the heights and depths of the level's objects
+    opaque: list[DrawList]  # the player's, the level's, then any others; these cast shadows, and can be picked
+    art: list[DrawList]  # see-through, so it is drawn last, and in this order
+    bitmaps: frozenset[Bitmap]
+    environment: Environment
+    culler: GridCuller | RigidCuller | None  # None when culling is off
+    culling_grid: CullingGrid | None = None
+    explorer_view: ExplorerView | None = None  # while the explorer has the view
     open_world: OpenWorld | None = None  # on an open level
     trails: tuple[Trail, ...] = ()
-    ghosts: Sequence[tuple[Staged, bool]] = ()  # with whether they are faint
-    reach: Reach | None = None
-    stand: Camera | None = None  # in VR: the origin and the axes of the room
+    ghosts: Sequence[tuple[DrawList, bool]] = ()  # with whether they are faint
+    reach_mask: ReachMask | None = None
+    vr_origin: Camera | None = None  # in VR: the origin and the axes of the room
 
     @property
-    def all_round(self) -> bool:
+    def is_panorama(self) -> bool:
         """Whether the picture is a panorama, so that `camera` and `visibility` are of just a part of it."""
-        return self.level.params.stereo.mode == "panorama" and not self.camera.parallel
+        return self.level.params.stereo.mode == "panorama" and not self.camera.orthographic
 
-    def in_level(self, from_anchor: Floats) -> Triple:
+    def to_level_position(self, from_anchor: FloatArray) -> Triple:
         """A flat point, as the level's file would write it."""
-        x, y, z = self.bending.from_anchor(from_anchor + self.anchor, np.zeros(3)).tolist()
+        x, y, z = self.bend_state.relative_to_anchor(from_anchor + self.anchor, np.zeros(3)).tolist()
         return x, y, z

@@ -5,37 +5,38 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from sandbox.level.assets import Assets
-from sandbox.level.layout import Layout
-from sandbox.level.pictures import Picture
-from sandbox.render.faces import together
-from sandbox.render.groups import Group, MeshStore, chunked
-from sandbox.render.looks.art import planes, rim
+from sandbox.level.layout import LevelData
+from sandbox.level.pictures import Bitmap
+from sandbox.render.faces import merge_faces
+from sandbox.render.groups import MeshBatch, MeshCache, build_chunks
+from sandbox.render.looks.art import art_planes, art_rim
 from sandbox.render.memo import Memo
 
 
-class Hung(NamedTuple):
-    planes: list[Group]  # the furthest first
-    rims: Group
-    pictures: frozenset[Picture]
+class ArtMeshes(NamedTuple):
+    planes: list[MeshBatch]  # the furthest first
+    rims: MeshBatch
+    bitmaps: frozenset[Bitmap]
 
 
-class Gallery:
+class ArtLayerCache:
     def __init__(self) -> None:
-        self._store, self._hung = MeshStore(), Memo[Hung]()
+        self._store, self._meshes = MeshCache(), Memo[ArtMeshes]()
 
-    def of(self, layout: Layout, assets: Assets) -> Hung:
-        return self._hung.get((layout.art, layout.art and assets), lambda: self._made(layout, assets))
+    def get(self, layout: LevelData, assets: Assets) -> ArtMeshes:
+        return self._meshes.get((layout.art, layout.art and assets), lambda: self._build(layout, assets))
 
     def free(self) -> None:
         self._store.keep_only([])
 
-    def _made(self, layout: Layout, assets: Assets) -> Hung:
-        flat = planes(layout.art, assets)
-        groups = [Group.of(chunked(self._store, faces, style, span=2)) for faces, style in flat]
-        rims = Group.of(
-            chunked(
-                self._store, together(rim(layer, assets) for layer in layout.art if layer.depth and len(layer.stamps))
+    def _build(self, layout: LevelData, assets: Assets) -> ArtMeshes:
+        flat = art_planes(layout.art, assets)
+        groups = [MeshBatch.from_meshes(build_chunks(self._store, faces, style, span=2)) for faces, style in flat]
+        rims = MeshBatch.from_meshes(
+            build_chunks(
+                self._store,
+                merge_faces(art_rim(layer, assets) for layer in layout.art if layer.depth and len(layer.stamps)),
             )
         )
         self._store.keep_only([mesh for group in (*groups, rims) for mesh in group.meshes])
-        return Hung(groups, rims, frozenset(style.picture for _, style in flat if style.picture))
+        return ArtMeshes(groups, rims, frozenset(style.bitmap for _, style in flat if style.bitmap))

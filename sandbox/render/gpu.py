@@ -15,12 +15,12 @@ from OpenGL.raw.GL.VERSION import GL_1_5, GL_2_0  # for each frame's calls, whos
 
 from sandbox.level.paths import display_path
 from sandbox.level.problems import LevelError, Problem
-from sandbox.render.sources import Source
+from sandbox.render.sources import ShaderSource
 
 Size = tuple[int, int]  # pixels
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
-_SETTERS: dict[int, Callable[[int, Any], None]] = {
+_UNIFORM_SETTERS: dict[int, Callable[[int, Any], None]] = {
     GL.GL_FLOAT: lambda place, value: GL.glUniform1f(place, value),
     GL.GL_FLOAT_VEC2: lambda place, value: GL.glUniform2f(place, *value),
     GL.GL_FLOAT_VEC3: lambda place, value: GL.glUniform3f(place, *value),
@@ -31,19 +31,19 @@ _SETTERS: dict[int, Callable[[int, Any], None]] = {
 
 
 @cache
-def is_software() -> bool:
+def is_software_renderer() -> bool:
     """Whether the processor does the drawing."""
     return any(name in GL.glGetString(GL.GL_RENDERER).decode().lower() for name in _SOFTWARE_RENDERERS)
 
 
-class Program:
-    def __init__(self, vertex: Source, fragment: Source | None, captured: Sequence[str] = ()) -> None:
+class ShaderProgram:
+    def __init__(self, vertex: ShaderSource, fragment: ShaderSource | None, captured: Sequence[str] = ()) -> None:
         self.handle = GL.glCreateProgram()
-        self.values: dict[str, Any] = {}  # the uniforms as last set, for the inspector
+        self.uniform_values: dict[str, Any] = {}  # the uniforms as last set, for the inspector
         try:
-            self._attach(GL.GL_VERTEX_SHADER, vertex)
+            self._compile_stage(GL.GL_VERTEX_SHADER, vertex)
             if fragment:
-                self._attach(GL.GL_FRAGMENT_SHADER, fragment)
+                self._compile_stage(GL.GL_FRAGMENT_SHADER, fragment)
             self._link(captured, fragment or vertex)
         except LevelError:
             self.free()
@@ -52,7 +52,7 @@ class Program:
         for index in range(GL.glGetProgramiv(self.handle, GL.GL_ACTIVE_UNIFORMS)):
             name, _, kind = GL.glGetActiveUniform(self.handle, index)
             name = bytes(name).rstrip(b"\0").decode()
-            self._uniforms[name] = GL.glGetUniformLocation(self.handle, name), _SETTERS.get(kind)
+            self._uniforms[name] = GL.glGetUniformLocation(self.handle, name), _UNIFORM_SETTERS.get(kind)
 
     def use(self, uniforms: Mapping[str, Any]) -> None:
         """Make it current. Uniforms that it does not have are passed over."""
@@ -61,8 +61,10 @@ class Program:
             if name not in self._uniforms:
                 continue
             value = value.tolist() if isinstance(value, np.ndarray) else value
-            if name not in self.values or self.values[name] != value:  # most stay the same from frame to frame
-                (place, setter), self.values[name] = self._uniforms[name], value
+            if (
+                name not in self.uniform_values or self.uniform_values[name] != value
+            ):  # most stay the same from frame to frame
+                (place, setter), self.uniform_values[name] = self._uniforms[name], value
                 if setter:
                     setter(place, value)
                 else:
@@ -72,29 +74,29 @@ class Program:
         GL.glUseProgram(0)  # or it would linger, and ImGui would try to restore it
         GL.glDeleteProgram(self.handle)
 
-    def _attach(self, stage: int, source: Source) -> None:
+    def _compile_stage(self, stage: int, source: ShaderSource) -> None:
         shader = GL.glCreateShader(stage)
         try:
             GL.glShaderSource(shader, source.text)
             GL.glCompileShader(shader)
             if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
-                raise LevelError(*source.problems(_text(GL.glGetShaderInfoLog(shader))))
+                raise LevelError(*source.parse_errors(_decode_log(GL.glGetShaderInfoLog(shader))))
             GL.glAttachShader(self.handle, shader)
         finally:
             GL.glDeleteShader(shader)  # it lives on while attached
 
-    def _link(self, captured: Sequence[str], blamed: Source) -> None:
+    def _link(self, captured: Sequence[str], blamed: ShaderSource) -> None:
         if captured:
             names = (ctypes.c_char_p * len(captured))(*(name.encode() for name in captured))
             pointer = ctypes.cast(names, ctypes.POINTER(ctypes.POINTER(ctypes.c_char)))
             GL.glTransformFeedbackVaryings(self.handle, len(captured), pointer, GL.GL_INTERLEAVED_ATTRIBS)
         GL.glLinkProgram(self.handle)
         if not GL.glGetProgramiv(self.handle, GL.GL_LINK_STATUS):
-            log = " ".join(_text(GL.glGetProgramInfoLog(self.handle)).split())
+            log = " ".join(_decode_log(GL.glGetProgramInfoLog(self.handle)).split())
             raise LevelError(Problem(display_path(blamed.origins[0][0]), log, 1))
 
 
-def _text(log: bytes | str) -> str:
+def _decode_log(log: bytes | str) -> str:
     return log.decode(errors="replace") if isinstance(log, bytes) else log
 
 
@@ -102,7 +104,7 @@ class Buffer:
     def __init__(self, target: int = GL.GL_ARRAY_BUFFER) -> None:
         self.handle, self._target = int(GL.glGenBuffers(1)), target
 
-    def fill(self, data: NDArray[Any], usage: int = GL.GL_STREAM_DRAW) -> None:
+    def upload(self, data: NDArray[Any], usage: int = GL.GL_STREAM_DRAW) -> None:
         data = np.ascontiguousarray(data)
         GL.glBindBuffer(self._target, self.handle)
         GL_1_5.glBufferData(self._target, data.nbytes, ctypes.c_void_p(data.ctypes.data), usage)
@@ -114,18 +116,18 @@ class Buffer:
 class VertexArray:
     def __init__(self) -> None:
         self.handle = int(GL.glGenVertexArrays(1))
-        self._attributes = 0
+        self._attribute_count = 0
 
-    def read_from(self, buffer: Buffer, widths: Sequence[int], *, instanced: bool = False) -> None:
+    def add_attributes(self, buffer: Buffer, widths: Sequence[int], *, instanced: bool = False) -> None:
         """Take the next attributes, of these many floats each, from the rows of `buffer`."""
         self.bind()
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer.handle)
         for index, width in enumerate(widths):
             start = ctypes.c_void_p(4 * sum(widths[:index]))
-            GL.glEnableVertexAttribArray(self._attributes)
-            GL.glVertexAttribPointer(self._attributes, width, GL.GL_FLOAT, False, 4 * sum(widths), start)
-            GL.glVertexAttribDivisor(self._attributes, int(instanced))
-            self._attributes += 1
+            GL.glEnableVertexAttribArray(self._attribute_count)
+            GL.glVertexAttribPointer(self._attribute_count, width, GL.GL_FLOAT, False, 4 * sum(widths), start)
+            GL.glVertexAttribDivisor(self._attribute_count, int(instanced))
+            self._attribute_count += 1
 
     def bind(self) -> None:
         GL.glBindVertexArray(self.handle)
@@ -134,7 +136,7 @@ class VertexArray:
         GL.glDeleteVertexArrays(1, [self.handle])
 
 
-class Surface:
+class Framebuffer:
     """Somewhere to draw: a framebuffer from `left` pixels on."""
 
     def __init__(self, handle: int, size: Size, left: int = 0) -> None:
@@ -156,30 +158,30 @@ class Surface:
             GL.glDisable(GL.GL_SCISSOR_TEST)
 
 
-class Target(Surface):
+class RenderTarget(Framebuffer):
     """Off the screen: colour buffers in `formats`, with depth if asked."""
 
     def __init__(self, size: Size, formats: Sequence[int], *, depth: bool = False, samples: int = 0) -> None:
         super().__init__(int(GL.glGenFramebuffers(1)), size)
         self.samples = samples
-        self._buffers: list[int] = []
+        self._renderbuffers: list[int] = []
         self.bind()
         points = [GL.GL_COLOR_ATTACHMENT0 + index for index in range(len(formats))]
         for point, kind in zip(points, formats, strict=True):
-            self._add(point, kind)
+            self._add_renderbuffer(point, kind)
         if depth:
-            self._add(GL.GL_DEPTH_ATTACHMENT, GL.GL_DEPTH_COMPONENT24)
+            self._add_renderbuffer(GL.GL_DEPTH_ATTACHMENT, GL.GL_DEPTH_COMPONENT24)
         GL.glDrawBuffers(max(len(points), 1), points or [GL.GL_NONE])
         GL.glReadBuffer(points[-1] if points else GL.GL_NONE)
 
-    def copy_to(self, other: Surface, *, depth: bool = False) -> None:
+    def blit_to(self, other: Framebuffer, *, depth: bool = False) -> None:
         (width, height), left = self.size, other.left
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self.handle)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, other.handle)
         parts = GL.GL_COLOR_BUFFER_BIT | (GL.GL_DEPTH_BUFFER_BIT if depth else 0)
         GL.glBlitFramebuffer(0, 0, width, height, left, 0, left + width, height, parts, GL.GL_NEAREST)
 
-    def read(self, dtype: type = np.uint8) -> NDArray[Any]:
+    def read_pixels(self, dtype: type = np.uint8) -> NDArray[Any]:
         """The last colour buffer as RGBA, top row first."""
         width, height = self.size
         pixels: NDArray[Any] = np.empty((height, width, 4), dtype)
@@ -190,23 +192,23 @@ class Target(Surface):
 
     def free(self) -> None:
         GL.glDeleteFramebuffers(1, [self.handle])
-        if self._buffers:
-            GL.glDeleteRenderbuffers(len(self._buffers), self._buffers)
+        if self._renderbuffers:
+            GL.glDeleteRenderbuffers(len(self._renderbuffers), self._renderbuffers)
 
-    def _add(self, point: int, kind: int) -> None:
-        self._buffers.append(int(GL.glGenRenderbuffers(1)))
-        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self._buffers[-1])
+    def _add_renderbuffer(self, point: int, kind: int) -> None:
+        self._renderbuffers.append(int(GL.glGenRenderbuffers(1)))
+        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self._renderbuffers[-1])
         GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, self.samples, kind, *self.size)
-        GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, point, GL.GL_RENDERBUFFER, self._buffers[-1])
+        GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, point, GL.GL_RENDERBUFFER, self._renderbuffers[-1])
 
 
-def resized(target: Target | None, size: Size, *, depth: bool = False, samples: int = 0) -> Target:
+def resize_target(target: RenderTarget | None, size: Size, *, depth: bool = False, samples: int = 0) -> RenderTarget:
     """`target` if it fits, or else a new colour target in its place."""
     if target and (target.size, target.samples) == (size, samples):
         return target
     if target:
         target.free()
-    return Target(size, [GL.GL_RGBA8], depth=depth, samples=samples)
+    return RenderTarget(size, [GL.GL_RGBA8], depth=depth, samples=samples)
 
 
 class Texture:
@@ -226,7 +228,7 @@ class Texture:
         if unit:
             GL.glActiveTexture(GL.GL_TEXTURE0)
 
-    def make_mipmaps(self) -> None:
+    def generate_mipmaps(self) -> None:
         self.bind()
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
         GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
@@ -235,20 +237,20 @@ class Texture:
         GL.glDeleteTextures([self.handle])
 
 
-def attach(point: int, texture: int) -> None:
+def attach_texture(point: int, texture: int) -> None:
     """To the target that is bound."""
     GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, point, texture, 0)
     GL.glDrawBuffer(GL.GL_COLOR_ATTACHMENT0)
     GL.glReadBuffer(GL.GL_COLOR_ATTACHMENT0)
 
 
-class Readable(Target):
+class RenderTexture(RenderTarget):
     """A target whose colour a shader can read."""
 
     def __init__(self, size: Size, filtering: int = GL.GL_LINEAR, *, depth: bool = False) -> None:
         super().__init__(size, [], depth=depth)
         self.color = Texture(size, GL.GL_RGBA8, GL.GL_RGBA, filtering)
-        attach(GL.GL_COLOR_ATTACHMENT0, self.color.handle)
+        attach_texture(GL.GL_COLOR_ATTACHMENT0, self.color.handle)
 
     def free(self) -> None:
         super().free()

@@ -8,87 +8,100 @@ from OpenGL import GL
 
 from sandbox.level.params import Params
 from sandbox.render.frame import Frame
-from sandbox.render.gpu import Readable, Size, Surface, Target, Texture, VertexArray, attach, resized
-from sandbox.render.shaders import Shaders
-from sandbox.render.staging import Tally
+from sandbox.render.gpu import (
+    Framebuffer,
+    RenderTarget,
+    RenderTexture,
+    Size,
+    Texture,
+    VertexArray,
+    attach_texture,
+    resize_target,
+)
+from sandbox.render.shaders import ShaderCache
+from sandbox.render.staging import RenderStats
 
-_WIDEST_BLUR = 0.016  # of the picture's height
-_FULL_BLUR = 0.62  # how far off focus that is reached, as 1 - focus / distance
+_MAX_BLUR_RADIUS = 0.016  # of the picture's height
+_FULL_BLUR_DEFOCUS = 0.62  # how far off focus that is reached, as 1 - focus / distance
 
 
-class Lens:
+class PostProcess:
     """An effect that is off has no buffer and no pass."""
 
-    def __init__(self, shaders: Shaders) -> None:
-        self._shaders, self._no_vertices = shaders, VertexArray()
-        self._smoothed: Target | None = None
-        self._sharp: _Sharp | None = None
-        self._most_samples = int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES))
+    def __init__(self, shaders: ShaderCache) -> None:
+        self._shaders, self._empty_vertex_array = shaders, VertexArray()
+        self._msaa_target: RenderTarget | None = None
+        self._dof_target: _DofTarget | None = None
+        self._max_samples = int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES))
 
-    def target(self, params: Params, picture: Surface, size: Size) -> Surface:
+    def scene_target(self, params: Params, picture: Framebuffer, size: Size) -> Framebuffer:
         """Where to draw the world."""
-        if self._sharp and (self._sharp.size != size or not params.look.depth_of_field):
-            self._sharp.free()
-            self._sharp = None
+        if self._dof_target and (self._dof_target.size != size or not params.look.depth_of_field):
+            self._dof_target.free()
+            self._dof_target = None
         if params.look.depth_of_field:
-            self._sharp = self._sharp or _Sharp(size)
+            self._dof_target = self._dof_target or _DofTarget(size)
         if params.render.antialias:
-            self._smoothed = resized(self._smoothed, size, depth=True, samples=min(4, self._most_samples))
-            return self._smoothed
-        return self._sharp or picture
+            self._msaa_target = resize_target(self._msaa_target, size, depth=True, samples=min(4, self._max_samples))
+            return self._msaa_target
+        return self._dof_target or picture
 
-    def finish(self, frame: Frame, picture: Surface, size: Size, tally: Tally) -> None:
+    def apply(self, frame: Frame, picture: Framebuffer, size: Size, tally: RenderStats) -> None:
         """Call before drawing over the scene. It may wait for the painting, so call it late."""
         params = frame.level.params
-        if params.render.antialias and self._smoothed:
-            self._smoothed.copy_to(self._sharp or picture, depth=bool(self._sharp))
+        if params.render.antialias and self._msaa_target:
+            self._msaa_target.blit_to(self._dof_target or picture, depth=bool(self._dof_target))
         picture.bind(size)
-        if self._sharp:
-            self._blur(frame, self._sharp, picture, tally)
+        if self._dof_target:
+            self._apply_depth_of_field(frame, self._dof_target, picture, tally)
         if params.look.vignette:
             GL.glEnable(GL.GL_BLEND)
             GL.glBlendFunc(GL.GL_ZERO, GL.GL_SRC_COLOR)
-            self.fill("vignette", {"u_strength": params.look.vignette}, tally)
+            self.draw_fullscreen("vignette", {"u_strength": params.look.vignette}, tally)
             GL.glDisable(GL.GL_BLEND)
 
-    def fill(self, name: str, uniforms: dict[str, Any], tally: Tally, switches: tuple[str, ...] = ()) -> bool:
+    def draw_fullscreen(
+        self, name: str, uniforms: dict[str, Any], tally: RenderStats, switches: tuple[str, ...] = ()
+    ) -> bool:
         """Run a shader over the whole pane. Returns False if it has never compiled."""
         if program := self._shaders.variant(name, switches):
             program.use(uniforms)
-            self._no_vertices.bind()
+            self._empty_vertex_array.bind()
             GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
-            tally.add_call(1)
+            tally.add_draw_call(1)
         return program is not None
 
     def free(self) -> None:
-        for each in (self._no_vertices, self._smoothed, self._sharp):
+        for each in (self._empty_vertex_array, self._msaa_target, self._dof_target):
             if each:
                 each.free()
 
-    def _blur(self, frame: Frame, sharp: _Sharp, picture: Surface, tally: Tally) -> None:
-        in_focus, to_infinity = frame.camera.depth_scale(max(frame.camera.distance, 0.5))
-        widest = frame.level.params.look.depth_of_field * _WIDEST_BLUR * sharp.size[1]
-        sharp.marked.bind()
+    def _apply_depth_of_field(self, frame: Frame, sharp: _DofTarget, picture: Framebuffer, tally: RenderStats) -> None:
+        in_focus, to_infinity = frame.camera.depth_at_focus(max(frame.camera.distance, 0.5))
+        widest = frame.level.params.look.depth_of_field * _MAX_BLUR_RADIUS * sharp.size[1]
+        sharp.with_coc.bind()
         sharp.color.bind()
         sharp.depth.bind(1)
-        marked = self.fill("defocus", {"u_depth": 1, "u_defocus": (in_focus, 1 / (to_infinity * _FULL_BLUR))}, tally)
+        marked = self.draw_fullscreen(
+            "defocus", {"u_depth": 1, "u_defocus": (in_focus, 1 / (to_infinity * _FULL_BLUR_DEFOCUS))}, tally
+        )
         picture.bind(sharp.size)
-        sharp.marked.color.bind()
-        if not (marked and self.fill("blur", {"u_size": sharp.size, "u_widest": widest}, tally)):
-            sharp.copy_to(picture)
+        sharp.with_coc.color.bind()
+        if not (marked and self.draw_fullscreen("blur", {"u_size": sharp.size, "u_widest": widest}, tally)):
+            sharp.blit_to(picture)
             picture.bind(sharp.size)
 
 
-class _Sharp(Readable):
+class _DofTarget(RenderTexture):
     """A shader can read its depth too; and it has a second target, for that shader to write."""
 
     def __init__(self, size: Size) -> None:
-        self.marked = Readable(size, GL.GL_NEAREST)
+        self.with_coc = RenderTexture(size, GL.GL_NEAREST)
         super().__init__(size, GL.GL_NEAREST)
         self.depth = Texture(size, GL.GL_DEPTH_COMPONENT24, GL.GL_DEPTH_COMPONENT, GL.GL_NEAREST)
-        attach(GL.GL_DEPTH_ATTACHMENT, self.depth.handle)
+        attach_texture(GL.GL_DEPTH_ATTACHMENT, self.depth.handle)
 
     def free(self) -> None:
         super().free()
-        self.marked.free()
+        self.with_coc.free()
         self.depth.free()

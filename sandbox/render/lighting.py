@@ -7,59 +7,61 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.render.bending import ENDLESS
-from sandbox.render.camera import direction
+from sandbox.render.bending import UNBOUNDED
+from sandbox.render.camera import direction_from_angles
 from sandbox.render.faces import rgb
 from sandbox.render.frame import Frame
 from sandbox.render.sea import FLOOR_GLOW
-from sandbox.render.vectors import cross, unit
-from sandbox.state import FAR_PERIOD, TICK, Floats, wrapped
+from sandbox.render.vectors import cross, normalize
+from sandbox.state import FAR_PERIOD, TICK, FloatArray, wrap
 
 HEAT_COLORS = ("#1f66d0", "#f1efe8", "#d62f20")  # for half the length, the true length, and twice the length
 
 _SHADOW_SIZE = 768  # texels
-_SHADOW_REACH = 16.0  # m either side of the middle of the map, for a camera at the usual distance
-_USUAL_DISTANCE = 13.0  # m
+_SHADOW_HALF_EXTENT = 16.0  # m either side of the middle of the map, for a camera at the usual distance
+_DEFAULT_CAMERA_DISTANCE = 13.0  # m
 _SHADOW_DEPTH = 80.0  # m towards and away from the sun
-_THICKEST_FOG = 12.0  # m that can be seen into it
+_MIN_FOG_DEPTH = 12.0  # m that can be seen into it
 _WAVE_RATE, _WIND_RATE = 0.5, 0.7  # rad/s
 
 
 class Sun(NamedTuple):
-    toward: Floats
-    matrix: Floats  # from bent metres to its shadow map
-    size: int  # texels a side
-    texel: float  # m
+    to_sun: FloatArray
+    shadow_matrix: FloatArray  # from bent metres to its shadow map
+    shadow_size: int  # texels a side
+    texel_size: float  # m
 
     @classmethod
-    def of(cls, frame: Frame) -> Sun:
+    def for_frame(cls, frame: Frame) -> Sun:
         """It keeps its place over the viewer's shoulder, or half of a ring would be played against the light."""
         camera, params, subject = frame.camera, frame.level.params, frame.camera.subject
         on_floor = frame.level.layout.on_floor
-        toward = direction(subject, math.radians(180 - params.look.sun_angle), math.radians(params.look.sun_elevation))
-        wide = max(camera.distance / _USUAL_DISTANCE / subject.scale, 1) * (1.5 if on_floor else 1)
-        reach = _SHADOW_REACH * subject.scale * 1.25 ** math.floor(math.log(min(wide, 3), 1.25))
+        toward = direction_from_angles(
+            subject, math.radians(180 - params.look.sun_angle), math.radians(params.look.sun_elevation)
+        )
+        wide = max(camera.distance / _DEFAULT_CAMERA_DISTANCE / subject.scale, 1) * (1.5 if on_floor else 1)
+        reach = _SHADOW_HALF_EXTENT * subject.scale * 1.25 ** math.floor(math.log(min(wide, 3), 1.25))
         size = _SHADOW_SIZE * (2 if params.render.antialias and wide >= 1.25 else 1)
         # A ring curves towards the viewer, and a floor is seen beyond the player.
         middle = subject.origin + subject.forward * reach * (
             0.2 * camera.forward @ subject.forward if on_floor else -0.35
         )
-        if frame.outing:
+        if frame.explorer_view:
             middle = subject.origin + camera.forward * (1, 0, 1) * 0.5 * reach
-        right = unit(cross(subject.up, -toward), subject.right)
+        right = normalize(cross(subject.up, -toward), subject.right)
         rows = np.array([right / reach, cross(-toward, right) / reach, -toward / (_SHADOW_DEPTH * subject.scale)])
         shift = -rows @ middle
         # In whole texels from the level's origin, so that a shadow's edge does not crawl as the player moves.
-        shift[:2] -= (shift[:2] - rows[:2] @ wrapped(frame.anchor, FAR_PERIOD)) % (2 / size)
+        shift[:2] -= (shift[:2] - rows[:2] @ wrap(frame.anchor, FAR_PERIOD)) % (2 / size)
         return cls(toward, np.vstack([np.column_stack([rows, shift]), (0, 0, 0, 1)]), size, 2 * reach / size)
 
 
-def _air_uniforms(frame: Frame) -> dict[str, Any]:
+def _atmosphere_uniforms(frame: Frame) -> dict[str, Any]:
     camera, look, scale = frame.camera, frame.level.params.look, frame.camera.subject.scale
     return {
         "u_horizon": rgb(look.horizon),
-        "u_haze": (camera.distance + 3 * scale, 0 if camera.parallel else 0.04 * look.haze / scale),
-        "u_fog": (camera.distance - scale, look.fog / _THICKEST_FOG / scale, 3 * look.fog),
+        "u_haze": (camera.distance + 3 * scale, 0 if camera.orthographic else 0.04 * look.haze / scale),
+        "u_fog": (camera.distance - scale, look.fog / _MIN_FOG_DEPTH / scale, 3 * look.fog),
     }
 
 
@@ -68,15 +70,15 @@ def light_uniforms(frame: Frame, sun: Sun) -> dict[str, Any]:
     across, along = (period / (2 * round(period / 2)) if period else 1.0 for period in layout.periods)
     check = np.array([across, 1, along])  # m; a whole number to a lap
     return (
-        _air_uniforms(frame)
-        | _space_uniforms(frame, sun)
+        _atmosphere_uniforms(frame)
+        | _curved_space_uniforms(frame, sun)
         | {
             "u_eye": frame.camera.eye,
-            "u_shadow_matrix": sun.matrix,
-            "u_shadow_lift": 2.16 * sun.texel,
-            "u_shadow_texel": 1 / sun.size,
-            "u_to_sun": sun.toward,
-            "u_flat_to_sun": (sun.toward @ subject.right, sun.toward @ subject.up, sun.toward @ subject.forward),
+            "u_shadow_matrix": sun.shadow_matrix,
+            "u_shadow_lift": 2.16 * sun.texel_size,
+            "u_shadow_texel": 1 / sun.shadow_size,
+            "u_to_sun": sun.to_sun,
+            "u_flat_to_sun": (sun.to_sun @ subject.right, sun.to_sun @ subject.up, sun.to_sun @ subject.forward),
             "u_up": subject.up,
             "u_sunlight": rgb(look.sun) * 0.39,
             "u_skylight": 0.6 + rgb(look.sky) * 0.22,
@@ -89,37 +91,37 @@ def light_uniforms(frame: Frame, sun: Sun) -> dict[str, Any]:
     )
 
 
-def facing_uniforms(frame: Frame) -> dict[str, Any]:
+def billboard_uniforms(frame: Frame) -> dict[str, Any]:
     """For billboards."""
     camera, look, snapshot = frame.camera, frame.level.params.look, frame.snapshot
     wind = (snapshot.tick - snapshot.lag) * TICK * _WIND_RATE % math.tau, look.wind
-    up = (frame.stand or camera).up  # grass does not tip when a head does
-    return {"u_facing_eye": camera.eye, "u_facing_up": up, "u_wind": wind, "u_grass_reach": ENDLESS}
+    up = (frame.vr_origin or camera).up  # grass does not tip when a head does
+    return {"u_facing_eye": camera.eye, "u_facing_up": up, "u_wind": wind, "u_grass_reach": UNBOUNDED}
 
 
-def _space_uniforms(frame: Frame, sun: Sun) -> dict[str, Any]:
+def _curved_space_uniforms(frame: Frame, sun: Sun) -> dict[str, Any]:
     """The directions at the subject, as directions of the four dimensions round a curved space."""
-    space, subject = frame.bending.space, frame.camera.subject
+    space, subject = frame.bend_state.space, frame.camera.subject
     if space is None:
         return {}
-    to_subject = space.shift(space.step_to(space.unmapped(subject.origin)))
-    up, toward = (to_subject[:, :3] @ way for way in (subject.up, sun.toward))
-    into_eye = np.eye(4) if frame.camera.into_eye is None else frame.camera.into_eye
+    to_subject = space.translation(space.log_map(space.from_conformal(subject.origin)))
+    up, toward = (to_subject[:, :3] @ way for way in (subject.up, sun.to_sun))
+    into_eye = np.eye(4) if frame.camera.curved_view is None else frame.camera.curved_view
     return {"u_up_in_space": up, "u_sun_in_space": toward, "u_into_eye": into_eye}
 
 
 def sky_uniforms(frame: Frame) -> dict[str, Any]:
-    camera, params, horizon = frame.camera, frame.level.params, frame.surround.horizon
+    camera, params, horizon = frame.camera, frame.level.params, frame.environment.horizon
     look, on_floor = params.look, frame.level.layout.on_floor
     below = look.water if look.sea else look.ground if on_floor else look.horizon
-    rays = np.column_stack([camera.right * camera.spread[0], camera.up * camera.spread[1], camera.forward])
-    rays[:, 2] += camera.axes[:, :2] @ camera.shift
-    if frame.outing and frame.outing.inside and frame.outing.viewpoint.height < 0:
+    rays = np.column_stack([camera.right * camera.half_size[0], camera.up * camera.half_size[1], camera.forward])
+    rays[:, 2] += camera.axes[:, :2] @ camera.lens_shift
+    if frame.explorer_view and frame.explorer_view.inside and frame.explorer_view.viewpoint.height < 0:
         rays[1] *= -1  # under the ground, its rim is overhead
     return {
         "u_rays": rays,
         "u_sky": rgb(look.sky),
-        "u_water": (*rgb(look.horizon if params.debug.stretch else below), horizon.strength if horizon else 0),
+        "u_water": (*rgb(look.horizon if params.debug.stretch else below), horizon.opacity if horizon else 0),
         "u_water_light": (math.sin(math.radians(look.sun_elevation)), FLOOR_GLOW if on_floor else 1),
         "u_eye_height": max(float(camera.eye[1] - horizon.height_at(camera.eye)), 0.1) if horizon else 1,
         "u_sea_shape": (*horizon.slope_at(camera.eye), *horizon.drop) if horizon else (0, 0, 0, 0),

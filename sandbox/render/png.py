@@ -5,17 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sandbox.level.atomic_write import replacing
-from sandbox.render.view import COIN_COUNT
+from sandbox.level.atomic_write import atomic_replace
+from sandbox.render.view import COIN_COUNT_KEY
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-def save_picture(picture: Image, path: Path) -> None:
+def save_png(picture: Image, path: Path) -> None:
     from PIL.PngImagePlugin import PngInfo
 
     notes = PngInfo()
-    notes.add_text(COIN_COUNT, picture.info.get(COIN_COUNT, ""))
-    with replacing(path) as temporary:
+    notes.add_text(COIN_COUNT_KEY, picture.info.get(COIN_COUNT_KEY, ""))
+    with atomic_replace(path) as temporary:
         picture.save(temporary, "PNG", pnginfo=notes)

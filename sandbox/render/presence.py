@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.state import Floats
+from sandbox.state import FloatArray
 
 
-def facing(yaw: float, pitch: float = 0.0) -> Floats:
+def axes_from_angles(yaw: float, pitch: float = 0.0) -> FloatArray:
     """Right, up and forward as columns, after turning by radians to the right and then up."""
     (cos, sin), (level, rise) = ((math.cos(each), math.sin(each)) for each in (yaw, pitch))
     return np.array([(cos, -sin * rise, sin * level), (0, level, rise), (-sin, -cos * rise, cos * level)])
@@ -20,27 +20,27 @@ def facing(yaw: float, pitch: float = 0.0) -> Floats:
 class Pose(NamedTuple):
     """In the room: real metres right, up and ahead from where the head was when it was recentred."""
 
-    at: Floats
-    axes: Floats  # right, up and forward, as columns
+    position: FloatArray
+    axes: FloatArray  # right, up and forward, as columns
 
 
-class Eye(NamedTuple):
+class VrEye(NamedTuple):
     pose: Pose
-    low: Floats  # the tangents of the view's left and bottom edges
-    high: Floats
+    min_tangents: FloatArray  # the tangents of the view's left and bottom edges
+    max_tangents: FloatArray
 
 
-class Hand(NamedTuple):
+class VrHand(NamedTuple):
     pose: Pose  # forward is where it points
     closed: bool = False
-    target: Floats | None = None  # the place in the room of what it would take, or is holding
+    target: FloatArray | None = None  # the place in the room of what it would take, or is holding
 
 
 @dataclass(frozen=True)
-class Presence:
+class VrPose:
     head: Pose
-    turn: float | None = None  # radians to the right that the room is turned in the world; None faces the player
-    floor: float | None = None  # the flat height that they stand at; None is the spawn's
-    eyes: tuple[Eye, ...] = ()  # a headset's
-    hands: tuple[Hand, ...] = ()
+    yaw: float | None = None  # radians to the right that the room is turned in the world; None faces the player
+    floor_height: float | None = None  # the flat height that they stand at; None is the spawn's
+    eyes: tuple[VrEye, ...] = ()  # a headset's
+    hands: tuple[VrHand, ...] = ()
     message: str = ""  # for the sign

@@ -11,50 +11,52 @@ from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_5
 
-from sandbox.render.gpu import Buffer, Program, Target, VertexArray
-from sandbox.state import Flags, Floats
+from sandbox.render.gpu import Buffer, RenderTarget, ShaderProgram, VertexArray
+from sandbox.state import BoolArray, FloatArray
 
-_ANSWER_WIDTH = 9  # floats
+_OUTPUT_WIDTH = 9  # floats
 _INFINITE = 1e18  # m; its square would be, in float32
 
 
-class Answers(NamedTuple):
+class BendSamples(NamedTuple):
     """Each has the shape of the points that were asked about."""
 
-    bent: Floats
-    shown: Flags
-    broken: Flags  # the bend says that it is valid there, but gives NaN or infinity
-    viewer: Floats
-    scrolls: Flags
-    angle: Floats  # rad
+    bent: FloatArray
+    shown: BoolArray
+    non_finite: BoolArray  # the bend says that it is valid there, but gives NaN or infinity
+    viewer: FloatArray
+    scrolls: BoolArray
+    angle: FloatArray  # rad
 
 
-class Probe:
+class BendProbe:
     def __init__(self) -> None:
-        self._questions, self._answers, self._array = Buffer(), Buffer(), VertexArray()
-        self._array.read_from(self._questions, [4])
-        self._target = Target((1, 1), [GL.GL_RGBA8])  # nothing is drawn, but a draw needs a complete target
+        self._input, self._output, self._vertex_array = Buffer(), Buffer(), VertexArray()
+        self._vertex_array.add_attributes(self._input, [4])
+        self._target = RenderTarget((1, 1), [GL.GL_RGBA8])  # nothing is drawn, but a draw needs a complete target
 
-    def ask(self, program: Program, uniforms: Mapping[str, Any], points: ArrayLike, amounts: ArrayLike) -> Answers:
+    def evaluate(
+        self, program: ShaderProgram, uniforms: Mapping[str, Any], points: ArrayLike, amounts: ArrayLike
+    ) -> BendSamples:
         """`points` are measured from the anchor, and `amounts` broadcast over them."""
         points = np.asarray(points)
         questions = np.empty((*points.shape[:-1], 4), np.float32)
         questions[..., :3], questions[..., 3] = points, amounts
-        answers = np.empty((*points.shape[:-1], _ANSWER_WIDTH), np.float32)
+        answers = np.empty((*points.shape[:-1], _OUTPUT_WIDTH), np.float32)
         if answers.size:
             program.use(uniforms)
-            self._questions.fill(questions)
-            self._array.bind()
+            self._input.upload(questions)
+            self._vertex_array.bind()
             self.capture(lambda: GL.glDrawArrays(GL.GL_POINTS, 0, questions.size // 4), answers)
         found = answers.astype(np.float64)
         valid, finite = found[..., 3] > 0, (np.abs(found[..., :3]) < _INFINITE).all(-1)
         found[~finite, :3] = np.nan
-        return Answers(
+        return BendSamples(
             found[..., :3], valid & finite, valid & ~finite, found[..., 4:7], found[..., 7] > 0, found[..., 8]
         )
 
     def free(self) -> None:
-        for each in (self._questions, self._answers, self._array, self._target):
+        for each in (self._input, self._output, self._vertex_array, self._target):
             each.free()
 
     def capture(self, draw_points: Callable[[], None], answers: NDArray[np.float32]) -> None:
@@ -63,9 +65,9 @@ class Probe:
         drawn_to = (ctypes.c_int * 1)()  # a question may come in mid-picture
         GL_1_1.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING, drawn_to)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, self._target.handle)
-        GL.glBindBuffer(feedback, self._answers.handle)  # Apple's driver needs this before the indexed binding
+        GL.glBindBuffer(feedback, self._output.handle)  # Apple's driver needs this before the indexed binding
         GL_1_5.glBufferData(feedback, size, None, GL.GL_STREAM_READ)
-        GL.glBindBufferBase(feedback, 0, self._answers.handle)
+        GL.glBindBufferBase(feedback, 0, self._output.handle)
         GL.glEnable(GL.GL_RASTERIZER_DISCARD)
         GL.glBeginTransformFeedback(GL.GL_POINTS)
         draw_points()

@@ -9,32 +9,32 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from sandbox.level.layout import Layout
+from sandbox.level.layout import LevelData
 from sandbox.render.gpu import Texture
-from sandbox.state import Floats
+from sandbox.state import FloatArray
 
-REACH_UNIT = 2  # after the shadow map and the picture
+REACH_TEXTURE_UNIT = 2  # after the shadow map and the picture
 
-_MOST_TEXELS = 4096  # along a side, whatever the driver allows
+_MAX_TEXELS = 4096  # along a side, whatever the driver allows
 # Metres to a texel, and what one point covers: to the left and below, then to the right and above.
-_GRAINS = {False: (0.0625, (0.16, 0.3), (0.16, 0.08)), True: (0.25, (0.6, 0.6), (0.6, 0.6))}
+_RESOLUTIONS = {False: (0.0625, (0.16, 0.3), (0.16, 0.08)), True: (0.25, (0.6, 0.6), (0.6, 0.6))}
 
 
 @dataclass(frozen=True, eq=False)
-class Reach:
+class ReachMask:
     mask: NDArray[np.uint8]
-    corner: Floats  # m
-    size: Floats  # m; on a loop, one period
+    corner: FloatArray  # m
+    size: FloatArray  # m; on a loop, one period
 
     @classmethod
-    def of(cls, points: Floats, layout: Layout) -> Reach | None:
+    def from_points(cls, points: FloatArray, layout: LevelData) -> ReachMask | None:
         if not len(points):
             return None
-        (texel, below, above), periods = _GRAINS[layout.on_floor], np.array(layout.periods)
+        (texel, below, above), periods = _RESOLUTIONS[layout.on_floor], np.array(layout.periods)
         margin = 2 + np.ptp(points, axis=0) / 500  # the rim stays empty, since it is drawn out for ever
         corner = np.where(periods, -periods / 2, points.min(0) - margin)
         size = np.where(periods, periods, np.ptp(points, axis=0) + 2 * margin)
-        counts = np.minimum(np.ceil(size / texel / 4) * 4, _MOST_TEXELS).astype(np.int64)
+        counts = np.minimum(np.ceil(size / texel / 4) * 4, _MAX_TEXELS).astype(np.int64)
         firsts = np.floor((points - below - corner) / size * counts + 0.5).astype(np.int64)
         spans = np.ceil(np.add(below, above) / size * counts).astype(np.int64)
         mask = np.zeros(counts[::-1], np.uint8)
@@ -45,27 +45,27 @@ class Reach:
 
 class ReachTexture:
     def __init__(self) -> None:
-        self._held: tuple[Reach, Texture] | None = None
+        self._uploaded: tuple[ReachMask, Texture] | None = None
 
-    def bind(self, reach: Reach, layout: Layout, anchor: Floats) -> dict[str, Any]:
+    def bind(self, reach: ReachMask, layout: LevelData, anchor: FloatArray) -> dict[str, Any]:
         """Returns the uniforms that go with it."""
-        if not self._held or self._held[0] is not reach:
+        if not self._uploaded or self._uploaded[0] is not reach:
             self.free()
-            GL.glActiveTexture(GL.GL_TEXTURE0 + REACH_UNIT)
+            GL.glActiveTexture(GL.GL_TEXTURE0 + REACH_TEXTURE_UNIT)
             size = reach.mask.shape[1], reach.mask.shape[0]
-            self._held = reach, Texture(size, GL.GL_R8, GL.GL_RED, GL.GL_LINEAR)
+            self._uploaded = reach, Texture(size, GL.GL_R8, GL.GL_RED, GL.GL_LINEAR)
             GL.glTexSubImage2D(GL.GL_TEXTURE_2D, 0, 0, 0, *size, GL.GL_RED, GL.GL_UNSIGNED_BYTE, reach.mask)
             for name, period in zip((GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T), layout.periods, strict=True):
                 GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_REPEAT if period else GL.GL_CLAMP_TO_EDGE)
-        self._held[1].bind(REACH_UNIT)
-        shift = (np.array(layout.in_play(anchor)) - reach.corner) / reach.size
+        self._uploaded[1].bind(REACH_TEXTURE_UNIT)
+        shift = (np.array(layout.to_2d(anchor)) - reach.corner) / reach.size
         return {
-            "u_reach": REACH_UNIT,
+            "u_reach": REACH_TEXTURE_UNIT,
             "u_reach_map": (*(1 / reach.size), *shift),
             "u_reach_floor": float(layout.on_floor),
         }
 
     def free(self) -> None:
-        if self._held:
-            self._held[1].free()
-            self._held = None
+        if self._uploaded:
+            self._uploaded[1].free()
+            self._uploaded = None

@@ -6,12 +6,12 @@ from functools import cache
 
 import numpy as np
 
-from sandbox.state import Floats
+from sandbox.state import FloatArray
 
-_STRIDES = 1.2207440846 ** -np.arange(1.0, 4.0)  # no sum of multiples of these is a whole number
+_R3_STEPS = 1.2207440846 ** -np.arange(1.0, 4.0)  # no sum of multiples of these is a whole number
 
 
-def grid(*lines: Floats) -> Floats:
+def grid_points(*lines: FloatArray) -> FloatArray:
     """Every combination, along a new last axis. numpy's meshgrid takes five times as long."""
     points = np.empty((*map(len, lines), len(lines)))
     for axis, line in enumerate(lines):
@@ -20,14 +20,14 @@ def grid(*lines: Floats) -> Floats:
 
 
 @cache
-def scattered(count: int) -> Floats:
+def low_discrepancy_points(count: int) -> FloatArray:
     """Spread evenly through a cube of 1 m, but on no grid that a ripple could hide from."""
-    return np.asarray((0.5 + np.arange(count)[:, None] * _STRIDES) % 1)
+    return np.asarray((0.5 + np.arange(count)[:, None] * _R3_STEPS) % 1)
 
 
-def samples(low: Floats, high: Floats, count: int) -> Floats:
+def sample_box(low: FloatArray, high: FloatArray, count: int) -> FloatArray:
     """In a box: its corners and middles, where it meets the planes through the anchor, and `count` more."""
     lines = (
         np.unique([start, (start + end) / 2, np.clip(0, start, end), end]) for start, end in zip(low, high, strict=True)
     )
-    return np.vstack([grid(*lines).reshape(-1, 3), low + scattered(count) * (high - low)])
+    return np.vstack([grid_points(*lines).reshape(-1, 3), low + low_discrepancy_points(count) * (high - low)])

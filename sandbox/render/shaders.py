@@ -6,11 +6,11 @@ from pathlib import Path
 
 from sandbox.level.bends import NO_BEND, Bend
 from sandbox.level.problems import LevelError, Problem
-from sandbox.render.gpu import Program
-from sandbox.render.sources import assemble
+from sandbox.render.gpu import ShaderProgram
+from sandbox.render.sources import preprocess
 
 # By name: the vertex file, the fragment file, and the outputs that are read back.
-_RECIPES = {
+_PROGRAMS = {
     "probe": ("probe.vert", None, ("v_bent", "v_viewer", "v_angle")),
     "simple": ("simple.vert", "simple.frag", ()),
     "world": ("world.vert", "world.frag", ()),
@@ -24,26 +24,28 @@ _RECIPES = {
     "gear": ("gear.vert", "gear.frag", ()),
     "swatch": ("pane.vert", "swatch.frag", ()),
 }
-_ALWAYS = ("probe", "simple", "world", "sky", "canvas")  # the rest are compiled when first wanted
-_KEPT = 64  # programs, so that going back to an earlier bend or setting needs no compiling
+_CORE_PROGRAMS = ("probe", "simple", "world", "sky", "canvas")  # the rest are compiled when first wanted
+_MAX_CACHED_PROGRAMS = 64  # programs, so that going back to an earlier bend or setting needs no compiling
 
-Switches = tuple[str, ...]  # each is #defined, with BB_ before it
-_Variant = tuple[str, Switches]
+Defines = tuple[str, ...]  # each is #defined, with BB_ before it
+_Variant = tuple[str, Defines]
 
 
-class Shaders:
+class ShaderCache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.bend = NO_BEND  # the one in the programs, which is not the wanted one while that is broken
         self.problems: list[Problem] = []
-        self._current: dict[_Variant, Program | None] = {}
-        self._earlier: dict[_Variant, Program | None] = {}  # for the same bend, before the files were read again
-        self._compiled: dict[tuple[str, str], Program] = {}
-        self._latest: dict[tuple[str, str, Switches], tuple[str, str]] = {}  # the text for each use, as it now is
-        self._wanted: tuple[Bend, Switches] | None = None
-        self._switches: Switches = ()
+        self._current: dict[_Variant, ShaderProgram | None] = {}
+        self._previous: dict[_Variant, ShaderProgram | None] = {}  # for the same bend, before the files were read again
+        self._compiled: dict[tuple[str, str], ShaderProgram] = {}
+        self._latest_sources: dict[
+            tuple[str, str, Defines], tuple[str, str]
+        ] = {}  # the text for each use, as it now is
+        self._requested: tuple[Bend, Defines] | None = None
+        self._defines: Defines = ()
 
-    def __getitem__(self, name: str) -> Program:
+    def __getitem__(self, name: str) -> ShaderProgram:
         program = self._current[name, ()]
         assert program is not None
         return program
@@ -52,51 +54,51 @@ class Shaders:
     def ready(self) -> bool:
         return bool(self._current)
 
-    def variant(self, name: str, switches: Switches = ()) -> Program | None:
+    def variant(self, name: str, switches: Defines = ()) -> ShaderProgram | None:
         """A program with more switches than the whole picture has; None if it has never compiled."""
         key = name, switches
         if key not in self._current:
             try:
-                self._current[key] = self._program(name, self.bend, self._switches + switches)
+                self._current[key] = self._get_or_compile(name, self.bend, self._defines + switches)
             except LevelError as error:
-                self._current[key] = self._earlier.get(key)
+                self._current[key] = self._previous.get(key)
                 self.problems = self.problems or list(error.problems)
         return self._current[key]
 
-    def reread(self) -> None:
+    def invalidate(self) -> None:
         """Look at the files again at the next `select`."""
-        self._wanted = None
+        self._requested = None
 
-    def select(self, bend: Bend, switches: Switches) -> None:
-        if self._wanted == (bend, switches):
+    def select(self, bend: Bend, switches: Defines) -> None:
+        if self._requested == (bend, switches):
             return
-        self._wanted, self.problems = (bend, switches), []
+        self._requested, self.problems = (bend, switches), []
         for candidate in (bend, self.bend):
             try:
-                programs = {name: self._program(name, candidate, switches) for name in _ALWAYS}
+                programs = {name: self._get_or_compile(name, candidate, switches) for name in _CORE_PROGRAMS}
             except LevelError as error:
                 self.problems = self.problems or list(error.problems)
                 continue
-            self._earlier = self._current if candidate == self.bend else {}
+            self._previous = self._current if candidate == self.bend else {}
             self._current = {(name, ()): program for name, program in programs.items()}
-            self.bend, self._switches = candidate, switches
+            self.bend, self._defines = candidate, switches
             break
-        outdated = self._compiled.keys() - self._latest.values()  # by an edit; each holds a megabyte or two
-        for key in outdated.union(list(self._compiled)[:-_KEPT]):
-            if self._compiled[key] not in (*self._current.values(), *self._earlier.values()):
+        outdated = self._compiled.keys() - self._latest_sources.values()  # by an edit; each holds a megabyte or two
+        for key in outdated.union(list(self._compiled)[:-_MAX_CACHED_PROGRAMS]):
+            if self._compiled[key] not in (*self._current.values(), *self._previous.values()):
                 self._compiled.pop(key).free()
 
     def free(self) -> None:
         for program in self._compiled.values():
             program.free()
 
-    def _program(self, name: str, bend: Bend, switches: Switches) -> Program:
-        vertex_file, fragment_file, captured = _RECIPES[name]
-        vertex = assemble(self.folder / vertex_file, bend, switches)
-        fragment = assemble(self.folder / fragment_file, None, switches) if fragment_file else None
+    def _get_or_compile(self, name: str, bend: Bend, switches: Defines) -> ShaderProgram:
+        vertex_file, fragment_file, captured = _PROGRAMS[name]
+        vertex = preprocess(self.folder / vertex_file, bend, switches)
+        fragment = preprocess(self.folder / fragment_file, None, switches) if fragment_file else None
         key = vertex.text, fragment.text if fragment else ""
         # Taking it out and putting it back keeps the most recently used last.
         known = key in self._compiled
-        self._compiled[key] = self._compiled.pop(key) if known else Program(vertex, fragment, captured)
-        self._latest[name, bend.name, switches] = key
+        self._compiled[key] = self._compiled.pop(key) if known else ShaderProgram(vertex, fragment, captured)
+        self._latest_sources[name, bend.name, switches] = key
         return self._compiled[key]

@@ -8,87 +8,91 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.render.faces import SLANTED, Faces, counting, together
-from sandbox.state import Floats
+from sandbox.render.faces import SLANTED, Faces, merge_faces, run_indices
+from sandbox.state import FloatArray
 
-CHUNK = 8.0  # m; every step divides it, so that chunks share vertices
+MESH_CHUNK_SIZE = 8.0  # m; every step divides it, so that chunks share vertices
 
 Steps = tuple[float, ...]  # m along x, y and z
 
-_MOST_PIECES = 100_000  # of one mesh; past that it is cut more coarsely than the tolerance asks
-_ON_LINE = 1e-7  # m
+_MAX_NEW_FACES = 100_000  # of one mesh; past that it is cut more coarsely than the tolerance asks
+_EPSILON = 1e-7  # m
 
 
-class Fineness(NamedTuple):
-    square: Steps  # for pieces whose faces lie along the axes
-    slanted: Steps  # for the rest, which a bend also twists
+class Tessellation(NamedTuple):
+    aligned_steps: Steps  # for pieces whose faces lie along the axes
+    slanted_steps: Steps  # for the rest, which a bend also twists
     curvatures: tuple[float, ...]  # 3 by 3: the largest second derivatives, in tolerances for each square metre
 
-    def cuts(self, faces: Faces, scale: Steps = (1, 1, 1), *, turns: int = 0) -> Cuts:
+    def face_steps(self, faces: Faces, scale: Steps = (1, 1, 1), *, turn_axis: int = 0) -> FaceSteps:
         """For a mesh that is drawn at up to `scale` times its size; it may turn from x to the axis `turns`."""
-        sizes = faces.grain[:, :3] * scale
-        slanted = (faces.grain[:, SLANTED] > 0) | bool(turns)
-        if turns:
-            sizes[:, 0] = sizes[:, turns] = np.hypot(sizes[:, 0], sizes[:, turns])
+        sizes = faces.component_sizes[:, :3] * scale
+        slanted = (faces.component_sizes[:, SLANTED] > 0) | bool(turn_axis)
+        if turn_axis:
+            sizes[:, 0] = sizes[:, turn_axis] = np.hypot(sizes[:, 0], sizes[:, turn_axis])
         coarse = (sizes @ np.reshape(self.curvatures, (3, 3)) * sizes).sum(1) / 8 > 1
-        fine = list(self.slanted)
-        if turns:
-            fine[0] = fine[turns] = min(fine[0], fine[turns]) / 2**0.5  # a cell's diagonal may lie along either
-        steps = np.where(slanted[:, None], fine, self.square) / scale
-        steps[~coarse[:, None] | (faces.grain[:, :3] <= steps + _ON_LINE)] = np.inf
-        return Cuts(steps.tobytes())
+        fine = list(self.slanted_steps)
+        if turn_axis:
+            fine[0] = fine[turn_axis] = min(fine[0], fine[turn_axis]) / 2**0.5  # a cell's diagonal may lie along either
+        steps = np.where(slanted[:, None], fine, self.aligned_steps) / scale
+        steps[~coarse[:, None] | (faces.component_sizes[:, :3] <= steps + _EPSILON)] = np.inf
+        return FaceSteps(steps.tobytes())
 
 
-UNCUT = Fineness((CHUNK,) * 3, (CHUNK,) * 3, (0.0,) * 9)
+NO_TESSELLATION = Tessellation((MESH_CHUNK_SIZE,) * 3, (MESH_CHUNK_SIZE,) * 3, (0.0,) * 9)
 
 
-class Cuts(NamedTuple):
+class FaceSteps(NamedTuple):
     steps: bytes  # along x, y and z for each face; infinite where it is left whole
 
-    def made_in(self, faces: Faces) -> Faces:
+    def apply(self, faces: Faces) -> Faces:
         # The steps ride along in place of the grain, which is no longer needed.
         steps = np.frombuffer(self.steps).reshape(-1, 3)
         sizes = np.column_stack([high - low for low, high in map(faces.ranges, range(3))])
-        while _pieces(sizes / steps) > _MOST_PIECES:
+        while _estimate_new_faces(sizes / steps) > _MAX_NEW_FACES:
             steps = steps * 2
-        faces = replace(faces, grain=steps)
+        faces = replace(faces, component_sizes=steps)
         for axis in range(3):
-            faces = _sliced(faces, axis, faces.grain[:, axis])
+            faces = _split_along(faces, axis, faces.component_sizes[:, axis])
         return faces
 
 
-def _pieces(cells: Floats) -> float:
+def _estimate_new_faces(cells: FloatArray) -> float:
     """About how many more faces there will be, from the cells that each spans along each axis."""
     return float((cells * (np.roll(cells, 1, axis=1) + 1)).sum())
 
 
 def split_into_chunks(faces: Faces, axes: tuple[int, ...]) -> Faces:
     for axis in axes:
-        faces = _sliced(faces, axis, np.where(faces.grain[:, axis] > CHUNK + _ON_LINE, CHUNK, np.inf))
+        faces = _split_along(
+            faces, axis, np.where(faces.component_sizes[:, axis] > MESH_CHUNK_SIZE + _EPSILON, MESH_CHUNK_SIZE, np.inf)
+        )
     return faces
 
 
-def _sliced(faces: Faces, axis: int, steps: Floats) -> Faces:
+def _split_along(faces: Faces, axis: int, steps: FloatArray) -> Faces:
     if not np.isfinite(steps).any():
         return faces
     low, high = faces.ranges(axis)
-    first = np.floor((low + _ON_LINE) / steps)
-    slices = np.maximum(np.ceil((high - _ON_LINE) / steps) - first, 1).astype(np.int64)
+    first = np.floor((low + _EPSILON) / steps)
+    slices = np.maximum(np.ceil((high - _EPSILON) / steps) - first, 1).astype(np.int64)
     crossing = np.flatnonzero(slices > 1)
     sources = np.repeat(crossing, slices[crossing])
-    cells, steps = first[sources] + counting(slices[crossing]), steps[sources]
-    return together([faces.take(slices == 1), clipped(faces.take(sources), axis, cells * steps, (cells + 1) * steps)])
+    cells, steps = first[sources] + run_indices(slices[crossing]), steps[sources]
+    return merge_faces(
+        [faces.take(slices == 1), clip_faces(faces.take(sources), axis, cells * steps, (cells + 1) * steps)]
+    )
 
 
-def clipped(faces: Faces, axis: int, low: ArrayLike, high: ArrayLike) -> Faces:
+def clip_faces(faces: Faces, axis: int, low: ArrayLike, high: ArrayLike) -> Faces:
     """The part of each face between two planes; `low` and `high` broadcast over the faces."""
-    counts, following, vertices = faces.counts, faces.following, faces.vertices
+    counts, following, vertices = faces.counts, faces.next_vertices, faces.vertices
     if not len(counts):
         return faces
     low, high = (np.repeat(np.broadcast_to(each, counts.shape), counts) for each in (low, high))
     begin = vertices[:, axis]
     for plane in (low, high):
-        begin = np.where(np.abs(begin - plane) <= _ON_LINE, plane, begin)
+        begin = np.where(np.abs(begin - plane) <= _EPSILON, plane, begin)
     end = begin[following]
     enters, leaves = np.clip(begin, low, high), np.clip(end, low, high)
     # Each edge gives where it starts within the slab, and where it leaves the slab if it does.
@@ -104,4 +108,4 @@ def clipped(faces: Faces, axis: int, low: ArrayLike, high: ArrayLike) -> Faces:
     made = np.where(share < 1, vertices[lower] + (vertices[upper] - vertices[lower]) * share, vertices[upper])
     made[:, axis] = at
     kept = np.bincount(np.repeat(np.arange(len(counts)), counts)[edges], minlength=len(counts))
-    return Faces(made, kept, faces.grain).take(kept >= 3)
+    return Faces(made, kept, faces.component_sizes).take(kept >= 3)

@@ -16,10 +16,10 @@ _INCLUDE = re.compile(r'\s*#include\s+"([^"]+)"')
 _ERROR = re.compile(
     r"\d+:(\d+)\((\d+)\): (?:preprocessor )?error: (.*)|\d+\((\d+)\) ?: error \w*: (.*)|ERROR: \d+:(\d+): (.*)"
 )
-_MOST_ERRORS = 4  # the rest usually follow from these
+_MAX_ERRORS = 4  # the rest usually follow from these
 
 # What a bend's file gets when it does not define these itself.
-_STAND_INS = {
+_DEFAULT_FUNCTIONS = {
     "shown": "bool shown(vec3 p) { return true; }",
     "viewer": "vec3 viewer() { return vec3(0.0, 0.0, -10.0); }",
     "scrolls": "bool scrolls() { return false; }",
@@ -28,7 +28,7 @@ _STAND_INS = {
 
 
 @dataclass
-class Source:
+class ShaderSource:
     lines: list[str] = field(default_factory=list)
     origins: list[tuple[Path, int]] = field(default_factory=list)  # the file and line of each
 
@@ -37,9 +37,9 @@ class Source:
         # Some compilers refuse anything but ASCII, even in comments.
         return "\n".join(self.lines).encode("ascii", "replace").decode() + "\n"
 
-    def problems(self, log: str) -> list[Problem]:
+    def parse_errors(self, log: str) -> list[Problem]:
         found = []
-        for match in list(_ERROR.finditer(log))[:_MOST_ERRORS]:
+        for match in list(_ERROR.finditer(log))[:_MAX_ERRORS]:
             number = int(match[1] or match[4] or match[6])
             path, line = self.origins[max(0, min(number, len(self.origins)) - 1)]
             message = (match[3] or match[5] or match[7]).strip()
@@ -47,22 +47,22 @@ class Source:
         return found or [Problem(display_path(self.origins[0][0]), " ".join(log.split()), 1)]
 
 
-def assemble(path: Path, bend: Bend | None, switches: tuple[str, ...] = ()) -> Source:
+def preprocess(path: Path, bend: Bend | None, switches: tuple[str, ...] = ()) -> ShaderSource:
     """`#include "name"` takes a file beside this one, and `#include "bend"` the current bend."""
-    body = Source()
+    body = ShaderSource()
     _add_file(body, read_text(path), bend, ())
     # Only the switches that it reads, so that a program which another does not change is not compiled again.
     text = body.text
     head = ["#version 330 core", *(f"#define BB_{name}" for name in switches if f"BB_{name}" in text)]
-    return Source(head + body.lines, [(path, 1)] * len(head) + body.origins)
+    return ShaderSource(head + body.lines, [(path, 1)] * len(head) + body.origins)
 
 
-def _add_line(source: Source, line: str, path: Path, number: int) -> None:
+def _add_line(source: ShaderSource, line: str, path: Path, number: int) -> None:
     source.lines.append(line)
     source.origins.append((path, number))
 
 
-def _add_file(source: Source, file: TextFile, bend: Bend | None, within: tuple[Path, ...]) -> None:
+def _add_file(source: ShaderSource, file: TextFile, bend: Bend | None, within: tuple[Path, ...]) -> None:
     within = (*within, file.path)
     lines = file.text.replace("\r\n", "\n").rstrip().split("\n")
     for number, line in enumerate(lines, 1):
@@ -71,20 +71,20 @@ def _add_file(source: Source, file: TextFile, bend: Bend | None, within: tuple[P
             _add_line(source, line, file.path, number)
         elif include[1] == "bend" and bend and bend.file.path not in within:
             _add_bend(source, bend, within)
-        elif (path := _included(file.path.parent, include[1])) in within or not path.is_file():
+        elif (path := _resolve_include(file.path.parent, include[1])) in within or not path.is_file():
             cause = "includes itself" if path in within else "is not a file beside this one"
             raise LevelError(Problem(display_path(file.path), f'"{include[1]}" {cause}', number))
         else:
             _add_file(source, read_text(path), bend, within)
 
 
-def _included(folder: Path, name: str) -> Path:
+def _resolve_include(folder: Path, name: str) -> Path:
     """A bundled bend still works when it is copied beside a level without the files that it includes."""
     bundled = SHADERS / "bends" / name
     return bundled if not (folder / name).is_file() and bundled.is_file() else folder / name
 
 
-def _add_bend(source: Source, bend: Bend, within: tuple[Path, ...]) -> None:
+def _add_bend(source: ShaderSource, bend: Bend, within: tuple[Path, ...]) -> None:
     _add_file(source, bend.file, bend, within)
     end = source.origins[-1]
     # An unclosed brace trips on the next line, which must therefore still count as the bend's.
@@ -94,6 +94,6 @@ def _add_bend(source: Source, bend: Bend, within: tuple[Path, ...]) -> None:
         _add_line(source, "#define BB_CURVED", *end)
     if re.search(r"\bvec3\s+bend_rigid\s*\(", code):
         _add_line(source, "#define BB_OWN_RIGID", *end)
-    for name, stand_in in _STAND_INS.items():
+    for name, stand_in in _DEFAULT_FUNCTIONS.items():
         if not re.search(rf"\b(?:vec3|bool|float)\s+{name}\s*\(", code):
             _add_line(source, stand_in, *end)

@@ -10,38 +10,38 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from sandbox.level.pictures import Picture
+from sandbox.level.pictures import Bitmap
 from sandbox.machine import MachineError
-from sandbox.render.styles import Atlas
+from sandbox.render.styles import TextureAtlas
 
-PICTURE_UNIT = 1  # the shadow map has the first
+IMAGE_TEXTURE_UNIT = 1  # the shadow map has the first
 
-_PIXEL_ART = 64  # pixels; an image or a tile no larger than this is drawn crisp
+_MAX_PIXEL_ART_SIZE = 64  # pixels; an image or a tile no larger than this is drawn crisp
 
 Pixels = NDArray[np.uint8]
 
 
-class Textures:
+class TextureCache:
     def __init__(self) -> None:
-        self._textures: dict[tuple[Picture, Atlas | None], tuple[int, dict[str, Any]]] = {}
+        self._textures: dict[tuple[Bitmap, TextureAtlas | None], tuple[int, dict[str, Any]]] = {}
 
-    def bind(self, picture: Picture, atlas: Atlas | None) -> dict[str, Any]:
+    def bind(self, picture: Bitmap, atlas: TextureAtlas | None) -> dict[str, Any]:
         """Returns the uniforms that go with it."""
-        GL.glActiveTexture(GL.GL_TEXTURE0 + PICTURE_UNIT)
+        GL.glActiveTexture(GL.GL_TEXTURE0 + IMAGE_TEXTURE_UNIT)
         if (picture, atlas) not in self._textures:
             with _reporting_out_of_memory(picture):
-                self._textures[picture, atlas] = _uploaded(picture, atlas)
+                self._textures[picture, atlas] = _upload(picture, atlas)
         handle, uniforms = self._textures[picture, atlas]
         GL.glBindTexture(GL.GL_TEXTURE_2D_ARRAY if atlas else GL.GL_TEXTURE_2D, handle)
         GL.glActiveTexture(GL.GL_TEXTURE0)
         return uniforms
 
-    def keep_only(self, pictures: frozenset[Picture]) -> None:
+    def keep_only(self, pictures: frozenset[Bitmap]) -> None:
         for key in [key for key in self._textures if key[0] not in pictures]:
             GL.glDeleteTextures([self._textures.pop(key)[0]])
 
 
-def tiles_of(pixels: Pixels, atlas: Atlas) -> Pixels:
+def split_atlas(pixels: Pixels, atlas: TextureAtlas) -> Pixels:
     """As (tiles, height, width, 4). Pixels that are left over, at the right and the bottom, are not used."""
     rows, columns = min(atlas.rows, pixels.shape[0]), min(atlas.columns, pixels.shape[1])
     height, width = pixels.shape[0] // rows, pixels.shape[1] // columns
@@ -50,7 +50,7 @@ def tiles_of(pixels: Pixels, atlas: Atlas) -> Pixels:
 
 
 @contextmanager
-def _reporting_out_of_memory(picture: Picture) -> Iterator[None]:
+def _reporting_out_of_memory(picture: Bitmap) -> Iterator[None]:
     try:
         yield
     except GL.GLError as error:
@@ -60,8 +60,8 @@ def _reporting_out_of_memory(picture: Picture) -> Iterator[None]:
         raise MachineError(f"There is no graphics memory left for a {size} image. Use fewer or smaller ones.") from None
 
 
-def _uploaded(picture: Picture, atlas: Atlas | None) -> tuple[int, dict[str, Any]]:
-    layers = (tiles_of(picture.pixels, atlas) if atlas else picture.pixels[None])[:, ::-1].copy()
+def _upload(picture: Bitmap, atlas: TextureAtlas | None) -> tuple[int, dict[str, Any]]:
+    layers = (split_atlas(picture.pixels, atlas) if atlas else picture.pixels[None])[:, ::-1].copy()
     if not picture.opaque:
         layers[..., :3] = layers[..., :3].astype(np.uint16) * layers[..., 3:] // 255
     count, height, width, _ = layers.shape
@@ -71,11 +71,14 @@ def _uploaded(picture: Picture, atlas: Atlas | None) -> tuple[int, dict[str, Any
         GL.glTexImage3D(kind, 0, GL.GL_RGBA8, width, height, count, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, layers)
     else:
         GL.glTexImage2D(kind, 0, GL.GL_RGBA8, width, height, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, layers)
-    GL.glTexParameteri(kind, GL.GL_TEXTURE_MAX_LEVEL, picture.levels)
+    GL.glTexParameteri(kind, GL.GL_TEXTURE_MAX_LEVEL, picture.max_mip_levels)
     GL.glGenerateMipmap(kind)
-    crisp = picture.crisp or max(width, height) <= _PIXEL_ART
+    crisp = picture.pixelated or max(width, height) <= _MAX_PIXEL_ART_SIZE
     GL.glTexParameteri(kind, GL.GL_TEXTURE_MAG_FILTER, GL.GL_NEAREST if crisp else GL.GL_LINEAR)
     GL.glTexParameteri(kind, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR_MIPMAP_LINEAR)
     for name in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
-        GL.glTexParameteri(kind, name, GL.GL_CLAMP_TO_EDGE if atlas or picture.crisp else GL.GL_REPEAT)
-    return handle, {"u_atlas": (count, atlas.turns), "u_atlas_mean": layers.mean((0, 1, 2)) / 255} if atlas else {}
+        GL.glTexParameteri(kind, name, GL.GL_CLAMP_TO_EDGE if atlas or picture.pixelated else GL.GL_REPEAT)
+    return handle, {
+        "u_atlas": (count, atlas.random_rotation),
+        "u_atlas_mean": layers.mean((0, 1, 2)) / 255,
+    } if atlas else {}

@@ -6,55 +6,60 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sandbox.render.canvas import Canvas, ink
+from sandbox.render.canvas import Canvas, rgba
 from sandbox.render.frame import Frame
-from sandbox.render.view import Lines
-from sandbox.state import Floats, Trail
+from sandbox.render.view import LineSet
+from sandbox.state import FloatArray, Trail
 
 SOLID_COLOR, DASHED_COLOR = "#e2402a", "#525c78"
 
 _CROSS = np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
-_DEATH, _HALO = "#27324a", "#ffffff"
+_DEATH_COLOR, _HALO_COLOR = "#27324a", "#ffffff"
 
 
-def trail_lines(frame: Frame) -> list[Lines]:
+def trail_lines(frame: Frame) -> list[LineSet]:
     """Along the feet, so that it shows what a jump clears; with a cross where they die."""
     layout, feel, lines = frame.level.layout, frame.level.params.player, []
     rise, offset = ((0, 0), 0.05) if layout.on_floor else ((0, 0.03), 0.0)
     for trail in reversed(frame.trails):
-        steps, crosses = _sparse(trail).steps(layout.periods) + rise, np.reshape(trail.deaths, (-1, 1, 1, 2)) + rise
+        steps, crosses = (
+            _decimate(trail).segments(layout.periods) + rise,
+            np.reshape(trail.deaths, (-1, 1, 1, 2)) + rise,
+        )
         crosses = (crosses + _CROSS * feel.width * 0.4).reshape(-1, 2, 2)
         if trail.faint:
-            lines.append(Lines(np.concatenate([steps[::2], crosses]), DASHED_COLOR, 2.2, offset))
+            lines.append(LineSet(np.concatenate([steps[::2], crosses]), DASHED_COLOR, 2.2, offset))
         else:
-            lines += [Lines(steps, _HALO, 4, offset), Lines(steps, SOLID_COLOR, 2, offset)]
-            lines += [Lines(crosses, _HALO, 7, offset), Lines(crosses, _DEATH, 3.5, offset)] * bool(trail.deaths)
-    return [each._replace(once=True) for each in lines]
+            lines += [LineSet(steps, _HALO_COLOR, 4, offset), LineSet(steps, SOLID_COLOR, 2, offset)]
+            lines += [LineSet(crosses, _HALO_COLOR, 7, offset), LineSet(crosses, _DEATH_COLOR, 3.5, offset)] * bool(
+                trail.deaths
+            )
+    return [each._replace(single_lap=True) for each in lines]
 
 
-def chart_trails(
-    canvas: Canvas, frame: Frame, to_page: Callable[[Floats, bool], Floats], anchor: Floats | None = None
+def draw_diagram_trails(
+    canvas: Canvas, frame: Frame, to_page: Callable[[FloatArray, bool], FloatArray], anchor: FloatArray | None = None
 ) -> None:
     """`to_page` takes flat points from the anchor, and whether they are of a faint trail."""
     layout, anchor = frame.level.layout, frame.anchor if anchor is None else anchor
     for trail in reversed(frame.trails):
-        steps = layout.in_space(_sparse(trail).steps(layout.periods))
-        steps += frame.bending.from_anchor(steps[:, :1], anchor) - steps[:, :1]
-        ghosts = frame.bending.from_anchor(
-            layout.in_space(np.reshape([each.at for _, each in trail.ghosts], (-1, 2))), anchor
+        steps = layout.to_3d(_decimate(trail).segments(layout.periods))
+        steps += frame.bend_state.relative_to_anchor(steps[:, :1], anchor) - steps[:, :1]
+        ghosts = frame.bend_state.relative_to_anchor(
+            layout.to_3d(np.reshape([each.at for _, each in trail.ghosts], (-1, 2))), anchor
         )
         page = to_page(np.vstack([steps.reshape(-1, 3), ghosts, np.zeros(3)]), trail.faint)[:-1]
         ends, dots, color = (
             page[: 2 * len(steps)],
             page[2 * len(steps) :],
-            ink(DASHED_COLOR if trail.faint else SOLID_COLOR),
+            rgba(DASHED_COLOR if trail.faint else SOLID_COLOR),
         )
         canvas.segments(ends[::2], ends[1::2], 1 if trail.faint else 1.6, color)
         canvas.dots(dots, 2.2 if trail.faint else 3.2, color)
-        canvas.dots(dots, 1.3 if trail.faint else 1.7, ink(_HALO))
+        canvas.dots(dots, 1.3 if trail.faint else 1.7, rgba(_HALO_COLOR))
 
 
-def _sparse(trail: Trail) -> Trail:
+def _decimate(trail: Trail) -> Trail:
     """A point for each tick is more than a line needs."""
     points = trail.points
     typical = np.median(np.abs(np.diff(points, axis=0)).max(1)) if len(points) > 1 else 1

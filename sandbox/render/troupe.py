@@ -11,211 +11,248 @@ import numpy as np
 
 from sandbox.level.assets import Assets
 from sandbox.level.loading import Level
-from sandbox.level.pictures import Picture
-from sandbox.level.quality import GRASS_SHARES
-from sandbox.level.space import Space
-from sandbox.render.bending import Bending, Window
-from sandbox.render.cast import Cast
-from sandbox.render.curved import EVERYWHERE, Outing
+from sandbox.level.pictures import Bitmap
+from sandbox.level.quality import GRASS_FRACTIONS
+from sandbox.level.space import CurvedSpace
+from sandbox.render.bending import BendState, DrawRange
+from sandbox.render.cast import ObjectMeshes
+from sandbox.render.curved import UNLIMITED_RANGE, ExplorerView
 from sandbox.render.frame import OpenWorld
-from sandbox.render.gallery import Gallery
-from sandbox.render.groups import Group, MeshStore
-from sandbox.render.landscape import LAND_REACHES, Landscape
-from sandbox.render.looks.character import figure, walker
-from sandbox.render.looks.ground import Setting
-from sandbox.render.looks.particles import particles
+from sandbox.render.gallery import ArtLayerCache
+from sandbox.render.groups import MeshBatch, MeshCache
+from sandbox.render.landscape import MAX_TERRAIN_DISTANCES, TerrainMeshes
+from sandbox.render.looks.character import explorer_meshes, player_meshes
+from sandbox.render.looks.ground import MeshOptions
+from sandbox.render.looks.particles import particle_meshes
 from sandbox.render.memo import Memo
-from sandbox.render.patchwork import LARGE, Patchwork
-from sandbox.render.props import prop_group
-from sandbox.render.slicing import Fineness
-from sandbox.render.staging import Staged, stage
-from sandbox.render.styles import PLAIN, Style
-from sandbox.render.sward import Sward
-from sandbox.state import Floats, Point, Snapshot, Trail
+from sandbox.render.patchwork import LARGE_LEVEL_OBJECTS, EditorChunkCache
+from sandbox.render.props import build_prop_batch
+from sandbox.render.slicing import Tessellation
+from sandbox.render.staging import DrawList, build_draw_list
+from sandbox.render.styles import DEFAULT_MATERIAL, Material
+from sandbox.render.sward import GrassRenderer
+from sandbox.state import FloatArray, Point, Snapshot, Trail
 from sandbox.terrain.land import Land, land_of
 
-_FAINT_GHOST = "#e8ecf5"
+_FAINT_GHOST_COLOR = "#e8ecf5"
 
 
-class Placing(NamedTuple):
-    anchor: Floats
-    window: Window
+class DrawContext(NamedTuple):
+    anchor: FloatArray
+    draw_range: DrawRange
     periods: Point
-    fineness: Fineness
-    origin: Floats | None = None  # the floating one, on an open level
+    tessellation: Tessellation
+    origin: FloatArray | None = None  # the floating one, on an open level
     live: bool = False  # these two are as in a view
     editing: bool = False
 
-    def staged(self, bending: Bending, group: Group, instances: Floats | None = None) -> Staged:
+    def draw_list(self, bending: BendState, group: MeshBatch, instances: FloatArray | None = None) -> DrawList:
         """At rest, unless it is given its instances."""
         instances = group.instances if instances is None else instances
-        return stage(
+        return build_draw_list(
             group,
             instances,
             self.anchor,
-            self.window,
+            self.draw_range,
             self.periods,
-            closed=bending.closed,
-            fineness=self.fineness,
+            closed_loop=bending.stationary,
+            tessellation=self.tessellation,
             origin=self.origin,
         )
 
 
-class Troupe:
+class SceneBuilder:
     def __init__(self) -> None:
         self.assets = Assets()
-        self._level_meshes, self._figure_meshes, self._prop_meshes = MeshStore(), MeshStore(), MeshStore()
-        self._cast, self._props, self._land = Memo[Cast](), Memo[Group](), Memo[Land | None]()
-        self._landscape, self._sward, self._gallery = Landscape(), Sward(), Gallery()
-        self._patchwork, self._ghosts = Patchwork(), Memo[list[tuple[Group, bool]]]()
+        self._level_meshes, self._character_meshes, self._prop_meshes = MeshCache(), MeshCache(), MeshCache()
+        self._objects, self._props, self._land = Memo[ObjectMeshes](), Memo[MeshBatch](), Memo[Land | None]()
+        self._terrain, self._grass, self._art_cache = TerrainMeshes(), GrassRenderer(), ArtLayerCache()
+        self._editor_chunks, self._ghosts = EditorChunkCache(), Memo[list[tuple[MeshBatch, bool]]]()
 
-    def cast(self, level: Level) -> Cast:
-        def make() -> Cast:
-            cast = Cast(self._level_meshes, level.layout, setting_of(level), self.assets)
-            self._level_meshes.keep_only(cast.group.meshes)
+    def object_meshes(self, level: Level) -> ObjectMeshes:
+        def make() -> ObjectMeshes:
+            cast = ObjectMeshes(self._level_meshes, level.layout, mesh_options_for(level), self.assets)
+            self._level_meshes.keep_only(cast.batch.meshes)
             return cast
 
-        return self._cast.get((level.layout, setting_of(level), self.assets), make)
+        return self._objects.get((level.layout, mesh_options_for(level), self.assets), make)
 
-    def _cast_for(self, level: Level, placing: Placing) -> Cast | Patchwork:
-        if placing.editing and len(level.layout.objects) > LARGE:
-            return self._patchwork.show(level.layout, setting_of(level), self.assets, placing.anchor, placing.window)
-        return self.cast(level)
+    def _objects_for(self, level: Level, placing: DrawContext) -> ObjectMeshes | EditorChunkCache:
+        if placing.editing and len(level.layout.objects) > LARGE_LEVEL_OBJECTS:
+            return self._editor_chunks.update(
+                level.layout, mesh_options_for(level), self.assets, placing.anchor, placing.draw_range
+            )
+        return self.object_meshes(level)
 
-    def props(self, level: Level) -> Group:
-        space = level.space or Space(1, level.layout.width / math.tau)
+    def prop_batch(self, level: Level) -> MeshBatch:
+        space = level.space or CurvedSpace(1, level.layout.width / math.tau)
 
-        def make() -> Group:
-            group = prop_group(self._prop_meshes, level.layout.props, space, self.assets)
+        def make() -> MeshBatch:
+            group = build_prop_batch(self._prop_meshes, level.layout.props, space, self.assets)
             self._prop_meshes.keep_only(group.meshes)
             return group
 
         return self._props.get((level.layout.props, space, self.assets), make)
 
-    def pictures(self, level: Level, placing: Placing) -> frozenset[Picture]:
-        meshes = [*(self.props(level).meshes if level.layout.props else ()), *self._sward.meshes.values()]
-        pictures = {mesh.style.picture for mesh in meshes if mesh.style.picture}
+    def bitmaps(self, level: Level, placing: DrawContext) -> frozenset[Bitmap]:
+        meshes = [*(self.prop_batch(level).meshes if level.layout.props else ()), *self._grass.meshes.values()]
+        pictures = {mesh.material.bitmap for mesh in meshes if mesh.material.bitmap}
         return (
-            self._cast_for(level, placing).pictures
-            | self._landscape.pictures
+            self._objects_for(level, placing).bitmaps
+            | self._terrain.bitmaps
             | pictures
-            | self._gallery.of(level.layout, self.assets).pictures
+            | self._art_cache.get(level.layout, self.assets).bitmaps
         )
 
     def land(self, level: Level) -> Land | None:
         return self._land.get((level.layout.terrain, level.layout.on_floor), lambda: land_of(level.layout))
 
-    def terrain(self, level: Level, snapshot: Snapshot | None, placing: Placing) -> tuple[Group, Floats] | None:
+    def stream_terrain(
+        self, level: Level, snapshot: Snapshot | None, placing: DrawContext
+    ) -> tuple[MeshBatch, FloatArray] | None:
         """What is in the window, and its instances; with no snapshot, at rest."""
         if (land := self.land(level)) is None:
-            self._landscape.free()
+            self._terrain.free()
             return None
-        most = LAND_REACHES[land.on_floor]
-        window = Window(*np.clip(placing.window, -most, most).tolist())
-        self._landscape.stream(
-            land, setting_of(level), self.assets, placing.anchor, window, placing.fineness, patient=not placing.live
+        most = MAX_TERRAIN_DISTANCES[land.on_floor]
+        window = DrawRange(*np.clip(placing.draw_range, -most, most).tolist())
+        self._terrain.stream(
+            land,
+            mesh_options_for(level),
+            self.assets,
+            placing.anchor,
+            window,
+            placing.tessellation,
+            blocking=not placing.live,
         )
-        return self._landscape.posed(snapshot)
+        return self._terrain.animated_batch(snapshot)
 
-    def open_world(self, level: Level, placing: Placing) -> OpenWorld | None:
+    def build_open_world(self, level: Level, placing: DrawContext) -> OpenWorld | None:
         """Call after `actors`."""
         land, params = self.land(level), level.params
         if land is None or placing.origin is None:
-            self._sward.free()
+            self._grass.free()
             return None if placing.origin is None else OpenWorld(placing.origin)
         shown = not params.look.plain and params.camera.mode != "side"
-        share = params.look.grass * GRASS_SHARES[params.render.quality] * shown
-        self._sward.stream(
+        share = params.look.grass * GRASS_FRACTIONS[params.render.quality] * shown
+        self._grass.stream(
             land,
             self.assets,
             placing.anchor,
             placing.origin,
             params.look.grass_distance,
             share,
-            patient=not placing.live,
+            blocking=not placing.live,
         )
-        chunks = [patch.chunk for patch in self._landscape.patches if patch.chunk]
-        return OpenWorld(placing.origin, land, chunks, self._landscape.streamer.ready.keys(), [self._sward])
+        chunks = [patch.chunk for patch in self._terrain.chunks if patch.chunk]
+        return OpenWorld(placing.origin, land, chunks, self._terrain.streamer.ready.keys(), [self._grass])
 
-    def work_ahead(self, deadline: float) -> None:
+    def prefetch(self, deadline: float) -> None:
         """Make terrain that will soon be in view, until `time.perf_counter` passes the deadline."""
-        self._sward.work_ahead(deadline)
-        self._landscape.work_ahead(deadline)
+        self._grass.prefetch(deadline)
+        self._terrain.prefetch(deadline)
 
-    def actors(self, level: Level, snapshot: Snapshot, bending: Bending, placing: Placing) -> list[Staged]:
-        layout, anchor, cast = level.layout, placing.anchor, self._cast_for(level, placing)
-        placed = partial(placing.staged, bending)
-        extras, feet = self._figure(level, snapshot), bending.from_anchor(layout.in_space(snapshot.player.at), anchor)
+    def build_opaque(
+        self, level: Level, snapshot: Snapshot, bending: BendState, placing: DrawContext
+    ) -> list[DrawList]:
+        layout, anchor, cast = level.layout, placing.anchor, self._objects_for(level, placing)
+        placed = partial(placing.draw_list, bending)
+        extras, feet = (
+            self._player_batch(level, snapshot),
+            bending.relative_to_anchor(layout.to_3d(snapshot.player.at), anchor),
+        )
         actors = [
-            placed(extras).standing_at(feet),
-            placed(cast.group, cast.posed(snapshot)).with_rigid_bounds(cast.group, bending),
+            placed(extras).with_pivot(feet),
+            placed(cast.batch, cast.instances_at(snapshot)).with_rigid_bounds(cast.batch, bending),
         ]
         if layout.props:  # each once, and whole
-            group, lap = self.props(level), placing.periods[0] * (not level.explored)
-            span = Window(-lap / 2, lap / 2) if lap else EVERYWHERE
-            staged = stage(group, group.instances, anchor, span, (lap, 0), closed=True, fineness=placing.fineness)
+            group, lap = self.prop_batch(level), placing.periods[0] * (not level.explored)
+            span = DrawRange(-lap / 2, lap / 2) if lap else UNLIMITED_RANGE
+            staged = build_draw_list(
+                group, group.instances, anchor, span, (lap, 0), closed_loop=True, tessellation=placing.tessellation
+            )
             actors.append(staged.with_rigid_bounds(group, bending))
         if layout.art and not level.params.look.plain:
-            actors.append(placed(self._gallery.of(layout, self.assets).rims))
-        if terrain := self.terrain(level, snapshot, placing):
+            actors.append(placed(self._art_cache.get(layout, self.assets).rims))
+        if terrain := self.stream_terrain(level, snapshot, placing):
             actors.append(placed(*terrain).with_rigid_bounds(terrain[0], bending))
         return actors
 
-    def art(self, level: Level, bending: Bending, placing: Placing) -> list[Staged]:
-        planes = [] if level.params.look.plain else self._gallery.of(level.layout, self.assets).planes
-        return [placing.staged(bending, each) for each in planes]
+    def build_art(self, level: Level, bending: BendState, placing: DrawContext) -> list[DrawList]:
+        planes = [] if level.params.look.plain else self._art_cache.get(level.layout, self.assets).planes
+        return [placing.draw_list(bending, each) for each in planes]
 
-    def art_groups(self, level: Level) -> list[Group]:
+    def art_batches(self, level: Level) -> list[MeshBatch]:
         """The art layers' solid rims, then their planes from the furthest."""
         if level.params.look.plain or not level.layout.art:
             return []
-        meshes = self._gallery.of(level.layout, self.assets)
+        meshes = self._art_cache.get(level.layout, self.assets)
         return [meshes.rims, *meshes.planes]
 
-    def ghosts(
-        self, level: Level, snapshot: Snapshot, trails: tuple[Trail, ...], bending: Bending, placing: Placing
-    ) -> list[tuple[Staged, bool]]:
+    def build_ghosts(
+        self, level: Level, snapshot: Snapshot, trails: tuple[Trail, ...], bending: BendState, placing: DrawContext
+    ) -> list[tuple[DrawList, bool]]:
         """For each trail that has any, with whether it is faint."""
         groups = self._ghosts.get(
-            (trails, level.params.player, setting_of(level), level.layout.on_floor),
-            lambda: [(self._ghosts_of(level, snapshot, each), each.faint) for each in trails if each.ghosts],
+            (trails, level.params.player, mesh_options_for(level), level.layout.on_floor),
+            lambda: [(self._ghost_batch(level, snapshot, each), each.faint) for each in trails if each.ghosts],
         )
-        return [(placing.staged(bending, group), faint) for group, faint in groups]
+        return [(placing.draw_list(bending, group), faint) for group, faint in groups]
 
-    def walker(self, level: Level, snapshot: Snapshot, outing: Outing, fineness: Fineness) -> Staged:
+    def build_explorer(
+        self, level: Level, snapshot: Snapshot, outing: ExplorerView, fineness: Tessellation
+    ) -> DrawList:
         """The explorer, as seen from outside."""
-        rise, style = outing.viewpoint.height - level.params.explorer.eye_height, Style(foot=0.0)
-        parts = walker(outing.viewpoint, snapshot, level.params.player)
-        group = Group.of([(self._figure_meshes.model(faces, (1, 1, 1), style=style), rows) for faces, rows in parts])
-        staged = stage(group, group.instances, np.zeros(3), EVERYWHERE, fineness=fineness).standing_at(np.zeros(3))
-        return replace(staged, uniforms=staged.uniforms | {"motion": outing.framing @ outing.space.shift((0, rise, 0))})
+        rise, style = outing.viewpoint.height - level.params.explorer.eye_height, Material(foot_y=0.0)
+        parts = explorer_meshes(outing.viewpoint, snapshot, level.params.player)
+        group = MeshBatch.from_meshes(
+            [(self._character_meshes.instanced_mesh(faces, (1, 1, 1), material=style), rows) for faces, rows in parts]
+        )
+        staged = build_draw_list(
+            group, group.instances, np.zeros(3), UNLIMITED_RANGE, tessellation=fineness
+        ).with_pivot(np.zeros(3))
+        return replace(
+            staged, uniforms=staged.uniforms | {"motion": outing.foot_to_map @ outing.space.translation((0, rise, 0))}
+        )
 
     def free(self) -> None:
-        self._landscape.free()
-        self._sward.free()
-        self._gallery.free()
-        self._patchwork.free()
-        for store in (self._level_meshes, self._figure_meshes, self._prop_meshes):
+        self._terrain.free()
+        self._grass.free()
+        self._art_cache.free()
+        self._editor_chunks.free()
+        for store in (self._level_meshes, self._character_meshes, self._prop_meshes):
             store.keep_only([])
 
-    def _ghosts_of(self, level: Level, snapshot: Snapshot, trail: Trail) -> Group:
-        feel = replace(level.params.player, color=_FAINT_GHOST) if trail.faint else level.params.player
+    def _ghost_batch(self, level: Level, snapshot: Snapshot, trail: Trail) -> MeshBatch:
+        feel = replace(level.params.player, color=_FAINT_GHOST_COLOR) if trail.faint else level.params.player
         moments = (replace(snapshot, tick=tick, lag=0, player=player) for tick, player in trail.ghosts)
-        parts = [part for each in moments for part in figure(each, feel, level.layout, setting_of(level))]
+        parts = [part for each in moments for part in player_meshes(each, feel, level.layout, mesh_options_for(level))]
         size = (max(feel.width, feel.height),) * 3
-        return Group.of([(self._figure_meshes.model(faces, size, style=PLAIN), rows) for faces, rows in parts])
+        return MeshBatch.from_meshes(
+            [
+                (self._character_meshes.instanced_mesh(faces, size, material=DEFAULT_MATERIAL), rows)
+                for faces, rows in parts
+            ]
+        )
 
-    def _figure(self, level: Level, snapshot: Snapshot) -> Group:
+    def _player_batch(self, level: Level, snapshot: Snapshot) -> MeshBatch:
         """The player, and the particles."""
-        layout, feel, setting = level.layout, level.params.player, setting_of(level)
-        size, style = max(feel.width, feel.height), Style(foot=0.0 if feel.rigid else None)
-        parts = [(faces, rows, style) for faces, rows in figure(snapshot, feel, layout, setting)]
-        parts += [(faces, rows, PLAIN) for faces, rows in particles(snapshot, layout, setting.wet) if not setting.plain]
-        return Group.of(
-            [(self._figure_meshes.model(faces, (size,) * 3, style=each), rows) for faces, rows, each in parts]
+        layout, feel, setting = level.layout, level.params.player, mesh_options_for(level)
+        size, style = max(feel.width, feel.height), Material(foot_y=0.0 if feel.rigid else None)
+        parts = [(faces, rows, style) for faces, rows in player_meshes(snapshot, feel, layout, setting)]
+        parts += [
+            (faces, rows, DEFAULT_MATERIAL)
+            for faces, rows in particle_meshes(snapshot, layout, setting.on_water)
+            if not setting.plain
+        ]
+        return MeshBatch.from_meshes(
+            [
+                (self._character_meshes.instanced_mesh(faces, (size,) * 3, material=each), rows)
+                for faces, rows, each in parts
+            ]
         )
 
 
-def setting_of(level: Level) -> Setting:
+def mesh_options_for(level: Level) -> MeshOptions:
     look = level.params.look
-    return Setting(look.plain, look.water if level.layout.on_floor and look.sea and not look.plain else "")
+    return MeshOptions(look.plain, look.water if level.layout.on_floor and look.sea and not look.plain else "")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.state import Floats
+from sandbox.state import FloatArray
 
 
 def smoothstep(low: float, high: float, value: Any) -> Any:
@@ -16,12 +16,12 @@ def smoothstep(low: float, high: float, value: Any) -> Any:
     return share * share * (3 - 2 * share)
 
 
-def unit(vector: Floats, fallback: ArrayLike) -> Floats:
+def normalize(vector: FloatArray, fallback: ArrayLike) -> FloatArray:
     length = math.hypot(*vector.tolist())
     return vector / length if length > 1e-9 else np.array(fallback, np.float64)
 
 
-def cross(first: Floats, second: Floats) -> Floats:
+def cross(first: FloatArray, second: FloatArray) -> FloatArray:
     """numpy's own takes thirty times as long for one pair."""
     (a, b, c), (x, y, z) = first.tolist(), second.tolist()
     return np.array([b * z - c * y, c * x - a * z, a * y - b * x])

@@ -6,30 +6,30 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sandbox.level.loading import Level
-from sandbox.render.presence import Presence
-from sandbox.state import Floats, Snapshot, Trail, Triple
+from sandbox.render.presence import VrPose
+from sandbox.state import FloatArray, Snapshot, Trail, Triple
 
 if TYPE_CHECKING:
-    from sandbox.render.reach import Reach
+    from sandbox.render.reach import ReachMask
 
-Panes = Literal["split", "scene", "diagram"]
+PaneLayout = Literal["split", "scene", "diagram"]
 
-PANES: tuple[Panes, ...] = ("split", "scene", "diagram")
+PANE_LAYOUTS: tuple[PaneLayout, ...] = ("split", "scene", "diagram")
 # A key in a picture's `info`, and in its PNG. One small digit is too like edge noise to be compared by its pixels.
-COIN_COUNT = "Coin count"
+COIN_COUNT_KEY = "Coin count"
 
-_DIAGRAM_SHARE = 0.36  # of the width
-_FULL_SIZE = (900, 620)  # points; a smaller picture shrinks its lettering, and a much larger one grows it
+_DIAGRAM_FRACTION = 0.36  # of the width
+_REFERENCE_SIZE = (900, 620)  # points; a smaller picture shrinks its lettering, and a much larger one grows it
 
 
-class Lines(NamedTuple):
+class LineSet(NamedTuple):
     """Drawn over the scene, through the bend."""
 
-    edges: Floats  # (n, 2, 2): flat starts and ends, in metres
+    edges: FloatArray  # (n, 2, 2): flat starts and ends, in metres
     color: str
     width: float = 1.5  # points
     offset: float = 0.0  # m from the plane of play
-    once: bool = False  # of a loop's laps, only in the one about the anchor
+    single_lap: bool = False  # of a loop's laps, only in the one about the anchor
 
 
 @dataclass(frozen=True)
@@ -37,25 +37,25 @@ class View:
     level: Level
     snapshot: Snapshot
     size: tuple[int, int]  # pixels
-    panes: Panes = "split"
-    lines: tuple[Lines, ...] = ()
+    panes: PaneLayout = "split"
+    lines: tuple[LineSet, ...] = ()
     marker: Triple | None = None  # a flat point, marked in both panes
     flying: bool = False  # the camera has left the player, so the anchor goes with its focus
     live: bool = False  # more frames follow: terrain is made ahead, and after an edit it may take a few to catch up
     screen_density: float = 1.0  # pixels to a point on the display
     editing: bool = False  # the level is at rest, and may change in every frame
-    presence: Presence | None = None  # in VR, real or emulated
+    vr_pose: VrPose | None = None  # in VR, real or emulated
     trails: tuple[Trail, ...] = ()
-    reach: Reach | None = None  # the ground to tint
+    reach_mask: ReachMask | None = None  # the ground to tint
 
     @property
     def density(self) -> float:
         """Pixels to a point in this picture."""
-        fit = min(self.size[0] / _FULL_SIZE[0], self.size[1] / _FULL_SIZE[1]) / self.screen_density
+        fit = min(self.size[0] / _REFERENCE_SIZE[0], self.size[1] / _REFERENCE_SIZE[1]) / self.screen_density
         return self.screen_density * (max(fit, 0.5) if fit < 1 else max(1.0, round(fit * 4 / 1.2) / 4))
 
     @property
     def scene_width(self) -> int:
         """Pixels. The scene is on the left, and the diagram has the rest."""
         width = self.size[0]
-        return {"scene": width, "diagram": 0, "split": width - round(width * _DIAGRAM_SHARE)}[self.panes]
+        return {"scene": width, "diagram": 0, "split": width - round(width * _DIAGRAM_FRACTION)}[self.panes]

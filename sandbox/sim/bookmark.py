@@ -8,32 +8,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.layout import Layout
-from sandbox.level.things import Thing
-from sandbox.sim.player import Motion
-from sandbox.sim.progress import Progress
+from sandbox.level.layout import LevelData
+from sandbox.level.things import ObjectDef
+from sandbox.sim.player import MovementState
+from sandbox.sim.progress import GameState
 from sandbox.state import NEVER, Snapshot
 
 
-class Bookmark(NamedTuple):
-    motion: Motion
-    progress: Progress
-    numbers: tuple[int, ...]  # the objects that have a clock
-    clocks: tuple[int, ...]
+class SaveState(NamedTuple):
+    movement: MovementState
+    game_state: GameState
+    counter_indices: tuple[int, ...]  # the objects that have a clock
+    tick_counters: tuple[int, ...]
 
 
-class Renumbering:
+class IndexRemap:
     """From one version of a level to another. As in a reload, only the unedited objects keep their state."""
 
-    def __init__(self, old: Layout, new: Layout) -> None:
-        waiting: defaultdict[Thing, list[int]] = defaultdict(list)
+    def __init__(self, old: LevelData, new: LevelData) -> None:
+        waiting: defaultdict[ObjectDef, list[int]] = defaultdict(list)
         for number in reversed(range(len(new.objects))):
             waiting[new.objects[number]].append(number)
-        self._numbers = np.array([same.pop() if (same := waiting.get(each)) else -1 for each in old.objects], np.int64)
-        self._count = len(new.objects)
+        self._new_indices = np.array(
+            [same.pop() if (same := waiting.get(each)) else -1 for each in old.objects], np.int64
+        )
+        self._object_count = len(new.objects)
 
-    def snapshot(self, old: Snapshot) -> Snapshot:
-        numbers, touched = self._numbers, np.full(self._count, NEVER, np.int64)
+    def remap_snapshot(self, old: Snapshot) -> Snapshot:
+        numbers, touched = self._new_indices, np.full(self._object_count, NEVER, np.int64)
         touched[numbers[numbers >= 0]] = old.touched[numbers >= 0]
         rows = np.flatnonzero(numbers[old.moving] >= 0)
         return replace(
@@ -46,7 +48,9 @@ class Renumbering:
             held=None,
         )
 
-    def bookmark(self, old: Bookmark, renumbered: Snapshot) -> Bookmark:
-        progress = old.progress.copy()
+    def remap_save_state(self, old: SaveState, renumbered: Snapshot) -> SaveState:
+        progress = old.game_state.copy()
         progress.touched = renumbered.touched
-        return old._replace(progress=progress, numbers=tuple(self._numbers[list(old.numbers)].tolist()))
+        return old._replace(
+            game_state=progress, counter_indices=tuple(self._new_indices[list(old.counter_indices)].tolist())
+        )

@@ -10,114 +10,116 @@ import pymunk
 
 from sandbox.level import objects
 from sandbox.level.params import BucketParams
-from sandbox.sim.behaviour import Behaviour, behaviour_of
-from sandbox.sim.grip import Grip
-from sandbox.sim.loose import Ball
-from sandbox.sim.progress import Progress
-from sandbox.sim.world import Role
-from sandbox.state import TICK_RATE, Point, Round, wrapped_point
+from sandbox.sim.behaviour import Behaviour, behaviour_for
+from sandbox.sim.grip import GrabHand
+from sandbox.sim.loose import BallBody
+from sandbox.sim.progress import GameState
+from sandbox.sim.world import ColliderKind
+from sandbox.state import TICK_RATE, BucketRound, Point, wrap_point
 
-_PAUSE = TICK_RATE  # ticks after the end in which a last grab does not start the next round
-_SAID = 2 * TICK_RATE  # ticks for which a foul is shown
-_SUNK = 6.0  # m/s; on a floor level a faster ball rolls over the hole
+_RESTART_DELAY = TICK_RATE  # ticks after the end in which a last grab does not start the next round
+_FOUL_NOTICE_TICKS = 2 * TICK_RATE  # ticks for which a foul is shown
+_MAX_SINK_SPEED = 6.0  # m/s; on a floor level a faster ball rolls over the hole
 
 
-@behaviour_of(objects.Bucket)
-class Bucket(Behaviour):
+@behaviour_for(objects.Bucket)
+class BucketBehaviour(Behaviour):
     def build(self) -> None:
         world = self.world
-        for shift in () if world.layout.on_floor else world.layout.copies:
-            walls = (self.thing.turned(self.thing.walls) + np.add(self.start, shift)).tolist()
+        for shift in () if world.layout.on_floor else world.layout.seam_shifts:
+            walls = (self.obj.rotate(self.obj.walls) + np.add(self.start_position, shift)).tolist()
             shapes: list[pymunk.Shape] = [pymunk.Poly(world.space.static_body, each) for each in walls]
-            world.add(shapes, Role.SOLID, self)
+            world.add(shapes, ColliderKind.SOLID, self)
             for shape in shapes:
                 shape.elasticity = 0.35
 
-    def away(self, at: Point) -> Point:
-        return wrapped_point((at[0] - self.start[0], at[1] - self.start[1]), self.world.layout.periods)
+    def offset_to(self, at: Point) -> Point:
+        return wrap_point((at[0] - self.start_position[0], at[1] - self.start_position[1]), self.world.layout.periods)
 
-    def distance(self, at: Point) -> float:
+    def throw_distance(self, at: Point) -> float:
         """Along the ground, so that dropping a ball from high above is no throw."""
-        x, y = self.away(at)
+        x, y = self.offset_to(at)
         return math.hypot(x, y * self.world.layout.on_floor)
 
-    def holds(self, ball: Ball) -> bool:
-        x, y = self.thing.turned(np.array(self.away(ball.body.position)), -1) / self.thing.size
+    def contains(self, ball: BallBody) -> bool:
+        x, y = self.obj.rotate(np.array(self.offset_to(ball.body.position)), -1) / self.obj.size
         if self.world.layout.on_floor:
-            return bool(math.hypot(x, y) < 0.45 and ball.body.velocity.length < _SUNK)
-        return bool(abs(x) < objects.BUCKET_FOOT / 2 and -0.5 < y < max(0.1, ball.inner / self.thing.size[1] - 0.3))
+            return bool(math.hypot(x, y) < 0.45 and ball.body.velocity.length < _MAX_SINK_SPEED)
+        return bool(
+            abs(x) < objects.BUCKET_BASE / 2 and -0.5 < y < max(0.1, ball.inner_radius / self.obj.size[1] - 0.3)
+        )
 
 
-class _Flight(NamedTuple):
+class _Throw(NamedTuple):
     tick: int
     start: Point
 
 
 class BucketGame:
-    def __init__(self, buckets: list[Bucket], progress: Progress, rules: BucketParams) -> None:
-        self._buckets, self._progress, self.rules = buckets, progress, rules
-        self._flights: dict[Ball, _Flight] = {}
+    def __init__(self, buckets: list[BucketBehaviour], progress: GameState, rules: BucketParams) -> None:
+        self._buckets, self._game_state, self.params = buckets, progress, rules
+        self._throws: dict[BallBody, _Throw] = {}
         self._held: object = None
-        self._finished_at = self._fouled_at = -_SAID
-        self._round = Round(rules.start, 0, 0, 0 if rules.start == "finished" else self._length)  # type: ignore[arg-type]
+        self._finished_at = self._fouled_at = -_FOUL_NOTICE_TICKS
+        self._round = BucketRound(rules.start, 0, 0, 0 if rules.start == "finished" else self._round_ticks)  # type: ignore[arg-type]
 
     @property
-    def round(self) -> Round:
-        left = self._length if self._round.state == "ready" else self._round.ticks_left
-        return self._round._replace(best=max(self._round.best, self.rules.best), ticks_left=left)
+    def round(self) -> BucketRound:
+        left = self._round_ticks if self._round.state == "ready" else self._round.ticks_left
+        return self._round._replace(best=max(self._round.best, self.params.best), ticks_left=left)
 
     @property
     def too_close(self) -> bool:
-        return self._progress.tick < self._fouled_at + _SAID
+        return self._game_state.tick < self._fouled_at + _FOUL_NOTICE_TICKS
 
-    def memory(self) -> tuple[float, ...]:
+    def hashed_state(self) -> tuple[float, ...]:
         return (
             ("ready", "playing", "finished").index(self._round.state),
             *self._round[1:],
-            *(each.tick for each in self._flights.values()),
+            *(each.tick for each in self._throws.values()),
         )
 
-    def adopt(self, old: BucketGame, balls: dict[object, object]) -> None:
+    def inherit_state(self, old: BucketGame, balls: dict[object, object]) -> None:
         """`balls` gives each unedited one of the old level in the new."""
         self._round, self._finished_at, self._held = old._round, old._finished_at, balls.get(old._held)
-        self._flights = {
-            new: flight for ball, flight in old._flights.items() if isinstance(new := balls.get(ball), Ball)
+        self._throws = {
+            new: flight for ball, flight in old._throws.items() if isinstance(new := balls.get(ball), BallBody)
         }
 
-    def step(self, grip: Grip) -> None:
-        tick, taken, self._held = self._progress.tick, grip.held is not self._held, grip.held
-        if isinstance(grip.held, Ball):
-            self._flights.pop(grip.held, None)
-            if taken and self._round.state != "playing" and tick >= self._finished_at + _PAUSE:
-                self._round = Round("playing", 0, self._round.best, self._length)
-        if isinstance(grip.let_go, Ball):
-            self._flights[grip.let_go] = _Flight(tick, grip.let_go.body.position)
-        for ball, flight in list(self._flights.items()):
-            self._follow(ball, flight)
+    def step(self, grip: GrabHand) -> None:
+        tick, taken, self._held = self._game_state.tick, grip.held is not self._held, grip.held
+        if isinstance(grip.held, BallBody):
+            self._throws.pop(grip.held, None)
+            if taken and self._round.state != "playing" and tick >= self._finished_at + _RESTART_DELAY:
+                self._round = BucketRound("playing", 0, self._round.best, self._round_ticks)
+        if isinstance(grip.released, BallBody):
+            self._throws[grip.released] = _Throw(tick, grip.released.body.position)
+        for ball, flight in list(self._throws.items()):
+            self._resolve_throw(ball, flight)
         if self._round.state == "playing":
             self._count_down()
 
     @property
-    def _length(self) -> int:
-        return round(self.rules.time * TICK_RATE)
+    def _round_ticks(self) -> int:
+        return round(self.params.time * TICK_RATE)
 
-    def _follow(self, ball: Ball, flight: _Flight) -> None:
-        bucket = next((each for each in self._buckets if each.holds(ball)), None)
-        if bucket is None and self._progress.tick < flight.tick + self.rules.return_time * TICK_RATE:
+    def _resolve_throw(self, ball: BallBody, flight: _Throw) -> None:
+        bucket = next((each for each in self._buckets if each.contains(ball)), None)
+        if bucket is None and self._game_state.tick < flight.tick + self.params.return_time * TICK_RATE:
             return
-        fair = bucket and bucket.distance(flight.start) >= self.rules.min_distance
+        fair = bucket and bucket.throw_distance(flight.start) >= self.params.min_distance
         if bucket and fair and self._round.state == "playing":
-            score = self._round.score + bucket.thing.score
+            score = self._round.score + bucket.obj.score
             self._round = self._round._replace(score=score, best=max(score, self._round.best))
-            self._progress.mark(bucket.index)
-            self._progress.burst("confetti", bucket.start)
+            self._game_state.set_touched(bucket.index)
+            self._game_state.add_burst("confetti", bucket.start_position)
         else:
-            self._fouled_at = self._progress.tick if bucket and not fair else self._fouled_at
-            self._progress.burst("poof", ball.body.position)
-        del self._flights[ball]
+            self._fouled_at = self._game_state.tick if bucket and not fair else self._fouled_at
+            self._game_state.add_burst("poof", ball.body.position)
+        del self._throws[ball]
         ball.respawn()
 
     def _count_down(self) -> None:
-        left = min(self._round.ticks_left, self._length) - 1
+        left = min(self._round.ticks_left, self._round_ticks) - 1
         self._round = self._round._replace(ticks_left=left, state="playing" if left > 0 else "finished")
-        self._finished_at = self._finished_at if left > 0 else self._progress.tick
+        self._finished_at = self._finished_at if left > 0 else self._game_state.tick

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import pymunk
 
 from sandbox.level.params import PlayerParams
-from sandbox.sim.world import ANYTHING, Part, Role, World
+from sandbox.sim.world import ALL_SHAPES, ColliderInfo, ColliderKind, PhysicsWorld
 from sandbox.state import Point
 
-NEAR = 0.02  # m; closer than this counts as touching
-CEILING = -0.3  # a normal whose y is lower stops a rise
+CONTACT_DISTANCE = 0.02  # m; closer than this counts as touching
+CEILING_NORMAL_Y = -0.3  # a normal whose y is lower stops a rise
 
-_EXACT = 1e-9  # m
-_JAMMED = 1e-3  # m of overlap with the ground that no push could undo
-_SHOVE = 0.02  # m a tick; loose bodies move the player no faster, other than by momentum
-_PASSES = 6
+_EPSILON = 1e-9  # m
+_OVERLAP_TOLERANCE = 1e-3  # m of overlap with the ground that no push could undo
+_MAX_DYNAMIC_PUSH = 0.02  # m a tick; loose bodies move the player no faster, other than by momentum
+_MAX_ITERATIONS = 6
 
 
 @dataclass(slots=True, eq=False)
@@ -25,26 +25,26 @@ class Contact:
     """A nearby shape, and how it stood to the capsule when last measured."""
 
     shape: pymunk.Shape
-    part: Part
-    travel: Point  # m that it moves this tick
+    collider: ColliderInfo
+    displacement: Point  # m that it moves this tick
     gap: float = math.inf  # m; negative is overlap
     normal: Point = (0.0, 1.0)  # from the shape towards the capsule
-    slack: float = 0.0  # m of overlap that is left to the solver
+    allowed_overlap: float = 0.0  # m of overlap that is left to the solver
     blocked: bool = False  # it pushed the capsule this tick
-    passing: bool = False  # a one-way edge that is not in the way this tick
+    ignored: bool = False  # a one-way edge that is not in the way this tick
 
 
-class Capsule:
+class CharacterMover:
     """An upright capsule, placed by its feet. Shapes that move are met where they will be."""
 
-    def __init__(self, world: World, feel: PlayerParams, at: Point) -> None:
+    def __init__(self, world: PhysicsWorld, feel: PlayerParams, at: Point) -> None:
         self.world = world
         self.x, self.y = at
         self.radius = feel.width / 2
         self.height = max(feel.height, feel.width)
-        self.spine = self.radius, self.height - self.radius  # m from its place up to the centres of its ends
-        self.walkable = math.cos(math.radians(feel.max_slope)) - 1e-9  # the least y of a floor's normal
-        self._steepest = math.tan(math.radians(feel.max_slope))
+        self.cap_heights = self.radius, self.height - self.radius  # m from its place up to the centres of its ends
+        self.min_floor_normal_y = math.cos(math.radians(feel.max_slope)) - 1e-9  # the least y of a floor's normal
+        self._max_floor_gradient = math.tan(math.radians(feel.max_slope))
         self.obstacles: list[Contact] = []
         self.triggers: list[Contact] = []  # those met anywhere along the last move
         self.wedged = False  # held up between two slopes, each too steep to stand on
@@ -54,52 +54,52 @@ class Capsule:
     def ground(self) -> Contact | None:
         best = None
         for each in self.obstacles:
-            flatter = best is None or (each.normal[1], each.travel[1]) > (best.normal[1], best.travel[1])
-            if flatter and each.gap < _JAMMED and self.is_floor(each):
+            flatter = best is None or (each.normal[1], each.displacement[1]) > (best.normal[1], best.displacement[1])
+            if flatter and each.gap < _OVERLAP_TOLERANCE and self.is_floor(each):
                 best = each
         return best
 
     @property
     def crushed(self) -> bool:
-        return any(each.gap < -self.radius / 2 and each.part.role is Role.SOLID for each in self.obstacles)
+        return any(each.gap < -self.radius / 2 and each.collider.kind is ColliderKind.SOLID for each in self.obstacles)
 
     def is_floor(self, contact: Contact) -> bool:
-        return contact.normal[1] >= self.walkable and not contact.passing
+        return contact.normal[1] >= self.min_floor_normal_y and not contact.ignored
 
-    def look_round(self) -> None:
+    def refresh_contacts(self) -> None:
         """Measure what is near, without moving."""
-        self._gather(0, 0, 0)
+        self._broad_phase(0, 0, 0)
         for contact in self.obstacles:
-            self._prepare(contact, through_ledges=False)
-            self.measure(contact, 0)
+            self._prepare_contact(contact, ignore_one_way=False)
+            self.update_contact(contact, 0)
         self.wedged = False
-        self.triggers = [sensor for sensor in self._sensors if self.measure(sensor, 0) < _JAMMED]
+        self.triggers = [sensor for sensor in self._sensors if self.update_contact(sensor, 0) < _OVERLAP_TOLERANCE]
 
-    def move(self, step_x: float, step_y: float, *, keep_ground: bool, through_ledges: bool) -> None:
+    def move(self, step_x: float, step_y: float, *, snap_to_ground: bool, ignore_one_way: bool) -> None:
         """Move by one tick's step, in pieces too short to cross an edge."""
-        drop = abs(step_x) * self._steepest if keep_ground else 0.0
-        self._gather(step_x, step_y, drop)
+        drop = abs(step_x) * self._max_floor_gradient if snap_to_ground else 0.0
+        self._broad_phase(step_x, step_y, drop)
         longest = math.hypot(step_x, step_y)
         for contact in self.obstacles:
-            self._prepare(contact, through_ledges)
-            longest = max(longest, math.hypot(step_x - contact.travel[0], step_y - contact.travel[1]))
+            self._prepare_contact(contact, ignore_one_way)
+            longest = max(longest, math.hypot(step_x - contact.displacement[0], step_y - contact.displacement[1]))
         pieces = max(1, math.ceil(2 * longest / self.radius))
         self.wedged, self.triggers = False, []
         for piece in range(1, pieces + 1):
             start, time = (self.x, self.y), piece / pieces
             self.x += step_x / pieces
             self.y += step_y / pieces
-            self._separate(time, start)
-            if keep_ground:
-                keep_ground = self._settle(time, drop / pieces)
+            self._depenetrate(time, start)
+            if snap_to_ground:
+                snap_to_ground = self._snap_to_ground(time, drop / pieces)
             for sensor in self._sensors:
-                if sensor not in self.triggers and self.measure(sensor, time) < _JAMMED:
+                if sensor not in self.triggers and self.update_contact(sensor, time) < _OVERLAP_TOLERANCE:
                     self.triggers.append(sensor)
         self.y = round(self.y, 12) + 0.0  # so that feet on the ground at 0 are at 0, not at -1e-17
 
-    def way_round_corner(self, rise: float, reach: float, sides: tuple[int, ...]) -> float | None:
+    def find_corner_correction(self, rise: float, reach: float, sides: tuple[int, ...]) -> float | None:
         """The smallest sideways step, within `reach`, after which the head can rise; in metres."""
-        self._gather(0, rise, 0, margin=reach + self.radius)
+        self._broad_phase(0, rise, 0, margin=reach + self.radius)
         open_sides = list(sides)
         tries = math.ceil(reach / 0.025)
         for attempt in range(1, tries + 1):
@@ -111,135 +111,146 @@ class Capsule:
                     return step
         return None
 
-    def measure(self, contact: Contact, time: float) -> float:
+    def update_contact(self, contact: Contact, time: float) -> float:
         """Update a contact's gap and normal, `time` of the way through the tick."""
-        x, feet = self.x - contact.travel[0] * time, self.y - contact.travel[1] * time
-        low, high = feet + self.spine[0], feet + self.spine[1]
+        x, feet = self.x - contact.displacement[0] * time, self.y - contact.displacement[1] * time
+        low, high = feet + self.cap_heights[0], feet + self.cap_heights[1]
         query = contact.shape.point_query
         _, point, distance, normal = query((x, low))
-        if point[1] > low + _EXACT and distance > 0:  # it is above the lower circle's centre
+        if point[1] > low + _EPSILON and distance > 0:  # it is above the lower circle's centre
             _, point, distance, normal = query((x, high))
-            if point[1] < high - _EXACT and distance > 0:  # and below the upper's
+            if point[1] < high - _EPSILON and distance > 0:  # and below the upper's
                 _, _, distance, normal = query((x, max(point[1], low)))
         contact.gap, contact.normal = distance - self.radius, normal
         return contact.gap
 
-    def _gather(self, step_x: float, step_y: float, drop: float, margin: float = 0.0) -> None:
+    def _broad_phase(self, step_x: float, step_y: float, drop: float, margin: float = 0.0) -> None:
         world, x, y = self.world, self.x, self.y
-        margin += 4 * NEAR + world.fastest_travel
+        margin += 4 * CONTACT_DISTANCE + world.max_displacement
         box = pymunk.BB(
             x + min(step_x, 0) - self.radius - margin,
-            y + min(step_y, 0) + self.spine[0] - self.radius - drop - margin,
+            y + min(step_y, 0) + self.cap_heights[0] - self.radius - drop - margin,
             x + max(step_x, 0) + self.radius + margin,
             y + max(step_y, 0) + drop + self.height + margin,
         )
         self.obstacles, self._sensors = [], []
-        for shape in world.space.bb_query(box, ANYTHING):
-            part = world.parts[shape]
-            if part.role is not Role.PLAYER:
-                contact = Contact(shape, part, world.travel_of(part.body) if part.body else (0.0, 0.0))
-                (self.obstacles if part.role <= Role.LOOSE else self._sensors).append(contact)
+        for shape in world.space.bb_query(box, ALL_SHAPES):
+            part = world.colliders[shape]
+            if part.kind is not ColliderKind.PLAYER:
+                contact = Contact(shape, part, world.displacement_of(part.body) if part.body else (0.0, 0.0))
+                (self.obstacles if part.kind <= ColliderKind.DYNAMIC else self._sensors).append(contact)
 
-    def _prepare(self, contact: Contact, through_ledges: bool) -> None:
-        if contact.part.role is Role.ONE_WAY:
-            contact.passing = through_ledges or self.measure(contact, 0) < -NEAR or contact.normal[1] <= 0
-        elif contact.part.role is Role.LOOSE:
+    def _prepare_contact(self, contact: Contact, ignore_one_way: bool) -> None:
+        if contact.collider.kind is ColliderKind.ONE_WAY:
+            contact.ignored = (
+                ignore_one_way or self.update_contact(contact, 0) < -CONTACT_DISTANCE or contact.normal[1] <= 0
+            )
+        elif contact.collider.kind is ColliderKind.DYNAMIC:
             # A light ball must not shove the player aside: only the player's own advance is stopped.
-            self.measure(contact, 0)
+            self.update_contact(contact, 0)
             if not self.is_floor(contact):
-                contact.slack = max(0.0, -self.measure(contact, 1) - _SHOVE)
+                contact.allowed_overlap = max(0.0, -self.update_contact(contact, 1) - _MAX_DYNAMIC_PUSH)
 
-    def _deepest(self, time: float) -> Contact | None:
-        deepest, least = None, -_EXACT
+    def _deepest_contact(self, time: float) -> Contact | None:
+        deepest, least = None, -_EPSILON
         for contact in self.obstacles:
-            if contact.passing:
+            if contact.ignored:
                 continue
-            gap = self.measure(contact, time) + contact.slack
-            if gap < 0 and contact.part.role is Role.ONE_WAY and contact.normal[1] < self.walkable:
-                contact.passing = True
+            gap = self.update_contact(contact, time) + contact.allowed_overlap
+            if (
+                gap < 0
+                and contact.collider.kind is ColliderKind.ONE_WAY
+                and contact.normal[1] < self.min_floor_normal_y
+            ):
+                contact.ignored = True
             elif gap < least:
                 deepest, least = contact, gap
         return deepest
 
-    def _separate(self, time: float, start: Point) -> None:
+    def _depenetrate(self, time: float, start: Point) -> None:
         """Push the capsule out of everything. If it will not come free of the ground, go back to `start`."""
         last: Point | None = None
-        for _ in range(_PASSES):
-            contact = self._deepest(time)
+        for _ in range(_MAX_ITERATIONS):
+            contact = self._deepest_contact(time)
             if contact is None:
                 return
             contact.blocked = True
             normal_x, normal_y = contact.normal
-            way_x, way_y = self._way_out(contact, last)
-            distance = -(contact.gap + contact.slack) / (way_x * normal_x + way_y * normal_y)
+            way_x, way_y = self._escape_direction(contact, last)
+            distance = -(contact.gap + contact.allowed_overlap) / (way_x * normal_x + way_y * normal_y)
             if distance > self.radius:
                 break
             self.x += way_x * distance
             self.y += way_y * distance
             self.wedged |= last is not None and last[0] * normal_x < 0 and min(last[1], normal_y) > 0
             last = contact.normal
-        self._deepest(time)
-        if any(each.part.body is None and not each.passing and each.gap < -_JAMMED for each in self.obstacles):
+        self._deepest_contact(time)
+        if any(
+            each.collider.body is None and not each.ignored and each.gap < -_OVERLAP_TOLERANCE
+            for each in self.obstacles
+        ):
             self.x, self.y = start
-            self._deepest(time)
+            self._deepest_contact(time)
 
-    def _way_out(self, contact: Contact, last: Point | None) -> Point:
-        (normal_x, normal_y), way = contact.normal, self._push_of(contact)
-        if last and way[0] * last[0] + way[1] * last[1] < -_EXACT:
+    def _escape_direction(self, contact: Contact, last: Point | None) -> Point:
+        (normal_x, normal_y), way = contact.normal, self._push_direction(contact)
+        if last and way[0] * last[0] + way[1] * last[1] < -_EPSILON:
             # That would undo the last push: go along the crease between the two instead.
             along = normal_y * last[0] - normal_x * last[1]
             if abs(along) > 0.1:
                 return (-last[1], last[0]) if along > 0 else (last[1], -last[0])
         return way
 
-    def _push_of(self, contact: Contact) -> Point:
+    def _push_direction(self, contact: Contact) -> Point:
         """Floors push up and walls sideways, so that nobody slides down the one or runs up the other."""
         normal_x, normal_y = contact.normal
         if self.is_floor(contact) or normal_y < -0.95:
             return 0.0, math.copysign(1, normal_y)
-        return (math.copysign(1, normal_x), 0.0) if normal_y > CEILING else contact.normal
+        return (math.copysign(1, normal_x), 0.0) if normal_y > CEILING_NORMAL_Y else contact.normal
 
-    def _settle(self, time: float, drop: float) -> bool:
+    def _snap_to_ground(self, time: float, drop: float) -> bool:
         """Follow the ground down a slope. Returns whether there still is ground."""
-        for _ in range(_PASSES):  # round a crest, each drop falls a little short
+        for _ in range(_MAX_ITERATIONS):  # round a crest, each drop falls a little short
             floors = [each for each in self.obstacles if self.is_floor(each)]
             fall = min((each.gap / each.normal[1] for each in floors), default=math.inf)
-            if fall <= _EXACT:
+            if fall <= _EPSILON:
                 break
-            if fall > NEAR and not (fall <= drop + NEAR and self._over_ground(time, drop + NEAR)):
+            if fall > CONTACT_DISTANCE and not (
+                fall <= drop + CONTACT_DISTANCE and self._has_ground_below(time, drop + CONTACT_DISTANCE)
+            ):
                 return False
             start = self.x, self.y
             self.y -= fall
-            self._separate(time, start)
+            self._depenetrate(time, start)
         return True
 
-    def _over_ground(self, time: float, drop: float) -> bool:
+    def _has_ground_below(self, time: float, drop: float) -> bool:
         """Whether the centre has ground below. Past a ledge it has not, and must not roll round the corner."""
         for contact in self.obstacles:
-            x, y = self.x - contact.travel[0] * time, self.y + self.radius - contact.travel[1] * time
-            hit = contact.shape.segment_query((x, y), (x, y - self.radius / self.walkable - drop))
-            if hit and hit.shape and hit.normal.y >= self.walkable and not contact.passing:
+            x, y = self.x - contact.displacement[0] * time, self.y + self.radius - contact.displacement[1] * time
+            hit = contact.shape.segment_query((x, y), (x, y - self.radius / self.min_floor_normal_y - drop))
+            if hit and hit.shape and hit.normal.y >= self.min_floor_normal_y and not contact.ignored:
                 return True
         return False
 
     def _fits(self, step_x: float, step_y: float) -> bool:
         x, y = self.x, self.y
         self.x, self.y = x + step_x, y + step_y
-        solid = [each for each in self.obstacles if each.part.role is not Role.ONE_WAY]
-        fits = all(self.measure(each, 0) > -_EXACT for each in solid)
+        solid = [each for each in self.obstacles if each.collider.kind is not ColliderKind.ONE_WAY]
+        fits = all(self.update_contact(each, 0) > -_EPSILON for each in solid)
         self.x, self.y = x, y
         return fits
 
 
-class Puck(Capsule):
+class DiscMover(CharacterMover):
     """The player seen from above: a disc, placed by its centre, to which every surface is a wall."""
 
-    def __init__(self, world: World, feel: PlayerParams, at: Point) -> None:
+    def __init__(self, world: PhysicsWorld, feel: PlayerParams, at: Point) -> None:
         super().__init__(world, feel, at)
-        self.height, self.spine = feel.width, (0.0, 0.0)
+        self.height, self.cap_heights = feel.width, (0.0, 0.0)
 
     def is_floor(self, contact: Contact) -> bool:
         return False
 
-    def _push_of(self, contact: Contact) -> Point:
+    def _push_direction(self, contact: Contact) -> Point:
         return contact.normal

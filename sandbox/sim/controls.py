@@ -7,16 +7,16 @@ from typing import Any
 import pymunk
 
 from sandbox.level import objects
-from sandbox.level.placing import answers_to
-from sandbox.sim.behaviour import Behaviour, behaviour_of
-from sandbox.sim.player import Player
-from sandbox.sim.world import STOPS_BODIES, Role
+from sandbox.level.placing import target_ids
+from sandbox.sim.behaviour import Behaviour, behaviour_for
+from sandbox.sim.player import PlayerController
+from sandbox.sim.world import BLOCKING_SHAPES, ColliderKind
 from sandbox.state import NEVER, TICK_RATE
 
-_SETTLING = 12  # ticks; a touch that is broken off for less is the same touch
+_DEBOUNCE_TICKS = 12  # ticks; a touch that is broken off for less is the same touch
 
 
-class Control(Behaviour):
+class ControlBehaviour(Behaviour):
     """It counts as set off for as long as it is on."""
 
     def build(self) -> None:
@@ -24,68 +24,68 @@ class Control(Behaviour):
         self.pressed_at = NEVER  # the last tick at which it was being touched
 
     @property
-    def clock(self) -> int:
+    def tick_counter(self) -> int:
         return self.pressed_at
 
-    def set_clock(self, ticks: int) -> None:
+    def set_tick_counter(self, ticks: int) -> None:
         self.pressed_at = ticks
 
-    def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
-        self.pressed_at = self.progress.tick
+    def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
+        self.pressed_at = self.game_state.tick
 
-    def settle(self) -> None:
+    def after_touches(self) -> None:
         """After a tick's touches."""
-        self.turn(self.progress.tick - self.pressed_at <= max(self.thing.time * TICK_RATE, _SETTLING))
+        self.set_on(self.game_state.tick - self.pressed_at <= max(self.obj.time * TICK_RATE, _DEBOUNCE_TICKS))
 
-    def turn(self, on: bool) -> None:
+    def set_on(self, on: bool) -> None:
         if on != self.touched:
-            self.progress.mark(self.index, on=on)
+            self.game_state.set_touched(self.index, on=on)
 
-    def adopt(self, old: Any) -> None:
-        super().adopt(old)
+    def inherit_state(self, old: Any) -> None:
+        super().inherit_state(old)
         self.pressed_at = old.pressed_at
 
 
-@behaviour_of(objects.Lever)
-class Lever(Control):
-    def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
-        if not self.thing.time and self.progress.tick - self.pressed_at > _SETTLING:
-            self.turn(not self.touched)
-        super().meet_player(player, shape)
+@behaviour_for(objects.Switch)
+class SwitchBehaviour(ControlBehaviour):
+    def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
+        if not self.obj.time and self.game_state.tick - self.pressed_at > _DEBOUNCE_TICKS:
+            self.set_on(not self.touched)
+        super().on_touch(player, shape)
 
-    def settle(self) -> None:
-        if self.thing.time:
-            super().settle()
+    def after_touches(self) -> None:
+        if self.obj.time:
+            super().after_touches()
 
 
-@behaviour_of(objects.Plate)
-class Plate(Control):
+@behaviour_for(objects.Plate)
+class PlateBehaviour(ControlBehaviour):
     def build(self) -> None:
         super().build()
         # Asked about, since a sensor tells nothing of a body that has gone to sleep on it.
-        self._probes = [pymunk.Poly(pymunk.Body(1, 1), outline.tolist()) for outline in self.fixed_outlines()]
-        for probe in self._probes:
-            probe.filter = STOPS_BODIES
-        self._bodies = [probe.body for probe in self._probes]
+        self._query_shapes = [pymunk.Poly(pymunk.Body(1, 1), outline.tolist()) for outline in self.world_outlines()]
+        for probe in self._query_shapes:
+            probe.filter = BLOCKING_SHAPES
+        self._query_bodies = [probe.body for probe in self._query_shapes]
 
-    def settle(self) -> None:
+    def after_touches(self) -> None:
         world = self.world
         if any(
-            world.parts[hit.shape].role is Role.LOOSE
-            for probe in self._probes
+            world.colliders[hit.shape].kind is ColliderKind.DYNAMIC
+            for probe in self._query_shapes
             for hit in world.space.shape_query(probe)
         ):
-            self.pressed_at = self.progress.tick
-        super().settle()
+            self.pressed_at = self.game_state.tick
+        super().after_touches()
 
 
-def wire(behaviours: list[Behaviour]) -> list[Control]:
+def connect_controls(behaviours: list[Behaviour]) -> list[ControlBehaviour]:
     """Tell each target of its controls, and return those."""
-    controls = [each for each in behaviours if isinstance(each, Control)]
+    controls = [each for each in behaviours if isinstance(each, ControlBehaviour)]
     by_target: dict[str, list[Behaviour]] = {}
     for control in controls:
-        for name in control.thing.targets:
+        for name in control.obj.targets:
             by_target.setdefault(name, []).append(control)
     for each in behaviours if controls else ():
-        each.controls = [control for name in sorted(answers_to(each.thing)) for control in by_target.get(name, ())]
+        each.controls = [control for name in sorted(target_ids(each.obj)) for control in by_target.get(name, ())]
     return controls

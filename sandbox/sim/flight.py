@@ -10,9 +10,9 @@ from sandbox.state import TICK
 _APEX_BAND = 0.2  # of the launch speed; slower than this counts as near the apex
 
 
-class Flight:
+class JumpPhysics:
     def __init__(self, feel: PlayerParams) -> None:
-        self._feel = feel
+        self._params = feel
         # The light band near the apex takes more time and height than full gravity would. These are the
         # two ratios; with both 1, the launch is the textbook 2h/t and gravity 2h/t².
         extra = 1 / feel.apex_gravity - 1
@@ -20,7 +20,7 @@ class Flight:
         self.jump_speed = 2 * feel.jump_height * time_ratio / (feel.jump_time * height_ratio)  # m/s
         self.gravity = self.jump_speed * time_ratio / feel.jump_time  # m/s²
 
-    def speed_for(self, height: float) -> float:
+    def launch_speed(self, height: float) -> float:
         """The launch speed in m/s at which a throw, which has no assists, rises `height` metres."""
         return math.sqrt(2 * self.gravity * max(height, 0))
 
@@ -28,17 +28,17 @@ class Flight:
         """The metres that an upward speed rises with no assists: the inverse of `speed_for`."""
         return max(speed, 0) ** 2 / (2 * self.gravity)
 
-    def height_for(self, speed: float) -> float:
+    def max_jump_rise(self, speed: float) -> float:
         """The most metres that an upward speed can rise, with jump held."""
         slow = min(speed, _APEX_BAND * self.jump_speed)
-        return (speed**2 - slow**2 + slow**2 / self._feel.apex_gravity) / (2 * self.gravity)
+        return (speed**2 - slow**2 + slow**2 / self._params.apex_gravity) / (2 * self.gravity)
 
-    def advance(self, speed: float, *, jumping: bool, held: bool, fastest_fall: float) -> tuple[float, float]:
+    def advance(self, speed: float, *, jumping: bool, held: bool, max_fall_speed: float) -> tuple[float, float]:
         """The upward speed after one tick, and the metres risen in it."""
-        speed = max(speed, -fastest_fall)
+        speed = max(speed, -max_fall_speed)
         left, rise = TICK, 0.0
-        for floor, scale in self._bands(jumping, held):
-            floor = max(floor, -fastest_fall)
+        for floor, scale in self._gravity_bands(jumping, held):
+            floor = max(floor, -max_fall_speed)
             if speed > floor and left > 0:
                 gravity = self.gravity * scale
                 time = min(left, (speed - floor) / gravity)
@@ -47,9 +47,9 @@ class Flight:
                 left -= time
         return speed, rise + speed * left
 
-    def _bands(self, jumping: bool, held: bool) -> tuple[tuple[float, float], ...]:
+    def _gravity_bands(self, jumping: bool, held: bool) -> tuple[tuple[float, float], ...]:
         """Down to which speed each multiple of gravity holds."""
-        feel, band = self._feel, _APEX_BAND * self.jump_speed
+        feel, band = self._params, _APEX_BAND * self.jump_speed
         falling = (-math.inf, feel.fall_gravity)
         if jumping and held:
             light = feel.apex_gravity

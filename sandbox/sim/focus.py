@@ -4,41 +4,47 @@ from __future__ import annotations
 
 import math
 
-from sandbox.level.layout import Layout
+from sandbox.level.layout import LevelData
 from sandbox.level.params import CameraParams
-from sandbox.state import TICK, PlayerState, wrapped
+from sandbox.state import TICK, PlayerState, wrap
 
-_LEASH = 5.0  # m that the view may fall behind, so that no speed loses the player
-_MOST_LEAD = 4.0  # m
-_HOP = 2.5  # m above the last footing within which the view rises only part of the way
+_MAX_LAG = 5.0  # m that the view may fall behind, so that no speed loses the player
+_MAX_LOOK_AHEAD = 4.0  # m
+_SOFT_ZONE_HEIGHT = 2.5  # m above the last footing within which the view rises only part of the way
 
 
-class Focus:
+class FollowCamera:
     def __init__(self, player: PlayerState) -> None:
-        self.at = player.at
-        self._leads = [0.0, 0.0]  # m
-        self._footing = player.at[1]  # m
+        self.focus = player.at
+        self._look_ahead = [0.0, 0.0]  # m
+        self._ground_y = player.at[1]  # m
 
-    def follow(self, player: PlayerState, camera: CameraParams, layout: Layout) -> None:
+    def follow(self, player: PlayerState, camera: CameraParams, layout: LevelData) -> None:
         share = 1 - math.exp(-TICK / camera.lag) if camera.lag else 1.0
-        x = self._along(0, player, camera, layout, share)
-        y = self._along(1, player, camera, layout, share) if layout.on_floor else self._up(player, layout, share)
-        self.at = x, y
+        x = self._follow_axis(0, player, camera, layout, share)
+        y = (
+            self._follow_axis(1, player, camera, layout, share)
+            if layout.on_floor
+            else self._follow_height(player, layout, share)
+        )
+        self.focus = x, y
 
-    def _along(self, axis: int, player: PlayerState, camera: CameraParams, layout: Layout, share: float) -> float:
+    def _follow_axis(
+        self, axis: int, player: PlayerState, camera: CameraParams, layout: LevelData, share: float
+    ) -> float:
         place, period = player.at[axis], layout.periods[axis]
-        lead = max(-_MOST_LEAD, min(_MOST_LEAD, player.controller_velocity[axis] * camera.look_ahead))
-        self._leads[axis] += (lead - self._leads[axis]) * share / 2
-        behind = _within_leash(wrapped(place - self.at[axis], period))
-        return float(wrapped(place - behind + (behind + self._leads[axis]) * share, period))
+        lead = max(-_MAX_LOOK_AHEAD, min(_MAX_LOOK_AHEAD, player.controller_velocity[axis] * camera.look_ahead))
+        self._look_ahead[axis] += (lead - self._look_ahead[axis]) * share / 2
+        behind = _clamp_lag(wrap(place - self.focus[axis], period))
+        return float(wrap(place - behind + (behind + self._look_ahead[axis]) * share, period))
 
-    def _up(self, player: PlayerState, layout: Layout, share: float) -> float:
+    def _follow_height(self, player: PlayerState, layout: LevelData, share: float) -> float:
         y = player.at[1]
         # Following every jump in full is tiring to watch.
-        self._footing = y if player.grounded or player.climbing else max(min(self._footing, y), y - _HOP)
-        aim = max(self._footing + 0.3 * (y - self._footing), layout.kill_y if layout.terrain else layout.bounds[1])
-        return aim - _within_leash(aim - self.at[1]) * (1 - share)
+        self._ground_y = y if player.grounded or player.climbing else max(min(self._ground_y, y), y - _SOFT_ZONE_HEIGHT)
+        aim = max(self._ground_y + 0.3 * (y - self._ground_y), layout.kill_y if layout.terrain else layout.bounds[1])
+        return aim - _clamp_lag(aim - self.focus[1]) * (1 - share)
 
 
-def _within_leash(distance: float) -> float:
-    return max(-_LEASH, min(_LEASH, distance))
+def _clamp_lag(distance: float) -> float:
+    return max(-_MAX_LAG, min(_MAX_LAG, distance))

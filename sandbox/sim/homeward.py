@@ -7,45 +7,45 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.space import Space
-from sandbox.state import Floats
+from sandbox.level.space import CurvedSpace
+from sandbox.state import FloatArray
 
-_LOOK_BACK = 16  # tiles
-_TOO_FAR = 1e100  # for w, whose square must not overflow
-_TIDIED_WITHIN = math.cosh(8)
-
-
-class _Visit(NamedTuple):
-    crossing: Floats  # from the tile before
-    home: Floats | None
+_REVISIT_WINDOW = 16  # tiles
+_MAX_W = 1e100  # for w, whose square must not overflow
+_MAX_ORTHONORMALISED_W = math.cosh(8)
 
 
-class Homeward:
+class _TileVisit(NamedTuple):
+    crossing: FloatArray  # from the tile before
+    origin_transform: FloatArray | None
+
+
+class OriginTracker:
     """Undoing a walk of d radii magnifies rounding by e^2d. So a tile that is come back to gets its old answer."""
 
-    def __init__(self, space: Space, *, known: bool) -> None:
-        self._space, self._path = space, [_Visit(np.eye(4), np.eye(4) if known else None)]
+    def __init__(self, space: CurvedSpace, *, origin_known: bool) -> None:
+        self._space, self._visits = space, [_TileVisit(np.eye(4), np.eye(4) if origin_known else None)]
 
     @property
-    def home(self) -> Floats | None:
-        return self._path[-1].home
+    def origin_transform(self) -> FloatArray | None:
+        return self._visits[-1].origin_transform
 
-    def cross(self, crossing: Floats) -> None:
+    def cross_edge(self, crossing: FloatArray) -> None:
         space, since = self._space, crossing
-        for back in range(1, min(_LOOK_BACK, len(self._path)) + 1):
-            visit = self._path[-back]
+        for back in range(1, min(_REVISIT_WINDOW, len(self._visits)) + 1):
+            visit = self._visits[-back]
             if abs(since[3, 3] - 1) < 1e-3:  # the same tile, perhaps turned round
                 turn = np.eye(4)
-                turn[:3, :3] = space.tidied(since)[:3, :3]
-                self._path[-back:] = [_Visit(visit.crossing @ turn, self._moved(visit.home, turn))]
+                turn[:3, :3] = space.orthonormalize(since)[:3, :3]
+                self._visits[-back:] = [_TileVisit(visit.crossing @ turn, self._rebase(visit.origin_transform, turn))]
                 return
             since = visit.crossing @ since
             if since[3, 3] > 1e5:  # further than this, rounding could pass for a return
                 break
-        self._path.append(_Visit(crossing, self._moved(self.home, crossing)))
+        self._visits.append(_TileVisit(crossing, self._rebase(self.origin_transform, crossing)))
 
-    def _moved(self, home: Floats | None, motion: Floats) -> Floats | None:
-        if home is None or abs(home[3, 3]) > _TOO_FAR:
+    def _rebase(self, home: FloatArray | None, motion: FloatArray) -> FloatArray | None:
+        if home is None or abs(home[3, 3]) > _MAX_W:
             return None
         home = self._space.inverse(motion) @ home
-        return self._space.tidied(home) if home[3, 3] < _TIDIED_WITHIN else home
+        return self._space.orthonormalize(home) if home[3, 3] < _MAX_ORTHONORMALISED_W else home

@@ -11,23 +11,23 @@ from typing import Any
 import pymunk
 
 from sandbox.level import objects
-from sandbox.sim.behaviour import Behaviour, behaviour_of
-from sandbox.sim.world import SLOP, STOPS_BODIES, Role, World
-from sandbox.state import Point, wrapped_point
+from sandbox.sim.behaviour import Behaviour, behaviour_for
+from sandbox.sim.world import BLOCKING_SHAPES, SLOP, ColliderKind, PhysicsWorld
+from sandbox.state import Point, wrap_point
 
 _DENSITY = 2.0  # kg/m²
 _RESTING_GAP = 0.02  # m
 _CRUSH_DEPTH = 0.2  # of its inner radius
 _CRUSH_TICKS = 4
-_SLIM = 0.1  # m of inner radius, up to which a mere landing can sink a body to its crush depth
+_THIN_RADIUS = 0.1  # m of inner radius, up to which a mere landing can sink a body to its crush depth
 _RESTING_DEPTH = 1.2 * SLOP  # m; a thin plank that only lies on a platform sinks nearly this far into it
 
 
-class LooseBody(Behaviour):
+class DynamicBody(Behaviour):
     body: pymunk.Body
 
     @property
-    def swing(self) -> float:
+    def rotation_radius(self) -> float:
         """Metres that its outline moves for each radian that it turns."""
         return 0.0
 
@@ -38,66 +38,66 @@ class LooseBody(Behaviour):
         raise NotImplementedError
 
     @staticmethod
-    def near(world: World, box: pymunk.BB) -> Iterator[LooseBody]:
+    def near(world: PhysicsWorld, box: pymunk.BB) -> Iterator[DynamicBody]:
         gap = _RESTING_GAP
         wider = pymunk.BB(box.left - gap, box.bottom - gap, box.right + gap, box.top + gap)
-        for shape in world.space.bb_query(wider, STOPS_BODIES):
-            if isinstance(owner := world.parts[shape].owner, LooseBody):
+        for shape in world.space.bb_query(wider, BLOCKING_SHAPES):
+            if isinstance(owner := world.colliders[shape].owner, DynamicBody):
                 yield owner
 
     def build(self) -> None:
-        thing = self.thing
-        self.inner = min(thing.extent) / 2  # m, the radius of the circle inside it
-        self.reach = max(self.inner, self.swing)  # m, and of the one round it
-        self.start = self.world.room_for(self.start, self.inner)
+        thing = self.obj
+        self.inner_radius = min(thing.extent) / 2  # m, the radius of the circle inside it
+        self.bounding_radius = max(self.inner_radius, self.rotation_radius)  # m, and of the one round it
+        self.start_position = self.world.free_position(self.start_position, self.inner_radius)
         self.body = pymunk.Body()
         self.shape = self.add_shape(self.body)
         self.body.mass = mass = thing.mass or _DENSITY * self.shape.area
         self.body.moment = self.moment(mass)
-        self._squeezed = (0, 0)  # the last tick, and for how many in a row
-        self._put(self.start, math.radians(thing.angle), thing.velocity, 0)
+        self._squeeze = (0, 0)  # the last tick, and for how many in a row
+        self._set_motion(self.start_position, math.radians(thing.angle), thing.velocity, 0)
         self.world.space.add(self.body)
 
     def add_shape(self, body: pymunk.Body) -> pymunk.Shape:
         shape = self.make_shape(body)
-        shape.friction, shape.elasticity = self.thing.friction, self.thing.bounce
-        self.world.add([shape], Role.LOOSE, self)
+        shape.friction, shape.elasticity = self.obj.friction, self.obj.bounce
+        self.world.add([shape], ColliderKind.DYNAMIC, self)
         return shape
 
-    def adopt(self, old: Any) -> None:
-        at = wrapped_point(old.body.position, old.world.layout.periods)
-        self.resume(at, old.body.angle, old.body.velocity, old.body.angular_velocity)
+    def inherit_state(self, old: Any) -> None:
+        at = wrap_point(old.body.position, old.world.layout.periods)
+        self.restore(at, old.body.angle, old.body.velocity, old.body.angular_velocity)
 
-    def resume(self, at: Point, angle: float, velocity: Point, spin: float) -> None:
+    def restore(self, at: Point, angle: float, velocity: Point, spin: float) -> None:
         """Go on from there, or from the nearest place with room."""
-        at = self.world.room_for(at, self.inner)
-        self._put(at, angle, velocity, spin)
-        self.world.shift(self.body, at)
+        at = self.world.free_position(at, self.inner_radius)
+        self._set_motion(at, angle, velocity, spin)
+        self.world.teleport(self.body, at)
 
     def freeze(self) -> None:
         """For a world that is never stepped again, and has no moving seam: stand still, in every copy of a loop."""
-        at = wrapped_point(self.body.position, self.world.layout.periods)
+        at = wrap_point(self.body.position, self.world.layout.periods)
         self.world.remove([self.shape])
-        for shift in self.world.layout.copies:
+        for shift in self.world.layout.seam_shifts:
             body = pymunk.Body(body_type=pymunk.Body.STATIC)
             body.position, body.angle = pymunk.Vec2d(*at) + shift, self.body.angle
             self.world.space.add(body)
             self.add_shape(body)
 
-    def feel_gravity(self) -> None:
+    def on_gravity_changed(self) -> None:
         """The world's gravity has been set."""
 
-    def fly(self) -> bool:
+    def update_thrown(self) -> bool:
         """For each tick after a throw, for as long as it returns True."""
         return False
 
     def respawn(self) -> None:
-        self._put(self.start, math.radians(self.thing.angle), self.thing.velocity, 0)
-        self.world.shift(self.body, self.start)
+        self._set_motion(self.start_position, math.radians(self.obj.angle), self.obj.velocity, 0)
+        self.world.teleport(self.body, self.start_position)
 
     def overlaps(self, at: Point, angle: float) -> list[pymunk.ShapeQueryInfo]:
         """What it would overlap in another pose."""
-        body, shape = self._probe
+        body, shape = self._query_shape
         body.position, body.angle = at, angle
         return [hit for hit in self.world.space.shape_query(shape) if hit.shape is not self.shape]
 
@@ -111,27 +111,27 @@ class LooseBody(Behaviour):
             for hit in below
         )
 
-    def feel_squeeze(self) -> None:
+    def check_crushed(self) -> None:
         """A moving platform is against it. If that is driving it into a wall, it goes back to its start."""
         contacts: list[pymunk.ContactPointSet] = []
         self.body.each_arbiter(lambda arbiter: contacts.append(arbiter.contact_point_set))
-        tick, (last, count) = self.progress.tick, self._squeezed
+        tick, (last, count) = self.game_state.tick, self._squeeze
         depth = max(map(overlap_depth, contacts), default=0.0)
-        if depth > max(_CRUSH_DEPTH * self.inner, _RESTING_DEPTH) and tick != last:
-            self._squeezed = tick, count + 1 if tick == last + 1 else 1
+        if depth > max(_CRUSH_DEPTH * self.inner_radius, _RESTING_DEPTH) and tick != last:
+            self._squeeze = tick, count + 1 if tick == last + 1 else 1
             pinched = any(one.normal.dot(other.normal) < 0 for one, other in combinations(contacts, 2))
-            if self._squeezed[1] >= _CRUSH_TICKS and (pinched or self.inner > _SLIM):
-                self.progress.burst("poof", self.body.position)
+            if self._squeeze[1] >= _CRUSH_TICKS and (pinched or self.inner_radius > _THIN_RADIUS):
+                self.game_state.add_burst("poof", self.body.position)
                 self.world.crushed.append(self)
 
     @cached_property
-    def _probe(self) -> tuple[pymunk.Body, pymunk.Shape]:
+    def _query_shape(self) -> tuple[pymunk.Body, pymunk.Shape]:
         body = pymunk.Body(1, 1)
         shape = self.make_shape(body)
-        shape.filter = STOPS_BODIES
+        shape.filter = BLOCKING_SHAPES
         return body, shape
 
-    def _put(self, at: Point, angle: float, velocity: Point, spin: float) -> None:
+    def _set_motion(self, at: Point, angle: float, velocity: Point, spin: float) -> None:
         body = self.body
         pymunk.Body.update_position(body, 0)  # drops the solver's pending overlap correction
         body.position, body.angle, body.velocity, body.angular_velocity = at, angle, velocity, spin
@@ -142,25 +142,25 @@ def overlap_depth(contact: pymunk.ContactPointSet) -> float:
     return max((point.point_a - point.point_b).dot(contact.normal) for point in contact.points)
 
 
-@behaviour_of(objects.Crate)
-class Crate(LooseBody):
+@behaviour_for(objects.Crate)
+class CrateBody(DynamicBody):
     @property
-    def swing(self) -> float:
-        return math.hypot(*self.thing.size) / 2
+    def rotation_radius(self) -> float:
+        return math.hypot(*self.obj.size) / 2
 
     def make_shape(self, body: pymunk.Body) -> pymunk.Shape:
         # Rounded corners give true normals at the ends of edges, so it slides on without catching.
-        width, height = self.thing.size
+        width, height = self.obj.size
         rounding = min(0.03, width / 4, height / 4)
         return pymunk.Poly.create_box(body, (width - 2 * rounding, height - 2 * rounding), rounding)
 
     def moment(self, mass: float) -> float:
-        return pymunk.moment_for_box(mass, self.thing.size)
+        return pymunk.moment_for_box(mass, self.obj.size)
 
 
-@behaviour_of(objects.Ball)
-class Ball(LooseBody):
-    kicked = True
+@behaviour_for(objects.Ball)
+class BallBody(DynamicBody):
+    kickable = True
 
     def build(self) -> None:
         super().build()
@@ -168,23 +168,23 @@ class Ball(LooseBody):
         self._brake = pymunk.SimpleMotor(self.body, self.world.space.static_body, 0)
         self._mass = self.body.mass
         self.world.space.add(self._brake)
-        self.feel_gravity()
+        self.on_gravity_changed()
 
-    def feel_gravity(self) -> None:
-        weight = self._mass * abs(self.world.pull)
-        self._brake.max_force = self.thing.rolling_friction * weight * self.thing.radius
+    def on_gravity_changed(self) -> None:
+        weight = self._mass * abs(self.world.gravity_y)
+        self._brake.max_force = self.obj.rolling_friction * weight * self.obj.radius
 
-    def fly(self) -> bool:
+    def update_thrown(self) -> bool:
         """It keeps its spin until it touches something."""
         touches: list[bool] = []
         self.body.each_arbiter(lambda _arbiter: touches.append(True))
         self._brake.max_force = 0
         if touches:
-            self.feel_gravity()
+            self.on_gravity_changed()
         return not touches
 
     def make_shape(self, body: pymunk.Body) -> pymunk.Shape:
-        return pymunk.Circle(body, self.thing.radius)
+        return pymunk.Circle(body, self.obj.radius)
 
     def moment(self, mass: float) -> float:
-        return pymunk.moment_for_circle(mass, 0, self.thing.radius)
+        return pymunk.moment_for_circle(mass, 0, self.obj.radius)

@@ -6,21 +6,21 @@ import numpy as np
 import pymunk
 from pymunk.batch import BodyFields, Buffer, get_space_bodies
 
-from sandbox.state import Floats
+from sandbox.state import FloatArray
 
 _FIELDS = (
     BodyFields.BODY_ID | BodyFields.ANGLE | BodyFields.POSITION | BodyFields.VELOCITY | BodyFields.ANGULAR_VELOCITY
 )
 
 
-class MotionReader:
+class BodyReader:
     def __init__(self, space: pymunk.Space, bodies: list[pymunk.Body]) -> None:
         self._space, self._buffer = space, Buffer()
-        self._wanted = np.array([body.id for body in bodies], np.uintp)
+        self._body_ids = np.array([body.id for body in bodies], np.uintp)
         self._order = b""
         self._rows = np.zeros(0, np.int64)
 
-    def read(self) -> Floats:
+    def read(self) -> FloatArray:
         """A row for each body, in the order given, with the columns of `Snapshot.motion`."""
         self._buffer.clear()
         get_space_bodies(self._space, _FIELDS, self._buffer)
@@ -28,10 +28,10 @@ class MotionReader:
         if order != self._order:  # bodies change places as they fall asleep and wake
             ids = np.frombuffer(order, np.uintp)
             by_id = np.argsort(ids)
-            self._order, self._rows = order, by_id[np.searchsorted(ids, self._wanted, sorter=by_id)]
+            self._order, self._rows = order, by_id[np.searchsorted(ids, self._body_ids, sorter=by_id)]
         return np.frombuffer(self._buffer.float_buf(), np.float64).reshape(-1, 6).take(self._rows, 0)
 
 
-def greatest(values: Floats) -> float:
+def fast_max(values: FloatArray) -> float:
     """For the few bodies of most levels, `max` takes five times as long as this."""
     return values.item(values.argmax())

@@ -10,74 +10,74 @@ from __future__ import annotations
 import numpy as np
 import pymunk
 
-from sandbox.sim.loose import LooseBody
-from sandbox.sim.motion import greatest
-from sandbox.sim.player import Player
-from sandbox.sim.world import World
-from sandbox.state import Floats
+from sandbox.sim.loose import DynamicBody
+from sandbox.sim.motion import fast_max
+from sandbox.sim.player import PlayerController
+from sandbox.sim.world import PhysicsWorld
+from sandbox.state import FloatArray
 
 _CLEARANCE = 0.05  # m between the cut and any body
 
 
-class Seam:
-    def __init__(self, world: World, bodies: list[LooseBody], axis: int) -> None:
+class Wraparound:
+    def __init__(self, world: PhysicsWorld, bodies: list[DynamicBody], axis: int) -> None:
         self._world, self._bodies, self._axis = world, bodies, axis
         self._period = world.layout.periods[axis]
-        self._way = pymunk.Vec2d(1 - axis, axis)
-        self._low = -self._period / 2  # m, the window's left end; always from -period to 0
-        self._reaches = np.array([each.reach for each in bodies])
-        self._places: Floats | None = None
+        self._direction = pymunk.Vec2d(1 - axis, axis)
+        self._range_start = -self._period / 2  # m, the window's left end; always from -period to 0
+        self._radii = np.array([each.bounding_radius for each in bodies])
+        self._positions: FloatArray | None = None
         self._span = np.inf, -np.inf  # m that those cover
-        self._twins: dict[LooseBody, _Twin] = {}
+        self._clones: dict[DynamicBody, _SeamClone] = {}
 
-    def before_step(self, places: Floats, player: Player) -> None:
+    def before_step(self, places: FloatArray, player: PlayerController) -> None:
         """`places` is where the loose bodies are."""
-        capsule = player.capsule
+        capsule = player.mover
         x = capsule.y if self._axis else capsule.x
-        margin = _CLEARANCE + self._world.fastest_travel
-        own = capsule.radius + margin + player.feel.corner_correction
-        if self._bodies and places is not self._places:  # it is the same array for as long as they sleep
-            self._places, xs = places, places[:, self._axis]
-            self._span = -greatest(self._reaches - xs), greatest(xs + self._reaches)
+        margin = _CLEARANCE + self._world.max_displacement
+        own = capsule.radius + margin + player.params.corner_correction
+        if self._bodies and places is not self._positions:  # it is the same array for as long as they sleep
+            self._positions, xs = places, places[:, self._axis]
+            self._span = -fast_max(self._radii - xs), fast_max(xs + self._radii)
         left, right = self._span[0] - margin, self._span[1] + margin
-        if min(left, x - own) < self._low or max(right, x + own) > self._low + self._period:
-            self._cut_again(np.append(places[:, self._axis], x), np.append(self._reaches + margin, own), player)
-        elif self._twins:
-            self._keep_twins([])
+        if min(left, x - own) < self._range_start or max(right, x + own) > self._range_start + self._period:
+            self._move_cut(np.append(places[:, self._axis], x), np.append(self._radii + margin, own), player)
+        elif self._clones:
+            self._set_clones([])
 
-    def lead_twins(self) -> None:
-        for twin in self._twins.values():
-            twin.lead()
+    def sync_clones(self) -> None:
+        for twin in self._clones.values():
+            twin.sync()
 
     def after_step(self) -> None:
-        for twin in self._twins.values():
+        for twin in self._clones.values():
             twin.merge()
 
-    def _cut_again(self, xs: Floats, reaches: Floats, player: Player) -> None:
+    def _move_cut(self, xs: FloatArray, reaches: FloatArray, player: PlayerController) -> None:
         period = self._period
         middle, size = _widest_gap(xs % period, reaches, period)
         if size > 0:
-            self._low = middle % period - period
-        elif abs((xs[-1] - self._low) % period - period / 2) > period / 4:
-            self._low = (xs[-1] + period / 2) % period - period
-        shifts = -period * np.floor((xs - self._low) / period)
+            self._range_start = middle % period - period
+        elif abs((xs[-1] - self._range_start) % period - period / 2) > period / 4:
+            self._range_start = (xs[-1] + period / 2) % period - period
+        shifts = -period * np.floor((xs - self._range_start) / period)
         for index in np.flatnonzero(shifts[:-1]):
             body = self._bodies[index].body
-            self._world.shift(body, body.position + self._way * shifts[index])
-        capsule = player.capsule
-        capsule.x, capsule.y = (capsule.x, capsule.y) + self._way * float(shifts[-1])
-        at_cut = (xs + shifts - reaches)[:-1] < self._low + reaches.max()
-        self._keep_twins([] if size > 0 else [self._bodies[index] for index in np.flatnonzero(at_cut)])
+            self._world.teleport(body, body.position + self._direction * shifts[index])
+        capsule = player.mover
+        capsule.x, capsule.y = (capsule.x, capsule.y) + self._direction * float(shifts[-1])
+        at_cut = (xs + shifts - reaches)[:-1] < self._range_start + reaches.max()
+        self._set_clones([] if size > 0 else [self._bodies[index] for index in np.flatnonzero(at_cut)])
 
-    def _keep_twins(self, bodies: list[LooseBody]) -> None:
-        for loose in [each for each in self._twins if each not in bodies]:
-            self._twins.pop(loose).remove()
+    def _set_clones(self, bodies: list[DynamicBody]) -> None:
+        for loose in [each for each in self._clones if each not in bodies]:
+            self._clones.pop(loose).remove()
         for loose in bodies:
-            if loose not in self._world.twinned:
-                self._twins[loose] = _Twin(loose, self._way * self._period)
+            if loose not in self._world.cloned:
+                self._clones[loose] = _SeamClone(loose, self._direction * self._period)
 
 
-def _widest_gap(xs: Floats, reaches: Floats, period: float) -> tuple[float, float]:
+def _widest_gap(xs: FloatArray, reaches: FloatArray, period: float) -> tuple[float, float]:
     """The middle and the size of the widest stretch of a loop that no body covers; a size below 0 if none."""
     order = np.argsort(xs - reaches, kind="stable")
     starts, ends = (xs - reaches)[order], (xs + reaches)[order]
@@ -87,39 +87,39 @@ def _widest_gap(xs: Floats, reaches: Floats, period: float) -> tuple[float, floa
     return float(covered[widest] + gaps[widest] / 2), float(gaps[widest])
 
 
-class _Twin:
+class _SeamClone:
     """Where bodies fill the whole loop there is no gap, so those at the cut also stand at its other side.
 
     Each of the pair has half the mass and they share the outcome of each step, which conserves momentum.
     """
 
-    def __init__(self, loose: LooseBody, shift: pymunk.Vec2d) -> None:
-        self._loose, self._shift = loose, shift
-        loose.world.twinned.add(loose)
-        self._whole = loose.body.mass, loose.body.moment
+    def __init__(self, loose: DynamicBody, shift: pymunk.Vec2d) -> None:
+        self._original, self._shift = loose, shift
+        loose.world.cloned.add(loose)
+        self._full_mass_and_moment = loose.body.mass, loose.body.moment
         self._body = pymunk.Body()
         for body in (loose.body, self._body):
-            body.mass, body.moment = self._whole[0] / 2, self._whole[1] / 2
-        self.lead()
+            body.mass, body.moment = self._full_mass_and_moment[0] / 2, self._full_mass_and_moment[1] / 2
+        self.sync()
         loose.world.space.add(self._body)
         self._shape = loose.add_shape(self._body)
-        loose.world.finish()
+        loose.world.flush()
 
-    def lead(self) -> None:
-        real, twin = self._loose.body, self._body
+    def sync(self) -> None:
+        real, twin = self._original.body, self._body
         twin.position, twin.angle = real.position + self._shift, real.angle
         twin.velocity, twin.angular_velocity = real.velocity, real.angular_velocity
 
     def merge(self) -> None:
-        real, twin = self._loose.body, self._body
+        real, twin = self._original.body, self._body
         real.position = (real.position + twin.position - self._shift) / 2
         real.angle = (real.angle + twin.angle) / 2
         real.velocity = (real.velocity + twin.velocity) / 2
         real.angular_velocity = (real.angular_velocity + twin.angular_velocity) / 2
 
     def remove(self) -> None:
-        world = self._loose.world
+        world = self._original.world
         world.space.remove(self._shape, self._body)
-        del world.parts[self._shape]
-        world.twinned.remove(self._loose)
-        self._loose.body.mass, self._loose.body.moment = self._whole
+        del world.colliders[self._shape]
+        world.cloned.remove(self._original)
+        self._original.body.mass, self._original.body.moment = self._full_mass_and_moment

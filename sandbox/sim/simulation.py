@@ -8,21 +8,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from sandbox.level.loading import Level
-from sandbox.level.origin import origin_for
-from sandbox.level.params import Params, changes_play
+from sandbox.level.origin import update_origin
+from sandbox.level.params import Params, affects_gameplay
 from sandbox.level.problems import ReplayWarning
-from sandbox.level.replay import Event, Replay
-from sandbox.level.space import FLATTEST
+from sandbox.level.replay import Replay, ReplayEvent
+from sandbox.level.space import MIN_EXPLORE_AMOUNT
 from sandbox.level.tiling import Tiling
-from sandbox.sim.bookmark import Bookmark
-from sandbox.sim.explorer import Explorer
-from sandbox.sim.focus import Focus
+from sandbox.sim.bookmark import SaveState
+from sandbox.sim.explorer import ExplorerCamera
+from sandbox.sim.focus import FollowCamera
 from sandbox.sim.game import Game
-from sandbox.sim.outlines import Outlines
-from sandbox.sim.zones import Zones
-from sandbox.state import VELOCITY_X, Command, Floats, Point, Snapshot, X, Y
+from sandbox.sim.outlines import ColliderOutlines
+from sandbox.sim.zones import ZoneTracker
+from sandbox.state import VELOCITY_X, Command, FloatArray, Point, Snapshot, X, Y
 
-_STAND_BACK = 5.0  # m in front of the player, where the explorer starts
+_EXPLORER_START_DISTANCE = 5.0  # m in front of the player, where the explorer starts
 
 
 class Simulation:
@@ -37,15 +37,15 @@ class Simulation:
         self.level: Level
         self.snapshot: Snapshot
         self.differs_at: int | None = None  # the first tick that did not match the hashes of a replay
-        self._outlines: Outlines | None
-        self._explorer: Explorer | None
+        self._outlines: ColliderOutlines | None
+        self._explorer: ExplorerCamera | None
         self._origin: Point
         self._params: Params  # the level's, with its zones on top
         self._start(level)
 
     @property
     def tick(self) -> int:
-        return self._game.progress.tick
+        return self._game.state.tick
 
     def step(self, command: Command | None = None) -> Snapshot:
         """Advance one tick with `command` held."""
@@ -59,10 +59,12 @@ class Simulation:
         for _ in range(ticks):
             apply_events(self, replay)
             snapshot = self.step(replay.command(self.tick))
-            if replay.hashes and self.differs_at is None and not replay.agrees_with(snapshot):
+            if replay.hashes and self.differs_at is None and not replay.matches(snapshot):
                 self.differs_at = snapshot.tick
                 warnings.warn(
-                    replay.mismatch(snapshot.tick, self._first_level.document.file.path), ReplayWarning, stacklevel=2
+                    replay.mismatch_message(snapshot.tick, self._first_level.document.file.path),
+                    ReplayWarning,
+                    stacklevel=2,
                 )
             yield snapshot
 
@@ -82,15 +84,15 @@ class Simulation:
     def change(self, level: Level) -> None:
         """Go on with other parameters or an edited level. The player and unedited objects keep their state."""
         before, self.level = self.level, level
-        if (event := Event.between(self.tick, before, level)) is None:
+        if (event := ReplayEvent.between(self.tick, before, level)) is None:
             self._apply_zones()
             self.snapshot = self._take_snapshot()
             return
         if self.tick == 0 and not self._events:  # nothing has happened, so this is how the run starts
             self._start(level)
             return
-        if event.level:
-            self._begin(Game(level.layout, level.params, self._game), self._zones)
+        if event.revision:
+            self._set_game(Game(level.layout, level.params, self._game), self._zones)
         else:
             self._apply_zones()
         self._events.append(event)
@@ -98,79 +100,82 @@ class Simulation:
 
     def place(self, at: Point) -> None:
         """Put the player's feet at [x, y], or at the nearest free place."""
-        self._events.append(Event(self.tick, place=at))
+        self._events.append(ReplayEvent(self.tick, position=at))
         self._game.place(at)
-        self._focus = Focus(self._game.player.state())
+        self._camera = FollowCamera(self._game.player.state())
         self.snapshot = self._take_snapshot()
 
     def recording(self, base: Level | None = None) -> Replay:
         """The run so far, as a replay for `base`: by default, the level that it started with."""
-        start = Event.between(0, base or self._first_level, self._first_level)
+        start = ReplayEvent.between(0, base or self._first_level, self._first_level)
         events = [start, *self._events] if start else self._events
         return Replay(tuple(self._inputs), tuple(events), self.tick)
 
-    def bookmark(self) -> Bookmark:
+    def save_state(self) -> SaveState:
         """With the snapshot, enough for an approximate copy to go on from here."""
-        return self._game.bookmark()
+        return self._game.save_state()
 
-    def colliders(self, snapshot: Snapshot) -> Floats:
+    def collider_edges(self, snapshot: Snapshot) -> FloatArray:
         """The edges of every shape in the physics, as (start, end) pairs of points."""
         if not self._outlines or self._outlines.revision != self._game.world.revision:
-            self._outlines = Outlines(self._game)
-        return self._outlines.edges(snapshot, self._game.player.capsule)
+            self._outlines = ColliderOutlines(self._game)
+        return self._outlines.edges(snapshot, self._game.player.mover)
 
     def _advance(self, command: Command) -> None:
         game = self._game
         if not self._inputs or (self._inputs[-1][1] is not command and self._inputs[-1][1] != command):
             self._inputs.append((self.tick, command))
         game.step(command)
-        shares = self._zones.shares
-        self._zones.step(game.player.capsule)
-        if shares != self._zones.shares:
+        shares = self._zones.weights
+        self._zones.step(game.player.mover)
+        if shares != self._zones.weights:
             self._apply_zones()
         if self._explorer:
             self._explorer.step(command, self._params.explorer)
         player = game.player.state()
-        self._focus.follow(player, self._params.camera, game.layout)
-        self._origin = origin_for(self._origin, player.at, game.layout, self._params.world)
+        self._camera.follow(player, self._params.camera, game.layout)
+        self._origin = update_origin(self._origin, player.at, game.layout, self._params.world)
 
     def _start(self, level: Level) -> None:
         self.level = self._first_level = level
         self._inputs: list[tuple[int, Command]] = []
-        self._events: list[Event] = []
+        self._events: list[ReplayEvent] = []
         self._explorer, self._origin = None, (0.0, 0.0)
-        self._begin(Game(level.layout, level.params))
-        self._focus = Focus(self._game.player.state())
+        self._set_game(Game(level.layout, level.params))
+        self._camera = FollowCamera(self._game.player.state())
         self.snapshot = self._take_snapshot()
 
-    def _begin(self, game: Game, zones: Zones | None = None) -> None:
+    def _set_game(self, game: Game, zones: ZoneTracker | None = None) -> None:
         self._game, self._params = game, self.level.params
-        self._zones = Zones(game.layout, game.player.capsule, zones)
+        self._zones = ZoneTracker(game.layout, game.player.mover, zones)
         self._apply_zones()
         self._outlines = None
         self._moving = np.array([each.index for each in game.moving], np.int64)
         self._names = tuple(game.layout.name_of(each.index) for each in game.moving)
 
     def _apply_zones(self) -> None:
-        level = self.level.in_zones(self._zones.shares)
+        level = self.level.in_zones(self._zones.weights)
         before, self._params = self._params, level.params
-        self._game.tune(self._params, before)
-        self._explore(level)
+        self._game.set_params(self._params, before)
+        self._update_explorer(level)
 
-    def _explore(self, level: Level) -> None:
+    def _update_explorer(self, level: Level) -> None:
         if not level.explored or level.space is None:
             self._explorer = None
             return
-        space = level.space.at_amount(max(level.params.bend.amount, FLATTEST))
-        tiling = Tiling.chosen(level.params.tiling, space.sign)
+        space = level.space.at_amount(max(level.params.bend.amount, MIN_EXPLORE_AMOUNT))
+        tiling = Tiling.from_params(level.params.tiling, space.sign)
         if self._explorer is None:
-            x, _, z = level.layout.in_space(self._game.player.state().at).tolist()
-            start, base = np.array([x, 0, z - _STAND_BACK]), (x, 0, z) if level.layout.edges == "open" else (0, 0, 0)
-            self._explorer = Explorer(space, tiling, start, level.params.explorer.eye_height, base)
-        self._explorer.enter(space, tiling)
+            x, _, z = level.layout.to_3d(self._game.player.state().at).tolist()
+            start, base = (
+                np.array([x, 0, z - _EXPLORER_START_DISTANCE]),
+                (x, 0, z) if level.layout.edges == "open" else (0, 0, 0),
+            )
+            self._explorer = ExplorerCamera(space, tiling, start, level.params.explorer.eye_height, base)
+        self._explorer.set_space(space, tiling)
 
     def _take_snapshot(self) -> Snapshot:
-        game, progress = self._game, self._game.progress
+        game, progress = self._game, self._game.state
         player, motion = game.player.state(), game.motion
         if game.layout.period:
             motion = motion.copy()
@@ -182,10 +187,10 @@ class Simulation:
             solver_motion, motion = motion, motion.copy()
             motion[list(velocities), VELOCITY_X:] = list(velocities.values())
         values = self.level.zone_values
-        in_play = [share for zone, share in self._zones.shares if any(map(changes_play, values[zone]))]
+        in_play = [share for zone, share in self._zones.weights if any(map(affects_gameplay, values[zone]))]
         in_play += [progress.gathered_sum] if progress.gathered else []
-        in_play += [*game.grip.memory(), *(game.bucket_game.memory() if game.bucket_game else ())]
-        self._origin = origin_for(self._origin, player.at, game.layout, self._params.world)
+        in_play += [*game.hand.hashed_state(), *(game.bucket_game.hashed_state() if game.bucket_game else ())]
+        self._origin = update_origin(self._origin, player.at, game.layout, self._params.world)
         return Snapshot(
             tick=progress.tick,
             player=player,
@@ -197,22 +202,22 @@ class Simulation:
             motion=motion,
             solver_motion=solver_motion,
             touched=progress.touched,
-            memory=(*game.player.memory(), progress.safe_until, *(progress.checkpoint or ()), *in_play),
-            focus=self._focus.at,
+            memory=(*game.player.hashed_state(), progress.invulnerable_until, *(progress.checkpoint or ()), *in_play),
+            focus=self._camera.focus,
             bursts=progress.bursts,
-            zones=self._zones.shares,
+            zones=self._zones.weights,
             gathered=progress.gathered,
             origin=self._origin,
-            held=game.grip.held.index if game.grip.held else None,
+            held=game.hand.held.index if game.hand.held else None,
             round=game.bucket_game.round if game.bucket_game else None,
             too_close=game.bucket_game is not None and game.bucket_game.too_close,
-            explorer=self._explorer.viewpoint if self._explorer else None,
+            explorer=self._explorer.state if self._explorer else None,
         )
 
 
 def apply_events(simulation: Simulation, replay: Replay) -> None:
     """Those of the tick that it has come to. `play` leaves them until it goes on."""
     for event in replay.events_at(simulation.tick):
-        simulation.change(event.applied_to(simulation.level))
-        if event.place:
-            simulation.place(event.place)
+        simulation.change(event.apply_to(simulation.level))
+        if event.position:
+            simulation.place(event.position)

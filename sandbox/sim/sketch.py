@@ -3,54 +3,56 @@
 from __future__ import annotations
 
 from sandbox.level.loading import Level
-from sandbox.level.params import Params, changes_play
-from sandbox.sim.bookmark import Bookmark
+from sandbox.level.params import Params, affects_gameplay
+from sandbox.sim.bookmark import SaveState
 from sandbox.sim.game import Game
-from sandbox.sim.zones import Zones
+from sandbox.sim.zones import ZoneTracker
 from sandbox.state import Command, Snapshot
 
-Shares = tuple[tuple[int, float], ...]
+ZoneWeights = tuple[tuple[int, float], ...]
 
 
-class Sketch:
+class PreviewWorld:
     def __init__(self, level: Level) -> None:
         self.game = Game(level.layout, level.params)
-        self._zones = Zones(level.layout, self.game.player.capsule)
+        self._zones = ZoneTracker(level.layout, self.game.player.mover)
         self._params = level.params
-        self.use(level)
+        self.set_level(level)
 
     @property
-    def shares(self) -> Shares:
+    def zone_weights(self) -> ZoneWeights:
         """Of the zones that change play."""
-        return tuple(each for each in self._zones.shares if each[0] in self._in_play)
+        return tuple(each for each in self._zones.weights if each[0] in self._gameplay_zones)
 
-    def use(self, level: Level) -> None:
+    def set_level(self, level: Level) -> None:
         """It may have other parameters than before, but not another layout."""
-        self._level, self._blends = level, dict[Shares, Params]()
-        self._in_play = {number for number, values in level.zone_values.items() if any(map(changes_play, values))}
-        self._tune()
+        self._level, self._params_cache = level, dict[ZoneWeights, Params]()
+        self._gameplay_zones = {
+            number for number, values in level.zone_values.items() if any(map(affects_gameplay, values))
+        }
+        self._apply_zones()
 
-    def return_to(self, level: Level, snapshot: Snapshot, bookmark: Bookmark) -> None:
-        self.use(level)
-        self.enter_zones(snapshot.zones)
-        self.game.return_to(snapshot, bookmark, self._params)
+    def restore(self, level: Level, snapshot: Snapshot, bookmark: SaveState) -> None:
+        self.set_level(level)
+        self.restore_zones(snapshot.zones)
+        self.game.restore(snapshot, bookmark, self._params)
 
     def step(self, command: Command) -> None:
         self.game.step(command)
-        self.follow_zones()
+        self.update_zones()
 
-    def follow_zones(self) -> None:
-        if self._in_play:
-            self._zones.step(self.game.player.capsule)
-            self._tune()
+    def update_zones(self) -> None:
+        if self._gameplay_zones:
+            self._zones.step(self.game.player.mover)
+            self._apply_zones()
 
-    def enter_zones(self, shares: Shares) -> None:
-        self._zones.return_to(shares)
-        self._tune()
+    def restore_zones(self, shares: ZoneWeights) -> None:
+        self._zones.restore(shares)
+        self._apply_zones()
 
-    def _tune(self) -> None:
-        if (shares := self.shares) not in self._blends:
-            self._blends[shares] = self._level.in_zones(shares).params
-        before, self._params = self._params, self._blends[shares]
+    def _apply_zones(self) -> None:
+        if (shares := self.zone_weights) not in self._params_cache:
+            self._params_cache[shares] = self._level.in_zones(shares).params
+        before, self._params = self._params, self._params_cache[shares]
         if before is not self._params:
-            self.game.tune(self._params, before)
+            self.game.set_params(self._params, before)

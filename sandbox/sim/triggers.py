@@ -8,120 +8,120 @@ from typing import Any
 import pymunk
 
 from sandbox.level import objects
-from sandbox.sim.behaviour import Behaviour, behaviour_of
-from sandbox.sim.player import Player, Rungs
-from sandbox.sim.world import Role
+from sandbox.sim.behaviour import Behaviour, behaviour_for
+from sandbox.sim.player import LadderContact, PlayerController
+from sandbox.sim.world import ColliderKind
 from sandbox.state import TICK
 
-_MERCY = 0.08  # m that a hazard's collider is smaller than its picture, so that a graze is forgiven
+_HAZARD_INSET = 0.08  # m that a hazard's collider is smaller than its picture, so that a graze is forgiven
 
 
-class Trigger(Behaviour):
+class TriggerBehaviour(Behaviour):
     def build(self) -> None:
         self.add_sensor()
 
 
-@behaviour_of(objects.Coin)
-class Coin(Behaviour):
+@behaviour_for(objects.Coin)
+class CoinBehaviour(Behaviour):
     def build(self) -> None:
-        world, (x, y) = self.world, self.start
+        world, (x, y) = self.world, self.start_position
         fixed = world.space.static_body
-        centres = [(x + across, y + along) for across, along in world.layout.copies]
-        world.add([pymunk.Circle(fixed, self.thing.radius, centre) for centre in centres], Role.TRIGGER, self)
+        centres = [(x + across, y + along) for across, along in world.layout.seam_shifts]
+        world.add([pymunk.Circle(fixed, self.obj.radius, centre) for centre in centres], ColliderKind.TRIGGER, self)
 
-    def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
+    def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
         if not self.touched:
-            self.progress.mark(self.index)
-            self.progress.coins += 1
-            self.progress.burst("sparkle", self.start)
+            self.game_state.set_touched(self.index)
+            self.game_state.coins += 1
+            self.game_state.add_burst("sparkle", self.start_position)
 
-    def adopt(self, old: Any) -> None:
-        super().adopt(old)
-        self.progress.coins += self.touched
+    def inherit_state(self, old: Any) -> None:
+        super().inherit_state(old)
+        self.game_state.coins += self.touched
 
 
-@behaviour_of(objects.Hazard)
-class Hazard(Behaviour):
+@behaviour_for(objects.Hazard)
+class HazardBehaviour(Behaviour):
     def build(self) -> None:
-        smaller = tuple(max(side - 2 * _MERCY, side / 2) for side in self.thing.size)
-        self.add_sensor(thing=self.thing.model_copy(update={"size": smaller}))
+        smaller = tuple(max(side - 2 * _HAZARD_INSET, side / 2) for side in self.obj.size)
+        self.add_sensor(obj=self.obj.model_copy(update={"size": smaller}))
 
-    def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
-        self.progress.doomed = True
+    def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
+        self.game_state.dying = True
 
 
-@behaviour_of(objects.Checkpoint)
-class Checkpoint(Trigger):
-    def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
+@behaviour_for(objects.Checkpoint)
+class CheckpointBehaviour(TriggerBehaviour):
+    def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
         on_floor = self.world.layout.on_floor
-        foot = self.start if on_floor else (self.start[0], shape.bb.bottom)
-        if self.progress.checkpoint != foot:
-            self.progress.checkpoint = foot
-            self.progress.mark(self.index)
-            self.progress.burst("sparkle", foot if on_floor else (foot[0], shape.bb.top))
+        foot = self.start_position if on_floor else (self.start_position[0], shape.bb.bottom)
+        if self.game_state.checkpoint != foot:
+            self.game_state.checkpoint = foot
+            self.game_state.set_touched(self.index)
+            self.game_state.add_burst("sparkle", foot if on_floor else (foot[0], shape.bb.top))
 
-    def adopt(self, old: Any) -> None:
-        super().adopt(old)
-        if old.progress.checkpoint and old.progress.checkpoint[0] == self.start[0] and self.touched:
-            self.progress.checkpoint = old.progress.checkpoint
+    def inherit_state(self, old: Any) -> None:
+        super().inherit_state(old)
+        if old.game_state.checkpoint and old.game_state.checkpoint[0] == self.start_position[0] and self.touched:
+            self.game_state.checkpoint = old.game_state.checkpoint
 
 
-@behaviour_of(objects.Goal)
-class Goal(Trigger):
-    def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
+@behaviour_for(objects.Goal)
+class GoalBehaviour(TriggerBehaviour):
+    def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
         if not self.touched:
-            self.progress.mark(self.index)
-            self.progress.won = True
-            self.progress.burst("confetti", self.start)
+            self.game_state.set_touched(self.index)
+            self.game_state.won = True
+            self.game_state.add_burst("confetti", self.start_position)
 
-    def adopt(self, old: Any) -> None:
-        super().adopt(old)
-        self.progress.won |= self.touched
+    def inherit_state(self, old: Any) -> None:
+        super().inherit_state(old)
+        self.game_state.won |= self.touched
 
 
-@behaviour_of(objects.Ladder)
-class Ladder(Behaviour):
+@behaviour_for(objects.Ladder)
+class LadderBehaviour(Behaviour):
     def build(self) -> None:
         self.add_sensor()
-        for outline in self.fixed_outlines():
+        for outline in self.world_outlines():
             (left, _), (right, top) = outline.min(0).tolist(), outline.max(0).tolist()
             ledge = pymunk.Segment(self.world.space.static_body, (right, top), (left, top), 0)
-            self.world.add([ledge], Role.ONE_WAY)
+            self.world.add([ledge], ColliderKind.ONE_WAY)
 
-    def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
-        box, spare = shape.bb, player.capsule.radius / 2
-        if box.left - spare <= player.capsule.x <= box.right + spare and (
-            player.rungs is None or box.top > player.rungs.top
+    def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
+        box, spare = shape.bb, player.mover.radius / 2
+        if box.left - spare <= player.mover.x <= box.right + spare and (
+            player.ladder is None or box.top > player.ladder.top
         ):
-            player.rungs = Rungs((box.left + box.right) / 2, box.top)
+            player.ladder = LadderContact((box.left + box.right) / 2, box.top)
 
 
-@behaviour_of(objects.Spring)
-class Spring(Behaviour):
+@behaviour_for(objects.Spring)
+class SpringBehaviour(Behaviour):
     def build(self) -> None:
-        self.add_sensor(Role.PAD)
-        self._way = pymunk.Vec2d(0, 1).rotated_degrees(self.thing.angle)
+        self.add_sensor(ColliderKind.BODY_TRIGGER)
+        self._direction = pymunk.Vec2d(0, 1).rotated_degrees(self.obj.angle)
 
-    def meet_player(self, player: Player, shape: pymunk.Shape) -> None:
-        speed = player.flight.speed_for(self._height_from(player.capsule.y))
-        if self._way.dot(player.velocity) < 0.9 * speed:
-            player.launch(self._way * speed)
-            self.progress.mark(self.index)
+    def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
+        speed = player.jump_physics.launch_speed(self._launch_height_from(player.mover.y))
+        if self._direction.dot(player.velocity) < 0.9 * speed:
+            player.launch(self._direction * speed)
+            self.game_state.set_touched(self.index)
         else:
-            player.protect_launch(self._way.y * speed)
+            player.protect_launch(self._direction.y * speed)
 
-    def meet_body(self, body: pymunk.Body) -> None:
+    def on_body_touch(self, body: pymunk.Body) -> None:
         gravity = abs(self.world.gravity)
         bottom = min(shape.bb.bottom for shape in body.shapes)
         # pymunk moves before it slows, which gains half a tick's fall over the textbook throw.
-        speed = math.sqrt(2 * gravity * self._height_from(bottom)) - gravity * TICK / 2
-        along = self._way.dot(body.velocity)
+        speed = math.sqrt(2 * gravity * self._launch_height_from(bottom)) - gravity * TICK / 2
+        along = self._direction.dot(body.velocity)
         if along < 0.9 * speed:
-            body.velocity += self._way * (speed - along)
-            self.progress.mark(self.index)
+            body.velocity += self._direction * (speed - along)
+            self.game_state.set_touched(self.index)
 
-    def _height_from(self, bottom: float) -> float:
+    def _launch_height_from(self, bottom: float) -> float:
         """Metres to rise. What walks in from the side starts below the top, and must reach as high."""
-        top = self.start[1] + self.thing.size[1] / 2
-        below = top - bottom if self._way.y > 0.999 and not self.world.layout.on_floor else 0.0
-        return float(max(self.thing.launch_height + below, 0))
+        top = self.start_position[1] + self.obj.size[1] / 2
+        below = top - bottom if self._direction.y > 0.999 and not self.world.layout.on_floor else 0.0
+        return float(max(self.obj.launch_height + below, 0))

@@ -12,65 +12,78 @@ import numpy as np
 import pymunk
 import shapely
 
-from sandbox.level.layout import Layout
+from sandbox.level.layout import LevelData
 from sandbox.level.objects import Platform
 from sandbox.level.params import PhysicsParams
-from sandbox.level.shapes import rings, weld
-from sandbox.sim.freeing import free_spot
-from sandbox.state import TICK, TICK_RATE, Floats, Point
+from sandbox.level.shapes import boundary_rings, weld
+from sandbox.sim.freeing import depenetrate
+from sandbox.state import TICK, TICK_RATE, FloatArray, Point
 from sandbox.terrain.land import land_of
-from sandbox.terrain.room import room_near
+from sandbox.terrain.room import find_free_position
 
 if TYPE_CHECKING:
     from sandbox.sim.behaviour import Behaviour
-    from sandbox.sim.loose import LooseBody
+    from sandbox.sim.loose import DynamicBody
 
 SLOP = 0.005  # m of overlap that the solver leaves alone; less makes stacks jitter
-ANYTHING = pymunk.ShapeFilter()
+ALL_SHAPES = pymunk.ShapeFilter()
 
 _WALL_HEIGHT = 1e5  # m above and below the level
-_ONE_WAY_LIP = 0.03  # m; a body sunk deeper into a one-way edge came from below or from the side
-_UPWARD = 0.2  # the least y of a normal that counts as a top
+_ONE_WAY_MAX_DEPTH = 0.03  # m; a body sunk deeper into a one-way edge came from below or from the side
+_TOP_NORMAL_Y = 0.2  # the least y of a normal that counts as a top
 
 
-class Role(IntEnum):
+class ColliderKind(IntEnum):
     """What a shape is to those that meet it; also its pymunk collision type."""
 
     SOLID = 1
     ONE_WAY = 2
-    LOOSE = 3
+    DYNAMIC = 3
     TRIGGER = 4  # notices the player
-    PAD = 5  # notices the player and loose bodies
+    BODY_TRIGGER = 5  # notices the player and loose bodies
     PLAYER = 6
 
 
-def _filter(role: Role, meets: tuple[Role, ...]) -> pymunk.ShapeFilter:
+def _make_filter(role: ColliderKind, meets: tuple[ColliderKind, ...]) -> pymunk.ShapeFilter:
     # Bit 0 is for queries, which ask with every bit set.
     return pymunk.ShapeFilter(categories=1 << role, mask=1 + sum(1 << each for each in meets))
 
 
 _FILTERS = {
-    Role.SOLID: _filter(Role.SOLID, (Role.LOOSE, Role.PLAYER)),
-    Role.ONE_WAY: _filter(Role.ONE_WAY, (Role.LOOSE, Role.PLAYER)),
-    Role.LOOSE: _filter(Role.LOOSE, (Role.SOLID, Role.ONE_WAY, Role.LOOSE, Role.PAD, Role.PLAYER)),
-    Role.TRIGGER: _filter(Role.TRIGGER, ()),
-    Role.PAD: _filter(Role.PAD, (Role.LOOSE,)),
-    Role.PLAYER: _filter(Role.PLAYER, (Role.SOLID, Role.ONE_WAY, Role.LOOSE)),
+    ColliderKind.SOLID: _make_filter(ColliderKind.SOLID, (ColliderKind.DYNAMIC, ColliderKind.PLAYER)),
+    ColliderKind.ONE_WAY: _make_filter(ColliderKind.ONE_WAY, (ColliderKind.DYNAMIC, ColliderKind.PLAYER)),
+    ColliderKind.DYNAMIC: _make_filter(
+        ColliderKind.DYNAMIC,
+        (
+            ColliderKind.SOLID,
+            ColliderKind.ONE_WAY,
+            ColliderKind.DYNAMIC,
+            ColliderKind.BODY_TRIGGER,
+            ColliderKind.PLAYER,
+        ),
+    ),
+    ColliderKind.TRIGGER: _make_filter(ColliderKind.TRIGGER, ()),
+    ColliderKind.BODY_TRIGGER: _make_filter(ColliderKind.BODY_TRIGGER, (ColliderKind.DYNAMIC,)),
+    ColliderKind.PLAYER: _make_filter(
+        ColliderKind.PLAYER, (ColliderKind.SOLID, ColliderKind.ONE_WAY, ColliderKind.DYNAMIC)
+    ),
 }
-STOPS_BODIES = pymunk.ShapeFilter(mask=sum(1 << role for role in (Role.SOLID, Role.ONE_WAY, Role.LOOSE)))
+BLOCKING_SHAPES = pymunk.ShapeFilter(
+    mask=sum(1 << role for role in (ColliderKind.SOLID, ColliderKind.ONE_WAY, ColliderKind.DYNAMIC))
+)
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
-    role: Role
+class ColliderInfo:
+    kind: ColliderKind
     body: pymunk.Body | None  # None when it never moves
     owner: Behaviour | None
 
 
-class World:
+class PhysicsWorld:
     """Shapes are made with `chain`, `ledges` and `area`, then put in with `add` and `finish`."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: LevelData) -> None:
         self.layout, self.land = layout, land_of(layout)
         self.revision = 0  # counts the changes of its shapes
         self.space = pymunk.Space()
@@ -79,25 +92,30 @@ class World:
         self.space.collision_bias = 0.8**TICK_RATE  # a fifth of any deeper overlap is undone each tick
         self.space.idle_speed_threshold = 0.05  # m/s
         self.gravity = 0.0  # m/s²; on a floor level it only says how hard springs throw
-        self.pull = 0.0  # m/s² along y, as the space has it, which is slow to ask
-        self.twinned: set[LooseBody] = set()  # at either seam
-        self.parts: dict[pymunk.Shape, Part] = {}
-        self.travel: dict[pymunk.Body, Point] = {}  # m this tick, of bodies that a sweep stops short
-        self.fastest_travel = 0.0  # m this tick, of anything that moves
-        self.pad_touches: list[tuple[Part, Part]] = []  # this tick's (pad, loose body) meetings
-        self.asleep = False  # every loose body is known to have been, at the end of the last tick
-        self.turned = False  # a driven body has changed its velocity this tick
-        self.crushed: list[LooseBody] = []  # this tick
-        self._waiting: list[pymunk.Shape] = []
-        self.space.on_collision(Role.ONE_WAY, begin=_meet_one_way)
-        self.space.on_collision(Role.PAD, Role.LOOSE, pre_solve=_meet_pad, data=(self.parts, self.pad_touches))
+        self.gravity_y = 0.0  # m/s² along y, as the space has it, which is slow to ask
+        self.cloned: set[DynamicBody] = set()  # at either seam
+        self.colliders: dict[pymunk.Shape, ColliderInfo] = {}
+        self.displacements: dict[pymunk.Body, Point] = {}  # m this tick, of bodies that a sweep stops short
+        self.max_displacement = 0.0  # m this tick, of anything that moves
+        self.body_touches: list[tuple[ColliderInfo, ColliderInfo]] = []  # this tick's (pad, loose body) meetings
+        self.all_asleep = False  # every loose body is known to have been, at the end of the last tick
+        self.velocities_changed = False  # a driven body has changed its velocity this tick
+        self.crushed: list[DynamicBody] = []  # this tick
+        self._pending: list[pymunk.Shape] = []
+        self.space.on_collision(ColliderKind.ONE_WAY, begin=_on_one_way_begin)
+        self.space.on_collision(
+            ColliderKind.BODY_TRIGGER,
+            ColliderKind.DYNAMIC,
+            pre_solve=_on_body_trigger,
+            data=(self.colliders, self.body_touches),
+        )
         self.solid = self._add_ground()
 
-    def tune(self, physics: PhysicsParams) -> None:
+    def set_params(self, physics: PhysicsParams) -> None:
         space = self.space
         self.gravity = physics.gravity
-        self.pull = 0.0 if self.layout.on_floor else -physics.gravity
-        space.gravity = 0, self.pull
+        self.gravity_y = 0.0 if self.layout.on_floor else -physics.gravity
+        space.gravity = 0, self.gravity_y
         space.damping = math.exp(-physics.floor_drag) if self.layout.on_floor else 1
         space.iterations = physics.iterations
         for body in list(space.bodies):
@@ -105,45 +123,45 @@ class World:
                 body.activate()
         space.sleep_time_threshold = 0.5 if physics.sleep else float("inf")
 
-    def add(self, shapes: list[pymunk.Shape], role: Role, owner: Behaviour | None = None) -> None:
+    def add(self, shapes: list[pymunk.Shape], role: ColliderKind, owner: Behaviour | None = None) -> None:
         for shape in shapes:
             shape.collision_type, shape.filter = role, _FILTERS[role]
-            shape.sensor = role in (Role.TRIGGER, Role.PAD)
-            if role in (Role.SOLID, Role.ONE_WAY):
+            shape.sensor = role in (ColliderKind.TRIGGER, ColliderKind.BODY_TRIGGER)
+            if role in (ColliderKind.SOLID, ColliderKind.ONE_WAY):
                 shape.friction = shape.elasticity = 1  # pymunk multiplies, so the body's own values hold
             fixed = shape.body is self.space.static_body
-            self.parts[shape] = Part(role, None if fixed else shape.body, owner)
-        self._waiting += shapes
+            self.colliders[shape] = ColliderInfo(role, None if fixed else shape.body, owner)
+        self._pending += shapes
 
-    def finish(self) -> None:
+    def flush(self) -> None:
         """Put the added shapes into the space."""
         # Shapes added from left to right make pymunk's tree a list, which is 40 times slower.
-        random.Random(0).shuffle(self._waiting)
-        self.space.add(*self._waiting)
-        self._waiting = []
+        random.Random(0).shuffle(self._pending)
+        self.space.add(*self._pending)
+        self._pending = []
         self.revision += 1
 
     def remove(self, shapes: list[pymunk.Shape]) -> None:
         self.space.remove(*shapes)
         self.revision += 1
         for shape in shapes:
-            del self.parts[shape]
+            del self.colliders[shape]
             shape.body = None  # or the static body would keep it for ever
 
-    def room_for(self, centre: Point, radius: float) -> Point:
+    def free_position(self, centre: Point, radius: float) -> Point:
         """Where a loose body can be: at `centre`, unless that is inside the ground."""
         if self.land:
-            centre = room_near(self.land, centre, radius)
-        return free_spot(self.solid, centre, radius) if shapely.intersects_xy(self.solid, *centre) else centre
+            centre = find_free_position(self.land, centre, radius)
+        return depenetrate(self.solid, centre, radius) if shapely.intersects_xy(self.solid, *centre) else centre
 
-    def travel_of(self, body: pymunk.Body) -> Point:
+    def displacement_of(self, body: pymunk.Body) -> Point:
         """The metres that a body is about to move in this tick."""
-        if body in self.travel:
-            return self.travel[body]
+        if body in self.displacements:
+            return self.displacements[body]
         x, y = body.velocity
         return x * TICK, y * TICK
 
-    def shift(self, body: pymunk.Body, position: Point) -> None:
+    def teleport(self, body: pymunk.Body, position: Point) -> None:
         """Move a body at once, so that queries find it there."""
         body.position = position
         self.space.reindex_shapes_for_body(body)
@@ -152,20 +170,20 @@ class World:
         """Add all still platforms as joined outlines, which have no joints to snag on."""
         layout, fixed = self.layout, self.space.static_body
         platforms = [thing for thing in layout.objects if isinstance(thing, Platform) and not thing.moves]
-        solid = layout.solid
+        solid = layout.ground_shape
         if layout.edges == "walls":
-            solid = weld([solid, *_walls(layout)])
-        for ring in rings(solid):
-            self.add(chain(fixed, ring), Role.SOLID)
+            solid = weld([solid, *_boundary_walls(layout)])
+        for ring in boundary_rings(solid):
+            self.add(chain_shapes(fixed, ring), ColliderKind.SOLID)
         one_way = [thing for thing in platforms if thing.one_way]
-        for level_tops in _by_top(one_way):
-            for ring in rings(layout.merged(level_tops)):
-                self.add(ledges(fixed, ring), Role.ONE_WAY)
+        for level_tops in _group_by_top(one_way):
+            for ring in boundary_rings(layout.union_of(level_tops)):
+                self.add(one_way_shapes(fixed, ring), ColliderKind.ONE_WAY)
         shapely.prepare(solid)
         return solid
 
 
-def _walls(layout: Layout) -> list[Any]:
+def _boundary_walls(layout: LevelData) -> list[Any]:
     (half, far), (_, bottom, _, top) = layout.half_sizes, layout.bounds
     low, high = (bottom if layout.on_floor else min(bottom, layout.kill_y)) - _WALL_HEIGHT, top + _WALL_HEIGHT
     walls = [shapely.box(side * half, low, side * (half + _WALL_HEIGHT), high) for side in (-1, 1)]
@@ -174,7 +192,7 @@ def _walls(layout: Layout) -> list[Any]:
     return walls
 
 
-def _by_top(platforms: list[Platform]) -> list[list[Platform]]:
+def _group_by_top(platforms: list[Platform]) -> list[list[Platform]]:
     """Platforms grouped by the height of their tops. Joining two that are stacked would lose the lower top."""
     groups: dict[float, list[Platform]] = {}
     for thing in platforms:
@@ -182,7 +200,7 @@ def _by_top(platforms: list[Platform]) -> list[list[Platform]]:
     return list(groups.values())
 
 
-def chain(body: pymunk.Body, ring: Floats) -> list[pymunk.Shape]:
+def chain_shapes(body: pymunk.Body, ring: FloatArray) -> list[pymunk.Shape]:
     """A closed outline. Each edge knows its neighbours, so nothing catches on the far side of a corner."""
     corners = ring.tolist()
     edges: list[pymunk.Shape] = []
@@ -193,20 +211,22 @@ def chain(body: pymunk.Body, ring: Floats) -> list[pymunk.Shape]:
     return edges
 
 
-def ledges(body: pymunk.Body, ring: Floats) -> list[pymunk.Shape]:
+def one_way_shapes(body: pymunk.Body, ring: FloatArray) -> list[pymunk.Shape]:
     """The upward edges of an anticlockwise outline."""
-    return [edge for edge in chain(body, ring) if isinstance(edge, pymunk.Segment) and edge.normal.y > _UPWARD]
+    return [
+        edge for edge in chain_shapes(body, ring) if isinstance(edge, pymunk.Segment) and edge.normal.y > _TOP_NORMAL_Y
+    ]
 
 
-def area(body: pymunk.Body, ring: Floats) -> list[pymunk.Shape]:
+def solid_shapes(body: pymunk.Body, ring: FloatArray) -> list[pymunk.Shape]:
     """A filled outline where it is convex, which pushes out whatever gets in; a chain where it is not."""
     polygon = shapely.Polygon(ring)
     if np.isclose(polygon.area, polygon.convex_hull.area):
         return [pymunk.Poly(body, ring.tolist())]
-    return chain(body, ring)
+    return chain_shapes(body, ring)
 
 
-def _meet_one_way(arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: Any) -> None:
+def _on_one_way_begin(arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: Any) -> None:
     # A refusal here lasts until the shapes part.
     ledge, visitor = arbiter.bodies
     contact = arbiter.contact_point_set
@@ -215,10 +235,10 @@ def _meet_one_way(arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: Any) -> 
     # The end of a spinning plank comes down further than its centre does.
     arms = [point.point_b - visitor.position for point in contact.points]
     approach += max(0, *((arm.rotated(-visitor.angular_velocity * TICK) - arm).dot(contact.normal) for arm in arms))
-    arbiter.process_collision = contact.normal.y > _UPWARD and depth < _ONE_WAY_LIP + max(approach, 0)
+    arbiter.process_collision = contact.normal.y > _TOP_NORMAL_Y and depth < _ONE_WAY_MAX_DEPTH + max(approach, 0)
 
 
-def _meet_pad(arbiter: pymunk.Arbiter, _space: pymunk.Space, data: Any) -> None:
+def _on_body_trigger(arbiter: pymunk.Arbiter, _space: pymunk.Space, data: Any) -> None:
     parts, touches = data
     pad, visitor = arbiter.shapes
     touches.append((parts[pad], parts[visitor]))

@@ -7,67 +7,76 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.terrain import CHUNK_SIDE, Scatter, Terrain
-from sandbox.state import Floats, Integers, Point
+from sandbox.level.terrain import CHUNK_SIDE, ScatterDef, TerrainDef
+from sandbox.state import FloatArray, IntArray, Point
 from sandbox.terrain import noise, plots
-from sandbox.terrain.relief import PATH, Relief, sample_at
+from sandbox.terrain.relief import PLAY_STRIP_HALF_DEPTH, Heightfield, sampler_at
 
-_STRAY = {"scenery": 0.75, "grass": 1.0, "coin": 0.0}  # of a square
-
-
-class Spots(NamedTuple):
-    names: Integers  # each is the same whenever it is made
-    places: Floats  # of the feet, from the chunk's corner
-    sizes: Floats  # against the layer's
-    luck: Floats  # from 0 to 1
-    colors: Floats | None
+_JITTER = {"scenery": 0.75, "grass": 1.0, "coin": 0.0}  # of a square
 
 
-def strewn(
-    terrain: Terrain, number: int, on_floor: bool, corner: Point, relief: Relief, buildings: Floats, depth: float
-) -> Spots:
+class ScatterPoints(NamedTuple):
+    ids: IntArray  # each is the same whenever it is made
+    positions: FloatArray  # of the feet, from the chunk's corner
+    scales: FloatArray  # against the layer's
+    variation: FloatArray  # from 0 to 1
+    colors: FloatArray | None
+
+
+def scatter_layer(
+    terrain: TerrainDef,
+    number: int,
+    on_floor: bool,
+    corner: Point,
+    relief: Heightfield,
+    buildings: FloatArray,
+    depth: float,
+) -> ScatterPoints:
     """One layer. A platformer's goes `depth` metres back."""
     layer = terrain.scatter[number]
     x, z, hashes = _candidates(
-        layer, noise.seed_of(terrain.ground.seed, "scatter", number, layer.seed), on_floor, corner, depth
+        layer, noise.derive_seed(terrain.ground.seed, "scatter", number, layer.seed), on_floor, corner, depth
     )
     if layer.type == "grass":  # too many to ask the graph about each
-        densities = relief.between(relief.sample[layer.density], x, z)[:, 0]
+        densities = relief.interpolate(relief.sampler[layer.density], x, z)[:, 0]
     else:
-        densities = sample_at(terrain, on_floor, corner[0] + x, corner[1] + z).number(layer.density)
-    chosen = noise.chance(hashes, 2) < densities
+        densities = sampler_at(terrain, on_floor, corner[0] + x, corner[1] + z).scalar(layer.density)
+    chosen = noise.uniform(hashes, 2) < densities
     x, z, hashes = x[chosen], z[chosen], hashes[chosen]
     heights, afloat = relief.height_at(x, z), layer.type == "coin" and on_floor
     low, high = layer.heights or ((-math.inf, 0) if afloat else (0, math.inf))
     kept = (low <= heights) & (heights <= high)
     if len(buildings):
-        kept &= ~plots.hold(buildings, np.column_stack([x, z]), layer.extent[0] / 2)
+        kept &= ~plots.contain(buildings, np.column_stack([x, z]), layer.extent[0] / 2)
     x, z, hashes, heights = x[kept], z[kept], hashes[kept], heights[kept]
-    colors = relief.colors if layer.color is None else relief.sample.color(layer.color)
-    return Spots(
+    colors = relief.colors if layer.color is None else relief.sampler.color(layer.color)
+    return ScatterPoints(
         hashes.view(np.int64),
-        np.column_stack([x, (np.maximum(heights, 0) if on_floor else heights) + layer.rise, z]),
-        1 + layer.vary * (layer.type != "coin") * (2 * noise.chance(hashes, 3) - 1),
-        noise.chance(hashes, 4),
-        relief.between(colors, x, z) if layer.color or (layer.type == "grass" and not layer.image) else None,
+        np.column_stack([x, (np.maximum(heights, 0) if on_floor else heights) + layer.effective_lift, z]),
+        1 + layer.vary * (layer.type != "coin") * (2 * noise.uniform(hashes, 3) - 1),
+        noise.uniform(hashes, 4),
+        relief.interpolate(colors, x, z) if layer.color or (layer.type == "grass" and not layer.image) else None,
     )
 
 
 def _candidates(
-    layer: Scatter, seed: int, on_floor: bool, corner: Point, depth: float
-) -> tuple[Floats, Floats, noise.Hashes]:
-    apart, in_play = layer.apart, layer.type == "coin" and not on_floor
+    layer: ScatterDef, seed: int, on_floor: bool, corner: Point, depth: float
+) -> tuple[FloatArray, FloatArray, noise.Hashes]:
+    apart, in_play = layer.effective_spacing, layer.type == "coin" and not on_floor
     near, far = 0.0, CHUNK_SIDE
     if not on_floor:
-        near, far = 0.15 - PATH if layer.type == "grass" else PATH + layer.extent[0] / 2, depth
+        near, far = (
+            0.15 - PLAY_STRIP_HALF_DEPTH if layer.type == "grass" else PLAY_STRIP_HALF_DEPTH + layer.extent[0] / 2,
+            depth,
+        )
     columns, rows = (
         np.arange(math.floor((start + low) / apart), math.floor((start + high) / apart) + 1)
         for start, low, high in ((corner[0], 0, CHUNK_SIDE), (corner[1], near, far))
     )
     columns, rows = (each.ravel() for each in np.broadcast_arrays(columns[:, None], 0 if in_play else rows))
-    hashes = noise.hashed(columns, rows, seed)
+    hashes = noise.hash_cells(columns, rows, seed)
     x, z = (
-        (cells + 0.5 + _STRAY[layer.type] * (noise.chance(hashes, axis) - 0.5)) * apart - corner[axis]
+        (cells + 0.5 + _JITTER[layer.type] * (noise.uniform(hashes, axis) - 0.5)) * apart - corner[axis]
         for axis, cells in enumerate((columns, rows))
     )
     kept = (x >= 0) & (x < CHUNK_SIDE) & (in_play | ((z >= near) & (z < far)))

@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from sandbox.state import Flags
+from sandbox.state import BoolArray
 
-_STARK = 96  # levels of 255; a change this strong counts even in a line one pixel wide
+_STRONG_CHANGE = 96  # levels of 255; a change this strong counts even in a line one pixel wide
 
 
 @dataclass(frozen=True)
-class Difference:
-    changed: Flags
-    strongest: int  # levels of 255, among the changed pixels
+class ImageDiff:
+    changed: BoolArray
+    max_change: int  # levels of 255, among the changed pixels
 
     @property
     def area(self) -> int:
@@ -25,19 +25,19 @@ class Difference:
         return int(self.changed.sum())
 
     @property
-    def place(self) -> str:
+    def bounds_text(self) -> str:
         rows, columns = np.nonzero(self.changed)
         return f"x {columns.min()} to {columns.max()}, y {rows.min()} to {rows.max()}"
 
-    def picture(self, actual: Image.Image) -> Image.Image:
+    def visualise(self, actual: Image.Image) -> Image.Image:
         """The changed pixels in magenta, with a halo so that a few are found, over a pale copy of `actual`."""
         pixels = np.repeat(np.asarray(actual.convert("L"))[..., None] // 3 + 160, 3, axis=2)
-        pixels[_around(np.maximum, self.changed, 7)] = (255, 226, 120)
+        pixels[_box_filter(np.maximum, self.changed, 7)] = (255, 226, 120)
         pixels[self.changed] = (230, 0, 140)
         return Image.fromarray(pixels)
 
 
-def compare(expected: Image.Image, actual: Image.Image, color_tolerance: int) -> Difference:
+def compare_images(expected: Image.Image, actual: Image.Image, color_tolerance: int) -> ImageDiff:
     """The pixels that differ by more than `color_tolerance` levels, other than along an edge.
 
     Drivers agree on flat colour to a level or two, but each smooths edges in its own way. So a pixel may take
@@ -48,23 +48,25 @@ def compare(expected: Image.Image, actual: Image.Image, color_tolerance: int) ->
     differences = np.abs(first - second).max(2)
     changed = differences > color_tolerance
     if color_tolerance and changed.any():
-        excess = np.maximum(_beyond(first, second), _beyond(second, first))
-        changed = _in_patches(excess > color_tolerance) | (excess > max(_STARK, color_tolerance))
-    return Difference(changed, int(differences[changed].max(initial=0)))
+        excess = np.maximum(_excess_over_neighbours(first, second), _excess_over_neighbours(second, first))
+        changed = _remove_specks(excess > color_tolerance) | (excess > max(_STRONG_CHANGE, color_tolerance))
+    return ImageDiff(changed, int(differences[changed].max(initial=0)))
 
 
-def _beyond(pixels: NDArray[np.int16], other: NDArray[np.int16]) -> NDArray[np.int16]:
+def _excess_over_neighbours(pixels: NDArray[np.int16], other: NDArray[np.int16]) -> NDArray[np.int16]:
     """How far each pixel lies outside the range of the other picture's pixels at and next to it."""
-    return np.asarray(np.maximum(_around(np.minimum, other, 3) - pixels, pixels - _around(np.maximum, other, 3)).max(2))
+    return np.asarray(
+        np.maximum(_box_filter(np.minimum, other, 3) - pixels, pixels - _box_filter(np.maximum, other, 3)).max(2)
+    )
 
 
-def _in_patches(marked: Flags) -> Flags:
+def _remove_specks(marked: BoolArray) -> BoolArray:
     """Those that are part of a marked square of 2 by 2."""
     squares = np.pad(marked[1:, 1:] & marked[1:, :-1] & marked[:-1, 1:] & marked[:-1, :-1], 1)
     return np.asarray(squares[1:, 1:] | squares[1:, :-1] | squares[:-1, 1:] | squares[:-1, :-1])
 
 
-def _around(combine: np.ufunc, values: NDArray[Any], side: int) -> NDArray[Any]:
+def _box_filter(combine: np.ufunc, values: NDArray[Any], side: int) -> NDArray[Any]:
     """Each value combined with those in a square of `side` round it."""
     for _ in range(2):
         padded = np.pad(values, [(side // 2, side // 2)] + [(0, 0)] * (values.ndim - 1), mode="edge")

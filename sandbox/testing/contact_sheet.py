@@ -8,28 +8,28 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
-from sandbox.analysis.forecast import steps_of, trail_of
-from sandbox.analysis.solving.outcome import Outcome
+from sandbox.analysis.forecast import build_trail, trail_samples
+from sandbox.analysis.solving.outcome import SolveResult
 from sandbox.level.loading import Level
 from sandbox.level.replay import Replay
 from sandbox.render.font import font_path
-from sandbox.render.reach import Reach
+from sandbox.render.reach import ReachMask
 from sandbox.sim.simulation import Simulation
-from sandbox.testing.screenshot import checked_renderer, picture_of, view_of
+from sandbox.testing.screenshot import render_image, renderer_for, view_of
 
-_WIDTH = 1920  # pixels, at the most
-_GAP, _TITLE, _LABEL = 10, 40, 28  # pixels
-_INKS = {"won": "#2e7d43", "no route": "#c0392f", "no goal": "#66708a"}
+_MAX_WIDTH = 1920  # pixels, at the most
+_GAP, _TITLE_HEIGHT, _LABEL_HEIGHT = 10, 40, 28  # pixels
+_RESULT_COLORS = {"won": "#2e7d43", "no route": "#c0392f", "no goal": "#66708a"}
 
 
-class Cell(NamedTuple):
+class SheetCell(NamedTuple):
     level: Level
     label: str
-    outcome: Outcome
+    outcome: SolveResult
 
 
-def contact_sheet(
-    rows: list[list[Cell]],
+def draw_contact_sheet(
+    rows: list[list[SheetCell]],
     replay: Replay | None,
     tick: int | None,
     simulate: Callable[[Level, Replay, int | None], Simulation],
@@ -42,10 +42,12 @@ def contact_sheet(
     for cells in rows:
         size = _map_size(cells[0].level) if routes else (620, 350)
         pictures = [
-            _map(each, size) if routes else picture_of(simulate(each.level, replay, tick), replay, size, "scene")
+            _draw_route_map(each, size)
+            if routes
+            else render_image(simulate(each.level, replay, tick), replay, size, "scene")
             for each in cells
         ]
-        sections.append(_section(cells, pictures, routes))
+        sections.append(_draw_section(cells, pictures, routes))
     sheet = Image.new("RGB", (max(each.width for each in sections), sum(each.height for each in sections)), "white")
     for index, section in enumerate(sections):
         sheet.paste(section, (0, sum(each.height for each in sections[:index])))
@@ -53,42 +55,42 @@ def contact_sheet(
 
 
 def _map_size(level: Level) -> tuple[int, int]:
-    left, bottom, right, top = level.layout.bounds_about(level.layout.spawn)
+    left, bottom, right, top = level.layout.bounds_around(level.layout.spawn)
     shape = (top - bottom + 6) / (right - left)
     width = 940 if shape < 0.5 else 620
     return width, round(min(max(width * shape, 200), 620))
 
 
-def _map(cell: Cell, size: tuple[int, int]) -> Image.Image:
+def _draw_route_map(cell: SheetCell, size: tuple[int, int]) -> Image.Image:
     level = cell.level.with_values({"camera.mode": "side", "timeline.ghost_gap": 0.3})
     route = cell.outcome.route or Replay()
     simulation = Simulation(level)
     start = simulation.snapshot
-    trail = trail_of(steps_of([start, *simulation.play(route.ticks, route)]), level.params)
+    trail = build_trail(trail_samples([start, *simulation.play(route.ticks, route)]), level.params)
     view = view_of(simulation, size, "scene")  # at its end, when the doors on the way are open
-    reach = Reach.of(cell.outcome.reached, level.layout) if cell.outcome.result == "no route" else None
-    renderer = checked_renderer(level)
-    renderer.draw(replace(view, trails=(trail,), reach=reach))
+    reach = ReachMask.from_points(cell.outcome.reached, level.layout) if cell.outcome.status == "no route" else None
+    renderer = renderer_for(level)
+    renderer.draw(replace(view, trails=(trail,), reach_mask=reach))
     return renderer.image()
 
 
-def _section(cells: list[Cell], pictures: list[Image.Image], routes: bool) -> Image.Image:
-    width, height = pictures[0].width + _GAP, pictures[0].height + _LABEL + _GAP
-    columns = min(_WIDTH // width, len(cells))
-    section = Image.new("RGB", (columns * width + _GAP, _TITLE + -(-len(cells) // columns) * height), "white")
+def _draw_section(cells: list[SheetCell], pictures: list[Image.Image], routes: bool) -> Image.Image:
+    width, height = pictures[0].width + _GAP, pictures[0].height + _LABEL_HEIGHT + _GAP
+    columns = min(_MAX_WIDTH // width, len(cells))
+    section = Image.new("RGB", (columns * width + _GAP, _TITLE_HEIGHT + -(-len(cells) // columns) * height), "white")
     pen, font = ImageDraw.Draw(section), ImageFont.truetype(font_path(), 17)
     pen.text((_GAP, 12), cells[0].level.name.replace("\n", " "), "#27324a", ImageFont.truetype(font_path(True), 22))
     for index, (cell, picture) in enumerate(zip(cells, pictures, strict=True)):
-        left, top = _GAP + index % columns * width, _TITLE + index // columns * height
-        section.paste(picture, (left, top + _LABEL))
+        left, top = _GAP + index % columns * width, _TITLE_HEIGHT + index // columns * height
+        section.paste(picture, (left, top + _LABEL_HEIGHT))
         pen.text((left, top + 4), cell.label, "#27324a", font)
         caption = _caption(cell.outcome, routes)
-        pen.text((left + picture.width, top + 4), caption, _INKS[cell.outcome.result], font, anchor="ra")
+        pen.text((left + picture.width, top + 4), caption, _RESULT_COLORS[cell.outcome.status], font, anchor="ra")
     return section
 
 
-def _caption(outcome: Outcome, of_route: bool) -> str:
+def _caption(outcome: SolveResult, of_route: bool) -> str:
     """Over a moment of play, "won" would be taken to be about that run."""
-    if outcome.result != "won":
+    if outcome.status != "won":
         return outcome.verdict
     return outcome.verdict + ", by the saved route" * bool(outcome.source) if of_route else "the level can be won"

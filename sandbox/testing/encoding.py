@@ -11,28 +11,28 @@ from subprocess import PIPE
 import numpy as np
 from PIL import Image
 
-from sandbox.level.atomic_write import replacing
+from sandbox.level.atomic_write import atomic_replace
 from sandbox.machine import MachineError
 
 GIF_RATES = (1, 2, 4, 5, 10, 20, 25, 50)  # a GIF counts in hundredths of a second, and viewers slow down 100
-_H264 = ("-vcodec", "libx264", "-pix_fmt", "yuv420p", "-crf", "15")
-_DITHER = np.array([(0, 8, 2, 10), (12, 4, 14, 6), (3, 11, 1, 9), (15, 7, 13, 5)], np.int16) // 2 - 2
+_H264_OPTIONS = ("-vcodec", "libx264", "-pix_fmt", "yuv420p", "-crf", "15")
+_BAYER_MATRIX = np.array([(0, 8, 2, 10), (12, 4, 14, 6), (3, 11, 1, 9), (15, 7, 13, 5)], np.int16) // 2 - 2
 
 
 def write_gif(path: Path, frames: Iterable[Image.Image], rate: int) -> None:
-    paletted = map(_in_256_colors, frames)
-    with replacing(path) as temporary:
+    paletted = map(_quantise, frames)
+    with atomic_replace(path) as temporary:
         next(paletted).save(temporary, "GIF", save_all=True, append_images=paletted, duration=1000 // rate, loop=0)
 
 
-def _in_256_colors(frame: Image.Image) -> Image.Image:
+def _quantise(frame: Image.Image) -> Image.Image:
     """Colours chosen from a thumbnail, which is quick: half for its large gradients, half for its small details."""
     small = frame.resize((160, 90), Image.Resampling.NEAREST)
     smooth, rare = (small.quantize(128, method) for method in (Image.Quantize.MEDIANCUT, Image.Quantize.MAXCOVERAGE))
     palette = Image.new("P", (1, 1))
     palette.putpalette((smooth.getpalette() or [])[:384] + (rare.getpalette() or [])[:384])
     # A fixed pattern hides the bands without crawling from frame to frame, as error diffusion does.
-    pattern = np.tile(_DITHER, (frame.height // 4 + 1, frame.width // 4 + 1))[: frame.height, : frame.width, None]
+    pattern = np.tile(_BAYER_MATRIX, (frame.height // 4 + 1, frame.width // 4 + 1))[: frame.height, : frame.width, None]
     dithered = Image.fromarray((np.asarray(frame) + pattern).clip(0, 255).astype(np.uint8))
     return dithered.quantize(palette=palette, dither=Image.Dither.NONE)
 
@@ -40,8 +40,8 @@ def _in_256_colors(frame: Image.Image) -> Image.Image:
 def write_mp4(path: Path, frames: Iterable[Image.Image], rate: int, size: tuple[int, int]) -> None:
     """Raises OSError unless ffmpeg wrote all of it. imageio-ffmpeg's own writer does not look at the exit status."""
     source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*size), "-r", str(rate), "-i", "-"]
-    command = [_ffmpeg(), "-y", "-xerror", "-loglevel", "error", *source, *_H264]
-    with replacing(path) as temporary:
+    command = [_ffmpeg_path(), "-y", "-xerror", "-loglevel", "error", *source, *_H264_OPTIONS]
+    with atomic_replace(path) as temporary:
         # SIGXFSZ stays ignored, as in Python, so that a limit on file size is an error with a message.
         ffmpeg = subprocess.Popen([*command, str(temporary)], stdin=PIPE, stderr=PIPE, restore_signals=False)
         assert ffmpeg.stdin is not None
@@ -57,7 +57,7 @@ def write_mp4(path: Path, frames: Iterable[Image.Image], rate: int, size: tuple[
             raise OSError(errors[0].rpartition(": ")[2] if errors else f"ffmpeg ended with status {ffmpeg.returncode}")
 
 
-def _ffmpeg() -> str:
+def _ffmpeg_path() -> str:
     try:
         import imageio_ffmpeg
 

@@ -9,23 +9,23 @@ from typing import Any
 
 from sandbox.level.loading import Level
 from sandbox.level.replay import Replay
-from sandbox.render.view import Panes
+from sandbox.render.view import PaneLayout
 from sandbox.sim.simulation import Simulation
-from sandbox.testing.screenshot import checked_renderer, view_of
+from sandbox.testing.screenshot import renderer_for, view_of
 
-_TICKS_A_FRAME = 2
+_TICKS_PER_FRAME = 2
 
 
 def profile_level(
-    level: Level, replay: Replay | None, frames: int, size: tuple[int, int], panes: Panes
+    level: Level, replay: Replay | None, frames: int, size: tuple[int, int], panes: PaneLayout
 ) -> dict[str, Any]:
-    renderer, simulation = checked_renderer(level), Simulation(level)
+    renderer, simulation = renderer_for(level), Simulation(level)
     renderer.draw(view_of(simulation, size, panes))  # compiles and uploads, which later frames do not
     samples, totals = [], []
     try:
         for _ in range(frames):
             start = time.perf_counter()
-            simulation.run(_TICKS_A_FRAME, replay)
+            simulation.run(_TICKS_PER_FRAME, replay)
             renderer.timings = {"simulation": time.perf_counter() - start}
             renderer.draw(replace(view_of(simulation, size, panes), live=True))
             totals.append(time.perf_counter() - start)
@@ -36,7 +36,7 @@ def profile_level(
         "frames": frames,
         "frame_ms": 1000 * median(totals),
         "stages_ms": {stage: 1000 * median(each.get(stage, 0) for each in samples) for stage in samples[-1]},
-        "triangles": renderer.tally.triangles,
-        "draw_calls": renderer.tally.draw_calls,
+        "triangles": renderer.stats.triangles,
+        "draw_calls": renderer.stats.draw_calls,
         "renderer": renderer.device,
     }

@@ -10,7 +10,7 @@ from typing import TypedDict
 from sandbox.level.atomic_write import save_bytes
 
 
-class Failure(TypedDict):
+class ScreenshotFailure(TypedDict):
     test: str
     message: str
     baseline: str
@@ -55,14 +55,14 @@ _WIPE = """<figure><figcaption><span>◀ Expected</span><span>Actual ▶</span><
 _CAPTIONS = {"expected": "Expected", "actual": "Actual", "difference": "Changed pixels in magenta, ringed in yellow"}
 
 
-def write_report(path: Path, failures: list[Failure]) -> None:
+def write_report(path: Path, failures: list[ScreenshotFailure]) -> None:
     title = f"{len(failures)} screenshot{'s' if len(failures) > 1 else ''} failed"
-    sections = "\n".join(_section(each) for each in sorted(failures, key=lambda each: each["test"]))
+    sections = "\n".join(_section_html(each) for each in sorted(failures, key=lambda each: each["test"]))
     save_bytes(path, _PAGE.format(title=title, sections=sections).encode(errors="replace"))
 
 
-def _section(failure: Failure) -> str:
-    images = {kind: _image(kind, Path(path)) for kind, path in failure["pictures"].items()}
+def _section_html(failure: ScreenshotFailure) -> str:
+    images = {kind: _image_html(kind, Path(path)) for kind, path in failure["pictures"].items()}
     wipe = _WIPE.format(**images) if "difference" in images else ""
     figures = [f"<figure><figcaption>{_CAPTIONS[kind]}</figcaption>{image}</figure>" for kind, image in images.items()]
     return (
@@ -72,5 +72,5 @@ def _section(failure: Failure) -> str:
     )
 
 
-def _image(kind: str, path: Path) -> str:
+def _image_html(kind: str, path: Path) -> str:
     return f'<img alt="{kind}" src="data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}">'

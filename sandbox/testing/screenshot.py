@@ -9,13 +9,13 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from sandbox.analysis.debug_lines import collider_lines
-from sandbox.level.limits import PICTURE_SIDE, REPLAY_TICKS
+from sandbox.level.limits import IMAGE_SIDE, REPLAY_TICKS
 from sandbox.level.loading import Level, load_level
 from sandbox.level.paths import PathLike
 from sandbox.level.problems import PlaceholderWarning
 from sandbox.level.replay import Replay, load_replay
 from sandbox.render.context import headless_context
-from sandbox.render.view import PANES, Panes, View
+from sandbox.render.view import PANE_LAYOUTS, PaneLayout, View
 from sandbox.sim.simulation import Simulation, apply_events
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def headless_renderer() -> Renderer:
     return Renderer()
 
 
-def checked_renderer(level: Level) -> Renderer:
+def renderer_for(level: Level) -> Renderer:
     """Raises LevelError if the level cannot be drawn, and warns of each placeholder that it will have."""
     renderer = headless_renderer()
     renderer.check(level)
@@ -44,7 +44,7 @@ def checked_renderer(level: Level) -> Renderer:
     return renderer
 
 
-def view_of(simulation: Simulation, size: tuple[int, int], panes: Panes) -> View:
+def view_of(simulation: Simulation, size: tuple[int, int], panes: PaneLayout) -> View:
     snapshot = simulation.snapshot
     return View(simulation.level, snapshot, size, panes, collider_lines(simulation, snapshot))
 
@@ -56,30 +56,30 @@ def screenshot(
     tick: int | None = None,
     params: Mapping[str, Any] | None = None,
     size: tuple[int, int] = DEFAULT_SIZE,
-    view: Panes = "split",
+    view: PaneLayout = "split",
 ) -> Image:
     """The level after `tick` ticks of `replay`, as the window would show it; by default, at the replay's end.
 
     >>> screenshot("meadow", tick=60, params={"bend.amount": 0.5}, size=(320, 180)).size
     (320, 180)
     """
-    if view not in PANES:
-        raise ValueError(f"view should be one of {', '.join(PANES)}, not {view!r}")
-    if len(size) != 2 or not all(isinstance(side, Integral) and 1 <= side <= PICTURE_SIDE.most for side in size):
-        raise ValueError(f"size should be two whole numbers of pixels from 1 to {PICTURE_SIDE.most}, not {size!r}")
+    if view not in PANE_LAYOUTS:
+        raise ValueError(f"view should be one of {', '.join(PANE_LAYOUTS)}, not {view!r}")
+    if len(size) != 2 or not all(isinstance(side, Integral) and 1 <= side <= IMAGE_SIDE.maximum for side in size):
+        raise ValueError(f"size should be two whole numbers of pixels from 1 to {IMAGE_SIDE.maximum}, not {size!r}")
     if tick is not None and not (isinstance(tick, Integral) and tick >= 0):
         raise ValueError(f"tick should be a whole number from 0 up, not {tick!r}")
-    if tick is not None and tick > REPLAY_TICKS.most:
-        raise ValueError(f"tick is {REPLAY_TICKS.passed(tick)}")
+    if tick is not None and tick > REPLAY_TICKS.maximum:
+        raise ValueError(f"tick is {REPLAY_TICKS.message(tick)}")
     simulation = Simulation(level.with_params(params or {}) if isinstance(level, Level) else load_level(level, params))
     replay = replay if isinstance(replay, Replay) else Replay() if replay is None else load_replay(replay)
     simulation.run(tick, replay)
-    return picture_of(simulation, replay, (int(size[0]), int(size[1])), view)
+    return render_image(simulation, replay, (int(size[0]), int(size[1])), view)
 
 
-def picture_of(simulation: Simulation, replay: Replay, size: tuple[int, int], panes: Panes) -> Image:
+def render_image(simulation: Simulation, replay: Replay, size: tuple[int, int], panes: PaneLayout) -> Image:
     """The simulation as it stands, once the replay's events of this tick have been applied."""
     apply_events(simulation, replay)
-    renderer = checked_renderer(simulation.level)
+    renderer = renderer_for(simulation.level)
     renderer.draw(view_of(simulation, size, panes))
     return renderer.image()

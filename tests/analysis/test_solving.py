@@ -6,11 +6,11 @@ import pytest
 
 from sandbox import Command, Simulation, load_level, load_replay
 from sandbox.analysis.solving.solver import Solver
-from sandbox.level.folders import levels_in
+from sandbox.level.folders import list_levels
 from sandbox.level.objects import Goal
 from sandbox.level.paths import LEVELS
-from sandbox.level.replay import Event, Replay
-from sandbox.sim.rehearsal import Rehearsal
+from sandbox.level.replay import Replay, ReplayEvent
+from sandbox.sim.rehearsal import SearchWorld
 from tests.helpers import RIGHT, RIGHT_JUMP, block, floor_level, thing
 
 ROOM = {"floor": False, "width": 16, "edges": "walls", "spawn": [-6, 0], "kill_y": -4}
@@ -29,11 +29,11 @@ def search(level, saved=None, coins=False):
     list(solver.find_route())
     if coins:
         list(solver.explore())
-    return solver.outcome()
+    return solver.result()
 
 
 def assert_won(level, outcome):
-    assert outcome.result == "won"
+    assert outcome.status == "won"
     states = list(Simulation(level).play(outcome.route.ticks, outcome.route))
     assert states[-1].won
     assert not states[-2].won
@@ -78,12 +78,14 @@ def test_it_finds_the_one_way(make_level, way):
 @pytest.mark.parametrize("way", WAYS)
 def test_without_that_way_it_finds_none(make_level, way):
     outcome = search(make_level(*WAYS[way][0], **ROOM))
-    assert (outcome.result, outcome.finished) == ("no route", True)
+    assert (outcome.status, outcome.finished) == ("no route", True)
 
 
 @pytest.mark.long
 @pytest.mark.parametrize(
-    "path", [each for each in levels_in(LEVELS) if load_level(each).layout.counts[Goal]], ids=lambda each: each.stem
+    "path",
+    [each for each in list_levels(LEVELS) if load_level(each).layout.type_counts[Goal]],
+    ids=lambda each: each.stem,
 )
 def test_each_bundled_level_is_solved_from_nothing_with_all_its_coins(path):
     level = load_level(path)
@@ -131,7 +133,7 @@ def test_a_plan_that_a_falling_crate_upsets_is_not_believed(make_level):
 
 @pytest.mark.parametrize(("ledge", "result"), [(2.35, "won"), (2.6, "no route")])
 def test_a_ledge_is_reached_if_the_jump_is_as_high(make_level, ledge, result):
-    assert search(make_level(*cliff(ledge), **ROOM, params={"player.jump_height": 2.4})).result == result
+    assert search(make_level(*cliff(ledge), **ROOM, params={"player.jump_height": 2.4})).status == result
 
 
 def test_it_makes_the_longest_jump_that_coyote_time_allows(make_level):
@@ -155,7 +157,7 @@ def test_a_maze_on_a_floor(make_level):
     keys = floor_level(width=16, length=16, edges="walls", spawn=[-6, -6])
     level = make_level(*walls, thing("goal", 6, 6), **keys)
     assert_won(level, search(level))
-    assert search(make_level(*walls, block(2, -8, 3, -5), thing("goal", 6, 6), **keys)).result == "no route"
+    assert search(make_level(*walls, block(2, -8, 3, -5), thing("goal", 6, 6), **keys)).status == "no route"
 
 
 def test_no_route_says_how_far_it_got_and_what_ground_and_coins_it_reached(make_level):
@@ -163,7 +165,7 @@ def test_no_route_says_how_far_it_got_and_what_ground_and_coins_it_reached(make_
     outcome = search(level, coins=True)
     assert outcome.coins_missed == (1, 2)
     assert outcome.nearest == pytest.approx((3.7, 2.4), abs=0.1)  # at the top of a jump, against the cliff
-    assert outcome.gap == pytest.approx(math.dist(outcome.nearest, (7, 6)))
+    assert outcome.goal_distance == pytest.approx(math.dist(outcome.nearest, (7, 6)))
     assert Simulation(level).run(replay=outcome.route).player.at == pytest.approx(outcome.nearest)
     assert set(outcome.reached[:, 1]) == {0}
     assert (outcome.reached[:, 0].min(), outcome.reached[:, 0].max()) == pytest.approx((-8, 4), abs=0.3)
@@ -174,17 +176,19 @@ def test_no_route_says_how_far_it_got_and_what_ground_and_coins_it_reached(make_
 def test_a_saved_route_is_tried_first_but_may_not_cheat(make_level):
     walk = Replay(((0, RIGHT),), ticks=400)
     assert search(make_level(GROUND, GOAL, **ROOM), {"walk.json": walk}).source == "walk.json"
-    leap = Replay(((0, RIGHT), (120, Command(right=True, jump=True))), (Event(0, {"player.jump_height": 9.0}),), 400)
+    leap = Replay(
+        ((0, RIGHT), (120, Command(right=True, jump=True))), (ReplayEvent(0, {"player.jump_height": 9.0}),), 400
+    )
     level = make_level(*cliff(5), **ROOM)
     assert Simulation(level).run(replay=leap).won
-    assert search(level, {"leap.json": leap}).result == "no route"
+    assert search(level, {"leap.json": leap}).status == "no route"
 
 
 @pytest.mark.parametrize("name", ["keep", "ruins", "road"])
 def test_a_rehearsal_goes_as_the_real_thing_even_when_put_back_at_every_tick(name):
     level, replay = load_level(name), load_replay(name)
     simulation = Simulation(level)
-    rehearsal = Rehearsal(level, simulation.snapshot, simulation.bookmark())
+    rehearsal = SearchWorld(level, simulation.snapshot, simulation.save_state())
     spot = rehearsal.start
     for snapshot in simulation.play(min(replay.ticks, 700), replay):
         rehearsal.restore(rehearsal.start)

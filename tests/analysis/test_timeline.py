@@ -6,8 +6,8 @@ import pytest
 from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay
-from sandbox.analysis.forecast import Forecaster, trail_of
-from sandbox.analysis.timeline import Moment, Timeline
+from sandbox.analysis.forecast import Predictor, build_trail
+from sandbox.analysis.timeline import Keyframe, Timeline
 from sandbox.level.replay import Replay
 from tests.helpers import IDLE, JUMP, RIGHT, block, thing
 
@@ -34,15 +34,15 @@ def test_memory_stays_within_the_budget_and_recent_ticks_are_all_kept(make_level
     used = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert 200_000 < used < 1_000_000
-    assert [each.tick for each in timeline.between(1480, 1500)] == list(range(1480, 1501))
-    assert timeline.before(0).snapshot.tick == 0
+    assert [each.tick for each in timeline.snapshots_between(1480, 1500)] == list(range(1480, 1501))
+    assert timeline.keyframe_before(0).snapshot.tick == 0
 
 
 def test_a_tick_that_was_thinned_out_is_shown_between_its_neighbours(make_level):
     _, timeline, truth = recorded(make_level(), Replay(((0, RIGHT),)), 1200, budget=1_000_000)
-    assert len(timeline.between(100, 700)) < 100
+    assert len(timeline.snapshots_between(100, 700)) < 100
     for tick in range(100, 700, 7):  # over the seam too
-        assert timeline.at(tick)[1].player.at == approx(truth[tick].player.at, abs=1e-6)
+        assert timeline.sample(tick)[1].player.at == approx(truth[tick].player.at, abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_a_tick_that_was_thinned_out_is_shown_between_its_neighbours(make_level)
 def test_with_nothing_changed_the_forecast_is_what_happened(name, tick):
     level, replay = load_level(name), load_replay(name)
     _, timeline, truth = recorded(level, replay, tick + 240, budget=1_500_000)
-    steps = list(Forecaster().steps(timeline.before(tick), tick, level, replay, 240))
+    steps = list(Predictor().predict(timeline.keyframe_before(tick), tick, level, replay, 240))
     assert [each[0] for each in steps] == list(range(tick, tick + 241))
     assert np.array([each[1].at for each in steps]) == approx(
         np.array([each.player.at for each in truth[tick:]]), abs=0.01
@@ -59,11 +59,11 @@ def test_with_nothing_changed_the_forecast_is_what_happened(name, tick):
 
 
 def test_the_forecast_jumps_as_high_as_the_new_value_says(make_level):
-    level, replay, forecaster = make_level(), Replay(((30, JUMP),)), Forecaster()
-    moment = recorded(level, replay, 200)[1].before(20)
+    level, replay, forecaster = make_level(), Replay(((30, JUMP),)), Predictor()
+    moment = recorded(level, replay, 200)[1].keyframe_before(20)
     for height in (1.0, 4.0, 2.5):
         changed = level.with_params({"player.jump_height": height})
-        trail = trail_of(list(forecaster.steps(moment, 20, changed, replay, 180)), changed.params)
+        trail = build_trail(list(forecaster.predict(moment, 20, changed, replay, 180)), changed.params)
         assert trail.points[:, 1].max() == approx(height, abs=0.01)
 
 
@@ -72,9 +72,9 @@ def test_the_forecast_meets_what_an_edit_has_put_in_the_way_as_real_play_does(ma
     before, replay = make_level(thing("coin", 1, 0.5), lift), Replay(((0, RIGHT),))
     after = make_level(thing("hazard", 12, 0.2), block(20, 0, 21, 1), thing("coin", 1, 0.5), lift)
     simulation = recorded(before, replay, 60)[0]
-    steps = list(Forecaster().steps(Moment.of(simulation), 60, after, replay, 200))
+    steps = list(Predictor().predict(Keyframe.capture(simulation), 60, after, replay, 200))
     simulation.change(after)
     assert np.array([each[1].at for each in steps[1:]]) == approx(
         np.array([each.player.at for each in simulation.play(200, replay)])
     )
-    assert trail_of(steps, after.params).deaths == (approx((11.2, 0), abs=0.3),)
+    assert build_trail(steps, after.params).deaths == (approx((11.2, 0), abs=0.3),)

@@ -9,7 +9,7 @@ from tests.app.driver import Driver, OffscreenWindow
 
 @pytest.fixture
 def start(renderer, tmp_path, monkeypatch):
-    from sandbox.app.program import Program
+    from sandbox.app.program import Application
 
     monkeypatch.chdir(tmp_path)
     shutil.copytree(SHADERS, tmp_path / "shaders")
@@ -18,13 +18,13 @@ def start(renderer, tmp_path, monkeypatch):
     def begin(path, size=(480, 300), density=1, headset=None, **settings):
         pygame.event.clear()
         settings = {name.replace("__", "."): value for name, value in settings.items()}
-        programs.append(Program(OffscreenWindow(size, density), path, settings, tmp_path / "shaders", headset))
+        programs.append(Application(OffscreenWindow(size, density), path, settings, tmp_path / "shaders", headset))
         driver = Driver(programs[-1])
         driver.frames(2)
         return driver
 
     yield begin
     for program in programs:
-        program.scout.stop()
+        program.solver.stop()
         for each in (program.gui, program.renderer, program.window.target):
             each.free()

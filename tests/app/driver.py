@@ -9,10 +9,10 @@ class OffscreenWindow:
     most_frames = 60
 
     def __init__(self, size, density):
-        from sandbox.render.gpu import resized
+        from sandbox.render.gpu import resize_target
 
         self.size, self.pixels = size, (round(size[0] * density), round(size[1] * density))
-        self.target = resized(None, self.pixels, depth=True)
+        self.target = resize_target(None, self.pixels, depth=True)
         self.framebuffer, self.title = self.target.handle, ""
 
     def hold_mouse(self, held):
@@ -34,7 +34,7 @@ class Driver:
     def frames(self, count=1, seconds=1 / 60):
         for _ in range(count):
             self.program.frame(seconds)
-        return self.program.bench.simulation.snapshot
+        return self.program.session.simulation.snapshot
 
     def post(self, kind, **values):
         pygame.event.post(pygame.Event(kind, **values))
@@ -53,7 +53,7 @@ class Driver:
         """With no frames between. Like SDL, it sends text too, but only if that has been asked for."""
         for name in names:
             self.key(name, unicode=(text := name * (len(name) == 1)))
-            if text and self.program.gui.listening:
+            if text and self.program.gui.text_input_active:
                 self.post(pygame.TEXTINPUT, text=text)
             self.key(name, pygame.KEYUP)
 
@@ -73,8 +73,8 @@ class Driver:
     def pixel_of(self, flat, height=0):
         """Where a point of the plane of play is in the window."""
         frame, pane = self.program.renderer.frame, self.program.renderer.panes[0]
-        near = frame.bending.from_anchor(frame.level.layout.in_space(flat) + (0, height, 0), frame.anchor)
-        at = pane.camera.project(frame.bending.ask(near).bent, (pane.width, self.program.viewport.shown.size[1]))
+        near = frame.bend_state.relative_to_anchor(frame.level.layout.to_3d(flat) + (0, height, 0), frame.anchor)
+        at = pane.camera.project(frame.bend_state.evaluate(near).bent, (pane.width, self.program.viewport.view.size[1]))
         return at + (self.program.viewport.left - 0.5, -0.5)
 
     def drag(self, path, seconds=1 / 60, let_go=True, height=0):
@@ -88,8 +88,8 @@ class Driver:
         return self.frames(1, seconds)
 
     def picture(self):
-        return self.program.window.target.read()[..., :3]
+        return self.program.window.target.read_pixels()[..., :3]
 
     @property
     def said(self):
-        return " ".join(notice.text for notice in self.program.desk.notices)
+        return " ".join(notice.text for notice in self.program.ui.notices)

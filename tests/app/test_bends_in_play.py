@@ -14,7 +14,7 @@ vec3 bend(vec3 p) {
 
 
 def wait_for_new_files(driver):
-    driver.program.bench._watcher._next_listing = 0
+    driver.program.session._watcher._next_listing = 0
     driver.frames(2)
 
 
@@ -22,7 +22,7 @@ def shapes(driver, frames):
     found = []
     for _ in range(frames):
         driver.frames()
-        bending = driver.program.renderer.frame.bending
+        bending = driver.program.renderer.frame.bend_state
         found.append((bending.bend.name, bending.amount))
     return found
 
@@ -52,10 +52,10 @@ def test_a_new_bend_is_found_gets_sliders_and_reloads_with_what_it_includes(star
     replace_in(path, '"ring"', '"lift"')
     wait_for_new_files(driver)
     assert driver.program.gui.panel.matches()["lift"] == ["lift.height"]
-    assert driver.program.renderer.frame.bending.ask([(0, 0, 0)]).bent.tolist() == [[0, 2, 0]]
+    assert driver.program.renderer.frame.bend_state.evaluate([(0, 0, 0)]).bent.tolist() == [[0, 2, 0]]
     replace_in(tmp_path / "bends/shape.inc", "1.0", "3.0")
     driver.frames(2)
-    assert driver.program.renderer.frame.bending.ask([(0, 0, 0)]).bent.tolist() == [[0, 6, 0]]
+    assert driver.program.renderer.frame.bend_state.evaluate([(0, 0, 0)]).bent.tolist() == [[0, 6, 0]]
 
 
 def test_nan_gets_a_banner_until_it_is_mended(start, write_level, tmp_path):
@@ -70,10 +70,10 @@ def test_nan_gets_a_banner_until_it_is_mended(start, write_level, tmp_path):
 def test_a_broken_bends_own_parameters_wait_for_it(start, write_level, tmp_path):
     write_bend(tmp_path, "lift", LIFT.replace("[0, 5]", ""))
     driver = start(write_level(params={"bend.kind": "lift", "lift.height": 3}), lift__height="4")
-    assert (len(driver.program.viewport.problems), driver.program.bench.files.has_level) == (1, True)
+    assert (len(driver.program.viewport.problems), driver.program.session.files.has_level) == (1, True)
     write_bend(tmp_path, "lift", LIFT)
     driver.frames(2)
-    assert (driver.program.viewport.problems, driver.program.bench.level.params["lift.height"]) == ([], 4)
+    assert (driver.program.viewport.problems, driver.program.session.level.params["lift.height"]) == ([], 4)
 
 
 def test_a_missing_image_has_a_banner_and_appears_when_it_is_saved(start, write_level, tmp_path):
@@ -90,15 +90,15 @@ def test_a_screenshot_ignores_the_machines_quality_but_not_the_users(start, writ
     path = write_level(params={"look": {"vignette": 0.5, "depth_of_field": 0.5}})
     for settings, params in (({}, {}), ({"render__quality": "low"}, {"render.quality": "low"})):
         program = start(path, **settings).program
-        program.bench.restart()
-        program.bench.clock.paused = True
-        assert program.views.screenshot().tobytes() == screenshot(path, params=params, size=(480, 300)).tobytes()
+        program.session.restart()
+        program.session.clock.paused = True
+        assert program.view_builder.screenshot().tobytes() == screenshot(path, params=params, size=(480, 300)).tobytes()
 
 
 def test_the_panel_says_why_a_control_does_nothing(start, write_level):
     driver = start(write_level(thing("zone", 0, 0, size=[4, 4], params={"camera.pitch": 60})), render__quality="low")
     driver.tap("TAB")
-    overruled = driver.program.gui.panel.overruled
+    overruled = driver.program.gui.panel.disabled_reason
     assert (overruled("look.shadows")[0], overruled("camera.pitch")[0], overruled("camera.yaw")) == (
         "off: low",
         "zone",
@@ -122,7 +122,7 @@ def test_deleting_the_bend_in_use_gets_a_banner_and_it_plays_on(start, write_lev
     write_bend(tmp_path, "lift", LIFT)
     driver = start(write_level(), bend__kind="lift")
     (tmp_path / "bends/lift.glsl").unlink()
-    driver.program.bench._watcher._blank_since[tmp_path / "bends/lift.glsl"] = -1e9  # it has been gone a while
+    driver.program.session._watcher._empty_since[tmp_path / "bends/lift.glsl"] = -1e9  # it has been gone a while
     assert shapes(driver, 2)[-1] == ("lift", 1)
     assert ["cannot read the file" in problem.message for problem in driver.program.viewport.problems] == [True]
     driver.tap("b")

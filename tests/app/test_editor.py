@@ -38,16 +38,16 @@ class Editing:
 
     @property
     def text(self):
-        return self.program.editor.draft.document.file.text
+        return self.program.editor.edits.document.file.text
 
     @property
     def objects(self):
-        return self.program.bench.level.layout.objects
+        return self.program.session.level.layout.objects
 
     def pixel(self, x, y, z=0):
         frame, pane = self.program.renderer.frame, self.program.renderer.panes[0]
-        near = frame.bending.from_anchor(np.array([x, y, z], float), frame.anchor)
-        return pane.camera.project(frame.bending.ask(near).bent, (pane.width, SIZE[1])) + (399.5, -0.5)
+        near = frame.bend_state.relative_to_anchor(np.array([x, y, z], float), frame.anchor)
+        return pane.camera.project(frame.bend_state.evaluate(near).bent, (pane.width, SIZE[1])) + (399.5, -0.5)
 
     def drag(self, *places, pixels=False, let_go=True):
         path = places if pixels else [self.pixel(*each) for each in places]
@@ -64,11 +64,11 @@ class Editing:
     def press(self, label):
         gui = self.program.gui
         self.driver.frames(2)
-        self.driver.click(*(gui.panel.editor.on_screen | gui.questions.on_screen)[label])
+        self.driver.click(*(gui.panel.editor_page.on_screen | gui.dialogs.button_centres)[label])
         self.driver.frames(2)
 
     def type_in(self, row, text):
-        self.driver.click(300, self.program.gui.panel.editor.on_screen["Delete"][1] + 28 + 25 * row)
+        self.driver.click(300, self.program.gui.panel.editor_page.on_screen["Delete"][1] + 28 + 25 * row)
         self.driver.frames(2)
         self.driver.post(pygame.TEXTINPUT, text=text)
         self.driver.frames(2)
@@ -184,7 +184,7 @@ def test_several_are_selected_nudged_duplicated_grouped_and_deleted(edit, shift)
 
 def test_everything_in_the_palette_is_placed_and_then_plays(edit, path):
     editing = edit()
-    names = [*editing.program.gui.panel.editor.on_screen][6:]
+    names = [*editing.program.gui.panel.editor_page.on_screen][6:]
     assert {"platform", "lift", "crate", "door", "switch", "zone"} < set(names)
     for number, name in enumerate(names):
         editing.program.editor.selection = []
@@ -196,7 +196,7 @@ def test_everything_in_the_palette_is_placed_and_then_plays(edit, path):
     assert len(path.read_text().splitlines()) == len(TEXT.splitlines()) + len(names)
     editing.driver.tap("e")
     assert editing.driver.frames(30).tick > 50
-    assert editing.program.bench.level.layout == load_level(path).layout
+    assert editing.program.session.level.layout == load_level(path).layout
 
 
 def test_tiles_are_painted_and_erased_and_the_layer_grows(edit):
@@ -207,7 +207,7 @@ def test_tiles_are_painted_and_erased_and_the_layer_grows(edit):
     editing.drag((-2.5, 0.5), (-2.5, 2.5))
     editing.press("Erase")
     editing.drag((-5.5, 1.5), (-5.5, 4.5))
-    tiles = editing.program.editor.draft.document.data["tiles"]
+    tiles = editing.program.editor.edits.document.data["tiles"]
     assert tiles["at"] == [-32, 0]
     assert [row[24:].ljust(6, ".") for row in tiles["rows"]] == [".....H", "##.##H", ".....H"]
     assert editing.text.count('\n      "...') == 3
@@ -219,7 +219,7 @@ def test_the_spawn_is_dragged_even_when_it_is_a_tile(edit, write_level):
     params = {"look.plain": True, "player.color": "#ff00ff"}
     editing = edit(write_level(spawn=None, tiles={"at": [0, 0], "rows": [".P#"]}, params=params))
     editing.drag((1.5, 0.45, -0.3), (-2.5, 2.45, -0.3))
-    assert editing.program.bench.level.layout.spawn == approx((-2.5, 2), abs=0.26)
+    assert editing.program.session.level.layout.spawn == approx((-2.5, 2), abs=0.26)
     assert '"..#"' in editing.text
 
 
@@ -228,7 +228,7 @@ def test_the_diagram_selects_and_drags_along_x_and_z(edit, write_level, on_curve
     editing = edit(write_level(thing("crate", 16, 3.5, size=[2, 1], depth=1), params={"look.plain": True}))
     editing.driver.tap("v")
     editing.driver.frames(2)
-    figure, density = editing.program.renderer.page.figures[0], editing.program.viewport.shown.density
+    figure, density = editing.program.renderer.page.figures[0], editing.program.viewport.view.density
     radius = 64 / 2 / np.pi
     places = [(16, 0), (12, 2)]
     if on_curve:
@@ -240,10 +240,10 @@ def test_the_diagram_selects_and_drags_along_x_and_z(edit, write_level, on_curve
 def test_a_value_is_dragged_in_the_inspector_as_one_step(edit):
     editing = edit()
     editing.drag((2, 2.5, -0.5))
-    y = editing.program.gui.panel.editor.on_screen["Delete"][1] + 28
+    y = editing.program.gui.panel.editor_page.on_screen["Delete"][1] + 28
     editing.drag((180, y), (200, y), (230, y), pixels=True)
     assert editing.objects[1].at[0] > 2.3
-    assert len(editing.program.editor.draft.done) == 1
+    assert len(editing.program.editor.edits.undo_stack) == 1
 
 
 def test_undo_and_redo_go_all_the_way_and_past_a_save_and_give_the_same_bytes(edit, path):
@@ -271,7 +271,7 @@ def test_a_change_on_disk_is_merged_and_is_not_undone(edit, path):
     assert editing.text == theirs.replace("[2.0, 2.50]", "[4, 2.50]")
     editing.keys("z")
     assert editing.text == theirs
-    assert not editing.program.bench.tuning.unsaved
+    assert not editing.program.session.overrides.unsaved
 
 
 def test_a_change_on_disk_in_the_very_frame_of_a_save_is_kept(edit, path):
@@ -292,7 +292,7 @@ def test_a_clash_asks_and_neither_version_is_lost(edit, path, choice):
     editing.driver.frames(3)
     editing.keys("s")
     assert (path.read_text(), editing.text) == (theirs, mine)
-    assert all(each in editing.program.editor.draft.conflict for each in ("[4, 2.50]", "[7, 2.50]", "on line 7"))
+    assert all(each in editing.program.editor.edits.conflict for each in ("[4, 2.50]", "[7, 2.50]", "on line 7"))
     editing.press(choice)
     editing.keys("s")
     kept = path.with_name("level.json.1.bak").read_text()
@@ -302,7 +302,7 @@ def test_a_clash_asks_and_neither_version_is_lost(edit, path, choice):
 def test_unsaved_work_outlives_a_crash_and_a_full_disk_but_not_a_discard(edit, path, monkeypatch):
     editing = edit()
     editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
-    editing.program.bench.tuning.tune("player.mass", 3)
+    editing.program.session.overrides.tune("player.mass", 3)
     editing.driver.frames(2, 0.6)
     with monkeypatch.context() as patch:
         patch.setattr("os.fsync", lambda _: (_ for _ in ()).throw(OSError(errno.ENOSPC, "No space left on device")))
@@ -310,17 +310,17 @@ def test_unsaved_work_outlives_a_crash_and_a_full_disk_but_not_a_discard(edit, p
         assert "No space left" in editing.driver.said
     assert path.read_text() == TEXT
     replace_in(path, "My level", "Our level")
-    editing.program.bench.autosave.close()  # as the end of its process would
+    editing.program.session.autosave.close()  # as the end of its process would
     again = edit()
     assert again.text == editing.text.replace("My level", "Our level")
-    assert again.program.bench.level.params.player.mass == 3
+    assert again.program.session.level.params.player.mass == 3
     again.keys("q")
     again.press("Stay")
-    assert again.program.desk.running
+    assert again.program.ui.running
     again.keys("q")
     again.press("Discard and quit")
-    assert not again.program.desk.running
-    assert not edit().program.bench.tuning.unsaved
+    assert not again.program.ui.running
+    assert not edit().program.session.overrides.unsaved
 
 
 def test_save_and_quit(edit, path):
@@ -328,21 +328,23 @@ def test_save_and_quit(edit, path):
     editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
     editing.keys("q")
     editing.press("Save and quit")
-    assert (editing.program.desk.running, "[4, 2.50]" in path.read_text()) == (False, True)
+    assert (editing.program.ui.running, "[4, 2.50]" in path.read_text()) == (False, True)
 
 
 def test_in_a_large_level_a_drag_remakes_one_patch_and_parses_nothing(edit, write_level, monkeypatch):
-    from sandbox.level.document import Document
-    from sandbox.render.patchwork import Patchwork
+    from sandbox.level.document import JsonDocument
+    from sandbox.render.patchwork import EditorChunkCache
 
     crates = [
         thing("crate", x + 0.5, y + 0.5, size=[0.5, 0.5], color="#0000ff") for x in range(-32, 32) for y in range(2, 14)
     ]
     editing = edit(write_level(*crates, params={"look.plain": True}))
-    remade, make = [], Patchwork._made
-    monkeypatch.setattr(Patchwork, "_made", lambda *arguments: remade.append(len(arguments[2])) or make(*arguments))
+    remade, make = [], EditorChunkCache._build_chunk
+    monkeypatch.setattr(
+        EditorChunkCache, "_build_chunk", lambda *arguments: remade.append(len(arguments[2])) or make(*arguments)
+    )
     with monkeypatch.context() as patch:
-        patch.setattr(Document, "__init__", None)
+        patch.setattr(JsonDocument, "__init__", None)
         editing.drag((2.5, 2.5, -0.25), (3.5, 1, -0.25), let_go=False)
     assert remade == [48]
     assert tuple(editing.driver.picture()[tuple(editing.pixel(3.5, 1, -0.25).round().astype(int)[::-1])]) == (0, 0, 255)
@@ -382,14 +384,14 @@ def test_keys_in_the_same_frame_as_a_click_go_to_the_field_and_those_after_enter
     editing = edit()
     driver = editing.driver
     editing.drag((2, 2.5, -0.5))
-    driver.point(*(field := (300, editing.program.gui.panel.editor.on_screen["Delete"][1] + 53)))
+    driver.point(*(field := (300, editing.program.gui.panel.editor_page.on_screen["Delete"][1] + 53)))
     driver.button(field, True)
     driver.button(field, False)
     driver.type("e", "x", "BACKSPACE", "h", "RETURN", "h")
     driver.frames(20)
     assert [each.id for each in editing.objects] == [None, "eh", None]
-    assert editing.program.bench.editing
-    assert editing.program.desk.help
+    assert editing.program.session.editing
+    assert editing.program.ui.help_open
 
 
 @pytest.mark.parametrize("pause", [0, 1, 2, 6], ids="{} frames between keys".format)
@@ -397,12 +399,12 @@ def test_one_click_types_a_number_and_tab_goes_on_to_the_next(edit, pause):
     editing = edit()
     driver = editing.driver
     editing.drag((2, 2.5, -0.5))
-    driver.click(180, editing.program.gui.panel.editor.on_screen["Delete"][1] + 28)
+    driver.click(180, editing.program.gui.panel.editor_page.on_screen["Delete"][1] + 28)
     for name in ("3", "5", "BACKSPACE", "TAB", "4", "RETURN"):
         driver.frames(pause)
         driver.type(name)
     driver.frames(20)
-    assert (editing.objects[1].at, editing.program.desk.panel) == ((3, 4), True)
+    assert (editing.objects[1].at, editing.program.ui.panel_open) == ((3, 4), True)
 
 
 @pytest.mark.parametrize(("mode", "side"), [("side", 1.8), ("centre", 0.5)])
@@ -443,4 +445,4 @@ def test_on_terrain_the_spawn_is_shown_where_play_would_lift_it(start):
     driver = start(LEVELS / "hills.json", size=(160, 100))
     played = driver.frames(3, 0.1).player.at
     driver.tap("e")
-    assert driver.program.viewport.shown.snapshot.player.at == approx(played, abs=0.1)
+    assert driver.program.viewport.view.snapshot.player.at == approx(played, abs=0.1)

@@ -46,9 +46,9 @@ def test_a_right_angled_triangle_closes_on_the_sphere_and_a_pentagon_in_hyperbol
             driver.point(40, 50, moved=(450, 0))
     assert min(away[:-1]) > 0.99 * length * RADIUS
     assert away[-1] < 1e-4
-    bench = driver.program.bench
-    again = Simulation(bench.files.level()).run(replay=bench.recording()).explorer
-    assert (again.foot == bench.simulation.snapshot.explorer.foot).all()
+    bench = driver.program.session
+    again = Simulation(bench.files.build_level()).run(replay=bench.recording()).explorer
+    assert (again.ground_transform == bench.simulation.snapshot.explorer.ground_transform).all()
 
 
 def test_the_keys_go_to_the_explorer_or_to_the_player_and_none_sticks(explore):
@@ -78,7 +78,7 @@ def test_the_view_lattice_and_klein_keys(explore):
     driver = explore("hyperbolic")
     driver.tap("c", "u", "y")
     frame = driver.program.renderer.frame
-    assert (frame.outing.inside, len(frame.surround.cubes), driver.program.renderer.page.title) == (
+    assert (frame.explorer_view.inside, len(frame.environment.cubes), driver.program.renderer.page.title) == (
         False,
         1,
         "The Klein disk",

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from sandbox.level.models import Model
-from sandbox.level.pictures import Picture
+from sandbox.level.pictures import Bitmap
 from sandbox.render.faces import Faces
 from sandbox.render.meshes import Mesh
 from tests.gltf import write_gltf
@@ -87,7 +87,7 @@ KINDS = {
 def census():
     gc.collect()
     kinds = [type(each) for each in gc.get_objects()]
-    return {kind.__name__: kinds.count(kind) for kind in (Picture, Model, Faces, Mesh)} | {"OpenGL": live_objects()}
+    return {kind.__name__: kinds.count(kind) for kind in (Bitmap, Model, Faces, Mesh)} | {"OpenGL": live_objects()}
 
 
 @pytest.mark.parametrize(
@@ -97,12 +97,12 @@ def test_old_versions_are_freed(start, write_level, tmp_path, kind):
     (write, keys), counts, pictures = KINDS[kind], [], set()
     path = write(tmp_path, 0) or write_level(**keys)
     driver = start(path, size=(160, 100), render__quality="low", look__backdrop="false")
-    driver.program.bench.clock.paused = True
+    driver.program.session.clock.paused = True
     for number in range(1, 9):
         write(tmp_path, 20 * number if write is image else number)
         driver.frames(3)
         assert not driver.program.viewport.problems
-        pictures.add((driver.picture().tobytes(), driver.program.bench.level.name))
+        pictures.add((driver.picture().tobytes(), driver.program.session.level.name))
         if number in (4, 8):
             counts.append(census())
     assert len(pictures) > 1  # so the saves were taken in

@@ -50,39 +50,39 @@ def save(driver):
 
 
 def test_a_dragged_wire_changes_the_ground_and_saving_changes_one_word(driver, path):
-    at = driver.editor.on_screen
+    at = driver.editor.screen_positions
     assert drag(driver, at[(*HIGH, "")], at[(*GROUND, "height")]).player.at[1] == approx(4.5)
     assert driver.program.window.title.endswith("* - Bendbox")
     assert path.read_text() == TEXT
     save(driver)
     assert path.read_text() == TEXT.replace('"height": "low"', '"height": "high"')
-    assert not driver.program.bench.tuning.unsaved
+    assert not driver.program.session.overrides.unsaved
 
 
 def test_a_wire_that_would_make_a_cycle_is_refused(driver):
-    at = driver.editor.on_screen
+    at = driver.editor.screen_positions
     drag(driver, at[(*HIGH, "")], at[(*LOW, "a")])
     assert "cycle" in driver.said
-    assert not driver.program.bench.tuning.unsaved
+    assert not driver.program.session.overrides.unsaved
 
 
 def test_a_value_is_dragged_in_one_step_that_can_be_undone(driver, path):
-    driver.click(*driver.editor.on_screen[LOW])
+    driver.click(*driver.editor.screen_positions[LOW])
     driver.frames(2)
-    assert driver.editor.chosen == LOW
+    assert driver.editor.selected == LOW
     y = 560 - 178 + 33
     raised = drag(driver, (240, y), (290, y))
-    draft = driver.program.bench.tuning.draft
-    assert len(draft.done) == 1
+    draft = driver.program.session.overrides.edits
+    assert len(draft.undo_stack) == 1
     assert (value := draft.document.data["terrain"]["nodes"]["low"]["a"]) > 1.2
     assert raised.player.at[1] == approx(value + 0.5)
-    draft.step(back=True)
+    draft.step_history(back=True)
     save(driver)
     assert path.read_text() == TEXT
 
 
 def test_nodes_are_added_and_deleted(driver, path):
-    terrain = driver.program.bench.level.layout.terrain
+    terrain = driver.program.session.level.layout.terrain
     driver.editor.add(terrain, "slice")
     driver.frames(2)
     driver.editor.delete({HIGH: terrain.nodes["high"], GROUND: terrain.ground}, LOW)
@@ -90,7 +90,7 @@ def test_nodes_are_added_and_deleted(driver, path):
     save(driver)
     assert '"slice_1": {"op": "slice", "input": 0}' in path.read_text()
     assert '"low"' not in path.read_text()
-    assert driver.program.bench.level.layout.terrain.nodes["high"].a == 0
+    assert driver.program.session.level.layout.terrain.nodes["high"].a == 0
 
 
 def test_unsaved_changes_outlive_an_edit_elsewhere_and_one_of_the_same_value_asks(driver, path):
@@ -99,7 +99,7 @@ def test_unsaved_changes_outlive_an_edit_elsewhere_and_one_of_the_same_value_ask
     assert driver.frames(4).player.at[1] == approx(2.75)
     replace_in(path, '"a": 1,', '"a": 5,')
     assert driver.frames(4).player.at[1] == approx(2.75)
-    driver.click(*driver.program.gui.questions.on_screen["Take the file's"])
+    driver.click(*driver.program.gui.dialogs.button_centres["Take the file's"])
     assert driver.frames(4).player.at[1] == approx(5.75)
 
 
@@ -121,7 +121,7 @@ def test_leaving_does_not_lose_them(driver, path):
     driver.editor.change({(*LOW, "a"): 2})
     driver.tap("n")
     driver.tap("q", mod=pygame.KMOD_CTRL)
-    assert (driver.program.bench.path, driver.program.desk.running) == (path, True)
+    assert (driver.program.session.path, driver.program.ui.running) == (path, True)
 
 
 def test_the_panel_teleports(start, path):
@@ -145,4 +145,4 @@ def test_escape_closes_an_open_list_first_and_tab_goes_to_the_parameters(driver)
     driver.tap("ESCAPE")
     assert driver.program.viewport.editing_nodes
     driver.tap("TAB")
-    assert (driver.program.desk.panel, driver.program.viewport.editing_nodes) == (True, False)
+    assert (driver.program.ui.panel_open, driver.program.viewport.editing_nodes) == (True, False)

@@ -16,9 +16,9 @@ from pytest import approx
 
 from benchmarks.endless import megabytes
 from sandbox import Simulation, load_level, load_replay, screenshot
-from sandbox.app.actions.keymap import BINDINGS, Binding, handlers_by_key
-from sandbox.app.window import Window, find_sdl, fitted
-from sandbox.testing.compare import compare
+from sandbox.app.actions.keymap import BINDINGS, KeyBinding, handlers_by_key
+from sandbox.app.window import Window, find_sdl, fit_to_desktop
+from sandbox.testing.compare import compare_images
 from tests.helpers import pixels_of, replace_in, thing
 from tests.opengl import live_objects
 
@@ -28,12 +28,12 @@ PLAIN = {"look.plain": True}
 
 def test_the_window_shows_what_a_screenshot_does(start, write_level):
     driver = start(write_level(BLUE_BOX))
-    driver.program.bench.clock.paused = True
+    driver.program.session.clock.paused = True
     driver.frames()
-    level, tick = driver.program.bench.level, driver.program.bench.simulation.tick
+    level, tick = driver.program.session.level, driver.program.session.simulation.tick
     expected = screenshot(level, tick=tick, size=(480, 300))
     above_hints = (0, 0, 480, 190)
-    assert compare(expected.crop(above_hints), Image.fromarray(driver.picture()).crop(above_hints), 2).area == 0
+    assert compare_images(expected.crop(above_hints), Image.fromarray(driver.picture()).crop(above_hints), 2).area == 0
 
 
 def test_keys_go_by_their_place_whatever_the_layout(start, write_level):
@@ -42,7 +42,7 @@ def test_keys_go_by_their_place_whatever_the_layout(start, write_level):
     assert driver.frames(20).player.velocity[0] == -8
     driver.post(pygame.KEYDOWN, key=ord("\u0437"), scancode=pygame.KSCAN_P, mod=0)  # Russian
     driver.frames()
-    assert driver.program.bench.clock.paused
+    assert driver.program.session.clock.paused
 
 
 def test_a_key_held_when_focus_is_lost_does_not_stick(start, write_level):
@@ -114,7 +114,7 @@ def test_on_a_dense_display_the_picture_fills_it_clicks_land_and_screenshots_kee
     assert not len(pixels_of(picture, "#ff00ff"))
     assert pixels_of(picture, "#ff6b57")[:, 0].mean() == approx(1200 if panel else 800, abs=2)
     driver.click(*(pixels_of(picture, "#0000ff").mean(0) / 2).astype(int))
-    assert driver.program.bench.level.layout.name_of(driver.program.desk.selected.number) == "box"
+    assert driver.program.session.level.layout.name_of(driver.program.ui.selected.object_index) == "box"
     driver.tap("F2")
     assert Image.open(tmp_path / "captures/level-1.png").size == (400 if panel else 800, 300)
 
@@ -143,7 +143,7 @@ def test_text_is_listened_for_only_in_a_field_so_that_an_input_method_leaves_the
 
 @pytest.mark.parametrize(("desktop", "size"), [((1920, 1080), (1280, 720)), ((1280, 720), (1088, 612))])
 def test_a_window_is_fitted_to_a_small_desktop(desktop, size):
-    assert fitted((1280, 720), desktop) == size
+    assert fit_to_desktop((1280, 720), desktop) == size
 
 
 def test_the_window_asks_sdl_for_the_size_of_its_drawable(monkeypatch):
@@ -160,19 +160,19 @@ def test_the_window_asks_sdl_for_the_size_of_its_drawable(monkeypatch):
 
 
 def test_the_inspector_shows_a_clicked_bodys_live_state_and_the_uniforms(start, write_level):
-    from sandbox.app.gui.inspector import describe
+    from sandbox.app.gui.inspector import describe_body
 
     path = write_level(BLUE_BOX | {"velocity": [2, 0], "friction": 0}, params=PLAIN | {"ring.radius": 9})
     driver = start(path, size=(900, 400))
     driver.tap("i")
     driver.click(*pixels_of(driver.picture(), "#0000ff").mean(0).astype(int))
     program, snapshot = driver.program, driver.frames(30)
-    facts = describe(program.desk.selected, program.bench.level, snapshot)
+    facts = describe_body(program.ui.selected, program.session.level, snapshot)
     assert (facts["body"], facts["at, m"][0]) == ("box", approx(3 + 2 * snapshot.tick / 120))
     assert program.renderer.uniforms["radius"] == 9
     write_level(params=PLAIN)
     driver.frames(2)
-    assert program.desk.selected is None
+    assert program.ui.selected is None
 
 
 def test_the_side_view_gives_coordinates_an_arc_and_play_from_here(start, write_level):
@@ -180,14 +180,14 @@ def test_the_side_view_gives_coordinates_an_arc_and_play_from_here(start, write_
     driver.tap("m")
     x, y = pixels_of(driver.picture(), "#0000ff").mean(0).round().astype(int)
     driver.point(x, y)
-    assert driver.program.cursor.spot == (12, 5)
+    assert driver.program.cursor.snapped_position == (12, 5)
     scale = 900 / 64 / 1.08
     assert y - pixels_of(driver.picture(), "#d6249f")[:, 1].min() == approx(2.4 * scale, abs=2)
     driver.tap("x")
     assert pygame.scrap.get_text() == "[12, 5]"
     driver.post(pygame.MOUSEWHEEL, x=0, y=5)
     driver.frames(2)
-    assert driver.program.cursor.spot == (12, 5)
+    assert driver.program.cursor.snapped_position == (12, 5)
     driver.tap("RETURN")
     assert (driver.frames().player.at, driver.program.viewport.side_view) == (approx((12, 5), abs=0.1), False)
 
@@ -210,14 +210,14 @@ def test_a_slider_changes_play_and_control_s_saves_it(start, write_level, tmp_pa
     assert driver.frames(2).tick > 12
     assert driver.program.gui.panel.matches() == {"player": ["player.run_speed"]}
     driver.click(255, 124)
-    speed = driver.program.bench.level.params.player.run_speed
+    speed = driver.program.session.level.params.player.run_speed
     assert 17 < speed <= 20
     driver.key("RIGHT")
     assert driver.frames(30).player.velocity[0] == speed
     driver.tap("s", mod=pygame.KMOD_CTRL)
     assert load_level(tmp_path / "level.json").params.player.run_speed == speed
     driver.click(283, 124)
-    assert driver.program.bench.level.params.player.run_speed == 8
+    assert driver.program.session.level.params.player.run_speed == 8
 
 
 def test_a_recorded_run_replays_to_the_same_hash(start, write_level, tmp_path):
@@ -277,22 +277,18 @@ def test_every_key_works_with_everything_open_and_side_buttons_do_no_harm(start,
     driver = start(write_level(BLUE_BOX), size=(900, 500))
     driver.click(300, 250, button=7)
     twice = [each for group in BINDINGS.values() for each in group] * 2
-    for chosen in [each for each in twice if each.run and each.keys[0] not in ("Ctrl+Q", "Escape")]:
-        chosen.run(driver.program.actions)
+    for chosen in [each for each in twice if each.handler and each.keys[0] not in ("Ctrl+Q", "Escape")]:
+        chosen.handler(driver.program.actions)
         driver.frames()
-    assert (driver.program.desk.running, driver.program.viewport.problems, GL.glGetError()) == (
-        True,
-        [],
-        GL.GL_NO_ERROR,
-    )
+    assert (driver.program.ui.running, driver.program.viewport.problems, GL.glGetError()) == (True, [], GL.GL_NO_ERROR)
 
 
 @pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads its memory from /proc.")
 def test_memory_and_opengl_objects_stay_flat_over_a_thousand_reloads(start, write_level, tmp_path, request):
     driver, readings = start(write_level(), size=(160, 100), render__quality="low"), []
-    driver.program.bench.rewinder.timeline.budget = 1_000_000  # bytes; so that it is full before the first reading
-    driver.program.settle()  # as the real one does; among pytest's many objects, garbage waits far longer
+    driver.program.session.rewinder.timeline.budget = 1_000_000  # bytes; so that it is full before the first reading
+    driver.program.freeze_heap()  # as the real one does; among pytest's many objects, garbage waits far longer
     request.addfinalizer(gc.unfreeze)
     for number in range(1, 1001):
         width = 1 + number % 150 / 100  # the last 1,024 shapes are remembered, which would pass for a leak
@@ -301,7 +297,7 @@ def test_memory_and_opengl_objects_stay_flat_over_a_thousand_reloads(start, writ
         if not number % 50:
             replace_in(tmp_path / "shaders/sky.frag", "void main() {", f"void main() {{ // {number}\n")
         driver.frames()
-        assert driver.program.bench.level.params.player.mass == number
+        assert driver.program.session.level.params.player.mass == number
         if number in (200, 1000):
             gc.collect()
             count = live_objects()
@@ -323,13 +319,13 @@ def test_reloading_leaks_no_opengl_objects(start, write_level):
 
 def test_a_key_cannot_be_given_two_jobs():
     with pytest.raises(ValueError, match="the key K is taken"):
-        handlers_by_key(BINDINGS | {"More": [Binding(("K",), "Clash", print)]})
+        handlers_by_key(BINDINGS | {"More": [KeyBinding(("K",), "Clash", print)]})
 
 
 @pytest.mark.parametrize("quality", ["medium", "high"])
 def test_slow_frames_are_each_shown_whole_and_in_order_and_a_pause_at_once(start, write_level, quality):
     driver, drawn, shown = start(write_level(BLUE_BOX), render__quality=quality), [], []
-    driver.program.window.show = lambda _title: shown.append(driver.picture().tobytes())
+    driver.program.window.swap_buffers = lambda _title: shown.append(driver.picture().tobytes())
     driver.key("RIGHT")
     for _ in range(4):
         driver.frames(1, 1 / 20)
@@ -343,7 +339,7 @@ def test_slow_frames_are_each_shown_whole_and_in_order_and_a_pause_at_once(start
 @pytest.mark.parametrize("size", [(1280, 720), (640, 360), (480, 800), (320, 200)], ids=str)
 def test_the_help_and_a_question_stay_in_the_window_and_what_is_left_over_scrolls(start, write_level, size):
     driver = start(write_level(params={"look.plain": True}), size)
-    driver.program.bench.tuning.tune("player.jump_height", 3.0)
+    driver.program.session.overrides.tune("player.jump_height", 3.0)
     driver.tap("h")
     driver.point(size[0] / 2, size[1] / 2)
     driver.post(pygame.MOUSEWHEEL, x=0, y=-1)

@@ -12,8 +12,8 @@ import pygame
 import pytest
 
 from sandbox import load_level
-from sandbox.app.workbench import Workbench
-from sandbox.level.layers import Layer
+from sandbox.app.workbench import Session
+from sandbox.level.layers import ParamSource
 from sandbox.level.paths import LEVELS
 from tests.helpers import replace_in, thing, write_bend
 from tests.home import settings_in
@@ -23,14 +23,14 @@ WAVES = "uniform float height; // 1 [0, 5] metres\nvec3 bend(vec3 p) { return p;
 
 
 def opened(path):
-    return Workbench(path, {}, Layer(""))
+    return Session(path, {}, ParamSource(""))
 
 
 def edited(path, name="Edited", **tuned):
     bench = opened(path)
-    bench.tuning.draft.set_values({("name",): name})
+    bench.overrides.edits.set_values({("name",): name})
     for key, value in tuned.items():
-        bench.tuning.tune(key.replace("__", "."), value)
+        bench.overrides.tune(key.replace("__", "."), value)
     assert bench.autosave.write()
     return bench
 
@@ -45,27 +45,27 @@ def copies():
 
 
 def work_in(bench):
-    return bench.tuning.level().name, bench.tuning.tuned
+    return bench.overrides.level().name, bench.overrides.tuned
 
 
 def press(driver, label):
     driver.frames(3)
-    driver.click(*driver.program.gui.questions.on_screen[label])
+    driver.click(*driver.program.gui.dialogs.button_centres[label])
     driver.frames(2)
 
 
 def test_no_number_of_close_events_discards(start, write_level):
     driver = start(write_level())
-    driver.program.bench.tuning.tune("player.mass", 3)
+    driver.program.session.overrides.tune("player.mass", 3)
     for _ in range(3):
         driver.key("q", mod=pygame.KMOD_GUI)  # macOS sends the key and the event
         driver.post(pygame.WINDOWCLOSE)
         driver.post(pygame.QUIT)
         driver.frames(2, 0.6)
-    assert (driver.program.desk.running, driver.program.desk.quitting, len(copies())) == (True, True, 1)
+    assert (driver.program.ui.running, driver.program.ui.quit_dialog_open, len(copies())) == (True, True, 1)
     press(driver, "Discard and quit")
-    driver.program.bench.autosave.write()  # as the main loop does on its way out
-    assert (driver.program.desk.running, list(Path(click.get_app_dir("bendbox")).glob("unsaved/*"))) == (False, [])
+    driver.program.session.autosave.write()  # as the main loop does on its way out
+    assert (driver.program.ui.running, list(Path(click.get_app_dir("bendbox")).glob("unsaved/*"))) == (False, [])
 
 
 @pytest.mark.parametrize("with_key", [False, True])
@@ -74,7 +74,7 @@ def test_closing_while_typing_enters_the_text_and_asks(start, write_level, with_
     driver.tap("e")
     driver.program.editor.selection = [1]
     driver.frames(3)
-    driver.click(300, driver.program.gui.panel.editor.on_screen["Delete"][1] + 53)
+    driver.click(300, driver.program.gui.panel.editor_page.on_screen["Delete"][1] + 53)
     driver.frames(2)
     driver.post(pygame.TEXTINPUT, text="box")
     driver.frames(2)
@@ -82,23 +82,23 @@ def test_closing_while_typing_enters_the_text_and_asks(start, write_level, with_
         driver.key("q", mod=pygame.KMOD_GUI)
     driver.post(pygame.QUIT)
     driver.frames(8)
-    assert (driver.program.desk.running, driver.program.desk.quitting) == (True, True)
+    assert (driver.program.ui.running, driver.program.ui.quit_dialog_open) == (True, True)
     assert '"id": "box"' in json.loads(copies()[0].read_text())["text"]
 
 
 def test_the_desktops_alt_keys_run_no_action(start, write_level):
     driver = start(write_level())
     driver.tap("F4", "TAB", mod=pygame.KMOD_LALT)
-    assert (driver.said, driver.program.desk.panel) == ("", False)
+    assert (driver.said, driver.program.ui.panel_open) == ("", False)
     driver.tap("F4", "TAB")
-    assert ('no "terrain"' in driver.said, driver.program.desk.panel) == (True, True)
+    assert ('no "terrain"' in driver.said, driver.program.ui.panel_open) == (True, True)
 
 
 def test_a_second_window_neither_takes_nor_removes_the_first_ones_copy(write_level):
     first = edited(path := write_level(name="Saved"), "First")
     second = opened(path)
-    assert (work_in(second), second.notes) == (("Saved", {}), [])
-    second.tuning.tune("player.mass", 3)
+    assert (work_in(second), second.startup_notes) == (("Saved", {}), [])
+    second.overrides.tune("player.mass", 3)
     second.autosave.write()
     assert len(copies()) == 2
     second.autosave.discard()
@@ -114,7 +114,7 @@ def test_the_work_of_two_windows_that_crashed_comes_back_one_at_a_time(write_lev
     os.utime(next(each for each in copies() if "Older" in each.read_text()), (1, 1))
     one, other = opened(path), opened(path)
     assert (work_in(one)[0], work_in(other)[0]) == ("Newer", "Older")
-    assert "from another window" in one.notes[-1]
+    assert "from another window" in one.startup_notes[-1]
 
 
 def test_a_copy_that_something_deleted_is_written_again(write_level):
@@ -136,7 +136,7 @@ def test_work_comes_back_whichever_file_is_broken_at_the_restart(write_level, tm
     for _ in range(2):  # quitting meanwhile loses nothing either
         crash(opened(path))
     bench = opened(path)
-    bench.tuning.tune("player.run_speed", 5)
+    bench.overrides.tune("player.run_speed", 5)
     bench.autosave.write()
     (tmp_path / broken).write_text(good)
     bench.reload()
@@ -151,39 +151,39 @@ def test_a_copy_that_cannot_be_restored_is_named_and_left_alone(write_level):
     damaged.write_bytes(content := damaged.read_bytes()[:-9])
     bench = edited(path)
     bench.save()
-    assert (str(damaged) in bench.notes[0], damaged.read_bytes()) == (True, content)
+    assert (str(damaged) in bench.startup_notes[0], damaged.read_bytes()) == (True, content)
 
 
 def test_recovered_work_survives_an_undo_until_it_is_discarded(start, write_level):
     crash(edited(path := write_level(name="Saved")))
     driver = start(path)
     driver.tap("z", "q", mod=CTRL)
-    assert driver.program.bench.level.name == "Saved"
+    assert driver.program.session.level.name == "Saved"
     press(driver, "Keep and quit")
-    crash(driver.program.bench)
-    assert (driver.program.desk.running, work_in(opened(path))[0]) == (False, "Edited")
+    crash(driver.program.session)
+    assert (driver.program.ui.running, work_in(opened(path))[0]) == (False, "Edited")
 
 
 def test_work_that_is_undone_in_its_own_window_does_not_come_back(write_level):
     bench = edited(path := write_level(name="Saved"))
-    bench.tuning.draft.step(back=True)
+    bench.overrides.edits.step_history(back=True)
     crash(bench)
     assert work_in(opened(path)) == ("Saved", {})
 
 
 def test_tuning_that_goes_along_to_a_broken_level_is_in_a_copy_all_the_way(start, write_level, tmp_path):
     driver, other = start(write_level()), write_level(thing("oops", 0, 0), file="other.json")
-    driver.program.bench.tuning.tune("player.mass", 3)
+    driver.program.session.overrides.tune("player.mass", 3)
     driver.frames(2, 0.6)
     driver.program.open(other)
-    driver.program.bench.autosave.close()
+    driver.program.session.autosave.close()
     write_level(file="other.json")
-    assert [opened(each).tuning.tuned for each in (other, tmp_path / "level.json")] == [{"player.mass": 3}] * 2
+    assert [opened(each).overrides.tuned for each in (other, tmp_path / "level.json")] == [{"player.mass": 3}] * 2
 
 
 def test_a_save_in_a_later_level_leaves_no_copy_for_the_earlier_ones(write_level):
     bench = opened(write_level())
-    bench.tuning.tune("player.mass", 3)
+    bench.overrides.tune("player.mass", 3)
     for name in ("second.json", "third.json", "level.json"):
         bench.autosave.write()
         bench.open(write_level(file=name))
@@ -240,12 +240,12 @@ def test_with_no_settings_folder_the_copy_lies_beside_the_level(write_level, tmp
 
 def test_a_clash_does_not_keep_the_window_from_closing(start, write_level):
     driver = start(path := write_level(name="Saved"))
-    driver.program.bench.tuning.draft.set_values({("name",): "Mine"})
+    driver.program.session.overrides.edits.set_values({("name",): "Mine"})
     replace_in(path, "Saved", "Theirs")
     driver.frames(2)
     driver.post(pygame.QUIT)
     press(driver, "Discard and quit")
-    assert (driver.program.desk.running, load_level(path).name) == (False, "Theirs")
+    assert (driver.program.ui.running, load_level(path).name) == (False, "Theirs")
 
 
 @pytest.mark.parametrize("system", ["darwin", "linux"] if os.name == "posix" else ["win32"])
@@ -267,14 +267,14 @@ def test_saving_an_installed_level_offers_a_copy_and_goes_on_with_it(start, tmp_
     before = {each: each.read_bytes() for each in package.rglob("*.*")}
     (tmp_path / "tower.json").write_text("mine")
     driver = start(level)
-    bench = driver.program.bench
-    bench.tuning.draft.set_values({("name",): "Edited"})
-    bench.tuning.tune("player.mass", 3)
+    bench = driver.program.session
+    bench.overrides.edits.set_values({("name",): "Edited"})
+    bench.overrides.tune("player.mass", 3)
     driver.tap("s", mod=CTRL)
     press(driver, "Save a copy")
     copy = load_level(tmp_path / "tower-2.json")
     assert (copy.name, copy.params.player.mass, copy.params.player.run_speed) == ("Edited", 3, 5)
-    assert (bench.tuning.unsaved, driver.program.viewport.problems, copies()) == (0, [], [])
+    assert (bench.overrides.unsaved, driver.program.viewport.problems, copies()) == (0, [], [])
     driver.tap("z", "s", mod=CTRL)
     assert load_level(tmp_path / "tower-2.json").name == "Tower"
     assert {each: each.read_bytes() for each in package.rglob("*.*")} == before

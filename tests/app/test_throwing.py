@@ -9,7 +9,7 @@ from pytest import approx
 
 from sandbox import Simulation, load_replay
 from sandbox.level.paths import LEVELS, SHADERS
-from sandbox.state import wrapped
+from sandbox.state import wrap
 from tests.helpers import block, body, floor_level, pixels_of, thing
 
 BENDS = sorted(path.stem for path in SHADERS.glob("bends/*.glsl"))
@@ -47,7 +47,7 @@ def test_it_is_drawn_under_the_pointer_in_the_frame_of_the_move(start, write_lev
 def test_over_the_seam_and_on_a_floor(start, write_level):
     driver = start(write_level(ball(31), edges="loop", spawn=[30, 0], params=CHEAP))
     found = body(driver.drag(steady((31, 2), (9, 0))), "it")
-    assert (wrapped(found["at"][0] - 33.25, 64), *found["velocity"]) == approx((0, 9, 0), abs=0.15)
+    assert (wrap(found["at"][0] - 33.25, 64), *found["velocity"]) == approx((0, 9, 0), abs=0.15)
     driver = start(write_level(ball(), **floor_level(params=CHEAP | {"bend.kind": "log", "physics.floor_drag": 0})))
     assert body(driver.drag(steady((2, 2), (-3, 6)), height=0.4), "it")["velocity"] == approx((-3, 6), abs=0.15)
 
@@ -57,10 +57,10 @@ def test_a_wall_holds_it_back_and_a_drag_on_nothing_still_turns_the_view(start, 
     assert body(driver.drag(steady((2, 2), (20, 0)), let_go=False), "it")["at"] == approx((3.6, 2), abs=0.03)
     driver.post(pygame.WINDOWFOCUSLOST)
     assert driver.frames(3).held is None
-    assert driver.program.bench.level.params.camera.yaw == 0
+    assert driver.program.session.level.params.camera.yaw == 0
     driver.button((40, 40), True)
     driver.point(80, 40, (40, 0))
-    assert driver.program.bench.level.params.camera.yaw == 10
+    assert driver.program.session.level.params.camera.yaw == 10
 
 
 def test_the_wheel_spins_it_and_the_parameters_shape_the_throw(start, write_level):
@@ -96,7 +96,7 @@ def test_restarting_pausing_and_editing_with_a_full_hand(start, write_level):
     driver.drag(steady((2, 2), (3, 3)), let_go=False)
     write_level(params=CHEAP)
     assert driver.frames(30).held is None
-    assert driver.program.thrower.hold is None
+    assert driver.program.grab_input.held is None
 
 
 def test_a_throw_replays_exactly_saves_as_csv_and_shows_in_the_lab(start, bendbox, tmp_path):
@@ -106,15 +106,15 @@ def test_a_throw_replays_exactly_saves_as_csv_and_shows_in_the_lab(start, bendbo
     times = np.arange(12)[:, None] / 30
     driver.drag((1.5, 2.36) + times**2 * (4, 8), 1 / 30)
     driver.tap("F8")
-    last, bench = driver.frames(2), driver.program.bench
-    assert Simulation(bench.files.level()).run(replay=bench.recording()).hash == last.hash
+    last, bench = driver.frames(2), driver.program.session
+    assert Simulation(bench.files.build_level()).run(replay=bench.recording()).hash == last.hash
     printed = json.loads(bendbox("throws", tmp_path / "captures/buckets-1.csv", "--json").stdout)
-    (throw,) = driver.program.thrower.throws
+    (throw,) = driver.program.grab_input.throws
     for name, velocity in throw.velocities.items():
         assert printed[name][:2] == approx(velocity, abs=1e-6)
     assert printed["quadratic"][:2] == approx(2 * times[-2] * (4, 8), abs=0.05)
     (x, y), height = throw.velocities["default"], throw.start[1] - 2.36
-    assert throw.reach("default") == approx(x * (y + np.sqrt(y**2 + 28 * height)) / 14, abs=0.02)
+    assert throw.distance("default") == approx(x * (y + np.sqrt(y**2 + 28 * height)) / 14, abs=0.02)
     for color in ("#ffc21f", "#58a6ff"):  # the default's, and the lagging line's
         xs = pixels_of(driver.picture(), color)[:, 0]
         assert min((xs < 400).sum(), (xs > 400).sum()) > 15
@@ -122,7 +122,7 @@ def test_a_throw_replays_exactly_saves_as_csv_and_shows_in_the_lab(start, bendbo
 
 def test_the_best_score_outlives_a_restart(start):
     driver = start(LEVELS / "buckets.json", look__plain="true")
-    driver.program.bench.watch(load_replay("buckets"), 480)
+    driver.program.session.watch_replay(load_replay("buckets"), 480)
     driver.tap("r")
     assert driver.frames().round[:3] == ("ready", 0, 6)
 

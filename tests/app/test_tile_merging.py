@@ -6,8 +6,8 @@ import random
 import numpy as np
 import pytest
 
-from sandbox.app.draft import Draft
-from sandbox.app.editor.painting import painted
+from sandbox.app.draft import EditBuffer
+from sandbox.app.editor.painting import paint_tiles
 from sandbox.level.loading import LevelFiles
 
 START = {"at": [4, 4], "rows": ["o...", ".H..", "####"]}
@@ -29,9 +29,9 @@ def paint_then_save(path, strokes, layers):
 
     files = LevelFiles(path)
     write([START])
-    draft = Draft(files)
+    draft = EditBuffer(files)
     for cell, sign in strokes.items():
-        draft.commit(painted(draft.document, draft.layout, 0, [np.add(cell, 0.5)], sign), "one stroke")
+        draft.commit(paint_tiles(draft.document, draft.layout, 0, [np.add(cell, 0.5)], sign), "one stroke")
     write(layers)
     draft.rebase()
     return draft
@@ -59,11 +59,11 @@ def test_no_tile_lands_where_neither_version_had_it(tmp_path, seed):
     clashes = {cell for cell, sign in strokes.items() if on_disk.get(cell, ".") not in (sign, before.get(cell, "."))}
     assert bool(draft.conflict) == bool(clashes)
     if clashes:
-        draft.settle(prefer)
+        draft.resolve_conflict(prefer)
     wanted = on_disk | {cell: sign for cell, sign in strokes.items() if prefer == "mine" or cell not in clashes}
     assert drafted(draft) == {cell: sign for cell, sign in wanted.items() if sign != "."}
     if not any(on_disk.get(cell) != before.get(cell) for cell in strokes):
-        assert (draft.step(back=True), drafted(draft)) == ("", on_disk)
+        assert (draft.step_history(back=True), drafted(draft)) == ("", on_disk)
 
 
 def test_paint_follows_its_layer_when_another_is_put_before_it(tmp_path):
@@ -77,21 +77,21 @@ def test_a_layer_that_has_left_its_grid_is_chosen_whole(tmp_path, prefer):
     theirs = START | {"at": [4.5, 4]}
     draft = paint_then_save(tmp_path / "level.json", {(1, 2): "G"}, [theirs])
     assert "another grid" in draft.conflict
-    draft.settle(prefer)
+    draft.resolve_conflict(prefer)
     assert drafted(draft) == (tiles(START) | {(1, 2): "G"} if prefer == "mine" else tiles(theirs))
 
 
 def test_undo_takes_back_the_rest_of_a_stroke_that_lost_a_tile_to_the_file(tmp_path):
     theirs = START | {"rows": ["o.^.", *START["rows"][1:]]}
     draft = paint_then_save(tmp_path / "level.json", dict.fromkeys([(5, 6), (6, 6), (7, 6)], "#"), [theirs])
-    draft.settle("theirs")
-    assert (draft.step(back=True), drafted(draft)) == ("", tiles(theirs))
-    assert (draft.step(back=False), drafted(draft)) == ("", tiles(theirs) | {(5, 6): "#", (7, 6): "#"})
+    draft.resolve_conflict("theirs")
+    assert (draft.step_history(back=True), drafted(draft)) == ("", tiles(theirs))
+    assert (draft.step_history(back=False), drafted(draft)) == ("", tiles(theirs) | {(5, 6): "#", (7, 6): "#"})
 
 
 def test_a_stroke_that_lost_every_tile_is_passed_over(tmp_path):
     theirs = START | {"rows": ["o.^.", *START["rows"][1:]]}
     draft = paint_then_save(tmp_path / "level.json", {(6, 6): "#"}, [theirs])
-    draft.settle("theirs")
-    assert "passed over" in draft.step(back=True)
+    draft.resolve_conflict("theirs")
+    assert "passed over" in draft.step_history(back=True)
     assert drafted(draft) == tiles(theirs)

@@ -11,9 +11,9 @@ from imgui_bundle import imgui
 from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay, screenshot
-from sandbox.analysis.solving.lookout import Lookout, Request
+from sandbox.analysis.solving.lookout import BackgroundSolver, SolveRequest
 from sandbox.level.paths import LEVELS
-from sandbox.render.reach import Reach
+from sandbox.render.reach import ReachMask
 from sandbox.state import Trail
 from tests.helpers import block, draw, floor_level, pixels_of, replace_in, thing
 
@@ -38,9 +38,9 @@ def play(driver, *keys, frames=5):
 def settle(driver):
     """However slow the machine, until play has gone on or the trail is whole."""
     driver.frames(1, 0)
-    while driver.program.bench.rewinder.progress is not None or driver.program.foresight.growing:
+    while driver.program.session.rewinder.resume_progress is not None or driver.program.ghost_trail.computing:
         driver.frames(1, 0)
-    return driver.program.bench
+    return driver.program.session
 
 
 def hashes_of(bench):
@@ -50,10 +50,10 @@ def hashes_of(bench):
 def test_toppled_crates_fall_the_same_way_after_a_rewind(start, write_level):
     driver = start(write_level(*PILE), **PLAIN)
     play(driver, "RIGHT", frames=9)
-    driver.program.bench.tuning.tune("physics.gravity", 20.0)
-    driver.program.bench.apply()
+    driver.program.session.overrides.tune("physics.gravity", 20.0)
+    driver.program.session.apply()
     play(driver, "RIGHT", "SPACE", frames=11)
-    bench = driver.program.bench
+    bench = driver.program.session
     first, end = hashes_of(bench), bench.simulation.snapshot
     assert np.abs(end.motion[:, 0]).max() > 1
     assert (np.abs(end.motion[:, 0]) > 0.7).sum() >= 10  # radians; of the 12
@@ -74,28 +74,28 @@ def test_versions_of_the_level_that_are_long_gone_are_played_again_exactly(start
     for number in range(9):
         write_level(thing("crate", 1.5 + number, 0.5, mass=1 + number))
         driver.frames(2, 0.1)
-    bench, last = driver.program.bench, driver.program.bench.simulation.snapshot
+    bench, last = driver.program.session, driver.program.session.simulation.snapshot
     gc.collect()
     assert bench.rewinder.timeline.at(60)[0].objects[-1].mass == 3
-    assert Simulation(bench.files.level()).run(replay=bench.recording()).hash == last.hash
+    assert Simulation(bench.files.build_level()).run(replay=bench.recording()).hash == last.hash
 
 
 def test_holding_backspace_runs_backwards_and_letting_go_gives_control_there(start, write_level):
     driver = start(write_level(thing("coin", 9, 0.5)), **PLAIN)
     play(driver, "RIGHT", frames=14)
-    bench, places = driver.program.bench, []
+    bench, places = driver.program.session, []
     assert bench.simulation.snapshot.coins == 1
     driver.key("BACKSPACE")
     for _ in range(4):
         driver.frames(1, 0.1)
-        places.append(driver.program.viewport.shown.snapshot.player.at[0])
+        places.append(driver.program.viewport.view.snapshot.player.at[0])
     assert places == sorted(set(places), reverse=True)
     driver.key("BACKSPACE", pygame.KEYUP)
     settle(driver)
     assert bench.simulation.snapshot.player.at[0] == approx(places[-1])
     rest = driver.frames(10, 0.1)
     assert (rest.player.velocity[0], rest.coins) == (0, 0)
-    assert Simulation(bench.files.level()).run(replay=bench.recording()).hash == rest.hash
+    assert Simulation(bench.files.build_level()).run(replay=bench.recording()).hash == rest.hash
 
 
 def test_losing_the_focus_ends_a_rewind(start, write_level):
@@ -111,29 +111,29 @@ def test_dragging_the_timeline_shows_that_tick_without_simulating(start, write_l
     play(driver, "RIGHT", frames=10)
     driver.tap("p")
     driver.frames(2)
-    bench, (left, right, y) = driver.program.bench, driver.program.gui.timeline.tracks["whole"]
+    bench, (left, right, y) = driver.program.session, driver.program.gui.timeline.tracks["whole"]
     simulation, end = bench.simulation, bench.simulation.tick
     driver.click((left + right) / 2, y)
     assert bench.rewinder.tick == approx(end / 2, abs=1)
     assert (bench.simulation, simulation.tick) == (simulation, end)
     tick = bench.rewinder.tick
     driver.tap("COMMA", "COMMA", "PERIOD")
-    assert driver.program.viewport.shown.snapshot.tick == tick - 1
+    assert driver.program.viewport.view.snapshot.tick == tick - 1
     driver.click(right + 3, y)
-    assert bench.rewinder.past is None
+    assert bench.rewinder.rewound is None
 
 
 def test_a_watched_replay_can_be_scrubbed_past_where_it_has_got_to(start):
     driver, replay = start(LEVELS / "meadow.json", **PLAIN), load_replay("meadow")
-    bench = driver.program.bench
+    bench = driver.program.session
     bench.restart()
-    bench.watch(replay, 50)
+    bench.watch_replay(replay, 50)
     for tick in (20, 300, 100):
         bench.rewinder.seek(tick)
         while bench.rewinder.tick != tick:
             driver.frames()
         assert bench.snapshot.hash == Simulation(load_level("meadow")).run(tick, replay).hash
-    bench.rewinder.play_on(take_over=False)
+    bench.rewinder.resume(take_over=False)
     settle(driver)
     assert driver.frames(25, 0.1).hash == Simulation(load_level("meadow")).run(400, replay).hash
 
@@ -143,37 +143,37 @@ def before_a_jump(start, write_level):
     driver = start(write_level(thing("coin", -9, 1), thing("crate", -5, 0.5)), size=(640, 400), **PLAIN)
     play(driver, "RIGHT", frames=2)
     play(driver, "RIGHT", "SPACE", frames=9)
-    driver.program.bench.rewinder.seek(10)
+    driver.program.session.rewinder.seek(10)
     settle(driver)
     return driver
 
 
 def apexes(driver):
     settle(driver)
-    return [(round(each.points[:, 1].max(), 2), each.faint) for each in driver.program.viewport.shown.trails]
+    return [(round(each.points[:, 1].max(), 2), each.faint) for each in driver.program.viewport.view.trails]
 
 
 def test_the_trail_answers_a_slider_and_a_saved_file_with_the_old_one_faint(before_a_jump):
-    driver, bench = before_a_jump, before_a_jump.program.bench
+    driver, bench = before_a_jump, before_a_jump.program.session
     assert apexes(driver) == [(2.4, False)]
-    driver.program.gui.panel._tune("player.jump_height", bench.files.declared["player.jump_height"], 3.5)
+    driver.program.gui.panel._tune("player.jump_height", bench.files.param_specs["player.jump_height"], 3.5)
     assert apexes(driver) == [(3.5, False), (2.4, True)]
     replace_in(bench.path, '"objects": [', f'"objects": [{json.dumps(block(1, 2, 9, 3))},')
     driver.frames(3)
     assert apexes(driver) == [(1.1, False), (3.5, True)]
-    trail = driver.program.viewport.shown.trails[0].points
+    trail = driver.program.viewport.view.trails[0].points
     driver.key("p")
     settle(driver)
     end = driver.frames(8, 0.1)
     assert end.player.at == approx(trail[end.tick - 10])
-    assert driver.program.viewport.shown.trails == ()
+    assert driver.program.viewport.view.trails == ()
 
 
 def test_a_pinned_set_is_switched_to_and_from_and_loses_nothing(before_a_jump):
-    driver, tuning = before_a_jump, before_a_jump.program.bench.tuning
+    driver, tuning = before_a_jump, before_a_jump.program.session.overrides
     driver.tap("5")
     tuning.tune("player.jump_height", 1.5)
-    driver.program.bench.apply()
+    driver.program.session.apply()
     settle(driver)
     driver.tap("6")
     assert apexes(driver) == [(2.4, False), (1.5, True)]
@@ -185,23 +185,23 @@ def test_a_pinned_set_is_switched_to_and_from_and_loses_nothing(before_a_jump):
 
 
 def test_the_dashed_trail_stays_the_pinned_one_through_any_changes_and_both_are_labelled(before_a_jump):
-    driver, bench = before_a_jump, before_a_jump.program.bench
+    driver, bench = before_a_jump, before_a_jump.program.session
 
     def tune(name, value):
-        bench.tuning.tune(name, value)
+        bench.overrides.tune(name, value)
         bench.apply()
-        return apexes(driver), driver.program.foresight.labels
+        return apexes(driver), driver.program.ghost_trail.labels
 
     assert tune("player.jump_height", 2.0) == ([(2.0, False), (2.4, True)], ("Current", "Before the last change"))
-    pinned = driver.program.viewport.shown.trails[0].points
+    pinned = driver.program.viewport.view.trails[0].points
     driver.tap("5")
     tune("player.jump_height", 1.5)
     assert tune("player.jump_time", 0.3) == ([(1.5, False), (2.0, True)], ("Current", "Pinned"))
-    assert driver.program.viewport.shown.trails[1].points == approx(pinned)
+    assert driver.program.viewport.view.trails[1].points == approx(pinned)
     driver.tap(*["COMMA"] * 2)
     assert apexes(driver) == [(1.5, False), (2.0, True)]
     driver.tap("6")
-    assert (apexes(driver), driver.program.foresight.labels) == ([(2.0, False), (1.5, True)], ("Pinned", "Current"))
+    assert (apexes(driver), driver.program.ghost_trail.labels) == ([(2.0, False), (1.5, True)], ("Pinned", "Current"))
     assert imgui.internal.find_window_by_name("trail legend").active
 
 
@@ -210,7 +210,7 @@ def test_editing_in_the_past_keeps_the_moment_and_the_trail(before_a_jump):
     driver.tap("e")
     assert apexes(driver) == [(2.4, False)]
     driver.tap("e", "o", "i")
-    assert driver.program.viewport.shown.snapshot.tick == 10
+    assert driver.program.viewport.view.snapshot.tick == 10
 
 
 @pytest.mark.parametrize(("tick", "edited"), [(90, False), (90, True), (999, True)])
@@ -219,10 +219,10 @@ def test_the_two_lines_that_f3_shows_guard_that_very_frame(start, write_level, c
     play(driver, "RIGHT", frames=9)
     driver.tap("b")
     driver.frames(20, 0.1)
-    driver.program.bench.rewinder.seek(tick)
+    driver.program.session.rewinder.seek(tick)
     if edited:  # while paused, so that no tick has been played with it
-        replace_in(driver.program.bench.path, '"objects": [', f'"objects": [{json.dumps(block(-9, 4, 19, 5))},')
-        driver.program.bench.tuning.tune("player.height", 1.4)
+        replace_in(driver.program.session.path, '"objects": [', f'"objects": [{json.dumps(block(-9, 4, 19, 5))},')
+        driver.program.session.overrides.tune("player.height", 1.4)
         driver.frames(3)
     driver.tap("F3")
     assert "its own copy of player.run_speed" in driver.said
@@ -233,13 +233,13 @@ def test_the_two_lines_that_f3_shows_guard_that_very_frame(start, write_level, c
     exec(lines, names := {})
     (test,) = (each for name, each in names.items() if name.startswith("test_"))
     test(lambda level, **options: pictures.append(screenshot(level, size=(480, 300), **options)))
-    assert np.array_equal(pictures[0], driver.program.views.screenshot())
+    assert np.array_equal(pictures[0], driver.program.view_builder.screenshot())
 
 
 def test_a_replay_that_no_longer_matches_names_the_first_tick(start, write_level, bendbox, tmp_path):
     driver = start(path := write_level(), **PLAIN)
     play(driver, "RIGHT", frames=3)
-    jump = driver.program.bench.simulation.tick + 1
+    jump = driver.program.session.simulation.tick + 1
     play(driver, "SPACE", frames=12)
     driver.tap("F3")
     replay = tmp_path / "captures/level-1.json"
@@ -262,7 +262,7 @@ def test_a_trail_is_drawn_through_the_bend_and_in_the_diagram(renderer, make_lev
     trail = Trail(np.linspace((0, 2), (4, 2), 40), ((9, snapshot.player._replace(at=(4, 2))),))
     picture = np.asarray(draw(renderer, level, snapshot, (900, 620), "split", trails=(trail,)))
     line, frame = pixels_of(picture, "#e2402a"), renderer.frame
-    bent = frame.bending.ask(np.array([(2, 2.03, 0), (4, 2.45, 0)]) - frame.anchor).bent
+    bent = frame.bend_state.evaluate(np.array([(2, 2.03, 0), (4, 2.45, 0)]) - frame.anchor).bent
     middle, ghost = frame.camera.project(bent, (576, 620))
     assert np.linalg.norm(line - middle, axis=1).min() < 2
     assert (line[:, 0] > 576).any()
@@ -272,10 +272,12 @@ def test_a_trail_is_drawn_through_the_bend_and_in_the_diagram(renderer, make_lev
 @pytest.mark.parametrize("keys", [{"spawn": [31, 0]}, floor_level(spawn=[31, 0], params={"bend.kind": "log"})])
 def test_only_the_ground_that_was_reached_is_tinted_across_the_seam_too(renderer, make_level, keys):
     level = make_level(**keys)
-    reach = Reach.of(np.linspace((-31.9, 0), (-30, 0), 10), level.layout)
+    reach = ReachMask.from_points(np.linspace((-31.9, 0), (-30, 0), 10), level.layout)
     plain, tinted = (np.asarray(draw(renderer, level, size=(640, 360), reach=each), int) for each in (None, reach))
     frame = renderer.frame
-    bent = frame.bending.ask(frame.bending.from_anchor([(-31, 0, -0.3), (29, 0, -0.3)], frame.anchor)).bent
+    bent = frame.bend_state.evaluate(
+        frame.bend_state.relative_to_anchor([(-31, 0, -0.3), (29, 0, -0.3)], frame.anchor)
+    ).bent
     changes = [np.abs(tinted - plain)[y, x].max() for x, y in frame.camera.project(bent, (640, 360)).astype(int)]
     assert changes[0] > 25
     assert changes[1] <= 1
@@ -287,37 +289,37 @@ def test_a_tuned_value_reaches_the_neighbours_unless_they_set_their_own(write_le
     write_level(*CLIFF, **ROOM, file="springy.json", params={"player.jump_height": 3})
     write_level(file="aimless.json")
     low = {"player.jump_height": 1.0}
-    request = Request(7, own.document.file, own.bends, own.with_values(low).params.values, low, {})
-    *_, last = filter(None, Lookout().survey(request))
-    assert (last.serial, last.own.result) == (7, "no route")
-    assert {name: each.result for name, each in last.neighbours.items()} == {"plain": "no route", "springy": "won"}
+    request = SolveRequest(7, own.document.file, own.bends, own.with_values(low).params.values, low, {})
+    *_, last = filter(None, BackgroundSolver().solve_folder(request))
+    assert (last.serial, last.current.status) == (7, "no route")
+    assert {name: each.status for name, each in last.neighbours.items()} == {"plain": "no route", "springy": "won"}
 
 
 def test_the_badge_follows_a_slider_from_another_process_and_its_route_can_be_watched(start, write_level):
     driver = start(write_level(*CLIFF, **ROOM), size=(160, 100), **PLAIN)
-    program, scout = driver.program, driver.program.scout
-    scout.allowed = True
+    program, scout = driver.program, driver.program.solver
+    scout.enabled = True
 
     def verdict():
         driver.frames(4, 0.1)
         deadline = time.monotonic() + 200
-        while not (scout.own and scout.own.explored) and time.monotonic() < deadline:
+        while not (scout.outcome and scout.outcome.explored) and time.monotonic() < deadline:
             time.sleep(0.1)
             driver.frames()
-        return scout.own.result
+        return scout.outcome.status
 
     assert verdict() == "won"
-    assert program.viewport.shown.reach is None
+    assert program.viewport.view.reach_mask is None
     for under_help in (True, False):
         driver.tap("h")
         assert imgui.internal.find_window_by_name("badge").active != under_help
     driver.tap("7")
     assert driver.frames(25, 0.1).won
-    program.bench.tuning.tune("player.jump_height", 1.0)
-    program.bench.apply()
+    program.session.overrides.tune("player.jump_height", 1.0)
+    program.session.apply()
     assert verdict() == "no route"
-    assert program.viewport.shown.reach is scout.reach is not None
-    process = scout._link.process
-    program.bench.set_for_now({"solve.live": False})
+    assert program.viewport.view.reach_mask is scout.reach is not None
+    process = scout._worker.process
+    program.session.set_temporary({"solve.live": False})
     driver.frames()
     assert not process.is_alive()

@@ -26,9 +26,9 @@ def test_each_group_has_its_own_button_whatever_its_name(start, write_level):
     editing = Editing(start(write_level(groups={name: [thing("coin", 0, 0)] for name in NAMES}), SIZE))
     for name in NAMES:
         editing.press(f"[{name}]")
-        assert editing.program.editor.item == f"[{name}]"
+        assert editing.program.editor.palette_item == f"[{name}]"
     editing.press("Select")
-    buttons, picture = editing.program.gui.panel.editor.on_screen, editing.driver.picture()
+    buttons, picture = editing.program.gui.panel.editor_page.on_screen, editing.driver.picture()
     lit = [
         (picture[round(y) - 8 : round(y) + 8, round(x) - 40 : round(x) + 40].min(-1) > 150).any(0)
         for x, y in (buttons["[a##b]"], buttons["[a# #b]"])
@@ -52,7 +52,7 @@ def test_a_bends_name_is_drawn_whole_in_the_panel(start, write_level, tmp_path):
 def test_a_notice_may_hold_any_name(start, write_level):
     driver = start(write_level())
     for name in NAMES:
-        driver.program.desk.say(name)
+        driver.program.ui.notify(name)
         driver.frames()
         assert driver.said.endswith(name)
 
@@ -82,7 +82,7 @@ def test_a_pile_is_printed_once_and_shown_until_it_is_mended(start, write_level,
 
 def test_a_broken_bend_is_a_warning_until_it_is_chosen(start, write_level, tmp_path):
     write_bend(tmp_path, "lift", LIFT.replace("[0, 5]", ""))
-    bench = start(write_level()).program.bench
+    bench = start(write_level()).program.session
     assert (len(bench.problems), len(bench.warnings)) == (0, 1)
-    bench.set_for_now({"bend.kind": "lift"})
+    bench.set_temporary({"bend.kind": "lift"})
     assert (len(bench.problems), len(bench.warnings)) == (1, 0)

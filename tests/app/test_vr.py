@@ -10,9 +10,9 @@ import pytest
 from pytest import approx
 
 from sandbox import screenshot
-from sandbox.app.vr.tracking import Controller, Tracked, TrackedEye, Tracking
+from sandbox.app.vr.tracking import ControllerState, TrackedEye, TrackedPose, TrackingState
 from sandbox.level.paths import LEVELS, SHADERS
-from sandbox.level.turns import matrix_of, product, quaternion_about
+from sandbox.level.turns import quaternion_from_axis_angle, quaternion_product, quaternion_to_matrix
 from tests.helpers import block, body, floor_level, pixels_of, thing
 
 BENDS = sorted(path.stem for path in SHADERS.glob("bends/*.glsl"))
@@ -24,34 +24,40 @@ BALL = thing("ball", 0, 3, id="it", radius=0.4, color="#0000ff", rolling_frictio
 
 def pose(place=(0, 0, 0), yaw=0, pitch=0, roll=0):
     """Degrees to the right, up, and anticlockwise."""
-    first, second, third = map(quaternion_about, np.eye(3)[[1, 0, 2]], np.radians([-yaw, pitch, roll]))
-    return Tracked(np.array(place, float), product(product(first, second), third))
+    first, second, third = map(quaternion_from_axis_angle, np.eye(3)[[1, 0, 2]], np.radians([-yaw, pitch, roll]))
+    return TrackedPose(np.array(place, float), quaternion_product(quaternion_product(first, second), third))
 
 
 class ScriptedHeadset:
     size, trouble = (210, 200), ""
 
     def __init__(self):
-        self.now, self.eyes, self.apart = Tracking(0, pose()), [None, None], 0.064
+        self.now, self.eyes, self.apart = TrackingState(0, pose()), [None, None], 0.064
 
     def set(self, right=None, closed=False, **values):
-        hands = {"hands": (Controller(), Controller(right, right, closed))} if right else {}
+        hands = {"hands": (ControllerState(), ControllerState(right, right, closed))} if right else {}
         self.now = replace(self.now, **hands, **values)
 
     def begin_frame(self, seconds, _resolution):
         head, self.now = self.now.head, replace(self.now, time=self.now.time + seconds)
-        places = [head.place + matrix_of(head.turn)[:, 0] * side * self.apart / 2 for side in (-1, 1) if head]
+        places = [
+            head.position + quaternion_to_matrix(head.orientation)[:, 0] * side * self.apart / 2
+            for side in (-1, 1)
+            if head
+        ]
         return replace(
             self.now,
-            eyes=tuple(TrackedEye(Tracked(at, head.turn), *each) for at, each in zip(places, EDGES, strict=False)),
+            eyes=tuple(
+                TrackedEye(TrackedPose(at, head.orientation), *each) for at, each in zip(places, EDGES, strict=False)
+            ),
         )
 
     def fill(self, eye, paint):
-        from sandbox.render.gpu import resized
+        from sandbox.render.gpu import resize_target
 
-        target = resized(None, self.size)
+        target = resize_target(None, self.size)
         paint()
-        self.eyes[eye] = target.read()[..., :3]
+        self.eyes[eye] = target.read_pixels()[..., :3]
         target.free()
 
     def end_frame(self):
@@ -83,7 +89,7 @@ def stand(driver):
 
 def test_each_eye_sees_from_the_rings_centre_and_the_window_mirrors(enter):
     driver, headset = enter(BALL | {"at": [16, 3]})
-    headset.apart = 0.5
+    headset.effective_spacing = 0.5
     headset.set(head=pose((0.3, 0.2, 0), yaw=90))
     driver.frames()
     for eye, side in enumerate((1, -1)):
@@ -98,18 +104,18 @@ def test_each_eye_sees_from_the_rings_centre_and_the_window_mirrors(enter):
 )
 def test_every_bend_shows_and_is_culled_rightly_for_both_eyes(enter, level, kind):
     driver, headset = enter(path=LEVELS / f"{level}.json", settings={"bend.kind": kind, "look.hud": "false"})
-    headset.apart = 1.5
+    headset.effective_spacing = 1.5
     driver.tap("p")
     if level == "meadow":
-        driver.program.bench.set_for_now({"look.plain": True})
+        driver.program.session.set_temporary({"look.plain": True})
         driver.frames()
         assert all(len(pixels_of(eye, "#ff6b57")) for eye in headset.eyes)  # the player
-        driver.program.bench.set_for_now({"look.plain": False})
+        driver.program.session.set_temporary({"look.plain": False})
     for head in (pose(yaw=20, pitch=-20, roll=30), pose((1, 0, 0), yaw=130)):
         seen = []
         headset.set(head=head)
         for culling in (True, False):
-            driver.program.bench.set_for_now({"render.culling": culling})
+            driver.program.session.set_temporary({"render.culling": culling})
             driver.frames()
             seen.append(np.array(headset.eyes))
         assert (seen[0] == seen[1]).all()
@@ -148,7 +154,7 @@ def test_unrolling_keeps_the_player_where_they_were_in_the_room(enter):
             assert headset.direction(0, "#ff6b57") == approx(before, abs=0.01)
         headset.set(pressed=frozenset())
         driver.frames()
-        assert driver.program.bench.level.params.bend.amount == amount
+        assert driver.program.session.level.params.bend.amount == amount
 
 
 def test_snap_turn_recentre_height_and_scale(enter):
@@ -165,11 +171,11 @@ def test_snap_turn_recentre_height_and_scale(enter):
     headset.set(pressed=frozenset({"recentre"}))
     driver.frames()
     assert stand(driver)[:, ::3] == approx(np.array([(0, 0), (6.7, 0), (-RADIUS, 1)]), abs=0.02)
-    driver.program.bench.set_for_now({"vr.height": 0.5})
+    driver.program.session.set_temporary({"vr.height": 0.5})
     for tilt in (0, -1) * 5:
         headset.set(adjust=(0, tilt))
         driver.frames()
-    assert driver.program.bench.level.params.vr.scale == 16
+    assert driver.program.session.level.params.vr.scale == 16
     assert stand(driver)[1, 0] == approx(6.7 + 15 * 0.3 + 16 * 0.5, abs=0.02)
 
 
@@ -209,7 +215,7 @@ def test_a_turn_about_the_centre_of_mass_throws_nothing(enter):
         driver, headset = enter(BALL | {"at": [0, 1.7]}, params=CHEAP | {"throw.centre_ahead": offset})
         for frame in range(12):
             turned = pose(pitch=3 * frame)
-            headset.set(turned._replace(place=matrix_of(turned.turn) @ (0, 0, 0.1)), frame < 11)
+            headset.set(turned._replace(place=quaternion_to_matrix(turned.orientation) @ (0, 0, 0.1)), frame < 11)
             driver.frames()
         speeds.append(math.hypot(*body(driver.frames(), "it")["velocity"]))
     assert speeds == approx([0, 4 * 0.1 * math.pi * math.cos(math.radians(33))], abs=0.03)
@@ -221,16 +227,18 @@ def test_pointing_beside_it_takes_nothing_and_a_lost_hand_drops_it(enter):
     for frame in range(6):
         headset.set(pose((frame / 50, 0, 0)), True)
         driver.frames()
-    headset.set(hands=(Controller(), Controller(closed=True)))
+    headset.set(hands=(ControllerState(), ControllerState(grabbing=True)))
     assert driver.frames(10).held is not None
-    headset.set(hands=(Controller(), Controller()), head=None)
+    headset.set(hands=(ControllerState(), ControllerState()), head=None)
     assert body(driver.frames(2), "it")["velocity"] == approx((0, 0))
 
 
 def test_a_controller_with_no_stick_leans_and_a_floor_is_steered_as_it_is_seen(enter):
     driver, headset = enter(**floor_level(edges="open", params=CHEAP | {"bend.kind": "log"}))
     for roll in (0, -30):
-        headset.set(hands=(Controller(pose(roll=roll), pose(roll=roll)), Controller()), pressed=frozenset({"lean"}))
+        headset.set(
+            hands=(ControllerState(pose(roll=roll), pose(roll=roll)), ControllerState()), pressed=frozenset({"lean"})
+        )
         x, z = driver.frames(10, 0.1).player.velocity
     assert x > 2
     assert z == approx(0, abs=0.01)
@@ -243,7 +251,7 @@ def test_the_explorer_walks_where_the_head_looks(enter):
     before = driver.frames().explorer
     headset.set(move=(0, 1), head=pose(yaw=90, pitch=-30))
     after = driver.frames(2, 0.05).explorer
-    x, _, z = (np.linalg.inv(before.foot) @ after.foot)[:3, 3]
+    x, _, z = (np.linalg.inv(before.ground_transform) @ after.ground_transform)[:3, 3]
     assert math.atan2(x, z) - before.heading == approx(math.pi / 2, abs=0.02)
 
 
@@ -255,7 +263,7 @@ def test_reloading_goes_on_and_a_mistake_reaches_the_sign(enter, write_level):
     before = headset.eyes[1]
     path.write_text("{")
     driver.frames(20)
-    assert "level.json:1" in driver.program.viewport.shown.presence.message
+    assert "level.json:1" in driver.program.viewport.view.vr_pose.message
     assert (before != headset.eyes[1]).any(2).sum() > 100
 
 
@@ -266,7 +274,7 @@ def test_the_emulated_head_turns_and_its_hand_throws(start, write_level, scale):
     driver.frames(2)
     at = driver.pixel_of((0, 3))
     driver.point(*at)
-    assert driver.program.viewport.shown.presence.hands[0].target is not None
+    assert driver.program.viewport.view.vr_pose.hands[0].target is not None
     driver.button(at, True)
     for frame in range(10):
         driver.frames()
@@ -279,7 +287,7 @@ def test_the_emulated_head_turns_and_its_hand_throws(start, write_level, scale):
     driver.tap("2")
     assert stand(driver)[:, 1] == approx((0.5, 0, -math.sin(math.pi / 3)))
     driver.tap("F5")
-    assert driver.program.renderer.frame.stand is None
+    assert driver.program.renderer.frame.vr_origin is None
 
 
 def test_without_the_extra_or_a_display_it_says_what_to_do(monkeypatch, bendbox):

@@ -187,7 +187,7 @@ def test_the_side_view_copies_the_pointers_place_to_the_clipboard(play, write_le
     window.do("key", "x", "key", "Return")
     window.until(lambda: len(window.where(PAPER)))
     assert json.loads(window.tool("xclip", "-o", "-selection", "clipboard")) == [-12, 4]
-    assert window.replay().events[-1].place == approx((-12, 4))
+    assert window.replay().events[-1].position == approx((-12, 4))
 
 
 def test_a_real_drag_carries_a_ball_and_drops_it_in_a_bucket(play, write_level):

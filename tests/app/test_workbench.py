@@ -8,15 +8,15 @@ import pytest
 from pytest import approx
 
 from sandbox import LevelError, Simulation, load_level, load_replay
-from sandbox.app.watcher import Watcher
-from sandbox.app.workbench import Workbench
-from sandbox.level.layers import Layer
+from sandbox.app.watcher import FileWatcher
+from sandbox.app.workbench import Session
+from sandbox.level.layers import ParamSource
 from sandbox.level.paths import find_level
 from tests.helpers import IDLE, RIGHT, replace_in, thing
 
 
 def bench_for(path, **settings):
-    return Workbench(path, settings, Layer("machine"))
+    return Session(path, settings, ParamSource("machine"))
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def test_the_frame_rate_does_not_change_the_game(frames):
     replay = load_replay("playground")
     expected = {each.tick: each.hash for each in Simulation(load_level("playground")).play(620, replay)}
     bench, count = bench_for(find_level("playground")), 0
-    bench.watch(replay, 0)
+    bench.watch_replay(replay, 0)
     while (before := bench.simulation.tick) < 600:
         bench.advance(seconds := frames[count % len(frames)], lambda: IDLE)
         count += 1
@@ -65,7 +65,7 @@ def test_every_kind_of_save_ends_with_the_newest_level(write_level):
 def test_a_file_that_stays_deleted_is_noticed(tmp_path):
     path, now = tmp_path / "file", [0.0]
     path.write_text("x")
-    watcher = Watcher(lambda: [path], lambda: now[0])
+    watcher = FileWatcher(lambda: [path], lambda: now[0])
     path.unlink()
     assert not watcher.changed()
     now[0] = 1
@@ -77,7 +77,7 @@ def test_a_file_that_stays_deleted_is_noticed(tmp_path):
 def test_a_copy_that_keeps_the_size_and_the_date_is_noticed_long_after_the_last_save(tmp_path):
     path, now = tmp_path / "file", [0.0]
     path.write_text("old")
-    stamp, watcher = path.stat(), Watcher(lambda: [path], lambda: now[0])
+    stamp, watcher = path.stat(), FileWatcher(lambda: [path], lambda: now[0])
     now[0] = 60
     while path.stat().st_ctime_ns == stamp.st_ctime_ns:  # until the file system's clock has moved on
         path.write_text("new")
@@ -87,7 +87,7 @@ def test_a_copy_that_keeps_the_size_and_the_date_is_noticed_long_after_the_last_
 
 def test_a_change_at_the_end_of_a_large_image_is_noticed(tmp_path):
     (path := tmp_path / "tiles.bmp").write_bytes(bytes(17_000_000))
-    watcher = Watcher(lambda: [path])
+    watcher = FileWatcher(lambda: [path])
     path.write_bytes(bytes(17_000_000) + b"x")
     assert (watcher.changed(), watcher.changed()) == ({path}, set())
 
@@ -129,12 +129,12 @@ def test_a_chosen_bend_that_is_broken_at_the_start_is_the_only_problem(write_lev
 def test_an_edit_beats_an_earlier_slider_and_only_that_one(write_level, tmp_path):
     (tmp_path / "params.json").write_text('{"player": {"mass": 5, "run_speed": 5}}')
     bench = bench_for(write_level())
-    bench.tuning.tune("player.mass", 9)
-    bench.tuning.tune("player.run_speed", 9)
+    bench.overrides.tune("player.mass", 9)
+    bench.overrides.tune("player.run_speed", 9)
     replace_in(tmp_path / "params.json", '"mass": 5', '"mass": 6')
     assert bench.reload() == []
     assert (bench.level.params.player.mass, bench.level.params.player.run_speed) == (6, 9)
-    assert [bench.tuning.source(f"player.{key}") for key in ("mass", "run_speed", "width")] == [
+    assert [bench.overrides.source(f"player.{key}") for key in ("mass", "run_speed", "width")] == [
         "params.json",
         "panel",
         "default",
@@ -154,30 +154,30 @@ def test_saving_writes_each_value_where_it_came_from(write_level, tmp_path):
     path = write_level(params={"player": {"mass": 2}})
     before = path.read_text()
     bench = bench_for(path, **{"ring.radius": "5"})
-    bench.set_for_now({"bend.amount": 0.3})
+    bench.set_temporary({"bend.amount": 0.3})
     for name, value in {"player.mass": 3.5, "ring.radius": 8.0}.items():
-        bench.tuning.tune(name, value)
-    bench.tuning.save()
+        bench.overrides.tune(name, value)
+    bench.overrides.save()
     assert path.read_text() == before.replace('"mass": 2', '"mass": 3.5')
     assert json.loads((tmp_path / "params.json").read_text()) == {"ring": {"radius": 8}}
     assert bench.reload() == []
-    assert (bench.tuning.tuned, bench.level.params["ring.radius"], bench.level.params.bend.amount) == ({}, 8, 0.3)
+    assert (bench.overrides.tuned, bench.level.params["ring.radius"], bench.level.params.bend.amount) == ({}, 8, 0.3)
 
 
 def test_saving_over_a_broken_file_loses_neither_it_nor_the_tuning(write_level, tmp_path):
     bench = bench_for(write_level())
-    bench.tuning.tune("player.mass", 3)
+    bench.overrides.tune("player.mass", 3)
     (tmp_path / "params.json").write_text('{"half": ')
     with pytest.raises(LevelError):
-        bench.tuning.save()
-    assert ((tmp_path / "params.json").read_text(), bench.tuning.tuned) == ('{"half": ', {"player.mass": 3})
+        bench.overrides.save()
+    assert ((tmp_path / "params.json").read_text(), bench.overrides.tuned) == ('{"half": ', {"player.mass": 3})
 
 
 def test_an_edit_made_just_before_saving_is_kept_and_takes_effect(write_level, tmp_path):
     bench = bench_for(write_level())
-    bench.tuning.tune("player.mass", 3)
+    bench.overrides.tune("player.mass", 3)
     (tmp_path / "params.json").write_text('{"player.run_speed": 4}')
-    bench.tuning.save()
+    bench.overrides.save()
     bench.reload()
     assert (bench.level.params.player.mass, bench.level.params.player.run_speed) == (3, 4)
 
@@ -189,6 +189,6 @@ def test_the_wrap_toggle_eases_both_ways_while_play_goes_on(write_level):
         for _ in range(80):
             bench.advance(1 / 60, lambda: RIGHT)
             amounts.append(bench.level.params.bend.amount)
-    assert (amounts[79], amounts[-1], bench.tuning.passing) == (0, 0.8, {})
+    assert (amounts[79], amounts[-1], bench.overrides.temporary) == (0, 0.8, {})
     assert max(abs(a - b) for a, b in zip([0.8, *amounts], amounts, strict=False)) < 0.025
     assert bench.simulation.snapshot.player.at[0] > 20

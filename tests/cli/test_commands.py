@@ -135,7 +135,7 @@ def test_an_opengl_that_is_too_old_is_the_machines_lack(renderer, monkeypatch):
 
     from sandbox.render import context
 
-    monkeypatch.setattr(context, "_with_best_context", lambda *_: None)
+    monkeypatch.setattr(context, "_create_window", lambda *_: None)
     monkeypatch.setattr(GL, "glGetString", lambda _: b"1.1.0")
     with pytest.raises(context.NoOpenGLError, match=r"needs OpenGL 3\.3.*1\.1\.0"):
         context.open_window("Bendbox", (16, 16))

@@ -8,7 +8,7 @@ from PIL import Image, ImageSequence
 from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay, screenshot
-from sandbox.testing.film import Film
+from sandbox.testing.film import VideoClip
 from tests.helpers import pixels_of, thing
 
 TINY = "--size", "128x72"
@@ -85,13 +85,15 @@ def test_a_fly_through_passes_everything(make_level, edges, params):
         edges=edges,
         params=params | {"look.plain": True},
     )
-    frames = list(Film(level, None, 5, (128, 72), "scene", 6).frames())
+    frames = list(VideoClip(level, None, 5, (128, 72), "scene", 6).frames())
     for color in colors.values():
         assert min(abs(found[:, 0].mean() - 64) for frame in frames if len(found := pixels_of(frame, color))) < 10
 
 
 def test_a_fly_through_of_a_loop_ends_where_it_begins():
-    xs, ys = np.array([view.snapshot.focus for view in Film(load_level("meadow"), None, 10, (8, 8), "scene").views()]).T
+    xs, ys = np.array(
+        [view.snapshot.focus for view in VideoClip(load_level("meadow"), None, 10, (8, 8), "scene").views()]
+    ).T
     assert np.diff(xs, append=xs[0]) % 64 == approx(64 / len(xs))
     assert np.abs(np.diff(ys, append=ys[0])).max() < 0.3
 

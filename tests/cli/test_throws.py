@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sandbox.level.samples import Samples, read_samples
+from sandbox.level.samples import PoseSamples, read_pose_samples
 
 TIMES = np.arange(12) / 100
 ROWS = np.column_stack([TIMES, 2 * TIMES, 1.5 + 3 * TIMES - 5 * TIMES**2, -TIMES])
@@ -83,6 +83,6 @@ def test_a_mistake_has_its_place_and_cause(throws, text, said):
 
 
 def test_a_saved_throw_reads_back_exactly(tmp_path):
-    Samples(TIMES, ROWS[:, 1:] / 3).save(tmp_path / "throw.csv")
-    assert (read_samples(tmp_path / "throw.csv").places == ROWS[:, 1:] / 3).all()
+    PoseSamples(TIMES, ROWS[:, 1:] / 3).save(tmp_path / "throw.csv")
+    assert (read_pose_samples(tmp_path / "throw.csv").positions == ROWS[:, 1:] / 3).all()
     assert (np.loadtxt(tmp_path / "throw.csv", delimiter=",", skiprows=1)[:, 0] == TIMES).all()

@@ -18,7 +18,7 @@ def test_they_have_not_been_edited():
 
 def test_the_level_and_its_parameters_open_whole():
     level = load_level(FOLDER / "level.json")
-    counts = {kind.kind: count for kind, count in level.layout.counts.items()}
+    counts = {kind.kind: count for kind, count in level.layout.type_counts.items()}
     ones = dict.fromkeys(
         ["plate", "door", "checkpoint", "goal", "switch", "ball", "spring", "enemy", "bucket", "zone", "scenery"], 1
     )

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import sandbox
 from sandbox.cli import main
-from sandbox.level.importing.overrides import Overrides
-from sandbox.level.layers import declare
+from sandbox.level.importing.overrides import MapOverrides
+from sandbox.level.layers import collect_param_specs
 from sandbox.level.schema import model_schema, schema_files
 from sandbox.testing.plugin import ScreenshotAssertion
 
@@ -49,13 +49,13 @@ def in_schema(schema, place):
 
 
 def in_files():
-    declared = declare(sandbox.load_level("meadow").bends)
+    declared = collect_param_specs(sandbox.load_level("meadow").bends)
     for name, parameter in declared.items():
         yield tuple(f"params.{name}".rsplit(".", 1))
         yield from ((f"params.{name}", choice) for choice in parameter.choices)
     for name in ("level", "replay"):
         yield from in_schema(json.loads(schema_files(declared)[f"{name}.schema.json"]), name)
-    yield from in_schema(model_schema(Overrides), "map")
+    yield from in_schema(model_schema(MapOverrides), "map")
 
 
 def present():

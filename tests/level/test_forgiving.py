@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sandbox import Command, LevelError, Simulation, load_level, load_replay, screenshot
-from sandbox.level.document import Document
+from sandbox.level.document import JsonDocument
 from sandbox.level.layers import with_parameter
 from sandbox.level.objects import OBJECT_TYPES
 
@@ -226,7 +226,7 @@ def test_load_then_save_changes_no_byte_and_an_edit_only_its_value(tmp_path, sty
     path.write_bytes(text.encode(encoding))
     load_level(path).document.file.save()
     assert path.read_bytes() == text.encode(encoding)
-    with_parameter(Document.read(path), ("params",), "player.jump_height", height).file.save()
+    with_parameter(JsonDocument.read(path), ("params",), "player.jump_height", height).file.save()
     assert path.read_bytes() == re.sub(r'(?i)(?<=jump_height": )3', f"{height:g}", text).encode(encoding)
-    with_parameter(Document.read(path), ("params",), "ring.radius", height).file.save()
+    with_parameter(JsonDocument.read(path), ("params",), "ring.radius", height).file.save()
     assert load_level(path).params["ring.radius"] == height

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from sandbox import LevelError, load_level, load_replay, screenshot
-from sandbox.level.assets import AssetShelf
+from sandbox.level.assets import AssetCache
 from sandbox.level.limits import Limit
 from tests.helpers import thing
 from tests.maps.writing import write_tmx
@@ -49,13 +49,13 @@ def test_too_many_triangles_or_pixels_are_refused_before_drawing(make_level):
 @pytest.mark.parametrize("odd", [thing("enemy", 3, 1, depth=1e5), thing("crate", 3, 1, size=[1, 1e4])], ids=str)
 def test_a_model_stretched_along_one_axis_is_not_cut_finely_along_all(make_level, renderer, odd):
     screenshot(make_level(odd), size=(64, 36))
-    assert renderer.tally.triangles < 1_000_000
+    assert renderer.stats.triangles < 1_000_000
 
 
 @pytest.mark.parametrize("edges", ["walls", "respawn"])
 def test_the_ends_do_not_reach_out_to_a_stray_object(make_level, renderer, edges):
     screenshot(make_level(thing("coin", 0, -2e9), edges=edges), size=(64, 36))
-    assert renderer.tally.triangles < 100_000
+    assert renderer.stats.triangles < 100_000
 
 
 def test_a_large_maze_is_drawn_as_it_is_written(make_level):
@@ -92,9 +92,9 @@ def test_images_that_are_too_large_together_are_refused_by_name_before_any_is_de
 def test_each_different_sprite_of_one_image_counts_but_a_repeated_one_does_not(make_level, tmp_path):
     write_header(tmp_path / "a.png", 8192)
     sprites = [{"image": "a.png", "clear": f"#00000{number}"} for number in range(8)]
-    assert AssetShelf().of(make_level(*(thing("coin", 0, 1, sprite=each) for each in sprites[:7] * 3))).problems
+    assert AssetCache().load(make_level(*(thing("coin", 0, 1, sprite=each) for each in sprites[:7] * 3))).problems
     with pytest.raises(LevelError, match="536,870,912 pixels"):
-        AssetShelf().of(make_level(*(thing("coin", 0, 1, sprite=each) for each in sprites)))
+        AssetCache().load(make_level(*(thing("coin", 0, 1, sprite=each) for each in sprites)))
 
 
 def test_a_maps_images_are_limited_together(tmp_path):
@@ -110,4 +110,4 @@ def test_models_are_limited_together(make_level, tmp_path, monkeypatch):
     for name in "abc":
         (tmp_path / f"{name}.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     with pytest.raises(LevelError, match=r'"c.obj" brings the level to 3 triangles'):
-        AssetShelf().of(make_level(*(thing("coin", 0, 1, model=f"{name}.obj") for name in "abac")))
+        AssetCache().load(make_level(*(thing("coin", 0, 1, model=f"{name}.obj") for name in "abac")))

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
-from sandbox.level.document import Document
-from sandbox.level.merging import ConflictError, merged
+from sandbox.level.document import JsonDocument
+from sandbox.level.merging import MergeConflictError, merge_texts
 from sandbox.level.text import TextFile
 from sandbox.level.writer import with_changes, with_items, without_items
 
@@ -29,7 +29,7 @@ STYLES = [
 
 
 def document(text):
-    return Document(TextFile(Path("level.json"), text))
+    return JsonDocument(TextFile(Path("level.json"), text))
 
 
 @quick
@@ -48,7 +48,7 @@ def test_changing_adding_and_removing_give_what_they_should_and_keep_comments(en
         after.data["objects"]
         == [changes.get(index, each) for index, each in enumerate(entries) if index not in gone] + more
     )
-    assert not after.slips
+    assert not after.recovered_errors
     assert after.file.text.count("// kept") == before.file.text.count("// kept")
 
 
@@ -62,15 +62,15 @@ def test_edits_of_different_values_merge_into_both(style, order, i_add, they_add
         )
 
     my_new, their_new = [{"mine": 1}] * i_add, [{"theirs": "too"}] * they_add
-    result = merged(version(more=[]), version(*order[:2], more=my_new), version(*order[2:4], more=their_new))
+    result = merge_texts(version(more=[]), version(*order[:2], more=my_new), version(*order[2:4], more=their_new))
     either = (version(*order[:4], more=more) for more in (their_new + my_new, my_new + their_new))
     assert document(result).data in [document(text).data for text in either]
 
 
 def test_a_clash_is_refused_or_settled_and_the_rest_still_merges():
     base, mine, theirs = "[1, 2, 3,\n4]", "[7, 2, 5,\n4]", "[8, 2, 3,\n6]"
-    with pytest.raises(ConflictError):
-        merged(base, mine, theirs)
-    assert [merged(base, mine, theirs, side) for side in ("mine", "theirs")] == ["[7, 2, 5,\n6]", "[8, 2, 5,\n6]"]
-    with pytest.raises(ConflictError):
-        merged('[\n{"a": 1},\n2]', '[\n{"a": 5},\n2]', "[\n2]")
+    with pytest.raises(MergeConflictError):
+        merge_texts(base, mine, theirs)
+    assert [merge_texts(base, mine, theirs, side) for side in ("mine", "theirs")] == ["[7, 2, 5,\n6]", "[8, 2, 5,\n6]"]
+    with pytest.raises(MergeConflictError):
+        merge_texts('[\n{"a": 1},\n2]', '[\n{"a": 5},\n2]', "[\n2]")

@@ -8,22 +8,22 @@ import pytest
 from pydantic import BaseModel, ValidationError
 
 from sandbox import LevelError, load_level, load_replay
-from sandbox.level.art import ArtFile, ArtPiece
-from sandbox.level.document import Document
-from sandbox.level.fields import Model
+from sandbox.level.art import ArtLayerDef, ArtPiece
+from sandbox.level.document import JsonDocument
+from sandbox.level.fields import FileModel
 from sandbox.level.importing import conversion  # noqa: F401 - defines the models of other editors' files
-from sandbox.level.importing.files import Foreign, Parsed
-from sandbox.level.importing.overrides import Overrides, read_overrides
-from sandbox.level.layers import given_layer, read_layer
-from sandbox.level.layout import LevelFile, read_layout
-from sandbox.level.nodes import OPERATORS
+from sandbox.level.importing.files import ExternalModel, ParsedFile
+from sandbox.level.importing.overrides import MapOverrides, read_overrides
+from sandbox.level.layers import parse_param_source, read_param_source
+from sandbox.level.layout import LevelFile, read_level_data
+from sandbox.level.nodes import NODE_TYPES
 from sandbox.level.objects import OBJECT_TYPES
-from sandbox.level.params import BUILT_IN
-from sandbox.level.placing import Placement, Repeat
+from sandbox.level.params import BUILTIN_PARAMS
+from sandbox.level.placing import GroupInstance, Repeat
 from sandbox.level.problems import suggest
 from sandbox.level.props import Prop
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
-from sandbox.level.terrain import Attractor, City, Ground, Scatter
+from sandbox.level.terrain import Attractor, CityDef, GroundDef, ScatterDef
 from sandbox.level.text import TextFile
 from sandbox.level.tiles import TileLayer
 from sandbox.level.validation import fields_by_key
@@ -69,15 +69,15 @@ def level(**keys):
 
 
 def in_level(path):
-    read_layout(document := Document.read(path))
-    read_layer(BUILT_IN, document, ("params",))
+    read_level_data(document := JsonDocument.read(path))
+    read_param_source(BUILTIN_PARAMS, document, ("params",))
 
 
 def hosts():
     """Each model, its own least keys, the file that holds them, and what reads that."""
     for kind, model in OBJECT_TYPES.items():
         yield kind, model, {"type": kind}, lambda keys: level(objects=[keys]), in_level
-    for op, model in OPERATORS.items():
+    for op, model in NODE_TYPES.items():
         yield op, model, {"op": op}, lambda keys: level(terrain={"nodes": {"n": keys}}), in_level
     coin, crate = OBJECT_TYPES["coin"], {"type": "crate", "at": [0, 0]}
     in_levels = {
@@ -88,15 +88,15 @@ def hosts():
             {"type": "coin", "at": None},
             lambda keys: level(tiles={"rows": [], "legend": {"x": keys}}),
         ),
-        "placement": (Placement, {"type": "group"}, lambda keys: level(groups={"a.png": []}, objects=[keys])),
+        "placement": (GroupInstance, {"type": "group"}, lambda keys: level(groups={"a.png": []}, objects=[keys])),
         "repeat": (Repeat, {}, lambda keys: level(objects=[crate | {"repeat": keys}])),
         "tiles": (TileLayer, {}, lambda keys: level(tiles=[keys])),
-        "art": (ArtFile, {}, lambda keys: level(art=[keys])),
+        "art": (ArtLayerDef, {}, lambda keys: level(art=[keys])),
         "piece": (ArtPiece, {}, lambda keys: level(art=[{"pieces": [keys], "stamps": []}])),
         "prop": (Prop, {}, lambda keys: level(props=[keys])),
-        "terrain": (Ground, {}, lambda keys: level(terrain=keys)),
-        "scatter": (Scatter, {}, lambda keys: level(terrain={"scatter": [keys]})),
-        "city": (City, {}, lambda keys: level(terrain={"city": keys})),
+        "terrain": (GroundDef, {}, lambda keys: level(terrain=keys)),
+        "scatter": (ScatterDef, {}, lambda keys: level(terrain={"scatter": [keys]})),
+        "city": (CityDef, {}, lambda keys: level(terrain={"city": keys})),
         "attractor": (Attractor, {}, lambda keys: level(terrain={"city": {"attractors": [keys]}})),
     }
     yield from ((name, *each, in_level) for name, each in in_levels.items())
@@ -105,7 +105,7 @@ def hosts():
     yield "event", EventEntry, {}, lambda keys: {"inputs": [], "events": [keys]}, load_replay
     in_event = lambda keys: {"inputs": [], "events": [{"tick": 0, "level": level(objects=[keys])}]}  # noqa: E731
     yield "in an event", coin, {"type": "coin"}, in_event, load_replay
-    yield "overrides", Overrides, {}, lambda keys: keys, lambda path: read_overrides(path.with_name("map.tmx"))
+    yield "overrides", MapOverrides, {}, lambda keys: keys, lambda path: read_overrides(path.with_name("map.tmx"))
 
 
 def with_nested(name, model, own, wrap, read):
@@ -147,7 +147,7 @@ def is_in_value(line, key, value):
 
 def test_every_model_is_covered():
     covered = {case.values[0] for case in CASES}
-    ours = {model for model in descendants(Model) if model.__module__.startswith("sandbox.")}
+    ours = {model for model in descendants(FileModel) if model.__module__.startswith("sandbox.")}
     assert not {model for model in ours if not covered & {model, *descendants(model)}}
 
 
@@ -202,10 +202,10 @@ def test_a_wrong_value_is_named_at_its_line(mistakes, names, keys, wrap, read):
                 assert (f'"{key}"' in message, is_in_value(line, key, value)) == (True, True), (key, value, found)
 
 
-@pytest.mark.parametrize("model", sorted(descendants(Foreign), key=str), ids=lambda model: model.__name__)
+@pytest.mark.parametrize("model", sorted(descendants(ExternalModel), key=str), ids=lambda model: model.__name__)
 def test_another_editors_keys_get_our_words_too(mistakes, model):
     def read(path):
-        Parsed.of_json(TextFile(path, path.read_text())).read(model)
+        ParsedFile.from_json(TextFile(path, path.read_text())).validate(model)
 
     def places(model, depth):
         """The keys of a model and of those in it, each with a way to make a whole file round a change."""
@@ -236,7 +236,7 @@ def test_every_parameter_is_suggested_when_misspelt_and_named_when_wrong():
 
     def told(given):
         try:
-            given_layer(declared, "--set", given)
+            parse_param_source(declared, "--set", given)
         except LevelError as error:
             return str(error)
         return ""

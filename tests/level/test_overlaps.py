@@ -9,7 +9,7 @@ import pytest
 import shapely
 
 from sandbox import load_level
-from sandbox.level.folders import levels_in
+from sandbox.level.folders import list_levels
 from sandbox.level.loading import open_level
 from sandbox.level.paths import LEVELS
 from sandbox.level.problems import BendboxWarning
@@ -121,7 +121,7 @@ def test_a_wrong_parameter_of_a_zone_in_a_group_is_a_warning(told):
     ]
 
 
-@pytest.mark.parametrize("path", levels_in(LEVELS), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", list_levels(LEVELS), ids=lambda path: path.stem)
 def test_no_bundled_level_is_warned_of(path):
     with warnings.catch_warnings(action="error", category=BendboxWarning):
         assert load_level(path).warnings() == []

@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft7Validator
 
 from sandbox import LevelError
-from sandbox.level.folders import json_files_under, kind_of
+from sandbox.level.folders import classify_file, walk_json_files
 from sandbox.level.paths import LEVELS
 from tests.helpers import thing
 
@@ -19,11 +19,11 @@ def validator(kind):
 
 @pytest.mark.parametrize(
     "path",
-    [each for each in json_files_under(LEVELS) if kind_of(each) != "other"],
+    [each for each in walk_json_files(LEVELS) if classify_file(each) != "other"],
     ids=lambda path: f"{path.parent.name}/{path.name}",
 )
 def test_the_bundled_files_fit(path):
-    validator(kind_of(path)).validate(json.loads(path.read_text()))
+    validator(classify_file(path)).validate(json.loads(path.read_text()))
 
 
 @pytest.mark.parametrize(

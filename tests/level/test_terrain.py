@@ -3,7 +3,7 @@ import json
 import pytest
 
 from sandbox import LevelError, load_level
-from sandbox.level.document import Document
+from sandbox.level.document import JsonDocument
 from sandbox.level.text import TextFile
 from sandbox.level.writer import without_key
 from tests.helpers import HILLY, endless, node, thing
@@ -82,4 +82,4 @@ def test_check_warns(bendbox, write_level, objects, keys, warning):
     ],
 )
 def test_taking_a_key_out_leaves_the_rest_alone(tmp_path, before, after):
-    assert without_key(Document(TextFile(tmp_path, before)), ("b",)).file.text == after
+    assert without_key(JsonDocument(TextFile(tmp_path, before)), ("b",)).file.text == after

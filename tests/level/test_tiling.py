@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from sandbox import LevelError, screenshot
-from sandbox.level.space import ORIGIN, Space
+from sandbox.level.space import ORIGIN, CurvedSpace
 from sandbox.level.tiling import Tiling
 
 SPHERICAL = {(3, 3): 4, (4, 3): 6, (3, 4): 8, (5, 3): 12, (3, 5): 20}
@@ -14,30 +14,32 @@ SPHERICAL = {(3, 3): 4, (4, 3): 6, (3, 4): 8, (5, 3): 12, (3, 5): 20}
 @pytest.mark.parametrize(("p", "q", "counts"), [(5, 4, [1, 5, 15, 40, 105]), (7, 3, [1, 7, 21, 56, 147])])
 def test_the_tiles_at_each_number_of_steps(p, q, counts):
     tiling = Tiling(p, q)
-    assert np.bincount(tiling.tiles(8 * tiling.to_edge + 0.01).steps)[:5].tolist() == counts
+    assert np.bincount(tiling.patch(8 * tiling.inradius + 0.01).steps)[:5].tolist() == counts
 
 
 @pytest.mark.parametrize(("pair", "faces"), SPHERICAL.items())
 def test_the_sphere_has_the_five_regular_solids(pair, faces):
-    assert len(Tiling(*pair).tiles(math.tau).steps) == faces
+    assert len(Tiling(*pair).patch(math.tau).steps) == faces
 
 
 def test_the_corners_of_the_central_tile_in_the_disk():
     tiling = Tiling(5, 4)
-    assert np.linalg.norm(tiling.space.mapped(tiling.point(tiling.to_corner, 0.5))) / 2 == approx(0.397975, abs=1e-6)
+    assert np.linalg.norm(tiling.space.to_conformal(tiling.point(tiling.circumradius, 0.5))) / 2 == approx(
+        0.397975, abs=1e-6
+    )
 
 
 @pytest.mark.parametrize(("p", "q"), [*SPHERICAL, (5, 4), (4, 5), (7, 3), (3, 7), (6, 6), (12, 12)])
 def test_q_tiles_meet_at_a_corner_and_the_drawn_edges_make_its_angle(p, q):
-    from sandbox.render.diagram.map_figure import _edges
+    from sandbox.render.diagram.map_figure import _tiling_edges
 
     tiling = Tiling(p, q)
-    space, corner = tiling.space, tiling.point(tiling.to_corner, 0.5)
-    centres = tiling.tiles(2 * tiling.to_corner + 0.01).motions[..., 3]
-    assert np.isclose(centres * space.metric @ corner, space.cos(tiling.to_corner)).sum() == q
+    space, corner = tiling.space, tiling.point(tiling.circumradius, 0.5)
+    centres = tiling.patch(2 * tiling.circumradius + 0.01).isometries[..., 3]
+    assert np.isclose(centres * space.metric @ corner, space.cos(tiling.circumradius)).sum() == q
     # Seen from the corner itself, each edge that starts there runs straight away from it.
-    to_corner, ways = space.inverse(space.shift(space.step_to(corner))), []
-    for line in (line for lines in _edges(tiling) for line in lines @ to_corner.T):
+    to_corner, ways = space.inverse(space.translation(space.log_map(corner))), []
+    for line in (line for lines in _tiling_edges(tiling) for line in lines @ to_corner.T):
         for end in (line, line[::-1]):
             if end[0] == approx(ORIGIN, abs=1e-6):
                 assert np.cross(end[1, :3], end[-1, :3]) == approx(0, abs=1e-6)
@@ -49,21 +51,21 @@ def test_q_tiles_meet_at_a_corner_and_the_drawn_edges_make_its_angle(p, q):
 @pytest.mark.parametrize(("p", "q"), [(5, 4), (4, 5), (7, 3), (6, 4), (5, 5), (3, 8)])
 def test_a_tiling_repeats_after_its_period(p, q):
     tiling = Tiling(p, q)
-    place, crossed = tiling.space.shift((tiling.period, 0, 0)), 0
-    while (edge := tiling.edge_passed(place[:, 3])) is not None:
-        place, crossed = tiling.space.inverse(tiling.crossings[edge]) @ place, crossed + 1
-    assert np.abs(tiling.turns - place).max((1, 2)).min() < 1e-4
+    place, crossed = tiling.space.translation((tiling.period, 0, 0)), 0
+    while (edge := tiling.edge_crossed(place[:, 3])) is not None:
+        place, crossed = tiling.space.inverse(tiling.neighbour_isometries[edge]) @ place, crossed + 1
+    assert np.abs(tiling.edge_rotations - place).max((1, 2)).min() < 1e-4
     assert q % 2 or crossed % 2 == 0
 
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_motions_keep_distances_and_angles_find_their_way_back(sign):
-    space, chance = Space(sign, 7), np.random.default_rng(1)
+    space, chance = CurvedSpace(sign, 7), np.random.default_rng(1)
     flat = chance.uniform((-21, -10, -10), (21, 10, 10), (50, 3))
-    frames = np.array([space.frame(each) for each in flat])
-    points, motion = frames[..., 3], frames[0] @ space.shift((3, -4, 5))
-    assert space.flat(points) == approx(flat, abs=1e-6)
-    assert space.unmapped(space.mapped(points)) == approx(points, abs=1e-3)
+    frames = np.array([space.isometry_at(each) for each in flat])
+    points, motion = frames[..., 3], frames[0] @ space.translation((3, -4, 5))
+    assert space.to_flat(points) == approx(flat, abs=1e-6)
+    assert space.from_conformal(space.to_conformal(points)) == approx(points, abs=1e-3)
     moved = points @ motion.T
     assert moved * space.metric @ moved.T == approx(points * space.metric @ points.T, abs=1e-6)
     assert space.inverse(motion) @ motion == approx(np.eye(4), abs=1e-8)

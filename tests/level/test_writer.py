@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from sandbox.level.document import Document
+from sandbox.level.document import JsonDocument
 from sandbox.level.layers import with_parameter
 from sandbox.level.text import TextFile
 
@@ -24,7 +24,7 @@ from sandbox.level.text import TextFile
     ],
 )
 def test_only_the_value_changes_and_a_new_one_follows_the_files_style(before, after):
-    document = Document(TextFile(Path("params.json"), before))
+    document = JsonDocument(TextFile(Path("params.json"), before))
     assert with_parameter(document, (), "player.mass", 2.5).file.text == after
 
 
@@ -32,7 +32,7 @@ def test_only_the_value_changes_and_a_new_one_follows_the_files_style(before, af
 def test_saving_keeps_the_encoding_and_the_line_ends(tmp_path, encoding):
     path, text = tmp_path / "params.json", '{\r\n  // θ, 重さ\r\n  "player.mass": 1\r\n}'
     path.write_bytes(text.encode(encoding))
-    with_parameter(Document.read(path), (), "player.mass", 7.0).file.save()
+    with_parameter(JsonDocument.read(path), (), "player.mass", 7.0).file.save()
     assert path.read_bytes() == text.replace("1", "7").encode(encoding)
 
 

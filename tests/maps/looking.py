@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 
 from sandbox import load_level
-from sandbox.render.camera import side_frame
+from sandbox.render.camera import side_view_rect
 from sandbox.render.view import View
-from sandbox.state import at_rest
+from sandbox.state import static_snapshot
 
 BACKGROUND = "#102030"
 
@@ -24,19 +24,19 @@ def our_picture(renderer, path, size, monkeypatch):
     level = load_level(path, params)
     level = replace(
         level,
-        layout=level.layout.with_things(
+        layout=level.layout.with_objects(
             {
                 number: each.model_copy(update={"hidden": not each.sprite})
                 for number, each in enumerate(level.layout.objects)
             }
         ),
     )
-    x, y, half_width, _ = side_frame(level, at_rest(0, (0, 0), (0, 0)), size[0] / size[1])
+    x, y, half_width, _ = side_view_rect(level, static_snapshot(0, (0, 0), (0, 0)), size[0] / size[1])
     width = level.layout.width
     level = level.with_params(
         {"camera": {"zoom": 2 * half_width / width, "pan_x": -x, "pan_y": width * size[1] / size[0] / 2 - y}}
     )
-    renderer.draw(View(level, at_rest(len(level.layout.objects), (0, -999), (0, 0)), size, "scene"))
+    renderer.draw(View(level, static_snapshot(len(level.layout.objects), (0, -999), (0, 0)), size, "scene"))
     return np.asarray(renderer.image(), int)
 
 

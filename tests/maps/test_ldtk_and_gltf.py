@@ -11,7 +11,7 @@ from PIL import Image
 from pytest import approx
 
 from sandbox import LevelError, Simulation, load_level, screenshot
-from sandbox.level.importing.standing import Footing
+from sandbox.level.importing.standing import SpawnFinder
 from tests.helpers import IDLE, body, hold
 from tests.maps.looking import our_picture
 from tests.maps.writing import grid, ldtk_layer, ldtk_level, write_ldtk
@@ -147,7 +147,7 @@ def test_a_scenes_colliders_are_its_outlines_on_the_plane_of_play(scene):
         | shapely.Point(5, 3).buffer(1.6)
         | (shapely.Point(-7, 5).buffer(2) - shapely.Point(-7, 5).buffer(1))
     )
-    assert level.layout.solid.symmetric_difference(truth).area < 0.2
+    assert level.layout.ground_shape.symmetric_difference(truth).area < 0.2
     assert {each.id: each.z for each in level.layout.objects if each.kind == "scenery"}["Tree"] == 4
     last = hold(Simulation(level), IDLE, 120)[-1]
     assert (last.player.at, body(last, "Cube.001")["at"]) == (approx((-4, 0)), approx((-2, 5)))
@@ -184,5 +184,5 @@ def test_the_levels_of_a_project_share_the_scale_of_its_player(bendbox, tmp_path
 
 def test_a_guessed_spawn_is_neither_sealed_in_nor_in_an_enemys_way():
     ground = [shapely.box(0, 0, 6, 4) - shapely.box(0.5, 1, 5.5, 3), shapely.box(6, 0, 20, 5)]
-    assert Footing(ground, [], [], (0, 0, 20, 10)).safe_place() == (1.5, 4)
-    assert Footing(ground, [], [], (0, 0, 20, 10)).safe_place([shapely.box(0, 4, 6, 5)]) == (7.5, 5)
+    assert SpawnFinder(ground, [], [], (0, 0, 20, 10)).safe_position() == (1.5, 4)
+    assert SpawnFinder(ground, [], [], (0, 0, 20, 10)).safe_position([shapely.box(0, 4, 6, 5)]) == (7.5, 5)

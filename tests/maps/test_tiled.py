@@ -11,8 +11,8 @@ from PIL import Image
 from pytest import approx
 
 from sandbox import LevelError, Simulation, load_level
-from sandbox.level.importing.roles import role_in
-from sandbox.state import at_rest
+from sandbox.level.importing.roles import role_from_name
+from sandbox.state import static_snapshot
 from tests.helpers import IDLE, RIGHT, draw, hold
 from tests.maps.looking import our_picture, tileds_picture
 from tests.maps.writing import PACKERS, cells, grid, objects, packed, properties, write_tiled, write_tiles, write_tmx
@@ -51,20 +51,20 @@ def roles(bendbox, tmp_path):
 
 @pytest.mark.parametrize("encoding", XML_DATA)
 def test_each_encoding_in_xml(tmp_path, encoding):
-    assert load_level(write_tmx(tmp_path, layer(XML_DATA[encoding]))).layout.solid.equals(GROUND)
+    assert load_level(write_tmx(tmp_path, layer(XML_DATA[encoding]))).layout.ground_shape.equals(GROUND)
 
 
 @pytest.mark.parametrize("compression", PACKERS)
 def test_each_encoding_in_json_and_in_the_chunks_of_an_endless_map(tmp_path, compression):
     keys = {"encoding": "base64", "compression": compression}
     path = write_tiled(tmp_path, cells("Ground", ROWS, data=packed(ROWS, compression), **keys), file="map.json")
-    assert load_level(path).layout.solid.equals(GROUND)
+    assert load_level(path).layout.ground_shape.equals(GROUND)
     chunks = [
         {"x": x, "y": -40, "width": 4, "height": 5, "data": packed(np.array(ROWS)[:, x + 4 : x + 8], compression)}
         for x in (-4, 0)
     ]
     path = write_tiled(tmp_path, {"type": "tilelayer", "name": "Ground", "chunks": chunks, **keys}, infinite=True)
-    assert load_level(path).layout.solid.equals(GROUND)
+    assert load_level(path).layout.ground_shape.equals(GROUND)
 
 
 def test_the_player_stands_on_safe_ground_and_an_import_plays_as_the_map_does(bendbox, tmp_path):
@@ -93,7 +93,7 @@ def test_the_player_stands_on_safe_ground_and_an_import_plays_as_the_map_does(be
     }.items(),
 )
 def test_names_in_any_style(role, names):
-    assert [role_in(name) for name in names] == [role] * len(names)
+    assert [role_from_name(name) for name in names] == [role] * len(names)
 
 
 def test_properties_beat_names_and_false_ones_count_against(roles, tmp_path):
@@ -158,7 +158,7 @@ def test_every_shape_of_object_in_a_group_with_an_offset(tmp_path):
     level = load_level(
         write_tiled(tmp_path, {"type": "group", "name": "World", "offsetx": 16, "offsety": 8, "layers": [shapes]})
     )
-    found = sorted((round(part.area, 1), *np.round(part.bounds, 2)) for part in level.layout.solid.geoms)
+    found = sorted((round(part.area, 1), *np.round(part.bounds, 2)) for part in level.layout.ground_shape.geoms)
     assert found == [(0.3, -3, 0.95, 0, 1.05), (1, -3.5, 2.5, -3, 4.5), (1, 1, 1.5, 3, 2.5), (1.6, -2, 2.5, 0, 3.5)]
 
 
@@ -172,7 +172,9 @@ def test_a_tiles_collision_shape_is_flipped_with_it_and_can_be_run_up(tmp_path):
     rows = grid(*["........"] * 3, "...212..", "11111111")
     rows[3][5] |= 1 << 31
     level = load_level(write_tiled(tmp_path, cells("Ground", rows), tiles=[slope]))
-    assert level.layout.solid.equals(shapely.box(-4, 0, 4, 1) | shapely.Polygon([(-1, 1), (0, 2), (1, 2), (2, 1)]))
+    assert level.layout.ground_shape.equals(
+        shapely.box(-4, 0, 4, 1) | shapely.Polygon([(-1, 1), (0, 2), (1, 2), (2, 1)])
+    )
     assert hold(Simulation(level), RIGHT, 180)[-1].player.at == approx((3.65, 1), abs=0.02)
 
 
@@ -241,7 +243,7 @@ def test_art_takes_no_colour_from_another_tile_at_a_grazing_angle(renderer, tmp_
     look = {"sky": "#000", "horizon": "#000", "sea": False, "backdrop": False, "hud": False, "haze": 0}
     camera = {"mode": "follow", "yaw": 80, "pitch": 0, "distance": 8}
     simulation = Simulation(load_level(path, {"bend.kind": "flat", "look": look, "camera": camera}))
-    resting = at_rest(len(simulation.level.layout.objects), (0, -999), (0, 2))
+    resting = static_snapshot(len(simulation.level.layout.objects), (0, -999), (0, 2))
     red, green, _ = np.moveaxis(np.asarray(draw(renderer, simulation.level, resting)), -1, 0)
     assert (red > 200).sum() > 500
     assert green.max() == 0
@@ -270,7 +272,7 @@ def test_a_missing_image_gives_plain_blocks_and_a_warning(bendbox, tmp_path):
     result = bendbox("shot", path, "-o", tmp_path / "shot.png", "--size", "64x36")
     assert (result.exit_code, "warning" in result.stderr, "tiles.png" in result.stderr) == (0, True, True)
     layout = load_level(path).layout
-    assert layout.solid.equals(GROUND)
+    assert layout.ground_shape.equals(GROUND)
     assert not layout.art
     assert not any(each.hidden for each in layout.objects)
 

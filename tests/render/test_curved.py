@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from sandbox import Command, Simulation, load_level, load_replay
-from sandbox.testing.compare import compare
+from sandbox.testing.compare import compare_images
 from tests.formulas import CURVED, bent
 from tests.helpers import block, draw, edge_uses, floor_level, hold, pixels_of, thing
 
@@ -58,7 +58,10 @@ def test_coming_flat_ends_at_the_flat_picture(renderer, kind, tiles):
     level = load_level("meadow", {"bend.kind": kind, "tiling.show": tiles, "look.shadows": False})
     flat = draw(renderer, level.with_params({"bend.kind": "flat"}))
     for amount in (0, 1e-4):
-        assert compare(flat, draw(renderer, level.with_params({"bend.amount": amount})), color_tolerance=4).area == 0
+        assert (
+            compare_images(flat, draw(renderer, level.with_params({"bend.amount": amount})), color_tolerance=4).area
+            == 0
+        )
 
 
 @each_space
@@ -140,9 +143,13 @@ def test_the_ground_closes_overhead_and_nothing_turns_inside_out_at_the_antipode
     simulation, blue = Simulation(make_level(**floor_level(), spawn=[0, 0], props=props, params=params)), []
     for snapshot in hold(simulation, FORWARD, 40)[1::2]:
         for pitch in (0, 89):
-            facing = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)], float) if pitch else snapshot.explorer.facing
+            facing = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)], float) if pitch else snapshot.explorer.orientation
             red, green, far = np.asarray(
-                draw(renderer, simulation.level, replace(snapshot, explorer=snapshot.explorer._replace(facing=facing)))
+                draw(
+                    renderer,
+                    simulation.level,
+                    replace(snapshot, explorer=snapshot.explorer._replace(orientation=facing)),
+                )
             ).T.astype(int)
             assert ((red > 200) & (far > 200)).sum() == 0  # no sky anywhere
             if pitch:
@@ -165,7 +172,7 @@ def test_culling_never_changes_the_explorers_picture(renderer, name, view):
             pictures.append(
                 draw(renderer, level.with_params({"render.culling": culling}), snapshot, (192, 108)).tobytes()
             )
-            drawn[culling] += renderer.tally.triangles
+            drawn[culling] += renderer.stats.triangles
         assert pictures[0] == pictures[1]
     assert view == "outside" or drawn[True] < 0.9 * drawn[False]
 
@@ -197,16 +204,16 @@ def test_after_a_thousand_tiles_the_picture_is_that_of_a_fresh_pose(renderer, ma
     late = simulation.snapshot
     # The same pose, built afresh from its distance and angles.
     space = level.space
-    step = space.step_to(late.explorer.foot[:, 3])
-    turn = space.shift(-step) @ late.explorer.foot
+    step = space.log_map(late.explorer.ground_transform[:, 3])
+    turn = space.translation(-step) @ late.explorer.ground_transform
     angle, fresh = math.atan2(turn[2, 0], turn[0, 0]), np.eye(4)
     fresh[np.ix_((0, 2), (0, 2))] = [[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]]
-    rebuilt = replace(late, explorer=late.explorer._replace(foot=space.shift(step) @ fresh))
+    rebuilt = replace(late, explorer=late.explorer._replace(foot=space.translation(step) @ fresh))
     pictures = [draw(renderer, level, each, (640, 360), "split") for each in (late, rebuilt)]
-    assert compare(*pictures, color_tolerance=1).area == 0
+    assert compare_images(*pictures, color_tolerance=1).area == 0
     ground = np.asarray(pictures[0])[300:, :400].reshape(-1, 3).astype(int)
     assert (ground[:, 2] - ground[:, 0] < 75).all()  # no sky shows through
-    assert "very far" in renderer.page.whereabouts()
+    assert "very far" in renderer.page.position_text()
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from PIL import Image
 from pytest import approx
 
 from sandbox import Command, Simulation, load_level
-from sandbox.testing.compare import compare
+from sandbox.testing.compare import compare_images
 from tests.helpers import block, draw, floor_level, hold, pixels_of, thing
 
 EFFECTS = {
@@ -36,7 +36,7 @@ def test_an_effect_that_is_off_has_no_pass_and_no_code(renderer):
     level, calls = load_level("meadow", NONE), {}
     for name in (None, "look.vignette", "look.depth_of_field", "look.shadows", "look.fog"):
         draw(renderer, level.with_params({name: EFFECTS[name]} if name else {}))
-        calls[name] = renderer.tally.draw_calls
+        calls[name] = renderer.stats.draw_calls
         assert ("u_fog" in renderer.uniforms, "u_shadow_texel" in renderer.uniforms) == (name == "look.fog", False)
     assert calls["look.vignette"] + 1 == calls["look.depth_of_field"] == calls[None] + 2 < calls["look.shadows"]
 
@@ -100,7 +100,7 @@ def test_a_material_is_the_same_a_thousand_kilometres_out(renderer, make_level):
             renderer, make_level(block(x - 20, -3, x + 20, 0, material="rock"), floor=False, edges="open", spawn=[x, 0])
         )
 
-    assert compare(at(0), at(256 * 4000), color_tolerance=1).area == 0
+    assert compare_images(at(0), at(256 * 4000), color_tolerance=1).area == 0
 
 
 def test_an_image_is_upright_unmirrored_tinted_and_cut_out(renderer, make_level, tmp_path):
@@ -167,6 +167,6 @@ def test_the_sea_hides_what_is_over_the_horizon_from_drawing_and_from_picking(re
             renderer,
             make_level(*objects, thing("scenery", 0, 26, size=[30, 1], height=1), **floor_level(), params=params),
         )
-        counts.append(renderer.tally.triangles)
+        counts.append(renderer.stats.triangles)
     assert counts[0] == counts[1]
-    assert {pick.number for y in range(0, 80, 2) if (pick := renderer.pick((160, y)))} == {None}
+    assert {pick.object_index for y in range(0, 80, 2) if (pick := renderer.pick((160, y)))} == {None}

@@ -9,9 +9,9 @@ from pytest import approx
 
 from sandbox import Simulation, load_level
 from sandbox.level.paths import SHADERS, find_level
-from sandbox.state import Burst
+from sandbox.state import ParticleBurst
 from sandbox.terrain.land import land_of
-from sandbox.testing.film import Film
+from sandbox.testing.film import VideoClip
 from tests.formulas import bent
 from tests.helpers import (
     HILLY,
@@ -89,7 +89,7 @@ def test_an_origin_jump_cannot_be_seen(renderer, name, far):
     simulation = Simulation(level := load_level(name))
     simulation.place((far + 96, 0))
     moment = hold(simulation, RIGHT_JUMP, 20)[-1]
-    moment = replace(moment, bursts=(*moment.bursts, Burst("confetti", 0, moment.player.at)))
+    moment = replace(moment, bursts=(*moment.bursts, ParticleBurst("confetti", 0, moment.player.at)))
     pictures, origins = [], []
     for shift in (0, 128):
         pictures.append(draw(renderer, level, replace(moment, origin=(far + shift, moment.origin[1]))))
@@ -124,9 +124,9 @@ def city_sags(renderer, kind, tolerance):
     """How far the middle of each building's edges is from its bent place, and how many triangles there are uncut."""
     values = {"bend.kind": kind, "planet.curve": 0.02, "render": {"tolerance": tolerance, "draw_distance": 20}}
     draw(renderer, load_level("city", values), size=(64, 36))
-    land = renderer.frame.actors[-1]
-    meshes = [mesh for mesh in land.meshes if mesh.style.material == "windows"]
-    corners = np.concatenate([rows[each, :3] for rows, each in (mesh.subdivided(land.fineness) for mesh in meshes)])
+    land = renderer.frame.opaque[-1]
+    meshes = [mesh for mesh in land.meshes if mesh.material.name == "windows"]
+    corners = np.concatenate([rows[each, :3] for rows, each in (mesh.tessellate(land.tessellation) for mesh in meshes)])
     ends = np.stack([corners, np.roll(corners, 1, axis=1)])
     sags = np.linalg.norm(bent(kind, ends).mean(0) - bent(kind, ends.mean(0)), axis=-1)
     return sags, sum((mesh.faces.counts - 2).sum() for mesh in meshes)
@@ -176,7 +176,7 @@ def test_a_live_picture_is_whole_whatever_the_budget(renderer, make_level, budge
         simulation.place((x, 0))
         live = draw(renderer, level, simulation.snapshot, live=True)
     world = renderer.frame.open_world
-    assert (max(world.made)[0] > max(chunk.cell for chunk in world.chunks)[0]) == (budget > 1)
+    assert (max(world.loaded_cells)[0] > max(chunk.cell for chunk in world.chunks)[0]) == (budget > 1)
     draw(renderer, make_level())
     assert live.tobytes() == draw(renderer, level, simulation.snapshot).tobytes()
 
@@ -199,7 +199,7 @@ def test_100_000_blades_cost_one_draw_call(renderer, make_level):
     tallies = []
     for scatter in ([], [{"type": "grass", "spacing": 0.1}]):
         draw(renderer, make_level(**endless(scatter=scatter), plane="floor", params=FROM_ABOVE), size=(64, 64))
-        tallies.append(renderer.tally)
+        tallies.append(renderer.stats)
     assert tallies[1].triangles - tallies[0].triangles > 100_000  # a blade is one triangle
     assert tallies[1].draw_calls - tallies[0].draw_calls == 1
 
@@ -245,7 +245,7 @@ def test_billboards_stand_on_a_models_vertices_and_face_any_camera(renderer, mak
     )
     blue, eye = bluish(draw(renderer, level, size=(480, 360))), renderer.frame.camera
     feet = np.array([(-4, 0, 4), (4, 0, 3), (0, 0, -4)]) - renderer.frame.anchor
-    scales = 360 / 2 / eye.spread[1] / ((feet - eye.eye) @ eye.forward)  # pixels to a metre
+    scales = 360 / 2 / eye.half_size[1] / ((feet - eye.eye) @ eye.forward)  # pixels to a metre
     assert blue.sum() == approx((scales**2).sum(), rel=0.3)
     for foot, scale in zip(eye.project(feet, (480, 360)), scales, strict=True):
         assert np.hypot(*(np.argwhere(blue)[:, ::-1] - foot).T).min() < 0.3 * scale
@@ -355,7 +355,7 @@ def test_a_hidden_player_shows_through(renderer, make_level):
 
 @pytest.mark.parametrize("name", LEVELS)
 def test_a_fly_through_goes_straight_on_at_a_steady_speed(name):
-    views = list(Film(load_level(name), None, 2, (64, 36), "scene").views())
+    views = list(VideoClip(load_level(name), None, 2, (64, 36), "scene").views())
     steps = np.diff([view.snapshot.focus for view in views], axis=0)
     assert steps[:, int(name != "hills")] == approx([3.5] * 23)
 
@@ -372,7 +372,7 @@ def test_export_holds_the_terrain_round_the_spawn(bendbox, tmp_path, name):
 
 
 def shown_triangles(baked, wanted):
-    return np.concatenate([each.flat[each.triangles[each.shown]] for each in baked if wanted(each.style)])
+    return np.concatenate([each.flat[each.triangles[each.shown]] for each in baked if wanted(each.material)])
 
 
 def areas(triangles):
@@ -382,12 +382,12 @@ def areas(triangles):
 
 def test_a_city_is_exported_with_straight_sides_and_whole_houses_and_trees(renderer):
     baked = renderer.bake(load_level("city", {"render.draw_distance": 20, "bend.amount": 0}))
-    ground = shown_triangles(baked, lambda style: style.picture).reshape(-1, 3)[:, ::2]
+    ground = shown_triangles(baked, lambda style: style.bitmap).reshape(-1, 3)[:, ::2]
     assert [*ground.min(0), *ground.max(0)] == approx([-20, -20, 20, 20], abs=1e-4)
-    houses = shown_triangles(baked, lambda style: style.material == "windows")
+    houses = shown_triangles(baked, lambda style: style.name == "windows")
     assert 17 < np.abs(houses[..., ::2]).max() <= 20
     assert areas(houses).sum(0)[::2] == approx([0, 0], abs=0.01)  # each wall has its opposite
-    trees = [each for each in baked if each.style.foot is not None]
+    trees = [each for each in baked if each.material.foot_y is not None]
     assert trees and all(each.shown.all() and np.abs(each.flat[:, ::2].mean(0)).max() < 20.5 for each in trees)
 
 

@@ -10,9 +10,9 @@ from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay
 from sandbox.level.paths import LEVELS, SHADERS
-from sandbox.render.view import Lines
+from sandbox.render.view import LineSet
 from sandbox.state import Trail
-from sandbox.testing.compare import compare
+from sandbox.testing.compare import compare_images
 from tests.formulas import CURVED, FORMULAS, bent
 from tests.helpers import block, draw, edge_uses, floor_level, pixels_of, thing, write_bend
 
@@ -76,7 +76,7 @@ def test_every_bend_unrolls_to_the_same_picture_so_a_change_of_bend_cannot_jump(
     shutil.copytree(LEVELS, tmp_path, dirs_exist_ok=True)
     level = load_level(tmp_path / f"{name}.json", {"bend.amount": 0})
     pictures = [draw(renderer, level.with_params({"bend.kind": kind})) for kind in ("flat", any_kind)]
-    assert compare(*pictures, color_tolerance=4).area <= 4
+    assert compare_images(*pictures, color_tolerance=4).area <= 4
 
 
 def test_a_picture_holds_nothing_of_the_one_before(renderer, make_level, any_kind):
@@ -98,7 +98,7 @@ def test_culling_never_changes_the_picture(renderer, tmp_path, any_kind, name, t
         for culling in drawn:
             params = {"camera": camera, "bend.amount": 0.5 if index % 4 == 3 else 1, "render.culling": culling}
             pictures.append(draw(renderer, level.with_params(params), snapshot, (192, 108)).tobytes())
-            drawn[culling] += renderer.tally.triangles
+            drawn[culling] += renderer.stats.triangles
         assert pictures[0] == pictures[1], camera
     assert drawn[True] < (1 if any_kind in CURVED else 0.9) * drawn[False]  # a curved map has most of the level in view
 
@@ -155,8 +155,11 @@ def test_picking_returns_the_object_under_the_pointer(renderer, make_level, any_
             inner = sorted((x, y) for x, y in pixels if {(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)} <= pixels)
             for x, y in inner[:: len(inner) // 3 + 1]:
                 pick = renderer.pick((x + 0.5, y + 0.5))
-                (left, bottom, right, top), (across, along) = level.layout.boxes[number], level.layout.in_play(pick.at)
-                assert pick.number == number
+                (left, bottom, right, top), (across, along) = (
+                    level.layout.boxes[number],
+                    level.layout.to_2d(pick.position),
+                )
+                assert pick.object_index == number
                 assert (across - left + 0.05) % 64 < right - left + 0.1
                 assert bottom - 0.05 < along < top + 0.05
                 found.add(number)
@@ -177,15 +180,15 @@ def test_picking_tells_a_tile_from_those_that_it_is_joined_to(renderer, make_lev
         pixels = pixels_of(picture, color)
         for x, y in pixels[:: len(pixels) // 4 + 1]:
             pick = renderer.pick((x + 0.5, y + 0.5))
-            assert level.layout.objects[pick.number].at == centre
-            assert level.layout.in_play(pick.at) == approx(centre, abs=0.55)
+            assert level.layout.objects[pick.object_index].at == centre
+            assert level.layout.to_2d(pick.position) == approx(centre, abs=0.55)
 
 
 def test_an_outline_a_trail_and_the_hover_mark_lie_where_the_formula_says(renderer, make_level, any_kind):
     camera = {"pitch": 35, "distance": 24, "stay_inside": False}
     level = make_level(**floor_level(), params={"bend.kind": any_kind, "look.plain": True, "camera": camera})
     outline, trail = np.linspace((-9, 0, -4), (-4, 0, 7), 12), np.linspace((4, 0.05, -5), (11, 0.05, 4), 12)
-    lines, trails = (Lines(outline[None, ::11, ::2], "#0000ff", 5),), (Trail(trail[:, ::2]),)
+    lines, trails = (LineSet(outline[None, ::11, ::2], "#0000ff", 5),), (Trail(trail[:, ::2]),)
     picture = draw(renderer, level, size=(900, 620), lines=lines, trails=trails, marker=(4.5, 0, 7))
     for color, points, most in (("#0000ff", outline, 2), ("#e2402a", trail, 2), ("#d6249f", [(4.5, 0, 7)], 4)):
         expected, flat = (
@@ -214,7 +217,7 @@ def test_a_shadow_touches_its_box_wherever_the_camera_is(renderer, make_level, a
     sunny = np.asarray(draw(renderer, level.with_params({"look.shadows": False}), size=(640, 360))).astype(int)
     darker = np.argwhere((sunny - np.asarray(draw(renderer, level, size=(640, 360)))).max(2) > 25)
     picks = [renderer.pick((x + 0.5, y + 0.5)) for y, x in darker[:: len(darker) // 60 + 1]]
-    on_water = np.array([pick.at for pick in picks if pick.number is None and not pick.player])
+    on_water = np.array([pick.position for pick in picks if pick.object_index is None and not pick.is_player])
     from_box = np.linalg.norm((np.abs(on_water[:, ::2] - (2, 0)) - 1).clip(0), axis=1)
     assert (from_box < 3).sum() > 15
     assert from_box.min() < 0.3
@@ -229,7 +232,7 @@ def test_on_the_log_a_shadow_stays_at_its_box_when_the_camera_moves_20_m(rendere
     sunny = np.asarray(draw(renderer, level.with_params({"look.shadows": False}), size=(640, 360))).astype(int)
     darker = np.argwhere((sunny - np.asarray(draw(renderer, level, size=(640, 360)))).max(2) > 25)
     picks = [renderer.pick((x + 0.5, y + 0.5)) for y, x in darker[:: len(darker) // 60 + 1]]
-    on_water = np.array([pick.at for pick in picks if pick.number is None and abs(pick.at[2]) < 0.8])
+    on_water = np.array([pick.position for pick in picks if pick.object_index is None and abs(pick.position[2]) < 0.8])
     from_box = np.abs(on_water[:, 0]) - 1
     assert (from_box.min(), from_box.max()) == approx((0, 2 / np.tan(np.radians(35))), abs=0.4)
 
@@ -283,4 +286,4 @@ def test_the_diagram_chooses_its_view_and_shows_what_is_culled(renderer, make_le
         left, top, right, bottom = np.multiply(figure.rect, renderer._view.density)
         inside = (left <= x) & (x < right) & (top <= y) & (y < bottom)
         pick = renderer.pick((x[inside].mean() + 0.5, y[inside].mean() + 0.5))
-        assert pick.at == approx((0, 0, 0), abs=0.5) or kind == "spiral"  # whose turns cross on the page
+        assert pick.position == approx((0, 0, 0), abs=0.5) or kind == "spiral"  # whose turns cross on the page

@@ -36,7 +36,7 @@ def test_nan_and_infinity_get_a_message_and_the_rest_is_still_drawn(renderer, ma
             620,
         )
         assert len(renderer.problems) == 1
-        assert renderer.tally.triangles < 2_000_000
+        assert renderer.stats.triangles < 2_000_000
 
 
 def test_nan_where_the_bend_says_that_it_is_not_valid_is_no_mistake(make_level, tmp_path):
@@ -91,7 +91,7 @@ def test_an_error_in_an_included_file_points_there(make_level, tmp_path):
 
 @pytest.mark.parametrize(("factor", "color"), [(2, "#d62f20"), (1, "#f1efe8"), (0.5, "#1f66d0")])
 def test_the_heat_map_and_its_read_out_give_the_stretch(renderer, make_level, tmp_path, factor, color):
-    from sandbox.render.stretch import gauge
+    from sandbox.render.stretch import measure_stretch
 
     write_bend(tmp_path, "mine", bend_of(f"p * vec3(mix(1.0, {factor}, amount), 1, 1)"))
     params = {"bend.kind": "mine", "debug.stretch": True, "look.shadows": False}
@@ -103,7 +103,7 @@ def test_the_heat_map_and_its_read_out_give_the_stretch(renderer, make_level, tm
     wall, rigid = pixels[25:40, 150:170].mean((0, 1)), pixels[98:104, 156:164].mean((0, 1))
     assert wall / wall.sum() == approx(np.divide(key, sum(key)), abs=0.03)
     assert rigid / rigid.sum() == approx([1 / 3] * 3, abs=0.03)
-    assert gauge(renderer.frame, None).stretch == approx((factor, 1, 1), abs=1e-3)
+    assert measure_stretch(renderer.frame, None).stretch == approx((factor, 1, 1), abs=1e-3)
 
 
 def test_a_mirror_is_not_drawn_inside_out(renderer, make_level, tmp_path):

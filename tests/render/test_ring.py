@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 from sandbox import Simulation, screenshot
-from sandbox.render.faces import OWN, Faces
-from sandbox.render.slicing import clipped
+from sandbox.render.faces import OBJECT_COLOR, Faces
+from sandbox.render.slicing import clip_faces
 from sandbox.render.view import View
 from tests.helpers import block, edge_uses, pixels_of, ring_formula, thing
 
@@ -50,9 +50,9 @@ def test_an_amount_of_zero_is_exactly_flat(renderer, make_level):
 def drawn_triangles(renderer, level):
     """The flat corners of the triangles that are sent for the level's still objects."""
     renderer.draw(View(level, Simulation(level).snapshot, (64, 36), "scene"))
-    staged, found = renderer.frame.actors[1], []
+    staged, found = renderer.frame.opaque[1], []
     for number, instance in zip(staged.mesh_of, staged.instances, strict=True):
-        rows, triangles = staged.meshes[number].subdivided(staged.fineness)
+        rows, triangles = staged.meshes[number].tessellate(staged.tessellation)
         found.append(rows[triangles, :3] + instance[:3])
     return np.concatenate(found)
 
@@ -90,14 +90,14 @@ def test_a_flat_world_is_not_subdivided(renderer, make_level):
 
 def test_clipping_keeps_exactly_the_area_between_the_planes():
     corners = np.random.default_rng(3).uniform(-3, 3, (200, 3, 3)) * (1, 1, 0)
-    whole = Faces.of(corners, (0, 0, 1), OWN)
+    whole = Faces.from_corners(corners, (0, 0, 1), OBJECT_COLOR)
 
     def area(faces):
-        rows, triangles = faces.indexed()
+        rows, triangles = faces.triangulate()
         a, b, c = rows[triangles, :3].swapaxes(0, 1)
         return np.cross(b - a, c - a)[:, 2].sum() / 2
 
-    parts = [clipped(whole, 0, low, high) for low, high in ((-9, -1), (-1, 0.3), (0.3, 9))]
+    parts = [clip_faces(whole, 0, low, high) for low, high in ((-9, -1), (-1, 0.3), (0.3, 9))]
     assert sum(map(area, parts)) == approx(area(whole), rel=1e-5)
     assert (parts[1].vertices[:, 0].min(), parts[1].vertices[:, 0].max()) == (-1, 0.3)
 

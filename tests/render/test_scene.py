@@ -5,9 +5,9 @@ import pytest
 from pytest import approx
 
 from sandbox import LevelError, Simulation, load_level, load_replay, screenshot
-from sandbox.render.view import Lines
-from sandbox.state import Burst
-from sandbox.testing.compare import compare
+from sandbox.render.view import LineSet
+from sandbox.state import ParticleBurst
+from sandbox.testing.compare import compare_images
 from tests.helpers import FLOOR, RIGHT, block, draw, hold, pixels_of, thing
 
 SMALL = (320, 180)
@@ -34,9 +34,9 @@ def test_culling_never_changes_the_picture_through_a_full_turn(renderer, params)
     snapshot, saved = Simulation(level).run(700, load_replay("meadow")), 0
     for yaw in range(0, 360, 40):
         whole = draw(renderer, level.with_params({"camera.yaw": yaw, "render.culling": False}), snapshot)
-        saved += renderer.tally.triangles
+        saved += renderer.stats.triangles
         assert draw(renderer, level.with_params({"camera.yaw": yaw}), snapshot).tobytes() == whole.tobytes()
-        saved -= renderer.tally.triangles
+        saved -= renderer.stats.triangles
     assert saved > 9 * 3000
 
 
@@ -89,7 +89,7 @@ def test_crossing_the_seam_looks_just_like_crossing_the_middle(renderer, make_le
             tiles={"at": [-32, -1], "rows": ["#" * 64], "color": "teal"},
         )
         films.append([draw(renderer, level, each) for each in hold(Simulation(level), RIGHT, 45)[::4]])
-    assert [compare(*pair, color_tolerance=2).area for pair in zip(*films, strict=True)] == [0] * 12
+    assert [compare_images(*pair, color_tolerance=2).area for pair in zip(*films, strict=True)] == [0] * 12
 
 
 @pytest.mark.parametrize("mode", ["follow", "centre", "orbit"])
@@ -98,7 +98,7 @@ def test_the_ends_of_the_wrap_toggle_do_not_jump(renderer, mode, edges, make_lev
     level = make_level(thing("crate", 22, 0.5), spawn=[20, 0], edges=edges, params={"camera.mode": mode})
     for end, near in ((1, 0.9999), (0, 0.0001)):
         pictures = [draw(renderer, level.with_params({"bend.amount": amount})) for amount in (end, near)]
-        assert compare(*pictures, color_tolerance=4).area == 0
+        assert compare_images(*pictures, color_tolerance=4).area == 0
 
 
 def test_a_partly_unrolled_loop_shows_each_thing_once(renderer, make_level):
@@ -121,7 +121,7 @@ def test_the_picture_is_the_same_a_thousand_kilometres_out(renderer, make_level)
         objects = block(x - 20, -1, x + 20, 0, color="tan"), thing("crate", x + 2, 0.5)
         return draw(renderer, make_level(*objects, floor=False, edges="open", spawn=[x, 0]))
 
-    assert compare(at(0), at(64 * 16000), color_tolerance=1).area == 0
+    assert compare_images(at(0), at(64 * 16000), color_tolerance=1).area == 0
 
 
 @pytest.mark.parametrize("params", [{}, {"bend.amount": 0.4}, {"ring.radius": 6}, {"camera.mode": "side"}], ids=str)
@@ -138,9 +138,9 @@ def test_picking_finds_what_is_drawn_there(renderer, make_level, params):
         for x, y in pixels_of(picture, color)[::37]:
             pick = renderer.pick((x + 0.5, y + 0.5))
             left, bottom, right, top = level.layout.boxes[number]
-            assert pick.number == number
-            assert (pick.at[0] - left + 0.05) % 64 < right - left + 0.1
-            assert bottom - 0.05 < pick.at[1] < top + 0.05
+            assert pick.object_index == number
+            assert (pick.position[0] - left + 0.05) % 64 < right - left + 0.1
+            assert bottom - 0.05 < pick.position[1] < top + 0.05
     assert renderer.pick(tuple(pixels_of(picture, PLAYER)[-8] + 0.5)).player
 
 
@@ -151,14 +151,14 @@ def test_picking_empty_air_finds_the_play_plane(renderer, make_level):
     ).mean(0)
     draw(renderer, make_level(params=PLAIN), size=(640, 360))
     pick = renderer.pick((x + 0.5, y + 0.5))
-    assert (pick.at, pick.number) == (approx((5, 4, 0), abs=0.06), None)
+    assert (pick.position, pick.object_index) == (approx((5, 4, 0), abs=0.06), None)
 
 
 def test_outlines_and_the_hover_mark_follow_the_bend(renderer, make_level):
     level = make_level(block(-32, 2.95, 32, 3.05, color="#0000ff", depth=0.1), floor=False, params=PLAIN)
     wire = pixels_of(draw(renderer, level, size=(640, 360)), "#0000ff")
     empty = make_level(floor=False, params=PLAIN)
-    lines = (Lines(np.array([[(-32.0, 3), (32, 3)]]), "#00ff00", 4),)
+    lines = (LineSet(np.array([[(-32.0, 3), (32, 3)]]), "#00ff00", 4),)
     drawn = pixels_of(draw(renderer, empty, size=(640, 360), lines=lines, marker=(6, 3, 0)), "#00ff00")
     marked = pixels_of(renderer.image(), "#d6249f").mean(0)
     assert np.ptp(wire[:, 1]) > 15
@@ -198,11 +198,14 @@ def test_particles_follow_the_bend(renderer, make_level, kind, mode, at):
     level = make_level(params={"bend.kind": kind, "twist.rate": 10, "camera.mode": mode, "look.shadows": False})
     calm = Simulation(level).run(6)
     pictures = [
-        draw(renderer, level, each, (640, 360)) for each in (calm, replace(calm, bursts=(Burst("poof", 0, at),)))
+        draw(renderer, level, each, (640, 360))
+        for each in (calm, replace(calm, bursts=(ParticleBurst("poof", 0, at),)))
     ]
     changed = np.argwhere((np.asarray(pictures[0]) != np.asarray(pictures[1])).any(2))[:, ::-1].mean(0)
     frame = renderer.frame
-    bent, flat = (frame.camera.project(frame.bending.ask((*at, 0), amount).bent, (640, 360)) for amount in (1, 0))
+    bent, flat = (
+        frame.camera.project(frame.bend_state.evaluate((*at, 0), amount).bent, (640, 360)) for amount in (1, 0)
+    )
     assert np.linalg.norm(changed - bent) < 10 < np.linalg.norm(changed - flat) / 4
 
 
@@ -210,7 +213,7 @@ def test_outlines_on_a_floor_that_loops_both_ways_are_bounded_and_the_nearest_ar
     def drawn(**params):
         params |= {"look.plain": True, "bend.kind": "planet", "planet.curve": 0.001}
         picture = screenshot("islands", params=params, size=(320, 180), view="scene")
-        return renderer.tally.triangles, len(pixels_of(picture, "#ff1fa8"))
+        return renderer.stats.triangles, len(pixels_of(picture, "#ff1fa8"))
 
     far, outlined = {"render.draw_distance": 300}, {"debug.colliders": True}
     (triangles, pixels), (bare, _), (_, near) = drawn(**far, **outlined), drawn(**far), drawn(**outlined)

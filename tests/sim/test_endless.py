@@ -69,7 +69,7 @@ def test_collected_coins_stay_collected_when_their_chunk_comes_back(simulate):
     simulation = simulate(**endless(height=1, scatter=COINS))
     out = hold(simulation, RIGHT, 1500)[-1]
     assert out.coins == approx(out.player.at[0] / 2, abs=0.7)
-    assert (0, 0) not in simulation._game.stream.cells
+    assert (0, 0) not in simulation._game.terrain_streamer.cells
     turned = hold(simulation, LEFT, 100)[-1]
     back = hold(simulation, LEFT, 1380)[-1]
     assert 0 < back.player.at[0] < 4
@@ -96,9 +96,9 @@ def test_a_replay_is_exact_whichever_chunks_are_ready(name):
     level, replay, hashes = load_level(name), load_replay(name), []
     land = land_of(level.layout)
     for ready in (False, True):
-        kept = [land.chunk(cell) for cell in reversed(land.cells((-40, -40), (110, 110))) if ready]
+        kept = [land.chunk(cell) for cell in reversed(land.cells_overlapping((-40, -40), (110, 110))) if ready]
         for chunk in kept:
-            assert chunk.relief.heights.size
+            assert chunk.heightfield.heights.size
         hashes.append([each.hash for each in Simulation(level).play(replay.ticks, replay)][::10])
     assert hashes[0] == hashes[1]
     assert np.hypot(*Simulation(level).run(replay=replay).player.at) > 60
@@ -115,11 +115,13 @@ def test_a_boat_never_gets_into_the_land_a_building_or_a_tree(simulate):
     land, path = land_of(simulation.level.layout), []
     for _ in range(60):
         path += [each.player.at for each in hold(simulation, Command(stick=tuple(chance.uniform(-1, 1, 2))), 50)[::5]]
-    chunks = [land.chunk(cell) for cell in land.cells(np.min(path, 0), np.max(path, 0))]
+    chunks = [land.chunk(cell) for cell in land.cells_overlapping(np.min(path, 0), np.max(path, 0))]
     houses = shapely.union_all(
         [shapely.polygons(each) for chunk in chunks for each in plots.corners(chunk.buildings) + chunk.corner]
     )
-    trees = shapely.multipoints(np.vstack([chunk.spots(0).places[:, ::2] + chunk.corner for chunk in chunks]))
+    trees = shapely.multipoints(
+        np.vstack([chunk.scatter_points(0).positions[:, ::2] + chunk.corner for chunk in chunks])
+    )
     assert max(land.ground_at(*at) for at in path) <= 0
     assert shapely.distance(houses, shapely.points(path)).min() == approx(0.35, abs=0.01)
     assert shapely.distance(trees, shapely.points(path)).min() > 0.35 + 0.37

@@ -8,8 +8,8 @@ from pytest import approx
 
 from benchmarks.throws import squared_errors
 from sandbox.level.params import ThrowParams
-from sandbox.level.samples import Samples
-from sandbox.sim.estimators import ESTIMATORS, spin_of
+from sandbox.level.samples import PoseSamples
+from sandbox.sim.estimators import ESTIMATORS, estimate_angular_velocity
 from tests.swings import HELD_OUT
 
 FEEL, TIMES = ThrowParams(), np.arange(-30, 1) / 90
@@ -17,7 +17,9 @@ STEADY = np.outer(TIMES, (3, 4, 0))
 
 
 def estimate(name, times, places, turns=None, **feel):
-    return ESTIMATORS[name](Samples(np.asarray(times, float), np.asarray(places, float), turns), ThrowParams(**feel))
+    return ESTIMATORS[name](
+        PoseSamples(np.asarray(times, float), np.asarray(places, float), turns), ThrowParams(**feel)
+    )
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)
@@ -47,7 +49,7 @@ def test_the_wrist_adds_its_flick_and_each_finds_the_spin():
     turns[::3] *= -1  # the same orientations
     assert estimate("wrist", TIMES, STEADY, turns, lever=0.2) == approx((3, 4 + 2, 0))
     for name in ESTIMATORS:
-        assert spin_of(Samples(TIMES, STEADY, turns), FEEL, name) == approx((10, 0, 0), abs=0.05)
+        assert estimate_angular_velocity(PoseSamples(TIMES, STEADY, turns), FEEL, name) == approx((10, 0, 0), abs=0.05)
 
 
 @pytest.mark.parametrize("both_repeat", [False, True])

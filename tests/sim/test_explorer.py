@@ -6,9 +6,9 @@ from pytest import approx
 
 from sandbox import Command, LevelError, Simulation, load_level, load_replay
 from sandbox.level.params import ExplorerParams
-from sandbox.level.space import Space
+from sandbox.level.space import CurvedSpace
 from sandbox.level.tiling import Tiling
-from sandbox.sim.explorer import Explorer
+from sandbox.sim.explorer import ExplorerCamera
 from tests.helpers import RIGHT, floor_level, hold
 
 FORWARD, BACK = Command(move=(0, 0, 1)), Command(move=(0, 0, -1))
@@ -28,8 +28,13 @@ def explore(simulate):
 def eye(simulation):
     """The motion from the level's origin to the eye."""
     space, viewpoint, facing = simulation.level.space, simulation.snapshot.explorer, np.eye(4)
-    facing[:3, :3] = viewpoint.facing
-    return space.inverse(viewpoint.home) @ viewpoint.foot @ space.shift((0, viewpoint.height, 0)) @ facing
+    facing[:3, :3] = viewpoint.orientation
+    return (
+        space.inverse(viewpoint.origin_transform)
+        @ viewpoint.ground_transform
+        @ space.translation((0, viewpoint.height, 0))
+        @ facing
+    )
 
 
 @pytest.mark.parametrize("amount", [1, 0.5])
@@ -54,7 +59,10 @@ def test_the_speed_is_the_same_everywhere_and_every_way(explore, kind, mode):
         if mode == "fly":
             assert space.distance(space.inverse(before) @ eye(simulation)[:, 3]) == approx(6 / 120, abs=1e-6)
         else:
-            feet = [space.inverse(each.home) @ each.foot for each in (before, simulation.snapshot.explorer)]
+            feet = [
+                space.inverse(each.origin_transform) @ each.ground_transform
+                for each in (before, simulation.snapshot.explorer)
+            ]
             assert space.distance(space.inverse(feet[0]) @ feet[1][:, 3]) == approx(6 / 120, abs=1e-6)
             assert (feet[1][1, 3], simulation.snapshot.explorer.height) == (approx(0, abs=1e-9), 1.6)
 
@@ -87,23 +95,23 @@ def test_flying_turns_in_each_of_the_six_planes(explore, kind, command, plane):
 def test_an_hour_of_motion_does_not_drift():
     """Against one tick's motion raised to that power, by repeated squaring."""
     explorer, feel = (
-        Explorer(Space(1, RADIUS), Tiling(5, 3), np.zeros(3), 1.6),
+        ExplorerCamera(CurvedSpace(1, RADIUS), Tiling(5, 3), np.zeros(3), 1.6),
         ExplorerParams("fly", speed=0.6 * math.tau),
     )
-    start, command = explorer.viewpoint, Command(move=(0, 0, 1), turn=(0.08 * 360, 0, 0))
-    step = Space(1, RADIUS).shift((0, 0, feel.speed / 120))
+    start, command = explorer.state, Command(move=(0, 0, 1), turn=(0.08 * 360, 0, 0))
+    step = CurvedSpace(1, RADIUS).translation((0, 0, feel.speed / 120))
     yaw = math.radians(command.turn[0] / 120)
     turned = np.array(
         [[math.cos(yaw), 0, math.sin(yaw), 0], [0, 1, 0, 0], [-math.sin(yaw), 0, math.cos(yaw), 0], [0, 0, 0, 1]]
     )
     for _ in range(3600 * 120):
         explorer.step(command, feel)
-    end, space, facing = explorer.viewpoint, Space(1, RADIUS), np.eye(4)
-    facing[:3, :3] = end.facing
-    found = end.foot @ space.shift((0, end.height, 0)) @ facing
+    end, space, facing = explorer.state, CurvedSpace(1, RADIUS), np.eye(4)
+    facing[:3, :3] = end.orientation
+    found = end.ground_transform @ space.translation((0, end.height, 0)) @ facing
     assert space.inverse(found) @ found == approx(np.eye(4), abs=1e-11)
     assert found == approx(
-        space.shift((0, start.height, 0)) @ np.linalg.matrix_power(turned @ step, 3600 * 120), abs=1e-6
+        space.translation((0, start.height, 0)) @ np.linalg.matrix_power(turned @ step, 3600 * 120), abs=1e-6
     )
 
 
@@ -113,10 +121,10 @@ def test_a_thousand_tiles_out_the_pose_is_as_small_and_as_true_as_at_first(explo
     while crossed < 1000:
         before, after = simulation.snapshot.explorer, simulation.step(FORWARD).explorer
         crossed += before.odd_tile != after.odd_tile
-        worst = max(worst, np.abs(space.inverse(after.foot) @ after.foot - np.eye(4)).max())
-        assert space.distance(after.foot[:, 3]) <= tiling.to_corner * RADIUS + 1e-6
+        worst = max(worst, np.abs(space.inverse(after.ground_transform) @ after.ground_transform - np.eye(4)).max())
+        assert space.distance(after.ground_transform[:, 3]) <= tiling.circumradius * RADIUS + 1e-6
     assert worst < 1e-10
-    assert (after.home, after.from_start) == (None, math.inf)
+    assert (after.origin_transform, after.from_start) == (None, math.inf)
     assert np.isfinite(after.trail).all()
     assert simulation.snapshot.as_dict()["explorer"]["from_start"] is None
 
@@ -137,7 +145,7 @@ def test_unrolling_leaves_the_explorer_at_the_same_place_in_the_level(explore, k
     for amount in (1, 0.6, 0, 0.3, 1):
         simulation.change(simulation.level.with_params({"bend.amount": amount}))
         space, viewpoint = simulation.level.space.at_amount(max(amount, 0.03)), simulation.snapshot.explorer
-        places.append(space.flat(space.inverse(viewpoint.home) @ viewpoint.foot[:, 3]))
+        places.append(space.to_flat(space.inverse(viewpoint.origin_transform) @ viewpoint.ground_transform[:, 3]))
     assert np.linalg.norm(places[0]) > 10
     assert np.array(places) == approx(np.tile(places[0], (5, 1)), abs=1e-6)
 
@@ -184,15 +192,15 @@ def test_a_props_mistakes_have_their_places(make_level):
 
 
 def test_a_film_of_the_garden_with_no_replay_is_one_lap():
-    from sandbox.testing.film import Film
+    from sandbox.testing.film import VideoClip
 
-    views = list(Film(load_level("garden"), None, 2, (64, 36), "scene").views())
+    views = list(VideoClip(load_level("garden"), None, 2, (64, 36), "scene").views())
     assert [view.snapshot.explorer.from_start for view in views[::8]] == approx([0, 24, 48, 24], abs=1e-6)
 
 
 def test_flying_against_the_height_limit_adds_no_distance(explore):
     simulation = explore("hyperbolic", "fly", speed=60)
-    simulation.step(Command(turn=(0, 120 * math.degrees(math.acos(simulation.snapshot.explorer.facing[1, 1])), 0)))
+    simulation.step(Command(turn=(0, 120 * math.degrees(math.acos(simulation.snapshot.explorer.orientation[1, 1])), 0)))
     last = hold(simulation, Command(move=(0, 1, 0)), 240)[-1].explorer
     assert last.height == 6 * RADIUS
     assert last.walked == approx(last.height - 1.6, abs=0.01)

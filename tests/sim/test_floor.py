@@ -116,7 +116,7 @@ def test_random_sailing_never_enters_land_and_replays_exactly(make_level, seed):
     simulation = Simulation(level)
     for _ in range(30):
         for each in hold(simulation, Command(stick=(chance.uniform(-1, 1), chance.uniform(-1, 1))), 30):
-            assert level.layout.solid.distance(shapely.Point(each.player.at)) > 0.35 - 0.002
+            assert level.layout.ground_shape.distance(shapely.Point(each.player.at)) > 0.35 - 0.002
     assert Simulation(level).run(replay=simulation.recording()).hash == simulation.snapshot.hash
 
 

@@ -9,14 +9,14 @@ import pytest
 from pytest import approx
 
 from sandbox import Command, Simulation, load_level, load_replay
-from sandbox.level.folders import levels_in
+from sandbox.level.folders import list_levels
 from sandbox.level.paths import LEVELS
 from sandbox.state import interpolate
 from tests.helpers import IDLE, JUMP, RIGHT, UP, block, body, hold, thing
 
 # These are played by test_explorer.py, test_endless.py and test_throwing.py.
 NO_GOAL = ("garden", "court", "hills", "archipelago", "city", "buckets")
-BUNDLED = [path.stem for path in levels_in(LEVELS) if path.stem not in NO_GOAL]
+BUNDLED = [path.stem for path in list_levels(LEVELS) if path.stem not in NO_GOAL]
 
 
 @pytest.mark.parametrize("name", BUNDLED)

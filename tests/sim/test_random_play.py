@@ -45,7 +45,7 @@ def test_nothing_ever_gets_into_a_wall(simulate, seed):
     }
     simulation = simulate(*walls, *others, floor=False, width=24, spawn=[0, 12], params={"player": feel})
     layout = simulation.level.layout
-    solid, run = layout.merged(layout.objects[: len(walls)]), []
+    solid, run = layout.union_of(layout.objects[: len(walls)]), []
     for _ in range(60):
         command = Command(*(chance.random() < share for share in (0.3, 0.5, 0.2, 0.15, 0.5)))
         run += [simulation.step(command) for _ in range(chance.randrange(1, 40))]

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from sandbox import Command, Simulation, load_level, load_replay
-from sandbox.state import TICK, wrapped
+from sandbox.state import TICK, wrap
 from tests.helpers import IDLE, block, body, floor_level, hold, thing
 
 BALL = thing("ball", 4, 0.4, id="it", radius=0.4)
@@ -57,10 +57,10 @@ def test_it_cannot_be_dragged_through_a_thin_wall_or_the_floor_but_slides_along(
 @pytest.mark.parametrize("x", [10, 31.5, 32, -31.9])
 def test_a_throw_is_the_same_on_the_seam(simulate, loose, x):
     simulation = simulate(loose | {"at": [x, 0.4]}, edges="loop")
-    carry(simulation, (wrapped(x + 0.2, 64), 0.4), *[(wrapped(x + 0.2 + way / 10, 64), 3) for way in range(10)])
+    carry(simulation, (wrap(x + 0.2, 64), 0.4), *[(wrap(x + 0.2 + way / 10, 64), 3) for way in range(10)])
     simulation.step(Command(throw=(5, 6, 90)))
     found, seconds = body(hold(simulation, IDLE, 59)[-1], "it"), 60 * TICK
-    assert wrapped(found["at"][0] - x, 64) == approx(0.9 + 5 * seconds)
+    assert wrap(found["at"][0] - x, 64) == approx(0.9 + 5 * seconds)
     assert found["at"][1] == approx(3 + 6 * seconds - 25 * seconds**2 / 2, abs=0.06)
     assert found["angle"] == approx(90 * seconds, abs=1e-6)
 

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from sandbox.level.document import Document
+from sandbox.level.document import JsonDocument
 from sandbox.level.text import TextFile
 
 ODD = [
@@ -72,7 +72,7 @@ def damaged_values(text, chance):
             + chance.choice([*map(ascii, ODD[:9]), "", "x", "data", "image", "properties", "tile"])
             + text[found.end() :]
         )
-    data = Document(TextFile(Path(), text)).data
+    data = JsonDocument(TextFile(Path(), text)).data
     for parent, key in chance.sample(list(places_in(data)), chance.choice([1, 1, 2])):
         parent[key] = json.loads(json.dumps(chance.choice(ODD[: chance.choice([9, 9, 99])])))
     return json.dumps(data)

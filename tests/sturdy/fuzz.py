@@ -18,7 +18,7 @@ from pathlib import Path
 
 from sandbox import LevelError, Simulation, load_level, load_replay
 from sandbox.analysis.lint import lint
-from sandbox.level.folders import levels_in
+from sandbox.level.folders import list_levels
 from sandbox.level.paths import LEVELS, SHADERS
 from sandbox.level.problems import BendboxWarning
 from tests.maps.test_ldtk_and_gltf import NAMES, VALUES, entity
@@ -75,7 +75,7 @@ def bare_level(folder):
 
 
 def levels(folder):
-    return copied(folder, *levels_in(LEVELS), FORMAT_1 / "level.json"), play
+    return copied(folder, *list_levels(LEVELS), FORMAT_1 / "level.json"), play
 
 
 def params(folder):

@@ -16,7 +16,7 @@ import pygame
 
 from benchmarks.display import real_window
 from sandbox import LevelError
-from sandbox.level.folders import levels_in
+from sandbox.level.folders import list_levels
 from sandbox.level.paths import SHADERS
 from tests.app.driver import Driver
 from tests.sturdy.damage import damaged_bytes, damaged_values
@@ -32,13 +32,13 @@ SLOWEST = 60  # s for one step, beyond which it counts as a hang
 
 class Monkey:
     def __init__(self, window, folder, seed):
-        from sandbox.app.program import Program
+        from sandbox.app.program import Application
 
         self.chance, self.window, self.folder = random.Random(seed), window, folder
-        self.levels = levels_in(folder)
-        self.program = Program(window, self.chance.choice(self.levels), {}, folder / "shaders")
+        self.levels = list_levels(folder)
+        self.program = Application(window, self.chance.choice(self.levels), {}, folder / "shaders")
         self.driver, self.spoilt = Driver(self.program), {}
-        self.program.scout.allowed = True
+        self.program.solver.enabled = True
 
     def step(self):
         weights = {
@@ -55,13 +55,13 @@ class Monkey:
     def check(self):
         from OpenGL import GL
 
-        snapshot, frame = self.program.viewport.shown.snapshot, self.program.renderer.frame
+        snapshot, frame = self.program.viewport.view.snapshot, self.program.renderer.frame
         assert GL.glGetError() == GL.GL_NO_ERROR
         assert np.isfinite([*snapshot.player.at, *snapshot.player.velocity, *snapshot.focus]).all()
         assert np.isfinite(snapshot.motion).all()
         assert frame is None or self.program.viewport.problems or np.isfinite(frame.camera.view_projection).all()
-        assert not self.program.scout.trouble
-        self.program.desk.running = True
+        assert not self.program.solver.error
+        self.program.ui.running = True
 
     def somewhere(self):
         width, height = self.window.size
@@ -112,17 +112,17 @@ class Monkey:
         self.driver.type(*self.chance.choices(TOOLS + MOVES, k=4))
 
     def slider(self):
-        name, parameter = self.chance.choice(list(self.program.bench.files.declared.items()))
-        ends = {"switch": (True, False), "choice": parameter.choices, "color": ("#000000", "#ffffff")}
+        name, parameter = self.chance.choice(list(self.program.session.files.param_specs.items()))
+        ends = {"boolean": (True, False), "choice": parameter.choices, "color": ("#000000", "#ffffff")}
         self.program.gui.panel._tune(name, parameter, self.chance.choice(ends.get(parameter.kind, parameter.slider)))
 
     def reset(self):
-        self.program.bench.tuning.tuned.clear()
-        self.program.bench.tuning.passing.clear()
-        self.program.bench.apply()
+        self.program.session.overrides.tuned.clear()
+        self.program.session.overrides.temporary.clear()
+        self.program.session.apply()
 
     def scrub(self):
-        if not self.program.bench.clock.paused:
+        if not self.program.session.clock.paused:
             self.driver.frames(5, 0.1)
             self.driver.tap("p")
         if track := self.program.gui.timeline.tracks.get("whole"):
@@ -135,9 +135,9 @@ class Monkey:
         self.program.edit_mode.set(True)
         self.driver.frames()
         if (
-            self.program.bench.editing
+            self.program.session.editing
             and self.program.renderer.panes
-            and (things := self.program.bench.level.layout.objects)
+            and (things := self.program.session.level.layout.objects)
         ):
             at = self.driver.pixel_of(self.chance.choice(things).at)
             self.drag(tuple(at.tolist()) if np.abs(at).max() < 1e4 else None)
@@ -151,7 +151,7 @@ class Monkey:
         self.program.open(self.chance.choice(self.levels))
 
     def damage(self):
-        level, kind = self.program.bench.path, self.program.bench.level.params.bend.kind
+        level, kind = self.program.session.path, self.program.session.level.params.bend.kind
         others = "params.json", f"bends/{kind}.glsl", "shaders/sky.frag", "art/lighthouse.obj", "art/banner.png"
         path = self.chance.choice([level, level, *(self.folder / each for each in others)])
         if not path.exists() or path in self.spoilt:
@@ -171,8 +171,8 @@ class Monkey:
             path.write_bytes(content)
 
     def leave(self):
-        self.program.scout.stop()
-        self.program.bench.autosave.discard()
+        self.program.solver.stop()
+        self.program.session.autosave.discard()
         self.program.gui.free()
         self.program.renderer.free()
 
@@ -193,8 +193,8 @@ def rampage(window, levels, seed, steps):
                 done[monkey.step()] += 1
                 assert time.monotonic() - start < SLOWEST
     except Exception:
-        bench = monkey.program.bench
-        state = f"{bench.path.name}, {bench.tuning.tuned | bench.tuning.passing}, {window.size}"
+        bench = monkey.program.session
+        state = f"{bench.path.name}, {bench.overrides.tuned | bench.overrides.temporary}, {window.size}"
         return done, f"Seed {seed}, step {done.total()}: {state}\n{traceback.format_exc(-6)}"
     finally:
         monkey.leave()

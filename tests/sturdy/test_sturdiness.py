@@ -11,7 +11,7 @@ import pytest
 
 from sandbox import LevelError, load_level
 from sandbox.level.atomic_write import save_bytes
-from sandbox.level.document import Document
+from sandbox.level.document import JsonDocument
 from sandbox.level.paths import LEVELS
 from tests.sturdy.damage import places_in
 
@@ -101,7 +101,7 @@ def test_a_save_waits_for_a_reader_that_windows_will_not_replace_a_file_under(tm
 @pytest.mark.long
 def test_every_value_of_a_level_swapped_for_every_other_kind_opens_or_gets_a_message(tmp_path):
     """Chance is slow to hit the one key whose message nobody has yet seen."""
-    data, refused = Document.read(Path(__file__).parents[1] / "formats/1/level.json").data, []
+    data, refused = JsonDocument.read(Path(__file__).parents[1] / "formats/1/level.json").data, []
     data["tiles"] = {"rows": ["x"], "legend": {"x": "coin"}}
     for parent, key in list(places_in(data)):
         kept = parent[key]

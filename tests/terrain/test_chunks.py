@@ -8,8 +8,8 @@ import shapely
 from pytest import approx
 
 from sandbox.terrain import plots
-from sandbox.terrain.city import field
-from sandbox.terrain.graph import Sample
+from sandbox.terrain.city import tangent_field
+from sandbox.terrain.graph import GraphSampler
 from sandbox.terrain.land import Land
 from tests.helpers import HILLY, ISLES, endless, node
 
@@ -31,11 +31,11 @@ def square(land, first, count):
 
 
 def places(chunks, layer=0):
-    return np.vstack([chunk.spots(layer).places + (chunk.corner[0], 0, chunk.corner[1]) for chunk in chunks])
+    return np.vstack([chunk.scatter_points(layer).places + (chunk.corner[0], 0, chunk.corner[1]) for chunk in chunks])
 
 
 def houses(chunks):
-    rows = [chunk.own_buildings + np.pad(chunk.corner, (0, plots.COLUMNS - 2)) for chunk in chunks]
+    rows = [chunk.own_buildings + np.pad(chunk.corner, (0, plots.COLUMN_COUNT - 2)) for chunk in chunks]
     return np.vstack(rows)
 
 
@@ -43,7 +43,7 @@ def houses(chunks):
 @pytest.mark.parametrize("step", [0.5, 2])
 def test_neighbours_agree_exactly_along_their_border_and_one_line_past_it(make_land, first, step):
     land = make_land(ISLES | {"paint": node("gradient", input="land")}, height="land", color="paint", step=step)
-    here, north, east, _ = (chunk.relief for chunk in square(land, first, 2))
+    here, north, east, _ = (chunk.heightfield for chunk in square(land, first, 2))
     for name in ("heights", "colors"):
         assert (getattr(here, name)[-3:] == getattr(east, name)[:3]).all()
         assert (getattr(here, name)[:, -3:] == getattr(north, name)[:, :3]).all()
@@ -55,16 +55,16 @@ def test_a_chunk_is_the_same_whatever_was_made_before_it(make_land):
     nodes = {"land": node("simplex", range=[-0.2, 3])}
     alone, amid = make_land(nodes, **keys).chunk((1, 1)), make_land(nodes, **keys)
     for chunk in reversed(square(amid, -4, 9)):
-        chunk.spots(0)
+        chunk.scatter_points(0)
     again = amid.chunk((1, 1))
-    assert len(alone.buildings) and len(alone.spots(0).names)
+    assert len(alone.buildings) and len(alone.scatter_points(0).names)
     assert (alone.buildings == again.buildings).all()
-    assert (alone.spots(0).places == again.spots(0).places).all()
+    assert (alone.scatter_points(0).places == again.scatter_points(0).places).all()
 
 
 def test_the_shore_is_closed_across_chunks_and_lies_where_the_ground_is_0(make_land):
     chunks = square(land := make_land(ISLES, height="land"), -2, 4)
-    edges = np.concatenate([chunk.relief.edges + chunk.corner for chunk in chunks]).round(9)
+    edges = np.concatenate([chunk.heightfield.edges + chunk.corner for chunk in chunks]).round(9)
     starts = {tuple(point) for point in edges[:, 1]}
     inner = [tuple(point) for point in edges[:, 2] if np.abs(point).max() < 32]
     assert len(inner) > 200
@@ -76,7 +76,7 @@ def test_the_shore_is_closed_across_chunks_and_lies_where_the_ground_is_0(make_l
 
 def test_a_platformer_has_the_same_ground_across_its_path(make_land):
     land = make_land(HILLY, "wall", height="land")
-    truth = Sample(land.terrain, 21, [0, 0, 0, 7.5]).number("land")
+    truth = GraphSampler(land.terrain, 21, [0, 0, 0, 7.5]).scalar("land")
     assert [land.ground_at(21, z) for z in (-1.4, 0, 1.5, 7.5)] == approx(truth)
 
 
@@ -93,7 +93,7 @@ def test_a_wall_of_trees_follows_its_slice_and_stands_on_the_ground(make_land):
     land = make_land(nodes, height="land", scatter=[{"type": "scenery", "density": "wall", "spacing": 1}])
     x, y, z = places(square(land, -2, 4)).T
     assert len(x) > 200
-    assert np.abs(Sample(land.terrain, x, z).number("land") - 3).max() <= 0.2
+    assert np.abs(GraphSampler(land.terrain, x, z).scalar("land") - 3).max() <= 0.2
     assert y == approx([land.ground_at(*each) for each in zip(x, z, strict=True)])
 
 
@@ -106,7 +106,9 @@ def test_on_a_floor_scenery_keeps_to_the_land_and_coins_off_it(make_land):
 def test_the_field_is_the_mean_of_lines_weighted_by_inverse_square_distance(make_land):
     def angle(attractors, point):
         return math.degrees(
-            math.atan2(*field(make_land(city={"attractors": attractors}).terrain.attractors, np.array(point))[::-1])
+            math.atan2(
+                *tangent_field(make_land(city={"attractors": attractors}).terrain.attractors, np.array(point))[::-1]
+            )
         )
 
     pair = [{"at": [0, 0], "angle": 0}, {"at": [30, 0], "angle": 45}]
@@ -127,7 +129,9 @@ def test_buildings_keep_their_gap_and_lie_along_or_across_the_field(make_land, f
     pairs = shapely.STRtree(shapes).query(shapes, "dwithin", gap - 1e-5)
     assert (pairs[0] == pairs[1]).all()
     assert shapely.area(shapes).sum() / 128**2 > 0.2
-    alignment = np.abs((field(land.terrain.attractors, rows[:, plots.AT]) * rows[:, plots.WAY]).sum(1))
+    alignment = np.abs(
+        (tangent_field(land.terrain.attractors, rows[:, plots.CENTRE]) * rows[:, plots.DIRECTION]).sum(1)
+    )
     assert set(alignment.round(6)) == {0, 1}
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sandbox.level.nodes import OPERATORS
+from sandbox.level.nodes import NODE_TYPES
 from sandbox.terrain import noise
-from sandbox.terrain.graph import Sample
+from sandbox.terrain.graph import GraphSampler
 from tests.helpers import endless, node
 
 X, Z = np.random.default_rng(1).uniform(-300, 300, (2, 4000))
@@ -21,18 +21,18 @@ PATTERNS = ["simplex", "perlin", "voronoi", "discrete", "flowers"]
 def value(make_level):
     def of(written, x=X, z=Z, seed=0, **others):
         terrain = make_level(**endless(AXES | others | {"it": written}, seed=seed)).layout.terrain
-        found = Sample(terrain, x, z)["it"]
+        found = GraphSampler(terrain, x, z)["it"]
         return found[..., 0] if found.shape[-1] == 1 else found
 
     return of
 
 
 def luck(column, row, seed, part=0):
-    return float(noise.chance(noise.hashed(column, row, seed), part)[0])
+    return float(noise.uniform(noise.hash_cells(column, row, seed), part)[0])
 
 
 def gradient(column, row, seed):
-    turn = ((int(noise.hashed(column, row, seed)[0]) >> 59) + 0.5) * math.tau / 32
+    turn = ((int(noise.hash_cells(column, row, seed)[0]) >> 59) + 0.5) * math.tau / 32
     return np.array([math.cos(turn), math.sin(turn)])
 
 
@@ -179,4 +179,4 @@ def test_arithmetic_stays_finite(value):
 
 
 def test_no_operator_is_left_out_here():
-    assert set(OPERATORS) == {*PATTERNS, *ARITHMETIC, "slice", "distort", "gradient"}
+    assert set(NODE_TYPES) == {*PATTERNS, *ARITHMETIC, "slice", "distort", "gradient"}

@@ -20,7 +20,7 @@ def passes(tmp_path):
     def judge(expected, actual, color_tolerance=4, area_tolerance=4):
         baseline = Baseline(tmp_path / "baseline.png", color_tolerance, area_tolerance)
         baseline.update(expected)
-        return baseline.examine(actual) is None
+        return baseline.find_mismatch(actual) is None
 
     return judge
 

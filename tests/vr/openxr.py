@@ -16,7 +16,7 @@ from pytest import approx
 
 from benchmarks.display import virtual_display
 from sandbox.level.paths import LEVELS
-from sandbox.level.turns import quaternion_about
+from sandbox.level.turns import quaternion_from_axis_angle
 from sandbox.machine import MachineError
 from tests.app.driver import Driver
 from tests.helpers import body, pixels_of, replace_in, thing
@@ -69,7 +69,7 @@ def window(service):
 class Wearer(Driver):
     def __init__(self, program):
         super().__init__(program)
-        self.headset, self.eyes = program.visit.headset, [None, None]
+        self.headset, self.eyes = program.vr_mode.headset, [None, None]
         fill = self.headset.fill
         self.headset.fill = lambda eye, paint: fill(eye, lambda: self._keep(eye, paint))
 
@@ -78,7 +78,7 @@ class Wearer(Driver):
 
     def direction(self, eye, color):
         """The tangents at which an eye sees a colour."""
-        _, low, high = self.program.viewport.shown.presence.eyes[eye]
+        _, low, high = self.program.viewport.view.vr_pose.eyes[eye]
         x, y = (pixels_of(self.eyes[eye], color).mean(0) + 0.5) / self.headset.size
         return low + (x, 1 - y) * (high - low)
 
@@ -94,14 +94,14 @@ class Wearer(Driver):
 
 @pytest.fixture
 def enter(monado, window, write_level):
-    from sandbox.app.program import Program
+    from sandbox.app.program import Application
     from sandbox.app.vr.headset import Headset
 
     programs = []
 
     def begin(*objects, path=None, params=None):
         path = path or write_level(*objects, edges="loop", params=PLAIN | (params or {}))
-        programs.append(Program(window, path, {}, headset=Headset()))
+        programs.append(Application(window, path, {}, headset=Headset()))
         wearer = Wearer(programs[-1])
         wearer.until(lambda: wearer.eyes[1] is not None)
         wearer.frames(3)
@@ -109,7 +109,7 @@ def enter(monado, window, write_level):
 
     yield begin
     for program in programs:
-        for each in (program.visit.headset, program.gui, program.renderer):
+        for each in (program.vr_mode.headset, program.gui, program.renderer):
             each.free()
 
 
@@ -124,7 +124,7 @@ def test_the_validation_layer_is_on(enter, capfd):
 def test_the_head_turns_and_moves_and_each_eye_has_its_own_view(enter, monado):
     wearer = enter(BALL | {"at": [16, 3]}, params={"physics.gravity": 0})
     assert not len(pixels_of(wearer.eyes[0], COLOR))
-    monado.head((6, 1.8, 0), quaternion_about((0, 1, 0), -math.pi / 2))
+    monado.head((6, 1.8, 0), quaternion_from_axis_angle((0, 1, 0), -math.pi / 2))
     wearer.frames(2)
     left, right = (wearer.direction(eye, COLOR) for eye in (0, 1))
     assert (left + right) / 2 == approx((0, (3 - 1.9) / (RADIUS - 6)), abs=0.01)
@@ -169,7 +169,7 @@ def test_snap_turn_and_recentre(enter, monado):
     monado.hand(1, stick=(1, 0))
     wearer.frames(3)
     assert wearer.direction(1, "#ff6b57")[0] == approx(-math.tan(math.radians(30)), abs=0.02)
-    monado.head((2, 1, 1), quaternion_about((0, 1, 0), 2))
+    monado.head((2, 1, 1), quaternion_from_axis_angle((0, 1, 0), 2))
     monado.hand(1, b=True)
     wearer.frames(2)
     assert wearer.direction(1, "#ff6b57")[0] == approx(0, abs=0.01)
@@ -189,7 +189,7 @@ def test_a_ball_is_grabbed_carried_and_thrown(enter, monado):
     found = body(wearer.frames(), "it")
     assert found["at"] == approx((4 * 0.24, 3.5 + 4 * 0.36), abs=0.2)
     # The runtime's clock sets the speed; so it is checked against the times that the runtime gave.
-    times = wearer.program.thrower.throws[-1].samples.times
+    times = wearer.program.grab_input.throws[-1].samples.times
     assert found["velocity"] == approx(np.array([0.08, 0.12]) / np.diff(times[-6:]).mean(), rel=0.35)
     assert found["velocity"][1] / found["velocity"][0] == approx(1.5, rel=0.02)
 
@@ -206,16 +206,16 @@ def test_a_saved_level_and_a_new_resolution_show_in_the_headset(enter, tmp_path)
 
 def test_a_runtime_that_dies_loses_no_work_and_can_be_joined_again(enter, monado, tmp_path):
     wearer = enter()
-    wearer.program.bench.tuning.tune("player.jump_height", 5)
+    wearer.program.session.overrides.tune("player.jump_height", 5)
     monado.kill()
-    wearer.until(lambda: "F5 connects again" in wearer.program.visit.trouble)
-    assert "runtime" in wearer.program.visit.trouble
+    wearer.until(lambda: "F5 connects again" in wearer.program.vr_mode.error)
+    assert "runtime" in wearer.program.vr_mode.error
     assert wearer.frames(2).tick < wearer.frames(2).tick
     monado.start()
     wearer.eyes = [None, None]
     wearer.tap("F5")
-    wearer.until(lambda: wearer.eyes[1] is not None and not wearer.program.visit.trouble)
-    wearer.program.bench.tuning.save()
+    wearer.until(lambda: wearer.eyes[1] is not None and not wearer.program.vr_mode.error)
+    wearer.program.session.overrides.save()
     assert json.loads((tmp_path / "params.json").read_text())["player"]["jump_height"] == 5
 
 
@@ -233,15 +233,15 @@ def test_an_unplugged_headset_and_lost_tracking(enter, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(xr, "locate_views", lambda *arguments: (xr.ViewState(), locate(*arguments)[1]))
         wearer.frames(3)
-        assert "lost tracking" in wearer.program.visit.trouble
+        assert "lost tracking" in wearer.program.vr_mode.error
     with monkeypatch.context() as patch:
         patch.setattr(xr, "wait_frame", refuse(xr.SessionLostError))
         patch.setattr(xr, "get_system", refuse(xr.FormFactorUnavailableError))
         wearer.frames(5, 1)
-        assert "No headset is connected" in wearer.program.visit.trouble
+        assert "No headset is connected" in wearer.program.vr_mode.error
     wearer.eyes = [None, None]
     wearer.frames(3, 1)
-    wearer.until(lambda: wearer.eyes[1] is not None and not wearer.program.visit.trouble)
+    wearer.until(lambda: wearer.eyes[1] is not None and not wearer.program.vr_mode.error)
 
 
 @pytest.mark.parametrize("through_egl", ["0", "1"])
@@ -287,7 +287,7 @@ def test_opengl_errors_that_a_runtime_leaves_behind_are_not_taken_for_ours(enter
     for name in ("get_system", "end_frame", "begin_frame", *swapchain_calls):
         monkeypatch.setattr(xr, name, leaving_an_error(getattr(xr, name)))
     wearer = enter(BALL)
-    assert wearer.headset.trouble == ""
+    assert wearer.headset.error == ""
     assert len(pixels_of(wearer.eyes[1], COLOR))
 
 
@@ -323,5 +323,5 @@ def test_a_runtime_joined_later_that_needs_a_newer_opengl_leaves_the_window_play
     wearer = enter()
     require_opengl(monkeypatch, (4, 3, 0))
     wearer.headset.connect()
-    wearer.until(lambda: "needs OpenGL 4.3, and this window has 3.3" in wearer.program.visit.trouble)
+    wearer.until(lambda: "needs OpenGL 4.3, and this window has 3.3" in wearer.program.vr_mode.error)
     assert wearer.frames(2).tick < wearer.frames(2).tick

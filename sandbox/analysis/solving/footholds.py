@@ -10,95 +10,105 @@ import numpy as np
 import pymunk
 import shapely
 
-from sandbox.sim.controls import Control
-from sandbox.sim.movers import Enemy, Lift
-from sandbox.sim.player import Player
-from sandbox.sim.rehearsal import Rehearsal, Spot
-from sandbox.sim.triggers import Coin, Goal, Hazard, Ladder, Spring
-from sandbox.sim.world import ANYTHING, Role
-from sandbox.state import Flags, Floats, Point, wrapped
+from sandbox.sim.controls import ControlBehaviour
+from sandbox.sim.movers import EnemyBody, MovingPlatformBody
+from sandbox.sim.player import PlayerController
+from sandbox.sim.rehearsal import SearchState, SearchWorld
+from sandbox.sim.triggers import CoinBehaviour, GoalBehaviour, HazardBehaviour, LadderBehaviour, SpringBehaviour
+from sandbox.sim.world import ALL_SHAPES, ColliderKind
+from sandbox.state import BoolArray, FloatArray, Point, wrap
 
-GROUND, CRATE, RUNG, HEAD, OBJECT = range(5)  # the last is reached all at once, by its number
+GROUND, CRATE, LADDER, ENEMY_HEAD, OBJECT = range(5)  # the last is reached all at once, by its number
 SPACING = 0.25  # m along the ground
 
-_MOST_ON_AN_EDGE = 40_000
-_TURNING_ROOM = 2.5  # m behind the player that a jump can still be steered to
+_MAX_POINTS_PER_EDGE = 40_000
+_STEER_BACK_DISTANCE = 2.5  # m behind the player that a jump can still be steered to
 _ROW = np.dtype(
     [("x", float), ("y", float), ("spread", float), ("slope", float), ("kind", np.int8), ("number", np.int64)]
 )
 
 
-class Footholds:
+class JumpTargets:
     """`y` is the least height of the feet that will do, and `spread` how far to either side."""
 
-    def __init__(self, rehearsal: Rehearsal) -> None:
+    def __init__(self, rehearsal: SearchWorld) -> None:
         self._period = rehearsal.layout.period
-        rows = np.array([*_with_room(rehearsal), *_objects(rehearsal), *_routes(rehearsal)], _ROW)
+        rows = np.array([*_standable_ground_rows(rehearsal), *_object_rows(rehearsal), *_path_rows(rehearsal)], _ROW)
         self.rows = rows[np.lexsort((rows["y"], rows["x"], rows["kind"]))]
         self._x, self._y, self._kind = (np.ascontiguousarray(self.rows[name]) for name in ("x", "y", "kind"))
         self.ground_count = int((self._kind == GROUND).sum())  # these come first
 
-    def unreached(self, known: Container[Point] = ()) -> Flags:
+    def unreached(self, known: Container[Point] = ()) -> BoolArray:
         """All of them, but for the `known` points of the ground."""
         return np.array([point not in known for point in self.rows[["x", "y"]].tolist()], bool)
 
-    def stood_on(self, spot: Spot, radius: float) -> Flags:
-        across = np.abs(wrapped(self._x - spot.x, self._period))
+    def stood_on(self, spot: SearchState, radius: float) -> BoolArray:
+        across = np.abs(wrap(self._x - spot.x, self._period))
         near = np.abs(self._y - spot.y) <= 0.13 + (across + radius) * self.rows["slope"]
         return np.asarray((self._kind <= CRATE) & (across <= radius + SPACING) & near)
 
-    def beside(self, spot: Spot, kind: int) -> Flags:
+    def near(self, spot: SearchState, kind: int) -> BoolArray:
         return np.asarray(
-            (self._kind == kind) & (np.hypot(wrapped(self._x - spot.x, self._period), self._y - spot.y) < 1.2)
+            (self._kind == kind) & (np.hypot(wrap(self._x - spot.x, self._period), self._y - spot.y) < 1.2)
         )
 
-    def of_object(self, number: int) -> Flags:
+    def of_object(self, number: int) -> BoolArray:
         return np.asarray((self._kind == OBJECT) & (self.rows["number"] == number))
 
-    def ways_to_any(self, unreached: Flags, spot: Spot, player: Player) -> tuple[int, ...]:
+    def useful_directions(self, unreached: BoolArray, spot: SearchState, player: PlayerController) -> tuple[int, ...]:
         """Which of left, none and right could lead to one within this flight, were nothing in the way."""
-        feel, flight, motion, rows = player.feel, player.flight, spot.motion, self.rows[unreached]
-        rise, jumps = max(motion.rise, 0), feel.air_jumps - motion.air_jumps_used
-        if motion.grounded or motion.climbing or motion.coyote:
-            rise, jumps = max(rise, flight.jump_speed + max(motion.carry_y, 0)), feel.air_jumps
+        feel, flight, motion, rows = player.params, player.jump_physics, spot.movement, self.rows[unreached]
+        rise, jumps = max(motion.speed_y, 0), feel.air_jumps - motion.air_jumps_used
+        if motion.grounded or motion.climbing or motion.coyote_ticks:
+            rise, jumps = max(rise, flight.jump_speed + max(motion.platform_speed_y, 0)), feel.air_jumps
         top = (
-            spot.y + flight.height_for(rise) + jumps * feel.jump_height + feel.width / 4
+            spot.y + flight.max_jump_rise(rise) + jumps * feel.jump_height + feel.width / 4
         )  # a round foot catches an edge
         rows = rows[rows["y"] <= top]
-        drop, across = top - rows["y"], wrapped(rows["x"] - spot.x, self._period)
+        drop, across = top - rows["y"], wrap(rows["x"] - spot.x, self._period)
         falling = np.maximum(np.sqrt(2 * drop / (flight.gravity * feel.fall_gravity)), drop / feel.fall_speed)
         seconds = rise / flight.gravity + (0.3 + 2.5 * jumps) * feel.jump_time + falling
-        speed = max(feel.run_speed, abs(motion.run)) + abs(motion.carry_x)
+        speed = max(feel.run_speed, abs(motion.speed_x)) + abs(motion.platform_speed_x)
         near = np.abs(across) <= speed * seconds + rows["spread"] + feel.width
-        across, room = across[near], _TURNING_ROOM + rows["spread"][near]
+        across, room = across[near], _STEER_BACK_DISTANCE + rows["spread"][near]
         found = (across < room).any(), (np.abs(across) < room).any(), (across > -room).any()
         return tuple(way for way, any_there in zip((-1, 0, 1), found, strict=True) if any_there)
 
 
-def _with_room(rehearsal: Rehearsal) -> Iterator[tuple[Any, ...]]:
+def _standable_ground_rows(rehearsal: SearchWorld) -> Iterator[tuple[Any, ...]]:
     """Where nobody can stand, jump after jump would be tried in vain."""
-    world, height = rehearsal.game.world, rehearsal.player.capsule.height
-    for row in _ground(rehearsal):
+    world, height = rehearsal.game.world, rehearsal.player.mover.height
+    for row in _ground_rows(rehearsal):
         x, y = row[:2]
-        hits = (world.parts[hit.shape] for hit in world.space.point_query((x, y + 0.15), 0.1, ANYTHING) if hit.shape)
-        if any(isinstance(part.owner, Hazard) or part.role is Role.LOOSE for part in hits):
+        hits = (
+            world.colliders[hit.shape] for hit in world.space.point_query((x, y + 0.15), 0.1, ALL_SHAPES) if hit.shape
+        )
+        if any(isinstance(part.owner, HazardBehaviour) or part.kind is ColliderKind.DYNAMIC for part in hits):
             continue
         if not shapely.contains_xy(world.solid, x, y + 0.9 * height):
             yield row
 
 
-def _ground(rehearsal: Rehearsal) -> Iterator[tuple[Any, ...]]:
-    layout, walkable = rehearsal.layout, rehearsal.player.capsule.walkable
+def _ground_rows(rehearsal: SearchWorld) -> Iterator[tuple[Any, ...]]:
+    layout, walkable = rehearsal.layout, rehearsal.player.mover.min_floor_normal_y
     half = layout.half_sizes[0]
-    for shape, part in rehearsal.game.world.parts.items():
-        if layout.on_floor or layout.terrain or part.role > Role.LOOSE or (part.body and part.role is not Role.LOOSE):
+    for shape, part in rehearsal.game.world.colliders.items():
+        if (
+            layout.on_floor
+            or layout.terrain
+            or part.kind > ColliderKind.DYNAMIC
+            or (part.body and part.kind is not ColliderKind.DYNAMIC)
+        ):
             continue
         for (start_x, start_y), (end_x, end_y) in _edges(shape):
             length = math.hypot(end_x - start_x, end_y - start_y)
             left, right = max(end_x, -half), min(start_x, half)  # the top of an anticlockwise outline runs leftward
             if right > left and start_x - end_x >= walkable * length and start_y < layout.bounds[3] + 1e3:
-                slope, kind = (start_y - end_y) / (start_x - end_x), CRATE if part.role is Role.LOOSE else GROUND
-                count = min(math.ceil((right - left) / SPACING), _MOST_ON_AN_EDGE)
+                slope, kind = (
+                    (start_y - end_y) / (start_x - end_x),
+                    CRATE if part.kind is ColliderKind.DYNAMIC else GROUND,
+                )
+                count = min(math.ceil((right - left) / SPACING), _MAX_POINTS_PER_EDGE)
                 for x in (left + (np.arange(count) + 0.5) * (right - left) / count).tolist():
                     yield x, end_y + (x - end_x) * slope, 0, abs(slope), kind, -1
 
@@ -112,24 +122,24 @@ def _edges(shape: pymunk.Shape) -> list[tuple[Any, Any]]:
     return []
 
 
-def _objects(rehearsal: Rehearsal) -> Iterator[tuple[Any, ...]]:
-    height, boxes = rehearsal.player.capsule.height, rehearsal.layout.boxes
+def _object_rows(rehearsal: SearchWorld) -> Iterator[tuple[Any, ...]]:
+    height, boxes = rehearsal.player.mover.height, rehearsal.layout.boxes
     for each in rehearsal.game.behaviours:
         left, bottom, right, top = boxes[each.index].tolist()
-        if isinstance(each, Coin | Goal | Spring | Control):
+        if isinstance(each, CoinBehaviour | GoalBehaviour | SpringBehaviour | ControlBehaviour):
             yield (left + right) / 2, bottom - height, (right - left) / 2, 0, OBJECT, each.index
-        elif isinstance(each, Ladder):
+        elif isinstance(each, LadderBehaviour):
             for y in np.arange(bottom - height + 0.1, top, max(1, (top - bottom) / 200)).tolist():
-                yield (left + right) / 2, y, (right - left) / 2, 0, RUNG, each.index
+                yield (left + right) / 2, y, (right - left) / 2, 0, LADDER, each.index
 
 
-def _routes(rehearsal: Rehearsal) -> Iterator[tuple[Any, ...]]:
-    for mover in (each.mover for each in rehearsal.tracks):
-        if isinstance(mover, Lift) or (isinstance(mover, Enemy) and mover.thing.stompable):
-            outline: Floats = mover.thing.outline()
+def _path_rows(rehearsal: SearchWorld) -> Iterator[tuple[Any, ...]]:
+    for mover in (each.body for each in rehearsal.path_bounds):
+        if isinstance(mover, MovingPlatformBody) or (isinstance(mover, EnemyBody) and mover.obj.stompable):
+            outline: FloatArray = mover.obj.outline()
             spread = np.abs(outline[:, 0]).max()
             top = outline[:, 1].max()
-            kind = OBJECT if isinstance(mover, Lift) else HEAD
-            for distance in np.linspace(0, mover.route.length, min(int(mover.route.length) + 2, 200)).tolist():
-                x, y = mover.route.at(distance)
+            kind = OBJECT if isinstance(mover, MovingPlatformBody) else ENEMY_HEAD
+            for distance in np.linspace(0, mover.path.length, min(int(mover.path.length) + 2, 200)).tolist():
+                x, y = mover.path.position_at(distance)
                 yield x, y + top, spread, 0, kind, mover.index

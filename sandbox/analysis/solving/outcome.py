@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from sandbox.level.replay import Replay
-from sandbox.state import TICK, Floats, Point
+from sandbox.state import TICK, FloatArray, Point
 
 NOT_TRIED = (
     "carrying, throwing or stacking crates, pushing one only part of the way, jumping off a rolling ball, "
@@ -17,32 +17,32 @@ NOT_TRIED = (
 
 
 @dataclass(frozen=True)
-class Outcome:
-    result: Literal["won", "no route", "no goal"]
+class SolveResult:
+    status: Literal["won", "no route", "no goal"]
     route: Replay | None = None  # the winning one; or else that which came nearest
     source: str = ""  # the file of the route, if a saved one still wins
     finished: bool = True  # the search ended by itself, and not at the time limit
     nearest: Point = (0.0, 0.0)
-    gap: float = 0.0  # m from there to the goal
+    goal_distance: float = 0.0  # m from there to the goal
     coins_missed: tuple[int, ...] = ()  # by their numbers among the objects
-    reached: Floats = field(default_factory=lambda: np.zeros((0, 2)))  # points of the ground, or of a floor
+    reached: FloatArray = field(default_factory=lambda: np.zeros((0, 2)))  # points of the ground, or of a floor
     explored: bool = False  # the search went on past the goal, so the coins and the ground are all that it could find
 
     @property
     def verdict(self) -> str:
-        if self.result == "won" and self.route:
+        if self.status == "won" and self.route:
             return f"won in {self.route.ticks * TICK:.1f} s"
         return (
-            "no goal" if self.result == "no goal" else "no route found" + " in the time allowed" * (not self.finished)
+            "no goal" if self.status == "no goal" else "no route found" + " in the time allowed" * (not self.finished)
         )
 
     @property
-    def how_far(self) -> str:
+    def closest_approach(self) -> str:
         x, y = (round(each, 1) + 0.0 for each in self.nearest)
-        return f"it got to [{x:g}, {y:g}], {self.gap:.1f} m from the goal"
+        return f"it got to [{x:g}, {y:g}], {self.goal_distance:.1f} m from the goal"
 
     @property
     def summary(self) -> str:
-        if self.result == "no route":
-            return f"{self.verdict}; {self.how_far}"
+        if self.status == "no route":
+            return f"{self.verdict}; {self.closest_approach}"
         return self.verdict + (f", by {self.source}" if self.source else "")

@@ -12,11 +12,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-SPAWN = multiprocessing.get_context("spawn")  # a fork would inherit OpenGL and its threads
+SPAWN_CONTEXT = multiprocessing.get_context("spawn")  # a fork would inherit OpenGL and its threads
 
 
 @contextmanager
-def starting_workers() -> Iterator[None]:
+def block_interrupts() -> Iterator[None]:
     """They inherit a block on Ctrl+C, which would otherwise end them with a traceback in mid-import."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
@@ -32,13 +32,13 @@ def starting_workers() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def become_worker() -> None:
+def init_worker_process() -> None:
     """Ctrl+C is the parent's to answer; and however the parent ends, so does this."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def give_way() -> None:
+def lower_priority() -> None:
     """To the window, whose software renderer may want every core. At the very lowest priority, that would starve it."""
     if sys.platform == "win32":
         ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(-1), subprocess.BELOW_NORMAL_PRIORITY_CLASS)
@@ -46,7 +46,7 @@ def give_way() -> None:
         os.nice(8)
 
 
-def _follow_parent() -> None:
+def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

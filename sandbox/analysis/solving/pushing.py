@@ -9,34 +9,36 @@ import numpy as np
 
 from sandbox.level.objects import Plate
 from sandbox.sim.simulation import Simulation
-from sandbox.state import TICK_RATE, VELOCITY_X, VELOCITY_Y, Command, Floats, Point, X, Y, wrapped_point
+from sandbox.state import TICK_RATE, VELOCITY_X, VELOCITY_Y, Command, FloatArray, Point, X, Y, wrap_point
 
-_LONGEST = 10 * TICK_RATE  # ticks
-_GLANCE = 6  # ticks between looks at how it goes
-_FALLING = 1.5  # m/s
-_WORTH = 0.3  # m that it must have moved
+_MAX_PUSH_TICKS = 10 * TICK_RATE  # ticks
+_CHECK_INTERVAL = 6  # ticks between looks at how it goes
+_FALLING_SPEED = 1.5  # m/s
+_MIN_DISTANCE = 0.3  # m that it must have moved
 
 
-def push(simulation: Simulation, body: int, command: Command) -> Generator[None, None, bool]:
+def push_body(simulation: Simulation, body: int, command: Command) -> Generator[None, None, bool]:
     """Until it stops, falls, gets away or presses a plate; then wait. Returns whether that went well."""
     layout, first = simulation.level.layout, simulation.snapshot
     row = first.moving.tolist().index(body)
     plates = [number for number, each in enumerate(layout.objects) if isinstance(each, Plate)]
     reach = math.hypot(*layout.objects[body].outline().max(0)) + simulation.level.params.player.height + 1
 
-    def apart(one: Point | Floats, other: Point | Floats) -> float:
-        return math.hypot(*wrapped_point((one[0] - other[0], one[1] - other[1]), layout.periods))
+    def apart(one: Point | FloatArray, other: Point | FloatArray) -> float:
+        return math.hypot(*wrap_point((one[0] - other[0], one[1] - other[1]), layout.periods))
 
-    for ticks in range(_GLANCE, _LONGEST, _GLANCE):
-        for _ in range(_GLANCE):
+    for ticks in range(_CHECK_INTERVAL, _MAX_PUSH_TICKS, _CHECK_INTERVAL):
+        for _ in range(_CHECK_INTERVAL):
             now = simulation.step(command)
         motion = now.motion[row]
         stopped = ticks > 30 and math.hypot(motion[VELOCITY_X], motion[VELOCITY_Y]) < 0.05
-        falls = not layout.on_floor and (motion[VELOCITY_Y] < -_FALLING or not now.player.grounded)
+        falls = not layout.on_floor and (motion[VELOCITY_Y] < -_FALLING_SPEED or not now.player.grounded)
         pressed = bool(np.any(now.touched[plates] > first.touched[plates]))
         if stopped or falls or pressed or apart(motion[X : Y + 1], now.player.at) > reach:
             break
         yield
     for _ in range(TICK_RATE // 2):
         now = simulation.step()
-    return now.deaths == first.deaths and apart(now.motion[row, X : Y + 1], first.motion[row, X : Y + 1]) > _WORTH
+    return (
+        now.deaths == first.deaths and apart(now.motion[row, X : Y + 1], first.motion[row, X : Y + 1]) > _MIN_DISTANCE
+    )

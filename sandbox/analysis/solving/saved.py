@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from sandbox.level.atomic_write import save_with_backup
-from sandbox.level.document import Document
-from sandbox.level.folders import kind_of
+from sandbox.level.document import JsonDocument
+from sandbox.level.folders import classify_file
 from sandbox.level.paths import display_path
 from sandbox.level.problems import LevelError, Problem
 from sandbox.level.replay import Replay, load_replay
@@ -18,7 +18,7 @@ def route_path(level: Path, folder: Path) -> Path:
     return folder / f"{level.stem}.json"
 
 
-def saved_routes(level: Path, folder: Path | None = None) -> dict[str, Replay]:
+def load_saved_routes(level: Path, folder: Path | None = None) -> dict[str, Replay]:
     """By their paths: the one in `folder`, then the one in `replays/` beside the level."""
     found = {}
     for path in (route_path(level, each) for each in (folder, level.parent / "replays") if each):
@@ -32,10 +32,10 @@ def save_route(route: Replay, path: Path) -> str:
     """Returns what became of any file that was there. Raises LevelError, if that is no replay."""
     note = f"{display_path(path)}: it no longer wins, so a new route takes its place" * path.is_file()
     try:
-        if note and kind_of(path) != "replay" and _is_json(path):
+        if note and classify_file(path) != "replay" and _is_json(path):
             raise LevelError(Problem(display_path(path), "this is not a replay, so no route is saved over it", 1))
-        if note and not _is_bare_route(path):
-            note += f"; the old file is now {save_with_backup(path, route.text().encode()).name}"
+        if note and not _is_generated_route(path):
+            note += f"; the old file is now {save_with_backup(path, route.to_json().encode()).name}"
         else:
             route.save(path)
     except OSError as error:
@@ -43,18 +43,18 @@ def save_route(route: Replay, path: Path) -> str:
     return note
 
 
-def _is_bare_route(path: Path) -> bool:
+def _is_generated_route(path: Path) -> bool:
     """Whether it has only what a search writes, and so is nobody's work."""
     try:
         replay = load_replay(path)
-        return Replay(replay.inputs, (), replay.ticks).text() == read_text(path).text
+        return Replay(replay.inputs, (), replay.ticks).to_json() == read_text(path).text
     except LevelError:
         return False
 
 
 def _is_json(path: Path) -> bool:
     try:
-        Document.read(path)
+        JsonDocument.read(path)
     except LevelError:
         return False
     return True

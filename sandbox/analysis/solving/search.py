@@ -14,49 +14,49 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.level.objects import Coin, Goal
-from sandbox.sim.movers import Door, Mover
-from sandbox.sim.rehearsal import Rehearsal, Spot
-from sandbox.state import NEVER, TICK_RATE, Command, Floats, Point, wrapped
+from sandbox.sim.movers import DoorBody, KinematicBody
+from sandbox.sim.rehearsal import SearchState, SearchWorld
+from sandbox.state import NEVER, TICK_RATE, Command, FloatArray, Point, wrap
 
 Inputs = tuple[tuple[int, Command], ...]
-Key = tuple[Hashable, Hashable]  # states with the same are taken for one: the place, and the moment
+StateKey = tuple[Hashable, Hashable]  # states with the same are taken for one: the place, and the moment
 
-_GREED = 2.0  # the weight of the way still to go, against the time taken
-_REPEAT_COST = 60  # ticks, for each earlier visit to the same place
-_PLACES = 1000  # in a level for which a grain's patience is meant
-_BEYOND = 12.0  # m past the last object, where a level has no end
+_HEURISTIC_WEIGHT = 2.0  # the weight of the way still to go, against the time taken
+_REVISIT_COST = 60  # ticks, for each earlier visit to the same place
+_REFERENCE_CELL_COUNT = 1000  # in a level for which a grain's patience is meant
+_BOUNDS_MARGIN = 12.0  # m past the last object, where a level has no end
 
 
-class Tier(IntEnum):
+class MoveTier(IntEnum):
     """Walking on new ground is cheap, and spares most jumps, so it always comes first. The rest share the work."""
 
     WALK = 0
     JUMP = 1
-    AGAIN = 2  # at a known place, but at another moment
+    REVISIT = 2  # at a known place, but at another moment
     AIR = 3
 
 
-_SHARES = {Tier.JUMP: 5, Tier.AGAIN: 3, Tier.AIR: 2}
+_TIER_WEIGHTS = {MoveTier.JUMP: 5, MoveTier.REVISIT: 3, MoveTier.AIR: 2}
 
 
-class Grain(NamedTuple):
-    cell: float  # m; states closer than this count as one
-    air_step: int  # ticks between the moments of a flight at which the input may change
-    movers: int  # how many of the nearest movers' phases tell states apart
-    patience: tuple[float, float]  # ticks that AGAIN and AIR may each spend without reaching anywhere new
+class SearchResolution(NamedTuple):
+    cell_size: float  # m; states closer than this count as one
+    air_interval: int  # ticks between the moments of a flight at which the input may change
+    phase_count: int  # how many of the nearest movers' phases tell states apart
+    stall_budgets: tuple[float, float]  # ticks that AGAIN and AIR may each spend without reaching anywhere new
 
 
-COARSE, FINE = Grain(0.5, 12, 1, (150_000, 20_000)), Grain(0.25, 5, 2, (40_000, 60_000))
+COARSE, FINE = SearchResolution(0.5, 12, 1, (150_000, 20_000)), SearchResolution(0.25, 5, 2, (40_000, 60_000))
 
 
 @dataclass(slots=True, eq=False)
-class Node:
-    spot: Spot
-    parent: Node | None = None
+class SearchNode:
+    state: SearchState
+    parent: SearchNode | None = None
     inputs: Inputs = ()  # since the parent
-    toll: int = 0  # ticks of penalty, for leaning on what may shift
+    penalty: int = 0  # ticks of penalty, for leaning on what may shift
 
-    def line(self) -> list[Node]:
+    def ancestry(self) -> list[SearchNode]:
         """From the root to here."""
         nodes = [self]
         while parent := nodes[-1].parent:
@@ -65,184 +65,200 @@ class Node:
 
 
 @dataclass
-class Findings:
+class SearchResults:
     """What all the searches of one level add to."""
 
     nearest: tuple[float, Point]  # the least metres to a goal, and from where
-    attempt: Inputs = ()  # which leads there
-    attempt_ticks: int = 0
+    nearest_inputs: Inputs = ()  # which leads there
+    nearest_ticks: int = 0
     coins: set[int] = field(default_factory=set)  # the numbers of those touched
     cells: set[tuple[int, int]] = field(default_factory=set)  # of a floor, that were crossed
-    stood: set[Point] = field(default_factory=set)  # points of the ground
+    ground_points: set[Point] = field(default_factory=set)  # points of the ground
     ticks: int = 0  # rehearsed
 
 
-class Search:
-    def __init__(self, rehearsal: Rehearsal, findings: Findings, before: Inputs, avoid: tuple[Point, ...]) -> None:
+class RouteSearch:
+    def __init__(
+        self, rehearsal: SearchWorld, findings: SearchResults, before: Inputs, avoid: tuple[Point, ...]
+    ) -> None:
         """`before` is what led to the rehearsal's start. No move passes near a place in `avoid`."""
-        self.rehearsal, self.findings, self.before, self.avoid = rehearsal, findings, before, avoid
-        self.grain, self.layout = COARSE, rehearsal.layout
-        self.win: Node | None = None
-        self.bumps: dict[tuple[int, Command], Node] = {}  # by the loose body, and the way that it would be pushed
+        self.world, self.results, self.prefix, self.avoid = rehearsal, findings, before, avoid
+        self.resolution, self.layout = COARSE, rehearsal.layout
+        self.win: SearchNode | None = None
+        self.bumps: dict[tuple[int, Command], SearchNode] = {}  # by the loose body, and the way that it would be pushed
         self._goals = self._centres(Goal)
-        self._coins, self._targets, self._haste = self._centres(Coin), _array(self._goals), 1.0
+        self._coins, self._targets, self._time_weight = self._centres(Coin), _coordinate_array(self._goals), 1.0
         self._seeks_coins = False
         self._seen: set[Hashable] = set()
         self._visits: Counter[Hashable] = Counter()
-        self._queues: list[list[tuple[float, int, Node, float]]] = [[] for _ in Tier]  # the last is a surcharge
-        self._spent, self._order, self._footings = [0] * len(Tier), count(), list[Node]()
-        self._spent_at_gain = list(self._spent)
-        self._pace = TICK_RATE / max(rehearsal.player.feel.run_speed, 0.1)  # ticks to a metre
+        self._queues: list[list[tuple[float, int, SearchNode, float]]] = [
+            [] for _ in MoveTier
+        ]  # the last is a surcharge
+        self._ticks_spent, self._order, self._grounded_nodes = [0] * len(MoveTier), count(), list[SearchNode]()
+        self._ticks_spent_at_progress = list(self._ticks_spent)
+        self._ticks_per_metre = TICK_RATE / max(rehearsal.player.params.run_speed, 0.1)  # ticks to a metre
         left, bottom, right, top = self.layout.bounds
-        self._limits = left - _BEYOND, bottom - _BEYOND, right + _BEYOND, top + _BEYOND
+        self._bounds = left - _BOUNDS_MARGIN, bottom - _BOUNDS_MARGIN, right + _BOUNDS_MARGIN, top + _BOUNDS_MARGIN
 
     def begin(self) -> None:
-        self.rehearsal.restore(self.rehearsal.start)
-        self.offer(Node(self.rehearsal.start), ("start", ()))
+        self.world.restore(self.world.start)
+        self.visit(SearchNode(self.world.start), ("start", ()))
 
-    def steps(self, deepest: Tier = Tier.AIR) -> Iterator[None]:
+    def run(self, deepest: MoveTier = MoveTier.AIR) -> Iterator[None]:
         """Yields after each state, until there are no more."""
-        while waiting := [each for each in Tier if self._queues[each] and each <= deepest and self._is_hopeful(each)]:
-            tier = min(waiting, key=self._claim)
+        while waiting := [
+            each for each in MoveTier if self._queues[each] and each <= deepest and self._has_budget(each)
+        ]:
+            tier = min(waiting, key=self._tier_priority)
             cost, _, node, surcharge = heapq.heappop(self._queues[tier])
             if self._seeks_coins and self._cost(node) + surcharge > cost + 1:  # the coin that it was near is found
-                self.queue(node, tier, surcharge)
+                self.enqueue(node, tier, surcharge)
             else:
-                ticks = self.findings.ticks
+                ticks = self.results.ticks
                 self.expand(node, tier)
-                self._spent[tier] += self.findings.ticks - ticks
+                self._ticks_spent[tier] += self.results.ticks - ticks
             yield
 
     def refine(self) -> None:
         """Start again from every footing that is known, and tell more states apart."""
-        self.grain, self._seen = FINE, set()
+        self.resolution, self._seen = FINE, set()
         self._visits.clear()
-        self._spent_at_gain = list(self._spent)
-        for node in self._footings:
-            self.queue(node, Tier.AGAIN)
+        self._ticks_spent_at_progress = list(self._ticks_spent)
+        for node in self._grounded_nodes:
+            self.enqueue(node, MoveTier.REVISIT)
 
     def seek_coins(self) -> None:
         """How long the way to one takes is of no account."""
-        self._seeks_coins, self._haste = True, 0.1
-        self._aim()
+        self._seeks_coins, self._time_weight = True, 0.1
+        self._update_targets()
         for queue in self._queues:
             queue[:] = sorted((self._cost(node) + more, order, node, more) for _, order, node, more in queue)
 
-    def inputs_to(self, node: Node) -> Inputs:
-        return self.before + tuple(entry for each in node.line() for entry in each.inputs)
+    def inputs_to(self, node: SearchNode) -> Inputs:
+        return self.prefix + tuple(entry for each in node.ancestry() for entry in each.inputs)
 
-    def expand(self, node: Node, tier: Tier) -> None:
+    def expand(self, node: SearchNode, tier: MoveTier) -> None:
         raise NotImplementedError
 
-    def reach_out(self) -> Iterator[None]:
+    def try_near_misses(self) -> Iterator[None]:
         """With no route: the moves that were left out as hopeless, so that the nearest attempt shows a near miss."""
         yield from ()
 
-    def nearest_footings(self, count: int) -> list[Node]:
+    def nearest_grounded_nodes(self, count: int) -> list[SearchNode]:
         if not self._goals or self._seeks_coins:
             return []
-        return heapq.nsmallest(count, self._footings, key=lambda each: self._distance(each.spot, self._targets))
+        return heapq.nsmallest(count, self._grounded_nodes, key=lambda each: self._distance(each.state, self._targets))
 
-    def offer(self, node: Node, key: Key, *, in_air: bool = False) -> bool:
+    def visit(self, node: SearchNode, key: StateKey, *, in_air: bool = False) -> bool:
         """Queue a state, unless one like it has been seen."""
         if key in self._seen:
             return False
         self._seen.add(key)
-        place = (node.spot.x // 1, node.spot.y // 1) if in_air else key[0]
+        place = (node.state.x // 1, node.state.y // 1) if in_air else key[0]
         visits = self._visits[place]
         self._visits[place] += 1
         if not visits:
-            self._spent_at_gain = list(self._spent)
-        self.queue(node, Tier.AIR if in_air else Tier.AGAIN if visits else Tier.WALK, _REPEAT_COST * visits)
+            self._ticks_spent_at_progress = list(self._ticks_spent)
+        self.enqueue(
+            node, MoveTier.AIR if in_air else MoveTier.REVISIT if visits else MoveTier.WALK, _REVISIT_COST * visits
+        )
         if not in_air:
-            self._footings.append(node)
-            self.note_nearness(node)
+            self._grounded_nodes.append(node)
+            self.update_nearest(node)
         return True
 
-    def queue(self, node: Node, tier: Tier, surcharge: float = 0) -> None:
+    def enqueue(self, node: SearchNode, tier: MoveTier, surcharge: float = 0) -> None:
         heapq.heappush(self._queues[tier], (self._cost(node) + surcharge, next(self._order), node, surcharge))
 
-    def is_new(self, key: Key) -> bool:
+    def is_new(self, key: StateKey) -> bool:
         return key not in self._seen
 
-    def step(self, start: Node, inputs: Inputs) -> bool:
+    def step(self, start: SearchNode, inputs: Inputs) -> bool:
         """One tick of a move that began at `start`. Returns False if the move must be given up."""
-        rehearsal, command = self.rehearsal, inputs[-1][1]
+        rehearsal, command = self.world, inputs[-1][1]
         rehearsal.step(command)
-        self.findings.ticks += 1
-        for each in rehearsal.met:
-            if each.index in self._coins and each.index not in self.findings.coins:
-                self.findings.coins.add(each.index)
-                self._aim()
+        self.results.ticks += 1
+        for each in rehearsal.touched_triggers:
+            if each.index in self._coins and each.index not in self.results.coins:
+                self.results.coins.add(each.index)
+                self._update_targets()
             elif each.index in self._goals and self.win is None and not self._seeks_coins:
-                self.win = Node(rehearsal.save(), start, inputs)
-        capsule, (left, bottom, right, top) = rehearsal.player.capsule, self._limits
-        if body := rehearsal.bumped:
-            if rehearsal.player.motion.grounded and not command.jump:
-                self.bumps.setdefault((body.index, command), Node(rehearsal.save(), start, inputs))
+                self.win = SearchNode(rehearsal.save(), start, inputs)
+        capsule, (left, bottom, right, top) = rehearsal.player.mover, self._bounds
+        if body := rehearsal.bumped_body:
+            if rehearsal.player.movement.grounded and not command.jump:
+                self.bumps.setdefault((body.index, command), SearchNode(rehearsal.save(), start, inputs))
             return False
-        if self.avoid and any(math.dist(each, (capsule.x, capsule.y)) < self.grain.cell for each in self.avoid):
+        if self.avoid and any(
+            math.dist(each, (capsule.x, capsule.y)) < self.resolution.cell_size for each in self.avoid
+        ):
             return False
         inside = left < capsule.x < right and (bottom < capsule.y < top or not self.layout.on_floor)
         return inside and not rehearsal.dead
 
-    def wiring(self, spot: Spot) -> Hashable:
+    def switch_states(self, spot: SearchState) -> Hashable:
         """Which switches are on, and which of their doors and platforms have left home."""
-        if not spot.clocks:
+        if not spot.tick_counters:
             return ()
-        states = zip(self.rehearsal.wired, spot.clocks, strict=True)
-        return tuple(clock > 0 if each.driven else bool(spot.touched[each.index] != NEVER) for each, clock in states)
+        states = zip(self.world.switchable, spot.tick_counters, strict=True)
+        return tuple(clock > 0 if each.kinematic else bool(spot.touched[each.index] != NEVER) for each, clock in states)
 
-    def timers(self, spot: Spot) -> tuple[int, ...]:
+    def timers(self, spot: SearchState) -> tuple[int, ...]:
         """Half seconds since each switch that will soon go off was let go of."""
-        states = zip(self.rehearsal.game.controls, spot.clocks, strict=False)
-        running = (clock for each, clock in states if each.thing.time and spot.touched[each.index] != NEVER)
+        states = zip(self.world.game.controls, spot.tick_counters, strict=False)
+        running = (clock for each, clock in states if each.obj.time and spot.touched[each.index] != NEVER)
         return tuple((spot.tick - clock) * 2 // TICK_RATE for clock in running)
 
-    def phases(self, spot: Spot) -> tuple[Hashable, ...]:
+    def phases(self, spot: SearchState) -> tuple[Hashable, ...]:
         """What tells two visits to one place apart. Where this is empty, waiting changes nothing."""
-        near = self.rehearsal.in_sight(spot)[: self.grain.movers] if self.rehearsal.tracks else []
-        return *((mover.index, _phase(mover, clock, self.grain)) for mover, clock in near), *self.timers(spot)
+        near = (
+            self.world.kinematic_bodies_in_range(spot)[: self.resolution.phase_count] if self.world.path_bounds else []
+        )
+        return *((mover.index, _phase(mover, clock, self.resolution)) for mover, clock in near), *self.timers(spot)
 
-    def _is_hopeful(self, tier: Tier) -> bool:
+    def _has_budget(self, tier: MoveTier) -> bool:
         """A larger level gets longer, since it has more places where the one way on could be."""
-        if tier < Tier.AGAIN:
+        if tier < MoveTier.REVISIT:
             return True
-        patience = self.grain.patience[tier - Tier.AGAIN] * max(len(self._visits) / _PLACES, 1)
-        return self._spent[tier] - self._spent_at_gain[tier] < patience
+        patience = self.resolution.stall_budgets[tier - MoveTier.REVISIT] * max(
+            len(self._visits) / _REFERENCE_CELL_COUNT, 1
+        )
+        return self._ticks_spent[tier] - self._ticks_spent_at_progress[tier] < patience
 
-    def _claim(self, tier: Tier) -> float:
-        return -1 if tier is Tier.WALK else self._spent[tier] / _SHARES[tier]
+    def _tier_priority(self, tier: MoveTier) -> float:
+        return -1 if tier is MoveTier.WALK else self._ticks_spent[tier] / _TIER_WEIGHTS[tier]
 
-    def _aim(self) -> None:
+    def _update_targets(self) -> None:
         if self._seeks_coins:
-            self._targets = _array({key: at for key, at in self._coins.items() if key not in self.findings.coins})
+            self._targets = _coordinate_array(
+                {key: at for key, at in self._coins.items() if key not in self.results.coins}
+            )
 
-    def _cost(self, node: Node) -> float:
-        distance = self._distance(node.spot, self._targets) if len(self._targets) else 0
-        return self._haste * node.spot.tick + node.toll + _GREED * self._pace * distance
+    def _cost(self, node: SearchNode) -> float:
+        distance = self._distance(node.state, self._targets) if len(self._targets) else 0
+        return self._time_weight * node.state.tick + node.penalty + _HEURISTIC_WEIGHT * self._ticks_per_metre * distance
 
-    def _distance(self, spot: Spot, targets: Floats) -> float:
+    def _distance(self, spot: SearchState, targets: FloatArray) -> float:
         across, along = self.layout.periods
-        return float(np.hypot(wrapped(targets[0] - spot.x, across), wrapped(targets[1] - spot.y, along)).min())
+        return float(np.hypot(wrap(targets[0] - spot.x, across), wrap(targets[1] - spot.y, along)).min())
 
-    def note_nearness(self, node: Node) -> None:
-        findings, spot = self.findings, node.spot
+    def update_nearest(self, node: SearchNode) -> None:
+        findings, spot = self.results, node.state
         if self._goals and not self._seeks_coins and (gap := self._distance(spot, self._targets)) < findings.nearest[0]:
             findings.nearest = gap, (spot.x, spot.y)
-            findings.attempt, findings.attempt_ticks = self.inputs_to(node), spot.tick
+            findings.nearest_inputs, findings.nearest_ticks = self.inputs_to(node), spot.tick
 
     def _centres(self, kind: type) -> dict[int, Point]:
         return {number: each.at for number, each in enumerate(self.layout.objects) if isinstance(each, kind)}
 
 
-def _array(points: dict[int, Point]) -> Floats:
+def _coordinate_array(points: dict[int, Point]) -> FloatArray:
     """The xs and the ys; with no points, empty."""
     return np.array(list(points.values()), float).T
 
 
-def _phase(mover: Mover, clock: int, grain: Grain) -> int:
-    speed = max(mover.thing.speed, 1e-6)
-    ticks = min(max(2 * grain.cell / speed * TICK_RATE, 8), TICK_RATE)
-    cycle = math.inf if isinstance(mover, Door) else max(2 * mover.route.length / speed * TICK_RATE, 1)
+def _phase(mover: KinematicBody, clock: int, grain: SearchResolution) -> int:
+    speed = max(mover.obj.speed, 1e-6)
+    ticks = min(max(2 * grain.cell_size / speed * TICK_RATE, 8), TICK_RATE)
+    cycle = math.inf if isinstance(mover, DoorBody) else max(2 * mover.path.length / speed * TICK_RATE, 1)
     return int(clock % min(cycle, 600 * TICK_RATE) // ticks)

@@ -8,9 +8,9 @@ import pygame
 
 from sandbox.app.actions.viewing import ViewActions
 from sandbox.app.cursor import Cursor
-from sandbox.app.desk import Desk
+from sandbox.app.desk import UiState
 from sandbox.app.editor.mode import EditMode
-from sandbox.app.workbench import Workbench
+from sandbox.app.workbench import Session
 from sandbox.state import Point
 
 
@@ -18,8 +18,8 @@ from sandbox.state import Point
 class CursorActions:
     """Copying the cursor's position, and playing from it."""
 
-    bench: Workbench
-    desk: Desk
+    session: Session
+    ui: UiState
     cursor: Cursor
     edit_mode: EditMode
     view: ViewActions
@@ -27,25 +27,25 @@ class CursorActions:
     def copy_position(self) -> None:
         if position := self._position():
             text = f"[{position[0]:.12g}, {position[1]:.12g}]"
-            copy_to_clipboard(self.desk, text, text)
+            copy_to_clipboard(self.ui, text, text)
 
     def play_from_here(self) -> None:
         if position := self._position():
             self.edit_mode.set(False)
-            self.bench.place(position)
+            self.session.play_from(position)
             self.view.leave_side_view()
 
     def _position(self) -> Point | None:
         self.cursor.hover = self.cursor.pick()
-        if self.cursor.spot is None:
-            self.desk.say("Point at a place in the level first.")
-        return self.cursor.spot
+        if self.cursor.snapped_position is None:
+            self.ui.notify("Point at a place in the level first.")
+        return self.cursor.snapped_position
 
 
-def copy_to_clipboard(desk: Desk, text: str, name: str, seconds: float = 0) -> None:
+def copy_to_clipboard(desk: UiState, text: str, name: str, seconds: float = 0) -> None:
     """With a notice that calls it `name`."""
     try:
         pygame.scrap.put_text(text)
-        desk.say(f"Copied {name}", seconds=seconds)
+        desk.notify(f"Copied {name}", seconds=seconds)
     except pygame.error as error:
-        desk.say(f"Could not copy {name} ({error})", warning=True, seconds=seconds)
+        desk.notify(f"Could not copy {name} ({error})", warning=True, seconds=seconds)

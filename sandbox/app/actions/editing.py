@@ -5,27 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sandbox.app.desk import Desk
+from sandbox.app.desk import UiState
 from sandbox.app.editor import commands
-from sandbox.app.editor.editor import Editor
+from sandbox.app.editor.editor import LevelEditor
 from sandbox.app.editor.mode import EditMode
-from sandbox.app.editor.mouse import EditingMouse
-from sandbox.app.workbench import Workbench
+from sandbox.app.editor.mouse import EditorInput
+from sandbox.app.workbench import Session
 
 
 @dataclass(frozen=True)
 class EditorActions:
     """Undo and redo, which also work in play, and commands on the selection."""
 
-    bench: Workbench
-    desk: Desk
-    editor: Editor
-    mouse: EditingMouse
+    session: Session
+    ui: UiState
+    editor: LevelEditor
+    editor_input: EditorInput
     edit_mode: EditMode
     delete_node: Callable[[], bool]  # returns False unless the node editor is open
 
     def toggle(self) -> None:
-        self.edit_mode.set(not self.bench.editing)
+        self.edit_mode.set(not self.session.editing)
 
     def undo(self) -> None:
         self._step_history(back=True)
@@ -34,30 +34,30 @@ class EditorActions:
         self._step_history(back=False)
 
     def delete(self) -> None:
-        if not self.delete_node() and self._is_idle:
-            self.editor.run(commands.deleted)
+        if not self.delete_node() and self._can_run_command:
+            self.editor.run(commands.delete_entries)
 
     def duplicate(self) -> None:
-        if self._is_idle:
-            self.editor.run(commands.duplicated)
+        if self._can_run_command:
+            self.editor.run(commands.duplicate_entries)
 
     def group(self) -> None:
-        if self._is_idle:
-            self.editor.run(commands.grouped)
+        if self._can_run_command:
+            self.editor.run(commands.group_entries)
 
     def select_all(self) -> None:
-        if self._is_idle:
+        if self._can_run_command:
             self.editor.select_all()
 
     @property
-    def _is_idle(self) -> bool:
+    def _can_run_command(self) -> bool:
         """Editing, with no drag under way."""
-        return self.bench.editing and not self.mouse.gesture
+        return self.session.editing and not self.editor_input.drag
 
     def _step_history(self, *, back: bool) -> None:
-        self.mouse.give_up()
-        self.editor.settle()
-        if cause := self.bench.tuning.draft.step(back=back):
-            self.desk.say(cause)
-        self.bench.apply()
-        self.editor.keep_up()
+        self.editor_input.cancel_drag()
+        self.editor.commit_pending()
+        if cause := self.session.overrides.edits.step_history(back=back):
+            self.ui.notify(cause)
+        self.session.apply()
+        self.editor.sync_selection()

@@ -21,106 +21,110 @@ _DIGITS = {pygame.KSCAN_1 + index: digit for index, digit in enumerate("12345678
 # With Alt these belong to the desktop: Alt+F4 closes the window, and Alt+Tab leaves it.
 _DESKTOP_KEYS = {pygame.K_TAB, *range(pygame.K_F1, pygame.K_F12 + 1)}
 
-Handler = Callable[[Actions], None]
+KeyHandler = Callable[[Actions], None]
 
 
-class Binding(NamedTuple):
+class KeyBinding(NamedTuple):
     """Keys, and what they do. One with no handler is only listed: the input devices or the mouse do the work."""
 
     keys: tuple[str, ...]
     help: str
-    run: Handler | None = None
+    handler: KeyHandler | None = None
 
 
 # By group, in the order of the manual.
-BINDINGS: dict[str, list[Binding]] = {
+BINDINGS: dict[str, list[KeyBinding]] = {
     "Play": [
-        Binding(("Arrows", "WASD"), "Run, climb or steer"),
-        Binding(("Space", "Z"), "Jump; with down, drop through"),
-        Binding(("R",), "Restart", lambda actions: actions.play.restart()),
-        Binding(("N",), "Next level in the folder", lambda actions: actions.play.next_level()),
+        KeyBinding(("Arrows", "WASD"), "Run, climb or steer"),
+        KeyBinding(("Space", "Z"), "Jump; with down, drop through"),
+        KeyBinding(("R",), "Restart", lambda actions: actions.play.restart()),
+        KeyBinding(("N",), "Next level in the folder", lambda actions: actions.play.next_level()),
     ],
     "Time": [
-        Binding(("P",), "Pause, with the timeline and the trail", lambda actions: actions.play.toggle_pause()),
-        Binding((".",), "Step one tick", lambda actions: actions.play.step_forward()),
-        Binding((",",), "Step back", lambda actions: actions.play.step_back()),
-        Binding(("Backspace",), "Hold to rewind"),
-        Binding(("L",), "Slow motion: half, fifth, off", lambda actions: actions.play.next_speed()),
-        Binding(("5",), "Pin the parameters", lambda actions: actions.play.pin()),
-        Binding(("6",), "Pinned or current parameters", lambda actions: actions.play.toggle_pinned()),
-        Binding(("7",), "Restart, and watch the route found", lambda actions: actions.play.watch_route()),
-        Binding(("8",), "Tint the ground that can be reached", lambda actions: actions.play.toggle_tint()),
+        KeyBinding(("P",), "Pause, with the timeline and the trail", lambda actions: actions.play.toggle_pause()),
+        KeyBinding((".",), "Step one tick", lambda actions: actions.play.step_forward()),
+        KeyBinding((",",), "Step back", lambda actions: actions.play.step_back()),
+        KeyBinding(("Backspace",), "Hold to rewind"),
+        KeyBinding(("L",), "Slow motion: half, fifth, off", lambda actions: actions.play.next_speed()),
+        KeyBinding(("5",), "Pin the parameters", lambda actions: actions.play.pin()),
+        KeyBinding(("6",), "Pinned or current parameters", lambda actions: actions.play.toggle_pinned()),
+        KeyBinding(("7",), "Restart, and watch the route found", lambda actions: actions.play.watch_route()),
+        KeyBinding(("8",), "Tint the ground that can be reached", lambda actions: actions.play.toggle_reach_tint()),
     ],
     "View": [
-        Binding(("T",), "Unroll or wrap the world", lambda actions: actions.view.toggle_wrap()),
-        Binding(("B",), "Next bend", lambda actions: actions.view.next_bend()),
-        Binding(("V",), "Split, scene or diagram", lambda actions: actions.view.next_panes()),
-        Binding(("C",), "Camera: follow, centre, orbit", lambda actions: actions.view.next_camera()),
-        Binding(("Drag", "Wheel"), "Look, orbit or pan; zoom"),
-        Binding(("0",), "Undo dragging and zooming", lambda actions: actions.view.reset_camera()),
+        KeyBinding(("T",), "Unroll or wrap the world", lambda actions: actions.view.toggle_wrap()),
+        KeyBinding(("B",), "Next bend", lambda actions: actions.view.next_bend()),
+        KeyBinding(("V",), "Split, scene or diagram", lambda actions: actions.view.next_panes()),
+        KeyBinding(("C",), "Camera: follow, centre, orbit", lambda actions: actions.view.next_camera()),
+        KeyBinding(("Drag", "Wheel"), "Look, orbit or pan; zoom"),
+        KeyBinding(("0",), "Undo dragging and zooming", lambda actions: actions.view.reset_camera()),
     ],
     "Curved space": [
-        Binding(("J",), "Explorer: walk, fly, off", lambda actions: actions.view.next_explorer_mode()),
-        Binding(("WASD", "Arrows"), "Move; left and right arrows turn"),
-        Binding(("PageUp", "PageDown"), "Look up and down"),
-        Binding(("Click",), "Look with the mouse; again to let go"),
-        Binding(("Space", "Z", "Q", "E"), "Flying: up, down, and roll"),
-        Binding(("C",), "From inside or outside"),
-        Binding(("U",), "Lattice of cubes", lambda actions: actions.view.toggle("space.lattice")),
-        Binding(("Y",), "Klein or Poincaré disk", lambda actions: actions.view.toggle("space.klein")),
+        KeyBinding(("J",), "Explorer: walk, fly, off", lambda actions: actions.view.next_explorer_mode()),
+        KeyBinding(("WASD", "Arrows"), "Move; left and right arrows turn"),
+        KeyBinding(("PageUp", "PageDown"), "Look up and down"),
+        KeyBinding(("Click",), "Look with the mouse; again to let go"),
+        KeyBinding(("Space", "Z", "Q", "E"), "Flying: up, down, and roll"),
+        KeyBinding(("C",), "From inside or outside"),
+        KeyBinding(("U",), "Lattice of cubes", lambda actions: actions.view.toggle("space.lattice")),
+        KeyBinding(("Y",), "Klein or Poincaré disk", lambda actions: actions.view.toggle("space.klein")),
     ],
     "Throwing": [
-        Binding(("Drag",), "Carry a ball or a crate, and throw it"),
-        Binding(("Wheel",), "Turn it"),
-        Binding(("F7",), "Throw lab", lambda actions: actions.panels.toggle_throw_lab()),
-        Binding(("F8",), "Save the last throw as CSV", lambda actions: actions.files.save_throw()),
+        KeyBinding(("Drag",), "Carry a ball or a crate, and throw it"),
+        KeyBinding(("Wheel",), "Turn it"),
+        KeyBinding(("F7",), "Throw lab", lambda actions: actions.panels.toggle_throw_lab()),
+        KeyBinding(("F8",), "Save the last throw as CSV", lambda actions: actions.files.save_throw()),
     ],
     "VR": [
-        Binding(("F5",), "Emulate a headset; with --vr, reconnect", lambda actions: actions.vr.toggle_emulator()),
-        Binding(("F6",), "Stereo: side by side, red and cyan, 360°", lambda actions: actions.view.next_stereo_mode()),
-        Binding(("Home",), "Recentre", lambda actions: actions.vr.recentre()),
-        Binding(("1",), "Snap turn left", lambda actions: actions.vr.snap_turn(-1)),
-        Binding(("2",), "Snap turn right", lambda actions: actions.vr.snap_turn(1)),
-        Binding(("3",), "Halve the world, down to a toy", lambda actions: actions.vr.rescale(1)),
-        Binding(("4",), "Double it, up to life size", lambda actions: actions.vr.rescale(-1)),
+        KeyBinding(("F5",), "Emulate a headset; with --vr, reconnect", lambda actions: actions.vr.toggle_emulator()),
+        KeyBinding(
+            ("F6",), "Stereo: side by side, red and cyan, 360°", lambda actions: actions.view.next_stereo_mode()
+        ),
+        KeyBinding(("Home",), "Recentre", lambda actions: actions.vr.recentre()),
+        KeyBinding(("1",), "Snap turn left", lambda actions: actions.vr.snap_turn(-1)),
+        KeyBinding(("2",), "Snap turn right", lambda actions: actions.vr.snap_turn(1)),
+        KeyBinding(("3",), "Halve the world, down to a toy", lambda actions: actions.vr.rescale(1)),
+        KeyBinding(("4",), "Double it, up to life size", lambda actions: actions.vr.rescale(-1)),
     ],
     "Tools": [
-        Binding(("M",), "Flat side view of the whole level", lambda actions: actions.view.toggle_side_view()),
-        Binding(("X",), "Copy the pointer's [x, y]; Shift for finer", lambda actions: actions.cursor.copy_position()),
-        Binding(("Return",), "Play from the pointer", lambda actions: actions.cursor.play_from_here()),
-        Binding(("Tab",), "Parameter panel", lambda actions: actions.panels.toggle_parameters()),
-        Binding(("F4",), "The terrain's node editor", lambda actions: actions.panels.toggle_node_editor()),
-        Binding(("Ctrl+S",), "Save edits and tuned values", lambda actions: actions.files.save()),
-        Binding(("F2",), "Save a screenshot", lambda actions: actions.files.save_screenshot()),
-        Binding(("F3",), "Save the run as a replay, with its test", lambda actions: actions.files.save_replay()),
-        Binding(("H", "F1"), "This help", lambda actions: actions.panels.toggle_help()),
-        Binding(("Escape",), "Close what is open", lambda actions: actions.panels.close_topmost()),
-        Binding(("Ctrl+Q",), "Quit", lambda actions: actions.files.request_quit()),
+        KeyBinding(("M",), "Flat side view of the whole level", lambda actions: actions.view.toggle_side_view()),
+        KeyBinding(
+            ("X",), "Copy the pointer's [x, y]; Shift for finer", lambda actions: actions.cursor.copy_position()
+        ),
+        KeyBinding(("Return",), "Play from the pointer", lambda actions: actions.cursor.play_from_here()),
+        KeyBinding(("Tab",), "Parameter panel", lambda actions: actions.panels.toggle_parameters()),
+        KeyBinding(("F4",), "The terrain's node editor", lambda actions: actions.panels.toggle_node_editor()),
+        KeyBinding(("Ctrl+S",), "Save edits and tuned values", lambda actions: actions.files.save()),
+        KeyBinding(("F2",), "Save a screenshot", lambda actions: actions.files.save_screenshot()),
+        KeyBinding(("F3",), "Save the run as a replay, with its test", lambda actions: actions.files.save_replay()),
+        KeyBinding(("H", "F1"), "This help", lambda actions: actions.panels.toggle_help()),
+        KeyBinding(("Escape",), "Close what is open", lambda actions: actions.panels.close_topmost()),
+        KeyBinding(("Ctrl+Q",), "Quit", lambda actions: actions.files.request_quit()),
     ],
     "Editor": [
-        Binding(("E", "F9"), "Edit the level, or play on", lambda actions: actions.editor.toggle()),
-        Binding(("Ctrl+Z",), "Undo", lambda actions: actions.editor.undo()),
-        Binding(("Ctrl+Y", "Ctrl+Shift+Z"), "Redo", lambda actions: actions.editor.redo()),
-        Binding(("Delete", "Backspace"), "Delete objects, or a node", lambda actions: actions.editor.delete()),
-        Binding(("Ctrl+D",), "Duplicate", lambda actions: actions.editor.duplicate()),
-        Binding(("Ctrl+G",), "Make a group", lambda actions: actions.editor.group()),
-        Binding(("Ctrl+A",), "Select all", lambda actions: actions.editor.select_all()),
-        Binding(("Arrows",), "Nudge; with Alt, off the grid"),
-        Binding(("WASD", "Right drag"), "Pan"),
+        KeyBinding(("E", "F9"), "Edit the level, or play on", lambda actions: actions.editor.toggle()),
+        KeyBinding(("Ctrl+Z",), "Undo", lambda actions: actions.editor.undo()),
+        KeyBinding(("Ctrl+Y", "Ctrl+Shift+Z"), "Redo", lambda actions: actions.editor.redo()),
+        KeyBinding(("Delete", "Backspace"), "Delete objects, or a node", lambda actions: actions.editor.delete()),
+        KeyBinding(("Ctrl+D",), "Duplicate", lambda actions: actions.editor.duplicate()),
+        KeyBinding(("Ctrl+G",), "Make a group", lambda actions: actions.editor.group()),
+        KeyBinding(("Ctrl+A",), "Select all", lambda actions: actions.editor.select_all()),
+        KeyBinding(("Arrows",), "Nudge; with Alt, off the grid"),
+        KeyBinding(("WASD", "Right drag"), "Pan"),
     ],
     "Debug": [
-        Binding(("O",), "Collider outlines", lambda actions: actions.view.toggle("debug.colliders")),
-        Binding(("F",), "Wireframe", lambda actions: actions.view.toggle("debug.wireframe")),
-        Binding(("K",), "Heat map of the bend's stretch", lambda actions: actions.view.toggle("debug.stretch")),
-        Binding(("G",), "Frame-time graph", lambda actions: actions.panels.toggle_graph()),
-        Binding(("I",), "Inspector; click a body to see it", lambda actions: actions.panels.toggle_inspector()),
+        KeyBinding(("O",), "Collider outlines", lambda actions: actions.view.toggle("debug.colliders")),
+        KeyBinding(("F",), "Wireframe", lambda actions: actions.view.toggle("debug.wireframe")),
+        KeyBinding(("K",), "Heat map of the bend's stretch", lambda actions: actions.view.toggle("debug.stretch")),
+        KeyBinding(("G",), "Frame-time graph", lambda actions: actions.panels.toggle_graph()),
+        KeyBinding(("I",), "Inspector; click a body to see it", lambda actions: actions.panels.toggle_inspector()),
     ],
 }
 
 
-def handlers_by_key(bindings: dict[str, list[Binding]]) -> dict[str, Handler]:
+def handlers_by_key(bindings: dict[str, list[KeyBinding]]) -> dict[str, KeyHandler]:
     """Raises ValueError if a key has two handlers."""
-    handlers: dict[str, Handler] = {}
+    handlers: dict[str, KeyHandler] = {}
     for keys, help_text, run in (each for group in bindings.values() for each in group):
         for key in keys:
             if run and handlers.setdefault(key, run) is not run:
@@ -131,7 +135,7 @@ def handlers_by_key(bindings: dict[str, list[Binding]]) -> dict[str, Handler]:
 _HANDLERS = handlers_by_key(BINDINGS)
 
 
-def handler_for(event: pygame.Event) -> Handler | None:
+def handler_for(event: pygame.Event) -> KeyHandler | None:
     if event.type == pygame.CONTROLLERBUTTONDOWN:
         return _HANDLERS.get(_GAMEPAD_KEYS.get(event.button, ""))
     return _HANDLERS.get(_key_name(event)) if event.type == pygame.KEYDOWN else None

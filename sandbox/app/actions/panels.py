@@ -7,65 +7,65 @@ from dataclasses import dataclass
 
 from sandbox.app.actions.viewing import ViewActions
 from sandbox.app.cursor import Cursor
-from sandbox.app.desk import Desk, Page
+from sandbox.app.desk import PanelPage, UiState
 from sandbox.app.editor.mode import EditMode
-from sandbox.app.editor.mouse import EditingMouse
+from sandbox.app.editor.mouse import EditorInput
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Workbench
+from sandbox.app.workbench import Session
 
 
 @dataclass(frozen=True)
 class PanelActions:
     """Which panel page and overlays are open."""
 
-    bench: Workbench
-    desk: Desk
+    session: Session
+    ui: UiState
     viewport: Viewport
     cursor: Cursor
-    mouse: EditingMouse
+    editor_input: EditorInput
     edit_mode: EditMode
     view: ViewActions
     close_popups: Callable[[], bool]  # returns whether any was open
 
     def toggle_parameters(self) -> None:
-        desk = self.desk
-        if self.bench.editing:  # its panel stays open
+        desk = self.ui
+        if self.session.editing:  # its panel stays open
             self._show("editor" if desk.page == "parameters" else "parameters", True)
         else:
-            self._show("parameters", self.viewport.editing_nodes or desk.in_lab or not desk.panel)
+            self._show("parameters", self.viewport.editing_nodes or desk.throw_lab_open or not desk.panel_open)
 
     def toggle_throw_lab(self) -> None:
         self.edit_mode.set(False)
-        self._show("lab", not self.desk.in_lab)
+        self._show("lab", not self.ui.throw_lab_open)
 
     def toggle_node_editor(self) -> None:
-        if self.bench.level.layout.terrain is None:
-            self.desk.say('Nodes: this level has no "terrain". The level "hills" has one.')
+        if self.session.level.layout.terrain is None:
+            self.ui.notify('Nodes: this level has no "terrain". The level "hills" has one.')
         else:
             self._show("nodes", not self.viewport.editing_nodes)
 
     def toggle_help(self) -> None:
-        self.desk.help = not self.desk.help
+        self.ui.help_open = not self.ui.help_open
 
     def toggle_graph(self) -> None:
-        self.desk.graph = not self.desk.graph
+        self.ui.graph_open = not self.ui.graph_open
 
     def toggle_inspector(self) -> None:
-        self.desk.inspector = not (self.desk.inspector or self.bench.editing)
+        self.ui.inspector_open = not (self.ui.inspector_open or self.session.editing)
 
     def close_topmost(self) -> None:
-        desk = self.desk
+        desk = self.ui
         if self.cursor.captured:
             self.cursor.capture(False)
-        elif desk.quitting or desk.copying or self.close_popups() or self.mouse.give_up():
-            desk.quitting = desk.copying = False
-        elif self.bench.editing and not desk.help:
-            self.mouse.editor.reset_tool()
-        elif desk.help or desk.inspector or desk.graph or desk.panel:
-            desk.help = desk.inspector = desk.graph = desk.panel = False
+        elif desk.quit_dialog_open or desk.copy_dialog_open or self.close_popups() or self.editor_input.cancel_drag():
+            desk.quit_dialog_open = desk.copy_dialog_open = False
+        elif self.session.editing and not desk.help_open:
+            self.editor_input.editor.reset_tool()
+        elif desk.help_open or desk.inspector_open or desk.graph_open or desk.panel_open:
+            desk.help_open = desk.inspector_open = desk.graph_open = desk.panel_open = False
         else:
             self.view.leave_side_view()
 
-    def _show(self, page: Page, shown: bool) -> None:
-        self.desk.panel, self.desk.page = shown, page
+    def _show(self, page: PanelPage, shown: bool) -> None:
+        self.ui.panel_open, self.ui.page = shown, page
         self.cursor.capture(False)

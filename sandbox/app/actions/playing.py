@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from sandbox.app.controls import Controls
-from sandbox.app.desk import Desk
+from sandbox.app.controls import PlayerInput
+from sandbox.app.desk import UiState
 from sandbox.app.editor.mode import EditMode
-from sandbox.app.scout import Scout
-from sandbox.app.workbench import Workbench
-from sandbox.level.folders import levels_in
+from sandbox.app.scout import SolverClient
+from sandbox.app.workbench import Session
+from sandbox.level.folders import list_levels
 
 _SPEEDS = (1.0, 0.5, 0.2)
 
@@ -20,71 +20,79 @@ _SPEEDS = (1.0, 0.5, 0.2)
 class PlayActions:
     """Restarting, time control, pinned parameters and the found route."""
 
-    bench: Workbench
-    desk: Desk
-    controls: Controls
-    scout: Scout
+    session: Session
+    ui: UiState
+    player_input: PlayerInput
+    solver: SolverClient
     edit_mode: EditMode
     open_level: Callable[[Path], None]
 
     def restart(self) -> None:
-        self.bench.play_again()
+        self.session.play_again()
 
     def next_level(self) -> None:
-        current = self.bench.path
-        others = [path for path in levels_in(current.parent) if path != current]
+        current = self.session.path
+        others = [path for path in list_levels(current.parent) if path != current]
         if others:
             self.open_level(next((path for path in others if path > current), others[0]))
         else:
-            self.desk.say("This is the only level in its folder.")
+            self.ui.notify("This is the only level in its folder.")
 
     def toggle_pause(self) -> None:
-        rewinder = self.bench.rewinder
-        if self.bench.clock.paused and rewinder.progress is None:
-            rewinder.play_on(take_over=self.controls.held)
+        rewinder = self.session.rewinder
+        if self.session.clock.paused and rewinder.resume_progress is None:
+            rewinder.resume(take_over=self.player_input.active)
         else:
             rewinder.seek(rewinder.tick)
 
     def step_forward(self) -> None:
-        rewinder = self.bench.rewinder
-        if rewinder.past and not self.controls.held:
+        rewinder = self.session.rewinder
+        if rewinder.rewound and not self.player_input.active:
             rewinder.seek(rewinder.tick + 1)
         else:
-            rewinder.play_on(take_over=self.controls.held, then=self.bench.clock.step_once)
+            rewinder.resume(take_over=self.player_input.active, then=self.session.clock.step_once)
 
     def step_back(self) -> None:
-        self.bench.rewinder.seek(self.bench.rewinder.tick - 1)
+        self.session.rewinder.seek(self.session.rewinder.tick - 1)
 
     def next_speed(self) -> None:
-        clock = self.bench.clock
+        clock = self.session.clock
         clock.speed = _SPEEDS[(_SPEEDS.index(clock.speed) + 1) % len(_SPEEDS)]
 
     def pin(self) -> None:
-        self.bench.tuning.pin()
-        self.bench.apply()
-        self.desk.say("Parameters: pinned. Change some, then press 6 to compare the two sets.")
+        self.session.overrides.pin()
+        self.session.apply()
+        self.ui.notify("Parameters: pinned. Change some, then press 6 to compare the two sets.")
 
     def toggle_pinned(self) -> None:
-        tuning = self.bench.tuning
+        tuning = self.session.overrides
         if not tuning.pinned:
-            self.desk.say("Parameters: none are pinned yet. Press 5 to pin the current ones.")
+            self.ui.notify("Parameters: none are pinned yet. Press 5 to pin the current ones.")
             return
         tuning.showing_pinned = not tuning.showing_pinned
-        self.bench.apply()
-        self.desk.say(f"Parameters: showing the {'pinned' if tuning.showing_pinned else 'current'} set")
+        self.session.apply()
+        self.ui.notify(f"Parameters: showing the {'pinned' if tuning.showing_pinned else 'current'} set")
 
     def watch_route(self) -> None:
-        outcome = self.scout.own
+        outcome = self.solver.outcome
         if outcome and outcome.route:
             self.edit_mode.set(False)
-            self.bench.restart()
-            self.bench.watch(outcome.route, 0)
-            self.desk.say("Route: " + (outcome.verdict if outcome.result == "won" else "the nearest that it came"))
+            self.session.restart()
+            self.session.watch_replay(outcome.route, 0)
+            self.ui.notify("Route: " + (outcome.verdict if outcome.status == "won" else "the nearest that it came"))
         else:
-            cause = "this level has no goal" if outcome else "still searching" if self.scout.on else "solve.live is off"
-            self.desk.say(f"Route: {cause}.")
+            cause = (
+                "this level has no goal"
+                if outcome
+                else "still searching"
+                if self.solver.active
+                else "solve.live is off"
+            )
+            self.ui.notify(f"Route: {cause}.")
 
-    def toggle_tint(self) -> None:
-        self.bench.set_for_now({"solve.tint": "off" if self.scout.tints(self.bench) else "on"})
-        if self.scout.tints(self.bench) and not self.scout.reach:
-            self.desk.say(f"Tint: {'it will show once the search ends' if self.scout.on else 'solve.live is off'}.")
+    def toggle_reach_tint(self) -> None:
+        self.session.set_temporary({"solve.tint": "off" if self.solver.shows_reach(self.session) else "on"})
+        if self.solver.shows_reach(self.session) and not self.solver.reach:
+            self.ui.notify(
+                f"Tint: {'it will show once the search ends' if self.solver.active else 'solve.live is off'}."
+            )

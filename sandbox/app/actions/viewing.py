@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from sandbox.app.desk import Desk
+from sandbox.app.desk import UiState
 from sandbox.app.viewport import Viewport
-from sandbox.app.vr.visit import Visit
-from sandbox.app.workbench import Workbench
-from sandbox.render.view import PANES
+from sandbox.app.vr.visit import VrMode
+from sandbox.app.workbench import Session
+from sandbox.render.view import PANE_LAYOUTS
 
-_CAMERAS = {
+_CAMERA_NOTICES = {
     "follow": "Camera: following the player.",
     "centre": "Camera: at the centre, as in VR. Drag to look round.",
     "orbit": "Camera: outside. Drag to orbit, scroll to zoom.",
@@ -21,45 +21,45 @@ _CAMERAS = {
 class ViewActions:
     """What these set is never saved."""
 
-    bench: Workbench
-    desk: Desk
+    session: Session
+    ui: UiState
     viewport: Viewport
-    visit: Visit
+    vr_mode: VrMode
 
     def toggle(self, parameter: str) -> None:
-        self.bench.set_for_now({parameter: not self.bench.level.params[parameter]})
+        self.session.set_temporary({parameter: not self.session.level.params[parameter]})
 
     def toggle_wrap(self) -> None:
-        self.bench.toggle_wrap()
+        self.session.toggle_wrap()
 
     def next_bend(self) -> None:
-        names, current = list(self.bench.level.bends), self.bench.level.params.bend.kind
+        names, current = list(self.session.level.bends), self.session.level.params.bend.kind
         name = names[(names.index(current) + 1) % len(names)] if current in names else names[0]
-        self.bench.set_for_now({"bend.kind": name})
-        self.desk.say(f"Bend: {name}")
+        self.session.set_temporary({"bend.kind": name})
+        self.ui.notify(f"Bend: {name}")
 
     def next_panes(self) -> None:
-        panes = PANES[: 2 if self.bench.editing else None]  # the editor needs its scene
-        self.desk.panes = panes[(panes.index(self.desk.panes) + 1) % len(panes)]
+        panes = PANE_LAYOUTS[: 2 if self.session.editing else None]  # the editor needs its scene
+        self.ui.panes = panes[(panes.index(self.ui.panes) + 1) % len(panes)]
 
     def next_camera(self) -> None:
-        params = self.bench.level.params
+        params = self.session.level.params
         if self.viewport.exploring:
-            self.bench.set_for_now({"explorer.view": "outside" if params.explorer.view == "inside" else "inside"})
+            self.session.set_temporary({"explorer.view": "outside" if params.explorer.view == "inside" else "inside"})
             return
-        modes = [*_CAMERAS, "follow"]
+        modes = [*_CAMERA_NOTICES, "follow"]
         mode = modes[modes.index(params.camera.mode) + 1] if params.camera.mode in modes else "follow"
         self._use_camera(mode)
-        self.desk.say(_CAMERAS[mode])
+        self.ui.notify(_CAMERA_NOTICES[mode])
 
     def reset_camera(self) -> None:
-        self._use_camera(self.bench.level.params.camera.mode)
+        self._use_camera(self.session.level.params.camera.mode)
 
     def toggle_side_view(self) -> None:
-        if self.visit.paced:
-            self.desk.say("Side view: not while the window mirrors a headset.")
+        if self.vr_mode.headset_active:
+            self.ui.notify("Side view: not while the window mirrors a headset.")
             return
-        saved_mode = self.bench.tuning.without_passing("camera.mode")
+        saved_mode = self.session.overrides.persistent_value("camera.mode")
         self._use_camera("side" if not self.viewport.side_view else "follow" if saved_mode == "side" else None)
 
     def leave_side_view(self) -> None:
@@ -67,24 +67,24 @@ class ViewActions:
             self.toggle_side_view()
 
     def next_explorer_mode(self) -> None:
-        level = self.bench.level
+        level = self.session.level
         if level.space is None:
             curved = " or ".join(name for name, bend in level.bends.items() if bend.curvature_sign)
-            self.desk.say(f"Explorer: it needs a curved space. Press B until the bend is {curved}.")
+            self.ui.notify(f"Explorer: it needs a curved space. Press B until the bend is {curved}.")
             return
         mode = {"off": "walk", "walk": "fly", "fly": "off"}[level.params.explorer.mode]
-        self.bench.set_for_now({"explorer.mode": mode})
-        self.desk.say(f"Explorer: {mode}")
+        self.session.set_temporary({"explorer.mode": mode})
+        self.ui.notify(f"Explorer: {mode}")
 
     def next_stereo_mode(self) -> None:
-        modes = self.bench.files.declared["stereo.mode"].choices
-        mode = modes[(modes.index(self.bench.level.params.stereo.mode) + 1) % len(modes)]
-        self.bench.set_for_now({"stereo.mode": mode})
-        self.desk.say(f"Stereo: {mode.replace('_', ' ')}{', once you leave the side view' * self.viewport.side_view}")
+        modes = self.session.files.param_specs["stereo.mode"].choices
+        mode = modes[(modes.index(self.session.level.params.stereo.mode) + 1) % len(modes)]
+        self.session.set_temporary({"stereo.mode": mode})
+        self.ui.notify(f"Stereo: {mode.replace('_', ' ')}{', once you leave the side view' * self.viewport.side_view}")
 
     def _use_camera(self, mode: str | None) -> None:
         """Forget any dragging and zooming. With no mode, the files choose."""
-        passing = self.bench.tuning.passing
+        passing = self.session.overrides.temporary
         for name in [name for name in passing if name.startswith("camera.")]:
             del passing[name]
-        self.bench.set_for_now({"camera.mode": mode} if mode else {})
+        self.session.set_temporary({"camera.mode": mode} if mode else {})

@@ -5,40 +5,42 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from sandbox.app.actions.viewing import ViewActions
-from sandbox.app.desk import Desk
-from sandbox.app.vr.rig import Rig
-from sandbox.app.vr.visit import Visit
+from sandbox.app.desk import UiState
+from sandbox.app.vr.rig import VrRig
+from sandbox.app.vr.visit import VrMode
 
 
 @dataclass(frozen=True)
 class VrActions:
     """Entering VR, and turning or scaling the play space."""
 
-    desk: Desk
-    visit: Visit
+    ui: UiState
+    vr_mode: VrMode
     view: ViewActions
 
     def toggle_emulator(self) -> None:
         """With a real headset, reconnect instead."""
-        if self.visit.headset:
-            self.visit.headset.connect()
+        if self.vr_mode.headset:
+            self.vr_mode.headset.connect()
         else:
             self.view.leave_side_view()
             self.view.toggle("vr.emulate")
 
     def recentre(self) -> None:
-        if rig := self._rig("Recentre"):
+        if rig := self._require_rig("Recentre"):
             rig.recentre()
 
     def snap_turn(self, direction: int) -> None:
-        if rig := self._rig(f"Snap turn {'left' if direction < 0 else 'right'}"):
-            rig.snap(direction)
+        if rig := self._require_rig(f"Snap turn {'left' if direction < 0 else 'right'}"):
+            rig.snap_turn(direction)
 
     def rescale(self, direction: int) -> None:
-        if rig := self._rig("Halve the world, down to a toy" if direction > 0 else "Double it, up to life size"):
+        if rig := self._require_rig(
+            "Halve the world, down to a toy" if direction > 0 else "Double it, up to life size"
+        ):
             rig.rescale(direction)
 
-    def _rig(self, action: str) -> Rig | None:
-        if self.visit.rig is None:
-            self.desk.say(f"{action}: this is for VR. F5 emulates a headset.")
-        return self.visit.rig
+    def _require_rig(self, action: str) -> VrRig | None:
+        if self.vr_mode.rig is None:
+            self.ui.notify(f"{action}: this is for VR. F5 emulates a headset.")
+        return self.vr_mode.rig

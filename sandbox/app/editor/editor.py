@@ -9,120 +9,120 @@ from typing import Literal
 import numpy as np
 import pygame
 
-from sandbox.app.desk import Desk
-from sandbox.app.draft import Draft
+from sandbox.app.desk import UiState
+from sandbox.app.draft import EditBuffer
 from sandbox.app.editor import commands
-from sandbox.app.editor.entries import Entry, Keys, previewed, top_level
-from sandbox.app.workbench import Workbench
-from sandbox.level.document import Document
-from sandbox.level.layout import Layout
+from sandbox.app.editor.entries import JsonObject, ObjectEntry, preview_changes, top_level_value
+from sandbox.app.workbench import Session
+from sandbox.level.document import JsonDocument
+from sandbox.level.layout import LevelData
 from sandbox.level.problems import LevelError
 from sandbox.level.writer import with_changes
-from sandbox.state import Floats, Point
+from sandbox.state import FloatArray, Point
 
-Tool = Literal["select", "place", "paint", "erase"]
+EditorTool = Literal["select", "place", "paint", "erase"]
 
-_FINE = 0.01  # m
+_FINE_SNAP = 0.01  # m
 
 
-class Editor:
-    def __init__(self, bench: Workbench, desk: Desk) -> None:
-        self._bench, self._desk = bench, desk
-        self.tool: Tool = "select"
-        self.item, self.sign, self.tile_layer = "platform", "#", 0
+class LevelEditor:
+    def __init__(self, bench: Session, desk: UiState) -> None:
+        self._session, self._ui = bench, desk
+        self.tool: EditorTool = "select"
+        self.palette_item, self.tile_char, self.tile_layer = "platform", "#", 0
         self.grid = 0.25  # m; 0 is off
         self.selection: list[int] = []  # among the level's `objects`
-        self.pending: dict[int, Keys] = {}  # shown, and not yet written
-        self._spawn: Point | None = None  # the same
-        self._document: Document | None = None  # that `selection` counts in
+        self.pending: dict[int, JsonObject] = {}  # shown, and not yet written
+        self._pending_spawn: Point | None = None  # the same
+        self._document: JsonDocument | None = None  # that `selection` counts in
 
     @property
-    def draft(self) -> Draft:
-        return self._bench.tuning.draft
+    def edits(self) -> EditBuffer:
+        return self._session.overrides.edits
 
-    def entries(self) -> list[Entry]:
+    def selected_entries(self) -> list[ObjectEntry]:
         """As they are written."""
-        return [Entry.of(self.draft.document, self.draft.layout, index) for index in self.selection]
+        return [ObjectEntry.of(self.edits.document, self.edits.layout, index) for index in self.selection]
 
     @property
-    def step(self) -> float:
+    def snap_step(self) -> float:
         """Metres that places snap to just now."""
-        return _FINE if pygame.key.get_mods() & pygame.KMOD_ALT else self.grid or _FINE
+        return _FINE_SNAP if pygame.key.get_mods() & pygame.KMOD_ALT else self.grid or _FINE_SNAP
 
-    def snap(self, at: Floats) -> Floats:
-        return np.round(np.round(at / self.step) * self.step, 6)
+    def snap(self, at: FloatArray) -> FloatArray:
+        return np.round(np.round(at / self.snap_step) * self.snap_step, 6)
 
-    def keep_up(self) -> bool:
+    def sync_selection(self) -> bool:
         """Follow the selection into a text that undo or a save from outside has changed. Returns whether one has."""
-        before, self._document = self._document, self.draft.document
+        before, self._document = self._document, self.edits.document
         if before is self._document or before is None:
             return False
-        old, new = (top_level(each, "objects") or [] for each in (before, self._document))
+        old, new = (top_level_value(each, "objects") or [] for each in (before, self._document))
         if len(old) != len(new):
             self.selection = list(
                 dict.fromkeys(new.index(old[index]) for index in self.selection[:200] if old[index] in new)
             )
-        self.pending, self._spawn = {}, None
+        self.pending, self._pending_spawn = {}, None
         return True
 
-    def show(self, changes: dict[int, Keys]) -> None:
+    def preview(self, changes: dict[int, JsonObject]) -> None:
         """At once, and with no parsing; `settle` writes them. One that would be at fault leaves the last on show."""
-        changes = commands.with_renames(self.draft.document, self.draft.layout, changes)
+        changes = commands.propagate_id_renames(self.edits.document, self.edits.layout, changes)
         if changes == self.pending:
             return
         try:
-            layout = previewed(self.draft.document, self.draft.layout, changes)
+            layout = preview_changes(self.edits.document, self.edits.layout, changes)
         except LevelError as error:
-            self._refuse(error)
+            self._report_rejected(error)
             return
         self.pending = changes
-        self._desk.take_back("Not changed")
+        self._ui.dismiss("Not changed")
         if layout is None:  # it has a different number of copies
-            self.settle(tuple(changes))
+            self.commit_pending(tuple(changes))
         else:
-            self._preview(layout)
+            self._set_preview(layout)
 
-    def show_spawn(self, at: Point) -> None:
-        layout, self._spawn = replace(self.draft.layout, spawn=at), at
-        vars(layout).update(facts=self.draft.layout.facts)
-        self._preview(layout)
+    def preview_spawn(self, at: Point) -> None:
+        layout, self._pending_spawn = replace(self.edits.layout, spawn=at), at
+        vars(layout).update(object_table=self.edits.layout.object_table)
+        self._set_preview(layout)
 
-    def settle(self, gesture: Hashable = None) -> None:
-        changes, spawn, document = self.pending, self._spawn, self.draft.document
-        self.pending, self._spawn = {}, None
+    def commit_pending(self, gesture: Hashable = None) -> None:
+        changes, spawn, document = self.pending, self._pending_spawn, self.edits.document
+        self.pending, self._pending_spawn = {}, None
         if changes:
             self.commit(with_changes(document, {("objects", index): keys for index, keys in changes.items()}), gesture)
         elif spawn:
-            self.commit(commands.with_spawn(document, self.draft.layout, spawn))
+            self.commit(commands.set_spawn(document, self.edits.layout, spawn))
 
-    def give_up(self) -> None:
-        self.pending, self._spawn = {}, None
-        self._preview(None)
+    def cancel_pending(self) -> None:
+        self.pending, self._pending_spawn = {}, None
+        self._set_preview(None)
 
-    def commit(self, document: Document, gesture: Hashable = None) -> bool:
-        before = self.draft.document, self.draft.preview
+    def commit(self, document: JsonDocument, gesture: Hashable = None) -> bool:
+        before = self.edits.document, self.edits.preview
         try:
-            self.draft.commit(document, gesture)
+            self.edits.commit(document, gesture)
         except LevelError as error:
-            self._refuse(error)
-        if self.draft.document is not before[0] or before[1]:
-            self._bench.apply()
-        self._document = self.draft.document
-        return self.draft.document is not before[0]
+            self._report_rejected(error)
+        if self.edits.document is not before[0] or before[1]:
+            self._session.apply()
+        self._document = self.edits.document
+        return self.edits.document is not before[0]
 
-    def run(self, command: Callable[[Document, Layout, list[Entry]], commands.Result]) -> None:
+    def run(self, command: Callable[[JsonDocument, LevelData, list[ObjectEntry]], commands.EditResult]) -> None:
         """On the selection."""
-        self.settle()
+        self.commit_pending()
         if not self.selection:
-            self._desk.say("Select something first: click it, or drag a box round it.")
+            self._ui.notify("Select something first: click it, or drag a box round it.")
             return
-        document, selection = command(self.draft.document, self.draft.layout, self.entries())
+        document, selection = command(self.edits.document, self.edits.layout, self.selected_entries())
         self.selection = selection if self.commit(document) else self.selection
 
     def nudge(self, way: Point) -> None:
-        by, layout = np.multiply(way, self.step), self.draft.layout
-        self.settle()
-        self.show({entry.index: entry.moved(by, layout) for entry in self.entries()})
+        by, layout = np.multiply(way, self.snap_step), self.edits.layout
+        self.commit_pending()
+        self.preview({entry.index: entry.moved_by(by, layout) for entry in self.selected_entries()})
 
     def reset_tool(self) -> None:
         """Go back to selecting; or, if that is the tool already, select nothing."""
@@ -130,11 +130,11 @@ class Editor:
         self.tool = "select"
 
     def select_all(self) -> None:
-        self.selection = list(range(len(top_level(self.draft.document, "objects") or ())))
+        self.selection = list(range(len(top_level_value(self.edits.document, "objects") or ())))
 
-    def _preview(self, layout: Layout | None) -> None:
-        self.draft.preview = layout
-        self._bench.apply()
+    def _set_preview(self, layout: LevelData | None) -> None:
+        self.edits.preview = layout
+        self._session.apply()
 
-    def _refuse(self, error: LevelError) -> None:
-        self._desk.say(f"Not changed: {error.problems[0].message}", warning=True)
+    def _report_rejected(self, error: LevelError) -> None:
+        self._ui.notify(f"Not changed: {error.problems[0].message}", warning=True)

@@ -10,86 +10,86 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.level.document import Document, plain_keys, plain_word
-from sandbox.level.fields import Reader
-from sandbox.level.floors import stood_on_floor
-from sandbox.level.layout import Layout
-from sandbox.level.placing import GROUP, Placer
-from sandbox.level.problems import raise_any
-from sandbox.level.things import Thing
-from sandbox.state import Floats, wrapped_point
+from sandbox.level.document import JsonDocument, normalize_keys, normalize_word
+from sandbox.level.fields import DocumentReader
+from sandbox.level.floors import place_on_floor
+from sandbox.level.layout import LevelData
+from sandbox.level.placing import GROUP_TYPE, ObjectExpander
+from sandbox.level.problems import raise_if_any
+from sandbox.level.things import ObjectDef
+from sandbox.state import FloatArray, wrap_point
 
-Keys = dict[str, Any]
-
-
-def top_level(document: Document, key: str) -> Any:
-    return plain_keys(document.data).get(key)
+JsonObject = dict[str, Any]
 
 
-def tidy(values: ArrayLike) -> Any:
+def top_level_value(document: JsonDocument, key: str) -> Any:
+    return normalize_keys(document.data).get(key)
+
+
+def round_for_json(values: ArrayLike) -> Any:
     """As a person would write them."""
     return (np.asarray(values, np.float64).round(4) + 0.0).tolist()
 
 
-def numbers_of(layout: Layout, index: int) -> range:
+def object_indices(layout: LevelData, index: int) -> range:
     """The objects that one entry stands for. They come before the tiles, and in order."""
-    return range(*(bisect_left(layout.places, ("objects", each), key=_order) for each in (index, index + 1)))
+    return range(*(bisect_left(layout.json_paths, ("objects", each), key=_sort_key) for each in (index, index + 1)))
 
 
-def _order(place: Any) -> Any:
+def _sort_key(place: Any) -> Any:
     return place if place[0] == "objects" else ("objects", float("inf"))
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ObjectEntry:
     index: int
-    keys: Keys  # as they are written
-    things: tuple[Thing, ...]
+    keys: JsonObject  # as they are written
+    objects: tuple[ObjectDef, ...]
 
     @classmethod
-    def of(cls, document: Document, layout: Layout, index: int) -> Entry:
-        keys = plain_keys(top_level(document, "objects")[index])
-        numbers = numbers_of(layout, index)
+    def of(cls, document: JsonDocument, layout: LevelData, index: int) -> ObjectEntry:
+        keys = normalize_keys(top_level_value(document, "objects")[index])
+        numbers = object_indices(layout, index)
         return cls(index, keys, layout.objects[numbers.start : numbers.stop])
 
     @property
     def kind(self) -> str:
-        return str(plain_word(self.keys["type"]))
+        return str(normalize_word(self.keys["type"]))
 
     @property
-    def thing(self) -> Thing | None:
+    def obj(self) -> ObjectDef | None:
         """The one that its keys describe; a group has none."""
-        return None if self.kind == GROUP else self.things[0]
+        return None if self.kind == GROUP_TYPE else self.objects[0]
 
     @property
-    def at(self) -> Floats:
+    def position(self) -> FloatArray:
         return np.array(self.keys.get("at", (0, 0)), np.float64)
 
-    def moved(self, by: Floats, layout: Layout, across: float = 0.0) -> Keys:
+    def moved_by(self, by: FloatArray, layout: LevelData, across: float = 0.0) -> JsonObject:
         """`across` is away from the plane of play. On a loop it stays within the level."""
-        keys, at = dict(self.keys), self.at + by
-        keys["at"] = tidy(at := np.array(wrapped_point(at.tolist(), layout.periods)) if by.any() else at)
-        if path := getattr(self.thing, "path", None):
-            keys["path"] = tidy(path + (at - self.at))
-        if across and self.thing:
-            keys["y" if layout.on_floor else "z"] = tidy(self.thing.offset + across)
+        keys, at = dict(self.keys), self.position + by
+        keys["at"] = round_for_json(at := np.array(wrap_point(at.tolist(), layout.periods)) if by.any() else at)
+        if path := getattr(self.obj, "path", None):
+            keys["path"] = round_for_json(path + (at - self.position))
+        if across and self.obj:
+            keys["y" if layout.on_floor else "z"] = round_for_json(self.obj.offset + across)
         return keys
 
 
-def previewed(document: Document, layout: Layout, changes: Mapping[int, Keys]) -> Layout | None:
+def preview_changes(document: JsonDocument, layout: LevelData, changes: Mapping[int, JsonObject]) -> LevelData | None:
     """With those entries changed; None if that changes how many objects there are. Raises LevelError."""
-    reader, things = Reader(document), dict[int, Thing]()
-    placer = Placer(reader, top_level(document, "groups"), layout.on_floor)
+    reader, things = DocumentReader(document), dict[int, ObjectDef]()
+    placer = ObjectExpander(reader, top_level_value(document, "groups"), layout.on_floor)
     for index, keys in changes.items():
-        made, numbers = placer.things(keys, ("objects", index)), numbers_of(layout, index)
-        raise_any(reader.problems)
+        made, numbers = placer.expand(keys, ("objects", index)), object_indices(layout, index)
+        raise_if_any(reader.problems)
         if len(made) != len(numbers):
             return None
-        things |= zip(numbers, stood_on_floor(made) if layout.on_floor else made, strict=True)
-    return layout.with_things(things)
+        things |= zip(numbers, place_on_floor(made) if layout.on_floor else made, strict=True)
+    return layout.with_objects(things)
 
 
-def unused(name: str, taken: Iterable[str | None]) -> str:
+def unused_name(name: str, taken: Iterable[str | None]) -> str:
     """`door`, then `door 2`."""
     known, stem = set(taken), name.rstrip("0123456789").rstrip() or name
     return next(

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from sandbox.app.editor.entries import Keys, top_level, unused
-from sandbox.level.document import Document
-from sandbox.level.layout import Layout
-from sandbox.level.objects import OBJECT_TYPES, Control, Door
-from sandbox.level.placing import GROUP
+from sandbox.app.editor.entries import JsonObject, top_level_value, unused_name
+from sandbox.level.document import JsonDocument
+from sandbox.level.layout import LevelData
+from sandbox.level.objects import OBJECT_TYPES, ControlDef, Door
+from sandbox.level.placing import GROUP_TYPE
 
 # Kinds of platform, and what some types are better started with. A path is from the object's own place.
-_VARIANTS: dict[str, Keys] = {
+_PRESETS: dict[str, JsonObject] = {
     "platform": {"type": "platform", "size": [3, 1]},
     "one-way": {"type": "platform", "size": [3, 0.25], "one_way": True},
     "lift": {"type": "platform", "size": [2, 0.5], "path": [[0, 3]]},
@@ -19,26 +19,28 @@ _VARIANTS: dict[str, Keys] = {
 }
 
 
-def palette(document: Document, layout: Layout) -> dict[str, Keys]:
-    found: dict[str, Keys] = {name: keys for name, keys in _VARIANTS.items() if keys["type"] == "platform"}
-    found |= {kind: _VARIANTS.get(kind, {"type": kind}) for kind in OBJECT_TYPES}
+def palette_items(document: JsonDocument, layout: LevelData) -> dict[str, JsonObject]:
+    found: dict[str, JsonObject] = {name: keys for name, keys in _PRESETS.items() if keys["type"] == "platform"}
+    found |= {kind: _PRESETS.get(kind, {"type": kind}) for kind in OBJECT_TYPES}
     if layout.on_floor:
         del found["ladder"]
     else:
         found["scenery"] = found["scenery"] | {"z": 0.9, "depth": 1}
-    return found | {f"[{name}]": {"type": GROUP, "name": name} for name in top_level(document, "groups") or {}}
+    return found | {
+        f"[{name}]": {"type": GROUP_TYPE, "name": name} for name in top_level_value(document, "groups") or {}
+    }
 
 
-def new_keys(keys: Keys, layout: Layout, at: list[float]) -> Keys:
+def new_object_keys(keys: JsonObject, layout: LevelData, at: list[float]) -> JsonObject:
     """A door gets an id, and a control works the last door that has one."""
     keys, kind = {"type": keys["type"], "at": at} | keys, OBJECT_TYPES.get(keys["type"], type)
     if "path" in keys:
         keys["path"] = [[at[0] + x, at[1] + y] for x, y in keys["path"]]
     if kind is Door:
-        keys = {"type": keys["type"], "id": unused("door", (thing.id for thing in layout.objects))} | keys
+        keys = {"type": keys["type"], "id": unused_name("door", (thing.id for thing in layout.objects))} | keys
     doors = (
         [thing.id for thing in layout.objects if isinstance(thing, Door) and thing.id]
-        if issubclass(kind, Control)
+        if issubclass(kind, ControlDef)
         else []
     )
     return keys | ({"targets": doors[-1:]} if doors else {})

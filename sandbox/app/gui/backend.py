@@ -25,10 +25,10 @@ _MODIFIERS = {
     pygame.KMOD_GUI: imgui.Key.mod_super,
 }
 _BUTTONS = {pygame.BUTTON_LEFT: 0, pygame.BUTTON_RIGHT: 1, pygame.BUTTON_MIDDLE: 2}
-_NOWHERE = -imgui.FLT_MAX
+_OFF_SCREEN = -imgui.FLT_MAX
 
 
-def share_clipboard() -> None:
+def connect_clipboard() -> None:
     platform = imgui.get_platform_io()
     platform.platform_get_clipboard_text_fn = lambda _context: pygame.scrap.get_text()
     platform.platform_set_clipboard_text_fn = lambda _context, text: pygame.scrap.put_text(text)
@@ -43,7 +43,7 @@ def press_enter() -> None:
         io.add_key_event(imgui.Key.enter, down)
 
 
-def feed(event: pygame.Event) -> None:
+def feed_event(event: pygame.Event) -> None:
     io = imgui.get_io()
     if event.type == pygame.MOUSEMOTION:
         io.add_mouse_pos_event(*event.pos)
@@ -59,6 +59,6 @@ def feed(event: pygame.Event) -> None:
         if event.key in _KEYS and (io.want_text_input or event.type == pygame.KEYUP):
             io.add_key_event(_KEYS[event.key], event.type == pygame.KEYDOWN)
     elif event.type == pygame.WINDOWLEAVE:
-        io.add_mouse_pos_event(_NOWHERE, _NOWHERE)
+        io.add_mouse_pos_event(_OFF_SCREEN, _OFF_SCREEN)
     elif event.type in (pygame.WINDOWFOCUSGAINED, pygame.WINDOWFOCUSLOST):
         io.add_focus_event(event.type == pygame.WINDOWFOCUSGAINED)

@@ -6,72 +6,74 @@ from collections.abc import Iterator, Mapping
 
 from imgui_bundle import ImVec4, imgui
 
-from sandbox.analysis.solving.outcome import Outcome
-from sandbox.app.desk import Desk
-from sandbox.app.gui.overlays import EDGE
-from sandbox.app.gui.style import ACCENT, ALARM, DIM, GLASS, GOOD, TEXT, box, tone, words
-from sandbox.app.scout import Scout
+from sandbox.analysis.solving.outcome import SolveResult
+from sandbox.app.desk import UiState
+from sandbox.app.gui.overlays import MARGIN
+from sandbox.app.gui.style import ACCENT, DIM, ERROR_BG, OVERLAY_BG, SUCCESS, TEXT, draw_text, gui_color, overlay_box
+from sandbox.app.scout import SolverClient
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Workbench
+from sandbox.app.workbench import Session
 from sandbox.level.objects import Goal
-from sandbox.render.stretch import KEY_BOTTOM
+from sandbox.render.stretch import LEGEND_BOTTOM
 
-_MOST_NAMED = 5
-_WIDTH, _COIN_COUNT = 320, 140  # points: at the most, and to leave clear
-_WON, _LOST, _BUSY, _SWATCH = "\uf00c", "\uf00d", "\uf252", "\uf0c8"
-_PALE_RED, _VIOLET = tone("#ffb3aa"), tone("#c4b0ff")
+_MAX_NAMES = 5
+_MAX_WIDTH, _COIN_COUNTER_WIDTH = 320, 140  # points: at the most, and to leave clear
+_WON_ICON, _LOST_ICON, _BUSY_ICON, _SWATCH_ICON = "\uf00c", "\uf00d", "\uf252", "\uf0c8"
+_PALE_RED, _VIOLET = gui_color("#ffb3aa"), gui_color("#c4b0ff")
 
 
-def build(scout: Scout, bench: Workbench, desk: Desk, viewport: Viewport) -> float:
+def draw_solver_badge(scout: SolverClient, bench: Session, desk: UiState, viewport: Viewport) -> float:
     """Returns the highest place that is left free under it."""
-    covered = viewport.problems or desk.help or desk.quitting or desk.copying
-    lines = list(lines_of(scout, bench, viewport)) if scout.on and viewport.shown.scene_width and not covered else []
-    top = EDGE + 22.0 * viewport.side_view  # under its ruler
-    if viewport.shown.level.params.debug.stretch:
-        top = KEY_BOTTOM * viewport.shown.density / viewport.density + 6
+    covered = viewport.problems or desk.help_open or desk.quit_dialog_open or desk.copy_dialog_open
+    lines = (
+        list(badge_lines(scout, bench, viewport)) if scout.active and viewport.view.scene_width and not covered else []
+    )
+    top = MARGIN + 22.0 * viewport.side_view  # under its ruler
+    if viewport.view.level.params.debug.stretch:
+        top = LEGEND_BOTTOM * viewport.view.density / viewport.density + 6
     if not lines:
         return top
-    lost = scout.own is not None and scout.own.result == "no route"
+    lost = scout.outcome is not None and scout.outcome.status == "no route"
     left, right = viewport.scene_span
-    if right - left < _WIDTH + _COIN_COUNT:  # only the verdict, and any level that is broken
-        kept = [each for each in lines if each[0] == _LOST] or lines[:1]
+    if right - left < _MAX_WIDTH + _COIN_COUNTER_WIDTH:  # only the verdict, and any level that is broken
+        kept = [each for each in lines if each[0] == _LOST_ICON] or lines[:1]
         lines = [(icon, text.partition(": ")[0], color) for icon, text, color in kept]
-    with box("badge", (right - EDGE, top), (1, 0), ALARM if lost else GLASS):
+    with overlay_box("badge", (right - MARGIN, top), (1, 0), ERROR_BG if lost else OVERLAY_BG):
         for icon, text, color in lines:
-            words(icon, _VIOLET if icon == _SWATCH else TEXT if lost else color)
+            draw_text(icon, _VIOLET if icon == _SWATCH_ICON else TEXT if lost else color)
             imgui.same_line(30)
-            words(text, TEXT if lost else color, min(_WIDTH, max(right - left - _COIN_COUNT, 130)))
+            draw_text(text, TEXT if lost else color, min(_MAX_WIDTH, max(right - left - _COIN_COUNTER_WIDTH, 130)))
         return top + imgui.get_window_height() + 6
 
 
-def lines_of(scout: Scout, bench: Workbench, viewport: Viewport) -> Iterator[tuple[str, str, ImVec4]]:
-    own = scout.own
-    if scout.trouble:
-        yield _LOST, scout.trouble, ACCENT
+def badge_lines(scout: SolverClient, bench: Session, viewport: Viewport) -> Iterator[tuple[str, str, ImVec4]]:
+    own = scout.outcome
+    if scout.error:
+        yield _LOST_ICON, scout.error, ACCENT
         return
-    has_goal = bench.level.layout.counts[Goal] > 0
+    has_goal = bench.level.layout.type_counts[Goal] > 0
     if has_goal and own is None:
-        yield _BUSY, "Looking for a route", DIM
-    elif own and own.result == "won":
-        yield _WON, "Can be won: press 7 to watch", GOOD
-    elif own and own.result == "no route":
-        yield _LOST, own.verdict.capitalize(), TEXT
-        yield "", f"It came within {own.gap:.1f} m: press 7 to watch", TEXT
+        yield _BUSY_ICON, "Looking for a route", DIM
+    elif own and own.status == "won":
+        yield _WON_ICON, "Can be won: press 7 to watch", SUCCESS
+    elif own and own.status == "no route":
+        yield _LOST_ICON, own.verdict.capitalize(), TEXT
+        yield "", f"It came within {own.goal_distance:.1f} m: press 7 to watch", TEXT
     if own and own.explored and (missed := len(own.coins_missed)):
         yield "", f"{missed} coin{'s' * (missed > 1)} not reached", ACCENT
-    if viewport.shown.reach:
+    if viewport.view.reach_mask:
         when = "that was reached: press 8 to hide" if own and own.explored else "reached earlier; still looking"
-        yield _SWATCH, f"Ground {when}", _VIOLET
-    yield from _of_neighbours(scout.neighbours, quiet=not has_goal)
+        yield _SWATCH_ICON, f"Ground {when}", _VIOLET
+    yield from _neighbour_lines(scout.neighbours, quiet=not has_goal)
 
 
-def _of_neighbours(neighbours: Mapping[str, Outcome | None], *, quiet: bool) -> Iterator[tuple[str, str, ImVec4]]:
-    lost = [name for name, each in neighbours.items() if each and each.result == "no route"]
+def _neighbour_lines(neighbours: Mapping[str, SolveResult | None], *, quiet: bool) -> Iterator[tuple[str, str, ImVec4]]:
+    lost = [name for name, each in neighbours.items() if each and each.status == "no route"]
     waiting = sum(each is None for each in neighbours.values())
     if lost:
-        more = f" and {len(lost) - _MOST_NAMED} more" * (len(lost) > _MOST_NAMED)
-        yield _LOST, f"No route found in {', '.join(lost[:_MOST_NAMED])}{more}", _PALE_RED
+        more = f" and {len(lost) - _MAX_NAMES} more" * (len(lost) > _MAX_NAMES)
+        yield _LOST_ICON, f"No route found in {', '.join(lost[:_MAX_NAMES])}{more}", _PALE_RED
     if waiting and not quiet:
-        yield _BUSY, f"{len(neighbours) - waiting} of {len(neighbours)} other levels tried", DIM
+        yield _BUSY_ICON, f"{len(neighbours) - waiting} of {len(neighbours)} other levels tried", DIM
     elif neighbours and not (lost or quiet):
-        yield _WON, f"{len(neighbours)} other level{'s' * (len(neighbours) > 1)} can be won", GOOD
+        yield _WON_ICON, f"{len(neighbours)} other level{'s' * (len(neighbours) > 1)} can be won", SUCCESS

@@ -9,29 +9,29 @@ from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions.editing import EditorActions
 from sandbox.app.editor import commands
-from sandbox.app.editor.editor import Editor, Tool
-from sandbox.app.editor.entries import Entry, Keys, top_level
-from sandbox.app.editor.painting import brushes, tile_layers
-from sandbox.app.editor.palette import palette
+from sandbox.app.editor.editor import EditorTool, LevelEditor
+from sandbox.app.editor.entries import JsonObject, ObjectEntry, top_level_value
+from sandbox.app.editor.painting import tile_layers, tile_names
+from sandbox.app.editor.palette import palette_items
 from sandbox.app.gui import object_form
-from sandbox.app.gui.style import ACCENT, DIM, item_middle, literal_label, text_on_hover, tone, words
-from sandbox.app.workbench import Workbench
-from sandbox.level.document import Place
+from sandbox.app.gui.style import ACCENT, DIM, draw_text, gui_color, item_centre, literal_label, text_tooltip
+from sandbox.app.workbench import Session
+from sandbox.level.document import JsonPath
 
 _COLUMNS = 4
-_GRIDS = (0.0, 0.1, 0.25, 0.5, 1.0)  # m
+_GRID_STEPS = (0.0, 0.1, 0.25, 0.5, 1.0)  # m
 
 
-class EditorPanel:
-    def __init__(self, editor: Editor, bench: Workbench, history: EditorActions) -> None:
-        self._editor, self._bench, self._history = editor, bench, history
-        self.on_screen: dict[str, tuple[float, float]] = {}  # the middle of each button, in points
+class EditorPage:
+    def __init__(self, editor: LevelEditor, bench: Session, history: EditorActions) -> None:
+        self._editor, self._session, self._actions = editor, bench, history
+        self.button_centres: dict[str, tuple[float, float]] = {}  # the middle of each button, in points
 
-    def toolbar(self) -> None:
+    def draw_toolbar(self) -> None:
         editor = self._editor
         for label, act, steps in (
-            ("Undo", self._history.undo, editor.draft.done),
-            ("Redo", self._history.redo, editor.draft.undone),
+            ("Undo", self._actions.undo, editor.edits.undo_stack),
+            ("Redo", self._actions.redo, editor.edits.redo_stack),
         ):
             imgui.begin_disabled(not steps)
             if self._button(label, 0):
@@ -39,35 +39,35 @@ class EditorPanel:
             imgui.end_disabled()
             imgui.same_line()
         imgui.set_next_item_width(116)
-        names = [f"Grid {step:g} m" if step else "No grid" for step in _GRIDS]
-        editor.grid = _GRIDS[imgui.combo("##grid", _GRIDS.index(editor.grid), names)[1]]
+        names = [f"Grid {step:g} m" if step else "No grid" for step in _GRID_STEPS]
+        editor.grid = _GRID_STEPS[imgui.combo("##grid", _GRID_STEPS.index(editor.grid), names)[1]]
 
-    def build(self) -> None:
-        editor, document = self._editor, self._editor.draft.document
-        tools: dict[str, Tool] = {tool.title(): tool for tool in get_args(Tool)}
-        editor.tool = tools.get(self._choice(tools, editor.tool.title()) or "", editor.tool)
-        if editor.draft.layout.facts["hidden"].any():
-            words("Teal outlines are hidden colliders. A picture over one does not change with it.", ACCENT, 0)
+    def draw(self) -> None:
+        editor, document = self._editor, self._editor.edits.document
+        tools: dict[str, EditorTool] = {tool.title(): tool for tool in get_args(EditorTool)}
+        editor.tool = tools.get(self._button_grid(tools, editor.tool.title()) or "", editor.tool)
+        if editor.edits.layout.object_table["hidden"].any():
+            draw_text("Teal outlines are hidden colliders. A picture over one does not change with it.", ACCENT, 0)
         imgui.separator()
         if editor.tool in ("paint", "erase"):
-            self._tiles()
+            self._draw_tile_tools()
             return
-        if item := self._choice(
-            palette(document, editor.draft.layout), editor.item if editor.tool == "place" else None
+        if item := self._button_grid(
+            palette_items(document, editor.edits.layout), editor.palette_item if editor.tool == "place" else None
         ):
-            editor.tool, editor.item = "place", item
+            editor.tool, editor.palette_item = "place", item
         imgui.separator()
         imgui.begin_child("selection")
         if editor.selection:
-            self._selection()
+            self._draw_selection()
         elif editor.tool == "place":
-            words("Click in the level to put one down. Escape goes back to selecting.", DIM, 0)
+            draw_text("Click in the level to put one down. Escape goes back to selecting.", DIM, 0)
         else:
-            words("Click an object, or drag a box round several. Drag the player to move the spawn.", DIM, 0)
+            draw_text("Click an object, or drag a box round several. Drag the player to move the spawn.", DIM, 0)
         imgui.end_child()
 
-    def _tiles(self) -> None:
-        editor, layers = self._editor, tile_layers(self._editor.draft.document)
+    def _draw_tile_tools(self) -> None:
+        editor, layers = self._editor, tile_layers(self._editor.edits.document)
         editor.tile_layer = min(editor.tile_layer, max(len(layers) - 1, 0))
         if layers[1:]:
             names = [self._layer_name(number, *layer) for number, layer in enumerate(layers, 1)]
@@ -75,44 +75,52 @@ class EditorPanel:
             editor.tile_layer = imgui.combo("##layer", editor.tile_layer, names)[1]
         signs = {
             f"{sign}  {name}": sign
-            for sign, name in brushes(editor.draft.document, editor.tile_layer, editor.draft.layout.on_floor).items()
+            for sign, name in tile_names(editor.edits.document, editor.tile_layer, editor.edits.layout.on_floor).items()
         }
-        chosen = next((label for label, sign in signs.items() if sign == editor.sign and editor.tool == "paint"), None)
-        if label := self._choice(signs, chosen):
-            editor.tool, editor.sign = "paint", signs[label]
-        words("Drag over the level. A layer's legend gives it more signs.", DIM, 0)
+        chosen = next(
+            (label for label, sign in signs.items() if sign == editor.tile_char and editor.tool == "paint"), None
+        )
+        if label := self._button_grid(signs, chosen):
+            editor.tool, editor.tile_char = "paint", signs[label]
+        draw_text("Drag over the level. A layer's legend gives it more signs.", DIM, 0)
 
-    def _layer_name(self, number: int, place: Place, keys: Keys) -> str:
+    def _layer_name(self, number: int, place: JsonPath, keys: JsonObject) -> str:
         """An imported layer has its name in its notes."""
         notes = keys.get("notes")
         name = literal_label(notes[:32]) if isinstance(notes, str) and notes.isprintable() else ""
-        return f"{name or f'Layer {number}'}, on line {self._editor.draft.document.problem(place, '').line}"
+        return f"{name or f'Layer {number}'}, on line {self._editor.edits.document.problem(place, '').line}"
 
-    def _selection(self) -> None:
-        editor, level = self._editor, self._bench.level
-        entry = Entry.of(level.document, level.layout, editor.selection[-1])
-        words(
+    def _draw_selection(self) -> None:
+        editor, level = self._editor, self._session.level
+        entry = ObjectEntry.of(level.document, level.layout, editor.selection[-1])
+        draw_text(
             entry.kind
             if len(editor.selection) == 1
             else f"{len(editor.selection)} objects; the last is a {entry.kind}",
             ACCENT,
         )
         imgui.same_line()
-        words(f"{level.document.file.path.name}, line {level.document.problem(('objects', entry.index), '').line}", DIM)
-        acts = {"Duplicate": commands.duplicated, "Make a group": commands.grouped, "Delete": commands.deleted}
-        if label := self._choice(acts, None):
+        draw_text(
+            f"{level.document.file.path.name}, line {level.document.problem(('objects', entry.index), '').line}", DIM
+        )
+        acts = {
+            "Duplicate": commands.duplicate_entries,
+            "Make a group": commands.group_entries,
+            "Delete": commands.delete_entries,
+        }
+        if label := self._button_grid(acts, None):
             editor.run(acts[label])
             return
         shown = editor.pending.get(entry.index, entry.keys)
         imgui.push_id(entry.index)
-        keys = object_form.build(entry, shown, level.layout.on_floor)
+        keys = object_form.draw_object_form(entry, shown, level.layout.on_floor)
         imgui.pop_id()
-        if entry.thing is None and keys.get("name", shown["name"]) not in top_level(level.document, "groups"):
-            editor.commit(commands.renamed_group(level.document, shown["name"], keys["name"]))
+        if entry.obj is None and keys.get("name", shown["name"]) not in top_level_value(level.document, "groups"):
+            editor.commit(commands.rename_group(level.document, shown["name"], keys["name"]))
         elif keys != shown:
-            self._change(entry, shown, keys)
+            self._apply_to_selection(entry, shown, keys)
 
-    def _change(self, last: Entry, before: dict[str, object], after: dict[str, object]) -> None:
+    def _apply_to_selection(self, last: ObjectEntry, before: dict[str, object], after: dict[str, object]) -> None:
         """The others of its type get the same, but keep their own places and ids."""
         editor, changes = self._editor, {}
         changed = {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)} - {
@@ -120,20 +128,20 @@ class EditorPanel:
             "id",
             "path",
         }
-        for entry in editor.entries()[:-1]:
+        for entry in editor.selected_entries()[:-1]:
             if entry.kind == last.kind and changed:
                 kept = {key: value for key, value in entry.keys.items() if key in after or key not in changed}
                 changes[entry.index] = kept | {key: after[key] for key in changed if key in after}
-        editor.show(changes | {last.index: after})
+        editor.preview(changes | {last.index: after})
 
-    def _choice(self, labels: Iterable[str], chosen: str | None) -> str | None:
+    def _button_grid(self, labels: Iterable[str], chosen: str | None) -> str | None:
         """Rows of buttons. Returns the one that was clicked."""
         width = (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x * (_COLUMNS - 1)) / _COLUMNS
         clicked = None
         for index, label in enumerate(labels):
             if index % _COLUMNS:
                 imgui.same_line()
-            imgui.push_style_color(imgui.Col_.button, tone("#3f74c4" if label == chosen else "#323d57"))
+            imgui.push_style_color(imgui.Col_.button, gui_color("#3f74c4" if label == chosen else "#323d57"))
             imgui.push_id(label.encode(errors="surrogatepass").hex())  # two names may be drawn alike
             clicked = label if self._button(label, width) else clicked
             imgui.pop_id()
@@ -143,6 +151,6 @@ class EditorPanel:
     def _button(self, label: str, width: float) -> bool:
         pressed = imgui.button(text := literal_label(label), ImVec2(width, 0))
         if 0 < width < imgui.calc_text_size(text).x + 2 * imgui.get_style().frame_padding.x:  # it is cut short
-            text_on_hover(label)
-        self.on_screen[label] = item_middle()
+            text_tooltip(label)
+        self.button_centres[label] = item_centre()
         return pressed

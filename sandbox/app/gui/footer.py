@@ -7,18 +7,21 @@ from dataclasses import dataclass
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.cursor import Cursor
-from sandbox.app.desk import Desk
-from sandbox.app.foresight import Foresight
-from sandbox.app.gui.overlays import EDGE
-from sandbox.app.gui.style import ACCENT, CAUTION, GLASS, box, tone, words
+from sandbox.app.desk import UiState
+from sandbox.app.foresight import GhostTrail
+from sandbox.app.gui.overlays import MARGIN
+from sandbox.app.gui.style import ACCENT, OVERLAY_BG, WARNING_BG, draw_text, gui_color, overlay_box
 from sandbox.app.viewport import Viewport
-from sandbox.app.vr.visit import Visit
-from sandbox.app.workbench import Workbench
-from sandbox.render.overlay import metres
+from sandbox.app.vr.visit import VrMode
+from sandbox.app.workbench import Session
+from sandbox.render.overlay import format_metres
 from sandbox.render.trails import DASHED_COLOR, SOLID_COLOR
 
-_LEAST_FOR_HINTS = 260  # points of height
-_LEGEND, _LEGEND_TEXT = tone("#fbf9f4", 0.92), tone("#27324a")  # light, since the dashed trail is dark
+_MIN_HEIGHT_FOR_HINTS = 260  # points of height
+_LEGEND_BACKGROUND, _LEGEND_TEXT = (
+    gui_color("#fbf9f4", 0.92),
+    gui_color("#27324a"),
+)  # light, since the dashed trail is dark
 _HINTS = {
     "H": "help",
     "E": "edit",
@@ -81,57 +84,61 @@ _SIDE_HINTS = {"M": "back", "X": "copy position", "Return": "play from here", "D
 class Footer:
     """Lays out the hints, the legend and the notices."""
 
-    bench: Workbench
-    desk: Desk
+    session: Session
+    ui: UiState
     viewport: Viewport
     cursor: Cursor
-    foresight: Foresight
-    visit: Visit
+    ghost_trail: GhostTrail
+    vr_mode: VrMode
 
-    def build(self, bottom: float) -> None:
+    def draw(self, bottom: float) -> None:
         """From the bottom up: the main keys, how time stands, and notices."""
         left, right = self.viewport.scene_span
         x, y = (left + right) / 2, bottom
-        if self.viewport.shown.scene_width and not self.bench.level.params.look.plain and bottom > _LEAST_FOR_HINTS:
-            with box("hints", (x, y), (0.5, 1), tone("#1f2739", 0.7)):
-                _hints(self._main_keys(), right - left - 4 * EDGE)
+        if (
+            self.viewport.view.scene_width
+            and not self.session.level.params.look.plain
+            and bottom > _MIN_HEIGHT_FOR_HINTS
+        ):
+            with overlay_box("hints", (x, y), (0.5, 1), gui_color("#1f2739", 0.7)):
+                _draw_hints(self._current_hints(), right - left - 4 * MARGIN)
                 y -= imgui.get_window_height() + 6
-        if self.foresight.trails:
-            with box("trail legend", (x, y), (0.5, 1), _LEGEND):
-                _trail_legend(self.foresight.labels)
+        if self.ghost_trail.trails:
+            with overlay_box("trail legend", (x, y), (0.5, 1), _LEGEND_BACKGROUND):
+                _draw_trail_legend(self.ghost_trail.labels)
                 y -= imgui.get_window_height() + 6
-        lines = [(text, GLASS) for text in self._status()]
-        lines += [(self.visit.trouble, CAUTION)] if self.visit.trouble else []
-        lines += [(notice.text, CAUTION if notice.warning else GLASS) for notice in reversed(self.desk.notices)]
+        lines = [(text, OVERLAY_BG) for text in self._status_lines()]
+        lines += [(self.vr_mode.error, WARNING_BG)] if self.vr_mode.error else []
+        lines += [(notice.text, WARNING_BG if notice.warning else OVERLAY_BG) for notice in reversed(self.ui.notices)]
         for text, color in lines:
-            with box(f"##{text[:12]}{y}", (x, y), (0.5, 1), color):
-                words(_broken_at_commas(text, right - left - 6 * EDGE), width=right - left - 4 * EDGE)
+            with overlay_box(f"##{text[:12]}{y}", (x, y), (0.5, 1), color):
+                draw_text(_wrap_at_commas(text, right - left - 6 * MARGIN), width=right - left - 4 * MARGIN)
                 y -= imgui.get_window_height() + 6
 
-    def _main_keys(self) -> dict[str, str]:
-        level, first = self.bench.level, {"H": "help"}
-        if self.bench.editing:
+    def _current_hints(self) -> dict[str, str]:
+        level, first = self.session.level, {"H": "help"}
+        if self.session.editing:
             return _EDITOR_HINTS
-        if self.bench.clock.paused and not (self.viewport.side_view or self.visit.rig):
+        if self.session.clock.paused and not (self.viewport.side_view or self.vr_mode.rig):
             return _PAUSED_HINTS
-        if self.visit.rig:
-            return _EMULATOR_HINTS if self.visit.emulator else _HEADSET_HINTS
+        if self.vr_mode.rig:
+            return _EMULATOR_HINTS if self.vr_mode.emulator else _HEADSET_HINTS
         if self.viewport.side_view:
             return _SIDE_HINTS
         if self.viewport.exploring:
             if level.params.explorer.mode == "fly":
                 first |= {"WASD": "move", "Space Z": "up, down", "Q E": "roll"}
             return first | _EXPLORER_HINTS | {"Click": "let go" if self.cursor.captured else "look"}
-        first |= {"Drag": "throw", "F7": "throw lab", "R": "restart"} if self.viewport.shown.snapshot.round else {}
+        first |= {"Drag": "throw", "F7": "throw lab", "R": "restart"} if self.viewport.view.snapshot.round else {}
         first |= {"J": "explore"} if level.space else {}
         first |= {"F4": "nodes"} if level.layout.terrain else {}
         return first | _HINTS | ({"M": "map"} if level.layout.on_floor else {})
 
-    def _status(self) -> list[str]:
-        bench, parts = self.bench, []
-        if self.bench.editing:
+    def _status_lines(self) -> list[str]:
+        bench, parts = self.session, []
+        if self.session.editing:
             return []
-        if bench.tuning.showing_pinned:
+        if bench.overrides.showing_pinned:
             parts.append("Pinned parameters: press 6 to go back")
         if (tick := bench.simulation.differs_at) is not None and bench.replay:
             parts.append(f"This run has differed from the recorded one since tick {tick}")
@@ -142,27 +149,27 @@ class Footer:
             viewpoint and space and space.sign < 0 and not 0 <= viewpoint.height < space.radius
         ):  # it is soon out of view
             parts.append(
-                f"The ground is {metres(abs(viewpoint.height))} m {'below' if viewpoint.height > 0 else 'above'}"
+                f"The ground is {format_metres(abs(viewpoint.height))} m {'below' if viewpoint.height > 0 else 'above'}"
             )
         if bench.replay and not bench.clock.paused:
             parts.append("Replay: move to take over")
         return ["   ·   ".join(parts)] if parts else []
 
 
-def _trail_legend(labels: tuple[str, ...]) -> None:
+def _draw_trail_legend(labels: tuple[str, ...]) -> None:
     for label, color, dashes in zip(labels, (SOLID_COLOR, DASHED_COLOR), ((26,), (6, 6, 6)), strict=False):
         corner = imgui.get_cursor_screen_pos()
-        y, ink = corner.y + imgui.get_text_line_height() / 2, imgui.get_color_u32(tone(color))
+        y, ink = corner.y + imgui.get_text_line_height() / 2, imgui.get_color_u32(gui_color(color))
         for index, length in enumerate(dashes):
             start = corner.x + 10 * index
             imgui.get_window_draw_list().add_line(ImVec2(start, y), ImVec2(start + length, y), ink, 2.5)
         imgui.dummy(ImVec2(26, 1))
         imgui.same_line(0, 7)
-        words(label, _LEGEND_TEXT)
+        draw_text(label, _LEGEND_TEXT)
         imgui.same_line(0, 18)
 
 
-def _broken_at_commas(text: str, room: float) -> str:
+def _wrap_at_commas(text: str, room: float) -> str:
     """ImGui would break an indented line of code at any dot, even in a file's name."""
     long = (line for line in text.splitlines() if line.startswith(" ") and imgui.calc_text_size(line).x > room)
     for line in long:
@@ -170,12 +177,12 @@ def _broken_at_commas(text: str, room: float) -> str:
     return text
 
 
-def _hints(hints: dict[str, str], room: float) -> None:
+def _draw_hints(hints: dict[str, str], room: float) -> None:
     for key, meaning in hints.items():
         room -= imgui.calc_text_size(key + meaning).x + 21
         if room < 0:
             break
-        words(key, ACCENT)
+        draw_text(key, ACCENT)
         imgui.same_line(0, 5)
-        words(meaning)
+        draw_text(meaning)
         imgui.same_line(0, 16)

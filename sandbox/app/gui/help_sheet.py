@@ -5,15 +5,15 @@ from __future__ import annotations
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions.keymap import BINDINGS
-from sandbox.app.gui.overlays import EDGE
-from sandbox.app.gui.style import ACCENT, DIM, TEXT, tone, words
+from sandbox.app.gui.overlays import MARGIN
+from sandbox.app.gui.style import ACCENT, DIM, TEXT, draw_text, gui_color
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Workbench
+from sandbox.app.workbench import Session
 
 _COLUMNS = (("Play", "Time", "View"), ("Tools", "Debug", "Throwing"), ("Editor", "VR", "Curved space"))
 _KEY_NAMES = {",": "Comma", ".": "Dot"}  # which are too small to see
 _FULL_SIZE = 1170, 700  # points of window that hold it all
-_SMALLEST, _LARGEST = 0.85, 1.3  # of the usual type
+_MIN_SCALE, _MAX_SCALE = 0.85, 1.3  # of the usual type
 _KEY_GAP, _COLUMN_GAP = 14, 28  # points
 _FLAGS = (
     imgui.WindowFlags_.no_title_bar
@@ -23,52 +23,52 @@ _FLAGS = (
 )
 
 
-def build(bench: Workbench, viewport: Viewport) -> None:
+def draw_help(bench: Session, viewport: Viewport) -> None:
     (width, height), style = viewport.window.size, imgui.get_style()
-    scale = min(max(min(width / _FULL_SIZE[0], height / _FULL_SIZE[1]), _SMALLEST), _LARGEST)
+    scale = min(max(min(width / _FULL_SIZE[0], height / _FULL_SIZE[1]), _MIN_SCALE), _MAX_SCALE)
     imgui.push_font(None, style.font_size_base * scale)
     imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(8 * scale, 5 * scale))
-    imgui.push_style_color(imgui.Col_.window_bg, tone("#1f2739"))
+    imgui.push_style_color(imgui.Col_.window_bg, gui_color("#1f2739"))
     imgui.set_next_window_pos(ImVec2(width / 2, height / 2), 0, ImVec2(0.5, 0.5))
-    imgui.set_next_window_size_constraints(ImVec2(0, 0), ImVec2(width - 2 * EDGE, height - 2 * EDGE))
+    imgui.set_next_window_size_constraints(ImVec2(0, 0), ImVec2(width - 2 * MARGIN, height - 2 * MARGIN))
     imgui.begin("help", None, _FLAGS)
-    widest = _columns(width - 2 * (EDGE + style.window_padding.x) - style.scrollbar_size, scale)
+    widest = _draw_columns(width - 2 * (MARGIN + style.window_padding.x) - style.scrollbar_size, scale)
     imgui.dummy(ImVec2(1, 2))
     for line in (
         "Gamepad: stick or d-pad moves, A or B jumps, Y unrolls, Start pauses, LB rewinds, Back restarts.",
         f"Save {bench.path.name}, params.json, a shader, an image or a model, and it reloads.",
     ):
-        words(line, DIM, widest)
+        draw_text(line, DIM, widest)
     imgui.end()
     imgui.pop_style_color()
     imgui.pop_style_var()
     imgui.pop_font()
 
 
-def _columns(room: float, scale: float) -> float:
+def _draw_columns(room: float, scale: float) -> float:
     """Returns the points that the widest row of them takes."""
     used = widest = 0.0
     for groups in _COLUMNS:
         keys, helps = zip(*(row for group in groups for row in _rows(group)), strict=True)
-        indent = _widest(keys) + _KEY_GAP * scale
-        across = indent + _widest(helps)
+        indent = _max_text_width(keys) + _KEY_GAP * scale
+        across = indent + _max_text_width(helps)
         if used and used + _COLUMN_GAP * scale + across <= room:
             imgui.same_line(0, _COLUMN_GAP * scale)
             across += used + _COLUMN_GAP * scale
         used, widest = across, max(widest, across)
-        _column(groups, indent)
+        _draw_column(groups, indent)
     return widest
 
 
-def _column(groups: tuple[str, ...], indent: float) -> None:
+def _draw_column(groups: tuple[str, ...], indent: float) -> None:
     imgui.begin_group()
     for group in groups:
         imgui.dummy(ImVec2(1, 2))
-        words(group.upper(), DIM)
+        draw_text(group.upper(), DIM)
         for keys, help_text in _rows(group):
-            words(keys, ACCENT)
+            draw_text(keys, ACCENT)
             imgui.same_line(indent)
-            words(help_text, TEXT)
+            draw_text(help_text, TEXT)
     imgui.end_group()
 
 
@@ -76,5 +76,5 @@ def _rows(group: str) -> list[tuple[str, str]]:
     return [(", ".join(_KEY_NAMES.get(key, key) for key in action.keys), action.help) for action in BINDINGS[group]]
 
 
-def _widest(texts: tuple[str, ...]) -> float:
+def _max_text_width(texts: tuple[str, ...]) -> float:
     return max(imgui.calc_text_size(text).x for text in texts)

@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.desk import Desk
-from sandbox.app.gui.style import DIM, words
+from sandbox.app.desk import UiState
+from sandbox.app.gui.style import DIM, draw_text
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Workbench
+from sandbox.app.workbench import Session
 from sandbox.level.loading import Level
 from sandbox.render.picking import Pick
-from sandbox.state import ANGLE, NEVER, SPIN, VELOCITY_X, Snapshot, X, Y
+from sandbox.state import ANGLE, ANGULAR_VELOCITY, NEVER, VELOCITY_X, Snapshot, X, Y
 
 _WIDTH = 310  # points
 _OPEN = imgui.TreeNodeFlags_.default_open
 
 
-def build(bench: Workbench, desk: Desk, viewport: Viewport) -> None:
+def draw_inspector(bench: Session, desk: UiState, viewport: Viewport) -> None:
     height = viewport.window.size[1]
     top = 56  # points; under the coin count
     imgui.set_next_window_pos(ImVec2(viewport.left + 12, top), imgui.Cond_.appearing)
@@ -29,53 +29,53 @@ def build(bench: Workbench, desk: Desk, viewport: Viewport) -> None:
     _, still_open = imgui.begin(
         "Inspector", True, imgui.WindowFlags_.no_collapse | imgui.WindowFlags_.always_auto_resize
     )
-    desk.inspector = bool(still_open)
+    desk.inspector_open = bool(still_open)
     if imgui.collapsing_header("Body", _OPEN):
         if desk.selected:
-            _table("body", describe(desk.selected, bench.level, viewport.shown.snapshot))
+            _draw_table("body", describe_body(desk.selected, bench.level, viewport.view.snapshot))
         else:
-            words("Click the player or any object.", DIM)
+            draw_text("Click the player or any object.", DIM)
     uniforms = viewport.renderer.uniforms
     for title, ours, flags in (("The bend's uniforms", False, _OPEN), ("The renderer's uniforms", True, 0)):
         if imgui.collapsing_header(title, flags):
-            _table(title, {name: value for name, value in uniforms.items() if name.startswith("u_") == ours})
+            _draw_table(title, {name: value for name, value in uniforms.items() if name.startswith("u_") == ours})
     imgui.end()
 
 
-def describe(pick: Pick, level: Level, snapshot: Snapshot) -> dict[str, Any]:
-    if pick.number is None:
+def describe_body(pick: Pick, level: Level, snapshot: Snapshot) -> dict[str, Any]:
+    if pick.object_index is None:
         player = snapshot.player
         moves = {"feet, m": player.at, "velocity, m/s": player.velocity}
         states = {"grounded": player.grounded, "climbing": player.climbing, "deaths": snapshot.deaths}
         return {"body": "the player", **moves, **states, "tick": snapshot.tick}
-    thing = level.layout.objects[pick.number]
+    thing = level.layout.objects[pick.object_index]
     facts: dict[str, Any] = {
-        "body": level.layout.name_of(pick.number),
-        "written at": f"{level.document.file.path.name}:{level.line_of(pick.number)}",
+        "body": level.layout.name_of(pick.object_index),
+        "written at": f"{level.document.file.path.name}:{level.line_of(pick.object_index)}",
         "type": thing.kind,
         "at, m": thing.at,
         "size, m": thing.extent,
     }
-    for row in snapshot.motion[snapshot.moving == pick.number]:
-        facts |= {"at, m": row[X : Y + 1], "velocity, m/s": row[VELOCITY_X:SPIN]}
-        facts |= {"angle, °": math.degrees(row[ANGLE]), "spin, °/s": math.degrees(row[SPIN])}
-    if snapshot.touched[pick.number] != NEVER:
-        facts["set off at tick"] = int(snapshot.touched[pick.number])
+    for row in snapshot.motion[snapshot.moving == pick.object_index]:
+        facts |= {"at, m": row[X : Y + 1], "velocity, m/s": row[VELOCITY_X:ANGULAR_VELOCITY]}
+        facts |= {"angle, °": math.degrees(row[ANGLE]), "spin, °/s": math.degrees(row[ANGULAR_VELOCITY])}
+    if snapshot.touched[pick.object_index] != NEVER:
+        facts["set off at tick"] = int(snapshot.touched[pick.object_index])
     return facts
 
 
-def _table(name: str, rows: Mapping[str, Any]) -> None:
+def _draw_table(name: str, rows: Mapping[str, Any]) -> None:
     if imgui.begin_table(name, 2):
         imgui.table_setup_column("name", imgui.TableColumnFlags_.width_fixed, 118)
         for label, value in rows.items():
             imgui.table_next_column()
-            words(label, DIM)
+            draw_text(label, DIM)
             imgui.table_next_column()
-            words(_written(value))
+            draw_text(_format_cell(value))
         imgui.end_table()
 
 
-def _written(value: Any) -> str:
+def _format_cell(value: Any) -> str:
     if isinstance(value, str | int):
         return str(value).lower() if isinstance(value, bool) else str(value)
     rows = np.atleast_2d(value).tolist()

@@ -5,30 +5,33 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from functools import cache
 
-from sandbox.level.document import Place
-from sandbox.level.graph import NODES
-from sandbox.level.nodes import Node, Wired, is_name
+from sandbox.level.document import JsonPath
+from sandbox.level.graph import NODES_PATH
+from sandbox.level.nodes import GraphConsumer, TerrainNode, is_node_name
 from sandbox.state import Point
 
-_COLUMN, _NODE = 172, 122  # points from one box to the next
-_LANE = 76  # points
+_COLUMN_SPACING, _ROW_SPACING = 172, 122  # points from one box to the next
+_LANE_HEIGHT = 76  # points
 
 
-def arranged(boxes: Mapping[Place, Wired], placed: Collection[Place]) -> dict[Place, Point]:
+def arrange_nodes(boxes: Mapping[JsonPath, GraphConsumer], placed: Collection[JsonPath]) -> dict[JsonPath, Point]:
     """Where to put those that are not `placed`. Among some that are, they go in a row above."""
     if old := boxes.keys() & placed:
         new = [place for place in boxes if place not in old]
-        return {place: (-(1 + (len(placed) + index) % 4) * _COLUMN, -_NODE) for index, place in enumerate(new)}
-    takers: dict[Place, list[Place]] = {place: [] for place in boxes}
+        return {
+            place: (-(1 + (len(placed) + index) % 4) * _COLUMN_SPACING, -_ROW_SPACING)
+            for index, place in enumerate(new)
+        }
+    takers: dict[JsonPath, list[JsonPath]] = {place: [] for place in boxes}
     for place, wired in boxes.items():
-        for source in filter(is_name, wired.sources().values()):
-            takers[(*NODES, str(source))].append(place)
+        for source in filter(is_node_name, wired.sources().values()):
+            takers[(*NODES_PATH, str(source))].append(place)
 
     @cache
-    def column(place: Place) -> int:
-        return min(map(column, takers[place]), default=0) - 1 if isinstance(boxes[place], Node) else 0
+    def column(place: JsonPath) -> int:
+        return min(map(column, takers[place]), default=0) - 1 if isinstance(boxes[place], TerrainNode) else 0
 
-    tops: dict[Place, float] = {}
+    tops: dict[JsonPath, float] = {}
     for number in range(0, min(map(column, boxes)) - 1, -1):
         wanted = {
             place: sum(tops[each] for each in takers[place]) / len(takers[place]) if takers[place] else 0
@@ -49,8 +52,10 @@ def arranged(boxes: Mapping[Place, Wired], placed: Collection[Place]) -> dict[Pl
             key=lambda each: each[:2],
         ):
             if box:
-                tops[box] = max(free, top - _NODE / 4)
-                free = tops[box] + (_NODE if number else 38 + 20 * sum(map(boxes[box].uses, boxes[box].sockets())))
+                tops[box] = max(free, top - _ROW_SPACING / 4)
+                free = tops[box] + (
+                    _ROW_SPACING if number else 38 + 20 * sum(map(boxes[box].uses, boxes[box].sockets()))
+                )
             else:
-                free = max(free, top + _LANE)
-    return {place: (column(place) * _COLUMN, top) for place, top in tops.items()}
+                free = max(free, top + _LANE_HEIGHT)
+    return {place: (column(place) * _COLUMN_SPACING, top) for place, top in tops.items()}

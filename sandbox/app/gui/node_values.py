@@ -8,83 +8,85 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.app.gui.numbers import Change, number_control, pair_control
-from sandbox.app.gui.style import DIM, color_control, help_on_hover, words
-from sandbox.level.nodes import Wired, is_name
+from sandbox.app.gui.numbers import ControlResult, number_control, pair_control
+from sandbox.app.gui.style import DIM, color_control, draw_text, help_tooltip
+from sandbox.level.nodes import GraphConsumer, is_node_name
 from sandbox.level.schema import Schema, model_schema
 
-_NOT_HERE = ("notes", "nodes", "scatter", "city", "attractors", "type", "image", "model", "material", "colors")
-_COLUMN = 330  # points
-_NAME = 92  # points
+_HIDDEN_KEYS = ("notes", "nodes", "scatter", "city", "attractors", "type", "image", "model", "material", "colors")
+_COLUMN_WIDTH = 330  # points
+_LABEL_WIDTH = 92  # points
 _CONSTANT = "(a value)"
-_WORKED_OUT = {"spacing": "apart", "size": "extent", "lift": "rise"}  # where a default depends on other keys
+_COMPUTED_DEFAULTS = {"spacing": "apart", "size": "extent", "lift": "rise"}  # where a default depends on other keys
 
 
 @cache
-def _keys(model: type[Wired]) -> dict[str, Schema]:
-    return {key: schema for key, schema in model_schema(model)["properties"].items() if key not in _NOT_HERE}
+def _key_schemas(model: type[GraphConsumer]) -> dict[str, Schema]:
+    return {key: schema for key, schema in model_schema(model)["properties"].items() if key not in _HIDDEN_KEYS}
 
 
-def controls(wired: Wired, names: list[str], hidden: tuple[str, ...], change: Callable[[str, Any], None]) -> None:
+def draw_properties(
+    wired: GraphConsumer, names: list[str], hidden: tuple[str, ...], change: Callable[[str, Any], None]
+) -> None:
     """`names` are the nodes that a socket may be wired to."""
-    columns = max(int(imgui.get_content_region_avail().x // _COLUMN), 1)
+    columns = max(int(imgui.get_content_region_avail().x // _COLUMN_WIDTH), 1)
     if not imgui.begin_table("values", 2 * columns):
         return
     for column in range(2 * columns):
         flags = imgui.TableColumnFlags_.width_stretch if column % 2 else imgui.TableColumnFlags_.width_fixed
-        imgui.table_setup_column(str(column), flags, 0 if column % 2 else _NAME)
-    for key, schema in _keys(type(wired)).items():
+        imgui.table_setup_column(str(column), flags, 0 if column % 2 else _LABEL_WIDTH)
+    for key, schema in _key_schemas(type(wired)).items():
         value = getattr(wired, key)
-        value = getattr(wired, _WORKED_OUT.get(key, key), None) if value is None else value
+        value = getattr(wired, _COMPUTED_DEFAULTS.get(key, key), None) if value is None else value
         if wired.uses(key) and key not in hidden and (value is not None or key in wired.sockets()):
             imgui.push_id(key)
-            changed, new = _row(wired, key, value, schema, names)
+            changed, new = _draw_row(wired, key, value, schema, names)
             imgui.pop_id()
             if changed:
                 change(key, new)
     imgui.end_table()
 
 
-def _row(wired: Wired, key: str, value: Any, schema: Schema, names: list[str]) -> Change:
+def _draw_row(wired: GraphConsumer, key: str, value: Any, schema: Schema, names: list[str]) -> ControlResult:
     imgui.table_next_column()
     imgui.align_text_to_frame_padding()
-    words(key, DIM)
-    help_on_hover(schema["description"])
+    draw_text(key, DIM)
+    help_tooltip(schema["description"])
     imgui.table_next_column()
     if key in wired.sockets():
-        return _socket(value, wired.sockets()[key].takes == "color", names)
+        return _socket_control(value, wired.sockets()[key].accepts == "color", names)
     imgui.set_next_item_width(-1)
     if "enum" in schema:
         changed, index = imgui.combo("##value", schema["enum"].index(value), [str(each) for each in schema["enum"]])
         return changed, schema["enum"][index]
     if key == "stops":
-        return _stops(value)
+        return _stops_control(value)
     if isinstance(value, tuple):
         return pair_control(value, schema["items"])
     return imgui.checkbox("##value", value) if isinstance(value, bool) else number_control(value, schema)
 
 
-def _socket(source: Any, colored: bool, names: list[str]) -> Change:
-    choices, wired = [_CONSTANT, *names], source is not None and is_name(source)
+def _socket_control(source: Any, colored: bool, names: list[str]) -> ControlResult:
+    choices, wired = [_CONSTANT, *names], source is not None and is_node_name(source)
     imgui.set_next_item_width(-1 if wired else 92)
     changed, index = imgui.combo("##wire", choices.index(source) if source in names else 0, choices)
     if changed:
-        return True, choices[index] if index else unwired(colored)
+        return True, choices[index] if index else unlinked_value(colored)
     if wired:
         return False, source
     imgui.same_line()
     if source is None:
-        return imgui.button("Choose one"), unwired(colored)
+        return imgui.button("Choose one"), unlinked_value(colored)
     imgui.set_next_item_width(-1)
     return color_control(source) if isinstance(source, str) else number_control(source, {})
 
 
-def unwired(colored: bool) -> float | str:
+def unlinked_value(colored: bool) -> float | str:
     """What a socket holds when its wire is taken out."""
     return "#7cc254" if colored else 0.0
 
 
-def _stops(stops: tuple[tuple[float, str], ...]) -> Change:
+def _stops_control(stops: tuple[tuple[float, str], ...]) -> ControlResult:
     rows = [list(stop) for stop in stops]
     for index, (value, color) in enumerate(stops):
         imgui.push_id(index)

@@ -8,10 +8,10 @@ from imgui_bundle import imgui
 
 from sandbox.level.schema import Schema
 
-Change = tuple[bool, Any]
+ControlResult = tuple[bool, Any]
 
 
-def number_control(value: float, schema: Schema, *, clamped: bool = True) -> Change:
+def number_control(value: float, schema: Schema, *, clamped: bool = True) -> ControlResult:
     """A drag always keeps within the limits. What is typed is `clamped` to them, or else is left to be refused."""
     flags = imgui.SliderFlags_.always_clamp if clamped else 0
     low, high = schema.get("minimum", schema.get("exclusiveMinimum", -1e9) + 1e-3), schema.get("maximum", 1e9)
@@ -24,7 +24,7 @@ def number_control(value: float, schema: Schema, *, clamped: bool = True) -> Cha
     return changed, min(max(new, low), high) if clamped else new
 
 
-def pair_control(values: tuple[float, ...], schema: Schema, *, clamped: bool = True) -> Change:
+def pair_control(values: tuple[float, ...], schema: Schema, *, clamped: bool = True) -> ControlResult:
     width, changes = (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x) / 2, []
     for index, value in enumerate(values):
         if index:

@@ -9,19 +9,19 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.app.editor.entries import Entry, Keys
-from sandbox.app.gui.numbers import Change, number_control, pair_control
-from sandbox.app.gui.style import DIM, TEXT, UNDO_ICON, color_control, encodable, help_on_hover, words
-from sandbox.level.document import plain_keys
-from sandbox.level.fields import Model
+from sandbox.app.editor.entries import JsonObject, ObjectEntry
+from sandbox.app.gui.numbers import ControlResult, number_control, pair_control
+from sandbox.app.gui.style import DIM, TEXT, UNDO_ICON, color_control, draw_text, help_tooltip, sanitise_text
+from sandbox.level.document import normalize_keys
+from sandbox.level.fields import FileModel
 from sandbox.level.objects import OBJECT_TYPES
-from sandbox.level.placing import Placement, Repeat
+from sandbox.level.placing import GroupInstance, Repeat
 from sandbox.level.schema import Schema, model_schema
-from sandbox.level.things import Thing
+from sandbox.level.things import ObjectDef
 
-_OFTEN = ("at", "id", "color", "angle")
+_COMMON_KEYS = ("at", "id", "color", "angle")
 _PLANE_KEYS = {False: ("z", "depth"), True: ("y", "height")}
-_WORKED_OUT = {
+_COMPUTED_DEFAULTS = {
     "color": "paint",
     "depth": "thickness",
     "height": "thickness",
@@ -33,46 +33,50 @@ _last_typed = [""]  # in the one field that is in use; ImGui no longer gives it 
 
 
 @cache
-def _schema(model: type[Model]) -> Schema:
+def _schema(model: type[FileModel]) -> Schema:
     return model_schema(model)
 
 
-def build(entry: Entry, keys: Keys, on_floor: bool) -> Keys:
+def draw_object_form(entry: ObjectEntry, keys: JsonObject, on_floor: bool) -> JsonObject:
     """`keys` are the entry's as they are shown. Returns them with any change."""
-    model = OBJECT_TYPES.get(entry.kind, Placement)
+    model = OBJECT_TYPES.get(entry.kind, GroupInstance)
     schemas = {key: each for key, each in _schema(model)["properties"].items() if key not in _PLANE_KEYS[not on_floor]}
     if "points" in keys:
         del schemas["size"]
-    own = [key for key in schemas if key not in Thing.model_fields or model is Placement]
+    own = [key for key in schemas if key not in ObjectDef.model_fields or model is GroupInstance]
     first = [
-        key for key in dict.fromkeys([*_OFTEN[:2], *own, *_OFTEN, *_PLANE_KEYS[on_floor], *keys]) if key in schemas
+        key
+        for key in dict.fromkeys([*_COMMON_KEYS[:2], *own, *_COMMON_KEYS, *_PLANE_KEYS[on_floor], *keys])
+        if key in schemas
     ]
-    keys = _rows("keys", {key: schemas[key] for key in first}, keys, entry.thing, _schema(model)["required"])
-    keys = _repeat(keys, entry)
+    keys = _draw_rows("keys", {key: schemas[key] for key in first}, keys, entry.obj, _schema(model)["required"])
+    keys = _draw_repeat(keys, entry)
     if (rest := {key: each for key, each in schemas.items() if key not in first}) and imgui.tree_node("More"):
-        keys = _rows("more", rest, keys, entry.thing, ())
+        keys = _draw_rows("more", rest, keys, entry.obj, ())
         imgui.tree_pop()
     return keys
 
 
-def _repeat(keys: Keys, entry: Entry) -> Keys:
+def _draw_repeat(keys: JsonObject, entry: ObjectEntry) -> JsonObject:
     rest = {key: value for key, value in keys.items() if key != "repeat"}
     changed, repeats = imgui.checkbox("Repeat in a row", "repeat" in keys)
     if changed or not repeats:
-        sides = [thing.at[0] + side for thing in entry.things for side in thing.box()[::2]] if repeats else []
+        sides = [thing.at[0] + side for thing in entry.objects for side in thing.local_box()[::2]] if repeats else []
         step = math.ceil(max(sides, default=1) - min(sides, default=0))
         return rest | ({"repeat": {"count": 3, "step": [step, 0]}} if repeats else {})
-    row = _rows(
+    row = _draw_rows(
         "repeat",
         _schema(Repeat)["properties"],
         keys["repeat"],
-        Repeat.model_validate(plain_keys(keys["repeat"])),
+        Repeat.model_validate(normalize_keys(keys["repeat"])),
         ("count",),
     )
     return keys | {"repeat": row}
 
 
-def _rows(name: str, schemas: dict[str, Schema], keys: Keys, model: Model | None, required: Any) -> Keys:
+def _draw_rows(
+    name: str, schemas: dict[str, Schema], keys: JsonObject, model: FileModel | None, required: Any
+) -> JsonObject:
     if not imgui.begin_table(name, 3):
         return keys
     for column, width in (("name", 112), ("value", 0), ("reset", 22)):
@@ -81,8 +85,8 @@ def _rows(name: str, schemas: dict[str, Schema], keys: Keys, model: Model | None
         )
     for key, schema in schemas.items():
         imgui.push_id(key)
-        _label(key, schema, written=key in keys)
-        changed, new = _control(key, schema, _value(key, schema, keys, model))
+        _draw_label(key, schema, written=key in keys)
+        changed, new = _value_control(key, schema, _effective_value(key, schema, keys, model))
         imgui.table_next_column()
         if (key in keys and key not in required and imgui.button(UNDO_ICON)) or (changed and new is None):
             keys = {each: value for each, value in keys.items() if each != key}
@@ -93,28 +97,30 @@ def _rows(name: str, schemas: dict[str, Schema], keys: Keys, model: Model | None
     return keys
 
 
-def _label(key: str, schema: Schema, *, written: bool) -> None:
+def _draw_label(key: str, schema: Schema, *, written: bool) -> None:
     imgui.table_next_column()
     imgui.align_text_to_frame_padding()
-    words(key, TEXT if written else DIM)
-    help_on_hover(schema["description"])
+    draw_text(key, TEXT if written else DIM)
+    help_tooltip(schema["description"])
     imgui.table_next_column()
     imgui.set_next_item_width(-1)
 
 
-def _value(key: str, schema: Schema, keys: Keys, model: Model | None) -> Any:
+def _effective_value(key: str, schema: Schema, keys: JsonObject, model: FileModel | None) -> Any:
     """As it is read, which for a key that is not written is its default."""
     if model is None:
         return getattr(
-            Placement.model_validate({name: value for name, value in keys.items() if name in Placement.model_fields}),
+            GroupInstance.model_validate(
+                {name: value for name, value in keys.items() if name in GroupInstance.model_fields}
+            ),
             key,
         )
     if "type" not in schema or key in ("points", "path"):
         return keys.get(key)
-    return getattr(model, _WORKED_OUT.get(key, key)) if (value := getattr(model, key)) is None else value
+    return getattr(model, _COMPUTED_DEFAULTS.get(key, key)) if (value := getattr(model, key)) is None else value
 
 
-def _control(key: str, schema: Schema, value: Any) -> Change:
+def _value_control(key: str, schema: Schema, value: Any) -> ControlResult:
     kind = schema.get("type")
     if "enum" in schema:
         choices = [None] * ("default" not in schema) + schema["enum"]
@@ -128,25 +134,25 @@ def _control(key: str, schema: Schema, value: Any) -> Change:
         return number_control(value, schema, clamped=False)
     if kind == "array" and schema.get("maxItems") == 2 and value is not None:
         return pair_control(value, schema["items"], clamped=False)
-    return _typed(kind, schema, value)
+    return _text_control(kind, schema, value)
 
 
-def _typed(kind: str | None, schema: Schema, value: Any) -> Change:
+def _text_control(kind: str | None, schema: Schema, value: Any) -> ControlResult:
     """Text, a list of names, or else JSON. It counts once it is left, so that half a word is no mistake."""
     names = kind == "array" and schema.get("items", {}).get("type") == "string"
     if names or kind == "string" or value is None or ("$ref" in schema and isinstance(value, str)):  # a sprite's path
         text = ", ".join(value) if names else value or ""
     else:
         text = json.dumps(value, ensure_ascii=False)
-    _, typed = imgui.input_text("##value", encodable(text))
+    _, typed = imgui.input_text("##value", sanitise_text(text))
     if imgui.is_item_edited():
         _last_typed[0] = typed
     if not imgui.is_item_deactivated_after_edit():
         return False, value
-    return True, _read(_last_typed[0].strip(), names=names, plain=kind == "string")
+    return True, _parse_text(_last_typed[0].strip(), names=names, plain=kind == "string")
 
 
-def _read(typed: str, *, names: bool, plain: bool) -> Any:
+def _parse_text(typed: str, *, names: bool, plain: bool) -> Any:
     if plain or not typed:
         return typed or None
     if names:

@@ -9,123 +9,135 @@ from typing import Any
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions import Actions
-from sandbox.app.desk import Desk, Page
-from sandbox.app.editor.editor import Editor
+from sandbox.app.desk import PanelPage, UiState
+from sandbox.app.editor.editor import LevelEditor
 from sandbox.app.gui import throw_lab
-from sandbox.app.gui.editor_panel import EditorPanel
+from sandbox.app.gui.editor_panel import EditorPage
 from sandbox.app.gui.node_editor import NodeEditor
 from sandbox.app.gui.style import (
     ACCENT,
     DIM,
-    GOOD,
+    SUCCESS,
     TEXT,
     UNDO_ICON,
     color_control,
+    draw_slider_bar,
+    draw_text,
     literal_label,
-    text_on_hover,
-    underline,
-    words,
+    text_tooltip,
 )
-from sandbox.app.gui.teleport import Teleport
-from sandbox.app.thrower import Thrower
+from sandbox.app.gui.teleport import TeleportControls
+from sandbox.app.thrower import GrabInput
 from sandbox.app.tuning import DEFAULT, KEYS, PANEL
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Workbench
-from sandbox.level.declaring import Parameter, Value
-from sandbox.level.params import GROUPS, only_for_platformers
-from sandbox.level.quality import LEFT_OUT
+from sandbox.app.workbench import Session
+from sandbox.level.declaring import Parameter, ParamValue
+from sandbox.level.params import PARAM_GROUPS, is_platformer_only
+from sandbox.level.quality import QUALITY_OVERRIDES
 
 _SAVE_WIDTH = 132  # points
 _COLUMNS = {"name": 116, "value": 132, "reset": 22, "source": 84}  # points
 _DOCKED = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move
 
 
-class Panel:
+class SidePanel:
     def __init__(
-        self, bench: Workbench, desk: Desk, viewport: Viewport, thrower: Thrower, editor: Editor, actions: Actions
+        self,
+        bench: Session,
+        desk: UiState,
+        viewport: Viewport,
+        thrower: GrabInput,
+        editor: LevelEditor,
+        actions: Actions,
     ) -> None:
-        self._bench, self._desk, self._viewport, self._thrower, self._actions = bench, desk, viewport, thrower, actions
+        self._session, self._ui, self._viewport, self._grab_input, self._actions = (
+            bench,
+            desk,
+            viewport,
+            thrower,
+            actions,
+        )
         self.search, self.node_editor, self._teleport = (
             "",
             NodeEditor(bench, desk, actions.editor),
-            Teleport(bench, desk),
+            TeleportControls(bench, desk),
         )
-        self.editor = EditorPanel(editor, bench, actions.editor)
+        self.editor_page = EditorPage(editor, bench, actions.editor)
 
-    def build(self) -> None:
-        terrain = self._bench.level.layout.terrain
+    def draw(self) -> None:
+        terrain = self._session.level.layout.terrain
         imgui.set_next_window_pos(ImVec2(0, 0))
         imgui.set_next_window_size(ImVec2(self._viewport.panel_width, self._viewport.window.size[1]))
         imgui.push_style_var(imgui.StyleVar_.window_rounding, 0.0)
         imgui.begin("Parameters", None, _DOCKED | imgui.WindowFlags_.no_scroll_with_mouse)
         imgui.pop_style_var()
-        self._pages()
+        self._draw_page_tabs()
         if terrain and self._viewport.editing_nodes:
-            self._save_button()
-            self.node_editor.build(terrain)
-        elif self._bench.editing and self._desk.page == "editor":
-            self.editor.toolbar()
-            self._save_button()
-            self.editor.build()
-        elif self._desk.in_lab:
-            throw_lab.buttons(self._thrower, self._actions.files)
-            self._save_button()
+            self._draw_save_button()
+            self.node_editor.draw(terrain)
+        elif self._session.editing and self._ui.page == "editor":
+            self.editor_page.draw_toolbar()
+            self._draw_save_button()
+            self.editor_page.draw()
+        elif self._ui.throw_lab_open:
+            throw_lab.draw_toolbar(self._grab_input, self._actions.files)
+            self._draw_save_button()
             imgui.begin_child("lab")
-            throw_lab.build(self._thrower, self._bench)
-            self._group("throw", [name for name in self._bench.files.declared if name.startswith("throw.")])
+            throw_lab.draw_page(self._grab_input, self._session)
+            self._draw_group("throw", [name for name in self._session.files.param_specs if name.startswith("throw.")])
             imgui.end_child()
         else:
-            self._parameters()
+            self._draw_parameters()
         imgui.end()
 
     def delete_node(self) -> bool:
         """Delete the node editor's selection. Returns False if that page is not open."""
-        terrain = self._bench.level.layout.terrain
+        terrain = self._session.level.layout.terrain
         if terrain and self._viewport.editing_nodes:
-            self.node_editor.delete_chosen(terrain)
+            self.node_editor.delete_selected(terrain)
         return self._viewport.editing_nodes
 
-    def _pages(self) -> None:
-        desk = self._desk
-        pages: dict[Page, str] = {"parameters": "Parameters"}
-        pages |= {"editor": "Editor"} if self._bench.editing else {"lab": "Throw lab"}
-        pages |= {"nodes": "Terrain nodes"} if self._bench.level.layout.terrain else {}
+    def _draw_page_tabs(self) -> None:
+        desk = self._ui
+        pages: dict[PanelPage, str] = {"parameters": "Parameters"}
+        pages |= {"editor": "Editor"} if self._session.editing else {"lab": "Throw lab"}
+        pages |= {"nodes": "Terrain nodes"} if self._session.level.layout.terrain else {}
         for page, label in pages.items():
             if page != "parameters":
                 imgui.same_line()
             if imgui.radio_button(label, page == (desk.page if desk.page in pages else "parameters")):
                 desk.page = page
 
-    def _parameters(self) -> None:
-        self._heading()
+    def _draw_parameters(self) -> None:
+        self._draw_search_bar()
         imgui.begin_child("groups", ImVec2(0, -imgui.get_frame_height_with_spacing()))
         groups = self.matches()
         for group, names in groups.items():
-            self._group(group, names)
+            self._draw_group(group, names)
         if not groups:
-            words("No parameter has that in its name or its help.", DIM)
+            draw_text("No parameter has that in its name or its help.", DIM)
         imgui.end_child()
-        self._pins()
+        self._draw_pin_buttons()
 
     def matches(self) -> dict[str, list[str]]:
         """The parameters that the search finds, by group; the current bend's come right after `bend`."""
-        bench, wanted = self._bench, self.search.lower().split()
+        bench, wanted = self._session, self.search.lower().split()
         first = ["world"] * (bench.level.layout.edges == "open") + ["bend", bench.level.params.bend.kind]
-        groups: dict[str, list[str]] = {name: [] for name in (*first, *GROUPS)}
-        for name, parameter in bench.files.declared.items():
+        groups: dict[str, list[str]] = {name: [] for name in (*first, *PARAM_GROUPS)}
+        for name, parameter in bench.files.param_specs.items():
             if all(word in f"{name} {parameter.help}".lower() for word in wanted):
                 groups.setdefault(name.partition(".")[0], []).append(name)
         return {group: names for group, names in groups.items() if names}
 
-    def _heading(self) -> None:
+    def _draw_search_bar(self) -> None:
         imgui.set_next_item_width(236)
         _, self.search = imgui.input_text_with_hint("##search", "Search parameters", self.search)
-        self._save_button()
+        self._draw_save_button()
         modifier = "Cmd" if imgui.get_io().config_mac_osx_behaviors else "Ctrl"
-        words(f"Point at a name for help. {modifier}+click a slider to type.", DIM)
+        draw_text(f"Point at a name for help. {modifier}+click a slider to type.", DIM)
 
-    def _pins(self) -> None:
-        tuning = self._bench.tuning
+    def _draw_pin_buttons(self) -> None:
+        tuning = self._session.overrides
         if imgui.button("Pin these  (5)"):
             self._actions.play.pin()
         if tuning.pinned:
@@ -136,20 +148,20 @@ class Panel:
             imgui.same_line()
             if imgui.button("Keep pinned"):
                 tuning.adopt_pinned()
-                self._bench.apply()
+                self._session.apply()
 
-    def _save_button(self) -> None:
-        unsaved = self._bench.tuning.unsaved
+    def _draw_save_button(self) -> None:
+        unsaved = self._session.overrides.unsaved
         imgui.same_line(self._viewport.panel_width - _SAVE_WIDTH - 12)
         imgui.begin_disabled(not unsaved)
         if imgui.button("Save  (Ctrl+S)", ImVec2(_SAVE_WIDTH, 0)):
             self._actions.files.save()
         imgui.end_disabled()
 
-    def _group(self, group: str, names: list[str]) -> None:
-        level = self._bench.level
+    def _draw_group(self, group: str, names: list[str]) -> None:
+        level = self._session.level
         opened = group in ("bend", "player", level.params.bend.kind, "world" * (level.layout.edges == "open")) or bool(
-            self.search or self._desk.in_lab
+            self.search or self._ui.throw_lab_open
         )
         flags = imgui.TreeNodeFlags_.default_open if opened else 0
         # While searching, a header has another identity, so that those the user closed open and later close again.
@@ -159,19 +171,19 @@ class Panel:
                 imgui.table_setup_column(column, imgui.TableColumnFlags_.width_fixed, width)
             for name in names:
                 imgui.push_id(literal_label(name))
-                self._row(name, self._bench.files.declared[name])
+                self._draw_row(name, self._session.files.param_specs[name])
                 imgui.pop_id()
             imgui.end_table()
             if group == "world":
-                self._teleport.build()
+                self._teleport.draw()
 
-    def _row(self, name: str, parameter: Parameter) -> None:
-        bench = self._bench
-        value, source = bench.level.params[name], bench.tuning.source(name)
+    def _draw_row(self, name: str, parameter: Parameter) -> None:
+        bench = self._session
+        value, source = bench.level.params[name], bench.overrides.source(name)
         imgui.table_next_column()
         imgui.align_text_to_frame_padding()
-        words(name.partition(".")[2], ACCENT if source == PANEL else TEXT)
-        _explain(name, parameter, source)
+        draw_text(name.partition(".")[2], ACCENT if source == PANEL else TEXT)
+        _parameter_tooltip(name, parameter, source)
         imgui.table_next_column()
         imgui.set_next_item_width(-1)
         changed, new = _CONTROLS[parameter.kind](parameter, value)
@@ -180,47 +192,47 @@ class Panel:
         imgui.table_next_column()
         if value != parameter.default or source in (PANEL, KEYS):
             if imgui.button(UNDO_ICON):
-                bench.tuning.reset(name)
+                bench.overrides.reset(name)
                 bench.apply()
             imgui.set_item_tooltip("Undo this change" if source in (PANEL, KEYS) else "Use the default")
         imgui.table_next_column()
-        if overruled := self.overruled(name):
-            words(overruled[0], ACCENT)
-            text_on_hover(overruled[1])
+        if overruled := self.disabled_reason(name):
+            draw_text(overruled[0], ACCENT)
+            text_tooltip(overruled[1])
         else:
-            words("unsaved" if source == PANEL else source, {PANEL: ACCENT, DEFAULT: DIM}.get(source, GOOD))
-            _explain(name, parameter, source)
+            draw_text("unsaved" if source == PANEL else source, {PANEL: ACCENT, DEFAULT: DIM}.get(source, SUCCESS))
+            _parameter_tooltip(name, parameter, source)
 
-    def overruled(self, name: str) -> tuple[str, str] | None:
+    def disabled_reason(self, name: str) -> tuple[str, str] | None:
         """Why moving this control does nothing just now, in a word and in a sentence."""
-        level, quality = self._bench.level, self._bench.level.params.render.quality
-        if name in LEFT_OUT[quality]:
+        level, quality = self._session.level, self._session.level.params.render.quality
+        if name in QUALITY_OVERRIDES[quality]:
             return f"off: {quality}", f"render.quality is {quality}, which leaves this out."
-        if level.layout.on_floor and only_for_platformers(name):
+        if level.layout.on_floor and is_platformer_only(name):
             return "not on a floor", "This does nothing on a floor level."
-        for number, _ in reversed(self._viewport.shown.snapshot.zones):
+        for number, _ in reversed(self._viewport.view.snapshot.zones):
             if (value := level.zone_values.get(number, {}).get(name)) is not None:
-                return "zone", f"The zone on line {level.line_of(number)} sets this to {Parameter.written(value)}."
+                return "zone", f"The zone on line {level.line_of(number)} sets this to {Parameter.format(value)}."
         return None
 
     def _tune(self, name: str, parameter: Parameter, raw: Any) -> None:
         try:
-            self._bench.tuning.tune(name, parameter.read(raw))
+            self._session.overrides.tune(name, parameter.parse(raw))
         except ValueError as error:  # a typed value can be out of range
-            self._desk.say(f"{name} {error}", warning=True)
-        self._bench.apply()
+            self._ui.notify(f"{name} {error}", warning=True)
+        self._session.apply()
 
 
-def _explain(name: str, parameter: Parameter, source: str) -> None:
+def _parameter_tooltip(name: str, parameter: Parameter, source: str) -> None:
     if imgui.is_item_hovered() and imgui.begin_tooltip():
-        words(name, ACCENT)
-        words(parameter.help, width=330)
-        words(f"Default {parameter.written(parameter.default)}; takes {parameter.accepts}.", DIM, 330)
-        words(f"This value is from: {source}", DIM)
+        draw_text(name, ACCENT)
+        draw_text(parameter.help, width=330)
+        draw_text(f"Default {parameter.format(parameter.default)}; takes {parameter.accepts}.", DIM, 330)
+        draw_text(f"This value is from: {source}", DIM)
         imgui.end_tooltip()
 
 
-def _number(parameter: Parameter, value: Any) -> tuple[bool, Value]:
+def _float_slider(parameter: Parameter, value: Any) -> tuple[bool, ParamValue]:
     low, high = parameter.slider
     decimals = max(0, 2 - math.floor(math.log10(high - low) + 0.3))
     while decimals < 4 and abs(round(value, decimals) - value) > 1e-9 and not imgui.is_mouse_down(0):
@@ -228,35 +240,35 @@ def _number(parameter: Parameter, value: Any) -> tuple[bool, Value]:
     automatic = parameter.is_automatic(value)
     unit = parameter.unit.replace("%", "%%")
     changed, new = imgui.slider_float("##value", value, low, high, f"%.{decimals}f {unit}" + " (auto)" * automatic)
-    underline((new - low) / (high - low))
+    draw_slider_bar((new - low) / (high - low))
     return changed, float(f"{new:.6g}")  # ImGui's floats are single: 2.4 comes back as 2.4000001
 
 
-def _whole(parameter: Parameter, value: Any) -> tuple[bool, Value]:
+def _int_slider(parameter: Parameter, value: Any) -> tuple[bool, ParamValue]:
     low, high = parameter.slider
     changed, new = imgui.slider_int("##value", value, int(low), int(high))
-    underline((new - low) / (high - low))
+    draw_slider_bar((new - low) / (high - low))
     return changed, new
 
 
-def _switch(_parameter: Parameter, value: Any) -> tuple[bool, Value]:
+def _checkbox(_parameter: Parameter, value: Any) -> tuple[bool, ParamValue]:
     return imgui.checkbox("##value", value)
 
 
-def _choice(parameter: Parameter, value: Any) -> tuple[bool, Value]:
+def _combo(parameter: Parameter, value: Any) -> tuple[bool, ParamValue]:
     choices = list(dict.fromkeys([*parameter.choices, value]))
     changed, index = imgui.combo("##value", choices.index(value), [literal_label(each) for each in choices])
     return changed, choices[index]
 
 
-def _color(_parameter: Parameter, value: Any) -> tuple[bool, Value]:
+def _color_picker(_parameter: Parameter, value: Any) -> tuple[bool, ParamValue]:
     return color_control(value)
 
 
-_CONTROLS: dict[str, Callable[[Parameter, Any], tuple[bool, Value]]] = {
-    "number": _number,
-    "whole": _whole,
-    "switch": _switch,
-    "choice": _choice,
-    "color": _color,
+_CONTROLS: dict[str, Callable[[Parameter, Any], tuple[bool, ParamValue]]] = {
+    "number": _float_slider,
+    "integer": _int_slider,
+    "boolean": _checkbox,
+    "choice": _combo,
+    "color": _color_picker,
 }

@@ -8,44 +8,44 @@ from contextlib import contextmanager
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
 from sandbox.app.desk import PANEL_COLOR
-from sandbox.render.canvas import ink
+from sandbox.render.canvas import rgba
 from sandbox.render.font import font_path
 from sandbox.state import Point
 
 UNDO_ICON = "\uf0e2"
 
 
-def tone(color: str, alpha: float = 1.0) -> ImVec4:
-    return ImVec4(*ink(color, alpha))
+def gui_color(color: str, alpha: float = 1.0) -> ImVec4:
+    return ImVec4(*rgba(color, alpha))
 
 
-TEXT, DIM, ACCENT, GOOD = tone("#eef1f7"), tone("#98a3ba"), tone("#ffc857"), tone("#8fd6a8")
-GLASS, ALARM, CAUTION = tone("#1f2739", 0.86), tone("#9e2a22", 0.96), tone("#7a5200", 0.95)
+TEXT, DIM, ACCENT, SUCCESS = gui_color("#eef1f7"), gui_color("#98a3ba"), gui_color("#ffc857"), gui_color("#8fd6a8")
+OVERLAY_BG, ERROR_BG, WARNING_BG = gui_color("#1f2739", 0.86), gui_color("#9e2a22", 0.96), gui_color("#7a5200", 0.95)
 
 _COLORS = {
     "text": TEXT,
     "text_disabled": DIM,
-    "window_bg": tone(PANEL_COLOR),
-    "popup_bg": tone("#141a28"),
-    "title_bg": tone("#2b3650"),
-    "title_bg_active": tone("#2b3650"),
-    "frame_bg": tone("#323d57"),
-    "frame_bg_hovered": tone("#3d4a69"),
-    "frame_bg_active": tone("#465577"),
-    "header": tone("#2b3650"),
-    "header_hovered": tone("#3d4a69"),
-    "header_active": tone("#465577"),
-    "button": tone("#323d57"),
-    "button_hovered": tone("#4a5a80"),
-    "slider_grab": tone("#4f86d4", 0),  # it would lie over the digits, so `underline` shows the value instead
-    "slider_grab_active": tone("#4f86d4", 0),
-    "check_mark": tone("#8fbcf7"),
-    "scrollbar_bg": tone(PANEL_COLOR),
-    "scrollbar_grab": tone("#465577"),
-    "plot_lines": GOOD,
+    "window_bg": gui_color(PANEL_COLOR),
+    "popup_bg": gui_color("#141a28"),
+    "title_bg": gui_color("#2b3650"),
+    "title_bg_active": gui_color("#2b3650"),
+    "frame_bg": gui_color("#323d57"),
+    "frame_bg_hovered": gui_color("#3d4a69"),
+    "frame_bg_active": gui_color("#465577"),
+    "header": gui_color("#2b3650"),
+    "header_hovered": gui_color("#3d4a69"),
+    "header_active": gui_color("#465577"),
+    "button": gui_color("#323d57"),
+    "button_hovered": gui_color("#4a5a80"),
+    "slider_grab": gui_color("#4f86d4", 0),  # it would lie over the digits, so `underline` shows the value instead
+    "slider_grab_active": gui_color("#4f86d4", 0),
+    "check_mark": gui_color("#8fbcf7"),
+    "scrollbar_bg": gui_color(PANEL_COLOR),
+    "scrollbar_grab": gui_color("#465577"),
+    "plot_lines": SUCCESS,
 }
 
-_BOX = (
+_OVERLAY_FLAGS = (
     imgui.WindowFlags_.no_decoration
     | imgui.WindowFlags_.no_inputs
     | imgui.WindowFlags_.always_auto_resize
@@ -53,7 +53,7 @@ _BOX = (
 )
 
 
-def zoomable_font() -> imgui.ImFont:
+def load_zoomable_font() -> imgui.ImFont:
     """Heavier, and with a margin round each letter: or a minus sign, zoomed out, falls between two rows of pixels."""
     config = imgui.ImFontConfig()
     config.oversample_h = config.oversample_v = 3
@@ -79,67 +79,69 @@ def apply_style() -> None:
 
 
 @contextmanager
-def box(name: str, at: Point, pivot: Point, color: ImVec4 = GLASS) -> Iterator[None]:
+def overlay_box(name: str, at: Point, pivot: Point, color: ImVec4 = OVERLAY_BG) -> Iterator[None]:
     """Sized to what is in it, and blind to the mouse. `pivot` says which part of it is put `at`."""
     imgui.set_next_window_pos(ImVec2(*at), 0, ImVec2(*pivot))
     imgui.push_style_color(imgui.Col_.window_bg, color)
-    imgui.begin(encodable(name), None, _BOX)
+    imgui.begin(sanitise_text(name), None, _OVERLAY_FLAGS)
     yield
     imgui.end()
     imgui.pop_style_color()
 
 
 def color_control(color: str) -> tuple[bool, str]:
-    changed, channels = imgui.color_edit3("##value", list(ink(color)[:3]), imgui.ColorEditFlags_.display_hex)
+    changed, channels = imgui.color_edit3("##value", list(rgba(color)[:3]), imgui.ColorEditFlags_.display_hex)
     return changed, "#" + bytes(round(255 * min(max(each, 0), 1)) for each in list(channels)[:3]).hex()
 
 
-def encodable(text: str) -> str:
+def sanitise_text(text: str) -> str:
     """ImGui takes UTF-8, and stops at a zero byte. A file's name or a JSON escape may hold either flaw."""
     return text.encode(errors="replace").decode().replace("\0", "?")
 
 
 def literal_label(text: str) -> str:
     """The user's text as a label or an id, on one line. A zero-width space keeps ImGui from reading `##` as markup."""
-    return " ".join(encodable(text).splitlines()).replace("#", "#\u200b")
+    return " ".join(sanitise_text(text).splitlines()).replace("#", "#\u200b")
 
 
-def words(text: str, color: ImVec4 = TEXT, width: float = -1) -> None:
+def draw_text(text: str, color: ImVec4 = TEXT, width: float = -1) -> None:
     """Any text, shown as it is: it is never taken for a format. It wraps at `width` points."""
     imgui.push_style_color(imgui.Col_.text, color)
     imgui.push_text_wrap_pos(width)
-    imgui.text_unformatted(encodable(text))
+    imgui.text_unformatted(sanitise_text(text))
     imgui.pop_text_wrap_pos()
     imgui.pop_style_color()
 
 
-def help_on_hover(text: str) -> None:
+def help_tooltip(text: str) -> None:
     """For the last item."""
-    text_on_hover(unmarked(text))
+    text_tooltip(strip_markdown(text))
 
 
-def text_on_hover(text: str) -> None:
+def text_tooltip(text: str) -> None:
     """Any text, shown as it is in the last item's tooltip."""
     if imgui.is_item_hovered() and imgui.begin_tooltip():
-        words(text, width=330)
+        draw_text(text, width=330)
         imgui.end_tooltip()
 
 
-def unmarked(help_text: str | None) -> str:
+def strip_markdown(help_text: str | None) -> str:
     """Without the marks that it has for the reference pages."""
     return (help_text or "").replace("`", "")
 
 
-def item_middle() -> Point:
+def item_centre() -> Point:
     """Of the last item, in points."""
     low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
     return (low.x + high.x) / 2, (low.y + high.y) / 2
 
 
-def underline(share: float) -> None:
+def draw_slider_bar(share: float) -> None:
     """A bar along the foot of the last item, and a knob at its end."""
     low, high, drawn = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.get_window_draw_list()
     inset = 2 + imgui.get_style().grab_min_size / 2  # as far as the middle of ImGui's own grab goes
     x = low.x + inset + min(max(share, 0), 1) * (high.x - low.x - 2 * inset)
-    drawn.add_rect_filled(ImVec2(low.x + 2, high.y - 2.5), ImVec2(x, high.y), imgui.get_color_u32(tone("#5b97ec")), 1)
-    drawn.add_circle_filled(ImVec2(x, high.y - 1.25), 3.5, imgui.get_color_u32(tone("#bfdcff")))
+    drawn.add_rect_filled(
+        ImVec2(low.x + 2, high.y - 2.5), ImVec2(x, high.y), imgui.get_color_u32(gui_color("#5b97ec")), 1
+    )
+    drawn.add_circle_filled(ImVec2(x, high.y - 1.25), 3.5, imgui.get_color_u32(gui_color("#bfdcff")))

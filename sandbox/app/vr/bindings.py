@@ -5,21 +5,21 @@ from __future__ import annotations
 from typing import NamedTuple
 
 
-class Input(NamedTuple):
+class XrAction(NamedTuple):
     kind: str  # OpenXR's action type
     label: str  # for the runtime's own screen of bindings
 
 
-INPUTS = {
-    "grip": Input("POSE_INPUT", "Hand"),
-    "aim": Input("POSE_INPUT", "Pointer"),
-    "grab": Input("FLOAT_INPUT", "Grab"),
-    "move": Input("VECTOR2F_INPUT", "Run, climb or steer"),
-    "adjust": Input("VECTOR2F_INPUT", "Snap turn and scale"),
-    "jump": Input("BOOLEAN_INPUT", "Jump"),
-    "recentre": Input("BOOLEAN_INPUT", "Recentre"),
-    "unroll": Input("BOOLEAN_INPUT", "Unroll or wrap the world"),
-    "lean": Input("BOOLEAN_INPUT", "Hold and tip to run"),
+ACTIONS = {
+    "grip": XrAction("POSE_INPUT", "Hand"),
+    "aim": XrAction("POSE_INPUT", "Pointer"),
+    "grab": XrAction("FLOAT_INPUT", "Grab"),
+    "move": XrAction("VECTOR2F_INPUT", "Run, climb or steer"),
+    "adjust": XrAction("VECTOR2F_INPUT", "Snap turn and scale"),
+    "jump": XrAction("BOOLEAN_INPUT", "Jump"),
+    "recentre": XrAction("BOOLEAN_INPUT", "Recentre"),
+    "unroll": XrAction("BOOLEAN_INPUT", "Unroll or wrap the world"),
+    "lean": XrAction("BOOLEAN_INPUT", "Hold and tip to run"),
 }
 
 _POSES = {"grip": "left/grip/pose right/grip/pose", "aim": "left/aim/pose right/aim/pose"}
@@ -27,7 +27,7 @@ _STICKS = _POSES | {"move": "left/thumbstick", "adjust": "right/thumbstick", "re
 _TRIGGERS = "left/trigger/value right/trigger/value"
 
 # By interaction profile and input: each hand and control, parted by spaces.
-BINDINGS = {
+PROFILE_BINDINGS = {
     "oculus/touch_controller": _STICKS
     | {
         "grab": f"{_TRIGGERS} left/squeeze/value right/squeeze/value",

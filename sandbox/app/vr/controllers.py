@@ -8,55 +8,59 @@ from typing import Any
 import numpy as np
 import xr
 
-from sandbox.app.vr.bindings import BINDINGS, INPUTS
-from sandbox.app.vr.handles import Handles
-from sandbox.app.vr.tracking import Controller, Tracked, Tracking
+from sandbox.app.vr.bindings import ACTIONS, PROFILE_BINDINGS
+from sandbox.app.vr.handles import HandleStack
+from sandbox.app.vr.tracking import ControllerState, TrackedPose, TrackingState
 from sandbox.state import Point
 
-_CLOSES, _OPENS = 0.6, 0.4  # of a trigger's travel; apart, so that one held half way does not flutter
-_LOCATED = xr.SPACE_LOCATION_POSITION_VALID_BIT | xr.SPACE_LOCATION_ORIENTATION_VALID_BIT
+_GRAB_THRESHOLD, _RELEASE_THRESHOLD = (
+    0.6,
+    0.4,
+)  # of a trigger's travel; apart, so that one held half way does not flutter
+_POSE_VALID = xr.SPACE_LOCATION_POSITION_VALID_BIT | xr.SPACE_LOCATION_ORIENTATION_VALID_BIT
 
 
-class Controllers:
-    def __init__(self, instance: Any, session: Any, room: Any, handles: Handles) -> None:
-        self._session, self._room, self._closed = session, room, [False, False]
+class XrControllers:
+    def __init__(self, instance: Any, session: Any, room: Any, handles: HandleStack) -> None:
+        self._session, self._local_space, self._grabbing = session, room, [False, False]
         self._hands = [xr.string_to_path(instance, f"/user/hand/{side}") for side in ("left", "right")]
-        self._set = handles.keep(
+        self._action_set = handles.push(
             xr.create_action_set(instance, xr.ActionSetCreateInfo("play", "Play")), xr.destroy_action_set
         )
-        self._actions = {name: handles.keep(self._action(name), xr.destroy_action) for name in INPUTS}
-        for profile, controls in BINDINGS.items():
-            self._suggest(instance, profile, controls)
+        self._actions = {name: handles.push(self._create_action(name), xr.destroy_action) for name in ACTIONS}
+        for profile, controls in PROFILE_BINDINGS.items():
+            self._suggest_bindings(instance, profile, controls)
         self._spaces = [
-            [handles.keep(self._space(name, hand), xr.destroy_space) for name in ("grip", "aim")]
+            [handles.push(self._create_space(name, hand), xr.destroy_space) for name in ("grip", "aim")]
             for hand in self._hands
         ]
-        xr.attach_session_action_sets(session, xr.SessionActionSetsAttachInfo(action_sets=[self._set]))
+        xr.attach_session_action_sets(session, xr.SessionActionSetsAttachInfo(action_sets=[self._action_set]))
 
-    def read(self, time: int) -> Tracking:
+    def read(self, time: int) -> TrackingState:
         """`time` is OpenXR's, in nanoseconds. All is at rest while the runtime's own menu has the controllers."""
         with suppress(xr.SessionNotFocused):
             xr.sync_actions(
-                self._session, xr.ActionsSyncInfo(active_action_sets=[xr.ActiveActionSet(self._set, xr.NULL_PATH)])
+                self._session,
+                xr.ActionsSyncInfo(active_action_sets=[xr.ActiveActionSet(self._action_set, xr.NULL_PATH)]),
             )
-        buttons = (name for name, each in INPUTS.items() if each.kind == "BOOLEAN_INPUT")
-        pressed = frozenset(name for name in buttons if self._state(xr.get_action_state_boolean, name))
-        hands = self._hand(0, time), self._hand(1, time)
-        return Tracking(
-            time / 1e9, hands=hands, move=self._stick("move"), adjust=self._stick("adjust"), pressed=pressed
+        buttons = (name for name, each in ACTIONS.items() if each.kind == "BOOLEAN_INPUT")
+        pressed = frozenset(name for name in buttons if self._action_state(xr.get_action_state_boolean, name))
+        hands = self._read_hand(0, time), self._read_hand(1, time)
+        return TrackingState(
+            time / 1e9, hands=hands, move=self._read_stick("move"), adjust=self._read_stick("adjust"), pressed=pressed
         )
 
-    def _action(self, name: str) -> Any:
-        kind, label = INPUTS[name]
+    def _create_action(self, name: str) -> Any:
+        kind, label = ACTIONS[name]
         wanted = xr.ActionCreateInfo(
             name, xr.ActionType[kind], subaction_paths=self._hands, localized_action_name=label
         )
-        return xr.create_action(self._set, wanted)
+        return xr.create_action(self._action_set, wanted)
 
-    def _space(self, name: str, hand: int) -> Any:
+    def _create_space(self, name: str, hand: int) -> Any:
         return xr.create_action_space(self._session, xr.ActionSpaceCreateInfo(self._actions[name], hand))
 
-    def _suggest(self, instance: Any, profile: str, controls: dict[str, str]) -> None:
+    def _suggest_bindings(self, instance: Any, profile: str, controls: dict[str, str]) -> None:
         bindings = [
             xr.ActionSuggestedBinding(
                 self._actions[name], xr.string_to_path(instance, f"/user/hand/{path.replace('/', '/input/', 1)}")
@@ -69,26 +73,26 @@ class Controllers:
             instance, xr.InteractionProfileSuggestedBinding(path, suggested_bindings=bindings)
         )
 
-    def _hand(self, side: int, time: int) -> Controller:
-        squeeze = self._state(xr.get_action_state_float, "grab", self._hands[side])
-        self._closed[side] = squeeze > (_OPENS if self._closed[side] else _CLOSES)
-        grip, aim = (locate(space, self._room, time) for space in self._spaces[side])
-        return Controller(grip, aim, self._closed[side])
+    def _read_hand(self, side: int, time: int) -> ControllerState:
+        squeeze = self._action_state(xr.get_action_state_float, "grab", self._hands[side])
+        self._grabbing[side] = squeeze > (_RELEASE_THRESHOLD if self._grabbing[side] else _GRAB_THRESHOLD)
+        grip, aim = (locate(space, self._local_space, time) for space in self._spaces[side])
+        return ControllerState(grip, aim, self._grabbing[side])
 
-    def _stick(self, name: str) -> Point:
-        tilt = self._state(xr.get_action_state_vector2f, name)
+    def _read_stick(self, name: str) -> Point:
+        tilt = self._action_state(xr.get_action_state_vector2f, name)
         return tilt.x, tilt.y
 
-    def _state(self, getter: Any, name: str, hand: int = xr.NULL_PATH) -> Any:
+    def _action_state(self, getter: Any, name: str, hand: int = xr.NULL_PATH) -> Any:
         return getter(self._session, xr.ActionStateGetInfo(self._actions[name], hand)).current_state
 
 
-def locate(space: Any, room: Any, time: int) -> Tracked | None:
+def locate(space: Any, room: Any, time: int) -> TrackedPose | None:
     location = xr.locate_space(space, room, time)
-    return tracked(location.pose) if location.location_flags & _LOCATED == _LOCATED else None
+    return to_tracked_pose(location.pose) if location.location_flags & _POSE_VALID == _POSE_VALID else None
 
 
-def tracked(pose: Any) -> Tracked | None:
+def to_tracked_pose(pose: Any) -> TrackedPose | None:
     """None if it is no pose at all."""
     place, turn = np.array([*pose.position], np.float64), np.array([*pose.orientation], np.float64)
-    return Tracked(place, turn) if np.isfinite(place).all() and 0.5 < np.linalg.norm(turn) < 2 else None
+    return TrackedPose(place, turn) if np.isfinite(place).all() and 0.5 < np.linalg.norm(turn) < 2 else None

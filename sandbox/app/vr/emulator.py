@@ -8,84 +8,109 @@ import numpy as np
 import pygame
 
 from sandbox.app.cursor import Cursor
-from sandbox.app.desk import Desk
-from sandbox.app.thrower import Thrower
+from sandbox.app.desk import UiState
+from sandbox.app.thrower import GrabInput
 from sandbox.app.viewport import Viewport
-from sandbox.app.vr.rig import Rig
-from sandbox.app.vr.room import FLIP
-from sandbox.app.vr.tracking import Controller, Tracked, Tracking
-from sandbox.app.workbench import Workbench
-from sandbox.level.turns import matrix_of, product, quaternion_about
+from sandbox.app.vr.rig import VrRig
+from sandbox.app.vr.room import FLIP_Z
+from sandbox.app.vr.tracking import ControllerState, TrackedPose, TrackingState
+from sandbox.app.workbench import Session
+from sandbox.level.turns import quaternion_from_axis_angle, quaternion_product, quaternion_to_matrix
 from sandbox.render.camera import Camera
-from sandbox.render.stand import elevation
-from sandbox.state import Floats
+from sandbox.render.stand import subject_elevation
+from sandbox.state import FloatArray
 
-_TURN, _LEAN = math.radians(0.25), 0.003  # radians and real metres, for each point dragged
-_ARM = (0.3, 0.9)  # real metres
-_ASIDE = np.array([0.11, -0.11, 0])  # real metres from the line of sight, so that the hand does not hide its target
+_LOOK_SENSITIVITY, _MOVE_SENSITIVITY = math.radians(0.25), 0.003  # radians and real metres, for each point dragged
+_REACH_RANGE = (0.3, 0.9)  # real metres
+_HAND_OFFSET = np.array(
+    [0.11, -0.11, 0]
+)  # real metres from the line of sight, so that the hand does not hide its target
 
 
-class Emulator:
-    def __init__(self, bench: Workbench, desk: Desk, viewport: Viewport, cursor: Cursor, thrower: Thrower) -> None:
-        self._bench, self._desk, self._viewport, self._cursor, self._thrower = bench, desk, viewport, cursor, thrower
-        self._place, self._angles = np.zeros(3), np.zeros(2)
-        self._faced: object = None
-        self._reach, self._closed, self._dragging = 0.55, False, 0
-        self._hand, self._aimed_at = Controller(), 0.0
+class HeadsetEmulator:
+    def __init__(self, bench: Session, desk: UiState, viewport: Viewport, cursor: Cursor, thrower: GrabInput) -> None:
+        self._session, self._ui, self._viewport, self._cursor, self._grab_input = bench, desk, viewport, cursor, thrower
+        self._head_position, self._yaw_pitch = np.zeros(3), np.zeros(2)
+        self._aim_key: object = None
+        self._reach, self._grabbing, self._drag_button = 0.55, False, 0
+        self._hand, self._target_distance = ControllerState(), 0.0
 
     def handle(self, event: pygame.Event, over_gui: bool) -> None:
         if event.type == pygame.MOUSEBUTTONDOWN and not over_gui:
             if event.button == pygame.BUTTON_LEFT:
-                self._closed = True
+                self._grabbing = True
             elif event.button in (pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT):
-                self._dragging = event.button
+                self._drag_button = event.button
         elif event.type == pygame.MOUSEBUTTONUP:
-            self._closed &= event.button != pygame.BUTTON_LEFT
-            self._dragging *= event.button != self._dragging
+            self._grabbing &= event.button != pygame.BUTTON_LEFT
+            self._drag_button *= event.button != self._drag_button
         elif event.type == pygame.WINDOWFOCUSLOST:
-            self._closed, self._dragging = False, 0
+            self._grabbing, self._drag_button = False, 0
         elif event.type == pygame.MOUSEWHEEL and not over_gui:
-            self._reach = min(max(self._reach + 0.04 * event.y, _ARM[0]), _ARM[1])
-        elif event.type == pygame.MOUSEMOTION and self._dragging:
+            self._reach = min(max(self._reach + 0.04 * event.y, _REACH_RANGE[0]), _REACH_RANGE[1])
+        elif event.type == pygame.MOUSEMOTION and self._drag_button:
             right, up = event.rel[0], -event.rel[1]
-            if self._dragging == pygame.BUTTON_MIDDLE or pygame.key.get_mods() & pygame.KMOD_SHIFT:
-                self._place = self._place + matrix_of(_turn(*self._angles)) @ (right * _LEAN, up * _LEAN, 0)
+            if self._drag_button == pygame.BUTTON_MIDDLE or pygame.key.get_mods() & pygame.KMOD_SHIFT:
+                self._head_position = self._head_position + quaternion_to_matrix(_orientation(*self._yaw_pitch)) @ (
+                    right * _MOVE_SENSITIVITY,
+                    up * _MOVE_SENSITIVITY,
+                    0,
+                )
             else:
-                self._angles = (self._angles + np.multiply((right, up), _TURN)).clip((-np.inf, -1.55), (np.inf, 1.55))
+                self._yaw_pitch = (self._yaw_pitch + np.multiply((right, up), _LOOK_SENSITIVITY)).clip(
+                    (-np.inf, -1.55), (np.inf, 1.55)
+                )
 
-    def track(self, rig: Rig | None) -> Tracking:
+    def track(self, rig: VrRig | None) -> TrackingState:
         frame = self._viewport.renderer.frame
-        if frame and frame.stand and rig and self._faced != (faced := (frame.level.params.vr.scale, rig.recentrings)):
-            self._faced, self._angles[1] = faced, elevation(frame.stand)  # as a person would, it looks to the player
-        head = Tracked(self._place, _turn(*self._angles))
-        if pose := self._pointed(head):
-            self._hand = Controller(pose, pose)
-        hand = self._hand._replace(closed=self._closed and not self._desk.inspector)
-        return Tracking(self._desk.time, head, hands=(Controller(), hand))
+        if (
+            frame
+            and frame.vr_origin
+            and rig
+            and self._aim_key != (faced := (frame.level.params.vr.scale, rig.recentre_count))
+        ):
+            self._aim_key, self._yaw_pitch[1] = (
+                faced,
+                subject_elevation(frame.vr_origin),
+            )  # as a person would, it looks to the player
+        head = TrackedPose(self._head_position, _orientation(*self._yaw_pitch))
+        if pose := self._hand_pose(head):
+            self._hand = ControllerState(pose, pose)
+        hand = self._hand._replace(grabbing=self._grabbing and not self._ui.inspector_open)
+        return TrackingState(self._ui.time, head, hands=(ControllerState(), hand))
 
-    def _pointed(self, head: Tracked) -> Tracked | None:
+    def _hand_pose(self, head: TrackedPose) -> TrackedPose | None:
         """At arm's length, and aimed at whatever is under the pointer."""
         pixel = self._cursor.pixel
-        if pixel is None or not self._viewport.renderer.panes or (self._dragging and not self._closed):
+        if pixel is None or not self._viewport.renderer.panes or (self._drag_button and not self._grabbing):
             return None
         left, width, camera = self._viewport.renderer.pane_at(pixel) or self._viewport.renderer.panes[-1]
         across = (
-            np.subtract(pixel, (left, 0)) / (width, self._viewport.shown.size[1]) * (2, -2) + (-1, 1)
-        ) * camera.spread
-        ray, axes = np.append(across, 1) / math.hypot(*across, 1), matrix_of(head.turn) @ FLIP
-        scale = 1 if camera.space else self._bench.level.params.vr.scale
-        at, far = ray * min(self._reach, 0.75 * camera.distance / scale) + _ASIDE, self._depth(camera) / scale
+            np.subtract(pixel, (left, 0)) / (width, self._viewport.view.size[1]) * (2, -2) + (-1, 1)
+        ) * camera.half_size
+        ray, axes = np.append(across, 1) / math.hypot(*across, 1), quaternion_to_matrix(head.orientation) @ FLIP_Z
+        scale = 1 if camera.space else self._session.level.params.vr.scale
+        at, far = (
+            ray * min(self._reach, 0.75 * camera.distance / scale) + _HAND_OFFSET,
+            self._distance_under_cursor(camera) / scale,
+        )
         x, y, z = axes @ (ray * max(far, at[2] + 0.1) - at)
-        return Tracked(head.place + axes @ at, _turn(math.atan2(x, -z), math.atan2(y, math.hypot(x, z))))
+        return TrackedPose(head.position + axes @ at, _orientation(math.atan2(x, -z), math.atan2(y, math.hypot(x, z))))
 
-    def _depth(self, camera: Camera) -> float:
+    def _distance_under_cursor(self, camera: Camera) -> float:
         """Metres to what is under the pointer. It is kept while the hand is full, or that would jerk about."""
-        frame, pick = self._viewport.renderer.frame, None if self._thrower.hold else self._cursor.pick()
-        if frame and pick and (answer := frame.bending.ask(frame.bending.from_anchor(pick.at, frame.anchor))).shown:
-            self._aimed_at = math.dist(answer.bent, camera.eye)
-        return self._aimed_at or camera.distance
+        frame, pick = self._viewport.renderer.frame, None if self._grab_input.held else self._cursor.pick()
+        if (
+            frame
+            and pick
+            and (
+                answer := frame.bend_state.evaluate(frame.bend_state.relative_to_anchor(pick.position, frame.anchor))
+            ).shown
+        ):
+            self._target_distance = math.dist(answer.bent, camera.eye)
+        return self._target_distance or camera.distance
 
 
-def _turn(yaw: float, pitch: float) -> Floats:
+def _orientation(yaw: float, pitch: float) -> FloatArray:
     """Radians to the right, and up."""
-    return product(quaternion_about((0, 1, 0), -yaw), quaternion_about((1, 0, 0), pitch))
+    return quaternion_product(quaternion_from_axis_angle((0, 1, 0), -yaw), quaternion_from_axis_angle((1, 0, 0), pitch))

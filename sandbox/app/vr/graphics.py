@@ -11,7 +11,7 @@ from typing import Any
 import xr
 from OpenGL import GL
 
-from sandbox.app.vr.handles import forget_errors
+from sandbox.app.vr.handles import clear_gl_errors
 from sandbox.machine import MachineError
 
 _GLX_FBCONFIG_ID, _GLX_VISUAL_ID, _GLX_SCREEN = 0x8013, 0x800B, 0x800C
@@ -42,7 +42,7 @@ def _requirements(instance: Any, system: Any) -> Any:
 
 
 def _context_version() -> tuple[int, int]:
-    forget_errors()
+    clear_gl_errors()
     return int(GL.glGetIntegerv(GL.GL_MAJOR_VERSION)), int(GL.glGetIntegerv(GL.GL_MINOR_VERSION))
 
 
@@ -51,17 +51,17 @@ def graphics_binding() -> tuple[Any, list[str]]:
     extensions = [xr.KHR_OPENGL_ENABLE_EXTENSION_NAME]
     if sys.platform == "win32":
         library = ctypes.WinDLL("opengl32")
-        handles = {"h_dc": _handle(library.wglGetCurrentDC), "h_glrc": _handle(library.wglGetCurrentContext)}
-        return _filled(xr.GraphicsBindingOpenGLWin32KHR(), handles), extensions
+        handles = {"h_dc": _get_pointer(library.wglGetCurrentDC), "h_glrc": _get_pointer(library.wglGetCurrentContext)}
+        return _set_pointers(xr.GraphicsBindingOpenGLWin32KHR(), handles), extensions
     with suppress(OSError):
         library = ctypes.CDLL("libGL.so.1")
-        if _handle(library.glXGetCurrentContext):
-            return _through_glx(library), extensions
-    return _through_egl(ctypes.CDLL("libEGL.so.1")), [*extensions, xr.MNDX_EGL_ENABLE_EXTENSION_NAME]
+        if _get_pointer(library.glXGetCurrentContext):
+            return _glx_binding(library), extensions
+    return _egl_binding(ctypes.CDLL("libEGL.so.1")), [*extensions, xr.MNDX_EGL_ENABLE_EXTENSION_NAME]
 
 
-def _through_glx(glx: ctypes.CDLL) -> Any:
-    display, context = _handle(glx.glXGetCurrentDisplay), _handle(glx.glXGetCurrentContext)
+def _glx_binding(glx: ctypes.CDLL) -> Any:
+    display, context = _get_pointer(glx.glXGetCurrentDisplay), _get_pointer(glx.glXGetCurrentContext)
     number, screen, count, visual = c_int(), c_int(), c_int(), c_int()
     glx.glXQueryContext(display, context, _GLX_FBCONFIG_ID, byref(number))
     glx.glXQueryContext(display, context, _GLX_SCREEN, byref(screen))
@@ -71,26 +71,26 @@ def _through_glx(glx: ctypes.CDLL) -> Any:
     if config:
         glx.glXGetFBConfigAttrib(display, config, _GLX_VISUAL_ID, byref(visual))
     binding = xr.GraphicsBindingOpenGLXlibKHR(
-        visualid=visual.value, glx_drawable=_handle(glx.glXGetCurrentDrawable).value
+        visualid=visual.value, glx_drawable=_get_pointer(glx.glXGetCurrentDrawable).value
     )
-    return _filled(binding, {"x_display": display, "glx_fbconfig": config, "glx_context": context})
+    return _set_pointers(binding, {"x_display": display, "glx_fbconfig": config, "glx_context": context})
 
 
-def _through_egl(egl: ctypes.CDLL) -> Any:
-    display, context = _handle(egl.eglGetCurrentDisplay), _handle(egl.eglGetCurrentContext)
+def _egl_binding(egl: ctypes.CDLL) -> Any:
+    display, context = _get_pointer(egl.eglGetCurrentDisplay), _get_pointer(egl.eglGetCurrentContext)
     number, count, config = c_int(), c_int(), c_void_p()
     egl.eglQueryContext(display, context, _EGL_CONFIG_ID, byref(number))
     egl.eglChooseConfig(display, (c_int * 3)(_EGL_CONFIG_ID, number.value, _EGL_NONE), byref(config), 1, byref(count))
     handles = {"get_proc_address": egl.eglGetProcAddress, "display": display, "config": config, "context": context}
-    return _filled(xr.GraphicsBindingEGLMNDX(), handles)
+    return _set_pointers(xr.GraphicsBindingEGLMNDX(), handles)
 
 
-def _handle(getter: Any) -> c_void_p:
+def _get_pointer(getter: Any) -> c_void_p:
     getter.restype = c_void_p
     return c_void_p(getter())
 
 
-def _filled(binding: Any, handles: dict[str, Any]) -> Any:
+def _set_pointers(binding: Any, handles: dict[str, Any]) -> Any:
     for name, handle in handles.items():
         setattr(binding, name, ctypes.cast(handle, dict(binding._fields_)[name]))
     return binding

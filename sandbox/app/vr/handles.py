@@ -9,28 +9,28 @@ from typing import Any
 import xr
 from OpenGL import GL
 
-_MOST_ERRORS = 8  # a context that is lost may never run out of them
+_MAX_GL_ERRORS = 8  # a context that is lost may never run out of them
 
 
-class Handles:
+class HandleStack:
     def __init__(self) -> None:
-        self._kept: list[tuple[Any, Callable[[Any], None]]] = []
+        self._stack: list[tuple[Any, Callable[[Any], None]]] = []
 
-    def keep(self, handle: Any, destroy: Callable[[Any], None]) -> Any:
-        self._kept.append((handle, destroy))
-        forget_errors()
+    def push(self, handle: Any, destroy: Callable[[Any], None]) -> Any:
+        self._stack.append((handle, destroy))
+        clear_gl_errors()
         return handle
 
     def free(self) -> None:
-        while self._kept:
-            handle, destroy = self._kept.pop()
+        while self._stack:
+            handle, destroy = self._stack.pop()
             with suppress(xr.XrException):  # a runtime that has gone has nothing left to free
                 destroy(handle)
-            forget_errors()
+            clear_gl_errors()
 
 
-def forget_errors() -> None:
+def clear_gl_errors() -> None:
     """SteamVR leaves errors of its own in our context, which PyOpenGL would raise at our next call."""
-    for _ in range(_MOST_ERRORS):
+    for _ in range(_MAX_GL_ERRORS):
         if not GL.glGetError():
             return

@@ -6,41 +6,43 @@ import math
 
 import numpy as np
 
-from sandbox.app.vr.tracking import Tracked
-from sandbox.level.turns import matrix_of
-from sandbox.render.presence import Pose, facing
-from sandbox.state import Floats
+from sandbox.app.vr.tracking import TrackedPose
+from sandbox.level.turns import quaternion_to_matrix
+from sandbox.render.presence import Pose, axes_from_angles
+from sandbox.state import FloatArray
 
-FLIP = np.diag([1.0, 1, -1])  # between OpenXR's axes and ours, either way
+FLIP_Z = np.diag([1.0, 1, -1])  # between OpenXR's axes and ours, either way
 
 
-class Room:
+class PlaySpace:
     def __init__(self) -> None:
-        self.turn = 0.0  # as in a Presence
+        self.yaw = 0.0  # as in a Presence
         self.floor: float | None = None
         self._origin = np.zeros(3)  # in OpenXR's axes
-        self._survey: tuple[bool, float] | None = None
+        self._last_bearing: tuple[bool, float] | None = None
 
-    def pose(self, tracked: Tracked) -> Pose:
-        return Pose(FLIP @ (tracked.place - self._origin), FLIP @ matrix_of(tracked.turn) @ FLIP)
+    def pose(self, tracked: TrackedPose) -> Pose:
+        return Pose(
+            FLIP_Z @ (tracked.position - self._origin), FLIP_Z @ quaternion_to_matrix(tracked.orientation) @ FLIP_Z
+        )
 
-    def recentre(self, head: Tracked, bearing: float) -> None:
+    def recentre(self, head: TrackedPose, bearing: float) -> None:
         """The head comes to the middle, and faces that way in the world."""
-        self._origin = head.place
-        self.turn = bearing - yaw_of(self.pose(head).axes)
+        self._origin = head.position
+        self.yaw = bearing - yaw_of(self.pose(head).axes)
 
-    def snap(self, head: Tracked, radians: float) -> None:
+    def snap_turn(self, head: TrackedPose, radians: float) -> None:
         """About the head, which would otherwise be swung sideways as well."""
-        self._origin = head.place - FLIP @ facing(-radians) @ self.pose(head).at
-        self.turn += radians
+        self._origin = head.position - FLIP_Z @ axes_from_angles(-radians) @ self.pose(head).position
+        self.yaw += radians
 
     def keep_bearing(self, closed: bool, bearing: float) -> None:
         """A ring unrolls about the player's figure, which turns the bent world at once. The room turns with it."""
-        if self._survey and self._survey[0] != closed:
-            self.turn += bearing - self._survey[1]
-        self._survey = closed, bearing
+        if self._last_bearing and self._last_bearing[0] != closed:
+            self.yaw += bearing - self._last_bearing[1]
+        self._last_bearing = closed, bearing
 
 
-def yaw_of(axes: Floats) -> float:
+def yaw_of(axes: FloatArray) -> float:
     """Radians to the right. It goes by the ears as well, so that it holds for a head that looks straight down."""
     return math.atan2(axes[0, 2] - axes[2, 0], axes[2, 2] + axes[0, 0])

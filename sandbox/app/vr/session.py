@@ -11,44 +11,44 @@ from typing import Any
 import numpy as np
 import xr
 
-from sandbox.app.vr.controllers import Controllers, locate, tracked
+from sandbox.app.vr.controllers import XrControllers, locate, to_tracked_pose
 from sandbox.app.vr.graphics import check_opengl_version
-from sandbox.app.vr.handles import Handles
+from sandbox.app.vr.handles import HandleStack
 from sandbox.app.vr.swapchains import Swapchains
-from sandbox.app.vr.tracking import TrackedEye, Tracking
+from sandbox.app.vr.tracking import TrackedEye, TrackingState
 from sandbox.render.gpu import Size
 
 _STEREO = xr.ViewConfigurationType.PRIMARY_STEREO
-_LOCATED = xr.VIEW_STATE_POSITION_VALID_BIT | xr.VIEW_STATE_ORIENTATION_VALID_BIT
+_POSE_VALID = xr.VIEW_STATE_POSITION_VALID_BIT | xr.VIEW_STATE_ORIENTATION_VALID_BIT
 
 
-class Session:
-    def __init__(self, instance: Any, system: Any, binding: Any, handles: Handles) -> None:
+class XrSession:
+    def __init__(self, instance: Any, system: Any, binding: Any, handles: HandleStack) -> None:
         """All that it makes goes into `handles`, even if it then fails. Raises MachineError for too old an OpenGL."""
         self.running = False
         self._swapchains: Swapchains | None = None
-        self._time: int | None = None  # ns, of the frame that has begun
+        self._display_time: int | None = None  # ns, of the frame that has begun
         self._views: Any = ()
-        self._limits = xr.enumerate_view_configuration_views(instance, system, _STEREO)[0]
-        self._blend = xr.enumerate_environment_blend_modes(instance, system, _STEREO)[0]
+        self._view_config = xr.enumerate_view_configuration_views(instance, system, _STEREO)[0]
+        self._blend_mode = xr.enumerate_environment_blend_modes(instance, system, _STEREO)[0]
         check_opengl_version(instance, system)  # a runtime gives no session until its requirements have been read
         chained = ctypes.cast(ctypes.pointer(binding), ctypes.c_void_p)
-        self._handle = handles.keep(
+        self._handle = handles.push(
             xr.create_session(instance, xr.SessionCreateInfo(system_id=system, next=chained)), xr.destroy_session
         )
-        self._room, self._head = (
-            handles.keep(xr.create_reference_space(self._handle, xr.ReferenceSpaceCreateInfo(kind)), xr.destroy_space)
+        self._local_space, self._view_space = (
+            handles.push(xr.create_reference_space(self._handle, xr.ReferenceSpaceCreateInfo(kind)), xr.destroy_space)
             for kind in (xr.ReferenceSpaceType.LOCAL, xr.ReferenceSpaceType.VIEW)
         )
-        self._controllers = Controllers(instance, self._handle, self._room, handles)
-        self._pictures: Handles = handles.keep(Handles(), Handles.free)
+        self._controllers = XrControllers(instance, self._handle, self._local_space, handles)
+        self._swapchain_handles: HandleStack = handles.push(HandleStack(), HandleStack.free)
 
     @property
     def size(self) -> Size:
         assert self._swapchains is not None
         return self._swapchains.size
 
-    def enter(self, state: Any) -> None:
+    def on_state_changed(self, state: Any) -> None:
         if state == xr.SessionState.READY:
             xr.begin_session(self._handle, xr.SessionBeginInfo(_STEREO))
             self.running = True
@@ -56,22 +56,22 @@ class Session:
             self.running = False
             xr.end_session(self._handle)
 
-    def begin_frame(self, resolution: float) -> Tracking:
+    def begin_frame(self, resolution: float) -> TrackingState:
         """It waits for the headset's beat."""
         self._resize(resolution)
         state = xr.wait_frame(self._handle)
         with suppress(xr.FrameDiscarded):  # pyopenxr raises what is only a remark
             xr.begin_frame(self._handle)
-        time = self._time = state.predicted_display_time
-        found, self._views = xr.locate_views(self._handle, xr.ViewLocateInfo(_STEREO, time, self._room))
+        time = self._display_time = state.predicted_display_time
+        found, self._views = xr.locate_views(self._handle, xr.ViewLocateInfo(_STEREO, time, self._local_space))
         eyes = [
             TrackedEye(
                 pose, *np.tan([(view.fov.angle_left, view.fov.angle_down), (view.fov.angle_right, view.fov.angle_up)])
             )
             for view in self._views
-            if found.view_state_flags & _LOCATED == _LOCATED and (pose := tracked(view.pose))
+            if found.view_state_flags & _POSE_VALID == _POSE_VALID and (pose := to_tracked_pose(view.pose))
         ]
-        head = locate(self._head, self._room, time) if len(eyes) == 2 else None
+        head = locate(self._view_space, self._local_space, time) if len(eyes) == 2 else None
         return replace(
             self._controllers.read(time), head=head, eyes=tuple(eyes) if head and state.should_render else ()
         )
@@ -82,24 +82,24 @@ class Session:
         self._swapchains.fill(eye, paint)
         if eye == 1:
             views = [
-                xr.CompositionLayerProjectionView(view.pose, view.fov, self._swapchains.part(index))
+                xr.CompositionLayerProjectionView(view.pose, view.fov, self._swapchains.sub_image(index))
                 for index, view in enumerate(self._views)
             ]
-            self.end_frame(xr.CompositionLayerProjection(space=self._room, views=views))
+            self.end_frame(xr.CompositionLayerProjection(space=self._local_space, views=views))
 
     def end_frame(self, *layers: Any) -> None:
-        if self._time is not None:
-            time, self._time = self._time, None
+        if self._display_time is not None:
+            time, self._display_time = self._display_time, None
             xr.end_frame(
-                self._handle, xr.FrameEndInfo(time, self._blend, layers=[ctypes.byref(each) for each in layers])
+                self._handle, xr.FrameEndInfo(time, self._blend_mode, layers=[ctypes.byref(each) for each in layers])
             )
 
     def _resize(self, resolution: float) -> None:
-        limits = self._limits
+        limits = self._view_config
         size = (
             min(max(round(limits.recommended_image_rect_width * resolution), 16), limits.max_image_rect_width),
             min(max(round(limits.recommended_image_rect_height * resolution), 16), limits.max_image_rect_height),
         )
         if self._swapchains is None or self._swapchains.size != size:
-            self._pictures.free()
-            self._swapchains = Swapchains(self._handle, size, self._pictures)
+            self._swapchain_handles.free()
+            self._swapchains = Swapchains(self._handle, size, self._swapchain_handles)

@@ -5,32 +5,32 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sandbox.state import Floats, Point
+from sandbox.state import FloatArray, Point
 
 
-class Tracked(NamedTuple):
-    place: Floats  # real metres
-    turn: Floats  # a quaternion
+class TrackedPose(NamedTuple):
+    position: FloatArray  # real metres
+    orientation: FloatArray  # a quaternion
 
 
 class TrackedEye(NamedTuple):
-    pose: Tracked
-    low: Floats  # the tangents of the view's left and bottom edges
-    high: Floats
+    pose: TrackedPose
+    low: FloatArray  # the tangents of the view's left and bottom edges
+    high: FloatArray
 
 
-class Controller(NamedTuple):
-    grip: Tracked | None = None  # None while it is not tracked
-    aim: Tracked | None = None
-    closed: bool = False
+class ControllerState(NamedTuple):
+    grip: TrackedPose | None = None  # None while it is not tracked
+    aim: TrackedPose | None = None
+    grabbing: bool = False
 
 
 @dataclass(frozen=True)
-class Tracking:
+class TrackingState:
     time: float  # s, at which the poses hold
-    head: Tracked | None = None
+    head: TrackedPose | None = None
     eyes: tuple[TrackedEye, ...] = ()  # none when there is nothing to draw for
-    hands: tuple[Controller, Controller] = (Controller(), Controller())  # left and right
+    hands: tuple[ControllerState, ControllerState] = (ControllerState(), ControllerState())  # left and right
     move: Point = (0.0, 0.0)  # the stick that plays
     adjust: Point = (0.0, 0.0)  # the one that turns and scales
     pressed: frozenset[str] = frozenset()  # of jump, recentre, unroll and lean

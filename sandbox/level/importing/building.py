@@ -8,107 +8,107 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.importing.actors import actor, areas
-from sandbox.level.importing.artwork import BACK, FRONT, Artwork
-from sandbox.level.importing.drafting import Drafting
+from sandbox.level.importing.actors import entity_entry, trigger_entries
+from sandbox.level.importing.artwork import BACK_Z, FRONT_Z, ArtLayerBuilder
+from sandbox.level.importing.drafting import LevelDraft
 from sandbox.level.importing.files import MapFiles
-from sandbox.level.importing.guessing import Roles
-from sandbox.level.importing.measuring import Ruler
-from sandbox.level.importing.roles import GROUNDS
-from sandbox.level.importing.source import Item, Layer, Source
+from sandbox.level.importing.guessing import KindRoles
+from sandbox.level.importing.measuring import UnitConverter
+from sandbox.level.importing.roles import GROUND_ROLES
+from sandbox.level.importing.source import MapItem, MapLayer, SourceMap
 from sandbox.level.limits import TILES
 from sandbox.level.shapes import weld
 from sandbox.state import Cell
 
 _PLAYER_HEIGHT = 0.9  # m
-_SMALLEST_TILE = 12  # pixels; with smaller tiles a player is two of them tall
-_SIGNS = {"solid": "#", "one_way": "-", "ladder": "H"}
-_MEANINGS: dict[str, dict[str, Any]] = {
+_MIN_TILE_SIZE = 12  # pixels; with smaller tiles a player is two of them tall
+_TILE_SYMBOLS = {"solid": "#", "one_way": "-", "ladder": "H"}
+_LEGEND: dict[str, dict[str, Any]] = {
     "#": {"type": "platform"},
     "-": {"type": "platform", "one_way": True},
     "H": {"type": "ladder"},
 }
-_LIVELY = ("coin", "enemy", "crate", "moving")  # these take their pictures with them
-_BY_A_FOREGROUND = ("foreground", "fg", "front", "above", "overlay")
-_LINE = 0.1  # m, the thickness of ground that is drawn as a line
-_PARAMS = {"player.jump_height": 3.3, "player.jump_time": 0.42, "camera.pitch": 12}
+_SPRITE_ROLES = ("coin", "enemy", "crate", "moving")  # these take their pictures with them
+_FOREGROUND_WORDS = ("foreground", "fg", "front", "above", "overlay")
+_LINE_THICKNESS = 0.1  # m, the thickness of ground that is drawn as a line
+_DEFAULT_PARAMS = {"player.jump_height": 3.3, "player.jump_time": 0.42, "camera.pitch": 12}
 
 
-class Builder:
+class MapBuilder:
     def __init__(
-        self, source: Source, roles: dict[Layer, Roles], files: MapFiles, folder: Path, scale: float | None
+        self, source: SourceMap, roles: dict[MapLayer, KindRoles], files: MapFiles, folder: Path, scale: float | None
     ) -> None:
         """`folder` is where the level will be, which the paths of its images start from."""
         self._source, self._roles, self._files, self._folder = source, roles, files, folder
-        natural, cause = self._scale()
-        self._ruler, self._art = Ruler(source, files, scale or natural), Artwork(folder)
-        self._draft = Drafting(source.name, self._ruler.bounds)
-        self._draft.notes.append(f"A metre is {self._ruler.scale:.4g} pixels, {'as you said' if scale else cause}.")
+        natural, cause = self._guess_scale()
+        self._units, self._art = UnitConverter(source, files, scale or natural), ArtLayerBuilder(folder)
+        self._draft = LevelDraft(source.name, self._units.bounds)
+        self._draft.notes.append(f"A metre is {self._units.scale:.4g} pixels, {'as you said' if scale else cause}.")
         self._tiles: list[dict[str, Any]] = []
-        self._pictured = any(
-            self._shown(layer, item) and self._role(layer, item) not in (*_LIVELY, "spawn")
+        self._has_art = any(
+            self._is_drawn(layer, item) and self._role(layer, item) not in (*_SPRITE_ROLES, "spawn")
             for layer in source.layers
-            if layer.form != "image"
+            if layer.content != "image"
             for item in (*layer.items, *layer.decals)
         )
         self.notes = self._draft.notes
 
-    def level(self) -> dict[str, Any]:
+    def build(self) -> dict[str, Any]:
         for layer in self._source.layers:
             self._add_layer(layer)
-        self._stand_enemies()
-        self._paint()
+        self._drop_enemies_to_ground()
+        self._add_art()
         look: dict[str, Any] = {"look.backdrop": False, "look.sea": False, "look.haze": 0} if self._art else {}
         if self._art and (color := self._source.background):
             look |= {"look.sky": color, "look.horizon": color}
-        more = {"tiles": self._tiles, "art": self._art.written()}
-        return self._draft.finished({key: value for key, value in more.items() if value}, _PARAMS | look)
+        more = {"tiles": self._tiles, "art": self._art.entries()}
+        return self._draft.finish({key: value for key, value in more.items() if value}, _DEFAULT_PARAMS | look)
 
-    def _scale(self) -> tuple[float, str]:
-        tile = min(self._source.tile)
+    def _guess_scale(self) -> tuple[float, str]:
+        tile = min(self._source.tile_size)
         heights = [
             item.size[1] for layer, roles in self._roles.items() for item in layer.items if roles[item.kind] == "spawn"
         ]
         height = heights[0] if heights else self._source.player_height
         if 1.25 * tile < height < 8 * tile:
             return float(round(height / _PLAYER_HEIGHT)), "which makes the player as tall as the map's"
-        return (tile, "one tile") if tile >= _SMALLEST_TILE else (2 * tile, "two tiles, since they are small")
+        return (tile, "one tile") if tile >= _MIN_TILE_SIZE else (2 * tile, "two tiles, since they are small")
 
-    def _role(self, layer: Layer, item: Item) -> str:
+    def _role(self, layer: MapLayer, item: MapItem) -> str:
         return self._roles[layer].get(item.kind, "scenery")
 
-    def _shown(self, layer: Layer, item: Item) -> bool:
-        return layer.visible and self._files.sprite(item.kind.cutting) is not None
+    def _is_drawn(self, layer: MapLayer, item: MapItem) -> bool:
+        return layer.visible and self._files.sprite(item.kind.region) is not None
 
-    def _add_layer(self, layer: Layer) -> None:
+    def _add_layer(self, layer: MapLayer) -> None:
         signs: dict[bool, dict[Cell, str]] = {True: {}, False: {}}
         pieces: dict[tuple[str, bool], list[Any]] = {}
         for item in layer.items:
-            role, shown = self._role(layer, item), self._shown(layer, item)
+            role, shown = self._role(layer, item), self._is_drawn(layer, item)
             # What has a picture that is missing is a plain block. What never had one is unseen, if the map has art.
             unseen = shown or (
-                self._pictured and (layer.meant_to_collide or not layer.visible or not (item.cell or item.kind.cutting))
+                self._has_art and (layer.solid_by_default or not layer.visible or not (item.cell or item.kind.region))
             )
-            if role in _SIGNS and item.cell and self._fills_cell(layer, item, role):
-                signs[unseen][item.cell] = _SIGNS[role]
-            elif role in GROUNDS:
-                pieces.setdefault((role, unseen), []).append(self._ground(item, role))
+            if role in _TILE_SYMBOLS and item.cell and self._fills_cell(layer, item, role):
+                signs[unseen][item.cell] = _TILE_SYMBOLS[role]
+            elif role in GROUND_ROLES:
+                pieces.setdefault((role, unseen), []).append(self._ground_shape(item, role))
             elif role not in ("scenery", "ignore"):
-                self._add_thing(layer, item, role, unseen=unseen)
+                self._add_object(layer, item, role, hidden=unseen)
         for unseen, cells in signs.items():
-            self._add_tiles(layer, cells, unseen=unseen)
+            self._add_tiles(layer, cells, hidden=unseen)
         for (role, unseen), shapes in pieces.items():
             for shape in [weld(shapes)] if role == "solid" else shapes:
                 self._draft.add_ground(role, shape, **({"hidden": True} if unseen else {}))
 
-    def _fills_cell(self, layer: Layer, item: Item, role: str) -> bool:
-        if layer.cell[0] != layer.cell[1] or (item.size != layer.cell and role != "ladder"):
+    def _fills_cell(self, layer: MapLayer, item: MapItem, role: str) -> bool:
+        if layer.cell_size[0] != layer.cell_size[1] or (item.size != layer.cell_size and role != "ladder"):
             return False
         if role == "one_way":
             return (
                 not item.kind.shapes
-                and self._ruler.trimmed(item).at[1] - self._ruler.trimmed(item).size[1] / 2
-                < item.at[1] - 0.45 * item.size[1]
+                and self._units.trim(item).centre[1] - self._units.trim(item).size[1] / 2
+                < item.centre[1] - 0.45 * item.size[1]
             )
         return (
             role == "ladder"
@@ -116,52 +116,52 @@ class Builder:
             or any(len(each) == 4 and shapely.Polygon(each).area > 0.97 for each in item.kind.shapes)
         )
 
-    def _ground(self, item: Item, role: str) -> Any:
-        if item.kind.form == "line" and item.line[1:]:
-            return shapely.LineString([self._ruler.place(each) for each in item.line]).buffer(
-                _LINE / 2, cap_style="flat", join_style="mitre"
+    def _ground_shape(self, item: MapItem, role: str) -> Any:
+        if item.kind.geometry == "line" and item.polyline[1:]:
+            return shapely.LineString([self._units.position(each) for each in item.polyline]).buffer(
+                _LINE_THICKNESS / 2, cap_style="flat", join_style="mitre"
             )
         whole = item.kind.shapes or (item.cell and role == "solid")
-        return self._ruler.shape(item if whole else self._ruler.trimmed(item))
+        return self._units.shape(item if whole else self._units.trim(item))
 
-    def _add_thing(self, layer: Layer, item: Item, role: str, *, unseen: bool) -> None:
-        draft, shown, ruler = self._draft, self._shown(layer, item), self._ruler
+    def _add_object(self, layer: MapLayer, item: MapItem, role: str, *, hidden: bool) -> None:
+        draft, shown, ruler = self._draft, self._is_drawn(layer, item), self._units
         if role == "spawn":
-            x, y = ruler.place(item.at)
-            draft.markers.append((x, y - ruler.size(item)[1] / 2))
-        elif role in _LIVELY:
-            draft.objects.append(actor(role, ruler.trimmed(item), ruler, self._folder if shown else None))
+            x, y = ruler.position(item.centre)
+            draft.spawn_markers.append((x, y - ruler.size(item)[1] / 2))
+        elif role in _SPRITE_ROLES:
+            draft.objects.append(entity_entry(role, ruler.trim(item), ruler, self._folder if shown else None))
         else:
-            boxes = areas(
-                role, item if item.kind.shapes or role == "ladder" else ruler.trimmed(item), ruler, under_art=unseen
+            boxes = trigger_entries(
+                role, item if item.kind.shapes or role == "ladder" else ruler.trim(item), ruler, hide=hidden
             )
             draft.objects += boxes
             for box in boxes if role == "hazard" else ():
                 at, half = np.array(box["at"]), np.array(box.get("size", (1, 0.5))) / 2
                 draft.shapes["hazard"].append(shapely.box(*(at - half), *(at + half)))
 
-    def _add_tiles(self, layer: Layer, cells: dict[Cell, str], *, unseen: bool) -> None:
+    def _add_tiles(self, layer: MapLayer, cells: dict[Cell, str], *, hidden: bool) -> None:
         if not cells:
             return
         (left, top), (right, bottom) = np.min(list(cells), axis=0).tolist(), np.max(list(cells), axis=0).tolist()
-        if (area := (right - left + 1) * (bottom - top + 1)) > TILES.most:
-            self._files.refuse(TILES.passed(area))
+        if (area := (right - left + 1) * (bottom - top + 1)) > TILES.maximum:
+            self._files.fail(TILES.message(area))
         rows = [
             "".join(cells.get((column, row), ".") for column in range(left, right + 1))
             for row in range(top, bottom + 1)
         ]
-        size = layer.cell[0] / self._ruler.scale
-        x, y = self._ruler.place(
-            (layer.origin[0] + left * layer.cell[0], layer.origin[1] + (bottom + 1) * layer.cell[1])
+        size = layer.cell_size[0] / self._units.scale
+        x, y = self._units.position(
+            (layer.origin[0] + left * layer.cell_size[0], layer.origin[1] + (bottom + 1) * layer.cell_size[1])
         )
         legend = {
-            sign: meaning | {"hidden": True} for sign, meaning in _MEANINGS.items() if unseen and sign in cells.values()
+            sign: meaning | {"hidden": True} for sign, meaning in _LEGEND.items() if hidden and sign in cells.values()
         }
         self._tiles.append(
             {"notes": layer.name, "at": (x, y), "size": size, **({"legend": legend} if legend else {}), "rows": rows}
         )
-        for role in GROUNDS:
-            marked = np.array([list(row) for row in reversed(rows)]) == _SIGNS[role]
+        for role in GROUND_ROLES:
+            marked = np.array([list(row) for row in reversed(rows)]) == _TILE_SYMBOLS[role]
             row, column = np.nonzero(np.diff(marked, axis=1, prepend=False, append=False))
             self._draft.shapes[role] += list(
                 shapely.box(
@@ -169,30 +169,30 @@ class Builder:
                 )
             )
 
-    def _stand_enemies(self) -> None:
+    def _drop_enemies_to_ground(self) -> None:
         """One that is marked by a point in the air would hover there."""
         walkers = [
             each
             for each in self._draft.objects
             if each["type"] == "enemy" and "size" not in each and "path" not in each
         ]
-        footing = self._draft.footing() if walkers else None
+        footing = self._draft.spawn_finder() if walkers else None
         for each in walkers:
-            if footing and (ground := footing.under(*each["at"])) is not None:
+            if footing and (ground := footing.ground_height(*each["at"])) is not None:
                 each["at"] = each["at"][0], ground + 0.35
 
-    def _paint(self) -> None:
+    def _add_art(self) -> None:
         """What is ground, or is drawn over ground, goes in front; the rest is behind the player."""
         solid, passed = weld(self._draft.shapes["solid"]), False
         shapely.prepare(solid)
         for layer in self._source.layers:
-            grounds = {item.cell for item in layer.items if self._role(layer, item) in GROUNDS}
+            grounds = {item.cell for item in layer.items if self._role(layer, item) in GROUND_ROLES}
             passed |= bool(grounds) and layer.visible
-            in_front = any(word in layer.name.lower().replace("_", " ").split() for word in _BY_A_FOREGROUND)
+            in_front = any(word in layer.name.lower().replace("_", " ").split() for word in _FOREGROUND_WORDS)
             for item in (*layer.items, *layer.decals):
-                role, at = self._role(layer, item), self._ruler.place(item.at)
-                if item.kind.cutting and role not in (*_LIVELY, "spawn", "ignore") and self._shown(layer, item):
-                    ground = role in GROUNDS or (bool(layer.decals) and item.cell in grounds)
-                    z = FRONT if ground or in_front or (passed and shapely.contains_xy(solid, *at)) else BACK
-                    piece = item.kind.cutting, self._ruler.size(item), -item.angle % 360, item.kind.opacity
-                    self._art.stamp(layer, z, ground, piece, at)
+                role, at = self._role(layer, item), self._units.position(item.centre)
+                if item.kind.region and role not in (*_SPRITE_ROLES, "spawn", "ignore") and self._is_drawn(layer, item):
+                    ground = role in GROUND_ROLES or (bool(layer.decals) and item.cell in grounds)
+                    z = FRONT_Z if ground or in_front or (passed and shapely.contains_xy(solid, *at)) else BACK_Z
+                    piece = item.kind.region, self._units.size(item), -item.angle % 360, item.kind.opacity
+                    self._art.add_stamp(layer, z, ground, piece, at)

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sandbox.level.document import Document, Place, flattened, plain_word
-from sandbox.level.importing.building import Builder
+from sandbox.level.document import JsonDocument, JsonPath, flatten_params, normalize_word
+from sandbox.level.importing.building import MapBuilder
 from sandbox.level.importing.files import MapFiles
 from sandbox.level.importing.gltf import GltfBuilder
-from sandbox.level.importing.guessing import Guesser, Roles
+from sandbox.level.importing.guessing import KindRoles, RoleClassifier
 from sandbox.level.importing.ldtk import LdtkReader
-from sandbox.level.importing.overrides import Overrides, path_beside, read_overrides
-from sandbox.level.importing.source import Layer
+from sandbox.level.importing.overrides import MapOverrides, overrides_path, read_overrides
+from sandbox.level.importing.source import MapLayer
 from sandbox.level.importing.tiled import TiledReader
-from sandbox.level.importing.written import level_text
-from sandbox.level.problems import Problem, shown
+from sandbox.level.importing.written import format_level
+from sandbox.level.problems import Problem, format_value
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Conversion:
     notes: list[str] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
 
-    def account(self) -> list[str]:
+    def summary_lines(self) -> list[str]:
         """A line for each layer, and then the notes."""
         width, lines = max((len(each["name"]) for each in self.layers), default=0), []
         for each in self.layers:
@@ -44,67 +44,67 @@ class Conversion:
         return lines + self.notes
 
 
-def convert(files: MapFiles, folder: Path, flags: Overrides | None = None) -> Conversion:
+def convert_map(files: MapFiles, folder: Path, flags: MapOverrides | None = None) -> Conversion:
     """For a level that will be in `folder`. Raises LevelError."""
-    files.note(path_beside(files.path))
-    told, flags = read_overrides(files.path), flags or Overrides()
+    files.track(overrides_path(files.path))
+    told, flags = read_overrides(files.path), flags or MapOverrides()
     roles, suffix, found = told.roles | flags.roles, files.path.suffix.lower(), Conversion()
     if suffix in (".glb", ".gltf"):
         scene = GltfBuilder(files, roles, folder)
-        level, found.notes = scene.level(), scene.notes
+        level, found.notes = scene.build(), scene.notes
         found.layers = [
             {"name": name, "role": role, "objects": 1, "roles": {role: 1}} for name, role in scene.roles.items()
         ]
     else:
-        source = (
-            LdtkReader(files).source(flags.level or told.level) if suffix == ".ldtk" else TiledReader(files).source()
-        )
-        guesser = Guesser(source, roles)
-        builder = Builder(source, guesser.roles, files, folder, flags.scale or told.scale)
-        level, found.layers = builder.level(), [_described(*each) for each in guesser.roles.items()]
-        found.notes = [*source.notes, *guesser.notes, *builder.notes, *_left_out(guesser.roles)]
-        for message in guesser.mistakes():
+        source = LdtkReader(files).read(flags.level or told.level) if suffix == ".ldtk" else TiledReader(files).read()
+        guesser = RoleClassifier(source, roles)
+        builder = MapBuilder(source, guesser.roles, files, folder, flags.scale or told.scale)
+        level, found.layers = builder.build(), [_layer_summary(*each) for each in guesser.roles.items()]
+        found.notes = [*source.notes, *guesser.notes, *builder.notes, *_ignored_item_notes(guesser.roles)]
+        for message in guesser.invalid_role_messages():
             files.warn(message)
-        for name, message in guesser.unused().items():
-            _warn_of(files, ("roles", name), message, by_flag=name in map(plain_word, flags.roles))
+        for name, message in guesser.unused_overrides().items():
+            _warn_about_override(files, ("roles", name), message, by_flag=name in map(normalize_word, flags.roles))
     if (flags.level or told.level) and suffix != ".ldtk":
-        _warn_of(files, ("level",), "only an LDtk project has levels to choose from", by_flag=bool(flags.level))
+        _warn_about_override(
+            files, ("level",), "only an LDtk project has levels to choose from", by_flag=bool(flags.level)
+        )
     level["params"] |= (
-        {name: value for name, _, value in flattened(told.params)} if isinstance(told.params, dict) else {}
+        {name: value for name, _, value in flatten_params(told.params)} if isinstance(told.params, dict) else {}
     )
-    found.text, found.warnings = level_text(level), files.warnings
+    found.text, found.warnings = format_level(level), files.warnings
     return found
 
 
-def _warn_of(files: MapFiles, place: Place, message: str, *, by_flag: bool) -> None:
+def _warn_about_override(files: MapFiles, place: JsonPath, message: str, *, by_flag: bool) -> None:
     """Something that the user said, at the place where they said it."""
-    if by_flag or not path_beside(files.path).exists():
+    if by_flag or not overrides_path(files.path).exists():
         files.warn(message)
     else:
-        files.warnings.append(Document.read(path_beside(files.path)).problem(place, message, at_key=True))
+        files.warnings.append(JsonDocument.read(overrides_path(files.path)).problem(place, message, at_key=True))
 
 
-def _described(layer: Layer, roles: Roles) -> dict[str, Any]:
+def _layer_summary(layer: MapLayer, roles: KindRoles) -> dict[str, Any]:
     counts = Counter(roles[item.kind] for item in layer.items)
     telling = (role for role, _ in counts.most_common() if role not in ("scenery", "ignore"))
     role = next(telling, "scenery" if counts["scenery"] or layer.decals else "ignore")
     return {
         "name": layer.name,
         "role": role,
-        "cells" if layer.form == "cells" else "objects": layer.count,
+        "cells" if layer.content == "cells" else "objects": layer.count,
         "roles": dict(counts.most_common()),
     }
 
 
-def _left_out(roles: dict[Layer, Roles]) -> list[str]:
+def _ignored_item_notes(roles: dict[MapLayer, KindRoles]) -> list[str]:
     notes = []
     for layer, own in roles.items():
         names = Counter(
-            [*item.kind.labels.names, f"unnamed {item.kind.form}"][0]
+            [*item.kind.labels.names, f"unnamed {item.kind.geometry}"][0]
             for item in layer.items
             if own[item.kind] == "ignore"
         )
         if names:
-            listed = ", ".join(shown(name) + f" ×{count}" * (count > 1) for name, count in names.most_common(8))
-            notes.append(f"Left out of {shown(layer.name)}: {listed}{', and more' * (len(names) > 8)}.")
+            listed = ", ".join(format_value(name) + f" ×{count}" * (count > 1) for name, count in names.most_common(8))
+            notes.append(f"Left out of {format_value(layer.name)}: {listed}{', and more' * (len(names) > 8)}.")
     return notes

@@ -6,57 +6,57 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from sandbox.level.assets import beside
-from sandbox.level.document import Place
-from sandbox.level.importing.files import Count, Foreign, MapFiles, Parsed, Pixels
-from sandbox.level.importing.roles import role_in
-from sandbox.level.importing.source import Cutting, Item, Kind, Labels, Layer, Source, color_of
-from sandbox.level.problems import shown, suggest
+from sandbox.level.assets import resolve_asset_path
+from sandbox.level.document import JsonPath
+from sandbox.level.importing.files import Count, ExternalModel, MapFiles, ParsedFile, Pixels
+from sandbox.level.importing.roles import role_from_name
+from sandbox.level.importing.source import ItemKind, MapItem, MapLabels, MapLayer, SourceMap, SpriteRegion, parse_color
+from sandbox.level.problems import format_value, suggest
 from sandbox.state import Point
 
-_Share = Annotated[float, Field(ge=0, le=1)]
+_Fraction = Annotated[float, Field(ge=0, le=1)]
 _FLIPS = ("", "x", "y", "xy")
 
 
-class _Value(Foreign):
+class _IntGridValue(ExternalModel):
     value: int = 0
     uid: int = 0
     identifier: str | None = None
     group: int = Field(0, alias="groupUid")
 
 
-class _LayerDefinition(Foreign):
+class _LayerDefinition(ExternalModel):
     uid: int
-    values: list[_Value] = Field(default_factory=list, alias="intGridValues")
-    groups: list[_Value] = Field(default_factory=list, alias="intGridValuesGroups")
+    values: list[_IntGridValue] = Field(default_factory=list, alias="intGridValues")
+    groups: list[_IntGridValue] = Field(default_factory=list, alias="intGridValuesGroups")
 
 
-class _Tag(Foreign):
+class _EnumTag(ExternalModel):
     name: str = Field(alias="enumValueId")
     tiles: list[int] = Field(alias="tileIds")
 
 
-class _Tileset(Foreign):
+class _Tileset(ExternalModel):
     uid: int
     path: str | None = Field(None, alias="relPath")
-    grid: Count = Field(alias="tileGridSize")
-    tags: list[_Tag] = Field(default_factory=list, alias="enumTags")
+    grid_size: Count = Field(alias="tileGridSize")
+    tags: list[_EnumTag] = Field(default_factory=list, alias="enumTags")
 
 
-class _Definitions(Foreign):
+class _Definitions(ExternalModel):
     layers: list[_LayerDefinition] = Field(default_factory=list)
     tilesets: list[_Tileset] = Field(default_factory=list)
 
 
-class _Tile(Foreign):
+class _Tile(ExternalModel):
     px: tuple[Pixels, Pixels]
     src: tuple[Count, Count]
     f: Annotated[int, Field(ge=0, le=3)] = 0
     t: int = 0
-    a: _Share = 1
+    a: _Fraction = 1
 
 
-class _Part(Foreign):
+class _TileRect(ExternalModel):
     tileset: int = Field(alias="tilesetUid")
     x: Count = 0
     y: Count = 0
@@ -64,57 +64,57 @@ class _Part(Foreign):
     h: Count = 0
 
 
-class _Field(Foreign):
+class _Field(ExternalModel):
     name: str = Field(alias="__identifier")
     value: Any = Field(None, alias="__value")
 
 
-class _Entity(Foreign):
+class _Entity(ExternalModel):
     name: str = Field(alias="__identifier")
     tags: list[str] = Field(default_factory=list, alias="__tags")
     pivot: tuple[Pixels, Pixels] = Field((0, 0), alias="__pivot")
-    tile: _Part | None = Field(None, alias="__tile")
+    tile: _TileRect | None = Field(None, alias="__tile")
     px: tuple[Pixels, Pixels]
     width: Count = 16
     height: Count = 16
     fields: list[_Field] = Field(default_factory=list, alias="fieldInstances")
 
 
-class _Layer(Foreign):
+class _Layer(ExternalModel):
     name: str = Field(alias="__identifier")
     type: str = Field(alias="__type")
     columns: Annotated[int, Field(ge=1)] = Field(alias="__cWid")
-    grid: Annotated[int, Field(ge=1, le=10**5)] = Field(alias="__gridSize")
-    opacity: _Share = Field(1, alias="__opacity")
+    grid_size: Annotated[int, Field(ge=1, le=10**5)] = Field(alias="__gridSize")
+    opacity: _Fraction = Field(1, alias="__opacity")
     x: Pixels = Field(0, alias="__pxTotalOffsetX")
     y: Pixels = Field(0, alias="__pxTotalOffsetY")
     tileset: int | None = Field(None, alias="__tilesetDefUid")
     definition: int = Field(0, alias="layerDefUid")
     visible: bool = True
     values: list[int] = Field(default_factory=list, alias="intGridCsv")
-    placed: list[_Tile] = Field(default_factory=list, alias="gridTiles")
-    automatic: list[_Tile] = Field(default_factory=list, alias="autoLayerTiles")
+    grid_tiles: list[_Tile] = Field(default_factory=list, alias="gridTiles")
+    auto_tiles: list[_Tile] = Field(default_factory=list, alias="autoLayerTiles")
     entities: list[_Entity] = Field(default_factory=list, alias="entityInstances")
 
 
-class _Backdrop(Foreign):
+class _BackgroundPlacement(ExternalModel):
     corner: tuple[Pixels, Pixels] = Field(alias="topLeftPx")
     scale: tuple[Pixels, Pixels]
     crop: tuple[Pixels, Pixels, Pixels, Pixels] = Field(alias="cropRect")
 
 
-class _Level(Foreign):
+class _Level(ExternalModel):
     name: str = Field(alias="identifier")
     width: Annotated[int, Field(ge=1, le=10**8)] = Field(alias="pxWid")
     height: Annotated[int, Field(ge=1, le=10**8)] = Field(alias="pxHei")
     color: str = Field("", alias="__bgColor")
     image: str | None = Field(None, alias="bgRelPath")
-    backdrop: _Backdrop | None = Field(None, alias="__bgPos")
+    background: _BackgroundPlacement | None = Field(None, alias="__bgPos")
     file: str | None = Field(None, alias="externalRelPath")
     layers: list[_Layer] | None = Field(None, alias="layerInstances")
 
 
-class _World(Foreign):
+class _World(ExternalModel):
     name: str = Field("", alias="identifier")
     levels: list[_Level] = Field(default_factory=list)
 
@@ -126,142 +126,159 @@ class _Project(_World):
 
 class LdtkReader:
     def __init__(self, files: MapFiles) -> None:
-        self._files, self._file = files, Parsed.of_json(files.text(files.path))
-        project = self._file.read(_Project)
+        self._files, self._file = files, ParsedFile.from_json(files.read_text(files.path))
+        project = self._file.validate(_Project)
         self._tilesets: dict[int | None, _Tileset] = {each.uid: each for each in project.definitions.tilesets}
         self._definitions = {each.uid: each for each in project.definitions.layers}
         self._levels = {level.name: level for level in project.levels}
         self._levels |= {f"{world.name}/{level.name}": level for world in project.worlds for level in world.levels}
-        self._kinds: dict[object, Kind] = {}
+        self._kinds: dict[object, ItemKind] = {}
 
-    def source(self, wanted: str | None) -> Source:
-        name = self._chosen(wanted)
+    def read(self, wanted: str | None) -> SourceMap:
+        name = self._choose_level(wanted)
         level = self._levels[name]
         if level.layers is None and level.file:
-            level = Parsed.of_json(self._files.text(beside(self._files.path.parent, level.file))).read(_Level)
-        layers = [*self._backdrop(level), *(self._layer(each) for each in reversed(level.layers or []))]
+            level = ParsedFile.from_json(
+                self._files.read_text(resolve_asset_path(self._files.path.parent, level.file))
+            ).validate(_Level)
+        layers = [*self._background_layers(level), *(self._read_layer(each) for each in reversed(level.layers or []))]
         grid = float(
-            next((each.grid for each in level.layers or () if each.type == "IntGrid"), 0)
-            or max((each.grid for each in level.layers or ()), default=16)
+            next((each.grid_size for each in level.layers or () if each.type == "IntGrid"), 0)
+            or max((each.grid_size for each in level.layers or ()), default=16)
         )
         others = [each for each in self._levels if each != name]
         notes = [f"This is the level {name}. The others are {', '.join(others)}."] if others else []
-        height = next((each.height for other in self._levels.values() for each in _players_in(other)), 0)
-        bounds, background = (0, 0, level.width, level.height), color_of(level.color)[0]
-        return Source(level.name, (grid, grid), bounds, layers, background, notes, height)
+        height = next((each.height for other in self._levels.values() for each in _player_entities(other)), 0)
+        bounds, background = (0, 0, level.width, level.height), parse_color(level.color)[0]
+        return SourceMap(level.name, (grid, grid), bounds, layers, background, notes, height)
 
-    def _chosen(self, wanted: str | None) -> str:
+    def _choose_level(self, wanted: str | None) -> str:
         """By default the first that has a player in it."""
-        place: Place = ("levels",)
+        place: JsonPath = ("levels",)
         if not self._levels:
-            self._file.refuse(place, "this project has no levels")
+            self._file.fail(place, "this project has no levels")
         if wanted is None:
-            peopled = (name for name, level in self._levels.items() if _players_in(level))
+            peopled = (name for name, level in self._levels.items() if _player_entities(level))
             return next(peopled, next(iter(self._levels)))
         for name in self._levels:
             if wanted.strip().lower() in (name.lower(), name.lower().rpartition("/")[2]):
                 return name
-        return self._file.refuse(place, f"there is no level {shown(wanted)}{suggest(wanted, self._levels)}")
+        return self._file.fail(place, f"there is no level {format_value(wanted)}{suggest(wanted, self._levels)}")
 
-    def _backdrop(self, level: _Level) -> list[Layer]:
-        if not (level.image and level.backdrop):
+    def _background_layers(self, level: _Level) -> list[MapLayer]:
+        if not (level.image and level.background):
             return []
-        left, top, width, height = (max(round(each), 0) for each in level.backdrop.crop)
-        kind = Kind(cutting=Cutting(beside(self._files.path.parent, level.image), (left, top, width, height)))
-        (x, y), size = level.backdrop.corner, (width * level.backdrop.scale[0], height * level.backdrop.scale[1])
-        return [Layer("background image", "image", 1, [Item(kind, (x + size[0] / 2, y + size[1] / 2), size)], Labels())]
+        left, top, width, height = (max(round(each), 0) for each in level.background.crop)
+        kind = ItemKind(
+            region=SpriteRegion(resolve_asset_path(self._files.path.parent, level.image), (left, top, width, height))
+        )
+        (x, y), size = level.background.corner, (width * level.background.scale[0], height * level.background.scale[1])
+        return [
+            MapLayer(
+                "background image", "image", 1, [MapItem(kind, (x + size[0] / 2, y + size[1] / 2), size)], MapLabels()
+            )
+        ]
 
-    def _layer(self, written: _Layer) -> Layer:
-        cell = float(written.grid), float(written.grid)
-        layer = Layer(
+    def _read_layer(self, written: _Layer) -> MapLayer:
+        cell = float(written.grid_size), float(written.grid_size)
+        layer = MapLayer(
             written.name,
             "cells",
             0,
             [],
-            Labels((written.name,)),
+            MapLabels((written.name,)),
             written.visible,
             written.opacity,
             origin=(written.x, written.y),
-            cell=cell,
+            cell_size=cell,
         )
-        tiles = [self._tile(written, each) for each in written.placed + written.automatic]
+        tiles = [self._tile_item(written, each) for each in written.grid_tiles + written.auto_tiles]
         if written.type == "Entities":
-            layer.form, layer.items = "objects", [self._entity(written, each) for each in written.entities]
+            layer.content, layer.items = "objects", [self._entity_item(written, each) for each in written.entities]
         elif written.type == "IntGrid":
-            layer.items, layer.decals, layer.meant_to_collide = self._values(written), tiles, True
+            layer.items, layer.decals, layer.solid_by_default = self._int_grid_items(written), tiles, True
         elif written.type == "AutoLayer":  # it only dresses another layer's cells
             layer.decals = tiles
         else:
             layer.items = tiles
         layer.count = (
             len(layer.items)
-            if layer.form == "objects" or layer.meant_to_collide
+            if layer.content == "objects" or layer.solid_by_default
             else len({each.cell for each in tiles})
         )
         return layer
 
-    def _values(self, written: _Layer) -> list[Item]:
+    def _int_grid_items(self, written: _Layer) -> list[MapItem]:
         definition = self._definitions.get(written.definition) or _LayerDefinition(uid=0)
         groups = {each.uid: each.identifier for each in definition.groups}
         known = {each.value: each for each in definition.values}
         kinds = {}
         for value in set(written.values):
-            named = known.get(value) or _Value.model_validate({})
-            kinds[value] = Kind(Labels(tuple(filter(None, (named.identifier, groups.get(named.group), str(value))))))
+            named = known.get(value) or _IntGridValue.model_validate({})
+            kinds[value] = ItemKind(
+                MapLabels(tuple(filter(None, (named.identifier, groups.get(named.group), str(value)))))
+            )
         cells = ((kinds[value], *divmod(index, written.columns)) for index, value in enumerate(written.values) if value)
         return [
-            Item(kind, _middle(written, column, row), (written.grid, written.grid), cell=(column, row))
+            MapItem(
+                kind, _cell_centre(written, column, row), (written.grid_size, written.grid_size), cell=(column, row)
+            )
             for kind, row, column in cells
         ]
 
-    def _tile(self, layer: _Layer, tile: _Tile) -> Item:
+    def _tile_item(self, layer: _Layer, tile: _Tile) -> MapItem:
         tileset = self._tilesets.get(layer.tileset)
-        side, key = tileset.grid if tileset else layer.grid, (layer.tileset, tile.src, tile.f, tile.a)
+        side, key = tileset.grid_size if tileset else layer.grid_size, (layer.tileset, tile.src, tile.f, tile.a)
         if key not in self._kinds:
-            labels = Labels(tuple(tag.name for tag in (tileset.tags if tileset else ()) if tile.t in tag.tiles))
-            self._kinds[key] = Kind(
-                labels, self._cutting(layer.tileset, (*tile.src, side, side), _FLIPS[tile.f]), opacity=tile.a
+            labels = MapLabels(tuple(tag.name for tag in (tileset.tags if tileset else ()) if tile.t in tag.tiles))
+            self._kinds[key] = ItemKind(
+                labels, self._sprite_region(layer.tileset, (*tile.src, side, side), _FLIPS[tile.f]), opacity=tile.a
             )
         x, y = tile.px
-        return Item(
+        return MapItem(
             self._kinds[key],
             (layer.x + x + side / 2, layer.y + y + side / 2),
             (side, side),
-            cell=(int(x // layer.grid), int(y // layer.grid)),
+            cell=(int(x // layer.grid_size), int(y // layer.grid_size)),
         )
 
-    def _entity(self, layer: _Layer, entity: _Entity) -> Item:
+    def _entity_item(self, layer: _Layer, entity: _Entity) -> MapItem:
         part, fields = entity.tile, {each.name: each.value for each in entity.fields}
-        cutting = self._cutting(part.tileset, (part.x, part.y, part.w, part.h), "") if part else None
+        cutting = self._sprite_region(part.tileset, (part.x, part.y, part.w, part.h), "") if part else None
         x = layer.x + entity.px[0] + (0.5 - entity.pivot[0]) * entity.width
         y = layer.y + entity.px[1] + (0.5 - entity.pivot[1]) * entity.height
         # Its points are cells, and it stands in each as it stands in its own.
-        column, row = (entity.px[0] - 0.01) // layer.grid, (entity.px[1] - 0.01) // layer.grid
+        column, row = (entity.px[0] - 0.01) // layer.grid_size, (entity.px[1] - 0.01) // layer.grid_size
         stops = [
-            (x + (across - column) * layer.grid, y + (down - row) * layer.grid) for across, down in _cells_in(fields)
+            (x + (across - column) * layer.grid_size, y + (down - row) * layer.grid_size)
+            for across, down in _path_cells(fields)
         ]
-        return Item(
-            Kind(Labels((entity.name, *entity.tags), fields), cutting),
+        return MapItem(
+            ItemKind(MapLabels((entity.name, *entity.tags), fields), cutting),
             (x, y),
             (entity.width, entity.height),
-            line=((x, y), *stops) if stops else (),
+            polyline=((x, y), *stops) if stops else (),
         )
 
-    def _cutting(self, uid: int | None, part: tuple[int, int, int, int], flip: str) -> Cutting | None:
+    def _sprite_region(self, uid: int | None, part: tuple[int, int, int, int], flip: str) -> SpriteRegion | None:
         """LDtk's own icons have no file."""
         tileset = self._tilesets.get(uid)
-        return Cutting(beside(self._files.path.parent, tileset.path), part, flip) if tileset and tileset.path else None
+        return (
+            SpriteRegion(resolve_asset_path(self._files.path.parent, tileset.path), part, flip)
+            if tileset and tileset.path
+            else None
+        )
 
 
-def _players_in(level: _Level) -> list[_Entity]:
-    return [each for layer in level.layers or () for each in layer.entities if role_in(each.name) == "spawn"]
+def _player_entities(level: _Level) -> list[_Entity]:
+    return [each for layer in level.layers or () for each in layer.entities if role_from_name(each.name) == "spawn"]
 
 
-def _middle(layer: _Layer, column: int, row: int) -> Point:
-    return layer.x + (column + 0.5) * layer.grid, layer.y + (row + 0.5) * layer.grid
+def _cell_centre(layer: _Layer, column: int, row: int) -> Point:
+    return layer.x + (column + 0.5) * layer.grid_size, layer.y + (row + 0.5) * layer.grid_size
 
 
-def _cells_in(fields: dict[str, Any]) -> list[tuple[int, int]]:
+def _path_cells(fields: dict[str, Any]) -> list[tuple[int, int]]:
     """The first field that is a point, or a list of them."""
     for value in fields.values():
         points = [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]

@@ -7,26 +7,26 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from sandbox.level.document import Document
-from sandbox.level.fields import AnyCase, Model, Notes, Number, Reader
+from sandbox.level.document import JsonDocument
+from sandbox.level.fields import AnyCase, DocumentReader, FileModel, Notes, Number
 from sandbox.level.importing.roles import ROLES
-from sandbox.level.problems import nearest, raise_any, shown
+from sandbox.level.problems import closest_match, format_value, raise_if_any
 from sandbox.level.validation import ValueWithHintError
 
 SUFFIX = ".bendbox.json"
 
 
-def _a_role(role: str) -> str:
+def _validate_role(role: str) -> str:
     if role not in ROLES:
-        hint = f"; did you mean {shown(meant)}?" if (meant := nearest(role, ROLES)) else ""
+        hint = f"; did you mean {format_value(meant)}?" if (meant := closest_match(role, ROLES)) else ""
         raise ValueWithHintError(f"should each be one of {', '.join(ROLES)}", hint)
     return role
 
 
-class Overrides(Model):
+class MapOverrides(FileModel):
     """`NAME.bendbox.json`, beside a map called NAME."""
 
-    roles: dict[str, Annotated[str, AnyCase, AfterValidator(_a_role)]] = Field(default_factory=dict)
+    roles: dict[str, Annotated[str, AnyCase, AfterValidator(_validate_role)]] = Field(default_factory=dict)
     """A role for each name: of a layer, a class, an object, a property, an IntGrid value or a node."""
     scale: Annotated[Number, Field(ge=0.01, le=1e5)] | None = None
     """Pixels to a metre; the player is 0.9 m tall."""
@@ -38,16 +38,16 @@ class Overrides(Model):
     """Anything you like."""
 
 
-def path_beside(path: Path) -> Path:
+def overrides_path(path: Path) -> Path:
     return path.with_name(path.stem + SUFFIX)
 
 
-def read_overrides(path: Path) -> Overrides:
+def read_overrides(path: Path) -> MapOverrides:
     """Of the map at `path`. Raises LevelError."""
-    if not path_beside(path).exists():
-        return Overrides()
-    reader = Reader(Document.read(path_beside(path)))
-    found = reader.read(Overrides, reader.document.data, (), "this file")
-    raise_any(reader.problems)
+    if not overrides_path(path).exists():
+        return MapOverrides()
+    reader = DocumentReader(JsonDocument.read(overrides_path(path)))
+    found = reader.read(MapOverrides, reader.document.data, (), "this file")
+    raise_if_any(reader.problems)
     assert found is not None
     return found

@@ -8,11 +8,11 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from sandbox.level.importing.source import Labels
-from sandbox.level.problems import shown, suggest
+from sandbox.level.importing.source import MapLabels
+from sandbox.level.problems import format_value, suggest
 
 # The first that fits wins: "Player death zone" is a hazard, "Enemy spawn" an enemy, and "Background walls" scenery.
-_WORDS = {
+_KEYWORDS = {
     "ignore": "camera cam ignore",
     "scenery": "background bg backdrop foreground fg decor deco decoration decorative detail scenery sky cloud parallax"
     " shadow shading overlay nocollide nocollision noclip nonsolid back behind above",
@@ -32,11 +32,11 @@ _WORDS = {
     " wall ground floor terrain dirt stone rock brick land bound boundary static block",
     "platform": "platform bridge",  # solid, or one-way: that depends on what else the map has
 }
-ROLES = tuple(role for role in _WORDS if role != "platform")
-GROUNDS = ("solid", "one_way")
+ROLES = tuple(role for role in _KEYWORDS if role != "platform")
+GROUND_ROLES = ("solid", "one_way")
 
-_SETS = {role: set(words.split()) for role, words in _WORDS.items()}
-_NAMING_KEYS = {
+_KEYWORD_SETS = {role: set(words.split()) for role, words in _KEYWORDS.items()}
+_TYPE_PROPERTIES = {
     "type",
     "class",
     "kind",
@@ -49,16 +49,16 @@ _NAMING_KEYS = {
     "collisiontype",
     "variant",
 }
-_BARRIERS = ("wall", "blocker", "barrier", "bound", "collider", "collision")
-_NO = ("false", "no", "off", "none", "0", "0.0", "")
+_BARRIER_WORDS = ("wall", "blocker", "barrier", "bound", "collider", "collision")
+_FALSE_WORDS = ("false", "no", "off", "none", "0", "0.0", "")
 
 
 @lru_cache(maxsize=4096)
-def role_in(name: str) -> str | None:
+def role_from_name(name: str) -> str | None:
     """From a name in any style: `OneWay`, `one_way_2`, `isSpike`, `Don't Touch`."""
     words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name[:200].replace("'", "")).lower())
-    if words[1:] and words[-1].removesuffix("s") in _BARRIERS:  # "Enemy walls" are no enemy, and stop no player
-        owner = role_in(" ".join(words[:-1]))
+    if words[1:] and words[-1].removesuffix("s") in _BARRIER_WORDS:  # "Enemy walls" are no enemy, and stop no player
+        owner = role_from_name(" ".join(words[:-1]))
         if owner in ("enemy", "spawn"):
             return "ignore" if owner == "enemy" else "solid"
     words += ["player"] * (name.strip().lower() == "p1")
@@ -68,40 +68,45 @@ def role_in(name: str) -> str | None:
         for word in words
         for form in (word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
     }
-    return next((role for role, known in _SETS.items() if forms & known), None)
+    return next((role for role, known in _KEYWORD_SETS.items() if forms & known), None)
 
 
-def is_on(value: Any) -> bool:
+def is_enabled(value: Any) -> bool:
     """A tileset often has a property on every tile, and false on most."""
-    return isinstance(value, dict) or (value is not None and str(value).strip().lower() not in _NO and value != [])
+    return isinstance(value, dict) or (
+        value is not None and str(value).strip().lower() not in _FALSE_WORDS and value != []
+    )
 
 
-def clues(labels: Labels) -> Iterator[tuple[str, bool]]:
+def role_hints(labels: MapLabels) -> Iterator[tuple[str, bool]]:
     """Each word that may tell its role, and whether it is affirmed; properties first."""
-    yield from _in_properties(labels.properties)
+    yield from _property_hints(labels.properties)
     yield from ((name, True) for name in labels.names)
 
 
-def _in_properties(properties: Any) -> Iterator[tuple[str, bool]]:
+def _property_hints(properties: Any) -> Iterator[tuple[str, bool]]:
     for key, value in properties.items():
-        naming = re.sub("[^a-z]", "", key.lower()) in _NAMING_KEYS
-        if naming and isinstance(value, str) and value.lower() not in (*_NO, "true"):
+        naming = re.sub("[^a-z]", "", key.lower()) in _TYPE_PROPERTIES
+        if naming and isinstance(value, str) and value.lower() not in (*_FALSE_WORDS, "true"):
             yield value, True
         elif isinstance(value, dict):
             yield key, True
-            yield from _in_properties(value)
-        elif str(value).strip().lower() in (*_NO, "true", "yes", "on", "1", "1.0") or role_in(key) == "hazard":
-            yield key, is_on(value)  # not `boundary_left: 128`, nor `platform_speed: 3`
+            yield from _property_hints(value)
+        elif (
+            str(value).strip().lower() in (*_FALSE_WORDS, "true", "yes", "on", "1", "1.0")
+            or role_from_name(key) == "hazard"
+        ):
+            yield key, is_enabled(value)  # not `boundary_left: 128`, nor `platform_speed: 3`
 
 
-def first_of(roles: set[str | None]) -> str | None:
+def highest_priority_role(roles: set[str | None]) -> str | None:
     """A spike that also collides is a hazard."""
-    return next((role for role in _WORDS if role in roles), None)
+    return next((role for role in _KEYWORDS if role in roles), None)
 
 
-def misspelt_role(labels: Labels) -> str:
+def invalid_role_message(labels: MapLabels) -> str:
     """What is wrong, if the property that is meant for us alone names no role."""
     word = next((value for key, value in labels.properties.items() if key.strip().lower() == "bendbox"), None)
-    if not isinstance(word, str) or not is_on(word) or role_in(word):
+    if not isinstance(word, str) or not is_enabled(word) or role_from_name(word):
         return ""
-    return f'the property "bendbox" is {shown(word)}, which is no role{suggest(word.lower(), ROLES)}'
+    return f'the property "bendbox" is {format_value(word)}, which is no role{suggest(word.lower(), ROLES)}'

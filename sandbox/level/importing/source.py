@@ -8,20 +8,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from sandbox.state import Cell, Floats, Point
+from sandbox.state import Cell, FloatArray, Point
 
 
-class Cutting(NamedTuple):
+class SpriteRegion(NamedTuple):
     """As a Sprite, but with the image's whole path."""
 
     path: Path
-    part: tuple[int, int, int, int] | None = None
+    rect: tuple[int, int, int, int] | None = None
     flip: str = ""
-    clear: str | None = None
+    transparent_color: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class MapLabels:
     """What an author has said about a tile, an object or a layer."""
 
     names: tuple[str, ...] = ()  # its class and its name, the more telling first
@@ -29,53 +29,53 @@ class Labels:
 
 
 @dataclass(frozen=True, eq=False)
-class Kind:
+class ItemKind:
     """What all the cells that have one tile share; an object has one of its own."""
 
-    labels: Labels = field(default_factory=Labels)
-    cutting: Cutting | None = None
-    shapes: tuple[Floats, ...] = ()  # its outlines, in shares of its size about its middle; none means all of it
+    labels: MapLabels = field(default_factory=MapLabels)
+    region: SpriteRegion | None = None
+    shapes: tuple[FloatArray, ...] = ()  # its outlines, in shares of its size about its middle; none means all of it
     opacity: float = 1.0
-    form: Literal["area", "point", "line", "text"] = "area"
+    geometry: Literal["area", "point", "line", "text"] = "area"
 
 
-class Item(NamedTuple):
-    kind: Kind
-    at: Point  # its centre
+class MapItem(NamedTuple):
+    kind: ItemKind
+    centre: Point  # its centre
     size: Point
     angle: float = 0.0  # degrees clockwise
     cell: Cell | None = None
-    line: tuple[Point, ...] = ()  # that it runs along, or travels along
+    polyline: tuple[Point, ...] = ()  # that it runs along, or travels along
 
 
 @dataclass(eq=False)
-class Layer:
+class MapLayer:
     name: str  # after those of its groups, with slashes
-    form: Literal["cells", "objects", "image"]
+    content: Literal["cells", "objects", "image"]
     count: int  # of cells that are not empty, or of objects
-    items: list[Item]
-    labels: Labels
+    items: list[MapItem]
+    labels: MapLabels
     visible: bool = True
     opacity: float = 1.0
     tint: str = "#ffffff"
     origin: Point = (0.0, 0.0)  # the top left of cell 0, 0
-    cell: Point = (0.0, 0.0)
-    decals: list[Item] = field(default_factory=list)  # pictures that go with its cells, and mean nothing themselves
-    meant_to_collide: bool = False  # its cells are solid unless they say otherwise
+    cell_size: Point = (0.0, 0.0)
+    decals: list[MapItem] = field(default_factory=list)  # pictures that go with its cells, and mean nothing themselves
+    solid_by_default: bool = False  # its cells are solid unless they say otherwise
 
 
 @dataclass
-class Source:
+class SourceMap:
     name: str
-    tile: Point
+    tile_size: Point
     bounds: tuple[float, float, float, float]  # left, top, right and bottom
-    layers: list[Layer]  # from the back to the front
+    layers: list[MapLayer]  # from the back to the front
     background: str | None = None
     notes: list[str] = field(default_factory=list)
     player_height: float = 0.0  # pixels, in any level of its project, so that they all get one scale
 
 
-def color_of(text: str) -> tuple[str | None, float]:
+def parse_color(text: str) -> tuple[str | None, float]:
     """From `#RRGGBB` or `#AARRGGBB`, with its alpha."""
     match = re.fullmatch("#?([0-9a-f]{2})?([0-9a-f]{6})", text.lower())
     return (f"#{match[2]}", int(match[1] or "ff", 16) / 255) if match else (None, 1.0)

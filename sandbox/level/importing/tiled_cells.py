@@ -8,16 +8,16 @@ import zlib
 
 import numpy as np
 
-from sandbox.level.importing.tiled_format import Cells
-from sandbox.level.problems import shown
-from sandbox.state import Integers
+from sandbox.level.importing.tiled_format import TiledCells
+from sandbox.level.problems import format_value
+from sandbox.state import IntArray
 
 
-def decoded(cells: Cells, encoding: str, compression: str) -> Integers:
+def _decode_cells(cells: TiledCells, encoding: str, compression: str) -> IntArray:
     """The global tile ids, flips included, by row and column. Raises ValueError, whose text is the cause."""
     count = cells.width * cells.height
     if encoding == "base64" and isinstance(cells.data, str):
-        packed = _unpacked(cells.data, compression, 4 * count + 4)
+        packed = _decompress(cells.data, compression, 4 * count + 4)
         ids = np.frombuffer(packed[: len(packed) // 4 * 4], "<u4").astype(np.int64)
     elif encoding in ("csv", "base64"):
         written = cells.data.replace(",", " ").split() if isinstance(cells.data, str) else cells.data
@@ -26,7 +26,7 @@ def decoded(cells: Cells, encoding: str, compression: str) -> Integers:
         except (ValueError, TypeError, OverflowError):
             raise ValueError("its cells should be whole numbers") from None
     else:
-        raise ValueError(f"its encoding should be csv or base64, not {shown(encoding)}")
+        raise ValueError(f"its encoding should be csv or base64, not {format_value(encoding)}")
     if ids.shape != (count,):
         found = "more" if ids.size > count else f"{ids.size:,}"
         raise ValueError(f"it has {found} cells, where its size is {cells.width} by {cells.height}")
@@ -35,7 +35,7 @@ def decoded(cells: Cells, encoding: str, compression: str) -> Integers:
     return ids.reshape(cells.height, cells.width)
 
 
-def _unpacked(text: str, compression: str, most: int) -> bytes:
+def _decompress(text: str, compression: str, most: int) -> bytes:
     import zstandard
 
     try:
@@ -50,5 +50,5 @@ def _unpacked(text: str, compression: str, most: int) -> bytes:
     except (zlib.error, zstandard.ZstdError):
         raise ValueError(f"its {compression} data is damaged") from None
     if compression:
-        raise ValueError(f"its compression should be gzip, zlib or zstd, not {shown(compression)}")
+        raise ValueError(f"its compression should be gzip, zlib or zstd, not {format_value(compression)}")
     return packed

@@ -6,40 +6,41 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
-from sandbox.level.importing.files import Count, Foreign, Pixels
+from sandbox.level.importing.files import Count, ExternalModel, Pixels
 
-Index = Annotated[int, Field(ge=-(10**7), le=10**7)]
+CellIndex = Annotated[int, Field(ge=-(10**7), le=10**7)]
 Present = Annotated[bool, BeforeValidator(lambda value: value not in (False, None))]
 
 
-def _properties(raw: Any) -> Any:
+def _normalise_properties(raw: Any) -> Any:
     """A list since Tiled 1.2, and an object before. A property of a class counts by being there."""
     if not isinstance(raw, list):
         return raw
     entries = (each for each in raw if isinstance(each, dict))
     return {
-        str(each.get("name")): _members(each) if each.get("type") == "class" else each.get("value") for each in entries
+        str(each.get("name")): _class_members(each) if each.get("type") == "class" else each.get("value")
+        for each in entries
     }
 
 
-def _members(entry: dict[str, Any]) -> Any:
-    members = _properties(entry.get("properties") or entry.get("value") or {})
+def _class_members(entry: dict[str, Any]) -> Any:
+    members = _normalise_properties(entry.get("properties") or entry.get("value") or {})
     return members if isinstance(members, dict) else {}
 
 
-class Labelled(Foreign):
+class TiledElement(ExternalModel):
     name: str = ""
-    properties: Annotated[dict[str, Any], BeforeValidator(_properties)] = Field(default_factory=dict)
+    properties: Annotated[dict[str, Any], BeforeValidator(_normalise_properties)] = Field(default_factory=dict)
 
 
-class Corner(Foreign):
+class TiledPoint(ExternalModel):
     x: Pixels = 0
     y: Pixels = 0
 
 
-class Object(Labelled, Corner):
+class TiledObject(TiledElement, TiledPoint):
     id: int = 0
-    kind: str = Field(default="", validation_alias=AliasChoices("class", "type"))
+    class_name: str = Field(default="", validation_alias=AliasChoices("class", "type"))
     gid: Annotated[int, Field(ge=0, lt=2**32)] = 0
     width: Pixels = 0
     height: Pixels = 0
@@ -51,29 +52,29 @@ class Object(Labelled, Corner):
     capsule: Present = False
     point: Present = False
     text: Present = False
-    polygon: list[Corner] = Field(default_factory=list)
-    polyline: list[Corner] = Field(default_factory=list)
+    polygon: list[TiledPoint] = Field(default_factory=list)
+    polyline: list[TiledPoint] = Field(default_factory=list)
 
 
-class Pictured(Foreign):
+class TiledImage(ExternalModel):
     image: str = ""
     imagewidth: Count = 0
     imageheight: Count = 0
     transparentcolor: str = ""
 
 
-class Cells(Foreign):
-    x: Index = 0
-    y: Index = 0
+class TiledCells(ExternalModel):
+    x: CellIndex = 0
+    y: CellIndex = 0
     width: Count = 0
     height: Count = 0
     data: Any = None
     tiles: list[dict[str, Any]] = Field(default_factory=list)  # XML's oldest encoding
 
 
-class Layer(Labelled, Pictured, Cells):
+class TiledLayer(TiledElement, TiledImage, TiledCells):
     type: str = "objectgroup"
-    kind: str = Field(default="", validation_alias="class")
+    class_name: str = Field(default="", validation_alias="class")
     visible: bool = True
     opacity: Annotated[float, Field(ge=0, le=1)] = 1
     tintcolor: str = "#ffffff"
@@ -86,24 +87,24 @@ class Layer(Labelled, Pictured, Cells):
     encoding: str = "csv"
     compression: str = ""
     draworder: str = "topdown"
-    chunks: list[Cells] = Field(default_factory=list)
-    objects: list[Object] = Field(default_factory=list)
-    layers: list[Layer] = Field(default_factory=list)
+    chunks: list[TiledCells] = Field(default_factory=list)
+    objects: list[TiledObject] = Field(default_factory=list)
+    layers: list[TiledLayer] = Field(default_factory=list)
 
 
-class Tile(Labelled, Pictured):
+class TiledTile(TiledElement, TiledImage):
     id: Count
-    kind: str = Field(default="", validation_alias=AliasChoices("class", "type"))
+    class_name: str = Field(default="", validation_alias=AliasChoices("class", "type"))
     x: Count = 0
     y: Count = 0
     width: Count = 0
     height: Count = 0
     animation: Present = False
-    objectgroup: Layer | None = None
-    layers: list[Layer] = Field(default_factory=list)  # where XML has that
+    objectgroup: TiledLayer | None = None
+    layers: list[TiledLayer] = Field(default_factory=list)  # where XML has that
 
 
-def _tiles(raw: Any) -> Any:
+def _normalise_tiles(raw: Any) -> Any:
     """Before Tiled 1.2 they were an object, by id."""
     return (
         [each | {"id": key} if isinstance(each, dict) else each for key, each in raw.items()]
@@ -112,7 +113,7 @@ def _tiles(raw: Any) -> Any:
     )
 
 
-class Tileset(Labelled, Pictured):
+class TiledTileset(TiledElement, TiledImage):
     firstgid: Count = 1
     source: str = ""
     tilewidth: Count = 0
@@ -123,19 +124,19 @@ class Tileset(Labelled, Pictured):
     objectalignment: str = ""
     tilerendersize: str = "tile"
     fillmode: str = "stretch"
-    tileoffset: Corner = Corner()
-    tiles: Annotated[list[Tile], BeforeValidator(_tiles)] = Field(default_factory=list)
+    tileoffset: TiledPoint = TiledPoint()
+    tiles: Annotated[list[TiledTile], BeforeValidator(_normalise_tiles)] = Field(default_factory=list)
     tileproperties: dict[int, dict[str, Any]] = Field(default_factory=dict)  # before Tiled 1.2
 
 
-class Template(Foreign):
-    object: Object | None = None
-    objects: list[Object] = Field(default_factory=list)  # these two are where XML has them
-    tilesets: list[Tileset] = Field(default_factory=list)
-    tileset: Tileset | None = None
+class TiledTemplate(ExternalModel):
+    object: TiledObject | None = None
+    objects: list[TiledObject] = Field(default_factory=list)  # these two are where XML has them
+    tilesets: list[TiledTileset] = Field(default_factory=list)
+    tileset: TiledTileset | None = None
 
 
-class Map(Foreign):
+class TiledMap(ExternalModel):
     orientation: str = "orthogonal"
     renderorder: str = "right-down"
     width: Count = 0
@@ -144,5 +145,5 @@ class Map(Foreign):
     tileheight: Annotated[int, Field(ge=1, le=10**5)]
     infinite: bool = False
     backgroundcolor: str = ""
-    tilesets: list[Tileset] = Field(default_factory=list)
-    layers: list[Layer] = Field(default_factory=list)
+    tilesets: list[TiledTileset] = Field(default_factory=list)
+    layers: list[TiledLayer] = Field(default_factory=list)

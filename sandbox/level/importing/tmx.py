@@ -5,31 +5,31 @@ from __future__ import annotations
 from typing import Any
 from xml.parsers import expat
 
-from sandbox.level.document import Place
-from sandbox.level.importing.files import Parsed
+from sandbox.level.document import JsonPath
+from sandbox.level.importing.files import ParsedFile
 from sandbox.level.limits import NESTING, XML_ENTITIES
 from sandbox.level.paths import display_path
 from sandbox.level.problems import LevelError, Problem
 from sandbox.level.text import TextFile
 
-Node = dict[str, Any]
+XmlNode = dict[str, Any]
 
-_WHERE = "@"  # the key of a node's line and column, which no attribute can have
-_LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
-_LISTS = {"tileset": "tilesets", "tile": "tiles", "object": "objects", "chunk": "chunks", "property": "properties"}
+_POSITION_KEY = "@"  # the key of a node's line and column, which no attribute can have
+_LAYER_TYPES = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
+_LIST_KEYS = {"tileset": "tilesets", "tile": "tiles", "object": "objects", "chunk": "chunks", "property": "properties"}
 
 
-def parse_xml(file: TextFile) -> Parsed:
+def parse_xml(file: TextFile) -> ParsedFile:
     source, parser = display_path(file.path), expat.ParserCreate("utf-8")
-    stack: list[tuple[Node, list[str]]] = [({}, [])]
+    stack: list[tuple[XmlNode, list[str]]] = [({}, [])]
 
     def refuse(message: str) -> None:
         raise LevelError(Problem(source, message, parser.CurrentLineNumber, parser.CurrentColumnNumber + 1))
 
-    def start(_tag: str, attributes: Node) -> None:
-        if len(stack) > NESTING.most:
-            refuse(NESTING.passed())
-        stack.append((attributes | {_WHERE: (parser.CurrentLineNumber, parser.CurrentColumnNumber + 1)}, []))
+    def start(_tag: str, attributes: XmlNode) -> None:
+        if len(stack) > NESTING.maximum:
+            refuse(NESTING.message())
+        stack.append((attributes | {_POSITION_KEY: (parser.CurrentLineNumber, parser.CurrentColumnNumber + 1)}, []))
 
     def end(tag: str) -> None:
         node, text = stack.pop()
@@ -40,7 +40,7 @@ def parse_xml(file: TextFile) -> Parsed:
 
     parser.buffer_text, parser.StartElementHandler, parser.EndElementHandler = True, start, end
     parser.CharacterDataHandler = lambda text: stack[-1][1].append(text)
-    parser.EntityDeclHandler = lambda *_: refuse(f"{XML_ENTITIES.passed()}, since they can grow without end")
+    parser.EntityDeclHandler = lambda *_: refuse(f"{XML_ENTITIES.message()}, since they can grow without end")
     try:
         parser.Parse(file.text.lstrip().encode(errors="replace"), True)
     except expat.ExpatError as error:
@@ -48,20 +48,21 @@ def parse_xml(file: TextFile) -> Parsed:
             Problem(source, f"the XML is damaged: {expat.ErrorString(error.code)}", error.lineno, error.offset + 1)
         ) from None
     root = stack[0][0]
-    return Parsed(file.path, root, lambda place, message: Problem(source, message, *_where(root, place)))
+    return ParsedFile(file.path, root, lambda place, message: Problem(source, message, *_line_and_column(root, place)))
 
 
-def _attach(parent: Node, tag: str, node: Node, text: str, *, top: bool) -> None:
+def _attach(parent: XmlNode, tag: str, node: XmlNode, text: str, *, top: bool) -> None:
     if top:
         parent.update(node)
-    elif tag in _LAYERS:
-        parent.setdefault("layers", []).append(node | {"type": _LAYERS[tag]})
-    elif tag in _LISTS:
+    elif tag in _LAYER_TYPES:
+        parent.setdefault("layers", []).append(node | {"type": _LAYER_TYPES[tag]})
+    elif tag in _LIST_KEYS:
         key = {"chunk": "data", "property": "" if "properties" in node else "value"}.get(tag)  # that its text is
-        parent.setdefault(_LISTS[tag], []).append(({key: text} if key else {}) | node)
+        parent.setdefault(_LIST_KEYS[tag], []).append(({key: text} if key else {}) | node)
     elif tag in ("properties", "data"):
         parent.update(
-            {"data": text} if tag == "data" else {}, **{key: value for key, value in node.items() if key != _WHERE}
+            {"data": text} if tag == "data" else {},
+            **{key: value for key, value in node.items() if key != _POSITION_KEY},
         )
     elif tag == "image":
         names = {"source": "image", "width": "imagewidth", "height": "imageheight", "trans": "transparentcolor"}
@@ -72,12 +73,12 @@ def _attach(parent: Node, tag: str, node: Node, text: str, *, top: bool) -> None
         parent[tag] = node
 
 
-def _where(node: Any, place: Place) -> tuple[int, int]:
-    found: tuple[int, int] = node.get(_WHERE, (1, 1))
+def _line_and_column(node: Any, place: JsonPath) -> tuple[int, int]:
+    found: tuple[int, int] = node.get(_POSITION_KEY, (1, 1))
     for key in place:
         try:
             node = node[key]
         except (LookupError, TypeError):
             break
-        found = node.get(_WHERE, found) if isinstance(node, dict) else found
+        found = node.get(_POSITION_KEY, found) if isinstance(node, dict) else found
     return found

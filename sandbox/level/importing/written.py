@@ -9,16 +9,16 @@ from typing import Any
 
 import shapely
 
-from sandbox.level.shapes import polygons
+from sandbox.level.shapes import polygon_parts
 
-_STAMPS_TO_A_LINE = 8
-
-
-def level_text(level: dict[str, Any]) -> str:
-    return _laid_out(_rounded(level), "", "") + "\n"
+_STAMPS_PER_LINE = 8
 
 
-def path_from(folder: Path, path: Path) -> str:
+def format_level(level: dict[str, Any]) -> str:
+    return _format_json(_round_floats(level), "", "") + "\n"
+
+
+def relative_path(folder: Path, path: Path) -> str:
     try:
         return Path(os.path.relpath(path.absolute(), folder.absolute())).as_posix()
     except ValueError:  # on another drive
@@ -28,7 +28,7 @@ def path_from(folder: Path, path: Path) -> str:
 def shape_keys(shape: Any) -> list[dict[str, Any]]:
     """`at`, and `size` or `points`, for each part of a shape. One with a hole is cut through it."""
     found = []
-    for part in polygons(shapely.make_valid(shapely.set_precision(shapely.make_valid(shape), 1e-3))):
+    for part in polygon_parts(shapely.make_valid(shapely.set_precision(shapely.make_valid(shape), 1e-3))):
         left, bottom, right, top = part.bounds
         if part.interiors:
             cut = part.interiors[0].centroid.x
@@ -48,28 +48,28 @@ def shape_keys(shape: Any) -> list[dict[str, Any]]:
     return found
 
 
-def _rounded(value: Any) -> Any:
+def _round_floats(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _rounded(each) for key, each in value.items()}
+        return {key: _round_floats(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_rounded(each) for each in value]
+        return [_round_floats(each) for each in value]
     if isinstance(value, float):
         return int(value) if (value := round(float(value), 5)).is_integer() else value
     return value
 
 
-def _laid_out(value: Any, key: str, indent: str) -> str:
+def _format_json(value: Any, key: str, indent: str) -> str:
     """An object, a piece or a row of tiles has a line to itself."""
     inner = indent + "  "
     if isinstance(value, dict) and (not indent or key in ("tiles", "art", "params")) and value:
-        lines = [f"{json.dumps(name)}: {_laid_out(each, name, inner)}" for name, each in value.items()]
+        lines = [f"{json.dumps(name)}: {_format_json(each, name, inner)}" for name, each in value.items()]
     elif key == "stamps" and value:
         lines = [
-            json.dumps(value[first : first + _STAMPS_TO_A_LINE])[1:-1]
-            for first in range(0, len(value), _STAMPS_TO_A_LINE)
+            json.dumps(value[first : first + _STAMPS_PER_LINE])[1:-1]
+            for first in range(0, len(value), _STAMPS_PER_LINE)
         ]
     elif isinstance(value, list) and value and key in ("objects", "tiles", "art", "pieces", "rows", "notes"):
-        lines = [_laid_out(each, key, inner) for each in value]
+        lines = [_format_json(each, key, inner) for each in value]
     else:
         return json.dumps(value)
     opening, closing = "{}" if isinstance(value, dict) else "[]"

@@ -6,134 +6,138 @@ import math
 
 import numpy as np
 
-from sandbox.render.canvas import Canvas, Rect, faded, ink
-from sandbox.render.diagram.colors import BAND_COLORS, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
-from sandbox.render.diagram.labels import Labels
+from sandbox.render.canvas import Canvas, Rect, rgba, scale_alpha
+from sandbox.render.diagram.colors import BAND_COLORS, CAMERA, DARK, FAINT, MUTED, PLAYER, SEAM
+from sandbox.render.diagram.labels import LabelPlacer
 from sandbox.render.diagram.sections import Section
-from sandbox.render.diagram.shapes import GROUND, SCENERY, ZONE, Shapes, in_pieces, quartered
+from sandbox.render.diagram.shapes import GROUND, SCENERY, ZONE, ObjectShapes, subdivide_rectangles, subdivide_triangles
 from sandbox.render.frame import Frame
-from sandbox.render.overlay import mark, metres
-from sandbox.render.sampling import grid
-from sandbox.render.trails import chart_trails
-from sandbox.render.vectors import unit
-from sandbox.state import Flags, Floats, Point, Triple, wrapped
+from sandbox.render.overlay import draw_hover_marker, format_metres
+from sandbox.render.sampling import grid_points
+from sandbox.render.trails import draw_diagram_trails
+from sandbox.render.vectors import normalize
+from sandbox.state import BoolArray, FloatArray, Point, Triple, wrap
 
-IN_VIEW, LEFT_OUT = ink("#dcedfd"), ink("#c4c4c4")
+_DRAWN_CELL, _CULLED_CELL = rgba("#dcedfd"), rgba("#c4c4c4")
 # In the order of the shapes' kinds.
 SHAPE_COLORS = {
-    "ground": ink("#6db358"),
-    "scenery": ink("#b9dba4"),
+    "ground": rgba("#6db358"),
+    "scenery": rgba("#b9dba4"),
     "moving": BAND_COLORS["moving"],
     "hazard": BAND_COLORS["hazard"],
 }
 
-ZONE_COLOR = ink("#12a5a0")
+_ZONE_COLOR = rgba("#12a5a0")
 
-_COLORS = np.array(list(SHAPE_COLORS.values()))
-_LAYERS = np.array([1, 0, 2, 3, 4])  # of each kind; scenery goes underneath
-_CELLS = 15  # about so many along the longer side
-_MOST_SEAMS = 12
-_SLAB = 7.0  # m either side of a sheet that cuts across the level, within which objects are shown
+_KIND_COLORS = np.array(list(SHAPE_COLORS.values()))
+_DRAW_ORDER = np.array([1, 0, 2, 3, 4])  # of each kind; scenery goes underneath
+_TARGET_CELLS = 15  # about so many along the longer side
+_MAX_SEAMS = 12
+_SECTION_HALF_THICKNESS = 7.0  # m either side of a sheet that cuts across the level, within which objects are shown
 _MARGINS = np.array([26, 26])  # points
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
-_PYRAMID = 0.4  # of the way to the player; a longer one would cover the level
-_WIDEST_FAN = math.radians(150)
+_PYRAMID_LENGTH = 0.4  # of the way to the player; a longer one would cover the level
+_MAX_FAN_ANGLE = math.radians(150)
 
 
 class GridFigure:
     def __init__(
-        self, canvas: Canvas, frame: Frame, section: Section, shapes: Shapes, rect: Rect, *, bent: bool
+        self, canvas: Canvas, frame: Frame, section: Section, shapes: ObjectShapes, rect: Rect, *, bent: bool
     ) -> None:
         self._canvas, self._frame, self._section, self._shapes, self.rect = canvas, frame, section, shapes, rect
-        self._bent, self.labels = bent, Labels(canvas, rect)
-        self._player = frame.bending.from_anchor(frame.followed, frame.anchor)
-        self._offset = float(self._player[section.across])
-        self._step = _grid_step(max(np.ptp(section.spans, axis=1)) / _CELLS, frame.bending.periods)
-        self._pieces_to_a_cell = 4 if bent and section.coiled else 2  # so that its sides can curve
-        self._lines = [self._stops(axis, span) for axis, span in zip(section.axes, section.spans, strict=True)]
-        self._flat = section.points(grid(*(self._finer(stops) for stops in self._lines)), self._offset)
+        self._bent, self.labels = bent, LabelPlacer(canvas, rect)
+        self._player = frame.bend_state.relative_to_anchor(frame.follow_point, frame.anchor)
+        self._offset = float(self._player[section.normal_axis])
+        self._step = _grid_step(max(np.ptp(section.spans, axis=1)) / _TARGET_CELLS, frame.bend_state.periods)
+        self._subdivisions = 4 if bent and section.coiled else 2  # so that its sides can curve
+        self._lines = [self._grid_lines(axis, span) for axis, span in zip(section.axes, section.spans, strict=True)]
+        self._flat = section.to_3d(grid_points(*(self._subdivide(stops) for stops in self._lines)), self._offset)
         low, high = self._bounds()
         room = np.maximum(np.array([rect.width, rect.height]) - 2 * _MARGINS, 10)
         self._scale = float((room / np.maximum(high - low, 1e-3)).min())  # points to a metre
         self._origin = np.array(rect.centre) - (low + high) / 2 * (self._scale, -self._scale)
-        self.culled, self._player_on_page = self._culled(), self._on_page(self._player)
+        self.culled, self._player_on_page = self._find_culled(), self._to_page(self._player)
 
     def draw(self, marker: Triple | None) -> None:
         canvas = self._canvas
-        canvas.within(self.rect)
-        points = self._on_page(self._flat)
+        canvas.clip_to(self.rect)
+        points = self._to_page(self._flat)
         if self._bent:
-            self._grid(self._to_page(self._flat), faded(FAINT, 0.55), straight=True)
-        canvas.quads(self._cells(points, ~self.culled), IN_VIEW)
-        self._land(points)
-        self._objects()
-        canvas.quads(self._cells(points, self.culled), faded(LEFT_OUT, 0.7))  # over the objects, which fade with it
-        self._grid(points, faded(SOFT, 0.3), straight=not self._bent)
-        if self._bent and not (self._frame.camera.parallel or self._frame.all_round):
-            self._view_cone()
-        self._ground_line()
-        self._seams()
-        chart_trails(canvas, self._frame, lambda flat, _faint: self._on_page(flat))
-        self._mark(marker)
-        self._number_lines()
+            self._draw_grid(self._project(self._flat), scale_alpha(FAINT, 0.55), straight=True)
+        canvas.quads(self._cell_quads(points, ~self.culled), _DRAWN_CELL)
+        self._draw_terrain(points)
+        self._draw_objects()
+        canvas.quads(
+            self._cell_quads(points, self.culled), scale_alpha(_CULLED_CELL, 0.7)
+        )  # over the objects, which fade with it
+        self._draw_grid(points, scale_alpha(MUTED, 0.3), straight=not self._bent)
+        if self._bent and not (self._frame.camera.orthographic or self._frame.is_panorama):
+            self._draw_view_cone()
+        self._draw_ground_line()
+        self._draw_seams()
+        draw_diagram_trails(canvas, self._frame, lambda flat, _faint: self._to_page(flat))
+        self._draw_markers(marker)
+        self._label_grid_lines()
 
     @property
     def axes(self) -> tuple[int, int]:
         return self._section.axes
 
-    def flat_point_at(self, point: Point) -> Floats | None:
+    def flat_point_at(self, point: Point) -> FloatArray | None:
         """From the anchor, the point of the sheet that is drawn under the pointer."""
         spans = np.array(self._section.spans)
         for _ in range(2):
-            on_sheet = grid(*(np.linspace(low, high, 49) for low, high in spans)).reshape(-1, 2)
-            flat = self._section.points(on_sheet, self._offset)
-            misses = np.nan_to_num(np.linalg.norm(self._on_page(flat) - point, axis=1), nan=np.inf)
+            on_sheet = grid_points(*(np.linspace(low, high, 49) for low, high in spans)).reshape(-1, 2)
+            flat = self._section.to_3d(on_sheet, self._offset)
+            misses = np.nan_to_num(np.linalg.norm(self._to_page(flat) - point, axis=1), nan=np.inf)
             best = int(misses.argmin())
             near = on_sheet[best, :, None] + np.ptp(spans, axis=1, keepdims=True) * (-1, 1) / 24
             spans = near.clip(spans[:, :1], spans[:, 1:])
         return flat[best] if misses[best] < 6 else None
 
-    def _bounds(self) -> Floats:
+    def _bounds(self) -> FloatArray:
         """The corners of what it shows, in metres. They do not change as the player moves."""
         frame, section, bounds = self._frame, self._section, self._section.bounds
         if not self._bent:
             return bounds
-        if frame.bending.amount < 1:
-            answers = frame.bending.ask(section.points(grid(*(np.linspace(*span, 17) for span in section.spans)), 0))
-            seen = np.vstack([bounds, section.seen(answers.bent[answers.shown])])
+        if frame.bend_state.amount < 1:
+            answers = frame.bend_state.evaluate(
+                section.to_3d(grid_points(*(np.linspace(*span, 17) for span in section.spans)), 0)
+            )
+            seen = np.vstack([bounds, section.project(answers.bent[answers.shown])])
             bounds = np.array([seen.min(0), seen.max(0)])
         # Room for the camera, but in steps, so that the figure holds still while it eases.
-        eye = section.seen(frame.camera.eye).clip(*(bounds + np.ptp(bounds, axis=0).max() * np.array([[-1], [1]])))
+        eye = section.project(frame.camera.eye).clip(*(bounds + np.ptp(bounds, axis=0).max() * np.array([[-1], [1]])))
         return np.array([np.minimum(bounds[0], np.floor(eye / 4) * 4), np.maximum(bounds[1], np.ceil(eye / 4) * 4)])
 
-    def _stops(self, axis: int, span: Point) -> Floats:
+    def _grid_lines(self, axis: int, span: Point) -> FloatArray:
         """On whole steps in the level, so that the grid slides by as the player moves."""
         anchor, step = self._frame.anchor[axis], self._step / (2 if axis == 1 else 1)
         inner = np.arange(math.ceil((anchor + span[0]) / step), (anchor + span[1]) / step) * step - anchor
         return np.unique([span[0], *inner, span[1]])
 
-    def _finer(self, stops: Floats) -> Floats:
-        pieces = self._pieces_to_a_cell
+    def _subdivide(self, stops: FloatArray) -> FloatArray:
+        pieces = self._subdivisions
         return np.interp(np.arange((len(stops) - 1) * pieces + 1) / pieces, np.arange(len(stops)), stops)
 
-    def _to_page(self, points: Floats) -> Floats:
-        return np.asarray(self._origin + self._section.seen(points) * (self._scale, -self._scale))
+    def _project(self, points: FloatArray) -> FloatArray:
+        return np.asarray(self._origin + self._section.project(points) * (self._scale, -self._scale))
 
-    def _on_page(self, flat: Floats) -> Floats:
+    def _to_page(self, flat: FloatArray) -> FloatArray:
         if not self._bent:
-            return self._to_page(flat)
-        answers = self._frame.bending.ask(flat)
-        return np.where(answers.shown[..., None], self._to_page(answers.bent), np.nan)
+            return self._project(flat)
+        answers = self._frame.bend_state.evaluate(flat)
+        return np.where(answers.shown[..., None], self._project(answers.bent), np.nan)
 
-    def _culled(self) -> Flags:
+    def _find_culled(self) -> BoolArray:
         frame, lows, highs = self._frame, self._flat[:-1, :-1].reshape(-1, 3), self._flat[1:, 1:].reshape(-1, 3)
-        middles, window = (lows + highs) / 2, frame.window
+        middles, window = (lows + highs) / 2, frame.draw_range
         inside = ((middles[:, ::2] > (window.left, window.near)) & (middles[:, ::2] < (window.right, window.far))).all(
             1
         )
-        return np.asarray(~(inside & frame.visibility.of(middles, middles)) if frame.visibility else ~inside)
+        return np.asarray(~(inside & frame.culler.boxes_visible(middles, middles)) if frame.culler else ~inside)
 
-    def _cells(self, points: Floats, chosen: Flags) -> Floats:
+    def _cell_quads(self, points: FloatArray, chosen: BoolArray) -> FloatArray:
         """As quads. Where the sheet is flat, one does for each run of them."""
         chosen = chosen.reshape(len(points) - 1, -1)
         if self._bent:
@@ -146,124 +150,128 @@ class GridFigure:
             [points[columns + side, rows] for side, rows in ((0, starts), (1, starts), (1, ends), (0, ends))], 1
         )
 
-    def _grid(self, points: Floats, color: tuple[float, ...], *, straight: bool) -> None:
-        for lines in (points[:: self._pieces_to_a_cell], points.swapaxes(0, 1)[:: self._pieces_to_a_cell]):
+    def _draw_grid(self, points: FloatArray, color: tuple[float, ...], *, straight: bool) -> None:
+        for lines in (points[:: self._subdivisions], points.swapaxes(0, 1)[:: self._subdivisions]):
             self._canvas.line(lines[:, (0, -1)] if straight else lines, 1, color)
 
-    def _land(self, points: Floats) -> None:
+    def _draw_terrain(self, points: FloatArray) -> None:
         """The terrain: its outline where the sheet is upright, and else the cells that are out of the sea."""
         frame, section = self._frame, self._section
         if not ((world := frame.open_world) and world.land):
             return
         if section.axes[1] != 1:
             x, _, z = np.moveaxis((self._flat[:-1, :-1] + self._flat[1:, 1:]) / 2 + frame.anchor, -1, 0)
-            self._canvas.quads(self._cells(points, world.heights(x, z) > 0), SHAPE_COLORS["ground"])
+            self._canvas.quads(self._cell_quads(points, world.heights_at(x, z) > 0), SHAPE_COLORS["ground"])
             return
         along = np.linspace(*section.spans[0], 65)
-        x, _, z = (section.points(grid(along, np.zeros(1))[:, 0], self._offset) + frame.anchor).T
+        x, _, z = (section.to_3d(grid_points(along, np.zeros(1))[:, 0], self._offset) + frame.anchor).T
         bottom, top = section.spans[1]
         bottom = max(bottom, 0) if world.land.on_floor else bottom
-        tops = (world.heights(x, z) - frame.anchor[1]).clip(bottom, top)
+        tops = (world.heights_at(x, z) - frame.anchor[1]).clip(bottom, top)
         upper, lower = (np.column_stack([along, each]) for each in (tops, np.full(len(along), bottom)))
         quads = np.stack([lower[:-1], lower[1:], upper[1:], upper[:-1]], 1)[np.maximum(tops[1:], tops[:-1]) > bottom]
         smoothed = frame.level.params.render.antialias
         self._canvas.quads(
-            self._on_page(section.points(quads, self._offset)), SHAPE_COLORS["ground"], smoothed=smoothed
+            self._to_page(section.to_3d(quads, self._offset)), SHAPE_COLORS["ground"], antialiased=smoothed
         )
 
-    def _objects(self) -> None:
+    def _draw_objects(self) -> None:
         frame, section, layout = self._frame, self._section, self._frame.level.layout
-        low, high = (section.points(np.array(ends), 0) for ends in zip(*section.spans, strict=True))
+        low, high = (section.to_3d(np.array(ends), 0) for ends in zip(*section.spans, strict=True))
         in_play = section.axes == layout.axes[:2]
-        reach = _SLAB if section.across in layout.axes[:2] and section.across != 1 else np.inf
-        low[section.across], high[section.across] = self._offset - reach, self._offset + reach
+        reach = (
+            _SECTION_HALF_THICKNESS if section.normal_axis in layout.axes[:2] and section.normal_axis != 1 else np.inf
+        )
+        low[section.normal_axis], high[section.normal_axis] = self._offset - reach, self._offset + reach
         boxes, kinds, numbers = self._shapes.boxes(frame.snapshot, frame.anchor, low, high)
         boxes = boxes.clip(low, high)[..., section.axes]
         zones = boxes[kinds == ZONE] if in_play else ()
-        filled = (kinds != ZONE) & ~(in_play & self._shapes.is_outlined(numbers))
-        order = np.flatnonzero(filled)[np.argsort(_LAYERS[kinds[filled]], kind="stable")]
-        quads, rows = in_pieces(boxes[order], self._step / self._pieces_to_a_cell if self._bent else np.inf)
+        filled = (kinds != ZONE) & ~(in_play & self._shapes.is_polygonal(numbers))
+        order = np.flatnonzero(filled)[np.argsort(_DRAW_ORDER[kinds[filled]], kind="stable")]
+        quads, rows = subdivide_rectangles(boxes[order], self._step / self._subdivisions if self._bent else np.inf)
         kinds = kinds[order][rows]
         if in_play:
             land = self._shapes.triangles(frame.anchor, low, high)[..., section.axes]
-            land = quartered(quartered(land) if self._bent else land).clip(
+            land = subdivide_triangles(subdivide_triangles(land) if self._bent else land).clip(
                 low[list(section.axes)], high[list(section.axes)]
             )
             under = int((kinds == SCENERY).sum())
             quads = np.insert(quads, under, land[:, (0, 1, 2, 2)], axis=0)
             kinds = np.insert(kinds, under, [GROUND] * len(land))
-        quads = self._on_page(section.points(quads, self._offset))
-        self._canvas.quads(quads, _COLORS[kinds], smoothed=frame.level.params.render.antialias)
+        quads = self._to_page(section.to_3d(quads, self._offset))
+        self._canvas.quads(quads, _KIND_COLORS[kinds], antialiased=frame.level.params.render.antialias)
         for zone in zones:
-            self._outline(zone)
+            self._draw_zone(zone)
 
-    def _outline(self, box: Floats) -> None:
+    def _draw_zone(self, box: FloatArray) -> None:
         corners = np.stack([box[(0, 1, 1, 0, 0), 0], box[(0, 0, 1, 1, 0), 1]], -1)
         sides = np.linspace(corners[:-1], corners[1:], 7, axis=1)
-        self._canvas.line(self._on_page(self._section.points(sides, self._offset)), 1.6, ZONE_COLOR)
+        self._canvas.line(self._to_page(self._section.to_3d(sides, self._offset)), 1.6, _ZONE_COLOR)
 
-    def _ground_line(self) -> None:
+    def _draw_ground_line(self) -> None:
         """At height 0, or along the plane of play."""
         section = self._section
         if section.axes[1] == 1 or not self._frame.level.layout.on_floor:
-            line = section.points(grid(self._finer(self._lines[0]), np.zeros(1))[:, 0], self._offset)
-            self._canvas.line(self._on_page(line), 1.4, INK)
+            line = section.to_3d(grid_points(self._subdivide(self._lines[0]), np.zeros(1))[:, 0], self._offset)
+            self._canvas.line(self._to_page(line), 1.4, DARK)
 
-    def _seams(self) -> None:
+    def _draw_seams(self) -> None:
         """Where a loop's ends are joined, and its numbers start again."""
         frame, section = self._frame, self._section
         for side, axis in enumerate(section.axes):
-            if period := (frame.bending.period, 0, frame.bending.periods[1])[axis]:
+            if period := (frame.bend_state.period, 0, frame.bend_state.periods[1])[axis]:
                 (low, high), first = section.spans[side], period / 2 - frame.anchor[axis]
                 places = first + period * np.arange(math.ceil((low - first) / period), (high - first) / period)
-                lines = grid(places[:_MOST_SEAMS], self._finer(self._lines[1 - side]))[..., :: 1 - 2 * side]
-                self._canvas.line(self._on_page(section.points(lines, self._offset)), 1.4, faded(SEAM, 0.8))
+                lines = grid_points(places[:_MAX_SEAMS], self._subdivide(self._lines[1 - side]))[..., :: 1 - 2 * side]
+                self._canvas.line(self._to_page(section.to_3d(lines, self._offset)), 1.4, scale_alpha(SEAM, 0.8))
 
-    def _view_cone(self) -> None:
+    def _draw_view_cone(self) -> None:
         """A fan where the camera looks across the page; where it looks into it, a pyramid."""
-        camera, canvas, eye = self._frame.camera, self._canvas, self._to_page(self._frame.camera.eye)
-        across, up = _CORNERS.T * np.array(camera.spread)[:, None]
+        camera, canvas, eye = self._frame.camera, self._canvas, self._project(self._frame.camera.eye)
+        across, up = _CORNERS.T * np.array(camera.half_size)[:, None]
         rays = camera.forward + across[:, None] * camera.right + up[:, None] * camera.up
-        seen = self._section.seen(rays) * (1, -1)
-        middle = unit(np.append(seen[:4].sum(0), 0), (0, -1, 0))[:2]
+        seen = self._section.project(rays) * (1, -1)
+        middle = normalize(np.append(seen[:4].sum(0), 0), (0, -1, 0))[:2]
         turns = np.arctan2(seen @ (-middle[1], middle[0]), seen @ middle)
-        if np.ptp(turns) < _WIDEST_FAN and self._section.view != "corner":
+        if np.ptp(turns) < _MAX_FAN_ANGLE and self._section.view != "corner":
             angles = math.atan2(middle[1], middle[0]) + np.linspace(turns.min(), turns.max(), 13)
             rim = eye + np.column_stack([np.cos(angles), np.sin(angles)]) * ((camera.distance + 8) * self._scale)
-            canvas.fan(eye, rim, faded(SIGHT, 0.14))
-            canvas.line([rim[0], eye, rim[-1]], 1.2, faded(SIGHT, 0.75))
+            canvas.fan(eye, rim, scale_alpha(CAMERA, 0.14))
+            canvas.line([rim[0], eye, rim[-1]], 1.2, scale_alpha(CAMERA, 0.75))
         else:
-            rim = self._to_page(camera.eye + rays * camera.distance * _PYRAMID)
-            canvas.fan(eye, rim, faded(SIGHT, 0.13))
-            canvas.line(rim, 1.2, faded(SIGHT, 0.75))
-            canvas.segments(np.tile(eye, (4, 1)), rim[:4], 1.2, faded(SIGHT, 0.75))
-        canvas.dots(eye, 4, SIGHT)
-        self.labels.keep_clear(eye, 4)
-        self.labels.keep_clear(self._player_on_page, 7)
-        self.labels.add(eye, "camera", SIGHT, [-middle, (0, -1), (-1, 0), (1, 0), (0, 1)])
+            rim = self._project(camera.eye + rays * camera.distance * _PYRAMID_LENGTH)
+            canvas.fan(eye, rim, scale_alpha(CAMERA, 0.13))
+            canvas.line(rim, 1.2, scale_alpha(CAMERA, 0.75))
+            canvas.segments(np.tile(eye, (4, 1)), rim[:4], 1.2, scale_alpha(CAMERA, 0.75))
+        canvas.dots(eye, 4, CAMERA)
+        self.labels.reserve(eye, 4)
+        self.labels.reserve(self._player_on_page, 7)
+        self.labels.add(eye, "camera", CAMERA, [-middle, (0, -1), (-1, 0), (1, 0), (0, 1)])
 
-    def _mark(self, marker: Triple | None) -> None:
+    def _draw_markers(self, marker: Triple | None) -> None:
         at = self._player_on_page
-        self._canvas.dots(at, 6.8, ink("#ffffff"))
+        self._canvas.dots(at, 6.8, rgba("#ffffff"))
         self._canvas.dots(at, 5, PLAYER)
-        self.labels.keep_clear(at, 7)
+        self.labels.reserve(at, 7)
         if marker:
-            mark(self._canvas, self._on_page(self._frame.bending.from_anchor([marker], self._frame.anchor)))
+            draw_hover_marker(
+                self._canvas, self._to_page(self._frame.bend_state.relative_to_anchor([marker], self._frame.anchor))
+            )
 
-    def _number_lines(self) -> None:
+    def _label_grid_lines(self) -> None:
         """The same lines are numbered in both figures, so that each can be found in the other."""
         section, frame = self._section, self._frame
         for side, axis in enumerate(section.axes if not self._bent and section.axes[1] != 1 else section.axes[:1]):
             places = self._lines[side] + frame.anchor[axis]
-            chosen = np.abs(wrapped(places, 2 * self._step)) < 1e-6
+            chosen = np.abs(wrap(places, 2 * self._step)) < 1e-6
             edge = section.spans[1 - side][0]
-            on_sheet = grid(self._lines[side][chosen], np.array([edge, edge + 0.1]))[..., :: 1 - 2 * side]
-            period = frame.bending.periods[axis // 2] if axis != 1 else 0
+            on_sheet = grid_points(self._lines[side][chosen], np.array([edge, edge + 0.1]))[..., :: 1 - 2 * side]
+            period = frame.bend_state.periods[axis // 2] if axis != 1 else 0
             for place, (at, inner) in zip(
-                places[chosen], self._on_page(section.points(on_sheet, self._offset)), strict=True
+                places[chosen], self._to_page(section.to_3d(on_sheet, self._offset)), strict=True
             ):
                 if math.isfinite(at[0] + inner[0]):
-                    self.labels.add(at, metres(wrapped(place, period)), SOFT, [at - inner], gap=3)
+                    self.labels.add(at, format_metres(wrap(place, period)), MUTED, [at - inner], gap=3)
 
 
 def _grid_step(wanted: float, periods: Point) -> float:

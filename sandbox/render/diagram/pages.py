@@ -6,9 +6,9 @@ from sandbox.render.canvas import Canvas, Rect
 from sandbox.render.diagram.grid_page import GridPage
 from sandbox.render.diagram.map_page import MapPage
 from sandbox.render.diagram.ring_page import RingPage
-from sandbox.render.diagram.ring_plan import RingPlan, Spans, spans_of
+from sandbox.render.diagram.ring_plan import LevelSpans, RingGeometry, level_spans
 from sandbox.render.diagram.sections import Section, choose_section
-from sandbox.render.diagram.shapes import Shapes
+from sandbox.render.diagram.shapes import ObjectShapes
 from sandbox.render.frame import Frame
 from sandbox.render.memo import Memo
 from sandbox.state import Triple
@@ -16,20 +16,20 @@ from sandbox.state import Triple
 AnyPage = RingPage | GridPage | MapPage
 
 
-class Pages:
+class PageBuilder:
     def __init__(self) -> None:
-        self._spans, self._shapes, self._section = Memo[Spans](), Memo[Shapes](), Memo[Section]()
+        self._spans, self._shapes, self._section = Memo[LevelSpans](), Memo[ObjectShapes](), Memo[Section]()
 
-    def page(self, canvas: Canvas, frame: Frame, pane: Rect, aspect: float, marker: Triple | None) -> AnyPage:
-        layout, bending = frame.level.layout, frame.bending
+    def build(self, canvas: Canvas, frame: Frame, pane: Rect, aspect: float, marker: Triple | None) -> AnyPage:
+        layout, bending = frame.level.layout, frame.bend_state
         if bending.space:
             return MapPage(
-                canvas, frame, bending.space, self._shapes.get((layout,), lambda: Shapes(layout)), pane, marker
+                canvas, frame, bending.space, self._shapes.get((layout,), lambda: ObjectShapes(layout)), pane, marker
             )
-        if "turn_angle" in bending.bend.functions and not layout.on_floor and "diagram" not in bending.bend.declared:
-            spans = self._spans.get((layout,), lambda: spans_of(layout))
-            return RingPage(canvas, RingPlan(frame, spans, aspect, marker), pane, marker)
+        if "turn_angle" in bending.bend.functions and not layout.on_floor and "diagram" not in bending.bend.directives:
+            spans = self._spans.get((layout,), lambda: level_spans(layout))
+            return RingPage(canvas, RingGeometry(frame, spans, aspect, marker), pane, marker)
         # The same for every amount, so that the diagram holds still while the world unrolls.
         sources = bending.program, bending.bend, bending.uniforms, bending.draw_distance, layout
         section = self._section.get(sources, lambda: choose_section(frame))
-        return GridPage(canvas, frame, section, self._shapes.get((layout,), lambda: Shapes(layout)), pane, marker)
+        return GridPage(canvas, frame, section, self._shapes.get((layout,), lambda: ObjectShapes(layout)), pane, marker)

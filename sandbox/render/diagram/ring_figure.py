@@ -6,139 +6,139 @@ import math
 
 import numpy as np
 
-from sandbox.render.canvas import Canvas, Ink, Rect, faded, ink
-from sandbox.render.diagram.colors import BAND_COLORS, CULLED, FAINT, INK, PLAYER, SEAM, SIGHT, SOFT
-from sandbox.render.diagram.labels import AROUND, PAPER, Labels
-from sandbox.render.diagram.ring_plan import GROUND, RingPlan
-from sandbox.render.overlay import HOVER, mark, metres
-from sandbox.render.trails import chart_trails
+from sandbox.render.canvas import Canvas, Rect, Rgba, rgba, scale_alpha
+from sandbox.render.diagram.colors import BAND_COLORS, CAMERA, CULLED, DARK, FAINT, MUTED, PLAYER, SEAM
+from sandbox.render.diagram.labels import ALL_DIRECTIONS, BACKGROUND, LabelPlacer
+from sandbox.render.diagram.ring_plan import GROUND, RingGeometry
+from sandbox.render.overlay import HOVER_COLOR, draw_hover_marker, format_metres
+from sandbox.render.trails import draw_diagram_trails
 from sandbox.render.vectors import smoothstep
-from sandbox.state import Floats, Integers, Point, wrapped
+from sandbox.state import FloatArray, IntArray, Point, wrap
 
-_BANDS = np.array(list(BAND_COLORS.values()))
-_CULLED_BANDS = np.array([CULLED, FAINT, FAINT, FAINT])
+_KIND_COLORS = np.array(list(BAND_COLORS.values()))
+_CULLED_KIND_COLORS = np.array([CULLED, FAINT, FAINT, FAINT])
 _ORIGIN = np.zeros(2)
-_ACROSS_VIEW = np.linspace(-1, 1, 13)[:, None]
+_VIEW_CONE_SAMPLES = np.linspace(-1, 1, 13)[:, None]
 
 
 class RingFigure:
     """`whole` fits all of the flat line; otherwise it is a close-up of the bent level."""
 
-    def __init__(self, canvas: Canvas, plan: RingPlan, rect: Rect, *, whole: bool, detailed: bool) -> None:
-        self._canvas, self._plan, self.rect, self._whole, self._detailed = canvas, plan, rect, whole, detailed
-        self.labels = Labels(canvas, rect)
+    def __init__(self, canvas: Canvas, plan: RingGeometry, rect: Rect, *, overview: bool, detailed: bool) -> None:
+        self._canvas, self._geometry, self.rect, self._overview, self._detailed = canvas, plan, rect, overview, detailed
+        self.labels = LabelPlacer(canvas, rect)
         self._fit()
         self._flat = {name: self._to_page(points) for name, points in plan.flat.items()}
         self._bent = {name: self._to_page(points) for name, points in plan.bent.items()}
         bending = plan.bending
-        self._bentness = float(smoothstep(0.05, 0.3, bending.amount))
-        self._band = min(max(self._scale * 1.1, 7), 14)  # points
+        self._bent_opacity = float(smoothstep(0.05, 0.3, bending.amount))
+        self._band_width = min(max(self._scale * 1.1, 7), 14)  # points
 
-    def to_plan(self, point: Point) -> Floats:
+    def from_page(self, point: Point) -> FloatArray:
         return np.asarray((np.array(point) - self._origin) / (self._scale, -self._scale))
 
     def points_to_metres(self, points: float) -> float:
         return points / self._scale
 
     def draw(self) -> None:
-        self._canvas.within(self.rect)
+        self._canvas.clip_to(self.rect)
         if self._detailed:
-            self._view_cone()
-            self._grids()
-        if not self._whole:
-            self.labels.add((self.rect.left + 15, self.rect.top + 12), "Close-up", SOFT, [(1, 0)], gap=0)
-        self._guides()
-        self._bent_level(culled=True)  # underneath, or the flat level would seem to have a hole where they touch
-        self._flat_level()
-        self._bent_level(culled=False)
-        self._ticks()
+            self._draw_view_cone()
+            self._draw_grids()
+        if not self._overview:
+            self.labels.add((self.rect.left + 15, self.rect.top + 12), "Close-up", MUTED, [(1, 0)], gap=0)
+        self._draw_guides()
+        self._draw_bent_level(culled=True)  # underneath, or the flat level would seem to have a hole where they touch
+        self._draw_flat_level()
+        self._draw_bent_level(culled=False)
+        self._draw_tick_marks()
         if self._detailed:
-            self._centre()
-        self._trails()
-        self._players()
-        self._name_things()
+            self._draw_centre()
+        self._draw_trails()
+        self._draw_markers()
+        self._draw_labels()
 
     def _fit(self) -> None:
-        plan, rect = self._plan, self.rect
+        plan, rect = self._geometry, self.rect
         shown = np.nan_to_num(np.vstack([plan.bent["closed"], plan.bending.viewer[::2], _ORIGIN]))
-        if self._whole:
+        if self._overview:
             shown = np.vstack([shown, plan.flat["line"][[0, -1]]])
         low, high = shown.min(0), shown.max(0)
-        margins = np.array([30 if self._whole else 52, 36 if self._detailed else 27])
+        margins = np.array([30 if self._overview else 52, 36 if self._detailed else 27])
         room = np.maximum(np.array([rect.width, rect.height]) - 2 * margins, 10)
         self._scale = float((room / np.maximum(high - low, 1e-3)).min())  # points to a metre
         self._origin = np.array(rect.centre) - (low + high) / 2 * (self._scale, -self._scale)
-        if not self._whole:
+        if not self._overview:
             self._origin[1] += 6  # clear of the title
-        if not self._whole and not plan.bending.period:  # such a level unrolls about x = 0, away from the player
+        if not self._overview and not plan.bending.period:  # such a level unrolls about x = 0, away from the player
             self._origin[0] -= plan.bent["player"][0, 0] * self._scale * (1 - plan.bending.amount)
 
-    def _to_page(self, points: Floats) -> Floats:
+    def _to_page(self, points: FloatArray) -> FloatArray:
         return np.asarray(self._origin + points * (self._scale, -self._scale))
 
-    def _view_cone(self) -> None:
-        camera, canvas = self._plan.camera, self._canvas
-        if camera.parallel or self._plan.frame.all_round:
+    def _draw_view_cone(self) -> None:
+        camera, canvas = self._geometry.camera, self._canvas
+        if camera.orthographic or self._geometry.frame.is_panorama:
             return
         eye = self._to_page(camera.eye[::2])
         length = float(np.linalg.norm((camera.subject.origin - camera.eye)[::2])) * self._scale + 22
-        rays = camera.forward[::2] + _ACROSS_VIEW * camera.right[::2] * camera.spread[0]
+        rays = camera.forward[::2] + _VIEW_CONE_SAMPLES * camera.right[::2] * camera.half_size[0]
         rim = eye + rays / np.maximum(np.linalg.norm(rays, axis=1, keepdims=True), 1e-9) * (length, -length)
-        canvas.fan(eye, rim, faded(SIGHT, 0.16))
-        canvas.line([rim[0], eye, rim[-1]], 1.2, faded(SIGHT, 0.75))
-        canvas.dots(eye, 4, SIGHT)
-        self.labels.keep_clear(eye, 4)
+        canvas.fan(eye, rim, scale_alpha(CAMERA, 0.16))
+        canvas.line([rim[0], eye, rim[-1]], 1.2, scale_alpha(CAMERA, 0.75))
+        canvas.dots(eye, 4, CAMERA)
+        self.labels.reserve(eye, 4)
 
-    def _grids(self) -> None:
+    def _draw_grids(self) -> None:
         """The same cells flat and bent, which shows how depth stretches them."""
-        for points, color in ((self._flat, faded(FAINT, 0.45)), (self._bent, faded(FAINT, 0.9))):
+        for points, color in ((self._flat, scale_alpha(FAINT, 0.45)), (self._bent, scale_alpha(FAINT, 0.9))):
             self._canvas.line(points["depths"], 1, color)
             self._canvas.line(points["spokes"], 1, color)
 
-    def _guides(self) -> None:
+    def _draw_guides(self) -> None:
         """The path that a point takes as the level rolls up joins its place on the line to its place on the curve."""
-        paths, marks = self._bent["paths"], len(self._plan.mark_xs)
-        if self._whole:
+        paths, marks = self._bent["paths"], len(self._geometry.mark_xs)
+        if self._overview:
             self._canvas.line(paths[:marks], 1, FAINT)
-        for path, color in zip(paths[marks:], (PLAYER, HOVER), strict=False):
-            self._dashed(path, color)
+        for path, color in zip(paths[marks:], (PLAYER, HOVER_COLOR), strict=False):
+            self._draw_dashed(path, color)
 
-    def _dashed(self, path: Floats, color: Ink) -> None:
+    def _draw_dashed(self, path: FloatArray, color: Rgba) -> None:
         lengths = np.append(0, np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1)))
         if 0 < lengths[-1] < 1e4:
             stops = np.arange(0, lengths[-1], 8)[:, None] + (0, 4)
             self._canvas.line(np.stack([np.interp(stops, lengths, path[:, axis]) for axis in (0, 1)], -1), 1.6, color)
 
-    def _flat_level(self) -> None:
+    def _draw_flat_level(self) -> None:
         """In a close-up it is only a reminder, and is drawn pale."""
-        strength, kinds = 1 if self._whole else 0.4, self._plan.span_kinds
+        strength, kinds = 1 if self._overview else 0.4, self._geometry.span_kinds
         colors, ink_color = (
-            each * strength + np.multiply(PAPER, 1 - strength) for each in (_BANDS[kinds], np.array(INK))
+            each * strength + np.multiply(BACKGROUND, 1 - strength) for each in (_KIND_COLORS[kinds], np.array(DARK))
         )
-        self._bands(self._flat["spans"], kinds, colors)
+        self._draw_bands(self._flat["spans"], kinds, colors)
         self._canvas.line(self._flat["line"][[0, -1]], 1.3, ink_color)
 
-    def _bent_level(self, culled: bool) -> None:
-        plan, line = self._plan, self._bent["line"]
+    def _draw_bent_level(self, culled: bool) -> None:
+        plan, line = self._geometry, self._bent["line"]
         chosen, pieces = plan.bands_culled == culled, plan.culled == culled
         kinds = plan.band_kinds[chosen]
-        self._bands(self._bent["bands"][chosen], kinds, (_CULLED_BANDS if culled else _BANDS)[kinds])
-        self._canvas.segments(line[:-1][pieces], line[1:][pieces], 1.3, ink("#a4aab8") if culled else INK)
+        self._draw_bands(self._bent["bands"][chosen], kinds, (_CULLED_KIND_COLORS if culled else _KIND_COLORS)[kinds])
+        self._canvas.segments(line[:-1][pieces], line[1:][pieces], 1.3, rgba("#a4aab8") if culled else DARK)
 
-    def _bands(self, ends: Floats, kinds: Integers, colors: Floats) -> None:
-        for chosen, width in ((kinds == GROUND, self._band), (kinds != GROUND, self._band * 0.55)):
+    def _draw_bands(self, ends: FloatArray, kinds: IntArray, colors: FloatArray) -> None:
+        for chosen, width in ((kinds == GROUND, self._band_width), (kinds != GROUND, self._band_width * 0.55)):
             self._canvas.segments(ends[chosen, 0], ends[chosen, 1], width, colors[chosen], square=True)
 
-    def _ticks(self) -> None:
-        reach = self._band / 2 + 3
-        for points in (self._flat, self._bent) if self._whole else (self._bent,):
-            for name, width, length, color in (("marks", 1.3, reach, INK), ("seams", 2.4, reach + 2, SEAM)):
-                at, out = points[name][:, 0], _ways_out(points[name])
+    def _draw_tick_marks(self) -> None:
+        reach = self._band_width / 2 + 3
+        for points in (self._flat, self._bent) if self._overview else (self._bent,):
+            for name, width, length, color in (("marks", 1.3, reach, DARK), ("seams", 2.4, reach + 2, SEAM)):
+                at, out = points[name][:, 0], _outward_normals(points[name])
                 self._canvas.segments(at - out * length, at + out * length, width, color)
 
-    def _centre(self) -> None:
+    def _draw_centre(self) -> None:
         """The radius and θ, drawn about the centre of the arc for as long as that is near."""
-        plan, canvas = self._plan, self._canvas
+        plan, canvas = self._geometry, self._canvas
         if "viewer" not in plan.bending.bend.functions:
             return
         strength = float(smoothstep(0.6, 0.95, plan.bending.amount))
@@ -147,88 +147,95 @@ class RingFigure:
         centre = self._to_page(plan.bending.viewer[::2] / plan.bending.amount)
         sweep = self._bent["sweep"] - centre
         arc = centre + sweep / np.maximum(np.linalg.norm(sweep, axis=1, keepdims=True), 1e-9) * 26
-        canvas.line([self._origin, centre], 1.2, faded(SOFT, strength))
-        canvas.line([centre, self._bent["player"][0]], 1.6, faded(PLAYER, strength))
-        canvas.line(arc, 1.6, faded(PLAYER, strength))
-        canvas.dots(centre, 4.5, faded(INK, strength))
-        self.labels.keep_clear(centre, 5)
-        self._name_centre(centre, strength)
+        canvas.line([self._origin, centre], 1.2, scale_alpha(MUTED, strength))
+        canvas.line([centre, self._bent["player"][0]], 1.6, scale_alpha(PLAYER, strength))
+        canvas.line(arc, 1.6, scale_alpha(PLAYER, strength))
+        canvas.dots(centre, 4.5, scale_alpha(DARK, strength))
+        self.labels.reserve(centre, 5)
+        self._label_centre(centre, strength)
 
-    def _name_centre(self, centre: Floats, strength: float) -> None:
-        plan, labels = self._plan, self.labels
+    def _label_centre(self, centre: FloatArray, strength: float) -> None:
+        plan, labels = self._geometry, self.labels
         side = 1 if plan.player_angle >= 0 else -1
         half = math.radians(max(abs(plan.player_angle), 100) / 2) * side
         way = math.sin(half), -math.cos(half)
-        text = f"θ = {metres(plan.player_angle, 0)}°"
+        text = f"θ = {format_metres(plan.player_angle, 0)}°"
         ways = [way, (side, 0), (side, -1), (side, 1)]
-        labels.add(centre + np.multiply(way, 26), text, faded(PLAYER, strength), ways, gap=3, bold=True)
+        labels.add(centre + np.multiply(way, 26), text, scale_alpha(PLAYER, strength), ways, gap=3, bold=True)
         radius = float(np.linalg.norm(plan.bending.viewer)) / plan.bending.amount
         halfway = centre + (self._origin - centre) * 0.6
-        text, color = f"R = {radius:.1f} m", faded(INK, strength)
+        text, color = f"R = {radius:.1f} m", scale_alpha(DARK, strength)
         if not labels.add(halfway, text, color, [(-side, 0), (side, 0)], gap=3):
-            labels.add(centre, text, color, [(-side, 0), (0, 1), *AROUND], gap=34)
-        labels.add(centre, "viewer", faded(INK, strength), [(-side, 0), *AROUND])
+            labels.add(centre, text, color, [(-side, 0), (0, 1), *ALL_DIRECTIONS], gap=34)
+        labels.add(centre, "viewer", scale_alpha(DARK, strength), [(-side, 0), *ALL_DIRECTIONS])
 
-    def _trails(self) -> None:
+    def _draw_trails(self) -> None:
         """From above, two would lie on one another, so the faint one is drawn beside the level."""
-        plan = self._plan
+        plan = self._geometry
 
-        def to_page(flat: Floats, faint: bool) -> Floats:
-            beside = flat[:, ::2] - (0, faint * self.points_to_metres(self._band / 2 + 4))
-            points = plan.bent_from_above(beside) if self._detailed else beside
-            return np.where(np.abs(flat[:, :1]) <= plan.reach + 0.5, self._to_page(points), np.nan)
+        def to_page(flat: FloatArray, faint: bool) -> FloatArray:
+            beside = flat[:, ::2] - (0, faint * self.points_to_metres(self._band_width / 2 + 4))
+            points = plan.bend_points(beside) if self._detailed else beside
+            return np.where(np.abs(flat[:, :1]) <= plan.half_length + 0.5, self._to_page(points), np.nan)
 
-        chart_trails(self._canvas, plan.frame, to_page, np.array([plan.anchor, 0, 0]))
+        draw_diagram_trails(self._canvas, plan.frame, to_page, np.array([plan.anchor, 0, 0]))
 
-    def _players(self) -> None:
+    def _draw_markers(self) -> None:
         canvas = self._canvas
         for points, radius in ((self._flat, 4.5), (self._bent, 6)):
-            canvas.dots(points["player"][0], radius + 1.8, ink("#ffffff"))
+            canvas.dots(points["player"][0], radius + 1.8, rgba("#ffffff"))
             canvas.dots(points["player"][0], radius, PLAYER)
-            self.labels.keep_clear(points["player"][0], radius + 1)
+            self.labels.reserve(points["player"][0], radius + 1)
             if len(points["hover"]):
-                mark(canvas, points["hover"])
-                self.labels.keep_clear(points["hover"][0], 6)
+                draw_hover_marker(canvas, points["hover"])
+                self.labels.reserve(points["hover"][0], 6)
 
-    def _name_things(self) -> None:
-        plan, labels, gap = self._plan, self.labels, self._band / 2 + 4
-        if self._whole or self._bentness < 0.5:
+    def _draw_labels(self) -> None:
+        plan, labels, gap = self._geometry, self.labels, self._band_width / 2 + 4
+        if self._overview or self._bent_opacity < 0.5:
             player = self._flat["player"][0]
             labels.add(
-                player, f"x = {metres(plan.player_x)} m", PLAYER, [(0, -1), (1, -1), (-1, -1)], gap=gap + 2, bold=True
+                player,
+                f"x = {format_metres(plan.player_x)} m",
+                PLAYER,
+                [(0, -1), (1, -1), (-1, -1)],
+                gap=gap + 2,
+                bold=True,
             )
             for x, at in zip(plan.mark_xs.tolist(), self._flat["marks"][:, 0].tolist(), strict=True):
                 inside = abs(x) <= plan.bending.period / 2 + 1e-3
-                labels.add(at, metres(x if inside else wrapped(x, plan.bending.period)), INK, [(0, -1)], gap=gap)
-        if self._detailed and not plan.camera.parallel and plan.frame.level.params.camera.mode != "centre":
-            labels.add(self._to_page(plan.camera.eye[::2]), "camera", SIGHT)
-        self._name_seams(gap)
-        if self._bentness:
-            self._name_angles(gap)
+                labels.add(at, format_metres(x if inside else wrap(x, plan.bending.period)), DARK, [(0, -1)], gap=gap)
+        if self._detailed and not plan.camera.orthographic and plan.frame.level.params.camera.mode != "centre":
+            labels.add(self._to_page(plan.camera.eye[::2]), "camera", CAMERA)
+        self._label_seams(gap)
+        if self._bent_opacity:
+            self._label_angles(gap)
 
-    def _name_seams(self, gap: float) -> None:
-        name = "seam" if self._plan.bending.period else "end"
+    def _label_seams(self, gap: float) -> None:
+        name = "seam" if self._geometry.bending.period else "end"
         bent = self._bent["seams"]
         if self._detailed:
-            for at, out in list(zip(bent[:, 0], _ways_out(bent), strict=True))[: 1 if self._plan.bending.closed else 9]:
+            for at, out in list(zip(bent[:, 0], _outward_normals(bent), strict=True))[
+                : 1 if self._geometry.bending.stationary else 9
+            ]:
                 self.labels.add(at, name, SEAM, [-out, out], gap=gap + 2)
-        if self._whole and (self._plan.bending.amount or not self._detailed):
+        if self._overview and (self._geometry.bending.amount or not self._detailed):
             for at in self._flat["seams"][:, 0]:
                 self.labels.add(at, name, SEAM, [(0, 1)], gap=gap + 2)
 
-    def _name_angles(self, gap: float) -> None:
+    def _label_angles(self, gap: float) -> None:
         marks = self._bent["marks"]
-        rows = np.column_stack([self._plan.mark_angles, marks[:, 0], _ways_out(marks)]).tolist()
+        rows = np.column_stack([self._geometry.mark_angles, marks[:, 0], _outward_normals(marks)]).tolist()
         for angle, x, y, out_x, out_y in rows:
-            text = "±180°" if round(abs(angle)) == 180 else f"{metres(angle, 0)}°"
+            text = "±180°" if round(abs(angle)) == 180 else f"{format_metres(angle, 0)}°"
             # Near the top, the outside of the curve is taken by the line.
             crowded = abs(y - self._origin[1]) < 34
-            if self._whole and crowded and not self._detailed and round(angle):
+            if self._overview and crowded and not self._detailed and round(angle):
                 continue
-            way = (-out_x, -out_y) if self._whole and crowded else (out_x, out_y)
-            self.labels.add((x, y), text, faded(SOFT, self._bentness), [way], gap=gap)
+            way = (-out_x, -out_y) if self._overview and crowded else (out_x, out_y)
+            self.labels.add((x, y), text, scale_alpha(MUTED, self._bent_opacity), [way], gap=gap)
 
 
-def _ways_out(pairs: Floats) -> Floats:
+def _outward_normals(pairs: FloatArray) -> FloatArray:
     ways = pairs[:, 1] - pairs[:, 0]
     return np.asarray(ways / np.maximum(np.linalg.norm(ways, axis=1, keepdims=True), 1e-9))

@@ -9,20 +9,20 @@ from itertools import accumulate
 
 import numpy as np
 
-from sandbox.level.layout import Layout
-from sandbox.render.camera import place_camera
-from sandbox.render.faces import counting
+from sandbox.level.layout import LevelData
+from sandbox.render.camera import build_camera
+from sandbox.render.faces import run_indices
 from sandbox.render.frame import Frame
-from sandbox.render.probe import Answers
-from sandbox.render.sampling import grid
+from sandbox.render.probe import BendSamples
+from sandbox.render.sampling import grid_points
 from sandbox.render.vectors import smoothstep
-from sandbox.state import Flags, Floats, Integers, X, wrapped
+from sandbox.state import BoolArray, FloatArray, IntArray, X, wrap
 
-GROUND, RAISED, MOVING, HARMFUL = range(4)
+GROUND, RAISED, MOVING, HAZARD = range(4)
 
-_PIECES = 80  # along the line
-_MARKS = 8  # to a turn
-_UNROLLING = np.linspace(0, 1, 29)
+_SEGMENTS = 80  # along the line
+_MARKS_PER_TURN = 8  # to a turn
+_GUIDE_AMOUNTS = np.linspace(0, 1, 29)
 
 STRETCH_DEPTH = 2.0  # m before and behind the player at which the stretch is also measured
 _STRETCH_STEP = 0.125  # m
@@ -30,65 +30,71 @@ _GRID_DEPTHS = np.array([-STRETCH_DEPTH, STRETCH_DEPTH])
 
 
 @dataclass(frozen=True)
-class Spans:
+class LevelSpans:
     """The platforms and hazards of a level, as stretches of x."""
 
-    still: Floats  # rows of left, right, kind
-    moving: Floats  # rows of left and right from its position, and its object
+    static: FloatArray  # rows of left, right, kind
+    moving: FloatArray  # rows of left and right from its position, and its object
 
 
-def spans_of(layout: Layout) -> Spans:
-    facts, boxes, height = layout.facts, layout.boxes, layout.spawn[1]
+def level_spans(layout: LevelData) -> LevelSpans:
+    facts, boxes, height = layout.object_table, layout.boxes, layout.spawn[1]
     fixed, raised = facts["platform"] & ~facts["moves"], boxes[:, 3] > height + 0.01
-    kinds = {GROUND: fixed & (~raised | (boxes[:, 1] < height)), RAISED: fixed & raised, HARMFUL: facts["hazard"]}
-    still = [(*span, kind) for kind, chosen in kinds.items() for span in _joined(boxes[chosen, ::2])]
+    kinds = {GROUND: fixed & (~raised | (boxes[:, 1] < height)), RAISED: fixed & raised, HAZARD: facts["hazard"]}
+    still = [(*span, kind) for kind, chosen in kinds.items() for span in _merge_overlapping(boxes[chosen, ::2])]
     lifts = np.flatnonzero(facts["platform"] & facts["moves"])
-    return Spans(np.reshape(still, (-1, 3)), np.column_stack([layout.outline_boxes[lifts, ::2], lifts]))
+    return LevelSpans(np.reshape(still, (-1, 3)), np.column_stack([layout.local_boxes[lifts, ::2], lifts]))
 
 
-def _joined(spans: Floats) -> list[list[float]]:
+def _merge_overlapping(spans: FloatArray) -> list[list[float]]:
     lefts, rights = spans[np.argsort(spans[:, 0])].T
     rights = np.maximum.accumulate(rights)
     gaps = np.flatnonzero(lefts[1:] > rights[:-1] + 1e-6)
     return list(np.column_stack([np.append(lefts[:1], lefts[gaps + 1]), np.append(rights[gaps], rights[-1:])]).tolist())
 
 
-class RingPlan:
+class RingGeometry:
     """`flat` and `bent` hold the same named points, before and after the bend."""
 
-    def __init__(self, frame: Frame, spans: Spans, aspect: float, marker: tuple[float, float, float] | None) -> None:
-        self.frame, self.bending = frame, frame.bending
-        bending, layout = frame.bending, frame.level.layout
-        self.reach = bending.bent_reach if bending.bend.fixed_anchor else min(bending.bent_reach, layout.width / 2)
-        self.player_x = float(frame.followed[0])
+    def __init__(
+        self, frame: Frame, spans: LevelSpans, aspect: float, marker: tuple[float, float, float] | None
+    ) -> None:
+        self.frame, self.bending = frame, frame.bend_state
+        bending, layout = frame.bend_state, frame.level.layout
+        self.half_length = (
+            bending.bent_half_width if bending.bend.fixed_anchor else min(bending.bent_half_width, layout.width / 2)
+        )
+        self.player_x = float(frame.follow_point[0])
         self.anchor = self._choose_anchor()
         self.camera = frame.camera
-        if self.anchor != frame.anchor[0] and not frame.camera.parallel:
-            self.camera = place_camera(frame.level, frame.snapshot, bending, np.array([self.anchor, 0, 0]), aspect)
+        if self.anchor != frame.anchor[0] and not frame.camera.orthographic:
+            self.camera = build_camera(frame.level, frame.snapshot, bending, np.array([self.anchor, 0, 0]), aspect)
         rows = self._spans_on_line(spans)
         self.span_kinds = rows[:, 2].astype(np.int64)
-        self.band_kinds, bands = self._bands(rows)
+        self.band_kinds, bands = self._subdivide_spans(rows)
         self.mark_xs = self._mark_xs()
-        player = wrapped(self.player_x - self.anchor, bending.period)
+        player = wrap(self.player_x - self.anchor, bending.period)
         seams = [] if layout.edges == "open" else [-layout.width / 2, layout.width / 2]
         self.flat = {
-            "line": _on_line(np.linspace(-self.reach, self.reach, _PIECES + 1)),
-            "depths": grid(_GRID_DEPTHS, np.linspace(-self.reach, self.reach, _PIECES // 2 + 1))[..., ::-1],
-            "spokes": grid(self._mark_xs(2) - self.anchor, _GRID_DEPTHS),
+            "line": _on_line(np.linspace(-self.half_length, self.half_length, _SEGMENTS + 1)),
+            "depths": grid_points(_GRID_DEPTHS, np.linspace(-self.half_length, self.half_length, _SEGMENTS // 2 + 1))[
+                ..., ::-1
+            ],
+            "spokes": grid_points(self._mark_xs(2) - self.anchor, _GRID_DEPTHS),
             "spans": _on_line(rows[:, :2]),
             "bands": bands,
             "gauges": np.array(
                 [[(player + side * _STRETCH_STEP, z * STRETCH_DEPTH) for side in (-1, 1)] for z in (-1, 0, 1)]
             ),
-            "marks": _across(self.mark_xs - self.anchor),
-            "seams": _across(self._copies(np.array(seams))),
-            "player": _across(np.array([player]))[0],
+            "marks": _normal_pairs(self.mark_xs - self.anchor),
+            "seams": _normal_pairs(self._lap_copies(np.array(seams))),
+            "player": _normal_pairs(np.array([player]))[0],
             "sweep": _on_line(np.linspace(0, player, 13)),
-            "hover": np.array(
-                [(wrapped(marker[0] - self.anchor, bending.period), marker[2])] if marker else []
-            ).reshape(-1, 2),
+            "hover": np.array([(wrap(marker[0] - self.anchor, bending.period), marker[2])] if marker else []).reshape(
+                -1, 2
+            ),
         }
-        self._bend_everything()
+        self._bend_all_points()
 
     @property
     def stretches(self) -> list[float]:
@@ -97,107 +103,112 @@ class RingPlan:
         return list(np.hypot(*(gauges[:, 1] - gauges[:, 0]).T) / (2 * _STRETCH_STEP))
 
     @cached_property
-    def culled(self) -> Flags:
+    def culled(self) -> BoolArray:
         """For each piece of the line, whether the scene leaves out the level there."""
         frame, xs = self.frame, self.flat["line"][:, 0] + self.anchor
-        if frame.visibility is None:
-            return np.zeros(_PIECES, bool)
-        middles, half = wrapped((xs[1:] + xs[:-1]) / 2 - frame.anchor[0], self.bending.period), self.reach / _PIECES
-        _, bottom, _, top = frame.level.layout.bounds_about(frame.snapshot.focus)
-        lows, highs = np.tile((0.0, bottom, 0), (_PIECES, 1)), np.tile((0.0, top, 0), (_PIECES, 1))
+        if frame.culler is None:
+            return np.zeros(_SEGMENTS, bool)
+        middles, half = (
+            wrap((xs[1:] + xs[:-1]) / 2 - frame.anchor[0], self.bending.period),
+            self.half_length / _SEGMENTS,
+        )
+        _, bottom, _, top = frame.level.layout.bounds_around(frame.snapshot.focus)
+        lows, highs = np.tile((0.0, bottom, 0), (_SEGMENTS, 1)), np.tile((0.0, top, 0), (_SEGMENTS, 1))
         lows[:, 0], highs[:, 0] = middles - half, middles + half
-        return ~frame.visibility.of(lows, highs)
+        return ~frame.culler.boxes_visible(lows, highs)
 
     @cached_property
-    def bands_culled(self) -> Flags:
+    def bands_culled(self) -> BoolArray:
         pieces = np.searchsorted(self.flat["line"][1:-1, 0], self.flat["bands"][..., 0].mean(1))
         return np.asarray(self.culled[pieces])
 
-    def flat_point_near(self, bent_point: Floats) -> tuple[float, float]:
+    def flat_point_near(self, bent_point: FloatArray) -> tuple[float, float]:
         """The flat x, from the anchor, that is drawn nearest to a point; and how far from it that is."""
-        xs = np.linspace(-self.reach, self.reach, 257)
+        xs = np.linspace(-self.half_length, self.half_length, 257)
         for _ in range(2):
-            misses = np.linalg.norm(self._ask(_on_line(xs)).bent[:, ::2] - bent_point, axis=1)
+            misses = np.linalg.norm(self._evaluate(_on_line(xs)).bent[:, ::2] - bent_point, axis=1)
             best = int(np.nan_to_num(misses, nan=np.inf).argmin())
             x, xs = float(xs[best]), np.linspace(xs[max(best - 1, 0)], xs[min(best + 1, 256)], 257)
         return x, float(misses[best])
 
-    def bent_from_above(self, points: Floats) -> Floats:
-        return self._ask(points).bent[:, ::2]
+    def bend_points(self, points: FloatArray) -> FloatArray:
+        return self._evaluate(points).bent[:, ::2]
 
-    def unbent(self, bent_point: Floats) -> tuple[float, float]:
+    def unbend(self, bent_point: FloatArray) -> tuple[float, float]:
         """The flat x, from the anchor, and z."""
         x = self.flat_point_near(bent_point)[0]
-        near, far = self._ask(np.array([(x, 0.0), (x, 1.0)])).bent[:, ::2]
+        near, far = self._evaluate(np.array([(x, 0.0), (x, 1.0)])).bent[:, ::2]
         return x, float(np.nan_to_num((bent_point - near) @ (far - near) / max(((far - near) ** 2).sum(), 1e-9)))
 
     def _choose_anchor(self) -> float:
         """A loop unrolls about the player but closes about x = 0. The scene hides that turn; here it is eased."""
         bending = self.bending
-        if bending.whole and bending.period:
-            return float(self.frame.followed[0] * (1 - smoothstep(0.88, 1, bending.amount)))
-        return float(bending.anchor(self.frame.followed)[0])
+        if bending.draws_whole_level and bending.period:
+            return float(self.frame.follow_point[0] * (1 - smoothstep(0.88, 1, bending.amount)))
+        return float(bending.anchor_for(self.frame.follow_point)[0])
 
-    def _copies(self, xs: Floats) -> Floats:
+    def _lap_copies(self, xs: FloatArray) -> FloatArray:
         """From the anchor, each copy of these places that is on the line."""
         period, xs = self.bending.period, xs - self.anchor
         if period:
-            laps = math.ceil(self.reach / period) + 1
+            laps = math.ceil(self.half_length / period) + 1
             xs = np.unique(np.round(xs[:, None] + np.arange(-laps, laps + 1) * period, 6))
-        return xs[np.abs(xs) <= self.reach + 1e-3]
+        return xs[np.abs(xs) <= self.half_length + 1e-3]
 
-    def _mark_xs(self, finer: int = 1) -> Floats:
-        step = float(f"{2 * self.reach / _MARKS:.5g}") / finer
-        first, last = (self.anchor - self.reach) / step, (self.anchor + self.reach) / step
+    def _mark_xs(self, finer: int = 1) -> FloatArray:
+        step = float(f"{2 * self.half_length / _MARKS_PER_TURN:.5g}") / finer
+        first, last = (self.anchor - self.half_length) / step, (self.anchor + self.half_length) / step
         return np.asarray(np.arange(math.ceil(first - 1e-3), math.floor(last + 1e-3) + 1) * step)
 
-    def _spans_on_line(self, spans: Spans) -> Floats:
+    def _spans_on_line(self, spans: LevelSpans) -> FloatArray:
         snapshot, period = self.frame.snapshot, self.bending.period
         positions = np.zeros(len(snapshot.touched))
         positions[snapshot.moving] = snapshot.motion[:, X]
         moving = spans.moving[:, :2] + positions[spans.moving[:, 2].astype(np.int64), None]
-        land = [(self.anchor - self.reach, self.anchor + self.reach, GROUND)] * bool(self.frame.level.layout.terrain)
-        rows = np.vstack([*land, spans.still, np.column_stack([moving, np.full(len(moving), MOVING)])])
+        land = [(self.anchor - self.half_length, self.anchor + self.half_length, GROUND)] * bool(
+            self.frame.level.layout.terrain
+        )
+        rows = np.vstack([*land, spans.static, np.column_stack([moving, np.full(len(moving), MOVING)])])
         rows[:, :2] -= self.anchor
         if period:
-            rows[:, :2] += (wrapped(rows[:, 0], period) - rows[:, 0])[:, None]
-            laps = np.arange(-math.ceil(self.reach / period) - 1, math.ceil(self.reach / period) + 1)
+            rows[:, :2] += (wrap(rows[:, 0], period) - rows[:, 0])[:, None]
+            laps = np.arange(-math.ceil(self.half_length / period) - 1, math.ceil(self.half_length / period) + 1)
             rows = (rows[:, None] + laps[:, None] * np.array([period, period, 0])).reshape(-1, 3)
-        rows[:, :2] = rows[:, :2].clip(-self.reach, self.reach)
+        rows[:, :2] = rows[:, :2].clip(-self.half_length, self.half_length)
         return np.asarray(rows[rows[:, 1] > rows[:, 0]])
 
-    def _bands(self, rows: Floats) -> tuple[Integers, Floats]:
+    def _subdivide_spans(self, rows: FloatArray) -> tuple[IntArray, FloatArray]:
         """The spans in pieces short enough to bend, with the kind of each."""
-        counts = np.ceil((rows[:, 1] - rows[:, 0]) / self.reach * _PIECES / 2).astype(np.int64)
+        counts = np.ceil((rows[:, 1] - rows[:, 0]) / self.half_length * _SEGMENTS / 2).astype(np.int64)
         lengths = np.repeat((rows[:, 1] - rows[:, 0]) / counts, counts)
-        lefts = np.repeat(rows[:, 0], counts) + counting(counts) * lengths
+        lefts = np.repeat(rows[:, 0], counts) + run_indices(counts) * lengths
         return np.repeat(rows[:, 2], counts).astype(np.int64), _on_line(np.column_stack([lefts, lefts + lengths]))
 
-    def _ask(self, points: Floats, amounts: Floats | None = None) -> Answers:
+    def _evaluate(self, points: FloatArray, amounts: FloatArray | None = None) -> BendSamples:
         height = np.full(len(points), self.frame.snapshot.focus[1])
-        return self.bending.ask(np.column_stack([points[:, 0], height, points[:, 1]]), amounts)
+        return self.bending.evaluate(np.column_stack([points[:, 0], height, points[:, 1]]), amounts)
 
-    def _bend_everything(self) -> None:
+    def _bend_all_points(self) -> None:
         """In one question to the GPU."""
         guided = np.vstack([self.flat["marks"][:, 0], self.flat["player"][:1], self.flat["hover"]])
-        paths = np.repeat(guided[:, None], len(_UNROLLING), axis=1)
+        paths = np.repeat(guided[:, None], len(_GUIDE_AMOUNTS), axis=1)
         asked = self.flat | {"paths": paths, "closed": self.flat["line"]}
         ends = list(accumulate(each.size // 2 for each in asked.values()))
         rows = {name: slice(start, end) for name, start, end in zip(asked, [0, *ends], ends, strict=False)}
         amounts = np.full(ends[-1], self.bending.amount)
-        amounts[rows["paths"]] *= np.tile(_UNROLLING, len(guided))
+        amounts[rows["paths"]] *= np.tile(_GUIDE_AMOUNTS, len(guided))
         amounts[rows["closed"]] = 1
-        answers = self._ask(np.concatenate([each.reshape(-1, 2) for each in asked.values()]), amounts)
+        answers = self._evaluate(np.concatenate([each.reshape(-1, 2) for each in asked.values()]), amounts)
         self.bent = {name: answers.bent[rows[name], ::2].reshape(each.shape) for name, each in asked.items()}
         angles = np.degrees(np.nan_to_num(answers.angle, posinf=0, neginf=0))
         self.mark_angles, self.player_angle = angles[rows["marks"]][::2], float(angles[rows["player"]][0])
-        self.whole_angle = float(np.ptp(angles[rows["line"]]))
+        self.total_angle = float(np.ptp(angles[rows["line"]]))
 
 
-def _on_line(xs: Floats) -> Floats:
+def _on_line(xs: FloatArray) -> FloatArray:
     return np.asarray(xs[..., None] * np.array([1.0, 0.0]))
 
 
-def _across(xs: Floats) -> Floats:
+def _normal_pairs(xs: FloatArray) -> FloatArray:
     """For each x, the point on the play plane and one just behind it, which gives the way out."""
     return np.asarray(_on_line(xs)[:, None] + np.array([(0, 0), (0, 0.05)]))

@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sandbox.state import Floats, Point
+from sandbox.state import FloatArray, Point
 
 
-class Sheet(NamedTuple):
+class DiagramPlane(NamedTuple):
     axes: tuple[int, int]  # of the flat level, that it shows
-    place_of: Callable[[Point], Floats | None]  # from points on the page to a place in the level; None if it is off it
+    to_level: Callable[
+        [Point], FloatArray | None
+    ]  # from points on the page to a place in the level; None if it is off it
 
 
-def about_anchor(anchor: Floats, axes: tuple[int, int], from_anchor: Callable[[Point], Floats | None]) -> Sheet:
-    return Sheet(axes, lambda point: None if (found := from_anchor(point)) is None else found + anchor)
+def anchored_plane(
+    anchor: FloatArray, axes: tuple[int, int], from_anchor: Callable[[Point], FloatArray | None]
+) -> DiagramPlane:
+    return DiagramPlane(axes, lambda point: None if (found := from_anchor(point)) is None else found + anchor)

@@ -7,46 +7,51 @@ from functools import cache
 import numpy as np
 
 from sandbox.level.limits import BILLBOARDS
-from sandbox.level.pictures import Picture
-from sandbox.render.faces import NORMAL, NOTHING, OWN, POSITION, Faces, mix
-from sandbox.render.styles import Style
+from sandbox.level.pictures import Bitmap
+from sandbox.render.faces import NO_ID, NORMAL, OBJECT_COLOR, POSITION, Faces, mix_color
+from sandbox.render.styles import Material
 from sandbox.state import Point, Triple
 from sandbox.weak_cache import weak_cache
 
 # Where each blade stands and leans to, and its height.
 _BLADES = ((-0.2, -0.5, 0.62), (-0.09, -0.2, 0.92), (0.03, 0.06, 1.0), (0.13, 0.3, 0.78), (0.22, 0.5, 0.55))
-_HALF_BLADE = 0.085
+_BLADE_HALF_WIDTH = 0.085
 _GLOW = 0.25
 
 
-def billboard_style(picture: Picture | None) -> Style:
-    return Style(picture=picture, casts=False, billboard=True)
+def billboard_material(picture: Bitmap | None) -> Material:
+    return Material(bitmap=picture, casts_shadow=False, billboard=True)
 
 
 @cache
-def billboard(pictured: bool) -> Faces:
+def billboard_faces(pictured: bool) -> Faces:
     """1 m wide and high. A tuft is solid triangles, so it needs no blending and no sorting."""
     if pictured:
         corners = np.array([[(-0.5, 0, 0), (0.5, 0, 0), (0.5, 1, 0), (-0.5, 1, 0)]])
-        faces = Faces.of(corners, (0, 0, -1), OWN, glow=_GLOW, uv=corners[..., :2] * 0.98 + (0.5, 0.01))
+        faces = Faces.from_corners(
+            corners, (0, 0, -1), OBJECT_COLOR, glow=_GLOW, uv=corners[..., :2] * 0.98 + (0.5, 0.01)
+        )
     else:
-        blades = [[(x - _HALF_BLADE, -0.05, 0), (x + _HALF_BLADE, -0.05, 0), (tip, top, 0)] for x, tip, top in _BLADES]
-        root, sunny = mix(OWN, "#1f5d2a", 0.16), mix(OWN, "#f4ffa8", 0.32)
-        faces = Faces.of(np.array(blades), (0, 0, -1), np.array([root, root, sunny]), glow=_GLOW)
+        blades = [
+            [(x - _BLADE_HALF_WIDTH, -0.05, 0), (x + _BLADE_HALF_WIDTH, -0.05, 0), (tip, top, 0)]
+            for x, tip, top in _BLADES
+        ]
+        root, sunny = mix_color(OBJECT_COLOR, "#1f5d2a", 0.16), mix_color(OBJECT_COLOR, "#f4ffa8", 0.32)
+        faces = Faces.from_corners(np.array(blades), (0, 0, -1), np.array([root, root, sunny]), glow=_GLOW)
     faces.vertices[:, NORMAL] = faces.vertices[:, POSITION]
     return faces
 
 
 @weak_cache(maxsize=64)
-def on_vertices(
+def billboards_on_vertices(
     first: Faces, first_scale: Triple, rest: tuple[tuple[Faces, Triple], ...], size: Point, color: str, pictured: bool
 ) -> Faces:
     """One on each distinct vertex of these meshes, at their scales. The cache lasts as long as the first mesh."""
     meshes = (first, first_scale), *rest
     points = np.unique(np.vstack([faces.vertices[:, POSITION] * scale for faces, scale in meshes]).round(4), axis=0)
-    points = points[:: -(-len(points) // BILLBOARDS.most)]
-    one = billboard(pictured).owned(color, NOTHING)
+    points = points[:: -(-len(points) // BILLBOARDS.maximum)]
+    one = billboard_faces(pictured).with_object(color, NO_ID)
     one.vertices[:, POSITION] = one.vertices[:, NORMAL] = one.vertices[:, POSITION] * (*size, 0)
-    faces = one.scattered(points, np.ones(len(points)))
+    faces = one.replicated(points, np.ones(len(points)))
     faces.vertices[:, NORMAL.stop - 1] = np.repeat(points @ (0.2, 0.3, 0.1), len(one.vertices))
     return faces

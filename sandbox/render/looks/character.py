@@ -9,20 +9,20 @@ from functools import cache
 
 import numpy as np
 
-from sandbox.level.layout import Layout
+from sandbox.level.layout import LevelData
 from sandbox.level.params import PlayerParams
-from sandbox.render.faces import NOTHING, OWN, PLAYER, Faces, mix, paint, rgb, together
-from sandbox.render.instances import AT
-from sandbox.render.looks.boat import SEAT, boat
-from sandbox.render.looks.ground import Setting
-from sandbox.render.looks.turned import blob, lathe
-from sandbox.state import TICK, Floats, Snapshot, Triple, Viewpoint
+from sandbox.render.faces import NO_ID, OBJECT_COLOR, PLAYER_ID, Faces, fixed_color, merge_faces, mix_color, rgb
+from sandbox.render.instances import OFFSET
+from sandbox.render.looks.boat import _BOAT_SEAT, _boat
+from sandbox.render.looks.ground import MeshOptions
+from sandbox.render.looks.turned import lathe, sphere
+from sandbox.state import TICK, ExplorerState, FloatArray, Snapshot, Triple
 
 EXPLORER_COLOR = "#3d86d6"
 
-_STRIDE = 1.5  # m for a step with each foot
-_BLINK_EVERY = 3.7  # s
-_PLUMP = 1.2  # the figure is wider than its collider, as it is round
+_STRIDE_LENGTH = 1.5  # m for a step with each foot
+_BLINK_PERIOD = 3.7  # s
+_BODY_WIDTH_FACTOR = 1.2  # the figure is wider than its collider, as it is round
 
 _Pose = tuple[float, ...]  # the first eight columns of an instance, from the player's feet
 _Poses = list[tuple[Faces, list[_Pose]]]
@@ -33,86 +33,93 @@ def eyes() -> Faces:
     """A pair, looking towards -z."""
     parts = []
     for side in (-1, 1):
-        parts.append(blob(8, 5, paint("#ffffff"), glow=0.9).placed((side * 0.17, 0, 0), (0.29, 0.34, 0.2)))
-        parts.append(blob(6, 4, paint("#23203a")).placed((side * 0.16, 0, -0.075), (0.15, 0.2, 0.1)))
-    return together(parts)
+        parts.append(sphere(8, 5, fixed_color("#ffffff"), glow=0.9).transformed((side * 0.17, 0, 0), (0.29, 0.34, 0.2)))
+        parts.append(sphere(6, 4, fixed_color("#23203a")).transformed((side * 0.16, 0, -0.075), (0.15, 0.2, 0.1)))
+    return merge_faces(parts)
 
 
 @cache
 def _body() -> Faces:
-    body = blob(14, 8, boxy=0.72, glow=0.35).placed((0, 0.53, 0), (1, 0.92, 0.92))
+    body = sphere(14, 8, exponent=0.72, glow=0.35).transformed((0, 0.53, 0), (1, 0.92, 0.92))
     cheeks = [
-        blob(6, 3, mix(OWN, "#ffe3d0", 0.55), glow=0.5).placed((side * 0.3, 0.42, -0.345), (0.17, 0.11, 0.1))
+        sphere(6, 3, mix_color(OBJECT_COLOR, "#ffe3d0", 0.55), glow=0.5).transformed(
+            (side * 0.3, 0.42, -0.345), (0.17, 0.11, 0.1)
+        )
         for side in (-1, 1)
     ]
-    leaf = lathe([(0, 0), (0.09, 0.16), (0.07, 0.25), (0, 0.36)], 5, paint("#58b947"))
-    leaves = [leaf.placed((0, 0.95, 0), size, angle) for size, angle in ((1, -0.5), (0.75, 0.8))]
-    return together([body, *cheeks, *leaves])
+    leaf = lathe([(0, 0), (0.09, 0.16), (0.07, 0.25), (0, 0.36)], 5, fixed_color("#58b947"))
+    leaves = [leaf.transformed((0, 0.95, 0), size, angle) for size, angle in ((1, -0.5), (0.75, 0.8))]
+    return merge_faces([body, *cheeks, *leaves])
 
 
 @cache
 def _face() -> Faces:
-    return eyes().placed((0, 0, -0.4))
+    return eyes().transformed((0, 0, -0.4))
 
 
 @cache
 def _foot() -> Faces:
-    return blob(8, 4, mix(OWN, "#5a1c2a", 0.5)).placed((0, 0.09, -0.06), (0.36, 0.2, 0.5))
+    return sphere(8, 4, mix_color(OBJECT_COLOR, "#5a1c2a", 0.5)).transformed((0, 0.09, -0.06), (0.36, 0.2, 0.5))
 
 
 @cache
 def _capsule() -> Faces:
-    return blob(16, 8, boxy=0.8).placed((0, 0.5, 0))
+    return sphere(16, 8, exponent=0.8).transformed((0, 0.5, 0))
 
 
-def figure(snapshot: Snapshot, feel: PlayerParams, layout: Layout, setting: Setting) -> list[tuple[Faces, Floats]]:
+def player_meshes(
+    snapshot: Snapshot, feel: PlayerParams, layout: LevelData, setting: MeshOptions
+) -> list[tuple[Faces, FloatArray]]:
     """Each mesh of the player, with its instances."""
-    player, at = snapshot.player, layout.in_space(snapshot.player.at)
+    player, at = snapshot.player, layout.to_3d(snapshot.player.at)
     width, height = feel.width, max(feel.height, feel.width)
     time, turn = (snapshot.tick - snapshot.lag) * TICK, player.heading + math.pi / 2
     if setting.plain:
         poses: _Poses = [(_capsule(), [(0, 0, 0, 0, width, height, width, 0)])]
-    elif setting.wet:
-        poses = _sailing(time, turn, width)
+    elif setting.on_water:
+        poses = _sailing_poses(time, turn, width)
     elif layout.on_floor:
-        poses = _walking(snapshot, time, turn, feel)
+        poses = _walking_poses(snapshot, time, turn, feel)
     else:
-        poses = _running(snapshot, time, feel)
-    marks = (*rgb(feel.color), PLAYER)
+        poses = _running_poses(snapshot, time, feel)
+    marks = (*rgb(feel.color), PLAYER_ID)
     parts = [(faces, np.array([(*pose, *marks) for pose in rows], np.float64)) for faces, rows in poses]
     for _, instances in parts:
-        instances[:, AT] += at
+        instances[:, OFFSET] += at
     return parts
 
 
-def walker(viewpoint: Viewpoint, snapshot: Snapshot, feel: PlayerParams) -> list[tuple[Faces, Floats]]:
+def explorer_meshes(viewpoint: ExplorerState, snapshot: Snapshot, feel: PlayerParams) -> list[tuple[Faces, FloatArray]]:
     """The explorer as seen from outside, at the origin. They are large, since so much is in view."""
     stepping = snapshot.player._replace(controller_velocity=(feel.run_speed, 0), stride=viewpoint.walked / 2)
     large = replace(feel, width=1.1, height=1.5)
-    poses = _walking(replace(snapshot, player=stepping), 0, math.pi - viewpoint.heading, large)
-    return [(faces, np.array([(*pose, *rgb(EXPLORER_COLOR), NOTHING) for pose in rows])) for faces, rows in poses]
+    poses = _walking_poses(replace(snapshot, player=stepping), 0, math.pi - viewpoint.heading, large)
+    return [(faces, np.array([(*pose, *rgb(EXPLORER_COLOR), NO_ID) for pose in rows])) for faces, rows in poses]
 
 
-def _running(snapshot: Snapshot, time: float, feel: PlayerParams) -> _Poses:
+def _running_poses(snapshot: Snapshot, time: float, feel: PlayerParams) -> _Poses:
     player, width, height = snapshot.player, feel.width, max(feel.height, feel.width)
     pace = max(-1.0, min(1.0, player.controller_velocity[0] / max(feel.run_speed, 1)))
-    phase = player.stride * math.tau / _STRIDE
+    phase = player.stride * math.tau / _STRIDE_LENGTH
     stepping = abs(pace) if player.grounded else float(player.climbing)
-    stretch = _stretch(snapshot, time) + 0.04 * stepping * math.cos(2 * phase)
+    stretch = _squash_and_stretch(snapshot, time) + 0.04 * stepping * math.cos(2 * phase)
     turn = math.pi if player.climbing else player.facing * (0.3 + 0.35 * abs(pace))
     feet: list[_Pose] = []
     for side in (-1, 1):
         swing, raised = side * math.sin(phase) * stepping, max(0.0, side * math.cos(phase)) * stepping
         at = (width * (0.24 * side * (1 - abs(pace) * 0.6) + 0.3 * swing * pace), 0.16 * height * raised)
         feet.append((*at, -0.12 * side * width * pace, 0, width, height, width, turn))
-    return [*_upper(time, (0, 0, 0), -0.14 * pace, turn, width / math.sqrt(stretch), height * stretch), (_foot(), feet)]
+    return [
+        *_body_poses(time, (0, 0, 0), -0.14 * pace, turn, width / math.sqrt(stretch), height * stretch),
+        (_foot(), feet),
+    ]
 
 
-def _walking(snapshot: Snapshot, time: float, turn: float, feel: PlayerParams) -> _Poses:
+def _walking_poses(snapshot: Snapshot, time: float, turn: float, feel: PlayerParams) -> _Poses:
     player, width, height = snapshot.player, feel.width, max(feel.height, feel.width)
     pace, phase = (
         min(math.hypot(*player.controller_velocity) / max(feel.run_speed, 1), 1),
-        player.stride * math.tau / _STRIDE,
+        player.stride * math.tau / _STRIDE_LENGTH,
     )
     stretch = 1 + 0.015 * math.sin(3 * time) + 0.05 * pace * math.cos(2 * phase)
     feet: list[_Pose] = []
@@ -120,25 +127,27 @@ def _walking(snapshot: Snapshot, time: float, turn: float, feel: PlayerParams) -
         place = complex(0.24 * side, 0.3 * side * math.sin(phase) * pace) * cmath.rect(width, turn)
         raised = 0.16 * height * max(0.0, side * math.cos(phase)) * pace
         feet.append((place.real, raised, place.imag, 0, width, height, width, turn))
-    return [*_upper(time, (0, 0, 0), 0, turn, width / math.sqrt(stretch), height * stretch), (_foot(), feet)]
+    return [*_body_poses(time, (0, 0, 0), 0, turn, width / math.sqrt(stretch), height * stretch), (_foot(), feet)]
 
 
-def _sailing(time: float, turn: float, width: float) -> _Poses:
+def _sailing_poses(time: float, turn: float, width: float) -> _Poses:
     heave, roll = 0.025 * width * math.sin(2.1 * time), 0.05 * math.sin(1.5 * time)
-    seat = 1j * SEAT[1] * cmath.rect(width, turn)
-    sailor = _upper(time, (seat.real, heave + SEAT[0] * width, seat.imag), roll, turn, 0.42 * width, 0.55 * width)
-    return [(boat(), [(0, heave, 0, roll, width, width, width, turn)]), *sailor]
+    seat = 1j * _BOAT_SEAT[1] * cmath.rect(width, turn)
+    sailor = _body_poses(
+        time, (seat.real, heave + _BOAT_SEAT[0] * width, seat.imag), roll, turn, 0.42 * width, 0.55 * width
+    )
+    return [(_boat(), [(0, heave, 0, roll, width, width, width, turn)]), *sailor]
 
 
-def _upper(time: float, at: Triple, lean: float, turn: float, width: float, tall: float) -> _Poses:
+def _body_poses(time: float, at: Triple, lean: float, turn: float, width: float, tall: float) -> _Poses:
     """The body and the face."""
-    (x, y, z), wide, eye = at, _PLUMP * width, 0.63 * tall
-    blink = 0.12 if time % _BLINK_EVERY > _BLINK_EVERY - 0.12 else 1
+    (x, y, z), wide, eye = at, _BODY_WIDTH_FACTOR * width, 0.63 * tall
+    blink = 0.12 if time % _BLINK_PERIOD > _BLINK_PERIOD - 0.12 else 1
     face = (x - eye * math.sin(lean), y + eye * math.cos(lean), z, lean, wide, tall * blink, wide, turn)
     return [(_body(), [(x, y, z, lean, wide, tall, wide, turn)]), (_face(), [face])]
 
 
-def _stretch(snapshot: Snapshot, time: float) -> float:
+def _squash_and_stretch(snapshot: Snapshot, time: float) -> float:
     player = snapshot.player
     if not player.grounded and not player.climbing:
         return 1 + min(abs(player.controller_velocity[1]) / 60, 0.25)

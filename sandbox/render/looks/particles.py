@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.layout import Layout
-from sandbox.render.faces import Faces, paint, rgb
-from sandbox.render.instances import AT, AT_Y, COLOR, COLUMNS, SCALE, TURN
-from sandbox.render.looks.turned import blob, lathe
-from sandbox.state import TICK, Floats, Snapshot
+from sandbox.level.layout import LevelData
+from sandbox.render.faces import Faces, fixed_color, rgb
+from sandbox.render.instances import COLOR, INSTANCE_COLUMNS, OFFSET, OFFSET_Y, ROTATION_Y, SCALE
+from sandbox.render.looks.turned import lathe, sphere
+from sandbox.state import TICK, FloatArray, Snapshot
 
 
-class _Style(NamedTuple):
-    number: int
-    life: float  # s
+class _Emitter(NamedTuple):
+    particle_count: int
+    lifetime: float  # s
     size: float  # m
     spread: tuple[float, float, float]  # m that they fly
     rise: float  # m that they all drift up
@@ -24,22 +24,22 @@ class _Style(NamedTuple):
     colors: tuple[str, ...]
 
 
-_FOAM_LIFE = 1.1  # s
-_STYLES = {
-    "dust": _Style(7, 0.38, 0.24, (0.8, 0.08, 0.5), 0.18, 0, ("#fffaf0",)),
-    "sparkle": _Style(8, 0.45, 0.15, (0.8, 0.8, 0.3), 0.3, 1, ("#ffe066", "#fffbe0")),
-    "poof": _Style(12, 0.55, 0.45, (1.0, 1.0, 0.6), 0.5, 0, ("#ffffff", "#e8f4fa")),
-    "confetti": _Style(60, 2.2, 0.2, (3.2, 2.0, 1.6), 3.2, 2, ("#ff6b57", "#ffcb2e", "#4f8fe6", "#ffffff")),
+_FOAM_LIFETIME = 1.1  # s
+_EMITTERS = {
+    "dust": _Emitter(7, 0.38, 0.24, (0.8, 0.08, 0.5), 0.18, 0, ("#fffaf0",)),
+    "sparkle": _Emitter(8, 0.45, 0.15, (0.8, 0.8, 0.3), 0.3, 1, ("#ffe066", "#fffbe0")),
+    "poof": _Emitter(12, 0.55, 0.45, (1.0, 1.0, 0.6), 0.5, 0, ("#ffffff", "#e8f4fa")),
+    "confetti": _Emitter(60, 2.2, 0.2, (3.2, 2.0, 1.6), 3.2, 2, ("#ff6b57", "#ffcb2e", "#4f8fe6", "#ffffff")),
 }
 
 
 @cache
-def _speck() -> Faces:
-    return blob(6, 3, glow=0.9)
+def _particle() -> Faces:
+    return sphere(6, 3, glow=0.9)
 
 
 @cache
-def _directions(number: int) -> Floats:
+def _directions(number: int) -> FloatArray:
     """Spread evenly over a ball, at uneven distances."""
     index = np.arange(number) + 0.5
     x = 1 - 2 * index / number
@@ -52,39 +52,39 @@ def _directions(number: int) -> Floats:
 
 @cache
 def _foam() -> Faces:
-    return lathe([(0.5, 0), (0, 0)], 14, paint("#dff7fd"), glow=1)
+    return lathe([(0.5, 0), (0, 0)], 14, fixed_color("#dff7fd"), glow=1)
 
 
-def particles(snapshot: Snapshot, layout: Layout, wet: bool) -> list[tuple[Faces, Floats]]:
+def particle_meshes(snapshot: Snapshot, layout: LevelData, wet: bool) -> list[tuple[Faces, FloatArray]]:
     specks, foam = [], []
     for burst in snapshot.bursts:
         age = (snapshot.tick - snapshot.lag - burst.tick) * TICK
         if burst.kind == "wake" and wet:
-            if 0 <= age < _FOAM_LIFE:
-                foam.append(_foam_rows(layout.in_space(burst.at, 0.03), burst.tick, age / _FOAM_LIFE))
+            if 0 <= age < _FOAM_LIFETIME:
+                foam.append(_foam_instances(layout.to_3d(burst.at, 0.03), burst.tick, age / _FOAM_LIFETIME))
             continue
-        style = _STYLES["dust" if burst.kind == "wake" else burst.kind]
-        if 0 <= age < style.life:
+        style = _EMITTERS["dust" if burst.kind == "wake" else burst.kind]
+        if 0 <= age < style.lifetime:
             raised = layout.on_floor and burst.kind != "wake"
-            specks.append(_speck_rows(style, layout.in_space(burst.at, 0.6 * raised), age))
-    return [(faces(), np.vstack(rows)) for faces, rows in ((_speck, specks), (_foam, foam)) if rows]
+            specks.append(_particle_instances(style, layout.to_3d(burst.at, 0.6 * raised), age))
+    return [(faces(), np.vstack(rows)) for faces, rows in ((_particle, specks), (_foam, foam)) if rows]
 
 
-def _speck_rows(style: _Style, start: Floats, age: float) -> Floats:
-    share = age / style.life
+def _particle_instances(style: _Emitter, start: FloatArray, age: float) -> FloatArray:
+    share = age / style.lifetime
     flown = 1 - (1 - share) ** 4
-    rows = np.zeros((style.number, COLUMNS))
-    rows[:, AT] = _directions(style.number) * style.spread * flown + start
-    rows[:, AT_Y] += style.rise * flown - style.gravity * age * age / 2
-    rows[:, SCALE], rows[:, TURN] = style.size * (1 - share**2), 6 * age
-    rows[:, COLOR] = np.resize([rgb(color) for color in style.colors], (style.number, 3))
+    rows = np.zeros((style.particle_count, INSTANCE_COLUMNS))
+    rows[:, OFFSET] = _directions(style.particle_count) * style.spread * flown + start
+    rows[:, OFFSET_Y] += style.rise * flown - style.gravity * age * age / 2
+    rows[:, SCALE], rows[:, ROTATION_Y] = style.size * (1 - share**2), 6 * age
+    rows[:, COLOR] = np.resize([rgb(color) for color in style.colors], (style.particle_count, 3))
     return rows
 
 
-def _foam_rows(at: Floats, tick: int, share: float) -> Floats:
+def _foam_instances(at: FloatArray, tick: int, share: float) -> FloatArray:
     """Blots that drift apart and shrink."""
     turns = 2.399963 * (tick + np.arange(3)) + np.arange(3) * 0.3
-    rows = np.zeros((3, COLUMNS))
-    rows[:, AT] = at + np.column_stack([np.cos(turns), np.zeros(3), np.sin(turns)]) * (0.25 + 0.6 * share)
+    rows = np.zeros((3, INSTANCE_COLUMNS))
+    rows[:, OFFSET] = at + np.column_stack([np.cos(turns), np.zeros(3), np.sin(turns)]) * (0.25 + 0.6 * share)
     rows[:, SCALE] = np.array([[0.75], [0.5], [0.32]]) * (1 - share) ** 1.3
     return rows

@@ -9,74 +9,74 @@ from typing import NamedTuple
 
 import shapely
 
-from sandbox.level.things import Round, Thing
+from sandbox.level.things import CircleDef, ObjectDef
 from sandbox.render.faces import Faces
 from sandbox.render.instances import SCALE
-from sandbox.render.looks.prisms import prism
-from sandbox.render.looks.turned import blob
-from sandbox.render.styles import PLAIN, Style
-from sandbox.state import Floats, Point, Triple
+from sandbox.render.looks.prisms import extrude
+from sandbox.render.looks.turned import sphere
+from sandbox.render.styles import DEFAULT_MATERIAL, Material
+from sandbox.state import FloatArray, Point, Triple
 
 
-class Moment(NamedTuple):
+class AnimationInput(NamedTuple):
     """What an animation knows about each of its objects."""
 
     time: float  # s
-    age: Floats  # s since it was set off; infinite if it never was
-    speed_x: Floats  # m/s
-    speed_z: Floats | float = 0.0  # m/s away from the viewer, on a floor level
+    age: FloatArray  # s since it was set off; infinite if it never was
+    speed_x: FloatArray  # m/s
+    speed_z: FloatArray | float = 0.0  # m/s away from the viewer, on a floor level
 
 
-Animation = Callable[[Floats, Moment], None]  # changes instances in place
+Animation = Callable[[FloatArray, AnimationInput], None]  # changes instances in place
 
 
 @dataclass(frozen=True)
-class Piece:
+class MeshPart:
     """A mesh in an object's place. Objects that share `faces` are drawn together, so keep those cached."""
 
     faces: Faces
     scale: Triple = (1, 1, 1)
     animation: Animation | None = None
-    shared: bool = False  # a detailed model that many objects use, so it is instanced even if it never moves
-    style: Style = PLAIN
+    instanced: bool = False  # a detailed model that many objects use, so it is instanced even if it never moves
+    material: Material = DEFAULT_MATERIAL
     yaws: bool = False  # its animation turns it far about y, so its depth is subdivided as finely as its width
 
 
 @singledispatch
-def look(thing: Thing) -> list[Piece]:
+def look(thing: ObjectDef) -> list[MeshPart]:
     """Types register their own; one that has none is drawn as its outline."""
-    return [Piece(solid(thing, 0.06))]
+    return [MeshPart(extrude_object(thing, 0.06))]
 
 
-def plain_look(thing: Thing) -> list[Piece]:
+def plain_look(thing: ObjectDef) -> list[MeshPart]:
     """The greybox: its outline, gone when the object's own look would be."""
-    animation = vanish if thing.used_up else None
-    if isinstance(thing, Round):
-        return [Piece(_plain_ball(), thing.bulk, animation)]
+    animation = hide_when_touched if thing.consumable else None
+    if isinstance(thing, CircleDef):
+        return [MeshPart(_plain_ball(), thing.size_3d, animation)]
     width, height = thing.extent
-    outline = tuple((x / width, y / height) for x, y in outline_of(thing))
-    return [Piece(slab(outline, 1, 0, thing.on_floor), thing.bulk, animation)]
+    outline = tuple((x / width, y / height) for x, y in _outline_of(thing))
+    return [MeshPart(_extrude_outline(outline, 1, 0, thing.on_floor), thing.size_3d, animation)]
 
 
-def solid(thing: Thing, bevel: float) -> Faces:
+def extrude_object(thing: ObjectDef, bevel: float) -> Faces:
     """Its outline, at its own size."""
-    return slab(outline_of(thing), thing.thickness, bevel, thing.on_floor)
+    return _extrude_outline(_outline_of(thing), thing.thickness, bevel, thing.on_floor)
 
 
-def outline_of(thing: Thing) -> tuple[Point, ...]:
+def _outline_of(thing: ObjectDef) -> tuple[Point, ...]:
     return tuple((x, y) for x, y in thing.corners().tolist())
 
 
-def vanish(instances: Floats, moment: Moment) -> None:
+def hide_when_touched(instances: FloatArray, moment: AnimationInput) -> None:
     instances[moment.age < float("inf"), SCALE] = 0
 
 
 @lru_cache(maxsize=1024)
-def slab(outline: tuple[Point, ...], depth: float, bevel: float, on_floor: bool) -> Faces:
-    faces = prism(shapely.Polygon(outline), depth, bevel=bevel)
-    return faces.laid() if on_floor else faces
+def _extrude_outline(outline: tuple[Point, ...], depth: float, bevel: float, on_floor: bool) -> Faces:
+    faces = extrude(shapely.Polygon(outline), depth, bevel=bevel)
+    return faces.rotated_to_floor() if on_floor else faces
 
 
 @lru_cache(maxsize=1)
 def _plain_ball() -> Faces:
-    return blob(16, 8)
+    return sphere(16, 8)

@@ -10,36 +10,36 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from sandbox.level.shapes import polygons, within_lap
-from sandbox.render.faces import OWN, Faces, mix, together
-from sandbox.render.looks.convex import convex_faces
-from sandbox.render.slicing import CHUNK
-from sandbox.state import Floats, Integers, Point
+from sandbox.level.shapes import clip_to_lap, polygon_parts
+from sandbox.render.faces import OBJECT_COLOR, Faces, merge_faces, mix_color
+from sandbox.render.looks.convex import _merge_into_convex
+from sandbox.render.slicing import MESH_CHUNK_SIZE
+from sandbox.state import FloatArray, IntArray, Point
 
-_MOST_CORNERS = 120  # in one triangulation, whose cost grows with their square
+_MAX_TRIANGULATION_VERTICES = 120  # in one triangulation, whose cost grows with their square
 
 
 class _Outlines:
     """Every corner of every ring of some polygons, with the solid on the left."""
 
     def __init__(self, parts: Any) -> None:
-        rings, self._part_of_ring = shapely.get_rings(shapely.orient_polygons(parts), return_index=True)
+        rings, self._polygon_of_ring = shapely.get_rings(shapely.orient_polygons(parts), return_index=True)
         points, ring_of = shapely.get_coordinates(rings, return_index=True)
         unrepeated = np.diff(ring_of, append=-1) == 0  # a ring ends with its first point again
         self.points, self._ring_of = points[unrepeated], ring_of[unrepeated]
-        self.part_of = self._part_of_ring[self._ring_of]
+        self.polygon_of = self._polygon_of_ring[self._ring_of]
         self._next = np.arange(len(self.points)) + 1
         self._next[np.diff(self._ring_of, append=-1) != 0] = np.flatnonzero(np.diff(self._ring_of, prepend=-1))
         along = self.points[self._next] - self.points
         self.outward = along[:, ::-1] * (1, -1) / np.maximum(np.hypot(*along.T), 1e-12)[:, None]
 
-    def edges(self, points: Floats) -> Floats:
+    def edges(self, points: FloatArray) -> FloatArray:
         return np.stack([points, points[self._next]], axis=1)
 
-    def polygons(self, points: Floats) -> Any:
-        return shapely.polygons(shapely.linearrings(points, indices=self._ring_of), indices=self._part_of_ring)
+    def polygons(self, points: FloatArray) -> Any:
+        return shapely.polygons(shapely.linearrings(points, indices=self._ring_of), indices=self._polygon_of_ring)
 
-    def inset(self, bevel: float) -> tuple[Floats, Floats]:
+    def inset(self, bevel: float) -> tuple[FloatArray, FloatArray]:
         """The corners moved inward, and by how much: less than `bevel` where a polygon is too thin for that."""
         before = np.empty_like(self.outward)
         before[self._next] = self.outward
@@ -49,77 +49,84 @@ class _Outlines:
             points = self.points - bevels[:, None] * mitres
             failed = ~shapely.is_valid(self.polygons(points))
             reversed_edges = ((points[self._next] - points)[:, ::-1] * (1, -1) * self.outward).sum(1) <= 0
-            failed[self.part_of[reversed_edges]] = True
+            failed[self.polygon_of[reversed_edges]] = True
             if not failed.any():
                 break
-            bevels[failed[self.part_of]] = smaller
+            bevels[failed[self.polygon_of]] = smaller
         return self.points - bevels[:, None] * mitres, bevels
 
 
-def prism(
+def extrude(
     shape: Any,
     depth: float,
-    paint: Floats = OWN,
+    color: FloatArray = OBJECT_COLOR,
     *,
     bevel: float = 0,
     pattern: float = 0,
-    edge: Floats | None = None,
+    bevel_color: FloatArray | None = None,
     periods: Point = (0, 0),
-    lid: bool = False,
+    cap_only: bool = False,
 ) -> Faces:
     """A Shapely shape made `depth` thick about z = 0, with a chamfer in the paint `edge` round both ends.
 
     With `periods`, its ends are triangulated only up to the seam, so that both sides of that have the same corners.
     A `lid` is to be laid on something, so it has no far end, and its near end is made to be cut both ways.
     """
-    if not len(parts := polygons(shape)):
-        return together([])
-    edge = mix(paint, "#fffbe8", 0.38) if edge is None else edge
+    if not len(parts := polygon_parts(shape)):
+        return merge_faces([])
+    bevel_color = mix_color(color, "#fffbe8", 0.38) if bevel_color is None else bevel_color
     outlines, half = _Outlines(parts), depth / 2
     insets, bevels = outlines.inset(min(bevel, depth / 4))
-    triangles, part_of_triangle = _triangulated(outlines.polygons(insets), periods)
+    triangles, part_of_triangle = _triangulate(outlines.polygons(insets), periods)
     outer, inner, rims = outlines.edges(outlines.points), outlines.edges(insets), (half - bevels)[:, None]
-    outward, cut = _at_depth(outlines.outward, 0)[:, None], bevels > 0
-    faces, owners = [Faces.of(_band(outer, -rims, outer, rims), outward, paint, pattern)], [outlines.part_of]
-    ends = convex_faces(triangles) if lid else [(triangles, np.arange(len(triangles)))]
-    for side in (-1,) if lid else (-1, 1):
-        chamfers = _band(outer, side * rims, inner, side * half)[cut]
-        faces += [Faces.of(_at_depth(corners, side * half), (0, 0, side), paint, pattern) for corners, _ in ends]
-        faces.append(Faces.of(chamfers, outward[cut] + (0, 0, side), edge))
-        owners += [*(part_of_triangle[numbers] for _, numbers in ends), outlines.part_of[cut]]
-    return replace(together(faces), grain=_grains(parts, outlines, depth)[np.concatenate(owners)])
+    outward, cut = _with_z(outlines.outward, 0)[:, None], bevels > 0
+    faces, owners = (
+        [Faces.from_corners(_quad_strip(outer, -rims, outer, rims), outward, color, pattern)],
+        [outlines.polygon_of],
+    )
+    ends = _merge_into_convex(triangles) if cap_only else [(triangles, np.arange(len(triangles)))]
+    for side in (-1,) if cap_only else (-1, 1):
+        chamfers = _quad_strip(outer, side * rims, inner, side * half)[cut]
+        faces += [
+            Faces.from_corners(_with_z(corners, side * half), (0, 0, side), color, pattern) for corners, _ in ends
+        ]
+        faces.append(Faces.from_corners(chamfers, outward[cut] + (0, 0, side), bevel_color))
+        owners += [*(part_of_triangle[numbers] for _, numbers in ends), outlines.polygon_of[cut]]
+    return replace(merge_faces(faces), component_sizes=_component_sizes(parts, outlines, depth)[np.concatenate(owners)])
 
 
-def sheet(shape: Any, paint: Floats, periods: Point, glow: float = 0) -> Faces:
+def fill_shape(shape: Any, paint: FloatArray, periods: Point, glow: float = 0) -> Faces:
     """A Shapely shape with no thickness, facing the viewer."""
-    if not len(parts := polygons(shape)):
-        return together([])
-    triangles, part_of = _triangulated(parts, periods)
-    ends = convex_faces(triangles)
-    faces = together(Faces.of(_at_depth(corners, 0), (0, 0, -1), paint, glow=glow) for corners, _ in ends)
+    if not len(parts := polygon_parts(shape)):
+        return merge_faces([])
+    triangles, part_of = _triangulate(parts, periods)
+    ends = _merge_into_convex(triangles)
+    faces = merge_faces(Faces.from_corners(_with_z(corners, 0), (0, 0, -1), paint, glow=glow) for corners, _ in ends)
     owners = np.concatenate([part_of[:0], *(part_of[numbers] for _, numbers in ends)])
-    return replace(faces, grain=_grains(parts, _Outlines(parts), 0)[owners])
+    return replace(faces, component_sizes=_component_sizes(parts, _Outlines(parts), 0)[owners])
 
 
-def box(size: Sequence[float], at: ArrayLike = 0, paint: Floats = OWN, bevel: float = 0) -> Faces:
+def box(size: Sequence[float], position: ArrayLike = 0, color: FloatArray = OBJECT_COLOR, bevel: float = 0) -> Faces:
     width, height, depth = size
-    return prism(shapely.box(-width / 2, -height / 2, width / 2, height / 2), depth, paint, bevel=bevel).placed(at)
+    return extrude(shapely.box(-width / 2, -height / 2, width / 2, height / 2), depth, color, bevel=bevel).transformed(
+        position
+    )
 
 
-def _grains(parts: Any, outlines: _Outlines, depth: float) -> Floats:
+def _component_sizes(parts: Any, outlines: _Outlines, depth: float) -> FloatArray:
     """Each polygon is one piece."""
     bounds = shapely.bounds(parts)
     grains = np.column_stack([bounds[:, 2:] - bounds[:, :2], np.full(len(parts), depth), np.zeros(len(parts))])
-    grains[outlines.part_of[np.abs(outlines.outward).min(1) > 1e-6], 3] = 1
+    grains[outlines.polygon_of[np.abs(outlines.outward).min(1) > 1e-6], 3] = 1
     return grains
 
 
-def _triangulated(parts: Any, periods: Point) -> tuple[Floats, Integers]:
+def _triangulate(parts: Any, periods: Point) -> tuple[FloatArray, IntArray]:
     """The corners of triangles that cover the polygons, and which polygon each is from."""
-    parts = within_lap(parts, periods)
+    parts = clip_to_lap(parts, periods)
     pieces, owners = [], []
     for number, part in enumerate(parts):
-        found = _in_small_pieces(part)
+        found = _split_large_polygon(part)
         pieces += found
         owners += [number] * len(found)
     triangles, piece_of = shapely.get_parts(
@@ -128,22 +135,22 @@ def _triangulated(parts: Any, periods: Point) -> tuple[Floats, Integers]:
     return shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3], np.array(owners, np.int64)[piece_of]
 
 
-def _in_small_pieces(shape: Any) -> list[Any]:
+def _split_large_polygon(shape: Any) -> list[Any]:
     """Halved along the lines between chunks, where all of its faces will be cut anyway."""
-    if shapely.get_num_coordinates(shape) <= _MOST_CORNERS:
+    if shapely.get_num_coordinates(shape) <= _MAX_TRIANGULATION_VERTICES:
         return [shape]
     low, high = np.reshape(shape.bounds, (2, 2))
     axis = int(np.argmax(high - low))
-    if high[axis] - low[axis] <= CHUNK + 1e-6:
+    if high[axis] - low[axis] <= MESH_CHUNK_SIZE + 1e-6:
         return [shape]
-    line = np.where(np.arange(2) == axis, np.round((low + high) / 2 / CHUNK) * CHUNK, np.nan)
+    line = np.where(np.arange(2) == axis, np.round((low + high) / 2 / MESH_CHUNK_SIZE) * MESH_CHUNK_SIZE, np.nan)
     halves = shapely.box(*low - 1, *np.fmin(high + 1, line)), shapely.box(*np.fmax(low - 1, line), *high + 1)
-    return [piece for half in halves for piece in _in_small_pieces(shapely.intersection(shape, half))]
+    return [piece for half in halves for piece in _split_large_polygon(shapely.intersection(shape, half))]
 
 
-def _at_depth(points: Floats, z: Any) -> Floats:
+def _with_z(points: FloatArray, z: Any) -> FloatArray:
     return np.concatenate([points, np.broadcast_to(z, points.shape[:-1])[..., None]], axis=-1)
 
 
-def _band(near: Floats, near_z: Any, far: Floats, far_z: Any) -> Floats:
-    return np.concatenate([_at_depth(near, near_z), _at_depth(far[:, ::-1], far_z)], axis=1)
+def _quad_strip(near: FloatArray, near_z: Any, far: FloatArray, far_z: Any) -> FloatArray:
+    return np.concatenate([_with_z(near, near_z), _with_z(far[:, ::-1], far_z)], axis=1)

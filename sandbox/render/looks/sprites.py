@@ -9,53 +9,53 @@ import shapely
 
 from sandbox.level.art import Sprite
 from sandbox.level.assets import Assets
-from sandbox.level.pictures import Picture, cut_out, placeholder
-from sandbox.level.shapes import edges_round, rings
-from sandbox.level.things import Round, Thing
-from sandbox.render.faces import OWN, Faces, together
+from sandbox.level.pictures import Bitmap, crop_sprite, placeholder_bitmap
+from sandbox.level.shapes import boundary_rings, polygon_edges
+from sandbox.level.things import CircleDef, ObjectDef
+from sandbox.render.faces import OBJECT_COLOR, Faces, merge_faces
 from sandbox.render.looks.facing import sprite_animation
-from sandbox.render.looks.pieces import Piece
-from sandbox.render.styles import SPRITE, Style
-from sandbox.state import Floats
+from sandbox.render.looks.pieces import MeshPart
+from sandbox.render.styles import SPRITE, Material
+from sandbox.state import FloatArray
 from sandbox.weak_cache import weak_cache
 
-SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
+UNIT_SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
 
-_OUTLINE_CELLS = 32  # along a side, at most
-
-
-def picture_for(sprite: Sprite, assets: Assets) -> Picture:
-    whole = assets.pictures.get(sprite.image)
-    return cut_out(whole, sprite.part, sprite.flip, sprite.clear) if whole else placeholder()
+_MAX_OUTLINE_CELLS = 32  # along a side, at most
 
 
-def sprite_look(thing: Thing, sprite: Sprite, assets: Assets) -> list[Piece]:
-    picture, (width, height, depth) = picture_for(sprite, assets), thing.bulk
-    if isinstance(thing, Round) and not thing.on_floor:  # it keeps its proportions
+def sprite_bitmap(sprite: Sprite, assets: Assets) -> Bitmap:
+    whole = assets.bitmaps.get(sprite.image)
+    return crop_sprite(whole, sprite.part, sprite.flip, sprite.clear) if whole else placeholder_bitmap()
+
+
+def sprite_look(thing: ObjectDef, sprite: Sprite, assets: Assets) -> list[MeshPart]:
+    picture, (width, height, depth) = sprite_bitmap(sprite, assets), thing.size_3d
+    if isinstance(thing, CircleDef) and not thing.on_floor:  # it keeps its proportions
         height, width = (np.divide(picture.pixels.shape[:2], max(picture.pixels.shape[:2])) * width).tolist()
-    style = Style(SPRITE, picture, casts=False)
-    return [Piece(_card(thing.on_floor), (width, height, depth), sprite_animation(thing), True, style)]
+    style = Material(SPRITE, picture, casts_shadow=False)
+    return [MeshPart(_quad(thing.on_floor), (width, height, depth), sprite_animation(thing), True, style)]
 
 
 @cache
-def _card(on_floor: bool) -> Faces:
-    corners = np.column_stack([SQUARE - 0.5, np.zeros(4)])[None]
-    faces = together(Faces.of(corners, (0, 0, side), OWN, uv=SQUARE) for side in (-1, 1))
-    return faces.laid() if on_floor else faces
+def _quad(on_floor: bool) -> Faces:
+    corners = np.column_stack([UNIT_SQUARE - 0.5, np.zeros(4)])[None]
+    faces = merge_faces(Faces.from_corners(corners, (0, 0, side), OBJECT_COLOR, uv=UNIT_SQUARE) for side in (-1, 1))
+    return faces.rotated_to_floor() if on_floor else faces
 
 
 @weak_cache(maxsize=1)
-def opaque_outline(picture: Picture) -> tuple[Floats, Floats]:
+def opaque_outline(picture: Bitmap) -> tuple[FloatArray, FloatArray]:
     """The edges round what is opaque, in shares of its size about its middle; and the colour just inside each."""
     rows, columns = (
-        np.linspace(0, side, min(side, _OUTLINE_CELLS), endpoint=False) + side / min(side, _OUTLINE_CELLS) / 2
+        np.linspace(0, side, min(side, _MAX_OUTLINE_CELLS), endpoint=False) + side / min(side, _MAX_OUTLINE_CELLS) / 2
         for side in picture.pixels.shape[:2]
     )
     coarse = picture.pixels[::-1][rows.astype(np.int64)][:, columns.astype(np.int64)]
     opaque, size = coarse[..., 3] > 127, np.array(coarse.shape[1::-1])
     row, column = np.nonzero(np.diff(opaque, axis=1, prepend=False, append=False))
     shape = shapely.union_all(shapely.box(column[::2], row[::2], column[1::2], row[::2] + 1)).simplify(0.8)
-    edges = np.concatenate([np.zeros((0, 2, 2)), *map(edges_round, rings(shape))])
+    edges = np.concatenate([np.zeros((0, 2, 2)), *map(polygon_edges, boundary_rings(shape))])
     along = edges[:, 1] - edges[:, 0]
     inward = along[:, ::-1] * (-1, 1) / np.linalg.norm(along, axis=1, keepdims=True)
     # At several places, and deep enough to be past a drawn outline.

@@ -9,70 +9,74 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.shapes import rings, shifted, without
-from sandbox.render.faces import NORMAL, OWN, Faces, counting, mix, paint, together
-from sandbox.render.looks.prisms import prism
+from sandbox.level.shapes import boundary_rings, subtract_shape, translate_shape
+from sandbox.render.faces import NORMAL, OBJECT_COLOR, Faces, fixed_color, merge_faces, mix_color, run_indices
+from sandbox.render.looks.prisms import extrude
 from sandbox.render.looks.turned import lathe
-from sandbox.state import FAR_PERIOD, Floats, Point, wrapped
+from sandbox.state import FAR_PERIOD, FloatArray, Point, wrap
 
-GRASS_EDGE = mix(OWN, "#f1f7a8", 0.45)
+_GRASS_EDGE = mix_color(OBJECT_COLOR, "#f1f7a8", 0.45)
 
-_CAP = 0.26  # m of grass on top
+_PLATFORMER_CAP_HEIGHT = 0.26  # m of grass on top
 _OVERHANG = 0.07  # m that it juts out in front and behind
-_MOST_DECORATIONS = 3000  # of each kind, for one style of ground
+_MAX_DECORATIONS = 3000  # of each kind, for one style of ground
 
 
-def turf(shape: Any, depth: float, z: float, earth_paint: Floats, periods: Point) -> tuple[Faces, Faces]:
+def platformer_grassy_ground(
+    shape: Any, depth: float, z: float, earth_paint: FloatArray, periods: Point
+) -> tuple[Faces, Faces]:
     """The grass, and the earth under it. The path along z = 0 is kept clear of flowers."""
-    cap = without(shape, shifted(shape, 0, -_CAP))
-    earth, edge = without(shape, cap), mix(earth_paint, "#f3d3a4", 0.35)
-    soil = prism(earth, depth, earth_paint, bevel=0.06, pattern=0.04, edge=edge, periods=periods)
-    grass = prism(cap, depth + 2 * _OVERHANG, bevel=0.06, pattern=0.028, edge=GRASS_EDGE, periods=periods)
+    cap = subtract_shape(shape, translate_shape(shape, 0, -_PLATFORMER_CAP_HEIGHT))
+    earth, edge = subtract_shape(shape, cap), mix_color(earth_paint, "#f3d3a4", 0.35)
+    soil = extrude(earth, depth, earth_paint, bevel=0.06, pattern=0.04, bevel_color=edge, periods=periods)
+    grass = extrude(cap, depth + 2 * _OVERHANG, bevel=0.06, pattern=0.028, bevel_color=_GRASS_EDGE, periods=periods)
     normals = soil.vertices[soil.starts, NORMAL]
     uncovered = (normals[:, 1] < 0.6) | (normals[:, 2] != 0)  # the cap hides the earth's top, but not its chamfer
-    outlines = rings(shape)
+    outlines = boundary_rings(shape)
     starts = np.concatenate(outlines)
     ends = np.concatenate([np.roll(ring, -1, axis=0) for ring in outlines])
     tops = starts[:, 0] - ends[:, 0] > 0.6 * np.hypot(*(ends - starts).T)
-    return together([grass, *_decorations(ends[tops], starts[tops], earth, depth, z)]), soil.take(uncovered)
+    return merge_faces([grass, *_platformer_decorations(ends[tops], starts[tops], earth, depth, z)]), soil.take(
+        uncovered
+    )
 
 
-def _along(lefts: Floats, rights: Floats, spacing: float) -> Floats:
+def _points_along(lefts: FloatArray, rights: FloatArray, spacing: float) -> FloatArray:
     """Points on the given edges where x is in the middle of a cell of `spacing` metres."""
     first, last = np.ceil(lefts[:, 0] / spacing - 0.02), np.floor(rights[:, 0] / spacing + 0.02)
     counts = np.maximum(last - first, 0).astype(np.int64)
-    counts[np.cumsum(counts) > _MOST_DECORATIONS] = 0
-    xs = (np.repeat(first, counts) + counting(counts) + 0.5) * spacing
+    counts[np.cumsum(counts) > _MAX_DECORATIONS] = 0
+    xs = (np.repeat(first, counts) + run_indices(counts) + 0.5) * spacing
     lefts, rights = np.repeat(lefts, counts, axis=0), np.repeat(rights, counts, axis=0)
     slopes = (rights[:, 1] - lefts[:, 1]) / (rights[:, 0] - lefts[:, 0])
     return np.column_stack([xs, lefts[:, 1] + (xs - lefts[:, 0]) * slopes, np.zeros(len(xs))])
 
 
-def chance(points: Floats, salt: int) -> Floats:
+def _position_hash(points: FloatArray, salt: int) -> FloatArray:
     """From 0 to 1, and always the same for a place, so that an edit elsewhere moves no flower."""
-    cells = np.round(wrapped(points[:, :2], FAR_PERIOD) * 16).astype(np.int64).view(np.uint64)
+    cells = np.round(wrap(points[:, :2], FAR_PERIOD) * 16).astype(np.int64).view(np.uint64)
     mixed = (cells[:, 0] * np.uint64(73856093) + cells[:, 1] + np.uint64(salt)) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
     return np.asarray((mixed >> np.uint64(40)) / 2**24)
 
 
-def _decorations(lefts: Floats, rights: Floats, earth: Any, depth: float, z: float) -> list[Faces]:
+def _platformer_decorations(lefts: FloatArray, rights: FloatArray, earth: Any, depth: float, z: float) -> list[Faces]:
     half = depth / 2
     shapely.prepare(earth)
-    fringe = _along(lefts, rights, 0.5) - (0, _CAP, 0)
+    fringe = _points_along(lefts, rights, 0.5) - (0, _PLATFORMER_CAP_HEIGHT, 0)
     fringe = fringe[shapely.contains_xy(earth, fringe[:, 0], fringe[:, 1] - 0.2)]
-    sizes = 0.8 + 0.2 * chance(fringe, 1)
-    parts = [_scallop(side).scattered(fringe + (0, 0, side * (half + 0.012)), sizes) for side in (-1, 1)]
-    spots = _along(lefts, rights, 1)
-    for salt, (model, share) in enumerate(plants()):
-        chosen = spots[chance(spots, 10 + salt) < share * depth / 2]
-        chosen[:, 2] = (2 * chance(chosen, 20 + salt) - 1) * max(half - 0.2, 0)
+    sizes = 0.8 + 0.2 * _position_hash(fringe, 1)
+    parts = [_scallop(side).replicated(fringe + (0, 0, side * (half + 0.012)), sizes) for side in (-1, 1)]
+    spots = _points_along(lefts, rights, 1)
+    for salt, (model, share) in enumerate(_plant_kinds()):
+        chosen = spots[_position_hash(spots, 10 + salt) < share * depth / 2]
+        chosen[:, 2] = (2 * _position_hash(chosen, 20 + salt) - 1) * max(half - 0.2, 0)
         chosen = chosen[np.abs(chosen[:, 2] + z) > 0.45]
-        parts.append(model.scattered(chosen, 0.8 + 0.5 * chance(chosen, 30 + salt)))
+        parts.append(model.replicated(chosen, 0.8 + 0.5 * _position_hash(chosen, 30 + salt)))
     return parts
 
 
-def plants() -> list[tuple[Faces, float]]:
+def _plant_kinds() -> list[tuple[Faces, float]]:
     """Each with its share of the spots."""
     return [(_tuft(), 0.25), (_flower("#ffffff"), 0.09), (_flower("#ffd84d"), 0.06)]
 
@@ -81,16 +85,16 @@ def plants() -> list[tuple[Faces, float]]:
 def _scallop(side: int) -> Faces:
     turns = np.linspace(0, math.pi, 5)
     corners = np.column_stack([0.3 * np.cos(turns), 0.06 - 0.24 * np.sin(turns), np.zeros(5)])
-    return Faces.of(corners[None], (0, 0, side), mix(OWN, "#2f6b2a", 0.15))
+    return Faces.from_corners(corners[None], (0, 0, side), mix_color(OBJECT_COLOR, "#2f6b2a", 0.15))
 
 
 @cache
 def _tuft() -> Faces:
-    blade = lathe([(0.05, -0.03), (0, 0.28)], 3, mix(OWN, "#2f7d32", 0.25))
-    return together(blade.placed((-0.12 * angle, 0, 0), 1 - abs(angle) / 2, angle) for angle in (-0.5, 0, 0.45))
+    blade = lathe([(0.05, -0.03), (0, 0.28)], 3, mix_color(OBJECT_COLOR, "#2f7d32", 0.25))
+    return merge_faces(blade.transformed((-0.12 * angle, 0, 0), 1 - abs(angle) / 2, angle) for angle in (-0.5, 0, 0.45))
 
 
 @cache
 def _flower(color: str) -> Faces:
-    stem = lathe([(0.02, -0.03), (0.015, 0.18)], 3, mix(OWN, "#2f7d32", 0.4))
-    return together([stem, lathe([(0, 0.15), (0.1, 0.22), (0, 0.27)], 5, paint(color), glow=0.7)])
+    stem = lathe([(0.02, -0.03), (0.015, 0.18)], 3, mix_color(OBJECT_COLOR, "#2f7d32", 0.4))
+    return merge_faces([stem, lathe([(0, 0.15), (0.1, 0.22), (0, 0.27)], 5, fixed_color(color), glow=0.7)])
