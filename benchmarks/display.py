@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pygame
 
-from sandbox.app.window import Window
-from sandbox.level.paths import LEVELS
+from sandbox.app.platform.window import Window
+from sandbox.level.files.paths import LEVELS
 from tests.home import settings_in
 
 

@@ -23,7 +23,7 @@ def write_level(folder):
 
 
 def measure(window, folder):
-    from sandbox.app.program import Application
+    from sandbox.app.application import Application
 
     driver = Driver(Application(window, write_level(folder), {}))
     driver.program.freeze_heap()

@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.display import real_window
 from sandbox import Command
-from sandbox.level.paths import find_level
+from sandbox.level.files.paths import find_level
 from sandbox.state import TICK
 from tests.opengl import live_objects
 
@@ -56,9 +56,9 @@ def megabytes():
 
 def watched_chunk_work():
     from sandbox.render.diagram import world_figure
-    from sandbox.render.landscape import TerrainMeshes
-    from sandbox.render.streamer import ChunkStreamer
-    from sandbox.sim.stream import TerrainColliderStreamer
+    from sandbox.render.environment.chunk_streamer import ChunkStreamer
+    from sandbox.render.environment.terrain import TerrainMeshes
+    from sandbox.sim.terrain_streaming import TerrainColliderStreamer
 
     watch = Stopwatch()
     for owner, name in (
@@ -83,7 +83,7 @@ def advance(program, frame, speed):
 
 
 def measure(window, name, kilometres, speed):
-    from sandbox.app.program import Application
+    from sandbox.app.application import Application
 
     program, watch = Application(window, find_level(name), {"player.run_speed": str(speed)}), watched_chunk_work()
     on_floor = program.session.level.layout.on_floor

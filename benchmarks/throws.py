@@ -4,9 +4,9 @@ from itertools import product
 
 import numpy as np
 
-from sandbox.level.params import ThrowParams
-from sandbox.level.samples import PoseSamples
-from sandbox.sim.estimators import ESTIMATORS
+from sandbox.level.params.builtin import ThrowParams
+from sandbox.level.pose_csv import PoseSamples
+from sandbox.sim.throwing.velocity_estimators import ESTIMATORS
 from tests.swings import FAULTS, HELD_OUT, NOISES, RATES, TUNED_ON, tracked
 
 

@@ -8,9 +8,9 @@ from benchmarks.display import real_window
 from benchmarks.timing import timed
 from sandbox import Command, load_level, load_replay
 from sandbox.analysis.solving.solver import solve
-from sandbox.level.folders import list_levels
-from sandbox.level.objects import Goal
-from sandbox.level.paths import LEVELS
+from sandbox.level.discovery import list_levels
+from sandbox.level.files.paths import LEVELS
+from sandbox.level.objects.builtin import Goal
 from sandbox.level.replay import Replay
 from tests.app.driver import Driver
 
@@ -88,7 +88,7 @@ def main():
         if (level := load_level(path)).layout.type_counts[Goal]:
             print(f"{timed(lambda level=level: solve(level, {}, 60, coins=False)) / 1000:7.1f} s to solve {path.stem}")
     with real_window() as (window, folder):
-        from sandbox.app.program import Application
+        from sandbox.app.application import Application
 
         driver = Driver(Application(window, folder / "meadow.json", {}))
         driver.program.freeze_heap()

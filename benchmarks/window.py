@@ -10,8 +10,8 @@ from statistics import median, quantiles
 
 from benchmarks.display import real_window
 from sandbox import load_replay
-from sandbox.level.folders import list_levels
-from sandbox.level.paths import SHADERS
+from sandbox.level.discovery import list_levels
+from sandbox.level.files.paths import SHADERS
 
 SAVES = 9
 
@@ -63,7 +63,7 @@ def save_to_pixel(program, folder, name):
 
 
 def measure(window, folder):
-    from sandbox.app.program import Application
+    from sandbox.app.application import Application
 
     shutil.copytree(SHADERS, folder / "shaders")
     shutil.copytree(SHADERS / "bends", folder / "bends")

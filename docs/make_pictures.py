@@ -15,11 +15,11 @@ import pygame
 from PIL import Image, ImageDraw, ImageFont
 
 from sandbox import Command, Simulation, load_level, load_replay, screenshot
-from sandbox.level.paths import LEVELS, SHADERS
-from sandbox.render.font import font_path
+from sandbox.level.files.paths import LEVELS, SHADERS
+from sandbox.render.overlay.font import font_path
 from sandbox.terrain.graph import GraphSampler
-from sandbox.testing.encoding import write_gif
 from sandbox.testing.screenshot import headless_renderer
+from sandbox.testing.video_encoding import write_gif
 from tests.home import settings_in
 
 DOCS = Path(__file__).parent
@@ -161,7 +161,7 @@ def driven(level, size=(1280, 720), **settings):
     """The program itself, drawn off the screen. It must neither find nor leave unsaved work."""
     os.environ |= settings_in(tempfile.mkdtemp())
     headless_renderer()
-    from sandbox.app.program import Application
+    from sandbox.app.application import Application
     from tests.app.driver import Driver, OffscreenWindow
 
     return Driver(

@@ -6,21 +6,21 @@ from pathlib import Path
 
 from sandbox import load_level
 from sandbox.app.actions.keymap import BINDINGS
-from sandbox.level.art import ArtLayerDef, ArtPiece, Sprite
+from sandbox.level.files.limits import LIMITS
+from sandbox.level.files.paths import LEVELS
 from sandbox.level.importing.overrides import MapOverrides
-from sandbox.level.layers import collect_param_specs
-from sandbox.level.layout import LevelFile
-from sandbox.level.limits import LIMITS
-from sandbox.level.nodes import NODE_TYPES, PatternNode
-from sandbox.level.objects import OBJECT_TYPES
-from sandbox.level.paths import LEVELS
-from sandbox.level.placing import GroupInstance, Repeat
-from sandbox.level.props import Prop
+from sandbox.level.level_data import LevelFile
+from sandbox.level.objects.art import ArtLayerDef, ArtPiece, Sprite
+from sandbox.level.objects.base import ObjectDef
+from sandbox.level.objects.builtin import OBJECT_TYPES
+from sandbox.level.objects.groups import GroupInstance, Repeat
+from sandbox.level.objects.props import Prop
+from sandbox.level.objects.tiles import TileLayer
+from sandbox.level.params.sources import collect_param_specs
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
 from sandbox.level.schema import model_schema, schema_files
-from sandbox.level.terrain import Attractor, CityDef, GroundDef, ScatterDef
-from sandbox.level.things import ObjectDef
-from sandbox.level.tiles import TileLayer
+from sandbox.level.terrain.definitions import Attractor, CityDef, GroundDef, ScatterDef
+from sandbox.level.terrain.nodes import NODE_TYPES, PatternNode
 
 DOCS = Path(__file__).parent
 START, END = "<!-- Written by `make reference` from here. -->\n", "<!-- To here. -->\n"

@@ -10,8 +10,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from sandbox.level.files.errors import LevelError
     from sandbox.level.loading import load_level
-    from sandbox.level.problems import LevelError
     from sandbox.level.replay import load_replay
     from sandbox.sim.simulation import Simulation
     from sandbox.state import Command
@@ -21,7 +21,7 @@ __all__ = ["Command", "LevelError", "Simulation", "load_level", "load_replay", "
 
 _HOMES = {
     "Command": "state",
-    "LevelError": "level.problems",
+    "LevelError": "level.files.errors",
     "Simulation": "sim.simulation",
     "load_level": "level.loading",
     "load_replay": "level.replay",

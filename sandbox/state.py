@@ -9,14 +9,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-FloatArray = NDArray[np.float64]
-IntArray = NDArray[np.int64]
-BoolArray = NDArray[np.bool_]
-Point = tuple[float, float]
-Cell = tuple[int, int]  # the column and the row of a square of the ground
-Triple = tuple[float, float, float]
+from sandbox.util.maths import wrap, wrap_point
+from sandbox.util.types import FloatArray, IntArray, Point, Triple
+
 BurstKind = Literal["dust", "sparkle", "poof", "confetti", "wake"]
 
 TICK_RATE = 120  # ticks a second
@@ -29,20 +25,6 @@ NEVER = -(10**9)  # the tick of something that has not happened
 ANGLE, X, Y, VELOCITY_X, VELOCITY_Y, ANGULAR_VELOCITY = range(6)
 
 _TELEPORT_DISTANCE = 2.0  # m; a longer move in one tick is a respawn, and is not interpolated
-
-
-def wrap(x: Any, period: float) -> Any:
-    """Bring x (a number or an array) within half a period of 0. A period of 0 means no loop."""
-    return x - period * ((x / period + 0.5) // 1) if period else x
-
-
-def wrap_point(point: Point, periods: Point) -> Point:
-    """A floor level can loop both ways."""
-    (x, y), (across, along) = point, periods  # written out, since a tick makes dozens of these
-    return (
-        x - across * ((x / across + 0.5) // 1) if across else x,
-        y - along * ((y / along + 0.5) // 1) if along else y,
-    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,5 @@
 // Reads a mesh back as it is drawn, through transform feedback.
-#include "place.glsl"
+#include "transform.glsl"
 
 out vec4 v_bent; // and 1 where it is shown
 out vec3 v_normal;

@@ -1,6 +1,6 @@
 // Above the horizon, a gradient. Below, the open sea, which carries on from the water that the level has.
 #include "haze.glsl"
-#include "light.glsl"
+#include "lighting.glsl"
 
 in vec3 v_ray;
 

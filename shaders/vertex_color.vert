@@ -1,6 +1,6 @@
 // The world at little cost: for the backdrop, the shadow map, the greybox view, the wireframe and picking.
-#include "place.glsl"
-#include "light.glsl"
+#include "transform.glsl"
+#include "lighting.glsl"
 #include "haze.glsl"
 
 uniform vec3 u_eye;

@@ -1,6 +1,6 @@
 // Places a mesh in the flat level, bends it, and lights it.
-#include "place.glsl"
-#include "light.glsl"
+#include "transform.glsl"
+#include "lighting.glsl"
 
 uniform vec3 u_eye;
 uniform mat4 u_shadow_matrix;

@@ -12,7 +12,7 @@ from PIL import Image, ImageGrab
 
 from benchmarks.display import virtual_display
 from sandbox import screenshot
-from sandbox.testing.compare import compare_images
+from sandbox.testing.baselines import compare_images
 from tests.helpers import pixels_of
 
 ROOT = Path(__file__).parents[1]

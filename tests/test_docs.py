@@ -76,10 +76,11 @@ def test_the_tutorial_goes_as_it_says(bendbox, tmp_path):
 
 EXTENDED = """
 import sandbox
-from sandbox.terrain.graph import Sample
+from sandbox.terrain.graph import GraphSampler
 level = sandbox.load_level("level.json")
 sandbox.screenshot(level, size=(64, 36))
-print(sandbox.Simulation(level).run(30).player.velocity[1] > 5, Sample(level.layout.terrain, 0, 0).number("steps")[0])
+steps = GraphSampler(level.layout.terrain, 0, 0).scalar("steps")[0]
+print(sandbox.Simulation(level).run(30).player.velocity[1] > 5, steps)
 """
 
 

@@ -4,7 +4,7 @@ import statistics
 import sys
 import time
 
-from sandbox.app.window import Window
+from sandbox.app.platform.window import Window
 
 SIZE = 320, 180
 
@@ -26,7 +26,7 @@ def scene_alone(window, name, frames):
     from OpenGL import GL
 
     from sandbox import Simulation, load_level
-    from sandbox.render.gpu import Framebuffer
+    from sandbox.render.gl.resources import Framebuffer
     from sandbox.render.renderer import Renderer
     from sandbox.render.view import View
 

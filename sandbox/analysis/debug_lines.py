@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from sandbox.level.geometry.polygons import polygon_edges
 from sandbox.level.loading import Level
-from sandbox.level.shapes import polygon_edges
 from sandbox.render.view import LineSet
 from sandbox.sim.simulation import Simulation
-from sandbox.state import Snapshot, wrap_point
+from sandbox.state import Snapshot
+from sandbox.util.maths import wrap_point
 
 
 def collider_lines(simulation: Simulation, snapshot: Snapshot, level: Level | None = None) -> tuple[LineSet, ...]:

@@ -9,10 +9,12 @@ import numpy as np
 import shapely
 
 from sandbox.analysis.terrain_lint import check_terrain
-from sandbox.level.document import JsonPath
-from sandbox.level.limits import PROBLEMS
+from sandbox.level.files.errors import Problem
+from sandbox.level.files.limits import PROBLEMS
+from sandbox.level.geometry.polygons import weld
 from sandbox.level.loading import Level
-from sandbox.level.objects import (
+from sandbox.level.objects.base import PathFollower
+from sandbox.level.objects.builtin import (
     Ball,
     Bucket,
     Checkpoint,
@@ -27,15 +29,13 @@ from sandbox.level.objects import (
     Scenery,
     Spring,
 )
-from sandbox.level.params import PARAM_GROUPS
-from sandbox.level.placing import target_ids
-from sandbox.level.problems import Problem
-from sandbox.level.shapes import weld
-from sandbox.level.things import PathFollower
-from sandbox.state import wrap
+from sandbox.level.objects.groups import target_ids
+from sandbox.level.params.builtin import PARAM_GROUPS
+from sandbox.level.parsing.json_document import JsonPath
+from sandbox.util.maths import wrap
 
 if TYPE_CHECKING:
-    from sandbox.render.bending import BendState
+    from sandbox.render.bend.bend_state import BendState
 
 LintFinding = tuple[JsonPath, str]
 

@@ -9,14 +9,15 @@ from itertools import pairwise
 import numpy as np
 
 from sandbox.analysis.timeline import Keyframe
-from sandbox.level.layout import LevelData
+from sandbox.level.level_data import LevelData
 from sandbox.level.loading import Level
-from sandbox.level.params import Params
+from sandbox.level.params.builtin import Params
 from sandbox.level.replay import Replay
-from sandbox.render.memo import Memo
-from sandbox.sim.bookmark import IndexRemap
-from sandbox.sim.sketch import PreviewWorld
-from sandbox.state import TICK_RATE, PlayerState, Point, Snapshot, Trail
+from sandbox.sim.preview_world import PreviewWorld
+from sandbox.sim.save_state import IndexRemap
+from sandbox.state import TICK_RATE, PlayerState, Snapshot, Trail
+from sandbox.util.caching import Memo
+from sandbox.util.types import Point
 
 TrailSample = tuple[int, PlayerState, int]  # the tick, the player, and the deaths so far
 

@@ -7,16 +7,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sandbox.level.document import JsonPath
-from sandbox.level.graph import NODES_PATH
-from sandbox.level.limits import PROBLEMS
+from sandbox.level.files.errors import format_value
+from sandbox.level.files.limits import PROBLEMS
 from sandbox.level.loading import Level
-from sandbox.level.nodes import GraphConsumer
-from sandbox.level.objects import Checkpoint, Coin, Enemy, Goal, Hazard, Spring
-from sandbox.level.problems import format_value
-from sandbox.level.terrain import TerrainDef
+from sandbox.level.objects.builtin import Checkpoint, Coin, Enemy, Goal, Hazard, Spring
+from sandbox.level.parsing.json_document import JsonPath
+from sandbox.level.terrain.definitions import TerrainDef
+from sandbox.level.terrain.graph_reader import NODES_PATH
+from sandbox.level.terrain.nodes import GraphConsumer
+from sandbox.terrain.depenetration import find_free_position
 from sandbox.terrain.land import Land, land_of
-from sandbox.terrain.room import find_free_position
 
 _SAMPLE_RANGE = 200.0  # m either side of the spawn
 

@@ -7,12 +7,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from sandbox.level.declaring import ParamValue
-from sandbox.level.edition import LevelRevision
-from sandbox.level.layout import LevelData
+from sandbox.level.level_data import LevelData
 from sandbox.level.loading import Level
-from sandbox.level.replay import HASH_DIGITS, Replay
-from sandbox.sim.bookmark import SaveState
+from sandbox.level.params.parameter import ParamValue
+from sandbox.level.replay import HASH_DIGITS, LevelRevision, Replay
+from sandbox.sim.save_state import SaveState
 from sandbox.sim.simulation import Simulation
 from sandbox.state import TICK_RATE, Snapshot, interpolate
 

@@ -13,43 +13,38 @@ import pygame
 
 from sandbox.app.actions import Actions
 from sandbox.app.actions.cursor import CursorActions
-from sandbox.app.actions.editing import EditorActions
+from sandbox.app.actions.editor import EditorActions
 from sandbox.app.actions.files import FileActions
 from sandbox.app.actions.keymap import KeyHandler, handler_for
 from sandbox.app.actions.panels import PanelActions
-from sandbox.app.actions.playing import PlayActions
-from sandbox.app.actions.viewing import ViewActions
-from sandbox.app.actions.vr import VrActions
-from sandbox.app.controls import PlayerInput
-from sandbox.app.cursor import Cursor
-from sandbox.app.desk import PANEL_COLOR, UiState
-from sandbox.app.editor.editor import LevelEditor
-from sandbox.app.editor.mode import EditMode
-from sandbox.app.editor.mouse import EditorInput
-from sandbox.app.foresight import GhostTrail
-from sandbox.app.herald import ConsoleReporter
-from sandbox.app.inbox import EventQueue
-from sandbox.app.mouse_grip import MouseGrab
-from sandbox.app.pointer import MouseInput
-from sandbox.app.presenter import Presenter
-from sandbox.app.scout import SolverClient
-from sandbox.app.steering import EXPLORER_AXES, ExplorerInput
-from sandbox.app.thrower import GrabInput
+from sandbox.app.actions.play import PlayActions
+from sandbox.app.actions.view import ViewActions, VrActions
+from sandbox.app.console import ConsoleReporter
+from sandbox.app.editor.controller import EditMode, EditorInput
+from sandbox.app.editor.state import LevelEditor
+from sandbox.app.input.event_queue import EventQueue
+from sandbox.app.input.mouse import MouseGrab, MouseInput
+from sandbox.app.input.movement import EXPLORER_AXES, ExplorerInput, PlayerInput
+from sandbox.app.input.throwing import GrabInput
+from sandbox.app.platform.presenter import Presenter
+from sandbox.app.platform.window import Window
+from sandbox.app.play.ghost_trail import GhostTrail
+from sandbox.app.play.session import Session
+from sandbox.app.play.solver_client import SolverClient
+from sandbox.app.ui_state import PANEL_COLOR, UiState
 from sandbox.app.view_builder import ViewBuilder
-from sandbox.app.viewport import Viewport
-from sandbox.app.vr.visit import VrMode
-from sandbox.app.window import Window
-from sandbox.app.workbench import Session
-from sandbox.level.layers import ParamSource
-from sandbox.level.paths import SHADERS
-from sandbox.level.problems import LevelError
-from sandbox.render.gpu import is_software_renderer
+from sandbox.app.viewport import Cursor, Viewport
+from sandbox.app.vr.mode import VrMode
+from sandbox.level.files.errors import LevelError
+from sandbox.level.files.paths import SHADERS
+from sandbox.level.params.sources import ParamSource
+from sandbox.render.gl.resources import is_software_renderer
 from sandbox.render.renderer import Renderer
 from sandbox.state import Command
 
 if TYPE_CHECKING:
-    from sandbox.app.gui.gui import Gui
-    from sandbox.app.vr.headset import Headset
+    from sandbox.app.gui.root import Gui
+    from sandbox.app.vr.openxr.headset import Headset
 
 _AUTOSAVE_INTERVAL = 0.5  # s
 
@@ -109,7 +104,7 @@ class Application:
 
     @cached_property
     def gui(self) -> Gui:
-        from sandbox.app.gui.gui import Gui  # a fifth of a second, which the first frame need not wait for
+        from sandbox.app.gui.root import Gui  # a fifth of a second, which the first frame need not wait for
 
         return Gui(
             self.session,

@@ -5,12 +5,12 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING
 
-from sandbox.app.desk import UiState
-from sandbox.app.workbench import Session
-from sandbox.level.problems import Problem
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
+from sandbox.level.files.errors import Problem
 
 if TYPE_CHECKING:
-    from sandbox.level.importing.conversion import Conversion
+    from sandbox.level.importing.convert import Conversion
 
 
 class ConsoleReporter:

@@ -9,14 +9,14 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
-from sandbox.app.window import Window
-from sandbox.level.paths import find_level
+from sandbox.app.platform.window import Window
+from sandbox.level.files.paths import find_level
 from sandbox.level.replay import Replay
-from sandbox.machine import MachineError
-from sandbox.signals import TERMINATING_SIGNALS, handling_signals
+from sandbox.util.machine_error import MachineError
+from sandbox.util.signals import TERMINATING_SIGNALS, handling_signals
 
 if TYPE_CHECKING:
-    from sandbox.app.vr.headset import Headset
+    from sandbox.app.vr.openxr.headset import Headset
 
 
 def launch(
@@ -32,7 +32,7 @@ def launch(
     """`progress` gives a function that is told each tick on the way to `tick`."""
     path = find_level(name)
     window = Window(size, for_vr=vr)
-    from sandbox.app.program import Application  # OpenGL may be imported only once there is a window
+    from sandbox.app.application import Application  # OpenGL may be imported only once there is a window
 
     headset = _open_headset() if vr else None
     try:
@@ -53,7 +53,7 @@ def _open_headset() -> Headset:
         raise MachineError("macOS has no OpenXR. Leave out --vr, and press F5 for an emulated headset.")
     os.environ.setdefault("XR_LOADER_DEBUG", "none")  # or it says in five lines what we say in one
     try:
-        from sandbox.app.vr.headset import Headset
+        from sandbox.app.vr.openxr.headset import Headset
     except (ImportError, OSError) as error:
         raise MachineError(f'--vr needs pyopenxr ({error}). In Bendbox\'s folder: pip install ".[vr]"') from None
     return Headset()

@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from sandbox.render.picking import Pick
+from sandbox.render.passes.picking import Pick
 from sandbox.render.view import PaneLayout
 
 PanelPage = Literal["parameters", "nodes", "lab", "editor"]

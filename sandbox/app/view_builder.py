@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sandbox.analysis.debug_lines import collider_lines
-from sandbox.app.cursor import Cursor
-from sandbox.app.desk import UiState
-from sandbox.app.editor.mouse import EditorInput
-from sandbox.app.foresight import GhostTrail
-from sandbox.app.scout import SolverClient
-from sandbox.app.thrower import GrabInput
-from sandbox.app.viewport import Viewport
-from sandbox.app.vr.visit import VrMode
-from sandbox.app.workbench import Session
-from sandbox.level.declaring import ParamValue
-from sandbox.level.shapes import polygon_edges, polyline_edges
-from sandbox.level.things import DynamicDef
+from sandbox.app.editor.controller import EditorInput
+from sandbox.app.input.throwing import GrabInput
+from sandbox.app.play.ghost_trail import GhostTrail
+from sandbox.app.play.session import Session
+from sandbox.app.play.solver_client import SolverClient
+from sandbox.app.ui_state import UiState
+from sandbox.app.viewport import Cursor, Viewport
+from sandbox.app.vr.mode import VrMode
+from sandbox.level.geometry.polygons import polygon_edges, polyline_edges
+from sandbox.level.objects.base import DynamicDef
+from sandbox.level.params.parameter import ParamValue
 from sandbox.render.view import LineSet, View
-from sandbox.sim.arc import jump_arc
-from sandbox.state import ANGLE, Snapshot, Triple, X, Y
+from sandbox.sim.player.jump_physics import jump_arc
+from sandbox.state import ANGLE, Snapshot, X, Y
+from sandbox.util.types import Triple
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -28,8 +28,8 @@ from sandbox.cli.options import (
     validate_ticks,
     view_option,
 )
-from sandbox.level.paths import DEFAULT_LEVEL, as_path, find_replay
-from sandbox.machine import MachineError
+from sandbox.level.files.paths import DEFAULT_LEVEL, as_path, find_replay
+from sandbox.util.machine_error import MachineError
 
 if TYPE_CHECKING:
     from sandbox.level.loading import Level
@@ -55,7 +55,7 @@ def main() -> None:
 @settings_option
 def play(level: str, replay: str | None, tick: int | None, size: Size, vr: bool, settings: Settings) -> None:
     """Open the window; the default command."""
-    from sandbox.render.context import has_display
+    from sandbox.render.gl.context import has_display
 
     if has_display():
         gc.disable()  # until the program has settled: start-up makes much that lasts, and little garbage
@@ -74,7 +74,7 @@ def play(level: str, replay: str | None, tick: int | None, size: Size, vr: bool,
         return
     if vr:
         raise MachineError("--vr needs a display, for its window. For a picture: shot LEVEL --set vr.emulate=true")
-    from sandbox.app.captures import next_capture_path
+    from sandbox.app.project.captures import next_capture_path
 
     loaded, inputs = load_level_and_replay(level, settings, replay)
     path = next_capture_path(loaded.document.file.path.stem, ".png")
@@ -118,8 +118,8 @@ def record(
     settings: Settings,
 ) -> None:
     """Film a replay, or with none a fly-through."""
-    from sandbox.cli.recording import record_video
-    from sandbox.testing.film import VideoClip
+    from sandbox.cli.commands.record import record_video
+    from sandbox.testing.video import VideoClip
 
     rate = fps or (25 if output.suffix.lower() == ".gif" else 60)
     record_video(VideoClip(*load_level_and_replay(level, settings, replay), rate, size, view, seconds), output)
@@ -131,7 +131,7 @@ def record(
 @settings_option
 def export(level: str, output: Path, settings: Settings) -> None:
     """Bake the bent level for Blender or an engine."""
-    from sandbox.cli.exporting import export_level
+    from sandbox.cli.commands.export import export_level
 
     export_level(load_level_argument(level, settings), output)
 
@@ -140,7 +140,7 @@ def export(level: str, output: Path, settings: Settings) -> None:
 @click.argument("folder", metavar="DIR")
 def new(folder: str) -> None:
     """Start a project, with a level and a screenshot test."""
-    from sandbox.cli.new_project import create_project
+    from sandbox.cli.commands.new import create_project
 
     with reporting_write_errors(as_path(folder)):
         paths = create_project(as_path(folder))
@@ -161,7 +161,7 @@ def new(folder: str) -> None:
 @settings_option
 def run(level: str, ticks: int | None, replay: str | None, trace: bool, rehash: bool, settings: Settings) -> None:
     """Simulate, and print the last state as JSON."""
-    from sandbox.cli.running import rehash_replay, run_level
+    from sandbox.cli.commands.run import rehash_replay, run_level
     from sandbox.level.replay import Replay
 
     if ticks is None and replay is None:
@@ -184,7 +184,7 @@ def map_points(level: str, points: str, settings: Settings) -> None:
     """Print a JSON list of [x, y, z] as the shader bends it."""
     import numpy as np
 
-    from sandbox.level.points import read_points
+    from sandbox.level.point_list import read_points
     from sandbox.testing.screenshot import headless_renderer
 
     loaded, flat = load_level_argument(level, settings), read_points(as_path(points))
@@ -212,7 +212,7 @@ def check(
     settings: Settings,
 ) -> None:
     """Validate and lint levels, parameters and replays; and find routes."""
-    from sandbox.cli.checking import Checker, SolveOptions
+    from sandbox.cli.commands.check import Checker, SolveOptions
 
     timed = click.get_current_context().get_parameter_source("time_limit") is ParameterSource.COMMANDLINE
     if timed and not (solve or routes):
@@ -246,7 +246,7 @@ def sweep(
     settings: Settings,
 ) -> None:
     """Try a range of one parameter, or a list: NAME=A,B,C."""
-    from sandbox.cli.sweeping import ParamSweep
+    from sandbox.cli.commands.sweep import ParamSweep
 
     tried = ParamSweep(levels, span, steps, settings, load_replay_option(replay), tick)
     tried.solve(time_limit)
@@ -287,7 +287,7 @@ def import_(
     source: str, output: Path, level: str | None, roles: tuple[str, ...], scale: float | None, as_json: bool
 ) -> None:
     """Convert a Tiled map, an LDtk level or a glTF scene."""
-    from sandbox.cli.importing import import_map
+    from sandbox.cli.commands.import_map import import_map
 
     import_map(as_path(source), output, level, roles, scale, as_json=as_json)
 
@@ -298,7 +298,7 @@ def import_(
 @settings_option
 def throws(samples: str, as_json: bool, settings: Settings) -> None:
     """Print each estimator's release velocity for a recorded throw."""
-    from sandbox.cli.throws import report_throw
+    from sandbox.cli.commands.throws import report_throw
 
     report_throw(as_path(samples), settings, as_json=as_json)
 
@@ -319,9 +319,9 @@ def _print_profile(report: dict[str, Any]) -> None:
 def _save_screenshot(
     level: Level, replay: Replay | None, tick: int | None, size: Size, view: PaneLayout, path: Path
 ) -> None:
-    from sandbox.cli.running import simulate
+    from sandbox.cli.commands.run import simulate
     from sandbox.level.replay import Replay
-    from sandbox.render.png import save_png
+    from sandbox.render.export.png import save_png
     from sandbox.testing.screenshot import render_image
 
     replay = replay or Replay()

@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from sandbox.cli.process import guarded_streams, unwinding_on_signals
-from sandbox.level.limits import IMAGE_SIDE, REPLAY_TICKS
-from sandbox.level.paths import as_path, find_level
-from sandbox.level.problems import BendboxWarning, LevelError, Problem, raise_if_any
-from sandbox.machine import MachineError
+from sandbox.level.files.errors import BendboxWarning, LevelError, Problem, raise_if_any
+from sandbox.level.files.limits import IMAGE_SIDE, REPLAY_TICKS
+from sandbox.level.files.paths import as_path, find_level
+from sandbox.util.machine_error import MachineError
 
 if TYPE_CHECKING:
     from sandbox.level.loading import Level

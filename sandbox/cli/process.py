@@ -15,8 +15,8 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from pathlib import Path
 from typing import Any, TextIO, cast
 
-from sandbox.level.atomic_write import remove_temporaries
-from sandbox.signals import TERMINATING_SIGNALS, handling_signals
+from sandbox.level.files.atomic_write import remove_temporaries
+from sandbox.util.signals import TERMINATING_SIGNALS, handling_signals
 
 _RESEND_DELAY = 0.01  # s
 _GRACE = 3.0  # s that a command has to clean up after a signal

@@ -11,10 +11,10 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from sandbox.analysis.solving.batch import SolveJob, solve_all
-from sandbox.analysis.solving.outcome import SolveResult
+from sandbox.analysis.solving.result import SolveResult
+from sandbox.level.files.errors import Problem
 from sandbox.level.loading import Level
-from sandbox.level.problems import Problem
-from sandbox.machine import MachineError
+from sandbox.util.machine_error import MachineError
 
 _MAX_COINS_LISTED = 20
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from sandbox.level.declaring import Parameter
-from sandbox.level.params import PARAM_GROUPS
-from sandbox.level.paths import SHADERS
-from sandbox.level.problems import LevelError, Problem, format_value, raise_if_any, suggest
-from sandbox.level.text import TextFile, read_text
+from sandbox.level.files.errors import LevelError, Problem, format_value, raise_if_any, suggest
+from sandbox.level.files.paths import SHADERS
+from sandbox.level.files.text_file import TextFile, read_text
+from sandbox.level.params.builtin import PARAM_GROUPS
+from sandbox.level.params.parameter import Parameter
 
 # Declared for every bend, and the ones that a bend gets by declaring them itself.
 ENGINE_UNIFORMS = (

@@ -9,10 +9,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
 
-from sandbox.level.document import JsonDocument, normalize_word
-from sandbox.level.paths import PARAMS_NAME
-from sandbox.level.problems import LevelError
-from sandbox.level.text import read_text
+from sandbox.level.files.errors import LevelError
+from sandbox.level.files.paths import PARAMS_NAME
+from sandbox.level.files.text_file import read_text
+from sandbox.level.parsing.json_document import JsonDocument, normalize_word
 
 FileKind = Literal["level", "replay", "params", "other"]
 

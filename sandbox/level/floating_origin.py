@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from sandbox.level.layout import LevelData
-from sandbox.level.params import WorldParams
-from sandbox.state import Point
+from sandbox.level.level_data import LevelData
+from sandbox.level.params.builtin import WorldParams
+from sandbox.util.types import Point
 
 _HYSTERESIS = (
     0.75  # blocks from the origin at which it jumps: well past the border, so that pacing there does not shake it

@@ -15,20 +15,21 @@ import shapely
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from sandbox.level import limits
-from sandbox.level.art import ArtLayer, read_art
-from sandbox.level.document import JsonDocument, JsonPath, normalize_word
-from sandbox.level.fields import AnyCase, Coordinate, DocumentReader, FileModel, Length, Position, Version
-from sandbox.level.floors import place_on_floor
-from sandbox.level.objects import Hazard, Platform, Scenery, Zone
-from sandbox.level.placing import ObjectCache, ObjectExpander, RepeatRow, check_targets
-from sandbox.level.problems import LevelError, closest_match, format_value
-from sandbox.level.props import Prop, read_props
-from sandbox.level.shapes import translate_shape, weld
-from sandbox.level.terrain import MAX_TERRAIN_HEIGHT, TerrainDef, read_terrain
-from sandbox.level.things import ObjectDef, PathFollower
-from sandbox.level.tiles import LevelContents, read_tiles
-from sandbox.state import FloatArray, Point, wrap_point
+from sandbox.level.files import limits
+from sandbox.level.files.errors import LevelError, closest_match, format_value
+from sandbox.level.geometry.polygons import translate_shape, weld
+from sandbox.level.objects.art import ArtLayer, read_art
+from sandbox.level.objects.base import ObjectDef, PathFollower
+from sandbox.level.objects.builtin import Hazard, Platform, Scenery, Zone
+from sandbox.level.objects.floor_heights import place_on_floor
+from sandbox.level.objects.groups import ObjectCache, ObjectExpander, RepeatRow, check_targets
+from sandbox.level.objects.props import Prop, read_props
+from sandbox.level.objects.tiles import LevelContents, read_tiles
+from sandbox.level.parsing.fields import AnyCase, Coordinate, DocumentReader, FileModel, Length, Position, Version
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath, normalize_word
+from sandbox.level.terrain.definitions import MAX_TERRAIN_HEIGHT, TerrainDef, read_terrain
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import FloatArray, Point
 
 Edges = Literal["loop", "walls", "respawn", "open"]
 

@@ -13,11 +13,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sandbox.level.bends import NO_BEND, Bend, find_bend_files, read_bends
-from sandbox.level.blending import blend_params, read_zone_values
-from sandbox.level.declaring import ParamValue
-from sandbox.level.document import JsonDocument
-from sandbox.level.folders import is_map
-from sandbox.level.layers import (
+from sandbox.level.discovery import is_map
+from sandbox.level.files.errors import BendboxWarning, LevelError, Problem, raise_if_any
+from sandbox.level.files.paths import PARAMS_NAME, PathLike, find_level
+from sandbox.level.files.text_file import TextFile, read_text
+from sandbox.level.geometry.curved_space import CurvedSpace
+from sandbox.level.geometry.tiling import tiling_error
+from sandbox.level.level_data import LevelData, read_level_data
+from sandbox.level.objects.builtin import Platform
+from sandbox.level.objects.groups import ObjectCache
+from sandbox.level.overlaps import find_overlaps
+from sandbox.level.params.blending import blend_params, read_zone_values
+from sandbox.level.params.builtin import Params
+from sandbox.level.params.parameter import ParamValue
+from sandbox.level.params.sources import (
     ParamSource,
     ParamSpecs,
     collect_param_specs,
@@ -27,20 +36,11 @@ from sandbox.level.layers import (
     resolve_params,
     zone_problems,
 )
-from sandbox.level.layout import LevelData, read_level_data
-from sandbox.level.objects import Platform
-from sandbox.level.overlaps import find_overlaps
-from sandbox.level.params import Params
-from sandbox.level.paths import PARAMS_NAME, PathLike, find_level
-from sandbox.level.placing import ObjectCache
-from sandbox.level.problems import BendboxWarning, LevelError, Problem, raise_if_any
-from sandbox.level.space import CurvedSpace
-from sandbox.level.text import TextFile, read_text
-from sandbox.level.tiling import tiling_error
+from sandbox.level.parsing.json_document import JsonDocument
 
 if TYPE_CHECKING:
-    from sandbox.level.importing.conversion import Conversion
-    from sandbox.level.importing.files import MapFiles
+    from sandbox.level.importing.convert import Conversion
+    from sandbox.level.importing.map_files import MapFiles
 
 # Played while a level that has never loaded is being mended.
 _PLACEHOLDER_LEVEL = LevelData("Waiting for a level", 64, "loop", (0, 0), (Platform(at=(0, -1), size=(64, 2)),))
@@ -246,8 +246,8 @@ class LevelFiles:
 
     def _convert_map(self) -> TextFile:
         # Only here, since they take a while to import.
-        from sandbox.level.importing.conversion import convert_map
-        from sandbox.level.importing.files import MapFiles
+        from sandbox.level.importing.convert import convert_map
+        from sandbox.level.importing.map_files import MapFiles
         from sandbox.level.importing.overrides import overrides_path
 
         self.level_params_path = overrides_path(self.path)

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sandbox.level.document import JsonPath
-from sandbox.level.layout import LevelData
-from sandbox.level.objects import Bucket, Door, Platform
-from sandbox.level.placing import RepeatRow
-from sandbox.level.things import CircleDef, DynamicDef, ObjectDef
-from sandbox.state import FloatArray, Point, wrap
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.base import CircleDef, DynamicDef, ObjectDef
+from sandbox.level.objects.builtin import Bucket, Door, Platform
+from sandbox.level.objects.groups import RepeatRow
+from sandbox.level.parsing.json_document import JsonPath
+from sandbox.util.maths import wrap
+from sandbox.util.types import FloatArray, Point
 
 _Finding = tuple[JsonPath, str]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.level.document import JsonDocument
-from sandbox.level.fields import MAX_COORDINATE, DocumentReader
-from sandbox.level.problems import LevelError, format_value, raise_if_any
-from sandbox.state import FloatArray
+from sandbox.level.files.errors import LevelError, format_value, raise_if_any
+from sandbox.level.parsing.fields import MAX_COORDINATE, DocumentReader
+from sandbox.level.parsing.json_document import JsonDocument
+from sandbox.util.types import FloatArray
 
 
 def read_points(path: Path) -> FloatArray:

@@ -13,10 +13,10 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from sandbox.level.paths import display_path
-from sandbox.level.problems import LevelError, Problem, format_value
-from sandbox.level.text import TextFile, read_text
-from sandbox.state import FloatArray
+from sandbox.level.files.errors import LevelError, Problem, format_value
+from sandbox.level.files.paths import display_path
+from sandbox.level.files.text_file import TextFile, read_text
+from sandbox.util.types import FloatArray
 
 MIN_SAMPLES = 3  # samples at different times
 

@@ -1,10 +1,16 @@
-"""Replays: what was held, and what was changed, at which tick."""
+"""An old version of a level. A long run can pass through thousands, so each is kept as packed text.
+
+Replays: what was held, and what was changed, at which tick.
+"""
 
 from __future__ import annotations
 
 import json
 import re
+import weakref
+import zlib
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,10 +19,16 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field
 
-from sandbox.level.declaring import ParamValue
-from sandbox.level.document import JsonDocument, JsonPath
-from sandbox.level.edition import LevelRevision
-from sandbox.level.fields import (
+from sandbox.level.files.errors import LevelError
+from sandbox.level.files.limits import REPLAY_ENTRIES, REPLAY_TICKS
+from sandbox.level.files.paths import PathLike, as_path, display_path, find_replay, shell_join
+from sandbox.level.files.text_file import TextFile
+from sandbox.level.level_data import LevelData, read_level_data
+from sandbox.level.loading import Level
+from sandbox.level.params.builtin import BUILTIN_PARAMS, is_recorded
+from sandbox.level.params.parameter import ParamValue
+from sandbox.level.params.sources import read_param_source
+from sandbox.level.parsing.fields import (
     FORMAT_VERSION,
     AnyCase,
     DocumentReader,
@@ -30,16 +42,48 @@ from sandbox.level.fields import (
     ThreeNumbers,
     Version,
 )
-from sandbox.level.layers import read_param_source
-from sandbox.level.layout import read_level_data
-from sandbox.level.limits import REPLAY_ENTRIES, REPLAY_TICKS
-from sandbox.level.loading import Level
-from sandbox.level.params import BUILTIN_PARAMS, is_recorded
-from sandbox.level.paths import PathLike, as_path, display_path, find_replay, shell_join
-from sandbox.level.problems import LevelError
-from sandbox.level.text import TextFile
-from sandbox.level.writer import RawJson, format_multiline, with_value
-from sandbox.state import TICK_RATE, Command, Point, Snapshot
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath
+from sandbox.level.parsing.json_edit import RawJson, format_multiline, with_value
+from sandbox.state import TICK_RATE, Command, Snapshot
+from sandbox.util.types import Point
+
+_recently_decompressed: deque[object] = deque(maxlen=4)  # so that scrubbing does not read one again for each frame
+
+
+class LevelRevision:
+    def __init__(self, layout: LevelData, document: JsonDocument, *, pinned: bool = False) -> None:
+        """One that is `held` never has to be read again."""
+        self._file = replace(document.file, text="")
+        self._compressed = zlib.compress(document.file.text.encode(errors="surrogatepass"), 1)
+        self._layout, self._document = weakref.ref(layout), weakref.ref(document)
+        self._pinned = (layout, document) if pinned else None
+
+    @property
+    def size_bytes(self) -> int:
+        """Bytes."""
+        return len(self._compressed)
+
+    @property
+    def document(self) -> JsonDocument:
+        if (document := self._document()) is None:
+            document = JsonDocument(
+                replace(self._file, text=zlib.decompress(self._compressed).decode(errors="surrogatepass"))
+            )
+            self._document = weakref.ref(document)
+            _recently_decompressed.append(document)
+        return document
+
+    @property
+    def layout(self) -> LevelData:
+        if (layout := self._layout()) is None:
+            layout = read_level_data(self.document)
+            self._layout = weakref.ref(layout)
+            _recently_decompressed.append(layout)
+        return layout
+
+    def has_layout(self, layout: LevelData) -> bool:
+        return self._layout() is layout
+
 
 Button = Literal["left", "right", "up", "down", "jump"]
 Tick = Annotated[Integer, Field(ge=0, le=10**9)]

@@ -5,19 +5,19 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from sandbox.level.art import ArtLayerDef, ArtPiece, Sprite
-from sandbox.level.declaring import Parameter
-from sandbox.level.fields import FORMAT_VERSION, FileModel
-from sandbox.level.layers import ParamSpecs
-from sandbox.level.layout import LevelFile
-from sandbox.level.nodes import NODE_TYPES
-from sandbox.level.objects import OBJECT_TYPES
-from sandbox.level.params import is_recorded
-from sandbox.level.placing import GROUP_TYPE, GroupInstance, Repeat
-from sandbox.level.props import Prop
+from sandbox.level.level_data import LevelFile
+from sandbox.level.objects.art import ArtLayerDef, ArtPiece, Sprite
+from sandbox.level.objects.builtin import OBJECT_TYPES
+from sandbox.level.objects.groups import GROUP_TYPE, GroupInstance, Repeat
+from sandbox.level.objects.props import Prop
+from sandbox.level.objects.tiles import TILE_NAMES, TileLayer
+from sandbox.level.params.builtin import is_recorded
+from sandbox.level.params.parameter import Parameter
+from sandbox.level.params.sources import ParamSpecs
+from sandbox.level.parsing.fields import FORMAT_VERSION, FileModel
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
-from sandbox.level.terrain import Attractor, CityDef, GroundDef, ScatterDef
-from sandbox.level.tiles import TILE_NAMES, TileLayer
+from sandbox.level.terrain.definitions import Attractor, CityDef, GroundDef, ScatterDef
+from sandbox.level.terrain.nodes import NODE_TYPES
 
 Schema = dict[str, Any]
 

@@ -8,11 +8,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from sandbox.level.space import CurvedSpace
-from sandbox.render.bending import UNBOUNDED, BendState, DrawRange
-from sandbox.render.faces import run_indices
-from sandbox.render.groups import MeshBatch
-from sandbox.render.instances import (
+from sandbox.level.geometry.curved_space import CurvedSpace
+from sandbox.render.bend.bend_state import UNBOUNDED, BendState, DrawRange
+from sandbox.render.bend.culling import Frustum, GridCuller, RigidCuller
+from sandbox.render.geometry.faces import run_indices
+from sandbox.render.geometry.instances import (
     OFFSET,
     OWNER_ID,
     ROTATION_X,
@@ -22,10 +22,11 @@ from sandbox.render.instances import (
     PackedRows,
     pack_instances,
 )
-from sandbox.render.lattice import Frustum, GridCuller, RigidCuller
-from sandbox.render.meshes import Mesh
-from sandbox.render.slicing import Tessellation
-from sandbox.state import BoolArray, FloatArray, IntArray, Point, wrap
+from sandbox.render.geometry.mesh import Mesh
+from sandbox.render.geometry.mesh_batch import MeshBatch
+from sandbox.render.geometry.tessellation import Tessellation
+from sandbox.util.maths import wrap
+from sandbox.util.types import BoolArray, FloatArray, IntArray, Point
 
 _BROAD_PHASE_THRESHOLD = 300  # instances, from which a rough first sorting saves time
 

@@ -8,18 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.level.assets.images import Bitmap
 from sandbox.level.loading import Level
-from sandbox.level.pictures import Bitmap
-from sandbox.render.bending import BendState, DrawRange
-from sandbox.render.camera import Camera
-from sandbox.render.curved import ExplorerView
-from sandbox.render.lattice import CullingGrid, GridCuller, RigidCuller
-from sandbox.render.reach import ReachMask
-from sandbox.render.staging import Drawable, DrawList
-from sandbox.render.surroundings import Aabb, Environment
-from sandbox.state import Cell, FloatArray, Snapshot, Trail, Triple
+from sandbox.render.bend.bend_state import BendState, DrawRange
+from sandbox.render.bend.culling import CullingGrid, GridCuller, RigidCuller
+from sandbox.render.cameras.camera import Camera
+from sandbox.render.draw_list import Drawable, DrawList
+from sandbox.render.environment.curved_space import ExplorerView
+from sandbox.render.environment.environment_builder import Aabb, Environment
+from sandbox.render.scene.reach_mask import ReachMask
+from sandbox.state import Snapshot, Trail
+from sandbox.terrain.heightfield import PLAY_STRIP_HALF_DEPTH
 from sandbox.terrain.land import Land, TerrainChunk
-from sandbox.terrain.relief import PLAY_STRIP_HALF_DEPTH
+from sandbox.util.types import Cell, FloatArray, Triple
 
 
 class OpenWorld(NamedTuple):

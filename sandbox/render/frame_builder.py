@@ -8,23 +8,17 @@ from functools import partial
 
 import numpy as np
 
-from sandbox.level.assets import AssetCache, Assets
-from sandbox.level.layout import LevelData
+from sandbox.level.assets.cache import AssetCache, Assets
+from sandbox.level.files.errors import LevelError, Problem
+from sandbox.level.floating_origin import update_origin
+from sandbox.level.level_data import LevelData
 from sandbox.level.loading import Level
-from sandbox.level.origin import update_origin
-from sandbox.level.problems import LevelError, Problem
-from sandbox.render.bending import MAX_FLOOR_LAPS, MAX_LAPS, BendState, DrawRange, bend_uniforms
-from sandbox.render.camera import Camera, build_camera, camera_subject, side_view_rect
-from sandbox.render.curved import ExplorerView, TilingMeshes, backdrop_tiling
-from sandbox.render.extents import build_culling_grid, find_bend_problems, include_environment, level_bounds
-from sandbox.render.fineness import TessellationCache, fit_triangle_budget
-from sandbox.render.frame import Frame
-from sandbox.render.lattice import CullingGrid, Frustum, GridCuller, RigidCuller
-from sandbox.render.memo import Memo
-from sandbox.render.probe import BendProbe
-from sandbox.render.shaders import ShaderCache
-from sandbox.render.slicing import Tessellation
-from sandbox.render.stand import (
+from sandbox.render.bend.bend_state import MAX_FLOOR_LAPS, MAX_LAPS, BendState, DrawRange, bend_uniforms
+from sandbox.render.bend.culling import CullingGrid, Frustum, GridCuller, RigidCuller
+from sandbox.render.bend.probe import BendProbe
+from sandbox.render.bend.tessellation_metric import TessellationCache, fit_triangle_budget
+from sandbox.render.cameras.camera import Camera, build_camera, camera_subject, side_view_rect
+from sandbox.render.cameras.vr_origin import (
     bearing,
     build_explorer_vr_origin,
     build_vr_origin,
@@ -32,10 +26,17 @@ from sandbox.render.stand import (
     vr_floor_height,
     vr_origin_position,
 )
-from sandbox.render.surroundings import Aabb, Environment, EnvironmentBuilder
-from sandbox.render.troupe import DrawContext, SceneBuilder
+from sandbox.render.environment.curved_space import ExplorerView, TilingMeshes, backdrop_tiling
+from sandbox.render.environment.environment_builder import Aabb, Environment, EnvironmentBuilder
+from sandbox.render.frame import Frame
+from sandbox.render.geometry.tessellation import Tessellation
+from sandbox.render.gl.shader_cache import ShaderCache
+from sandbox.render.scene.bounds import build_culling_grid, find_bend_problems, include_environment, level_bounds
+from sandbox.render.scene.scene_builder import DrawContext, SceneBuilder
 from sandbox.render.view import View
-from sandbox.state import BoolArray, FloatArray, Snapshot
+from sandbox.state import Snapshot
+from sandbox.util.caching import Memo
+from sandbox.util.types import BoolArray, FloatArray
 
 
 class FrameBuilder:

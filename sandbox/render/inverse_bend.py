@@ -7,9 +7,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.level.things import DynamicDef
+from sandbox.level.objects.base import DynamicDef
 from sandbox.render.frame import Frame
-from sandbox.state import FloatArray, X, Y
+from sandbox.state import X, Y
+from sandbox.util.types import FloatArray
 
 _DELTA = 0.02  # m
 _STENCIL = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)]) * _DELTA

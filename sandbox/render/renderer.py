@@ -13,34 +13,34 @@ import numpy as np
 from numpy.typing import ArrayLike
 from OpenGL import GL
 
+from sandbox.level.assets.images import Bitmap
+from sandbox.level.files.errors import Problem, raise_if_any
+from sandbox.level.files.paths import SHADERS
+from sandbox.level.geometry.curved_space import MIN_EXPLORE_AMOUNT
 from sandbox.level.loading import Level
-from sandbox.level.paths import SHADERS
-from sandbox.level.pictures import Bitmap
-from sandbox.level.problems import Problem, raise_if_any
-from sandbox.level.quality import VR_OVERRIDES, render_overrides
-from sandbox.level.space import MIN_EXPLORE_AMOUNT
-from sandbox.render.baking import BakedMesh, bake_level
-from sandbox.render.bending import BendState
-from sandbox.render.brush import pattern_defines
-from sandbox.render.canvas import Canvas, Rect
+from sandbox.level.params.quality import VR_OVERRIDES, render_overrides
+from sandbox.render.bend.bend_state import BendState
+from sandbox.render.cameras.vr_origin import with_emulated_vr_pose
 from sandbox.render.diagram.labels import BACKGROUND
-from sandbox.render.diagram.pages import AnyPage, PageBuilder
+from sandbox.render.diagram.page_builder import AnyPage, PageBuilder
+from sandbox.render.draw_list import RenderStats
+from sandbox.render.export.bake import BakedMesh, bake_level
 from sandbox.render.frame import Frame
-from sandbox.render.gpu import Framebuffer, RenderTarget, resize_target
-from sandbox.render.lighting import Sun
-from sandbox.render.memo import Memo
-from sandbox.render.overlay import SceneOverlay
-from sandbox.render.picking import Pick, Picker
-from sandbox.render.scene import ScenePasses
-from sandbox.render.shaders import Defines, ShaderCache
-from sandbox.render.staging import RenderStats
-from sandbox.render.stand import with_emulated_vr_pose
-from sandbox.render.stereo import Pane, SubView, plan_for_headset, plan_for_screen
-from sandbox.render.studio import Compositor, EyeTargets
-from sandbox.render.theatre import FrameBuilder
-from sandbox.render.trails import trail_lines
+from sandbox.render.frame_builder import FrameBuilder
+from sandbox.render.gl.resources import Framebuffer, RenderTarget, resize_target
+from sandbox.render.gl.shader_cache import Defines, ShaderCache
+from sandbox.render.overlay.canvas import Canvas, Rect
+from sandbox.render.overlay.scene_overlay import SceneOverlay
+from sandbox.render.overlay.trails import trail_lines
+from sandbox.render.passes.compositor import Compositor, EyeTargets
+from sandbox.render.passes.lighting import Sun
+from sandbox.render.passes.mesh_pass import pattern_defines
+from sandbox.render.passes.picking import Pick, Picker
+from sandbox.render.passes.scene_passes import ScenePasses
+from sandbox.render.passes.stereo import Pane, SubView, plan_for_headset, plan_for_screen
 from sandbox.render.view import COIN_COUNT_KEY, View
-from sandbox.state import FloatArray, Point
+from sandbox.util.caching import Memo
+from sandbox.util.types import FloatArray, Point
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sandbox.level.loading import Level
-from sandbox.render.presence import VrPose
-from sandbox.state import FloatArray, Snapshot, Trail, Triple
+from sandbox.render.cameras.vr_pose import VrPose
+from sandbox.state import Snapshot, Trail
+from sandbox.util.types import FloatArray, Triple
 
 if TYPE_CHECKING:
-    from sandbox.render.reach import ReachMask
+    from sandbox.render.scene.reach_mask import ReachMask
 
 PaneLayout = Literal["split", "scene", "diagram"]
 

@@ -10,26 +10,26 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.layout import LevelData
-from sandbox.level.objects import Enemy
-from sandbox.level.params import Params
-from sandbox.level.things import ObjectDef
-from sandbox.sim import movers, triggers
-from sandbox.sim.behaviour import BEHAVIOURS, Behaviour
-from sandbox.sim.bookmark import SaveState
-from sandbox.sim.buckets import BucketBehaviour, BucketGame
-from sandbox.sim.controls import connect_controls
-from sandbox.sim.floor_player import TopDownController
-from sandbox.sim.freeing import depenetrate
-from sandbox.sim.grip import GrabHand
-from sandbox.sim.loose import DynamicBody
-from sandbox.sim.motion import BodyReader, fast_max
-from sandbox.sim.player import MovementState, PlayerController
-from sandbox.sim.progress import GameState
-from sandbox.sim.seam import Wraparound
-from sandbox.sim.stream import TerrainColliderStreamer
-from sandbox.sim.sweep import FAST_DISPLACEMENT, TUNNELLING_FRACTION, sweep_bodies
-from sandbox.sim.world import PhysicsWorld
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.base import ObjectDef
+from sandbox.level.objects.builtin import Enemy
+from sandbox.level.params.builtin import Params
+from sandbox.sim.game_state import GameState
+from sandbox.sim.objects import moving_platforms_and_enemies, triggers
+from sandbox.sim.objects.behaviour import BEHAVIOURS, Behaviour
+from sandbox.sim.objects.buckets import BucketBehaviour, BucketGame
+from sandbox.sim.objects.dynamic_bodies import DynamicBody
+from sandbox.sim.objects.switches import connect_controls
+from sandbox.sim.physics.body_reader import BodyReader, fast_max
+from sandbox.sim.physics.continuous_collision import FAST_DISPLACEMENT, TUNNELLING_FRACTION, sweep_bodies
+from sandbox.sim.physics.depenetration import depenetrate
+from sandbox.sim.physics.world import PhysicsWorld
+from sandbox.sim.physics.wraparound import Wraparound
+from sandbox.sim.player.platformer_controller import MovementState, PlayerController
+from sandbox.sim.player.top_down_controller import TopDownController
+from sandbox.sim.save_state import SaveState
+from sandbox.sim.terrain_streaming import TerrainColliderStreamer
+from sandbox.sim.throwing.grab import GrabHand
 from sandbox.state import (
     ANGLE,
     ANGULAR_VELOCITY,
@@ -39,15 +39,13 @@ from sandbox.state import (
     VELOCITY_X,
     VELOCITY_Y,
     Command,
-    FloatArray,
-    Point,
     Snapshot,
-    Triple,
     X,
     Y,
-    wrap,
 )
-from sandbox.terrain.room import find_free_position
+from sandbox.terrain.depenetration import find_free_position
+from sandbox.util.maths import wrap
+from sandbox.util.types import FloatArray, Point, Triple
 
 _CREEP_DISPLACEMENT = 1e-3  # m a tick
 _REST_SPEED = 1e-9  # m/s or rad/s; less is the solver's rounding
@@ -138,7 +136,7 @@ class Game:
         clocks = dict(zip(bookmark.counter_indices, bookmark.tick_counters, strict=True))
         for each in self._with_counters:
             each.set_tick_counter(clocks.get(each.index, 0 if each.kinematic else NEVER))
-            if isinstance(each, movers.KinematicBody):
+            if isinstance(each, moving_platforms_and_enemies.KinematicBody):
                 each.seek(ticks := each.tick_counter)  # with its speed, or what rides on it would be given that twice
                 each.set_tick_counter(ticks)
         rows = dict(zip(snapshot.moving.tolist(), snapshot.motion.tolist(), strict=True))
@@ -233,7 +231,7 @@ class Game:
         lifts = [
             part
             for each in self._kinematic
-            if isinstance(each, movers.MovingPlatformBody)
+            if isinstance(each, moving_platforms_and_enemies.MovingPlatformBody)
             for part in each.solid_polygons()
         ]
         solid = shapely.GeometryCollection([self.world.solid, *lifts])
@@ -297,7 +295,7 @@ class Game:
         fast = [self.moving[row] for row in np.flatnonzero(self._displacements > travel)]
         bodies = dict.fromkeys(each for each in fast if isinstance(each, DynamicBody))
         for lift in fast:
-            if self._dynamic and isinstance(lift, movers.MovingPlatformBody):
+            if self._dynamic and isinstance(lift, moving_platforms_and_enemies.MovingPlatformBody):
                 bodies |= dict.fromkeys(lift.bodies_within(self.world.max_displacement))
         return [each for each in bodies if each is not self.hand.held]
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from sandbox.state import NEVER, TICK_RATE, BurstKind, IntArray, ParticleBurst, Point
+from sandbox.state import NEVER, TICK_RATE, BurstKind, ParticleBurst
+from sandbox.util.types import IntArray, Point
 
 _BURST_LIFETIME = 3 * TICK_RATE  # ticks; longer than any lasts in the picture
 _MAX_BURSTS = 24

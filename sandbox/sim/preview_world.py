@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from sandbox.level.loading import Level
-from sandbox.level.params import Params, affects_gameplay
-from sandbox.sim.bookmark import SaveState
+from sandbox.level.params.builtin import Params, affects_gameplay
 from sandbox.sim.game import Game
-from sandbox.sim.zones import ZoneTracker
+from sandbox.sim.save_state import SaveState
+from sandbox.sim.zone_tracker import ZoneTracker
 from sandbox.state import Command, Snapshot
 
 ZoneWeights = tuple[tuple[int, float], ...]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.layout import LevelData
-from sandbox.level.things import ObjectDef
-from sandbox.sim.player import MovementState
-from sandbox.sim.progress import GameState
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.base import ObjectDef
+from sandbox.sim.game_state import GameState
+from sandbox.sim.player.platformer_controller import MovementState
 from sandbox.state import NEVER, Snapshot
 
 

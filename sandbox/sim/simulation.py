@@ -7,20 +7,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sandbox.level.files.errors import ReplayWarning
+from sandbox.level.floating_origin import update_origin
+from sandbox.level.geometry.curved_space import MIN_EXPLORE_AMOUNT
+from sandbox.level.geometry.tiling import Tiling
 from sandbox.level.loading import Level
-from sandbox.level.origin import update_origin
-from sandbox.level.params import Params, affects_gameplay
-from sandbox.level.problems import ReplayWarning
+from sandbox.level.params.builtin import Params, affects_gameplay
 from sandbox.level.replay import Replay, ReplayEvent
-from sandbox.level.space import MIN_EXPLORE_AMOUNT
-from sandbox.level.tiling import Tiling
-from sandbox.sim.bookmark import SaveState
-from sandbox.sim.explorer import ExplorerCamera
-from sandbox.sim.focus import FollowCamera
+from sandbox.sim.cameras.explorer import ExplorerCamera
+from sandbox.sim.cameras.follow_camera import FollowCamera
 from sandbox.sim.game import Game
-from sandbox.sim.outlines import ColliderOutlines
-from sandbox.sim.zones import ZoneTracker
-from sandbox.state import VELOCITY_X, Command, FloatArray, Point, Snapshot, X, Y
+from sandbox.sim.physics.debug_outlines import ColliderOutlines
+from sandbox.sim.save_state import SaveState
+from sandbox.sim.zone_tracker import ZoneTracker
+from sandbox.state import VELOCITY_X, Command, Snapshot, X, Y
+from sandbox.util.types import FloatArray, Point
 
 _EXPLORER_START_DISTANCE = 5.0  # m in front of the player, where the explorer starts
 

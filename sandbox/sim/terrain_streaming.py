@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pymunk
 
-from sandbox.level.terrain import CHUNK_SIDE
-from sandbox.sim.behaviour import Behaviour
-from sandbox.sim.progress import GameState
-from sandbox.sim.world import ColliderKind, PhysicsWorld
-from sandbox.state import Cell, FloatArray, Point
-from sandbox.terrain import plots
+from sandbox.level.terrain.definitions import CHUNK_SIDE
+from sandbox.sim.game_state import GameState
+from sandbox.sim.objects.behaviour import Behaviour
+from sandbox.sim.physics.world import ColliderKind, PhysicsWorld
+from sandbox.terrain import footprints
+from sandbox.terrain.depenetration import scenery_colliders
 from sandbox.terrain.land import Land, TerrainChunk
-from sandbox.terrain.room import scenery_colliders
+from sandbox.util.types import Cell, FloatArray, Point
 
 if TYPE_CHECKING:
-    from sandbox.sim.player import PlayerController
+    from sandbox.sim.player.platformer_controller import PlayerController
 
 _UPDATE_DISTANCE = 2.0  # m that something moves before the chunks are thought about again
 _REQUIRED_DISTANCE = _UPDATE_DISTANCE + 9.0  # m; in one tick, nothing can go further than 9
@@ -89,7 +89,9 @@ class TerrainColliderStreamer:
                 shapes.append(edge := pymunk.Segment(fixed, start, end, 0))
                 edge.set_neighbors(before, after)
         if self._land.on_floor:
-            shapes += [pymunk.Poly(fixed, each) for each in (plots.corners(chunk.buildings) + chunk.corner).tolist()]
+            shapes += [
+                pymunk.Poly(fixed, each) for each in (footprints.corners(chunk.buildings) + chunk.corner).tolist()
+            ]
             rows = (scenery_colliders(self._land, chunk) + (*chunk.corner, 0)).tolist()
             shapes += [pymunk.Circle(fixed, radius, (x, z)) for x, z, radius in rows]
         return shapes

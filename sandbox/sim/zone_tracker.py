@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from sandbox.level.layout import LevelData
-from sandbox.level.shapes import translate_shape
-from sandbox.sim.capsule import CharacterMover
-from sandbox.state import TICK_RATE, wrap_point
+from sandbox.level.geometry.polygons import translate_shape
+from sandbox.level.level_data import LevelData
+from sandbox.sim.physics.character_mover import CharacterMover
+from sandbox.state import TICK_RATE
+from sandbox.util.maths import wrap_point
 
 
 class ZoneTracker:

@@ -9,11 +9,11 @@ from collections.abc import Generator, Sequence
 
 import numpy as np
 
-from sandbox.level.terrain import Attractor, CityDef, TerrainDef
-from sandbox.state import BoolArray, Cell, FloatArray
-from sandbox.terrain import noise, plots
-from sandbox.terrain.plots import BASE, CENTRE, DIRECTION, HALF_SIZE, TOP, VARIATION, perpendicular
-from sandbox.terrain.relief import PLAY_STRIP_HALF_DEPTH, ground_heights, sampler_at
+from sandbox.level.terrain.definitions import Attractor, CityDef, TerrainDef
+from sandbox.terrain import footprints, noise
+from sandbox.terrain.footprints import BASE, CENTRE, DIRECTION, HALF_SIZE, TOP, VARIATION, perpendicular
+from sandbox.terrain.heightfield import PLAY_STRIP_HALF_DEPTH, ground_heights, sampler_at
+from sandbox.util.types import BoolArray, Cell, FloatArray
 
 _JITTER = 0.5  # of a district
 _ROW_COUNT, _BUILDINGS_PER_ROW = 7, 7  # either side of a district's middle: rows, and buildings in each
@@ -53,7 +53,7 @@ class CityGenerator:
         across, along, _ = noise.voronoi_sites(np.array(cell[0] + 0.5), np.array(cell[1] + 0.5), self._seed, _JITTER, 2)
         sites = middle + np.column_stack([across, along]) * self._district_size
         site, others = sites[len(sites) // 2], np.delete(sites, len(sites) // 2, axis=0)
-        seed, built = noise.derive_seed(self._seed, cell), np.zeros((0, plots.COLUMN_COUNT))
+        seed, built = noise.derive_seed(self._seed, cell), np.zeros((0, footprints.COLUMN_COUNT))
         in_rows, lane = self._row_candidates(site, seed), max(city.gap, _LANE_FRACTION * city.street)
         yield
         for found, gap in (
@@ -62,8 +62,8 @@ class CityGenerator:
             (self._filler_candidates(site, seed), lane),
         ):
             found = found[self._is_inside_district(found, site, others)]
-            found = found[~plots.overlaps(found, built, gap).any(1)]
-            built = np.vstack([built, found[_select_greedily(plots.overlaps(found, found, gap))]])
+            found = found[~footprints.overlaps(found, built, gap).any(1)]
+            built = np.vstack([built, found[_select_greedily(footprints.overlaps(found, found, gap))]])
             yield
         return self._assign_heights(built, seed)
 
@@ -125,7 +125,10 @@ class CityGenerator:
 
     def _make_footprints(self, centres: FloatArray, halves: FloatArray, turned: BoolArray) -> FloatArray:
         """`halves` is along the field and across it."""
-        found, ways = np.zeros((len(centres), plots.COLUMN_COUNT)), tangent_field(self._terrain.attractors, centres)
+        found, ways = (
+            np.zeros((len(centres), footprints.COLUMN_COUNT)),
+            tangent_field(self._terrain.attractors, centres),
+        )
         found[:, CENTRE], found[:, DIRECTION] = centres, np.where(turned[:, None], perpendicular(ways), ways)
         found[:, HALF_SIZE] = np.where(turned[:, None], halves[:, ::-1], halves)
         return found
@@ -140,14 +143,14 @@ class CityGenerator:
         room = distances / 2 - (found[:, CENTRE] - site) @ ways - reaches
         inside = room.min(1) >= max(_LANE_FRACTION * self._city.street, self._city.gap) / 2
         if not self._on_floor:
-            corners = plots.corners(found)
+            corners = footprints.corners(found)
             inside &= (corners[..., 1].min(1) >= _SETBACK) & (corners[..., 1].max(1) <= self._terrain.ground.depth)
         return np.asarray(inside)
 
     def _assign_heights(self, found: FloatArray, seed: int) -> FloatArray:
         """Those that the density keeps and that are out of the sea, each with its height."""
         city, hashes = self._city, noise.hash_cells(np.arange(len(found)), -2, seed)
-        points = np.concatenate([found[:, None, CENTRE], plots.corners(found)], axis=1)
+        points = np.concatenate([found[:, None, CENTRE], footprints.corners(found)], axis=1)
         sample = sampler_at(self._terrain, self._on_floor, points[..., 0], points[..., 1])
         ground = ground_heights(sample)
         heights = sample.scalar(city.height)[:, 0] * (1 + city.vary * (2 * noise.uniform(hashes, 0) - 1))

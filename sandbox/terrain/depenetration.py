@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from sandbox.state import FloatArray, Point
-from sandbox.terrain import plots
+from sandbox.terrain import footprints
 from sandbox.terrain.land import Land, TerrainChunk
+from sandbox.util.types import FloatArray, Point
 
 _RADIUS_PER_WIDTH = 0.25  # a solid piece of scenery's radius, for each metre of its width
 
@@ -56,7 +56,7 @@ def _is_clear(land: Land, centre: FloatArray, radius: float) -> bool:
         )
         if (
             gaps.min(initial=np.inf) < radius - _CONTACT_TOLERANCE
-            or plots.contain(chunk.buildings, point[None], radius - _CONTACT_TOLERANCE)[0]
+            or footprints.contain(chunk.buildings, point[None], radius - _CONTACT_TOLERANCE)[0]
         ):
             return False
     return True

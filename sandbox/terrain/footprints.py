@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from sandbox.state import BoolArray, FloatArray
+from sandbox.util.types import BoolArray, FloatArray
 
 # The columns of a plot. WAY is the direction of its length, and HALF is half its length and half its depth.
 CENTRE, DIRECTION, HALF_SIZE = slice(0, 2), slice(2, 4), slice(4, 6)

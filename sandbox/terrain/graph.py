@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.level import nodes
-from sandbox.level.nodes import MAX_NODE_VALUE, InputSource
-from sandbox.level.terrain import TerrainDef
-from sandbox.state import FloatArray
+from sandbox.level.terrain import nodes
+from sandbox.level.terrain.definitions import TerrainDef
+from sandbox.level.terrain.nodes import MAX_NODE_VALUE, InputSource
 from sandbox.terrain import noise
+from sandbox.util.maths import ease_in_out, smoothstep
+from sandbox.util.types import FloatArray
 
 
 class GraphSampler:
@@ -92,7 +93,7 @@ def _position(node: nodes.PositionNode, sample: GraphSampler, _name: str) -> Flo
 @_evaluate.register
 def _slice(node: nodes.SliceNode, sample: GraphSampler, _name: str) -> FloatArray:
     beyond = (np.abs(sample[node.input] - node.at) - node.width / 2).clip(0, MAX_NODE_VALUE)
-    return 1 - noise.smoothstep(beyond / max(node.softness, 1e-12))
+    return 1 - smoothstep(0, 1, beyond / max(node.softness, 1e-12))
 
 
 @_evaluate.register
@@ -108,7 +109,7 @@ def _distort(node: nodes.DistortNode, sample: GraphSampler, _name: str) -> Float
 @_evaluate.register
 def _remap(node: nodes.RemapNode, sample: GraphSampler, _name: str) -> FloatArray:
     shares = _safe_divide(sample.scalar(node.input) - node.span[0], np.array(node.span[1] - node.span[0])).clip(0, 1)
-    return _to_range(node.range, noise.smoothstep(shares) if node.smooth else shares)
+    return _to_range(node.range, ease_in_out(shares) if node.smooth else shares)
 
 
 @_evaluate.register

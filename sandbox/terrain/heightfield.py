@@ -6,9 +6,9 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from sandbox.level.terrain import CHUNK_SIDE, MAX_TERRAIN_HEIGHT, TerrainDef
-from sandbox.state import BoolArray, FloatArray, Point
+from sandbox.level.terrain.definitions import CHUNK_SIDE, MAX_TERRAIN_HEIGHT, TerrainDef
 from sandbox.terrain.graph import GraphSampler
+from sandbox.util.types import BoolArray, FloatArray, Point
 
 PLAY_STRIP_HALF_DEPTH = 1.5  # m either side of a platformer's plane of play, where the ground is the same as on it
 

@@ -11,13 +11,13 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.level.layout import LevelData
-from sandbox.level.terrain import CHUNK_SIDE, TerrainDef
-from sandbox.state import Cell, FloatArray, Point
-from sandbox.terrain import noise, plots
+from sandbox.level.level_data import LevelData
+from sandbox.level.terrain.definitions import CHUNK_SIDE, TerrainDef
+from sandbox.terrain import footprints, noise
 from sandbox.terrain.city import CityGenerator
-from sandbox.terrain.relief import PLAY_STRIP_HALF_DEPTH, Heightfield, ground_heights, sampler_at
+from sandbox.terrain.heightfield import PLAY_STRIP_HALF_DEPTH, Heightfield, ground_heights, sampler_at
 from sandbox.terrain.scatter import ScatterPoints, scatter_layer
+from sandbox.util.types import Cell, FloatArray, Point
 
 _MAX_RECENT_CHUNKS = 16  # chunks kept that nobody is using
 _MAX_CACHED_DISTRICTS = 96
@@ -47,15 +47,15 @@ class TerrainChunk:
     @cached_property
     def buildings(self) -> FloatArray:
         """All that come near it."""
-        found = np.vstack([np.zeros((0, plots.COLUMN_COUNT)), *map(self._land.district_buildings, self.districts)])
-        found[:, plots.CENTRE] -= self.corner
-        corners = plots.corners(found, 2.0)
+        found = np.vstack([np.zeros((0, footprints.COLUMN_COUNT)), *map(self._land.district_buildings, self.districts)])
+        found[:, footprints.CENTRE] -= self.corner
+        corners = footprints.corners(found, 2.0)
         return np.asarray(found[((corners.max(1) > 0) & (corners.min(1) < self._land.chunk_size)).all(1)])
 
     @property
     def own_buildings(self) -> FloatArray:
         """Those whose middles are in it."""
-        middles = self.buildings[:, plots.CENTRE]
+        middles = self.buildings[:, footprints.CENTRE]
         return self.buildings[((middles >= 0) & (middles < self._land.chunk_size)).all(1)]
 
     def scatter_points(self, layer: int) -> ScatterPoints:

@@ -8,7 +8,8 @@ import zlib
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sandbox.state import FloatArray
+from sandbox.util.maths import smoothstep
+from sandbox.util.types import FloatArray
 
 Hashes = NDArray[np.uint64]
 
@@ -34,11 +35,6 @@ def hash_cells(column: ArrayLike, row: ArrayLike, seed: ArrayLike) -> Hashes:
 def uniform(hashes: Hashes, part: int = 0) -> FloatArray:
     """One of the five independent numbers between 0 and 1 that a hash holds."""
     return np.asarray((((hashes >> 12 * part) & 0xFFF) + 0.5) / 0x1000)
-
-
-def smoothstep(share: FloatArray) -> FloatArray:
-    share = share.clip(0, 1)
-    return share * share * (3 - 2 * share)
 
 
 def perlin(x: FloatArray, z: FloatArray, seed: ArrayLike) -> FloatArray:
@@ -84,7 +80,7 @@ def discrete(x: FloatArray, z: FloatArray, seed: int, softness: float) -> FloatA
     """From 0 to 1."""
     columns, rows = np.floor(x - 0.5)[..., None] + _CORNERS[0], np.floor(z - 0.5)[..., None] + _CORNERS[1]
     across, along = (
-        smoothstep((0.5 - np.abs(place[..., None] - cells - 0.5)) / max(softness, 1e-9) + 0.5)
+        smoothstep(0, 1, (0.5 - np.abs(place[..., None] - cells - 0.5)) / max(softness, 1e-9) + 0.5)
         for place, cells in ((x, columns), (z, rows))
     )
     return np.asarray((uniform(hash_cells(columns, rows, seed)) * across * along).sum(-1))

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.terrain import CHUNK_SIDE, ScatterDef, TerrainDef
-from sandbox.state import FloatArray, IntArray, Point
-from sandbox.terrain import noise, plots
-from sandbox.terrain.relief import PLAY_STRIP_HALF_DEPTH, Heightfield, sampler_at
+from sandbox.level.terrain.definitions import CHUNK_SIDE, ScatterDef, TerrainDef
+from sandbox.terrain import footprints, noise
+from sandbox.terrain.heightfield import PLAY_STRIP_HALF_DEPTH, Heightfield, sampler_at
+from sandbox.util.types import FloatArray, IntArray, Point
 
 _JITTER = {"scenery": 0.75, "grass": 1.0, "coin": 0.0}  # of a square
 
@@ -47,7 +47,7 @@ def scatter_layer(
     low, high = layer.heights or ((-math.inf, 0) if afloat else (0, math.inf))
     kept = (low <= heights) & (heights <= high)
     if len(buildings):
-        kept &= ~plots.contain(buildings, np.column_stack([x, z]), layer.extent[0] / 2)
+        kept &= ~footprints.contain(buildings, np.column_stack([x, z]), layer.extent[0] / 2)
     x, z, hashes, heights = x[kept], z[kept], hashes[kept], heights[kept]
     colors = relief.colors if layer.color is None else relief.sampler.color(layer.color)
     return ScatterPoints(

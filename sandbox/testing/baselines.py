@@ -1,15 +1,21 @@
-"""Tells a changed picture from the same picture drawn by another graphics driver."""
+"""Tells a changed picture from the same picture drawn by another graphics driver.
+
+Holds one picture against its baseline, and keeps the evidence when they differ.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from sandbox.state import BoolArray
+from sandbox.render.export.png import save_png
+from sandbox.render.view import COIN_COUNT_KEY
+from sandbox.util.types import BoolArray
 
 _STRONG_CHANGE = 96  # levels of 255; a change this strong counts even in a line one pixel wide
 
@@ -72,3 +78,45 @@ def _box_filter(combine: np.ufunc, values: NDArray[Any], side: int) -> NDArray[A
         padded = np.pad(values, [(side // 2, side // 2)] + [(0, 0)] * (values.ndim - 1), mode="edge")
         values = combine.reduce([padded[shift : shift + len(values)] for shift in range(side)]).swapaxes(0, 1)
     return values
+
+
+_UPDATE_HINT = "If it is right, run pytest --update-screenshots and commit the baseline."
+
+
+@dataclass(frozen=True)
+class Baseline:
+    path: Path
+    color_tolerance: int  # levels of 255
+    area_tolerance: int  # pixels
+
+    def find_mismatch(self, actual: Image.Image) -> tuple[str, dict[str, Image.Image]] | None:
+        """None if the picture matches; or else what is wrong, and the pictures that show it."""
+        try:
+            with Image.open(self.path) as stored:
+                expected = stored.convert("RGB")
+        except FileNotFoundError:
+            return f"There is no baseline. Look at the actual picture. {_UPDATE_HINT}", {"actual": actual}
+        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+            return f"The baseline cannot be read ({error}). Look at the actual picture. {_UPDATE_HINT}", {
+                "actual": actual
+            }
+        pictures = {"expected": expected, "actual": actual}
+        if expected.size != actual.size:
+            sizes = "The picture is {}x{}, but its baseline is {}x{}.".format(*actual.size, *expected.size)
+            return f"{sizes} {_UPDATE_HINT}", pictures
+        difference = compare_images(expected, actual, self.color_tolerance)
+        count, expected_count = actual.info.get(COIN_COUNT_KEY), expected.info.get(COIN_COUNT_KEY)
+        if difference.area > self.area_tolerance:
+            message = (
+                f"{difference.area} pixels changed, by up to {difference.max_change} of 255, within {difference.bounds_text} "
+                f"(area_tolerance={self.area_tolerance}, color_tolerance={self.color_tolerance})."
+            )
+        elif count and expected_count and count != expected_count:
+            message = f"The coin count reads {count}, but {expected_count} in the baseline."
+            difference = compare_images(expected, actual, 0)
+        else:
+            return None
+        return f"{message} {_UPDATE_HINT}", pictures | {"difference": difference.visualise(actual)}
+
+    def update(self, actual: Image.Image) -> None:
+        save_png(actual, self.path)

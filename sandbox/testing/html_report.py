@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 from typing import TypedDict
 
-from sandbox.level.atomic_write import save_bytes
+from sandbox.level.files.atomic_write import save_bytes
 
 
 class ScreenshotFailure(TypedDict):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from sandbox.render.view import PaneLayout
-    from sandbox.testing.report import ScreenshotFailure
+    from sandbox.testing.html_report import ScreenshotFailure
 
 _FAILURE_FOLDER = "failed-screenshots"  # a folder under pytest's root
 _OUTCOMES = pytest.StashKey[list[dict[str, Any]]]()
@@ -68,7 +68,7 @@ class ScreenshotAssertion:
         area_tolerance: int = 4,
     ) -> None:
         __tracebackhide__ = True
-        from sandbox.level.problems import ReplayWarning
+        from sandbox.level.files.errors import ReplayWarning
         from sandbox.testing.baselines import Baseline
 
         with warnings.catch_warnings(record=True, action="always") as caught:
@@ -92,9 +92,9 @@ class ScreenshotAssertion:
 
     def _render(self, level: Any, replay: Any, **options: Any) -> Image:
         __tracebackhide__ = True
-        from sandbox.level.problems import LevelError
-        from sandbox.machine import MachineError
+        from sandbox.level.files.errors import LevelError
         from sandbox.testing.screenshot import screenshot
+        from sandbox.util.machine_error import MachineError
 
         try:
             return screenshot(self._resolve_path(level), replay=self._resolve_path(replay), **options)
@@ -127,7 +127,7 @@ class ScreenshotAssertion:
         return safe if safe == whole else f"{safe}-{_digest(whole)}"
 
     def _save_artifacts(self, baseline: Path, message: str, pictures: dict[str, Image]) -> str:
-        from sandbox.render.png import save_png
+        from sandbox.render.export.png import save_png
 
         folder = self._test.config.rootpath / _FAILURE_FOLDER
         stem = f"{baseline.stem}-{_digest(str(baseline))}"  # tests in two folders may share a name
@@ -173,7 +173,7 @@ class _Reporter:
             if _ARTIFACT_NAME.fullmatch(path.name) and path not in current:  # from an earlier run
                 path.unlink()
         if failures:
-            from sandbox.testing.report import write_report
+            from sandbox.testing.html_report import write_report
 
             write_report(self._folder / "report.html", failures)
         elif self._folder.is_dir() and not any(self._folder.iterdir()):

@@ -9,12 +9,12 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from sandbox.analysis.debug_lines import collider_lines
-from sandbox.level.limits import IMAGE_SIDE, REPLAY_TICKS
+from sandbox.level.files.errors import PlaceholderWarning
+from sandbox.level.files.limits import IMAGE_SIDE, REPLAY_TICKS
+from sandbox.level.files.paths import PathLike
 from sandbox.level.loading import Level, load_level
-from sandbox.level.paths import PathLike
-from sandbox.level.problems import PlaceholderWarning
 from sandbox.level.replay import Replay, load_replay
-from sandbox.render.context import headless_context
+from sandbox.render.gl.context import headless_context
 from sandbox.render.view import PANE_LAYOUTS, PaneLayout, View
 from sandbox.sim.simulation import Simulation, apply_events
 

@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sandbox.analysis.debug_lines import collider_lines
-from sandbox.level.layout import LevelData
+from sandbox.level.level_data import LevelData
 from sandbox.level.loading import Level
 from sandbox.level.replay import Replay
 from sandbox.render.view import PaneLayout, View
 from sandbox.sim.simulation import Simulation
-from sandbox.state import TICK_RATE, Command, FloatArray, Point, interpolate, wrap
+from sandbox.state import TICK_RATE, Command, interpolate
 from sandbox.terrain.land import Land, land_of
 from sandbox.testing.screenshot import renderer_for
+from sandbox.util.maths import wrap
+from sandbox.util.types import FloatArray, Point
 
 if TYPE_CHECKING:
     from PIL.Image import Image

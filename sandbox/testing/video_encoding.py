@@ -11,8 +11,8 @@ from subprocess import PIPE
 import numpy as np
 from PIL import Image
 
-from sandbox.level.atomic_write import atomic_replace
-from sandbox.machine import MachineError
+from sandbox.level.files.atomic_write import atomic_replace
+from sandbox.util.machine_error import MachineError
 
 GIF_RATES = (1, 2, 4, 5, 10, 20, 25, 50)  # a GIF counts in hundredths of a second, and viewers slow down 100
 _H264_OPTIONS = ("-vcodec", "libx264", "-pix_fmt", "yuv420p", "-crf", "15")

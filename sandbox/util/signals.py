@@ -18,10 +18,11 @@ _set_handler = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
 
 @contextmanager
 def handling_signals(numbers: Iterable[int], handler: Callable[[int, Any], None]) -> Iterator[None]:
-    """A signal that is being ignored, as under `nohup`, stays ignored."""
+    """SIGHUP stays ignored under `nohup`."""
     with ExitStack() as stack:
         for number in numbers if threading.current_thread() is threading.main_thread() else ():
-            if signal.getsignal(number) not in (signal.SIG_IGN, None):
+            before = signal.getsignal(number)
+            if before is not None and not (before == signal.SIG_IGN and number == getattr(signal, "SIGHUP", None)):
                 stack.callback(signal.signal, number, signal.signal(number, handler))
         yield
 

@@ -5,12 +5,12 @@ import math
 import pytest
 
 from sandbox import Command, Simulation, load_level, load_replay
+from sandbox.analysis.solving.search_world import SearchWorld
 from sandbox.analysis.solving.solver import Solver
-from sandbox.level.folders import list_levels
-from sandbox.level.objects import Goal
-from sandbox.level.paths import LEVELS
+from sandbox.level.discovery import list_levels
+from sandbox.level.files.paths import LEVELS
+from sandbox.level.objects.builtin import Goal
 from sandbox.level.replay import Replay, ReplayEvent
-from sandbox.sim.rehearsal import SearchWorld
 from tests.helpers import RIGHT, RIGHT_JUMP, block, floor_level, thing
 
 ROOM = {"floor": False, "width": 16, "edges": "walls", "spawn": [-6, 0], "kill_y": -4}

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay
-from sandbox.analysis.forecast import Predictor, build_trail
+from sandbox.analysis.prediction import Predictor, build_trail
 from sandbox.analysis.timeline import Keyframe, Timeline
 from sandbox.level.replay import Replay
 from tests.helpers import IDLE, JUMP, RIGHT, block, thing

@@ -3,13 +3,13 @@ import shutil
 import pygame
 import pytest
 
-from sandbox.level.paths import SHADERS
+from sandbox.level.files.paths import SHADERS
 from tests.app.driver import Driver, OffscreenWindow
 
 
 @pytest.fixture
 def start(renderer, tmp_path, monkeypatch):
-    from sandbox.app.program import Application
+    from sandbox.app.application import Application
 
     monkeypatch.chdir(tmp_path)
     shutil.copytree(SHADERS, tmp_path / "shaders")

@@ -9,7 +9,7 @@ class OffscreenWindow:
     most_frames = 60
 
     def __init__(self, size, density):
-        from sandbox.render.gpu import resize_target
+        from sandbox.render.gl.resources import resize_target
 
         self.size, self.pixels = size, (round(size[0] * density), round(size[1] * density))
         self.target = resize_target(None, self.pixels, depth=True)

@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 from sandbox import load_level
-from sandbox.level.paths import LEVELS, SHADERS
+from sandbox.level.files.paths import LEVELS, SHADERS
 from tests.helpers import floor_level, pixels_of, replace_in, thing
 
 BENDS = sorted(path.stem for path in SHADERS.glob("bends/*.glsl"))
@@ -332,8 +332,8 @@ def test_save_and_quit(edit, path):
 
 
 def test_in_a_large_level_a_drag_remakes_one_patch_and_parses_nothing(edit, write_level, monkeypatch):
-    from sandbox.level.document import JsonDocument
-    from sandbox.render.patchwork import EditorChunkCache
+    from sandbox.level.parsing.json_document import JsonDocument
+    from sandbox.render.scene.editor_chunks import EditorChunkCache
 
     crates = [
         thing("crate", x + 0.5, y + 0.5, size=[0.5, 0.5], color="#0000ff") for x in range(-32, 32) for y in range(2, 14)

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sandbox.level.models import Model
-from sandbox.level.pictures import Bitmap
-from sandbox.render.faces import Faces
-from sandbox.render.meshes import Mesh
+from sandbox.level.assets.images import Bitmap
+from sandbox.level.assets.models import Model
+from sandbox.render.geometry.faces import Faces
+from sandbox.render.geometry.mesh import Mesh
 from tests.gltf import write_gltf
 from tests.helpers import endless, thing, write_bend
 from tests.maps import writing

@@ -17,8 +17,8 @@ from pytest import approx
 from benchmarks.endless import megabytes
 from sandbox import Simulation, load_level, load_replay, screenshot
 from sandbox.app.actions.keymap import BINDINGS, KeyBinding, handlers_by_key
-from sandbox.app.window import Window, find_sdl, fit_to_desktop
-from sandbox.testing.compare import compare_images
+from sandbox.app.platform.window import Window, find_sdl, fit_to_desktop
+from sandbox.testing.baselines import compare_images
 from tests.helpers import pixels_of, replace_in, thing
 from tests.opengl import live_objects
 
@@ -153,14 +153,14 @@ def test_the_window_asks_sdl_for_the_size_of_its_drawable(monkeypatch):
         width._obj.value, height._obj.value = 1600, 600
 
     sdl = Mock(SDL_GL_GetCurrentWindow=lambda: 1, SDL_GL_GetDrawableSize=drawable_size)
-    monkeypatch.setattr("sandbox.app.window.find_sdl", lambda: sdl)
-    monkeypatch.setattr("sandbox.app.window.open_window", lambda _title, size, for_vr: Mock(size=size))
+    monkeypatch.setattr("sandbox.app.platform.window.find_sdl", lambda: sdl)
+    monkeypatch.setattr("sandbox.app.platform.window.open_window", lambda _title, size, for_vr: Mock(size=size))
     window = Window((800, 300))
     assert (window.size, window.pixels) == ((800, 300), (1600, 600))
 
 
 def test_the_inspector_shows_a_clicked_bodys_live_state_and_the_uniforms(start, write_level):
-    from sandbox.app.gui.inspector import describe_body
+    from sandbox.app.gui.overlays.inspector import describe_body
 
     path = write_level(BLUE_BOX | {"velocity": [2, 0], "friction": 0}, params=PLAIN | {"ring.radius": 9})
     driver = start(path, size=(900, 400))

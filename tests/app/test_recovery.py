@@ -12,9 +12,9 @@ import pygame
 import pytest
 
 from sandbox import load_level
-from sandbox.app.workbench import Session
-from sandbox.level.layers import ParamSource
-from sandbox.level.paths import LEVELS
+from sandbox.app.play.session import Session
+from sandbox.level.files.paths import LEVELS
+from sandbox.level.params.sources import ParamSource
 from tests.helpers import replace_in, thing, write_bend
 from tests.home import settings_in
 
@@ -258,7 +258,7 @@ def test_the_tests_keep_out_of_the_users_settings_folder(tmp_path, monkeypatch, 
 
 def test_saving_an_installed_level_offers_a_copy_and_goes_on_with_it(start, tmp_path, monkeypatch):
     package = shutil.copytree(LEVELS, tmp_path / "package/levels")
-    monkeypatch.setattr("sandbox.level.paths._PACKAGE", package.parent)
+    monkeypatch.setattr("sandbox.level.files.paths._PACKAGE", package.parent)
     (package / "params.json").write_text('{"player.run_speed": 5}')
     level = package / "tower.json"
     level.write_text(

@@ -8,8 +8,8 @@ import pytest
 from pytest import approx
 
 from sandbox import Simulation, load_replay
-from sandbox.level.paths import LEVELS, SHADERS
-from sandbox.state import wrap
+from sandbox.level.files.paths import LEVELS, SHADERS
+from sandbox.util.maths import wrap
 from tests.helpers import block, body, floor_level, pixels_of, thing
 
 BENDS = sorted(path.stem for path in SHADERS.glob("bends/*.glsl"))

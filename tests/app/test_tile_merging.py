@@ -6,8 +6,8 @@ import random
 import numpy as np
 import pytest
 
-from sandbox.app.draft import EditBuffer
-from sandbox.app.editor.painting import paint_tiles
+from sandbox.app.edits.buffer import EditBuffer
+from sandbox.app.edits.tile_paint import paint_tiles
 from sandbox.level.loading import LevelFiles
 
 START = {"at": [4, 4], "rows": ["o...", ".H..", "####"]}

@@ -11,9 +11,9 @@ from imgui_bundle import imgui
 from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay, screenshot
-from sandbox.analysis.solving.lookout import BackgroundSolver, SolveRequest
-from sandbox.level.paths import LEVELS
-from sandbox.render.reach import ReachMask
+from sandbox.analysis.solving.background_solver import BackgroundSolver, SolveRequest
+from sandbox.level.files.paths import LEVELS
+from sandbox.render.scene.reach_mask import ReachMask
 from sandbox.state import Trail
 from tests.helpers import block, draw, floor_level, pixels_of, replace_in, thing
 

@@ -14,7 +14,7 @@ NAMES = ["a##b", "a# #b", "x###same", "y###same", "%s %n", "a\0b", "a\0c", "two\
 
 
 def test_a_label_is_as_wide_as_its_text(start, write_level):
-    from sandbox.app.gui.style import literal_label
+    from sandbox.app.gui.widgets import literal_label
 
     start(write_level())
     for text in ("a##b", "###", "#", "a####b#"):

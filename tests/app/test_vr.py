@@ -11,8 +11,8 @@ from pytest import approx
 
 from sandbox import screenshot
 from sandbox.app.vr.tracking import ControllerState, TrackedEye, TrackedPose, TrackingState
-from sandbox.level.paths import LEVELS, SHADERS
-from sandbox.level.turns import quaternion_from_axis_angle, quaternion_product, quaternion_to_matrix
+from sandbox.level.files.paths import LEVELS, SHADERS
+from sandbox.level.geometry.quaternions import quaternion_from_axis_angle, quaternion_product, quaternion_to_matrix
 from tests.helpers import block, body, floor_level, pixels_of, thing
 
 BENDS = sorted(path.stem for path in SHADERS.glob("bends/*.glsl"))
@@ -53,7 +53,7 @@ class ScriptedHeadset:
         )
 
     def fill(self, eye, paint):
-        from sandbox.render.gpu import resize_target
+        from sandbox.render.gl.resources import resize_target
 
         target = resize_target(None, self.size)
         paint()
@@ -292,12 +292,12 @@ def test_the_emulated_head_turns_and_its_hand_throws(start, write_level, scale):
 
 def test_without_the_extra_or_a_display_it_says_what_to_do(monkeypatch, bendbox):
     from sandbox.app import launch
-    from sandbox.machine import MachineError
+    from sandbox.util.machine_error import MachineError
 
     monkeypatch.setitem(sys.modules, "xr", None)
     with pytest.raises(MachineError, match=r'pip install "\.\[vr\]"|macOS'):
         launch._open_headset()
-    monkeypatch.setattr("sandbox.render.context.has_display", lambda: False)
+    monkeypatch.setattr("sandbox.render.gl.context.has_display", lambda: False)
     result = bendbox("play", "--vr")
     assert (result.exit_code, "needs a display" in result.stderr) == (3, True)
 

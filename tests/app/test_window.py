@@ -16,7 +16,7 @@ from pytest import approx
 
 from benchmarks.display import virtual_display
 from sandbox import Simulation, load_level, load_replay
-from sandbox.level.paths import LEVELS
+from sandbox.level.files.paths import LEVELS
 from tests.helpers import block, pixels_of, replace_in, thing
 
 PAPER, PLAYER = "#fbf9f4", "#ff6b57"

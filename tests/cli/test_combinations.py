@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sandbox.level.objects import OBJECT_TYPES
-from sandbox.level.paths import LEVELS, SHADERS
+from sandbox.level.files.paths import LEVELS, SHADERS
+from sandbox.level.objects.builtin import OBJECT_TYPES
 from tests.gltf import read_glb, write_gltf
 from tests.helpers import floor_level, thing
 

@@ -10,7 +10,7 @@ from PIL import Image
 from pytest import approx
 
 import sandbox
-from sandbox.level.paths import LEVELS
+from sandbox.level.files.paths import LEVELS
 from tests.helpers import needs_mesa, thing
 
 
@@ -133,7 +133,7 @@ def test_the_public_names_and_their_examples():
 def test_an_opengl_that_is_too_old_is_the_machines_lack(renderer, monkeypatch):
     from OpenGL import GL
 
-    from sandbox.render import context
+    from sandbox.render.gl import context
 
     monkeypatch.setattr(context, "_create_window", lambda *_: None)
     monkeypatch.setattr(GL, "glGetString", lambda _: b"1.1.0")

@@ -12,7 +12,7 @@ import pytest
 
 from sandbox import LevelError, load_replay, screenshot
 from sandbox.cli import main
-from sandbox.level.paths import LEVELS
+from sandbox.level.files.paths import LEVELS
 from tests.helpers import thing
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's limits, devices and signals.")
@@ -237,6 +237,6 @@ def test_a_long_run_shows_its_progress_apart_from_its_result(folder):
 
 
 def test_an_installed_replay_is_not_rehashed(folder, bendbox, monkeypatch):
-    monkeypatch.setattr("sandbox.level.paths._PACKAGE", folder)
+    monkeypatch.setattr("sandbox.level.files.paths._PACKAGE", folder)
     before, result = contents(folder), bendbox("run", "meadow", "--replay", folder / "replay.json", "--rehash")
     assert (result.exit_code, "copy it to your own folder" in result.stderr, contents(folder)) == (1, True, before)

@@ -8,7 +8,7 @@ from PIL import Image, ImageSequence
 from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay, screenshot
-from sandbox.testing.film import VideoClip
+from sandbox.testing.video import VideoClip
 from tests.helpers import pixels_of, thing
 
 TINY = "--size", "128x72"

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from sandbox.level.paths import LEVELS
+from sandbox.level.files.paths import LEVELS
 from tests.helpers import block, thing
 
 

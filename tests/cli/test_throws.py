@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sandbox.level.samples import PoseSamples, read_pose_samples
+from sandbox.level.pose_csv import PoseSamples, read_pose_samples
 
 TIMES = np.arange(12) / 100
 ROWS = np.column_stack([TIMES, 2 * TIMES, 1.5 + 3 * TIMES - 5 * TIMES**2, -TIMES])

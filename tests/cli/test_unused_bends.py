@@ -5,7 +5,7 @@ import json
 import pytest
 
 from sandbox import LevelError, load_level, screenshot
-from sandbox.level.problems import BendboxWarning
+from sandbox.level.files.errors import BendboxWarning
 from tests.helpers import thing, write_bend
 
 GOOD = "uniform float height; // 1 [0, 5] metres\nvec3 bend(vec3 p) { return p; }"

@@ -8,7 +8,7 @@ from pathlib import Path
 import sandbox
 from sandbox.cli import main
 from sandbox.level.importing.overrides import MapOverrides
-from sandbox.level.layers import collect_param_specs
+from sandbox.level.params.sources import collect_param_specs
 from sandbox.level.schema import model_schema, schema_files
 from sandbox.testing.plugin import ScreenshotAssertion
 

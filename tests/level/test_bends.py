@@ -4,7 +4,7 @@ import pytest
 
 from sandbox import LevelError, load_level
 from sandbox.level.bends import read_bend
-from sandbox.level.text import TextFile
+from sandbox.level.files.text_file import TextFile
 
 WAVES = """// Waves along the level.
 uniform float height; // 1.5 [0, 5] metres from crest to rest

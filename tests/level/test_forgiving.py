@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sandbox import Command, LevelError, Simulation, load_level, load_replay, screenshot
-from sandbox.level.document import JsonDocument
-from sandbox.level.layers import with_parameter
-from sandbox.level.objects import OBJECT_TYPES
+from sandbox.level.objects.builtin import OBJECT_TYPES
+from sandbox.level.params.sources import with_parameter
+from sandbox.level.parsing.json_document import JsonDocument
 
 LEVEL = {
     "name": "Ёлка // 木 /* 🌳",

@@ -4,8 +4,8 @@ import pytest
 from PIL import Image
 
 from sandbox import LevelError, load_level, load_replay, screenshot
-from sandbox.level.assets import AssetCache
-from sandbox.level.limits import Limit
+from sandbox.level.assets.cache import AssetCache
+from sandbox.level.files.limits import Limit
 from tests.helpers import thing
 from tests.maps.writing import write_tmx
 
@@ -106,7 +106,7 @@ def test_a_maps_images_are_limited_together(tmp_path):
 
 
 def test_models_are_limited_together(make_level, tmp_path, monkeypatch):
-    monkeypatch.setattr("sandbox.level.asset_budget.ALL_MODEL_TRIANGLES", Limit(2, "triangles"))
+    monkeypatch.setattr("sandbox.level.assets.cache.ALL_MODEL_TRIANGLES", Limit(2, "triangles"))
     for name in "abc":
         (tmp_path / f"{name}.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     with pytest.raises(LevelError, match=r'"c.obj" brings the level to 3 triangles'):

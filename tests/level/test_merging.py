@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
-from sandbox.level.document import JsonDocument
-from sandbox.level.merging import MergeConflictError, merge_texts
-from sandbox.level.text import TextFile
-from sandbox.level.writer import with_changes, with_items, without_items
+from sandbox.level.files.text_file import TextFile
+from sandbox.level.parsing.json_document import JsonDocument
+from sandbox.level.parsing.json_edit import with_changes, with_items, without_items
+from sandbox.level.parsing.text_merge import MergeConflictError, merge_texts
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 numbers = some.integers(-9, 9)

@@ -8,25 +8,25 @@ import pytest
 from pydantic import BaseModel, ValidationError
 
 from sandbox import LevelError, load_level, load_replay
-from sandbox.level.art import ArtLayerDef, ArtPiece
-from sandbox.level.document import JsonDocument
-from sandbox.level.fields import FileModel
-from sandbox.level.importing import conversion  # noqa: F401 - defines the models of other editors' files
-from sandbox.level.importing.files import ExternalModel, ParsedFile
+from sandbox.level.files.errors import suggest
+from sandbox.level.files.text_file import TextFile
+from sandbox.level.importing import convert  # noqa: F401 - defines the models of other editors' files
+from sandbox.level.importing.map_files import ExternalModel, ParsedFile
 from sandbox.level.importing.overrides import MapOverrides, read_overrides
-from sandbox.level.layers import parse_param_source, read_param_source
-from sandbox.level.layout import LevelFile, read_level_data
-from sandbox.level.nodes import NODE_TYPES
-from sandbox.level.objects import OBJECT_TYPES
-from sandbox.level.params import BUILTIN_PARAMS
-from sandbox.level.placing import GroupInstance, Repeat
-from sandbox.level.problems import suggest
-from sandbox.level.props import Prop
+from sandbox.level.level_data import LevelFile, read_level_data
+from sandbox.level.objects.art import ArtLayerDef, ArtPiece
+from sandbox.level.objects.builtin import OBJECT_TYPES
+from sandbox.level.objects.groups import GroupInstance, Repeat
+from sandbox.level.objects.props import Prop
+from sandbox.level.objects.tiles import TileLayer
+from sandbox.level.params.builtin import BUILTIN_PARAMS
+from sandbox.level.params.sources import parse_param_source, read_param_source
+from sandbox.level.parsing.fields import FileModel
+from sandbox.level.parsing.json_document import JsonDocument
+from sandbox.level.parsing.validation import fields_by_key
 from sandbox.level.replay import EventEntry, InputEntry, ReplayFile
-from sandbox.level.terrain import Attractor, CityDef, GroundDef, ScatterDef
-from sandbox.level.text import TextFile
-from sandbox.level.tiles import TileLayer
-from sandbox.level.validation import fields_by_key
+from sandbox.level.terrain.definitions import Attractor, CityDef, GroundDef, ScatterDef
+from sandbox.level.terrain.nodes import NODE_TYPES
 from tests.helpers import thing
 
 WRONG = [None, True, -1e300, 1.5, "qqq", [], ["qqq"], [None, None], [[{}]], {"qqq": []}]

@@ -9,10 +9,10 @@ import pytest
 import shapely
 
 from sandbox import load_level
-from sandbox.level.folders import list_levels
+from sandbox.level.discovery import list_levels
+from sandbox.level.files.errors import BendboxWarning
+from sandbox.level.files.paths import LEVELS
 from sandbox.level.loading import open_level
-from sandbox.level.paths import LEVELS
-from sandbox.level.problems import BendboxWarning
 from tests.helpers import floor_level, thing
 
 

@@ -6,8 +6,8 @@ import pytest
 from jsonschema import Draft7Validator
 
 from sandbox import LevelError
-from sandbox.level.folders import classify_file, walk_json_files
-from sandbox.level.paths import LEVELS
+from sandbox.level.discovery import classify_file, walk_json_files
+from sandbox.level.files.paths import LEVELS
 from tests.helpers import thing
 
 

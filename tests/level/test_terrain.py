@@ -3,9 +3,9 @@ import json
 import pytest
 
 from sandbox import LevelError, load_level
-from sandbox.level.document import JsonDocument
-from sandbox.level.text import TextFile
-from sandbox.level.writer import without_key
+from sandbox.level.files.text_file import TextFile
+from sandbox.level.parsing.json_document import JsonDocument
+from sandbox.level.parsing.json_edit import without_key
 from tests.helpers import HILLY, endless, node, thing
 
 TOWER = {f"n{each}": node("distort", input=f"n{each - 1}", by=f"n{each - 1}") for each in range(1, 30)}

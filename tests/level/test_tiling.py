@@ -5,8 +5,8 @@ import pytest
 from pytest import approx
 
 from sandbox import LevelError, screenshot
-from sandbox.level.space import ORIGIN, CurvedSpace
-from sandbox.level.tiling import Tiling
+from sandbox.level.geometry.curved_space import ORIGIN, CurvedSpace
+from sandbox.level.geometry.tiling import Tiling
 
 SPHERICAL = {(3, 3): 4, (4, 3): 6, (3, 4): 8, (5, 3): 12, (3, 5): 20}
 
@@ -31,7 +31,7 @@ def test_the_corners_of_the_central_tile_in_the_disk():
 
 @pytest.mark.parametrize(("p", "q"), [*SPHERICAL, (5, 4), (4, 5), (7, 3), (3, 7), (6, 6), (12, 12)])
 def test_q_tiles_meet_at_a_corner_and_the_drawn_edges_make_its_angle(p, q):
-    from sandbox.render.diagram.map_figure import _tiling_edges
+    from sandbox.render.diagram.map_page import _tiling_edges
 
     tiling = Tiling(p, q)
     space, corner = tiling.space, tiling.point(tiling.circumradius, 0.5)

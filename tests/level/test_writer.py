@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from sandbox.level.document import JsonDocument
-from sandbox.level.layers import with_parameter
-from sandbox.level.text import TextFile
+from sandbox.level.files.text_file import TextFile
+from sandbox.level.params.sources import with_parameter
+from sandbox.level.parsing.json_document import JsonDocument
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from sandbox import load_level
-from sandbox.render.camera import side_view_rect
+from sandbox.render.cameras.camera import side_view_rect
 from sandbox.render.view import View
 from sandbox.state import static_snapshot
 
@@ -19,7 +19,7 @@ BACKGROUND = "#102030"
 
 def our_picture(renderer, path, size, monkeypatch):
     """The whole map in `size` pixels, with no grid and no player."""
-    monkeypatch.setattr("sandbox.render.overlay.Overlay._grid", lambda _: None)
+    monkeypatch.setattr("sandbox.render.overlay.scene_overlay.SceneOverlay._draw_grid", lambda _: None)
     params = {"camera.mode": "side", "look.sky": BACKGROUND, "look.horizon": BACKGROUND, "render.antialias": False}
     level = load_level(path, params)
     level = replace(

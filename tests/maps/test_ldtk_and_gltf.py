@@ -11,7 +11,7 @@ from PIL import Image
 from pytest import approx
 
 from sandbox import LevelError, Simulation, load_level, screenshot
-from sandbox.level.importing.standing import SpawnFinder
+from sandbox.level.importing.build.level_draft import SpawnFinder
 from tests.helpers import IDLE, body, hold
 from tests.maps.looking import our_picture
 from tests.maps.writing import grid, ldtk_layer, ldtk_level, write_ldtk

@@ -8,10 +8,10 @@ from PIL import Image
 from pytest import approx
 
 from sandbox import Simulation, load_level
-from sandbox.level.paths import SHADERS, find_level
+from sandbox.level.files.paths import SHADERS, find_level
 from sandbox.state import ParticleBurst
 from sandbox.terrain.land import land_of
-from sandbox.testing.film import VideoClip
+from sandbox.testing.video import VideoClip
 from tests.formulas import bent
 from tests.helpers import (
     HILLY,

@@ -9,10 +9,10 @@ import pytest
 from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay
-from sandbox.level.paths import LEVELS, SHADERS
+from sandbox.level.files.paths import LEVELS, SHADERS
 from sandbox.render.view import LineSet
 from sandbox.state import Trail
-from sandbox.testing.compare import compare_images
+from sandbox.testing.baselines import compare_images
 from tests.formulas import CURVED, FORMULAS, bent
 from tests.helpers import block, draw, edge_uses, floor_level, pixels_of, thing, write_bend
 

@@ -6,7 +6,7 @@ from PIL import Image
 from pytest import approx
 
 from sandbox import screenshot
-from sandbox.level.problems import PlaceholderWarning
+from sandbox.level.files.errors import PlaceholderWarning
 from tests.formulas import bent
 from tests.gltf import write_gltf
 from tests.helpers import draw, floor_level, thing

@@ -91,7 +91,7 @@ def test_an_error_in_an_included_file_points_there(make_level, tmp_path):
 
 @pytest.mark.parametrize(("factor", "color"), [(2, "#d62f20"), (1, "#f1efe8"), (0.5, "#1f66d0")])
 def test_the_heat_map_and_its_read_out_give_the_stretch(renderer, make_level, tmp_path, factor, color):
-    from sandbox.render.stretch import measure_stretch
+    from sandbox.render.overlay.stretch_gauge import measure_stretch
 
     write_bend(tmp_path, "mine", bend_of(f"p * vec3(mix(1.0, {factor}, amount), 1, 1)"))
     params = {"bend.kind": "mine", "debug.stretch": True, "look.shadows": False}

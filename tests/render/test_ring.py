@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 from sandbox import Simulation, screenshot
-from sandbox.render.faces import OBJECT_COLOR, Faces
-from sandbox.render.slicing import clip_faces
+from sandbox.render.geometry.faces import OBJECT_COLOR, Faces
+from sandbox.render.geometry.tessellation import clip_faces
 from sandbox.render.view import View
 from tests.helpers import block, edge_uses, pixels_of, ring_formula, thing
 

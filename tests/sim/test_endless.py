@@ -10,7 +10,7 @@ import shapely
 from pytest import approx
 
 from sandbox import Command, Simulation, load_level, load_replay
-from sandbox.terrain import plots
+from sandbox.terrain import footprints
 from sandbox.terrain.land import land_of
 from tests.helpers import (
     HILLY,
@@ -117,7 +117,7 @@ def test_a_boat_never_gets_into_the_land_a_building_or_a_tree(simulate):
         path += [each.player.at for each in hold(simulation, Command(stick=tuple(chance.uniform(-1, 1, 2))), 50)[::5]]
     chunks = [land.chunk(cell) for cell in land.cells_overlapping(np.min(path, 0), np.max(path, 0))]
     houses = shapely.union_all(
-        [shapely.polygons(each) for chunk in chunks for each in plots.corners(chunk.buildings) + chunk.corner]
+        [shapely.polygons(each) for chunk in chunks for each in footprints.corners(chunk.buildings) + chunk.corner]
     )
     trees = shapely.multipoints(
         np.vstack([chunk.scatter_points(0).positions[:, ::2] + chunk.corner for chunk in chunks])

@@ -7,9 +7,9 @@ import pytest
 from pytest import approx
 
 from benchmarks.throws import squared_errors
-from sandbox.level.params import ThrowParams
-from sandbox.level.samples import PoseSamples
-from sandbox.sim.estimators import ESTIMATORS, estimate_angular_velocity
+from sandbox.level.params.builtin import ThrowParams
+from sandbox.level.pose_csv import PoseSamples
+from sandbox.sim.throwing.velocity_estimators import ESTIMATORS, estimate_angular_velocity
 from tests.swings import HELD_OUT
 
 FEEL, TIMES = ThrowParams(), np.arange(-30, 1) / 90

@@ -5,10 +5,10 @@ import pytest
 from pytest import approx
 
 from sandbox import Command, LevelError, Simulation, load_level, load_replay
-from sandbox.level.params import ExplorerParams
-from sandbox.level.space import CurvedSpace
-from sandbox.level.tiling import Tiling
-from sandbox.sim.explorer import ExplorerCamera
+from sandbox.level.geometry.curved_space import CurvedSpace
+from sandbox.level.geometry.tiling import Tiling
+from sandbox.level.params.builtin import ExplorerParams
+from sandbox.sim.cameras.explorer import ExplorerCamera
 from tests.helpers import RIGHT, floor_level, hold
 
 FORWARD, BACK = Command(move=(0, 0, 1)), Command(move=(0, 0, -1))
@@ -192,7 +192,7 @@ def test_a_props_mistakes_have_their_places(make_level):
 
 
 def test_a_film_of_the_garden_with_no_replay_is_one_lap():
-    from sandbox.testing.film import VideoClip
+    from sandbox.testing.video import VideoClip
 
     views = list(VideoClip(load_level("garden"), None, 2, (64, 36), "scene").views())
     assert [view.snapshot.explorer.from_start for view in views[::8]] == approx([0, 24, 48, 24], abs=1e-6)

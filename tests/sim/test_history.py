@@ -9,8 +9,8 @@ import pytest
 from pytest import approx
 
 from sandbox import Command, Simulation, load_level, load_replay
-from sandbox.level.folders import list_levels
-from sandbox.level.paths import LEVELS
+from sandbox.level.discovery import list_levels
+from sandbox.level.files.paths import LEVELS
 from sandbox.state import interpolate
 from tests.helpers import IDLE, JUMP, RIGHT, UP, block, body, hold, thing
 

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from sandbox import Command
-from sandbox.sim.arc import jump_arc
+from sandbox.sim.player.jump_physics import jump_arc
 from tests.helpers import DOWN, IDLE, JUMP, LEFT, RIGHT, RIGHT_JUMP, UP, block, body, heights, hold, thing
 
 

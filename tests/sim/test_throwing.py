@@ -7,7 +7,8 @@ import pytest
 from pytest import approx
 
 from sandbox import Command, Simulation, load_level, load_replay
-from sandbox.state import TICK, wrap
+from sandbox.state import TICK
+from sandbox.util.maths import wrap
 from tests.helpers import IDLE, block, body, floor_level, hold, thing
 
 BALL = thing("ball", 4, 0.4, id="it", radius=0.4)

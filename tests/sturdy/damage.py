@@ -4,8 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from sandbox.level.document import JsonDocument
-from sandbox.level.text import TextFile
+from sandbox.level.files.text_file import TextFile
+from sandbox.level.parsing.json_document import JsonDocument
 
 ODD = [
     0,

@@ -18,9 +18,9 @@ from pathlib import Path
 
 from sandbox import LevelError, Simulation, load_level, load_replay
 from sandbox.analysis.lint import lint
-from sandbox.level.folders import list_levels
-from sandbox.level.paths import LEVELS, SHADERS
-from sandbox.level.problems import BendboxWarning
+from sandbox.level.discovery import list_levels
+from sandbox.level.files.errors import BendboxWarning
+from sandbox.level.files.paths import LEVELS, SHADERS
 from tests.maps.test_ldtk_and_gltf import NAMES, VALUES, entity
 from tests.maps.test_tiled import ROWS, XML_DATA, layer
 from tests.maps.writing import cells, ldtk_layer, ldtk_level, objects, properties, write_ldtk, write_tiled, write_tmx
@@ -95,7 +95,7 @@ def bends(folder):
 
 
 def throws(folder):
-    from sandbox.cli.throws import report_throw
+    from sandbox.cli.commands.throws import report_throw
 
     rows = [f"{step / 90:.4f},{step / 20},{1 + step**2 / 200},0,0,0,0,1" for step in range(12)]
     texts = ["\n".join(["t,x,y,z,qx,qy,qz,qw", *rows])]

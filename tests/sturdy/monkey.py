@@ -16,8 +16,8 @@ import pygame
 
 from benchmarks.display import real_window
 from sandbox import LevelError
-from sandbox.level.folders import list_levels
-from sandbox.level.paths import SHADERS
+from sandbox.level.discovery import list_levels
+from sandbox.level.files.paths import SHADERS
 from tests.app.driver import Driver
 from tests.sturdy.damage import damaged_bytes, damaged_values
 
@@ -32,7 +32,7 @@ SLOWEST = 60  # s for one step, beyond which it counts as a hang
 
 class Monkey:
     def __init__(self, window, folder, seed):
-        from sandbox.app.program import Application
+        from sandbox.app.application import Application
 
         self.chance, self.window, self.folder = random.Random(seed), window, folder
         self.levels = list_levels(folder)

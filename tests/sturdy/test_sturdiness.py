@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from sandbox import LevelError, load_level
-from sandbox.level.atomic_write import save_bytes
-from sandbox.level.document import JsonDocument
-from sandbox.level.paths import LEVELS
+from sandbox.level.files.atomic_write import save_bytes
+from sandbox.level.files.paths import LEVELS
+from sandbox.level.parsing.json_document import JsonDocument
 from tests.sturdy.damage import places_in
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's limits and signals.")

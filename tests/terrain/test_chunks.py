@@ -7,7 +7,7 @@ import pytest
 import shapely
 from pytest import approx
 
-from sandbox.terrain import plots
+from sandbox.terrain import footprints
 from sandbox.terrain.city import tangent_field
 from sandbox.terrain.graph import GraphSampler
 from sandbox.terrain.land import Land
@@ -35,7 +35,7 @@ def places(chunks, layer=0):
 
 
 def houses(chunks):
-    rows = [chunk.own_buildings + np.pad(chunk.corner, (0, plots.COLUMN_COUNT - 2)) for chunk in chunks]
+    rows = [chunk.own_buildings + np.pad(chunk.corner, (0, footprints.COLUMN_COUNT - 2)) for chunk in chunks]
     return np.vstack(rows)
 
 
@@ -125,22 +125,22 @@ def test_the_field_is_the_mean_of_lines_weighted_by_inverse_square_distance(make
 def test_buildings_keep_their_gap_and_lie_along_or_across_the_field(make_land, first, size, gap):
     land = make_land(city={"attractors": ATTRACTORS, "size": size, "gap": gap})
     rows = houses(square(land, first, 8))
-    shapes = shapely.polygons(plots.corners(rows) - first * 16)
+    shapes = shapely.polygons(footprints.corners(rows) - first * 16)
     pairs = shapely.STRtree(shapes).query(shapes, "dwithin", gap - 1e-5)
     assert (pairs[0] == pairs[1]).all()
     assert shapely.area(shapes).sum() / 128**2 > 0.2
     alignment = np.abs(
-        (tangent_field(land.terrain.attractors, rows[:, plots.CENTRE]) * rows[:, plots.DIRECTION]).sum(1)
+        (tangent_field(land.terrain.attractors, rows[:, footprints.CENTRE]) * rows[:, footprints.DIRECTION]).sum(1)
     )
     assert set(alignment.round(6)) == {0, 1}
 
 
 def test_a_chunk_knows_every_building_that_reaches_into_it_and_strews_nothing_there(make_land):
     land = make_land(city={"attractors": ATTRACTORS}, scatter=[{"type": "scenery", "spacing": 1}])
-    shapes = shapely.polygons(plots.corners(houses(square(land, -4, 8))))
+    shapes = shapely.polygons(footprints.corners(houses(square(land, -4, 8))))
     for chunk in square(land, -3, 6):
         box = shapely.box(*chunk.corner, *np.add(chunk.corner, 16))
-        known = shapely.polygons(plots.corners(chunk.buildings) + chunk.corner)
+        known = shapely.polygons(footprints.corners(chunk.buildings) + chunk.corner)
         assert shapely.intersects(known, box).sum() == shapely.intersects(shapes, box).sum()
     x, _, z = places(square(land, -3, 6)).T
     assert len(x) > 500
@@ -151,5 +151,5 @@ def test_a_skyline_stands_behind_the_path_and_out_of_the_sea(make_land):
     land = make_land({"land": node("simplex", scale=50, range=[-2, 4])}, "wall", height="land", city={})
     rows = houses([land.chunk((column, 0)) for column in range(20)])
     assert len(rows) > 30
-    assert plots.corners(rows)[..., 1].min() >= 4
-    assert rows[:, plots.BASE].min() >= 0
+    assert footprints.corners(rows)[..., 1].min() >= 4
+    assert rows[:, footprints.BASE].min() >= 0

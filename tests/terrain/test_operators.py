@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from sandbox.level.nodes import NODE_TYPES
+from sandbox.level.terrain.nodes import NODE_TYPES
 from sandbox.terrain import noise
 from sandbox.terrain.graph import GraphSampler
 from tests.helpers import endless, node

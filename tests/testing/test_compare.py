@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from sandbox import screenshot
-from sandbox.level.paths import LEVELS
+from sandbox.level.files.paths import LEVELS
 from sandbox.testing.baselines import Baseline
 from tests.helpers import FLOOR, thing
 

@@ -15,9 +15,9 @@ from PIL import Image
 from pytest import approx
 
 from benchmarks.display import virtual_display
-from sandbox.level.paths import LEVELS
-from sandbox.level.turns import quaternion_from_axis_angle
-from sandbox.machine import MachineError
+from sandbox.level.files.paths import LEVELS
+from sandbox.level.geometry.quaternions import quaternion_from_axis_angle
+from sandbox.util.machine_error import MachineError
 from tests.app.driver import Driver
 from tests.helpers import body, pixels_of, replace_in, thing
 from tests.vr.runtime import Monado, until
@@ -61,7 +61,7 @@ def complaints(capfd):
 
 @pytest.fixture(scope="module")
 def window(service):
-    from sandbox.app.window import Window
+    from sandbox.app.platform.window import Window
 
     return Window((480, 300), for_vr=True)
 
@@ -94,8 +94,8 @@ class Wearer(Driver):
 
 @pytest.fixture
 def enter(monado, window, write_level):
-    from sandbox.app.program import Application
-    from sandbox.app.vr.headset import Headset
+    from sandbox.app.application import Application
+    from sandbox.app.vr.openxr.headset import Headset
 
     programs = []
 
@@ -308,7 +308,7 @@ def test_a_runtime_that_needs_a_newer_opengl_is_refused_at_the_start(enter, monk
 
 
 def test_the_minimum_is_the_one_that_the_runtime_gives(enter, monkeypatch):
-    monkeypatch.setattr("sandbox.app.vr.graphics._context_version", lambda: (2, 1))
+    monkeypatch.setattr("sandbox.app.vr.openxr.graphics._context_version", lambda: (2, 1))
     with pytest.raises(MachineError, match=r"needs OpenGL 3\.0, and this window has 2\.1"):
         enter()
 

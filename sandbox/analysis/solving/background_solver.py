@@ -12,22 +12,22 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
 
-from sandbox.analysis.solving.outcome import SolveResult
-from sandbox.analysis.solving.processes import core_count, init_worker_process, lower_priority
-from sandbox.analysis.solving.saved import load_saved_routes
+from sandbox.analysis.solving.result import SolveResult
+from sandbox.analysis.solving.route_files import load_saved_routes
 from sandbox.analysis.solving.solver import Solver, SolverTask
+from sandbox.analysis.solving.worker_process import core_count, init_worker_process, lower_priority
 from sandbox.level.bends import Bend
-from sandbox.level.declaring import ParamValue
-from sandbox.level.document import JsonDocument
-from sandbox.level.file_stamp import read_stamp
-from sandbox.level.folders import list_levels
-from sandbox.level.layers import ParamSource, resolve_params
-from sandbox.level.layout import read_level_data
+from sandbox.level.discovery import list_levels
+from sandbox.level.files.file_stamp import read_stamp
+from sandbox.level.files.text_file import TextFile
+from sandbox.level.level_data import read_level_data
 from sandbox.level.loading import Level, LevelFiles
-from sandbox.level.objects import Goal
-from sandbox.level.params import Params
+from sandbox.level.objects.builtin import Goal
+from sandbox.level.params.builtin import Params
+from sandbox.level.params.parameter import ParamValue
+from sandbox.level.params.sources import ParamSource, resolve_params
+from sandbox.level.parsing.json_document import JsonDocument
 from sandbox.level.replay import Replay
-from sandbox.level.text import TextFile
 
 _TIME_SLICE = 0.05  # s of work on one level before the next has its turn
 # s after each turn. Priority is not enough where two "cores" are the threads of one, and slow each other by a quarter.

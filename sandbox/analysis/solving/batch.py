@@ -9,12 +9,12 @@ from multiprocessing.synchronize import Event
 from pathlib import Path
 from typing import NamedTuple
 
-from sandbox.analysis.solving.outcome import SolveResult
-from sandbox.analysis.solving.processes import SPAWN_CONTEXT, block_interrupts, core_count, init_worker_process
-from sandbox.analysis.solving.saved import load_saved_routes
+from sandbox.analysis.solving.result import SolveResult
+from sandbox.analysis.solving.route_files import load_saved_routes
 from sandbox.analysis.solving.solver import solve
-from sandbox.level.declaring import ParamValue
+from sandbox.analysis.solving.worker_process import SPAWN_CONTEXT, block_interrupts, core_count, init_worker_process
 from sandbox.level.loading import open_level
+from sandbox.level.params.parameter import ParamValue
 
 _POLL_INTERVAL = 0.1  # s between looks at how things stand
 

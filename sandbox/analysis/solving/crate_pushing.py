@@ -7,9 +7,11 @@ from collections.abc import Generator
 
 import numpy as np
 
-from sandbox.level.objects import Plate
+from sandbox.level.objects.builtin import Plate
 from sandbox.sim.simulation import Simulation
-from sandbox.state import TICK_RATE, VELOCITY_X, VELOCITY_Y, Command, FloatArray, Point, X, Y, wrap_point
+from sandbox.state import TICK_RATE, VELOCITY_X, VELOCITY_Y, Command, X, Y
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import FloatArray, Point
 
 _MAX_PUSH_TICKS = 10 * TICK_RATE  # ticks
 _CHECK_INTERVAL = 6  # ticks between looks at how it goes

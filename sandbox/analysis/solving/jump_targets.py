@@ -10,13 +10,14 @@ import numpy as np
 import pymunk
 import shapely
 
-from sandbox.sim.controls import ControlBehaviour
-from sandbox.sim.movers import EnemyBody, MovingPlatformBody
-from sandbox.sim.player import PlayerController
-from sandbox.sim.rehearsal import SearchState, SearchWorld
-from sandbox.sim.triggers import CoinBehaviour, GoalBehaviour, HazardBehaviour, LadderBehaviour, SpringBehaviour
-from sandbox.sim.world import ALL_SHAPES, ColliderKind
-from sandbox.state import BoolArray, FloatArray, Point, wrap
+from sandbox.analysis.solving.search_world import SearchState, SearchWorld
+from sandbox.sim.objects.moving_platforms_and_enemies import EnemyBody, MovingPlatformBody
+from sandbox.sim.objects.switches import ControlBehaviour
+from sandbox.sim.objects.triggers import CoinBehaviour, GoalBehaviour, HazardBehaviour, LadderBehaviour, SpringBehaviour
+from sandbox.sim.physics.world import ALL_SHAPES, ColliderKind
+from sandbox.sim.player.platformer_controller import PlayerController
+from sandbox.util.maths import wrap
+from sandbox.util.types import BoolArray, FloatArray, Point
 
 GROUND, CRATE, LADDER, ENEMY_HEAD, OBJECT = range(5)  # the last is reached all at once, by its number
 SPACING = 0.25  # m along the ground

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.analysis.solving.footholds import ENEMY_HEAD, LADDER, JumpTargets
+from sandbox.analysis.solving.jump_targets import ENEMY_HEAD, LADDER, JumpTargets
 from sandbox.analysis.solving.search import FINE, Inputs, MoveTier, RouteSearch, SearchNode, StateKey
-from sandbox.sim.movers import MovingPlatformBody
-from sandbox.sim.rehearsal import SearchState
-from sandbox.sim.world import ColliderKind
-from sandbox.state import TICK_RATE, BoolArray, Command
+from sandbox.analysis.solving.search_world import SearchState
+from sandbox.sim.objects.moving_platforms_and_enemies import MovingPlatformBody
+from sandbox.sim.physics.world import ColliderKind
+from sandbox.state import TICK_RATE, Command
+from sandbox.util.types import BoolArray
 
 _MAX_WALK_TICKS, _MAX_AIR_TICKS = 130, 900  # ticks
 _CRATE_PENALTY = 120  # ticks

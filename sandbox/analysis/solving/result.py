@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from sandbox.level.replay import Replay
-from sandbox.state import TICK, FloatArray, Point
+from sandbox.state import TICK
+from sandbox.util.types import FloatArray, Point
 
 NOT_TRIED = (
     "carrying, throwing or stacking crates, pushing one only part of the way, jumping off a rolling ball, "

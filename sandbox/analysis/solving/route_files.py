@@ -5,13 +5,13 @@ from __future__ import annotations
 from contextlib import suppress
 from pathlib import Path
 
-from sandbox.level.atomic_write import save_with_backup
-from sandbox.level.document import JsonDocument
-from sandbox.level.folders import classify_file
-from sandbox.level.paths import display_path
-from sandbox.level.problems import LevelError, Problem
+from sandbox.level.discovery import classify_file
+from sandbox.level.files.atomic_write import save_with_backup
+from sandbox.level.files.errors import LevelError, Problem
+from sandbox.level.files.paths import display_path
+from sandbox.level.files.text_file import read_text
+from sandbox.level.parsing.json_document import JsonDocument
 from sandbox.level.replay import Replay, load_replay
-from sandbox.level.text import read_text
 
 
 def route_path(level: Path, folder: Path) -> Path:

@@ -13,10 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.objects import Coin, Goal
-from sandbox.sim.movers import DoorBody, KinematicBody
-from sandbox.sim.rehearsal import SearchState, SearchWorld
-from sandbox.state import NEVER, TICK_RATE, Command, FloatArray, Point, wrap
+from sandbox.analysis.solving.search_world import SearchState, SearchWorld
+from sandbox.level.objects.builtin import Coin, Goal
+from sandbox.sim.objects.moving_platforms_and_enemies import DoorBody, KinematicBody
+from sandbox.state import NEVER, TICK_RATE, Command
+from sandbox.util.maths import wrap
+from sandbox.util.types import FloatArray, Point
 
 Inputs = tuple[tuple[int, Command], ...]
 StateKey = tuple[Hashable, Hashable]  # states with the same are taken for one: the place, and the moment

@@ -9,15 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.level.loading import Level
-from sandbox.sim.behaviour import Behaviour
-from sandbox.sim.bookmark import SaveState
-from sandbox.sim.loose import DynamicBody
-from sandbox.sim.movers import KinematicBody
-from sandbox.sim.player import LadderContact, MovementState, PlayerController
-from sandbox.sim.sketch import PreviewWorld, ZoneWeights
-from sandbox.sim.triggers import CheckpointBehaviour, CoinBehaviour, GoalBehaviour
-from sandbox.sim.world import ColliderKind
-from sandbox.state import VELOCITY_X, VELOCITY_Y, Command, IntArray, Snapshot, wrap, wrap_point
+from sandbox.sim.objects.behaviour import Behaviour
+from sandbox.sim.objects.dynamic_bodies import DynamicBody
+from sandbox.sim.objects.moving_platforms_and_enemies import KinematicBody
+from sandbox.sim.objects.triggers import CheckpointBehaviour, CoinBehaviour, GoalBehaviour
+from sandbox.sim.physics.world import ColliderKind
+from sandbox.sim.player.platformer_controller import LadderContact, MovementState, PlayerController
+from sandbox.sim.preview_world import PreviewWorld, ZoneWeights
+from sandbox.sim.save_state import SaveState
+from sandbox.state import VELOCITY_X, VELOCITY_Y, Command, Snapshot
+from sandbox.util.maths import wrap, wrap_point
+from sandbox.util.types import IntArray
 
 _MAX_SETTLE_TICKS = 240  # ticks for which loose bodies may fall into place
 _REST_SPEED = 0.05  # m/s

@@ -11,17 +11,19 @@ from itertools import count
 
 import numpy as np
 
-from sandbox.analysis.solving.floor_search import FLOOR_CELL, TopDownSearch
-from sandbox.analysis.solving.outcome import SolveResult
-from sandbox.analysis.solving.pushing import push_body
+from sandbox.analysis.solving.crate_pushing import push_body
+from sandbox.analysis.solving.platformer_search import PlatformerSearch
+from sandbox.analysis.solving.result import SolveResult
 from sandbox.analysis.solving.search import Inputs, MoveTier, RouteSearch, SearchNode, SearchResults
-from sandbox.analysis.solving.side_search import PlatformerSearch
+from sandbox.analysis.solving.search_world import SearchWorld
+from sandbox.analysis.solving.top_down_search import FLOOR_CELL, TopDownSearch
 from sandbox.level.loading import Level
-from sandbox.level.objects import Coin, Goal
+from sandbox.level.objects.builtin import Coin, Goal
 from sandbox.level.replay import Replay
-from sandbox.sim.rehearsal import SearchWorld
 from sandbox.sim.simulation import Simulation
-from sandbox.state import NEVER, TICK_RATE, Command, Point, Snapshot, wrap, wrap_point
+from sandbox.state import NEVER, TICK_RATE, Command, Snapshot
+from sandbox.util.maths import wrap, wrap_point
+from sandbox.util.types import Point
 
 SolverTask = Iterator[None]  # it yields every few milliseconds, so that it can be stopped
 

@@ -6,8 +6,9 @@ import math
 from itertools import product
 
 from sandbox.analysis.solving.search import FINE, MoveTier, RouteSearch, SearchNode, StateKey
-from sandbox.sim.rehearsal import SearchState
-from sandbox.state import Command, wrap_point
+from sandbox.analysis.solving.search_world import SearchState
+from sandbox.state import Command
+from sandbox.util.maths import wrap_point
 
 FLOOR_CELL = 1.0  # m, of `Findings.cells`
 

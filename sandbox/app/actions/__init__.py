@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 from sandbox.app.actions.cursor import CursorActions
-from sandbox.app.actions.editing import EditorActions
+from sandbox.app.actions.editor import EditorActions
 from sandbox.app.actions.files import FileActions
 from sandbox.app.actions.panels import PanelActions
-from sandbox.app.actions.playing import PlayActions
-from sandbox.app.actions.viewing import ViewActions
-from sandbox.app.actions.vr import VrActions
+from sandbox.app.actions.play import PlayActions
+from sandbox.app.actions.view import ViewActions, VrActions
 
 
 @dataclass(frozen=True)

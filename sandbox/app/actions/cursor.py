@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import pygame
 
-from sandbox.app.actions.viewing import ViewActions
-from sandbox.app.cursor import Cursor
-from sandbox.app.desk import UiState
-from sandbox.app.editor.mode import EditMode
-from sandbox.app.workbench import Session
-from sandbox.state import Point
+from sandbox.app.actions.view import ViewActions
+from sandbox.app.editor.controller import EditMode
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
+from sandbox.app.viewport import Cursor
+from sandbox.util.types import Point
 
 
 @dataclass(frozen=True)

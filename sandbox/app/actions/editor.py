@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sandbox.app.desk import UiState
-from sandbox.app.editor import commands
-from sandbox.app.editor.editor import LevelEditor
-from sandbox.app.editor.mode import EditMode
-from sandbox.app.editor.mouse import EditorInput
-from sandbox.app.workbench import Session
+from sandbox.app.editor.controller import EditMode, EditorInput
+from sandbox.app.editor.state import LevelEditor
+from sandbox.app.edits import commands
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sandbox.app.actions.cursor import copy_to_clipboard
-from sandbox.app.captures import next_capture_path
-from sandbox.app.desk import UiState
-from sandbox.app.editor.editor import LevelEditor
-from sandbox.app.guard import embedded_data_warning, screenshot_test_source
-from sandbox.app.thrower import GrabInput
+from sandbox.app.editor.state import LevelEditor
+from sandbox.app.input.throwing import GrabInput
+from sandbox.app.play.pytest_snippet import embedded_data_warning, screenshot_test_source
+from sandbox.app.play.session import Session
+from sandbox.app.project.captures import next_capture_path
+from sandbox.app.ui_state import UiState
 from sandbox.app.view_builder import ViewBuilder
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Session
-from sandbox.level.paths import is_installed
-from sandbox.level.problems import LevelError
-from sandbox.render.png import save_png
+from sandbox.level.files.errors import LevelError
+from sandbox.level.files.paths import is_installed
+from sandbox.render.export.png import save_png
 
 
 @dataclass(frozen=True)

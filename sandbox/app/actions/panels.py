@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sandbox.app.actions.viewing import ViewActions
-from sandbox.app.cursor import Cursor
-from sandbox.app.desk import PanelPage, UiState
-from sandbox.app.editor.mode import EditMode
-from sandbox.app.editor.mouse import EditorInput
-from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Session
+from sandbox.app.actions.view import ViewActions
+from sandbox.app.editor.controller import EditMode, EditorInput
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import PanelPage, UiState
+from sandbox.app.viewport import Cursor, Viewport
 
 
 @dataclass(frozen=True)

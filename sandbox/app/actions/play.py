@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from sandbox.app.controls import PlayerInput
-from sandbox.app.desk import UiState
-from sandbox.app.editor.mode import EditMode
-from sandbox.app.scout import SolverClient
-from sandbox.app.workbench import Session
-from sandbox.level.folders import list_levels
+from sandbox.app.editor.controller import EditMode
+from sandbox.app.input.movement import PlayerInput
+from sandbox.app.play.session import Session
+from sandbox.app.play.solver_client import SolverClient
+from sandbox.app.ui_state import UiState
+from sandbox.level.discovery import list_levels
 
 _SPEEDS = (1.0, 0.5, 0.2)
 

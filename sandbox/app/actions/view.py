@@ -1,13 +1,17 @@
-"""Actions that change what is seen: the bend, the camera, the explorer and the debug views."""
+"""Actions that change what is seen: the bend, the camera, the explorer and the debug views.
+
+Actions for a headset and its emulator.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-from sandbox.app.desk import UiState
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
 from sandbox.app.viewport import Viewport
-from sandbox.app.vr.visit import VrMode
-from sandbox.app.workbench import Session
+from sandbox.app.vr.mode import VrMode
+from sandbox.app.vr.rig import VrRig
 from sandbox.render.view import PANE_LAYOUTS
 
 _CAMERA_NOTICES = {
@@ -88,3 +92,39 @@ class ViewActions:
         for name in [name for name in passing if name.startswith("camera.")]:
             del passing[name]
         self.session.set_temporary({"camera.mode": mode} if mode else {})
+
+
+@dataclass(frozen=True)
+class VrActions:
+    """Entering VR, and turning or scaling the play space."""
+
+    ui: UiState
+    vr_mode: VrMode
+    view: ViewActions
+
+    def toggle_emulator(self) -> None:
+        """With a real headset, reconnect instead."""
+        if self.vr_mode.headset:
+            self.vr_mode.headset.connect()
+        else:
+            self.view.leave_side_view()
+            self.view.toggle("vr.emulate")
+
+    def recentre(self) -> None:
+        if rig := self._require_rig("Recentre"):
+            rig.recentre()
+
+    def snap_turn(self, direction: int) -> None:
+        if rig := self._require_rig(f"Snap turn {'left' if direction < 0 else 'right'}"):
+            rig.snap_turn(direction)
+
+    def rescale(self, direction: int) -> None:
+        if rig := self._require_rig(
+            "Halve the world, down to a toy" if direction > 0 else "Double it, up to life size"
+        ):
+            rig.rescale(direction)
+
+    def _require_rig(self, action: str) -> VrRig | None:
+        if self.vr_mode.rig is None:
+            self.ui.notify(f"{action}: this is for VR. F5 emulates a headset.")
+        return self.vr_mode.rig

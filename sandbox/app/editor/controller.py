@@ -1,4 +1,7 @@
-"""The mouse and the arrows while editing: which gesture a press begins, panning, and the marks that go with them."""
+"""The mouse and the arrows while editing: which gesture a press begins, panning, and the marks that go with them.
+
+Switches between playing and editing.
+"""
 
 from __future__ import annotations
 
@@ -7,25 +10,27 @@ import math
 import numpy as np
 import pygame
 
-from sandbox.app.controls import PlayerInput
-from sandbox.app.cursor import Cursor
-from sandbox.app.desk import UiState
-from sandbox.app.editor import commands, marks
-from sandbox.app.editor.aiming import EditorHit, SceneProjector, hit_test, play_plane_projector
-from sandbox.app.editor.editor import LevelEditor
-from sandbox.app.editor.entries import ObjectEntry, object_indices, round_for_json, top_level_value
-from sandbox.app.editor.gestures import BoxSelectDrag, Drag, HandleDrag, MoveDrag, PaintDrag, SpawnDrag, snap_point
-from sandbox.app.editor.handles import handles_of
-from sandbox.app.editor.painting import EMPTY_TILE, target_layer
-from sandbox.app.editor.palette import new_object_keys, palette_items
-from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Session
-from sandbox.level.fields import MAX_COORDINATE, DocumentReader
-from sandbox.level.layout import LevelData
-from sandbox.level.placing import ObjectExpander
-from sandbox.render.unbending import PlayPlane
+from sandbox.app.editor import gizmos
+from sandbox.app.editor.drags import BoxSelectDrag, Drag, HandleDrag, MoveDrag, PaintDrag, SpawnDrag, snap_point
+from sandbox.app.editor.gizmos import handles_of
+from sandbox.app.editor.hit_test import EditorHit, SceneProjector, hit_test, play_plane_projector
+from sandbox.app.editor.state import LevelEditor
+from sandbox.app.edits import commands
+from sandbox.app.edits.entries import ObjectEntry, object_indices, round_for_json, top_level_value
+from sandbox.app.edits.palette import new_object_keys, palette_items
+from sandbox.app.edits.tile_paint import EMPTY_TILE, target_layer
+from sandbox.app.input.mouse import MouseGrab
+from sandbox.app.input.movement import PlayerInput
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
+from sandbox.app.viewport import Cursor, Viewport
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.groups import ObjectExpander
+from sandbox.level.parsing.fields import MAX_COORDINATE, DocumentReader
+from sandbox.render.inverse_bend import PlayPlane
 from sandbox.render.view import LineSet
-from sandbox.state import FloatArray, Point, Triple, wrap_point
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import FloatArray, Point, Triple
 
 _DRAG_THRESHOLD, _HANDLE_PICK_RADIUS = 4, 9  # points
 _PAN_SPEED = 1.2  # of the way to the camera, in a second
@@ -105,15 +110,15 @@ class EditorInput:
             layout.objects[number] for index in editor.selection[:400] for number in object_indices(layout, index)
         ]
         found = [
-            *marks.invisible_outlines(layout),
+            *gizmos.invisible_outlines(layout),
             *self._hover_lines(),
-            *marks.link_lines(layout, things),
-            *marks.outlines(things, marks.OUTLINE_COLOR, 4.5),
-            *marks.outlines(things, marks.SELECTION_COLOR, 2.2),
+            *gizmos.link_lines(layout, things),
+            *gizmos.outlines(things, gizmos.OUTLINE_COLOR, 4.5),
+            *gizmos.outlines(things, gizmos.SELECTION_COLOR, 2.2),
         ]
         if entry := self._entry_with_handles():
             room = max(entry.objects[0].extent) / max(self._metres_per_point(), 1e-9)
-            found += marks.handle_dots(handles_of(entry), marks.outline_offset(entry.objects[0]), room)
+            found += gizmos.handle_dots(handles_of(entry), gizmos.outline_offset(entry.objects[0]), room)
         return (*found, *(self.drag.lines() if self.drag else ()))
 
     def marker(self) -> Triple | None:
@@ -135,14 +140,14 @@ class EditorInput:
         point = np.array(layout.to_2d(at))
         if editor.tool in ("paint", "erase"):
             layer = target_layer(editor.edits.document, layout, editor.tile_layer, point)
-            color = marks.SELECTION_COLOR if editor.tool == "paint" else "#ff5f56"
-            return list(marks.brush_lines(layer, point, color, on_paper=self._viewport.side_view))
+            color = gizmos.SELECTION_COLOR if editor.tool == "paint" else "#ff5f56"
+            return list(gizmos.brush_lines(layer, point, color, on_paper=self._viewport.side_view))
         if editor.tool == "place":
-            return list(marks.outlines(self._new_entry(point).objects, "#ffffff", 1.5))
+            return list(gizmos.outlines(self._new_entry(point).objects, "#ffffff", 1.5))
         number = self._hover.object_index if self._hover else None
         if number is None or number >= len(layout.objects):
             return []
-        return list(marks.outlines([layout.objects[number]], "#ffffff", 1.5))
+        return list(gizmos.outlines([layout.objects[number]], "#ffffff", 1.5))
 
     def _hit_test(self, pixel: Point) -> EditorHit | None:
         renderer, view = self._viewport.renderer, self._viewport.view
@@ -220,7 +225,7 @@ class EditorInput:
         if not (entry and handles and pane and renderer.frame):
             return None
         offset, places = (
-            marks.outline_offset(entry.objects[0]),
+            gizmos.outline_offset(entry.objects[0]),
             np.array([*(handle.position for handle in handles), entry.position]),
         )
         bent = PlayPlane(renderer.frame, offset).bend_points(places[:, None])[:, 0]
@@ -295,3 +300,26 @@ def _lift_out_of_ground(entry: ObjectEntry, layout: LevelData, placer: ObjectExp
         return entry
     keys = entry.moved_by(np.array([0, max(tops) - bottom]), layout)
     return ObjectEntry(0, keys, tuple(placer.expand(keys, ("objects",))))
+
+
+class EditMode:
+    """Enters and leaves the editor, ending whatever drag is under way."""
+
+    def __init__(self, bench: Session, desk: UiState, editor: LevelEditor, mouse: EditorInput, grip: MouseGrab) -> None:
+        self._session, self._ui, self._editor, self._editor_input, self._mouse_grab = bench, desk, editor, mouse, grip
+        self._play_panes = desk.panes
+
+    def set(self, editing: bool) -> None:
+        bench, desk = self._session, self._ui
+        if editing and (bench.files.conversion or not bench.files.has_level):
+            advice = "this is another editor's map. Edit it there, or make a level of it with `bendbox import`."
+            desk.notify(f"Not editing: {advice if bench.files.conversion else 'mend the file first.'}", warning=True)
+        elif editing != bench.editing:
+            self._editor_input.cancel_drag()
+            self._editor.commit_pending()
+            self._mouse_grab.drop()
+            bench.set_editing(editing)
+            self._editor.sync_selection()
+            desk.panel_open, desk.page = editing, "editor" if editing else "parameters"
+            desk.inspector_open, desk.selected = False, None
+            self._play_panes, desk.panes = desk.panes, "scene" if editing else self._play_panes

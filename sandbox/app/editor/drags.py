@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sandbox.app.editor.aiming import DragProjector, offsets_to
-from sandbox.app.editor.entries import ObjectEntry
-from sandbox.app.editor.handles import GizmoHandle
-from sandbox.app.editor.painting import paint_tiles, target_layer
-from sandbox.level.shapes import polygon_edges
-from sandbox.level.things import CircleDef
+from sandbox.app.editor.gizmos import GizmoHandle
+from sandbox.app.editor.hit_test import DragProjector, offsets_to
+from sandbox.app.edits.entries import ObjectEntry
+from sandbox.app.edits.tile_paint import paint_tiles, target_layer
+from sandbox.level.geometry.polygons import polygon_edges
+from sandbox.level.objects.base import CircleDef
 from sandbox.render.view import LineSet
-from sandbox.state import FloatArray, Point, wrap_point
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import FloatArray, Point
 
 if TYPE_CHECKING:
-    from sandbox.app.editor.editor import LevelEditor
+    from sandbox.app.editor.state import LevelEditor
 
 
 class Drag:

@@ -8,13 +8,14 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import shapely
 
-from sandbox.level.layout import LevelData
-from sandbox.render.diagram.sheets import DiagramPlane
-from sandbox.render.patchwork import LARGE_LEVEL_OBJECTS
+from sandbox.level.level_data import LevelData
+from sandbox.render.diagram.page import DiagramPlane
+from sandbox.render.inverse_bend import PlayPlane
 from sandbox.render.renderer import Renderer
-from sandbox.render.unbending import PlayPlane
+from sandbox.render.scene.editor_chunks import LARGE_LEVEL_OBJECTS
 from sandbox.render.view import View
-from sandbox.state import FloatArray, Point, wrap
+from sandbox.util.maths import wrap
+from sandbox.util.types import FloatArray, Point
 
 _SCENE_PICK_MARGIN = 0.12  # m from an object that still count as on it; a look can stick out a little
 _DIAGRAM_PICK_MARGIN = 0.3

@@ -9,16 +9,16 @@ from typing import Literal
 import numpy as np
 import pygame
 
-from sandbox.app.desk import UiState
-from sandbox.app.draft import EditBuffer
-from sandbox.app.editor import commands
-from sandbox.app.editor.entries import JsonObject, ObjectEntry, preview_changes, top_level_value
-from sandbox.app.workbench import Session
-from sandbox.level.document import JsonDocument
-from sandbox.level.layout import LevelData
-from sandbox.level.problems import LevelError
-from sandbox.level.writer import with_changes
-from sandbox.state import FloatArray, Point
+from sandbox.app.edits import commands
+from sandbox.app.edits.buffer import EditBuffer
+from sandbox.app.edits.entries import JsonObject, ObjectEntry, preview_changes, top_level_value
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
+from sandbox.level.files.errors import LevelError
+from sandbox.level.level_data import LevelData
+from sandbox.level.parsing.json_document import JsonDocument
+from sandbox.level.parsing.json_edit import with_changes
+from sandbox.util.types import FloatArray, Point
 
 EditorTool = Literal["select", "place", "paint", "erase"]
 

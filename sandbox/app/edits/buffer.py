@@ -10,16 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sandbox.app.editor.merging import merge_levels
-from sandbox.level.atomic_write import next_backup_path
-from sandbox.level.document import JsonDocument, JsonPath
-from sandbox.level.layers import zone_problems
-from sandbox.level.layout import LevelData, read_level_data
+from sandbox.app.edits.merge import merge_levels
+from sandbox.level.files.atomic_write import next_backup_path
+from sandbox.level.files.errors import LevelError, raise_if_any
+from sandbox.level.files.text_file import read_text
+from sandbox.level.level_data import LevelData, read_level_data
 from sandbox.level.loading import Level, LevelFiles
-from sandbox.level.merging import MergeConflictError, MergeSide
-from sandbox.level.problems import LevelError, raise_if_any
-from sandbox.level.text import read_text
-from sandbox.level.writer import with_value, without_key
+from sandbox.level.params.sources import zone_problems
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath
+from sandbox.level.parsing.json_edit import with_value, without_key
+from sandbox.level.parsing.text_merge import MergeConflictError, MergeSide
 
 JsonChanges = Mapping[JsonPath, Any]  # None takes a key out
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sandbox.app.editor.entries import JsonObject, ObjectEntry, round_for_json, top_level_value, unused_name
-from sandbox.level.document import JsonDocument, JsonPath, normalize_keys, normalize_word
-from sandbox.level.layout import LevelData
-from sandbox.level.placing import GROUP_TYPE
-from sandbox.level.tiles import DEFAULT_LEGEND
-from sandbox.level.writer import (
+from sandbox.app.edits.entries import JsonObject, ObjectEntry, round_for_json, top_level_value, unused_name
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.groups import GROUP_TYPE
+from sandbox.level.objects.tiles import DEFAULT_LEGEND
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath, normalize_keys, normalize_word
+from sandbox.level.parsing.json_edit import (
     RawJson,
     format_multiline,
     with_changes,
@@ -20,7 +20,7 @@ from sandbox.level.writer import (
     with_value,
     without_items,
 )
-from sandbox.state import Point
+from sandbox.util.types import Point
 
 EditResult = tuple[JsonDocument, list[int]]
 

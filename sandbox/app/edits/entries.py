@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.level.document import JsonDocument, normalize_keys, normalize_word
-from sandbox.level.fields import DocumentReader
-from sandbox.level.floors import place_on_floor
-from sandbox.level.layout import LevelData
-from sandbox.level.placing import GROUP_TYPE, ObjectExpander
-from sandbox.level.problems import raise_if_any
-from sandbox.level.things import ObjectDef
-from sandbox.state import FloatArray, wrap_point
+from sandbox.level.files.errors import raise_if_any
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.base import ObjectDef
+from sandbox.level.objects.floor_heights import place_on_floor
+from sandbox.level.objects.groups import GROUP_TYPE, ObjectExpander
+from sandbox.level.parsing.fields import DocumentReader
+from sandbox.level.parsing.json_document import JsonDocument, normalize_keys, normalize_word
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import FloatArray
 
 JsonObject = dict[str, Any]
 

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import math
 
-from sandbox.app.editor.entries import round_for_json
-from sandbox.app.editor.painting import EMPTY_TILE, set_tiles, tile_layers
-from sandbox.level.document import JsonDocument
-from sandbox.level.merging import MergeConflictError, MergeSide, merge_texts
-from sandbox.level.tiles import TileLayer
-from sandbox.level.writer import RawJson, with_changes, with_value
-from sandbox.state import Cell
+from sandbox.app.edits.entries import round_for_json
+from sandbox.app.edits.tile_paint import EMPTY_TILE, set_tiles, tile_layers
+from sandbox.level.objects.tiles import TileLayer
+from sandbox.level.parsing.json_document import JsonDocument
+from sandbox.level.parsing.json_edit import RawJson, with_changes, with_value
+from sandbox.level.parsing.text_merge import MergeConflictError, MergeSide, merge_texts
+from sandbox.util.types import Cell
 
 _MAX_GRID_SHIFT = 400  # cells between two versions' corners, beyond which they are not the same grid
 

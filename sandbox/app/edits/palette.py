@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from sandbox.app.editor.entries import JsonObject, top_level_value, unused_name
-from sandbox.level.document import JsonDocument
-from sandbox.level.layout import LevelData
-from sandbox.level.objects import OBJECT_TYPES, ControlDef, Door
-from sandbox.level.placing import GROUP_TYPE
+from sandbox.app.edits.entries import JsonObject, top_level_value, unused_name
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.builtin import OBJECT_TYPES, ControlDef, Door
+from sandbox.level.objects.groups import GROUP_TYPE
+from sandbox.level.parsing.json_document import JsonDocument
 
 # Kinds of platform, and what some types are better started with. A path is from the object's own place.
 _PRESETS: dict[str, JsonObject] = {

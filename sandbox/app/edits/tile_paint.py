@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.app.editor.entries import round_for_json, top_level_value
-from sandbox.level.document import JsonDocument, JsonPath, normalize_keys, normalize_word
-from sandbox.level.layout import LevelData
-from sandbox.level.tiles import DEFAULT_LEGEND, TileLayer
-from sandbox.level.writer import RawJson, format_multiline, with_changes, with_value
-from sandbox.state import Cell, FloatArray, wrap
+from sandbox.app.edits.entries import round_for_json, top_level_value
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.tiles import DEFAULT_LEGEND, TileLayer
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath, normalize_keys, normalize_word
+from sandbox.level.parsing.json_edit import RawJson, format_multiline, with_changes, with_value
+from sandbox.util.maths import wrap
+from sandbox.util.types import Cell, FloatArray
 
 EMPTY_TILE = "."
 

@@ -7,21 +7,21 @@ from imgui_bundle import ImVec2, imgui, implot
 from imgui_bundle.python_backends.opengl_backend_programmable import ProgrammablePipelineRenderer
 
 from sandbox.app.actions import Actions
-from sandbox.app.cursor import Cursor
-from sandbox.app.desk import UiState
-from sandbox.app.editor.editor import LevelEditor
-from sandbox.app.foresight import GhostTrail
-from sandbox.app.gui import backend, badge, help_sheet, inspector, overlays
-from sandbox.app.gui.footer import Footer
-from sandbox.app.gui.panel import SidePanel
-from sandbox.app.gui.questions import Dialogs
-from sandbox.app.gui.style import apply_style
-from sandbox.app.gui.timeline_bar import TimelineBar
-from sandbox.app.scout import SolverClient
-from sandbox.app.thrower import GrabInput
-from sandbox.app.viewport import Viewport
-from sandbox.app.vr.visit import VrMode
-from sandbox.app.workbench import Session
+from sandbox.app.editor.state import LevelEditor
+from sandbox.app.gui import pygame_backend
+from sandbox.app.gui.overlays import help, inspector, solver_badge, status
+from sandbox.app.gui.overlays.dialogs import Dialogs
+from sandbox.app.gui.overlays.footer import Footer
+from sandbox.app.gui.overlays.timeline_bar import TimelineBar
+from sandbox.app.gui.panels.side_panel import SidePanel
+from sandbox.app.gui.widgets import apply_style
+from sandbox.app.input.throwing import GrabInput
+from sandbox.app.play.ghost_trail import GhostTrail
+from sandbox.app.play.session import Session
+from sandbox.app.play.solver_client import SolverClient
+from sandbox.app.ui_state import UiState
+from sandbox.app.viewport import Cursor, Viewport
+from sandbox.app.vr.mode import VrMode
 
 _UNFOCUS_KEYS = (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_ESCAPE, pygame.K_TAB)
 _PRESS_EVENTS = (imgui.internal.InputEventType.mouse_button, imgui.internal.InputEventType.key)
@@ -56,7 +56,7 @@ class Gui:
         self.dialogs = Dialogs(bench, desk, viewport, actions.files)
         self.timeline = TimelineBar(bench, viewport, actions.play)
         self._footer = Footer(bench, desk, viewport, cursor, ghost_trail, vr_mode)
-        backend.connect_clipboard()
+        pygame_backend.connect_clipboard()
         self.text_input_active: bool | None = None  # whether SDL is sending text
         self.focus_changing = False  # a click or a key may be about to enter or leave a field
         self._renderer = ProgrammablePipelineRenderer()  # type: ignore[no-untyped-call]
@@ -75,7 +75,7 @@ class Gui:
         return imgui.is_any_item_active()
 
     def commit_text(self) -> None:
-        backend.press_enter()
+        pygame_backend.press_enter()
         self.focus_changing = True
 
     def has_stale_hover(self, event: pygame.Event) -> bool:
@@ -96,7 +96,7 @@ class Gui:
 
     def handle(self, event: pygame.Event) -> None:
         unseen = event.type == pygame.MOUSEMOTION and self._cursor.captured
-        backend.feed_event(pygame.Event(pygame.WINDOWLEAVE) if unseen else event)
+        pygame_backend.feed_event(pygame.Event(pygame.WINDOWLEAVE) if unseen else event)
         self.focus_changing |= self._may_move_focus(event)
 
     def build(self, seconds: float) -> None:
@@ -106,17 +106,17 @@ class Gui:
         self.focus_changing = self.focus_changing and self._has_queued(*_PRESS_EVENTS)
         imgui.new_frame()  # it takes one press at a time, and tells a frame later whether a field has the keys
         self._footer.draw(self.timeline.draw())
-        under_badge = badge.draw_solver_badge(self._solver, bench, desk, viewport)
-        overlays.draw_cursor_readout(self._cursor, bench, viewport)
+        under_badge = solver_badge.draw_solver_badge(self._solver, bench, desk, viewport)
+        status.draw_cursor_readout(self._cursor, bench, viewport)
         if desk.panel_open:
             self.panel.draw()
         if desk.graph_open:
-            overlays.draw_frame_graph(desk, viewport, under_badge)
+            status.draw_frame_graph(desk, viewport, under_badge)
         if desk.inspector_open:
             inspector.draw_inspector(bench, desk, viewport)
         if desk.help_open:
-            help_sheet.draw_help(bench, viewport)
-        overlays.draw_problem_banner(bench, viewport)
+            help.draw_help(bench, viewport)
+        status.draw_problem_banner(bench, viewport)
         self.dialogs.draw()
         imgui.render()
         self._set_text_input(self.wants_keyboard)

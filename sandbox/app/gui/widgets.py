@@ -1,16 +1,21 @@
-"""The overlays' colours and lettering, and the plain box that most of them sit in."""
+"""The overlays' colours and lettering, and the plain box that most of them sit in.
+
+Controls for numbers, with the limits that their schema gives.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
-from sandbox.app.desk import PANEL_COLOR
-from sandbox.render.canvas import rgba
-from sandbox.render.font import font_path
-from sandbox.state import Point
+from sandbox.app.ui_state import PANEL_COLOR
+from sandbox.level.schema import Schema
+from sandbox.render.overlay.canvas import rgba
+from sandbox.render.overlay.font import font_path
+from sandbox.util.types import Point
 
 UNDO_ICON = "\uf0e2"
 
@@ -145,3 +150,32 @@ def draw_slider_bar(share: float) -> None:
         ImVec2(low.x + 2, high.y - 2.5), ImVec2(x, high.y), imgui.get_color_u32(gui_color("#5b97ec")), 1
     )
     drawn.add_circle_filled(ImVec2(x, high.y - 1.25), 3.5, imgui.get_color_u32(gui_color("#bfdcff")))
+
+
+ControlResult = tuple[bool, Any]
+
+
+def number_control(value: float, schema: Schema, *, clamped: bool = True) -> ControlResult:
+    """A drag always keeps within the limits. What is typed is `clamped` to them, or else is left to be refused."""
+    flags = imgui.SliderFlags_.always_clamp if clamped else 0
+    low, high = schema.get("minimum", schema.get("exclusiveMinimum", -1e9) + 1e-3), schema.get("maximum", 1e9)
+    if schema.get("type") == "integer":
+        high = min(high, 2**30)
+        return imgui.drag_int("##value", min(int(value), high), 0.05, low, high, "%d", flags)
+    speed = (high - low) / 250 if high - low <= 1 else min(max(abs(value), 0.5), 50) / 100
+    changed, new = imgui.drag_float("##value", value, speed, low, high, "%.6g", flags)
+    new = float(f"{new:.6g}")  # ImGui's floats are single
+    return changed, min(max(new, low), high) if clamped else new
+
+
+def pair_control(values: tuple[float, ...], schema: Schema, *, clamped: bool = True) -> ControlResult:
+    width, changes = (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x) / 2, []
+    for index, value in enumerate(values):
+        if index:
+            imgui.same_line()
+        imgui.push_id(index)
+        imgui.set_next_item_width(width)
+        changed, new = number_control(value, schema, clamped=clamped)
+        changes.append(new if changed else value)
+        imgui.pop_id()
+    return changes != list(values), changes

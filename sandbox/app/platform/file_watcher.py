@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from sandbox.level.file_stamp import MAX_TIMESTAMP_STEP, FileStamp, read_stamp
-from sandbox.level.limits import FILE_BYTES
+from sandbox.level.files.file_stamp import MAX_TIMESTAMP_STEP, FileStamp, read_stamp
+from sandbox.level.files.limits import FILE_BYTES
 
 _LISTING_INTERVAL = 0.2  # s between looks for new files
 _SAVE_GRACE_TIME = 0.25  # s that a file may be missing or empty in mid-save

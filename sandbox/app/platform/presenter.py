@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from OpenGL import GL
 
-from sandbox.app.window import Window
-from sandbox.render.canvas import rgba
-from sandbox.render.gpu import Framebuffer, Size, is_software_renderer
+from sandbox.app.platform.window import Window
+from sandbox.render.gl.resources import Framebuffer, Size, is_software_renderer
+from sandbox.render.overlay.canvas import rgba
 
 _SLOW_FRAME = 1 / 50  # s; after a quicker frame the program sleeps, and a picture must not wait for that
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pygame
 
-from sandbox.render.context import open_window
+from sandbox.render.gl.context import open_window
 
 _MIN_SIZE = (320, 200)  # points
 _MAX_HEIGHT_FRACTION = 0.85  # of the desktop

@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 from dataclasses import replace
 
-from sandbox.analysis.forecast import Predictor, TrailSample, build_trail, trail_samples
-from sandbox.app.rewinder import Rewinder
-from sandbox.app.workbench import Session
+from sandbox.analysis.prediction import Predictor, TrailSample, build_trail, trail_samples
+from sandbox.app.play.rewind import Rewinder
+from sandbox.app.play.session import Session
 from sandbox.level.loading import Level
 from sandbox.state import TICK_RATE, Trail
 

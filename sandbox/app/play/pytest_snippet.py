@@ -6,10 +6,10 @@ import json
 import re
 from pathlib import Path
 
-from sandbox.app.workbench import Session
-from sandbox.level.declaring import ParamValue
-from sandbox.level.params import is_recorded
-from sandbox.level.paths import LEVELS, display_path
+from sandbox.app.play.session import Session
+from sandbox.level.files.paths import LEVELS, display_path
+from sandbox.level.params.builtin import is_recorded
+from sandbox.level.params.parameter import ParamValue
 from sandbox.level.replay import Replay
 from sandbox.render.view import PaneLayout
 

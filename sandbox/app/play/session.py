@@ -7,22 +7,24 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from sandbox.app.autosave import Autosave
-from sandbox.app.clock import MAX_FRAME_TIME, TickClock
-from sandbox.app.level_copy import save_copy
-from sandbox.app.rewinder import Rewinder
-from sandbox.app.tuning import ParamOverrides
-from sandbox.app.watcher import FileWatcher
-from sandbox.level.blending import blend_params
-from sandbox.level.declaring import ParamValue
-from sandbox.level.layers import ParamSource
+from sandbox.app.platform.file_watcher import FileWatcher
+from sandbox.app.play.clock import MAX_FRAME_TIME, TickClock
+from sandbox.app.play.rewind import Rewinder
+from sandbox.app.project.autosave import Autosave
+from sandbox.app.project.level_copy import save_copy
+from sandbox.app.project.param_overrides import ParamOverrides
+from sandbox.level.files.errors import Problem
+from sandbox.level.files.paths import SHADERS
 from sandbox.level.loading import Level, LevelFiles
-from sandbox.level.paths import SHADERS
-from sandbox.level.problems import Problem
+from sandbox.level.params.blending import blend_params
+from sandbox.level.params.parameter import ParamValue
+from sandbox.level.params.sources import ParamSource
 from sandbox.level.replay import Replay, ReplayEvent
 from sandbox.sim.simulation import Simulation
-from sandbox.state import Command, Point, Snapshot, interpolate, static_snapshot
+from sandbox.state import Command, Snapshot, interpolate, static_snapshot
 from sandbox.terrain.land import land_of
+from sandbox.util.maths import ease_in_out
+from sandbox.util.types import Point
 
 
 class Session:
@@ -293,7 +295,7 @@ class Session:
     def _advance_wrap(self, wrap: _WrapTween, seconds: float) -> None:
         duration = self.level.params.bend.toggle_time * abs(wrap.target - wrap.start) ** 0.5
         wrap.t = min(wrap.t + min(seconds, MAX_FRAME_TIME) / duration, 1) if duration else 1
-        eased = wrap.t**2 * (3 - 2 * wrap.t)
+        eased = ease_in_out(wrap.t)
         self.overrides.temporary["bend.amount"] = wrap.target + (wrap.start - wrap.target) * (1 - eased)
         if wrap.t == 1:
             self._wrap_tween = None

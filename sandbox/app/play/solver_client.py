@@ -9,13 +9,13 @@ from contextlib import suppress
 from ctypes import c_bool
 from multiprocessing.connection import Connection
 
-from sandbox.analysis.solving.lookout import SolveReport, SolveRequest, serve
-from sandbox.analysis.solving.outcome import SolveResult
-from sandbox.analysis.solving.processes import SPAWN_CONTEXT, block_interrupts
-from sandbox.app.workbench import Session
-from sandbox.level.objects import Goal
-from sandbox.level.params import affects_gameplay
-from sandbox.render.reach import ReachMask
+from sandbox.analysis.solving.background_solver import SolveReport, SolveRequest, serve
+from sandbox.analysis.solving.result import SolveResult
+from sandbox.analysis.solving.worker_process import SPAWN_CONTEXT, block_interrupts
+from sandbox.app.play.session import Session
+from sandbox.level.objects.builtin import Goal
+from sandbox.level.params.builtin import affects_gameplay
+from sandbox.render.scene.reach_mask import ReachMask
 
 _DEBOUNCE = 0.25  # s without a change before a search starts
 

@@ -6,10 +6,10 @@ import os
 from itertools import count
 from pathlib import Path
 
-from sandbox.app.tuning import ParamOverrides
-from sandbox.level.assets import AssetCache
-from sandbox.level.atomic_write import save_new_files
-from sandbox.level.layers import with_parameter
+from sandbox.app.project.param_overrides import ParamOverrides
+from sandbox.level.assets.cache import AssetCache
+from sandbox.level.files.atomic_write import save_new_files
+from sandbox.level.params.sources import with_parameter
 
 
 def unused_copy_path(level: Path) -> Path:

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from sandbox.app.draft import EditBuffer
-from sandbox.level.declaring import Parameter, ParamValue
-from sandbox.level.document import JsonDocument, JsonPath
-from sandbox.level.layers import ParamSource, parse_param_source, read_param_source, with_parameter
+from sandbox.app.edits.buffer import EditBuffer
+from sandbox.level.files.paths import display_path
+from sandbox.level.files.text_file import TextFile
 from sandbox.level.loading import Level, LevelFiles
-from sandbox.level.params import Params
-from sandbox.level.paths import display_path
-from sandbox.level.text import TextFile
+from sandbox.level.params.builtin import Params
+from sandbox.level.params.parameter import Parameter, ParamValue
+from sandbox.level.params.sources import ParamSource, parse_param_source, read_param_source, with_parameter
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath
 
 PANEL, KEYS, DEFAULT, PINNED = "panel", "keys", "default", "pinned"
 

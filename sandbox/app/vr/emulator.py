@@ -7,18 +7,16 @@ import math
 import numpy as np
 import pygame
 
-from sandbox.app.cursor import Cursor
-from sandbox.app.desk import UiState
-from sandbox.app.thrower import GrabInput
-from sandbox.app.viewport import Viewport
+from sandbox.app.input.throwing import GrabInput
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
+from sandbox.app.viewport import Cursor, Viewport
 from sandbox.app.vr.rig import VrRig
-from sandbox.app.vr.room import FLIP_Z
-from sandbox.app.vr.tracking import ControllerState, TrackedPose, TrackingState
-from sandbox.app.workbench import Session
-from sandbox.level.turns import quaternion_from_axis_angle, quaternion_product, quaternion_to_matrix
-from sandbox.render.camera import Camera
-from sandbox.render.stand import subject_elevation
-from sandbox.state import FloatArray
+from sandbox.app.vr.tracking import FLIP_Z, ControllerState, TrackedPose, TrackingState
+from sandbox.level.geometry.quaternions import quaternion_from_axis_angle, quaternion_product, quaternion_to_matrix
+from sandbox.render.cameras.camera import Camera
+from sandbox.render.cameras.vr_origin import subject_elevation
+from sandbox.util.types import FloatArray
 
 _LOOK_SENSITIVITY, _MOVE_SENSITIVITY = math.radians(0.25), 0.003  # radians and real metres, for each point dragged
 _REACH_RANGE = (0.3, 0.9)  # real metres

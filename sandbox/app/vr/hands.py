@@ -6,16 +6,15 @@ import math
 
 import numpy as np
 
-from sandbox.app.thrower import GrabInput, HeldObject, position_of
-from sandbox.app.vr.room import FLIP_Z, PlaySpace
-from sandbox.app.vr.tracking import ControllerState, TrackedPose
-from sandbox.app.workbench import Session
-from sandbox.level.turns import quaternion_to_matrix, rotation_vectors_between
+from sandbox.app.input.throwing import GrabInput, HeldObject, position_of
+from sandbox.app.play.session import Session
+from sandbox.app.vr.tracking import FLIP_Z, ControllerState, PlaySpace, TrackedPose
+from sandbox.level.geometry.quaternions import quaternion_to_matrix, rotation_vectors_between
+from sandbox.render.cameras.vr_pose import Pose, VrHand
 from sandbox.render.frame import Frame
-from sandbox.render.presence import Pose, VrHand
-from sandbox.render.unbending import PlayPlane
-from sandbox.render.vectors import cross, normalize
-from sandbox.state import FloatArray
+from sandbox.render.geometry.vectors import cross, normalize
+from sandbox.render.inverse_bend import PlayPlane
+from sandbox.util.types import FloatArray
 
 _TOUCH_DISTANCE = 0.1  # real metres from a thing at which the hand takes it directly
 _AIM_CONE = math.radians(5)  # beside a thing, at which pointing still takes it

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from sandbox.app.cursor import Cursor
-from sandbox.app.desk import UiState
-from sandbox.app.thrower import GrabInput
-from sandbox.app.viewport import Viewport
+from sandbox.app.input.throwing import GrabInput
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
+from sandbox.app.viewport import Cursor, Viewport
 from sandbox.app.vr.emulator import HeadsetEmulator
 from sandbox.app.vr.rig import VrRig
 from sandbox.app.vr.tracking import TrackingState
-from sandbox.app.workbench import Session
 from sandbox.render.view import View
 from sandbox.state import Command
 
 if TYPE_CHECKING:
-    from sandbox.app.vr.headset import Headset
+    from sandbox.app.vr.openxr.headset import Headset
 
 
 class VrMode:

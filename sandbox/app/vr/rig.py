@@ -7,19 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.app.controls import quantise_axis
-from sandbox.app.desk import UiState
-from sandbox.app.thrower import GrabInput
+from sandbox.app.input.movement import quantise_axis
+from sandbox.app.input.throwing import GrabInput
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
 from sandbox.app.viewport import Viewport
 from sandbox.app.vr.hands import TrackedHand
-from sandbox.app.vr.room import PlaySpace, yaw_of
-from sandbox.app.vr.tracking import TrackedPose, TrackingState
-from sandbox.app.workbench import Session
-from sandbox.level.turns import IDENTITY_QUATERNION
-from sandbox.render.presence import VrEye, VrPose, axes_from_angles
-from sandbox.render.unbending import dynamic_object_positions
+from sandbox.app.vr.tracking import PlaySpace, TrackedPose, TrackingState, yaw_of
+from sandbox.level.geometry.quaternions import IDENTITY_QUATERNION
+from sandbox.render.cameras.vr_pose import VrEye, VrPose, axes_from_angles
+from sandbox.render.inverse_bend import dynamic_object_positions
 from sandbox.render.view import View
-from sandbox.state import Command, Point
+from sandbox.state import Command
+from sandbox.util.types import Point
 
 SCALES = (1.0, 2.0, 4.0, 8.0, 16.0)
 

@@ -1,15 +1,48 @@
-"""The player's real room, and how it lies in the bent world. It changes only when they ask."""
+"""What a headset and its controllers report in one frame, in OpenXR's axes: x right, y up, and z backwards.
+
+The player's real room, and how it lies in the bent world. It changes only when they ask.
+"""
 
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.app.vr.tracking import TrackedPose
-from sandbox.level.turns import quaternion_to_matrix
-from sandbox.render.presence import Pose, axes_from_angles
-from sandbox.state import FloatArray
+from sandbox.level.geometry.quaternions import quaternion_to_matrix
+from sandbox.render.cameras.vr_pose import Pose, axes_from_angles
+from sandbox.util.types import FloatArray, Point
+
+
+class TrackedPose(NamedTuple):
+    position: FloatArray  # real metres
+    orientation: FloatArray  # a quaternion
+
+
+class TrackedEye(NamedTuple):
+    pose: TrackedPose
+    low: FloatArray  # the tangents of the view's left and bottom edges
+    high: FloatArray
+
+
+class ControllerState(NamedTuple):
+    grip: TrackedPose | None = None  # None while it is not tracked
+    aim: TrackedPose | None = None
+    grabbing: bool = False
+
+
+@dataclass(frozen=True)
+class TrackingState:
+    time: float  # s, at which the poses hold
+    head: TrackedPose | None = None
+    eyes: tuple[TrackedEye, ...] = ()  # none when there is nothing to draw for
+    hands: tuple[ControllerState, ControllerState] = (ControllerState(), ControllerState())  # left and right
+    move: Point = (0.0, 0.0)  # the stick that plays
+    adjust: Point = (0.0, 0.0)  # the one that turns and scales
+    pressed: frozenset[str] = frozenset()  # of jump, recentre, unroll and lean
+
 
 FLIP_Z = np.diag([1.0, 1, -1])  # between OpenXR's axes and ours, either way
 

@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from sandbox.analysis.lint import lint
-from sandbox.level.assets import AssetCache
-from sandbox.level.folders import FileKind, classify_file, walk_json_files
+from sandbox.level.assets.cache import AssetCache
+from sandbox.level.discovery import FileKind, classify_file, walk_json_files
+from sandbox.level.files.errors import LevelError, Problem
+from sandbox.level.files.paths import as_path, display_path
 from sandbox.level.loading import Level, check_params_file, conversion_of, open_level
-from sandbox.level.paths import as_path, display_path
-from sandbox.level.problems import LevelError, Problem
 from sandbox.level.replay import load_replay
-from sandbox.machine import MachineError
+from sandbox.util.machine_error import MachineError
 
 if TYPE_CHECKING:
-    from sandbox.analysis.solving.outcome import SolveResult
+    from sandbox.analysis.solving.result import SolveResult
     from sandbox.render.renderer import Renderer
 
 _NO_OPENGL = "There is no OpenGL 3.3 here, so bends were not compiled, and the lints that need them were left out."
@@ -114,7 +114,7 @@ class Checker:
 
     def _solve(self, solving: SolveOptions, *, quiet: bool) -> None:
         from sandbox.analysis.solving.batch import SolveJob
-        from sandbox.analysis.solving.outcome import NOT_TRIED
+        from sandbox.analysis.solving.result import NOT_TRIED
         from sandbox.cli.solving import missed_coin_warnings, outcome_json, solve_with_progress
 
         paths = [level.document.file.path for _, level in self._to_solve]
@@ -168,7 +168,7 @@ def _result_json(verdict: FileResult) -> dict[str, Any]:
 
 def _store_route(outcome: SolveResult, level: Path, folder: Path, taken: dict[Path, Path]) -> list[Problem]:
     """`taken` is the level of each route so far."""
-    from sandbox.analysis.solving.saved import route_path, save_route
+    from sandbox.analysis.solving.route_files import route_path, save_route
 
     path = route_path(level, folder)
     if outcome.status != "won" or not outcome.route:

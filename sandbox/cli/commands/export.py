@@ -8,15 +8,15 @@ from pathlib import Path
 import click
 
 from sandbox.cli.options import reporting_write_errors
-from sandbox.level.atomic_write import save_bytes
+from sandbox.level.files.atomic_write import save_bytes
+from sandbox.level.files.errors import LevelError
 from sandbox.level.loading import Level
-from sandbox.level.problems import LevelError
 from sandbox.testing.screenshot import renderer_for
 
 
 def export_level(level: Level, output: Path) -> None:
     renderer = renderer_for(level)
-    from sandbox.render.export import HEADROOM, write_glb  # OpenGL may be imported only once there is a context
+    from sandbox.render.export.gltf import HEADROOM, write_glb  # OpenGL may be imported only once there is a context
 
     glb = write_glb(level.layout, renderer.bake(level), partial(renderer.render_swatch, headroom=HEADROOM))
     if not glb.triangles:

@@ -9,16 +9,16 @@ import click
 from pydantic import ValidationError
 
 from sandbox.cli.options import reporting_write_errors
-from sandbox.level.atomic_write import save_bytes, save_with_backup
-from sandbox.level.document import JsonDocument
-from sandbox.level.folders import is_map
-from sandbox.level.importing.conversion import convert_map
-from sandbox.level.importing.files import MapFiles
+from sandbox.level.discovery import is_map
+from sandbox.level.files.atomic_write import save_bytes, save_with_backup
+from sandbox.level.files.limits import FILE_BYTES
+from sandbox.level.files.text_file import TextFile, read_text
+from sandbox.level.importing.convert import convert_map
+from sandbox.level.importing.map_files import MapFiles
 from sandbox.level.importing.overrides import MapOverrides
 from sandbox.level.importing.roles import ROLES
-from sandbox.level.layout import read_level_data
-from sandbox.level.limits import FILE_BYTES
-from sandbox.level.text import TextFile, read_text
+from sandbox.level.level_data import read_level_data
+from sandbox.level.parsing.json_document import JsonDocument
 
 
 def import_map(

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from sandbox.level.atomic_write import save_new_files
-from sandbox.level.layers import collect_param_specs
+from sandbox.level.files.atomic_write import save_new_files
+from sandbox.level.files.errors import Problem, raise_if_any
 from sandbox.level.loading import load_level
-from sandbox.level.problems import Problem, raise_if_any
+from sandbox.level.params.sources import collect_param_specs
 from sandbox.level.schema import schema_files
 
-_TEMPLATE = Path(__file__).parent / "template"
+_TEMPLATE = Path(__file__).parents[1] / "template"
 # Stored under other names, so that pytest and git do not act on them here.
 _OUTPUT_NAMES = {"test_level.txt": "test_level.py", "gitignore.txt": ".gitignore"}
 

@@ -11,9 +11,9 @@ from PIL.Image import Image
 
 from sandbox.cli.options import reporting_write_errors
 from sandbox.cli.progress import print_progress, progress
-from sandbox.level.limits import GIF_PIXELS
-from sandbox.testing.encoding import GIF_RATES, write_gif, write_mp4
-from sandbox.testing.film import VideoClip
+from sandbox.level.files.limits import GIF_PIXELS
+from sandbox.testing.video import VideoClip
+from sandbox.testing.video_encoding import GIF_RATES, write_gif, write_mp4
 
 
 def record_video(film: VideoClip, output: Path) -> None:

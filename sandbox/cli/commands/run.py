@@ -10,9 +10,9 @@ import click
 
 from sandbox.cli.options import reporting_write_errors
 from sandbox.cli.progress import progress
+from sandbox.level.files.errors import LevelError, Problem
+from sandbox.level.files.paths import is_installed
 from sandbox.level.loading import Level
-from sandbox.level.paths import is_installed
-from sandbox.level.problems import LevelError, Problem
 from sandbox.level.replay import HASH_DIGITS, Replay, rehash
 from sandbox.sim.simulation import Simulation
 from sandbox.state import Snapshot

@@ -15,22 +15,22 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from sandbox.analysis.solving.batch import SolveJob
-from sandbox.analysis.solving.outcome import NOT_TRIED, SolveResult
-from sandbox.app.captures import next_capture_path
+from sandbox.analysis.solving.result import NOT_TRIED, SolveResult
+from sandbox.app.project.captures import next_capture_path
 from sandbox.cli import solving
+from sandbox.cli.commands.run import simulate
 from sandbox.cli.options import load_level_argument, reporting_write_errors
-from sandbox.cli.running import simulate
-from sandbox.level.declaring import Parameter, ParamValue
-from sandbox.level.folders import classify_file, walk_json_files
-from sandbox.level.layers import parse_param_source
+from sandbox.level.discovery import classify_file, walk_json_files
+from sandbox.level.files.errors import LevelError, Problem, raise_if_any
+from sandbox.level.files.paths import as_path, display_path
 from sandbox.level.loading import Level
-from sandbox.level.objects import Goal
-from sandbox.level.params import affects_gameplay
-from sandbox.level.paths import as_path, display_path
-from sandbox.level.problems import LevelError, Problem, raise_if_any
+from sandbox.level.objects.builtin import Goal
+from sandbox.level.params.builtin import affects_gameplay
+from sandbox.level.params.parameter import Parameter, ParamValue
+from sandbox.level.params.sources import parse_param_source
 from sandbox.level.replay import Replay
-from sandbox.machine import MachineError
 from sandbox.state import TICK
+from sandbox.util.machine_error import MachineError
 
 _SYNTAX_HINT = "should be NAME=FROM:TO or NAME=A,B,C, such as player.jump_height=1:3"
 
@@ -69,7 +69,7 @@ class ParamSweep:
 
     def draw(self, output: Path | None) -> Path | None:
         """Returns where the sheet is. Unless one was asked for by name, a machine that cannot draw does without."""
-        from sandbox.render.png import save_png
+        from sandbox.render.export.png import save_png
         from sandbox.testing.contact_sheet import SheetCell, draw_contact_sheet
 
         rows = [

@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 import numpy as np
 
-from sandbox.level.layers import parse_param_source, resolve_params
-from sandbox.level.params import BUILTIN_PARAMS
-from sandbox.level.samples import read_pose_samples
-from sandbox.sim.estimators import ESTIMATORS, estimate_angular_velocity
+from sandbox.level.params.builtin import BUILTIN_PARAMS
+from sandbox.level.params.sources import parse_param_source, resolve_params
+from sandbox.level.pose_csv import read_pose_samples
+from sandbox.sim.throwing.velocity_estimators import ESTIMATORS, estimate_angular_velocity
 
 
 def report_throw(path: Path, settings: Mapping[str, str], *, as_json: bool) -> None:

@@ -1,4 +1,7 @@
-"""The images and models that a level names. Each is read again when it, or a file that it names, is saved."""
+"""Limits on a level's images and models taken together, each of which may be within its own limit.
+
+The images and models that a level names. Each is read again when it, or a file that it names, is saved.
+"""
 
 from __future__ import annotations
 
@@ -12,18 +15,35 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.level.art import Sprite
-from sandbox.level.asset_budget import AssetBudget, OverBudgetError
-from sandbox.level.document import JsonDocument, JsonPath
-from sandbox.level.file_stamp import FileStamp, read_stamp
-from sandbox.level.layout import LevelData
-from sandbox.level.limits import ASSET_BYTES, PROBLEMS
+from sandbox.level.assets.images import Bitmap, decode_bitmap, image_size, placeholder_bitmap
+from sandbox.level.assets.models import Model, read_model
+from sandbox.level.files.errors import LevelError, Problem, format_value, suggest
+from sandbox.level.files.file_stamp import FileStamp, read_stamp
+from sandbox.level.files.limits import ASSET_BYTES, PROBLEMS, TOTAL_IMAGE_PIXELS, TOTAL_MODEL_TRIANGLES
+from sandbox.level.files.paths import suggest_file
+from sandbox.level.level_data import LevelData
 from sandbox.level.loading import Level
-from sandbox.level.models import Model, read_model
-from sandbox.level.paths import suggest_file
-from sandbox.level.pictures import Bitmap, decode_bitmap, image_size, placeholder_bitmap
-from sandbox.level.problems import LevelError, Problem, format_value, suggest
-from sandbox.level.things import ObjectDef
+from sandbox.level.objects.art import Sprite
+from sandbox.level.objects.base import ObjectDef
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath
+
+
+class OverBudgetError(Exception):
+    """Its text is the amount and the limit."""
+
+
+class AssetBudget:
+    """Running totals of pixels and triangles."""
+
+    def __init__(self) -> None:
+        self._pixels = self._triangles = 0
+
+    def add(self, *, pixels: int = 0, triangles: int = 0) -> None:
+        self._pixels, self._triangles = self._pixels + pixels, self._triangles + triangles
+        for limit, total in ((TOTAL_IMAGE_PIXELS, self._pixels), (TOTAL_MODEL_TRIANGLES, self._triangles)):
+            if total > limit.maximum:
+                raise OverBudgetError(limit.message(total))
+
 
 _AssetKey = tuple[str, str]  # "image" or "model", and the path as it is written
 _Referrer = tuple[JsonPath, object]  # what may name an image or a model, and where it is written

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from sandbox.level.limits import IMAGE_SIDE
-from sandbox.weak_cache import weak_cache
+from sandbox.level.files.limits import IMAGE_SIDE
+from sandbox.util.caching import weak_cache
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.limits import MODEL_TRIANGLES
+from sandbox.level.files.limits import MODEL_TRIANGLES
 
 _COMPRESSION_EXTENSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
 _JSON_START = 20  # bytes into a .glb

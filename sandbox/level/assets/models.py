@@ -14,10 +14,10 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from sandbox.level.limits import MODEL_TRIANGLES, TOTAL_IMAGE_PIXELS
-from sandbox.level.model_checks import check_gltf, check_obj, decode_text, unknown_materials
-from sandbox.level.pictures import Bitmap, bitmap_from_image, decode_bitmap, placeholder_bitmap
-from sandbox.state import FloatArray
+from sandbox.level.assets.images import Bitmap, bitmap_from_image, decode_bitmap, placeholder_bitmap
+from sandbox.level.assets.model_checks import check_gltf, check_obj, decode_text, unknown_materials
+from sandbox.level.files.limits import MODEL_TRIANGLES, TOTAL_IMAGE_PIXELS
+from sandbox.util.types import FloatArray
 
 MODEL_SUFFIXES = (".glb", ".gltf", ".obj")
 

@@ -7,9 +7,9 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from sandbox.level.problems import LevelError, Problem, suggest
+from sandbox.level.files.errors import LevelError, Problem, suggest
 
-_PACKAGE = Path(__file__).resolve().parents[1]
+_PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel carries the data inside the package; a checkout has it alongside.
 _DATA = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 

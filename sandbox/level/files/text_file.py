@@ -6,10 +6,10 @@ import codecs
 from dataclasses import dataclass
 from pathlib import Path
 
-from sandbox.level.atomic_write import save_bytes
-from sandbox.level.limits import FILE_BYTES
-from sandbox.level.paths import display_path, suggest_file
-from sandbox.level.problems import LevelError, Problem
+from sandbox.level.files.atomic_write import save_bytes
+from sandbox.level.files.errors import LevelError, Problem
+from sandbox.level.files.limits import FILE_BYTES
+from sandbox.level.files.paths import display_path, suggest_file
 
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",

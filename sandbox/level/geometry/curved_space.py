@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.state import FloatArray
+from sandbox.util.types import FloatArray
 
 ORIGIN = np.array([0.0, 0, 0, 1])
 _IDENTITY = np.eye(4)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.state import FloatArray, Point
+from sandbox.util.types import FloatArray, Point
 
 _DECIMALS = 6  # corners are rounded to micrometres, so that edges meant to meet do
 

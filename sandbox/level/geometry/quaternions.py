@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.state import FloatArray
+from sandbox.util.types import FloatArray
 
 IDENTITY_QUATERNION = (0.0, 0.0, 0.0, 1.0)
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.params import TilingParams
-from sandbox.level.space import ORIGIN, CurvedSpace, plane_rotation
-from sandbox.state import FloatArray, IntArray
+from sandbox.level.geometry.curved_space import ORIGIN, CurvedSpace, plane_rotation
+from sandbox.level.params.builtin import TilingParams
+from sandbox.util.types import FloatArray, IntArray
 
 _MAX_TILES = 2500
 

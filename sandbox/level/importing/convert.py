@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sandbox.level.document import JsonDocument, JsonPath, flatten_params, normalize_word
-from sandbox.level.importing.building import MapBuilder
-from sandbox.level.importing.files import MapFiles
-from sandbox.level.importing.gltf import GltfBuilder
-from sandbox.level.importing.guessing import KindRoles, RoleClassifier
+from sandbox.level.files.errors import Problem, format_value
+from sandbox.level.importing.build.classify import KindRoles, RoleClassifier
+from sandbox.level.importing.build.gltf_builder import GltfBuilder
+from sandbox.level.importing.build.level_json import format_level
+from sandbox.level.importing.build.map_builder import MapBuilder
 from sandbox.level.importing.ldtk import LdtkReader
+from sandbox.level.importing.map_files import MapFiles
 from sandbox.level.importing.overrides import MapOverrides, overrides_path, read_overrides
-from sandbox.level.importing.source import MapLayer
-from sandbox.level.importing.tiled import TiledReader
-from sandbox.level.importing.written import format_level
-from sandbox.level.problems import Problem, format_value
+from sandbox.level.importing.source_map import MapLayer
+from sandbox.level.importing.tiled.reader import TiledReader
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath, flatten_params, normalize_word
 
 
 @dataclass

@@ -6,13 +6,21 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from sandbox.level.assets import resolve_asset_path
-from sandbox.level.document import JsonPath
-from sandbox.level.importing.files import Count, ExternalModel, MapFiles, ParsedFile, Pixels
+from sandbox.level.assets.cache import resolve_asset_path
+from sandbox.level.files.errors import format_value, suggest
+from sandbox.level.importing.map_files import Count, ExternalModel, MapFiles, ParsedFile, Pixels
 from sandbox.level.importing.roles import role_from_name
-from sandbox.level.importing.source import ItemKind, MapItem, MapLabels, MapLayer, SourceMap, SpriteRegion, parse_color
-from sandbox.level.problems import format_value, suggest
-from sandbox.state import Point
+from sandbox.level.importing.source_map import (
+    ItemKind,
+    MapItem,
+    MapLabels,
+    MapLayer,
+    SourceMap,
+    SpriteRegion,
+    parse_color,
+)
+from sandbox.level.parsing.json_document import JsonPath
+from sandbox.util.types import Point
 
 _Fraction = Annotated[float, Field(ge=0, le=1)]
 _FLIPS = ("", "x", "y", "xy")

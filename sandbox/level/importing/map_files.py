@@ -9,17 +9,16 @@ from typing import Annotated, Any, NamedTuple, NoReturn, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from sandbox.level.asset_budget import AssetBudget, OverBudgetError
-from sandbox.level.assets import AssetFile
-from sandbox.level.document import JsonDocument, JsonPath
-from sandbox.level.file_stamp import FileStamp, read_stamp
-from sandbox.level.importing.source import SpriteRegion
-from sandbox.level.limits import MAP_FILES
-from sandbox.level.paths import display_path
-from sandbox.level.pictures import Bitmap, crop_sprite, image_size
-from sandbox.level.problems import LevelError, Problem, closest_match, format_value
-from sandbox.level.text import TextFile, read_text
-from sandbox.level.validation import fields_by_key, innermost_key, is_missing_key, wrong_value_message
+from sandbox.level.assets.cache import AssetBudget, AssetFile, OverBudgetError
+from sandbox.level.assets.images import Bitmap, crop_sprite, image_size
+from sandbox.level.files.errors import LevelError, Problem, closest_match, format_value
+from sandbox.level.files.file_stamp import FileStamp, read_stamp
+from sandbox.level.files.limits import MAP_FILES
+from sandbox.level.files.paths import display_path
+from sandbox.level.files.text_file import TextFile, read_text
+from sandbox.level.importing.source_map import SpriteRegion
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath
+from sandbox.level.parsing.validation import fields_by_key, innermost_key, is_missing_key, wrong_value_message
 
 Pixels = Annotated[float, Field(ge=-1e8, le=1e8)]
 Count = Annotated[int, Field(ge=0, le=10**8)]

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from sandbox.level.document import JsonDocument
-from sandbox.level.fields import AnyCase, DocumentReader, FileModel, Notes, Number
+from sandbox.level.files.errors import closest_match, format_value, raise_if_any
 from sandbox.level.importing.roles import ROLES
-from sandbox.level.problems import closest_match, format_value, raise_if_any
-from sandbox.level.validation import ValueWithHintError
+from sandbox.level.parsing.fields import AnyCase, DocumentReader, FileModel, Notes, Number
+from sandbox.level.parsing.json_document import JsonDocument
+from sandbox.level.parsing.validation import ValueWithHintError
 
 SUFFIX = ".bendbox.json"
 

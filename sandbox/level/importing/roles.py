@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from sandbox.level.importing.source import MapLabels
-from sandbox.level.problems import format_value, suggest
+from sandbox.level.files.errors import format_value, suggest
+from sandbox.level.importing.source_map import MapLabels
 
 # The first that fits wins: "Player death zone" is a hazard, "Enemy spawn" an enemy, and "Background walls" scenery.
 _KEYWORDS = {

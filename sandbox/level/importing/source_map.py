@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from sandbox.state import Cell, FloatArray, Point
+from sandbox.util.types import Cell, FloatArray, Point
 
 
 class SpriteRegion(NamedTuple):

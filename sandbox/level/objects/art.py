@@ -9,9 +9,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from sandbox.level import limits
-from sandbox.level.document import JsonPath, normalize_keys
-from sandbox.level.fields import (
+from sandbox.level.files import limits
+from sandbox.level.files.errors import format_value
+from sandbox.level.geometry.polygons import rotate_points
+from sandbox.level.parsing.fields import (
     MAX_COORDINATE,
     Color,
     Coordinate,
@@ -26,9 +27,8 @@ from sandbox.level.fields import (
     UnitInterval,
     parse_file_name,
 )
-from sandbox.level.problems import format_value
-from sandbox.level.shapes import rotate_points
-from sandbox.state import FloatArray
+from sandbox.level.parsing.json_document import JsonPath, normalize_keys
+from sandbox.util.types import FloatArray
 
 _Pixel = Annotated[Integer, Field(ge=0, le=10**6)]
 

@@ -9,8 +9,10 @@ import numpy as np
 import shapely
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from sandbox.level.art import SpriteOrPath
-from sandbox.level.fields import (
+from sandbox.level.files.limits import POINTS
+from sandbox.level.geometry.polygons import rotate_points
+from sandbox.level.objects.art import SpriteOrPath
+from sandbox.level.parsing.fields import (
     MAX_LENGTH,
     AnyCase,
     Boolean,
@@ -27,9 +29,7 @@ from sandbox.level.fields import (
     TwoNumbers,
     Velocity,
 )
-from sandbox.level.limits import POINTS
-from sandbox.level.shapes import rotate_points
-from sandbox.state import FloatArray, Point, Triple
+from sandbox.util.types import FloatArray, Point, Triple
 
 GRASS_COLOR = "#7cc254"
 MATERIAL_COLORS = {"rock": "#a6a9b3", "grass": GRASS_COLOR, "brick": "#cf7f62", "wood": "#cf9a5e"}

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field, field_validator
 
-from sandbox.level.document import flatten_params
-from sandbox.level.fields import AnyCase, Boolean, Integer, Number, Pair, Size
-from sandbox.level.things import GRASS_COLOR, BoxDef, BoxOrPolygon, CircleDef, DynamicDef, ObjectDef, PathFollower
-from sandbox.state import FloatArray, Point
+from sandbox.level.objects.base import GRASS_COLOR, BoxDef, BoxOrPolygon, CircleDef, DynamicDef, ObjectDef, PathFollower
+from sandbox.level.parsing.fields import AnyCase, Boolean, Integer, Number, Pair, Size
+from sandbox.level.parsing.json_document import flatten_params
+from sandbox.util.types import FloatArray, Point
 
 
 class Platform(PathFollower, BoxOrPolygon):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from sandbox.level.objects import Scenery
-from sandbox.level.things import ObjectDef
+from sandbox.level.objects.base import ObjectDef
+from sandbox.level.objects.builtin import Scenery
 
 _CLOUD_BASE = 7.0  # m
 

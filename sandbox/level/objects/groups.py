@@ -8,14 +8,23 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from sandbox.level import limits
-from sandbox.level.document import JsonPath, normalize_word
-from sandbox.level.fields import MAX_COORDINATE, Boolean, DocumentReader, FileModel, Integer, Notes, Pair, Position
-from sandbox.level.objects import ControlDef, Door
-from sandbox.level.problems import format_value, suggest
-from sandbox.level.things import ObjectDef
-from sandbox.level.tiles import read_object
-from sandbox.state import Point
+from sandbox.level.files import limits
+from sandbox.level.files.errors import format_value, suggest
+from sandbox.level.objects.base import ObjectDef
+from sandbox.level.objects.builtin import ControlDef, Door
+from sandbox.level.objects.tiles import read_object
+from sandbox.level.parsing.fields import (
+    MAX_COORDINATE,
+    Boolean,
+    DocumentReader,
+    FileModel,
+    Integer,
+    Notes,
+    Pair,
+    Position,
+)
+from sandbox.level.parsing.json_document import JsonPath, normalize_word
+from sandbox.util.types import Point
 
 GROUP_TYPE = "group"
 

@@ -6,8 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from sandbox.level import limits
-from sandbox.level.fields import (
+from sandbox.level.files import limits
+from sandbox.level.objects.base import MaterialName
+from sandbox.level.objects.builtin import Scenery, SceneryShape
+from sandbox.level.parsing.fields import (
     Color,
     DocumentReader,
     FileModel,
@@ -18,8 +20,6 @@ from sandbox.level.fields import (
     Number,
     ThreeNumbers,
 )
-from sandbox.level.objects import Scenery, SceneryShape
-from sandbox.level.things import MaterialName
 
 _Angle = Annotated[Number, Field(ge=-720, le=720)]
 

@@ -10,13 +10,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from sandbox.level import limits
-from sandbox.level.document import JsonPath, normalize_word
-from sandbox.level.fields import Color, Coordinate, DocumentReader, FileModel, FileName, Length, Position
-from sandbox.level.objects import OBJECT_TYPES, SCENERY_COLORS, Platform
-from sandbox.level.problems import format_value, suggest
-from sandbox.level.things import CircleDef, DynamicDef, MaterialName, ObjectDef, PathFollower
-from sandbox.state import Point
+from sandbox.level.files import limits
+from sandbox.level.files.errors import format_value, suggest
+from sandbox.level.objects.base import CircleDef, DynamicDef, MaterialName, ObjectDef, PathFollower
+from sandbox.level.objects.builtin import OBJECT_TYPES, SCENERY_COLORS, Platform
+from sandbox.level.parsing.fields import Color, Coordinate, DocumentReader, FileModel, FileName, Length, Position
+from sandbox.level.parsing.json_document import JsonPath, normalize_word
+from sandbox.util.types import Point
 
 DEFAULT_LEGEND = {
     "#": "solid",

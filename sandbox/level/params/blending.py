@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 
-from sandbox.level.declaring import Parameter, ParamValue
-from sandbox.level.layers import ParamSpecs
-from sandbox.level.objects import Zone
+from sandbox.level.objects.builtin import Zone
+from sandbox.level.params.parameter import Parameter, ParamValue
+from sandbox.level.params.sources import ParamSpecs
+from sandbox.util.maths import ease_in_out
 
 ParamValues = Mapping[str, ParamValue]
 
@@ -29,18 +30,14 @@ def blend_params(
     if weight >= 1:
         return end
     values = {**start} | {
-        name: _interpolate(declared[name], start[name], end[name], _smoothstep(weight)) for name in changes
+        name: _interpolate(declared[name], start[name], end[name], ease_in_out(weight)) for name in changes
     }
     if any(_changes_bend_abruptly(declared, name, start, end) for name in changes):
         # Unroll the one, and roll up the other: at no moment is there a shape that neither would make.
         side = start if weight < 0.5 else end
         values |= {name: side[name] for name in changes if _affects_bend(name, start, end)}
-        values["bend.amount"] = float(side["bend.amount"]) * _smoothstep(abs(1 - 2 * weight))
+        values["bend.amount"] = float(side["bend.amount"]) * ease_in_out(abs(1 - 2 * weight))
     return values
-
-
-def _smoothstep(share: float) -> float:
-    return share * share * (3 - 2 * share)
 
 
 def _affects_bend(name: str, start: ParamValues, end: ParamValues) -> bool:

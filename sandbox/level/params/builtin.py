@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
-from sandbox.level.declaring import Parameter, ParamValue, boolean, choice, color, integer, number
+from sandbox.level.params.parameter import Parameter, ParamValue, boolean, choice, color, integer, number
 
 # fmt: off
 

@@ -6,9 +6,9 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from sandbox.level.document import normalize_word
-from sandbox.level.fields import parse_bool, parse_color
-from sandbox.level.problems import format_value, suggest
+from sandbox.level.files.errors import format_value, suggest
+from sandbox.level.parsing.fields import parse_bool, parse_color
+from sandbox.level.parsing.json_document import normalize_word
 
 ParamValue = float | int | bool | str
 Range = tuple[float, float]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from sandbox.level.declaring import ParamValue
-from sandbox.level.params import Params
+from sandbox.level.params.builtin import Params
+from sandbox.level.params.parameter import ParamValue
 
 _MEDIUM: dict[str, ParamValue] = {"render.antialias": False, "look.depth_of_field": 0.0, "look.vignette": 0.0}
 QUALITY_OVERRIDES: dict[str, dict[str, ParamValue]] = {

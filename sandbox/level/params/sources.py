@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sandbox.level.bends import NO_BEND, Bend
-from sandbox.level.declaring import Parameter, ParamValue
-from sandbox.level.document import JsonDocument, JsonPath, flatten_params, normalize_keys, normalize_word
-from sandbox.level.fields import FORMAT_VERSION, VERSION_REQUIREMENT
-from sandbox.level.limits import PROBLEMS
-from sandbox.level.params import BUILTIN_PARAMS, PARAM_GROUPS, Params
-from sandbox.level.problems import LevelError, Problem, closest_match, format_value, raise_if_any, suggest
-from sandbox.level.writer import with_value
+from sandbox.level.files.errors import LevelError, Problem, closest_match, format_value, raise_if_any, suggest
+from sandbox.level.files.limits import PROBLEMS
+from sandbox.level.params.builtin import BUILTIN_PARAMS, PARAM_GROUPS, Params
+from sandbox.level.params.parameter import Parameter, ParamValue
+from sandbox.level.parsing.fields import FORMAT_VERSION, VERSION_REQUIREMENT
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath, flatten_params, normalize_keys, normalize_word
+from sandbox.level.parsing.json_edit import with_value
 
 ParamSpecs = Mapping[str, Parameter]
 _ParamError = tuple[JsonPath, str, bool]  # its place, its message, and whether it is in the key

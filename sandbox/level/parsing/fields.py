@@ -1,20 +1,26 @@
-"""The kinds of value that files hold, and the wording when one is wrong."""
+"""The text under each field of a model, which is its help. pydantic can read these too, but at every start.
+
+The kinds of value that files hold, and the wording when one is wrong.
+"""
 
 from __future__ import annotations
 
+import ast
+import inspect
 import re
+import sys
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from sandbox.level.document import JsonDocument, JsonPath, normalize_keys, normalize_word
-from sandbox.level.helps import helps_of
-from sandbox.level.limits import PROBLEMS, Limit
-from sandbox.level.problems import LevelError, Problem, closest_match, format_value, suggest
-from sandbox.level.validation import (
+from sandbox.level.files.errors import LevelError, Problem, closest_match, format_value, suggest
+from sandbox.level.files.limits import PROBLEMS, Limit
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath, normalize_keys, normalize_word
+from sandbox.level.parsing.validation import (
     ErrorDetails,
     ValueWithHintError,
     fields_by_key,
@@ -22,6 +28,30 @@ from sandbox.level.validation import (
     is_missing_key,
     wrong_value_message,
 )
+
+
+def helps_of(model: type) -> dict[str, str]:
+    """By the fields' names, with those that it inherits."""
+    owners = (each for each in reversed(model.__mro__) if each.__module__.startswith("sandbox."))
+    return {name: text for each in owners for name, text in _read(each.__module__).get(each.__name__, {}).items()}
+
+
+@cache
+def _read(module: str) -> dict[str, dict[str, str]]:
+    classes = (
+        each for each in ast.parse(inspect.getsource(sys.modules[module])).body if isinstance(each, ast.ClassDef)
+    )
+    return {each.name: _texts_in(each) for each in classes}
+
+
+def _texts_in(definition: ast.ClassDef) -> dict[str, str]:
+    found = {}
+    for pair in pairwise(definition.body):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                found[name] = inspect.cleandoc(text)
+    return found
+
 
 FORMAT_VERSION = 1
 VERSION_REQUIREMENT = f"should be {FORMAT_VERSION} (a newer file needs a newer Bendbox)"

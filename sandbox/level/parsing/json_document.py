@@ -11,10 +11,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sandbox.level.limits import NESTING, PROBLEMS
-from sandbox.level.problems import LevelError, Problem, format_value
-from sandbox.level.syntax import BRACKET_OR_STRING, STRING_PATTERN, find_missing_comma, syntax_problem
-from sandbox.level.text import TextFile, read_text
+from sandbox.level.files.errors import LevelError, Problem, format_value
+from sandbox.level.files.limits import NESTING, PROBLEMS
+from sandbox.level.files.text_file import TextFile, read_text
+from sandbox.level.parsing.json_errors import BRACKET_OR_STRING, STRING_PATTERN, find_missing_comma, syntax_problem
 
 JsonPath = tuple[str | int, ...]  # the keys and indexes that lead to a value
 

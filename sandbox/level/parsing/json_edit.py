@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from sandbox.level.document import JsonDocument, JsonPath, JsonSpan, normalize_word
-from sandbox.level.text import TextFile
+from sandbox.level.files.text_file import TextFile
+from sandbox.level.parsing.json_document import JsonDocument, JsonPath, JsonSpan, normalize_word
 
 
 class RawJson(str):

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import re
 
-from sandbox.level.problems import Problem
-from sandbox.level.text import TextFile
+from sandbox.level.files.errors import Problem
+from sandbox.level.files.text_file import TextFile
 
 STRING_PATTERN = r'"(?:[^"\\\n]|\\.)*+"?'
 BRACKET_OR_STRING = re.compile(STRING_PATTERN + r"|[\[\]{}]")

@@ -8,7 +8,7 @@ from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-from sandbox.level.syntax import STRING_PATTERN
+from sandbox.level.parsing.json_errors import STRING_PATTERN
 
 MergeSide = Literal["mine", "theirs"]
 

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from pydantic import AliasChoices, BaseModel
 from pydantic.fields import FieldInfo
 
-from sandbox.level.problems import format_value, suggest
+from sandbox.level.files.errors import format_value, suggest
 
 ErrorDetails = Mapping[str, Any]  # one entry of ValidationError.errors()
 

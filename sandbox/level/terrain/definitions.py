@@ -8,9 +8,10 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
 
-from sandbox.level import limits
-from sandbox.level.document import JsonPath
-from sandbox.level.fields import (
+from sandbox.level.files import limits
+from sandbox.level.objects.base import GRASS_COLOR, ObjectDef, SurfaceDef
+from sandbox.level.objects.builtin import Coin, Scenery, SceneryShape
+from sandbox.level.parsing.fields import (
     AnyCase,
     Boolean,
     Color,
@@ -25,10 +26,16 @@ from sandbox.level.fields import (
     Seed,
     Size,
 )
-from sandbox.level.graph import GraphReader
-from sandbox.level.nodes import ColorInput, GraphConsumer, NumberInput, OptionalColorInput, TerrainNode, is_node_name
-from sandbox.level.objects import Coin, Scenery, SceneryShape
-from sandbox.level.things import GRASS_COLOR, ObjectDef, SurfaceDef
+from sandbox.level.parsing.json_document import JsonPath
+from sandbox.level.terrain.graph_reader import GraphReader
+from sandbox.level.terrain.nodes import (
+    ColorInput,
+    GraphConsumer,
+    NumberInput,
+    OptionalColorInput,
+    TerrainNode,
+    is_node_name,
+)
 
 CHUNK_SIDE = 16.0  # m
 MAX_TERRAIN_HEIGHT = 1000.0  # m either side of 0

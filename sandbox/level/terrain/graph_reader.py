@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from sandbox.level import limits
-from sandbox.level.document import JsonPath
-from sandbox.level.fields import DocumentReader, parse_color
-from sandbox.level.nodes import (
+from sandbox.level.files import limits
+from sandbox.level.files.errors import format_value, suggest
+from sandbox.level.parsing.fields import DocumentReader, parse_color
+from sandbox.level.parsing.json_document import JsonPath
+from sandbox.level.terrain.nodes import (
     NODE_TYPES,
     DistortNode,
     GraphConsumer,
@@ -17,7 +18,6 @@ from sandbox.level.nodes import (
     TerrainNode,
     is_node_name,
 )
-from sandbox.level.problems import format_value, suggest
 
 NODES_PATH: JsonPath = ("terrain", "nodes")
 

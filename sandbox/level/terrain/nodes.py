@@ -9,8 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
 
-from sandbox.level.document import normalize_word
-from sandbox.level.fields import (
+from sandbox.level.parsing.fields import (
     AnyCase,
     Boolean,
     Color,
@@ -24,6 +23,7 @@ from sandbox.level.fields import (
     UnitInterval,
     parse_color,
 )
+from sandbox.level.parsing.json_document import normalize_word
 
 InputSource = float | str  # a number, a colour as "#rrggbb", or the name of a node
 SocketType = Literal["number", "color"]

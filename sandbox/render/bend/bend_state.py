@@ -11,13 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sandbox.level.bends import Bend
-from sandbox.level.layout import LevelData
-from sandbox.level.params import Params
-from sandbox.level.space import CurvedSpace
-from sandbox.render.gpu import ShaderProgram
-from sandbox.render.probe import BendProbe, BendSamples
-from sandbox.render.vectors import cross, normalize, smoothstep
-from sandbox.state import FloatArray, Point, wrap
+from sandbox.level.geometry.curved_space import CurvedSpace
+from sandbox.level.level_data import LevelData
+from sandbox.level.params.builtin import Params
+from sandbox.render.bend.probe import BendProbe, BendSamples
+from sandbox.render.geometry.vectors import cross, normalize
+from sandbox.render.gl.resources import ShaderProgram
+from sandbox.util.maths import smoothstep, wrap
+from sandbox.util.types import FloatArray, Point
 
 MAX_LAPS = 40  # of a loop, drawn either side of the anchor
 MAX_FLOOR_LAPS = 6  # of one that loops both ways

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.render.bending import BendState
-from sandbox.render.memo import Memo
-from sandbox.render.sampling import grid_points, low_discrepancy_points
-from sandbox.state import BoolArray, FloatArray
+from sandbox.render.bend.bend_state import BendState
+from sandbox.render.bend.sampling import grid_points, low_discrepancy_points
+from sandbox.util.caching import Memo
+from sandbox.util.types import BoolArray, FloatArray
 
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 _SIGNS = (-1) ** (3 - _CORNERS.sum(1))

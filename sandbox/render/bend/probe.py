@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_5
 
-from sandbox.render.gpu import Buffer, RenderTarget, ShaderProgram, VertexArray
-from sandbox.state import BoolArray, FloatArray
+from sandbox.render.gl.resources import Buffer, RenderTarget, ShaderProgram, VertexArray
+from sandbox.util.types import BoolArray, FloatArray
 
 _OUTPUT_WIDTH = 9  # floats
 _INFINITE = 1e18  # m; its square would be, in float32

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from sandbox.state import FloatArray
+from sandbox.util.types import FloatArray
 
 _R3_STEPS = 1.2207440846 ** -np.arange(1.0, 4.0)  # no sum of multiples of these is a whole number
 

@@ -6,14 +6,14 @@ import itertools
 
 import numpy as np
 
-from sandbox.level.limits import TRIANGLES
+from sandbox.level.files.errors import Problem
+from sandbox.level.files.limits import TRIANGLES
 from sandbox.level.loading import Level
-from sandbox.level.problems import Problem
-from sandbox.render.bending import BendState
-from sandbox.render.memo import Memo
-from sandbox.render.sampling import sample_box
-from sandbox.render.slicing import MESH_CHUNK_SIZE, Steps, Tessellation
-from sandbox.state import FloatArray
+from sandbox.render.bend.bend_state import BendState
+from sandbox.render.bend.sampling import sample_box
+from sandbox.render.geometry.tessellation import MESH_CHUNK_SIZE, Steps, Tessellation
+from sandbox.util.caching import Memo
+from sandbox.util.types import FloatArray
 
 _DIVISIONS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)  # of a chunk; the last is the cap
 _AMOUNTS = np.array([1 / 3, 2 / 3, 1.0])

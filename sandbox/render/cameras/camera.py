@@ -10,11 +10,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sandbox.level.geometry.curved_space import CurvedSpace
 from sandbox.level.loading import Level
-from sandbox.level.space import CurvedSpace
-from sandbox.render.bending import BendState, LocalAxes
-from sandbox.render.vectors import cross, normalize
-from sandbox.state import BoolArray, FloatArray, Snapshot
+from sandbox.render.bend.bend_state import BendState, LocalAxes
+from sandbox.render.geometry.vectors import cross, normalize
+from sandbox.state import Snapshot
+from sandbox.util.types import BoolArray, FloatArray
 
 _NEAR, _FAR = 0.2, 12000.0  # m
 _NEAR_INSIDE = 0.05  # m from the eye, and from its antipode

@@ -8,11 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from sandbox.level.loading import Level
-from sandbox.render.bending import BendState, LocalAxes
-from sandbox.render.camera import Camera, follow_look_at, frustum_half_size
-from sandbox.render.presence import Pose, VrPose, axes_from_angles
+from sandbox.render.bend.bend_state import BendState, LocalAxes
+from sandbox.render.cameras.camera import Camera, follow_look_at, frustum_half_size
+from sandbox.render.cameras.vr_pose import Pose, VrPose, axes_from_angles
 from sandbox.render.view import View
-from sandbox.state import ExplorerState, FloatArray
+from sandbox.state import ExplorerState
+from sandbox.util.types import FloatArray
 
 _NEAR = 0.08  # real metres; a hand comes this close
 _MAX_PITCH = 30.0  # degrees; a neck cannot look down as a camera can

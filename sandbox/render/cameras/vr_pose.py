@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.state import FloatArray
+from sandbox.util.types import FloatArray
 
 
 def axes_from_angles(yaw: float, pitch: float = 0.0) -> FloatArray:

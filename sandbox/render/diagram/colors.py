@@ -1,6 +1,6 @@
 """The few colours that all the diagrams share."""
 
-from sandbox.render.canvas import rgba
+from sandbox.render.overlay.canvas import rgba
 
 DARK, MUTED, FAINT = rgba("#27324a"), rgba("#66708a"), rgba("#c3c8d4")
 PLAYER, CAMERA, SEAM = rgba("#ee5540"), rgba("#3d86d6"), rgba("#8a5cc7")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from sandbox.render.canvas import Canvas, Rect, Rgba, rgba, scale_alpha
-from sandbox.state import FloatArray, Point
+from sandbox.render.overlay.canvas import Canvas, Rect, Rgba, rgba, scale_alpha
+from sandbox.util.types import FloatArray, Point
 
 BACKGROUND = rgba("#fbf9f4")
 ALL_DIRECTIONS: tuple[Point, ...] = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))

@@ -1,15 +1,33 @@
-"""What every diagram's pane has: a heading, rules, a footer with the key, and on an open level its blocks."""
+"""A figure of the diagram as somewhere to select and drag.
+
+What every diagram's pane has: a heading, rules, a footer with the key, and on an open level its blocks.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
-from sandbox.render.canvas import Canvas, Rect, Rgba, rgba, scale_alpha
 from sandbox.render.diagram.colors import DARK, FAINT, MUTED
 from sandbox.render.diagram.world_figure import FIELD_COLOR, PREFETCHED_COLOR, WorldFigure
 from sandbox.render.frame import Frame
-from sandbox.render.overlay import HOVER_COLOR, format_metres
-from sandbox.state import Triple
+from sandbox.render.overlay.canvas import Canvas, Rect, Rgba, rgba, scale_alpha
+from sandbox.render.overlay.scene_overlay import HOVER_COLOR, format_metres
+from sandbox.util.types import FloatArray, Point, Triple
+
+
+class DiagramPlane(NamedTuple):
+    axes: tuple[int, int]  # of the flat level, that it shows
+    to_level: Callable[
+        [Point], FloatArray | None
+    ]  # from points on the page to a place in the level; None if it is off it
+
+
+def anchored_plane(
+    anchor: FloatArray, axes: tuple[int, int], from_anchor: Callable[[Point], FloatArray | None]
+) -> DiagramPlane:
+    return DiagramPlane(axes, lambda point: None if (found := from_anchor(point)) is None else found + anchor)
+
 
 _PADDING = 18  # points
 _HEADING_HEIGHT, _FOOTER_HEIGHT, _WORLD_STRIP_HEIGHT, _MIN_BODY_HEIGHT = 62, 88, 116, 220

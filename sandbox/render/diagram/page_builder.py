@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from sandbox.render.canvas import Canvas, Rect
 from sandbox.render.diagram.grid_page import GridPage
 from sandbox.render.diagram.map_page import MapPage
+from sandbox.render.diagram.ring_geometry import LevelSpans, RingGeometry, level_spans
 from sandbox.render.diagram.ring_page import RingPage
-from sandbox.render.diagram.ring_plan import LevelSpans, RingGeometry, level_spans
 from sandbox.render.diagram.sections import Section, choose_section
 from sandbox.render.diagram.shapes import ObjectShapes
 from sandbox.render.frame import Frame
-from sandbox.render.memo import Memo
-from sandbox.state import Triple
+from sandbox.render.overlay.canvas import Canvas, Rect
+from sandbox.util.caching import Memo
+from sandbox.util.types import Triple
 
 AnyPage = RingPage | GridPage | MapPage
 

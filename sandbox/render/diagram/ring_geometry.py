@@ -9,14 +9,15 @@ from itertools import accumulate
 
 import numpy as np
 
-from sandbox.level.layout import LevelData
-from sandbox.render.camera import build_camera
-from sandbox.render.faces import run_indices
+from sandbox.level.level_data import LevelData
+from sandbox.render.bend.probe import BendSamples
+from sandbox.render.bend.sampling import grid_points
+from sandbox.render.cameras.camera import build_camera
 from sandbox.render.frame import Frame
-from sandbox.render.probe import BendSamples
-from sandbox.render.sampling import grid_points
-from sandbox.render.vectors import smoothstep
-from sandbox.state import BoolArray, FloatArray, IntArray, X, wrap
+from sandbox.render.geometry.faces import run_indices
+from sandbox.state import X
+from sandbox.util.maths import smoothstep, wrap
+from sandbox.util.types import BoolArray, FloatArray, IntArray
 
 GROUND, RAISED, MOVING, HAZARD = range(4)
 

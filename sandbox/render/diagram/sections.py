@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sandbox.render.bend.sampling import grid_points, sample_box
 from sandbox.render.frame import Frame
-from sandbox.render.sampling import grid_points, sample_box
-from sandbox.state import FloatArray, Point
+from sandbox.util.types import FloatArray, Point
 
 _HALF_EXTENT = 32.0  # m either side of the anchor, unless the bend closes sooner
 _LOOK_AHEAD = 12.0  # m ahead of the player, where a section along z has its middle

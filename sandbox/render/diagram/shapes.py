@@ -5,10 +5,12 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
-from sandbox.level.layout import LevelData
-from sandbox.level.shapes import polygon_parts, weld
-from sandbox.render.faces import run_indices
-from sandbox.state import BoolArray, FloatArray, IntArray, Snapshot, X, Y, wrap_point
+from sandbox.level.geometry.polygons import polygon_parts, weld
+from sandbox.level.level_data import LevelData
+from sandbox.render.geometry.faces import run_indices
+from sandbox.state import Snapshot, X, Y
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import BoolArray, FloatArray, IntArray
 
 GROUND, SCENERY, MOVING, HAZARD, ZONE = range(5)
 

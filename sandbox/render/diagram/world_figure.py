@@ -7,18 +7,18 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sandbox.level.terrain import CHUNK_SIDE
-from sandbox.render.canvas import Canvas, Rect, Rgba, rgba, scale_alpha
+from sandbox.level.terrain.definitions import CHUNK_SIDE
+from sandbox.render.bend.sampling import grid_points
 from sandbox.render.diagram.colors import DARK, MUTED, PLAYER
 from sandbox.render.diagram.labels import LabelPlacer
 from sandbox.render.frame import Frame, OpenWorld
-from sandbox.render.overlay import format_metres
-from sandbox.render.sampling import grid_points
-from sandbox.state import FloatArray, IntArray, Point
-from sandbox.terrain import plots
+from sandbox.render.overlay.canvas import Canvas, Rect, Rgba, rgba, scale_alpha
+from sandbox.render.overlay.scene_overlay import format_metres
+from sandbox.terrain import footprints
 from sandbox.terrain.city import tangent_field
+from sandbox.terrain.heightfield import Heightfield
 from sandbox.terrain.land import TerrainChunk
-from sandbox.terrain.relief import Heightfield
+from sandbox.util.types import FloatArray, IntArray, Point
 
 _ORIGIN_COLOR, FIELD_COLOR, PREFETCHED_COLOR = rgba("#8a5cc7"), rgba("#d9822b"), rgba("#e6e3d8")
 
@@ -149,7 +149,7 @@ def _format_distance(value: float) -> str:
 def _footprint(chunk: TerrainChunk, on_floor: bool) -> tuple[FloatArray, IntArray]:
     """Quads, each with the number of its fill. A platformer has land everywhere, so only its buildings are shown."""
     land, kinds = _ground_runs(chunk.heightfield) if on_floor else (np.zeros((0, 4, 2)), np.zeros(0, np.int64))
-    buildings = plots.corners(chunk.own_buildings)
+    buildings = footprints.corners(chunk.own_buildings)
     return np.concatenate([land, buildings]) + chunk.corner, np.append(kinds, np.full(len(buildings), _BUILDING))
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from typing import Generic, TypeVar
 
-from sandbox.state import Cell
+from sandbox.util.types import Cell
 
 Content = TypeVar("Content")
 BuildSteps = Generator[None, None, Content]  # it yields wherever it can wait for a later frame

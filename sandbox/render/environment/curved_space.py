@@ -8,21 +8,23 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.level.geometry.curved_space import CurvedSpace, plane_rotation
+from sandbox.level.geometry.tiling import Tiling
 from sandbox.level.loading import Level
-from sandbox.level.space import CurvedSpace, plane_rotation
-from sandbox.level.tiling import Tiling
-from sandbox.render.bending import UNBOUNDED, DrawRange, LocalAxes
-from sandbox.render.camera import Camera, direction_from_angles, frustum_half_size
-from sandbox.render.faces import Faces, rgb
-from sandbox.render.groups import MeshBatch, MeshCache
-from sandbox.render.horizon import Horizon
-from sandbox.render.instances import COLOR, SCALE, instance_at
-from sandbox.render.looks.tiling import cube_lattice_faces, tiling_faces
-from sandbox.render.slicing import NO_TESSELLATION
-from sandbox.render.staging import DrawList, build_draw_list
-from sandbox.render.styles import Material
-from sandbox.render.vectors import cross, smoothstep
-from sandbox.state import FAR_PERIOD, ExplorerState, FloatArray, wrap
+from sandbox.render.bend.bend_state import UNBOUNDED, DrawRange, LocalAxes
+from sandbox.render.cameras.camera import Camera, direction_from_angles, frustum_half_size
+from sandbox.render.draw_list import DrawList, build_draw_list
+from sandbox.render.environment.sea import Horizon
+from sandbox.render.geometry.faces import Faces, rgb
+from sandbox.render.geometry.instances import COLOR, SCALE, instance_at
+from sandbox.render.geometry.materials import Material
+from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache
+from sandbox.render.geometry.tessellation import NO_TESSELLATION
+from sandbox.render.geometry.vectors import cross
+from sandbox.render.looks.world.tiling import cube_lattice_faces, tiling_faces
+from sandbox.state import FAR_PERIOD, ExplorerState
+from sandbox.util.maths import smoothstep, wrap
+from sandbox.util.types import FloatArray
 
 UNLIMITED_RANGE = DrawRange(-UNBOUNDED, UNBOUNDED)
 

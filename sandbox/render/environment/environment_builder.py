@@ -7,23 +7,22 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from sandbox.level.loading import Level
-from sandbox.render.bending import BendState, DrawRange
-from sandbox.render.curved import TilingPlacement
-from sandbox.render.faces import Faces
-from sandbox.render.fineness import TessellationCache
-from sandbox.render.groups import MeshBatch, MeshCache, build_chunks
-from sandbox.render.horizon import Horizon
-from sandbox.render.instances import instance_at
-from sandbox.render.looks import backdrop
-from sandbox.render.looks.ground import floor_material
-from sandbox.render.memo import Memo
-from sandbox.render.sampling import sample_box
-from sandbox.render.sea import SeaGrid
-from sandbox.render.slicing import NO_TESSELLATION
-from sandbox.render.staging import DrawList, build_draw_list
-from sandbox.render.styles import DEFAULT_MATERIAL, Material
-from sandbox.render.vectors import smoothstep
-from sandbox.state import FloatArray
+from sandbox.render.bend.bend_state import BendState, DrawRange
+from sandbox.render.bend.sampling import sample_box
+from sandbox.render.bend.tessellation_metric import TessellationCache
+from sandbox.render.draw_list import DrawList, build_draw_list
+from sandbox.render.environment.curved_space import TilingPlacement
+from sandbox.render.environment.sea import Horizon, SeaGrid
+from sandbox.render.geometry.faces import Faces
+from sandbox.render.geometry.instances import instance_at
+from sandbox.render.geometry.materials import DEFAULT_MATERIAL, Material
+from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache, build_chunks
+from sandbox.render.geometry.tessellation import NO_TESSELLATION
+from sandbox.render.looks.world import backdrop
+from sandbox.render.looks.world.ground import floor_material
+from sandbox.util.caching import Memo
+from sandbox.util.maths import smoothstep
+from sandbox.util.types import FloatArray
 
 SEA_NEAR_DISTANCE = 24.0  # m in front of the play plane
 

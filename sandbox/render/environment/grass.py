@@ -9,19 +9,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.level.assets import Assets
-from sandbox.level.terrain import CHUNK_SIDE, ScatterDef
-from sandbox.render.groups import MeshCache
-from sandbox.render.instances import OFFSET, PACKED_COLOR, PACKED_ROTATION, PACKED_SCALE, PACKED_WIDTHS, PackedRows
+from sandbox.level.assets.cache import Assets
+from sandbox.level.terrain.definitions import CHUNK_SIDE, ScatterDef
+from sandbox.render.draw_list import Culler
+from sandbox.render.environment.chunk_streamer import BuildSteps, ChunkStreamer
+from sandbox.render.geometry.instances import (
+    OFFSET,
+    PACKED_COLOR,
+    PACKED_ROTATION,
+    PACKED_SCALE,
+    PACKED_WIDTHS,
+    PackedRows,
+)
+from sandbox.render.geometry.mesh import Mesh
+from sandbox.render.geometry.mesh_batch import MeshCache
+from sandbox.render.geometry.tessellation import NO_TESSELLATION
 from sandbox.render.looks.billboards import billboard_faces, billboard_material
-from sandbox.render.memo import Memo
-from sandbox.render.meshes import Mesh
-from sandbox.render.slicing import NO_TESSELLATION
-from sandbox.render.staging import Culler
-from sandbox.render.streamer import BuildSteps, ChunkStreamer
-from sandbox.state import Cell, FloatArray
 from sandbox.terrain.land import Land, TerrainChunk
 from sandbox.terrain.scatter import ScatterPoints
+from sandbox.util.caching import Memo
+from sandbox.util.types import Cell, FloatArray
 
 _CLUSTER_SIZE = 4.0  # m; grass is culled in squares of this side
 _WIND_WAVELENGTH = 50.0  # m along x in which the wind comes round to the same phase

@@ -8,25 +8,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.assets import Assets
-from sandbox.level.pictures import Bitmap
-from sandbox.level.terrain import CHUNK_SIDE
-from sandbox.render.bending import DrawRange
-from sandbox.render.faces import NO_ID, UV, Faces, merge_faces, rgb
-from sandbox.render.groups import MeshBatch, MeshCache, MeshInstances
-from sandbox.render.instances import COLOR, INSTANCE_COLUMNS, OFFSET, OFFSET_Y, OWNER_ID, ROTATION_Y, SCALE, instance_at
-from sandbox.render.looks.buildings import WINDOWS, building_faces
-from sandbox.render.looks.dressing import ground_material, object_parts
-from sandbox.render.looks.ground import MeshOptions, SurfacePattern
-from sandbox.render.looks.land import floor_terrain, platformer_terrain
-from sandbox.render.looks.pieces import Animation, AnimationInput, MeshPart, plain_look
-from sandbox.render.memo import Memo
-from sandbox.render.meshes import Mesh
-from sandbox.render.slicing import NO_TESSELLATION, Tessellation
-from sandbox.render.streamer import BuildSteps, ChunkStreamer
-from sandbox.render.styles import DEFAULT_MATERIAL, Material
-from sandbox.state import NEVER, TICK, Cell, FloatArray, IntArray, Snapshot, Triple
+from sandbox.level.assets.cache import Assets
+from sandbox.level.assets.images import Bitmap
+from sandbox.level.terrain.definitions import CHUNK_SIDE
+from sandbox.render.bend.bend_state import DrawRange
+from sandbox.render.environment.chunk_streamer import BuildSteps, ChunkStreamer
+from sandbox.render.geometry.faces import NO_ID, UV, Faces, merge_faces, rgb
+from sandbox.render.geometry.instances import (
+    COLOR,
+    INSTANCE_COLUMNS,
+    OFFSET,
+    OFFSET_Y,
+    OWNER_ID,
+    ROTATION_Y,
+    SCALE,
+    instance_at,
+)
+from sandbox.render.geometry.materials import DEFAULT_MATERIAL, Material
+from sandbox.render.geometry.mesh import Mesh
+from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache, MeshInstances
+from sandbox.render.geometry.tessellation import NO_TESSELLATION, Tessellation
+from sandbox.render.looks.appearance import ground_material, object_parts
+from sandbox.render.looks.registry import Animation, AnimationInput, MeshPart, plain_look
+from sandbox.render.looks.world.buildings import WINDOWS, building_faces
+from sandbox.render.looks.world.ground import MeshOptions, SurfacePattern
+from sandbox.render.looks.world.terrain import floor_terrain, platformer_terrain
+from sandbox.state import NEVER, TICK, Snapshot
 from sandbox.terrain.land import Land, TerrainChunk
+from sandbox.util.caching import Memo
+from sandbox.util.types import Cell, FloatArray, IntArray, Triple
 
 MAX_TERRAIN_DISTANCES = {
     True: 160.0,

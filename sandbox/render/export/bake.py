@@ -8,23 +8,23 @@ from dataclasses import dataclass
 import numpy as np
 from OpenGL import GL
 
+from sandbox.level.files.errors import raise_if_any
 from sandbox.level.loading import Level
-from sandbox.level.problems import raise_if_any
-from sandbox.render.bending import BendState, DrawRange
-from sandbox.render.brush import MeshPass, transform_uniforms
-from sandbox.render.cropping import crop_terrain
-from sandbox.render.faces import NO_ID, OBJECT_COLOR, OBJECT_ID, PATTERN, UV, Faces
-from sandbox.render.groups import MeshBatch, MeshCache, build_chunks
-from sandbox.render.instances import PACKED_OWNER_ID, PackedRows
-from sandbox.render.looks.ground import floor_material
-from sandbox.render.meshes import Mesh
-from sandbox.render.shaders import ShaderCache
-from sandbox.render.slicing import Tessellation
-from sandbox.render.staging import RenderStats, build_draw_list
-from sandbox.render.styles import ART, Material
-from sandbox.render.theatre import FrameBuilder
-from sandbox.render.troupe import DrawContext
-from sandbox.state import BoolArray, FloatArray, IntArray
+from sandbox.render.bend.bend_state import BendState, DrawRange
+from sandbox.render.draw_list import RenderStats, build_draw_list
+from sandbox.render.export.terrain_crop import crop_terrain
+from sandbox.render.frame_builder import FrameBuilder
+from sandbox.render.geometry.faces import NO_ID, OBJECT_COLOR, OBJECT_ID, PATTERN, UV, Faces
+from sandbox.render.geometry.instances import PACKED_OWNER_ID, PackedRows
+from sandbox.render.geometry.materials import ART, Material
+from sandbox.render.geometry.mesh import Mesh
+from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache, build_chunks
+from sandbox.render.geometry.tessellation import Tessellation
+from sandbox.render.gl.shader_cache import ShaderCache
+from sandbox.render.looks.world.ground import floor_material
+from sandbox.render.passes.mesh_pass import MeshPass, transform_uniforms
+from sandbox.render.scene.scene_builder import DrawContext
+from sandbox.util.types import BoolArray, FloatArray, IntArray
 
 _OUTPUT_WIDTH = 13  # floats, as bake.vert gives them
 _FLOOR_MARGIN = 12.0  # m round the objects, where a floor has no ends
@@ -38,7 +38,8 @@ class BakedMesh:
     bent: FloatArray
     normals: FloatArray
     flat: FloatArray  # from the anchor
-    colors: FloatArray  # with opacity
+    colors: FloatArray
+    opacity: FloatArray
     uv: FloatArray
     object_ids: IntArray  # as in a vertex's OBJECT column
     triangles: IntArray
@@ -119,7 +120,16 @@ class _Baker:
             inside = whole | ((xs >= self._draw_range.left) & (xs <= self._draw_range.right))
             owners = (rows[:, OBJECT_ID] + instance[PACKED_OWNER_ID]).round().astype(np.int64)
             shown = inside & (valid[triangles, 0] > 0).all(1)
-            colors = np.column_stack([colors, rows[:, PATTERN] if mesh.material.name == ART else np.ones(len(rows))])
+            opacity = rows[:, [PATTERN]].astype(np.float64) if mesh.material.name == ART else np.ones((len(rows), 1))
             yield BakedMesh(
-                mesh.material, bent, normals, flat, colors, rows[:, UV].astype(np.float64), owners, triangles, shown
+                mesh.material,
+                bent,
+                normals,
+                flat,
+                colors,
+                opacity,
+                rows[:, UV].astype(np.float64),
+                owners,
+                triangles,
+                shown,
             )

@@ -12,15 +12,15 @@ from PIL import Image
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
-from sandbox.level.layout import LevelData
-from sandbox.level.models import FLIP_Z, srgb_to_linear
-from sandbox.level.pictures import Bitmap
-from sandbox.render.baking import BakedMesh
-from sandbox.render.faces import FIRST_OBJECT_ID, GROUND_ID
-from sandbox.render.styles import ART, SPRITE, Material, TextureAtlas
-from sandbox.render.textures import split_atlas
-from sandbox.state import FloatArray, IntArray, Point
-from sandbox.weak_cache import weak_cache
+from sandbox.level.assets.images import Bitmap
+from sandbox.level.assets.models import FLIP_Z, srgb_to_linear
+from sandbox.level.level_data import LevelData
+from sandbox.render.export.bake import BakedMesh
+from sandbox.render.geometry.faces import FIRST_OBJECT_ID, GROUND_ID
+from sandbox.render.geometry.materials import ART, SPRITE, Material, TextureAtlas
+from sandbox.render.passes.texture_cache import split_atlas
+from sandbox.util.caching import weak_cache
+from sandbox.util.types import FloatArray, IntArray, Point
 
 HEADROOM = 1.15  # a material's image is this much darker, and the colours under it this much lighter
 
@@ -118,7 +118,9 @@ def _merge_meshes(pieces: list[tuple[BakedMesh, IntArray]], style: Material, mat
     faces, count = [], 0
     for part, triangles in pieces:
         used, numbers = np.unique(triangles, return_inverse=True)
-        columns.append(np.hstack([each[used] for each in (part.bent, part.normals, part.colors, part.uv)]))
+        columns.append(
+            np.hstack([each[used] for each in (part.bent, part.normals, part.colors, part.opacity, part.uv)])
+        )
         faces.append(numbers.reshape(-1, 3) + count)
         count += len(used)
     positions, normals, colors, opacity, uv = np.split(np.concatenate(columns), (3, 6, 9, 10), axis=1)

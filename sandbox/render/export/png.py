@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sandbox.level.atomic_write import atomic_replace
+from sandbox.level.files.atomic_write import atomic_replace
 from sandbox.render.view import COIN_COUNT_KEY
 
 if TYPE_CHECKING:

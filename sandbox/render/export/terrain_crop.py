@@ -7,17 +7,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.render.bending import DrawRange
-from sandbox.render.faces import NORMAL, PATTERN, POSITION, VERTEX_COLOR, Faces, merge_faces
-from sandbox.render.groups import MeshBatch, MeshCache, MeshInstances
-from sandbox.render.instances import INSTANCE_COLUMNS, OFFSET, instance_at
-from sandbox.render.looks.buildings import PAVEMENT_WIDTH, WINDOWS, building_faces
-from sandbox.render.looks.land import earth_skirt
-from sandbox.render.slicing import clip_faces
-from sandbox.render.styles import Material
-from sandbox.state import BoolArray, FloatArray
-from sandbox.terrain import plots
+from sandbox.render.bend.bend_state import DrawRange
+from sandbox.render.geometry.faces import NORMAL, PATTERN, POSITION, VERTEX_COLOR, Faces, merge_faces
+from sandbox.render.geometry.instances import INSTANCE_COLUMNS, OFFSET, instance_at
+from sandbox.render.geometry.materials import Material
+from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache, MeshInstances
+from sandbox.render.geometry.tessellation import clip_faces
+from sandbox.render.looks.world.buildings import PAVEMENT_WIDTH, WINDOWS, building_faces
+from sandbox.render.looks.world.terrain import earth_skirt
+from sandbox.terrain import footprints
 from sandbox.terrain.land import Land
+from sandbox.util.types import BoolArray, FloatArray
 
 _FADE_THRESHOLD = 0.5  # of a pattern
 
@@ -48,7 +48,7 @@ def _buildings_within(land: Land, low: FloatArray, high: FloatArray) -> Iterator
     if (city := land.terrain.city) is None:
         return
     for chunk in map(land.chunk, land.cells_overlapping(low, high)):
-        corners = plots.corners(own := chunk.own_buildings, PAVEMENT_WIDTH) + chunk.corner
+        corners = footprints.corners(own := chunk.own_buildings, PAVEMENT_WIDTH) + chunk.corner
         if len(within := own[((corners >= low) & (corners <= high)).all((1, 2))]):
             yield (
                 building_faces(within, city.colors),

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sandbox.state import BoolArray, FloatArray, IntArray
+from sandbox.util.types import BoolArray, FloatArray, IntArray
 
 # The columns of a vertex.
 POSITION, NORMAL, VERTEX_COLOR = slice(0, 3), slice(3, 6), slice(6, 10)

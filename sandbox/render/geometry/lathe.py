@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.render.faces import OBJECT_COLOR, Faces
-from sandbox.state import FloatArray, Point
+from sandbox.render.geometry.faces import OBJECT_COLOR, Faces
+from sandbox.util.types import FloatArray, Point
 
 
 def lathe(

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.pictures import Bitmap
-from sandbox.state import FloatArray, Point
+from sandbox.level.assets.images import Bitmap
+from sandbox.util.types import FloatArray, Point
 
 ART = "art"  # the material of see-through pictures, whose faces are drawn in the order of their glow
 SPRITE = "sprite"  # the material of an unlit picture in an object's place

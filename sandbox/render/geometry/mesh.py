@@ -6,12 +6,12 @@ import numpy as np
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_3_1
 
-from sandbox.render.faces import GLOW, NORMAL, POSITION, VERTEX_WIDTHS, Faces
-from sandbox.render.gpu import Buffer, VertexArray
-from sandbox.render.instances import PACKED_WIDTHS, PackedRows
-from sandbox.render.slicing import NO_TESSELLATION, FaceSteps, Steps, Tessellation
-from sandbox.render.styles import ART, DEFAULT_MATERIAL, Material
-from sandbox.state import IntArray
+from sandbox.render.geometry.faces import GLOW, NORMAL, POSITION, VERTEX_WIDTHS, Faces
+from sandbox.render.geometry.instances import PACKED_WIDTHS, PackedRows
+from sandbox.render.geometry.materials import ART, DEFAULT_MATERIAL, Material
+from sandbox.render.geometry.tessellation import NO_TESSELLATION, FaceSteps, Steps, Tessellation
+from sandbox.render.gl.resources import Buffer, VertexArray
+from sandbox.util.types import IntArray
 
 _NO_ROWS: PackedRows = np.zeros(0, np.float32)
 

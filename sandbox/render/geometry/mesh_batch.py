@@ -10,12 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
-from sandbox.render.faces import Faces
-from sandbox.render.instances import ROTATION_X, instance_at
-from sandbox.render.meshes import Mesh
-from sandbox.render.slicing import MESH_CHUNK_SIZE, split_into_chunks
-from sandbox.render.styles import DEFAULT_MATERIAL, Material
-from sandbox.state import FloatArray, IntArray, Triple
+from sandbox.render.geometry.faces import Faces
+from sandbox.render.geometry.instances import ROTATION_X, instance_at
+from sandbox.render.geometry.materials import DEFAULT_MATERIAL, Material
+from sandbox.render.geometry.mesh import Mesh
+from sandbox.render.geometry.tessellation import MESH_CHUNK_SIZE, split_into_chunks
+from sandbox.util.types import FloatArray, IntArray, Triple
 
 MeshInstances = list[tuple[Mesh, FloatArray]]
 

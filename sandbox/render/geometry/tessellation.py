@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.render.faces import SLANTED, Faces, merge_faces, run_indices
-from sandbox.state import FloatArray
+from sandbox.render.geometry.faces import SLANTED, Faces, merge_faces, run_indices
+from sandbox.util.types import FloatArray
 
 MESH_CHUNK_SIZE = 8.0  # m; every step divides it, so that chunks share vertices
 

@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.state import FloatArray
-
-
-def smoothstep(low: float, high: float, value: Any) -> Any:
-    share = np.clip((value - low) / (high - low), 0, 1)
-    return share * share * (3 - 2 * share)
+from sandbox.util.types import FloatArray
 
 
 def normalize(vector: FloatArray, fallback: ArrayLike) -> FloatArray:

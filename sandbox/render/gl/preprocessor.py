@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sandbox.level.bends import Bend
-from sandbox.level.paths import SHADERS, display_path
-from sandbox.level.problems import LevelError, Problem
-from sandbox.level.text import TextFile, read_text
+from sandbox.level.files.errors import LevelError, Problem
+from sandbox.level.files.paths import SHADERS, display_path
+from sandbox.level.files.text_file import TextFile, read_text
 
 _INCLUDE = re.compile(r'\s*#include\s+"([^"]+)"')
 # Mesa writes 0:12(5): error, NVIDIA 0(12) : error, and AMD, Intel and Apple ERROR: 0:12:

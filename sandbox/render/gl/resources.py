@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_1_5, GL_2_0  # for each frame's calls, whose wrappers cost more than the work
 
-from sandbox.level.paths import display_path
-from sandbox.level.problems import LevelError, Problem
-from sandbox.render.sources import ShaderSource
+from sandbox.level.files.errors import LevelError, Problem
+from sandbox.level.files.paths import display_path
+from sandbox.render.gl.preprocessor import ShaderSource
 
 Size = tuple[int, int]  # pixels
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")

@@ -5,24 +5,24 @@ from __future__ import annotations
 from pathlib import Path
 
 from sandbox.level.bends import NO_BEND, Bend
-from sandbox.level.problems import LevelError, Problem
-from sandbox.render.gpu import ShaderProgram
-from sandbox.render.sources import preprocess
+from sandbox.level.files.errors import LevelError, Problem
+from sandbox.render.gl.preprocessor import preprocess
+from sandbox.render.gl.resources import ShaderProgram
 
 # By name: the vertex file, the fragment file, and the outputs that are read back.
 _PROGRAMS = {
     "probe": ("probe.vert", None, ("v_bent", "v_viewer", "v_angle")),
-    "simple": ("simple.vert", "simple.frag", ()),
+    "simple": ("vertex_color.vert", "vertex_color.frag", ()),
     "world": ("world.vert", "world.frag", ()),
-    "sky": ("pane.vert", "sky.frag", ()),
+    "sky": ("fullscreen.vert", "sky.frag", ()),
     "canvas": ("canvas.vert", "canvas.frag", ()),
     "bake": ("bake.vert", None, ("v_bent", "v_normal", "v_flat_point", "v_color")),
-    "defocus": ("pane.vert", "defocus.frag", ()),
-    "blur": ("pane.vert", "blur.frag", ()),
-    "vignette": ("pane.vert", "vignette.frag", ()),
-    "compose": ("pane.vert", "compose.frag", ()),
-    "gear": ("gear.vert", "gear.frag", ()),
-    "swatch": ("pane.vert", "swatch.frag", ()),
+    "defocus": ("fullscreen.vert", "dof_coc.frag", ()),
+    "blur": ("fullscreen.vert", "dof_blur.frag", ()),
+    "vignette": ("fullscreen.vert", "vignette.frag", ()),
+    "compose": ("fullscreen.vert", "composite.frag", ()),
+    "gear": ("vr_overlay.vert", "vr_overlay.frag", ()),
+    "swatch": ("fullscreen.vert", "swatch.frag", ()),
 }
 _CORE_PROGRAMS = ("probe", "simple", "world", "sky", "canvas")  # the rest are compiled when first wanted
 _MAX_CACHED_PROGRAMS = 64  # programs, so that going back to an earlier bend or setting needs no compiling

@@ -7,21 +7,21 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from sandbox.level.assets import Assets
-from sandbox.level.models import Model
-from sandbox.level.objects import Ball, Crate, Platform, Scenery
-from sandbox.level.pictures import Bitmap, placeholder_bitmap
-from sandbox.level.things import GRASS_COLOR, ObjectDef
-from sandbox.render.faces import Faces, merge_faces, rgb
-from sandbox.render.looks import controls, playthings, scenery  # noqa: F401 - importing registers their looks
+from sandbox.level.assets.cache import Assets
+from sandbox.level.assets.images import Bitmap, placeholder_bitmap
+from sandbox.level.assets.models import Model
+from sandbox.level.objects.base import GRASS_COLOR, ObjectDef
+from sandbox.level.objects.builtin import Ball, Crate, Platform, Scenery
+from sandbox.render.geometry.faces import Faces, merge_faces, rgb
+from sandbox.render.geometry.materials import DEFAULT_MATERIAL, Material
+from sandbox.render.looks import objects, scenery, switches  # noqa: F401 - importing registers their looks
 from sandbox.render.looks.billboards import billboard_material, billboards_on_vertices
 from sandbox.render.looks.facing import face_heading, model_animation
-from sandbox.render.looks.ground import PlatformKind, SurfacePattern, platform_faces
-from sandbox.render.looks.pieces import MeshPart, extrude_object, hide_when_touched, look, plain_look
+from sandbox.render.looks.registry import MeshPart, extrude_object, hide_when_touched, look, plain_look
 from sandbox.render.looks.sprites import sprite_look
-from sandbox.render.styles import DEFAULT_MATERIAL, Material
-from sandbox.state import FloatArray, Point, Triple
-from sandbox.weak_cache import weak_cache
+from sandbox.render.looks.world.ground import PlatformKind, SurfacePattern, platform_faces
+from sandbox.util.caching import weak_cache
+from sandbox.util.types import FloatArray, Point, Triple
 
 
 def ground_material(finish: SurfacePattern, assets: Assets, periods: Point) -> Material:

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.level.art import ArtLayer, piece_to_metres
-from sandbox.level.assets import Assets
-from sandbox.level.limits import IMAGE_SIDE
-from sandbox.level.pictures import Bitmap
-from sandbox.render.faces import GLOW, Faces, merge_faces, rgb
+from sandbox.level.assets.cache import Assets
+from sandbox.level.assets.images import Bitmap
+from sandbox.level.files.limits import IMAGE_SIDE
+from sandbox.level.objects.art import ArtLayer, piece_to_metres
+from sandbox.render.geometry.faces import GLOW, Faces, merge_faces, rgb
+from sandbox.render.geometry.materials import ART, Material
 from sandbox.render.looks.sprites import UNIT_SQUARE, opaque_outline, sprite_bitmap
-from sandbox.render.styles import ART, Material
-from sandbox.state import FloatArray
+from sandbox.util.types import FloatArray
 
 _PADDING, _MIP_LEVELS = 8, 3  # pixels of each sprite's own edge round it, which keep that many mipmaps from bleeding
 _HUGE_COMPONENT = (

@@ -1,4 +1,4 @@
-"""Tufts and pictures that turn to face the camera. place.glsl says what their vertices hold."""
+"""Tufts and pictures that turn to face the camera. transform.glsl says what their vertices hold."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from functools import cache
 
 import numpy as np
 
-from sandbox.level.limits import BILLBOARDS
-from sandbox.level.pictures import Bitmap
-from sandbox.render.faces import NO_ID, NORMAL, OBJECT_COLOR, POSITION, Faces, mix_color
-from sandbox.render.styles import Material
-from sandbox.state import Point, Triple
-from sandbox.weak_cache import weak_cache
+from sandbox.level.assets.images import Bitmap
+from sandbox.level.files.limits import BILLBOARDS
+from sandbox.render.geometry.faces import NO_ID, NORMAL, OBJECT_COLOR, POSITION, Faces, mix_color
+from sandbox.render.geometry.materials import Material
+from sandbox.util.caching import weak_cache
+from sandbox.util.types import Point, Triple
 
 # Where each blade stands and leans to, and its height.
 _BLADES = ((-0.2, -0.5, 0.62), (-0.09, -0.2, 0.92), (0.03, 0.06, 1.0), (0.13, 0.3, 0.78), (0.22, 0.5, 0.55))

@@ -6,11 +6,11 @@ import math
 
 import numpy as np
 
-from sandbox.level.objects import Enemy
-from sandbox.level.things import ObjectDef
-from sandbox.render.instances import ROTATION_Y, ROTATION_Z
-from sandbox.render.looks.pieces import Animation, AnimationInput, hide_when_touched
-from sandbox.state import FloatArray
+from sandbox.level.objects.base import ObjectDef
+from sandbox.level.objects.builtin import Enemy
+from sandbox.render.geometry.instances import ROTATION_Y, ROTATION_Z
+from sandbox.render.looks.registry import Animation, AnimationInput, hide_when_touched
+from sandbox.util.types import FloatArray
 
 STILL = 1e-3  # m/s; a slower speed along an axis is rounding
 

@@ -8,22 +8,34 @@ from functools import cache, lru_cache
 import numpy as np
 import shapely
 
-from sandbox.level import objects
-from sandbox.level.things import ObjectDef
-from sandbox.render.faces import OBJECT_COLOR, Faces, fixed_color, merge_faces, mix_color
-from sandbox.render.instances import COLOR, OFFSET_X, OFFSET_Y, ROTATION_Y, ROTATION_Z, SCALE, SCALE_X, SCALE_Y, SCALE_Z
+from sandbox.level.objects import builtin
+from sandbox.level.objects.base import ObjectDef
+from sandbox.render.geometry.extrude import box, extrude
+from sandbox.render.geometry.faces import OBJECT_COLOR, Faces, fixed_color, merge_faces, mix_color
+from sandbox.render.geometry.instances import (
+    COLOR,
+    OFFSET_X,
+    OFFSET_Y,
+    ROTATION_Y,
+    ROTATION_Z,
+    SCALE,
+    SCALE_X,
+    SCALE_Y,
+    SCALE_Z,
+)
+from sandbox.render.geometry.lathe import dome, lathe, sphere
 from sandbox.render.looks.character import eyes
 from sandbox.render.looks.facing import STILL
-from sandbox.render.looks.pieces import AnimationInput, MeshPart, extrude_object, look
-from sandbox.render.looks.prisms import box, extrude
-from sandbox.render.looks.turned import dome, lathe, sphere
-from sandbox.state import FAR_PERIOD, FloatArray, Triple, wrap
+from sandbox.render.looks.registry import AnimationInput, MeshPart, extrude_object, look
+from sandbox.state import FAR_PERIOD
+from sandbox.util.maths import wrap
+from sandbox.util.types import FloatArray, Triple
 
 _WHITE, _STEEL = fixed_color("#fff8ec"), fixed_color("#c5ccd8")
 
 
 @look.register
-def _platform(thing: objects.Platform) -> list[MeshPart]:
+def _platform(thing: builtin.Platform) -> list[MeshPart]:
     """Those that move, are one-way or are rigid; the rest are joined into the ground."""
     if thing.one_way and not thing.points and not thing.on_floor:
         return [MeshPart(_planks(*thing.size_3d))]
@@ -43,7 +55,7 @@ def _planks(width: float, height: float, depth: float) -> Faces:
 
 
 @look.register
-def _ladder(thing: objects.Ladder) -> list[MeshPart]:
+def _ladder(thing: builtin.Ladder) -> list[MeshPart]:
     return [MeshPart(_ladder_faces(*thing.size))]
 
 
@@ -58,7 +70,7 @@ def _ladder_faces(width: float, height: float) -> Faces:
 
 
 @look.register
-def _crate(thing: objects.Crate) -> list[MeshPart]:
+def _crate(thing: builtin.Crate) -> list[MeshPart]:
     return [MeshPart(_crate_faces(), thing.size_3d)]
 
 
@@ -71,7 +83,7 @@ def _crate_faces() -> Faces:
 
 
 @look.register
-def _ball(thing: objects.Ball) -> list[MeshPart]:
+def _ball(thing: builtin.Ball) -> list[MeshPart]:
     return [MeshPart(_ball_faces(), thing.size_3d)]
 
 
@@ -82,7 +94,7 @@ def _ball_faces() -> Faces:
 
 
 @look.register
-def _coin(thing: objects.Coin) -> list[MeshPart]:
+def _coin(thing: builtin.Coin) -> list[MeshPart]:
     return [MeshPart(_coin_faces(thing.on_floor), thing.size_3d, _animate_coin)]
 
 
@@ -106,7 +118,7 @@ def _animate_coin(instances: FloatArray, moment: AnimationInput) -> None:
 
 
 @look.register
-def _hazard(thing: objects.Hazard) -> list[MeshPart]:
+def _hazard(thing: builtin.Hazard) -> list[MeshPart]:
     return [MeshPart(_spikes(*thing.size_3d))]
 
 
@@ -121,7 +133,7 @@ def _spikes(width: float, height: float, depth: float) -> Faces:
 
 
 @look.register
-def _spring(thing: objects.Spring) -> list[MeshPart]:
+def _spring(thing: builtin.Spring) -> list[MeshPart]:
     return [MeshPart(_spring_faces(), _cylinder_size(thing), _animate_spring)]
 
 
@@ -148,13 +160,13 @@ def _animate_spring(instances: FloatArray, moment: AnimationInput) -> None:
 
 
 @look.register
-def _bucket(thing: objects.Bucket) -> list[MeshPart]:
+def _bucket(thing: builtin.Bucket) -> list[MeshPart]:
     return [MeshPart(_bucket_faces(thing.on_floor, thing.score), thing.size_3d, _animate_bucket)]
 
 
 @cache
 def _bucket_faces(on_floor: bool, score: int) -> Faces:
-    foot, inner = objects.BUCKET_BASE / 2, 0.5 - objects.BUCKET_WALL / 2
+    foot, inner = builtin.BUCKET_BASE / 2, 0.5 - builtin.BUCKET_WALL / 2
     count = min(score, 12)  # a dot for each point, as far as they fit
     if on_floor:  # a hole with a rim
         profile = [(0.5, -0.5), (0.48, 0), (0.42, 0), (0.4, -0.3), (0, -0.3)]
@@ -189,13 +201,13 @@ def _animate_bucket(instances: FloatArray, moment: AnimationInput) -> None:
 
 
 @look.register
-def _checkpoint(thing: objects.Checkpoint) -> list[MeshPart]:
+def _checkpoint(thing: builtin.Checkpoint) -> list[MeshPart]:
     height = thing.size_3d[1]
     return [MeshPart(_pole(), (height,) * 3), MeshPart(_pennant(), (height,) * 3, _animate_checkpoint)]
 
 
 @look.register
-def _goal(thing: objects.Goal) -> list[MeshPart]:
+def _goal(thing: builtin.Goal) -> list[MeshPart]:
     height = thing.size_3d[1]
     return [MeshPart(_pole(), (height,) * 3), MeshPart(_chequered_flag(), (height,) * 3, _animate_flag)]
 
@@ -240,7 +252,7 @@ def _animate_checkpoint(instances: FloatArray, moment: AnimationInput) -> None:
 
 
 @look.register
-def _enemy(thing: objects.Enemy) -> list[MeshPart]:
+def _enemy(thing: builtin.Enemy) -> list[MeshPart]:
     return [MeshPart(_enemy_faces(), _cylinder_size(thing), _animate_enemy)]
 
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.layout import LevelData
-from sandbox.render.faces import Faces, fixed_color, rgb
-from sandbox.render.instances import COLOR, INSTANCE_COLUMNS, OFFSET, OFFSET_Y, ROTATION_Y, SCALE
-from sandbox.render.looks.turned import lathe, sphere
-from sandbox.state import TICK, FloatArray, Snapshot
+from sandbox.level.level_data import LevelData
+from sandbox.render.geometry.faces import Faces, fixed_color, rgb
+from sandbox.render.geometry.instances import COLOR, INSTANCE_COLUMNS, OFFSET, OFFSET_Y, ROTATION_Y, SCALE
+from sandbox.render.geometry.lathe import lathe, sphere
+from sandbox.state import TICK, Snapshot
+from sandbox.util.types import FloatArray
 
 
 class _Emitter(NamedTuple):

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import shapely
 
-from sandbox.level.things import CircleDef, ObjectDef
-from sandbox.render.faces import Faces
-from sandbox.render.instances import SCALE
-from sandbox.render.looks.prisms import extrude
-from sandbox.render.looks.turned import sphere
-from sandbox.render.styles import DEFAULT_MATERIAL, Material
-from sandbox.state import FloatArray, Point, Triple
+from sandbox.level.objects.base import CircleDef, ObjectDef
+from sandbox.render.geometry.extrude import extrude
+from sandbox.render.geometry.faces import Faces
+from sandbox.render.geometry.instances import SCALE
+from sandbox.render.geometry.lathe import sphere
+from sandbox.render.geometry.materials import DEFAULT_MATERIAL, Material
+from sandbox.util.types import FloatArray, Point, Triple
 
 
 class AnimationInput(NamedTuple):

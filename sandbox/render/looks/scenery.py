@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.objects import Scenery
-from sandbox.render.faces import OBJECT_COLOR, Faces, fixed_color, merge_faces, mix_color
-from sandbox.render.looks.pieces import MeshPart, extrude_object, look
-from sandbox.render.looks.prisms import box, extrude
-from sandbox.render.looks.turned import dome, lathe, sphere
-from sandbox.state import FloatArray
+from sandbox.level.objects.builtin import Scenery
+from sandbox.render.geometry.extrude import box, extrude
+from sandbox.render.geometry.faces import OBJECT_COLOR, Faces, fixed_color, merge_faces, mix_color
+from sandbox.render.geometry.lathe import dome, lathe, sphere
+from sandbox.render.looks.registry import MeshPart, extrude_object, look
+from sandbox.util.types import FloatArray
 
 _BARK = fixed_color("#96653f")
 _SUNLIT = mix_color(OBJECT_COLOR, "#eaf58a", 0.22)

@@ -7,17 +7,17 @@ from functools import cache
 import numpy as np
 import shapely
 
-from sandbox.level.art import Sprite
-from sandbox.level.assets import Assets
-from sandbox.level.pictures import Bitmap, crop_sprite, placeholder_bitmap
-from sandbox.level.shapes import boundary_rings, polygon_edges
-from sandbox.level.things import CircleDef, ObjectDef
-from sandbox.render.faces import OBJECT_COLOR, Faces, merge_faces
+from sandbox.level.assets.cache import Assets
+from sandbox.level.assets.images import Bitmap, crop_sprite, placeholder_bitmap
+from sandbox.level.geometry.polygons import boundary_rings, polygon_edges
+from sandbox.level.objects.art import Sprite
+from sandbox.level.objects.base import CircleDef, ObjectDef
+from sandbox.render.geometry.faces import OBJECT_COLOR, Faces, merge_faces
+from sandbox.render.geometry.materials import SPRITE, Material
 from sandbox.render.looks.facing import sprite_animation
-from sandbox.render.looks.pieces import MeshPart
-from sandbox.render.styles import SPRITE, Material
-from sandbox.state import FloatArray
-from sandbox.weak_cache import weak_cache
+from sandbox.render.looks.registry import MeshPart
+from sandbox.util.caching import weak_cache
+from sandbox.util.types import FloatArray
 
 UNIT_SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
 

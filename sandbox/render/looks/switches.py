@@ -6,13 +6,13 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from sandbox.level import objects
-from sandbox.render.faces import OBJECT_COLOR, Faces, fixed_color, merge_faces, mix_color
-from sandbox.render.instances import COLOR, OFFSET_Y, ROTATION_Z, SCALE_Y
-from sandbox.render.looks.pieces import AnimationInput, MeshPart, look
-from sandbox.render.looks.prisms import box
-from sandbox.render.looks.turned import lathe, sphere
-from sandbox.state import FloatArray
+from sandbox.level.objects import builtin
+from sandbox.render.geometry.extrude import box
+from sandbox.render.geometry.faces import OBJECT_COLOR, Faces, fixed_color, merge_faces, mix_color
+from sandbox.render.geometry.instances import COLOR, OFFSET_Y, ROTATION_Z, SCALE_Y
+from sandbox.render.geometry.lathe import lathe, sphere
+from sandbox.render.looks.registry import AnimationInput, MeshPart, look
+from sandbox.util.types import FloatArray
 
 _IRON, _STEEL = fixed_color("#5d6678"), fixed_color("#c5ccd8")
 _ON_COLOR = (0.3, 0.8, 0.42)
@@ -20,7 +20,7 @@ _LEVER_ANGLE = 0.6  # radians that a lever leans either way
 
 
 @look.register
-def _door(thing: objects.Door) -> list[MeshPart]:
+def _door(thing: builtin.Door) -> list[MeshPart]:
     return [MeshPart(_door_faces(*thing.size_3d))]
 
 
@@ -33,7 +33,7 @@ def _door_faces(width: float, height: float, depth: float) -> Faces:
 
 
 @look.register
-def _switch(thing: objects.Switch) -> list[MeshPart]:
+def _switch(thing: builtin.Switch) -> list[MeshPart]:
     size = thing.size_3d[1]
     return [MeshPart(_lever_base(), thing.size_3d), MeshPart(_lever_arm(), (size, size, size), _animate_lever)]
 
@@ -56,7 +56,7 @@ def _animate_lever(instances: FloatArray, moment: AnimationInput) -> None:
 
 
 @look.register
-def _plate(thing: objects.Plate) -> list[MeshPart]:
+def _plate(thing: builtin.Plate) -> list[MeshPart]:
     return [MeshPart(_plate_rim(), thing.size_3d), MeshPart(_plate_top(), thing.size_3d, _animate_plate)]
 
 

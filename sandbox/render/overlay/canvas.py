@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
 
-from sandbox.render.font import Font
-from sandbox.render.gpu import Buffer, Framebuffer, ShaderProgram, VertexArray, blending
-from sandbox.render.staging import RenderStats
-from sandbox.state import FloatArray, Point
+from sandbox.render.draw_list import RenderStats
+from sandbox.render.gl.resources import Buffer, Framebuffer, ShaderProgram, VertexArray, blending
+from sandbox.render.overlay.font import Font
+from sandbox.util.types import FloatArray, Point
 
 Rgba = tuple[float, float, float, float]
 _ShapeRows = NDArray[np.float32]

@@ -11,8 +11,8 @@ import numpy as np
 from OpenGL import GL
 from PIL import Image, ImageDraw, ImageFont
 
-from sandbox.render.gpu import Texture
-from sandbox.state import FloatArray
+from sandbox.render.gl.resources import Texture
+from sandbox.util.types import FloatArray
 
 _ATLAS_SIZE = 1024  # texels a side
 _MAX_CACHED_TEXTS = 2000

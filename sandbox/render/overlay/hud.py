@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from sandbox.level.layout import LevelData
-from sandbox.level.objects import Coin
-from sandbox.render.canvas import Canvas, Rect, rgba
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.builtin import Coin
+from sandbox.render.overlay.canvas import Canvas, Rect, rgba
 from sandbox.state import TICK, Snapshot
 
 _WHITE = rgba("#ffffff")

@@ -6,13 +6,13 @@ import math
 
 import numpy as np
 
-from sandbox.render.canvas import Canvas, Rect, rgba
-from sandbox.render.faces import run_indices
 from sandbox.render.frame import Frame
-from sandbox.render.hud import coin_count, draw_hud, score_line
-from sandbox.render.stretch import draw_heat_legend, measure_stretch
+from sandbox.render.geometry.faces import run_indices
+from sandbox.render.overlay.canvas import Canvas, Rect, rgba
+from sandbox.render.overlay.hud import coin_count, draw_hud, score_line
+from sandbox.render.overlay.stretch_gauge import draw_heat_legend, measure_stretch
 from sandbox.render.view import LineSet, View
-from sandbox.state import FloatArray
+from sandbox.util.types import FloatArray
 
 HOVER_COLOR = rgba("#d6249f")
 

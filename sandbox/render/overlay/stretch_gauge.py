@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.render.canvas import Canvas, Rect, rgba
 from sandbox.render.frame import Frame
-from sandbox.render.lighting import HEAT_COLORS
-from sandbox.state import FloatArray, Triple
+from sandbox.render.overlay.canvas import Canvas, Rect, rgba
+from sandbox.render.passes.lighting import HEAT_COLORS
+from sandbox.util.types import FloatArray, Triple
 
 _WIDTH, _HEIGHT, _MARGIN = 252, 76, 14  # points
 _STEPS = 44  # of the key's colours

@@ -6,10 +6,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sandbox.render.canvas import Canvas, rgba
 from sandbox.render.frame import Frame
+from sandbox.render.overlay.canvas import Canvas, rgba
 from sandbox.render.view import LineSet
-from sandbox.state import FloatArray, Trail
+from sandbox.state import Trail
+from sandbox.util.types import FloatArray
 
 SOLID_COLOR, DASHED_COLOR = "#e2402a", "#525c78"
 

@@ -7,17 +7,17 @@ from typing import Any, Protocol
 
 from OpenGL import GL
 
-from sandbox.render.canvas import Canvas, Rect
+from sandbox.render.draw_list import RenderStats
 from sandbox.render.frame import Frame
-from sandbox.render.gear import VrOverlay
-from sandbox.render.gpu import Framebuffer, RenderTexture, Size
-from sandbox.render.lighting import Sun
-from sandbox.render.overlay import SceneOverlay
-from sandbox.render.scene import ScenePasses
-from sandbox.render.shaders import Defines, ShaderCache
-from sandbox.render.staging import RenderStats
-from sandbox.render.stereo import COPY_UNIFORMS, SubView
-from sandbox.render.theatre import with_camera
+from sandbox.render.frame_builder import with_camera
+from sandbox.render.gl.resources import Framebuffer, RenderTexture, Size
+from sandbox.render.gl.shader_cache import Defines, ShaderCache
+from sandbox.render.overlay.canvas import Canvas, Rect
+from sandbox.render.overlay.scene_overlay import SceneOverlay
+from sandbox.render.passes.lighting import Sun
+from sandbox.render.passes.scene_passes import ScenePasses
+from sandbox.render.passes.stereo import COPY_UNIFORMS, SubView
+from sandbox.render.passes.vr_overlay import VrOverlay
 from sandbox.render.view import View
 
 _LINE_REFERENCE_HEIGHT = 900  # pixels of height; in a larger eye, lines are wider

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.render.bending import UNBOUNDED
-from sandbox.render.camera import direction_from_angles
-from sandbox.render.faces import rgb
+from sandbox.render.bend.bend_state import UNBOUNDED
+from sandbox.render.cameras.camera import direction_from_angles
+from sandbox.render.environment.sea import FLOOR_GLOW
 from sandbox.render.frame import Frame
-from sandbox.render.sea import FLOOR_GLOW
-from sandbox.render.vectors import cross, normalize
-from sandbox.state import FAR_PERIOD, TICK, FloatArray, wrap
+from sandbox.render.geometry.faces import rgb
+from sandbox.render.geometry.vectors import cross, normalize
+from sandbox.state import FAR_PERIOD, TICK
+from sandbox.util.maths import wrap
+from sandbox.util.types import FloatArray
 
 HEAT_COLORS = ("#1f66d0", "#f1efe8", "#d62f20")  # for half the length, the true length, and twice the length
 

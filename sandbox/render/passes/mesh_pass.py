@@ -8,13 +8,13 @@ from typing import Any
 
 from OpenGL import GL
 
-from sandbox.render.bending import UNBOUNDED, BendState, DrawRange
-from sandbox.render.gpu import ShaderProgram, is_software_renderer
-from sandbox.render.shaders import Defines, ShaderCache
-from sandbox.render.staging import Culler, Drawable, RenderStats
-from sandbox.render.styles import Material
-from sandbox.render.textures import IMAGE_TEXTURE_UNIT, TextureCache
-from sandbox.state import FloatArray
+from sandbox.render.bend.bend_state import UNBOUNDED, BendState, DrawRange
+from sandbox.render.draw_list import Culler, Drawable, RenderStats
+from sandbox.render.geometry.materials import Material
+from sandbox.render.gl.resources import ShaderProgram, is_software_renderer
+from sandbox.render.gl.shader_cache import Defines, ShaderCache
+from sandbox.render.passes.texture_cache import IMAGE_TEXTURE_UNIT, TextureCache
+from sandbox.util.types import FloatArray
 
 _FLUSH_INTERVAL = 4000  # triangles
 _DEFAULT_UNIFORMS: dict[str, Any] = {
@@ -27,7 +27,7 @@ _DEFAULT_UNIFORMS: dict[str, Any] = {
 
 
 def transform_uniforms(bending: BendState, window: DrawRange, matrix: FloatArray) -> dict[str, Any]:
-    """The uniforms that place.glsl needs."""
+    """The uniforms that transform.glsl needs."""
     left, right = (-UNBOUNDED, UNBOUNDED) if bending.ends_meet else window.along(0)
     cuts = left, window.near, right, window.far
     hand, curvature = -1 if bending.mirrored else 1, bending.space.curvature if bending.space else 0

@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from sandbox.level.layout import LevelData
-from sandbox.render.faces import FIRST_OBJECT_ID, GROUND_ID, OBJECT_COLOR, PLAYER_ID, Faces, merge_faces
+from sandbox.level.level_data import LevelData
+from sandbox.render.bend.sampling import grid_points
+from sandbox.render.draw_list import DrawList, build_draw_list
 from sandbox.render.frame import Frame
-from sandbox.render.gpu import Size
-from sandbox.render.groups import MeshBatch
-from sandbox.render.instances import OFFSET, OFFSET_X, SCALE_X, instance_at
-from sandbox.render.meshes import Mesh
-from sandbox.render.sampling import grid_points
-from sandbox.render.scene import ScenePasses
-from sandbox.render.slicing import MESH_CHUNK_SIZE
-from sandbox.render.staging import DrawList, build_draw_list
-from sandbox.state import Point, Triple
+from sandbox.render.geometry.faces import FIRST_OBJECT_ID, GROUND_ID, OBJECT_COLOR, PLAYER_ID, Faces, merge_faces
+from sandbox.render.geometry.instances import OFFSET, OFFSET_X, SCALE_X, instance_at
+from sandbox.render.geometry.mesh import Mesh
+from sandbox.render.geometry.mesh_batch import MeshBatch
+from sandbox.render.geometry.tessellation import MESH_CHUNK_SIZE
+from sandbox.render.gl.resources import Size
+from sandbox.render.passes.scene_passes import ScenePasses
+from sandbox.util.types import Point, Triple
 
 _PLANE_HEADROOM = 12.0  # m that the invisible play plane reaches over the level
 

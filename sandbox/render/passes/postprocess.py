@@ -6,9 +6,10 @@ from typing import Any
 
 from OpenGL import GL
 
-from sandbox.level.params import Params
+from sandbox.level.params.builtin import Params
+from sandbox.render.draw_list import RenderStats
 from sandbox.render.frame import Frame
-from sandbox.render.gpu import (
+from sandbox.render.gl.resources import (
     Framebuffer,
     RenderTarget,
     RenderTexture,
@@ -18,8 +19,7 @@ from sandbox.render.gpu import (
     attach_texture,
     resize_target,
 )
-from sandbox.render.shaders import ShaderCache
-from sandbox.render.staging import RenderStats
+from sandbox.render.gl.shader_cache import ShaderCache
 
 _MAX_BLUR_RADIUS = 0.016  # of the picture's height
 _FULL_BLUR_DEFOCUS = 0.62  # how far off focus that is reached, as 1 - focus / distance

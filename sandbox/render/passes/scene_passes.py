@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 from OpenGL import GL
 
-from sandbox.render.bending import BendState, DrawRange
-from sandbox.render.brush import MeshPass, transform_uniforms
-from sandbox.render.faces import PLAYER_ID, rgb
+from sandbox.render.bend.bend_state import BendState, DrawRange
+from sandbox.render.bend.culling import Frustum, RigidCuller
+from sandbox.render.draw_list import Culler, DrawList, RenderStats
 from sandbox.render.frame import Frame
-from sandbox.render.gpu import Framebuffer, RenderTarget, Size, Texture, blending
-from sandbox.render.lattice import Frustum, RigidCuller
-from sandbox.render.lens import PostProcess
-from sandbox.render.lighting import Sun, billboard_uniforms, light_uniforms, sky_uniforms
-from sandbox.render.reach import ReachTexture
-from sandbox.render.shaders import ShaderCache
-from sandbox.render.staging import Culler, DrawList, RenderStats
-from sandbox.render.textures import TextureCache
-from sandbox.state import FloatArray, Triple
+from sandbox.render.geometry.faces import PLAYER_ID, rgb
+from sandbox.render.gl.resources import Framebuffer, RenderTarget, Size, Texture, blending
+from sandbox.render.gl.shader_cache import ShaderCache
+from sandbox.render.passes.lighting import Sun, billboard_uniforms, light_uniforms, sky_uniforms
+from sandbox.render.passes.mesh_pass import MeshPass, transform_uniforms
+from sandbox.render.passes.postprocess import PostProcess
+from sandbox.render.passes.texture_cache import TextureCache
+from sandbox.render.scene.reach_mask import ReachTexture
+from sandbox.util.types import FloatArray, Triple
 
 _SIDE_VIEW_BACKGROUND = (0.93, 0.955, 0.975)
 _UNLIT_UNIFORMS = {"u_ink": (0, 0, 0, 0), "u_lit": 0}

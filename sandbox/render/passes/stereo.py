@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.render.camera import Camera
+from sandbox.render.cameras.camera import Camera
+from sandbox.render.cameras.vr_origin import camera_at_pose
+from sandbox.render.cameras.vr_pose import VrEye, axes_from_angles
 from sandbox.render.frame import Frame
-from sandbox.render.gpu import Size
-from sandbox.render.presence import VrEye, axes_from_angles
-from sandbox.render.stand import camera_at_pose
-from sandbox.state import FloatArray
+from sandbox.render.gl.resources import Size
+from sandbox.util.types import FloatArray
 
 _EYE_SEPARATION = 0.064  # m
 _STEREO_BASE_RATIO = 1 / 30  # of the way to the subject; stereo photographers' rule
@@ -42,7 +42,7 @@ class Pane(NamedTuple):
 
 
 class SubView(NamedTuple):
-    """One view, and how compose.frag adds it to the picture."""
+    """One view, and how composite.frag adds it to the picture."""
 
     camera: Camera
     size: Size

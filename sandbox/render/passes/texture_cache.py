@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from sandbox.level.pictures import Bitmap
-from sandbox.machine import MachineError
-from sandbox.render.styles import TextureAtlas
+from sandbox.level.assets.images import Bitmap
+from sandbox.render.geometry.materials import TextureAtlas
+from sandbox.util.machine_error import MachineError
 
 IMAGE_TEXTURE_UNIT = 1  # the shadow map has the first
 

@@ -8,20 +8,20 @@ import textwrap
 import numpy as np
 from OpenGL import GL
 
-from sandbox.render.canvas import Canvas, Rect, rgba
-from sandbox.render.faces import OBJECT_COLOR, Faces, fixed_color, merge_faces, rgb
+from sandbox.render.cameras.vr_pose import Pose, VrHand, VrPose, axes_from_angles
+from sandbox.render.draw_list import RenderStats
 from sandbox.render.frame import Frame
-from sandbox.render.gpu import RenderTexture, ShaderProgram, blending
-from sandbox.render.hud import coin_count, headline, score_line
-from sandbox.render.instances import instance_at, pack_instances
-from sandbox.render.looks.turned import lathe, sphere
-from sandbox.render.meshes import Mesh
-from sandbox.render.presence import Pose, VrHand, VrPose, axes_from_angles
-from sandbox.render.shaders import ShaderCache
-from sandbox.render.slicing import NO_TESSELLATION
-from sandbox.render.staging import RenderStats
-from sandbox.render.vectors import cross, normalize
-from sandbox.state import FloatArray
+from sandbox.render.geometry.faces import OBJECT_COLOR, Faces, fixed_color, merge_faces, rgb
+from sandbox.render.geometry.instances import instance_at, pack_instances
+from sandbox.render.geometry.lathe import lathe, sphere
+from sandbox.render.geometry.mesh import Mesh
+from sandbox.render.geometry.tessellation import NO_TESSELLATION
+from sandbox.render.geometry.vectors import cross, normalize
+from sandbox.render.gl.resources import RenderTexture, ShaderProgram, blending
+from sandbox.render.gl.shader_cache import ShaderCache
+from sandbox.render.overlay.canvas import Canvas, Rect, rgba
+from sandbox.render.overlay.hud import coin_count, headline, score_line
+from sandbox.util.types import FloatArray
 
 _HAND_COLOR, _BEAM_COLOR, _ON_TARGET_COLOR = "#fbf6ec", "#ffffff", "#ffc21f"
 _BEAM_LENGTH = 0.35  # real metres, with nothing to point at

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from sandbox.level.assets import Assets
-from sandbox.level.layout import LevelData
-from sandbox.level.pictures import Bitmap
-from sandbox.render.faces import merge_faces
-from sandbox.render.groups import MeshBatch, MeshCache, build_chunks
-from sandbox.render.looks.art import art_planes, art_rim
-from sandbox.render.memo import Memo
+from sandbox.level.assets.cache import Assets
+from sandbox.level.assets.images import Bitmap
+from sandbox.level.level_data import LevelData
+from sandbox.render.geometry.faces import merge_faces
+from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache, build_chunks
+from sandbox.render.looks.art_layers import art_planes, art_rim
+from sandbox.util.caching import Memo
 
 
 class ArtMeshes(NamedTuple):

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from sandbox.level.assets import Assets
-from sandbox.level.layout import LevelData
-from sandbox.level.problems import Problem
-from sandbox.level.terrain import CHUNK_SIDE
-from sandbox.render.bending import BendState, DrawRange
-from sandbox.render.lattice import CullingGrid
-from sandbox.render.looks.backdrop import BACKDROP_DEPTH, BACKDROP_HEIGHT, sea_level
-from sandbox.render.looks.dressing import fitted_model_size
-from sandbox.render.sampling import sample_box
-from sandbox.render.slicing import MESH_CHUNK_SIZE
-from sandbox.render.surroundings import SEA_NEAR_DISTANCE, Aabb
-from sandbox.state import FloatArray
+from sandbox.level.assets.cache import Assets
+from sandbox.level.files.errors import Problem
+from sandbox.level.level_data import LevelData
+from sandbox.level.terrain.definitions import CHUNK_SIDE
+from sandbox.render.bend.bend_state import BendState, DrawRange
+from sandbox.render.bend.culling import CullingGrid
+from sandbox.render.bend.sampling import sample_box
+from sandbox.render.environment.environment_builder import SEA_NEAR_DISTANCE, Aabb
+from sandbox.render.geometry.tessellation import MESH_CHUNK_SIZE
+from sandbox.render.looks.appearance import fitted_model_size
+from sandbox.render.looks.world.backdrop import BACKDROP_DEPTH, BACKDROP_HEIGHT, sea_level
+from sandbox.terrain.heightfield import PLAY_STRIP_HALF_DEPTH
 from sandbox.terrain.land import land_of
-from sandbox.terrain.relief import PLAY_STRIP_HALF_DEPTH
+from sandbox.util.types import FloatArray
 
 _MARGIN = 6.0  # m round the level's objects, for the player and whatever is thrown
 

@@ -6,16 +6,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.level.assets import Assets
-from sandbox.level.layout import LevelData
-from sandbox.level.pictures import Bitmap
-from sandbox.level.things import ObjectDef
-from sandbox.render.bending import DrawRange
-from sandbox.render.cast import ObjectMeshes
-from sandbox.render.groups import MeshBatch, MeshCache, MeshInstances
-from sandbox.render.looks.ground import MeshOptions
-from sandbox.render.slicing import MESH_CHUNK_SIZE
-from sandbox.state import FloatArray, Snapshot, static_snapshot, wrap
+from sandbox.level.assets.cache import Assets
+from sandbox.level.assets.images import Bitmap
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.base import ObjectDef
+from sandbox.render.bend.bend_state import DrawRange
+from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache, MeshInstances
+from sandbox.render.geometry.tessellation import MESH_CHUNK_SIZE
+from sandbox.render.looks.world.ground import MeshOptions
+from sandbox.render.scene.object_meshes import ObjectMeshes
+from sandbox.state import Snapshot, static_snapshot
+from sandbox.util.maths import wrap
+from sandbox.util.types import FloatArray
 
 LARGE_LEVEL_OBJECTS = 600  # objects
 

@@ -7,19 +7,21 @@ from collections import defaultdict
 
 import numpy as np
 
-from sandbox.level.assets import Assets
-from sandbox.level.layout import LevelData
-from sandbox.level.things import DynamicDef, ObjectDef
-from sandbox.render.faces import FIRST_OBJECT_ID, Faces, merge_faces, rgb
-from sandbox.render.groups import MeshBatch, MeshCache, MeshInstances, build_chunks
-from sandbox.render.instances import ROTATION_Y, ROTATION_Z
-from sandbox.render.looks.dressing import ground_material, object_parts
-from sandbox.render.looks.ground import MeshOptions, ground_faces
-from sandbox.render.looks.pieces import Animation, AnimationInput, MeshPart, plain_look
-from sandbox.render.memo import Memo
-from sandbox.render.styles import Material
+from sandbox.level.assets.cache import Assets
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.base import DynamicDef, ObjectDef
+from sandbox.render.geometry.faces import FIRST_OBJECT_ID, Faces, merge_faces, rgb
+from sandbox.render.geometry.instances import ROTATION_Y, ROTATION_Z
+from sandbox.render.geometry.materials import Material
+from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache, MeshInstances, build_chunks
+from sandbox.render.looks.appearance import ground_material, object_parts
+from sandbox.render.looks.registry import Animation, AnimationInput, MeshPart, plain_look
+from sandbox.render.looks.world.ground import MeshOptions, ground_faces
 from sandbox.state import ANGLE as MOTION_ANGLE
-from sandbox.state import NEVER, TICK, VELOCITY_X, VELOCITY_Y, FloatArray, IntArray, Snapshot, X, Y, wrap_point
+from sandbox.state import NEVER, TICK, VELOCITY_X, VELOCITY_Y, Snapshot, X, Y
+from sandbox.util.caching import Memo
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import FloatArray, IntArray
 
 _SUBMERGED_FRACTION = 0.22  # of its height, that a loose body floats under the water
 

@@ -6,14 +6,14 @@ import math
 
 import numpy as np
 
-from sandbox.level.assets import Assets
-from sandbox.level.props import Prop
-from sandbox.level.space import CurvedSpace, plane_rotation
-from sandbox.render.faces import NO_ID, Faces, rgb
-from sandbox.render.groups import MeshBatch, MeshCache, MeshInstances
-from sandbox.render.instances import COLOR, OFFSET, OWNER_ID, ROTATION_X, ROTATION_Y, ROTATION_Z, SCALE
-from sandbox.render.looks.dressing import object_parts
-from sandbox.state import FloatArray
+from sandbox.level.assets.cache import Assets
+from sandbox.level.geometry.curved_space import CurvedSpace, plane_rotation
+from sandbox.level.objects.props import Prop
+from sandbox.render.geometry.faces import NO_ID, Faces, rgb
+from sandbox.render.geometry.instances import COLOR, OFFSET, OWNER_ID, ROTATION_X, ROTATION_Y, ROTATION_Z, SCALE
+from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache, MeshInstances
+from sandbox.render.looks.appearance import object_parts
+from sandbox.util.types import FloatArray
 
 _MAX_DISTANCE = 12.0  # radii; a copy further out in hyperbolic space could never be seen or placed
 
@@ -50,7 +50,7 @@ def _prop_instances(prop: Prop, space: CurvedSpace) -> FloatArray:
 
 
 def _euler_angles(turn: FloatArray) -> tuple[float, float, float]:
-    """About z, y and x, as place.glsl takes them."""
+    """About z, y and x, as transform.glsl takes them."""
     level = math.hypot(turn[0, 0], turn[1, 0])
     if level < 1e-7:  # the other two are then about the same axis
         return math.atan2(-turn[0, 1], turn[1, 1]), math.copysign(math.pi / 2, turn[2, 0]), 0.0

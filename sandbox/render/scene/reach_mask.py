@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from OpenGL import GL
 
-from sandbox.level.layout import LevelData
-from sandbox.render.gpu import Texture
-from sandbox.state import FloatArray
+from sandbox.level.level_data import LevelData
+from sandbox.render.gl.resources import Texture
+from sandbox.util.types import FloatArray
 
 REACH_TEXTURE_UNIT = 2  # after the shadow map and the picture
 

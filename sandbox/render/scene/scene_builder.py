@@ -9,30 +9,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.assets import Assets
+from sandbox.level.assets.cache import Assets
+from sandbox.level.assets.images import Bitmap
+from sandbox.level.geometry.curved_space import CurvedSpace
 from sandbox.level.loading import Level
-from sandbox.level.pictures import Bitmap
-from sandbox.level.quality import GRASS_FRACTIONS
-from sandbox.level.space import CurvedSpace
-from sandbox.render.bending import BendState, DrawRange
-from sandbox.render.cast import ObjectMeshes
-from sandbox.render.curved import UNLIMITED_RANGE, ExplorerView
+from sandbox.level.params.quality import GRASS_FRACTIONS
+from sandbox.render.bend.bend_state import BendState, DrawRange
+from sandbox.render.draw_list import DrawList, build_draw_list
+from sandbox.render.environment.curved_space import UNLIMITED_RANGE, ExplorerView
+from sandbox.render.environment.grass import GrassRenderer
+from sandbox.render.environment.terrain import MAX_TERRAIN_DISTANCES, TerrainMeshes
 from sandbox.render.frame import OpenWorld
-from sandbox.render.gallery import ArtLayerCache
-from sandbox.render.groups import MeshBatch, MeshCache
-from sandbox.render.landscape import MAX_TERRAIN_DISTANCES, TerrainMeshes
+from sandbox.render.geometry.materials import DEFAULT_MATERIAL, Material
+from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache
+from sandbox.render.geometry.tessellation import Tessellation
 from sandbox.render.looks.character import explorer_meshes, player_meshes
-from sandbox.render.looks.ground import MeshOptions
 from sandbox.render.looks.particles import particle_meshes
-from sandbox.render.memo import Memo
-from sandbox.render.patchwork import LARGE_LEVEL_OBJECTS, EditorChunkCache
-from sandbox.render.props import build_prop_batch
-from sandbox.render.slicing import Tessellation
-from sandbox.render.staging import DrawList, build_draw_list
-from sandbox.render.styles import DEFAULT_MATERIAL, Material
-from sandbox.render.sward import GrassRenderer
-from sandbox.state import FloatArray, Point, Snapshot, Trail
+from sandbox.render.looks.world.ground import MeshOptions
+from sandbox.render.scene.art_cache import ArtLayerCache
+from sandbox.render.scene.editor_chunks import LARGE_LEVEL_OBJECTS, EditorChunkCache
+from sandbox.render.scene.object_meshes import ObjectMeshes
+from sandbox.render.scene.props import build_prop_batch
+from sandbox.state import Snapshot, Trail
 from sandbox.terrain.land import Land, land_of
+from sandbox.util.caching import Memo
+from sandbox.util.types import FloatArray, Point
 
 _FAINT_GHOST_COLOR = "#e8ecf5"
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 
-from sandbox.level.layout import LevelData
-from sandbox.level.params import CameraParams
-from sandbox.state import TICK, PlayerState, wrap
+from sandbox.level.level_data import LevelData
+from sandbox.level.params.builtin import CameraParams
+from sandbox.state import TICK, PlayerState
+from sandbox.util.maths import wrap
 
 _MAX_LAG = 5.0  # m that the view may fall behind, so that no speed loses the player
 _MAX_LOOK_AHEAD = 4.0  # m

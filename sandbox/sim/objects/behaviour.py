@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 import numpy as np
 import pymunk
 
-from sandbox.level.things import ObjectDef
-from sandbox.sim.progress import GameState
-from sandbox.sim.world import ColliderKind, PhysicsWorld
-from sandbox.state import NEVER, FloatArray, wrap_point
+from sandbox.level.objects.base import ObjectDef
+from sandbox.sim.game_state import GameState
+from sandbox.sim.physics.world import ColliderKind, PhysicsWorld
+from sandbox.state import NEVER
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import FloatArray
 
 if TYPE_CHECKING:
-    from sandbox.sim.player import PlayerController
+    from sandbox.sim.player.platformer_controller import PlayerController
 
 
 class Behaviour:

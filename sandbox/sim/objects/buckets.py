@@ -8,21 +8,23 @@ from typing import NamedTuple
 import numpy as np
 import pymunk
 
-from sandbox.level import objects
-from sandbox.level.params import BucketParams
-from sandbox.sim.behaviour import Behaviour, behaviour_for
-from sandbox.sim.grip import GrabHand
-from sandbox.sim.loose import BallBody
-from sandbox.sim.progress import GameState
-from sandbox.sim.world import ColliderKind
-from sandbox.state import TICK_RATE, BucketRound, Point, wrap_point
+from sandbox.level.objects import builtin
+from sandbox.level.params.builtin import BucketParams
+from sandbox.sim.game_state import GameState
+from sandbox.sim.objects.behaviour import Behaviour, behaviour_for
+from sandbox.sim.objects.dynamic_bodies import BallBody
+from sandbox.sim.physics.world import ColliderKind
+from sandbox.sim.throwing.grab import GrabHand
+from sandbox.state import TICK_RATE, BucketRound
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import Point
 
 _RESTART_DELAY = TICK_RATE  # ticks after the end in which a last grab does not start the next round
 _FOUL_NOTICE_TICKS = 2 * TICK_RATE  # ticks for which a foul is shown
 _MAX_SINK_SPEED = 6.0  # m/s; on a floor level a faster ball rolls over the hole
 
 
-@behaviour_for(objects.Bucket)
+@behaviour_for(builtin.Bucket)
 class BucketBehaviour(Behaviour):
     def build(self) -> None:
         world = self.world
@@ -46,7 +48,7 @@ class BucketBehaviour(Behaviour):
         if self.world.layout.on_floor:
             return bool(math.hypot(x, y) < 0.45 and ball.body.velocity.length < _MAX_SINK_SPEED)
         return bool(
-            abs(x) < objects.BUCKET_BASE / 2 and -0.5 < y < max(0.1, ball.inner_radius / self.obj.size[1] - 0.3)
+            abs(x) < builtin.BUCKET_BASE / 2 and -0.5 < y < max(0.1, ball.inner_radius / self.obj.size[1] - 0.3)
         )
 
 

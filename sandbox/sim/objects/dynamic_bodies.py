@@ -10,10 +10,11 @@ from typing import Any
 
 import pymunk
 
-from sandbox.level import objects
-from sandbox.sim.behaviour import Behaviour, behaviour_for
-from sandbox.sim.world import BLOCKING_SHAPES, SLOP, ColliderKind, PhysicsWorld
-from sandbox.state import Point, wrap_point
+from sandbox.level.objects import builtin
+from sandbox.sim.objects.behaviour import Behaviour, behaviour_for
+from sandbox.sim.physics.world import BLOCKING_SHAPES, SLOP, ColliderKind, PhysicsWorld
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import Point
 
 _DENSITY = 2.0  # kg/m²
 _RESTING_GAP = 0.02  # m
@@ -142,7 +143,7 @@ def overlap_depth(contact: pymunk.ContactPointSet) -> float:
     return max((point.point_a - point.point_b).dot(contact.normal) for point in contact.points)
 
 
-@behaviour_for(objects.Crate)
+@behaviour_for(builtin.Crate)
 class CrateBody(DynamicBody):
     @property
     def rotation_radius(self) -> float:
@@ -158,7 +159,7 @@ class CrateBody(DynamicBody):
         return pymunk.moment_for_box(mass, self.obj.size)
 
 
-@behaviour_for(objects.Ball)
+@behaviour_for(builtin.Ball)
 class BallBody(DynamicBody):
     kickable = True
 

@@ -9,15 +9,17 @@ import numpy as np
 import pymunk
 import shapely
 
-from sandbox.level import objects
-from sandbox.level.shapes import boundary_rings
-from sandbox.level.things import ObjectDef
-from sandbox.sim.behaviour import Behaviour, behaviour_for
-from sandbox.sim.loose import DynamicBody
-from sandbox.sim.player import PlayerController
-from sandbox.sim.routes import WaypointPath, patrol_path
-from sandbox.sim.world import ColliderKind, one_way_shapes, solid_shapes
-from sandbox.state import TICK, TICK_RATE, FloatArray, Point, wrap_point
+from sandbox.level.geometry.polygons import boundary_rings
+from sandbox.level.objects import builtin
+from sandbox.level.objects.base import ObjectDef
+from sandbox.sim.objects.behaviour import Behaviour, behaviour_for
+from sandbox.sim.objects.dynamic_bodies import DynamicBody
+from sandbox.sim.objects.waypoint_paths import WaypointPath, patrol_path
+from sandbox.sim.physics.world import ColliderKind, one_way_shapes, solid_shapes
+from sandbox.sim.player.platformer_controller import PlayerController
+from sandbox.state import TICK, TICK_RATE
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import FloatArray, Point
 
 _VELOCITY_EPSILON = 1e-4  # m/s; a smaller change of velocity is rounding
 _MAX_PATH_ERROR = 1e-5  # m from its route
@@ -99,7 +101,7 @@ class KinematicBody(Behaviour):
         self.world.teleport(self.body, self._position)
 
 
-@behaviour_for(objects.Platform)
+@behaviour_for(builtin.Platform)
 class MovingPlatformBody(KinematicBody):
     """A platform with a path. The still ones are joined into the world's ground instead."""
 
@@ -171,7 +173,7 @@ class MovingPlatformBody(KinematicBody):
             owner.check_crushed()
 
 
-@behaviour_for(objects.Door)
+@behaviour_for(builtin.Door)
 class DoorBody(MovingPlatformBody):
     @property
     def waypoints(self) -> tuple[Point, ...]:
@@ -189,7 +191,7 @@ class DoorBody(MovingPlatformBody):
         return self._path.position_at(min(self._ticks * TICK * self.obj.speed, self._path.length))
 
 
-@behaviour_for(objects.Enemy)
+@behaviour_for(builtin.Enemy)
 class EnemyBody(KinematicBody):
     def build(self) -> None:
         thing = self.obj

@@ -6,11 +6,11 @@ from typing import Any
 
 import pymunk
 
-from sandbox.level import objects
-from sandbox.level.placing import target_ids
-from sandbox.sim.behaviour import Behaviour, behaviour_for
-from sandbox.sim.player import PlayerController
-from sandbox.sim.world import BLOCKING_SHAPES, ColliderKind
+from sandbox.level.objects import builtin
+from sandbox.level.objects.groups import target_ids
+from sandbox.sim.objects.behaviour import Behaviour, behaviour_for
+from sandbox.sim.physics.world import BLOCKING_SHAPES, ColliderKind
+from sandbox.sim.player.platformer_controller import PlayerController
 from sandbox.state import NEVER, TICK_RATE
 
 _DEBOUNCE_TICKS = 12  # ticks; a touch that is broken off for less is the same touch
@@ -46,7 +46,7 @@ class ControlBehaviour(Behaviour):
         self.pressed_at = old.pressed_at
 
 
-@behaviour_for(objects.Switch)
+@behaviour_for(builtin.Switch)
 class SwitchBehaviour(ControlBehaviour):
     def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
         if not self.obj.time and self.game_state.tick - self.pressed_at > _DEBOUNCE_TICKS:
@@ -58,7 +58,7 @@ class SwitchBehaviour(ControlBehaviour):
             super().after_touches()
 
 
-@behaviour_for(objects.Plate)
+@behaviour_for(builtin.Plate)
 class PlateBehaviour(ControlBehaviour):
     def build(self) -> None:
         super().build()

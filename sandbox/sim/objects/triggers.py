@@ -7,10 +7,10 @@ from typing import Any
 
 import pymunk
 
-from sandbox.level import objects
-from sandbox.sim.behaviour import Behaviour, behaviour_for
-from sandbox.sim.player import LadderContact, PlayerController
-from sandbox.sim.world import ColliderKind
+from sandbox.level.objects import builtin
+from sandbox.sim.objects.behaviour import Behaviour, behaviour_for
+from sandbox.sim.physics.world import ColliderKind
+from sandbox.sim.player.platformer_controller import LadderContact, PlayerController
 from sandbox.state import TICK
 
 _HAZARD_INSET = 0.08  # m that a hazard's collider is smaller than its picture, so that a graze is forgiven
@@ -21,7 +21,7 @@ class TriggerBehaviour(Behaviour):
         self.add_sensor()
 
 
-@behaviour_for(objects.Coin)
+@behaviour_for(builtin.Coin)
 class CoinBehaviour(Behaviour):
     def build(self) -> None:
         world, (x, y) = self.world, self.start_position
@@ -40,7 +40,7 @@ class CoinBehaviour(Behaviour):
         self.game_state.coins += self.touched
 
 
-@behaviour_for(objects.Hazard)
+@behaviour_for(builtin.Hazard)
 class HazardBehaviour(Behaviour):
     def build(self) -> None:
         smaller = tuple(max(side - 2 * _HAZARD_INSET, side / 2) for side in self.obj.size)
@@ -50,7 +50,7 @@ class HazardBehaviour(Behaviour):
         self.game_state.dying = True
 
 
-@behaviour_for(objects.Checkpoint)
+@behaviour_for(builtin.Checkpoint)
 class CheckpointBehaviour(TriggerBehaviour):
     def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
         on_floor = self.world.layout.on_floor
@@ -66,7 +66,7 @@ class CheckpointBehaviour(TriggerBehaviour):
             self.game_state.checkpoint = old.game_state.checkpoint
 
 
-@behaviour_for(objects.Goal)
+@behaviour_for(builtin.Goal)
 class GoalBehaviour(TriggerBehaviour):
     def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
         if not self.touched:
@@ -79,7 +79,7 @@ class GoalBehaviour(TriggerBehaviour):
         self.game_state.won |= self.touched
 
 
-@behaviour_for(objects.Ladder)
+@behaviour_for(builtin.Ladder)
 class LadderBehaviour(Behaviour):
     def build(self) -> None:
         self.add_sensor()
@@ -96,7 +96,7 @@ class LadderBehaviour(Behaviour):
             player.ladder = LadderContact((box.left + box.right) / 2, box.top)
 
 
-@behaviour_for(objects.Spring)
+@behaviour_for(builtin.Spring)
 class SpringBehaviour(Behaviour):
     def build(self) -> None:
         self.add_sensor(ColliderKind.BODY_TRIGGER)

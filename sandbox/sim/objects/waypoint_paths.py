@@ -9,8 +9,9 @@ from itertools import accumulate, pairwise
 
 import pymunk
 
-from sandbox.sim.world import BLOCKING_SHAPES, ColliderKind, PhysicsWorld
-from sandbox.state import Point, wrap
+from sandbox.sim.physics.world import BLOCKING_SHAPES, ColliderKind, PhysicsWorld
+from sandbox.util.maths import wrap
+from sandbox.util.types import Point
 
 _PROBE_SPACING = 0.1  # m between soundings of the ground
 

@@ -6,7 +6,7 @@ import numpy as np
 import pymunk
 from pymunk.batch import BodyFields, Buffer, get_space_bodies
 
-from sandbox.state import FloatArray
+from sandbox.util.types import FloatArray
 
 _FIELDS = (
     BodyFields.BODY_ID | BodyFields.ANGLE | BodyFields.POSITION | BodyFields.VELOCITY | BodyFields.ANGULAR_VELOCITY

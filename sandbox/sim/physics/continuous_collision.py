@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import pymunk
 
-from sandbox.sim.loose import DynamicBody, overlap_depth
-from sandbox.sim.world import BLOCKING_SHAPES, SLOP, ColliderKind, PhysicsWorld
+from sandbox.sim.objects.dynamic_bodies import DynamicBody, overlap_depth
+from sandbox.sim.physics.world import BLOCKING_SHAPES, SLOP, ColliderKind, PhysicsWorld
 from sandbox.state import TICK
 
 _IGNORED_OVERLAP = 0.02  # m; an overlap this small is too brief to see

@@ -7,11 +7,12 @@ import math
 import numpy as np
 import pymunk
 
-from sandbox.level.shapes import polygon_edges
-from sandbox.sim.capsule import CharacterMover
+from sandbox.level.geometry.polygons import polygon_edges
 from sandbox.sim.game import Game
-from sandbox.sim.world import ColliderKind
-from sandbox.state import ANGLE, FloatArray, Snapshot, X, Y
+from sandbox.sim.physics.character_mover import CharacterMover
+from sandbox.sim.physics.world import ColliderKind
+from sandbox.state import ANGLE, Snapshot, X, Y
+from sandbox.util.types import FloatArray
 
 
 class ColliderOutlines:

@@ -6,8 +6,8 @@ from typing import Any
 
 import shapely
 
-from sandbox.level.shapes import polygon_parts, translate_shape
-from sandbox.state import Point
+from sandbox.level.geometry.polygons import polygon_parts, translate_shape
+from sandbox.util.types import Point
 
 _MAX_SEARCH_DISTANCE = 1e6  # m searched in each direction
 _RESTING_OVERLAP = 1e-3  # m; a shallower overlap is only resting

@@ -12,18 +12,19 @@ import numpy as np
 import pymunk
 import shapely
 
-from sandbox.level.layout import LevelData
-from sandbox.level.objects import Platform
-from sandbox.level.params import PhysicsParams
-from sandbox.level.shapes import boundary_rings, weld
-from sandbox.sim.freeing import depenetrate
-from sandbox.state import TICK, TICK_RATE, FloatArray, Point
+from sandbox.level.geometry.polygons import boundary_rings, weld
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.builtin import Platform
+from sandbox.level.params.builtin import PhysicsParams
+from sandbox.sim.physics.depenetration import depenetrate
+from sandbox.state import TICK, TICK_RATE
+from sandbox.terrain.depenetration import find_free_position
 from sandbox.terrain.land import land_of
-from sandbox.terrain.room import find_free_position
+from sandbox.util.types import FloatArray, Point
 
 if TYPE_CHECKING:
-    from sandbox.sim.behaviour import Behaviour
-    from sandbox.sim.loose import DynamicBody
+    from sandbox.sim.objects.behaviour import Behaviour
+    from sandbox.sim.objects.dynamic_bodies import DynamicBody
 
 SLOP = 0.005  # m of overlap that the solver leaves alone; less makes stacks jitter
 ALL_SHAPES = pymunk.ShapeFilter()

@@ -10,11 +10,11 @@ from __future__ import annotations
 import numpy as np
 import pymunk
 
-from sandbox.sim.loose import DynamicBody
-from sandbox.sim.motion import fast_max
-from sandbox.sim.player import PlayerController
-from sandbox.sim.world import PhysicsWorld
-from sandbox.state import FloatArray
+from sandbox.sim.objects.dynamic_bodies import DynamicBody
+from sandbox.sim.physics.body_reader import fast_max
+from sandbox.sim.physics.world import PhysicsWorld
+from sandbox.sim.player.platformer_controller import PlayerController
+from sandbox.util.types import FloatArray
 
 _CLEARANCE = 0.05  # m between the cut and any body
 

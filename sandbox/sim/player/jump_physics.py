@@ -1,11 +1,18 @@
-"""The player's vertical motion in the air, integrated exactly so that a jump is as high as stated."""
+"""The player's vertical motion in the air, integrated exactly so that a jump is as high as stated.
+
+The path of a jump through empty space, for laying out a level.
+"""
 
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 
-from sandbox.level.params import PlayerParams
+import numpy as np
+
+from sandbox.level.params.builtin import PlayerParams
 from sandbox.state import TICK
+from sandbox.util.types import FloatArray
 
 _APEX_BAND = 0.2  # of the launch speed; slower than this counts as near the apex
 
@@ -55,3 +62,19 @@ class JumpPhysics:
             light = feel.apex_gravity
             return (band, 1.0), (0.0, light), (-band, light * feel.fall_gravity), falling
         return (0.0, feel.release_gravity if jumping else 1.0), falling
+
+
+_ARC_END_DEPTH = 3.0  # m under the take-off at which the arc ends
+_MAX_ARC_TICKS = 4000  # ticks
+
+
+@lru_cache(maxsize=4)
+def jump_arc(params: PlayerParams, held: bool) -> FloatArray:
+    """The feet at each tick of a jump to the right at full run, from (0, 0); held throughout, or tapped."""
+    flight = JumpPhysics(params)
+    speed, heights = flight.jump_speed, [0.0]
+    while heights[-1] > -_ARC_END_DEPTH and len(heights) < _MAX_ARC_TICKS:
+        holding = held or len(heights) == 1
+        speed, rise = flight.advance(speed, jumping=True, held=holding, max_fall_speed=params.fall_speed)
+        heights.append(heights[-1] + rise)
+    return np.column_stack([np.arange(len(heights)) * TICK * params.run_speed, heights])

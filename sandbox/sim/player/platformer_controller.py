@@ -6,12 +6,13 @@ import math
 from dataclasses import dataclass, fields
 from operator import attrgetter
 
-from sandbox.level.params import PlayerParams
-from sandbox.sim.capsule import CEILING_NORMAL_Y, CONTACT_DISTANCE, CharacterMover, Contact
-from sandbox.sim.flight import JumpPhysics
-from sandbox.sim.proxy import ProxyBody
-from sandbox.sim.world import ColliderKind, PhysicsWorld
-from sandbox.state import NEVER, TICK, TICK_RATE, BurstKind, Command, PlayerState, Point, wrap_point
+from sandbox.level.params.builtin import PlayerParams
+from sandbox.sim.physics.character_mover import CEILING_NORMAL_Y, CONTACT_DISTANCE, CharacterMover, Contact, ProxyBody
+from sandbox.sim.physics.world import ColliderKind, PhysicsWorld
+from sandbox.sim.player.jump_physics import JumpPhysics
+from sandbox.state import NEVER, TICK, TICK_RATE, BurstKind, Command, PlayerState
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import Point
 
 _STICK_THRESHOLD = 0.5  # a stick pushed further than this up or down counts as the button
 _WALL_NORMAL_X = 0.9  # the least x of a normal that can be jumped off

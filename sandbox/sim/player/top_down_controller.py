@@ -6,10 +6,12 @@ import math
 
 from pymunk import Vec2d
 
-from sandbox.sim.capsule import CONTACT_DISTANCE, DiscMover
-from sandbox.sim.player import PlayerController
-from sandbox.sim.world import ColliderKind
-from sandbox.state import TICK, TICK_RATE, Command, Point, wrap
+from sandbox.sim.physics.character_mover import CONTACT_DISTANCE, DiscMover
+from sandbox.sim.physics.world import ColliderKind
+from sandbox.sim.player.platformer_controller import PlayerController
+from sandbox.state import TICK, TICK_RATE, Command
+from sandbox.util.maths import wrap
+from sandbox.util.types import Point
 
 _TURN_TIME = 0.12  # s in which the figure makes most of a turn; it changes only the picture
 _WAKE_SPACING = 0.7  # m

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.state import FloatArray, IntArray
+from sandbox.util.types import FloatArray, IntArray
 
 _LENGTH_SCALES = np.array([0.08, 0.11, 0.15, 0.2, 0.28, 0.4])[:, None, None]  # s over which a swing changes
 _SIGNAL_VARIANCES = (

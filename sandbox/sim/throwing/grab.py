@@ -6,9 +6,11 @@ import math
 
 from pymunk import Body, Vec2d
 
-from sandbox.sim.loose import DynamicBody, overlap_depth
-from sandbox.sim.world import BLOCKING_SHAPES, SLOP, ColliderKind, PhysicsWorld
-from sandbox.state import TICK, Command, Point, wrap_point
+from sandbox.sim.objects.dynamic_bodies import DynamicBody, overlap_depth
+from sandbox.sim.physics.world import BLOCKING_SHAPES, SLOP, ColliderKind, PhysicsWorld
+from sandbox.state import TICK, Command
+from sandbox.util.maths import wrap_point
+from sandbox.util.types import Point
 
 _GRAB_DISTANCE = 0.5  # m from its outline at which a thing can be taken
 _MAX_DISPLACEMENT = 8.0  # m in one tick; terrain has colliders for a little more

@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sandbox.level.params import ThrowParams
-from sandbox.level.samples import PoseSamples
-from sandbox.level.turns import quaternion_to_matrix, rotation_vectors_between
-from sandbox.sim.swing import fit_trajectory
-from sandbox.state import FloatArray
+from sandbox.level.geometry.quaternions import quaternion_to_matrix, rotation_vectors_between
+from sandbox.level.params.builtin import ThrowParams
+from sandbox.level.pose_csv import PoseSamples
+from sandbox.sim.throwing.gaussian_process import fit_trajectory
+from sandbox.util.types import FloatArray
 
 _CONTROLLER_FORWARD = np.array([0.0, 0, -1])  # of a controller
 _MAX_SAMPLES = 200  # samples; nothing before those still counts

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from functools import cache
 
-from sandbox.level.document import JsonPath
-from sandbox.level.graph import NODES_PATH
-from sandbox.level.nodes import GraphConsumer, TerrainNode, is_node_name
-from sandbox.state import Point
+from sandbox.level.parsing.json_document import JsonPath
+from sandbox.level.terrain.graph_reader import NODES_PATH
+from sandbox.level.terrain.nodes import GraphConsumer, TerrainNode, is_node_name
+from sandbox.util.types import Point
 
 _COLUMN_SPACING, _ROW_SPACING = 172, 122  # points from one box to the next
 _LANE_HEIGHT = 76  # points

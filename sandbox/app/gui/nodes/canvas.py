@@ -7,20 +7,20 @@ from typing import Any
 from imgui_bundle import ImVec2, ImVec4, imgui
 from imgui_bundle import imgui_node_editor as nodes
 
-from sandbox.app.actions.editing import EditorActions
-from sandbox.app.desk import UiState
-from sandbox.app.draft import JsonChanges
-from sandbox.app.gui.node_layout import arrange_nodes
-from sandbox.app.gui.node_values import draw_properties, unlinked_value
-from sandbox.app.gui.previews import NodePreview, NodePreviewCache
-from sandbox.app.gui.style import ACCENT, DIM, SUCCESS, TEXT, draw_text, gui_color, load_zoomable_font, strip_markdown
-from sandbox.app.workbench import Session
-from sandbox.level.document import JsonPath
-from sandbox.level.graph import NODES_PATH
-from sandbox.level.nodes import NODE_TYPES, GraphConsumer, TerrainNode, is_node_name
-from sandbox.level.problems import LevelError
-from sandbox.level.terrain import ScatterDef, TerrainDef
-from sandbox.state import Point
+from sandbox.app.actions.editor import EditorActions
+from sandbox.app.edits.buffer import JsonChanges
+from sandbox.app.gui.nodes.auto_layout import arrange_nodes
+from sandbox.app.gui.nodes.previews import NodePreview, NodePreviewCache
+from sandbox.app.gui.nodes.properties import draw_properties, unlinked_value
+from sandbox.app.gui.widgets import ACCENT, DIM, SUCCESS, TEXT, draw_text, gui_color, load_zoomable_font, strip_markdown
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
+from sandbox.level.files.errors import LevelError
+from sandbox.level.parsing.json_document import JsonPath
+from sandbox.level.terrain.definitions import ScatterDef, TerrainDef
+from sandbox.level.terrain.graph_reader import NODES_PATH
+from sandbox.level.terrain.nodes import NODE_TYPES, GraphConsumer, TerrainNode, is_node_name
+from sandbox.util.types import Point
 
 _PREVIEW_SIZE, _SOCKETS_WIDTH = 56, 52  # points across
 _PROPERTIES_HEIGHT = 178  # points of height

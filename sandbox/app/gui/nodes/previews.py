@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from OpenGL import GL
 
-from sandbox.level.layout import LevelData
-from sandbox.render.gpu import Texture
-from sandbox.render.memo import Memo
-from sandbox.state import FloatArray, Point
+from sandbox.level.level_data import LevelData
+from sandbox.render.gl.resources import Texture
 from sandbox.terrain.graph import GraphSampler
+from sandbox.util.caching import Memo
+from sandbox.util.types import FloatArray, Point
 
 _SPAN = 128.0  # m across a floor level's preview; a platformer's is as deep as its landscape, and twice as wide
 

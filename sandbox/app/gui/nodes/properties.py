@@ -8,10 +8,17 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.app.gui.numbers import ControlResult, number_control, pair_control
-from sandbox.app.gui.style import DIM, color_control, draw_text, help_tooltip
-from sandbox.level.nodes import GraphConsumer, is_node_name
+from sandbox.app.gui.widgets import (
+    DIM,
+    ControlResult,
+    color_control,
+    draw_text,
+    help_tooltip,
+    number_control,
+    pair_control,
+)
 from sandbox.level.schema import Schema, model_schema
+from sandbox.level.terrain.nodes import GraphConsumer, is_node_name
 
 _HIDDEN_KEYS = ("notes", "nodes", "scatter", "city", "attractors", "type", "image", "model", "material", "colors")
 _COLUMN_WIDTH = 330  # points

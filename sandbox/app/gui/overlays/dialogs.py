@@ -9,14 +9,14 @@ from pathlib import Path
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions.files import FileActions
-from sandbox.app.desk import UiState
-from sandbox.app.gui.overlays import MARGIN
-from sandbox.app.gui.style import WARNING_BG, draw_text, item_centre
-from sandbox.app.level_copy import unused_copy_path
+from sandbox.app.gui.overlays.status import MARGIN
+from sandbox.app.gui.widgets import WARNING_BG, draw_text, item_centre
+from sandbox.app.play.session import Session
+from sandbox.app.project.level_copy import unused_copy_path
+from sandbox.app.ui_state import UiState
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Session
-from sandbox.level.merging import MergeSide
-from sandbox.level.problems import LevelError
+from sandbox.level.files.errors import LevelError
+from sandbox.level.parsing.text_merge import MergeSide
 
 _WIDTH, _TOP = 460, 64  # points
 _FLAGS = imgui.WindowFlags_.no_title_bar | imgui.WindowFlags_.always_auto_resize | imgui.WindowFlags_.no_move

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.cursor import Cursor
-from sandbox.app.desk import UiState
-from sandbox.app.foresight import GhostTrail
-from sandbox.app.gui.overlays import MARGIN
-from sandbox.app.gui.style import ACCENT, OVERLAY_BG, WARNING_BG, draw_text, gui_color, overlay_box
-from sandbox.app.viewport import Viewport
-from sandbox.app.vr.visit import VrMode
-from sandbox.app.workbench import Session
-from sandbox.render.overlay import format_metres
-from sandbox.render.trails import DASHED_COLOR, SOLID_COLOR
+from sandbox.app.gui.overlays.status import MARGIN
+from sandbox.app.gui.widgets import ACCENT, OVERLAY_BG, WARNING_BG, draw_text, gui_color, overlay_box
+from sandbox.app.play.ghost_trail import GhostTrail
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
+from sandbox.app.viewport import Cursor, Viewport
+from sandbox.app.vr.mode import VrMode
+from sandbox.render.overlay.scene_overlay import format_metres
+from sandbox.render.overlay.trails import DASHED_COLOR, SOLID_COLOR
 
 _MIN_HEIGHT_FOR_HINTS = 260  # points of height
 _LEGEND_BACKGROUND, _LEGEND_TEXT = (

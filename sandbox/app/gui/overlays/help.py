@@ -5,10 +5,10 @@ from __future__ import annotations
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions.keymap import BINDINGS
-from sandbox.app.gui.overlays import MARGIN
-from sandbox.app.gui.style import ACCENT, DIM, TEXT, draw_text, gui_color
+from sandbox.app.gui.overlays.status import MARGIN
+from sandbox.app.gui.widgets import ACCENT, DIM, TEXT, draw_text, gui_color
+from sandbox.app.play.session import Session
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Session
 
 _COLUMNS = (("Play", "Time", "View"), ("Tools", "Debug", "Throwing"), ("Editor", "VR", "Curved space"))
 _KEY_NAMES = {",": "Comma", ".": "Dot"}  # which are too small to see

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.desk import UiState
-from sandbox.app.gui.style import DIM, draw_text
+from sandbox.app.gui.widgets import DIM, draw_text
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Session
 from sandbox.level.loading import Level
-from sandbox.render.picking import Pick
+from sandbox.render.passes.picking import Pick
 from sandbox.state import ANGLE, ANGULAR_VELOCITY, NEVER, VELOCITY_X, Snapshot, X, Y
 
 _WIDTH = 310  # points

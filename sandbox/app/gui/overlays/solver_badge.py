@@ -6,15 +6,15 @@ from collections.abc import Iterator, Mapping
 
 from imgui_bundle import ImVec4, imgui
 
-from sandbox.analysis.solving.outcome import SolveResult
-from sandbox.app.desk import UiState
-from sandbox.app.gui.overlays import MARGIN
-from sandbox.app.gui.style import ACCENT, DIM, ERROR_BG, OVERLAY_BG, SUCCESS, TEXT, draw_text, gui_color, overlay_box
-from sandbox.app.scout import SolverClient
+from sandbox.analysis.solving.result import SolveResult
+from sandbox.app.gui.overlays.status import MARGIN
+from sandbox.app.gui.widgets import ACCENT, DIM, ERROR_BG, OVERLAY_BG, SUCCESS, TEXT, draw_text, gui_color, overlay_box
+from sandbox.app.play.session import Session
+from sandbox.app.play.solver_client import SolverClient
+from sandbox.app.ui_state import UiState
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Session
-from sandbox.level.objects import Goal
-from sandbox.render.stretch import LEGEND_BOTTOM
+from sandbox.level.objects.builtin import Goal
+from sandbox.render.overlay.stretch_gauge import LEGEND_BOTTOM
 
 _MAX_NAMES = 5
 _MAX_WIDTH, _COIN_COUNTER_WIDTH = 320, 140  # points: at the most, and to leave clear

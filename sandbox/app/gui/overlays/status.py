@@ -7,13 +7,12 @@ from statistics import median
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.cursor import Cursor
-from sandbox.app.desk import UiState
-from sandbox.app.gui.style import DIM, ERROR_BG, WARNING_BG, draw_text, gui_color, overlay_box
-from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Session
-from sandbox.render.overlay import format_metres
-from sandbox.render.stretch import LEGEND_BOTTOM
+from sandbox.app.gui.widgets import DIM, ERROR_BG, WARNING_BG, draw_text, gui_color, overlay_box
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
+from sandbox.app.viewport import Cursor, Viewport
+from sandbox.render.overlay.scene_overlay import format_metres
+from sandbox.render.overlay.stretch_gauge import LEGEND_BOTTOM
 
 MARGIN = 12  # points
 _MAX_PROBLEMS = 5

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from sandbox.app.actions.playing import PlayActions
-from sandbox.app.gui.overlays import MARGIN
-from sandbox.app.gui.style import ACCENT, DIM, OVERLAY_BG, SUCCESS, TEXT, draw_text, gui_color
+from sandbox.app.actions.play import PlayActions
+from sandbox.app.gui.overlays.status import MARGIN
+from sandbox.app.gui.widgets import ACCENT, DIM, OVERLAY_BG, SUCCESS, TEXT, draw_text, gui_color
+from sandbox.app.play.session import Session
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Session
 from sandbox.state import TICK, TICK_RATE
 
 _HEIGHT, _TRACK_HEIGHT, _LABEL_WIDTH = 62, 22, 46  # points

@@ -7,16 +7,16 @@ from typing import get_args
 
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.actions.editing import EditorActions
-from sandbox.app.editor import commands
-from sandbox.app.editor.editor import EditorTool, LevelEditor
-from sandbox.app.editor.entries import JsonObject, ObjectEntry, top_level_value
-from sandbox.app.editor.painting import tile_layers, tile_names
-from sandbox.app.editor.palette import palette_items
-from sandbox.app.gui import object_form
-from sandbox.app.gui.style import ACCENT, DIM, draw_text, gui_color, item_centre, literal_label, text_tooltip
-from sandbox.app.workbench import Session
-from sandbox.level.document import JsonPath
+from sandbox.app.actions.editor import EditorActions
+from sandbox.app.editor.state import EditorTool, LevelEditor
+from sandbox.app.edits import commands
+from sandbox.app.edits.entries import JsonObject, ObjectEntry, top_level_value
+from sandbox.app.edits.palette import palette_items
+from sandbox.app.edits.tile_paint import tile_layers, tile_names
+from sandbox.app.gui.panels import object_form
+from sandbox.app.gui.widgets import ACCENT, DIM, draw_text, gui_color, item_centre, literal_label, text_tooltip
+from sandbox.app.play.session import Session
+from sandbox.level.parsing.json_document import JsonPath
 
 _COLUMNS = 4
 _GRID_STEPS = (0.0, 0.1, 0.25, 0.5, 1.0)  # m

@@ -9,15 +9,25 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.app.editor.entries import JsonObject, ObjectEntry
-from sandbox.app.gui.numbers import ControlResult, number_control, pair_control
-from sandbox.app.gui.style import DIM, TEXT, UNDO_ICON, color_control, draw_text, help_tooltip, sanitise_text
-from sandbox.level.document import normalize_keys
-from sandbox.level.fields import FileModel
-from sandbox.level.objects import OBJECT_TYPES
-from sandbox.level.placing import GroupInstance, Repeat
+from sandbox.app.edits.entries import JsonObject, ObjectEntry
+from sandbox.app.gui.widgets import (
+    DIM,
+    TEXT,
+    UNDO_ICON,
+    ControlResult,
+    color_control,
+    draw_text,
+    help_tooltip,
+    number_control,
+    pair_control,
+    sanitise_text,
+)
+from sandbox.level.objects.base import ObjectDef
+from sandbox.level.objects.builtin import OBJECT_TYPES
+from sandbox.level.objects.groups import GroupInstance, Repeat
+from sandbox.level.parsing.fields import FileModel
+from sandbox.level.parsing.json_document import normalize_keys
 from sandbox.level.schema import Schema, model_schema
-from sandbox.level.things import ObjectDef
 
 _COMMON_KEYS = ("at", "id", "color", "angle")
 _PLANE_KEYS = {False: ("z", "depth"), True: ("y", "height")}

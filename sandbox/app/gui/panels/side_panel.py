@@ -9,12 +9,12 @@ from typing import Any
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions import Actions
-from sandbox.app.desk import PanelPage, UiState
-from sandbox.app.editor.editor import LevelEditor
-from sandbox.app.gui import throw_lab
-from sandbox.app.gui.editor_panel import EditorPage
-from sandbox.app.gui.node_editor import NodeEditor
-from sandbox.app.gui.style import (
+from sandbox.app.editor.state import LevelEditor
+from sandbox.app.gui.nodes.canvas import NodeEditor
+from sandbox.app.gui.panels import throw_lab
+from sandbox.app.gui.panels.editor_page import EditorPage
+from sandbox.app.gui.panels.teleport import TeleportControls
+from sandbox.app.gui.widgets import (
     ACCENT,
     DIM,
     SUCCESS,
@@ -26,14 +26,14 @@ from sandbox.app.gui.style import (
     literal_label,
     text_tooltip,
 )
-from sandbox.app.gui.teleport import TeleportControls
-from sandbox.app.thrower import GrabInput
-from sandbox.app.tuning import DEFAULT, KEYS, PANEL
+from sandbox.app.input.throwing import GrabInput
+from sandbox.app.play.session import Session
+from sandbox.app.project.param_overrides import DEFAULT, KEYS, PANEL
+from sandbox.app.ui_state import PanelPage, UiState
 from sandbox.app.viewport import Viewport
-from sandbox.app.workbench import Session
-from sandbox.level.declaring import Parameter, ParamValue
-from sandbox.level.params import PARAM_GROUPS, is_platformer_only
-from sandbox.level.quality import QUALITY_OVERRIDES
+from sandbox.level.params.builtin import PARAM_GROUPS, is_platformer_only
+from sandbox.level.params.parameter import Parameter, ParamValue
+from sandbox.level.params.quality import QUALITY_OVERRIDES
 
 _SAVE_WIDTH = 132  # points
 _COLUMNS = {"name": 116, "value": 132, "reset": 22, "source": 84}  # points

@@ -6,11 +6,11 @@ import math
 
 from imgui_bundle import imgui
 
-from sandbox.app.desk import UiState
-from sandbox.app.gui.style import DIM, draw_text
-from sandbox.app.workbench import Session
-from sandbox.level.fields import MAX_COORDINATE
-from sandbox.state import Point
+from sandbox.app.gui.widgets import DIM, draw_text
+from sandbox.app.play.session import Session
+from sandbox.app.ui_state import UiState
+from sandbox.level.parsing.fields import MAX_COORDINATE
+from sandbox.util.types import Point
 
 _PRESETS = {"Spawn": 0.0, "10 km": 1e4, "1,000 km": 1e6, "10,000 km": 1e7, "1e9 m": 1e9}
 

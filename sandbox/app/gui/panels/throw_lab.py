@@ -10,14 +10,13 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
 
 from sandbox.app.actions.files import FileActions
-from sandbox.app.gui.style import DIM, TEXT, draw_text, gui_color
-from sandbox.app.thrower import GrabInput
-from sandbox.app.throws import ESTIMATOR_COLORS, ThrowRecord
-from sandbox.app.workbench import Session
-from sandbox.render.vectors import normalize
-from sandbox.sim.estimators import ESTIMATORS, fit_polynomial
-from sandbox.sim.swing import fit_trajectory
-from sandbox.state import FloatArray
+from sandbox.app.gui.widgets import DIM, TEXT, draw_text, gui_color
+from sandbox.app.input.throwing import ESTIMATOR_COLORS, GrabInput, ThrowRecord
+from sandbox.app.play.session import Session
+from sandbox.render.geometry.vectors import normalize
+from sandbox.sim.throwing.gaussian_process import fit_trajectory
+from sandbox.sim.throwing.velocity_estimators import ESTIMATORS, fit_polynomial
+from sandbox.util.types import FloatArray
 
 _PLOT_HEIGHT = 158  # points
 _PLOT_FLAGS = implot.Flags_.canvas_only | implot.Flags_.no_inputs | implot.Flags_.no_frame

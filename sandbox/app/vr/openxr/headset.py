@@ -10,12 +10,12 @@ from typing import Any
 
 import xr
 
-from sandbox.app.vr.graphics import check_opengl_version, graphics_binding
-from sandbox.app.vr.handles import HandleStack, clear_gl_errors
-from sandbox.app.vr.session import XrSession
+from sandbox.app.vr.openxr.graphics import check_opengl_version, graphics_binding
+from sandbox.app.vr.openxr.handles import HandleStack, clear_gl_errors
+from sandbox.app.vr.openxr.session import XrSession
 from sandbox.app.vr.tracking import TrackingState
-from sandbox.machine import MachineError
-from sandbox.render.gpu import Size
+from sandbox.render.gl.resources import Size
+from sandbox.util.machine_error import MachineError
 
 _RETRY_INTERVAL = 2.0  # s between looks for a headset
 _NO_HEADSET_HINT = "Without a headset, leave out --vr and press F5."

@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 import xr
 
-from sandbox.app.vr.controllers import XrControllers, locate, to_tracked_pose
-from sandbox.app.vr.graphics import check_opengl_version
-from sandbox.app.vr.handles import HandleStack
-from sandbox.app.vr.swapchains import Swapchains
+from sandbox.app.vr.openxr.controllers import XrControllers, locate, to_tracked_pose
+from sandbox.app.vr.openxr.graphics import Swapchains, check_opengl_version
+from sandbox.app.vr.openxr.handles import HandleStack
 from sandbox.app.vr.tracking import TrackedEye, TrackingState
-from sandbox.render.gpu import Size
+from sandbox.render.gl.resources import Size
 
 _STEREO = xr.ViewConfigurationType.PRIMARY_STEREO
 _POSE_VALID = xr.VIEW_STATE_POSITION_VALID_BIT | xr.VIEW_STATE_ORIENTATION_VALID_BIT

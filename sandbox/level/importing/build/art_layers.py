@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from sandbox.level.importing.source import MapLayer, SpriteRegion
-from sandbox.level.importing.written import relative_path
-from sandbox.state import Point
+from sandbox.level.importing.source_map import MapLayer, SpriteRegion
+from sandbox.level.importing.build.level_json import relative_path
+from sandbox.util.types import Point
 
 # In metres of z. The player runs along the middle of the ground's rim, between the two.
 FRONT_Z, BACK_Z = -0.5, 0.5

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.importing.artwork import sprite_keys
-from sandbox.level.importing.measuring import UnitConverter
-from sandbox.level.importing.source import MapItem
-from sandbox.level.objects import OBJECT_TYPES
-from sandbox.state import Point
+from sandbox.level.importing.build.art_layers import sprite_keys
+from sandbox.level.importing.build.units import UnitConverter
+from sandbox.level.importing.source_map import MapItem
+from sandbox.level.objects.builtin import OBJECT_TYPES
+from sandbox.util.types import Point
 
 _MAX_STRIPS = 200
 _DEFAULT_PLATFORM_SIZE = (2.0, 0.4)  # m, for a platform of which only the way is drawn

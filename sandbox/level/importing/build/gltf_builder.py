@@ -9,24 +9,18 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.assets import AssetFile
-from sandbox.level.importing.drafting import LevelDraft
-from sandbox.level.importing.files import MapFiles
-from sandbox.level.importing.roles import (
-    GROUND_ROLES,
-    highest_priority_role,
-    invalid_role_message,
-    role_from_name,
-    role_hints,
-)
-from sandbox.level.importing.source import MapLabels
-from sandbox.level.importing.written import relative_path, shape_keys
-from sandbox.level.model_checks import gltf_header
-from sandbox.level.models import Model
-from sandbox.level.problems import format_value
-from sandbox.level.shapes import polygon_parts, weld
-from sandbox.level.turns import quaternion_to_matrix
-from sandbox.state import FloatArray
+from sandbox.level.assets.cache import AssetFile
+from sandbox.level.importing.build.level_draft import LevelDraft
+from sandbox.level.importing.map_files import MapFiles
+from sandbox.level.importing.roles import GROUND_ROLES, highest_priority_role, invalid_role_message, role_from_name, role_hints
+from sandbox.level.importing.source_map import MapLabels
+from sandbox.level.importing.build.level_json import relative_path, shape_keys
+from sandbox.level.assets.model_checks import gltf_header
+from sandbox.level.assets.models import Model
+from sandbox.level.files.errors import format_value
+from sandbox.level.geometry.polygons import polygon_parts, weld
+from sandbox.level.geometry.quaternions import quaternion_to_matrix
+from sandbox.util.types import FloatArray
 
 _MARGIN = 1.0  # m between the scene and the level's ends
 _SECTION_OFFSET = 1.3e-4  # m; so that the cut meets no corner

@@ -9,7 +9,7 @@ from typing import Any
 
 import shapely
 
-from sandbox.level.shapes import polygon_parts
+from sandbox.level.geometry.polygons import polygon_parts
 
 _STAMPS_PER_LINE = 8
 

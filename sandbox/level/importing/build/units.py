@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.importing.files import MapFiles
-from sandbox.level.importing.source import ItemKind, MapItem, SourceMap
-from sandbox.level.pictures import Bitmap
-from sandbox.level.shapes import rotate_points
-from sandbox.state import FloatArray, Point
-from sandbox.weak_cache import weak_cache
+from sandbox.level.importing.map_files import MapFiles
+from sandbox.level.importing.source_map import ItemKind, MapItem, SourceMap
+from sandbox.level.assets.images import Bitmap
+from sandbox.level.geometry.polygons import rotate_points
+from sandbox.util.types import FloatArray
+from sandbox.util.types import Point
+from sandbox.util.caching import weak_cache
 
 _UNIT_BOX = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, Field
 
-from sandbox.level.importing.files import Count, ExternalModel, Pixels
+from sandbox.level.importing.map_files import Count, ExternalModel, Pixels
 
 CellIndex = Annotated[int, Field(ge=-(10**7), le=10**7)]
 Present = Annotated[bool, BeforeValidator(lambda value: value not in (False, None))]

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.level.assets import resolve_asset_path
-from sandbox.level.importing import tiled_format as tiled
-from sandbox.level.importing.files import MapFiles, ParsedFile
-from sandbox.level.importing.source import ItemKind, MapLabels, SpriteRegion, parse_color
-from sandbox.level.importing.tmx import parse_xml
-from sandbox.level.shapes import rotate_points
-from sandbox.state import FloatArray, Point
+from sandbox.level.assets.cache import resolve_asset_path
+from sandbox.level.geometry.polygons import rotate_points
+from sandbox.level.importing.map_files import MapFiles, ParsedFile
+from sandbox.level.importing.source_map import ItemKind, MapLabels, SpriteRegion, parse_color
+from sandbox.level.importing.tiled import format as tiled
+from sandbox.level.importing.tiled.tmx import parse_xml
+from sandbox.util.types import FloatArray, Point
 
 TILE_ID_MASK = 0x0FFFFFFF
 

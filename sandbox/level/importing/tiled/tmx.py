@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Any
 from xml.parsers import expat
 
-from sandbox.level.document import JsonPath
-from sandbox.level.importing.files import ParsedFile
-from sandbox.level.limits import NESTING, XML_ENTITIES
-from sandbox.level.paths import display_path
-from sandbox.level.problems import LevelError, Problem
-from sandbox.level.text import TextFile
+from sandbox.level.files.errors import LevelError, Problem
+from sandbox.level.files.limits import NESTING, XML_ENTITIES
+from sandbox.level.files.paths import display_path
+from sandbox.level.files.text_file import TextFile
+from sandbox.level.importing.map_files import ParsedFile
+from sandbox.level.parsing.json_document import JsonPath
 
 XmlNode = dict[str, Any]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import random
 from functools import lru_cache
 
-from sandbox.level.layout import LevelData
-from sandbox.render.faces import NO_ID, Faces, merge_faces
+from sandbox.level.level_data import LevelData
+from sandbox.render.geometry.faces import NO_ID, Faces, merge_faces
 from sandbox.render.looks.scenery import cloud, hill, pine
 
 BACKDROP_DEPTH = 44.0  # m; nothing of the backdrop is further away

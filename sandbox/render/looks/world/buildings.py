@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.render.faces import Faces, merge_faces, rgb
-from sandbox.state import FloatArray
-from sandbox.terrain import plots
-from sandbox.terrain.plots import BASE, HALF_SIZE, TOP, VARIATION
+from sandbox.render.geometry.faces import Faces, merge_faces, rgb
+from sandbox.terrain import footprints
+from sandbox.terrain.footprints import BASE, HALF_SIZE, TOP, VARIATION
+from sandbox.util.types import FloatArray
 
 WINDOWS = "windows"  # the material
 PAVEMENT_WIDTH = 0.6  # m
@@ -77,7 +77,7 @@ def _gables(rows: FloatArray, walls: FloatArray, roofs: FloatArray) -> list[Face
 
 def _flat_roofs(rows: FloatArray, walls: FloatArray, roofs: FloatArray) -> list[Faces]:
     top, hut = rows[:, TOP], rows.copy()
-    hut[:, plots.CENTRE] += rows[:, plots.DIRECTION] * (
+    hut[:, footprints.CENTRE] += rows[:, footprints.DIRECTION] * (
         rows[:, HALF_SIZE][:, :1] * (rows[:, VARIATION, None] * 31 % 1 - 0.5)
     )
     hut[:, HALF_SIZE] *= (0.25, 0.35)
@@ -91,7 +91,7 @@ def _flat_roofs(rows: FloatArray, walls: FloatArray, roofs: FloatArray) -> list[
 
 
 def _outline_at(rows: FloatArray, heights: FloatArray, grown: float = 0) -> FloatArray:
-    corners = plots.corners(rows, grown)
+    corners = footprints.corners(rows, grown)
     return np.stack(np.broadcast_arrays(corners[..., 0], heights[:, None], corners[..., 1]), -1)
 
 

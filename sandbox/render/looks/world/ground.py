@@ -9,18 +9,22 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from sandbox.level.layout import LevelData
-from sandbox.level.objects import Platform
-from sandbox.level.shapes import clip_to_lap, polygon_parts, subtract_shape, weld
-from sandbox.level.things import MATERIAL_COLORS, ObjectDef, SurfaceDef
-from sandbox.render.faces import GROUND_ID, NO_ID, Faces, fixed_color, merge_faces
-from sandbox.render.looks.islands import SHORE_WIDTH, floor_grassy_ground, shore_faces
-from sandbox.render.looks.prisms import box, extrude
-from sandbox.render.looks.turf import platformer_grassy_ground
-from sandbox.render.looks.turned import lathe
-from sandbox.render.slicing import clip_faces
-from sandbox.render.styles import Material, TextureAtlas
-from sandbox.state import Point
+from sandbox.level.geometry.polygons import clip_to_lap, polygon_parts, subtract_shape, weld
+from sandbox.level.level_data import LevelData
+from sandbox.level.objects.base import MATERIAL_COLORS, ObjectDef, SurfaceDef
+from sandbox.level.objects.builtin import Platform
+from sandbox.render.geometry.extrude import box, extrude
+from sandbox.render.geometry.faces import GROUND_ID, NO_ID, Faces, fixed_color, merge_faces
+from sandbox.render.geometry.lathe import lathe
+from sandbox.render.geometry.materials import Material, TextureAtlas
+from sandbox.render.geometry.tessellation import clip_faces
+from sandbox.render.looks.world.grassy_ground import (
+    SHORE_WIDTH,
+    floor_grassy_ground,
+    platformer_grassy_ground,
+    shore_faces,
+)
+from sandbox.util.types import Point
 
 _WATER_PATTERN_SIZE, _GRASS_PATTERN_SIZE = 4.0, 2.0  # m, of their patterns
 EARTH_COLOR = "#c08a5a"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.render.faces import (
+from sandbox.render.geometry.faces import (
     GLOW,
     NO_ID,
     NORMAL,
@@ -20,10 +20,10 @@ from sandbox.render.faces import (
     merge_faces,
     mix_color,
 )
-from sandbox.render.looks.ground import EARTH_COLOR
-from sandbox.render.slicing import clip_faces
-from sandbox.state import FloatArray
-from sandbox.terrain.relief import PLAY_STRIP_HALF_DEPTH, Heightfield, triangulate_grid
+from sandbox.render.geometry.tessellation import clip_faces
+from sandbox.render.looks.world.ground import EARTH_COLOR
+from sandbox.terrain.heightfield import PLAY_STRIP_HALF_DEPTH, Heightfield, triangulate_grid
+from sandbox.util.types import FloatArray
 
 _GRASS_LIP = 0.3  # m of turf over the cut
 _MIN_EARTH_DEPTH = 4.0  # m from the lowest ground in a chunk, or from the sea if that is lower, to the foot of the cut

@@ -10,11 +10,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from sandbox.level.space import ORIGIN
-from sandbox.level.tiling import Tiling, TilingPatch
-from sandbox.render.faces import OBJECT_COLOR, Faces, fixed_color, merge_faces, rgb
-from sandbox.render.looks.prisms import box
-from sandbox.state import FloatArray
+from sandbox.level.geometry.curved_space import ORIGIN
+from sandbox.level.geometry.tiling import Tiling, TilingPatch
+from sandbox.render.geometry.extrude import box
+from sandbox.render.geometry.faces import OBJECT_COLOR, Faces, fixed_color, merge_faces, rgb
+from sandbox.util.types import FloatArray
 
 _TILING_RADIUS = 4.5  # radii to the furthest tile's centre, beyond the central tile's own corners
 

@@ -1,0 +1,35 @@
+"""Wrapping round a looped level, and easing."""
+
+from __future__ import annotations
+
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sandbox.util.types import FloatArray, Point
+
+_FloatT = TypeVar("_FloatT", float, FloatArray)
+
+
+def wrap(x: Any, period: float) -> Any:
+    """Bring x (a number or an array) within half a period of 0. A period of 0 means no loop."""
+    return x - period * ((x / period + 0.5) // 1) if period else x
+
+
+def wrap_point(point: Point, periods: Point) -> Point:
+    """Wrap both coordinates, since a floor level can loop both ways."""
+    (x, y), (across, along) = point, periods  # inlined, since a tick makes dozens of these calls
+    return (
+        x - across * ((x / across + 0.5) // 1) if across else x,
+        y - along * ((y / along + 0.5) // 1) if along else y,
+    )
+
+
+def ease_in_out(t: _FloatT) -> _FloatT:
+    """Smoothstep's cubic, for a `t` that is already between 0 and 1."""
+    return t * t * (3 - 2 * t)
+
+
+def smoothstep(low: float, high: float, value: Any) -> Any:
+    """As in GLSL, for a number or an array."""
+    return ease_in_out(np.clip((value - low) / (high - low), 0, 1))
