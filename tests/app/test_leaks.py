@@ -13,10 +13,10 @@ from sandbox.render.geometry.faces import Faces
 from sandbox.render.geometry.mesh import Mesh
 from tests.gltf import write_gltf
 from tests.helpers import endless, thing, write_bend
-from tests.maps import writing
+from tests.level.importing import map_writers
 from tests.opengl import live_objects
 
-ROWS = writing.grid(*["........"] * 4, "11111111")
+ROWS = map_writers.grid(*["........"] * 4, "11111111")
 TILE_OBJECT = {"gid": 2, "type": "coin", "x": 32, "y": 48, "width": 16, "height": 16}
 
 
@@ -43,11 +43,13 @@ def tmx(folder, number):
     data = ",".join(map(str, np.ravel(ROWS)))
     layer = f'<layer name="ground" width="8" height="5"><data encoding="csv">{data}</data></layer>'
     coin = f'<object id="1" gid="2" type="coin" x="{32 + number}" y="48" width="16" height="16"/>'
-    return writing.write_tmx(folder, f'{layer}<objectgroup name="things">{coin}</objectgroup>')
+    return map_writers.write_tmx(folder, f'{layer}<objectgroup name="things">{coin}</objectgroup>')
 
 
 def tmj(folder, number):
-    path = writing.write_tiled(folder, writing.cells("ground", ROWS), writing.objects("things", TILE_OBJECT))
+    path = map_writers.write_tiled(
+        folder, map_writers.cells("ground", ROWS), map_writers.objects("things", TILE_OBJECT)
+    )
     image(folder, number, "tiles.png")
     (folder / "map.bendbox.json").write_text(json.dumps({"params": {"player.mass": number + 1}}))
     return path
@@ -55,8 +57,8 @@ def tmj(folder, number):
 
 def ldtk(folder, number):
     tiles = [{"px": [16 * x, 64], "src": [0, 0], "f": 0, "t": 0} for x in range(8)]
-    level = writing.ldtk_level(f"Level{number}", writing.ldtk_layer("Ground", "Tiles", gridTiles=tiles))
-    return writing.write_ldtk(folder, levels=[level])
+    level = map_writers.ldtk_level(f"Level{number}", map_writers.ldtk_layer("Ground", "Tiles", gridTiles=tiles))
+    return map_writers.write_ldtk(folder, levels=[level])
 
 
 def crate(**keys):

@@ -8,7 +8,7 @@ from pytest import approx
 from tests.formulas import bent
 from tests.gltf import read_glb
 from tests.helpers import block, edge_uses, floor_level, ring_formula, thing
-from tests.maps.writing import cells, grid, objects, write_tiled
+from tests.level.importing.map_writers import cells, grid, objects, write_tiled
 
 TILE_OBJECT = {"gid": 2, "type": "coin", "x": 32, "y": 48, "width": 16, "height": 16}
 TO_GLTF = np.array([1, 1, -1])

@@ -7,7 +7,7 @@ from sandbox import LevelError, load_level, load_replay, screenshot
 from sandbox.level.assets.cache import AssetCache
 from sandbox.level.files.limits import Limit
 from tests.helpers import thing
-from tests.maps.writing import write_tmx
+from tests.level.importing.map_writers import write_tmx
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Spoilt files either open or get a message, under a cap on memory and time.
 
-`python -m tests.sturdy.fuzz READER [FIRST_SEED] LAST_SEED`
+`python -m tests.robustness.fuzz READER [FIRST_SEED] LAST_SEED`
 """
 
 import io
@@ -21,10 +21,19 @@ from sandbox.analysis.lint import lint
 from sandbox.level.discovery import list_levels
 from sandbox.level.files.errors import BendboxWarning
 from sandbox.level.files.paths import LEVELS, SHADERS
-from tests.maps.test_ldtk_and_gltf import NAMES, VALUES, entity
-from tests.maps.test_tiled import ROWS, XML_DATA, layer
-from tests.maps.writing import cells, ldtk_layer, ldtk_level, objects, properties, write_ldtk, write_tiled, write_tmx
-from tests.sturdy.damage import damaged_bytes, damaged_values
+from tests.level.importing.map_writers import (
+    cells,
+    ldtk_layer,
+    ldtk_level,
+    objects,
+    properties,
+    write_ldtk,
+    write_tiled,
+    write_tmx,
+)
+from tests.level.importing.test_ldtk_and_gltf import NAMES, VALUES, entity
+from tests.level.importing.test_tiled import ROWS, XML_DATA, layer
+from tests.robustness.corruption import damaged_bytes, damaged_values
 
 MEMORY, SECONDS = 2_000_000_000, 20  # bytes of address space; processor time for one file
 FORMAT_1 = Path(__file__).parents[1] / "formats/1"

@@ -1,4 +1,4 @@
-"""Works the real program at random, in a real window: `python -m tests.sturdy.monkey SEED STEPS [MINUTES]`."""
+"""Works the real program at random, in a real window: `python -m tests.robustness.monkey SEED STEPS [MINUTES]`."""
 
 import contextlib
 import io
@@ -19,7 +19,7 @@ from sandbox import LevelError
 from sandbox.level.discovery import list_levels
 from sandbox.level.files.paths import SHADERS
 from tests.app.driver import Driver
-from tests.sturdy.damage import damaged_bytes, damaged_values
+from tests.robustness.corruption import damaged_bytes, damaged_values
 
 MOVES = ["LEFT", "RIGHT", "UP", "DOWN", "SPACE", "a", "d", "w", "s", "z", "q", "BACKSPACE", "PAGEUP"]
 TOOLS = [

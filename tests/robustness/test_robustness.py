@@ -13,7 +13,7 @@ from sandbox import LevelError, load_level
 from sandbox.level.files.atomic_write import save_bytes
 from sandbox.level.files.paths import LEVELS
 from sandbox.level.parsing.json_document import JsonDocument
-from tests.sturdy.damage import places_in
+from tests.robustness.corruption import places_in
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's limits and signals.")
 
@@ -28,7 +28,7 @@ def python(*arguments, **environment):
 @pytest.mark.long
 @pytest.mark.parametrize("reader", ["levels", "params", "replays", "bends", "throws", "tiled", "tmx", "ldtk"])
 def test_a_spoilt_file_opens_or_gets_a_message(reader):
-    result = python("-m", "tests.sturdy.fuzz", reader, 80, OPENBLAS_NUM_THREADS="1")
+    result = python("-m", "tests.robustness.fuzz", reader, 80, OPENBLAS_NUM_THREADS="1")
     assert (result.returncode, "Traceback" in result.stderr) == (0, False), result.stderr
     counts = json.loads(result.stdout)
     assert min(counts["opened"], counts["refused"]) >= 4
@@ -37,7 +37,7 @@ def test_a_spoilt_file_opens_or_gets_a_message(reader):
 @pytest.mark.long
 @pytest.mark.parametrize("seed", [1, 2])
 def test_a_monkey_does_no_harm(seed):
-    result = python("-m", "tests.sturdy.monkey", seed, 120)
+    result = python("-m", "tests.robustness.monkey", seed, 120)
     assert result.returncode == 0, result.stdout + result.stderr
     assert "120 steps, 0 faults" in result.stdout
 

@@ -6,7 +6,7 @@ import numpy as np
 import pygame
 from imgui_bundle import imgui
 
-from tests.app.test_editor import SIZE, Editing
+from tests.app.editor.test_editor import SIZE, Editing
 from tests.helpers import replace_in, thing, write_bend
 
 LIFT = "uniform float height; // 1 [0, 5] metres, 100%s\nvec3 bend(vec3 p) { return p; }"

@@ -5,7 +5,7 @@ import json
 import pygame
 
 from tests.helpers import replace_in
-from tests.maps.writing import write_tmx
+from tests.level.importing.map_writers import write_tmx
 
 LAYER = '<layer name="Ground" width="8" height="5"><data encoding="csv">' + "0," * 32 + "1,1,1,1,1,1,1,1</data></layer>"
 

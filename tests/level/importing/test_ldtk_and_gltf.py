@@ -13,8 +13,8 @@ from pytest import approx
 from sandbox import LevelError, Simulation, load_level, screenshot
 from sandbox.level.importing.build.level_draft import SpawnFinder
 from tests.helpers import IDLE, body, hold
-from tests.maps.looking import our_picture
-from tests.maps.writing import grid, ldtk_layer, ldtk_level, write_ldtk
+from tests.level.importing.map_writers import grid, ldtk_layer, ldtk_level, write_ldtk
+from tests.level.importing.rendering import our_picture
 
 VALUES = ldtk_layer(
     "Map", "IntGrid", intGridCsv=np.ravel(grid("........", "...22...", ".3......", ".3...4.5", "11111111")).tolist()

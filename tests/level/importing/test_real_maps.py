@@ -11,7 +11,7 @@ from PIL import Image
 
 from sandbox import Simulation, load_level
 from tests.helpers import IDLE, hold
-from tests.maps.looking import our_picture, tileds_picture
+from tests.level.importing.rendering import our_picture, tileds_picture
 
 FOLDER = Path(os.environ.get("BENDBOX_MAPS", "."))
 MAPS = (

@@ -14,8 +14,18 @@ from sandbox import LevelError, Simulation, load_level
 from sandbox.level.importing.roles import role_from_name
 from sandbox.state import static_snapshot
 from tests.helpers import IDLE, RIGHT, draw, hold
-from tests.maps.looking import our_picture, tileds_picture
-from tests.maps.writing import PACKERS, cells, grid, objects, packed, properties, write_tiled, write_tiles, write_tmx
+from tests.level.importing.map_writers import (
+    PACKERS,
+    cells,
+    grid,
+    objects,
+    packed,
+    properties,
+    write_tiled,
+    write_tiles,
+    write_tmx,
+)
+from tests.level.importing.rendering import our_picture, tileds_picture
 
 ROWS = grid("........", "......2.", "........", "...1....", "11111111")
 GROUND = shapely.union_all([shapely.box(-4, 0, 4, 1), shapely.box(-1, 1, 0, 2), shapely.box(2, 3, 3, 4)])
