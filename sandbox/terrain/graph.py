@@ -13,7 +13,7 @@ from sandbox.level.terrain import nodes
 from sandbox.level.terrain.definitions import TerrainDef
 from sandbox.level.terrain.nodes import MAX_NODE_VALUE, InputSource
 from sandbox.terrain import noise
-from sandbox.util.maths import ease_in_out, smoothstep
+from sandbox.util.maths import ease_in_out
 from sandbox.util.types import FloatArray
 
 
@@ -93,7 +93,7 @@ def _position(node: nodes.PositionNode, sample: GraphSampler, _name: str) -> Flo
 @_evaluate.register
 def _slice(node: nodes.SliceNode, sample: GraphSampler, _name: str) -> FloatArray:
     beyond = (np.abs(sample[node.input] - node.at) - node.width / 2).clip(0, MAX_NODE_VALUE)
-    return 1 - smoothstep(0, 1, beyond / max(node.softness, 1e-12))
+    return 1 - ease_in_out((beyond / max(node.softness, 1e-12)).clip(0, 1))
 
 
 @_evaluate.register
