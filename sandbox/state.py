@@ -1,4 +1,4 @@
-"""What goes into a tick and what comes out of it: plain data."""
+"""The plain data that goes into a tick (`Command`) and comes out of it (`Snapshot`)."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ BurstKind = Literal["dust", "sparkle", "poof", "confetti", "wake"]
 
 TICK_RATE = 120  # ticks a second
 TICK = 1 / TICK_RATE  # s
-# m. What repeats on an open level does so within this, which divides round distances: so it looks the same far out.
+# m. Periodic effects on an open level repeat within this. It divides round distances, so they look the same far out.
 FAR_PERIOD = 32_000.0
 NEVER = -(10**9)  # the tick of something that has not happened
 
@@ -29,7 +29,7 @@ _TELEPORT_DISTANCE = 2.0  # m; a longer move in one tick is a respawn, and is no
 
 @dataclass(frozen=True, slots=True)
 class Command:
-    """Everything held during one tick. `stick` is analogue input from -1 to 1, added to the buttons."""
+    """The input for one tick. `stick` is analogue input from -1 to 1, which is added to the buttons."""
 
     left: bool = False
     right: bool = False
@@ -38,13 +38,15 @@ class Command:
     jump: bool = False
     stick: Point = (0.0, 0.0)
     move: Triple = (0.0, 0.0, 0.0)  # the explorer's: right, up and forward, from -1 to 1
-    turn: Triple = (0.0, 0.0, 0.0)  # and °/s: to the right, up, and rolling to the right
-    grab: Point | None = None  # m, where a closed hand is; it takes the crate or the ball that it closes on
-    twist: float = 0.0  # degrees anticlockwise that it has turned since
-    throw: Triple | None = None  # on opening: m/s along both axes of play, and °/s; by default, as it was moving
+    turn: Triple = (0.0, 0.0, 0.0)  # the explorer's, in °/s: yaw to the right, pitch up, and roll to the right
+    grab: Point | None = None  # m, the position of a closed hand; it grabs the crate or the ball that it closes on
+    twist: float = 0.0  # degrees anticlockwise that the hand has turned since it closed
+    # At release: m/s along both axes of play, and °/s; by default, the body keeps its velocity.
+    throw: Triple | None = None
 
     @classmethod
     def holding(cls, buttons: Iterable[str], **analogue: Any) -> Command:
+        """Make a command with the named buttons held."""
         held: dict[str, Any] = dict.fromkeys(buttons, True)
         return cls(**held, **analogue)
 
@@ -58,12 +60,14 @@ class Command:
 
 
 class PlayerState(NamedTuple):
+    """The player's position, velocity and animation state at one tick."""
+
     at: Point  # m, the feet
-    velocity: Point  # m/s that they really move at
+    velocity: Point  # m/s, after any collision
     grounded: bool
     climbing: bool
     facing: int  # -1 left, 1 right
-    stride: float  # m run or climbed, which drives the feet
+    stride: float  # m run or climbed, which drives the walk cycle
     landed_tick: int
     landing_speed: float  # m/s
     heading: float = 0.0  # rad anticlockwise from x, on a floor level
@@ -71,28 +75,32 @@ class PlayerState(NamedTuple):
 
 
 class ExplorerState(NamedTuple):
-    """Where the explorer is in a curved space. Motions start from the nearest tile, so that they stay small."""
+    """The explorer's pose in a curved space.
 
-    ground_transform: FloatArray  # the motion to the ground below; it never turns on the spot
+    Transforms are 4 by 4 isometries, relative to the nearest tile so that their entries stay small.
+    """
+
+    ground_transform: FloatArray  # to the ground below the eye; it never turns on the spot
     height: float  # m
     orientation: FloatArray  # 3 by 3: the eye's right, up and forward, as columns
-    origin_transform: FloatArray | None  # the motion to the level's origin; None while that is too far to see
-    from_start: float  # m along the ground; infinite once it is too far to work out
-    odd_tile: bool
+    origin_transform: FloatArray | None  # to the level's origin; None while that is too far to see
+    from_start: float  # m along the ground; infinite once it is too far to compute
+    odd_tile: bool  # an odd number of tile edges has been crossed
     trail: FloatArray  # points of the ground that were passed
     walked: float  # m
-    flat_origin: Triple = (0.0, 0.0, 0.0)  # the flat point that `home` is of; on an open level, where the walk began
+    # The flat point at the space's origin; on an open level, where the walk began.
+    flat_origin: Triple = (0.0, 0.0, 0.0)
 
     @property
     def heading(self) -> float:
-        """Radians to the right of the foot's z, which serves even when looking straight down."""
+        """Radians to the right of the ground transform's z axis. It is defined even when looking straight down."""
         right, up, forward = self.orientation.T
-        level = forward - up * forward[1] if abs(right[1]) < 0.5 else forward
-        return math.atan2(level[0], level[2])
+        horizontal = forward - up * forward[1] if abs(right[1]) < 0.5 else forward
+        return math.atan2(horizontal[0], horizontal[2])
 
 
 class BucketRound(NamedTuple):
-    """How the bucket game stands."""
+    """The state of a round of the bucket game."""
 
     state: Literal["ready", "playing", "finished"]
     score: int
@@ -101,7 +109,7 @@ class BucketRound(NamedTuple):
 
 
 class ParticleBurst(NamedTuple):
-    """A moment that the picture marks with particles."""
+    """An event that is drawn with particles, such as a landing or a collected coin."""
 
     kind: BurstKind
     tick: int
@@ -110,15 +118,15 @@ class ParticleBurst(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Trail:
-    """Where the player will go, or went."""
+    """The path that the player took or is predicted to take."""
 
-    points: FloatArray  # m, the feet, moment by moment
+    points: FloatArray  # m, the feet at each sample
     ghosts: tuple[tuple[int, PlayerState], ...] = ()  # each with its tick
     deaths: tuple[Point, ...] = ()
-    faint: bool = False  # it is there to be compared with another
+    faint: bool = False  # drawn faintly, for comparison with another trail
 
     def segments(self, periods: Point) -> FloatArray:
-        """Pairs of starts and ends, the short way round a loop, and without the leap of a respawn."""
+        """Return (start, end) pairs of points. They take the short way round a loop, and leave out respawns."""
         moves = np.diff(self.points, axis=0)
         moves[:, 0], moves[:, 1] = wrap(moves[:, 0], periods[0]), wrap(moves[:, 1], periods[1])
         lengths = np.hypot(*moves.T)
@@ -128,25 +136,25 @@ class Trail:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Snapshot:
-    """The world after a tick. Objects are numbered as in `Level.objects`."""
+    """The state of the game after a tick. Object indices are those of `Level.objects`."""
 
     tick: int
     player: PlayerState
     coins: int
     deaths: int
     won: bool
-    moving: IntArray  # the object in each row of `motion`
-    names: tuple[str, ...]  # and its id
+    moving: IntArray  # the object index of each row of `motion`
+    names: tuple[str, ...]  # the id of each row's object
     motion: FloatArray
-    touched: IntArray  # for every object, the tick at which it was last set off
-    memory: tuple[float, ...]  # hidden state that decides the future: timers, the respawn point
+    touched: IntArray  # for every object, the tick at which it was last triggered, or NEVER
+    memory: tuple[float, ...]  # hidden state that affects later ticks: timers, the respawn position
     focus: Point  # m, where the camera looks; not hashed
     bursts: tuple[ParticleBurst, ...]
-    zones: tuple[tuple[int, float], ...] = ()  # each zone that is acting, and how far it has eased in
+    zones: tuple[tuple[int, float], ...] = ()  # the index and the weight of each active zone
     explorer: ExplorerState | None = None  # not hashed, like any camera
     gathered: Mapping[int, int] = field(default_factory=dict)  # the tick at which each scattered coin was taken
-    origin: Point = (0.0, 0.0)  # m along x and z, from which an open level is drawn; not hashed
-    held: int | None = None  # the object in the hand
+    origin: Point = (0.0, 0.0)  # m along x and z, the floating origin of an open level; not hashed
+    held: int | None = None  # the index of the object in the hand
     round: BucketRound | None = None  # on a level with buckets
     too_close: bool = False  # a ball has just gone into a bucket from too near to score
     framing: tuple[float, ...] = ()  # the bounds that the side view shows, if not the level's own
@@ -157,16 +165,16 @@ class Snapshot:
 
     @property
     def hash(self) -> str:
-        """Equal for equal play, on one machine."""
+        """A hash of the gameplay state. The same play gives the same hash, on one machine."""
         player = self.player
-        numbers = (self.tick, *player.at, *player.controller_velocity, player.grounded, self.deaths, *self.memory)
-        digest = hashlib.blake2b(np.array(numbers, np.float64).tobytes(), digest_size=8)
+        values = (self.tick, *player.at, *player.controller_velocity, player.grounded, self.deaths, *self.memory)
+        digest = hashlib.blake2b(np.array(values, np.float64).tobytes(), digest_size=8)
         digest.update((self.motion if self.solver_motion is None else self.solver_motion).tobytes())
         digest.update(self.touched[self.touched != NEVER].tobytes())
         return digest.hexdigest()
 
     def as_dict(self) -> dict[str, Any]:
-        """The state as `bendbox run` prints it."""
+        """Return the state as `bendbox run` prints it."""
         player = self.player
         bodies = {
             name: {
@@ -190,12 +198,12 @@ class Snapshot:
         extras: dict[str, Any] = {"explorer": _explorer_as_dict(self.explorer)} if self.explorer else {}
         if self.held is not None:
             extras["held"] = self.names[self.moving.tolist().index(self.held)]
-        if game := self.round:
+        if bucket_round := self.round:
             extras["buckets"] = {
-                "state": game.state,
-                "score": game.score,
-                "best": game.best,
-                "time": game.ticks_left * TICK,
+                "state": bucket_round.state,
+                "score": bucket_round.score,
+                "best": bucket_round.best,
+                "time": bucket_round.ticks_left * TICK,
             }
         return extras
 
@@ -228,7 +236,7 @@ def _interpolate_explorer(
 
 
 def interpolate(before: Snapshot, after: Snapshot, fraction: float, periods: Point) -> Snapshot:
-    """The moment between two snapshots, taking the short way round a loop of `periods` metres."""
+    """Interpolate between two snapshots, taking the short way round a loop of `periods` metres."""
     if before.moving is not after.moving:  # the level was reloaded in between
         return after
     lag = 1 - fraction
@@ -242,13 +250,13 @@ def interpolate(before: Snapshot, after: Snapshot, fraction: float, periods: Poi
     steps = after.motion - before.motion
     steps[:, X], steps[:, Y] = wrap(steps[:, X], periods[0]), wrap(steps[:, Y], periods[1])
     steps[np.hypot(steps[:, X], steps[:, Y]) > _TELEPORT_DISTANCE] = 0
-    steps[after.moving == after.held] = 0  # what is in the hand must not trail it
+    steps[after.moving == after.held] = 0  # a held body must not lag behind the hand
     heading = after.player.heading - lag * wrap(after.player.heading - before.player.heading, math.tau)
     earlier = dict(before.zones)
     return replace(
         after,
         player=after.player._replace(at=between(before.player.at, after.player.at), heading=heading),
-        zones=tuple((zone, share - lag * (share - earlier.get(zone, 0))) for zone, share in after.zones),
+        zones=tuple((zone, weight - lag * (weight - earlier.get(zone, 0))) for zone, weight in after.zones),
         motion=after.motion - lag * steps,
         focus=between(before.focus, after.focus),
         explorer=_interpolate_explorer(before.explorer, after.explorer, lag),
@@ -257,7 +265,7 @@ def interpolate(before: Snapshot, after: Snapshot, fraction: float, periods: Poi
 
 
 def static_snapshot(object_count: int, spawn: Point, focus: Point) -> Snapshot:
-    """A level as it is written, with no simulation behind it."""
+    """Return a snapshot of a level as it is written, without simulating it."""
     player = PlayerState(spawn, (0, 0), True, False, 1, 0, NEVER, 0)
     nothing_moves = np.zeros(0, np.int64), (), np.zeros((0, ANGULAR_VELOCITY + 1))
     return Snapshot(0, player, 0, 0, False, *nothing_moves, np.full(object_count, NEVER, np.int64), (), focus, ())

@@ -1,1 +1,1 @@
-"""What can be found out about a level: lints, the timeline of a run, its future, and routes."""
+"""Tools that examine a level or a run: lints, the rewind timeline, prediction, and the route solver."""

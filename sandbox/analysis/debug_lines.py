@@ -1,4 +1,4 @@
-"""Outlines of the physics' colliders and of zones, as lines for the renderer."""
+"""Outlines of colliders and zones, as debug lines for the renderer."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ from sandbox.util.maths import wrap_point
 
 
 def collider_lines(simulation: Simulation, snapshot: Snapshot, level: Level | None = None) -> tuple[LineSet, ...]:
-    """Zones too, which the side view always shows. `level` may have other parameters than the simulation's."""
+    """Return the outlines of the colliders and the zones, if `debug.colliders` is on. The side view always has zones.
+
+    The parameters are those of `level`, if it is given, and otherwise the simulation's.
+    """
     layout, params = simulation.level.layout, (level or simulation.level).params
     lines = [LineSet(simulation.collider_edges(snapshot), "#ff1fa8")] if params.debug.colliders else []
     if layout.zones and (params.debug.colliders or params.camera.mode == "side"):

@@ -1,4 +1,4 @@
-"""What recorded input would do from a moment on, in the level as it is now."""
+"""Predicts where recorded input would take the player in the level as it is now, for the ghost trail."""
 
 from __future__ import annotations
 
@@ -23,51 +23,54 @@ TrailSample = tuple[int, PlayerState, int]  # the tick, the player, and the deat
 
 
 class Predictor:
-    """It keeps its copy of the world, and its table from the last old layout, for as long as they serve."""
+    """Replays input in a `PreviewWorld`. It caches that world, and the index remap from the last old layout."""
 
     def __init__(self) -> None:
         self._preview: PreviewWorld | None = None
         self._remap_cache = Memo[IndexRemap]()
 
-    def remap_snapshot(self, then: LevelData, snapshot: Snapshot, level: Level) -> Snapshot:
-        """A snapshot of an earlier version of the level, for this one."""
-        return snapshot if then is level.layout else self._index_remap(then, level).remap_snapshot(snapshot)
+    def remap_snapshot(self, old_layout: LevelData, snapshot: Snapshot, level: Level) -> Snapshot:
+        """Convert a snapshot of an earlier revision of the level to the object indices of `level`."""
+        return snapshot if old_layout is level.layout else self._index_remap(old_layout, level).remap_snapshot(snapshot)
 
-    def predict(self, moment: Keyframe, tick: int, level: Level, script: Replay, ticks: int) -> Iterator[TrailSample]:
-        """From `tick` on. The moment may be a little earlier, and up to there its own parameters hold."""
+    def predict(self, keyframe: Keyframe, tick: int, level: Level, replay: Replay, ticks: int) -> Iterator[TrailSample]:
+        """Yield a sample for `tick` and for each of the next `ticks`.
+
+        The keyframe may be a little before `tick`; up to `tick`, its own parameters apply.
+        """
         if not self._preview or self._preview.game.layout is not level.layout:
             self._preview = PreviewWorld(level)
-        sketch, then, bookmark = self._preview, moment.revision.layout, moment.save_state
-        snapshot = self.remap_snapshot(then, moment.snapshot, level)
-        if snapshot is not moment.snapshot:
-            bookmark = self._index_remap(then, level).remap_save_state(bookmark, snapshot)
-        sketch.restore(level.with_values(moment.gameplay_values), snapshot, bookmark)
+        preview, old_layout, save_state = self._preview, keyframe.revision.layout, keyframe.save_state
+        snapshot = self.remap_snapshot(old_layout, keyframe.snapshot, level)
+        if snapshot is not keyframe.snapshot:
+            save_state = self._index_remap(old_layout, level).remap_save_state(save_state, snapshot)
+        preview.restore(level.with_values(keyframe.gameplay_values), snapshot, save_state)
         for now in range(snapshot.tick, tick + ticks + 1):
             if now == tick:
-                sketch.set_level(level)
+                preview.set_level(level)
             if now >= tick:
-                yield now, sketch.game.player.state(), sketch.game.state.deaths
-            for event in script.events_at(now):
+                yield now, preview.game.player.state(), preview.game.state.deaths
+            for event in replay.events_at(now):
                 if event.position:
-                    sketch.game.place(event.position)
-            sketch.step(script.command(now))
+                    preview.game.place(event.position)
+            preview.step(replay.command(now))
 
-    def _index_remap(self, then: LevelData, level: Level) -> IndexRemap:
-        return self._remap_cache.get((then, level.layout), lambda: IndexRemap(then, level.layout))
+    def _index_remap(self, old_layout: LevelData, level: Level) -> IndexRemap:
+        return self._remap_cache.get((old_layout, level.layout), lambda: IndexRemap(old_layout, level.layout))
 
 
 def trail_samples(snapshots: Iterable[Snapshot]) -> list[TrailSample]:
     return [(each.tick, each.player, each.deaths) for each in snapshots]
 
 
-def build_trail(steps: list[TrailSample], params: Params) -> Trail:
-    """A ghost is left out where it would stand in the last one, or in the player."""
-    gap, ghosts, deaths = max(round(params.timeline.ghost_gap * TICK_RATE), 1), [], list[Point]()
-    last_tick, last, _ = steps[0]
-    for (_, before, died), (tick, player, dead) in pairwise(steps):
-        deaths += [before.at] * (dead > died)
-        if tick // gap > last_tick // gap:
+def build_trail(samples: list[TrailSample], params: Params) -> Trail:
+    """Build a trail with ghosts at regular intervals, leaving out any that would overlap the last one or the player."""
+    interval, ghosts, deaths = max(round(params.timeline.ghost_gap * TICK_RATE), 1), [], list[Point]()
+    last_tick, last, _ = samples[0]
+    for (_, before, deaths_before), (tick, player, deaths_after) in pairwise(samples):
+        deaths += [before.at] * (deaths_after > deaths_before)
+        if tick // interval > last_tick // interval:
             last_tick = tick
             if math.dist(player.at, last.at) > params.player.width:
                 ghosts.append((tick, last := player))
-    return Trail(np.array([player.at for _, player, _ in steps]), tuple(ghosts), tuple(deaths))
+    return Trail(np.array([player.at for _, player, _ in samples]), tuple(ghosts), tuple(deaths))

@@ -30,10 +30,10 @@ def check_terrain(level: Level) -> Iterator[tuple[JsonPath, str]]:
 
 
 def _check_unused_nodes(terrain: TerrainDef) -> Iterator[tuple[JsonPath, str]]:
-    waiting: list[GraphConsumer] = [user for _, user in terrain.consumers()]
+    pending: list[GraphConsumer] = [user for _, user in terrain.consumers()]
     unused = dict(terrain.nodes)
-    while waiting:
-        waiting += [unused.pop(str(source)) for source in waiting.pop().sources().values() if source in unused]
+    while pending:
+        pending += [unused.pop(str(source)) for source in pending.pop().sources().values() if source in unused]
     for name in unused:
         yield (
             (*NODES_PATH, name),
@@ -42,9 +42,9 @@ def _check_unused_nodes(terrain: TerrainDef) -> Iterator[tuple[JsonPath, str]]:
 
 
 def _check_ranges(terrain: TerrainDef) -> Iterator[tuple[JsonPath, str]]:
-    for place, user in terrain.consumers():
+    for json_path, user in terrain.consumers():
         if isinstance(density := user.sources().get("density"), float) and not 0 <= density <= 1:
-            yield (*place, "density"), '"density" is a chance from 0 to 1; to get more, lower "spacing"'
+            yield (*json_path, "density"), '"density" is a chance from 0 to 1; to get more, lower "spacing"'
     for name, node in terrain.named_nodes:
         if node.op == "divide" and node.sources()["b"] == 0:
             yield (*NODES_PATH, name, "b"), "this divides by 0"
@@ -52,18 +52,18 @@ def _check_ranges(terrain: TerrainDef) -> Iterator[tuple[JsonPath, str]]:
 
 def _check_buried(level: Level, land: Land) -> Iterator[tuple[JsonPath, str]]:
     layout = level.layout
-    met = [
-        number
-        for number, thing in enumerate(layout.objects)
-        if isinstance(thing, Checkpoint | Coin | Enemy | Goal | Hazard | Spring)
+    interactive = [
+        index
+        for index, obj in enumerate(layout.objects)
+        if isinstance(obj, Checkpoint | Coin | Enemy | Goal | Hazard | Spring)
     ]
-    for number in met[: PROBLEMS.maximum]:
-        thing = layout.objects[number]
-        ground = land.ground_at(thing.at[0], thing.at[1] * land.on_floor)
-        if ground > (0 if land.on_floor else thing.at[1]):
+    for index in interactive[: PROBLEMS.maximum]:
+        obj = layout.objects[index]
+        ground = land.ground_at(obj.at[0], obj.at[1] * land.on_floor)
+        if ground > (0 if land.on_floor else obj.at[1]):
             yield (
-                layout.json_paths[number],
-                f"this {thing.kind} is inside the terrain, whose height there is {ground:.2f} m",
+                layout.json_paths[index],
+                f"this {obj.kind} is inside the terrain, whose height there is {ground:.2f} m",
             )
 
 

@@ -1,4 +1,4 @@
-"""The stored moments of a run. The older they get, the fewer are kept, so that memory is bounded."""
+"""The history of a run, for rewinding. Older keyframes are thinned out, so that memory is bounded."""
 
 from __future__ import annotations
 
@@ -19,46 +19,50 @@ MEMORY_BUDGET = 64_000_000  # bytes
 
 _BYTES_PER_KEYFRAME = 5_000  # bytes; twice its objects' size, since each also costs the garbage collector time
 _BYTES_PER_PARAM_SET = 3_000  # bytes, of a set of parameters
-_RECENT_KEYFRAMES = 10 * TICK_RATE  # moments that are spared, if they fit in a quarter of the budget
+_RECENT_KEYFRAMES = 10 * TICK_RATE  # keyframes that are never thinned out, if they fit in a quarter of the budget
 
 MarkerKind = Literal["coin", "death", "win"]
 
 
 class Keyframe(NamedTuple):
+    """Everything needed to show one tick of a run, or to predict from it."""
+
     revision: LevelRevision
-    gameplay_values: Mapping[str, ParamValue]  # parameters
+    gameplay_values: Mapping[str, ParamValue]  # the parameters that affect gameplay
     snapshot: Snapshot
     save_state: SaveState
 
     @classmethod
     def capture(cls, simulation: Simulation, last: Keyframe | None = None) -> Keyframe:
-        """It shares what it can with the `last`."""
+        """Capture the simulation's current tick, sharing unchanged data with `last`."""
         level = simulation.level
-        edition = (
+        revision = (
             last.revision
             if last and last.revision.has_layout(level.layout)
             else LevelRevision(level.layout, level.document)
         )
-        in_play = (
+        gameplay_values = (
             last.gameplay_values
             if last and last.gameplay_values == level.params.gameplay_values
             else level.params.gameplay_values
         )
-        return cls(edition, in_play, simulation.snapshot, simulation.save_state())
+        return cls(revision, gameplay_values, simulation.snapshot, simulation.save_state())
 
 
 class Timeline:
+    """The keyframes of a run within a memory budget in bytes, with its state hashes and its event markers."""
+
     def __init__(self, budget: int = MEMORY_BUDGET) -> None:
         self.markers: list[tuple[int, MarkerKind]] = []
         self.first_level: Level
         self.budget, self._keyframes, self._size = budget, list[Keyframe](), 0
-        self._stride = 1  # ticks between the old moments
+        self._stride = 1  # ticks between the older keyframes
         self._hashes = bytearray()
 
     def record(self, simulation: Simulation) -> None:
-        """Before the first tick, and after each."""
+        """Store the current tick. Call this before the first tick, and after each."""
         last = self._keyframes[-1] if self._keyframes else None
-        moment, now = Keyframe.capture(simulation, last), simulation.snapshot
+        keyframe, now = Keyframe.capture(simulation, last), simulation.snapshot
         if not now.tick:
             self._keyframes, self._size, self.first_level, last = [], 0, simulation.level, None
         elif len(self._hashes) == (now.tick - 1) * HASH_DIGITS:
@@ -71,38 +75,36 @@ class Timeline:
                 "win": now.won > before.won,
             }
             self.markers += [(now.tick, kind) for kind, happened in changes.items() if happened]
-        self._keyframes.append(moment)
-        self._size += _size_of(moment, last)
+        self._keyframes.append(keyframe)
+        self._size += _size_of(keyframe, last)
         if self._size > self.budget:
             self._decimate()
 
     def replay_of(self, simulation: Simulation, base: Level | None = None) -> Replay:
-        """The run, with its hashes; by default for the level of its first moment."""
+        """Return the run as a replay with its hashes, for `base`: by default, the level of the first keyframe."""
         return replace(simulation.recording(base or self.first_level), hashes=self._hashes.decode())
 
     def keyframe_before(self, tick: int) -> Keyframe:
-        """The last that is stored, up to that tick."""
+        """Return the last keyframe at or before `tick`."""
         return self._keyframes[max(bisect_right(self._keyframes, tick, key=_tick_of) - 1, 0)]
 
     def sample(self, tick: int) -> tuple[LevelData, Snapshot]:
-        """To look at: exact if it is stored, and otherwise between its neighbours."""
+        """Return the layout and a snapshot to draw for `tick`: exact if it is stored, and otherwise interpolated."""
         index = min(bisect_left(self._keyframes, tick, key=_tick_of), len(self._keyframes) - 1)
-        moment, before = self._keyframes[index], self._keyframes[max(index - 1, 0)].snapshot
-        layout, after = moment.revision.layout, moment.snapshot
+        keyframe, before = self._keyframes[index], self._keyframes[max(index - 1, 0)].snapshot
+        layout, after = keyframe.revision.layout, keyframe.snapshot
         if not before.tick < tick < after.tick:
             return layout, after
         between = interpolate(before, after, (tick - before.tick) / (after.tick - before.tick), layout.periods)
         return layout, replace(between, lag=after.tick - tick, coins=before.coins, deaths=before.deaths, won=before.won)
 
     def snapshots_between(self, first: int, last: int) -> list[Snapshot]:
-        start, end = (
-            bisect_left(self._keyframes, first, key=_tick_of),
-            bisect_right(self._keyframes, last, key=_tick_of),
-        )
+        start = bisect_left(self._keyframes, first, key=_tick_of)
+        end = bisect_right(self._keyframes, last, key=_tick_of)
         return [each.snapshot for each in self._keyframes[start:end]]
 
     def truncate(self, simulation: Simulation) -> None:
-        """Forget what came after the tick that this simulation has been played to."""
+        """Discard everything after the simulation's current tick."""
         tick = simulation.tick
         self._keyframes[bisect_left(self._keyframes, tick, key=_tick_of) :] = [Keyframe.capture(simulation)]
         self.markers = [each for each in self.markers if each[0] <= tick]
@@ -122,16 +124,16 @@ class Timeline:
         self._size = sum(map(_size_of, self._keyframes, [None, *self._keyframes]))
 
 
-def _tick_of(moment: Keyframe) -> int:
-    return moment.snapshot.tick
+def _tick_of(keyframe: Keyframe) -> int:
+    return keyframe.snapshot.tick
 
 
-def _size_of(moment: Keyframe, last: Keyframe | None) -> int:
-    """Bytes, roughly, beyond what it shares with the one before."""
-    now, before = moment.snapshot, last and last.snapshot
-    size = _BYTES_PER_KEYFRAME + now.motion.nbytes + 40 * len(moment.save_state.tick_counters)
-    size += _BYTES_PER_PARAM_SET * (not last or last.gameplay_values is not moment.gameplay_values)
-    size += moment.revision.size_bytes * (not last or last.revision is not moment.revision)
+def _size_of(keyframe: Keyframe, last: Keyframe | None) -> int:
+    """Estimate a keyframe's size in bytes, leaving out what it shares with the one before."""
+    now, before = keyframe.snapshot, last and last.snapshot
+    size = _BYTES_PER_KEYFRAME + now.motion.nbytes + 40 * len(keyframe.save_state.tick_counters)
+    size += _BYTES_PER_PARAM_SET * (not last or last.gameplay_values is not keyframe.gameplay_values)
+    size += keyframe.revision.size_bytes * (not last or last.revision is not keyframe.revision)
     size += now.touched.nbytes * (not before or before.touched is not now.touched)
     size += 70 * len(now.gathered) * (not before or before.gathered is not now.gathered)
     if now.explorer and not (before and before.explorer and before.explorer.trail is now.explorer.trail):

@@ -1,4 +1,4 @@
-"""What a snapshot leaves out of a moment, and how both are carried over to an edited level."""
+"""Save states, for rewinding and prediction, and how they carry over to an edited level."""
 
 from __future__ import annotations
 
@@ -16,41 +16,44 @@ from sandbox.state import NEVER, Snapshot
 
 
 class SaveState(NamedTuple):
+    """The state that a `Snapshot` leaves out. With both, `Game.restore` can continue from that tick."""
+
     movement: MovementState
     game_state: GameState
-    counter_indices: tuple[int, ...]  # the objects that have a clock
+    counter_indices: tuple[int, ...]  # the objects that have a tick counter
     tick_counters: tuple[int, ...]
 
 
 class IndexRemap:
-    """From one version of a level to another. As in a reload, only the unedited objects keep their state."""
+    """Maps object indices from one revision of a level to another. As in a reload, only unedited objects keep state."""
 
     def __init__(self, old: LevelData, new: LevelData) -> None:
-        waiting: defaultdict[ObjectDef, list[int]] = defaultdict(list)
-        for number in reversed(range(len(new.objects))):
-            waiting[new.objects[number]].append(number)
+        unmatched: defaultdict[ObjectDef, list[int]] = defaultdict(list)
+        for index in reversed(range(len(new.objects))):
+            unmatched[new.objects[index]].append(index)
         self._new_indices = np.array(
-            [same.pop() if (same := waiting.get(each)) else -1 for each in old.objects], np.int64
+            [same.pop() if (same := unmatched.get(each)) else -1 for each in old.objects], np.int64
         )
         self._object_count = len(new.objects)
 
     def remap_snapshot(self, old: Snapshot) -> Snapshot:
-        numbers, touched = self._new_indices, np.full(self._object_count, NEVER, np.int64)
-        touched[numbers[numbers >= 0]] = old.touched[numbers >= 0]
-        rows = np.flatnonzero(numbers[old.moving] >= 0)
+        new_indices, touched = self._new_indices, np.full(self._object_count, NEVER, np.int64)
+        touched[new_indices[new_indices >= 0]] = old.touched[new_indices >= 0]
+        rows = np.flatnonzero(new_indices[old.moving] >= 0)
         return replace(
             old,
-            moving=numbers[old.moving[rows]],
+            moving=new_indices[old.moving[rows]],
             names=tuple(old.names[row] for row in rows),
             motion=old.motion[rows],
             touched=touched,
-            zones=tuple((int(numbers[zone]), share) for zone, share in old.zones if numbers[zone] >= 0),
+            zones=tuple((int(new_indices[zone]), weight) for zone, weight in old.zones if new_indices[zone] >= 0),
             held=None,
         )
 
-    def remap_save_state(self, old: SaveState, renumbered: Snapshot) -> SaveState:
-        progress = old.game_state.copy()
-        progress.touched = renumbered.touched
+    def remap_save_state(self, old: SaveState, remapped: Snapshot) -> SaveState:
+        """Remap a save state, given its snapshot from `remap_snapshot`."""
+        game_state = old.game_state.copy()
+        game_state.touched = remapped.touched
         return old._replace(
-            game_state=progress, counter_indices=tuple(self._new_indices[list(old.counter_indices)].tolist())
+            game_state=game_state, counter_indices=tuple(self._new_indices[list(old.counter_indices)].tolist())
         )

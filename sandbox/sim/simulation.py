@@ -1,4 +1,4 @@
-"""The game from outside: commands in, snapshots out, and a record of the run."""
+"""The public simulation: commands in, snapshots out, and a recording of the run."""
 
 from __future__ import annotations
 
@@ -74,16 +74,16 @@ class Simulation:
         if ticks is None:
             ticks = replay.ticks - self.tick if replay else 0
         replay = replay or Replay()
-        unseen = 0 if replay.hashes else max(ticks - 1, 0)  # a snapshot is a third of a tick's work
-        for _ in range(unseen):
+        skipped_snapshots = 0 if replay.hashes else max(ticks - 1, 0)  # a snapshot is a third of a tick's work
+        for _ in range(skipped_snapshots):
             apply_events(self, replay)
             self._advance(replay.command(self.tick))
-        for _ in self.play(ticks - unseen, replay):
+        for _ in self.play(ticks - skipped_snapshots, replay):
             pass
         return self.snapshot
 
     def change(self, level: Level) -> None:
-        """Go on with other parameters or an edited level. The player and unedited objects keep their state."""
+        """Continue with other parameters or an edited level. The player and unedited objects keep their state."""
         before, self.level = self.level, level
         if (event := ReplayEvent.between(self.tick, before, level)) is None:
             self._apply_zones()
@@ -100,26 +100,26 @@ class Simulation:
         self.snapshot = self._take_snapshot()
 
     def place(self, at: Point) -> None:
-        """Put the player's feet at [x, y], or at the nearest free place."""
+        """Put the player's feet at [x, y], or at the nearest free position."""
         self._events.append(ReplayEvent(self.tick, position=at))
         self._game.place(at)
         self._camera = FollowCamera(self._game.player.state())
         self.snapshot = self._take_snapshot()
 
     def recording(self, base: Level | None = None) -> Replay:
-        """The run so far, as a replay for `base`: by default, the level that it started with."""
+        """Return the run so far, as a replay for `base`: by default, the level that it started with."""
         start = ReplayEvent.between(0, base or self._first_level, self._first_level)
         events = [start, *self._events] if start else self._events
         return Replay(tuple(self._inputs), tuple(events), self.tick)
 
     def save_state(self) -> SaveState:
-        """With the snapshot, enough for an approximate copy to go on from here."""
+        """Return the state that a `PreviewWorld` needs, with the snapshot, to continue from this tick."""
         return self._game.save_state()
 
     def collider_edges(self, snapshot: Snapshot) -> FloatArray:
-        """The edges of every shape in the physics, as (start, end) pairs of points."""
+        """Return the edges of every collider, as (start, end) pairs of points."""
         if not self._outlines or self._outlines.revision != self._game.world.revision:
-            self._outlines = ColliderOutlines(self._game)
+            self._outlines = ColliderOutlines(self._game.world, [each.body for each in self._game.moving])
         return self._outlines.edges(snapshot, self._game.player.mover)
 
     def _advance(self, command: Command) -> None:
@@ -127,9 +127,9 @@ class Simulation:
         if not self._inputs or (self._inputs[-1][1] is not command and self._inputs[-1][1] != command):
             self._inputs.append((self.tick, command))
         game.step(command)
-        shares = self._zones.weights
+        weights = self._zones.weights
         self._zones.step(game.player.mover)
-        if shares != self._zones.weights:
+        if weights != self._zones.weights:
             self._apply_zones()
         if self._explorer:
             self._explorer.step(command, self._params.explorer)
@@ -168,46 +168,44 @@ class Simulation:
         tiling = Tiling.from_params(level.params.tiling, space.sign)
         if self._explorer is None:
             x, _, z = level.layout.to_3d(self._game.player.state().at).tolist()
-            start, base = (
-                np.array([x, 0, z - _EXPLORER_START_DISTANCE]),
-                (x, 0, z) if level.layout.edges == "open" else (0, 0, 0),
-            )
-            self._explorer = ExplorerCamera(space, tiling, start, level.params.explorer.eye_height, base)
+            start = np.array([x, 0, z - _EXPLORER_START_DISTANCE])
+            flat_origin = (x, 0, z) if level.layout.edges == "open" else (0, 0, 0)
+            self._explorer = ExplorerCamera(space, tiling, start, level.params.explorer.eye_height, flat_origin)
         self._explorer.set_space(space, tiling)
 
     def _take_snapshot(self) -> Snapshot:
-        game, progress = self._game, self._game.state
+        game, state = self._game, self._game.state
         player, motion = game.player.state(), game.motion
         if game.layout.period:
             motion = motion.copy()
             for column, period in zip((X, Y), game.layout.periods, strict=True):
-                if period:  # not `wrapped`, whose // is slow on an array
+                if period:  # not `wrap`, whose // is slow on an array
                     motion[:, column] -= period * np.floor(motion[:, column] / period + 0.5)
         solver_motion = None
         if velocities := game.real_velocities():
             solver_motion, motion = motion, motion.copy()
             motion[list(velocities), VELOCITY_X:] = list(velocities.values())
         values = self.level.zone_values
-        in_play = [share for zone, share in self._zones.weights if any(map(affects_gameplay, values[zone]))]
-        in_play += [progress.gathered_sum] if progress.gathered else []
-        in_play += [*game.hand.hashed_state(), *(game.bucket_game.hashed_state() if game.bucket_game else ())]
+        extra_state = [weight for zone, weight in self._zones.weights if any(map(affects_gameplay, values[zone]))]
+        extra_state += [state.gathered_sum] if state.gathered else []
+        extra_state += [*game.hand.hashed_state(), *(game.bucket_game.hashed_state() if game.bucket_game else ())]
         self._origin = update_origin(self._origin, player.at, game.layout, self._params.world)
         return Snapshot(
-            tick=progress.tick,
+            tick=state.tick,
             player=player,
-            coins=progress.coins,
-            deaths=progress.deaths,
-            won=progress.won,
+            coins=state.coins,
+            deaths=state.deaths,
+            won=state.won,
             moving=self._moving,
             names=self._names,
             motion=motion,
             solver_motion=solver_motion,
-            touched=progress.touched,
-            memory=(*game.player.hashed_state(), progress.invulnerable_until, *(progress.checkpoint or ()), *in_play),
+            touched=state.touched,
+            memory=(*game.player.hashed_state(), state.invulnerable_until, *(state.checkpoint or ()), *extra_state),
             focus=self._camera.focus,
-            bursts=progress.bursts,
+            bursts=state.bursts,
             zones=self._zones.weights,
-            gathered=progress.gathered,
+            gathered=state.gathered,
             origin=self._origin,
             held=game.hand.held.index if game.hand.held else None,
             round=game.bucket_game.round if game.bucket_game else None,
@@ -217,7 +215,7 @@ class Simulation:
 
 
 def apply_events(simulation: Simulation, replay: Replay) -> None:
-    """Those of the tick that it has come to. `play` leaves them until it goes on."""
+    """Apply the replay's events for the current tick. `play` does so only just before it takes the next step."""
     for event in replay.events_at(simulation.tick):
         simulation.change(event.apply_to(simulation.level))
         if event.position:

@@ -8,7 +8,7 @@ from tests.helpers import block, thing
 
 @pytest.fixture
 def warnings(bendbox, write_level):
-    """Each warning, with the text of the file from its place on."""
+    """Each warning, with the text of the file at its location."""
 
     def check(*objects, **keys):
         path = write_level(*objects, **keys)
@@ -21,7 +21,7 @@ def warnings(bendbox, write_level):
 
 
 @pytest.mark.parametrize(
-    ("objects", "keys", "message", "place"),
+    ("objects", "keys", "message", "location"),
     [
         ([block(-1, 0, 1, 2)], {}, r"spawn is inside the platform on line \d+, whose top is at y = 2", "spawn"),
         ([block(30, 0, 34, 2)], {"spawn": [-31, 0]}, "spawn is inside", "spawn"),
@@ -47,10 +47,10 @@ def warnings(bendbox, write_level):
     ],
     ids=range(16),
 )
-def test_each_lint_names_the_cause_and_the_place(warnings, objects, keys, message, place):
+def test_each_lint_names_the_cause_and_the_location(warnings, objects, keys, message, location):
     ((found, text),) = warnings(*objects, **keys)
     assert re.search(message, found)
-    assert place in text
+    assert location in text
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_each_lint_names_the_cause_and_the_place(warnings, objects, keys, messag
     ],
     ids=range(11),
 )
-def test_what_is_sound_draws_no_warning(warnings, objects, keys):
+def test_a_sound_level_draws_no_warning(warnings, objects, keys):
     assert warnings(*objects, **keys) == []
 
 

@@ -48,33 +48,33 @@ def test_a_tick_that_was_thinned_out_is_shown_between_its_neighbours(make_level)
 @pytest.mark.parametrize(
     ("name", "tick"), [("meadow", 380), ("meadow", 0), ("ruins", 333), ("islands", 101), ("hills", 77)]
 )
-def test_with_nothing_changed_the_forecast_is_what_happened(name, tick):
+def test_with_nothing_changed_the_prediction_is_what_happened(name, tick):
     level, replay = load_level(name), load_replay(name)
     _, timeline, truth = recorded(level, replay, tick + 240, budget=1_500_000)
-    steps = list(Predictor().predict(timeline.keyframe_before(tick), tick, level, replay, 240))
-    assert [each[0] for each in steps] == list(range(tick, tick + 241))
-    assert np.array([each[1].at for each in steps]) == approx(
+    samples = list(Predictor().predict(timeline.keyframe_before(tick), tick, level, replay, 240))
+    assert [each[0] for each in samples] == list(range(tick, tick + 241))
+    assert np.array([each[1].at for each in samples]) == approx(
         np.array([each.player.at for each in truth[tick:]]), abs=0.01
     )
 
 
-def test_the_forecast_jumps_as_high_as_the_new_value_says(make_level):
-    level, replay, forecaster = make_level(), Replay(((30, JUMP),)), Predictor()
-    moment = recorded(level, replay, 200)[1].keyframe_before(20)
+def test_the_prediction_jumps_as_high_as_the_new_value_says(make_level):
+    level, replay, predictor = make_level(), Replay(((30, JUMP),)), Predictor()
+    keyframe = recorded(level, replay, 200)[1].keyframe_before(20)
     for height in (1.0, 4.0, 2.5):
         changed = level.with_params({"player.jump_height": height})
-        trail = build_trail(list(forecaster.predict(moment, 20, changed, replay, 180)), changed.params)
+        trail = build_trail(list(predictor.predict(keyframe, 20, changed, replay, 180)), changed.params)
         assert trail.points[:, 1].max() == approx(height, abs=0.01)
 
 
-def test_the_forecast_meets_what_an_edit_has_put_in_the_way_as_real_play_does(make_level):
+def test_the_prediction_meets_what_an_edit_has_put_in_the_way_as_real_play_does(make_level):
     lift = thing("platform", 9, 3, size=[2, 0.4], path=[[9, 0]], speed=1)
     before, replay = make_level(thing("coin", 1, 0.5), lift), Replay(((0, RIGHT),))
     after = make_level(thing("hazard", 12, 0.2), block(20, 0, 21, 1), thing("coin", 1, 0.5), lift)
     simulation = recorded(before, replay, 60)[0]
-    steps = list(Predictor().predict(Keyframe.capture(simulation), 60, after, replay, 200))
+    samples = list(Predictor().predict(Keyframe.capture(simulation), 60, after, replay, 200))
     simulation.change(after)
-    assert np.array([each[1].at for each in steps[1:]]) == approx(
+    assert np.array([each[1].at for each in samples[1:]]) == approx(
         np.array([each.player.at for each in simulation.play(200, replay)])
     )
-    assert build_trail(steps, after.params).deaths == (approx((11.2, 0), abs=0.3),)
+    assert build_trail(samples, after.params).deaths == (approx((11.2, 0), abs=0.3),)

@@ -64,7 +64,7 @@ def test_a_reload_keeps_the_player_and_every_unedited_object(simulate, make_leve
         assert body(now, name)["at"] == approx(body(expected, name)["at"])
 
 
-def test_a_reload_keeps_the_checkpoint_and_the_grip_on_a_ladder(simulate, make_level):
+def test_a_reload_keeps_the_checkpoint_and_the_hold_on_a_ladder(simulate, make_level):
     objects = [thing("checkpoint", 0.3, 0.8), thing("ladder", 0, 5, size=[1, 10])]
     simulation = simulate(*objects)
     height = hold(simulation, UP, 90)[-1].player.at[1]
@@ -78,7 +78,7 @@ def test_a_reload_keeps_the_checkpoint_and_the_grip_on_a_ladder(simulate, make_l
     ("wall", "freed"),
     [(block(-20, -1, 20, 3), (0, 3)), (block(-0.2, 0, 5, 30), (-0.55, 0)), (block(-9, 0.4, 9, 0.5), (0, 0.5))],
 )
-def test_a_player_built_over_is_freed(simulate, make_level, wall, freed):
+def test_a_player_built_over_is_moved_out(simulate, make_level, wall, freed):
     simulation = simulate()
     hold(simulation, IDLE, 5)
     simulation.change(make_level(wall))
@@ -86,7 +86,7 @@ def test_a_player_built_over_is_freed(simulate, make_level, wall, freed):
     assert simulation.snapshot.deaths == 0
 
 
-def test_a_player_who_grows_under_a_ceiling_is_freed(simulate):
+def test_a_player_who_grows_under_a_ceiling_is_moved_out(simulate):
     simulation = simulate(block(-1, 1, 5, 9))
     hold(simulation, IDLE, 5)
     simulation.change(simulation.level.with_params({"player.height": 2}))

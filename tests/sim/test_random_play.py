@@ -10,45 +10,47 @@ from sandbox import Command
 from tests.helpers import block, thing
 
 
-def clutter(chance):
-    def spot(top=7):
-        return chance.uniform(-12, 12), chance.uniform(0.5, top)
+def clutter(rng):
+    def position(top=7):
+        return rng.uniform(-12, 12), rng.uniform(0.5, top)
 
-    def size(most):
-        return [chance.uniform(0.1, most), chance.uniform(0.1, most / 2)]
+    def size(max_size):
+        return [rng.uniform(0.1, max_size), rng.uniform(0.1, max_size / 2)]
 
     walls = [
-        thing("platform", *spot(), size=size(5), angle=chance.choice([0, 0, chance.uniform(0, 180)])) for _ in range(10)
+        thing("platform", *position(), size=size(5), angle=rng.choice([0, 0, rng.uniform(0, 180)])) for _ in range(10)
     ]
     others = [
-        thing("platform", *spot(), size=[3, 0.2], one_way=True),
-        thing("ladder", *spot()),
-        thing("spring", *spot(1)),
+        thing("platform", *position(), size=[3, 0.2], one_way=True),
+        thing("ladder", *position()),
+        thing("spring", *position(1)),
     ]
-    others += [thing("platform", *spot(), size=size(4), path=[spot()], speed=chance.uniform(1, 15)) for _ in range(2)]
     others += [
-        thing("crate", *spot(), size=[chance.uniform(0.3, 1.5)] * 2, mass=chance.choice([0.5, 2, 40])) for _ in range(4)
+        thing("platform", *position(), size=size(4), path=[position()], speed=rng.uniform(1, 15)) for _ in range(2)
     ]
-    others += [thing("ball", *spot(), velocity=[chance.uniform(-60, 60), 0]) for _ in range(2)]
+    others += [
+        thing("crate", *position(), size=[rng.uniform(0.3, 1.5)] * 2, mass=rng.choice([0.5, 2, 40])) for _ in range(4)
+    ]
+    others += [thing("ball", *position(), velocity=[rng.uniform(-60, 60), 0]) for _ in range(2)]
     return [block(-12, -1, 12, 0), *walls], others
 
 
 @pytest.mark.parametrize("seed", range(16))
 def test_nothing_ever_gets_into_a_wall(simulate, seed):
-    chance = random.Random(seed)
-    walls, others = clutter(chance)
-    feel = {
-        "run_speed": chance.choice([8, 30]),
-        "jump_height": chance.choice([2.4, 7]),
+    rng = random.Random(seed)
+    walls, others = clutter(rng)
+    player_params = {
+        "run_speed": rng.choice([8, 30]),
+        "jump_height": rng.choice([2.4, 7]),
         "air_jumps": 2,
         "wall_jump": True,
     }
-    simulation = simulate(*walls, *others, floor=False, width=24, spawn=[0, 12], params={"player": feel})
+    simulation = simulate(*walls, *others, floor=False, width=24, spawn=[0, 12], params={"player": player_params})
     layout = simulation.level.layout
     solid, run = layout.union_of(layout.objects[: len(walls)]), []
     for _ in range(60):
-        command = Command(*(chance.random() < share for share in (0.3, 0.5, 0.2, 0.15, 0.5)))
-        run += [simulation.step(command) for _ in range(chance.randrange(1, 40))]
+        command = Command(*(rng.random() < probability for probability in (0.3, 0.5, 0.2, 0.15, 0.5)))
+        run += [simulation.step(command) for _ in range(rng.randrange(1, 40))]
     cores = shapely.linestrings(np.array([each.player.at for each in run])[:, None] + [(0, 0.35), (0, 0.55)])
     assert shapely.distance(solid, cores).min() > 0.345
     bodies = np.array([each.motion[:6, 1:3] for each in run])

@@ -1,4 +1,4 @@
-"""Play on terrain, and far from 0."""
+"""Play on streamed terrain, and far from the origin."""
 
 import gc
 from itertools import pairwise
@@ -56,8 +56,8 @@ def test_nothing_is_too_fast_for_the_ground_to_arrive(simulate):
 
 @pytest.mark.parametrize("sleep", [True, False])
 def test_bodies_that_are_left_behind_stay_on_the_ground(simulate, sleep):
-    things = thing("crate", 3, 0, id="box"), thing("ball", -5, 0, id="ball", velocity=[-9, 0], rolling_friction=0)
-    simulation = simulate(*things, **endless(height=2), params={"physics.sleep": sleep})
+    objects = thing("crate", 3, 0, id="box"), thing("ball", -5, 0, id="ball", velocity=[-9, 0], rolling_friction=0)
+    simulation = simulate(*objects, **endless(height=2), params={"physics.sleep": sleep})
     simulation.place((5000, 0))
     end = simulation.run(1800)
     assert body(end, "box")["at"] == approx([3, 2.5], abs=0.01)
@@ -76,7 +76,7 @@ def test_collected_coins_stay_collected_when_their_chunk_comes_back(simulate):
     assert back.coins == turned.coins <= out.coins + 1
 
 
-def test_a_long_run_keeps_no_more_than_a_short_one(simulate):
+def test_a_long_run_keeps_no_more_shapes_than_a_short_one(simulate):
     simulation, counts = simulate(**endless(HILLY, height="land", scatter=COINS), params={"player.run_speed": 60}), []
     for _ in range(2):
         hold(simulation, RIGHT, 2000)
@@ -111,10 +111,10 @@ def test_a_boat_never_gets_into_the_land_a_building_or_a_tree(simulate):
         city={"density": 0.5},
         scatter=[{"type": "scenery", "solid": True, "density": 0.3}],
     )
-    simulation, chance = simulate(**terrain, plane="floor", params={"player.run_speed": 20}), np.random.default_rng(3)
+    simulation, rng = simulate(**terrain, plane="floor", params={"player.run_speed": 20}), np.random.default_rng(3)
     land, path = land_of(simulation.level.layout), []
     for _ in range(60):
-        path += [each.player.at for each in hold(simulation, Command(stick=tuple(chance.uniform(-1, 1, 2))), 50)[::5]]
+        path += [each.player.at for each in hold(simulation, Command(stick=tuple(rng.uniform(-1, 1, 2))), 50)[::5]]
     chunks = [land.chunk(cell) for cell in land.cells_overlapping(np.min(path, 0), np.max(path, 0))]
     houses = shapely.union_all(
         [shapely.polygons(each) for chunk in chunks for each in footprints.corners(chunk.buildings) + chunk.corner]
@@ -154,13 +154,13 @@ def test_an_enemy_patrols_the_terrain(simulate):
 def test_play_is_the_same_far_out(simulate):
     runs = []
     for far in (0, 1e9):
-        things = [
+        objects = [
             block(far - 30, -1, far + 60, 0),
             thing("coin", far + 2, 0.5),
             thing("platform", far + 14, 0, size=[6, 1], angle=15),
         ]
         simulation = simulate(
-            *things, thing("crate", far + 5, 0.5, id="box"), floor=False, edges="open", spawn=[far, 0]
+            *objects, thing("crate", far + 5, 0.5, id="box"), floor=False, edges="open", spawn=[far, 0]
         )
         run = hold(simulation, RIGHT, 130) + hold(simulation, RIGHT_JUMP, 60) + hold(simulation, RIGHT, 200)
         runs.append(

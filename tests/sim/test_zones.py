@@ -18,10 +18,10 @@ def test_a_zone_eases_in_and_out_in_its_time(simulate):
     simulation = simulate(zone(time=0.5, params={"camera": {"distance": 4.5}}))
     assert set(values(simulation, "camera.distance", 10)) == {12.5}
     simulation.place((10, 0))
-    share = np.arange(1, 71).clip(0, 60) / 60
-    assert values(simulation, "camera.distance", 70) == approx(12.5 - 8 * share**2 * (3 - 2 * share))
+    t = np.arange(1, 71).clip(0, 60) / 60
+    assert values(simulation, "camera.distance", 70) == approx(12.5 - 8 * t**2 * (3 - 2 * t))
     simulation.place((0, 0))
-    assert values(simulation, "camera.distance", 70) == approx(4.5 + 8 * share**2 * (3 - 2 * share))
+    assert values(simulation, "camera.distance", 70) == approx(4.5 + 8 * t**2 * (3 - 2 * t))
     assert simulation.snapshot.zones == ()
 
 
@@ -64,7 +64,7 @@ def test_a_zone_acts_across_the_seam_and_on_top_of_every_other_value(make_level)
     assert values(Simulation(level), "camera.pitch", 1) == [70]
 
 
-def test_a_reload_keeps_a_zone_where_it_had_got_to(simulate, make_level):
+def test_a_reload_keeps_a_zones_weight(simulate, make_level):
     area = zone(params={"camera.pitch": 70})
     simulation = simulate(area)
     simulation.place((10, 0))
@@ -80,7 +80,7 @@ def test_the_bridge_takes_the_camera_from_50_degrees_at_14_m_to_30_at_10():
     assert (poses[0], min(poses), poses[-1]) == ((50, 14), (30, 10), (50, 14))
 
 
-def test_a_zones_mistakes_are_told_with_the_rest(make_level):
+def test_a_zones_errors_are_reported_with_the_rest(make_level):
     objects = (
         zone(params={"camera": {"pich": 3, "distance": -1}}),
         zone(),

@@ -1,1 +1,1 @@
-"""The search for a route to the goal."""
+"""The route solver: searches for input that wins a level. Start reading at `solver.py`."""

@@ -1,4 +1,4 @@
-"""The process behind the window's badge: it keeps solving the level in play, and the others in its folder."""
+"""The worker process behind the solver badge: it keeps solving the level in play, and the others in its folder."""
 
 from __future__ import annotations
 
@@ -29,40 +29,49 @@ from sandbox.level.params.sources import ParamSource, resolve_params
 from sandbox.level.parsing.json_document import JsonDocument
 from sandbox.level.replay import Replay
 
-_TIME_SLICE = 0.05  # s of work on one level before the next has its turn
-# s after each turn. Priority is not enough where two "cores" are the threads of one, and slow each other by a quarter.
-_PAUSE, _FEW_CORES = 0.25, 4
-_IDLE_POLL_INTERVAL = 1.0  # s between looks at the neighbours' files
+_TIME_SLICE = 0.05  # s of work on one level before switching to the next
+# s after each time slice. Low priority is not enough where two "cores" are hardware threads of one, and slow each other
+# by a quarter.
+_PAUSE = 0.25
+_FEW_CORES = 4  # with more, there is no pause
+_IDLE_POLL_INTERVAL = 1.0  # s between checks of the neighbours' files
 _MAX_CONCURRENT = 8  # neighbours
 _MAX_CACHED_RESULTS = 200
 
 
 class SolveRequest(NamedTuple):
+    """A message from the window: the level to solve, and its parameters."""
+
     serial: int
     file: TextFile  # as it is being played, saved or not
     bends: Mapping[str, Bend]
     values: Mapping[str, ParamValue]
-    project_values: Mapping[str, ParamValue]  # tuned values that would be saved to params.json
-    command_line_values: Mapping[str, ParamValue]  # by --set
+    project_values: Mapping[str, ParamValue]  # overrides that would be saved to params.json
+    command_line_values: Mapping[str, ParamValue]  # from --set
 
 
 class SolveReport(NamedTuple):
+    """A message to the window: the results so far for the request with this `serial`."""
+
     serial: int
     current: SolveResult | None  # None until it is known
-    neighbours: Mapping[str, SolveResult | None]  # those with a goal, by name
+    neighbours: Mapping[str, SolveResult | None]  # the folder's other levels that have a goal, by name
 
 
 def serve(connection: Connection, in_play: c_bool) -> None:
-    """Until the other end is closed. `in_play` says whether the window's frames matter just now."""
+    """Answer requests until the connection is closed.
+
+    While `in_play` is set, pause to spare the window's frame rate.
+    """
     init_worker_process()
     lower_priority()
-    lookout, request = BackgroundSolver(), None
+    solver, request = BackgroundSolver(), None
     with suppress(EOFError, OSError):
         while True:
             while request is None or connection.poll():
                 request = connection.recv()
             stamps = _folder_stamps(request.file.path)
-            for report in lookout.solve_folder(request):
+            for report in solver.solve_folder(request):
                 if report:
                     connection.send(report)
                 if connection.poll(_PAUSE if in_play.value and core_count() <= _FEW_CORES else 0):
@@ -72,28 +81,33 @@ def serve(connection: Connection, in_play: c_bool) -> None:
 
 
 class BackgroundSolver:
+    """Solves a folder's levels in round-robin time slices, and caches the results."""
+
     def __init__(self) -> None:
-        self._last_routes: dict[Path, Replay] = {}  # the last that won, which most changes leave as good as it was
+        self._last_routes: dict[Path, Replay] = {}  # each level's last winning route, which usually survives an edit
         self._cache: dict[object, SolveResult] = {}
 
     def solve_folder(self, request: SolveRequest) -> Iterator[SolveReport | None]:
-        """Yields after each turn of work: a report, if there is news."""
+        """Solve the requested level and its neighbours.
+
+        After each time slice, yield a report, or None if nothing is new.
+        """
         path, document = request.file.path, JsonDocument(request.file)
         level = Level(read_level_data(document), Params.from_values(request.values), request.bends, document)
         results: dict[Path, SolveResult | None] = {path: None}
-        limit, others, told = level.params.solve.time_limit, None, None
-        own: SolverTask | None = self._solve(level, limit, results, explore=True)
-        while own or others is None or others:
-            if own and next(own, self) is self:
-                own = None
+        limit, others, reported = level.params.solve.time_limit, None, None
+        current: SolverTask | None = self._solve(level, limit, results, explore=True)
+        while current or others is None or others:
+            if current and next(current, self) is self:
+                current = None
             if others is None:
                 others = deque(self._neighbour_tasks(request, limit, results))
-            elif others and next(work := others.popleft(), self) is not self:
-                others.insert(min(len(others), _MAX_CONCURRENT - 1), work)
+            elif others and next(task := others.popleft(), self) is not self:
+                others.insert(min(len(others), _MAX_CONCURRENT - 1), task)
             state = [id(each) for each in results.values()]
-            neighbours = {each.stem: outcome for each, outcome in results.items() if each != path}
-            yield SolveReport(request.serial, results[path], neighbours) if state != told else None
-            told = state
+            neighbours = {each.stem: result for each, result in results.items() if each != path}
+            yield SolveReport(request.serial, results[path], neighbours) if state != reported else None
+            reported = state
 
     def _neighbour_tasks(
         self, request: SolveRequest, limit: float, results: dict[Path, SolveResult | None]
@@ -110,7 +124,7 @@ class BackgroundSolver:
     def _solve(
         self, level: Level, limit: float, results: dict[Path, SolveResult | None], *, explore: bool
     ) -> SolverTask:
-        """The `whole` job is to find the ground and the coins that can be reached, too."""
+        """Solve one level into `results`. With `explore`, also find the ground and the coins that can be reached."""
         path = level.document.file.path
         key = path, level.document.file.text, *level.params.gameplay_values.values(), limit, explore
         if key not in self._cache:
@@ -118,21 +132,24 @@ class BackgroundSolver:
                 level, ({"": self._last_routes[path]} if path in self._last_routes else {}) | load_saved_routes(path)
             )
             yield from _time_sliced(solver.find_route(), limit)
-            outcome = results[path] = solver.result()
-            if outcome.route and outcome.status == "won":
-                self._last_routes[path] = outcome.route
-            if explore and outcome.status != "no route":
+            result = results[path] = solver.result()
+            if result.route and result.status == "won":
+                self._last_routes[path] = result.route
+            if explore and result.status != "no route":
                 yield from _time_sliced(solver.explore(all_ground=not level.layout.terrain), limit)
-                outcome = solver.result()
-            self._cache = dict(list(self._cache.items())[-_MAX_CACHED_RESULTS:]) | {key: outcome}
+                result = solver.result()
+            self._cache = dict(list(self._cache.items())[-_MAX_CACHED_RESULTS:]) | {key: result}
         results[path] = self._cache[key]
 
 
-def _time_sliced(work: SolverTask, limit: float) -> SolverTask:
-    """The limit is in seconds of the processor's time, of which a busy window leaves little."""
+def _time_sliced(task: SolverTask, limit: float) -> SolverTask:
+    """Run a task, yielding after each time slice.
+
+    `limit` is in seconds of CPU time, since a busy window leaves little.
+    """
     for _ in range(math.ceil(limit / _TIME_SLICE)):
         end = time.process_time() + _TIME_SLICE
-        for _ in work:
+        for _ in task:
             if time.process_time() > end:
                 break
         else:
@@ -141,18 +158,18 @@ def _time_sliced(work: SolverTask, limit: float) -> SolverTask:
 
 
 def _load_neighbour(path: Path, request: SolveRequest) -> Level | None:
-    """None if it has a mistake, which `check` is there to tell of."""
+    """Load another level of the folder, or return None if it is invalid: `bendbox check` reports that."""
     files = LevelFiles(path)
     files.read()
     if not files.has_level:
         return None
-    layers = (
+    sources = (
         files.shared_params,
         ParamSource("", request.project_values),
         files.level_params,
         ParamSource("", request.command_line_values),
     )
-    return files.build_level().with_values(resolve_params(files.param_specs, layers).values)
+    return files.build_level().with_values(resolve_params(files.param_specs, sources).values)
 
 
 def _folder_stamps(level: Path) -> list[object]:

@@ -16,25 +16,32 @@ from sandbox.analysis.solving.worker_process import SPAWN_CONTEXT, block_interru
 from sandbox.level.loading import open_level
 from sandbox.level.params.parameter import ParamValue
 
-_POLL_INTERVAL = 0.1  # s between looks at how things stand
+_POLL_INTERVAL = 0.1  # s between progress reports
 
 _cancelled: Event | None = None  # in a worker
 
 
 class SolveJob(NamedTuple):
+    """A level to solve: its path, its `--set` values, a time limit in seconds, and whether to look for the coins."""
+
     level: Path
     settings: Mapping[str, ParamValue]
     seconds: float
     coins: bool
     routes: Path | None = None
 
-    def run(self, pulse: Callable[[], None]) -> SolveResult:
+    def run(self, heartbeat: Callable[[], None]) -> SolveResult:
+        """Solve the level, calling `heartbeat` regularly. It may raise, to cancel the job."""
         level, saved = open_level(self.level, self.settings, "--set"), load_saved_routes(self.level, self.routes)
-        return solve(level, saved, self.seconds, coins=self.coins, heartbeat=throttle(pulse))
+        return solve(level, saved, self.seconds, coins=self.coins, heartbeat=throttle(heartbeat))
 
 
 def solve_all(jobs: Sequence[SolveJob], progress: Callable[[float], None]) -> Generator[SolveResult, None, None]:
-    """In order. `progress` is told how many are done; one under way counts as the share of its time that it has had."""
+    """Yield each job's result, in order.
+
+    `progress` is called with the number of jobs done. A running job counts as the fraction of its time limit that it
+    has used.
+    """
     cores = core_count()
     if min(cores, len(jobs)) > 1:
         yield from _solve_in_parallel(jobs, min(cores, len(jobs), 60), progress)  # Windows allows no more
@@ -45,48 +52,49 @@ def solve_all(jobs: Sequence[SolveJob], progress: Callable[[float], None]) -> Ge
 
 
 def throttle(call: Callable[[], None]) -> Callable[[], None]:
+    """Wrap a function so that it runs at most once per `_POLL_INTERVAL`."""
     due = 0.0
 
-    def sometimes() -> None:
+    def throttled() -> None:
         nonlocal due
         if (now := time.monotonic()) > due:
             due = now + _POLL_INTERVAL
             call()
 
-    return sometimes
+    return throttled
 
 
 def _solve_in_parallel(
     jobs: Sequence[SolveJob], cores: int, progress: Callable[[float], None]
 ) -> Iterator[SolveResult]:
     with block_interrupts():  # an Event starts the resource tracker's process
-        called_off, starts = SPAWN_CONTEXT.Event(), dict[int, float]()
-    pool = ProcessPoolExecutor(cores, SPAWN_CONTEXT, _init_worker, (called_off,))
+        cancelled, starts = SPAWN_CONTEXT.Event(), dict[int, float]()
+    pool = ProcessPoolExecutor(cores, SPAWN_CONTEXT, _init_worker, (cancelled,))
     try:
         with block_interrupts():
             futures = [pool.submit(_run_job, job) for job in jobs]
         for future in futures:
             while not wait([future], _POLL_INTERVAL).done:
                 open_jobs, now = [index for index, each in enumerate(futures) if not each.done()], time.monotonic()
-                shares = (
+                fractions = (
                     min((now - starts.setdefault(each, now)) / jobs[each].seconds, 1) for each in open_jobs[:cores]
                 )
-                progress(len(jobs) - len(open_jobs) + sum(shares))
+                progress(len(jobs) - len(open_jobs) + sum(fractions))
             yield future.result()
     finally:
-        called_off.set()
+        cancelled.set()
         pool.shutdown(cancel_futures=True)
 
 
-def _init_worker(called_off: Event) -> None:
+def _init_worker(cancelled: Event) -> None:
     global _called_off
-    _cancelled = called_off
+    _cancelled = cancelled
     init_worker_process()
 
 
 def _run_job(job: SolveJob) -> SolveResult:
-    def pulse() -> None:
+    def heartbeat() -> None:
         if _cancelled and _cancelled.is_set():
             raise CancelledError
 
-    return job.run(pulse)
+    return job.run(heartbeat)

@@ -1,4 +1,4 @@
-"""The places in a level that are worth jumping for, and which of them have not been reached yet."""
+"""The points of a level that are worth jumping for. The search prunes jumps that cannot reach a new one."""
 
 from __future__ import annotations
 
@@ -19,96 +19,104 @@ from sandbox.sim.player.platformer_controller import PlayerController
 from sandbox.util.maths import wrap
 from sandbox.util.types import BoolArray, FloatArray, Point
 
-GROUND, CRATE, LADDER, ENEMY_HEAD, OBJECT = range(5)  # the last is reached all at once, by its number
+GROUND, CRATE, LADDER, ENEMY_HEAD, OBJECT = range(5)  # all the points of an OBJECT are reached at once, by its index
 SPACING = 0.25  # m along the ground
 
 _MAX_POINTS_PER_EDGE = 40_000
 _STEER_BACK_DISTANCE = 2.5  # m behind the player that a jump can still be steered to
 _ROW = np.dtype(
-    [("x", float), ("y", float), ("spread", float), ("slope", float), ("kind", np.int8), ("number", np.int64)]
+    [("x", float), ("y", float), ("spread", float), ("slope", float), ("kind", np.int8), ("index", np.int64)]
 )
 
 
 class JumpTargets:
-    """`y` is the least height of the feet that will do, and `spread` how far to either side."""
+    """A table of points on the ground, crates, ladders, enemies' heads and other objects.
 
-    def __init__(self, rehearsal: SearchWorld) -> None:
-        self._period = rehearsal.layout.period
-        rows = np.array([*_standable_ground_rows(rehearsal), *_object_rows(rehearsal), *_path_rows(rehearsal)], _ROW)
+    In each row, `y` is the minimum height of the feet that reaches the target, and `spread` is its half width.
+    """
+
+    def __init__(self, world: SearchWorld) -> None:
+        self._period = world.layout.period
+        rows = np.array([*_standable_ground_rows(world), *_object_rows(world), *_path_rows(world)], _ROW)
         self.rows = rows[np.lexsort((rows["y"], rows["x"], rows["kind"]))]
         self._x, self._y, self._kind = (np.ascontiguousarray(self.rows[name]) for name in ("x", "y", "kind"))
         self.ground_count = int((self._kind == GROUND).sum())  # these come first
 
     def unreached(self, known: Container[Point] = ()) -> BoolArray:
-        """All of them, but for the `known` points of the ground."""
+        """Return a mask of every target, except for the `known` points of the ground."""
         return np.array([point not in known for point in self.rows[["x", "y"]].tolist()], bool)
 
-    def stood_on(self, spot: SearchState, radius: float) -> BoolArray:
-        across = np.abs(wrap(self._x - spot.x, self._period))
-        near = np.abs(self._y - spot.y) <= 0.13 + (across + radius) * self.rows["slope"]
-        return np.asarray((self._kind <= CRATE) & (across <= radius + SPACING) & near)
+    def stood_on(self, state: SearchState, radius: float) -> BoolArray:
+        """Return a mask of the targets on the ground or on a crate that the player is standing on."""
+        offset_x = np.abs(wrap(self._x - state.x, self._period))
+        near = np.abs(self._y - state.y) <= 0.13 + (offset_x + radius) * self.rows["slope"]
+        return np.asarray((self._kind <= CRATE) & (offset_x <= radius + SPACING) & near)
 
-    def near(self, spot: SearchState, kind: int) -> BoolArray:
+    def near(self, state: SearchState, kind: int) -> BoolArray:
+        """Return a mask of the targets of one kind that are close to the player."""
         return np.asarray(
-            (self._kind == kind) & (np.hypot(wrap(self._x - spot.x, self._period), self._y - spot.y) < 1.2)
+            (self._kind == kind) & (np.hypot(wrap(self._x - state.x, self._period), self._y - state.y) < 1.2)
         )
 
-    def of_object(self, number: int) -> BoolArray:
-        return np.asarray((self._kind == OBJECT) & (self.rows["number"] == number))
+    def of_object(self, index: int) -> BoolArray:
+        return np.asarray((self._kind == OBJECT) & (self.rows["index"] == index))
 
-    def useful_directions(self, unreached: BoolArray, spot: SearchState, player: PlayerController) -> tuple[int, ...]:
-        """Which of left, none and right could lead to one within this flight, were nothing in the way."""
-        feel, flight, motion, rows = player.params, player.jump_physics, spot.movement, self.rows[unreached]
-        rise, jumps = max(motion.speed_y, 0), feel.air_jumps - motion.air_jumps_used
-        if motion.grounded or motion.climbing or motion.coyote_ticks:
-            rise, jumps = max(rise, flight.jump_speed + max(motion.platform_speed_y, 0)), feel.air_jumps
-        top = (
-            spot.y + flight.max_jump_rise(rise) + jumps * feel.jump_height + feel.width / 4
-        )  # a round foot catches an edge
+    def useful_directions(self, unreached: BoolArray, state: SearchState, player: PlayerController) -> tuple[int, ...]:
+        """Return which of -1, 0 and 1 could steer this jump or fall to an unreached target, ignoring obstacles."""
+        params, physics, movement, rows = player.params, player.jump_physics, state.movement, self.rows[unreached]
+        rise, jumps = max(movement.speed_y, 0), params.air_jumps - movement.air_jumps_used
+        if movement.grounded or movement.climbing or movement.coyote_ticks:
+            rise, jumps = max(rise, physics.jump_speed + max(movement.platform_speed_y, 0)), params.air_jumps
+        # The capsule's round end can catch an edge.
+        top = state.y + physics.max_jump_rise(rise) + jumps * params.jump_height + params.width / 4
         rows = rows[rows["y"] <= top]
-        drop, across = top - rows["y"], wrap(rows["x"] - spot.x, self._period)
-        falling = np.maximum(np.sqrt(2 * drop / (flight.gravity * feel.fall_gravity)), drop / feel.fall_speed)
-        seconds = rise / flight.gravity + (0.3 + 2.5 * jumps) * feel.jump_time + falling
-        speed = max(feel.run_speed, abs(motion.speed_x)) + abs(motion.platform_speed_x)
-        near = np.abs(across) <= speed * seconds + rows["spread"] + feel.width
-        across, room = across[near], _STEER_BACK_DISTANCE + rows["spread"][near]
-        found = (across < room).any(), (np.abs(across) < room).any(), (across > -room).any()
-        return tuple(way for way, any_there in zip((-1, 0, 1), found, strict=True) if any_there)
+        drop, offset_x = top - rows["y"], wrap(rows["x"] - state.x, self._period)
+        falling = np.maximum(np.sqrt(2 * drop / (physics.gravity * params.fall_gravity)), drop / params.fall_speed)
+        seconds = rise / physics.gravity + (0.3 + 2.5 * jumps) * params.jump_time + falling
+        speed = max(params.run_speed, abs(movement.speed_x)) + abs(movement.platform_speed_x)
+        near = np.abs(offset_x) <= speed * seconds + rows["spread"] + params.width
+        offset_x, steer_back = offset_x[near], _STEER_BACK_DISTANCE + rows["spread"][near]
+        found = (offset_x < steer_back).any(), (np.abs(offset_x) < steer_back).any(), (offset_x > -steer_back).any()
+        return tuple(direction for direction, any_there in zip((-1, 0, 1), found, strict=True) if any_there)
 
 
-def _standable_ground_rows(rehearsal: SearchWorld) -> Iterator[tuple[Any, ...]]:
-    """Where nobody can stand, jump after jump would be tried in vain."""
-    world, height = rehearsal.game.world, rehearsal.player.mover.height
-    for row in _ground_rows(rehearsal):
+def _standable_ground_rows(world: SearchWorld) -> Iterator[tuple[Any, ...]]:
+    """Yield the ground points with room to stand. Otherwise jump after jump would be tried in vain."""
+    physics, height = world.game.world, world.player.mover.height
+    for row in _ground_rows(world):
         x, y = row[:2]
         hits = (
-            world.colliders[hit.shape] for hit in world.space.point_query((x, y + 0.15), 0.1, ALL_SHAPES) if hit.shape
+            physics.colliders[hit.shape]
+            for hit in physics.space.point_query((x, y + 0.15), 0.1, ALL_SHAPES)
+            if hit.shape
         )
-        if any(isinstance(part.owner, HazardBehaviour) or part.kind is ColliderKind.DYNAMIC for part in hits):
+        if any(
+            isinstance(collider.owner, HazardBehaviour) or collider.kind is ColliderKind.DYNAMIC for collider in hits
+        ):
             continue
-        if not shapely.contains_xy(world.solid, x, y + 0.9 * height):
+        if not shapely.contains_xy(physics.solid, x, y + 0.9 * height):
             yield row
 
 
-def _ground_rows(rehearsal: SearchWorld) -> Iterator[tuple[Any, ...]]:
-    layout, walkable = rehearsal.layout, rehearsal.player.mover.min_floor_normal_y
-    half = layout.half_sizes[0]
-    for shape, part in rehearsal.game.world.colliders.items():
+def _ground_rows(world: SearchWorld) -> Iterator[tuple[Any, ...]]:
+    layout, min_normal_y = world.layout, world.player.mover.min_floor_normal_y
+    half_width = layout.half_sizes[0]
+    for shape, collider in world.game.world.colliders.items():
         if (
             layout.on_floor
             or layout.terrain
-            or part.kind > ColliderKind.DYNAMIC
-            or (part.body and part.kind is not ColliderKind.DYNAMIC)
+            or collider.kind > ColliderKind.DYNAMIC
+            or (collider.body and collider.kind is not ColliderKind.DYNAMIC)
         ):
             continue
         for (start_x, start_y), (end_x, end_y) in _edges(shape):
             length = math.hypot(end_x - start_x, end_y - start_y)
-            left, right = max(end_x, -half), min(start_x, half)  # the top of an anticlockwise outline runs leftward
-            if right > left and start_x - end_x >= walkable * length and start_y < layout.bounds[3] + 1e3:
-                slope, kind = (
-                    (start_y - end_y) / (start_x - end_x),
-                    CRATE if part.kind is ColliderKind.DYNAMIC else GROUND,
-                )
+            # The top of an anticlockwise outline runs leftward.
+            left = max(end_x, -half_width)
+            right = min(start_x, half_width)
+            if right > left and start_x - end_x >= min_normal_y * length and start_y < layout.bounds[3] + 1e3:
+                slope = (start_y - end_y) / (start_x - end_x)
+                kind = CRATE if collider.kind is ColliderKind.DYNAMIC else GROUND
                 count = min(math.ceil((right - left) / SPACING), _MAX_POINTS_PER_EDGE)
                 for x in (left + (np.arange(count) + 0.5) * (right - left) / count).tolist():
                     yield x, end_y + (x - end_x) * slope, 0, abs(slope), kind, -1
@@ -123,9 +131,9 @@ def _edges(shape: pymunk.Shape) -> list[tuple[Any, Any]]:
     return []
 
 
-def _object_rows(rehearsal: SearchWorld) -> Iterator[tuple[Any, ...]]:
-    height, boxes = rehearsal.player.mover.height, rehearsal.layout.boxes
-    for each in rehearsal.game.behaviours:
+def _object_rows(world: SearchWorld) -> Iterator[tuple[Any, ...]]:
+    height, boxes = world.player.mover.height, world.layout.boxes
+    for each in world.game.behaviours:
         left, bottom, right, top = boxes[each.index].tolist()
         if isinstance(each, CoinBehaviour | GoalBehaviour | SpringBehaviour | ControlBehaviour):
             yield (left + right) / 2, bottom - height, (right - left) / 2, 0, OBJECT, each.index
@@ -134,13 +142,13 @@ def _object_rows(rehearsal: SearchWorld) -> Iterator[tuple[Any, ...]]:
                 yield (left + right) / 2, y, (right - left) / 2, 0, LADDER, each.index
 
 
-def _path_rows(rehearsal: SearchWorld) -> Iterator[tuple[Any, ...]]:
-    for mover in (each.body for each in rehearsal.path_bounds):
-        if isinstance(mover, MovingPlatformBody) or (isinstance(mover, EnemyBody) and mover.obj.stompable):
-            outline: FloatArray = mover.obj.outline()
+def _path_rows(world: SearchWorld) -> Iterator[tuple[Any, ...]]:
+    for body in (each.body for each in world.path_bounds):
+        if isinstance(body, MovingPlatformBody) or (isinstance(body, EnemyBody) and body.obj.stompable):
+            outline: FloatArray = body.obj.outline()
             spread = np.abs(outline[:, 0]).max()
             top = outline[:, 1].max()
-            kind = OBJECT if isinstance(mover, MovingPlatformBody) else ENEMY_HEAD
-            for distance in np.linspace(0, mover.path.length, min(int(mover.path.length) + 2, 200)).tolist():
-                x, y = mover.path.position_at(distance)
-                yield x, y + top, spread, 0, kind, mover.index
+            kind = OBJECT if isinstance(body, MovingPlatformBody) else ENEMY_HEAD
+            for distance in np.linspace(0, body.path.length, min(int(body.path.length) + 2, 200)).tolist():
+                x, y = body.path.position_at(distance)
+                yield x, y + top, spread, 0, kind, body.index

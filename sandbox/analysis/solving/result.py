@@ -1,4 +1,4 @@
-"""What a search found, as plain data that can pass between processes."""
+"""The result of solving a level, as plain data that can pass between processes."""
 
 from __future__ import annotations
 
@@ -19,15 +19,18 @@ NOT_TRIED = (
 
 @dataclass(frozen=True)
 class SolveResult:
+    """Whether a level was won, by which route, and what the search reached on the way."""
+
     status: Literal["won", "no route", "no goal"]
-    route: Replay | None = None  # the winning one; or else that which came nearest
+    route: Replay | None = None  # the winning route, or else the attempt that came nearest
     source: str = ""  # the file of the route, if a saved one still wins
     finished: bool = True  # the search ended by itself, and not at the time limit
-    nearest: Point = (0.0, 0.0)
+    nearest: Point = (0.0, 0.0)  # m, where the search came nearest to the goal
     goal_distance: float = 0.0  # m from there to the goal
-    coins_missed: tuple[int, ...] = ()  # by their numbers among the objects
+    coins_missed: tuple[int, ...] = ()  # by object index
     reached: FloatArray = field(default_factory=lambda: np.zeros((0, 2)))  # points of the ground, or of a floor
-    explored: bool = False  # the search went on past the goal, so the coins and the ground are all that it could find
+    # The search went on past the goal, so `coins_missed` and `reached` are as complete as it can make them.
+    explored: bool = False
 
     @property
     def verdict(self) -> str:

@@ -1,4 +1,4 @@
-"""Routes in files."""
+"""Loads and saves routes as replay files."""
 
 from __future__ import annotations
 
@@ -19,17 +19,20 @@ def route_path(level: Path, folder: Path) -> Path:
 
 
 def load_saved_routes(level: Path, folder: Path | None = None) -> dict[str, Replay]:
-    """By their paths: the one in `folder`, then the one in `replays/` beside the level."""
+    """Return a level's saved routes by path: the one in `folder`, then the one in `replays/` beside the level."""
     found = {}
     for path in (route_path(level, each) for each in (folder, level.parent / "replays") if each):
-        with suppress(LevelError):  # a search takes its place
+        with suppress(LevelError):  # an invalid file is skipped, and the level is searched instead
             if path.is_file():
                 found[display_path(path)] = load_replay(path)
     return found
 
 
 def save_route(route: Replay, path: Path) -> str:
-    """Returns what became of any file that was there. Raises LevelError, if that is no replay."""
+    """Save a route, and return a note on what became of any file that was there.
+
+    Raises LevelError if that file is not a replay, or if the route cannot be written.
+    """
     note = f"{display_path(path)}: it no longer wins, so a new route takes its place" * path.is_file()
     try:
         if note and classify_file(path) != "replay" and _is_json(path):
@@ -44,7 +47,7 @@ def save_route(route: Replay, path: Path) -> str:
 
 
 def _is_generated_route(path: Path) -> bool:
-    """Whether it has only what a search writes, and so is nobody's work."""
+    """Return whether a replay has only what the solver writes, and so can be overwritten without a backup."""
     try:
         replay = load_replay(path)
         return Replay(replay.inputs, (), replay.ticks).to_json() == read_text(path).text

@@ -1,4 +1,4 @@
-"""A best-first search over moves of the real player. What a move is depends on the kind of level."""
+"""A best-first search over the real player controller's moves. Subclasses define the moves for each kind of level."""
 
 from __future__ import annotations
 
@@ -21,20 +21,24 @@ from sandbox.util.maths import wrap
 from sandbox.util.types import FloatArray, Point
 
 Inputs = tuple[tuple[int, Command], ...]
-StateKey = tuple[Hashable, Hashable]  # states with the same are taken for one: the place, and the moment
+StateKey = tuple[Hashable, Hashable]  # the position and the timing; states with equal keys count as one
 
-_HEURISTIC_WEIGHT = 2.0  # the weight of the way still to go, against the time taken
-_REVISIT_COST = 60  # ticks, for each earlier visit to the same place
-_REFERENCE_CELL_COUNT = 1000  # in a level for which a grain's patience is meant
+_HEURISTIC_WEIGHT = 2.0  # the weight of the distance left, against the time taken
+_REVISIT_COST = 60  # ticks, for each earlier visit to the same position
+_REFERENCE_CELL_COUNT = 1000  # the size of level, in visited cells, that stall budgets are tuned for
 _BOUNDS_MARGIN = 12.0  # m past the last object, where a level has no end
 
 
 class MoveTier(IntEnum):
-    """Walking on new ground is cheap, and spares most jumps, so it always comes first. The rest share the work."""
+    """The kinds of move, each with its own priority queue.
+
+    Walking on new ground is cheap, and makes most jumps unnecessary, so it always comes first. The other tiers share
+    the work by `_TIER_WEIGHTS`.
+    """
 
     WALK = 0
     JUMP = 1
-    REVISIT = 2  # at a known place, but at another moment
+    REVISIT = 2  # from a known position, but with another timing
     AIR = 3
 
 
@@ -42,10 +46,12 @@ _TIER_WEIGHTS = {MoveTier.JUMP: 5, MoveTier.REVISIT: 3, MoveTier.AIR: 2}
 
 
 class SearchResolution(NamedTuple):
+    """How finely the search tells states apart, and how long it persists."""
+
     cell_size: float  # m; states closer than this count as one
-    air_interval: int  # ticks between the moments of a flight at which the input may change
-    phase_count: int  # how many of the nearest movers' phases tell states apart
-    stall_budgets: tuple[float, float]  # ticks that AGAIN and AIR may each spend without reaching anywhere new
+    air_interval: int  # ticks between the points of a jump at which the input may change
+    phase_count: int  # how many of the nearest kinematic bodies' phases tell states apart
+    stall_budgets: tuple[float, float]  # ticks that REVISIT and AIR may each spend without reaching a new position
 
 
 COARSE, FINE = SearchResolution(0.5, 12, 1, (150_000, 20_000)), SearchResolution(0.25, 5, 2, (40_000, 60_000))
@@ -53,13 +59,15 @@ COARSE, FINE = SearchResolution(0.5, 12, 1, (150_000, 20_000)), SearchResolution
 
 @dataclass(slots=True, eq=False)
 class SearchNode:
+    """A state in the search tree, with the input that leads to it from its parent."""
+
     state: SearchState
     parent: SearchNode | None = None
     inputs: Inputs = ()  # since the parent
-    penalty: int = 0  # ticks of penalty, for leaning on what may shift
+    penalty: int = 0  # ticks, for relying on a dynamic body, which may move
 
     def ancestry(self) -> list[SearchNode]:
-        """From the root to here."""
+        """Return the nodes from the root to this one."""
         nodes = [self]
         while parent := nodes[-1].parent:
             nodes.append(parent)
@@ -68,37 +76,40 @@ class SearchNode:
 
 @dataclass
 class SearchResults:
-    """What all the searches of one level add to."""
+    """What all the searches of one level have found so far."""
 
-    nearest: tuple[float, Point]  # the least metres to a goal, and from where
-    nearest_inputs: Inputs = ()  # which leads there
+    nearest: tuple[float, Point]  # the minimum distance to a goal in metres, and the position
+    nearest_inputs: Inputs = ()  # the input that leads there
     nearest_ticks: int = 0
-    coins: set[int] = field(default_factory=set)  # the numbers of those touched
-    cells: set[tuple[int, int]] = field(default_factory=set)  # of a floor, that were crossed
-    ground_points: set[Point] = field(default_factory=set)  # points of the ground
-    ticks: int = 0  # rehearsed
+    coins: set[int] = field(default_factory=set)  # the indices of those touched
+    cells: set[tuple[int, int]] = field(default_factory=set)  # the cells of a floor level that were crossed
+    ground_points: set[Point] = field(default_factory=set)  # those that were stood on
+    ticks: int = 0  # simulated in search worlds
 
 
 class RouteSearch:
-    def __init__(
-        self, rehearsal: SearchWorld, findings: SearchResults, before: Inputs, avoid: tuple[Point, ...]
-    ) -> None:
-        """`before` is what led to the rehearsal's start. No move passes near a place in `avoid`."""
-        self.world, self.results, self.prefix, self.avoid = rehearsal, findings, before, avoid
-        self.resolution, self.layout = COARSE, rehearsal.layout
+    """One search from one start state. It sets `win` on reaching a goal. Subclasses define `expand`."""
+
+    def __init__(self, world: SearchWorld, results: SearchResults, prefix: Inputs, avoid: tuple[Point, ...]) -> None:
+        """Prepare a search.
+
+        `prefix` is the input that led to the world's start. No move passes near a point in `avoid`.
+        """
+        self.world, self.results, self.prefix, self.avoid = world, results, prefix, avoid
+        self.resolution, self.layout = COARSE, world.layout
         self.win: SearchNode | None = None
-        self.bumps: dict[tuple[int, Command], SearchNode] = {}  # by the loose body, and the way that it would be pushed
+        # The nodes that ran into a dynamic body, by its index and the command that would push it.
+        self.bumps: dict[tuple[int, Command], SearchNode] = {}
         self._goals = self._centres(Goal)
         self._coins, self._targets, self._time_weight = self._centres(Coin), _coordinate_array(self._goals), 1.0
         self._seeks_coins = False
         self._seen: set[Hashable] = set()
         self._visits: Counter[Hashable] = Counter()
-        self._queues: list[list[tuple[float, int, SearchNode, float]]] = [
-            [] for _ in MoveTier
-        ]  # the last is a surcharge
+        # A heap of (cost, order, node, extra cost) for each tier.
+        self._queues: list[list[tuple[float, int, SearchNode, float]]] = [[] for _ in MoveTier]
         self._ticks_spent, self._order, self._grounded_nodes = [0] * len(MoveTier), count(), list[SearchNode]()
         self._ticks_spent_at_progress = list(self._ticks_spent)
-        self._ticks_per_metre = TICK_RATE / max(rehearsal.player.params.run_speed, 0.1)  # ticks to a metre
+        self._ticks_per_metre = TICK_RATE / max(world.player.params.run_speed, 0.1)
         left, bottom, right, top = self.layout.bounds
         self._bounds = left - _BOUNDS_MARGIN, bottom - _BOUNDS_MARGIN, right + _BOUNDS_MARGIN, top + _BOUNDS_MARGIN
 
@@ -106,15 +117,16 @@ class RouteSearch:
         self.world.restore(self.world.start)
         self.visit(SearchNode(self.world.start), ("start", ()))
 
-    def run(self, deepest: MoveTier = MoveTier.AIR) -> Iterator[None]:
-        """Yields after each state, until there are no more."""
-        while waiting := [
-            each for each in MoveTier if self._queues[each] and each <= deepest and self._has_budget(each)
+    def run(self, max_tier: MoveTier = MoveTier.AIR) -> Iterator[None]:
+        """Expand nodes up to `max_tier`, yielding after each, until there are no more."""
+        while ready := [
+            each for each in MoveTier if self._queues[each] and each <= max_tier and self._has_budget(each)
         ]:
-            tier = min(waiting, key=self._tier_priority)
-            cost, _, node, surcharge = heapq.heappop(self._queues[tier])
-            if self._seeks_coins and self._cost(node) + surcharge > cost + 1:  # the coin that it was near is found
-                self.enqueue(node, tier, surcharge)
+            tier = min(ready, key=self._tier_priority)
+            cost, _, node, extra_cost = heapq.heappop(self._queues[tier])
+            # Requeue a node whose cost has risen, because the coin that it was near has been found.
+            if self._seeks_coins and self._cost(node) + extra_cost > cost + 1:
+                self.enqueue(node, tier, extra_cost)
             else:
                 ticks = self.results.ticks
                 self.expand(node, tier)
@@ -122,7 +134,7 @@ class RouteSearch:
             yield
 
     def refine(self) -> None:
-        """Start again from every footing that is known, and tell more states apart."""
+        """Search again at the fine resolution, from every grounded node found so far."""
         self.resolution, self._seen = FINE, set()
         self._visits.clear()
         self._ticks_spent_at_progress = list(self._ticks_spent)
@@ -130,20 +142,23 @@ class RouteSearch:
             self.enqueue(node, MoveTier.REVISIT)
 
     def seek_coins(self) -> None:
-        """How long the way to one takes is of no account."""
+        """Aim at the uncollected coins instead of the goal, and give little weight to the time taken."""
         self._seeks_coins, self._time_weight = True, 0.1
         self._update_targets()
         for queue in self._queues:
-            queue[:] = sorted((self._cost(node) + more, order, node, more) for _, order, node, more in queue)
+            queue[:] = sorted(
+                (self._cost(node) + extra_cost, order, node, extra_cost) for _, order, node, extra_cost in queue
+            )
 
     def inputs_to(self, node: SearchNode) -> Inputs:
         return self.prefix + tuple(entry for each in node.ancestry() for entry in each.inputs)
 
     def expand(self, node: SearchNode, tier: MoveTier) -> None:
+        """Try the moves of one tier from `node`, and `visit` the states that they reach."""
         raise NotImplementedError
 
     def try_near_misses(self) -> Iterator[None]:
-        """With no route: the moves that were left out as hopeless, so that the nearest attempt shows a near miss."""
+        """Try the moves that were pruned as hopeless, so that a failed search still shows its nearest miss."""
         yield from ()
 
     def nearest_grounded_nodes(self, count: int) -> list[SearchNode]:
@@ -152,80 +167,81 @@ class RouteSearch:
         return heapq.nsmallest(count, self._grounded_nodes, key=lambda each: self._distance(each.state, self._targets))
 
     def visit(self, node: SearchNode, key: StateKey, *, in_air: bool = False) -> bool:
-        """Queue a state, unless one like it has been seen."""
+        """Queue a node, unless one with the same key has been seen. Return whether it was new."""
         if key in self._seen:
             return False
         self._seen.add(key)
-        place = (node.state.x // 1, node.state.y // 1) if in_air else key[0]
-        visits = self._visits[place]
-        self._visits[place] += 1
+        position_key = (node.state.x // 1, node.state.y // 1) if in_air else key[0]
+        visits = self._visits[position_key]
+        self._visits[position_key] += 1
         if not visits:
             self._ticks_spent_at_progress = list(self._ticks_spent)
-        self.enqueue(
-            node, MoveTier.AIR if in_air else MoveTier.REVISIT if visits else MoveTier.WALK, _REVISIT_COST * visits
-        )
+        tier = MoveTier.AIR if in_air else MoveTier.REVISIT if visits else MoveTier.WALK
+        self.enqueue(node, tier, _REVISIT_COST * visits)
         if not in_air:
             self._grounded_nodes.append(node)
             self.update_nearest(node)
         return True
 
-    def enqueue(self, node: SearchNode, tier: MoveTier, surcharge: float = 0) -> None:
-        heapq.heappush(self._queues[tier], (self._cost(node) + surcharge, next(self._order), node, surcharge))
+    def enqueue(self, node: SearchNode, tier: MoveTier, extra_cost: float = 0) -> None:
+        heapq.heappush(self._queues[tier], (self._cost(node) + extra_cost, next(self._order), node, extra_cost))
 
     def is_new(self, key: StateKey) -> bool:
         return key not in self._seen
 
     def step(self, start: SearchNode, inputs: Inputs) -> bool:
-        """One tick of a move that began at `start`. Returns False if the move must be given up."""
-        rehearsal, command = self.world, inputs[-1][1]
-        rehearsal.step(command)
+        """Simulate one tick of a move that began at `start`. Return False if the move must be abandoned."""
+        world, command = self.world, inputs[-1][1]
+        world.step(command)
         self.results.ticks += 1
-        for each in rehearsal.touched_triggers:
+        for each in world.touched_triggers:
             if each.index in self._coins and each.index not in self.results.coins:
                 self.results.coins.add(each.index)
                 self._update_targets()
             elif each.index in self._goals and self.win is None and not self._seeks_coins:
-                self.win = SearchNode(rehearsal.save(), start, inputs)
-        capsule, (left, bottom, right, top) = rehearsal.player.mover, self._bounds
-        if body := rehearsal.bumped_body:
-            if rehearsal.player.movement.grounded and not command.jump:
-                self.bumps.setdefault((body.index, command), SearchNode(rehearsal.save(), start, inputs))
+                self.win = SearchNode(world.save(), start, inputs)
+        mover, (left, bottom, right, top) = world.player.mover, self._bounds
+        if body := world.bumped_body:
+            if world.player.movement.grounded and not command.jump:
+                self.bumps.setdefault((body.index, command), SearchNode(world.save(), start, inputs))
             return False
-        if self.avoid and any(
-            math.dist(each, (capsule.x, capsule.y)) < self.resolution.cell_size for each in self.avoid
-        ):
+        if self.avoid and any(math.dist(each, (mover.x, mover.y)) < self.resolution.cell_size for each in self.avoid):
             return False
-        inside = left < capsule.x < right and (bottom < capsule.y < top or not self.layout.on_floor)
-        return inside and not rehearsal.dead
+        inside = left < mover.x < right and (bottom < mover.y < top or not self.layout.on_floor)
+        return inside and not world.dead
 
-    def switch_states(self, spot: SearchState) -> Hashable:
-        """Which switches are on, and which of their doors and platforms have left home."""
-        if not spot.tick_counters:
+    def switch_states(self, state: SearchState) -> Hashable:
+        """Return which controls are on, and which of their doors and platforms have left their start."""
+        if not state.tick_counters:
             return ()
-        states = zip(self.world.switchable, spot.tick_counters, strict=True)
-        return tuple(clock > 0 if each.kinematic else bool(spot.touched[each.index] != NEVER) for each, clock in states)
-
-    def timers(self, spot: SearchState) -> tuple[int, ...]:
-        """Half seconds since each switch that will soon go off was let go of."""
-        states = zip(self.world.game.controls, spot.tick_counters, strict=False)
-        running = (clock for each, clock in states if each.obj.time and spot.touched[each.index] != NEVER)
-        return tuple((spot.tick - clock) * 2 // TICK_RATE for clock in running)
-
-    def phases(self, spot: SearchState) -> tuple[Hashable, ...]:
-        """What tells two visits to one place apart. Where this is empty, waiting changes nothing."""
-        near = (
-            self.world.kinematic_bodies_in_range(spot)[: self.resolution.phase_count] if self.world.path_bounds else []
+        states = zip(self.world.switchable, state.tick_counters, strict=True)
+        return tuple(
+            counter > 0 if each.kinematic else bool(state.touched[each.index] != NEVER) for each, counter in states
         )
-        return *((mover.index, _phase(mover, clock, self.resolution)) for mover, clock in near), *self.timers(spot)
+
+    def timers(self, state: SearchState) -> tuple[int, ...]:
+        """Return the half seconds since each timed control that is still on was released."""
+        states = zip(self.world.game.controls, state.tick_counters, strict=False)
+        running = (counter for each, counter in states if each.obj.time and state.touched[each.index] != NEVER)
+        return tuple((state.tick - counter) * 2 // TICK_RATE for counter in running)
+
+    def phases(self, state: SearchState) -> tuple[Hashable, ...]:
+        """Return the timing that tells two visits to one position apart. If it is empty, waiting changes nothing."""
+        near = (
+            self.world.kinematic_bodies_in_range(state)[: self.resolution.phase_count] if self.world.path_bounds else []
+        )
+        return *((body.index, _phase(body, counter, self.resolution)) for body, counter in near), *self.timers(state)
 
     def _has_budget(self, tier: MoveTier) -> bool:
-        """A larger level gets longer, since it has more places where the one way on could be."""
+        """Return whether a tier may go on.
+
+        A larger level gets a larger budget, since there are more positions to try.
+        """
         if tier < MoveTier.REVISIT:
             return True
-        patience = self.resolution.stall_budgets[tier - MoveTier.REVISIT] * max(
-            len(self._visits) / _REFERENCE_CELL_COUNT, 1
-        )
-        return self._ticks_spent[tier] - self._ticks_spent_at_progress[tier] < patience
+        scale = max(len(self._visits) / _REFERENCE_CELL_COUNT, 1)
+        budget = self.resolution.stall_budgets[tier - MoveTier.REVISIT] * scale
+        return self._ticks_spent[tier] - self._ticks_spent_at_progress[tier] < budget
 
     def _tier_priority(self, tier: MoveTier) -> float:
         return -1 if tier is MoveTier.WALK else self._ticks_spent[tier] / _TIER_WEIGHTS[tier]
@@ -240,27 +256,32 @@ class RouteSearch:
         distance = self._distance(node.state, self._targets) if len(self._targets) else 0
         return self._time_weight * node.state.tick + node.penalty + _HEURISTIC_WEIGHT * self._ticks_per_metre * distance
 
-    def _distance(self, spot: SearchState, targets: FloatArray) -> float:
-        across, along = self.layout.periods
-        return float(np.hypot(wrap(targets[0] - spot.x, across), wrap(targets[1] - spot.y, along)).min())
+    def _distance(self, state: SearchState, targets: FloatArray) -> float:
+        period_x, period_y = self.layout.periods
+        return float(np.hypot(wrap(targets[0] - state.x, period_x), wrap(targets[1] - state.y, period_y)).min())
 
     def update_nearest(self, node: SearchNode) -> None:
-        findings, spot = self.results, node.state
-        if self._goals and not self._seeks_coins and (gap := self._distance(spot, self._targets)) < findings.nearest[0]:
-            findings.nearest = gap, (spot.x, spot.y)
-            findings.nearest_inputs, findings.nearest_ticks = self.inputs_to(node), spot.tick
+        results, state = self.results, node.state
+        if (
+            self._goals
+            and not self._seeks_coins
+            and (distance := self._distance(state, self._targets)) < results.nearest[0]
+        ):
+            results.nearest = distance, (state.x, state.y)
+            results.nearest_inputs, results.nearest_ticks = self.inputs_to(node), state.tick
 
     def _centres(self, kind: type) -> dict[int, Point]:
-        return {number: each.at for number, each in enumerate(self.layout.objects) if isinstance(each, kind)}
+        return {index: each.at for index, each in enumerate(self.layout.objects) if isinstance(each, kind)}
 
 
 def _coordinate_array(points: dict[int, Point]) -> FloatArray:
-    """The xs and the ys; with no points, empty."""
+    """Return the xs and the ys as two rows, or an empty array if there are no points."""
     return np.array(list(points.values()), float).T
 
 
-def _phase(mover: KinematicBody, clock: int, grain: SearchResolution) -> int:
-    speed = max(mover.obj.speed, 1e-6)
-    ticks = min(max(2 * grain.cell_size / speed * TICK_RATE, 8), TICK_RATE)
-    cycle = math.inf if isinstance(mover, DoorBody) else max(2 * mover.path.length / speed * TICK_RATE, 1)
-    return int(clock % min(cycle, 600 * TICK_RATE) // ticks)
+def _phase(body: KinematicBody, counter: int, resolution: SearchResolution) -> int:
+    """Return where a kinematic body is in its cycle, quantised to the resolution."""
+    speed = max(body.obj.speed, 1e-6)
+    ticks = min(max(2 * resolution.cell_size / speed * TICK_RATE, 8), TICK_RATE)
+    cycle = math.inf if isinstance(body, DoorBody) else max(2 * body.path.length / speed * TICK_RATE, 1)
+    return int(counter % min(cycle, 600 * TICK_RATE) // ticks)

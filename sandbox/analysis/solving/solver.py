@@ -1,4 +1,4 @@
-"""Finds a route, and believes it only once the real simulation has been played along it to a win."""
+"""Finds a route to the goal, and accepts it only once it has won in the real simulation."""
 
 from __future__ import annotations
 
@@ -27,28 +27,33 @@ from sandbox.util.types import Point
 
 SolverTask = Iterator[None]  # it yields every few milliseconds, so that it can be stopped
 
-_MAX_DIVERGENCE = 0.15  # m between the rehearsal and the real thing
-_MIN_SETTLE_TICKS = 40  # ticks; bodies that are still sooner were never really moving
+_MAX_DIVERGENCE = 0.15  # m between the search world and the real simulation
+_MIN_SETTLE_TICKS = 40  # ticks; bodies that rest sooner were never really moving
 _MAX_REPAIRS = 8
 _MAX_PUSHES = 3  # one after another
 _EXPLORE_STALL_TICKS = 30_000  # ticks of search with no new ground
 _PUSH_CLEARANCE = 3.0  # m from a push, within which new ground is only where the crate stood
-_COIN_TIME = 10.0  # s, once the goal is settled
-# What to try first.
+_COIN_TIME = 10.0  # s to search for coins, once the goal is won or there is none
+# Task priorities; the lowest runs first.
 _SEARCH, _REPAIR, _PUSH, _REFINE = range(4)
 
 
 class Solver:
-    """`find_route`, then `explore`; either can be left off at any point, and `outcome` says how things stand."""
+    """Schedules the searches of one level.
+
+    Run `find_route`, and then `explore`. Either can be stopped at any point, and `result` gives what is known so far.
+    """
 
     def __init__(self, level: Level, saved: Mapping[str, Replay] | None = None) -> None:
-        """`saved` routes, by name, are tried first. Only their input counts, not the parameters that they carry."""
+        """Prepare to solve a level. The `saved` routes are tried first, with their input but not their parameters."""
         self._level, self._saved = level.with_values({"explorer.mode": "off"}), saved or {}
-        self._coins = {number for number, each in enumerate(level.layout.objects) if isinstance(each, Coin)}
+        self._coins = {index for index, each in enumerate(level.layout.objects) if isinstance(each, Coin)}
         (x, y), periods = level.layout.spawn, level.layout.periods
         goals = (each.at for each in level.layout.objects if isinstance(each, Goal))
-        gaps = [math.hypot(*wrap_point((at[0] - x, at[1] - y), periods)) for at in goals]
-        self._has_goal, self._results, self._order = bool(gaps), SearchResults((min(gaps, default=0), (x, y))), count()
+        distances = [math.hypot(*wrap_point((at[0] - x, at[1] - y), periods)) for at in goals]
+        self._has_goal = bool(distances)
+        self._results = SearchResults((min(distances, default=0), (x, y)))
+        self._order = count()
         self._route: Replay | None = None
         self._source, self._repairs, self._exploring = "", 0, False
         self._task_queue: list[tuple[float, int, Callable[[], SolverTask]]] = []
@@ -66,34 +71,34 @@ class Solver:
         yield from self._run_tasks(lambda: self._route is not None or not self._has_goal)
 
     def explore(self, *, all_ground: bool = False) -> SolverTask:
-        """Go on for the coins; with `all_ground`, also for as long as new ground keeps turning up."""
-        self._exploring, findings, last_gain = True, self._results, (-1, 0)
+        """Keep searching for the coins; with `all_ground`, also for as long as new ground is being found."""
+        self._exploring, results, last_gain = True, self._results, (-1, 0)
         if self._search:
             self._search.seek_coins()
 
         def enough() -> bool:
             nonlocal last_gain
-            if (known := len(findings.ground_points) + len(findings.cells)) != last_gain[0]:
-                last_gain = known, findings.ticks
-            return self._coins <= findings.coins and not (
-                all_ground and findings.ticks < last_gain[1] + _EXPLORE_STALL_TICKS
+            if (known := len(results.ground_points) + len(results.cells)) != last_gain[0]:
+                last_gain = known, results.ticks
+            return self._coins <= results.coins and not (
+                all_ground and results.ticks < last_gain[1] + _EXPLORE_STALL_TICKS
             )
 
         yield from self._run_tasks(enough)
 
     def result(self) -> SolveResult:
-        findings, periods = self._results, self._level.layout.periods
-        cells = (np.reshape(sorted(findings.cells), (-1, 2)) + 0.5) * FLOOR_CELL
-        gap, nearest = findings.nearest
+        results, periods = self._results, self._level.layout.periods
+        cells = (np.reshape(sorted(results.cells), (-1, 2)) + 0.5) * FLOOR_CELL
+        distance, nearest = results.nearest
         return SolveResult(
             "won" if self._route else "no route" if self._has_goal else "no goal",
-            self._route or (_make_replay(findings.nearest_inputs, findings.nearest_ticks) if self._has_goal else None),
+            self._route or (_make_replay(results.nearest_inputs, results.nearest_ticks) if self._has_goal else None),
             self._source,
             self._finished,
             wrap_point(nearest, periods),
-            gap,
-            tuple(sorted(self._coins - findings.coins)),
-            np.vstack([cells, np.reshape(sorted(findings.ground_points), (-1, 2))]),
+            distance,
+            tuple(sorted(self._coins - results.coins)),
+            np.vstack([cells, np.reshape(sorted(results.ground_points), (-1, 2))]),
             self._exploring or (self._has_goal and not self._route),
         )
 
@@ -107,8 +112,8 @@ class Solver:
             yield
         self._finished = True
 
-    def _schedule(self, rank: float, work: Callable[[], SolverTask]) -> None:
-        heapq.heappush(self._task_queue, (rank, next(self._order), work))
+    def _schedule(self, priority: float, task: Callable[[], SolverTask]) -> None:
+        heapq.heappush(self._task_queue, (priority, next(self._order), task))
 
     def _search_from(self, inputs: Inputs, ticks: int, avoid: tuple[Point, ...] = (), pushes: int = 0) -> SolverTask:
         simulation = Simulation(self._level)
@@ -119,9 +124,9 @@ class Solver:
             self._schedule(_REFINE, partial(self._refine, search))
 
     def _start_search(self, simulation: Simulation, inputs: Inputs, avoid: tuple[Point, ...] = ()) -> RouteSearch:
-        rehearsal = SearchWorld(self._level, simulation.snapshot, simulation.save_state())
+        world = SearchWorld(self._level, simulation.snapshot, simulation.save_state())
         search = (TopDownSearch if self._level.layout.on_floor else PlatformerSearch)(
-            rehearsal, self._results, inputs, avoid
+            world, self._results, inputs, avoid
         )
         search.begin()
         return search
@@ -130,11 +135,11 @@ class Solver:
         search.refine()
         yield from self._run_search(search, 0)
 
-    def _run_search(self, search: RouteSearch, pushes: int, deepest: MoveTier = MoveTier.AIR) -> SolverTask:
+    def _run_search(self, search: RouteSearch, pushes: int, max_tier: MoveTier = MoveTier.AIR) -> SolverTask:
         self._search, known = search, len(search.bumps)
         if self._exploring:
             search.seek_coins()
-        for _ in search.run(deepest):
+        for _ in search.run(max_tier):
             if (win := search.win) and not self._exploring:
                 search.win = None
                 yield from self._verify_or_repair(search, win, pushes)
@@ -143,23 +148,26 @@ class Solver:
                     return
             yield
         yield from search.try_near_misses()
-        for (body, command), node in list(search.bumps.items())[known:] if pushes < _MAX_PUSHES else ():
+        for (body_index, command), node in list(search.bumps.items())[known:] if pushes < _MAX_PUSHES else ():
             self._schedule(
-                _PUSH + pushes / _MAX_PUSHES, partial(self._try_push, search, node, body, command, pushes + 1)
+                _PUSH + pushes / _MAX_PUSHES, partial(self._try_push, search, node, body_index, command, pushes + 1)
             )
 
     def _verify_or_repair(self, search: RouteSearch, win: SearchNode, pushes: int) -> SolverTask:
-        """If crates have upset the plan: let them settle first, go on from where they left the player, or keep away."""
+        """Verify a winning node, and schedule new searches if dynamic bodies made the real simulation diverge.
+
+        They let the bodies settle first, continue from where the player really was, or avoid the point of divergence.
+        """
         inputs = search.inputs_to(win)
         played = yield from self._verify(inputs, win.state.tick + TICK_RATE // 2)
         if self._route or self._repairs >= _MAX_REPAIRS:
             return
-        line, periods = win.ancestry(), self._level.layout.periods
-        for node in line:
+        nodes, periods = win.ancestry(), self._level.layout.periods
+        for node in nodes:
             (x, y), deaths = played[node.state.tick]
             if deaths or math.hypot(*wrap_point((x - node.state.x, y - node.state.y), periods)) > _MAX_DIVERGENCE:
                 break
-        start, settled = line[0].state.tick, search.world.settled_at
+        start, settled = nodes[0].state.tick, search.world.settled_at
         if settled > start + _MIN_SETTLE_TICKS and settled not in self._waits:
             self._waits.add(settled)
             self._schedule(
@@ -171,7 +179,10 @@ class Solver:
         self._schedule(_REPAIR, partial(self._search_from, search.prefix, start, avoid, pushes))
 
     def _verify(self, inputs: Inputs, ticks: int) -> Generator[None, None, list[tuple[Point, int]]]:
-        """Play it from the start. Returns where the player was at each tick, and how often they had died."""
+        """Play input in the real simulation, keeping it if it wins.
+
+        Return the player's position and deaths at each tick.
+        """
         simulation = Simulation(self._level)
         played = [(simulation.snapshot.player.at, 0)]
         for snapshot in simulation.play(ticks, Replay(inputs)):
@@ -184,28 +195,32 @@ class Solver:
         self._results.coins |= self._coins.intersection(np.flatnonzero(simulation.snapshot.touched != NEVER).tolist())
         return played
 
-    def _try_push(self, before: RouteSearch, node: SearchNode, body: int, command: Command, pushes: int) -> SolverTask:
-        """Only a push that opens something up gets a whole search of its own."""
-        simulation, inputs = Simulation(self._level), before.inputs_to(node)
+    def _try_push(
+        self, parent_search: RouteSearch, node: SearchNode, body_index: int, command: Command, pushes: int
+    ) -> SolverTask:
+        """Push a dynamic body, and schedule a full search from there only if that opens something up."""
+        simulation, inputs = Simulation(self._level), parent_search.inputs_to(node)
         yield from _yield_each_second(simulation.play(node.state.tick, Replay(inputs)))
-        if not (yield from push_body(simulation, body, command)):
+        if not (yield from push_body(simulation, body_index, command)):
             return
-        inputs, findings = simulation.recording().inputs, self._results
-        search, stood, coins = self._start_search(simulation, inputs), set(findings.ground_points), len(findings.coins)
+        inputs, results = simulation.recording().inputs, self._results
+        search = self._start_search(simulation, inputs)
+        known_ground = set(results.ground_points)
+        coins = len(results.coins)
         if not isinstance(search, PlatformerSearch):
             yield from self._run_search(search, pushes)
             return
         search.skip_known_ground()
         yield from self._run_search(search, _MAX_PUSHES, MoveTier.JUMP)
-        spot, period = node.state, self._level.layout.period
+        state, period = node.state, self._level.layout.period
         gains = any(
-            abs(y - spot.y) > 0.3 or abs(wrap(x - spot.x, period)) > _PUSH_CLEARANCE
-            for x, y in findings.ground_points - stood
+            abs(y - state.y) > 0.3 or abs(wrap(x - state.x, period)) > _PUSH_CLEARANCE
+            for x, y in results.ground_points - known_ground
         )
         if (
             gains
-            or coins < len(findings.coins)
-            or search.switch_states(search.world.start) != before.switch_states(spot)
+            or coins < len(results.coins)
+            or search.switch_states(search.world.start) != parent_search.switch_states(state)
         ):
             self._schedule(_SEARCH, partial(self._search_from, inputs, simulation.tick, (), pushes))
 
@@ -218,7 +233,7 @@ def solve(
     coins: bool,
     heartbeat: Callable[[], None] = lambda: None,
 ) -> SolveResult:
-    """`pulse` is called every few milliseconds, and may raise."""
+    """Solve a level within a time limit. `heartbeat` is called every few milliseconds, and may raise to cancel."""
     solver, deadline = Solver(level, saved), time.monotonic() + seconds
     if run_until(solver.find_route(), deadline, heartbeat) and coins:
         settled = solver.result().status != "no route"
@@ -226,10 +241,10 @@ def solve(
     return solver.result()
 
 
-def run_until(work: SolverTask, deadline: float, pulse: Callable[[], None]) -> bool:
-    """Returns whether it ended before `time.monotonic` passed the deadline."""
-    for _ in work:
-        pulse()
+def run_until(task: SolverTask, deadline: float, heartbeat: Callable[[], None]) -> bool:
+    """Run a task, and return whether it ended before `time.monotonic` passed the deadline."""
+    for _ in task:
+        heartbeat()
         if time.monotonic() > deadline:
             return False
     return True
@@ -240,10 +255,10 @@ def _yield_each_second(snapshots: Iterator[Snapshot]) -> SolverTask:
 
 
 def _make_replay(inputs: Inputs, ticks: int) -> Replay:
-    """With no entry that changes nothing, and all let go at the end."""
+    """Make a replay with no redundant entries, which releases every button at the end."""
     by_tick = dict(entry for entry in inputs if entry[0] < ticks) | {ticks: Command()}
-    tidy = list[tuple[int, Command]]()
+    entries = list[tuple[int, Command]]()
     for tick, command in by_tick.items():
-        if not tidy or tidy[-1][1] != command:
-            tidy.append((tick, command))
-    return Replay(tuple(tidy), (), ticks)
+        if not entries or entries[-1][1] != command:
+            entries.append((tick, command))
+    return Replay(tuple(entries), (), ticks)

@@ -1,4 +1,4 @@
-"""The moves of a floor level: eight ways, each held until it reaches somewhere new."""
+"""The route search for floor levels."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from sandbox.analysis.solving.search_world import SearchState
 from sandbox.state import Command
 from sandbox.util.maths import wrap_point
 
-FLOOR_CELL = 1.0  # m, of `Findings.cells`
+FLOOR_CELL = 1.0  # m, the size of `SearchResults.cells`
 
 _MAX_MOVE_TICKS = 130  # ticks; long enough for a boat to turn round
 _DIRECTIONS = {
@@ -19,50 +19,54 @@ _DIRECTIONS = {
 
 
 class TopDownSearch(RouteSearch):
+    """Tries eight directions from each state, holding each until it reaches a new state."""
+
     @property
     def _cell_size(self) -> float:
-        """Metres, of a square of the search."""
+        """The side of a cell of the search grid, in metres."""
         return 2 * self.resolution.cell_size * max(self.world.player.params.width, 1)
 
     def expand(self, node: SearchNode, tier: MoveTier) -> None:
-        spot, side = node.state, self._cell_size
+        state, cell_size = node.state, self._cell_size
         for (x, y), command in _DIRECTIONS.items():
-            ahead = spot._replace(x=spot.x + x * side, y=spot.y + y * side)
+            ahead = state._replace(x=state.x + x * cell_size, y=state.y + y * cell_size)
             if self.resolution is FINE or self.is_new(self._key(ahead)):
                 self._move(node, command)
-        if self.phases(spot):
+        if self.phases(state):
             self._move(node, Command())
 
     def _move(self, node: SearchNode, command: Command) -> None:
-        rehearsal, last, inputs = self.world, node.state, ((node.state.tick, command),)
-        rehearsal.restore(last)
-        patience = _MAX_MOVE_TICKS if self.resolution is not FINE or command == Command() else _MAX_MOVE_TICKS // 4
-        for _ in range(patience // 3):
+        world, last, inputs = self.world, node.state, ((node.state.tick, command),)
+        world.restore(last)
+        max_ticks = _MAX_MOVE_TICKS if self.resolution is not FINE or command == Command() else _MAX_MOVE_TICKS // 4
+        for _ in range(max_ticks // 3):
             if not all(self.step(node, inputs) for _ in range(3)):
                 return
-            spot = rehearsal.save()
-            stuck = math.dist((spot.x, spot.y), (last.x, last.y)) < 1e-4 and command != Command()
-            if self.visit(SearchNode(spot, node, inputs, node.penalty), self._key(spot)):
-                self._record_cells(spot)
+            state = world.save()
+            stuck = math.dist((state.x, state.y), (last.x, last.y)) < 1e-4 and command != Command()
+            if self.visit(SearchNode(state, node, inputs, node.penalty), self._key(state)):
+                self._record_cells(state)
                 return
             if stuck:
                 return
-            last = spot
+            last = state
 
-    def _record_cells(self, spot: SearchState) -> None:
-        """All that its square of the search covers."""
-        x, y = (each // self._cell_size * self._cell_size for each in wrap_point((spot.x, spot.y), self.layout.periods))
-        across, along = (
+    def _record_cells(self, state: SearchState) -> None:
+        """Mark as reached every floor cell that the state's search cell covers."""
+        x, y = (
+            each // self._cell_size * self._cell_size for each in wrap_point((state.x, state.y), self.layout.periods)
+        )
+        columns, rows = (
             range(math.floor(each / FLOOR_CELL), math.ceil((each + self._cell_size) / FLOOR_CELL)) for each in (x, y)
         )
-        self.results.cells.update(product(across, along))
+        self.results.cells.update(product(columns, rows))
 
-    def _key(self, spot: SearchState) -> StateKey:
-        (x, y), side = wrap_point((spot.x, spot.y), self.layout.periods), self._cell_size
-        step = max(self.world.player.params.run_speed, 1e-6)
+    def _key(self, state: SearchState) -> StateKey:
+        (x, y), cell_size = wrap_point((state.x, state.y), self.layout.periods), self._cell_size
+        speed_step = max(self.world.player.params.run_speed, 1e-6)
         speeds = (
-            (round(spot.movement.speed_x / step), round(spot.movement.speed_y / step))
+            (round(state.movement.speed_x / speed_step), round(state.movement.speed_y / speed_step))
             if self.resolution is FINE
             else ()
         )
-        return (x // side, y // side, self.switch_states(spot)), (speeds, self.phases(spot))
+        return (x // cell_size, y // cell_size, self.switch_states(state)), (speeds, self.phases(state))

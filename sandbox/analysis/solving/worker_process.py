@@ -1,4 +1,4 @@
-"""Starting the processes that search."""
+"""Starts and configures the solver's worker processes."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ SPAWN_CONTEXT = multiprocessing.get_context("spawn")  # a fork would inherit Ope
 
 @contextmanager
 def block_interrupts() -> Iterator[None]:
-    """They inherit a block on Ctrl+C, which would otherwise end them with a traceback in mid-import."""
+    """Block Ctrl+C while workers start.
+
+    They inherit the block. Without it, Ctrl+C would end them with a traceback in the middle of an import.
+    """
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
@@ -25,7 +28,7 @@ def block_interrupts() -> Iterator[None]:
 
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})  # the tracker must outlive a hangup, to clean up
     try:
-        resource_tracker.ensure_running()  # which lifts any block on SIGINT as it starts
+        resource_tracker.ensure_running()  # first, since starting it unblocks SIGINT
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         yield
     finally:
@@ -33,13 +36,16 @@ def block_interrupts() -> Iterator[None]:
 
 
 def init_worker_process() -> None:
-    """Ctrl+C is the parent's to answer; and however the parent ends, so does this."""
+    """Make this process ignore Ctrl+C, which the parent handles, and exit whenever the parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
 def lower_priority() -> None:
-    """To the window, whose software renderer may want every core. At the very lowest priority, that would starve it."""
+    """Lower this process's priority below the window's, whose software renderer may want every core.
+
+    At the very lowest priority, the window would starve it.
+    """
     if sys.platform == "win32":
         ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(-1), subprocess.BELOW_NORMAL_PRIORITY_CLASS)
     else:

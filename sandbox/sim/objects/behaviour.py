@@ -1,9 +1,9 @@
-"""What every object's behaviour has, and the table from an object's type to its behaviour."""
+"""The base class of every object's behaviour, and the registry that maps an object's type to its behaviour."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 import pymunk
@@ -11,29 +11,31 @@ import pymunk
 from sandbox.level.objects.base import ObjectDef
 from sandbox.sim.game_state import GameState
 from sandbox.sim.physics.world import ColliderKind, PhysicsWorld
+from sandbox.sim.player.platformer_controller import PlayerController
 from sandbox.state import NEVER
 from sandbox.util.maths import wrap_point
 from sandbox.util.types import FloatArray
 
-if TYPE_CHECKING:
-    from sandbox.sim.player.platformer_controller import PlayerController
-
 
 class Behaviour:
-    """An object in play. Subclasses add their shapes in `build`, and override what they answer to."""
+    """The simulation of one object of a level.
+
+    Subclasses add their shapes in `build`, and override the hooks they need.
+    """
 
     kickable: ClassVar[bool] = False  # the player runs into it at full speed, instead of pushing it
-    kinematic: ClassVar[bool] = False  # it needs `before_step`
+    kinematic: ClassVar[bool] = False  # it is moved by `before_step`, and not by the solver
 
-    def __init__(self, world: PhysicsWorld, progress: GameState, index: int, thing: Any) -> None:
-        self.world, self.game_state, self.index, self.obj = world, progress, index, thing
-        self.start_position = wrap_point(thing.at, world.layout.periods)
-        self.body: pymunk.Body | None = None  # set by those that move
-        self.controls: list[Behaviour] = []  # the switches and plates that name it
+    def __init__(self, world: PhysicsWorld, game_state: GameState, index: int, obj: Any) -> None:
+        self.world, self.game_state, self.index, self.obj = world, game_state, index, obj
+        self.start_position = wrap_point(obj.at, world.layout.periods)
+        self.body: pymunk.Body | None = None  # set by behaviours that move
+        self.controls: list[Behaviour] = []  # the switches and plates that target it
         self.build()
 
     @staticmethod
-    def applies_to(thing: ObjectDef) -> bool:
+    def applies_to(obj: ObjectDef) -> bool:
+        """Return whether an object of the registered type needs this behaviour at all."""
         return True
 
     @property
@@ -42,36 +44,37 @@ class Behaviour:
 
     @property
     def tick_counter(self) -> int | None:
-        """The one count of ticks that it keeps, if it keeps any."""
+        """The tick counter that a save state stores for this object, or None if it has none."""
         return None
 
     def set_tick_counter(self, ticks: int) -> None:
-        """Be as it was when its clock said this."""
+        """Restore the tick counter, and any state that follows from it."""
 
     def build(self) -> None:
-        """Add its shapes to the world."""
+        """Add the object's shapes to the physics world."""
 
     def before_step(self) -> None:
-        """Set the velocity for the coming tick."""
+        """Set a kinematic body's velocity for the coming tick."""
 
     def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
-        """The player is touching `shape`, one of its triggers."""
+        """Handle a tick in which the player touches `shape`, one of this object's triggers."""
 
     def on_body_touch(self, body: pymunk.Body) -> None:
-        """A loose body is touching its pad."""
+        """Handle a tick in which a dynamic body touches one of this object's `BODY_TRIGGER` shapes."""
 
     def inherit_state(self, old: Any) -> None:
-        """Take over from the same, unedited object in the world before a reload."""
+        """Take over the state of `old`, the behaviour of the same unedited object before a reload."""
         self.game_state.touched[self.index] = old.game_state.touched[old.index]
 
-    def world_outlines(self, thing: ObjectDef | None = None) -> list[FloatArray]:
-        """Its outline in the world, once for each copy on a loop."""
-        outline = (thing or self.obj).outline()
+    def world_outlines(self, obj: ObjectDef | None = None) -> list[FloatArray]:
+        """Return the object's outline in world coordinates, once for each copy of a looped level."""
+        outline = (obj or self.obj).outline()
         return [outline + np.add(self.start_position, shift) for shift in self.world.layout.seam_shifts]
 
     def add_sensor(self, kind: ColliderKind = ColliderKind.TRIGGER, obj: ObjectDef | None = None) -> None:
-        fixed = self.world.space.static_body
-        self.world.add([pymunk.Poly(fixed, each.tolist()) for each in self.world_outlines(obj)], kind, self)
+        """Add a static sensor in the shape of the object's outline, or of `obj`'s."""
+        static_body = self.world.space.static_body
+        self.world.add([pymunk.Poly(static_body, each.tolist()) for each in self.world_outlines(obj)], kind, self)
 
 
 BEHAVIOURS: dict[type[ObjectDef], type[Behaviour]] = {}
@@ -79,9 +82,11 @@ BEHAVIOURS: dict[type[ObjectDef], type[Behaviour]] = {}
 BehaviourClass = TypeVar("BehaviourClass", bound=type[Behaviour])
 
 
-def behaviour_for(*models: type[ObjectDef]) -> Callable[[BehaviourClass], BehaviourClass]:
+def behaviour_for(*object_types: type[ObjectDef]) -> Callable[[BehaviourClass], BehaviourClass]:
+    """Return a class decorator that registers a behaviour for these object types."""
+
     def register(behaviour: BehaviourClass) -> BehaviourClass:
-        BEHAVIOURS.update(dict.fromkeys(models, behaviour))
+        BEHAVIOURS.update(dict.fromkeys(object_types, behaviour))
         return behaviour
 
     return register

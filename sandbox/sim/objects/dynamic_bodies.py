@@ -1,4 +1,4 @@
-"""Crates and balls."""
+"""Crates and balls: the objects that the physics solver moves."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import pymunk
 
 from sandbox.level.objects import builtin
 from sandbox.sim.objects.behaviour import Behaviour, behaviour_for
-from sandbox.sim.physics.world import BLOCKING_SHAPES, SLOP, ColliderKind, PhysicsWorld
+from sandbox.sim.physics.world import BLOCKING_SHAPES, SLOP, ColliderKind, PhysicsWorld, overlap_depth
 from sandbox.util.maths import wrap_point
 from sandbox.util.types import Point
 
@@ -20,16 +20,18 @@ _DENSITY = 2.0  # kg/m²
 _RESTING_GAP = 0.02  # m
 _CRUSH_DEPTH = 0.2  # of its inner radius
 _CRUSH_TICKS = 4
-_THIN_RADIUS = 0.1  # m of inner radius, up to which a mere landing can sink a body to its crush depth
+_THIN_RADIUS = 0.1  # m of inner radius, up to which an ordinary landing can reach the crush depth
 _RESTING_DEPTH = 1.2 * SLOP  # m; a thin plank that only lies on a platform sinks nearly this far into it
 
 
 class DynamicBody(Behaviour):
+    """An object with a dynamic rigid body. Subclasses give its shape and its moment of inertia."""
+
     body: pymunk.Body
 
     @property
     def rotation_radius(self) -> float:
-        """Metres that its outline moves for each radian that it turns."""
+        """The metres that its outline moves for each radian that it turns; 0 for a circle."""
         return 0.0
 
     def make_shape(self, body: pymunk.Body) -> pymunk.Shape:
@@ -40,6 +42,7 @@ class DynamicBody(Behaviour):
 
     @staticmethod
     def near(world: PhysicsWorld, box: pymunk.BB) -> Iterator[DynamicBody]:
+        """Yield the dynamic bodies whose bounding boxes overlap `box` or rest against it."""
         gap = _RESTING_GAP
         wider = pymunk.BB(box.left - gap, box.bottom - gap, box.right + gap, box.top + gap)
         for shape in world.space.bb_query(wider, BLOCKING_SHAPES):
@@ -47,16 +50,16 @@ class DynamicBody(Behaviour):
                 yield owner
 
     def build(self) -> None:
-        thing = self.obj
-        self.inner_radius = min(thing.extent) / 2  # m, the radius of the circle inside it
-        self.bounding_radius = max(self.inner_radius, self.rotation_radius)  # m, and of the one round it
+        obj = self.obj
+        self.inner_radius = min(obj.extent) / 2  # m, of the inscribed circle
+        self.bounding_radius = max(self.inner_radius, self.rotation_radius)  # m, of the circumscribed circle
         self.start_position = self.world.free_position(self.start_position, self.inner_radius)
         self.body = pymunk.Body()
         self.shape = self.add_shape(self.body)
-        self.body.mass = mass = thing.mass or _DENSITY * self.shape.area
+        self.body.mass = mass = obj.mass or _DENSITY * self.shape.area
         self.body.moment = self.moment(mass)
-        self._squeeze = (0, 0)  # the last tick, and for how many in a row
-        self._set_motion(self.start_position, math.radians(thing.angle), thing.velocity, 0)
+        self._squeeze = (0, 0)  # the last tick at which it was squeezed, and for how many ticks in a row
+        self._set_motion(self.start_position, math.radians(obj.angle), obj.velocity, 0)
         self.world.space.add(self.body)
 
     def add_shape(self, body: pymunk.Body) -> pymunk.Shape:
@@ -69,14 +72,17 @@ class DynamicBody(Behaviour):
         at = wrap_point(old.body.position, old.world.layout.periods)
         self.restore(at, old.body.angle, old.body.velocity, old.body.angular_velocity)
 
-    def restore(self, at: Point, angle: float, velocity: Point, spin: float) -> None:
-        """Go on from there, or from the nearest place with room."""
+    def restore(self, at: Point, angle: float, velocity: Point, angular_velocity: float) -> None:
+        """Set the pose and the velocity, moving to the nearest free position if `at` is inside the ground."""
         at = self.world.free_position(at, self.inner_radius)
-        self._set_motion(at, angle, velocity, spin)
+        self._set_motion(at, angle, velocity, angular_velocity)
         self.world.teleport(self.body, at)
 
     def freeze(self) -> None:
-        """For a world that is never stepped again, and has no moving seam: stand still, in every copy of a loop."""
+        """Replace the body with a static one in every copy of a looped level.
+
+        This is for a physics world that is never stepped again, and so has no `Wraparound` at work.
+        """
         at = wrap_point(self.body.position, self.world.layout.periods)
         self.world.remove([self.shape])
         for shift in self.world.layout.seam_shifts:
@@ -86,10 +92,10 @@ class DynamicBody(Behaviour):
             self.add_shape(body)
 
     def on_gravity_changed(self) -> None:
-        """The world's gravity has been set."""
+        """Update anything that depends on the world's gravity."""
 
     def update_thrown(self) -> bool:
-        """For each tick after a throw, for as long as it returns True."""
+        """Handle a tick after a throw. Return True to be called again in the next tick."""
         return False
 
     def respawn(self) -> None:
@@ -97,7 +103,7 @@ class DynamicBody(Behaviour):
         self.world.teleport(self.body, self.start_position)
 
     def overlaps(self, at: Point, angle: float) -> list[pymunk.ShapeQueryInfo]:
-        """What it would overlap in another pose."""
+        """Return the shapes that the body would overlap in another pose."""
         body, shape = self._query_shape
         body.position, body.angle = at, angle
         return [hit for hit in self.world.space.shape_query(shape) if hit.shape is not self.shape]
@@ -113,7 +119,7 @@ class DynamicBody(Behaviour):
         )
 
     def check_crushed(self) -> None:
-        """A moving platform is against it. If that is driving it into a wall, it goes back to its start."""
+        """Mark the body for respawning if the moving platform that touches it is pressing it into a wall."""
         contacts: list[pymunk.ContactPointSet] = []
         self.body.each_arbiter(lambda arbiter: contacts.append(arbiter.contact_point_set))
         tick, (last, count) = self.game_state.tick, self._squeeze
@@ -132,25 +138,22 @@ class DynamicBody(Behaviour):
         shape.filter = BLOCKING_SHAPES
         return body, shape
 
-    def _set_motion(self, at: Point, angle: float, velocity: Point, spin: float) -> None:
+    def _set_motion(self, at: Point, angle: float, velocity: Point, angular_velocity: float) -> None:
         body = self.body
         pymunk.Body.update_position(body, 0)  # drops the solver's pending overlap correction
-        body.position, body.angle, body.velocity, body.angular_velocity = at, angle, velocity, spin
-
-
-def overlap_depth(contact: pymunk.ContactPointSet) -> float:
-    # Not `point.distance`, whose sign is wrong in a query between shapes of different types.
-    return max((point.point_a - point.point_b).dot(contact.normal) for point in contact.points)
+        body.position, body.angle, body.velocity, body.angular_velocity = at, angle, velocity, angular_velocity
 
 
 @behaviour_for(builtin.Crate)
 class CrateBody(DynamicBody):
+    """A box that the player can push, stand on or throw."""
+
     @property
     def rotation_radius(self) -> float:
         return math.hypot(*self.obj.size) / 2
 
     def make_shape(self, body: pymunk.Body) -> pymunk.Shape:
-        # Rounded corners give true normals at the ends of edges, so it slides on without catching.
+        # Rounded corners give true normals at the ends of edges, so the crate slides without snagging.
         width, height = self.obj.size
         rounding = min(0.03, width / 4, height / 4)
         return pymunk.Poly.create_box(body, (width - 2 * rounding, height - 2 * rounding), rounding)
@@ -161,11 +164,13 @@ class CrateBody(DynamicBody):
 
 @behaviour_for(builtin.Ball)
 class BallBody(DynamicBody):
+    """A ball with rolling friction, which the player can kick or throw."""
+
     kickable = True
 
     def build(self) -> None:
         super().build()
-        # pymunk has no rolling friction: a motor that is too weak to stop the spin at once stands for it.
+        # pymunk has no rolling friction, so a motor with a limited torque brakes the spin instead.
         self._brake = pymunk.SimpleMotor(self.body, self.world.space.static_body, 0)
         self._mass = self.body.mass
         self.world.space.add(self._brake)
@@ -176,7 +181,7 @@ class BallBody(DynamicBody):
         self._brake.max_force = self.obj.rolling_friction * weight * self.obj.radius
 
     def update_thrown(self) -> bool:
-        """It keeps its spin until it touches something."""
+        """Turn rolling friction off until the ball touches something, so that it keeps its spin in the air."""
         touches: list[bool] = []
         self.body.each_arbiter(lambda _arbiter: touches.append(True))
         self._brake.max_force = 0

@@ -1,4 +1,4 @@
-"""Objects that follow a route whatever is in the way: moving platforms and enemies."""
+"""Kinematic bodies, which follow a path whatever is in the way: moving platforms, doors and enemies."""
 
 from __future__ import annotations
 
@@ -22,20 +22,25 @@ from sandbox.util.maths import wrap_point
 from sandbox.util.types import FloatArray, Point
 
 _VELOCITY_EPSILON = 1e-4  # m/s; a smaller change of velocity is rounding
-_MAX_PATH_ERROR = 1e-5  # m from its route
+_MAX_PATH_ERROR = 1e-5  # m from its path
 
 
 class KinematicBody(Behaviour):
+    """An object that follows a path. Its position depends only on its tick counter, the ticks of travel so far."""
+
     kinematic = True
     body: pymunk.Body
     _position: Point  # m
-    _path_position: Point  # where its route has it, unwrapped
+    _path_position: Point  # m, its position on the path, not wrapped
 
-    def create_body(self, route: WaypointPath, distance: float = 0.0) -> list[FloatArray]:
-        """Make the body. Returns its outline for each copy on a loop, which all share that one body."""
-        self._path, self._start_distance, self._ticks = route, distance, 0
+    def create_body(self, path: WaypointPath, distance: float = 0.0) -> list[FloatArray]:
+        """Create the body, `distance` metres along `path`. Return its outline for each copy of a looped level.
+
+        All the copies share the one body.
+        """
+        self._path, self._start_distance, self._ticks = path, distance, 0
         self.body = pymunk.Body(body_type=pymunk.Body.KINEMATIC)
-        self._velocity = 0.0, 0.0  # m/s; kept here too, since asking pymunk on every tick is slow
+        self._velocity = 0.0, 0.0  # m/s; cached, since reading it from pymunk on every tick is slow
         self.world.space.add(self.body)
         self._snap_to_path()
         (outline,) = boundary_rings(shapely.Polygon(self.obj.outline()))
@@ -54,7 +59,10 @@ class KinematicBody(Behaviour):
         return self._path
 
     def seek(self, ticks: int) -> Point:
-        """Stand as after so many ticks, about to make the next step, which is returned. Nothing else is disturbed."""
+        """Jump to a tick counter, with the velocity for the next step, and return that step in metres.
+
+        Riders and other bodies are not disturbed.
+        """
         self.set_tick_counter(ticks)
         self._ticks = self.next_tick_counter(ticks)
         (x, y), (next_x, next_y) = self._position, self._sample_path()
@@ -69,10 +77,10 @@ class KinematicBody(Behaviour):
             self.world.teleport(self.body, (x, y))
         self._ticks = self.next_tick_counter(self._ticks)
         (last_x, last_y), (next_x, next_y) = self._path_position, self._sample_path()
-        self._path_position, own = (next_x, next_y), (next_x - last_x, next_y - last_y)
-        homing = wrap_point((next_x - x, next_y - y), layout.periods)
-        # The route's own step, unless it has strayed. Making up for mere rounding would feed on itself, and tremble.
-        step_x, step_y = own if math.dist(own, homing) < _MAX_PATH_ERROR else homing
+        self._path_position, path_step = (next_x, next_y), (next_x - last_x, next_y - last_y)
+        corrective_step = wrap_point((next_x - x, next_y - y), layout.periods)
+        # Use the path's own step unless the body has strayed. Correcting mere rounding would feed back, and jitter.
+        step_x, step_y = path_step if math.dist(path_step, corrective_step) < _MAX_PATH_ERROR else corrective_step
         velocity = step_x * TICK_RATE, step_y * TICK_RATE
         if math.dist(velocity, self._velocity) > _VELOCITY_EPSILON:
             self.on_velocity_change(pymunk.Vec2d(*velocity) - self._velocity)
@@ -81,11 +89,11 @@ class KinematicBody(Behaviour):
         self._position = x + self._velocity[0] * TICK, y + self._velocity[1] * TICK
 
     def next_tick_counter(self, ticks: int) -> int:
-        """How many ticks' travel along its route it should be, one tick after it was so many."""
+        """Return the tick counter one tick after `ticks`. It stands still while all of its controls are off."""
         return ticks + (not self.controls or any(each.touched for each in self.controls))
 
     def on_velocity_change(self, change: pymunk.Vec2d) -> None:
-        """Its velocity is about to change by this much."""
+        """Handle a change of velocity, in m/s, just before it is applied."""
 
     def inherit_state(self, old: Any) -> None:
         super().inherit_state(old)
@@ -103,11 +111,11 @@ class KinematicBody(Behaviour):
 
 @behaviour_for(builtin.Platform)
 class MovingPlatformBody(KinematicBody):
-    """A platform with a path. The still ones are joined into the world's ground instead."""
+    """A platform with a path. Static platforms have no behaviour: they are merged into the world's ground."""
 
     @staticmethod
-    def applies_to(thing: ObjectDef) -> bool:
-        return thing.moves
+    def applies_to(obj: ObjectDef) -> bool:
+        return obj.moves
 
     @property
     def waypoints(self) -> tuple[Point, ...]:
@@ -132,7 +140,8 @@ class MovingPlatformBody(KinematicBody):
     def on_velocity_change(self, change: pymunk.Vec2d) -> None:
         if self.world.layout.on_floor:  # nothing rides on it
             return
-        # Friction cannot follow an instant turn: crates would slide off the end, or be thrown at the top.
+        # Riders get the same change. Friction cannot follow an instant reversal: crates would slide off the end, or be
+        # thrown at the top.
         riders = [each for each in self.bodies_within(0) if each.rests_on(self.body)]
         found = set(riders)
         for carrier in riders:  # the list grows up each stack
@@ -144,6 +153,7 @@ class MovingPlatformBody(KinematicBody):
             rider.body.velocity += change
 
     def bodies_within(self, margin: float) -> list[DynamicBody]:
+        """Return the dynamic bodies within `margin` metres of the platform's bounding box."""
         x, y = self.body.position
         found: dict[DynamicBody, None] = {}
         for left, bottom, right, top in self._boxes:
@@ -151,19 +161,19 @@ class MovingPlatformBody(KinematicBody):
             found |= dict.fromkeys(DynamicBody.near(self.world, box))
         return list(found)
 
-    def closest_approach(self, point: Point, clock: int) -> tuple[float, int]:
-        """The least metres from a point that it will come, and in how many ticks."""
-        pace, periods = max(self.obj.speed * TICK, 1e-9), self.world.layout.periods  # m a tick
+    def closest_approach(self, point: Point, tick_counter: int) -> tuple[float, int]:
+        """Return how near the platform will come to `point`, in metres, and in how many ticks from `tick_counter`."""
+        step_length, periods = max(self.obj.speed * TICK, 1e-9), self.world.layout.periods  # m a tick
 
         def gap_after(distance: float) -> float:
-            x, y = self._path.position_at(clock * pace + distance)
+            x, y = self._path.position_at(tick_counter * step_length + distance)
             return math.hypot(*wrap_point((x - point[0], y - point[1]), periods))
 
         distance = min(np.linspace(0, 2 * self._path.length, 100).tolist(), key=gap_after)
-        return gap_after(distance), round(distance / pace)
+        return gap_after(distance), round(distance / step_length)
 
     def solid_polygons(self) -> list[Any]:
-        """Where it is solid now."""
+        """Return the Shapely polygons in which the platform is solid now; none if it is one-way."""
         position = np.array(self.body.position)
         return [] if self.one_way else [shapely.Polygon(each + position) for each in self._outlines]
 
@@ -175,6 +185,8 @@ class MovingPlatformBody(KinematicBody):
 
 @behaviour_for(builtin.Door)
 class DoorBody(MovingPlatformBody):
+    """A platform that slides open while one of its controls is on, and shut while none is."""
+
     @property
     def waypoints(self) -> tuple[Point, ...]:
         return ((self.obj.at[0] + self.obj.opening[0], self.obj.at[1] + self.obj.opening[1]),)
@@ -193,12 +205,14 @@ class DoorBody(MovingPlatformBody):
 
 @behaviour_for(builtin.Enemy)
 class EnemyBody(KinematicBody):
+    """An enemy that follows a path or patrols the ground. It kills at a touch, unless it is stomped."""
+
     def build(self) -> None:
-        thing = self.obj
-        if thing.path:
-            outlines = self.create_body(WaypointPath([thing.at, *thing.path]))
+        obj = self.obj
+        if obj.path:
+            outlines = self.create_body(WaypointPath([obj.at, *obj.path]))
         else:
-            outlines = self.create_body(*patrol_path(self.world, self.start_position, thing.size, thing.range))
+            outlines = self.create_body(*patrol_path(self.world, self.start_position, obj.size, obj.range))
         self.world.add([pymunk.Poly(self.body, each.tolist()) for each in outlines], ColliderKind.TRIGGER, self)
 
     def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
@@ -210,9 +224,7 @@ class EnemyBody(KinematicBody):
             self.game_state.set_touched(self.index)
             self.game_state.add_burst("poof", (x, y))
             player.launch((0, player.jump_physics.launch_speed(player.params.stomp_bounce)))
-        elif (
-            self.game_state.tick <= self.game_state.invulnerable_until
-        ):  # and for as long as it is still walking through
+        elif self.game_state.tick <= self.game_state.invulnerable_until:  # stay invulnerable until it has passed
             self.game_state.invulnerable_until = max(self.game_state.invulnerable_until, self.game_state.tick + 1)
         else:
             self.game_state.dying = True

@@ -1,4 +1,4 @@
-"""Switches and plates, and the wires from them to doors and platforms."""
+"""Switches and pressure plates, and their links to the doors and platforms that they control."""
 
 from __future__ import annotations
 
@@ -13,15 +13,15 @@ from sandbox.sim.physics.world import BLOCKING_SHAPES, ColliderKind
 from sandbox.sim.player.platformer_controller import PlayerController
 from sandbox.state import NEVER, TICK_RATE
 
-_DEBOUNCE_TICKS = 12  # ticks; a touch that is broken off for less is the same touch
+_DEBOUNCE_TICKS = 12  # ticks; a touch that is interrupted for less counts as the same touch
 
 
 class ControlBehaviour(Behaviour):
-    """It counts as set off for as long as it is on."""
+    """The base of switches and plates. `touched` is true for as long as the control is on."""
 
     def build(self) -> None:
         self.add_sensor()
-        self.pressed_at = NEVER  # the last tick at which it was being touched
+        self.pressed_at = NEVER  # the last tick at which it was touched
 
     @property
     def tick_counter(self) -> int:
@@ -34,7 +34,7 @@ class ControlBehaviour(Behaviour):
         self.pressed_at = self.game_state.tick
 
     def after_touches(self) -> None:
-        """After a tick's touches."""
+        """Turn on or off, once all of this tick's touches have been handled."""
         self.set_on(self.game_state.tick - self.pressed_at <= max(self.obj.time * TICK_RATE, _DEBOUNCE_TICKS))
 
     def set_on(self, on: bool) -> None:
@@ -48,6 +48,8 @@ class ControlBehaviour(Behaviour):
 
 @behaviour_for(builtin.Switch)
 class SwitchBehaviour(ControlBehaviour):
+    """A switch that toggles at each touch; or, if it has a `time`, stays on for that long after one."""
+
     def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
         if not self.obj.time and self.game_state.tick - self.pressed_at > _DEBOUNCE_TICKS:
             self.set_on(not self.touched)
@@ -60,27 +62,29 @@ class SwitchBehaviour(ControlBehaviour):
 
 @behaviour_for(builtin.Plate)
 class PlateBehaviour(ControlBehaviour):
+    """A pressure plate, which is on while the player or a dynamic body is on it."""
+
     def build(self) -> None:
         super().build()
-        # Asked about, since a sensor tells nothing of a body that has gone to sleep on it.
+        # Bodies are found with shape queries, since a sensor does not report one that has fallen asleep on it.
         self._query_shapes = [pymunk.Poly(pymunk.Body(1, 1), outline.tolist()) for outline in self.world_outlines()]
-        for probe in self._query_shapes:
-            probe.filter = BLOCKING_SHAPES
-        self._query_bodies = [probe.body for probe in self._query_shapes]
+        for query_shape in self._query_shapes:
+            query_shape.filter = BLOCKING_SHAPES
+        self._query_bodies = [query_shape.body for query_shape in self._query_shapes]
 
     def after_touches(self) -> None:
         world = self.world
         if any(
             world.colliders[hit.shape].kind is ColliderKind.DYNAMIC
-            for probe in self._query_shapes
-            for hit in world.space.shape_query(probe)
+            for query_shape in self._query_shapes
+            for hit in world.space.shape_query(query_shape)
         ):
             self.pressed_at = self.game_state.tick
         super().after_touches()
 
 
 def connect_controls(behaviours: list[Behaviour]) -> list[ControlBehaviour]:
-    """Tell each target of its controls, and return those."""
+    """Give each target the list of its controls, and return all the controls."""
     controls = [each for each in behaviours if isinstance(each, ControlBehaviour)]
     by_target: dict[str, list[Behaviour]] = {}
     for control in controls:

@@ -1,4 +1,4 @@
-"""Objects that stay put and act at a touch."""
+"""Static objects that act when they are touched: coins, hazards, checkpoints, the goal, ladders and springs."""
 
 from __future__ import annotations
 
@@ -13,21 +13,27 @@ from sandbox.sim.physics.world import ColliderKind
 from sandbox.sim.player.platformer_controller import LadderContact, PlayerController
 from sandbox.state import TICK
 
-_HAZARD_INSET = 0.08  # m that a hazard's collider is smaller than its picture, so that a graze is forgiven
+_HAZARD_INSET = 0.08  # m by which a hazard's collider is smaller than its look, so that a graze is forgiven
 
 
 class TriggerBehaviour(Behaviour):
+    """An object whose whole outline is a sensor for the player."""
+
     def build(self) -> None:
         self.add_sensor()
 
 
 @behaviour_for(builtin.Coin)
 class CoinBehaviour(Behaviour):
+    """A coin, which is collected at the first touch."""
+
     def build(self) -> None:
         world, (x, y) = self.world, self.start_position
-        fixed = world.space.static_body
-        centres = [(x + across, y + along) for across, along in world.layout.seam_shifts]
-        world.add([pymunk.Circle(fixed, self.obj.radius, centre) for centre in centres], ColliderKind.TRIGGER, self)
+        static_body = world.space.static_body
+        centres = [(x + shift_x, y + shift_y) for shift_x, shift_y in world.layout.seam_shifts]
+        world.add(
+            [pymunk.Circle(static_body, self.obj.radius, centre) for centre in centres], ColliderKind.TRIGGER, self
+        )
 
     def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
         if not self.touched:
@@ -42,6 +48,8 @@ class CoinBehaviour(Behaviour):
 
 @behaviour_for(builtin.Hazard)
 class HazardBehaviour(Behaviour):
+    """A hazard, which kills at a touch."""
+
     def build(self) -> None:
         smaller = tuple(max(side - 2 * _HAZARD_INSET, side / 2) for side in self.obj.size)
         self.add_sensor(obj=self.obj.model_copy(update={"size": smaller}))
@@ -52,13 +60,15 @@ class HazardBehaviour(Behaviour):
 
 @behaviour_for(builtin.Checkpoint)
 class CheckpointBehaviour(TriggerBehaviour):
+    """A checkpoint, which becomes the respawn position at a touch."""
+
     def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
         on_floor = self.world.layout.on_floor
-        foot = self.start_position if on_floor else (self.start_position[0], shape.bb.bottom)
-        if self.game_state.checkpoint != foot:
-            self.game_state.checkpoint = foot
+        respawn_position = self.start_position if on_floor else (self.start_position[0], shape.bb.bottom)
+        if self.game_state.checkpoint != respawn_position:
+            self.game_state.checkpoint = respawn_position
             self.game_state.set_touched(self.index)
-            self.game_state.add_burst("sparkle", foot if on_floor else (foot[0], shape.bb.top))
+            self.game_state.add_burst("sparkle", respawn_position if on_floor else (respawn_position[0], shape.bb.top))
 
     def inherit_state(self, old: Any) -> None:
         super().inherit_state(old)
@@ -68,6 +78,8 @@ class CheckpointBehaviour(TriggerBehaviour):
 
 @behaviour_for(builtin.Goal)
 class GoalBehaviour(TriggerBehaviour):
+    """The goal, which wins the level at a touch."""
+
     def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
         if not self.touched:
             self.game_state.set_touched(self.index)
@@ -81,6 +93,8 @@ class GoalBehaviour(TriggerBehaviour):
 
 @behaviour_for(builtin.Ladder)
 class LadderBehaviour(Behaviour):
+    """A ladder, which the player can climb, with a one-way platform at its top."""
+
     def build(self) -> None:
         self.add_sensor()
         for outline in self.world_outlines():
@@ -89,8 +103,8 @@ class LadderBehaviour(Behaviour):
             self.world.add([ledge], ColliderKind.ONE_WAY)
 
     def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
-        box, spare = shape.bb, player.mover.radius / 2
-        if box.left - spare <= player.mover.x <= box.right + spare and (
+        box, margin = shape.bb, player.mover.radius / 2
+        if box.left - margin <= player.mover.x <= box.right + margin and (
             player.ladder is None or box.top > player.ladder.top
         ):
             player.ladder = LadderContact((box.left + box.right) / 2, box.top)
@@ -98,6 +112,8 @@ class LadderBehaviour(Behaviour):
 
 @behaviour_for(builtin.Spring)
 class SpringBehaviour(Behaviour):
+    """A spring, which launches the player and dynamic bodies in the direction that it points."""
+
     def build(self) -> None:
         self.add_sensor(ColliderKind.BODY_TRIGGER)
         self._direction = pymunk.Vec2d(0, 1).rotated_degrees(self.obj.angle)
@@ -113,15 +129,18 @@ class SpringBehaviour(Behaviour):
     def on_body_touch(self, body: pymunk.Body) -> None:
         gravity = abs(self.world.gravity)
         bottom = min(shape.bb.bottom for shape in body.shapes)
-        # pymunk moves before it slows, which gains half a tick's fall over the textbook throw.
+        # pymunk integrates position before velocity, which gains half a tick's gravity over the textbook launch.
         speed = math.sqrt(2 * gravity * self._launch_height_from(bottom)) - gravity * TICK / 2
-        along = self._direction.dot(body.velocity)
-        if along < 0.9 * speed:
-            body.velocity += self._direction * (speed - along)
+        shift_y = self._direction.dot(body.velocity)
+        if shift_y < 0.9 * speed:
+            body.velocity += self._direction * (speed - shift_y)
             self.game_state.set_touched(self.index)
 
     def _launch_height_from(self, bottom: float) -> float:
-        """Metres to rise. What walks in from the side starts below the top, and must reach as high."""
+        """Return the metres to rise.
+
+        Whatever enters from the side starts below the top, and must reach the same apex.
+        """
         top = self.start_position[1] + self.obj.size[1] / 2
         below = top - bottom if self._direction.y > 0.999 and not self.world.layout.on_floor else 0.0
         return float(max(self.obj.launch_height + below, 0))

@@ -14,6 +14,8 @@ _FIELDS = (
 
 
 class BodyReader:
+    """Reads the poses and velocities of a fixed list of bodies with one call of pymunk's batch API."""
+
     def __init__(self, space: pymunk.Space, bodies: list[pymunk.Body]) -> None:
         self._space, self._buffer = space, Buffer()
         self._body_ids = np.array([body.id for body in bodies], np.uintp)
@@ -21,11 +23,11 @@ class BodyReader:
         self._rows = np.zeros(0, np.int64)
 
     def read(self) -> FloatArray:
-        """A row for each body, in the order given, with the columns of `Snapshot.motion`."""
+        """Return a row for each body, in the order given, with the columns of `Snapshot.motion`."""
         self._buffer.clear()
         get_space_bodies(self._space, _FIELDS, self._buffer)
         order = bytes(self._buffer.int_buf())
-        if order != self._order:  # bodies change places as they fall asleep and wake
+        if order != self._order:  # pymunk reorders bodies as they fall asleep and wake
             ids = np.frombuffer(order, np.uintp)
             by_id = np.argsort(ids)
             self._order, self._rows = order, by_id[np.searchsorted(ids, self._body_ids, sorter=by_id)]
@@ -33,5 +35,5 @@ class BodyReader:
 
 
 def fast_max(values: FloatArray) -> float:
-    """For the few bodies of most levels, `max` takes five times as long as this."""
+    """Return the maximum of an array. For the few bodies of most levels, `ndarray.max` takes five times as long."""
     return values.item(values.argmax())

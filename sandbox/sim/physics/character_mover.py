@@ -1,7 +1,4 @@
-"""Moves the player's collider through the world: sliding along what it meets, and never through it.
-
-The player as pymunk sees them.
-"""
+"""The player's collision: a move-and-slide capsule, and a proxy body through which it pushes dynamic bodies."""
 
 from __future__ import annotations
 
@@ -16,46 +13,50 @@ from sandbox.state import TICK
 from sandbox.util.types import Point
 
 CONTACT_DISTANCE = 0.02  # m; closer than this counts as touching
-CEILING_NORMAL_Y = -0.3  # a normal whose y is lower stops a rise
+CEILING_NORMAL_Y = -0.3  # a surface whose normal has a lower y is a ceiling
 
 _EPSILON = 1e-9  # m
-_OVERLAP_TOLERANCE = 1e-3  # m of overlap with the ground that no push could undo
-_MAX_DYNAMIC_PUSH = 0.02  # m a tick; loose bodies move the player no faster, other than by momentum
+_OVERLAP_TOLERANCE = 1e-3  # m; a deeper overlap with the ground means that depenetration failed
+_MAX_DYNAMIC_PUSH = 0.02  # m a tick; dynamic bodies push the player no faster, other than by momentum
 _MAX_ITERATIONS = 6
 
 
 @dataclass(slots=True, eq=False)
 class Contact:
-    """A nearby shape, and how it stood to the capsule when last measured."""
+    """A shape near the mover, with its gap and normal as of the last `CharacterMover.update_contact`."""
 
     shape: pymunk.Shape
     collider: ColliderInfo
-    displacement: Point  # m that it moves this tick
+    displacement: Point  # m that the shape moves this tick
     gap: float = math.inf  # m; negative is overlap
     normal: Point = (0.0, 1.0)  # from the shape towards the capsule
     allowed_overlap: float = 0.0  # m of overlap that is left to the solver
     blocked: bool = False  # it pushed the capsule this tick
-    ignored: bool = False  # a one-way edge that is not in the way this tick
+    ignored: bool = False  # a one-way edge that the mover passes through this tick
 
 
 class CharacterMover:
-    """An upright capsule, placed by its feet. Shapes that move are met where they will be."""
+    """An upright capsule that slides along whatever it hits, and never passes through it.
 
-    def __init__(self, world: PhysicsWorld, feel: PlayerParams, at: Point) -> None:
+    Its position is that of its feet. Moving shapes are tested where they will be at each substep.
+    """
+
+    def __init__(self, world: PhysicsWorld, params: PlayerParams, at: Point) -> None:
         self.world = world
         self.x, self.y = at
-        self.radius = feel.width / 2
-        self.height = max(feel.height, feel.width)
-        self.cap_heights = self.radius, self.height - self.radius  # m from its place up to the centres of its ends
-        self.min_floor_normal_y = math.cos(math.radians(feel.max_slope)) - 1e-9  # the least y of a floor's normal
-        self._max_floor_gradient = math.tan(math.radians(feel.max_slope))
+        self.radius = params.width / 2
+        self.height = max(params.height, params.width)
+        self.cap_heights = self.radius, self.height - self.radius  # m from the feet to the centres of the caps
+        self.min_floor_normal_y = math.cos(math.radians(params.max_slope)) - 1e-9
+        self._max_floor_gradient = math.tan(math.radians(params.max_slope))
         self.obstacles: list[Contact] = []
-        self.triggers: list[Contact] = []  # those met anywhere along the last move
+        self.triggers: list[Contact] = []  # those touched anywhere along the last move
         self.wedged = False  # held up between two slopes, each too steep to stand on
         self._sensors: list[Contact] = []
 
     @property
     def ground(self) -> Contact | None:
+        """The flattest floor that the mover stands on, if any."""
         best = None
         for each in self.obstacles:
             flatter = best is None or (each.normal[1], each.displacement[1]) > (best.normal[1], best.displacement[1])
@@ -71,7 +72,7 @@ class CharacterMover:
         return contact.normal[1] >= self.min_floor_normal_y and not contact.ignored
 
     def refresh_contacts(self) -> None:
-        """Measure what is near, without moving."""
+        """Find and measure the nearby shapes, without moving."""
         self._broad_phase(0, 0, 0)
         for contact in self.obstacles:
             self._prepare_contact(contact, ignore_one_way=False)
@@ -80,35 +81,37 @@ class CharacterMover:
         self.triggers = [sensor for sensor in self._sensors if self.update_contact(sensor, 0) < _OVERLAP_TOLERANCE]
 
     def move(self, step_x: float, step_y: float, *, snap_to_ground: bool, ignore_one_way: bool) -> None:
-        """Move by one tick's step, in pieces too short to cross an edge."""
+        """Move and slide by one tick's displacement in metres, in substeps that are too short to tunnel."""
         drop = abs(step_x) * self._max_floor_gradient if snap_to_ground else 0.0
         self._broad_phase(step_x, step_y, drop)
-        longest = math.hypot(step_x, step_y)
+        max_distance = math.hypot(step_x, step_y)
         for contact in self.obstacles:
             self._prepare_contact(contact, ignore_one_way)
-            longest = max(longest, math.hypot(step_x - contact.displacement[0], step_y - contact.displacement[1]))
-        pieces = max(1, math.ceil(2 * longest / self.radius))
+            max_distance = max(
+                max_distance, math.hypot(step_x - contact.displacement[0], step_y - contact.displacement[1])
+            )
+        substeps = max(1, math.ceil(2 * max_distance / self.radius))
         self.wedged, self.triggers = False, []
-        for piece in range(1, pieces + 1):
-            start, time = (self.x, self.y), piece / pieces
-            self.x += step_x / pieces
-            self.y += step_y / pieces
+        for substep in range(1, substeps + 1):
+            start, time = (self.x, self.y), substep / substeps
+            self.x += step_x / substeps
+            self.y += step_y / substeps
             self._depenetrate(time, start)
             if snap_to_ground:
-                snap_to_ground = self._snap_to_ground(time, drop / pieces)
+                snap_to_ground = self._snap_to_ground(time, drop / substeps)
             for sensor in self._sensors:
                 if sensor not in self.triggers and self.update_contact(sensor, time) < _OVERLAP_TOLERANCE:
                     self.triggers.append(sensor)
         self.y = round(self.y, 12) + 0.0  # so that feet on the ground at 0 are at 0, not at -1e-17
 
-    def find_corner_correction(self, rise: float, reach: float, sides: tuple[int, ...]) -> float | None:
-        """The smallest sideways step, within `reach`, after which the head can rise; in metres."""
-        self._broad_phase(0, rise, 0, margin=reach + self.radius)
+    def find_corner_correction(self, rise: float, max_step: float, sides: tuple[int, ...]) -> float | None:
+        """Return the smallest sideways step, up to `max_step`, that lets the head rise past a corner; in metres."""
+        self._broad_phase(0, rise, 0, margin=max_step + self.radius)
         open_sides = list(sides)
-        tries = math.ceil(reach / 0.025)
-        for attempt in range(1, tries + 1):
+        attempts = math.ceil(max_step / 0.025)
+        for attempt in range(1, attempts + 1):
             for side in list(open_sides):
-                step = side * reach * attempt / tries
+                step = side * max_step * attempt / attempts
                 if not self._fits(step, 0):
                     open_sides.remove(side)
                 elif self._fits(step, self.radius / 2) and self._fits(step, self.radius):
@@ -116,7 +119,7 @@ class CharacterMover:
         return None
 
     def update_contact(self, contact: Contact, time: float) -> float:
-        """Update a contact's gap and normal, `time` of the way through the tick."""
+        """Update a contact's gap and normal for `time`, a fraction of the tick, and return the gap."""
         x, feet = self.x - contact.displacement[0] * time, self.y - contact.displacement[1] * time
         low, high = feet + self.cap_heights[0], feet + self.cap_heights[1]
         query = contact.shape.point_query
@@ -129,6 +132,7 @@ class CharacterMover:
         return contact.gap
 
     def _broad_phase(self, step_x: float, step_y: float, drop: float, margin: float = 0.0) -> None:
+        """Collect the obstacles and the sensors whose bounding boxes a move could reach."""
         world, x, y = self.world, self.x, self.y
         margin += 4 * CONTACT_DISTANCE + world.max_displacement
         box = pymunk.BB(
@@ -139,10 +143,12 @@ class CharacterMover:
         )
         self.obstacles, self._sensors = [], []
         for shape in world.space.bb_query(box, ALL_SHAPES):
-            part = world.colliders[shape]
-            if part.kind is not ColliderKind.PLAYER:
-                contact = Contact(shape, part, world.displacement_of(part.body) if part.body else (0.0, 0.0))
-                (self.obstacles if part.kind <= ColliderKind.DYNAMIC else self._sensors).append(contact)
+            collider = world.colliders[shape]
+            if collider.kind is not ColliderKind.PLAYER:
+                contact = Contact(
+                    shape, collider, world.displacement_of(collider.body) if collider.body else (0.0, 0.0)
+                )
+                (self.obstacles if collider.kind <= ColliderKind.DYNAMIC else self._sensors).append(contact)
 
     def _prepare_contact(self, contact: Contact, ignore_one_way: bool) -> None:
         if contact.collider.kind is ColliderKind.ONE_WAY:
@@ -156,7 +162,7 @@ class CharacterMover:
                 contact.allowed_overlap = max(0.0, -self.update_contact(contact, 1) - _MAX_DYNAMIC_PUSH)
 
     def _deepest_contact(self, time: float) -> Contact | None:
-        deepest, least = None, -_EPSILON
+        deepest, deepest_gap = None, -_EPSILON
         for contact in self.obstacles:
             if contact.ignored:
                 continue
@@ -167,27 +173,29 @@ class CharacterMover:
                 and contact.normal[1] < self.min_floor_normal_y
             ):
                 contact.ignored = True
-            elif gap < least:
-                deepest, least = contact, gap
+            elif gap < deepest_gap:
+                deepest, deepest_gap = contact, gap
         return deepest
 
     def _depenetrate(self, time: float, start: Point) -> None:
-        """Push the capsule out of everything. If it will not come free of the ground, go back to `start`."""
-        last: Point | None = None
+        """Push the capsule out of every obstacle. If it is still inside static ground, return it to `start`."""
+        last_normal: Point | None = None
         for _ in range(_MAX_ITERATIONS):
             contact = self._deepest_contact(time)
             if contact is None:
                 return
             contact.blocked = True
             normal_x, normal_y = contact.normal
-            way_x, way_y = self._escape_direction(contact, last)
-            distance = -(contact.gap + contact.allowed_overlap) / (way_x * normal_x + way_y * normal_y)
+            direction_x, direction_y = self._escape_direction(contact, last_normal)
+            distance = -(contact.gap + contact.allowed_overlap) / (direction_x * normal_x + direction_y * normal_y)
             if distance > self.radius:
                 break
-            self.x += way_x * distance
-            self.y += way_y * distance
-            self.wedged |= last is not None and last[0] * normal_x < 0 and min(last[1], normal_y) > 0
-            last = contact.normal
+            self.x += direction_x * distance
+            self.y += direction_y * distance
+            self.wedged |= (
+                last_normal is not None and last_normal[0] * normal_x < 0 and min(last_normal[1], normal_y) > 0
+            )
+            last_normal = contact.normal
         self._deepest_contact(time)
         if any(
             each.collider.body is None and not each.ignored and each.gap < -_OVERLAP_TOLERANCE
@@ -196,24 +204,24 @@ class CharacterMover:
             self.x, self.y = start
             self._deepest_contact(time)
 
-    def _escape_direction(self, contact: Contact, last: Point | None) -> Point:
-        (normal_x, normal_y), way = contact.normal, self._push_direction(contact)
-        if last and way[0] * last[0] + way[1] * last[1] < -_EPSILON:
-            # That would undo the last push: go along the crease between the two instead.
-            along = normal_y * last[0] - normal_x * last[1]
+    def _escape_direction(self, contact: Contact, last_normal: Point | None) -> Point:
+        (normal_x, normal_y), direction = contact.normal, self._push_direction(contact)
+        if last_normal and direction[0] * last_normal[0] + direction[1] * last_normal[1] < -_EPSILON:
+            # That would undo the last push, so slide along the crease between the two surfaces instead.
+            along = normal_y * last_normal[0] - normal_x * last_normal[1]
             if abs(along) > 0.1:
-                return (-last[1], last[0]) if along > 0 else (last[1], -last[0])
-        return way
+                return (-last_normal[1], last_normal[0]) if along > 0 else (last_normal[1], -last_normal[0])
+        return direction
 
     def _push_direction(self, contact: Contact) -> Point:
-        """Floors push up and walls sideways, so that nobody slides down the one or runs up the other."""
+        """Push up from floors and sideways from walls, so that the player neither slides down nor runs up them."""
         normal_x, normal_y = contact.normal
         if self.is_floor(contact) or normal_y < -0.95:
             return 0.0, math.copysign(1, normal_y)
         return (math.copysign(1, normal_x), 0.0) if normal_y > CEILING_NORMAL_Y else contact.normal
 
     def _snap_to_ground(self, time: float, drop: float) -> bool:
-        """Follow the ground down a slope. Returns whether there still is ground."""
+        """Follow the ground down a slope, by up to `drop` metres. Return whether there still is ground."""
         for _ in range(_MAX_ITERATIONS):  # round a crest, each drop falls a little short
             floors = [each for each in self.obstacles if self.is_floor(each)]
             fall = min((each.gap / each.normal[1] for each in floors), default=math.inf)
@@ -229,7 +237,7 @@ class CharacterMover:
         return True
 
     def _has_ground_below(self, time: float, drop: float) -> bool:
-        """Whether the centre has ground below. Past a ledge it has not, and must not roll round the corner."""
+        """Return whether there is ground below the centre. Past a ledge the capsule must not roll round the corner."""
         for contact in self.obstacles:
             x, y = self.x - contact.displacement[0] * time, self.y + self.radius - contact.displacement[1] * time
             hit = contact.shape.segment_query((x, y), (x, y - self.radius / self.min_floor_normal_y - drop))
@@ -247,11 +255,11 @@ class CharacterMover:
 
 
 class DiscMover(CharacterMover):
-    """The player seen from above: a disc, placed by its centre, to which every surface is a wall."""
+    """The mover of a floor level: a disc, positioned by its centre, that treats every surface as a wall."""
 
-    def __init__(self, world: PhysicsWorld, feel: PlayerParams, at: Point) -> None:
-        super().__init__(world, feel, at)
-        self.height, self.cap_heights = feel.width, (0.0, 0.0)
+    def __init__(self, world: PhysicsWorld, params: PlayerParams, at: Point) -> None:
+        super().__init__(world, params, at)
+        self.height, self.cap_heights = params.width, (0.0, 0.0)
 
     def is_floor(self, contact: Contact) -> bool:
         return False
@@ -261,25 +269,25 @@ class DiscMover(CharacterMover):
 
 
 class ProxyBody:
-    """A body that follows the capsule, so that the solver trades weight and momentum with loose bodies.
+    """A pymunk body that follows a mover, so that the solver exchanges weight and momentum with dynamic bodies.
 
-    The capsule alone decides where the player is; only the proxy's velocity is read back.
+    The mover alone decides where the player is; only the proxy's velocity is read back.
     """
 
-    def __init__(self, capsule: CharacterMover, mass: float) -> None:
-        self._world = world = capsule.world
-        self.disabled = False  # in a world that is never stepped
+    def __init__(self, mover: CharacterMover, mass: float) -> None:
+        self._world = world = mover.world
+        self.disabled = False  # set when the physics world is never stepped, to save time
         self.body = pymunk.Body(mass, math.inf)
-        self.body.position = capsule.x, capsule.y
-        low, high = capsule.cap_heights[0], max(capsule.cap_heights[1], capsule.cap_heights[0] + 1e-6)
-        # A hair fatter than the capsule, so that whatever the capsule touches is a contact.
-        self.shape = pymunk.Segment(self.body, (0, low), (0, high), capsule.radius + SLOP / 2)
+        self.body.position = mover.x, mover.y
+        low, high = mover.cap_heights[0], max(mover.cap_heights[1], mover.cap_heights[0] + 1e-6)
+        # Slightly larger than the mover, so that whatever the mover touches is a contact for the solver too.
+        self.shape = pymunk.Segment(self.body, (0, low), (0, high), mover.radius + SLOP / 2)
         world.space.add(self.body)
         world.add([self.shape], ColliderKind.PLAYER)
         world.flush()
 
     def drive_to(self, at: Point, velocity: Point) -> None:
-        """Make the coming step end at `at`, and reach the solver at `velocity`."""
+        """Set the body up so that the coming step ends at `at`, and the solver sees it move at `velocity`."""
         if self.disabled:
             return
         body = self.body

@@ -1,4 +1,4 @@
-"""The physics' own shapes as lines, for the collider view."""
+"""The edges of every collider, for the `debug.colliders` view."""
 
 from __future__ import annotations
 
@@ -8,32 +8,35 @@ import numpy as np
 import pymunk
 
 from sandbox.level.geometry.polygons import polygon_edges
-from sandbox.sim.game import Game
 from sandbox.sim.physics.character_mover import CharacterMover
-from sandbox.sim.physics.world import ColliderKind
+from sandbox.sim.physics.world import ColliderKind, PhysicsWorld
 from sandbox.state import ANGLE, Snapshot, X, Y
 from sandbox.util.types import FloatArray
 
 
 class ColliderOutlines:
-    def __init__(self, game: Game) -> None:
-        self.revision = game.world.revision
-        rows = {each.body: row for row, each in enumerate(game.moving)}
-        edges, owners = [np.zeros((0, 2, 2))], [np.zeros(0, np.int64)]
-        for shape, part in game.world.colliders.items():
-            if part.kind is not ColliderKind.PLAYER and (part.body is None or part.body in rows):
-                edges.append(_shape_edges(shape))
-                owners.append(np.full(len(edges[-1]), rows.get(part.body, -1)))
-        self._edges, self._rows = np.concatenate(edges), np.concatenate(owners)
+    """The colliders' edges in body space, cached for one revision of a physics world."""
 
-    def edges(self, snapshot: Snapshot, capsule: CharacterMover) -> FloatArray:
-        poses = np.vstack([snapshot.motion, np.zeros(6)])[self._rows, None]  # row -1 stands still
+    def __init__(self, world: PhysicsWorld, bodies: list[pymunk.Body | None]) -> None:
+        """Collect the edges. `bodies` gives the body in each row of `Snapshot.motion`."""
+        self.revision = world.revision
+        rows = {body: row for row, body in enumerate(bodies)}
+        edges, edge_rows = [np.zeros((0, 2, 2))], [np.zeros(0, np.int64)]
+        for shape, collider in world.colliders.items():
+            if collider.kind is not ColliderKind.PLAYER and (collider.body is None or collider.body in rows):
+                edges.append(_shape_edges(shape))
+                edge_rows.append(np.full(len(edges[-1]), rows.get(collider.body, -1)))
+        self._edges, self._rows = np.concatenate(edges), np.concatenate(edge_rows)
+
+    def edges(self, snapshot: Snapshot, mover: CharacterMover) -> FloatArray:
+        """Return every edge, the player's too, posed as in `snapshot`: (start, end) pairs of points in metres."""
+        poses = np.vstack([snapshot.motion, np.zeros(6)])[self._rows, None]  # row -1 is for static shapes
         cos, sin = np.cos(poses[..., ANGLE]), np.sin(poses[..., ANGLE])
         x, y = self._edges[..., 0], self._edges[..., 1]
-        placed = np.stack([x * cos - y * sin + poses[..., X], x * sin + y * cos + poses[..., Y]], -1)
-        body = _circle_points(capsule.radius)
-        body[:, 1] += np.where(body[:, 1] > 0, capsule.cap_heights[1], capsule.cap_heights[0])
-        return np.concatenate([placed, polygon_edges(body + snapshot.player.at)])
+        transformed = np.stack([x * cos - y * sin + poses[..., X], x * sin + y * cos + poses[..., Y]], -1)
+        capsule = _circle_points(mover.radius)
+        capsule[:, 1] += np.where(capsule[:, 1] > 0, mover.cap_heights[1], mover.cap_heights[0])
+        return np.concatenate([transformed, polygon_edges(capsule + snapshot.player.at)])
 
 
 def _shape_edges(shape: pymunk.Shape) -> FloatArray:
@@ -47,5 +50,5 @@ def _shape_edges(shape: pymunk.Shape) -> FloatArray:
 
 
 def _circle_points(radius: float) -> FloatArray:
-    turns = (np.arange(20) + 0.5) * math.tau / 20
-    return np.asarray(radius * np.column_stack([np.cos(turns), np.sin(turns)]))
+    angles = (np.arange(20) + 0.5) * math.tau / 20
+    return np.asarray(radius * np.column_stack([np.cos(angles), np.sin(angles)]))

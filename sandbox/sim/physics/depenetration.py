@@ -1,4 +1,4 @@
-"""Finds room for something that is inside a wall."""
+"""Moves a circle or a capsule out of solid ground, to the nearest free position."""
 
 from __future__ import annotations
 
@@ -10,38 +10,40 @@ from sandbox.level.geometry.polygons import polygon_parts, translate_shape
 from sandbox.util.types import Point
 
 _MAX_SEARCH_DISTANCE = 1e6  # m searched in each direction
-_RESTING_OVERLAP = 1e-3  # m; a shallower overlap is only resting
+_RESTING_OVERLAP = 1e-3  # m; a shallower overlap is a resting contact
 _SIDEWAYS_COST = 1.5  # standing on top is what a designer who raised the floor expects
 
 
-def depenetrate(solid: Any, centre: Point, radius: float, rise: float = 0.0) -> Point:
-    """The nearest place above or beside `centre` with room for a circle, stretched up by `rise` metres.
+def depenetrate(solid: Any, centre: Point, radius: float, stretch: float = 0.0) -> Point:
+    """Return the nearest free position above or beside `centre` for a circle, stretched up by `stretch` metres.
 
-    Never below: that is usually the underside of the ground.
+    The result is never below `centre`, since that is usually the underside of the ground.
     """
     x, y = centre
-    core = shapely.LineString([(x, y), (x, y + rise)]) if rise else shapely.Point(centre)
-    if not shapely.dwithin(solid, core, radius - _RESTING_OVERLAP):
+    axis = shapely.LineString([(x, y), (x, y + stretch)]) if stretch else shapely.Point(centre)
+    if not shapely.dwithin(solid, axis, radius - _RESTING_OVERLAP):
         return centre
-    reach = 8 * (radius + rise)
-    while reach < _MAX_SEARCH_DISTANCE:  # near first, so that the cost does not grow with the level
-        if exits := _find_exits(solid, centre, radius, rise, reach):
+    max_distance = 8 * (radius + stretch)
+    while max_distance < _MAX_SEARCH_DISTANCE:  # search nearby first, so that the cost does not grow with the level
+        if exits := _find_exits(solid, centre, radius, stretch, max_distance):
             return min(exits)[1]
-        reach *= 4
+        max_distance *= 4
     return centre
 
 
-def _find_exits(solid: Any, centre: Point, radius: float, rise: float, reach: float) -> list[tuple[float, Point]]:
-    """The cost and the place of each way out within `reach` metres."""
-    (x, y), margin, steps = centre, reach + 2 * (radius + rise), int(rise / radius) + 1
+def _find_exits(
+    solid: Any, centre: Point, radius: float, stretch: float, max_distance: float
+) -> list[tuple[float, Point]]:
+    """Return the cost and the position of each exit from the solid within `max_distance` metres."""
+    (x, y), margin, steps = centre, max_distance + 2 * (radius + stretch), int(stretch / radius) + 1
     near = shapely.clip_by_rect(polygon_parts(solid), x - margin, y - margin, x + margin, y + margin)
-    grown = shapely.union_all(shapely.buffer(near, radius - _RESTING_OVERLAP / 2))
-    blocked = shapely.union_all([translate_shape(grown, 0, -rise * step / steps) for step in range(steps + 1)])
+    inflated = shapely.union_all(shapely.buffer(near, radius - _RESTING_OVERLAP / 2))
+    blocked = shapely.union_all([translate_shape(inflated, 0, -stretch * step / steps) for step in range(steps + 1)])
     exits = []
-    for way_x, way_y, cost in ((0, 1, 1), (1, 0, _SIDEWAYS_COST), (-1, 0, _SIDEWAYS_COST)):
-        end = x + way_x * reach / cost, y + way_y * reach / cost
+    for direction_x, direction_y, cost in ((0, 1, 1), (1, 0, _SIDEWAYS_COST), (-1, 0, _SIDEWAYS_COST)):
+        end = x + direction_x * max_distance / cost, y + direction_y * max_distance / cost
         free = shapely.difference(shapely.LineString([centre, end]), blocked)
         if not free.is_empty:
             distance = float(shapely.distance(shapely.Point(centre), free)) + _RESTING_OVERLAP / 2
-            exits.append((distance * cost, (x + way_x * distance, y + way_y * distance)))
+            exits.append((distance * cost, (x + direction_x * distance, y + direction_y * distance)))
     return exits

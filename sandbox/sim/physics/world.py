@@ -1,4 +1,4 @@
-"""The pymunk space, with the level's fixed ground in it."""
+"""The pymunk space, its collision filters, and the level's static ground."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 import random
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pymunk
@@ -16,38 +16,35 @@ from sandbox.level.geometry.polygons import boundary_rings, weld
 from sandbox.level.level_data import LevelData
 from sandbox.level.objects.builtin import Platform
 from sandbox.level.params.builtin import PhysicsParams
+from sandbox.sim.physics.collider_owner import ColliderOwner, DynamicColliderOwner
 from sandbox.sim.physics.depenetration import depenetrate
 from sandbox.state import TICK, TICK_RATE
 from sandbox.terrain.depenetration import find_free_position
 from sandbox.terrain.land import land_of
 from sandbox.util.types import FloatArray, Point
 
-if TYPE_CHECKING:
-    from sandbox.sim.objects.behaviour import Behaviour
-    from sandbox.sim.objects.dynamic_bodies import DynamicBody
-
-SLOP = 0.005  # m of overlap that the solver leaves alone; less makes stacks jitter
+SLOP = 0.005  # m of overlap that the solver allows; less makes stacks jitter
 ALL_SHAPES = pymunk.ShapeFilter()
 
 _WALL_HEIGHT = 1e5  # m above and below the level
-_ONE_WAY_MAX_DEPTH = 0.03  # m; a body sunk deeper into a one-way edge came from below or from the side
-_TOP_NORMAL_Y = 0.2  # the least y of a normal that counts as a top
+_ONE_WAY_MAX_DEPTH = 0.03  # m; a body that is deeper than this in a one-way edge entered from below or from the side
+_TOP_NORMAL_Y = 0.2  # the minimum normal y of a top surface
 
 
 class ColliderKind(IntEnum):
-    """What a shape is to those that meet it; also its pymunk collision type."""
+    """How a shape takes part in collisions. The value is also its pymunk collision type."""
 
     SOLID = 1
     ONE_WAY = 2
     DYNAMIC = 3
-    TRIGGER = 4  # notices the player
-    BODY_TRIGGER = 5  # notices the player and loose bodies
+    TRIGGER = 4  # a sensor for the player
+    BODY_TRIGGER = 5  # a sensor for the player and for dynamic bodies
     PLAYER = 6
 
 
-def _make_filter(role: ColliderKind, meets: tuple[ColliderKind, ...]) -> pymunk.ShapeFilter:
-    # Bit 0 is for queries, which ask with every bit set.
-    return pymunk.ShapeFilter(categories=1 << role, mask=1 + sum(1 << each for each in meets))
+def _make_filter(kind: ColliderKind, collides_with: tuple[ColliderKind, ...]) -> pymunk.ShapeFilter:
+    # Bit 0 lets queries through, since a query's filter has every category set.
+    return pymunk.ShapeFilter(categories=1 << kind, mask=1 + sum(1 << each for each in collides_with))
 
 
 _FILTERS = {
@@ -70,38 +67,45 @@ _FILTERS = {
     ),
 }
 BLOCKING_SHAPES = pymunk.ShapeFilter(
-    mask=sum(1 << role for role in (ColliderKind.SOLID, ColliderKind.ONE_WAY, ColliderKind.DYNAMIC))
+    mask=sum(1 << kind for kind in (ColliderKind.SOLID, ColliderKind.ONE_WAY, ColliderKind.DYNAMIC))
 )
 
 
 @dataclass(frozen=True, slots=True)
 class ColliderInfo:
+    """What the game knows about one pymunk shape."""
+
     kind: ColliderKind
-    body: pymunk.Body | None  # None when it never moves
-    owner: Behaviour | None
+    body: pymunk.Body | None  # None for a static shape
+    owner: ColliderOwner | None
 
 
 class PhysicsWorld:
-    """Shapes are made with `chain`, `ledges` and `area`, then put in with `add` and `finish`."""
+    """A pymunk space that holds a level's static ground, and the results of the current physics step.
+
+    To add colliders, make their shapes (see `chain_shapes`, `one_way_shapes` and `solid_shapes`), pass them to `add`,
+    and then call `flush`.
+    """
 
     def __init__(self, layout: LevelData) -> None:
         self.layout, self.land = layout, land_of(layout)
-        self.revision = 0  # counts the changes of its shapes
+        self.revision = 0  # incremented whenever shapes are added or removed
         self.space = pymunk.Space()
         self.space.solver_mode = pymunk.SolverMode.BASELINE  # the others differ from one processor to the next
         self.space.collision_slop = SLOP
-        self.space.collision_bias = 0.8**TICK_RATE  # a fifth of any deeper overlap is undone each tick
+        self.space.collision_bias = 0.8**TICK_RATE  # a fifth of any deeper overlap is corrected each tick
         self.space.idle_speed_threshold = 0.05  # m/s
-        self.gravity = 0.0  # m/s²; on a floor level it only says how hard springs throw
-        self.gravity_y = 0.0  # m/s² along y, as the space has it, which is slow to ask
-        self.cloned: set[DynamicBody] = set()  # at either seam
+        self.gravity = 0.0  # m/s²; on a floor level it only sets the launch speed of springs
+        self.gravity_y = 0.0  # m/s²; a copy of the space's gravity, which is slow to read
+        self.cloned: set[DynamicColliderOwner] = set()  # the bodies that have a clone across a seam
         self.colliders: dict[pymunk.Shape, ColliderInfo] = {}
-        self.displacements: dict[pymunk.Body, Point] = {}  # m this tick, of bodies that a sweep stops short
-        self.max_displacement = 0.0  # m this tick, of anything that moves
-        self.body_touches: list[tuple[ColliderInfo, ColliderInfo]] = []  # this tick's (pad, loose body) meetings
-        self.all_asleep = False  # every loose body is known to have been, at the end of the last tick
-        self.velocities_changed = False  # a driven body has changed its velocity this tick
-        self.crushed: list[DynamicBody] = []  # this tick
+        # m this tick, for the bodies that do not move by velocity * TICK
+        self.displacements: dict[pymunk.Body, Point] = {}
+        self.max_displacement = 0.0  # m this tick, the largest of any body
+        self.body_touches: list[tuple[ColliderInfo, ColliderInfo]] = []  # this tick's (trigger, dynamic body) overlaps
+        self.all_asleep = False  # every dynamic body is known to have been asleep at the end of the last tick
+        self.velocities_changed = False  # a kinematic or released body was given a new velocity this tick
+        self.crushed: list[DynamicColliderOwner] = []  # the bodies to respawn this tick
         self._pending: list[pymunk.Shape] = []
         self.space.on_collision(ColliderKind.ONE_WAY, begin=_on_one_way_begin)
         self.space.on_collision(
@@ -113,6 +117,7 @@ class PhysicsWorld:
         self.solid = self._add_ground()
 
     def set_params(self, physics: PhysicsParams) -> None:
+        """Apply gravity, drag and solver settings, and wake every body so that it responds to them."""
         space = self.space
         self.gravity = physics.gravity
         self.gravity_y = 0.0 if self.layout.on_floor else -physics.gravity
@@ -124,19 +129,20 @@ class PhysicsWorld:
                 body.activate()
         space.sleep_time_threshold = 0.5 if physics.sleep else float("inf")
 
-    def add(self, shapes: list[pymunk.Shape], role: ColliderKind, owner: Behaviour | None = None) -> None:
+    def add(self, shapes: list[pymunk.Shape], kind: ColliderKind, owner: ColliderOwner | None = None) -> None:
+        """Configure shapes as colliders of one kind. They enter the space at the next `flush`."""
         for shape in shapes:
-            shape.collision_type, shape.filter = role, _FILTERS[role]
-            shape.sensor = role in (ColliderKind.TRIGGER, ColliderKind.BODY_TRIGGER)
-            if role in (ColliderKind.SOLID, ColliderKind.ONE_WAY):
-                shape.friction = shape.elasticity = 1  # pymunk multiplies, so the body's own values hold
-            fixed = shape.body is self.space.static_body
-            self.colliders[shape] = ColliderInfo(role, None if fixed else shape.body, owner)
+            shape.collision_type, shape.filter = kind, _FILTERS[kind]
+            shape.sensor = kind in (ColliderKind.TRIGGER, ColliderKind.BODY_TRIGGER)
+            if kind in (ColliderKind.SOLID, ColliderKind.ONE_WAY):
+                shape.friction = shape.elasticity = 1  # pymunk multiplies both shapes' values, so the other's apply
+            is_static = shape.body is self.space.static_body
+            self.colliders[shape] = ColliderInfo(kind, None if is_static else shape.body, owner)
         self._pending += shapes
 
     def flush(self) -> None:
-        """Put the added shapes into the space."""
-        # Shapes added from left to right make pymunk's tree a list, which is 40 times slower.
+        """Put the shapes from `add` into the space."""
+        # Shapes added from left to right make pymunk's bounding-box tree a list, which is 40 times slower.
         random.Random(0).shuffle(self._pending)
         self.space.add(*self._pending)
         self._pending = []
@@ -150,59 +156,62 @@ class PhysicsWorld:
             shape.body = None  # or the static body would keep it for ever
 
     def free_position(self, centre: Point, radius: float) -> Point:
-        """Where a loose body can be: at `centre`, unless that is inside the ground."""
+        """Return `centre`, or the nearest free position for a dynamic body if that is inside the ground."""
         if self.land:
             centre = find_free_position(self.land, centre, radius)
         return depenetrate(self.solid, centre, radius) if shapely.intersects_xy(self.solid, *centre) else centre
 
     def displacement_of(self, body: pymunk.Body) -> Point:
-        """The metres that a body is about to move in this tick."""
+        """Return how far a body is about to move in this tick, in metres."""
         if body in self.displacements:
             return self.displacements[body]
         x, y = body.velocity
         return x * TICK, y * TICK
 
     def teleport(self, body: pymunk.Body, position: Point) -> None:
-        """Move a body at once, so that queries find it there."""
+        """Move a body instantly and reindex its shapes, so that queries find it there."""
         body.position = position
         self.space.reindex_shapes_for_body(body)
 
     def _add_ground(self) -> Any:
-        """Add all still platforms as joined outlines, which have no joints to snag on."""
-        layout, fixed = self.layout, self.space.static_body
-        platforms = [thing for thing in layout.objects if isinstance(thing, Platform) and not thing.moves]
+        """Add the static platforms as merged outlines, which have no inner edges to snag on. Return the solid area."""
+        layout, static_body = self.layout, self.space.static_body
+        platforms = [obj for obj in layout.objects if isinstance(obj, Platform) and not obj.moves]
         solid = layout.ground_shape
         if layout.edges == "walls":
             solid = weld([solid, *_boundary_walls(layout)])
         for ring in boundary_rings(solid):
-            self.add(chain_shapes(fixed, ring), ColliderKind.SOLID)
-        one_way = [thing for thing in platforms if thing.one_way]
-        for level_tops in _group_by_top(one_way):
-            for ring in boundary_rings(layout.union_of(level_tops)):
-                self.add(one_way_shapes(fixed, ring), ColliderKind.ONE_WAY)
+            self.add(chain_shapes(static_body, ring), ColliderKind.SOLID)
+        one_way = [obj for obj in platforms if obj.one_way]
+        for same_top in _group_by_top(one_way):
+            for ring in boundary_rings(layout.union_of(same_top)):
+                self.add(one_way_shapes(static_body, ring), ColliderKind.ONE_WAY)
         shapely.prepare(solid)
         return solid
 
 
 def _boundary_walls(layout: LevelData) -> list[Any]:
-    (half, far), (_, bottom, _, top) = layout.half_sizes, layout.bounds
+    (half_width, half_length), (_, bottom, _, top) = layout.half_sizes, layout.bounds
     low, high = (bottom if layout.on_floor else min(bottom, layout.kill_y)) - _WALL_HEIGHT, top + _WALL_HEIGHT
-    walls = [shapely.box(side * half, low, side * (half + _WALL_HEIGHT), high) for side in (-1, 1)]
+    walls = [shapely.box(side * half_width, low, side * (half_width + _WALL_HEIGHT), high) for side in (-1, 1)]
     if layout.length:
-        walls += [shapely.box(-half, side * far, half, side * (far + _WALL_HEIGHT)) for side in (-1, 1)]
+        walls += [
+            shapely.box(-half_width, side * half_length, half_width, side * (half_length + _WALL_HEIGHT))
+            for side in (-1, 1)
+        ]
     return walls
 
 
 def _group_by_top(platforms: list[Platform]) -> list[list[Platform]]:
-    """Platforms grouped by the height of their tops. Joining two that are stacked would lose the lower top."""
+    """Group platforms by the height of their tops. Merging two that are stacked would lose the lower top."""
     groups: dict[float, list[Platform]] = {}
-    for thing in platforms:
-        groups.setdefault(round(thing.at[1] + thing.outline()[:, 1].max(), 5), []).append(thing)
+    for obj in platforms:
+        groups.setdefault(round(obj.at[1] + obj.outline()[:, 1].max(), 5), []).append(obj)
     return list(groups.values())
 
 
 def chain_shapes(body: pymunk.Body, ring: FloatArray) -> list[pymunk.Shape]:
-    """A closed outline. Each edge knows its neighbours, so nothing catches on the far side of a corner."""
+    """Make a closed chain of segments. Each knows its neighbours, which prevents ghost collisions at corners."""
     corners = ring.tolist()
     edges: list[pymunk.Shape] = []
     for index in range(len(corners)):
@@ -213,33 +222,40 @@ def chain_shapes(body: pymunk.Body, ring: FloatArray) -> list[pymunk.Shape]:
 
 
 def one_way_shapes(body: pymunk.Body, ring: FloatArray) -> list[pymunk.Shape]:
-    """The upward edges of an anticlockwise outline."""
+    """Make a segment for each upward-facing edge of an anticlockwise outline."""
     return [
         edge for edge in chain_shapes(body, ring) if isinstance(edge, pymunk.Segment) and edge.normal.y > _TOP_NORMAL_Y
     ]
 
 
 def solid_shapes(body: pymunk.Body, ring: FloatArray) -> list[pymunk.Shape]:
-    """A filled outline where it is convex, which pushes out whatever gets in; a chain where it is not."""
+    """Make a filled polygon for a convex outline, which pushes out whatever gets in; or a chain for a concave one."""
     polygon = shapely.Polygon(ring)
     if np.isclose(polygon.area, polygon.convex_hull.area):
         return [pymunk.Poly(body, ring.tolist())]
     return chain_shapes(body, ring)
 
 
+def overlap_depth(contact: pymunk.ContactPointSet) -> float:
+    """Return the deepest penetration among a contact's points, in metres."""
+    # Not `point.distance`, whose sign is wrong in a query between shapes of different types.
+    return max((point.point_a - point.point_b).dot(contact.normal) for point in contact.points)
+
+
 def _on_one_way_begin(arbiter: pymunk.Arbiter, _space: pymunk.Space, _data: Any) -> None:
-    # A refusal here lasts until the shapes part.
-    ledge, visitor = arbiter.bodies
+    """Accept a collision with a one-way edge only if the body is landing on it from above."""
+    # A rejection here lasts until the shapes separate.
+    platform, other = arbiter.bodies
     contact = arbiter.contact_point_set
     depth = -min(point.distance for point in contact.points)
-    approach = (ledge.velocity - visitor.velocity).dot(contact.normal) * TICK
+    approach = (platform.velocity - other.velocity).dot(contact.normal) * TICK
     # The end of a spinning plank comes down further than its centre does.
-    arms = [point.point_b - visitor.position for point in contact.points]
-    approach += max(0, *((arm.rotated(-visitor.angular_velocity * TICK) - arm).dot(contact.normal) for arm in arms))
+    arms = [point.point_b - other.position for point in contact.points]
+    approach += max(0, *((arm.rotated(-other.angular_velocity * TICK) - arm).dot(contact.normal) for arm in arms))
     arbiter.process_collision = contact.normal.y > _TOP_NORMAL_Y and depth < _ONE_WAY_MAX_DEPTH + max(approach, 0)
 
 
 def _on_body_trigger(arbiter: pymunk.Arbiter, _space: pymunk.Space, data: Any) -> None:
-    parts, touches = data
-    pad, visitor = arbiter.shapes
-    touches.append((parts[pad], parts[visitor]))
+    colliders, touches = data
+    trigger, other = arbiter.shapes
+    touches.append((colliders[trigger], colliders[other]))

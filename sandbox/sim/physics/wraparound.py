@@ -1,86 +1,100 @@
-"""Joins the ends of a looped level for the bodies that move freely.
+"""Makes dynamic bodies and the player collide across the seam of a looped level.
 
-The ground exists three times over, so a body behaves the same at x and at x ± width. All free bodies are kept in
-one window, a width long, whose cut lies in a gap between them: then any two that are close are close in pymunk too.
-A floor level that also loops in z has a second seam, along its other axis.
+The ground exists three times over, so a body behaves the same at x and at x ± width. All dynamic bodies are kept within
+one range, a lap long, whose ends (the cut) lie in a gap between them. Then any two bodies that are close on the loop
+are also close in pymunk. A floor level that also loops in z has a second seam, along its other axis.
 """
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 import pymunk
 
-from sandbox.sim.objects.dynamic_bodies import DynamicBody
 from sandbox.sim.physics.body_reader import fast_max
+from sandbox.sim.physics.character_mover import CharacterMover
+from sandbox.sim.physics.collider_owner import DynamicColliderOwner
 from sandbox.sim.physics.world import PhysicsWorld
-from sandbox.sim.player.platformer_controller import PlayerController
 from sandbox.util.types import FloatArray
 
 _CLEARANCE = 0.05  # m between the cut and any body
 
 
 class Wraparound:
-    def __init__(self, world: PhysicsWorld, bodies: list[DynamicBody], axis: int) -> None:
+    """Keeps the dynamic bodies and the player within one lap along one axis, and moves the cut out of their way."""
+
+    def __init__(self, world: PhysicsWorld, bodies: Sequence[DynamicColliderOwner], axis: int) -> None:
         self._world, self._bodies, self._axis = world, bodies, axis
         self._period = world.layout.periods[axis]
         self._direction = pymunk.Vec2d(1 - axis, axis)
-        self._range_start = -self._period / 2  # m, the window's left end; always from -period to 0
+        self._range_start = -self._period / 2  # m, the lower end of the range; always from -period to 0
         self._radii = np.array([each.bounding_radius for each in bodies])
         self._positions: FloatArray | None = None
-        self._span = np.inf, -np.inf  # m that those cover
-        self._clones: dict[DynamicBody, _SeamClone] = {}
+        self._span = np.inf, -np.inf  # m, the interval that the bodies cover
+        self._clones: dict[DynamicColliderOwner, _SeamClone] = {}
 
-    def before_step(self, places: FloatArray, player: PlayerController) -> None:
-        """`places` is where the loose bodies are."""
-        capsule = player.mover
-        x = capsule.y if self._axis else capsule.x
+    def before_step(self, positions: FloatArray, mover: CharacterMover, corner_correction: float) -> None:
+        """Move the cut if a dynamic body, at `positions`, or the player is about to reach it.
+
+        `corner_correction` is how far the player may be moved sideways in this tick, in metres.
+        """
+        x = mover.y if self._axis else mover.x
         margin = _CLEARANCE + self._world.max_displacement
-        own = capsule.radius + margin + player.params.corner_correction
-        if self._bodies and places is not self._positions:  # it is the same array for as long as they sleep
-            self._positions, xs = places, places[:, self._axis]
+        player_radius = mover.radius + margin + corner_correction
+        if self._bodies and positions is not self._positions:  # it is the same array for as long as they sleep
+            self._positions, xs = positions, positions[:, self._axis]
             self._span = -fast_max(self._radii - xs), fast_max(xs + self._radii)
         left, right = self._span[0] - margin, self._span[1] + margin
-        if min(left, x - own) < self._range_start or max(right, x + own) > self._range_start + self._period:
-            self._move_cut(np.append(places[:, self._axis], x), np.append(self._radii + margin, own), player)
+        if (
+            min(left, x - player_radius) < self._range_start
+            or max(right, x + player_radius) > self._range_start + self._period
+        ):
+            self._move_cut(
+                np.append(positions[:, self._axis], x), np.append(self._radii + margin, player_radius), mover
+            )
         elif self._clones:
             self._set_clones([])
 
     def sync_clones(self) -> None:
-        for twin in self._clones.values():
-            twin.sync()
+        for clone in self._clones.values():
+            clone.sync()
 
     def after_step(self) -> None:
-        for twin in self._clones.values():
-            twin.merge()
+        for clone in self._clones.values():
+            clone.merge()
 
-    def _move_cut(self, xs: FloatArray, reaches: FloatArray, player: PlayerController) -> None:
+    def _move_cut(self, xs: FloatArray, radii: FloatArray, mover: CharacterMover) -> None:
+        """Put the cut in the widest gap, and shift everything into the new range. The last of `xs` is the player's."""
         period = self._period
-        middle, size = _widest_gap(xs % period, reaches, period)
+        centre, size = _widest_gap(xs % period, radii, period)
         if size > 0:
-            self._range_start = middle % period - period
+            self._range_start = centre % period - period
         elif abs((xs[-1] - self._range_start) % period - period / 2) > period / 4:
             self._range_start = (xs[-1] + period / 2) % period - period
         shifts = -period * np.floor((xs - self._range_start) / period)
         for index in np.flatnonzero(shifts[:-1]):
             body = self._bodies[index].body
             self._world.teleport(body, body.position + self._direction * shifts[index])
-        capsule = player.mover
-        capsule.x, capsule.y = (capsule.x, capsule.y) + self._direction * float(shifts[-1])
-        at_cut = (xs + shifts - reaches)[:-1] < self._range_start + reaches.max()
+        mover.x, mover.y = (mover.x, mover.y) + self._direction * float(shifts[-1])
+        at_cut = (xs + shifts - radii)[:-1] < self._range_start + radii.max()
         self._set_clones([] if size > 0 else [self._bodies[index] for index in np.flatnonzero(at_cut)])
 
-    def _set_clones(self, bodies: list[DynamicBody]) -> None:
-        for loose in [each for each in self._clones if each not in bodies]:
-            self._clones.pop(loose).remove()
-        for loose in bodies:
-            if loose not in self._world.cloned:
-                self._clones[loose] = _SeamClone(loose, self._direction * self._period)
+    def _set_clones(self, bodies: list[DynamicColliderOwner]) -> None:
+        for original in [each for each in self._clones if each not in bodies]:
+            self._clones.pop(original).remove()
+        for original in bodies:
+            if original not in self._world.cloned:
+                self._clones[original] = _SeamClone(self._world, original, self._direction * self._period)
 
 
-def _widest_gap(xs: FloatArray, reaches: FloatArray, period: float) -> tuple[float, float]:
-    """The middle and the size of the widest stretch of a loop that no body covers; a size below 0 if none."""
-    order = np.argsort(xs - reaches, kind="stable")
-    starts, ends = (xs - reaches)[order], (xs + reaches)[order]
+def _widest_gap(xs: FloatArray, radii: FloatArray, period: float) -> tuple[float, float]:
+    """Return the centre and the size of the widest part of a loop that no body covers.
+
+    With none, the size is below 0.
+    """
+    order = np.argsort(xs - radii, kind="stable")
+    starts, ends = (xs - radii)[order], (xs + radii)[order]
     covered = np.maximum(np.maximum.accumulate(ends), ends.max() - period)
     gaps = np.append(starts[1:], starts[0] + period) - covered
     widest = int(gaps.argmax())
@@ -88,37 +102,38 @@ def _widest_gap(xs: FloatArray, reaches: FloatArray, period: float) -> tuple[flo
 
 
 class _SeamClone:
-    """Where bodies fill the whole loop there is no gap, so those at the cut also stand at its other side.
+    """A copy of a body on the other side of the cut, for when bodies fill the whole loop and leave no gap.
 
-    Each of the pair has half the mass and they share the outcome of each step, which conserves momentum.
+    The original and the clone each have half the mass, and their results are averaged after each step, which conserves
+    momentum.
     """
 
-    def __init__(self, loose: DynamicBody, shift: pymunk.Vec2d) -> None:
-        self._original, self._shift = loose, shift
-        loose.world.cloned.add(loose)
-        self._full_mass_and_moment = loose.body.mass, loose.body.moment
+    def __init__(self, world: PhysicsWorld, original: DynamicColliderOwner, shift: pymunk.Vec2d) -> None:
+        self._world, self._original, self._shift = world, original, shift
+        world.cloned.add(original)
+        self._full_mass_and_moment = original.body.mass, original.body.moment
         self._body = pymunk.Body()
-        for body in (loose.body, self._body):
+        for body in (original.body, self._body):
             body.mass, body.moment = self._full_mass_and_moment[0] / 2, self._full_mass_and_moment[1] / 2
         self.sync()
-        loose.world.space.add(self._body)
-        self._shape = loose.add_shape(self._body)
-        loose.world.flush()
+        world.space.add(self._body)
+        self._shape = original.add_shape(self._body)
+        world.flush()
 
     def sync(self) -> None:
-        real, twin = self._original.body, self._body
-        twin.position, twin.angle = real.position + self._shift, real.angle
-        twin.velocity, twin.angular_velocity = real.velocity, real.angular_velocity
+        original, clone = self._original.body, self._body
+        clone.position, clone.angle = original.position + self._shift, original.angle
+        clone.velocity, clone.angular_velocity = original.velocity, original.angular_velocity
 
     def merge(self) -> None:
-        real, twin = self._original.body, self._body
-        real.position = (real.position + twin.position - self._shift) / 2
-        real.angle = (real.angle + twin.angle) / 2
-        real.velocity = (real.velocity + twin.velocity) / 2
-        real.angular_velocity = (real.angular_velocity + twin.angular_velocity) / 2
+        original, clone = self._original.body, self._body
+        original.position = (original.position + clone.position - self._shift) / 2
+        original.angle = (original.angle + clone.angle) / 2
+        original.velocity = (original.velocity + clone.velocity) / 2
+        original.angular_velocity = (original.angular_velocity + clone.angular_velocity) / 2
 
     def remove(self) -> None:
-        world = self._original.world
+        world = self._world
         world.space.remove(self._shape, self._body)
         del world.colliders[self._shape]
         world.cloned.remove(self._original)

@@ -1,4 +1,4 @@
-"""How the player moves on a floor level: steered any way, with no gravity and no jump."""
+"""The character controller of a floor level: movement in any direction, with no gravity and no jump."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from sandbox.state import TICK, TICK_RATE, Command
 from sandbox.util.maths import wrap
 from sandbox.util.types import Point
 
-_TURN_TIME = 0.12  # s in which the figure makes most of a turn; it changes only the picture
+_TURN_TIME = 0.12  # s in which the character makes most of a turn; it is only visual
 _WAKE_SPACING = 0.7  # m
 
 
 class TopDownController(PlayerController):
-    """`Motion.run` is its speed along x, and `Motion.rise` along z."""
+    """Moves the player on a floor level, where `MovementState.speed_y` is the speed along z."""
 
     mover_class = DiscMover
 
@@ -31,16 +31,16 @@ class TopDownController(PlayerController):
         self._last_move = None
 
     def step(self, command: Command, tick: int) -> None:
-        capsule, start = self.mover, (self.mover.x, self.mover.y)
-        wish = Vec2d(command.x, command.y)
-        wish /= max(wish.length, 1)  # a diagonal is no faster
-        velocity = self._steered_velocity(wish)
-        capsule.move(*velocity * TICK, snap_to_ground=False, ignore_one_way=False)
-        self._last_move = velocity * TICK, (capsule.x - start[0], capsule.y - start[1])
+        mover, start = self.mover, (self.mover.x, self.mover.y)
+        input_direction = Vec2d(command.x, command.y)
+        input_direction /= max(input_direction.length, 1)  # a diagonal is no faster
+        velocity = self._steered_velocity(input_direction)
+        mover.move(*velocity * TICK, snap_to_ground=False, ignore_one_way=False)
+        self._last_move = velocity * TICK, (mover.x - start[0], mover.y - start[1])
         velocity = self._clip_velocity(velocity)
-        self.proxy.drive_to((capsule.x, capsule.y), velocity)
+        self.proxy.drive_to((mover.x, mover.y), velocity)
         self.movement.speed_x, self.movement.speed_y = velocity
-        self._update_animation(wish, math.dist(start, (capsule.x, capsule.y)))
+        self._update_animation(input_direction, math.dist(start, (mover.x, mover.y)))
 
     def after_step(self) -> None:
         if self._dynamic_contacts:
@@ -50,19 +50,21 @@ class TopDownController(PlayerController):
         super()._refresh_contacts()
         self.movement.grounded = True
 
-    def _steered_velocity(self, wish: Vec2d) -> Vec2d:
-        feel, velocity = self.params, Vec2d(*self.velocity)
-        if velocity.length > feel.run_speed * 1.001 and velocity.dot(wish) >= 0:
-            rate = feel.overspeed_braking
-        elif not wish.length:
-            rate = feel.braking
+    def _steered_velocity(self, input_direction: Vec2d) -> Vec2d:
+        params, velocity = self.params, Vec2d(*self.velocity)
+        if velocity.length > params.run_speed * 1.001 and velocity.dot(input_direction) >= 0:
+            rate = params.overspeed_braking
+        elif not input_direction.length:
+            rate = params.braking
         else:
-            rate = feel.acceleration if velocity.dot(wish) >= 0 else max(feel.braking, feel.acceleration)
-        change = wish * feel.run_speed - velocity
+            rate = (
+                params.acceleration if velocity.dot(input_direction) >= 0 else max(params.braking, params.acceleration)
+            )
+        change = input_direction * params.run_speed - velocity
         return velocity + change * min(1, rate * TICK / max(change.length, 1e-12))
 
     def _clip_velocity(self, velocity: Vec2d) -> Vec2d:
-        """Walls take the speed that goes into them, and crates all of it over the push speed."""
+        """Remove the velocity that goes into walls, and limit that which goes into crates to the push speed."""
         self._dynamic_contacts = []
         for contact in self.mover.obstacles:
             normal, owner = Vec2d(*contact.normal), contact.collider.owner
@@ -74,10 +76,10 @@ class TopDownController(PlayerController):
                 velocity -= normal * min((velocity - Vec2d(*contact.displacement) * TICK_RATE).dot(normal), 0)
         return velocity
 
-    def _update_animation(self, wish: Vec2d, distance: float) -> None:
-        motion = self.movement
-        if wish.length:
-            motion.heading += wrap(wish.angle - motion.heading, math.tau) * TICK / _TURN_TIME
-        passed_a_mark = (motion.stride + distance) // _WAKE_SPACING > motion.stride // _WAKE_SPACING
-        motion.stride, self.particle_burst = motion.stride + distance, "wake" if passed_a_mark else None
+    def _update_animation(self, input_direction: Vec2d, distance: float) -> None:
+        movement = self.movement
+        if input_direction.length:
+            movement.heading += wrap(input_direction.angle - movement.heading, math.tau) * TICK / _TURN_TIME
+        emits_wake = (movement.stride + distance) // _WAKE_SPACING > movement.stride // _WAKE_SPACING
+        movement.stride, self.particle_burst = movement.stride + distance, "wake" if emits_wake else None
         self.last_y = self.mover.y

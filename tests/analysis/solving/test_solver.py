@@ -32,12 +32,12 @@ def search(level, saved=None, coins=False):
     return solver.result()
 
 
-def assert_won(level, outcome):
-    assert outcome.status == "won"
-    states = list(Simulation(level).play(outcome.route.ticks, outcome.route))
+def assert_won(level, result):
+    assert result.status == "won"
+    states = list(Simulation(level).play(result.route.ticks, result.route))
     assert states[-1].won
     assert not states[-2].won
-    assert not outcome.route.events
+    assert not result.route.events
 
 
 CORRIDOR = [GROUND, block(-4, 1.1, 0, 9), block(0, 3, 8, 9), GOAL]
@@ -68,7 +68,7 @@ SLOW = "a crate on a plate", "a slow lift"
 
 
 @pytest.mark.parametrize("way", [pytest.param(each, marks=[pytest.mark.long] * (each in SLOW)) for each in WAYS])
-def test_it_finds_the_one_way(make_level, way):
+def test_the_solver_finds_the_one_way(make_level, way):
     common, help, params = WAYS[way]
     level = make_level(*common, *help, **ROOM, params=params)
     assert_won(level, search(level))
@@ -76,9 +76,9 @@ def test_it_finds_the_one_way(make_level, way):
 
 @pytest.mark.long
 @pytest.mark.parametrize("way", WAYS)
-def test_without_that_way_it_finds_none(make_level, way):
-    outcome = search(make_level(*WAYS[way][0], **ROOM))
-    assert (outcome.status, outcome.finished) == ("no route", True)
+def test_without_that_way_the_solver_finds_none(make_level, way):
+    result = search(make_level(*WAYS[way][0], **ROOM))
+    assert (result.status, result.finished) == ("no route", True)
 
 
 @pytest.mark.long
@@ -89,29 +89,29 @@ def test_without_that_way_it_finds_none(make_level, way):
 )
 def test_each_bundled_level_is_solved_from_nothing_with_all_its_coins(path):
     level = load_level(path)
-    outcome = search(level, coins=True)
-    assert_won(level, outcome)
-    assert outcome.coins_missed == ()
+    result = search(level, coins=True)
+    assert_won(level, result)
+    assert result.coins_missed == ()
 
 
-def test_it_goes_over_the_seam_when_a_wall_is_in_the_way(make_level):
+def test_the_solver_goes_over_the_seam_when_a_wall_is_in_the_way(make_level):
     level = make_level(GROUND, block(-3, 0, -2, 9), thing("goal", 0, 1), **ROOM | {"edges": "loop"})
-    assert_won(level, outcome := search(level))
-    assert max(each.player.at[0] for each in Simulation(level).play(outcome.route.ticks, outcome.route)) > 7.5
+    assert_won(level, result := search(level))
+    assert max(each.player.at[0] for each in Simulation(level).play(result.route.ticks, result.route)) > 7.5
 
 
-def test_it_drops_through_a_one_way_floor(make_level):
+def test_the_solver_drops_through_a_one_way_floor(make_level):
     level = make_level(block(-8, -0.2, 8, 0, one_way=True), block(-8, -4, 8, -3), thing("goal", 5, -2), **ROOM)
     assert_won(level, search(level))
 
 
-def test_it_makes_a_short_hop_between_spikes_above_and_below(make_level):
+def test_the_solver_makes_a_short_hop_between_spikes_above_and_below(make_level):
     spikes = thing("hazard", 0, 0.2, size=[1, 0.4]), thing("hazard", 0, 2.7, size=[12, 0.4])
     level = make_level(GROUND, *spikes, block(-8, 2.9, 8, 4), GOAL, **ROOM)
     assert_won(level, search(level))
 
 
-def test_it_waits_for_an_enemy_that_cannot_be_jumped(make_level):
+def test_the_solver_waits_for_an_enemy_that_cannot_be_jumped(make_level):
     guard = thing("enemy", 0, 0.5, size=[3, 1], path=[[0, 6]], speed=1.5, stompable=False)
     level = make_level(
         GROUND, block(-3, 1.1, -1.6, 9), block(1.6, 1.1, 3, 9), guard, GOAL, **ROOM | {"spawn": [-2.5, 0]}
@@ -120,13 +120,13 @@ def test_it_waits_for_an_enemy_that_cannot_be_jumped(make_level):
     assert_won(level, search(level))
 
 
-def test_it_pushes_a_crate_out_of_a_corridor(make_level):
+def test_the_solver_pushes_a_crate_out_of_a_corridor(make_level):
     level = make_level(*CORRIDOR, thing("crate", -2, 0.5), **ROOM)
     assert_won(level, search(level))
 
 
-def test_a_plan_that_a_falling_crate_upsets_is_not_believed(make_level):
-    """The rehearsal has the crate at rest against the cliff; in truth it is still on its way down."""
+def test_a_plan_that_a_falling_crate_upsets_is_not_accepted(make_level):
+    """The search world has the crate at rest against the cliff; in truth it is still on its way down."""
     level = make_level(*cliff(3.2), thing("crate", 3, 14), **ROOM | {"spawn": [0, 0]})
     assert_won(level, search(level))
 
@@ -136,7 +136,7 @@ def test_a_ledge_is_reached_if_the_jump_is_as_high(make_level, ledge, result):
     assert search(make_level(*cliff(ledge), **ROOM, params={"player.jump_height": 2.4})).status == result
 
 
-def test_it_makes_the_longest_jump_that_coyote_time_allows(make_level):
+def test_the_solver_makes_the_longest_jump_that_coyote_time_allows(make_level):
     def gap_of(width, coyote_time):
         banks = block(-8, -1, -3, 0), block(width - 3, -1, 8, 0)
         return make_level(*banks, GOAL, **ROOM, params={"player.coyote_time": coyote_time})
@@ -162,15 +162,15 @@ def test_a_maze_on_a_floor(make_level):
 
 def test_no_route_says_how_far_it_got_and_what_ground_and_coins_it_reached(make_level):
     level = make_level(thing("coin", 0, 3), thing("coin", 0, 4.5), thing("coin", 6, 6), *cliff(5), **ROOM)
-    outcome = search(level, coins=True)
-    assert outcome.coins_missed == (1, 2)
-    assert outcome.nearest == pytest.approx((3.7, 2.4), abs=0.1)  # at the top of a jump, against the cliff
-    assert outcome.goal_distance == pytest.approx(math.dist(outcome.nearest, (7, 6)))
-    assert Simulation(level).run(replay=outcome.route).player.at == pytest.approx(outcome.nearest)
-    assert set(outcome.reached[:, 1]) == {0}
-    assert (outcome.reached[:, 0].min(), outcome.reached[:, 0].max()) == pytest.approx((-8, 4), abs=0.3)
-    assert "no route found" in outcome.summary
-    assert "impossible" not in outcome.summary
+    result = search(level, coins=True)
+    assert result.coins_missed == (1, 2)
+    assert result.nearest == pytest.approx((3.7, 2.4), abs=0.1)  # at the top of a jump, against the cliff
+    assert result.goal_distance == pytest.approx(math.dist(result.nearest, (7, 6)))
+    assert Simulation(level).run(replay=result.route).player.at == pytest.approx(result.nearest)
+    assert set(result.reached[:, 1]) == {0}
+    assert (result.reached[:, 0].min(), result.reached[:, 0].max()) == pytest.approx((-8, 4), abs=0.3)
+    assert "no route found" in result.summary
+    assert "impossible" not in result.summary
 
 
 def test_a_saved_route_is_tried_first_but_may_not_cheat(make_level):
@@ -185,14 +185,14 @@ def test_a_saved_route_is_tried_first_but_may_not_cheat(make_level):
 
 
 @pytest.mark.parametrize("name", ["keep", "ruins", "road"])
-def test_a_rehearsal_goes_as_the_real_thing_even_when_put_back_at_every_tick(name):
+def test_a_search_world_matches_the_real_simulation_even_when_restored_at_every_tick(name):
     level, replay = load_level(name), load_replay(name)
     simulation = Simulation(level)
-    rehearsal = SearchWorld(level, simulation.snapshot, simulation.save_state())
-    spot = rehearsal.start
+    world = SearchWorld(level, simulation.snapshot, simulation.save_state())
+    state = world.start
     for snapshot in simulation.play(min(replay.ticks, 700), replay):
-        rehearsal.restore(rehearsal.start)
-        rehearsal.restore(spot)
-        rehearsal.step(replay.command(spot.tick))
-        spot = rehearsal.save()
-        assert rehearsal.player.state().at == pytest.approx(snapshot.player.at, abs=1e-6)
+        world.restore(world.start)
+        world.restore(state)
+        world.step(replay.command(state.tick))
+        state = world.save()
+        assert world.player.state().at == pytest.approx(snapshot.player.at, abs=1e-6)

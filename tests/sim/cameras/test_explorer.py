@@ -26,14 +26,14 @@ def explore(simulate):
 
 
 def eye(simulation):
-    """The motion from the level's origin to the eye."""
-    space, viewpoint, facing = simulation.level.space, simulation.snapshot.explorer, np.eye(4)
-    facing[:3, :3] = viewpoint.orientation
+    """The transform from the level's origin to the eye."""
+    space, explorer, orientation = simulation.level.space, simulation.snapshot.explorer, np.eye(4)
+    orientation[:3, :3] = explorer.orientation
     return (
-        space.inverse(viewpoint.origin_transform)
-        @ viewpoint.ground_transform
-        @ space.translation((0, viewpoint.height, 0))
-        @ facing
+        space.inverse(explorer.origin_transform)
+        @ explorer.ground_transform
+        @ space.translation((0, explorer.height, 0))
+        @ orientation
     )
 
 
@@ -49,9 +49,9 @@ def test_straight_on_round_a_sphere_comes_home_by_way_of_the_antipode(explore, a
 @each_space
 @pytest.mark.parametrize("mode", ["walk", "fly"])
 def test_the_speed_is_the_same_everywhere_and_every_way(explore, kind, mode):
-    simulation, chance = explore(kind, mode), np.random.default_rng(2)
+    simulation, rng = explore(kind, mode), np.random.default_rng(2)
     for _ in range(30):
-        move, turn = chance.choice([-1, 1], 3), chance.uniform(-60, 60, 3)
+        move, turn = rng.choice([-1, 1], 3), rng.uniform(-60, 60, 3)
         hold(simulation, Command(move=tuple(move), turn=tuple(turn)), 40)
         before = eye(simulation) if mode == "fly" else simulation.snapshot.explorer
         simulation.step(Command(move=tuple(move)))
@@ -59,12 +59,14 @@ def test_the_speed_is_the_same_everywhere_and_every_way(explore, kind, mode):
         if mode == "fly":
             assert space.distance(space.inverse(before) @ eye(simulation)[:, 3]) == approx(6 / 120, abs=1e-6)
         else:
-            feet = [
+            ground_transforms = [
                 space.inverse(each.origin_transform) @ each.ground_transform
                 for each in (before, simulation.snapshot.explorer)
             ]
-            assert space.distance(space.inverse(feet[0]) @ feet[1][:, 3]) == approx(6 / 120, abs=1e-6)
-            assert (feet[1][1, 3], simulation.snapshot.explorer.height) == (approx(0, abs=1e-9), 1.6)
+            assert space.distance(space.inverse(ground_transforms[0]) @ ground_transforms[1][:, 3]) == approx(
+                6 / 120, abs=1e-6
+            )
+            assert (ground_transforms[1][1, 3], simulation.snapshot.explorer.height) == (approx(0, abs=1e-9), 1.6)
 
 
 @each_space
@@ -93,22 +95,20 @@ def test_flying_turns_in_each_of_the_six_planes(explore, kind, command, plane):
 
 @pytest.mark.long
 def test_an_hour_of_motion_does_not_drift():
-    """Against one tick's motion raised to that power, by repeated squaring."""
-    explorer, feel = (
-        ExplorerCamera(CurvedSpace(1, RADIUS), Tiling(5, 3), np.zeros(3), 1.6),
-        ExplorerParams("fly", speed=0.6 * math.tau),
-    )
+    """Against one tick's transform raised to that power, by repeated squaring."""
+    explorer = ExplorerCamera(CurvedSpace(1, RADIUS), Tiling(5, 3), np.zeros(3), 1.6)
+    params = ExplorerParams("fly", speed=0.6 * math.tau)
     start, command = explorer.state, Command(move=(0, 0, 1), turn=(0.08 * 360, 0, 0))
-    step = CurvedSpace(1, RADIUS).translation((0, 0, feel.speed / 120))
+    step = CurvedSpace(1, RADIUS).translation((0, 0, params.speed / 120))
     yaw = math.radians(command.turn[0] / 120)
     turned = np.array(
         [[math.cos(yaw), 0, math.sin(yaw), 0], [0, 1, 0, 0], [-math.sin(yaw), 0, math.cos(yaw), 0], [0, 0, 0, 1]]
     )
     for _ in range(3600 * 120):
-        explorer.step(command, feel)
-    end, space, facing = explorer.state, CurvedSpace(1, RADIUS), np.eye(4)
-    facing[:3, :3] = end.orientation
-    found = end.ground_transform @ space.translation((0, end.height, 0)) @ facing
+        explorer.step(command, params)
+    end, space, orientation = explorer.state, CurvedSpace(1, RADIUS), np.eye(4)
+    orientation[:3, :3] = end.orientation
+    found = end.ground_transform @ space.translation((0, end.height, 0)) @ orientation
     assert space.inverse(found) @ found == approx(np.eye(4), abs=1e-11)
     assert found == approx(
         space.translation((0, start.height, 0)) @ np.linalg.matrix_power(turned @ step, 3600 * 120), abs=1e-6
@@ -129,7 +129,7 @@ def test_a_thousand_tiles_out_the_pose_is_as_small_and_as_true_as_at_first(explo
     assert simulation.snapshot.as_dict()["explorer"]["from_start"] is None
 
 
-def test_home_is_found_again_from_where_plain_rounding_would_have_lost_it(explore):
+def test_the_origin_is_found_again_from_where_plain_rounding_would_have_lost_it(explore):
     simulation = explore("hyperbolic", speed=120)
     start = eye(simulation)
     assert hold(simulation, FORWARD, 220)[-1].explorer.from_start == approx(22 * RADIUS, rel=1e-6)
@@ -138,16 +138,16 @@ def test_home_is_found_again_from_where_plain_rounding_would_have_lost_it(explor
 
 
 @each_space
-def test_unrolling_leaves_the_explorer_at_the_same_place_in_the_level(explore, kind):
+def test_unrolling_leaves_the_explorer_at_the_same_position_in_the_level(explore, kind):
     simulation = explore(kind)
     hold(simulation, Command(move=(1, 0, 1), turn=(10, 0, 0)), 240)
-    places = []
+    positions = []
     for amount in (1, 0.6, 0, 0.3, 1):
         simulation.change(simulation.level.with_params({"bend.amount": amount}))
-        space, viewpoint = simulation.level.space.at_amount(max(amount, 0.03)), simulation.snapshot.explorer
-        places.append(space.to_flat(space.inverse(viewpoint.origin_transform) @ viewpoint.ground_transform[:, 3]))
-    assert np.linalg.norm(places[0]) > 10
-    assert np.array(places) == approx(np.tile(places[0], (5, 1)), abs=1e-6)
+        space, explorer = simulation.level.space.at_amount(max(amount, 0.03)), simulation.snapshot.explorer
+        positions.append(space.to_flat(space.inverse(explorer.origin_transform) @ explorer.ground_transform[:, 3]))
+    assert np.linalg.norm(positions[0]) > 10
+    assert np.array(positions) == approx(np.tile(positions[0], (5, 1)), abs=1e-6)
 
 
 def test_a_replay_keeps_the_explorers_input_and_mode_and_the_hash_ignores_them(explore, tmp_path):
@@ -174,7 +174,7 @@ def test_the_bundled_walks_come_home(name):
     assert explorer.from_start < 1e-4
 
 
-def test_a_props_mistakes_have_their_places(make_level):
+def test_each_invalid_prop_is_reported(make_level):
     props = [{"angles": [1, 2]}, {"angles": [0, 0, 0], "shape": "tre", "count": 0}, {"at": [0, 0], "angles": [0, 0, 0]}]
     with pytest.raises(LevelError) as caught:
         make_level(props=props)

@@ -11,7 +11,7 @@ def track(snapshots, name, key="at"):
     return np.array([body(each, name)[key] for each in snapshots])
 
 
-def test_a_ball_falls_by_the_formula_and_bounces_by_its_share(simulate):
+def test_a_ball_falls_by_the_formula_and_bounces_by_its_restitution(simulate):
     fall = hold(simulate(thing("ball", 5, 10.3, id="ball", bounce=0.5), params={"physics.gravity": 20}), IDLE, 230)
     path = track(fall, "ball")[:, 1] - 0.3
     assert path[59] == approx(10 - 20 * 0.5**2 / 2, abs=0.05)
@@ -113,18 +113,18 @@ def test_a_crushed_crate_returns_instead_of_entering_the_wall(simulate):
 
 
 @pytest.mark.parametrize("spawn", [[0, 0], [2, 9]])
-def test_a_spring_throws_to_its_height_however_it_is_entered(simulate, spawn):
+def test_a_spring_launches_to_its_height_however_it_is_entered(simulate, spawn):
     simulation = simulate(thing("spring", 2, 0.2, launch_height=6), spawn=spawn)
     path = heights(hold(simulation, IDLE if spawn[1] else RIGHT, 200))
     assert max(path[path.index(min(path[:100])) :]) == approx(6.4, rel=0.01)
 
 
-def test_a_spring_throws_crates_too(simulate):
+def test_a_spring_launches_crates_too(simulate):
     objects = thing("spring", 5, 0.2, launch_height=6), thing("crate", 5, 2, id="box")
     assert track(hold(simulate(*objects), IDLE, 200), "box")[:, 1].max() - 0.5 == approx(6.4, rel=0.01)
 
 
-def test_a_slanted_spring_throws_the_way_it_points(simulate):
+def test_a_slanted_spring_launches_the_way_it_points(simulate):
     flight = hold(simulate(thing("spring", 0, 0.3, angle=-45), spawn=[0, 2]), IDLE, 60)
     speed_x, speed_y = next(each.player.velocity for each in flight if each.player.velocity[1] > 0)
     assert speed_x == approx(speed_y)
@@ -195,7 +195,7 @@ def test_the_four_edges(simulate, edges, x, deaths):
 
 
 @pytest.mark.parametrize("x", [0, 24.5, 1e6 + 0.1])
-def test_a_lift_keeps_to_its_speed_and_its_path_through_many_turns(simulate, x):
+def test_a_moving_platform_keeps_to_its_speed_and_its_path_through_many_turns(simulate, x):
     lift = thing("platform", x, 5, id="lift", path=[[x + 5, 5]], speed=2.5)
     states = [body(each, "lift") for each in hold(simulate(lift, edges="open"), IDLE, 4800)]
     assert [abs(each["velocity"][0]) for each in states] == approx([2.5] * 4800, abs=1e-6)

@@ -1,4 +1,4 @@
-"""Switches, plates and doors; and the groups and rows that put many things down."""
+"""Switches, plates and doors; and the groups and repeats that place many objects."""
 
 import pytest
 from pytest import approx
@@ -40,7 +40,7 @@ def test_a_platform_moves_only_while_its_plate_is_pressed(simulate):
     assert body(hold(simulation, IDLE, 240)[-1], "lift")["at"][0] == approx(10.2, abs=0.03)
 
 
-def test_on_a_floor_and_on_the_seam(simulate):
+def test_a_plate_on_the_seam_of_a_floor_level_opens_its_door(simulate):
     simulation = simulate(
         thing("door", 5, 0, id="gate", size=[3, 0.5]),
         thing("plate", 32, 0, targets="gate"),
@@ -50,7 +50,7 @@ def test_on_a_floor_and_on_the_seam(simulate):
     assert body(hold(simulation, IDLE, 120)[-1], "gate")["at"] == approx((2, 0))
 
 
-def test_repeat_makes_a_row_and_one_switch_works_all_of_it(simulate):
+def test_repeat_makes_a_row_and_one_switch_controls_all_of_it(simulate):
     steps = thing("platform", 10, 0.5, path=[[10, 2]], repeat={"count": 3, "step": [1, 0.5]})
     simulation = simulate(
         steps, DOOR | {"repeat": {"count": 2, "step": [-2, 0]}}, thing("plate", 0, 0.075, targets="gate")
@@ -62,7 +62,7 @@ def test_repeat_makes_a_row_and_one_switch_works_all_of_it(simulate):
     assert [body(last, name)["at"] for name in ("gate", "gate#2")] == [approx((8, -1.01)), approx((6, -1.01))]
 
 
-def test_each_placement_of_a_group_has_its_own_wiring(simulate):
+def test_each_instance_of_a_group_has_its_own_targets(simulate):
     placed = [
         thing("group", 0, 0, name="gate", id="near", mirrored=True),
         thing("group", 10, 0, name="gate", repeat={"count": 2, "step": [8, 0]}),
@@ -80,7 +80,7 @@ def test_each_placement_of_a_group_has_its_own_wiring(simulate):
 
 
 @pytest.mark.parametrize(
-    ("objects", "groups", "said"),
+    ("objects", "groups", "message"),
     [
         ([DOOR, thing("switch", 0, 0, targets="gait")], {}, 'no object has the id "gait"; did you mean "gate"?'),
         ([thing("coin", 0, 0, id="c"), thing("plate", 0, 0, targets="c")], {}, "should be a door, or a platform"),
@@ -94,8 +94,8 @@ def test_each_placement_of_a_group_has_its_own_wiring(simulate):
         ),
     ],
 )
-def test_mistakes(make_level, objects, groups, said):
+def test_invalid_targets_groups_and_repeats_are_reported(make_level, objects, groups, message):
     with pytest.raises(LevelError) as failure:
         make_level(*objects, groups=groups)
-    assert said in str(failure.value)
+    assert message in str(failure.value)
     assert failure.value.problems[0].line > 1

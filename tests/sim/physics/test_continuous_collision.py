@@ -29,37 +29,37 @@ BARRIERS = {
 }
 
 
-def random_body(chance):
-    def length(most):
-        return math.exp(chance.uniform(math.log(0.02), math.log(most)))
+def random_body(rng):
+    def length(max_length):
+        return math.exp(rng.uniform(math.log(0.02), math.log(max_length)))
 
-    shape = chance.choice(
+    shape = rng.choice(
         [
             {"type": "ball", "radius": length(0.5)},
             {"type": "crate", "size": [length(1)] * 2},
-            {"type": "crate", "size": [chance.uniform(0.3, 2), length(0.2)]},
+            {"type": "crate", "size": [rng.uniform(0.3, 2), length(0.2)]},
         ]
     )
-    return shape | {"id": "shot", "angle": chance.uniform(0, 180), "bounce": chance.choice([0, 0, 0.5])}
+    return shape | {"id": "shot", "angle": rng.uniform(0, 180), "bounce": rng.choice([0, 0, 0.5])}
 
 
 def clearances(simulate, name, seed, thrown):
     """Metres from the barrier's face out to the body's centre, at each tick."""
-    chance, (barrier, keys, normal) = random.Random(seed), BARRIERS[name]
-    shot, at = random_body(chance), (np.multiply(normal, chance.uniform(1.3, 2))).tolist()
-    speed = math.exp(chance.uniform(math.log(2), math.log(300)))
-    way = math.atan2(normal[1], normal[0]) + math.pi + chance.uniform(-1.2, 1.2)
-    velocity = [speed * math.cos(way), speed * math.sin(way)]
+    rng, (barrier, keys, normal) = random.Random(seed), BARRIERS[name]
+    shot, at = random_body(rng), (np.multiply(normal, rng.uniform(1.3, 2))).tolist()
+    speed = math.exp(rng.uniform(math.log(2), math.log(300)))
+    direction = math.atan2(normal[1], normal[0]) + math.pi + rng.uniform(-1.2, 1.2)
+    velocity = [speed * math.cos(direction), speed * math.sin(direction)]
     keys = {"floor": False, "width": 900, "edges": "open", "spawn": [0, 900], "kill_y": -900} | keys
     simulation = simulate(barrier, shot | {"at": at, "velocity": [0, 0] if thrown else velocity}, **keys)
     if thrown:
         simulation.step(Command(grab=tuple(at)))
-        simulation.step(Command(throw=(*velocity, chance.uniform(-4000, 4000))))
+        simulation.step(Command(throw=(*velocity, rng.uniform(-4000, 4000))))
     run = hold(simulation, IDLE, 70)
-    places = np.array([body(each, "shot")["at"] for each in run])
+    positions = np.array([body(each, "shot")["at"] for each in run])
     if "id" in barrier:
-        places -= np.array([body(each, "barrier")["at"] for each in run]) - barrier["at"]
-    return places @ normal
+        positions -= np.array([body(each, "barrier")["at"] for each in run]) - barrier["at"]
+    return positions @ normal
 
 
 @pytest.mark.parametrize("name", BARRIERS)
@@ -84,7 +84,7 @@ def test_a_small_fast_body_still_rises_through_a_one_way_platform(simulate, shot
 
 
 def test_thin_planks_ride_a_moving_platform_without_being_crushed(simulate):
-    planks = [thing("crate", 5, 1.6 + 0.1 * number, id=str(number), size=[1, 0.03]) for number in range(2)]
+    planks = [thing("crate", 5, 1.6 + 0.1 * index, id=str(index), size=[1, 0.03]) for index in range(2)]
     last = hold(simulate(block(3, 0.5, 7, 1, id="lift", path=[[5, 30]], speed=3), *planks), IDLE, 240)[-1]
     top = body(last, "lift")["at"][1] + 0.25
     assert [body(last, name)["at"][1] - top for name in "01"] == approx([0.015, 0.045], abs=0.012)

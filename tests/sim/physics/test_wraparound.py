@@ -27,10 +27,10 @@ def moved(objects, shift):
 
 def outcome(simulate, objects, spawn, command, ticks, shift):
     run = hold(simulate(*moved(objects, shift), spawn=[wrap(spawn[0] + shift), spawn[1]]), command, ticks)
-    places = np.array([[each.player.at, *each.motion[:, 1:3]] for each in run])
-    assert np.abs(places[..., 0]).max() <= 32
-    places[..., 0] = wrap(places[..., 0] - shift)
-    return places, (run[-1].coins, run[-1].deaths, run[-1].won)
+    positions = np.array([[each.player.at, *each.motion[:, 1:3]] for each in run])
+    assert np.abs(positions[..., 0]).max() <= 32
+    positions[..., 0] = wrap(positions[..., 0] - shift)
+    return positions, (run[-1].coins, run[-1].deaths, run[-1].won)
 
 
 def scenes(side):
@@ -65,10 +65,10 @@ def test_the_seam_is_like_mid_level(simulate, name, side):
 def test_what_is_compared_does_happen_on_the_seam(simulate, side):
     """Or two scenes in which nothing happens would agree."""
     for name in ("push a crate", "push a stack"):
-        places, _ = outcome(simulate, *scenes(side)[name], 360, 32)
-        assert (side * places[0, :, 0] < -1).all()
-        assert (side * places[-1, :, 0] > 1).all()
-        assert places[-1, :, 1] == approx(places[0, :, 1], abs=0.05)
+        positions, _ = outcome(simulate, *scenes(side)[name], 360, 32)
+        assert (side * positions[0, :, 0] < -1).all()
+        assert (side * positions[-1, :, 0] > 1).all()
+        assert positions[-1, :, 1] == approx(positions[0, :, 1], abs=0.05)
     for kind, expected in (("coin", (1, 0, False)), ("hazard", (0, 1, False))):
         beyond = thing(kind, 0.1 * side, 0.25)  # the player stops short of the seam, and touches it across
         assert outcome(simulate, [beyond], [-0.4 * side, 0], IDLE, 1, 32)[1] == expected

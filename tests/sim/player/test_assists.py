@@ -7,7 +7,7 @@ from sandbox import Command, Simulation
 from tests.helpers import IDLE, JUMP, UP, block, heights, hold, thing
 
 SPRING = thing("spring", 0, 0.2, launch_height=10)
-FAST_LIFT = thing("platform", 0, 0.5, size=[1, 1], path=[[0, 400]], speed=30)
+FAST_PLATFORM = thing("platform", 0, 0.5, size=[1, 1], path=[[0, 400]], speed=30)
 LAUNCHES = {
     "air jump, spring": ([SPRING], [0, 2], {"air_jumps": 1}),
     "air jump, enemy": ([thing("enemy", 0, 0.35, speed=0)], [0, 2], {"air_jumps": 1, "stomp_bounce": 5}),
@@ -23,9 +23,9 @@ def apex(level, press_at, held_for, ticks=130):
 
 @pytest.mark.parametrize("launch", LAUNCHES)
 @pytest.mark.parametrize("held_for", [1, 8, 200])
-def test_a_jump_at_any_moment_of_a_launch_goes_at_least_as_high(make_level, launch, held_for):
-    objects, spawn, feel = LAUNCHES[launch]
-    level = make_level(*objects, spawn=spawn, params={"player": feel})
+def test_a_jump_at_any_tick_of_a_launch_goes_at_least_as_high(make_level, launch, held_for):
+    objects, spawn, player_params = LAUNCHES[launch]
+    level = make_level(*objects, spawn=spawn, params={"player": player_params})
     rising = next(each.tick for each in hold(Simulation(level), IDLE, 60) if each.player.velocity[1] > 0)
     unassisted = apex(level, 0, 0)
     apexes = [apex(level, tick, held_for) for tick in range(rising, rising + 85, 4)]
@@ -51,7 +51,7 @@ def test_a_ceiling_ends_a_launch_that_a_jump_was_added_to(simulate):
     assert run[-1].player.at[1] < 7.5
 
 
-def test_a_tapped_jump_through_a_weak_spring_rises_as_high_as_the_spring_throws(simulate):
+def test_a_tapped_jump_through_a_weak_spring_rises_as_high_as_the_spring_launches(simulate):
     simulation = simulate(thing("spring", 0, 1.2, launch_height=4), params={"player.jump_height": 10})
     simulation.step(JUMP)
     while simulation.step(IDLE).player.velocity[1] > 0:
@@ -62,7 +62,7 @@ def test_a_tapped_jump_through_a_weak_spring_rises_as_high_as_the_spring_throws(
 @pytest.mark.parametrize("lift_boost", [0, 0.5, 1])
 @pytest.mark.parametrize("held_for", [1, 200])
 def test_a_coyote_jump_keeps_the_speed_of_a_rising_platform(make_level, lift_boost, held_for):
-    level = make_level(FAST_LIFT, spawn=[0, 1], params={"player.lift_boost": lift_boost})
+    level = make_level(FAST_PLATFORM, spawn=[0, 1], params={"player.lift_boost": lift_boost})
 
     def top(presses):
         simulation = Simulation(level)

@@ -10,7 +10,7 @@ from sandbox.sim.player.jump_physics import jump_arc
 from tests.helpers import DOWN, IDLE, JUMP, LEFT, RIGHT, RIGHT_JUMP, UP, block, body, heights, hold, thing
 
 
-def feel(**values):
+def player_params(**values):
     return {"player": values}
 
 
@@ -24,19 +24,19 @@ def ramp(degrees, start=2, run=4):
 @pytest.mark.parametrize("time", [0.1, 0.36, 0.9])
 @pytest.mark.parametrize("apex_gravity", [0.2, 1])
 def test_a_held_jump_has_the_stated_height_and_time(simulate, height, time, apex_gravity):
-    params = feel(jump_height=height, jump_time=time, apex_gravity=apex_gravity)
+    params = player_params(jump_height=height, jump_time=time, apex_gravity=apex_gravity)
     path = heights(hold(simulate(params=params), JUMP, 150))
     assert max(path) == approx(height, rel=0.002)
     assert abs(np.argmax(path) + 1 - time * 120) <= 0.5
 
 
 def test_without_assists_the_jump_is_the_textbook_parabola(simulate):
-    params = feel(jump_height=3, jump_time=0.5, apex_gravity=1, fall_gravity=1)
+    params = player_params(jump_height=3, jump_time=0.5, apex_gravity=1, fall_gravity=1)
     times = np.arange(1, 120) / 120
     assert heights(hold(simulate(params=params), JUMP, 119)) == approx(12 * times - 12 * times**2)
 
 
-def test_letting_go_sooner_jumps_lower(simulate):
+def test_releasing_jump_sooner_jumps_lower(simulate):
     apexes = []
     for ticks in (1, 8, 16, 30, 60):
         simulation = simulate()
@@ -46,7 +46,7 @@ def test_letting_go_sooner_jumps_lower(simulate):
 
 
 def test_falling_is_faster_than_rising_and_has_a_limit(simulate):
-    path = heights(hold(simulate(params=feel(apex_gravity=1, fall_gravity=2.25, fall_speed=99)), JUMP, 120))
+    path = heights(hold(simulate(params=player_params(apex_gravity=1, fall_gravity=2.25, fall_speed=99)), JUMP, 120))
     top = int(np.argmax(path))
     assert path.index(0) - top == approx((top + 1) / 1.5, abs=1)
     falling = simulate(spawn=[0, 90])
@@ -55,13 +55,13 @@ def test_falling_is_faster_than_rising_and_has_a_limit(simulate):
 
 
 def test_running_builds_up_and_brakes_at_the_stated_rates(simulate):
-    simulation = simulate(params=feel(run_speed=6, acceleration=12, braking=24))
+    simulation = simulate(params=player_params(run_speed=6, acceleration=12, braking=24))
     speeds = [each.player.velocity[0] for each in hold(simulation, RIGHT, 90) + hold(simulation, IDLE, 40)]
     assert [speeds[29], speeds[59], speeds[89], speeds[104], speeds[129]] == approx([3, 6, 6, 3, 0])
 
 
 def test_air_control_scales_acceleration(simulate):
-    simulation = simulate(spawn=[0, 50], params=feel(acceleration=20, air_control=0.25))
+    simulation = simulate(spawn=[0, 50], params=player_params(acceleration=20, air_control=0.25))
     assert hold(simulation, RIGHT, 24)[-1].player.velocity[0] == approx(20 * 0.25 * 0.2)
 
 
@@ -71,7 +71,7 @@ def test_half_a_stick_runs_at_half_speed(simulate):
 
 @pytest.mark.parametrize(("coyote", "wait", "jumps"), [(0.1, 11, True), (0.1, 12, False), (0, 0, False)])
 def test_coyote_time(simulate, coyote, wait, jumps):
-    simulation = simulate(block(-5, 9, 2, 10), spawn=[0, 10], params=feel(coyote_time=coyote))
+    simulation = simulate(block(-5, 9, 2, 10), spawn=[0, 10], params=player_params(coyote_time=coyote))
     while simulation.step(RIGHT).player.grounded:
         pass
     hold(simulation, RIGHT, wait)
@@ -80,7 +80,7 @@ def test_coyote_time(simulate, coyote, wait, jumps):
 
 @pytest.mark.parametrize(("buffer", "early", "jumps"), [(0.1, 12, True), (0.1, 13, False), (0, 1, False)])
 def test_jump_buffer(simulate, buffer, early, jumps):
-    keys = {"spawn": [0, 4], "params": feel(jump_buffer=buffer)}
+    keys = {"spawn": [0, 4], "params": player_params(jump_buffer=buffer)}
     landing = next(each.tick for each in hold(simulate(**keys), IDLE, 200) if each.player.grounded)
     simulation = simulate(**keys)
     hold(simulation, IDLE, landing - early)
@@ -95,13 +95,15 @@ def test_holding_jump_jumps_once(simulate):
 @pytest.mark.parametrize("side", [-1, 1])
 def test_corner_correction(simulate, overlap, reach, clears, side):
     edges = sorted([side * (0.35 - overlap), side * 5])
-    path = heights(hold(simulate(block(edges[0], 2, edges[1], 3), params=feel(corner_correction=reach)), JUMP, 60))
+    path = heights(
+        hold(simulate(block(edges[0], 2, edges[1], 3), params=player_params(corner_correction=reach)), JUMP, 60)
+    )
     assert max(path) == approx(2.4, rel=0.01) if clears else max(path) < 1.35
 
 
 @pytest.mark.parametrize("extra", [0, 1, 2])
 def test_air_jumps(simulate, extra):
-    simulation = simulate(params=feel(air_jumps=extra, jump_time=0.25))
+    simulation = simulate(params=player_params(air_jumps=extra, jump_time=0.25))
     path = []
     for _ in range(3):
         path += heights(hold(simulation, JUMP, 30) + hold(simulation, IDLE, 1))
@@ -110,7 +112,7 @@ def test_air_jumps(simulate, extra):
 
 @pytest.mark.parametrize("allowed", [False, True])
 def test_wall_jumps_climb_a_shaft_only_when_switched_on(simulate, allowed):
-    simulation = simulate(block(1, 0, 2, 40), block(-2, 0, -1, 40), params=feel(wall_jump=allowed))
+    simulation = simulate(block(1, 0, 2, 40), block(-2, 0, -1, 40), params=player_params(wall_jump=allowed))
     path = []
     for leap in range(8):
         side = {"right": leap % 2 == 0, "left": leap % 2 == 1}
@@ -119,14 +121,14 @@ def test_wall_jumps_climb_a_shaft_only_when_switched_on(simulate, allowed):
 
 
 def test_holding_a_wall_slows_the_fall(simulate):
-    simulation = simulate(block(1, 0, 2, 40), spawn=[0.6, 30], params=feel(wall_jump=True, wall_slide_speed=3))
+    simulation = simulate(block(1, 0, 2, 40), spawn=[0.6, 30], params=player_params(wall_jump=True, wall_slide_speed=3))
     assert hold(simulation, RIGHT, 90)[-1].player.velocity[1] == -3
 
 
 @pytest.mark.parametrize("degrees", [10, 30, 45])
 @pytest.mark.parametrize("speed", [2, 8, 40])
 def test_slopes_are_run_at_full_speed_with_feet_on_the_ground(simulate, degrees, speed):
-    simulation = simulate(ramp(degrees), params=feel(run_speed=speed, acceleration=1e4))
+    simulation = simulate(ramp(degrees), params=player_params(run_speed=speed, acceleration=1e4))
     run = hold(simulation, RIGHT, round(14 / speed * 120))
     assert all(each.player.grounded for each in run)
     assert np.diff([each.player.at[0] for each in run]) == approx(speed / 120)
@@ -162,7 +164,7 @@ def test_the_player_fits_through_a_gap_of_one_tile(simulate):
 
 @pytest.mark.parametrize("speed", [8, 60, 500])
 def test_no_speed_passes_through_a_thin_wall_or_floor(simulate, speed):
-    params = feel(run_speed=speed, acceleration=1e5, fall_speed=speed, jump_time=0.05)
+    params = player_params(run_speed=speed, acceleration=1e5, fall_speed=speed, jump_time=0.05)
     assert hold(simulate(block(5, 0, 5.02, 3), params=params), RIGHT, 120)[-1].player.at[0] == approx(4.65)
     fall = heights(hold(simulate(block(-3, 4.98, 3, 5), spawn=[0, 12], params=params), IDLE, 150))
     assert min(fall) == approx(5) == fall[-1]
@@ -202,7 +204,7 @@ def test_a_diagonal_climbs_a_ladder_to_its_top(simulate):
 
 @pytest.mark.parametrize("load", [thing("ball", 0, 2, mass=1, bounce=0), thing("crate", 0, 2, mass=2)])
 def test_a_jump_under_a_load_shares_its_momentum(simulate, load):
-    simulation = simulate(load, params=feel(apex_gravity=1))
+    simulation = simulate(load, params=player_params(apex_gravity=1))
     hold(simulation, IDLE, 120)
     assert max(heights(hold(simulation, JUMP, 60))) == approx(2.4 * (4 / (4 + load["mass"])) ** 2, rel=0.1)
 

@@ -14,7 +14,7 @@ def polygon(*points):
 
 WEDGE = [polygon([2, 0], [10, 0], [10, 4]), block(0, 3, 12, 4)]
 FUNNEL = [polygon([1, 2], [9, 0], [9, 2]), polygon([1, -2], [9, -2], [9, 0])]
-LIFT = thing("platform", 0, 1, size=[20, 0.5], path=[[20, 1]], speed=2)
+MOVING_PLATFORM = thing("platform", 0, 1, size=[20, 0.5], path=[[20, 1]], speed=2)
 # The objects, the level's keys, what is held, and the player's velocity in the end if it is known.
 SCENES = {
     "wedged under a ceiling": (WEDGE, {}, RIGHT, (0, 0)),
@@ -24,7 +24,7 @@ SCENES = {
     "at a crate against a wall": ([thing("crate", 2, 0.5, mass=0.05), block(3, 0, 4, 3)], {}, RIGHT, (0, 0)),
     "on a ladder under a ceiling": ([thing("ladder", 0, 3, size=[1, 6]), block(-2, 3, 2, 4)], {}, UP, (0, 0)),
     "on a ladder beside a wall": ([thing("ladder", 0.3, 9, size=[1, 18]), block(0.4, 0, 2, 20)], {}, UP, (0, 4.5)),
-    "carried into a wall": ([LIFT, block(1, 1.3, 2, 4)], {"spawn": [0, 1.25]}, IDLE, (0, 0)),
+    "carried into a wall": ([MOVING_PLATFORM, block(1, 1.3, 2, 4)], {"spawn": [0, 1.25]}, IDLE, (0, 0)),
     "shoved by a platform": ([thing("platform", -2, 1, size=[1, 2], path=[[20, 1]], speed=3)], {}, IDLE, (3, 0)),
     "sliding down a cliff": ([polygon([-1, 60], [-1, 0], [29, 0])], {"spawn": [0, 59]}, IDLE, (10, -20)),
     "in a floor level's funnel": (FUNNEL, floor_level(), RIGHT, (0, 0)),
@@ -48,7 +48,7 @@ def test_the_player_reports_how_they_move(simulate, scene):
     assert reported[1:] == approx(moved, abs=0.02)
 
 
-def test_a_wedged_player_is_hashed_by_what_the_controller_holds(simulate):
+def test_a_wedged_player_is_hashed_by_the_controller_velocity(simulate):
     last = hold(simulate(*WEDGE), RIGHT, 240)[-1].player
     assert (last.velocity, last.controller_velocity) == ((0, 0), (8, 0))
 
@@ -66,7 +66,7 @@ def test_corner_correction_is_not_reported_as_speed(simulate):
 
 @pytest.mark.parametrize("crowd", [0, 40])
 def test_a_body_that_fell_asleep_drifting_reports_rest(simulate, crowd):
-    others = [thing("ball", number - 20, 9) for number in range(crowd)]
+    others = [thing("ball", index - 20, 9) for index in range(crowd)]
     before, last = hold(
         simulate(thing("crate", 3, 0, id="box", velocity=[0.1, 0]), *others, **floor_level()), IDLE, 200
     )[-2:]

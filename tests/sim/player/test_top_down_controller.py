@@ -15,7 +15,7 @@ def sail(simulate):
 
 
 @pytest.mark.parametrize(
-    ("command", "way"),
+    ("command", "direction"),
     [
         (RIGHT, (1, 0)),
         (LEFT, (-1, 0)),
@@ -25,12 +25,12 @@ def sail(simulate):
         (Command(stick=(0.3, 0.4)), (0.3, 0.4)),
     ],
 )
-def test_the_player_is_steered_any_way_at_the_run_speed(sail, command, way):
+def test_the_player_is_steered_in_any_direction_at_the_run_speed(sail, command, direction):
     player = hold(sail(), command, 120)[-1].player
-    speed = 8 * math.hypot(*way)
-    assert player.velocity == approx((8 * way[0], 8 * way[1]))
+    speed = 8 * math.hypot(*direction)
+    assert player.velocity == approx((8 * direction[0], 8 * direction[1]))
     assert math.hypot(*player.at) == approx(speed - speed**2 / (2 * 90), abs=0.04)
-    assert math.remainder(player.heading - math.atan2(way[1], way[0]), math.tau) == approx(0, abs=0.01)
+    assert math.remainder(player.heading - math.atan2(direction[1], direction[0]), math.tau) == approx(0, abs=0.01)
 
 
 def test_nothing_falls_and_nothing_jumps(sail):
@@ -38,7 +38,7 @@ def test_nothing_falls_and_nothing_jumps(sail):
     assert (last.player.at, last.player.grounded, last.deaths, body(last, "box")["at"]) == ((1, -90), True, 0, [3, -40])
 
 
-def test_a_loose_body_slows_by_the_drag(sail):
+def test_a_dynamic_body_slows_by_the_drag(sail):
     simulation = sail(thing("ball", 0, 5, id="ball", velocity=[3, 4]), params={"physics.floor_drag": 0.5})
     assert math.hypot(*body(hold(simulation, IDLE, 240)[-1], "ball")["velocity"]) == approx(5 * math.exp(-1))
 
@@ -68,16 +68,16 @@ def test_a_crate_is_pushed_at_the_push_speed(sail, command, axis, side):
 
 
 def test_a_loop_with_a_length_closes_both_ways_and_its_seam_is_like_anywhere_else(sail):
-    def run(middle):
+    def run(centre):
         objects = (
-            thing("crate", middle, middle - 0.3, id="box"),
-            thing("ball", middle + 0.2, middle + 1.4, id="ball"),
-            thing("coin", middle, middle - 2),
+            thing("crate", centre, centre - 0.3, id="box"),
+            thing("ball", centre + 0.2, centre + 1.4, id="ball"),
+            thing("coin", centre, centre - 2),
         )
-        last = hold(sail(*objects, width=20, length=20, spawn=[middle, middle - 4]), UP, 130)[-1]
-        places = [last.player.at, body(last, "box")["at"], body(last, "ball")["at"]]
-        assert all(abs(value) <= 10 for place in places for value in place)
-        return [math.remainder(value - middle, 20) for place in places for value in place], last.coins
+        last = hold(sail(*objects, width=20, length=20, spawn=[centre, centre - 4]), UP, 130)[-1]
+        positions = [last.player.at, body(last, "box")["at"], body(last, "ball")["at"]]
+        assert all(abs(value) <= 10 for position in positions for value in position)
+        return [math.remainder(value - centre, 20) for position in positions for value in position], last.coins
 
     assert run(10) == (approx(run(0)[0], abs=1e-6), 1)
 
@@ -100,22 +100,22 @@ def test_hazards_checkpoints_enemies_springs_and_the_goal_work_on_a_floor(sail):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_random_sailing_never_enters_land_and_replays_exactly(make_level, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
 
     def somewhere(kind, **keys):
-        return thing(kind, chance.uniform(-8, 8), chance.uniform(-8, 8), **keys)
+        return thing(kind, rng.uniform(-8, 8), rng.uniform(-8, 8), **keys)
 
-    land = [somewhere("platform", size=[3, 1], angle=chance.uniform(0, 180)) for _ in range(7)]
-    loose = [somewhere(kind) for kind in ("crate", "ball") * 9]
+    land = [somewhere("platform", size=[3, 1], angle=rng.uniform(0, 180)) for _ in range(7)]
+    dynamic = [somewhere(kind) for kind in ("crate", "ball") * 9]
     level = make_level(
         *land,
-        *loose,
+        *dynamic,
         somewhere("zone", size=[6, 6], params={"player.run_speed": 20}),
         **floor_level(width=16, length=16),
     )
     simulation = Simulation(level)
     for _ in range(30):
-        for each in hold(simulation, Command(stick=(chance.uniform(-1, 1), chance.uniform(-1, 1))), 30):
+        for each in hold(simulation, Command(stick=(rng.uniform(-1, 1), rng.uniform(-1, 1))), 30):
             assert level.layout.ground_shape.distance(shapely.Point(each.player.at)) > 0.35 - 0.002
     assert Simulation(level).run(replay=simulation.recording()).hash == simulation.snapshot.hash
 

@@ -15,7 +15,7 @@ BALL = thing("ball", 4, 0.4, id="it", radius=0.4)
 CRATE = thing("crate", 4, 0.4, id="it", size=[0.8, 0.8])
 BUCKET = thing("bucket", 12, 0.7, score=3)
 
-each_thing = pytest.mark.parametrize("loose", [BALL, CRATE], ids=["ball", "crate"])
+each_body = pytest.mark.parametrize("obj", [BALL, CRATE], ids=["ball", "crate"])
 
 
 def carry(simulation, *points, **more):
@@ -29,11 +29,11 @@ def lob(simulation, start=(4, 3), velocity=(8.5, 10)):
     return hold(simulation, IDLE, 150)[-1]
 
 
-@each_thing
-def test_a_held_thing_is_at_the_hand_in_the_same_tick(simulate, loose):
-    simulation, chance = simulate(loose), np.random.default_rng(1)
+@each_body
+def test_a_held_body_is_at_the_hand_in_the_same_tick(simulate, obj):
+    simulation, rng = simulate(obj), np.random.default_rng(1)
     carry(simulation, (4.1, 0.5))
-    for point, twist in zip(chance.uniform((2, 2), (6, 6), (30, 2)), chance.uniform(-80, 80, 30), strict=True):
+    for point, twist in zip(rng.uniform((2, 2), (6, 6), (30, 2)), rng.uniform(-80, 80, 30), strict=True):
         found = body(carry(simulation, point, twist=twist), "it")
         assert (*found["at"], found["angle"]) == approx((*point - 0.1, twist), abs=1e-6)
 
@@ -42,10 +42,10 @@ def test_a_hand_that_closes_on_nothing_takes_nothing_later(simulate):
     assert carry(simulate(BALL), (9, 3), (4, 0.4), (4, 3)).held is None
 
 
-@each_thing
+@each_body
 @pytest.mark.parametrize("step", [0.05, 0.7, 7])
-def test_it_cannot_be_dragged_through_a_thin_wall_or_the_floor_but_slides_along(simulate, loose, step):
-    simulation = simulate(loose, block(8, 0, 8.05, 30))
+def test_a_held_body_cannot_be_dragged_through_a_thin_wall_or_the_floor_but_slides_along(simulate, obj, step):
+    simulation = simulate(obj, block(8, 0, 8.05, 30))
     carry(simulation, (4, 0.4))
     for x in np.arange(4, 20, step):
         found = body(carry(simulation, (x, -3), twist=40 * x), "it")["at"]
@@ -54,11 +54,11 @@ def test_it_cannot_be_dragged_through_a_thin_wall_or_the_floor_but_slides_along(
     assert body(carry(simulation, *[(20, 5)] * 20), "it")["at"] == approx((7.6, 5), abs=0.2)
 
 
-@each_thing
+@each_body
 @pytest.mark.parametrize("x", [10, 31.5, 32, -31.9])
-def test_a_throw_is_the_same_on_the_seam(simulate, loose, x):
-    simulation = simulate(loose | {"at": [x, 0.4]}, edges="loop")
-    carry(simulation, (wrap(x + 0.2, 64), 0.4), *[(wrap(x + 0.2 + way / 10, 64), 3) for way in range(10)])
+def test_a_throw_is_the_same_on_the_seam(simulate, obj, x):
+    simulation = simulate(obj | {"at": [x, 0.4]}, edges="loop")
+    carry(simulation, (wrap(x + 0.2, 64), 0.4), *[(wrap(x + 0.2 + step / 10, 64), 3) for step in range(10)])
     simulation.step(Command(throw=(5, 6, 90)))
     found, seconds = body(hold(simulation, IDLE, 59)[-1], "it"), 60 * TICK
     assert wrap(found["at"][0] - x, 64) == approx(0.9 + 5 * seconds)
@@ -66,13 +66,13 @@ def test_a_throw_is_the_same_on_the_seam(simulate, loose, x):
     assert found["angle"] == approx(90 * seconds, abs=1e-6)
 
 
-def test_with_no_throw_given_it_goes_on_as_it_was_moved(simulate):
+def test_with_no_throw_given_a_body_keeps_its_velocity(simulate):
     simulation = simulate(BALL | {"at": [4, 0]}, **floor_level(params={"physics.floor_drag": 0}))
     carry(simulation, *[(4 + 3 * TICK * tick, 2 * TICK * tick) for tick in range(20)])
     assert body(hold(simulation, IDLE, 5)[-1], "it")["velocity"] == approx((3, 2))
 
 
-def test_a_held_thing_pushes_others(simulate):
+def test_a_held_body_pushes_others(simulate):
     simulation = simulate(CRATE, thing("crate", 6, 0.4, id="other", size=[0.8, 0.8]))
     last = carry(simulation, *[(x, 0.42) for x in np.arange(4, 10, 0.02).clip(None, 8)])
     assert body(last, "other")["at"][0] - body(last, "it")["at"][0] == approx(0.8, abs=0.1)
@@ -96,7 +96,7 @@ def test_throws_go_into_replays(simulate, tmp_path):
     assert Simulation(simulation.level).run(replay=load_replay(tmp_path / "run.json")).hash == last.hash
 
 
-def test_a_reload_keeps_the_thing_in_the_hand_and_the_score(simulate, make_level):
+def test_a_reload_keeps_the_body_in_the_hand_and_the_score(simulate, make_level):
     simulation = simulate(BALL, BUCKET)
     lob(simulation)
     carry(simulation, (4, 0.4), (4, 3))
@@ -127,7 +127,7 @@ def test_a_miss_and_a_ball_dropped_in_from_close_by_score_nothing(simulate):
 
 
 @pytest.mark.parametrize(("state", "left"), [("ready", 45), ("playing", 44), ("finished", 0)])
-def test_it_starts_in_any_state_and_can_be_played_from_there(bendbox, simulate, state, left):
+def test_a_round_starts_in_any_state_and_can_be_played_from_there(bendbox, simulate, state, left):
     found = json.loads(bendbox("run", "buckets", "--ticks", 120, "--set", f"buckets.start={state}").stdout)["buckets"]
     assert found == {"state": state, "score": 0, "best": 0, "time": approx(left)}
     assert lob(simulate(BALL, BUCKET, params={"buckets.start": state})).round[:2] == ("playing", 3)
