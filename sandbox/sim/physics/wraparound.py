@@ -73,12 +73,12 @@ class Wraparound:
         elif abs((xs[-1] - self._range_start) % period - period / 2) > period / 4:
             self._range_start = (xs[-1] + period / 2) % period - period
         shifts = -period * np.floor((xs - self._range_start) / period)
-        for index in np.flatnonzero(shifts[:-1]):
+        for index in np.flatnonzero(shifts[:-1]).tolist():
             body = self._bodies[index].body
             self._world.teleport(body, body.position + self._direction * shifts[index])
         mover.x, mover.y = (mover.x, mover.y) + self._direction * float(shifts[-1])
         at_cut = (xs + shifts - radii)[:-1] < self._range_start + radii.max()
-        self._set_clones([] if size > 0 else [self._bodies[index] for index in np.flatnonzero(at_cut)])
+        self._set_clones([] if size > 0 else [self._bodies[index] for index in np.flatnonzero(at_cut).tolist()])
 
     def _set_clones(self, bodies: list[DynamicColliderOwner]) -> None:
         for original in [each for each in self._clones if each not in bodies]:
