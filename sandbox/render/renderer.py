@@ -21,7 +21,7 @@ from sandbox.level.loading import Level
 from sandbox.level.params.quality import VR_OVERRIDES, render_overrides
 from sandbox.render.bend.bend_state import BendState
 from sandbox.render.cameras.vr_origin import with_emulated_vr_pose
-from sandbox.render.diagram.labels import BACKGROUND
+from sandbox.render.diagram.colors import BACKGROUND
 from sandbox.render.diagram.page_builder import AnyPage, PageBuilder
 from sandbox.render.draw_list import RenderStats
 from sandbox.render.export.bake import BakedMesh, bake_level

@@ -1,7 +1,4 @@
-"""Draws one section of the level in a rectangle, flat or bent: its grid, its objects, and what is culled.
-
-The diagram for any bend: a section of the level as it is bent, over the same or the plane of play, flat.
-"""
+"""The diagram page for any bend: a bent section through the level and, if there is room, the flat play plane."""
 
 from __future__ import annotations
 
@@ -10,7 +7,7 @@ import math
 import numpy as np
 
 from sandbox.render.bend.sampling import grid_points
-from sandbox.render.diagram.colors import BAND_COLORS, CAMERA, DARK, FAINT, MUTED, PLAYER, SEAM
+from sandbox.render.diagram.colors import CAMERA, DARK, FAINT, MUTED, PLAYER, SEAM, SHAPE_COLORS
 from sandbox.render.diagram.labels import LabelPlacer
 from sandbox.render.diagram.page import DiagramPlane, Page, anchored_plane, format_bend_amount
 from sandbox.render.diagram.sections import Section, play_plane_section
@@ -25,28 +22,25 @@ from sandbox.util.maths import wrap
 from sandbox.util.types import BoolArray, FloatArray, Point, Triple
 
 _DRAWN_CELL, _CULLED_CELL = rgba("#dcedfd"), rgba("#c4c4c4")
-# In the order of the shapes' kinds.
-SHAPE_COLORS = {
-    "ground": rgba("#6db358"),
-    "scenery": rgba("#b9dba4"),
-    "moving": BAND_COLORS["moving"],
-    "hazard": BAND_COLORS["hazard"],
-}
-
 _ZONE_COLOR = rgba("#12a5a0")
+_LEGEND = {**SHAPE_COLORS, "drawn": _DRAWN_CELL, "culled": _CULLED_CELL}
 
 _KIND_COLORS = np.array(list(SHAPE_COLORS.values()))
 _DRAW_ORDER = np.array([1, 0, 2, 3, 4])  # of each kind; scenery goes underneath
-_TARGET_CELLS = 15  # about so many along the longer side
+_TARGET_CELLS = 15  # along the longer side
 _MAX_SEAMS = 12
-_SECTION_HALF_THICKNESS = 7.0  # m either side of a sheet that cuts across the level, within which objects are shown
+_SECTION_HALF_THICKNESS = 7.0  # m either side of a cross-section, within which objects are shown
 _MARGINS = np.array([26, 26])  # points
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
-_PYRAMID_LENGTH = 0.4  # of the way to the player; a longer one would cover the level
+_PYRAMID_LENGTH = 0.4  # as a fraction of the camera's distance; a longer one would cover the level
 _MAX_FAN_ANGLE = math.radians(150)
+_MIN_FLAT_HEIGHT = 110  # points, for the flat figure
+_SUBTITLE_HEIGHT = 16  # points
 
 
 class GridFigure:
+    """Draws one section of the level, flat or bent: its grid, its objects, and which cells are culled."""
+
     def __init__(
         self, canvas: Canvas, frame: Frame, section: Section, shapes: ObjectShapes, rect: Rect, *, bent: bool
     ) -> None:
@@ -55,12 +49,12 @@ class GridFigure:
         self._player = frame.bend_state.relative_to_anchor(frame.follow_point, frame.anchor)
         self._offset = float(self._player[section.normal_axis])
         self._step = _grid_step(max(np.ptp(section.spans, axis=1)) / _TARGET_CELLS, frame.bend_state.periods)
-        self._subdivisions = 4 if bent and section.coiled else 2  # so that its sides can curve
+        self._subdivisions = 4 if bent and section.coiled else 2  # per cell, so that its sides can curve
         self._lines = [self._grid_lines(axis, span) for axis, span in zip(section.axes, section.spans, strict=True)]
-        self._flat = section.to_3d(grid_points(*(self._subdivide(stops) for stops in self._lines)), self._offset)
+        self._flat = section.to_3d(grid_points(*(self._subdivide(lines) for lines in self._lines)), self._offset)
         low, high = self._bounds()
-        room = np.maximum(np.array([rect.width, rect.height]) - 2 * _MARGINS, 10)
-        self._scale = float((room / np.maximum(high - low, 1e-3)).min())  # points to a metre
+        available = np.maximum(np.array([rect.width, rect.height]) - 2 * _MARGINS, 10)
+        self._scale = float((available / np.maximum(high - low, 1e-3)).min())  # points per metre
         self._origin = np.array(rect.centre) - (low + high) / 2 * (self._scale, -self._scale)
         self.culled, self._player_on_page = self._find_culled(), self._to_page(self._player)
 
@@ -73,9 +67,8 @@ class GridFigure:
         canvas.quads(self._cell_quads(points, ~self.culled), _DRAWN_CELL)
         self._draw_terrain(points)
         self._draw_objects()
-        canvas.quads(
-            self._cell_quads(points, self.culled), scale_alpha(_CULLED_CELL, 0.7)
-        )  # over the objects, which fade with it
+        # Drawn over the objects, so that culled ones look faded.
+        canvas.quads(self._cell_quads(points, self.culled), scale_alpha(_CULLED_CELL, 0.7))
         self._draw_grid(points, scale_alpha(MUTED, 0.3), straight=not self._bent)
         if self._bent and not (self._frame.camera.orthographic or self._frame.is_panorama):
             self._draw_view_cone()
@@ -90,67 +83,68 @@ class GridFigure:
         return self._section.axes
 
     def flat_point_at(self, point: Point) -> FloatArray | None:
-        """From the anchor, the point of the sheet that is drawn under the pointer."""
+        """Find the anchor-relative flat position that is drawn at a page point, or None if there is none."""
         spans = np.array(self._section.spans)
         for _ in range(2):
-            on_sheet = grid_points(*(np.linspace(low, high, 49) for low, high in spans)).reshape(-1, 2)
-            flat = self._section.to_3d(on_sheet, self._offset)
-            misses = np.nan_to_num(np.linalg.norm(self._to_page(flat) - point, axis=1), nan=np.inf)
-            best = int(misses.argmin())
-            near = on_sheet[best, :, None] + np.ptp(spans, axis=1, keepdims=True) * (-1, 1) / 24
+            uv = grid_points(*(np.linspace(low, high, 49) for low, high in spans)).reshape(-1, 2)
+            flat = self._section.to_3d(uv, self._offset)
+            errors = np.nan_to_num(np.linalg.norm(self._to_page(flat) - point, axis=1), nan=np.inf)
+            best = int(errors.argmin())
+            near = uv[best, :, None] + np.ptp(spans, axis=1, keepdims=True) * (-1, 1) / 24
             spans = near.clip(spans[:, :1], spans[:, 1:])
-        return flat[best] if misses[best] < 6 else None
+        return flat[best] if errors[best] < 6 else None
 
     def _bounds(self) -> FloatArray:
-        """The corners of what it shows, in metres. They do not change as the player moves."""
+        """Return the corners of the area shown, in metres. They do not change as the player moves."""
         frame, section, bounds = self._frame, self._section, self._section.bounds
         if not self._bent:
             return bounds
         if frame.bend_state.amount < 1:
-            answers = frame.bend_state.evaluate(
+            samples = frame.bend_state.evaluate(
                 section.to_3d(grid_points(*(np.linspace(*span, 17) for span in section.spans)), 0)
             )
-            seen = np.vstack([bounds, section.project(answers.bent[answers.shown])])
-            bounds = np.array([seen.min(0), seen.max(0)])
-        # Room for the camera, but in steps, so that the figure holds still while it eases.
+            projected = np.vstack([bounds, section.project(samples.bent[samples.shown])])
+            bounds = np.array([projected.min(0), projected.max(0)])
+        # Include the camera, in 4 m steps so that the figure does not move while the camera eases.
         eye = section.project(frame.camera.eye).clip(*(bounds + np.ptp(bounds, axis=0).max() * np.array([[-1], [1]])))
         return np.array([np.minimum(bounds[0], np.floor(eye / 4) * 4), np.maximum(bounds[1], np.ceil(eye / 4) * 4)])
 
     def _grid_lines(self, axis: int, span: Point) -> FloatArray:
-        """On whole steps in the level, so that the grid slides by as the player moves."""
+        """Place the lines at multiples of the step in level coordinates, so that the grid scrolls with the player."""
         anchor, step = self._frame.anchor[axis], self._step / (2 if axis == 1 else 1)
         inner = np.arange(math.ceil((anchor + span[0]) / step), (anchor + span[1]) / step) * step - anchor
         return np.unique([span[0], *inner, span[1]])
 
-    def _subdivide(self, stops: FloatArray) -> FloatArray:
-        pieces = self._subdivisions
-        return np.interp(np.arange((len(stops) - 1) * pieces + 1) / pieces, np.arange(len(stops)), stops)
+    def _subdivide(self, lines: FloatArray) -> FloatArray:
+        count = self._subdivisions
+        return np.interp(np.arange((len(lines) - 1) * count + 1) / count, np.arange(len(lines)), lines)
 
     def _project(self, points: FloatArray) -> FloatArray:
+        """Convert 3D points to page coordinates, without bending them."""
         return np.asarray(self._origin + self._section.project(points) * (self._scale, -self._scale))
 
     def _to_page(self, flat: FloatArray) -> FloatArray:
+        """Convert flat points to page coordinates, through the bend if the figure is bent. Hidden ones become NaN."""
         if not self._bent:
             return self._project(flat)
-        answers = self._frame.bend_state.evaluate(flat)
-        return np.where(answers.shown[..., None], self._project(answers.bent), np.nan)
+        samples = self._frame.bend_state.evaluate(flat)
+        return np.where(samples.shown[..., None], self._project(samples.bent), np.nan)
 
     def _find_culled(self) -> BoolArray:
         frame, lows, highs = self._frame, self._flat[:-1, :-1].reshape(-1, 3), self._flat[1:, 1:].reshape(-1, 3)
-        middles, window = (lows + highs) / 2, frame.draw_range
-        inside = ((middles[:, ::2] > (window.left, window.near)) & (middles[:, ::2] < (window.right, window.far))).all(
-            1
-        )
-        return np.asarray(~(inside & frame.culler.boxes_visible(middles, middles)) if frame.culler else ~inside)
+        centres, draw_range = (lows + highs) / 2, frame.draw_range
+        low, high = (draw_range.left, draw_range.near), (draw_range.right, draw_range.far)
+        inside = ((centres[:, ::2] > low) & (centres[:, ::2] < high)).all(1)
+        return np.asarray(~(inside & frame.culler.boxes_visible(centres, centres)) if frame.culler else ~inside)
 
-    def _cell_quads(self, points: FloatArray, chosen: BoolArray) -> FloatArray:
-        """As quads. Where the sheet is flat, one does for each run of them."""
-        chosen = chosen.reshape(len(points) - 1, -1)
+    def _cell_quads(self, points: FloatArray, selected: BoolArray) -> FloatArray:
+        """Return the selected cells as quads. In a flat figure, each run of cells becomes one quad."""
+        selected = selected.reshape(len(points) - 1, -1)
         if self._bent:
-            columns, starts = np.nonzero(chosen)
+            columns, starts = np.nonzero(selected)
             ends = starts + 1
         else:
-            changes = np.diff(chosen.astype(np.int8), axis=1, prepend=0, append=0)
+            changes = np.diff(selected.astype(np.int8), axis=1, prepend=0, append=0)
             (columns, starts), ends = np.nonzero(changes > 0), np.nonzero(changes < 0)[1]
         return np.stack(
             [points[columns + side, rows] for side, rows in ((0, starts), (1, starts), (1, ends), (0, ends))], 1
@@ -161,7 +155,7 @@ class GridFigure:
             self._canvas.line(lines[:, (0, -1)] if straight else lines, 1, color)
 
     def _draw_terrain(self, points: FloatArray) -> None:
-        """The terrain: its outline where the sheet is upright, and else the cells that are out of the sea."""
+        """Draw the terrain's profile in a vertical section, or else the cells that are above the sea."""
         frame, section = self._frame, self._section
         if not ((world := frame.open_world) and world.land):
             return
@@ -176,34 +170,35 @@ class GridFigure:
         tops = (world.heights_at(x, z) - frame.anchor[1]).clip(bottom, top)
         upper, lower = (np.column_stack([along, each]) for each in (tops, np.full(len(along), bottom)))
         quads = np.stack([lower[:-1], lower[1:], upper[1:], upper[:-1]], 1)[np.maximum(tops[1:], tops[:-1]) > bottom]
-        smoothed = frame.level.params.render.antialias
+        antialiased = frame.level.params.render.antialias
         self._canvas.quads(
-            self._to_page(section.to_3d(quads, self._offset)), SHAPE_COLORS["ground"], antialiased=smoothed
+            self._to_page(section.to_3d(quads, self._offset)), SHAPE_COLORS["ground"], antialiased=antialiased
         )
 
     def _draw_objects(self) -> None:
         frame, section, layout = self._frame, self._section, self._frame.level.layout
         low, high = (section.to_3d(np.array(ends), 0) for ends in zip(*section.spans, strict=True))
-        in_play = section.axes == layout.axes[:2]
-        reach = (
+        on_play_plane = section.axes == layout.axes[:2]
+        half_thickness = (
             _SECTION_HALF_THICKNESS if section.normal_axis in layout.axes[:2] and section.normal_axis != 1 else np.inf
         )
-        low[section.normal_axis], high[section.normal_axis] = self._offset - reach, self._offset + reach
-        boxes, kinds, numbers = self._shapes.boxes(frame.snapshot, frame.anchor, low, high)
+        low[section.normal_axis] = self._offset - half_thickness
+        high[section.normal_axis] = self._offset + half_thickness
+        boxes, kinds, indices = self._shapes.boxes(frame.snapshot, frame.anchor, low, high)
         boxes = boxes.clip(low, high)[..., section.axes]
-        zones = boxes[kinds == ZONE] if in_play else ()
-        filled = (kinds != ZONE) & ~(in_play & self._shapes.is_polygonal(numbers))
+        zones = boxes[kinds == ZONE] if on_play_plane else ()
+        filled = (kinds != ZONE) & ~(on_play_plane & self._shapes.is_polygonal(indices))
         order = np.flatnonzero(filled)[np.argsort(_DRAW_ORDER[kinds[filled]], kind="stable")]
         quads, rows = subdivide_rectangles(boxes[order], self._step / self._subdivisions if self._bent else np.inf)
         kinds = kinds[order][rows]
-        if in_play:
-            land = self._shapes.triangles(frame.anchor, low, high)[..., section.axes]
-            land = subdivide_triangles(subdivide_triangles(land) if self._bent else land).clip(
+        if on_play_plane:
+            triangles = self._shapes.triangles(frame.anchor, low, high)[..., section.axes]
+            triangles = subdivide_triangles(subdivide_triangles(triangles) if self._bent else triangles).clip(
                 low[list(section.axes)], high[list(section.axes)]
             )
-            under = int((kinds == SCENERY).sum())
-            quads = np.insert(quads, under, land[:, (0, 1, 2, 2)], axis=0)
-            kinds = np.insert(kinds, under, [GROUND] * len(land))
+            insert_at = int((kinds == SCENERY).sum())
+            quads = np.insert(quads, insert_at, triangles[:, (0, 1, 2, 2)], axis=0)
+            kinds = np.insert(kinds, insert_at, [GROUND] * len(triangles))
         quads = self._to_page(section.to_3d(quads, self._offset))
         self._canvas.quads(quads, _KIND_COLORS[kinds], antialiased=frame.level.params.render.antialias)
         for zone in zones:
@@ -215,32 +210,36 @@ class GridFigure:
         self._canvas.line(self._to_page(self._section.to_3d(sides, self._offset)), 1.6, _ZONE_COLOR)
 
     def _draw_ground_line(self) -> None:
-        """At height 0, or along the plane of play."""
+        """Draw the line y = 0 in a vertical section, or the play plane in a platformer's horizontal one."""
         section = self._section
         if section.axes[1] == 1 or not self._frame.level.layout.on_floor:
             line = section.to_3d(grid_points(self._subdivide(self._lines[0]), np.zeros(1))[:, 0], self._offset)
             self._canvas.line(self._to_page(line), 1.4, DARK)
 
     def _draw_seams(self) -> None:
-        """Where a loop's ends are joined, and its numbers start again."""
+        """Draw the seams, where a loop's coordinates wrap."""
         frame, section = self._frame, self._section
         for side, axis in enumerate(section.axes):
             if period := (frame.bend_state.period, 0, frame.bend_state.periods[1])[axis]:
                 (low, high), first = section.spans[side], period / 2 - frame.anchor[axis]
-                places = first + period * np.arange(math.ceil((low - first) / period), (high - first) / period)
-                lines = grid_points(places[:_MAX_SEAMS], self._subdivide(self._lines[1 - side]))[..., :: 1 - 2 * side]
+                positions = first + period * np.arange(math.ceil((low - first) / period), (high - first) / period)
+                lines = grid_points(positions[:_MAX_SEAMS], self._subdivide(self._lines[1 - side]))[
+                    ..., :: 1 - 2 * side
+                ]
                 self._canvas.line(self._to_page(section.to_3d(lines, self._offset)), 1.4, scale_alpha(SEAM, 0.8))
 
     def _draw_view_cone(self) -> None:
-        """A fan where the camera looks across the page; where it looks into it, a pyramid."""
+        """Draw the view as a fan if the camera looks across the page, or as a pyramid if it looks into it."""
         camera, canvas, eye = self._frame.camera, self._canvas, self._project(self._frame.camera.eye)
         across, up = _CORNERS.T * np.array(camera.half_size)[:, None]
         rays = camera.forward + across[:, None] * camera.right + up[:, None] * camera.up
-        seen = self._section.project(rays) * (1, -1)
-        middle = normalize(np.append(seen[:4].sum(0), 0), (0, -1, 0))[:2]
-        turns = np.arctan2(seen @ (-middle[1], middle[0]), seen @ middle)
-        if np.ptp(turns) < _MAX_FAN_ANGLE and self._section.view != "corner":
-            angles = math.atan2(middle[1], middle[0]) + np.linspace(turns.min(), turns.max(), 13)
+        projected = self._section.project(rays) * (1, -1)
+        mean_direction = normalize(np.append(projected[:4].sum(0), 0), (0, -1, 0))[:2]
+        ray_angles = np.arctan2(projected @ (-mean_direction[1], mean_direction[0]), projected @ mean_direction)
+        if np.ptp(ray_angles) < _MAX_FAN_ANGLE and self._section.view != "corner":
+            angles = math.atan2(mean_direction[1], mean_direction[0]) + np.linspace(
+                ray_angles.min(), ray_angles.max(), 13
+            )
             rim = eye + np.column_stack([np.cos(angles), np.sin(angles)]) * ((camera.distance + 8) * self._scale)
             canvas.fan(eye, rim, scale_alpha(CAMERA, 0.14))
             canvas.line([rim[0], eye, rim[-1]], 1.2, scale_alpha(CAMERA, 0.75))
@@ -252,47 +251,46 @@ class GridFigure:
         canvas.dots(eye, 4, CAMERA)
         self.labels.reserve(eye, 4)
         self.labels.reserve(self._player_on_page, 7)
-        self.labels.add(eye, "camera", CAMERA, [-middle, (0, -1), (-1, 0), (1, 0), (0, 1)])
+        self.labels.add(eye, "camera", CAMERA, [-mean_direction, (0, -1), (-1, 0), (1, 0), (0, 1)])
 
     def _draw_markers(self, marker: Triple | None) -> None:
-        at = self._player_on_page
-        self._canvas.dots(at, 6.8, rgba("#ffffff"))
-        self._canvas.dots(at, 5, PLAYER)
-        self.labels.reserve(at, 7)
+        position = self._player_on_page
+        self._canvas.dots(position, 6.8, rgba("#ffffff"))
+        self._canvas.dots(position, 5, PLAYER)
+        self.labels.reserve(position, 7)
         if marker:
             draw_hover_marker(
                 self._canvas, self._to_page(self._frame.bend_state.relative_to_anchor([marker], self._frame.anchor))
             )
 
     def _label_grid_lines(self) -> None:
-        """The same lines are numbered in both figures, so that each can be found in the other."""
+        """Label the grid lines. Both figures label the same ones, so that they can be matched up."""
         section, frame = self._section, self._frame
         for side, axis in enumerate(section.axes if not self._bent and section.axes[1] != 1 else section.axes[:1]):
-            places = self._lines[side] + frame.anchor[axis]
-            chosen = np.abs(wrap(places, 2 * self._step)) < 1e-6
+            positions = self._lines[side] + frame.anchor[axis]
+            selected = np.abs(wrap(positions, 2 * self._step)) < 1e-6
             edge = section.spans[1 - side][0]
-            on_sheet = grid_points(self._lines[side][chosen], np.array([edge, edge + 0.1]))[..., :: 1 - 2 * side]
+            uv = grid_points(self._lines[side][selected], np.array([edge, edge + 0.1]))[..., :: 1 - 2 * side]
             period = frame.bend_state.periods[axis // 2] if axis != 1 else 0
-            for place, (at, inner) in zip(
-                places[chosen], self._to_page(section.to_3d(on_sheet, self._offset)), strict=True
+            for coordinate, (position, inner) in zip(
+                positions[selected], self._to_page(section.to_3d(uv, self._offset)), strict=True
             ):
-                if math.isfinite(at[0] + inner[0]):
-                    self.labels.add(at, format_metres(wrap(place, period)), MUTED, [at - inner], gap=3)
+                if math.isfinite(position[0] + inner[0]):
+                    self.labels.add(position, format_metres(wrap(coordinate, period)), MUTED, [position - inner], gap=3)
 
 
-def _grid_step(wanted: float, periods: Point) -> float:
-    """A round number of metres; if one is near, one that goes evenly into a lap, so that the seam does not show."""
-    power = 10.0 ** math.floor(math.log10(max(wanted, 1)))
-    steps = [power * each for each in (1, 2, 3, 4, 5, 6, 8, 10, 12, 15) if wanted <= power * each < 2 * max(wanted, 1)]
+def _grid_step(min_step: float, periods: Point) -> float:
+    """Choose a round step in metres, preferring one that divides a lap so that the grid continues across the seam."""
+    power = 10.0 ** math.floor(math.log10(max(min_step, 1)))
+    steps = [
+        power * each for each in (1, 2, 3, 4, 5, 6, 8, 10, 12, 15) if min_step <= power * each < 2 * max(min_step, 1)
+    ]
     return min(steps, key=lambda step: sum(period % (2 * step) > 1e-6 for period in periods))
 
 
-_LEGEND = {**SHAPE_COLORS, "drawn": _DRAWN_CELL, "culled": _CULLED_CELL}
-_MIN_FLAT_HEIGHT = 110  # points of height
-_SUBTITLE_HEIGHT = 16  # points
-
-
 class GridPage(Page):
+    """The page for a bend that has no special diagram."""
+
     def __init__(
         self, canvas: Canvas, frame: Frame, section: Section, shapes: ObjectShapes, pane: Rect, marker: Triple | None
     ) -> None:
@@ -330,10 +328,12 @@ class GridPage(Page):
         )
 
     def drag_plane_at(self, point: Point) -> DiagramPlane | None:
+        """Return the plane in which a drag from this page point moves."""
         figure = next((each for each in self.figures if each.rect.contains(point)), None)
         return anchored_plane(self._frame.anchor, figure.axes, figure.flat_point_at) if figure else None
 
     def flat_point_at(self, point: Point) -> Triple | None:
+        """Return the level position under a page point."""
         for figure in self.figures:
             if figure.rect.contains(point) and (found := figure.flat_point_at(point)) is not None:
                 return self._frame.to_level_position(found)
@@ -341,13 +341,13 @@ class GridPage(Page):
 
 
 def _split_body(body: Rect, flat: Section) -> list[Rect]:
-    """Room for the bent figure, and beside or under it for the flat one if there is enough."""
+    """Divide the page between the bent figure and, if it fits beside or below that, the flat one."""
     width, height = np.ptp(flat.bounds, axis=0).clip(1e-3)
     if body.width > max(1.3 * body.height, 600) and width < 2 * height:
-        divide = body.centre[0] + 60
-        return [body._replace(right=divide), body._replace(left=divide, top=body.top + _SUBTITLE_HEIGHT)]
+        divider = body.centre[0] + 60
+        return [body._replace(right=divider), body._replace(left=divider, top=body.top + _SUBTITLE_HEIGHT)]
     if body.height < 3 * _MIN_FLAT_HEIGHT:
         return [body]
-    wanted = (body.width - 52) * height / width + 52 + _SUBTITLE_HEIGHT
-    divide = body.bottom - min(max(wanted, _MIN_FLAT_HEIGHT), body.height / 2)
-    return [body._replace(bottom=divide), body._replace(top=divide + _SUBTITLE_HEIGHT)]
+    flat_height = (body.width - 52) * height / width + 52 + _SUBTITLE_HEIGHT
+    divider = body.bottom - min(max(flat_height, _MIN_FLAT_HEIGHT), body.height / 2)
+    return [body._replace(bottom=divider), body._replace(top=divider + _SUBTITLE_HEIGHT)]

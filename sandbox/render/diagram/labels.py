@@ -1,30 +1,33 @@
-"""Places labels so that none covers another: the first to ask is served first."""
+"""Label placement for the diagram's figures."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 
-from sandbox.render.overlay.canvas import Canvas, Rect, Rgba, rgba, scale_alpha
+from sandbox.render.diagram.colors import BACKGROUND
+from sandbox.render.overlay.canvas import Canvas, Rect, Rgba, scale_alpha
 from sandbox.util.types import FloatArray, Point
 
-BACKGROUND = rgba("#fbf9f4")
 ALL_DIRECTIONS: tuple[Point, ...] = ((0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
 
 
 class LabelPlacer:
+    """Draws labels without overlaps. It is greedy, so add the most important ones first."""
+
     def __init__(self, canvas: Canvas, bounds: Rect) -> None:
         self._canvas, self._bounds = canvas, bounds
         self._occupied: list[Rect] = []
         self.placed: list[tuple[str, Rect]] = []
 
-    def reserve(self, at: Point | FloatArray, radius: float) -> None:
-        x, y = float(at[0]), float(at[1])
+    def reserve(self, position: Point | FloatArray, radius: float) -> None:
+        """Keep labels out of a square about `position`."""
+        x, y = float(position[0]), float(position[1])
         self._occupied.append(Rect(x - radius, y - radius, x + radius, y + radius))
 
     def add(
         self,
-        at: Point | FloatArray,
+        position: Point | FloatArray,
         text: str,
         color: Rgba,
         directions: Sequence[Point | FloatArray] = ALL_DIRECTIONS,
@@ -32,16 +35,16 @@ class LabelPlacer:
         gap: float = 7,
         bold: bool = False,
     ) -> bool:
-        """Beside `at`, in the first of the directions `ways` that has room; returns False if none has."""
+        """Draw a label beside `position`, in the first of `directions` that has room. Returns False if none has."""
         size = 13 if bold else 12
         half_x, half_y = self._canvas.text_width(text, size, bold) / 2 + 3, size / 2 + 1.5
-        at = float(at[0]), float(at[1])
-        for way in directions:
-            way_x, way_y = float(way[0]), float(way[1])
-            length = math.hypot(way_x, way_y) or 1
-            way_x, way_y = way_x / length, way_y / length
-            reach = gap + abs(way_x) * half_x + abs(way_y) * half_y
-            x, y = at[0] + way_x * reach, at[1] + way_y * reach
+        position = float(position[0]), float(position[1])
+        for direction in directions:
+            dx, dy = float(direction[0]), float(direction[1])
+            length = math.hypot(dx, dy) or 1
+            dx, dy = dx / length, dy / length
+            distance = gap + abs(dx) * half_x + abs(dy) * half_y
+            x, y = position[0] + dx * distance, position[1] + dy * distance
             rect = Rect(x - half_x, y - half_y, x + half_x, y + half_y)
             inside = self._bounds.contains(rect[:2]) and self._bounds.contains(rect[2:])
             if inside and not self._overlaps_any(rect):

@@ -1,7 +1,4 @@
-"""A figure of the diagram as somewhere to select and drag.
-
-What every diagram's pane has: a heading, rules, a footer with the key, and on an open level its blocks.
-"""
+"""The base class of the diagram's pages, and the plane that the editor drags objects in."""
 
 from __future__ import annotations
 
@@ -15,25 +12,27 @@ from sandbox.render.overlay.canvas import Canvas, Rect, Rgba, rgba, scale_alpha
 from sandbox.render.overlay.scene_overlay import HOVER_COLOR, format_metres
 from sandbox.util.types import FloatArray, Point, Triple
 
+_PADDING = 18  # points
+_HEADING_HEIGHT, _FOOTER_HEIGHT, _WORLD_STRIP_HEIGHT, _MIN_BODY_HEIGHT = 62, 88, 116, 220  # points
+
 
 class DiagramPlane(NamedTuple):
-    axes: tuple[int, int]  # of the flat level, that it shows
-    to_level: Callable[
-        [Point], FloatArray | None
-    ]  # from points on the page to a place in the level; None if it is off it
+    """The plane of the flat level that a figure shows, for selecting and dragging in the editor."""
+
+    axes: tuple[int, int]  # the two axes that it spans
+    to_level: Callable[[Point], FloatArray | None]  # a page point to a level position, or None if off the figure
 
 
 def anchored_plane(
     anchor: FloatArray, axes: tuple[int, int], from_anchor: Callable[[Point], FloatArray | None]
 ) -> DiagramPlane:
+    """Make a plane from a function that returns anchor-relative positions."""
     return DiagramPlane(axes, lambda point: None if (found := from_anchor(point)) is None else found + anchor)
 
 
-_PADDING = 18  # points
-_HEADING_HEIGHT, _FOOTER_HEIGHT, _WORLD_STRIP_HEIGHT, _MIN_BODY_HEIGHT = 62, 88, 116, 220
-
-
 class Page:
+    """Lays out and draws what all pages share: a heading, a footer with the legend, and an open level's map."""
+
     def __init__(self, canvas: Canvas, frame: Frame, pane: Rect, marker: Triple | None) -> None:
         self._canvas, self._pane, self._marker = canvas, pane, marker
         self._is_large = pane.height > 520 and pane.width > 280
@@ -43,14 +42,14 @@ class Page:
         self._world_legend: dict[str, Rgba] = {}
         if (world := frame.open_world) and self._body.height > _MIN_BODY_HEIGHT:
             terrain, on_floor = frame.level.layout.terrain, frame.level.layout.on_floor
-            divide = bottom - (
+            divider = bottom - (
                 self._body.height * 0.5 if on_floor and terrain else min(_WORLD_STRIP_HEIGHT, self._body.height * 0.4)
             )
-            self.world = WorldFigure(canvas, frame, world, self._body._replace(top=divide))
+            self.world = WorldFigure(canvas, frame, world, self._body._replace(top=divider))
             self._world_legend = ({"made ahead": PREFETCHED_COLOR} if terrain else {}) | (
                 {"field": FIELD_COLOR} if terrain and terrain.city else {}
             )
-            self._body = self._body._replace(bottom=divide)
+            self._body = self._body._replace(bottom=divider)
         self._footer_top = bottom
 
     def _draw_heading(self, title: str, caption: str) -> None:
@@ -70,20 +69,20 @@ class Page:
         y = round(y) + 0.5
         self._canvas.line([(self._left, y), (self._pane.right - _PADDING, y)], 1, scale_alpha(FAINT, 0.6))
 
-    def _draw_footer(self, stretch: float, detail: str, key: Mapping[str, Rgba]) -> None:
+    def _draw_footer(self, stretch: float, detail: str, legend: Mapping[str, Rgba]) -> None:
         if not self._is_large:
             return
         canvas, x, y, right = self._canvas, self._left, self._footer_top, self._pane.right - 6
         self._draw_divider(y)
         color = DARK if abs(stretch - 1) < 0.05 else rgba("#c0392f")
-        after = x + canvas.text((x, y + 20), f"Stretch ×{stretch:.2f}", 13, color, bold=True) + 10
-        if after + canvas.text_width(detail, 12) < right:
-            canvas.text((after, y + 20), detail, 12, MUTED)
-        self._draw_legend(key)
+        detail_x = x + canvas.text((x, y + 20), f"Stretch ×{stretch:.2f}", 13, color, bold=True) + 10
+        if detail_x + canvas.text_width(detail, 12) < right:
+            canvas.text((detail_x, y + 20), detail, 12, MUTED)
+        self._draw_legend(legend)
 
-    def _draw_legend(self, key: Mapping[str, Rgba]) -> None:
+    def _draw_legend(self, legend: Mapping[str, Rgba]) -> None:
         canvas, x, y, right = self._canvas, self._left, self._footer_top + 46, self._pane.right - 6
-        for name, color in {**key, **self._world_legend}.items():
+        for name, color in {**legend, **self._world_legend}.items():
             width = 16 + canvas.text_width(name, 12)
             if x + width > right:
                 x, y = self._left, y + 20
@@ -93,5 +92,5 @@ class Page:
 
 
 def format_bend_amount(amount: float) -> str:
-    """The end of a caption."""
+    """Format the bend's amount as a suffix for a caption; empty when it is fully bent."""
     return "" if amount == 1 else f", {amount:.0%} bent" if amount else ", unrolled flat"

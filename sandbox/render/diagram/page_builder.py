@@ -1,4 +1,4 @@
-"""Chooses the diagram that explains a bend."""
+"""Chooses the diagram page for a frame's bend."""
 
 from __future__ import annotations
 
@@ -17,19 +17,25 @@ AnyPage = RingPage | GridPage | MapPage
 
 
 class PageBuilder:
+    """Builds each frame's page, and caches the data that changes only with the level or the bend."""
+
     def __init__(self) -> None:
         self._spans, self._shapes, self._section = Memo[LevelSpans](), Memo[ObjectShapes](), Memo[Section]()
 
     def build(self, canvas: Canvas, frame: Frame, pane: Rect, aspect: float, marker: Triple | None) -> AnyPage:
-        layout, bending = frame.level.layout, frame.bend_state
-        if bending.space:
+        layout, bend_state = frame.level.layout, frame.bend_state
+        if bend_state.space:
             return MapPage(
-                canvas, frame, bending.space, self._shapes.get((layout,), lambda: ObjectShapes(layout)), pane, marker
+                canvas, frame, bend_state.space, self._shapes.get((layout,), lambda: ObjectShapes(layout)), pane, marker
             )
-        if "turn_angle" in bending.bend.functions and not layout.on_floor and "diagram" not in bending.bend.directives:
+        if (
+            "turn_angle" in bend_state.bend.functions
+            and not layout.on_floor
+            and "diagram" not in bend_state.bend.directives
+        ):
             spans = self._spans.get((layout,), lambda: level_spans(layout))
             return RingPage(canvas, RingGeometry(frame, spans, aspect, marker), pane, marker)
-        # The same for every amount, so that the diagram holds still while the world unrolls.
-        sources = bending.program, bending.bend, bending.uniforms, bending.draw_distance, layout
-        section = self._section.get(sources, lambda: choose_section(frame))
+        # The key leaves out the bend's amount, so that the section does not change while the world unrolls.
+        key = bend_state.program, bend_state.bend, bend_state.uniforms, bend_state.draw_distance, layout
+        section = self._section.get(key, lambda: choose_section(frame))
         return GridPage(canvas, frame, section, self._shapes.get((layout,), lambda: ObjectShapes(layout)), pane, marker)

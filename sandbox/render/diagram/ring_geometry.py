@@ -1,4 +1,4 @@
-"""What the diagram of a ring shows, as (x, z) in metres from above. Nothing here knows about pixels."""
+"""The geometry of the ring diagram, as (x, z) in metres seen from above. It is independent of the page's layout."""
 
 from __future__ import annotations
 
@@ -22,29 +22,33 @@ from sandbox.util.types import BoolArray, FloatArray, IntArray
 GROUND, RAISED, MOVING, HAZARD = range(4)
 
 _SEGMENTS = 80  # along the line
-_MARKS_PER_TURN = 8  # to a turn
-_GUIDE_AMOUNTS = np.linspace(0, 1, 29)
+_MARKS_PER_TURN = 8  # tick marks
+_GUIDE_AMOUNTS = np.linspace(0, 1, 29)  # the bend amounts at which a guide path is sampled
 
-STRETCH_DEPTH = 2.0  # m before and behind the player at which the stretch is also measured
+STRETCH_DEPTH = 2.0  # m in front of and behind the player at which the stretch is also measured
 _STRETCH_STEP = 0.125  # m
 _GRID_DEPTHS = np.array([-STRETCH_DEPTH, STRETCH_DEPTH])
 
 
 @dataclass(frozen=True)
 class LevelSpans:
-    """The platforms and hazards of a level, as stretches of x."""
+    """The x ranges of a level's platforms and hazards."""
 
     static: FloatArray  # rows of left, right, kind
-    moving: FloatArray  # rows of left and right from its position, and its object
+    moving: FloatArray  # rows of left and right, relative to the object's position, and its index
 
 
 def level_spans(layout: LevelData) -> LevelSpans:
-    facts, boxes, height = layout.object_table, layout.boxes, layout.spawn[1]
-    fixed, raised = facts["platform"] & ~facts["moves"], boxes[:, 3] > height + 0.01
-    kinds = {GROUND: fixed & (~raised | (boxes[:, 1] < height)), RAISED: fixed & raised, HAZARD: facts["hazard"]}
-    still = [(*span, kind) for kind, chosen in kinds.items() for span in _merge_overlapping(boxes[chosen, ::2])]
-    lifts = np.flatnonzero(facts["platform"] & facts["moves"])
-    return LevelSpans(np.reshape(still, (-1, 3)), np.column_stack([layout.local_boxes[lifts, ::2], lifts]))
+    table, boxes, height = layout.object_table, layout.boxes, layout.spawn[1]
+    is_static, raised = table["platform"] & ~table["moves"], boxes[:, 3] > height + 0.01
+    kinds = {
+        GROUND: is_static & (~raised | (boxes[:, 1] < height)),
+        RAISED: is_static & raised,
+        HAZARD: table["hazard"],
+    }
+    static = [(*span, kind) for kind, selected in kinds.items() for span in _merge_overlapping(boxes[selected, ::2])]
+    moving = np.flatnonzero(table["platform"] & table["moves"])
+    return LevelSpans(np.reshape(static, (-1, 3)), np.column_stack([layout.local_boxes[moving, ::2], moving]))
 
 
 def _merge_overlapping(spans: FloatArray) -> list[list[float]]:
@@ -55,26 +59,32 @@ def _merge_overlapping(spans: FloatArray) -> list[list[float]]:
 
 
 class RingGeometry:
-    """`flat` and `bent` hold the same named points, before and after the bend."""
+    """The points of the ring diagram for one frame.
+
+    The level is drawn as a line along x. `flat` and `bent` hold the same named point sets, before and after the bend;
+    `bent` also has "paths", which trace points as the level rolls up, and "closed", the fully bent line.
+    """
 
     def __init__(
         self, frame: Frame, spans: LevelSpans, aspect: float, marker: tuple[float, float, float] | None
     ) -> None:
-        self.frame, self.bending = frame, frame.bend_state
-        bending, layout = frame.bend_state, frame.level.layout
+        self.frame, self.bend_state = frame, frame.bend_state
+        bend_state, layout = frame.bend_state, frame.level.layout
         self.half_length = (
-            bending.bent_half_width if bending.bend.fixed_anchor else min(bending.bent_half_width, layout.width / 2)
+            bend_state.bent_half_width
+            if bend_state.bend.fixed_anchor
+            else min(bend_state.bent_half_width, layout.width / 2)
         )
         self.player_x = float(frame.follow_point[0])
         self.anchor = self._choose_anchor()
         self.camera = frame.camera
         if self.anchor != frame.anchor[0] and not frame.camera.orthographic:
-            self.camera = build_camera(frame.level, frame.snapshot, bending, np.array([self.anchor, 0, 0]), aspect)
+            self.camera = build_camera(frame.level, frame.snapshot, bend_state, np.array([self.anchor, 0, 0]), aspect)
         rows = self._spans_on_line(spans)
         self.span_kinds = rows[:, 2].astype(np.int64)
         self.band_kinds, bands = self._subdivide_spans(rows)
         self.mark_xs = self._mark_xs()
-        player = wrap(self.player_x - self.anchor, bending.period)
+        player = wrap(self.player_x - self.anchor, bend_state.period)
         seams = [] if layout.edges == "open" else [-layout.width / 2, layout.width / 2]
         self.flat = {
             "line": _on_line(np.linspace(-self.half_length, self.half_length, _SEGMENTS + 1)),
@@ -91,85 +101,86 @@ class RingGeometry:
             "seams": _normal_pairs(self._lap_copies(np.array(seams))),
             "player": _normal_pairs(np.array([player]))[0],
             "sweep": _on_line(np.linspace(0, player, 13)),
-            "hover": np.array([(wrap(marker[0] - self.anchor, bending.period), marker[2])] if marker else []).reshape(
-                -1, 2
-            ),
+            "hover": np.array(
+                [(wrap(marker[0] - self.anchor, bend_state.period), marker[2])] if marker else []
+            ).reshape(-1, 2),
         }
         self._bend_all_points()
 
     @property
     def stretches(self) -> list[float]:
-        """Drawn metres for each flat metre along x: in front of the player, at them, and behind."""
+        """Bent metres per flat metre along x: in front of the player, at the player, and behind."""
         gauges = self.bent["gauges"]
         return list(np.hypot(*(gauges[:, 1] - gauges[:, 0]).T) / (2 * _STRETCH_STEP))
 
     @cached_property
     def culled(self) -> BoolArray:
-        """For each piece of the line, whether the scene leaves out the level there."""
+        """For each segment of the line, whether the scene culls the level there."""
         frame, xs = self.frame, self.flat["line"][:, 0] + self.anchor
         if frame.culler is None:
             return np.zeros(_SEGMENTS, bool)
-        middles, half = (
-            wrap((xs[1:] + xs[:-1]) / 2 - frame.anchor[0], self.bending.period),
-            self.half_length / _SEGMENTS,
-        )
+        centres = wrap((xs[1:] + xs[:-1]) / 2 - frame.anchor[0], self.bend_state.period)
+        half_segment = self.half_length / _SEGMENTS
         _, bottom, _, top = frame.level.layout.bounds_around(frame.snapshot.focus)
         lows, highs = np.tile((0.0, bottom, 0), (_SEGMENTS, 1)), np.tile((0.0, top, 0), (_SEGMENTS, 1))
-        lows[:, 0], highs[:, 0] = middles - half, middles + half
+        lows[:, 0], highs[:, 0] = centres - half_segment, centres + half_segment
         return ~frame.culler.boxes_visible(lows, highs)
 
     @cached_property
     def bands_culled(self) -> BoolArray:
-        pieces = np.searchsorted(self.flat["line"][1:-1, 0], self.flat["bands"][..., 0].mean(1))
-        return np.asarray(self.culled[pieces])
+        segments = np.searchsorted(self.flat["line"][1:-1, 0], self.flat["bands"][..., 0].mean(1))
+        return np.asarray(self.culled[segments])
 
     def flat_point_near(self, bent_point: FloatArray) -> tuple[float, float]:
-        """The flat x, from the anchor, that is drawn nearest to a point; and how far from it that is."""
+        """Find the anchor-relative flat x that is drawn nearest to a point. Returns it, and the distance."""
         xs = np.linspace(-self.half_length, self.half_length, 257)
         for _ in range(2):
-            misses = np.linalg.norm(self._evaluate(_on_line(xs)).bent[:, ::2] - bent_point, axis=1)
-            best = int(np.nan_to_num(misses, nan=np.inf).argmin())
+            errors = np.linalg.norm(self._evaluate(_on_line(xs)).bent[:, ::2] - bent_point, axis=1)
+            best = int(np.nan_to_num(errors, nan=np.inf).argmin())
             x, xs = float(xs[best]), np.linspace(xs[max(best - 1, 0)], xs[min(best + 1, 256)], 257)
-        return x, float(misses[best])
+        return x, float(errors[best])
 
     def bend_points(self, points: FloatArray) -> FloatArray:
         return self._evaluate(points).bent[:, ::2]
 
     def unbend(self, bent_point: FloatArray) -> tuple[float, float]:
-        """The flat x, from the anchor, and z."""
+        """Invert the bend. Returns the anchor-relative flat x, and z."""
         x = self.flat_point_near(bent_point)[0]
         near, far = self._evaluate(np.array([(x, 0.0), (x, 1.0)])).bent[:, ::2]
         return x, float(np.nan_to_num((bent_point - near) @ (far - near) / max(((far - near) ** 2).sum(), 1e-9)))
 
     def _choose_anchor(self) -> float:
-        """A loop unrolls about the player but closes about x = 0. The scene hides that turn; here it is eased."""
-        bending = self.bending
-        if bending.draws_whole_level and bending.period:
-            return float(self.frame.follow_point[0] * (1 - smoothstep(0.88, 1, bending.amount)))
-        return float(bending.anchor_for(self.frame.follow_point)[0])
+        """Choose the diagram's anchor.
+
+        A loop unrolls about the player, but closes about x = 0. The scene hides that rotation; here it is eased.
+        """
+        bend_state = self.bend_state
+        if bend_state.draws_whole_level and bend_state.period:
+            return float(self.frame.follow_point[0] * (1 - smoothstep(0.88, 1, bend_state.amount)))
+        return float(bend_state.anchor_for(self.frame.follow_point)[0])
 
     def _lap_copies(self, xs: FloatArray) -> FloatArray:
-        """From the anchor, each copy of these places that is on the line."""
-        period, xs = self.bending.period, xs - self.anchor
+        """Return every lap's copy of these x positions that lies on the line, relative to the anchor."""
+        period, xs = self.bend_state.period, xs - self.anchor
         if period:
             laps = math.ceil(self.half_length / period) + 1
             xs = np.unique(np.round(xs[:, None] + np.arange(-laps, laps + 1) * period, 6))
         return xs[np.abs(xs) <= self.half_length + 1e-3]
 
-    def _mark_xs(self, finer: int = 1) -> FloatArray:
-        step = float(f"{2 * self.half_length / _MARKS_PER_TURN:.5g}") / finer
+    def _mark_xs(self, subdivisions: int = 1) -> FloatArray:
+        step = float(f"{2 * self.half_length / _MARKS_PER_TURN:.5g}") / subdivisions
         first, last = (self.anchor - self.half_length) / step, (self.anchor + self.half_length) / step
         return np.asarray(np.arange(math.ceil(first - 1e-3), math.floor(last + 1e-3) + 1) * step)
 
     def _spans_on_line(self, spans: LevelSpans) -> FloatArray:
-        snapshot, period = self.frame.snapshot, self.bending.period
+        snapshot, period = self.frame.snapshot, self.bend_state.period
         positions = np.zeros(len(snapshot.touched))
         positions[snapshot.moving] = snapshot.motion[:, X]
         moving = spans.moving[:, :2] + positions[spans.moving[:, 2].astype(np.int64), None]
-        land = [(self.anchor - self.half_length, self.anchor + self.half_length, GROUND)] * bool(
+        terrain = [(self.anchor - self.half_length, self.anchor + self.half_length, GROUND)] * bool(
             self.frame.level.layout.terrain
         )
-        rows = np.vstack([*land, spans.static, np.column_stack([moving, np.full(len(moving), MOVING)])])
+        rows = np.vstack([*terrain, spans.static, np.column_stack([moving, np.full(len(moving), MOVING)])])
         rows[:, :2] -= self.anchor
         if period:
             rows[:, :2] += (wrap(rows[:, 0], period) - rows[:, 0])[:, None]
@@ -179,7 +190,7 @@ class RingGeometry:
         return np.asarray(rows[rows[:, 1] > rows[:, 0]])
 
     def _subdivide_spans(self, rows: FloatArray) -> tuple[IntArray, FloatArray]:
-        """The spans in pieces short enough to bend, with the kind of each."""
+        """Split the spans into bands short enough to bend. Returns their kinds and their ends."""
         counts = np.ceil((rows[:, 1] - rows[:, 0]) / self.half_length * _SEGMENTS / 2).astype(np.int64)
         lengths = np.repeat((rows[:, 1] - rows[:, 0]) / counts, counts)
         lefts = np.repeat(rows[:, 0], counts) + run_indices(counts) * lengths
@@ -187,21 +198,21 @@ class RingGeometry:
 
     def _evaluate(self, points: FloatArray, amounts: FloatArray | None = None) -> BendSamples:
         height = np.full(len(points), self.frame.snapshot.focus[1])
-        return self.bending.evaluate(np.column_stack([points[:, 0], height, points[:, 1]]), amounts)
+        return self.bend_state.evaluate(np.column_stack([points[:, 0], height, points[:, 1]]), amounts)
 
     def _bend_all_points(self) -> None:
-        """In one question to the GPU."""
+        """Fill in `bent` and the angles, with a single evaluation of the bend on the GPU."""
         guided = np.vstack([self.flat["marks"][:, 0], self.flat["player"][:1], self.flat["hover"]])
         paths = np.repeat(guided[:, None], len(_GUIDE_AMOUNTS), axis=1)
-        asked = self.flat | {"paths": paths, "closed": self.flat["line"]}
-        ends = list(accumulate(each.size // 2 for each in asked.values()))
-        rows = {name: slice(start, end) for name, start, end in zip(asked, [0, *ends], ends, strict=False)}
-        amounts = np.full(ends[-1], self.bending.amount)
+        named_points = self.flat | {"paths": paths, "closed": self.flat["line"]}
+        ends = list(accumulate(each.size // 2 for each in named_points.values()))
+        rows = {name: slice(start, end) for name, start, end in zip(named_points, [0, *ends], ends, strict=False)}
+        amounts = np.full(ends[-1], self.bend_state.amount)
         amounts[rows["paths"]] *= np.tile(_GUIDE_AMOUNTS, len(guided))
         amounts[rows["closed"]] = 1
-        answers = self._evaluate(np.concatenate([each.reshape(-1, 2) for each in asked.values()]), amounts)
-        self.bent = {name: answers.bent[rows[name], ::2].reshape(each.shape) for name, each in asked.items()}
-        angles = np.degrees(np.nan_to_num(answers.angle, posinf=0, neginf=0))
+        samples = self._evaluate(np.concatenate([each.reshape(-1, 2) for each in named_points.values()]), amounts)
+        self.bent = {name: samples.bent[rows[name], ::2].reshape(each.shape) for name, each in named_points.items()}
+        angles = np.degrees(np.nan_to_num(samples.angle, posinf=0, neginf=0))
         self.mark_angles, self.player_angle = angles[rows["marks"]][::2], float(angles[rows["player"]][0])
         self.total_angle = float(np.ptp(angles[rows["line"]]))
 
@@ -211,5 +222,5 @@ def _on_line(xs: FloatArray) -> FloatArray:
 
 
 def _normal_pairs(xs: FloatArray) -> FloatArray:
-    """For each x, the point on the play plane and one just behind it, which gives the way out."""
+    """For each x, return the point on the play plane and one just behind it. Bent, they give the outward normal."""
     return np.asarray(_on_line(xs)[:, None] + np.array([(0, 0), (0, 0.05)]))

@@ -1,7 +1,4 @@
-"""Draws the plan of a ring in one rectangle.
-
-The diagram for a bend that has an angle: the level's line and its curve, from above.
-"""
+"""The diagram page for a bend with a turn angle, such as a ring: the flat line and the bent curve, from above."""
 
 from __future__ import annotations
 
@@ -9,8 +6,8 @@ import math
 
 import numpy as np
 
-from sandbox.render.diagram.colors import BAND_COLORS, CAMERA, CULLED, DARK, FAINT, MUTED, PLAYER, SEAM
-from sandbox.render.diagram.labels import ALL_DIRECTIONS, BACKGROUND, LabelPlacer
+from sandbox.render.diagram.colors import BACKGROUND, BAND_COLORS, CAMERA, CULLED, DARK, FAINT, MUTED, PLAYER, SEAM
+from sandbox.render.diagram.labels import ALL_DIRECTIONS, LabelPlacer
 from sandbox.render.diagram.page import DiagramPlane, Page, format_bend_amount
 from sandbox.render.diagram.ring_geometry import GROUND, STRETCH_DEPTH, RingGeometry
 from sandbox.render.overlay.canvas import Canvas, Rect, Rgba, rgba, scale_alpha
@@ -23,22 +20,33 @@ _KIND_COLORS = np.array(list(BAND_COLORS.values()))
 _CULLED_KIND_COLORS = np.array([CULLED, FAINT, FAINT, FAINT])
 _ORIGIN = np.zeros(2)
 _VIEW_CONE_SAMPLES = np.linspace(-1, 1, 13)[:, None]
+_LEGEND = {**BAND_COLORS, "in view": scale_alpha(CAMERA, 0.3), "culled": CULLED}
+_HOVER_DISTANCE = 22  # points from a line
 
 
 class RingFigure:
-    """`whole` fits all of the flat line; otherwise it is a close-up of the bent level."""
+    """Draws a `RingGeometry` in a rectangle.
 
-    def __init__(self, canvas: Canvas, plan: RingGeometry, rect: Rect, *, overview: bool, detailed: bool) -> None:
-        self._canvas, self._geometry, self.rect, self._overview, self._detailed = canvas, plan, rect, overview, detailed
+    An `overview` fits the whole flat line; otherwise it is a close-up of the bent level. A `detailed` figure adds the
+    view cone, the grids and the ring's centre.
+    """
+
+    def __init__(self, canvas: Canvas, geometry: RingGeometry, rect: Rect, *, overview: bool, detailed: bool) -> None:
+        self._canvas = canvas
+        self._geometry = geometry
+        self.rect = rect
+        self._overview = overview
+        self._detailed = detailed
         self.labels = LabelPlacer(canvas, rect)
         self._fit()
-        self._flat = {name: self._to_page(points) for name, points in plan.flat.items()}
-        self._bent = {name: self._to_page(points) for name, points in plan.bent.items()}
-        bending = plan.bending
-        self._bent_opacity = float(smoothstep(0.05, 0.3, bending.amount))
+        self._flat = {name: self._to_page(points) for name, points in geometry.flat.items()}
+        self._bent = {name: self._to_page(points) for name, points in geometry.bent.items()}
+        bend_state = geometry.bend_state
+        self._bent_opacity = float(smoothstep(0.05, 0.3, bend_state.amount))
         self._band_width = min(max(self._scale * 1.1, 7), 14)  # points
 
     def from_page(self, point: Point) -> FloatArray:
+        """Convert a page point to (x, z) in metres."""
         return np.asarray((np.array(point) - self._origin) / (self._scale, -self._scale))
 
     def points_to_metres(self, points: float) -> float:
@@ -63,19 +71,21 @@ class RingFigure:
         self._draw_labels()
 
     def _fit(self) -> None:
-        plan, rect = self._geometry, self.rect
-        shown = np.nan_to_num(np.vstack([plan.bent["closed"], plan.bending.viewer[::2], _ORIGIN]))
+        geometry, rect = self._geometry, self.rect
+        shown = np.nan_to_num(np.vstack([geometry.bent["closed"], geometry.bend_state.viewer[::2], _ORIGIN]))
         if self._overview:
-            shown = np.vstack([shown, plan.flat["line"][[0, -1]]])
+            shown = np.vstack([shown, geometry.flat["line"][[0, -1]]])
         low, high = shown.min(0), shown.max(0)
         margins = np.array([30 if self._overview else 52, 36 if self._detailed else 27])
-        room = np.maximum(np.array([rect.width, rect.height]) - 2 * margins, 10)
-        self._scale = float((room / np.maximum(high - low, 1e-3)).min())  # points to a metre
+        available = np.maximum(np.array([rect.width, rect.height]) - 2 * margins, 10)
+        self._scale = float((available / np.maximum(high - low, 1e-3)).min())  # points per metre
         self._origin = np.array(rect.centre) - (low + high) / 2 * (self._scale, -self._scale)
         if not self._overview:
             self._origin[1] += 6  # clear of the title
-        if not self._overview and not plan.bending.period:  # such a level unrolls about x = 0, away from the player
-            self._origin[0] -= plan.bent["player"][0, 0] * self._scale * (1 - plan.bending.amount)
+        if (
+            not self._overview and not geometry.bend_state.period
+        ):  # such a level unrolls about x = 0, away from the player
+            self._origin[0] -= geometry.bent["player"][0, 0] * self._scale * (1 - geometry.bend_state.amount)
 
     def _to_page(self, points: FloatArray) -> FloatArray:
         return np.asarray(self._origin + points * (self._scale, -self._scale))
@@ -94,13 +104,13 @@ class RingFigure:
         self.labels.reserve(eye, 4)
 
     def _draw_grids(self) -> None:
-        """The same cells flat and bent, which shows how depth stretches them."""
+        """Draw the same cells flat and bent, to show how the stretch varies with depth."""
         for points, color in ((self._flat, scale_alpha(FAINT, 0.45)), (self._bent, scale_alpha(FAINT, 0.9))):
             self._canvas.line(points["depths"], 1, color)
             self._canvas.line(points["spokes"], 1, color)
 
     def _draw_guides(self) -> None:
-        """The path that a point takes as the level rolls up joins its place on the line to its place on the curve."""
+        """Draw the paths that points follow from the flat line to the curve as the level rolls up."""
         paths, marks = self._bent["paths"], len(self._geometry.mark_xs)
         if self._overview:
             self._canvas.line(paths[:marks], 1, FAINT)
@@ -110,79 +120,84 @@ class RingFigure:
     def _draw_dashed(self, path: FloatArray, color: Rgba) -> None:
         lengths = np.append(0, np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1)))
         if 0 < lengths[-1] < 1e4:
-            stops = np.arange(0, lengths[-1], 8)[:, None] + (0, 4)
-            self._canvas.line(np.stack([np.interp(stops, lengths, path[:, axis]) for axis in (0, 1)], -1), 1.6, color)
+            lines = np.arange(0, lengths[-1], 8)[:, None] + (0, 4)
+            self._canvas.line(np.stack([np.interp(lines, lengths, path[:, axis]) for axis in (0, 1)], -1), 1.6, color)
 
     def _draw_flat_level(self) -> None:
-        """In a close-up it is only a reminder, and is drawn pale."""
-        strength, kinds = 1 if self._overview else 0.4, self._geometry.span_kinds
-        colors, ink_color = (
-            each * strength + np.multiply(BACKGROUND, 1 - strength) for each in (_KIND_COLORS[kinds], np.array(DARK))
+        """Draw the flat level, pale in a close-up."""
+        opacity, kinds = 1 if self._overview else 0.4, self._geometry.span_kinds
+        colors, line_color = (
+            each * opacity + np.multiply(BACKGROUND, 1 - opacity) for each in (_KIND_COLORS[kinds], np.array(DARK))
         )
         self._draw_bands(self._flat["spans"], kinds, colors)
-        self._canvas.line(self._flat["line"][[0, -1]], 1.3, ink_color)
+        self._canvas.line(self._flat["line"][[0, -1]], 1.3, line_color)
 
     def _draw_bent_level(self, culled: bool) -> None:
-        plan, line = self._geometry, self._bent["line"]
-        chosen, pieces = plan.bands_culled == culled, plan.culled == culled
-        kinds = plan.band_kinds[chosen]
-        self._draw_bands(self._bent["bands"][chosen], kinds, (_CULLED_KIND_COLORS if culled else _KIND_COLORS)[kinds])
-        self._canvas.segments(line[:-1][pieces], line[1:][pieces], 1.3, rgba("#a4aab8") if culled else DARK)
+        geometry, line = self._geometry, self._bent["line"]
+        selected, segments = geometry.bands_culled == culled, geometry.culled == culled
+        kinds = geometry.band_kinds[selected]
+        self._draw_bands(self._bent["bands"][selected], kinds, (_CULLED_KIND_COLORS if culled else _KIND_COLORS)[kinds])
+        self._canvas.segments(line[:-1][segments], line[1:][segments], 1.3, rgba("#a4aab8") if culled else DARK)
 
     def _draw_bands(self, ends: FloatArray, kinds: IntArray, colors: FloatArray) -> None:
-        for chosen, width in ((kinds == GROUND, self._band_width), (kinds != GROUND, self._band_width * 0.55)):
-            self._canvas.segments(ends[chosen, 0], ends[chosen, 1], width, colors[chosen], square=True)
+        for selected, width in ((kinds == GROUND, self._band_width), (kinds != GROUND, self._band_width * 0.55)):
+            self._canvas.segments(ends[selected, 0], ends[selected, 1], width, colors[selected], square=True)
 
     def _draw_tick_marks(self) -> None:
-        reach = self._band_width / 2 + 3
+        half_length = self._band_width / 2 + 3
         for points in (self._flat, self._bent) if self._overview else (self._bent,):
-            for name, width, length, color in (("marks", 1.3, reach, DARK), ("seams", 2.4, reach + 2, SEAM)):
-                at, out = points[name][:, 0], _outward_normals(points[name])
-                self._canvas.segments(at - out * length, at + out * length, width, color)
+            for name, width, length, color in (
+                ("marks", 1.3, half_length, DARK),
+                ("seams", 2.4, half_length + 2, SEAM),
+            ):
+                position, normal = points[name][:, 0], _outward_normals(points[name])
+                self._canvas.segments(position - normal * length, position + normal * length, width, color)
 
     def _draw_centre(self) -> None:
-        """The radius and θ, drawn about the centre of the arc for as long as that is near."""
-        plan, canvas = self._geometry, self._canvas
-        if "viewer" not in plan.bending.bend.functions:
+        """Draw the arc's centre, its radius and θ. They fade out as the ring opens and the centre moves away."""
+        geometry, canvas = self._geometry, self._canvas
+        if "viewer" not in geometry.bend_state.bend.functions:
             return
-        strength = float(smoothstep(0.6, 0.95, plan.bending.amount))
-        if not strength:
+        opacity = float(smoothstep(0.6, 0.95, geometry.bend_state.amount))
+        if not opacity:
             return
-        centre = self._to_page(plan.bending.viewer[::2] / plan.bending.amount)
+        centre = self._to_page(geometry.bend_state.viewer[::2] / geometry.bend_state.amount)
         sweep = self._bent["sweep"] - centre
         arc = centre + sweep / np.maximum(np.linalg.norm(sweep, axis=1, keepdims=True), 1e-9) * 26
-        canvas.line([self._origin, centre], 1.2, scale_alpha(MUTED, strength))
-        canvas.line([centre, self._bent["player"][0]], 1.6, scale_alpha(PLAYER, strength))
-        canvas.line(arc, 1.6, scale_alpha(PLAYER, strength))
-        canvas.dots(centre, 4.5, scale_alpha(DARK, strength))
+        canvas.line([self._origin, centre], 1.2, scale_alpha(MUTED, opacity))
+        canvas.line([centre, self._bent["player"][0]], 1.6, scale_alpha(PLAYER, opacity))
+        canvas.line(arc, 1.6, scale_alpha(PLAYER, opacity))
+        canvas.dots(centre, 4.5, scale_alpha(DARK, opacity))
         self.labels.reserve(centre, 5)
-        self._label_centre(centre, strength)
+        self._label_centre(centre, opacity)
 
-    def _label_centre(self, centre: FloatArray, strength: float) -> None:
-        plan, labels = self._geometry, self.labels
-        side = 1 if plan.player_angle >= 0 else -1
-        half = math.radians(max(abs(plan.player_angle), 100) / 2) * side
-        way = math.sin(half), -math.cos(half)
-        text = f"θ = {format_metres(plan.player_angle, 0)}°"
-        ways = [way, (side, 0), (side, -1), (side, 1)]
-        labels.add(centre + np.multiply(way, 26), text, scale_alpha(PLAYER, strength), ways, gap=3, bold=True)
-        radius = float(np.linalg.norm(plan.bending.viewer)) / plan.bending.amount
+    def _label_centre(self, centre: FloatArray, opacity: float) -> None:
+        geometry, labels = self._geometry, self.labels
+        side = 1 if geometry.player_angle >= 0 else -1
+        half = math.radians(max(abs(geometry.player_angle), 100) / 2) * side
+        direction = math.sin(half), -math.cos(half)
+        text = f"θ = {format_metres(geometry.player_angle, 0)}°"
+        directions = [direction, (side, 0), (side, -1), (side, 1)]
+        labels.add(
+            centre + np.multiply(direction, 26), text, scale_alpha(PLAYER, opacity), directions, gap=3, bold=True
+        )
+        radius = float(np.linalg.norm(geometry.bend_state.viewer)) / geometry.bend_state.amount
         halfway = centre + (self._origin - centre) * 0.6
-        text, color = f"R = {radius:.1f} m", scale_alpha(DARK, strength)
+        text, color = f"R = {radius:.1f} m", scale_alpha(DARK, opacity)
         if not labels.add(halfway, text, color, [(-side, 0), (side, 0)], gap=3):
             labels.add(centre, text, color, [(-side, 0), (0, 1), *ALL_DIRECTIONS], gap=34)
-        labels.add(centre, "viewer", scale_alpha(DARK, strength), [(-side, 0), *ALL_DIRECTIONS])
+        labels.add(centre, "viewer", scale_alpha(DARK, opacity), [(-side, 0), *ALL_DIRECTIONS])
 
     def _draw_trails(self) -> None:
-        """From above, two would lie on one another, so the faint one is drawn beside the level."""
-        plan = self._geometry
+        """Draw the trails. From above they would overlap, so a faint one is drawn beside the level."""
+        geometry = self._geometry
 
         def to_page(flat: FloatArray, faint: bool) -> FloatArray:
             beside = flat[:, ::2] - (0, faint * self.points_to_metres(self._band_width / 2 + 4))
-            points = plan.bend_points(beside) if self._detailed else beside
-            return np.where(np.abs(flat[:, :1]) <= plan.half_length + 0.5, self._to_page(points), np.nan)
+            points = geometry.bend_points(beside) if self._detailed else beside
+            return np.where(np.abs(flat[:, :1]) <= geometry.half_length + 0.5, self._to_page(points), np.nan)
 
-        draw_diagram_trails(self._canvas, plan.frame, to_page, np.array([plan.anchor, 0, 0]))
+        draw_diagram_trails(self._canvas, geometry.frame, to_page, np.array([geometry.anchor, 0, 0]))
 
     def _draw_markers(self) -> None:
         canvas = self._canvas
@@ -195,117 +210,128 @@ class RingFigure:
                 self.labels.reserve(points["hover"][0], 6)
 
     def _draw_labels(self) -> None:
-        plan, labels, gap = self._geometry, self.labels, self._band_width / 2 + 4
+        geometry, labels, gap = self._geometry, self.labels, self._band_width / 2 + 4
         if self._overview or self._bent_opacity < 0.5:
             player = self._flat["player"][0]
             labels.add(
                 player,
-                f"x = {format_metres(plan.player_x)} m",
+                f"x = {format_metres(geometry.player_x)} m",
                 PLAYER,
                 [(0, -1), (1, -1), (-1, -1)],
                 gap=gap + 2,
                 bold=True,
             )
-            for x, at in zip(plan.mark_xs.tolist(), self._flat["marks"][:, 0].tolist(), strict=True):
-                inside = abs(x) <= plan.bending.period / 2 + 1e-3
-                labels.add(at, format_metres(x if inside else wrap(x, plan.bending.period)), DARK, [(0, -1)], gap=gap)
-        if self._detailed and not plan.camera.orthographic and plan.frame.level.params.camera.mode != "centre":
-            labels.add(self._to_page(plan.camera.eye[::2]), "camera", CAMERA)
+            for x, position in zip(geometry.mark_xs.tolist(), self._flat["marks"][:, 0].tolist(), strict=True):
+                inside = abs(x) <= geometry.bend_state.period / 2 + 1e-3
+                labels.add(
+                    position,
+                    format_metres(x if inside else wrap(x, geometry.bend_state.period)),
+                    DARK,
+                    [(0, -1)],
+                    gap=gap,
+                )
+        if self._detailed and not geometry.camera.orthographic and geometry.frame.level.params.camera.mode != "centre":
+            labels.add(self._to_page(geometry.camera.eye[::2]), "camera", CAMERA)
         self._label_seams(gap)
         if self._bent_opacity:
             self._label_angles(gap)
 
     def _label_seams(self, gap: float) -> None:
-        name = "seam" if self._geometry.bending.period else "end"
+        name = "seam" if self._geometry.bend_state.period else "end"
         bent = self._bent["seams"]
         if self._detailed:
-            for at, out in list(zip(bent[:, 0], _outward_normals(bent), strict=True))[
-                : 1 if self._geometry.bending.stationary else 9
-            ]:
-                self.labels.add(at, name, SEAM, [-out, out], gap=gap + 2)
-        if self._overview and (self._geometry.bending.amount or not self._detailed):
-            for at in self._flat["seams"][:, 0]:
-                self.labels.add(at, name, SEAM, [(0, 1)], gap=gap + 2)
+            count = 1 if self._geometry.bend_state.stationary else 9
+            for position, normal in list(zip(bent[:, 0], _outward_normals(bent), strict=True))[:count]:
+                self.labels.add(position, name, SEAM, [-normal, normal], gap=gap + 2)
+        if self._overview and (self._geometry.bend_state.amount or not self._detailed):
+            for position in self._flat["seams"][:, 0]:
+                self.labels.add(position, name, SEAM, [(0, 1)], gap=gap + 2)
 
     def _label_angles(self, gap: float) -> None:
         marks = self._bent["marks"]
         rows = np.column_stack([self._geometry.mark_angles, marks[:, 0], _outward_normals(marks)]).tolist()
-        for angle, x, y, out_x, out_y in rows:
+        for angle, x, y, normal_x, normal_y in rows:
             text = "±180°" if round(abs(angle)) == 180 else f"{format_metres(angle, 0)}°"
-            # Near the top, the outside of the curve is taken by the line.
+            # Near the top, the flat line is in the way of labels outside the curve.
             crowded = abs(y - self._origin[1]) < 34
             if self._overview and crowded and not self._detailed and round(angle):
                 continue
-            way = (-out_x, -out_y) if self._overview and crowded else (out_x, out_y)
-            self.labels.add((x, y), text, scale_alpha(MUTED, self._bent_opacity), [way], gap=gap)
+            direction = (-normal_x, -normal_y) if self._overview and crowded else (normal_x, normal_y)
+            self.labels.add((x, y), text, scale_alpha(MUTED, self._bent_opacity), [direction], gap=gap)
 
 
 def _outward_normals(pairs: FloatArray) -> FloatArray:
-    ways = pairs[:, 1] - pairs[:, 0]
-    return np.asarray(ways / np.maximum(np.linalg.norm(ways, axis=1, keepdims=True), 1e-9))
-
-
-_LEGEND = {**BAND_COLORS, "in view": scale_alpha(CAMERA, 0.3), "culled": CULLED}
-_HOVER_DISTANCE = 22  # points from a line
+    directions = pairs[:, 1] - pairs[:, 0]
+    return np.asarray(directions / np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-9))
 
 
 class RingPage(Page):
-    def __init__(self, canvas: Canvas, plan: RingGeometry, pane: Rect, marker: Triple | None) -> None:
-        super().__init__(canvas, plan.frame, pane, marker)
-        self.geometry, body = plan, self._body
+    """The page for a ring: one figure, or in a narrow pane an overview and a close-up."""
+
+    def __init__(self, canvas: Canvas, geometry: RingGeometry, pane: Rect, marker: Triple | None) -> None:
+        super().__init__(canvas, geometry.frame, pane, marker)
+        self.geometry, body = geometry, self._body
         # A line is π times as long as its circle is wide, so a narrow pane also needs a close-up.
-        overview = body.width / np.pi + 44
-        bent = np.abs(plan.bent["closed"] - plan.flat["line"]).max() > 0.1 * plan.half_length
-        if bent and body.height > overview + 170:
+        overview_height = body.width / np.pi + 44
+        bent = np.abs(geometry.bent["closed"] - geometry.flat["line"]).max() > 0.1 * geometry.half_length
+        if bent and body.height > overview_height + 170:
             self.figures = [
-                RingFigure(canvas, plan, body._replace(bottom=body.top + overview), overview=True, detailed=False),
-                RingFigure(canvas, plan, body._replace(top=body.top + overview + 1), overview=False, detailed=True),
+                RingFigure(
+                    canvas, geometry, body._replace(bottom=body.top + overview_height), overview=True, detailed=False
+                ),
+                RingFigure(
+                    canvas, geometry, body._replace(top=body.top + overview_height + 1), overview=False, detailed=True
+                ),
             ]
         else:
-            self.figures = [RingFigure(canvas, plan, body, overview=True, detailed=True)]
+            self.figures = [RingFigure(canvas, geometry, body, overview=True, detailed=True)]
 
     def draw(self) -> None:
-        plan, bending = self.geometry, self.geometry.bending
+        geometry, bend_state = self.geometry, self.geometry.bend_state
         for figure in self.figures:
             figure.draw()
-        angle = f" make {format_metres(plan.total_angle, 0)}°" if bending.amount else ""
-        self._draw_heading(
-            "From above",
-            f"{bending.bend.name}: {format_metres(2 * plan.half_length)} m of level{angle}{format_bend_amount(bending.amount)}",
-        )
+        angle = f" make {format_metres(geometry.total_angle, 0)}°" if bend_state.amount else ""
+        length = format_metres(2 * geometry.half_length)
+        caption = f"{bend_state.bend.name}: {length} m of level{angle}{format_bend_amount(bend_state.amount)}"
+        self._draw_heading("From above", caption)
         for figure in self.figures[1:]:
             self._draw_divider(figure.rect.top)
-        near, here, far = plan.stretches
+        near, here, far = geometry.stretches
         self._draw_footer(
             here, f"×{near:.2f} at z = −{STRETCH_DEPTH:g} m,  ×{far:.2f} at z = {STRETCH_DEPTH:g} m", _LEGEND
         )
 
     def drag_plane_at(self, point: Point) -> DiagramPlane | None:
-        """The line or the curve, whichever is nearer."""
-        plan, figure = self.geometry, next((each for each in self.figures if each.rect.contains(point)), None)
+        """Return the plane in which a drag from this page point moves: along the line or the curve, if nearer."""
+        geometry, figure = self.geometry, next((each for each in self.figures if each.rect.contains(point)), None)
         if figure is None:
             return None
         start = figure.from_page(point)
-        on_curve = plan.flat_point_near(start)[1] < abs(start[1])
+        on_curve = geometry.flat_point_near(start)[1] < abs(start[1])
 
-        def place_of(point: Point) -> FloatArray:
-            at = figure.from_page(point)
-            x, z = plan.unbend(at) if on_curve else at
-            return np.array([x + plan.anchor, 0, z])
+        def to_level(point: Point) -> FloatArray:
+            position = figure.from_page(point)
+            x, z = geometry.unbend(position) if on_curve else position
+            return np.array([x + geometry.anchor, 0, z])
 
-        return DiagramPlane((0, 2), place_of)
+        return DiagramPlane((0, 2), to_level)
 
     def flat_point_at(self, point: Point) -> Triple | None:
-        """The place in the level of the point on the line or the curve that is under the pointer."""
-        plan = self.geometry
+        """Return the level position under a page point that is near the line or the curve."""
+        geometry = self.geometry
         for figure in self.figures:
             if figure.rect.contains(point):
-                at = figure.from_page(point)
-                on_line = float(np.clip(at[0], -plan.half_length, plan.half_length))
-                x, miss = min(
-                    plan.flat_point_near(at), (on_line, np.hypot(at[0] - on_line, at[1])), key=lambda each: each[1]
+                position = figure.from_page(point)
+                on_line = float(np.clip(position[0], -geometry.half_length, geometry.half_length))
+                x, error = min(
+                    geometry.flat_point_near(position),
+                    (on_line, np.hypot(position[0] - on_line, position[1])),
+                    key=lambda each: each[1],
                 )
-                if miss < figure.points_to_metres(_HOVER_DISTANCE):
-                    x, height = float(wrap(x + plan.anchor, plan.bending.period)), plan.frame.snapshot.player.at[1]
-                    return x, plan.frame.level.layout.platform_top_at(x, height, default=height), 0.0
+                if error < figure.points_to_metres(_HOVER_DISTANCE):
+                    x, height = (
+                        float(wrap(x + geometry.anchor, geometry.bend_state.period)),
+                        geometry.frame.snapshot.player.at[1],
+                    )
+                    return x, geometry.frame.level.layout.platform_top_at(x, height, default=height), 0.0
         return None

@@ -1,4 +1,4 @@
-"""The level's objects as the grid diagram draws them."""
+"""Simplifies a level's objects to boxes and triangles, for the grid and map pages."""
 
 from __future__ import annotations
 
@@ -14,56 +14,58 @@ from sandbox.util.types import BoolArray, FloatArray, IntArray
 
 GROUND, SCENERY, MOVING, HAZARD, ZONE = range(5)
 
-_MAX_OBJECTS = 300  # objects drawn; the largest that are near
+_MAX_OBJECTS = 300  # only the largest are drawn
 
 
 class ObjectShapes:
+    """A level's objects as boxes and triangles, each with a kind that sets its colour."""
+
     def __init__(self, layout: LevelData) -> None:
-        self._layout, facts = layout, layout.object_table
+        self._layout, table = layout, layout.object_table
         order = {"zone": ZONE, "scenery": SCENERY, "hazard": HAZARD, "moves": MOVING, "platform": GROUND}
-        self._kinds = np.select([facts[name] for name in order], list(order.values()), -1)
-        self._positions = np.column_stack(wrap_point(facts["at"].T, layout.periods))
-        self._offsets, self._polygonal = facts["offset"], facts["ground"] & ~facts["axis_aligned"]
+        self._kinds = np.select([table[name] for name in order], list(order.values()), -1)
+        self._positions = np.column_stack(wrap_point(table["at"].T, layout.periods))
+        self._offsets, self._polygonal = table["offset"], table["ground"] & ~table["axis_aligned"]
         self._triangles = self._triangulate()
 
     def boxes(
         self, snapshot: Snapshot, anchor: FloatArray, low: FloatArray, high: FloatArray
     ) -> tuple[FloatArray, IntArray, IntArray]:
-        """Those that reach into a box about the anchor: their corners as (n, 2, 3), their kinds and their numbers."""
-        layout, places = self._layout, self._positions.copy()
-        places[snapshot.moving] = snapshot.motion[:, X : Y + 1]
-        halves = layout.sizes_3d[:, layout.axes[2]] / 2
-        corners = places[:, None] + layout.local_boxes.reshape(-1, 2, 2)
-        boxes = layout.to_3d(corners, self._offsets[:, None] + halves[:, None] * (-1, 1)) - anchor
-        boxes, numbers = self._copies_in_box(boxes[self._kinds >= 0], low, high)
-        numbers = np.flatnonzero(self._kinds >= 0)[numbers]
+        """Find the objects that overlap an anchor-relative box. Returns (n, 2, 3) corners, kinds and indices."""
+        layout, positions = self._layout, self._positions.copy()
+        positions[snapshot.moving] = snapshot.motion[:, X : Y + 1]
+        half_depths = layout.sizes_3d[:, layout.axes[2]] / 2
+        corners = positions[:, None] + layout.local_boxes.reshape(-1, 2, 2)
+        boxes = layout.to_3d(corners, self._offsets[:, None] + half_depths[:, None] * (-1, 1)) - anchor
+        boxes, indices = self._copies_in_box(boxes[self._kinds >= 0], low, high)
+        indices = np.flatnonzero(self._kinds >= 0)[indices]
         order = np.argsort(-np.ptp(boxes, axis=1).max(1), kind="stable")[:_MAX_OBJECTS]
-        return boxes[order], self._kinds[numbers[order]], numbers[order]
+        return boxes[order], self._kinds[indices[order]], indices[order]
 
-    def is_polygonal(self, numbers: IntArray) -> BoolArray:
-        """Whether `triangles` shows each of these objects better than its box does."""
-        return np.asarray(self._polygonal[numbers])
+    def is_polygonal(self, indices: IntArray) -> BoolArray:
+        """For each object, whether `triangles` should draw it instead of its box."""
+        return np.asarray(self._polygonal[indices])
 
     def triangles(self, anchor: FloatArray, low: FloatArray, high: FloatArray) -> FloatArray:
-        """The ground that is not made of boxes, on the plane of play."""
+        """Return the triangles of polygonal ground that overlap an anchor-relative box, on the play plane."""
         return self._copies_in_box(self._triangles - anchor, low, high)[0][: 4 * _MAX_OBJECTS]
 
     def _copies_in_box(self, shapes: FloatArray, low: FloatArray, high: FloatArray) -> tuple[FloatArray, IntArray]:
-        """Each copy that reaches into the box, with the row that it is of."""
-        numbers = np.arange(len(shapes))
+        """Return every lap's copy of the shapes that overlaps the box, and the index of each one's original."""
+        indices = np.arange(len(shapes))
         for axis, period in ((1, 0.0), *zip((0, 2), self._layout.periods, strict=True)):
             if period:
                 laps = np.arange(np.floor(low[axis] / period) - 1, np.ceil(high[axis] / period) + 2)[:16]
                 shapes = (shapes + laps[:, None, None, None] * period * np.eye(3)[axis]).reshape(-1, *shapes.shape[1:])
-                numbers = np.tile(numbers, len(laps))
+                indices = np.tile(indices, len(laps))
             near = (shapes[..., axis].max(1) >= low[axis]) & (shapes[..., axis].min(1) <= high[axis])
-            shapes, numbers = shapes[near], numbers[near]
-        return shapes, numbers
+            shapes, indices = shapes[near], indices[near]
+        return shapes, indices
 
     def _triangulate(self) -> FloatArray:
         layout = self._layout
         shape = weld(
-            [layout.polygon(layout.objects[number]) for number in np.flatnonzero(self._polygonal)[:_MAX_OBJECTS]]
+            [layout.polygon(layout.objects[index]) for index in np.flatnonzero(self._polygonal)[:_MAX_OBJECTS]]
         )
         triangles = shapely.get_parts(
             shapely.constrained_delaunay_triangles(polygon_parts(shapely.simplify(shape, 0.1)))
@@ -72,17 +74,19 @@ class ObjectShapes:
 
 
 def subdivide_triangles(triangles: FloatArray) -> FloatArray:
-    """Each into four, so that they bend, and can be cut at the sheet's edge."""
-    middles = (triangles + np.roll(triangles, 1, axis=1)) / 2
-    return np.concatenate([np.stack([triangles, np.roll(middles, -1, axis=1), middles], 2).reshape(-1, 3, 2), middles])
+    """Split each triangle into four, so that it can bend and be clamped to a section's edge."""
+    midpoints = (triangles + np.roll(triangles, 1, axis=1)) / 2
+    return np.concatenate(
+        [np.stack([triangles, np.roll(midpoints, -1, axis=1), midpoints], 2).reshape(-1, 3, 2), midpoints]
+    )
 
 
-def subdivide_rectangles(boxes: FloatArray, longest: float) -> tuple[FloatArray, IntArray]:
-    """Rectangles, given as (n, 2, 2) corners, as quads short enough to bend; and the rectangle that each is from."""
+def subdivide_rectangles(boxes: FloatArray, max_length: float) -> tuple[FloatArray, IntArray]:
+    """Split (n, 2, 2) rectangles into quads short enough to bend. Returns them, and each one's rectangle index."""
     rows = np.arange(len(boxes))
     for axis in (0, 1):
         sizes = boxes[:, 1, axis] - boxes[:, 0, axis]
-        counts = np.ceil(sizes / longest).clip(1, 200).astype(np.int64)
+        counts = np.ceil(sizes / max_length).clip(1, 200).astype(np.int64)
         boxes = np.repeat(boxes, counts, axis=0)
         rows = np.repeat(rows, counts)
         lengths = np.repeat(sizes / counts, counts)

@@ -1,4 +1,4 @@
-"""An open level from above: the blocks and the floating origin, the chunks, and a city's field."""
+"""The diagram's map of an open level."""
 
 from __future__ import annotations
 
@@ -34,6 +34,8 @@ _footprints = WeakKeyDictionary[TerrainChunk, tuple[FloatArray, IntArray]]()
 
 
 class WorldFigure:
+    """Draws an open level from above: the floating origin and its blocks, the chunks, and a city's direction field."""
+
     def __init__(self, canvas: Canvas, frame: Frame, world: OpenWorld, rect: Rect) -> None:
         self._canvas, self._frame, self._world, self._outer_rect = canvas, frame, world, rect
         self.rect = rect._replace(
@@ -41,10 +43,9 @@ class WorldFigure:
         )
         self.labels, self._block_size = LabelPlacer(canvas, self.rect), frame.level.params.world.block
         self._on_floor, size = frame.level.layout.on_floor, np.array([self.rect.width, self.rect.height])
-        reach = max(0.6 * self._block_size, 76 * bool(world.land))
-        self._scale = float(
-            size[self._on_floor * 1] / (2 * reach * (1 if self._on_floor else 1.8))
-        )  # points to a metre
+        half_extent = max(0.6 * self._block_size, 76 * bool(world.land))
+        # In points per metre.
+        self._scale = float(size[self._on_floor * 1] / (2 * half_extent * (1 if self._on_floor else 1.8)))
         depth = min(world.land.chunk_size[1], size[1] / self._scale - 8) if world.land else 0
         self._centre = frame.anchor[::2] * (1, self._on_floor) + (0, 0 if self._on_floor else depth / 2)
         self._low, self._high = (self._centre + side * size / 2 / self._scale for side in (-1, 1))
@@ -70,13 +71,14 @@ class WorldFigure:
     def caption(self) -> str:
         x, _, z = self._world.origin
         if not self._frame.level.params.world.floating_origin:
-            grain = float(np.spacing(np.float32(np.abs(self._frame.anchor).max())))
+            precision = float(np.spacing(np.float32(np.abs(self._frame.anchor).max())))
             return (
-                f"The origin is fixed at 0, so places here snap to {grain:.2g} m"
-                if grain > 1e-4
+                f"The origin is fixed at 0, so places here snap to {precision:.2g} m"
+                if precision > 1e-4
                 else "The origin is fixed at 0"
             )
-        return f"{self._block_size} m blocks from above; origin at x = {_format_distance(x)}{f', z = {_format_distance(z)}' * self._on_floor}"
+        z_text = f", z = {_format_distance(z)}" if self._on_floor else ""
+        return f"{self._block_size} m blocks from above; origin at x = {_format_distance(x)}{z_text}"
 
     def to_page(self, points: FloatArray) -> FloatArray:
         return np.asarray(self.rect.centre + (points - self._centre) * (self._scale, -self._scale))
@@ -103,26 +105,26 @@ class WorldFigure:
             )
 
     def _draw_blocks(self) -> None:
-        """The origin is in the middle of its block."""
+        """Draw the block boundaries. The floating origin is at the centre of a block."""
         for axis in range(1 + self._on_floor):
             first, last = (math.ceil(each[axis] / self._block_size - 0.5) for each in (self._low, self._high))
-            places = (np.arange(first, last) + 0.5) * self._block_size
-            lines = grid_points(places, np.array([self._low[1 - axis], self._high[1 - axis]]))[..., :: 1 - 2 * axis]
+            positions = (np.arange(first, last) + 0.5) * self._block_size
+            lines = grid_points(positions, np.array([self._low[1 - axis], self._high[1 - axis]]))[..., :: 1 - 2 * axis]
             self._canvas.line(self.to_page(lines), 1.2, scale_alpha(_ORIGIN_COLOR, 0.75))
         if not self._on_floor:
             self._canvas.line(self.to_page(np.array([(self._low[0], 0), (self._high[0], 0)])), 1.3, DARK)
 
     def _draw_origin(self) -> None:
-        true, canvas = self.to_page(self._world.origin[::2]), self._canvas
-        at = true.clip(np.add(self.rect[:2], 9), np.subtract(self.rect[2:], 9))
-        away = math.dist(self._world.origin[::2], self._frame.anchor[::2])
-        if math.dist(at, true) > 9:  # it is out of the figure
-            self.labels.add(at, f"origin: {_format_distance(away)} m this way", _ORIGIN_COLOR, gap=0)
+        unclamped, canvas = self.to_page(self._world.origin[::2]), self._canvas
+        position = unclamped.clip(np.add(self.rect[:2], 9), np.subtract(self.rect[2:], 9))
+        distance = math.dist(self._world.origin[::2], self._frame.anchor[::2])
+        if math.dist(position, unclamped) > 9:  # it is outside the figure
+            self.labels.add(position, f"origin: {_format_distance(distance)} m this way", _ORIGIN_COLOR, gap=0)
             return
-        canvas.segments(at - np.eye(2) * 7, at + np.eye(2) * 7, 4.5, rgba("#ffffff"))
-        canvas.segments(at - np.eye(2) * 7, at + np.eye(2) * 7, 2, _ORIGIN_COLOR)
-        self.labels.reserve(at, 7)
-        self.labels.add(at, "origin", _ORIGIN_COLOR, gap=10)
+        canvas.segments(position - np.eye(2) * 7, position + np.eye(2) * 7, 4.5, rgba("#ffffff"))
+        canvas.segments(position - np.eye(2) * 7, position + np.eye(2) * 7, 2, _ORIGIN_COLOR)
+        self.labels.reserve(position, 7)
+        self.labels.add(position, "origin", _ORIGIN_COLOR, gap=10)
 
     def _draw_field(self) -> None:
         assert self._world.land is not None
@@ -133,13 +135,15 @@ class WorldFigure:
         )
         points = grid_points(xs, zs).reshape(-1, 2)
         self._draw_strokes(points, tangent_field(attractors, points), 4, 1, scale_alpha(FIELD_COLOR, 0.6))
-        places = np.reshape([each.at for each in attractors], (-1, 2)).astype(np.float64)
-        self._draw_strokes(places, tangent_field(attractors, places), 11, 3, FIELD_COLOR)
-        self._canvas.dots(self.to_page(places), 3.5, FIELD_COLOR)
+        positions = np.reshape([each.at for each in attractors], (-1, 2)).astype(np.float64)
+        self._draw_strokes(positions, tangent_field(attractors, positions), 11, 3, FIELD_COLOR)
+        self._canvas.dots(self.to_page(positions), 3.5, FIELD_COLOR)
 
-    def _draw_strokes(self, points: FloatArray, ways: FloatArray, reach: float, width: float, color: Rgba) -> None:
-        at, half = self.to_page(points), ways * (reach, -reach)
-        self._canvas.segments(at - half, at + half, width, color)
+    def _draw_strokes(
+        self, points: FloatArray, directions: FloatArray, half_length: float, width: float, color: Rgba
+    ) -> None:
+        position, half = self.to_page(points), directions * (half_length, -half_length)
+        self._canvas.segments(position - half, position + half, width, color)
 
 
 def _format_distance(value: float) -> str:
@@ -147,16 +151,16 @@ def _format_distance(value: float) -> str:
 
 
 def _footprint(chunk: TerrainChunk, on_floor: bool) -> tuple[FloatArray, IntArray]:
-    """Quads, each with the number of its fill. A platformer has land everywhere, so only its buildings are shown."""
-    land, kinds = _ground_runs(chunk.heightfield) if on_floor else (np.zeros((0, 4, 2)), np.zeros(0, np.int64))
+    """Return a chunk's quads and the kind of each. A platformer has land everywhere, so it shows only buildings."""
+    ground, kinds = _ground_runs(chunk.heightfield) if on_floor else (np.zeros((0, 4, 2)), np.zeros(0, np.int64))
     buildings = footprints.corners(chunk.own_buildings)
-    return np.concatenate([land, buildings]) + chunk.corner, np.append(kinds, np.full(len(buildings), _BUILDING))
+    return np.concatenate([ground, buildings]) + chunk.corner, np.append(kinds, np.full(len(buildings), _BUILDING))
 
 
-def _ground_runs(relief: Heightfield) -> tuple[FloatArray, IntArray]:
-    """Of alike ground, along x."""
+def _ground_runs(heightfield: Heightfield) -> tuple[FloatArray, IntArray]:
+    """Sample the ground on a coarse grid, and merge cells of the same kind along x. Returns quads and kinds."""
     lines = np.linspace(0, CHUNK_SIDE, 11)
-    heights = relief.height_at(*np.meshgrid(middles := (lines[1:] + lines[:-1]) / 2, middles))
+    heights = heightfield.height_at(*np.meshgrid(centres := (lines[1:] + lines[:-1]) / 2, centres))
     kinds = np.pad((heights > 0).astype(np.int64) + (heights > _HIGH_GROUND), ((0, 0), (1, 1))) - 1
     rows, starts = np.nonzero(np.diff(kinds, axis=1))
     runs = np.flatnonzero(kinds[rows, starts + 1] >= 0)

@@ -1,0 +1,1 @@
+"""What surrounds a level's objects: streamed terrain and grass, the sea, the backdrop and curved space's tiling."""

@@ -1,4 +1,4 @@
-"""Makes something for each chunk: at once if it is needed now, and otherwise a step at a time, within a budget."""
+"""Streams per-chunk content: built at once if it is needed now, and otherwise incrementally within a time budget."""
 
 from __future__ import annotations
 
@@ -9,32 +9,39 @@ from typing import Generic, TypeVar
 from sandbox.util.types import Cell
 
 Content = TypeVar("Content")
-BuildSteps = Generator[None, None, Content]  # it yields wherever it can wait for a later frame
+BuildSteps = Generator[None, None, Content]  # yields wherever it may be suspended until a later frame
 
-_REBUILD_BUDGET = 0.03  # s in a frame for replacing what an edit has outdated
+_REBUILD_BUDGET = 0.03  # s per frame for rebuilding chunks that an edit has made stale
 
 
 class ChunkStreamer(Generic[Content]):
+    """Builds, caches and evicts the content of terrain chunks, by cell.
+
+    `build` fills in an object from `create_empty`, so that a cancelled build can be freed too.
+    """
+
     def __init__(
         self,
-        make: Callable[[Cell, Content], BuildSteps[None]],
-        blank: Callable[[], Content],
+        build: Callable[[Cell, Content], BuildSteps[None]],
+        create_empty: Callable[[], Content],
         free: Callable[[Content], None],
     ) -> None:
-        """`make` fills in a `blank`, so that one which is given up half made can be freed too."""
-        self._build, self._create_empty, self._free = make, blank, free
+        self._build, self._create_empty, self._free = build, create_empty, free
         self.ready: dict[Cell, Content] = {}
         self._stale: dict[Cell, Content] = {}
         self._job: tuple[Cell, Content, BuildSteps[None]] | None = None
 
     def invalidate(self) -> None:
-        """What `make` makes has changed."""
+        """Mark every chunk as stale, because the inputs of `build` have changed."""
         self._cancel_job()
         self._evict(self._stale, self.ready.keys() & self._stale.keys())
         self._stale, self.ready = self._stale | self.ready, {}
 
     def get(self, needed: list[Cell], kept: set[Cell], *, blocking: bool) -> list[Content]:
-        """Unless it is `patient`, the outdated stand in for a few frames, and are replaced in the order given."""
+        """Return the content of the `needed` cells, building what is missing, and evict cells that are not `kept`.
+
+        Unless `blocking`, stale content is returned for a few frames while it is rebuilt, in the order of `needed`.
+        """
         self._evict(self.ready, self.ready.keys() - kept)
         self._evict(self._stale, self._stale.keys() - set(needed))
         if self._job and self._job[0] not in kept:
@@ -47,6 +54,7 @@ class ChunkStreamer(Generic[Content]):
         return [self.ready[cell] if cell in self.ready else self._stale[cell] for cell in needed]
 
     def prefetch(self, cells: Iterable[Cell], deadline: float) -> None:
+        """Build cells in advance, until `time.perf_counter()` reaches `deadline`."""
         for cell in [self._job[0], *cells] if self._job else cells:
             while cell not in self.ready:
                 if time.perf_counter() >= deadline:
@@ -60,7 +68,7 @@ class ChunkStreamer(Generic[Content]):
     def _step(self, cell: Cell) -> None:
         if self._job is None or self._job[0] != cell:
             self._cancel_job()
-            self._job = cell, (made := self._create_empty()), self._build(cell, made)
+            self._job = cell, (content := self._create_empty()), self._build(cell, content)
         try:
             next(self._job[2])
         except StopIteration:
@@ -72,6 +80,6 @@ class ChunkStreamer(Generic[Content]):
             self._free(self._job[1])
         self._job = None
 
-    def _evict(self, shelf: dict[Cell, Content], cells: set[Cell]) -> None:
+    def _evict(self, contents: dict[Cell, Content], cells: set[Cell]) -> None:
         for cell in cells:
-            self._free(shelf.pop(cell))
+            self._free(contents.pop(cell))

@@ -1,4 +1,4 @@
-"""The terrain round the anchor: its ground, buildings, scenery and coins, made and dropped by the chunk."""
+"""Streams the terrain's meshes round the anchor, chunk by chunk: ground, buildings, scenery and coins."""
 
 from __future__ import annotations
 
@@ -38,21 +38,19 @@ from sandbox.terrain.land import Land, TerrainChunk
 from sandbox.util.caching import Memo
 from sandbox.util.types import Cell, FloatArray, IntArray, Triple
 
-MAX_TERRAIN_DISTANCES = {
-    True: 160.0,
-    False: 800.0,
-}  # m, the most that is drawn each way: on a floor level, and on a platformer
+# By whether it is a floor level: the maximum draw distance in metres.
+MAX_TERRAIN_DISTANCES = {True: 160.0, False: 800.0}
 
-_PREFETCH_MARGIN = 16.0  # m beyond what is drawn
-_LEAD_FRAMES = 30  # frames; the chunks that the view is heading for in that time come first
+_PREFETCH_MARGIN = 16.0  # m beyond the draw range
+_LEAD_FRAMES = 30  # prefetching starts with the chunks that the view will reach in this many frames
 
 
 @dataclass(eq=False)
 class ChunkMeshes:
-    """One chunk, ready to draw."""
+    """The meshes and instances of one terrain chunk."""
 
     chunk: TerrainChunk | None = None
-    owned_meshes: list[Mesh] = field(default_factory=list)
+    owned_meshes: list[Mesh] = field(default_factory=list)  # freed with the chunk; scatter meshes are shared
     mesh_instances: MeshInstances = field(default_factory=list)
     coins: list[tuple[Mesh, FloatArray, IntArray, Animation]] = field(default_factory=list)
 
@@ -74,12 +72,14 @@ class _TerrainBatch(NamedTuple):
 
 
 class TerrainMeshes:
+    """Streams the meshes of the terrain chunks in the draw range, and combines them into one batch."""
+
     def __init__(self) -> None:
-        self.chunks: list[ChunkMeshes] = []  # in the last picture
+        self.chunks: list[ChunkMeshes] = []  # in the last frame's draw range
         self.bitmaps: frozenset[Bitmap] = frozenset()
         self.streamer = ChunkStreamer(self._build_chunk, ChunkMeshes, ChunkMeshes.free)
         self._inputs: _Inputs | None = None
-        self._scatter_meshes: set[Mesh] = set()  # that this recipe has used
+        self._scatter_meshes: set[Mesh] = set()  # used since the inputs last changed
         self._tessellation, self._prefetch_cells, self._anchor_cell = NO_TESSELLATION, list[Cell](), (0.0, 0.0)
         self._lead: FloatArray = np.zeros(2)
         self._cache, self._batch, self._collected_ticks = MeshCache(), Memo[_TerrainBatch](), Memo[IntArray]()
@@ -87,46 +87,48 @@ class TerrainMeshes:
     def stream(
         self,
         land: Land,
-        setting: MeshOptions,
+        options: MeshOptions,
         assets: Assets,
         anchor: FloatArray,
-        window: DrawRange,
-        fineness: Tessellation,
+        draw_range: DrawRange,
+        tessellation: Tessellation,
         *,
         blocking: bool,
     ) -> None:
-        """Have all that reaches into the window."""
-        if (recipe := _Inputs(land, setting, assets)) != self._inputs:
-            self._inputs, self._scatter_meshes = recipe, set()
+        """Load every chunk that overlaps the draw range, and evict distant ones."""
+        if (inputs := _Inputs(land, options, assets)) != self._inputs:
+            self._inputs, self._scatter_meshes = inputs, set()
             self.streamer.invalidate()
-        low, high, here = anchor[::2] + window[::2], anchor[::2] + window[1::2], anchor[::2] / CHUNK_SIDE - 0.5
+        low = anchor[::2] + draw_range[::2]
+        high = anchor[::2] + draw_range[1::2]
+        anchor_cell = anchor[::2] / CHUNK_SIDE - 0.5
         needed, self._prefetch_cells, kept = (
             land.cells_overlapping(low - margin, high + margin)
             for margin in np.add(land.overhang, (0, _PREFETCH_MARGIN, 2 * _PREFETCH_MARGIN))
         )
-        self._lead = np.clip((here - self._anchor_cell) * _LEAD_FRAMES, -2, 2)
-        self._tessellation, self._anchor_cell = fineness, (float(here[0]), float(here[1]))
-        needed.sort(key=self._distance)  # which also draws the nearest first, and so spares the software renderer
+        self._lead = np.clip((anchor_cell - self._anchor_cell) * _LEAD_FRAMES, -2, 2)
+        self._tessellation, self._anchor_cell = tessellation, (float(anchor_cell[0]), float(anchor_cell[1]))
+        needed.sort(key=self._distance)  # also draws front to back, which saves the software renderer work
         self.chunks = self.streamer.get(needed, set(kept), blocking=blocking)
 
     def prefetch(self, deadline: float) -> None:
         missing = [cell for cell in self._prefetch_cells if cell not in self.streamer.ready]
-        soonest = np.abs(np.reshape(missing, (-1, 2)) - self._anchor_cell - self._lead).max(1).argsort(kind="stable")
-        self.streamer.prefetch([missing[index] for index in soonest], deadline)
+        order = np.abs(np.reshape(missing, (-1, 2)) - self._anchor_cell - self._lead).max(1).argsort(kind="stable")
+        self.streamer.prefetch([missing[index] for index in order], deadline)
 
     def animated_batch(self, snapshot: Snapshot | None) -> tuple[MeshBatch, FloatArray]:
-        """All of it as one group, and that group's instances at this moment."""
-        group, names, animation = ensemble = self._batch.get(frozenset(self.chunks), self._build_batch)
+        """Return all loaded chunks as one batch, and its instances with the coins animated for this snapshot."""
+        batch, coin_ids, animation = terrain_batch = self._batch.get(frozenset(self.chunks), self._build_batch)
         if animation is None or snapshot is None:
-            return group, group.instances
-        taken = self._collected_ticks.get(
-            (id(ensemble), names, snapshot.gathered),
-            lambda: np.array([snapshot.gathered.get(name, NEVER) for name in names]),
+            return batch, batch.instances
+        collected_ticks = self._collected_ticks.get(
+            (id(terrain_batch), coin_ids, snapshot.gathered),
+            lambda: np.array([snapshot.gathered.get(coin_id, NEVER) for coin_id in coin_ids]),
         )
-        instances, now = group.instances.copy(), snapshot.tick - snapshot.lag
-        ages = np.where(taken == NEVER, np.inf, np.maximum(now - taken, 0) * TICK)
-        animation(instances[-len(names) :], AnimationInput(now * TICK, ages, np.zeros(len(names))))
-        return group, instances
+        instances, now = batch.instances.copy(), snapshot.tick - snapshot.lag
+        ages = np.where(collected_ticks == NEVER, np.inf, np.maximum(now - collected_ticks, 0) * TICK)
+        animation(instances[-len(coin_ids) :], AnimationInput(now * TICK, ages, np.zeros(len(coin_ids))))
+        return batch, instances
 
     def free(self) -> None:
         self.streamer.free()
@@ -134,78 +136,80 @@ class TerrainMeshes:
         self.chunks, self.bitmaps, self._inputs, self._prefetch_cells = [], frozenset(), None, []
         self._batch, self._collected_ticks = Memo(), Memo()
 
-    def _scatter_mesh(self, piece: MeshPart, scale: Triple, turns: int, style: Material) -> Mesh:
-        self._scatter_meshes.add(mesh := self._cache.instanced_mesh(piece.faces, scale, turns, style))
+    def _scatter_mesh(self, part: MeshPart, scale: Triple, turn_axis: int, material: Material) -> Mesh:
+        self._scatter_meshes.add(mesh := self._cache.instanced_mesh(part.faces, scale, turn_axis, material))
         return mesh
 
     def _distance(self, cell: Cell) -> float:
         return math.dist(cell, self._anchor_cell)
 
     def _build_batch(self) -> _TerrainBatch:
-        coins = [each for patch in self.chunks for each in patch.coins]
-        group = MeshBatch.from_meshes(
-            [each for patch in self.chunks for each in patch.mesh_instances] + [each[:2] for each in coins]
+        coins = [each for meshes in self.chunks for each in meshes.coins]
+        batch = MeshBatch.from_meshes(
+            [each for meshes in self.chunks for each in meshes.mesh_instances] + [each[:2] for each in coins]
         )
-        self._cache.keep_only([*self._scatter_meshes, *group.meshes])
-        self.bitmaps = frozenset(mesh.material.bitmap for mesh in group.meshes if mesh.material.bitmap)
-        names = [name for _, _, each, _ in coins for name in each.tolist()]
-        return _TerrainBatch(group, names, coins[0][3] if coins else None)
+        self._cache.keep_only([*self._scatter_meshes, *batch.meshes])
+        self.bitmaps = frozenset(mesh.material.bitmap for mesh in batch.meshes if mesh.material.bitmap)
+        coin_ids = [coin_id for _, _, each, _ in coins for coin_id in each.tolist()]
+        return _TerrainBatch(batch, coin_ids, coins[0][3] if coins else None)
 
-    def _build_chunk(self, cell: Cell, patch: ChunkMeshes) -> BuildSteps[None]:
+    def _build_chunk(self, cell: Cell, meshes: ChunkMeshes) -> BuildSteps[None]:
         assert self._inputs is not None
         land = self._inputs.land
-        chunk = patch.chunk = land.chunk(cell)
+        chunk = meshes.chunk = land.chunk(cell)
         for district in chunk.districts:
             yield from land.prepare_district(district)
-        chunk.heightfield  # noqa: B018 - made here, as a step of its own
+        chunk.heightfield  # noqa: B018 - a cached property, computed here as a step of its own
         yield
-        for faces, style in _static_faces(self._inputs, chunk):
+        for faces, material in _static_faces(self._inputs, chunk):
             yield
             if len(faces.counts):
-                patch.owned_meshes.append(mesh := Mesh(faces, style))
-                patch.mesh_instances.append((mesh, instance_at(np.array([chunk.corner[0], 0, chunk.corner[1]]))))
+                meshes.owned_meshes.append(mesh := Mesh(faces, material))
+                meshes.mesh_instances.append((mesh, instance_at(np.array([chunk.corner[0], 0, chunk.corner[1]]))))
                 mesh.upload(self._tessellation)
                 yield
-        for number, layer in enumerate(land.terrain.scatter):
+        for layer_index, layer in enumerate(land.terrain.scatter):
             if layer.type != "grass":
-                self._add_scatter_layer(self._inputs, patch, chunk, number)
+                self._add_scatter_layer(self._inputs, meshes, chunk, layer_index)
                 yield
 
-    def _add_scatter_layer(self, recipe: _Inputs, patch: ChunkMeshes, chunk: TerrainChunk, number: int) -> None:
-        layer, spots = recipe.land.terrain.scatter[number], chunk.scatter_points(number)
-        thing, count = layer.as_object(recipe.land.on_floor), len(spots.ids)
-        pieces: list[MeshPart] = plain_look(thing) if recipe.options.plain else object_parts(thing, recipe.assets)
-        for piece in pieces if count else ():
-            rows, height = np.zeros((count, INSTANCE_COLUMNS)), thing.size_3d[1]
-            rows[:, OFFSET] = spots.positions + (chunk.corner[0], 0, chunk.corner[1])
-            rows[:, SCALE], rows[:, OWNER_ID] = np.outer(spots.scales, piece.scale), NO_ID
-            rows[:, OFFSET_Y] += (
-                spots.scales * height * (0.5 if layer.type == "coin" else 0.46)
-            )  # a little sunk, for slopes
-            rows[:, COLOR] = rgb(thing.base_color) if spots.colors is None else spots.colors
-            if piece.animation and layer.type == "coin":
-                patch.coins.append(
-                    (self._scatter_mesh(piece, piece.scale, 0, piece.material), rows, spots.ids, piece.animation)
+    def _add_scatter_layer(self, inputs: _Inputs, meshes: ChunkMeshes, chunk: TerrainChunk, layer_index: int) -> None:
+        layer, points = inputs.land.terrain.scatter[layer_index], chunk.scatter_points(layer_index)
+        obj, count = layer.as_object(inputs.land.on_floor), len(points.ids)
+        parts: list[MeshPart] = plain_look(obj) if inputs.options.plain else object_parts(obj, inputs.assets)
+        for part in parts if count else ():
+            rows, height = np.zeros((count, INSTANCE_COLUMNS)), obj.size_3d[1]
+            rows[:, OFFSET] = points.positions + (chunk.corner[0], 0, chunk.corner[1])
+            rows[:, SCALE], rows[:, OWNER_ID] = np.outer(points.scales, part.scale), NO_ID
+            # Scenery is sunk a little, so that it does not float on slopes.
+            rows[:, OFFSET_Y] += points.scales * height * (0.5 if layer.type == "coin" else 0.46)
+            rows[:, COLOR] = rgb(obj.base_color) if points.colors is None else points.colors
+            if part.animation and layer.type == "coin":
+                meshes.coins.append(
+                    (self._scatter_mesh(part, part.scale, 0, part.material), rows, points.ids, part.animation)
                 )
                 continue
-            rows[:, ROTATION_Y] = math.tau * spots.variation
-            rows[:, COLOR] *= 1 if recipe.options.plain else 0.92 + 0.14 * (spots.variation[:, None] * 53 % 1)
-            style = piece.material._replace(foot_y=round(-height / 2 / piece.scale[1], 6) if layer.rigid else None)
-            x, y, z = np.multiply(piece.scale, 1 + layer.vary).tolist()
-            patch.mesh_instances.append((self._scatter_mesh(piece, (x, y, z), 2, style), rows))
+            rows[:, ROTATION_Y] = math.tau * points.variation
+            rows[:, COLOR] *= 1 if inputs.options.plain else 0.92 + 0.14 * (points.variation[:, None] * 53 % 1)
+            material = part.material._replace(foot_y=round(-height / 2 / part.scale[1], 6) if layer.rigid else None)
+            x, y, z = np.multiply(part.scale, 1 + layer.vary).tolist()
+            meshes.mesh_instances.append((self._scatter_mesh(part, (x, y, z), 2, material), rows))
 
 
-def _static_faces(recipe: _Inputs, chunk: TerrainChunk) -> list[tuple[Faces, Material]]:
-    (land, setting, assets), corner = recipe, np.array([chunk.corner[0], 0, chunk.corner[1]])
-    style, city = ground_material(SurfacePattern.from_object(land.terrain.ground), assets, (0, 0)), land.terrain.city
+def _static_faces(inputs: _Inputs, chunk: TerrainChunk) -> list[tuple[Faces, Material]]:
+    """Build a chunk's ground and buildings, relative to its corner."""
+    (land, options, assets), corner = inputs, np.array([chunk.corner[0], 0, chunk.corner[1]])
+    material, city = ground_material(SurfacePattern.from_object(land.terrain.ground), assets, (0, 0)), land.terrain.city
     if land.on_floor:
-        top, rest = floor_terrain(chunk.heightfield, setting.water_color, patterned=style.patterned)
-        style = style._replace(casts_shadow=bool(chunk.heightfield.heights.max() > 0))
+        top, rest = floor_terrain(chunk.heightfield, options.water_color, patterned=material.patterned)
+        material = material._replace(casts_shadow=bool(chunk.heightfield.heights.max() > 0))
     else:
-        top, rest = platformer_terrain(chunk.heightfield, patterned=style.patterned)
-    if style.patterned:
-        top.vertices[:, UV] = (top.vertices[:, :3] * style.uv_scale + style.uv_offset_at(corner))[:, ::2]
-    solids = [(top, style), (rest, DEFAULT_MATERIAL)] if style.patterned else [(merge_faces([top, rest]), style)]
-    if city and len(own := chunk.own_buildings):
-        solids.append((building_faces(own, city.colors), Material(WINDOWS)))
-    return solids
+        top, rest = platformer_terrain(chunk.heightfield, patterned=material.patterned)
+    if material.patterned:
+        top.vertices[:, UV] = (top.vertices[:, :3] * material.uv_scale + material.uv_offset_at(corner))[:, ::2]
+    parts = (
+        [(top, material), (rest, DEFAULT_MATERIAL)] if material.patterned else [(merge_faces([top, rest]), material)]
+    )
+    if city and len(buildings := chunk.own_buildings):
+        parts.append((building_faces(buildings, city.colors), Material(WINDOWS)))
+    return parts

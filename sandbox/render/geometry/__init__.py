@@ -1,0 +1,1 @@
+"""Mesh data: faces, primitives, materials, tessellation, instance rows and batches."""

@@ -1,7 +1,4 @@
-"""Joins triangles into convex faces. A grid cuts one face into far fewer pieces than it does its triangles.
-
-Shapes pushed out from an outline. All the polygons of a shape are worked on at once.
-"""
+"""Extrudes and fills Shapely polygons. All the polygons of a shape are processed at once, as arrays."""
 
 from __future__ import annotations
 
@@ -21,54 +18,17 @@ from sandbox.util.types import FloatArray, IntArray, Point
 
 _Vertex = tuple[float, float]
 
-
-def _merge_into_convex(triangles: FloatArray) -> list[tuple[FloatArray, IntArray]]:
-    """From (n, 3, 2) corners. For each number of corners: the faces that have it, and a triangle of each."""
-    faces: dict[int, list[_Vertex]] = {}
-    face_of: dict[tuple[_Vertex, _Vertex], int] = {}  # by edge, with the face on its left
-    for number, corners in enumerate(triangles.tolist()):
-        a, b, c = ((x, y) for x, y in corners)
-        faces[number] = face = [a, b, c] if _cross(a, b, c) > 0 else [a, c, b]
-        face_of |= {(face[index - 1], face[index]): number for index in range(3)}
-    for start, end in list(face_of):
-        left, right = face_of.get((start, end)), face_of.get((end, start))
-        if (
-            left is not None
-            and right is not None
-            and (face := _merge_across_edge(faces[left], faces[right], start, end))
-        ):
-            faces[left] = face
-            del faces[right], face_of[start, end], face_of[end, start]
-            face_of |= {(face[index - 1], face[index]): left for index in range(len(face))}
-    by_size = defaultdict(list)
-    for number, face in faces.items():
-        by_size[len(face)].append(number)
-    return [(np.array([faces[number] for number in numbers]), np.array(numbers)) for numbers in by_size.values()]
-
-
-def _merge_across_edge(left: list[_Vertex], right: list[_Vertex], start: _Vertex, end: _Vertex) -> list[_Vertex]:
-    """Without the edge between them; empty if that would not be convex."""
-    first, second = left.index(end), right.index(start)
-    left, right = left[first:] + left[:first], right[second:] + right[:second]
-    convex = _cross(left[-2], start, right[1]) > 0 and _cross(right[-2], end, left[1]) > 0
-    return left[:-1] + right[:-1] if convex else []
-
-
-def _cross(before: _Vertex, at: _Vertex, after: _Vertex) -> float:
-    return (at[0] - before[0]) * (after[1] - at[1]) - (at[1] - before[1]) * (after[0] - at[0])
-
-
-_MAX_TRIANGULATION_VERTICES = 120  # in one triangulation, whose cost grows with their square
+_MAX_TRIANGULATION_VERTICES = 120  # per triangulation, whose cost is quadratic in the vertex count
 
 
 class _Outlines:
-    """Every corner of every ring of some polygons, with the solid on the left."""
+    """The vertices of all rings of some polygons, wound with the interior on the left."""
 
-    def __init__(self, parts: Any) -> None:
-        rings, self._polygon_of_ring = shapely.get_rings(shapely.orient_polygons(parts), return_index=True)
+    def __init__(self, polygons: Any) -> None:
+        rings, self._polygon_of_ring = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
         points, ring_of = shapely.get_coordinates(rings, return_index=True)
-        unrepeated = np.diff(ring_of, append=-1) == 0  # a ring ends with its first point again
-        self.points, self._ring_of = points[unrepeated], ring_of[unrepeated]
+        distinct = np.diff(ring_of, append=-1) == 0  # a ring ends with its first point again
+        self.points, self._ring_of = points[distinct], ring_of[distinct]
         self.polygon_of = self._polygon_of_ring[self._ring_of]
         self._next = np.arange(len(self.points)) + 1
         self._next[np.diff(self._ring_of, append=-1) != 0] = np.flatnonzero(np.diff(self._ring_of, prepend=-1))
@@ -82,7 +42,10 @@ class _Outlines:
         return shapely.polygons(shapely.linearrings(points, indices=self._ring_of), indices=self._polygon_of_ring)
 
     def inset(self, bevel: float) -> tuple[FloatArray, FloatArray]:
-        """The corners moved inward, and by how much: less than `bevel` where a polygon is too thin for that."""
+        """Move the vertices inward by `bevel`, or by less where a polygon is too thin.
+
+        Returns the new vertices, and the distance used for each.
+        """
         before = np.empty_like(self.outward)
         before[self._next] = self.outward
         mitres = (before + self.outward) / np.maximum(1 + (before * self.outward).sum(1, keepdims=True), 0.02)
@@ -109,76 +72,76 @@ def extrude(
     periods: Point = (0, 0),
     cap_only: bool = False,
 ) -> Faces:
-    """A Shapely shape made `depth` thick about z = 0, with a chamfer in the paint `edge` round both ends.
+    """Extrude a Shapely shape to `depth`, centred on z = 0, with a bevel round both caps.
 
-    With `periods`, its ends are triangulated only up to the seam, so that both sides of that have the same corners.
-    A `lid` is to be laid on something, so it has no far end, and its near end is made to be cut both ways.
+    With `periods`, the caps are triangulated only up to the seam, so that its two sides have matching vertices. With
+    `cap_only`, the solid is to lie on another: it has no far cap, and its near cap is merged into convex faces, since
+    it will be tessellated along both axes.
     """
-    if not len(parts := polygon_parts(shape)):
+    if not len(polygons := polygon_parts(shape)):
         return merge_faces([])
     bevel_color = mix_color(color, "#fffbe8", 0.38) if bevel_color is None else bevel_color
-    outlines, half = _Outlines(parts), depth / 2
+    outlines, half = _Outlines(polygons), depth / 2
     insets, bevels = outlines.inset(min(bevel, depth / 4))
-    triangles, part_of_triangle = _triangulate(outlines.polygons(insets), periods)
-    outer, inner, rims = outlines.edges(outlines.points), outlines.edges(insets), (half - bevels)[:, None]
-    outward, cut = _with_z(outlines.outward, 0)[:, None], bevels > 0
-    faces, owners = (
-        [Faces.from_corners(_quad_strip(outer, -rims, outer, rims), outward, color, pattern)],
-        [outlines.polygon_of],
-    )
-    ends = _merge_into_convex(triangles) if cap_only else [(triangles, np.arange(len(triangles)))]
+    triangles, polygon_of_triangle = _triangulate(outlines.polygons(insets), periods)
+    outer, inner, side_z = outlines.edges(outlines.points), outlines.edges(insets), (half - bevels)[:, None]
+    outward, bevelled = _with_z(outlines.outward, 0)[:, None], bevels > 0
+    faces = [Faces.from_corners(_quad_strip(outer, -side_z, outer, side_z), outward, color, pattern)]
+    polygon_indices = [outlines.polygon_of]
+    caps = _merge_into_convex(triangles) if cap_only else [(triangles, np.arange(len(triangles)))]
     for side in (-1,) if cap_only else (-1, 1):
-        chamfers = _quad_strip(outer, side * rims, inner, side * half)[cut]
+        chamfers = _quad_strip(outer, side * side_z, inner, side * half)[bevelled]
         faces += [
-            Faces.from_corners(_with_z(corners, side * half), (0, 0, side), color, pattern) for corners, _ in ends
+            Faces.from_corners(_with_z(corners, side * half), (0, 0, side), color, pattern) for corners, _ in caps
         ]
-        faces.append(Faces.from_corners(chamfers, outward[cut] + (0, 0, side), bevel_color))
-        owners += [*(part_of_triangle[numbers] for _, numbers in ends), outlines.polygon_of[cut]]
-    return replace(merge_faces(faces), component_sizes=_component_sizes(parts, outlines, depth)[np.concatenate(owners)])
+        faces.append(Faces.from_corners(chamfers, outward[bevelled] + (0, 0, side), bevel_color))
+        polygon_indices += [*(polygon_of_triangle[indices] for _, indices in caps), outlines.polygon_of[bevelled]]
+    return replace(
+        merge_faces(faces), component_sizes=_component_sizes(polygons, outlines, depth)[np.concatenate(polygon_indices)]
+    )
 
 
-def fill_shape(shape: Any, paint: FloatArray, periods: Point, glow: float = 0) -> Faces:
-    """A Shapely shape with no thickness, facing the viewer."""
-    if not len(parts := polygon_parts(shape)):
+def fill_shape(shape: Any, color: FloatArray, periods: Point, glow: float = 0) -> Faces:
+    """Fill a Shapely shape with faces at z = 0 that face the viewer."""
+    if not len(polygons := polygon_parts(shape)):
         return merge_faces([])
-    triangles, part_of = _triangulate(parts, periods)
-    ends = _merge_into_convex(triangles)
-    faces = merge_faces(Faces.from_corners(_with_z(corners, 0), (0, 0, -1), paint, glow=glow) for corners, _ in ends)
-    owners = np.concatenate([part_of[:0], *(part_of[numbers] for _, numbers in ends)])
-    return replace(faces, component_sizes=_component_sizes(parts, _Outlines(parts), 0)[owners])
+    triangles, polygon_of = _triangulate(polygons, periods)
+    caps = _merge_into_convex(triangles)
+    faces = merge_faces(Faces.from_corners(_with_z(corners, 0), (0, 0, -1), color, glow=glow) for corners, _ in caps)
+    polygon_indices = np.concatenate([polygon_of[:0], *(polygon_of[indices] for _, indices in caps)])
+    return replace(faces, component_sizes=_component_sizes(polygons, _Outlines(polygons), 0)[polygon_indices])
 
 
 def box(size: Sequence[float], position: ArrayLike = 0, color: FloatArray = OBJECT_COLOR, bevel: float = 0) -> Faces:
     width, height, depth = size
-    return extrude(shapely.box(-width / 2, -height / 2, width / 2, height / 2), depth, color, bevel=bevel).transformed(
-        position
-    )
+    rectangle = shapely.box(-width / 2, -height / 2, width / 2, height / 2)
+    return extrude(rectangle, depth, color, bevel=bevel).transformed(position)
 
 
-def _component_sizes(parts: Any, outlines: _Outlines, depth: float) -> FloatArray:
-    """Each polygon is one piece."""
-    bounds = shapely.bounds(parts)
-    grains = np.column_stack([bounds[:, 2:] - bounds[:, :2], np.full(len(parts), depth), np.zeros(len(parts))])
-    grains[outlines.polygon_of[np.abs(outlines.outward).min(1) > 1e-6], 3] = 1
-    return grains
+def _component_sizes(polygons: Any, outlines: _Outlines, depth: float) -> FloatArray:
+    """Compute a row of `Faces.component_sizes` for each polygon, which is one component."""
+    bounds = shapely.bounds(polygons)
+    sizes = np.column_stack([bounds[:, 2:] - bounds[:, :2], np.full(len(polygons), depth), np.zeros(len(polygons))])
+    sizes[outlines.polygon_of[np.abs(outlines.outward).min(1) > 1e-6], 3] = 1
+    return sizes
 
 
-def _triangulate(parts: Any, periods: Point) -> tuple[FloatArray, IntArray]:
-    """The corners of triangles that cover the polygons, and which polygon each is from."""
-    parts = clip_to_lap(parts, periods)
-    pieces, owners = [], []
-    for number, part in enumerate(parts):
-        found = _split_large_polygon(part)
-        pieces += found
-        owners += [number] * len(found)
+def _triangulate(polygons: Any, periods: Point) -> tuple[FloatArray, IntArray]:
+    """Triangulate polygons. Returns the (n, 3, 2) triangles, and the index of the polygon of each."""
+    polygons = clip_to_lap(polygons, periods)
+    pieces, polygon_indices = [], []
+    for index, polygon in enumerate(polygons):
+        split = _split_large_polygon(polygon)
+        pieces += split
+        polygon_indices += [index] * len(split)
     triangles, piece_of = shapely.get_parts(
         shapely.constrained_delaunay_triangles(np.array(pieces, object)), return_index=True
     )
-    return shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3], np.array(owners, np.int64)[piece_of]
+    return shapely.get_coordinates(triangles).reshape(-1, 4, 2)[:, :3], np.array(polygon_indices, np.int64)[piece_of]
 
 
 def _split_large_polygon(shape: Any) -> list[Any]:
-    """Halved along the lines between chunks, where all of its faces will be cut anyway."""
+    """Halve a polygon with many vertices recursively, on chunk boundaries, where it will be split anyway."""
     if shapely.get_num_coordinates(shape) <= _MAX_TRIANGULATION_VERTICES:
         return [shape]
     low, high = np.reshape(shape.bounds, (2, 2))
@@ -196,3 +159,45 @@ def _with_z(points: FloatArray, z: Any) -> FloatArray:
 
 def _quad_strip(near: FloatArray, near_z: Any, far: FloatArray, far_z: Any) -> FloatArray:
     return np.concatenate([_with_z(near, near_z), _with_z(far[:, ::-1], far_z)], axis=1)
+
+
+def _merge_into_convex(triangles: FloatArray) -> list[tuple[FloatArray, IntArray]]:
+    """Merge (n, 3, 2) triangles into convex faces, which a grid splits into far fewer pieces.
+
+    Returns one entry for each vertex count: the faces with that count, and the index of a source triangle of each.
+    """
+    faces: dict[int, list[_Vertex]] = {}
+    face_of: dict[tuple[_Vertex, _Vertex], int] = {}  # by edge, with the face on its left
+    for face_index, corners in enumerate(triangles.tolist()):
+        a, b, c = ((x, y) for x, y in corners)
+        faces[face_index] = face = [a, b, c] if _cross(a, b, c) > 0 else [a, c, b]
+        face_of |= {(face[index - 1], face[index]): face_index for index in range(3)}
+    for start, end in list(face_of):
+        left, right = face_of.get((start, end)), face_of.get((end, start))
+        if (
+            left is not None
+            and right is not None
+            and (face := _merge_across_edge(faces[left], faces[right], start, end))
+        ):
+            faces[left] = face
+            del faces[right], face_of[start, end], face_of[end, start]
+            face_of |= {(face[index - 1], face[index]): left for index in range(len(face))}
+    by_size = defaultdict(list)
+    for face_index, face in faces.items():
+        by_size[len(face)].append(face_index)
+    return [
+        (np.array([faces[face_index] for face_index in indices]), np.array(indices)) for indices in by_size.values()
+    ]
+
+
+def _merge_across_edge(left: list[_Vertex], right: list[_Vertex], start: _Vertex, end: _Vertex) -> list[_Vertex]:
+    """Merge two faces across their shared edge. Returns an empty list if the result would not be convex."""
+    first, second = left.index(end), right.index(start)
+    left, right = left[first:] + left[:first], right[second:] + right[:second]
+    convex = _cross(left[-2], start, right[1]) > 0 and _cross(right[-2], end, left[1]) > 0
+    return left[:-1] + right[:-1] if convex else []
+
+
+def _cross(before: _Vertex, vertex: _Vertex, after: _Vertex) -> float:
+    """The cross product of the two edges at a vertex: positive for a left turn."""
+    return (vertex[0] - before[0]) * (after[1] - vertex[1]) - (vertex[1] - before[1]) * (after[0] - vertex[0])

@@ -1,4 +1,7 @@
-"""An instance is one drawing of a mesh: a row of float64 until it is packed for the GPU."""
+"""The layout of instance rows: the transform, colour and ID of one copy of a mesh.
+
+Rows are float64 until they are packed for the GPU.
+"""
 
 from __future__ import annotations
 
@@ -7,25 +10,26 @@ from numpy.typing import NDArray
 
 from sandbox.util.types import FloatArray
 
-# Its columns. ANGLE is about z and TURN about y, in radians; OWNER is as a vertex's OBJECT.
+# The columns of an instance. Rotations are in radians, and OWNER_ID has the same values as a vertex's OBJECT_ID.
 OFFSET, ROTATION_Z, SCALE, ROTATION_Y, COLOR, OWNER_ID = slice(0, 3), 3, slice(4, 7), 7, slice(8, 11), 11
 OFFSET_X, OFFSET_Y, SCALE_X, SCALE_Y, SCALE_Z = 0, 1, 4, 5, 6
 INSTANCE_COLUMNS = 12
-ROTATION_X = 12  # about x: a further column, which only a prop need give
+ROTATION_X = 12  # an optional extra column, which only props use
 
-# The columns once it is packed, as transform.glsl takes them.
+# The columns after packing, as transform.glsl reads them.
 PACKED_WIDTHS = (3, 3, 4, 4, 2)
 PACKED_SCALE, PACKED_COLOR, PACKED_OWNER_ID, PACKED_ROTATION = slice(3, 6), slice(6, 9), 9, slice(10, 16)
 PackedRows = NDArray[np.float32]
 
 
-def instance_at(at: FloatArray) -> FloatArray:
-    """One instance, neither turned nor scaled."""
-    return np.array([(*at, 0, 1, 1, 1, 0, 0, 0, 0, 0)], np.float64)
+def instance_at(position: FloatArray) -> FloatArray:
+    """Make one instance row with no rotation or scaling."""
+    return np.array([(*position, 0, 1, 1, 1, 0, 0, 0, 0, 0)], np.float64)
 
 
 def pack_instances(instances: FloatArray) -> PackedRows:
+    """Convert rows, with their ROTATION_X column, to float32, with each angle as its cosine and sine."""
     angles, rolls = instances[:, (ROTATION_Z, ROTATION_Y)], instances[:, ROTATION_X:]
-    turns = np.cos(angles), np.sin(angles), np.cos(rolls), np.sin(rolls)
-    columns = instances[:, OFFSET], instances[:, SCALE], instances[:, COLOR.start : ROTATION_X], *turns
+    rotations = np.cos(angles), np.sin(angles), np.cos(rolls), np.sin(rolls)
+    columns = instances[:, OFFSET], instances[:, SCALE], instances[:, COLOR.start : ROTATION_X], *rotations
     return np.concatenate(columns, axis=1, dtype=np.float32)

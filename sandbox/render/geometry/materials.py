@@ -1,4 +1,4 @@
-"""What the meshes that one shader can draw together have in common."""
+"""Materials: the shader variant, texture and texture mapping that a mesh is drawn with."""
 
 from __future__ import annotations
 
@@ -9,29 +9,31 @@ import numpy as np
 from sandbox.level.assets.images import Bitmap
 from sandbox.util.types import FloatArray, Point
 
-ART = "art"  # the material of see-through pictures, whose faces are drawn in the order of their glow
-SPRITE = "sprite"  # the material of an unlit picture in an object's place
+# Material names that are not procedural patterns.
+ART = "art"  # alpha-blended art layers; a face's GLOW column holds its draw order
+SPRITE = "sprite"  # an unlit sprite that replaces an object's mesh
 
-_DEFAULT_UV_PERIOD = 256  # units; float32 still has a ten-thousandth of one there
+_DEFAULT_UV_PERIOD = 256  # UV units; float32 still resolves a ten-thousandth of one at this size
 
 
 class TextureAtlas(NamedTuple):
+    """A texture divided into a grid of variants, of which each repeat of the pattern shows one."""
+
     columns: int
     rows: int
-    random_rotation: bool
+    random_rotation: bool  # by right angles
 
 
 class Material(NamedTuple):
-    name: str = ""
+    """The render state of a mesh. Meshes with equal materials are drawn with the same shader and uniforms."""
+
+    name: str = ""  # a pattern in materials.glsl, ART, SPRITE, or empty
     bitmap: Bitmap | None = None
-    uv_period: Point = (
-        _DEFAULT_UV_PERIOD,
-        _DEFAULT_UV_PERIOD,
-    )  # units of the pattern after which it repeats, along x and z
-    uv_scale: tuple[float, ...] = ()  # to a metre along x, y and z, if it is mapped by place in the level
-    foot_y: float | None = None  # the height in the mesh at which it stands, if it is rigid
-    casts_shadow: bool = True  # a shadow
-    atlas: TextureAtlas | None = None  # if the picture is one
+    uv_period: Point = (_DEFAULT_UV_PERIOD, _DEFAULT_UV_PERIOD)  # UV units along x and z after which it repeats
+    uv_scale: tuple[float, ...] = ()  # UV units per metre along x, y and z; empty unless mapped in world space
+    foot_y: float | None = None  # for a rigid mesh, the local y of the point that it stands on
+    casts_shadow: bool = True
+    atlas: TextureAtlas | None = None  # if the bitmap is an atlas
     billboard: bool = False
 
     @property
@@ -44,14 +46,14 @@ class Material(NamedTuple):
         return bool(self.name) and self.name not in (ART, SPRITE)
 
     def world_mapped(self, size: float, periods: Point) -> Material:
-        """Mapped by place, `size` metres to a unit; or as near as makes a whole number of units to a lap."""
+        """Return a copy mapped in world space at `size` metres per UV unit, adjusted to tile across a lap."""
         counts = [max(1, round(period / size)) if period else _DEFAULT_UV_PERIOD for period in periods]
         x, z = (count / period if period else 1 / size for count, period in zip(counts, periods, strict=True))
         return self._replace(uv_period=(counts[0], counts[1]), uv_scale=(x, 1 / size, z))
 
-    def uv_offset_at(self, place: FloatArray) -> FloatArray:
-        """Where a place is in the pattern, kept small."""
-        return np.asarray(place * self.uv_scale % (self.uv_period[0], self.uv_period[1], self.uv_period[1]))
+    def uv_offset_at(self, position: FloatArray) -> FloatArray:
+        """Return the UV coordinates of a world position, wrapped so that they stay precise in float32."""
+        return np.asarray(position * self.uv_scale % (self.uv_period[0], self.uv_period[1], self.uv_period[1]))
 
 
 DEFAULT_MATERIAL = Material()

@@ -1,1 +1,3 @@
-"""How things look. All art is made here, from outlines and turned profiles."""
+"""Looks: the procedural meshes and animations of objects and the player. `world` has the ground and backdrop."""
+
+from sandbox.render.looks import objects, scenery, switches  # noqa: F401 - importing them registers their looks

@@ -1,4 +1,4 @@
-"""Animations that turn an enemy's sprite or model to face the way it moves. At rest it stands as it is written."""
+"""Animations that turn an enemy's sprite or model to face the way it moves. At rest it keeps its authored pose."""
 
 from __future__ import annotations
 
@@ -12,37 +12,37 @@ from sandbox.render.geometry.instances import ROTATION_Y, ROTATION_Z
 from sandbox.render.looks.registry import Animation, AnimationInput, hide_when_touched
 from sandbox.util.types import FloatArray
 
-STILL = 1e-3  # m/s; a slower speed along an axis is rounding
+MIN_SPEED = 1e-3  # m/s; a lower speed along an axis is rounding error
 
 
-def sprite_animation(thing: ObjectDef) -> Animation | None:
-    if isinstance(thing, Enemy):
-        return _mirror_flat if thing.on_floor else _mirror_upright
-    return hide_when_touched if thing.consumable else None
+def sprite_animation(obj: ObjectDef) -> Animation | None:
+    if isinstance(obj, Enemy):
+        return _mirror_flat if obj.on_floor else _mirror_upright
+    return hide_when_touched if obj.consumable else None
 
 
-def model_animation(thing: ObjectDef) -> Animation | None:
-    if isinstance(thing, Enemy):
+def model_animation(obj: ObjectDef) -> Animation | None:
+    if isinstance(obj, Enemy):
         return face_heading
-    return hide_when_touched if thing.consumable else None
+    return hide_when_touched if obj.consumable else None
 
 
-def face_heading(instances: FloatArray, moment: AnimationInput) -> None:
-    """Turn a model, whose front is towards the viewer, about y."""
-    moving = np.hypot(moment.speed_x, moment.speed_z) > STILL
-    instances[moving, ROTATION_Y] = np.arctan2(moment.speed_x, -moment.speed_z)[moving]
-    hide_when_touched(instances, moment)
+def face_heading(instances: FloatArray, state: AnimationInput) -> None:
+    """Rotate a model about y to face its velocity. Its front is the side towards the viewer."""
+    moving = np.hypot(state.speed_x, state.speed_z) > MIN_SPEED
+    instances[moving, ROTATION_Y] = np.arctan2(state.speed_x, -state.speed_z)[moving]
+    hide_when_touched(instances, state)
 
 
-def _mirror_upright(instances: FloatArray, moment: AnimationInput) -> None:
-    """A sprite is taken to face right. Its quad has two sides, so half a turn shows its mirror image."""
-    instances[moment.speed_x < -STILL, ROTATION_Y] = math.pi
-    hide_when_touched(instances, moment)
+def _mirror_upright(instances: FloatArray, state: AnimationInput) -> None:
+    """Mirror a sprite that moves left. Its quad is two-sided, so half a turn shows its mirror image."""
+    instances[state.speed_x < -MIN_SPEED, ROTATION_Y] = math.pi
+    hide_when_touched(instances, state)
 
 
-def _mirror_flat(instances: FloatArray, moment: AnimationInput) -> None:
-    """The same for a sprite that lies on a floor, keeping its written angle."""
-    leftward = moment.speed_x < -STILL
+def _mirror_flat(instances: FloatArray, state: AnimationInput) -> None:
+    """Mirror a sprite that lies on a floor and moves left, keeping its authored angle."""
+    leftward = state.speed_x < -MIN_SPEED
     instances[leftward, ROTATION_Z] = math.pi
     instances[leftward, ROTATION_Y] *= -1
-    hide_when_touched(instances, moment)
+    hide_when_touched(instances, state)

@@ -1,4 +1,4 @@
-"""Dust, sparkles, confetti and a wake. Each is a function of its burst's age, so they keep no state."""
+"""Particle effects: dust, sparkles, confetti and a boat's wake. Each is a stateless function of its burst's age."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ class _Emitter(NamedTuple):
     particle_count: int
     lifetime: float  # s
     size: float  # m
-    spread: tuple[float, float, float]  # m that they fly
-    rise: float  # m that they all drift up
+    spread: tuple[float, float, float]  # m travelled along x, y and z
+    rise: float  # m of upward drift
     gravity: float  # m/s²
     colors: tuple[str, ...]
 
@@ -40,13 +40,13 @@ def _particle() -> Faces:
 
 
 @cache
-def _directions(number: int) -> FloatArray:
-    """Spread evenly over a ball, at uneven distances."""
-    index = np.arange(number) + 0.5
-    x = 1 - 2 * index / number
-    around, girth = 2.399963 * index, np.sqrt(1 - x * x)
+def _directions(count: int) -> FloatArray:
+    """Spread vectors evenly over a sphere, on a Fibonacci spiral, with varied lengths."""
+    index = np.arange(count) + 0.5
+    x = 1 - 2 * index / count
+    angle, radius = 2.399963 * index, np.sqrt(1 - x * x)
     return np.asarray(
-        np.column_stack([x, girth * np.cos(around), girth * np.sin(around)])
+        np.column_stack([x, radius * np.cos(angle), radius * np.sin(angle)])
         * (0.6 + 0.4 * (index * 0.618 % 1))[:, None]
     )
 
@@ -56,36 +56,37 @@ def _foam() -> Faces:
     return lathe([(0.5, 0), (0, 0)], 14, fixed_color("#dff7fd"), glow=1)
 
 
-def particle_meshes(snapshot: Snapshot, layout: LevelData, wet: bool) -> list[tuple[Faces, FloatArray]]:
-    specks, foam = [], []
+def particle_meshes(snapshot: Snapshot, layout: LevelData, on_water: bool) -> list[tuple[Faces, FloatArray]]:
+    """Return the meshes and instances of the snapshot's live bursts."""
+    particles, foam = [], []
     for burst in snapshot.bursts:
         age = (snapshot.tick - snapshot.lag - burst.tick) * TICK
-        if burst.kind == "wake" and wet:
+        if burst.kind == "wake" and on_water:
             if 0 <= age < _FOAM_LIFETIME:
                 foam.append(_foam_instances(layout.to_3d(burst.at, 0.03), burst.tick, age / _FOAM_LIFETIME))
             continue
-        style = _EMITTERS["dust" if burst.kind == "wake" else burst.kind]
-        if 0 <= age < style.lifetime:
+        emitter = _EMITTERS["dust" if burst.kind == "wake" else burst.kind]
+        if 0 <= age < emitter.lifetime:
             raised = layout.on_floor and burst.kind != "wake"
-            specks.append(_particle_instances(style, layout.to_3d(burst.at, 0.6 * raised), age))
-    return [(faces(), np.vstack(rows)) for faces, rows in ((_particle, specks), (_foam, foam)) if rows]
+            particles.append(_particle_instances(emitter, layout.to_3d(burst.at, 0.6 * raised), age))
+    return [(faces(), np.vstack(rows)) for faces, rows in ((_particle, particles), (_foam, foam)) if rows]
 
 
-def _particle_instances(style: _Emitter, start: FloatArray, age: float) -> FloatArray:
-    share = age / style.lifetime
-    flown = 1 - (1 - share) ** 4
-    rows = np.zeros((style.particle_count, INSTANCE_COLUMNS))
-    rows[:, OFFSET] = _directions(style.particle_count) * style.spread * flown + start
-    rows[:, OFFSET_Y] += style.rise * flown - style.gravity * age * age / 2
-    rows[:, SCALE], rows[:, ROTATION_Y] = style.size * (1 - share**2), 6 * age
-    rows[:, COLOR] = np.resize([rgb(color) for color in style.colors], (style.particle_count, 3))
+def _particle_instances(emitter: _Emitter, start: FloatArray, age: float) -> FloatArray:
+    t = age / emitter.lifetime
+    travel = 1 - (1 - t) ** 4
+    rows = np.zeros((emitter.particle_count, INSTANCE_COLUMNS))
+    rows[:, OFFSET] = _directions(emitter.particle_count) * emitter.spread * travel + start
+    rows[:, OFFSET_Y] += emitter.rise * travel - emitter.gravity * age * age / 2
+    rows[:, SCALE], rows[:, ROTATION_Y] = emitter.size * (1 - t**2), 6 * age
+    rows[:, COLOR] = np.resize([rgb(color) for color in emitter.colors], (emitter.particle_count, 3))
     return rows
 
 
-def _foam_instances(at: FloatArray, tick: int, share: float) -> FloatArray:
-    """Blots that drift apart and shrink."""
-    turns = 2.399963 * (tick + np.arange(3)) + np.arange(3) * 0.3
+def _foam_instances(position: FloatArray, tick: int, t: float) -> FloatArray:
+    """Make three patches of foam that drift apart and shrink as `t` goes from 0 to 1."""
+    angles = 2.399963 * (tick + np.arange(3)) + np.arange(3) * 0.3
     rows = np.zeros((3, INSTANCE_COLUMNS))
-    rows[:, OFFSET] = at + np.column_stack([np.cos(turns), np.zeros(3), np.sin(turns)]) * (0.25 + 0.6 * share)
-    rows[:, SCALE] = np.array([[0.75], [0.5], [0.32]]) * (1 - share) ** 1.3
+    rows[:, OFFSET] = position + np.column_stack([np.cos(angles), np.zeros(3), np.sin(angles)]) * (0.25 + 0.6 * t)
+    rows[:, SCALE] = np.array([[0.75], [0.5], [0.32]]) * (1 - t) ** 1.3
     return rows

@@ -1,4 +1,4 @@
-"""What a look is made of, and the table from an object's type to its look."""
+"""Defines what a look is, and maps each object type to its look."""
 
 from __future__ import annotations
 
@@ -19,56 +19,59 @@ from sandbox.util.types import FloatArray, Point, Triple
 
 
 class AnimationInput(NamedTuple):
-    """What an animation knows about each of its objects."""
+    """The inputs of an animation. Each array has one entry per instance."""
 
     time: float  # s
-    age: FloatArray  # s since it was set off; infinite if it never was
+    age: FloatArray  # s since the object was touched or triggered; infinite if it never was
     speed_x: FloatArray  # m/s
     speed_z: FloatArray | float = 0.0  # m/s away from the viewer, on a floor level
 
 
-Animation = Callable[[FloatArray, AnimationInput], None]  # changes instances in place
+Animation = Callable[[FloatArray, AnimationInput], None]  # modifies instance rows in place
 
 
 @dataclass(frozen=True)
 class MeshPart:
-    """A mesh in an object's place. Objects that share `faces` are drawn together, so keep those cached."""
+    """One mesh of an object's look.
+
+    Objects that share the same `faces` object are drawn together, so cache the functions that build them.
+    """
 
     faces: Faces
     scale: Triple = (1, 1, 1)
     animation: Animation | None = None
-    instanced: bool = False  # a detailed model that many objects use, so it is instanced even if it never moves
+    instanced: bool = False  # a detailed mesh that many objects share: instanced even if it never moves
     material: Material = DEFAULT_MATERIAL
-    yaws: bool = False  # its animation turns it far about y, so its depth is subdivided as finely as its width
+    yaws: bool = False  # its animation rotates it far about y, so its depth is tessellated as finely as its width
 
 
 @singledispatch
-def look(thing: ObjectDef) -> list[MeshPart]:
-    """Types register their own; one that has none is drawn as its outline."""
-    return [MeshPart(extrude_object(thing, 0.06))]
+def look(obj: ObjectDef) -> list[MeshPart]:
+    """Return an object's mesh parts. Types add theirs with `look.register`; the default is the extruded outline."""
+    return [MeshPart(extrude_object(obj, 0.06))]
 
 
-def plain_look(thing: ObjectDef) -> list[MeshPart]:
-    """The greybox: its outline, gone when the object's own look would be."""
-    animation = hide_when_touched if thing.consumable else None
-    if isinstance(thing, CircleDef):
-        return [MeshPart(_plain_ball(), thing.size_3d, animation)]
-    width, height = thing.extent
-    outline = tuple((x / width, y / height) for x, y in _outline_of(thing))
-    return [MeshPart(_extrude_outline(outline, 1, 0, thing.on_floor), thing.size_3d, animation)]
+def plain_look(obj: ObjectDef) -> list[MeshPart]:
+    """Return an object's greybox look: its plain shape, which disappears if the object is consumed."""
+    animation = hide_when_touched if obj.consumable else None
+    if isinstance(obj, CircleDef):
+        return [MeshPart(_plain_ball(), obj.size_3d, animation)]
+    width, height = obj.extent
+    outline = tuple((x / width, y / height) for x, y in _outline_of(obj))
+    return [MeshPart(_extrude_outline(outline, 1, 0, obj.on_floor), obj.size_3d, animation)]
 
 
-def extrude_object(thing: ObjectDef, bevel: float) -> Faces:
-    """Its outline, at its own size."""
-    return _extrude_outline(_outline_of(thing), thing.thickness, bevel, thing.on_floor)
+def extrude_object(obj: ObjectDef, bevel: float) -> Faces:
+    """Extrude an object's outline, at its real size."""
+    return _extrude_outline(_outline_of(obj), obj.thickness, bevel, obj.on_floor)
 
 
-def _outline_of(thing: ObjectDef) -> tuple[Point, ...]:
-    return tuple((x, y) for x, y in thing.corners().tolist())
+def _outline_of(obj: ObjectDef) -> tuple[Point, ...]:
+    return tuple((x, y) for x, y in obj.corners().tolist())
 
 
-def hide_when_touched(instances: FloatArray, moment: AnimationInput) -> None:
-    instances[moment.age < float("inf"), SCALE] = 0
+def hide_when_touched(instances: FloatArray, state: AnimationInput) -> None:
+    instances[state.age < float("inf"), SCALE] = 0
 
 
 @lru_cache(maxsize=1024)

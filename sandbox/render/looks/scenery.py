@@ -1,4 +1,4 @@
-"""Trees, rocks, hills, clouds and bridges. Each model fills a cube of 1 m."""
+"""The scenery shapes: trees, bushes, rocks, hills, clouds and bridges. Each fills a 1 m cube."""
 
 from __future__ import annotations
 
@@ -51,7 +51,9 @@ def bush() -> Faces:
         (-0.27, -0.17, 0.46, 0.66, OBJECT_COLOR),
         (0.27, -0.14, 0.46, 0.72, OBJECT_COLOR),
     )
-    return merge_faces(dome(8, 3, tint).transformed((x, y, 0), (wide, tall, 1)) for x, y, wide, tall, tint in mounds)
+    return merge_faces(
+        dome(8, 3, tint).transformed((x, y, 0), (width, height, 1)) for x, y, width, height, tint in mounds
+    )
 
 
 @cache
@@ -70,12 +72,14 @@ def hill() -> Faces:
 @cache
 def cloud() -> Faces:
     puffs = ((0, 0, 0.5, 1), (-0.29, -0.18, 0.42, 0.62), (0.28, -0.14, 0.44, 0.7))
-    return merge_faces(sphere(8, 5, glow=0.75).transformed((x, y, 0), (wide, tall, tall)) for x, y, wide, tall in puffs)
+    return merge_faces(
+        sphere(8, 5, glow=0.75).transformed((x, y, 0), (width, height, height)) for x, y, width, height in puffs
+    )
 
 
 @cache
 def bridge() -> Faces:
-    """An arch along x."""
+    """Build an arched bridge along x."""
     xs = np.linspace(-0.5, 0.5, 15)
     deck = np.column_stack([xs, 0.36 - 3 * xs**2])
     boards = [
@@ -94,13 +98,14 @@ def _strip(line: FloatArray, bottom: float, top: float) -> Any:
     return shapely.Polygon(np.vstack([line + (0, bottom), line[::-1] + (0, top)]))
 
 
+# A function's name is the value of "shape" in level files.
 _SHAPES: dict[str, Callable[[], Faces]] = {
-    model.__name__: model for model in (tree, pine, bush, rock, hill, cloud, bridge)
+    build.__name__: build for build in (tree, pine, bush, rock, hill, cloud, bridge)
 }
 
 
 @look.register
-def _scenery(thing: Scenery) -> list[MeshPart]:
-    if thing.shape in _SHAPES:
-        return [MeshPart(_SHAPES[thing.shape](), thing.size_3d, instanced=True)]
-    return [MeshPart(extrude_object(thing, 0.06))]
+def _scenery(obj: Scenery) -> list[MeshPart]:
+    if obj.shape in _SHAPES:
+        return [MeshPart(_SHAPES[obj.shape](), obj.size_3d, instanced=True)]
+    return [MeshPart(extrude_object(obj, 0.06))]

@@ -1,4 +1,4 @@
-"""Flat pictures as faces: one in an object's place, and the solid rim behind one that is ground."""
+"""Sprites: the quad that replaces an object's mesh, and the outline from which a solid sprite's rim is extruded."""
 
 from __future__ import annotations
 
@@ -21,20 +21,20 @@ from sandbox.util.types import FloatArray
 
 UNIT_SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
 
-_MAX_OUTLINE_CELLS = 32  # along a side, at most
+_MAX_OUTLINE_CELLS = 32  # along each side
 
 
 def sprite_bitmap(sprite: Sprite, assets: Assets) -> Bitmap:
-    whole = assets.bitmaps.get(sprite.image)
-    return crop_sprite(whole, sprite.part, sprite.flip, sprite.clear) if whole else placeholder_bitmap()
+    source = assets.bitmaps.get(sprite.image)
+    return crop_sprite(source, sprite.part, sprite.flip, sprite.clear) if source else placeholder_bitmap()
 
 
-def sprite_look(thing: ObjectDef, sprite: Sprite, assets: Assets) -> list[MeshPart]:
-    picture, (width, height, depth) = sprite_bitmap(sprite, assets), thing.size_3d
-    if isinstance(thing, CircleDef) and not thing.on_floor:  # it keeps its proportions
-        height, width = (np.divide(picture.pixels.shape[:2], max(picture.pixels.shape[:2])) * width).tolist()
-    style = Material(SPRITE, picture, casts_shadow=False)
-    return [MeshPart(_quad(thing.on_floor), (width, height, depth), sprite_animation(thing), True, style)]
+def sprite_look(obj: ObjectDef, sprite: Sprite, assets: Assets) -> list[MeshPart]:
+    bitmap, (width, height, depth) = sprite_bitmap(sprite, assets), obj.size_3d
+    if isinstance(obj, CircleDef) and not obj.on_floor:  # keep the sprite's aspect ratio
+        height, width = (np.divide(bitmap.pixels.shape[:2], max(bitmap.pixels.shape[:2])) * width).tolist()
+    material = Material(SPRITE, bitmap, casts_shadow=False)
+    return [MeshPart(_quad(obj.on_floor), (width, height, depth), sprite_animation(obj), True, material)]
 
 
 @cache
@@ -45,22 +45,27 @@ def _quad(on_floor: bool) -> Faces:
 
 
 @weak_cache(maxsize=1)
-def opaque_outline(picture: Bitmap) -> tuple[FloatArray, FloatArray]:
-    """The edges round what is opaque, in shares of its size about its middle; and the colour just inside each."""
+def opaque_outline(bitmap: Bitmap) -> tuple[FloatArray, FloatArray]:
+    """Trace the outline of a bitmap's opaque pixels.
+
+    Returns its edges, as fractions of the bitmap's size from its centre, and the colour just inside each edge.
+    """
     rows, columns = (
         np.linspace(0, side, min(side, _MAX_OUTLINE_CELLS), endpoint=False) + side / min(side, _MAX_OUTLINE_CELLS) / 2
-        for side in picture.pixels.shape[:2]
+        for side in bitmap.pixels.shape[:2]
     )
-    coarse = picture.pixels[::-1][rows.astype(np.int64)][:, columns.astype(np.int64)]
+    coarse = bitmap.pixels[::-1][rows.astype(np.int64)][:, columns.astype(np.int64)]
     opaque, size = coarse[..., 3] > 127, np.array(coarse.shape[1::-1])
     row, column = np.nonzero(np.diff(opaque, axis=1, prepend=False, append=False))
     shape = shapely.union_all(shapely.box(column[::2], row[::2], column[1::2], row[::2] + 1)).simplify(0.8)
     edges = np.concatenate([np.zeros((0, 2, 2)), *map(polygon_edges, boundary_rings(shape))])
-    along = edges[:, 1] - edges[:, 0]
-    inward = along[:, ::-1] * (-1, 1) / np.linalg.norm(along, axis=1, keepdims=True)
-    # At several places, and deep enough to be past a drawn outline.
-    shares = np.linspace(0.1, 0.9, 8)[:, None, None, None]
+    directions = edges[:, 1] - edges[:, 0]
+    inward = directions[:, ::-1] * (-1, 1) / np.linalg.norm(directions, axis=1, keepdims=True)
+    # Sample the colour at several points along each edge, far enough in to miss an outline that the artist drew.
+    fractions = np.linspace(0.1, 0.9, 8)[:, None, None, None]
     depths = (np.array([0.08, 0.14]) * size.min() + 0.5)[:, None, None]
-    x, y = np.moveaxis((edges[:, 0] + shares * along + depths * inward).clip(0, size - 1).astype(np.int64), -1, 0)
+    x, y = np.moveaxis(
+        (edges[:, 0] + fractions * directions + depths * inward).clip(0, size - 1).astype(np.int64), -1, 0
+    )
     weights = coarse[y, x, 3:] + 1e-3
     return edges / size - 0.5, (coarse[y, x, :3] * weights).sum((0, 1)) / weights.sum((0, 1)) / 255

@@ -1,4 +1,7 @@
-"""The looks of doors, switches and plates. A control counts as set off for as long as it is on."""
+"""The looks and animations of doors, switches and pressure plates.
+
+For a switch or a plate, `AnimationInput.age` is finite only while it is on.
+"""
 
 from __future__ import annotations
 
@@ -20,22 +23,24 @@ _LEVER_ANGLE = 0.6  # radians that a lever leans either way
 
 
 @look.register
-def _door(thing: builtin.Door) -> list[MeshPart]:
-    return [MeshPart(_door_faces(*thing.size_3d))]
+def _door(obj: builtin.Door) -> list[MeshPart]:
+    return [MeshPart(_door_faces(*obj.size_3d))]
 
 
 @lru_cache(maxsize=64)
 def _door_faces(width: float, height: float, depth: float) -> Faces:
     count = min(max(round(height / 0.6), 1), 60)
     band = box((width, min(0.14, height / 4), depth), color=mix_color(OBJECT_COLOR, "#ffffff", 0.5), bevel=0.02)
-    places = np.outer((np.arange(count) + 0.5) / count - 0.5, (0, height, 0))
-    return merge_faces([box((width * 0.88, height, depth * 0.94), bevel=0.04), band.replicated(places, np.ones(count))])
+    positions = np.outer((np.arange(count) + 0.5) / count - 0.5, (0, height, 0))
+    return merge_faces(
+        [box((width * 0.88, height, depth * 0.94), bevel=0.04), band.replicated(positions, np.ones(count))]
+    )
 
 
 @look.register
-def _switch(thing: builtin.Switch) -> list[MeshPart]:
-    size = thing.size_3d[1]
-    return [MeshPart(_lever_base(), thing.size_3d), MeshPart(_lever_arm(), (size, size, size), _animate_lever)]
+def _switch(obj: builtin.Switch) -> list[MeshPart]:
+    size = obj.size_3d[1]
+    return [MeshPart(_lever_base(), obj.size_3d), MeshPart(_lever_arm(), (size, size, size), _animate_lever)]
 
 
 @cache
@@ -45,19 +50,19 @@ def _lever_base() -> Faces:
 
 @cache
 def _lever_arm() -> Faces:
-    """About its hinge."""
+    """Build the lever's arm, with its hinge at the origin."""
     return merge_faces([lathe([(0.045, 0), (0.045, 0.62)], 6, _STEEL), sphere(10, 6).transformed((0, 0.68, 0), 0.3)])
 
 
-def _animate_lever(instances: FloatArray, moment: AnimationInput) -> None:
-    on = _blend_to_on(instances, moment)
+def _animate_lever(instances: FloatArray, state: AnimationInput) -> None:
+    on = _blend_to_on(instances, state)
     instances[:, OFFSET_Y] -= 0.3 * instances[:, SCALE_Y]
     instances[:, ROTATION_Z] += _LEVER_ANGLE * (1 - 2 * on)
 
 
 @look.register
-def _plate(thing: builtin.Plate) -> list[MeshPart]:
-    return [MeshPart(_plate_rim(), thing.size_3d), MeshPart(_plate_top(), thing.size_3d, _animate_plate)]
+def _plate(obj: builtin.Plate) -> list[MeshPart]:
+    return [MeshPart(_plate_rim(), obj.size_3d), MeshPart(_plate_top(), obj.size_3d, _animate_plate)]
 
 
 @cache
@@ -70,12 +75,12 @@ def _plate_top() -> Faces:
     return box((0.84, 1, 0.84), bevel=0.03)
 
 
-def _animate_plate(instances: FloatArray, moment: AnimationInput) -> None:
-    instances[:, OFFSET_Y] -= 0.55 * instances[:, SCALE_Y] * _blend_to_on(instances, moment)
+def _animate_plate(instances: FloatArray, state: AnimationInput) -> None:
+    instances[:, OFFSET_Y] -= 0.55 * instances[:, SCALE_Y] * _blend_to_on(instances, state)
 
 
-def _blend_to_on(instances: FloatArray, moment: AnimationInput) -> FloatArray:
-    """How far each has gone over, from 0 to 1; and it takes the colour for that."""
-    on = np.where(np.isfinite(moment.age), np.minimum(moment.age / 0.08, 1), 0)
+def _blend_to_on(instances: FloatArray, state: AnimationInput) -> FloatArray:
+    """Blend the instances' colour towards the on colour, and return the blend weights, from 0 to 1."""
+    on = np.where(np.isfinite(state.age), np.minimum(state.age / 0.08, 1), 0)
     instances[:, COLOR] += (_ON_COLOR - instances[:, COLOR]) * on[:, None]
     return on

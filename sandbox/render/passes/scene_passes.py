@@ -128,8 +128,8 @@ class ScenePasses:
             self._draw_tiles(frame, brush)
             return
         sight: Culler = frame.culler
-        if surround.bending is not frame.bend_state:
-            brush = self._lit_pass(frame, surround.bending, surround.bending.draw_range, sun, tally)
+        if surround.bend_state is not frame.bend_state:
+            brush = self._lit_pass(frame, surround.bend_state, surround.bend_state.draw_range, sun, tally)
             sight = sight and Frustum.from_matrix(matrix)
         # A platformer's sea is the largest thing in the picture, so shadows on it are part of the costlier look.
         cheap = MeshPass(self._shaders, "simple", brush.uniforms | _UNLIT_UNIFORMS | {"u_lit": 1}, tally)

@@ -1,0 +1,1 @@
+"""Procedural meshes of the world: ground, terrain, buildings, the backdrop and curved space's tiling."""

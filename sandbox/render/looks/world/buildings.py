@@ -1,4 +1,4 @@
-"""A city's buildings: walls with windows, a roof, and a pavement."""
+"""A city's buildings: walls with windows, roofs and pavements. Each building is a row of `terrain.footprints`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from sandbox.terrain import footprints
 from sandbox.terrain.footprints import BASE, HALF_SIZE, TOP, VARIATION
 from sandbox.util.types import FloatArray
 
-WINDOWS = "windows"  # the material
+WINDOWS = "windows"  # the material's name
 PAVEMENT_WIDTH = 0.6  # m
 
 _BAY_WIDTH, _STOREY_HEIGHT = 1.35, 1.6  # m
@@ -20,55 +20,55 @@ _ROOF_COLORS = np.array([rgb(color) for color in ("#d9604c", "#e58a52", "#5d8fa8
 _PAVEMENT_COLOR = rgb("#ece6d8")
 _MAX_GABLED_HEIGHT, _EAVES_OVERHANG = 6.0, 0.18  # m
 _ROOF_SLOPE = 0.62
-_NO_WINDOWS = 1.0  # the pattern's strength at which no window shows
+_NO_WINDOWS = 1.0  # the PATTERN value that fades the windows out completely
 _FOUNDATION_DEPTH, _KERB_HEIGHT = 0.3, 0.06  # m
-_NEXT_CORNER, _PREVIOUS_CORNER = [1, 2, 3, 0], [3, 0, 1, 2]  # corners
+_NEXT_CORNER, _PREVIOUS_CORNER = [1, 2, 3, 0], [3, 0, 1, 2]
 
 
 def building_faces(rows: FloatArray, colors: Sequence[str]) -> Faces:
-    """The roofs come first and the pavements last, since what is hidden by then is not shaded."""
-    luck, heights = rows[:, VARIATION], rows[:, TOP] - rows[:, BASE]
-    walls = np.array([rgb(color) for color in colors])[(luck * len(colors)).astype(np.int64)]
-    roofs, gabled = _ROOF_COLORS[(luck * 97 % 1 * len(_ROOF_COLORS)).astype(np.int64)], heights < _MAX_GABLED_HEIGHT
-    foot, eaves = _outline_at(rows, rows[:, BASE] - _FOUNDATION_DEPTH), _outline_at(rows, rows[:, TOP])
+    """Build the buildings' faces: roofs first and pavements last, so that early depth testing saves shading."""
+    variation, heights = rows[:, VARIATION], rows[:, TOP] - rows[:, BASE]
+    walls = np.array([rgb(color) for color in colors])[(variation * len(colors)).astype(np.int64)]
+    roofs = _ROOF_COLORS[(variation * 97 % 1 * len(_ROOF_COLORS)).astype(np.int64)]
+    gabled = heights < _MAX_GABLED_HEIGHT
+    base, eaves = _outline_at(rows, rows[:, BASE] - _FOUNDATION_DEPTH), _outline_at(rows, rows[:, TOP])
     sizes = np.ptp(_outline_at(rows, rows[:, TOP], _EAVES_OVERHANG), axis=1)
     sizes[:, 1] = np.maximum(heights + _FOUNDATION_DEPTH, (rows[:, HALF_SIZE][:, 1] + _EAVES_OVERHANG) * _ROOF_SLOPE)
     parts = [
         *((faces, sizes[gabled]) for faces in _gables(rows[gabled], walls[gabled], roofs[gabled])),
         *((faces, sizes[~gabled]) for faces in _flat_roofs(rows[~gabled], walls[~gabled], roofs[~gabled])),
-        (_sides(foot, eaves, walls, _window_uvs(rows, heights)), sizes),
+        (_sides(base, eaves, walls, _window_uvs(rows, heights)), sizes),
         _pavements(rows),
     ]
     return merge_faces(_with_component_sizes(*part) for part in parts)
 
 
 def _with_component_sizes(faces: Faces, sizes: FloatArray) -> Faces:
-    """Each building is a piece of its own, and has as many of these faces as the next."""
-    grain = np.column_stack([sizes, np.ones(len(sizes))])
-    return replace(faces, component_sizes=np.repeat(grain, len(faces.counts) // max(len(sizes), 1), axis=0))
+    """Make each building its own component. Every building must have the same number of these faces."""
+    component_sizes = np.column_stack([sizes, np.ones(len(sizes))])
+    return replace(faces, component_sizes=np.repeat(component_sizes, len(faces.counts) // max(len(sizes), 1), axis=0))
 
 
 def _pavements(rows: FloatArray) -> tuple[Faces, FloatArray]:
-    """With the size of each. They are in quarters, since a whole one would sag into curved ground."""
-    kerbs = _KERB_HEIGHT * (1 + rows[:, VARIATION] / 3)  # a ray tracer turns two that overlap in one plane black
+    """Build the pavements, and return them with their sizes.
+
+    Each is four quads, since a single one would sag into curved ground.
+    """
+    kerbs = _KERB_HEIGHT * (1 + rows[:, VARIATION] / 3)  # coplanar overlaps turn black in a ray tracer
     corners = _outline_at(rows, rows[:, BASE] + kerbs, PAVEMENT_WIDTH)
-    sides, middles = (
-        (corners + corners[:, _NEXT_CORNER]) / 2,
-        np.broadcast_to(corners.mean(1, keepdims=True), corners.shape),
-    )
-    quarters = np.stack([corners, sides, middles, sides[:, _PREVIOUS_CORNER]], 2).reshape(-1, 4, 3)
+    sides = (corners + corners[:, _NEXT_CORNER]) / 2
+    centres = np.broadcast_to(corners.mean(1, keepdims=True), corners.shape)
+    quarters = np.stack([corners, sides, centres, sides[:, _PREVIOUS_CORNER]], 2).reshape(-1, 4, 3)
     return _flat_shaded(quarters, np.tile(_PAVEMENT_COLOR, (len(quarters), 1))), np.ptp(corners, axis=1) / 2
 
 
 def _gables(rows: FloatArray, walls: FloatArray, roofs: FloatArray) -> list[Faces]:
-    eaves, rim = (
-        _outline_at(rows, rows[:, TOP]),
-        _outline_at(rows, rows[:, TOP] + 0.05 - _EAVES_OVERHANG * _ROOF_SLOPE, _EAVES_OVERHANG),
-    )
+    eaves = _outline_at(rows, rows[:, TOP])
+    rim = _outline_at(rows, rows[:, TOP] + 0.05 - _EAVES_OVERHANG * _ROOF_SLOPE, _EAVES_OVERHANG)
     ridge, peaks = (
         (ring[:, (0, 1)] + ring[:, (3, 2)]) / 2
-        + np.outer((rows[:, HALF_SIZE][:, 1] + out) * _ROOF_SLOPE, (0, 1, 0))[:, None]
-        for ring, out in ((rim, _EAVES_OVERHANG), (eaves, 0))
+        + np.outer((rows[:, HALF_SIZE][:, 1] + overhang) * _ROOF_SLOPE, (0, 1, 0))[:, None]
+        for ring, overhang in ((rim, _EAVES_OVERHANG), (eaves, 0))
     )
     slopes = np.concatenate([rim[:, (0, 1)], ridge[:, ::-1], rim[:, (2, 3)], ridge], axis=1).reshape(-1, 4, 3)
     ends = np.concatenate([eaves[:, (3, 0)], peaks[:, :1], eaves[:, (1, 2)], peaks[:, 1:]], axis=1).reshape(-1, 3, 3)
@@ -90,13 +90,14 @@ def _flat_roofs(rows: FloatArray, walls: FloatArray, roofs: FloatArray) -> list[
     ]
 
 
-def _outline_at(rows: FloatArray, heights: FloatArray, grown: float = 0) -> FloatArray:
-    corners = footprints.corners(rows, grown)
+def _outline_at(rows: FloatArray, heights: FloatArray, margin: float = 0) -> FloatArray:
+    """Return the four corners of each footprint, grown by `margin` metres, at the given heights."""
+    corners = footprints.corners(rows, margin)
     return np.stack(np.broadcast_arrays(corners[..., 0], heights[:, None], corners[..., 1]), -1)
 
 
 def _window_uvs(rows: FloatArray, heights: FloatArray) -> FloatArray:
-    """A whole number along each wall and up it, from somewhere of its own in the pattern."""
+    """Compute UVs that fit a whole number of windows across and up each wall, with an offset for each building."""
     bays = np.tile(np.round(2 * rows[:, HALF_SIZE] / _BAY_WIDTH).clip(1), 2)
     storeys = np.broadcast_to(np.round(heights / _STOREY_HEIGHT).clip(1)[:, None], bays.shape)
     spans = np.stack([bays, storeys], -1)[:, :, None] * np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) - (0, 0.1)
@@ -109,8 +110,10 @@ def _sides(lower: FloatArray, upper: FloatArray, colors: FloatArray, uv: FloatAr
 
 
 def _flat_shaded(corners: FloatArray, colors: FloatArray, uv: FloatArray | None = None) -> Faces:
-    """Corners go round anticlockwise as seen from outside."""
+    """Make flat-shaded faces from corners that go anticlockwise as seen from outside."""
     normals = np.cross(corners[:, 2] - corners[:, 0], corners[:, 1] - corners[:, 0])
     normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)
-    paints = np.column_stack([colors, np.zeros(len(colors))])[:, None]
-    return Faces.from_corners(corners, normals[:, None], paints, _NO_WINDOWS * (uv is None), uv=0 if uv is None else uv)
+    vertex_colors = np.column_stack([colors, np.zeros(len(colors))])[:, None]
+    return Faces.from_corners(
+        corners, normals[:, None], vertex_colors, _NO_WINDOWS * (uv is None), uv=0 if uv is None else uv
+    )

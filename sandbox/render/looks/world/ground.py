@@ -1,4 +1,4 @@
-"""Still platforms, joined where they touch, so that no edge shows between tiles or at the seam."""
+"""The level's ground: static platforms, merged where they touch so that no edge shows between tiles or at the seam."""
 
 from __future__ import annotations
 
@@ -26,16 +26,16 @@ from sandbox.render.looks.world.grassy_ground import (
 )
 from sandbox.util.types import Point
 
-_WATER_PATTERN_SIZE, _GRASS_PATTERN_SIZE = 4.0, 2.0  # m, of their patterns
+_WATER_PATTERN_SIZE, _GRASS_PATTERN_SIZE = 4.0, 2.0  # m
 EARTH_COLOR = "#c08a5a"
 _MAX_END_EXTENT = 200.0  # m either side of the spawn to which an end's wall or fence is drawn
 
 
 class MeshOptions(NamedTuple):
-    """What the parameters decide about the objects' meshes."""
+    """The parameters that affect how objects' meshes are built."""
 
-    plain: bool = False
-    water_color: str = ""  # its colour, if the level is a floor of water
+    plain: bool = False  # greybox
+    water_color: str = ""  # empty unless the level is a floor of water
 
     @property
     def on_water(self) -> bool:
@@ -43,24 +43,24 @@ class MeshOptions(NamedTuple):
 
 
 class SurfacePattern(NamedTuple):
-    """A surface's pattern, as the level writes it."""
+    """A surface's material or image as the level names it, before assets are looked up."""
 
     material: str | None = None
     image: str | None = None
     size: float = 1.0  # m
-    casts_shadow: bool = True  # a shadow
+    casts_shadow: bool = True
     atlas: TextureAtlas | None = None
 
     @classmethod
-    def from_object(cls, thing: SurfaceDef) -> SurfacePattern:
-        if not (thing.material or thing.image):
+    def from_object(cls, obj: SurfaceDef) -> SurfacePattern:
+        if not (obj.material or obj.image):
             return cls()
-        atlas = TextureAtlas(*thing.atlas, thing.atlas_turns) if thing.atlas else None
-        return cls(thing.material, thing.image, thing.pattern_size or 1.0, atlas=atlas)
+        atlas = TextureAtlas(*obj.atlas, obj.atlas_turns) if obj.atlas else None
+        return cls(obj.material, obj.image, obj.pattern_size or 1.0, atlas=atlas)
 
 
 class PlatformKind(NamedTuple):
-    """Platforms that are alike in all of this are joined."""
+    """The properties that static platforms must share to be merged."""
 
     offset: float
     thickness: float
@@ -70,47 +70,45 @@ class PlatformKind(NamedTuple):
     pattern: SurfacePattern
 
     @classmethod
-    def from_platform(cls, thing: Platform) -> PlatformKind:
+    def from_platform(cls, obj: Platform) -> PlatformKind:
         return cls(
-            thing.offset,
-            thing.thickness,
-            thing.on_floor,
-            thing.base_color,
-            thing.has_grass,
-            SurfacePattern.from_object(thing),
+            obj.offset, obj.thickness, obj.on_floor, obj.base_color, obj.has_grass, SurfacePattern.from_object(obj)
         )
 
 
-def ground_faces(layout: LevelData, setting: MeshOptions) -> list[tuple[Faces, SurfacePattern]]:
+def ground_faces(layout: LevelData, options: MeshOptions) -> list[tuple[Faces, SurfacePattern]]:
+    """Build the merged static platforms, their shores and the level's ends, each with its surface pattern."""
     kinds: dict[PlatformKind, list[ObjectDef]] = {}
-    for thing in layout.objects:
-        if isinstance(thing, Platform) and thing.is_merged_ground and (setting.plain or not thing.hidden):
-            kinds.setdefault(PlatformKind.from_platform(thing), []).append(thing)
-    shapes = [layout.union_of(things) for things in kinds.values()]
-    pieces, kind_of = shapely.get_parts(np.array(shapes, object), return_index=True)
-    tree, planes, parts = shapely.STRtree(pieces), [kind[:2] for kind in kinds], []
-    for number, (kind, shape) in enumerate(zip(kinds, shapes, strict=True)):
-        # Two colours in the same place and plane would flicker: the one written later wins.
+    for obj in layout.objects:
+        if isinstance(obj, Platform) and obj.is_merged_ground and (options.plain or not obj.hidden):
+            kinds.setdefault(PlatformKind.from_platform(obj), []).append(obj)
+    shapes = [layout.union_of(objects) for objects in kinds.values()]
+    polygons, kind_of = shapely.get_parts(np.array(shapes, object), return_index=True)
+    tree, planes, parts = shapely.STRtree(polygons), [kind[:2] for kind in kinds], []
+    for index, (kind, shape) in enumerate(zip(kinds, shapes, strict=True)):
+        # Coplanar overlaps would z-fight, so the kind that comes later in the file wins.
         near = np.unique(tree.query(polygon_parts(shape))[1]).tolist()
-        later = [pieces[each] for each in near if kind_of[each] > number and planes[kind_of[each]] == kind[:2]]
+        later = [polygons[each] for each in near if kind_of[each] > index and planes[kind_of[each]] == kind[:2]]
         visible = subtract_shape(shape, weld(later)) if later else shape
-        for faces, finish in platform_faces(shapely.to_wkb(visible), kind, layout.periods, setting.plain):
+        for faces, pattern in platform_faces(shapely.to_wkb(visible), kind, layout.periods, options.plain):
             parts.append(
-                (faces.transformed(layout.to_3d((0, 0), kind.offset)).with_object(kind.color, GROUND_ID), finish)
+                (faces.transformed(layout.to_3d((0, 0), kind.offset)).with_object(kind.color, GROUND_ID), pattern)
             )
-    for sandy in (True, False) if setting.on_water else ():
-        awash = [
+    for sandy in (True, False) if options.on_water else ():
+        in_water = [
             shape for kind, shape in zip(kinds, shapes, strict=True) if _touches_water(kind) and kind.grassy == sandy
         ]
         parts += (
-            _lap_shore_faces(shapely.to_wkb(weld(awash)), sandy, layout.periods, setting.water_color) if awash else []
+            _lap_shore_faces(shapely.to_wkb(weld(in_water)), sandy, layout.periods, options.water_color)
+            if in_water
+            else []
         )
-    return parts if setting.plain or layout.art else [*parts, (_level_end_faces(layout), SurfacePattern())]
+    return parts if options.plain or layout.art else [*parts, (_level_end_faces(layout), SurfacePattern())]
 
 
-def floor_material(wet: bool, periods: Point) -> Material:
-    return Material("water" if wet else "grass").world_mapped(
-        _WATER_PATTERN_SIZE if wet else _GRASS_PATTERN_SIZE, periods
+def floor_material(on_water: bool, periods: Point) -> Material:
+    return Material("water" if on_water else "grass").world_mapped(
+        _WATER_PATTERN_SIZE if on_water else _GRASS_PATTERN_SIZE, periods
     )
 
 
@@ -120,11 +118,11 @@ def _touches_water(kind: PlatformKind) -> bool:
 
 @lru_cache(maxsize=64)
 def platform_faces(
-    shape_bytes: bytes, kind: PlatformKind, periods: Point, plain: bool
+    shape_wkb: bytes, kind: PlatformKind, periods: Point, plain: bool
 ) -> list[tuple[Faces, SurfacePattern]]:
-    """A shape made solid, about the plane of play."""
-    # The ends that this makes are cut off again, further in.
-    shape = weld([clip_to_lap(shapely.from_wkb(shape_bytes), periods, 1 + kind.on_floor)])
+    """Extrude a shape into platform faces, centred on the play plane. The shape is WKB so that it can be cached."""
+    # Clip with a margin: the end faces that this creates are clipped off again below.
+    shape = weld([clip_to_lap(shapely.from_wkb(shape_wkb), periods, 1 + kind.on_floor)])
     if shape.is_empty:
         return []
     if plain:
@@ -140,17 +138,22 @@ def platform_faces(
         parts = [(grass, SurfacePattern()), (soil, kind.pattern)]
     else:
         parts = [(extrude(shape, kind.thickness, bevel=0.07, pattern=0.025, periods=periods), kind.pattern)]
-    parts = [(_clip_to_lap(faces, periods), finish) for faces, finish in parts]
+    parts = [(_clip_to_lap(faces, periods), pattern) for faces, pattern in parts]
     return [
-        (faces.rotated_to_floor() if kind.on_floor else faces, finish) for faces, finish in parts if len(faces.counts)
+        (faces.rotated_to_floor() if kind.on_floor else faces, pattern) for faces, pattern in parts if len(faces.counts)
     ]
 
 
 @lru_cache(maxsize=8)
-def _lap_shore_faces(shape_bytes: bytes, sandy: bool, periods: Point, water: str) -> list[tuple[Faces, SurfacePattern]]:
-    faces = shore_faces(clip_to_lap(shapely.from_wkb(shape_bytes), periods, SHORE_WIDTH + 2), sandy, periods)
+def _lap_shore_faces(
+    shape_wkb: bytes, sandy: bool, periods: Point, water_color: str
+) -> list[tuple[Faces, SurfacePattern]]:
+    faces = shore_faces(clip_to_lap(shapely.from_wkb(shape_wkb), periods, SHORE_WIDTH + 2), sandy, periods)
     return [
-        (_clip_to_lap(faces, periods).rotated_to_floor().with_object(water, NO_ID), SurfacePattern(casts_shadow=False))
+        (
+            _clip_to_lap(faces, periods).rotated_to_floor().with_object(water_color, NO_ID),
+            SurfacePattern(casts_shadow=False),
+        )
     ]
 
 
@@ -163,33 +166,40 @@ def _clip_to_lap(faces: Faces, periods: Point) -> Faces:
 
 
 def _level_end_faces(layout: LevelData) -> Faces:
+    """Build the walls or fences at the ends of a level that has them."""
     if layout.edges not in _END_BUILDERS:
         return merge_faces([])
-    end, (across, along), middle = _END_BUILDERS[layout.edges], layout.half_sizes, layout.spawn[1]
-    bottom, top = np.clip(layout.bounds[1::2], middle - _MAX_END_EXTENT, middle + _MAX_END_EXTENT)
+    build_end, (half_width, half_length), spawn_y = _END_BUILDERS[layout.edges], layout.half_sizes, layout.spawn[1]
+    bottom, top = np.clip(layout.bounds[1::2], spawn_y - _MAX_END_EXTENT, spawn_y + _MAX_END_EXTENT)
     if layout.length:
-        bottom, top = -along, along - 2
+        bottom, top = -half_length, half_length - 2
     elif layout.on_floor:
-        bottom, top = middle - _MAX_END_EXTENT, middle + _MAX_END_EXTENT
-    parts = [end(top - bottom + 2).transformed((side * (across + 0.06), (top + bottom) / 2 + 1, 0)) for side in (-1, 1)]
+        bottom, top = spawn_y - _MAX_END_EXTENT, spawn_y + _MAX_END_EXTENT
+    parts = [
+        build_end(top - bottom + 2).transformed((side * (half_width + 0.06), (top + bottom) / 2 + 1, 0))
+        for side in (-1, 1)
+    ]
     if layout.length:
-        parts += [end(layout.width).transformed((0, side * (along + 0.06), 0), angle=math.pi / 2) for side in (-1, 1)]
+        parts += [
+            build_end(layout.width).transformed((0, side * (half_length + 0.06), 0), angle=math.pi / 2)
+            for side in (-1, 1)
+        ]
     faces = merge_faces(parts).with_object("#dfe3ea", NO_ID)
     return faces.rotated_to_floor() if layout.on_floor else faces
 
 
 def _wall(height: float) -> Faces:
-    """Thin, since on a closed ring each stands in the other end's ground."""
+    """Build an end wall. It is thin, since on a closed ring it stands in the ground of the level's other end."""
     return box((0.12, height, 2.2), bevel=0.03)
 
 
 def _fence(height: float) -> Faces:
-    """Red beams between two posts, where the level's end is deadly."""
+    """Build the fence at a deadly end of the level: red beams between two posts."""
     posts = [box((0.12, height, 0.16), (0, 0, side * 1.1), fixed_color("#4a5268")) for side in (-1, 1)]
     count = min(round(height / 0.45), 400)
-    places = np.linspace((0, -height / 2, 0), (0, height / 2, 0), count + 2)[1:-1]
+    positions = np.linspace((0, -height / 2, 0), (0, height / 2, 0), count + 2)[1:-1]
     beam = lathe([(0.05, -1.1), (0.05, 1.1)], 4, fixed_color("#ff3b30"), glow=1).transformed(angle=math.pi / 2, axis=0)
-    return merge_faces([*posts, beam.replicated(places, np.ones(count))])
+    return merge_faces([*posts, beam.replicated(positions, np.ones(count))])
 
 
 _END_BUILDERS = {"walls": _wall, "respawn": _fence}

@@ -1,4 +1,4 @@
-"""A chunk's ground: a platformer's cut open in front like a diorama, and a floor level's with its shallows."""
+"""The ground mesh of a terrain chunk: cut away at the front in a platformer, and with shallows on a floor level."""
 
 from __future__ import annotations
 
@@ -25,25 +25,25 @@ from sandbox.render.looks.world.ground import EARTH_COLOR
 from sandbox.terrain.heightfield import PLAY_STRIP_HALF_DEPTH, Heightfield, triangulate_grid
 from sandbox.util.types import FloatArray
 
-_GRASS_LIP = 0.3  # m of turf over the cut
-_MIN_EARTH_DEPTH = 4.0  # m from the lowest ground in a chunk, or from the sea if that is lower, to the foot of the cut
-_NEAR_DEPTH = 6.0  # m behind the player; beyond this the ground is cut only for a much tighter bend
+_GRASS_LIP = 0.3  # m of grass at the top of the cutaway
+_MIN_EARTH_DEPTH = 4.0  # m that the cutaway extends below the chunk's lowest ground, or the sea if lower
+_NEAR_DEPTH = 6.0  # m behind the player; beyond this, only a much tighter bend tessellates the ground
 _FAR_COARSENING = 3.0
 _CHECKER_STRENGTH = 0.012
-_MIN_SHORE_SLOPE = 0.3  # slope
-# Each is flat on the water, a step above the last: the depths that it covers, its height, its paint and its glow.
+_MIN_SHORE_SLOPE = 0.3
+# Flat bands on the water, each a step above the last: the range of ground heights, its own height, colour and glow.
 _SHALLOWS = (
     (-0.7, -0.08, 0.05, mix_color(OBJECT_COLOR, "#c8f7e6", 0.3), 0.3),
     (-0.08, 0.1, 0.1, fixed_color("#f4fdff"), 0.6),
 )
 
 
-def platformer_terrain(relief: Heightfield, *, patterned: bool) -> tuple[Faces, Faces]:
-    """Its top, and the earth at its front and back."""
-    grid, step = _vertex_grid(relief), relief.xs[1] - relief.xs[0]
-    split = min(int(relief.zs[1:-1].searchsorted(_NEAR_DEPTH)), grid.shape[1] - 1)
+def platformer_terrain(heightfield: Heightfield, *, patterned: bool) -> tuple[Faces, Faces]:
+    """Build a platformer chunk's surface, and the earth walls at its front and back."""
+    grid, step = _vertex_grid(heightfield), heightfield.xs[1] - heightfield.xs[0]
+    split = min(int(heightfield.zs[1:-1].searchsorted(_NEAR_DEPTH)), grid.shape[1] - 1)
     near, far = grid[:, : split + 1], grid[:, split:]
-    # The far part starts under the near one, since the two may be cut differently.
+    # The far part starts under the near one, to hide the cracks where they are tessellated differently.
     tucked = far[:, :1] - np.pad([0, 0.3, 0.3], (0, 7))
     parts = [
         _surface(near, (step, 2 * step, 2 * PLAY_STRIP_HALF_DEPTH), patterned),
@@ -52,77 +52,88 @@ def platformer_terrain(relief: Heightfield, *, patterned: bool) -> tuple[Faces, 
         ),
     ]
     if not patterned:
-        parts[1].vertices[:, PATTERN] = 0  # so far off, checks would only shimmer
-    front, back, foot = grid[:, 0], grid[:, -1], min(float(grid[..., 1].min()), 0) - _MIN_EARTH_DEPTH
-    foot = np.floor(foot / 8) * 8
-    turf = np.pad(front[:, 6:9] * 0.9, ((0, 0), (0, 1)))
+        parts[1].vertices[:, PATTERN] = 0  # at that distance the checker would only shimmer
+    front, back, base = grid[:, 0], grid[:, -1], min(float(grid[..., 1].min()), 0) - _MIN_EARTH_DEPTH
+    base = np.floor(base / 8) * 8
+    lip_colors = np.pad(front[:, 6:9] * 0.9, ((0, 0), (0, 1)))
     earth = [
         _skirt(
-            front, front[:, 1], front[:, 1] - _GRASS_LIP, -1, np.stack([turf[:-1], turf[1:], turf[1:], turf[:-1]], 1), 0
+            front,
+            front[:, 1],
+            front[:, 1] - _GRASS_LIP,
+            -1,
+            np.stack([lip_colors[:-1], lip_colors[1:], lip_colors[1:], lip_colors[:-1]], 1),
+            0,
         ),
-        _skirt(front, front[:, 1] - _GRASS_LIP, np.full(len(front), foot), -1, fixed_color(EARTH_COLOR), 0.04),
-        _skirt(back, back[:, 1], np.full(len(back), foot), 1, fixed_color(EARTH_COLOR), 0.04),
+        _skirt(front, front[:, 1] - _GRASS_LIP, np.full(len(front), base), -1, fixed_color(EARTH_COLOR), 0.04),
+        _skirt(back, back[:, 1], np.full(len(back), base), 1, fixed_color(EARTH_COLOR), 0.04),
     ]
     return merge_faces(parts), merge_faces(earth)
 
 
-def floor_terrain(relief: Heightfield, water: str, *, patterned: bool) -> tuple[Faces, Faces]:
-    """Its top, and what lies on the water round it. With no `water`, what would be under that is flat."""
-    step = relief.xs[1] - relief.xs[0]
-    heights, whole = relief.heights[1:-1, 1:-1], _surface(_vertex_grid(relief), (step, 2 * step, step), patterned)
-    if not water and heights.max() <= 0:
-        return _flatten(whole, 0), merge_faces([])
-    top = whole if heights.min() > 0 else _clip_heights(whole, 0, np.inf)
-    if not water:
-        return merge_faces([top, _flatten(_clip_heights(whole, -np.inf, 0), 0)]), merge_faces([])
-    shallows, whole = [], _steepen_shore(whole)
+def floor_terrain(heightfield: Heightfield, water_color: str, *, patterned: bool) -> tuple[Faces, Faces]:
+    """Build a floor chunk's surface, and the shallows round it. With no water, ground below 0 is flattened to 0."""
+    step = heightfield.xs[1] - heightfield.xs[0]
+    heights = heightfield.heights[1:-1, 1:-1]
+    surface = _surface(_vertex_grid(heightfield), (step, 2 * step, step), patterned)
+    if not water_color and heights.max() <= 0:
+        return _flatten(surface, 0), merge_faces([])
+    top = surface if heights.min() > 0 else _clip_heights(surface, 0, np.inf)
+    if not water_color:
+        return merge_faces([top, _flatten(_clip_heights(surface, -np.inf, 0), 0)]), merge_faces([])
+    shallows, surface = [], _steepen_shore(surface)
     for low, high, height, color, glow in _SHALLOWS:
-        band = _flatten(_clip_heights(whole, low, high), height)
+        band = _flatten(_clip_heights(surface, low, high), height)
         band.vertices[:, VERTEX_COLOR], band.vertices[:, PATTERN], band.vertices[:, GLOW] = color, 0, glow
-        shallows.append(band.with_object(water, NO_ID))
+        shallows.append(band.with_object(water_color, NO_ID))
     return top, merge_faces(shallows)
 
 
-def earth_skirt(edges: FloatArray, foot: float, side: int, grain: FloatArray) -> Faces:
-    """A wall that faces along x, from each (start, end) down to `foot`. It is cut as the ground of that `grain` is."""
+def earth_skirt(edges: FloatArray, base: float, side: int, component_sizes: FloatArray) -> Faces:
+    """Build an earth wall that faces along x, from each (start, end) edge down to y = `base`.
+
+    Pass the ground's `component_sizes`, so that the two are tessellated alike.
+    """
     if not len(edges):
         return merge_faces([])
-    lower = edges[:, ::-1] * (1, 0, 1) + (0, foot, 0)
+    lower = edges[:, ::-1] * (1, 0, 1) + (0, base, 0)
     return replace(
         Faces.from_corners(np.concatenate([edges, lower], axis=1), (side, 0, 0), fixed_color(EARTH_COLOR), 0.04),
-        component_sizes=grain,
+        component_sizes=component_sizes,
     )
 
 
-def _vertex_grid(relief: Heightfield) -> FloatArray:
-    """The grid without its extra lines: position, normal, colour, and how far the pattern fades."""
-    heights, xs, zs = relief.heights, relief.xs, relief.zs
+def _vertex_grid(heightfield: Heightfield) -> FloatArray:
+    """Return the position, normal, colour and pattern fade at each grid point, without the heightfield's border."""
+    heights, xs, zs = heightfield.heights, heightfield.xs, heightfield.zs
     along_x = (heights[2:, 1:-1] - heights[:-2, 1:-1]) / (xs[2:] - xs[:-2])[:, None]
     along_z = (heights[1:-1, 2:] - heights[1:-1, :-2]) / (zs[2:] - zs[:-2])
     normals = np.stack([-along_x, np.ones(along_x.shape), -along_z], -1)
     normals /= np.linalg.norm(normals, axis=-1, keepdims=True)
-    fades = 1 - relief.sampler[relief.sampler.terrain.ground.pattern].clip(0, 1)
-    return np.concatenate([relief.points[1:-1, 1:-1], normals, relief.colors[1:-1, 1:-1], fades[1:-1, 1:-1]], axis=-1)
+    fades = 1 - heightfield.sampler[heightfield.sampler.terrain.ground.pattern].clip(0, 1)
+    return np.concatenate(
+        [heightfield.points[1:-1, 1:-1], normals, heightfield.colors[1:-1, 1:-1], fades[1:-1, 1:-1]], axis=-1
+    )
 
 
-def _surface(grid: FloatArray, grain: tuple[float, ...], patterned: bool) -> Faces:
+def _surface(grid: FloatArray, component_size: tuple[float, ...], patterned: bool) -> Faces:
     corners = triangulate_grid(grid)[:, ::-1]
     vertices = np.zeros((len(corners), 3, sum(VERTEX_WIDTHS)))
     vertices[..., :9], vertices[..., PATTERN] = corners[..., :9], corners[..., 9] if patterned else _CHECKER_STRENGTH
-    # Every chunk has the same grain, so that neighbours are cut alike.
+    # Every chunk has the same component size, so that neighbours are tessellated alike.
     return Faces(
         vertices.reshape(-1, vertices.shape[-1]),
         np.full(len(corners), 3),
-        np.broadcast_to([*grain, 1.0], (len(corners), 4)),
+        np.broadcast_to([*component_size, 1.0], (len(corners), 4)),
     )
 
 
 def _skirt(
-    edge: FloatArray, tops: FloatArray, bottoms: FloatArray, side: int, paints: FloatArray, pattern: float
+    edge: FloatArray, tops: FloatArray, bottoms: FloatArray, side: int, colors: FloatArray, pattern: float
 ) -> Faces:
     upper, lower = (np.column_stack([edge[:, 0], heights, edge[:, 2]]) for heights in (tops, bottoms))
     faces = Faces.from_corners(
-        np.stack([upper[:-1], upper[1:], lower[1:], lower[:-1]], 1), (0, 0, side), paints, pattern
+        np.stack([upper[:-1], upper[1:], lower[1:], lower[:-1]], 1), (0, 0, side), colors, pattern
     )
     return replace(
         faces,
@@ -138,7 +149,7 @@ def _clip_heights(faces: Faces, low: float, high: float) -> Faces:
 
 
 def _steepen_shore(faces: Faces) -> Faces:
-    """A gentle shore's heights, as if it were steeper. Foam then keeps to it, and does not cover a shallow sea."""
+    """Scale heights where the slope is gentle, so that foam keeps to the shore instead of covering a shallow sea."""
     vertices = faces.vertices.copy()
     slopes = np.hypot(*vertices[:, NORMAL][:, ::2].T) / vertices[:, NORMAL][:, 1]
     vertices[:, 1] = (vertices[:, 1] - 1e-3) * np.maximum(_MIN_SHORE_SLOPE / slopes.clip(1e-4), 1)

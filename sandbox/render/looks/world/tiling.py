@@ -1,6 +1,6 @@
-"""A tiling, and the lattice of cubes over it, each as one rigid prop: in the conformal map of a space of radius 1.
+"""Meshes of curved space's tiling and cube lattice. Each is rigid, in the conformal map of a space of radius 1.
 
-Every tile is made of the same triangle, mirrored. So the picture is the same whichever tile is taken as the centre.
+Every tile is made of mirrored copies of one triangle, so the result looks the same whichever tile is central.
 """
 
 from __future__ import annotations
@@ -20,43 +20,49 @@ _TILING_RADIUS = 4.5  # radii to the furthest tile's centre, beyond the central 
 
 _MAX_TILES = 900
 _MIN_BORDERED_SIZE = 0.1  # radii; a tile that looks smaller has no border
-_MAX_SUBDIVISIONS = 8  # pieces along each side of a triangle
+_MAX_SUBDIVISIONS = 8  # along each side of a triangle
 _BORDER_FRACTION = 0.045  # of the way from a tile's edge to its centre
 _BORDER_COLOR = fixed_color("#fffdf6")
 _MIRROR = np.diag([1.0, 1, -1, 1])
 _MAX_COLUMNS = 300
-_CUBES = {1: (0.025, math.pi / 9), -1: (0.04, 0.26)}  # by sign, in radii: their size, and the step between layers
+# By the sign of the curvature, in radii: a cube's size, and the step between layers.
+_CUBES = {1: (0.025, math.pi / 9), -1: (0.04, 0.26)}
 _CUBE_COLORS = ("#b0309a", "#e2483d", "#ff8f2b", "#ffd83b", "#7cc254", "#2fa9a0", "#4f8fe6", "#8a5cc7")
 
 
 @lru_cache(maxsize=4)
 def tiling_faces(tiling: Tiling, colors: tuple[str, str] | None, depth: float) -> Faces:
-    """`depth` radii under the plane y = 0. With no `colors`, bare and with texture coordinates.
+    """Build the tiling, `depth` radii below the plane y = 0. With no `colors` it has no borders, for texturing.
 
-    An instance's colour is added to every other tile, and taken from the rest.
+    The instance's colour is added to alternate tiles, and subtracted from the rest.
     """
     tiles = tiling.patch(tiling.circumradius + _TILING_RADIUS)
     distances = tiling.space.distance(tiles.isometries[..., 3])
     nearest = np.argsort(distances, kind="stable")[:_MAX_TILES]
-    # As large as it looks from the nearest corner of the central tile.
+    # Each tile's apparent size from the nearest corner of the central tile.
     sizes = tiling.circumradius / np.cosh((distances[nearest] - tiling.circumradius).clip(0) / 2) ** 2
-    pieces = np.ceil(np.full(len(nearest), 7 * tiling.circumradius) if tiling.sign > 0 else 5 * sizes).clip(
+    subdivisions = np.ceil(np.full(len(nearest), 7 * tiling.circumradius) if tiling.sign > 0 else 5 * sizes).clip(
         1, _MAX_SUBDIVISIONS
     )
-    pieces[(sizes < _MIN_BORDERED_SIZE) & (tiling.sign < 0)] = 0
+    subdivisions[(sizes < _MIN_BORDERED_SIZE) & (tiling.sign < 0)] = 0
     parts = []
-    for count in np.unique(pieces).astype(int).tolist():
-        chosen = nearest[pieces == count]
-        parts += _tile_triangles(tiling, tiles.isometries[chosen], _shades(tiling, tiles)[chosen], count, colors, depth)
+    for count in np.unique(subdivisions).astype(int).tolist():
+        selected = nearest[subdivisions == count]
+        parts += _tile_triangles(
+            tiling, tiles.isometries[selected], _shades(tiling, tiles)[selected], count, colors, depth
+        )
     return merge_faces(parts)
 
 
 def _shades(tiling: Tiling, tiles: TilingPatch) -> FloatArray:
-    """From 1 for one colour to -1 for the other. With an odd q, two will not do."""
+    """Return each tile's shade, from 1 for one colour to -1 for the other.
+
+    With an odd q the tiling has no two-colouring: a sphere gets more shades, and hyperbolic space gets 0 throughout.
+    """
     if tiling.q % 2 == 0:
         return np.asarray(1.0 - 2 * (tiles.steps % 2))
     shades, centres = np.zeros(len(tiles.steps)), tiles.isometries[..., 3]
-    if tiling.sign > 0:  # no tile is ever taken as a new centre, so each can have a shade of its own
+    if tiling.sign > 0:  # a sphere is never recentred on another tile, so each can have its own shade
         touching = centres @ centres.T > math.cos(2 * tiling.inradius) - 1e-6
         for tile in range(len(shades)):
             shades[tile] = next(
@@ -66,31 +72,39 @@ def _shades(tiling: Tiling, tiles: TilingPatch) -> FloatArray:
 
 
 def _tile_triangles(
-    tiling: Tiling, motions: FloatArray, shades: FloatArray, pieces: int, colors: tuple[str, str] | None, depth: float
+    tiling: Tiling,
+    isometries: FloatArray,
+    shades: FloatArray,
+    subdivisions: int,
+    colors: tuple[str, str] | None,
+    depth: float,
 ) -> list[Faces]:
-    space, border = tiling.space, _BORDER_FRACTION if colors and pieces else 0.0
-    pieces = max(pieces, 1)
-    middle, corner = tiling.point(tiling.inradius, 0), tiling.point(tiling.circumradius, 0.5)
-    outward = [*np.linspace(0, 1 - border, pieces + 1), *([1] if border else [])]
-    # Straight lines are straight in the Klein model, which is where these are cut.
-    rim = np.linspace(middle, corner, pieces + 1)
+    space, border = tiling.space, _BORDER_FRACTION if colors and subdivisions else 0.0
+    subdivisions = max(subdivisions, 1)
+    edge_midpoint, corner = tiling.point(tiling.inradius, 0), tiling.point(tiling.circumradius, 0.5)
+    outward = [*np.linspace(0, 1 - border, subdivisions + 1), *([1] if border else [])]
+    # Subdivide in the Klein model, where geodesics are straight lines.
+    rim = np.linspace(edge_midpoint, corner, subdivisions + 1)
     points = ORIGIN * (1 - np.array(outward))[:, None, None] + rim * np.array(outward)[:, None, None]
     points /= np.sqrt((points**2 * space.metric).sum(-1, keepdims=True))
     quads = np.stack([points[:-1, :-1], points[1:, :-1], points[1:, 1:], points[:-1, 1:]], 2).reshape(-1, 4, 4)
-    uv, in_border = space.to_conformal(quads)[..., ::2], np.arange(len(quads)) >= pieces**2
+    uv, in_border = space.to_conformal(quads)[..., ::2], np.arange(len(quads)) >= subdivisions**2
     quads = quads * space.cos(depth) - (0, space.sin(depth), 0, 0)
     parts = []
-    for mirrored, hand in enumerate((np.eye(4), _MIRROR)):
-        placed = np.einsum("tij,qcj->tqci", (motions[:, None] @ tiling.edge_rotations @ hand).reshape(-1, 4, 4), quads)
-        paints = np.broadcast_to(OBJECT_COLOR, (len(placed), len(quads), 1, 4)).copy()
+    for mirrored, mirror in enumerate((np.eye(4), _MIRROR)):
+        transformed = np.einsum(
+            "tij,qcj->tqci", (isometries[:, None] @ tiling.edge_rotations @ mirror).reshape(-1, 4, 4), quads
+        )
+        vertex_colors = np.broadcast_to(OBJECT_COLOR, (len(transformed), len(quads), 1, 4)).copy()
         if colors:
-            sides = np.repeat(shades, tiling.p) + (0 if shades.any() else 1 - 2 * mirrored)  # or else slices do
-            paints[..., :3] = (rgb(colors[0]) + rgb(colors[1])) / 2 * (1 - 0.035 * mirrored)
-            paints[..., 3], paints[:, in_border] = sides[:, None, None], _BORDER_COLOR
-        corners = space.to_conformal(placed).reshape(-1, 4, 3)
+            # If the tiles have no shades, their triangles alternate instead.
+            signs = np.repeat(shades, tiling.p) + (0 if shades.any() else 1 - 2 * mirrored)
+            vertex_colors[..., :3] = (rgb(colors[0]) + rgb(colors[1])) / 2 * (1 - 0.035 * mirrored)
+            vertex_colors[..., 3], vertex_colors[:, in_border] = signs[:, None, None], _BORDER_COLOR
+        corners = space.to_conformal(transformed).reshape(-1, 4, 3)
         parts.append(
             Faces.from_corners(
-                corners, (0, 1, 0), paints.reshape(-1, 1, 4), glow=1, uv=np.tile(uv, (len(placed), 1, 1))
+                corners, (0, 1, 0), vertex_colors.reshape(-1, 1, 4), glow=1, uv=np.tile(uv, (len(transformed), 1, 1))
             )
         )
     return parts
@@ -98,9 +112,9 @@ def _tile_triangles(
 
 @lru_cache(maxsize=2)
 def cube_lattice_faces(tiling: Tiling) -> Faces:
-    """Straight columns of cubes, one over each edge of each tile, with a colour for each height."""
+    """Build straight columns of cubes, one for each edge of each tile, coloured by height."""
     space, tiles = tiling.space, tiling.patch(math.tau if tiling.sign > 0 else tiling.circumradius + 2)
-    stands = (
+    bases = (
         tiles.isometries[: _MAX_COLUMNS // tiling.p, None]
         @ tiling.edge_rotations
         @ space.translation((0.6 * tiling.inradius, 0, 0))
@@ -108,12 +122,12 @@ def cube_lattice_faces(tiling: Tiling) -> Faces:
     (rows, triangles), parts = box((_CUBES[tiling.sign][0],) * 3).triangulate(), []
     corners = space.from_conformal(rows[triangles, :3].astype(np.float64))
     for layer, color in enumerate(_CUBE_COLORS):
-        raised = stands.reshape(-1, 4, 4) @ space.translation((0, (3.5 - layer) * _CUBES[tiling.sign][1], 0))
-        placed = space.to_conformal(np.einsum("tij,qcj->tqci", raised, corners)).reshape(-1, 3, 3)
-        normals = np.cross(placed[:, 1] - placed[:, 0], placed[:, 2] - placed[:, 0])
+        raised = bases.reshape(-1, 4, 4) @ space.translation((0, (3.5 - layer) * _CUBES[tiling.sign][1], 0))
+        transformed = space.to_conformal(np.einsum("tij,qcj->tqci", raised, corners)).reshape(-1, 3, 3)
+        normals = np.cross(transformed[:, 1] - transformed[:, 0], transformed[:, 2] - transformed[:, 0])
         parts.append(
             Faces.from_corners(
-                placed,
+                transformed,
                 (normals / np.linalg.norm(normals, axis=1, keepdims=True))[:, None],
                 fixed_color(color),
                 glow=0.3,
