@@ -47,23 +47,23 @@ def test_labels_never_collide_wherever_the_player_is(page, panes, amount):
 def test_a_hovered_point_is_marked_on_the_line_and_on_the_circle(page, renderer):
     (figure,) = page(marker=(16, 0, 0)).figures
     marks = np.array([figure.from_page(point) for point in pixels_of(renderer.image(), "#d6249f") + 0.5])
-    for place in ((16, 0), (RADIUS, -RADIUS)):
-        near = marks[np.linalg.norm(marks - place, axis=1) < 0.3]
-        assert near.mean(0) == approx(place, abs=0.06)
+    for position in ((16, 0), (RADIUS, -RADIUS)):
+        near = marks[np.linalg.norm(marks - position, axis=1) < 0.3]
+        assert near.mean(0) == approx(position, abs=0.06)
 
 
-def test_hovering_the_diagram_finds_the_place_in_the_level(page, renderer):
+def test_hovering_the_diagram_finds_the_position_in_the_level(page, renderer):
     (figure,) = page().figures
     origin, scale = figure.from_page((0, 0)), 1 / figure.points_to_metres(1)
-    for place, x in (((-RADIUS, -RADIUS), -16), ((25, 0), 25)):
-        assert renderer.pick(tuple((place - origin) * (scale, -scale))).at == approx((x, 0, 0), abs=0.01)
+    for position, x in (((-RADIUS, -RADIUS), -16), ((25, 0), 25)):
+        assert renderer.pick(tuple((position - origin) * (scale, -scale))).at == approx((x, 0, 0), abs=0.01)
     assert renderer.pick(tuple(((0, -RADIUS) - origin) * (scale, -scale))) is None
 
 
 def test_the_stretch_and_what_is_culled(page):
-    plan = page(8, ring={"radius": 6}, camera={"mode": "centre"}).geometry
-    assert plan.stretches == approx([math.tau * (6 + z) / 64 for z in (-2, 0, 2)], rel=1e-3)
-    xs = plan.flat["line"][1:, 0]
-    assert not plan.culled[np.abs(xs - 8) < 7].any()
-    assert plan.culled[np.abs(xs + 24) < 12].all()
+    geometry = page(8, ring={"radius": 6}, camera={"mode": "centre"}).geometry
+    assert geometry.stretches == approx([math.tau * (6 + z) / 64 for z in (-2, 0, 2)], rel=1e-3)
+    xs = geometry.flat["line"][1:, 0]
+    assert not geometry.culled[np.abs(xs - 8) < 7].any()
+    assert geometry.culled[np.abs(xs + 24) < 12].all()
     assert not page(render={"culling": False}).geometry.culled.any()

@@ -1,4 +1,4 @@
-"""The far picture, origin jumps, streaming, grass and random tiles."""
+"""Rendering far from the origin, origin jumps, streaming, grass and random tiles."""
 
 from dataclasses import replace
 
@@ -40,12 +40,12 @@ FROM_ABOVE = {
 
 
 def differing(first, second):
-    """The share of pixels that differ by more than rounding."""
+    """Return the fraction of pixels that differ by more than rounding."""
     return (np.abs(np.asarray(first, int) - np.asarray(second, int)).max(-1) > 8).mean()
 
 
 def busy_level(make_level, far, **params):
-    things = [
+    objects = [
         block(far - 30, -1, far + 30, 0),
         thing("platform", far - 4, 1, size=[2, 2], material="brick"),
         thing("scenery", far + 1, 1.5, z=2, shape="tree", size=[2, 3], rigid=True),
@@ -54,7 +54,7 @@ def busy_level(make_level, far, **params):
         thing("coin", far + 5, 3),
         thing("crate", far + 3.5, 0.5),
     ]
-    return make_level(*things, floor=False, edges="open", spawn=[far, 0], params=params)
+    return make_level(*objects, floor=False, edges="open", spawn=[far, 0], params=params)
 
 
 def in_mid_play(level):
@@ -63,19 +63,19 @@ def in_mid_play(level):
 
 
 @pytest.mark.parametrize("kind", BENDS)
-def test_the_picture_is_the_same_1e9_m_out(renderer, make_level, kind):
+def test_the_image_is_the_same_1e9_m_out(renderer, make_level, kind):
     levels = [busy_level(make_level, far, **{"bend.kind": kind}) for far in (0, 1e9)]
     near, far = (draw(renderer, level, in_mid_play(level)) for level in levels)
     assert differing(near, far) < 0.001
 
 
 @pytest.mark.parametrize("kind", ["sphere", "hyperbolic"])
-def test_so_is_the_explorers(renderer, make_level, kind):
+def test_the_explorers_image_is_the_same_1e9_m_out(renderer, make_level, kind):
     levels = [busy_level(make_level, far, **{"bend.kind": kind, "explorer.mode": "walk"}) for far in (0, 1e9)]
     assert differing(*(draw(renderer, level) for level in levels)) < 0.001
 
 
-def test_without_the_floating_origin_it_is_not(renderer, make_level):
+def test_without_the_floating_origin_the_image_degrades_far_out(renderer, make_level):
     levels = [busy_level(make_level, far, world={"floating_origin": False}) for far in (0, 1e6, 1e9)]
     near, far, furthest = (draw(renderer, level, in_mid_play(level)) for level in levels)
     floating = busy_level(make_level, 0)
@@ -88,14 +88,14 @@ def test_without_the_floating_origin_it_is_not(renderer, make_level):
 def test_an_origin_jump_cannot_be_seen(renderer, name, far):
     simulation = Simulation(level := load_level(name))
     simulation.place((far + 96, 0))
-    moment = hold(simulation, RIGHT_JUMP, 20)[-1]
-    moment = replace(moment, bursts=(*moment.bursts, ParticleBurst("confetti", 0, moment.player.at)))
-    pictures, origins = [], []
+    snapshot = hold(simulation, RIGHT_JUMP, 20)[-1]
+    snapshot = replace(snapshot, bursts=(*snapshot.bursts, ParticleBurst("confetti", 0, snapshot.player.at)))
+    images, origins = [], []
     for shift in (0, 128):
-        pictures.append(draw(renderer, level, replace(moment, origin=(far + shift, moment.origin[1]))))
+        images.append(draw(renderer, level, replace(snapshot, origin=(far + shift, snapshot.origin[1]))))
         origins.append(renderer.frame.open_world.origin[0])
     assert origins == [far, far + 128]
-    assert differing(*pictures) < 0.001
+    assert differing(*images) < 0.001
 
 
 @pytest.mark.parametrize("kind", BENDS)
@@ -121,7 +121,7 @@ def test_no_crack_shows_between_chunks(renderer, make_level, kind, far):
 
 
 def city_sags(renderer, kind, tolerance):
-    """How far the middle of each building's edges is from its bent place, and how many triangles there are uncut."""
+    """Return the error at the midpoint of each building edge, and the triangle count before tessellation."""
     values = {"bend.kind": kind, "planet.curve": 0.02, "render": {"tolerance": tolerance, "draw_distance": 20}}
     draw(renderer, load_level("city", values), size=(64, 36))
     land = renderer.frame.opaque[-1]
@@ -139,9 +139,9 @@ def test_buildings_follow_the_bend_within_the_tolerance(renderer, kind, toleranc
     assert tolerance / 4 < sags.max() <= tolerance
 
 
-def test_buildings_that_are_within_it_already_are_left_whole(renderer):
-    sags, uncut = city_sags(renderer, "planet", 0.5)
-    assert len(sags) == uncut > 0
+def test_buildings_already_within_the_tolerance_are_not_tessellated(renderer):
+    sags, original_count = city_sags(renderer, "planet", 0.5)
+    assert len(sags) == original_count > 0
 
 
 def test_what_is_drawn_is_what_is_stood_on(renderer, make_level):
@@ -153,7 +153,7 @@ def test_what_is_drawn_is_what_is_stood_on(renderer, make_level):
         assert y == approx(land.ground_at(x, z), abs=0.002)
 
 
-def test_a_taken_coin_is_not_drawn_when_its_chunk_comes_back(renderer, make_level):
+def test_a_collected_coin_is_not_drawn_when_its_chunk_comes_back(renderer, make_level):
     terrain = endless(height=1, scatter=[{"type": "coin", "spacing": 4}])
     simulation = Simulation(level := make_level(**terrain, params={"look.plain": True, "bend.amount": 0}))
     before = len(pixels_of(draw(renderer, level), "#ffcb2e"))
@@ -161,13 +161,13 @@ def test_a_taken_coin_is_not_drawn_when_its_chunk_comes_back(renderer, make_leve
     hold(simulation, RIGHT, 1000)
     for x in (900, 0):
         simulation.place((x, 1))
-        picture = draw(renderer, level, simulation.run(60))
+        image = draw(renderer, level, simulation.run(60))
     assert before > 50
-    assert not len(pixels_of(picture, "#ffcb2e"))
+    assert not len(pixels_of(image, "#ffcb2e"))
 
 
 @pytest.mark.parametrize("budget", [0.01, 1000])
-def test_a_live_picture_is_whole_whatever_the_budget(renderer, make_level, budget):
+def test_a_live_frame_is_complete_whatever_the_budget(renderer, make_level, budget):
     terrain = endless(ISLES, height="land", scatter=[{"type": "scenery"}, {"type": "grass"}], seed=round(budget))
     params = {"world.budget": budget, "render.draw_distance": 24, "player.run_speed": 60}
     simulation = Simulation(level := make_level(**terrain, plane="floor", params=params))
@@ -196,16 +196,16 @@ def test_dropped_chunks_leave_nothing_on_the_gpu(renderer, name):
 
 
 def test_100_000_blades_cost_one_draw_call(renderer, make_level):
-    tallies = []
+    stats = []
     for scatter in ([], [{"type": "grass", "spacing": 0.1}]):
         draw(renderer, make_level(**endless(scatter=scatter), plane="floor", params=FROM_ABOVE), size=(64, 64))
-        tallies.append(renderer.stats)
-    assert tallies[1].triangles - tallies[0].triangles > 100_000  # a blade is one triangle
-    assert tallies[1].draw_calls - tallies[0].draw_calls == 1
+        stats.append(renderer.stats)
+    assert stats[1].triangles - stats[0].triangles > 100_000  # a blade is one triangle
+    assert stats[1].draw_calls - stats[0].draw_calls == 1
 
 
-def bluish(picture):
-    pixels = np.asarray(picture, int)
+def bluish(image):
+    pixels = np.asarray(image, int)
     return (pixels[..., 2] > pixels[..., 1] + 60) & (pixels[..., 2] > pixels[..., 0] + 60)
 
 
@@ -278,8 +278,8 @@ def test_each_cell_takes_a_tile_at_random_with_no_period(renderer, tiled_level, 
         ["#400000", "#800000", "#c00000", "#ff0000"], far, {"pitch": 89, "distance": 32, "aim_height": 0}
     )
     reds = np.asarray(draw(renderer, level, size=(600, 600)), int)[..., 0]
-    middles = np.stack(np.meshgrid(np.arange(2, 22) + 0.5, 0, np.arange(-20, 20) + 0.5, indexing="ij"), -1)[:, 0]
-    x, y = np.moveaxis(renderer.frame.camera.project(middles, (600, 600)).astype(int), -1, 0)
+    centres = np.stack(np.meshgrid(np.arange(2, 22) + 0.5, 0, np.arange(-20, 20) + 0.5, indexing="ij"), -1)[:, 0]
+    x, y = np.moveaxis(renderer.frame.camera.project(centres, (600, 600)).astype(int), -1, 0)
     tiles = (reds[y, x] / reds[y, x].max() * 4).round()
     assert np.bincount(tiles.astype(int).ravel()) == approx([0, 200, 200, 200, 200], abs=45)
     for axis in (0, 1):
@@ -299,7 +299,7 @@ def test_no_line_shows_between_tiles_at_a_grazing_angle(renderer, tiled_level, p
 
 
 def test_a_patterned_tile_keeps_its_rim_at_a_grazing_angle(renderer, tiled_level, tmp_path):
-    """A tile of one colour is the same in every mipmap. These show their green middles if a joint takes a small one."""
+    """A tile of one colour is the same in every mipmap. These show their green centres if a joint takes a small one."""
     level = tiled_level([], camera={"pitch": 12, "aim_height": 0, "distance": 3, "yaw": 20})
     tile = np.full((128, 128, 3), (255, 0, 0), np.uint8)
     tile[40:88, 40:88] = 0, 255, 0
@@ -321,7 +321,7 @@ def test_far_tiles_settle_to_their_average_instead_of_sparkling(renderer, tiled_
 
 def test_random_tiles_take_shadows_on_an_object_too(renderer, make_level, tmp_path):
     Image.new("RGB", (32, 16), "#e0e0e0").save(tmp_path / "atlas.png")
-    pictures = [
+    images = [
         draw(
             renderer,
             make_level(
@@ -330,15 +330,15 @@ def test_random_tiles_take_shadows_on_an_object_too(renderer, make_level, tmp_pa
         )
         for keys in ({}, {"atlas": [2, 1]})
     ]
-    assert differing(*pictures) == 0
+    assert differing(*images) == 0
 
 
 @pytest.mark.parametrize("atlas", [{}, {"atlas": [1, 1]}])
 @pytest.mark.parametrize("alpha", [0, 255])
 def test_what_is_behind_an_image_shows_only_through_its_holes(renderer, make_level, tmp_path, atlas, alpha):
-    picture = Image.new("RGBA", (8, 8), (0, 0, 255, 255))
-    picture.paste((0, 0, 255, alpha), (2, 2, 6, 6))
-    picture.save(tmp_path / "screen.png")
+    image = Image.new("RGBA", (8, 8), (0, 0, 255, 255))
+    image.paste((0, 0, 255, alpha), (2, 2, 6, 6))
+    image.save(tmp_path / "screen.png")
     screen = thing("scenery", 3, 3, size=[5, 5], z=-1, depth=0.1, image="screen.png", **atlas)
     params = {"camera.mode": "side", "player.color": "#00ff00", "look.hud": False}
     level = make_level(screen, thing("scenery", 3, 3, size=[4, 4], z=1, color="#ff0000"), params=params)
@@ -376,15 +376,15 @@ def shown_triangles(baked, wanted):
 
 
 def areas(triangles):
-    """As vectors."""
+    """Return each triangle's area as a vector along its normal."""
     return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
 
 
 def test_a_city_is_exported_with_straight_sides_and_whole_houses_and_trees(renderer):
     baked = renderer.bake(load_level("city", {"render.draw_distance": 20, "bend.amount": 0}))
-    ground = shown_triangles(baked, lambda style: style.bitmap).reshape(-1, 3)[:, ::2]
+    ground = shown_triangles(baked, lambda material: material.bitmap).reshape(-1, 3)[:, ::2]
     assert [*ground.min(0), *ground.max(0)] == approx([-20, -20, 20, 20], abs=1e-4)
-    houses = shown_triangles(baked, lambda style: style.name == "windows")
+    houses = shown_triangles(baked, lambda material: material.name == "windows")
     assert 17 < np.abs(houses[..., ::2]).max() <= 20
     assert areas(houses).sum(0)[::2] == approx([0, 0], abs=0.01)  # each wall has its opposite
     trees = [each for each in baked if each.material.foot_y is not None]
@@ -392,32 +392,32 @@ def test_a_city_is_exported_with_straight_sides_and_whole_houses_and_trees(rende
 
 
 @pytest.mark.parametrize(
-    "finish",
+    "surface",
     [{"material": "brick"}, {"image": str(find_level("city").parent / "art/paving.png"), "atlas": [4, 2]}],
     ids=["brick", "tiles"],
 )
-def test_an_exported_pattern_ends_where_it_is_half_faded(renderer, make_level, finish):
+def test_an_exported_pattern_ends_where_it_is_half_faded(renderer, make_level, surface):
     nodes = {"x": node("position", axis="x"), "fade": node("remap", input="x", span=[1, 9], smooth=False)}
     params = {"render.draw_distance": 20, "bend.amount": 0, "look.sea": False}
-    level = make_level(plane="floor", params=params, **endless(nodes, height=1, pattern="fade", **finish))
+    level = make_level(plane="floor", params=params, **endless(nodes, height=1, pattern="fade", **surface))
     patterned, bare = (
-        shown_triangles(renderer.bake(level), lambda style, wanted=wanted: style.patterned == wanted)
+        shown_triangles(renderer.bake(level), lambda material, wanted=wanted: material.patterned == wanted)
         for wanted in (True, False)
     )
     assert (bare[..., 0].max(), patterned[..., 0].min()) == approx((5, 5), abs=1e-3)
     assert [abs(areas(each)[:, 1].sum()) for each in (bare, patterned)] == approx([25 * 40, 15 * 40], rel=1e-4)
 
 
-@pytest.mark.parametrize("reach", [20.3, 32])
-def test_a_platformers_land_is_exported_with_one_wall_at_each_end(renderer, make_level, reach):
-    params = {"render.draw_distance": reach, "bend.kind": "flat"}
+@pytest.mark.parametrize("draw_distance", [20.3, 32])
+def test_a_platformers_land_is_exported_with_one_wall_at_each_end(renderer, make_level, draw_distance):
+    params = {"render.draw_distance": draw_distance, "bend.kind": "flat"}
     level = make_level(params=params, **endless(HILLY, height="land"))
-    land = shown_triangles(renderer.bake(level), lambda _style: True)
+    land = shown_triangles(renderer.bake(level), lambda _material: True)
     for side in (-1, 1):
-        at_end = np.abs(land[..., 0] - side * reach) < 1e-3
+        at_end = np.abs(land[..., 0] - side * draw_distance) < 1e-3
         wall, corners = land[at_end.all(1)], land[at_end]
         zs = np.linspace(corners[:, 2].min(), corners[:, 2].max(), 400)
-        heights = [land_of(level.layout).ground_at(side * reach, z) for z in zs] - corners[:, 1].min()
+        heights = [land_of(level.layout).ground_at(side * draw_distance, z) for z in zs] - corners[:, 1].min()
         assert np.abs(areas(wall)[:, 0]).sum() == approx(np.trapezoid(heights, zs), rel=1e-3)
 
 

@@ -29,7 +29,7 @@ def baked(renderer, make_level):
 
 
 @pytest.mark.parametrize("name", ["panel.glb", "panel.gltf", "panel.obj"])
-def test_a_model_keeps_its_size_and_its_hand(baked, tmp_path, name):
+def test_a_model_keeps_its_size_and_its_handedness(baked, tmp_path, name):
     if name.endswith("obj"):
         (tmp_path / name).write_text(PANEL_OBJ)
     else:
@@ -44,7 +44,7 @@ def test_a_model_keeps_its_size_and_its_hand(baked, tmp_path, name):
     assert (part.normals[:, 2] < -0.8).all()
 
 
-def test_a_nodes_place_and_a_materials_linear_colour_are_followed(baked, tmp_path):
+def test_a_nodes_transform_and_a_materials_linear_colour_are_followed(baked, tmp_path):
     write_gltf(
         tmp_path / "a.glb",
         PANEL,
@@ -82,7 +82,7 @@ def test_a_model_is_subdivided_as_the_bend_needs_whatever_its_unit(baked, tmp_pa
 
 
 @pytest.mark.parametrize("name", ["a.gltf", "a.obj"])
-def test_a_models_picture_is_upright_and_reloads_when_it_is_saved(renderer, make_level, tmp_path, name):
+def test_a_models_texture_is_upright_and_reloads_when_it_is_saved(renderer, make_level, tmp_path, name):
     def paint(top):
         Image.fromarray(np.array([[top], [(0, 0, 255)]], np.uint8)).save(tmp_path / "my skin.png")
 
@@ -127,7 +127,7 @@ def test_a_broken_file_shows_a_placeholder_and_a_message(write_level, bendbox, t
     if content is not None:
         (tmp_path / name).write_bytes(content)
     path = write_level(thing("scenery", 0, 2, size=[3, 3], **{key: name}))
-    line = next(number for number, text in enumerate(path.read_text().splitlines(), 1) if f'"{key}"' in text)
+    line = next(line_number for line_number, text in enumerate(path.read_text().splitlines(), 1) if f'"{key}"' in text)
     with pytest.warns(
         PlaceholderWarning, match=rf"level.json:{line}:\d+: warning: the {key} .* placeholder: .*{cause}"
     ):

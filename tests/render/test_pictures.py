@@ -1,4 +1,4 @@
-"""The look, held still. Open any baseline that changes before committing it."""
+"""Screenshot baselines of the built-in levels. Open any baseline that changes before committing it."""
 
 import pytest
 

@@ -48,11 +48,11 @@ def test_an_amount_of_zero_is_exactly_flat(renderer, make_level):
 
 
 def drawn_triangles(renderer, level):
-    """The flat corners of the triangles that are sent for the level's still objects."""
+    """Return the flat corners of the triangles that are drawn for the level's static objects."""
     renderer.draw(View(level, Simulation(level).snapshot, (64, 36), "scene"))
-    staged, found = renderer.frame.opaque[1], []
-    for number, instance in zip(staged.mesh_of, staged.instances, strict=True):
-        rows, triangles = staged.meshes[number].tessellate(staged.tessellation)
+    draw_list, found = renderer.frame.opaque[1], []
+    for index, instance in zip(draw_list.mesh_of, draw_list.instances, strict=True):
+        rows, triangles = draw_list.meshes[index].tessellate(draw_list.tessellation)
         found.append(rows[triangles, :3] + instance[:3])
     return np.concatenate(found)
 
@@ -69,9 +69,9 @@ def test_a_long_box_and_a_ramp_come_out_round_within_the_tolerance(renderer, mak
         bent = ring_formula(corners, radius=radius, amount=amount)
         normals = np.cross(bent[:, 1] - bent[:, 0], bent[:, 2] - bent[:, 0])
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-        middles = ring_formula((corners + np.roll(corners, 1, axis=1)) / 2, radius=radius, amount=amount)
-        misses = middles - (bent + np.roll(bent, 1, axis=1)) / 2
-        worst = max(worst, np.abs((misses * normals[:, None]).sum(-1)).max())
+        midpoints = ring_formula((corners + np.roll(corners, 1, axis=1)) / 2, radius=radius, amount=amount)
+        errors = midpoints - (bent + np.roll(bent, 1, axis=1)) / 2
+        worst = max(worst, np.abs((errors * normals[:, None]).sum(-1)).max())
     assert tolerance / 8 < worst <= tolerance
 
 
@@ -103,7 +103,7 @@ def test_clipping_keeps_exactly_the_area_between_the_planes():
 
 
 @pytest.mark.parametrize("x", [-5, 3])
-def test_from_the_centre_a_thing_is_seen_at_its_angle(make_level, x):
+def test_from_the_centre_an_object_is_seen_at_its_angle(make_level, x):
     params = {"look.plain": True, "camera": {"mode": "centre", "field_of_view": 90, "eye_height": 3}}
     level = make_level(thing("ball", x, 3, radius=0.1, color="#ff00ff"), params=params)
     seen = pixels_of(screenshot(level, size=(400, 300), view="scene"), "#ff00ff").mean(0) + 0.5
