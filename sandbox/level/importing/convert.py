@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.level.files.errors import Problem, format_value
-from sandbox.level.importing.build.classify import KindRoles, RoleClassifier
-from sandbox.level.importing.build.gltf_builder import GltfBuilder
-from sandbox.level.importing.build.level_json import format_level
-from sandbox.level.importing.build.map_builder import MapBuilder
+from sandbox.level.importing.builders.classify import KindRoles, RoleClassifier
+from sandbox.level.importing.builders.gltf_builder import GltfBuilder
+from sandbox.level.importing.builders.level_json import format_level
+from sandbox.level.importing.builders.map_builder import MapBuilder
 from sandbox.level.importing.ldtk import LdtkReader
 from sandbox.level.importing.map_files import MapFiles
 from sandbox.level.importing.overrides import MapOverrides, overrides_path, read_overrides

@@ -11,7 +11,7 @@ from PIL import Image
 from pytest import approx
 
 from sandbox import LevelError, Simulation, load_level, screenshot
-from sandbox.level.importing.build.level_draft import SpawnFinder
+from sandbox.level.importing.builders.level_draft import SpawnFinder
 from tests.helpers import IDLE, body, hold
 from tests.level.importing.map_writers import grid, ldtk_layer, ldtk_level, write_ldtk
 from tests.level.importing.rendering import our_picture

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from sandbox.level.importing.builders.level_json import relative_path
 from sandbox.level.importing.source_map import MapLayer, SpriteRegion
-from sandbox.level.importing.build.level_json import relative_path
 from sandbox.util.types import Point
 
 # In metres of z. The player runs along the middle of the ground's rim, between the two.

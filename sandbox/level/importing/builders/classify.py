@@ -5,9 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 
-from sandbox.level.importing.roles import GROUND_ROLES, highest_priority_role, invalid_role_message, role_from_name, role_hints
-from sandbox.level.importing.source_map import ItemKind, MapLabels, MapLayer, SourceMap
 from sandbox.level.files.errors import format_value, suggest
+from sandbox.level.importing.roles import (
+    GROUND_ROLES,
+    highest_priority_role,
+    invalid_role_message,
+    role_from_name,
+    role_hints,
+)
+from sandbox.level.importing.source_map import ItemKind, MapLabels, MapLayer, SourceMap
 
 KindRoles = dict[ItemKind, str]
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.importing.build.art_layers import sprite_keys
-from sandbox.level.importing.build.units import UnitConverter
+from sandbox.level.importing.builders.art_layers import sprite_keys
+from sandbox.level.importing.builders.units import UnitConverter
 from sandbox.level.importing.source_map import MapItem
 from sandbox.level.objects.builtin import OBJECT_TYPES
 from sandbox.util.types import Point

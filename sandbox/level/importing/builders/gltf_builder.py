@@ -10,16 +10,22 @@ import numpy as np
 import shapely
 
 from sandbox.level.assets.cache import AssetFile
-from sandbox.level.importing.build.level_draft import LevelDraft
-from sandbox.level.importing.map_files import MapFiles
-from sandbox.level.importing.roles import GROUND_ROLES, highest_priority_role, invalid_role_message, role_from_name, role_hints
-from sandbox.level.importing.source_map import MapLabels
-from sandbox.level.importing.build.level_json import relative_path, shape_keys
 from sandbox.level.assets.model_checks import gltf_header
 from sandbox.level.assets.models import Model
 from sandbox.level.files.errors import format_value
 from sandbox.level.geometry.polygons import polygon_parts, weld
 from sandbox.level.geometry.quaternions import quaternion_to_matrix
+from sandbox.level.importing.builders.level_draft import LevelDraft
+from sandbox.level.importing.builders.level_json import relative_path, shape_keys
+from sandbox.level.importing.map_files import MapFiles
+from sandbox.level.importing.roles import (
+    GROUND_ROLES,
+    highest_priority_role,
+    invalid_role_message,
+    role_from_name,
+    role_hints,
+)
+from sandbox.level.importing.source_map import MapLabels
 from sandbox.util.types import FloatArray
 
 _MARGIN = 1.0  # m between the scene and the level's ends

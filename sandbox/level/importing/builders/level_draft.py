@@ -5,7 +5,7 @@ Gathers a level's objects, and finishes it with a place to start, its ends and i
 
 from __future__ import annotations
 
-
+import math
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
@@ -14,18 +14,9 @@ import numpy as np
 import shapely
 
 from sandbox.level.geometry.polygons import boundary_rings, polygon_edges, polygon_parts, weld
-from sandbox.util.types import FloatArray
-from sandbox.util.types import Point
-
-
-import math
-from typing import Any
-
-import shapely
-
-from sandbox.level.importing.build.level_json import shape_keys
+from sandbox.level.importing.builders.level_json import shape_keys
 from sandbox.level.objects.builtin import Enemy
-from sandbox.util.types import Point
+from sandbox.util.types import FloatArray, Point
 
 _PLAYER_HALF_WIDTH, _PLAYER_HEIGHT = 0.36, 0.92
 _MAX_SLOPE = 0.7  # the steepest gradient that is stood on

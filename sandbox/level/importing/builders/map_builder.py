@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.importing.build.entities import entity_entry, trigger_entries
-from sandbox.level.importing.build.art_layers import BACK_Z, FRONT_Z, ArtLayerBuilder
-from sandbox.level.importing.build.level_draft import LevelDraft
-from sandbox.level.importing.map_files import MapFiles
-from sandbox.level.importing.build.classify import KindRoles
-from sandbox.level.importing.build.units import UnitConverter
-from sandbox.level.importing.roles import GROUND_ROLES
-from sandbox.level.importing.source_map import MapItem, MapLayer, SourceMap
 from sandbox.level.files.limits import TILES
 from sandbox.level.geometry.polygons import weld
+from sandbox.level.importing.builders.art_layers import BACK_Z, FRONT_Z, ArtLayerBuilder
+from sandbox.level.importing.builders.classify import KindRoles
+from sandbox.level.importing.builders.entities import entity_entry, trigger_entries
+from sandbox.level.importing.builders.level_draft import LevelDraft
+from sandbox.level.importing.builders.units import UnitConverter
+from sandbox.level.importing.map_files import MapFiles
+from sandbox.level.importing.roles import GROUND_ROLES
+from sandbox.level.importing.source_map import MapItem, MapLayer, SourceMap
 from sandbox.util.types import Cell
 
 _PLAYER_HEIGHT = 0.9  # m

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.importing.map_files import MapFiles
-from sandbox.level.importing.source_map import ItemKind, MapItem, SourceMap
 from sandbox.level.assets.images import Bitmap
 from sandbox.level.geometry.polygons import rotate_points
-from sandbox.util.types import FloatArray
-from sandbox.util.types import Point
+from sandbox.level.importing.map_files import MapFiles
+from sandbox.level.importing.source_map import ItemKind, MapItem, SourceMap
 from sandbox.util.caching import weak_cache
+from sandbox.util.types import FloatArray, Point
 
 _UNIT_BOX = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
