@@ -1,4 +1,4 @@
-"""The commands: parse, call, print. Each imports what it needs only when it runs."""
+"""The `bendbox` command line. Each command imports what it needs only when it runs, to keep start-up quick."""
 
 from sandbox.cli.entry_point import main
 

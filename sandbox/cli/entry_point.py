@@ -1,4 +1,4 @@
-"""The commands themselves. Standard output holds results, and nothing else."""
+"""Declares every command and its arguments. Standard output carries results only; messages go to standard error."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def play(level: str, replay: str | None, tick: int | None, size: Size, vr: bool,
     from sandbox.render.gl.context import has_display
 
     if has_display():
-        gc.disable()  # until the program has settled: start-up makes much that lasts, and little garbage
+        gc.disable()  # until start-up is over, since it creates many long-lived objects and little garbage
         from sandbox.app.launch import launch
         from sandbox.cli.progress import progress
 
@@ -76,9 +76,9 @@ def play(level: str, replay: str | None, tick: int | None, size: Size, vr: bool,
         raise MachineError("--vr needs a display, for its window. For a picture: shot LEVEL --set vr.emulate=true")
     from sandbox.app.project.captures import next_capture_path
 
-    loaded, inputs = load_level_and_replay(level, settings, replay)
-    path = next_capture_path(loaded.document.file.path.stem, ".png")
-    _save_screenshot(loaded, inputs, tick or 0, size, "split", path)
+    loaded_level, loaded_replay = load_level_and_replay(level, settings, replay)
+    path = next_capture_path(loaded_level.document.file.path.stem, ".png")
+    _save_screenshot(loaded_level, loaded_replay, tick or 0, size, "split", path)
     click.echo("There is no display, so no window was opened. This is the picture that it would show:", err=True)
     click.echo(path)
 
@@ -154,7 +154,7 @@ def new(folder: str) -> None:
 @click.option(
     "--ticks", "--tick", type=click.IntRange(min=0), metavar="N", help="How many; by default, the replay's length."
 )
-@click.option("--json", is_flag=True, expose_value=False, hidden=True)  # it prints nothing else
+@click.option("--json", is_flag=True, expose_value=False, hidden=True)  # the output is always JSON
 @replay_option
 @click.option("--trace", is_flag=True, help="Print the state after every tick.")
 @click.option("--rehash", is_flag=True, help="Accept this run: write its hashes into the replay's file.")
@@ -169,10 +169,10 @@ def run(level: str, ticks: int | None, replay: str | None, trace: bool, rehash: 
     if rehash and (replay is None or ticks is not None):
         raise click.UsageError("--rehash needs a --replay, and plays all of it: leave out --ticks.")
     ticks = ticks if trace else validate_ticks(ticks)  # a trace can be read as it comes, and cut short
-    loaded, inputs = load_level_and_replay(level, settings, replay)
-    if rehash and replay and inputs:
-        rehash_replay(loaded, inputs, find_replay(replay), trace=trace)
-    elif not run_level(loaded, inputs or Replay(), ticks, trace=trace):
+    loaded_level, loaded_replay = load_level_and_replay(level, settings, replay)
+    if rehash and replay and loaded_replay:
+        rehash_replay(loaded_level, loaded_replay, find_replay(replay), trace=trace)
+    elif not run_level(loaded_level, loaded_replay or Replay(), ticks, trace=trace):
         sys.exit(EXIT_FAILURE)
 
 
@@ -187,10 +187,13 @@ def map_points(level: str, points: str, settings: Settings) -> None:
     from sandbox.level.point_list import read_points
     from sandbox.testing.screenshot import headless_renderer
 
-    loaded, flat = load_level_argument(level, settings), read_points(as_path(points))
-    bent = headless_renderer().bend_points(loaded, flat).round(6) + 0.0
-    if broken := int((~np.isfinite(bent)).any(1).sum()):
-        click.echo(loaded.bend.problem(f"warning: bend returns NaN or infinity for {broken} of the points"), err=True)
+    loaded_level, flat = load_level_argument(level, settings), read_points(as_path(points))
+    bent = headless_renderer().bend_points(loaded_level, flat).round(6) + 0.0
+    if invalid_count := int((~np.isfinite(bent)).any(1).sum()):
+        click.echo(
+            loaded_level.bend.problem(f"warning: bend returns NaN or infinity for {invalid_count} of the points"),
+            err=True,
+        )
     click.echo(json.dumps(np.where(np.isfinite(bent), bent.astype(object), None).tolist()))  # type: ignore[call-overload]
 
 
@@ -214,11 +217,11 @@ def check(
     """Validate and lint levels, parameters and replays; and find routes."""
     from sandbox.cli.commands.check import Checker, SolveOptions
 
-    timed = click.get_current_context().get_parameter_source("time_limit") is ParameterSource.COMMANDLINE
-    if timed and not (solve or routes):
+    has_time_limit = click.get_current_context().get_parameter_source("time_limit") is ParameterSource.COMMANDLINE
+    if has_time_limit and not (solve or routes):
         raise click.UsageError("--time-limit is for the search: add --solve.")
-    solving = SolveOptions(time_limit, as_path(routes) if routes else None) if solve or routes else None
-    if not Checker(settings, strict=strict, solve_options=solving).run(levels, as_json=as_json):
+    solve_options = SolveOptions(time_limit, as_path(routes) if routes else None) if solve or routes else None
+    if not Checker(settings, strict=strict, solve_options=solve_options).run(levels, as_json=as_json):
         sys.exit(EXIT_FAILURE)
 
 
@@ -248,9 +251,9 @@ def sweep(
     """Try a range of one parameter, or a list: NAME=A,B,C."""
     from sandbox.cli.commands.sweep import ParamSweep
 
-    tried = ParamSweep(levels, span, steps, settings, load_replay_option(replay), tick)
-    tried.solve(time_limit)
-    tried.report(tried.draw(output), as_json=as_json)
+    param_sweep = ParamSweep(levels, span, steps, settings, load_replay_option(replay), tick)
+    param_sweep.solve(time_limit)
+    param_sweep.report(param_sweep.draw(output), as_json=as_json)
 
 
 @main.command()
@@ -325,6 +328,6 @@ def _save_screenshot(
     from sandbox.testing.screenshot import render_image
 
     replay = replay or Replay()
-    picture = render_image(simulate(level, replay, tick), replay, size, view)
+    image = render_image(simulate(level, replay, tick), replay, size, view)
     with reporting_write_errors(path):
-        save_png(picture, path)
+        save_png(image, path)

@@ -1,4 +1,4 @@
-"""The arguments that commands share, and how a failure becomes an exit status."""
+"""The options that commands share, the loading of their arguments, and the mapping of errors to exit statuses."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 
 
 class CommandGroup(click.Group):
-    """`play` is meant when no command is named."""
+    """The top-level Click group. It runs `play` if no command is named, and turns errors into exit statuses."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         with unwinding_on_signals(), guarded_streams():
@@ -43,11 +43,11 @@ class CommandGroup(click.Group):
                 fail("There is not enough memory.", EXIT_MACHINE_ERROR)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        own = {*self.commands, "--version", *ctx.help_option_names}
-        if args and args[0] not in own and not _is_level(args[0]):
-            for meant in difflib.get_close_matches(args[0], self.commands, n=1, cutoff=0.75):
-                ctx.fail(f"There is no command or level {args[0]!r}; did you mean {meant!r}?")
-        return super().parse_args(ctx, args if args and args[0] in own else ["play", *args])
+        known = {*self.commands, "--version", *ctx.help_option_names}
+        if args and args[0] not in known and not _is_level(args[0]):
+            for suggestion in difflib.get_close_matches(args[0], self.commands, n=1, cutoff=0.75):
+                ctx.fail(f"There is no command or level {args[0]!r}; did you mean {suggestion!r}?")
+        return super().parse_args(ctx, args if args and args[0] in known else ["play", *args])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -60,11 +60,12 @@ class CommandGroup(click.Group):
             fail(error, EXIT_MACHINE_ERROR)
 
 
-def _show_warning(usual: Callable[..., None], message: Any, category: type[Warning], *rest: Any) -> None:
+def _show_warning(default_handler: Callable[..., None], message: Any, category: type[Warning], *rest: Any) -> None:
+    """Print Bendbox's own warnings without Python's file and line prefix."""
     if issubclass(category, BendboxWarning):
         click.echo(message, err=True)
     else:
-        usual(message, category, *rest)
+        default_handler(message, category, *rest)
 
 
 def _is_level(name: str) -> bool:
@@ -75,6 +76,7 @@ def _is_level(name: str) -> bool:
 
 
 def fail(message: object, status: int) -> None:
+    """Print the message to standard error, and exit."""
     click.echo(str(message), err=True)
     sys.exit(status)
 
@@ -123,19 +125,25 @@ def size_option(default: str = "1280x720") -> Callable[[Decorated], Decorated]:
 
 
 def time_limit_option(default: float) -> Callable[[Decorated], Decorated]:
-    def read(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
+    def parse(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
         if not 0 < seconds < math.inf:
             raise click.BadParameter(f"{seconds:g} should be a number of seconds above 0")
         return seconds
 
-    advice = "How long to search each level."
+    help_text = "How long to search each level."
     return click.option(
-        "--time-limit", type=float, default=default, show_default=True, metavar="SECONDS", callback=read, help=advice
+        "--time-limit",
+        type=float,
+        default=default,
+        show_default=True,
+        metavar="SECONDS",
+        callback=parse,
+        help=help_text,
     )
 
 
 def output_option(*suffixes: str, required: bool = True) -> Callable[[Decorated], Decorated]:
-    def read(_context: click.Context, _option: click.Parameter, text: str | None) -> Path | None:
+    def parse(_context: click.Context, _option: click.Parameter, text: str | None) -> Path | None:
         if text is None:
             return None
         if (path := as_path(text)).suffix.lower() not in suffixes:
@@ -143,7 +151,7 @@ def output_option(*suffixes: str, required: bool = True) -> Callable[[Decorated]
         return path
 
     names = "|".join(f"OUT{suffix}" for suffix in suffixes)
-    return click.option("-o", "--output", required=required, metavar=names, callback=read, help="The file to write.")
+    return click.option("-o", "--output", required=required, metavar=names, callback=parse, help="The file to write.")
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -153,20 +161,20 @@ view_option = click.option(
 
 
 def load_level_argument(name: str | Path, settings: dict[str, str]) -> Level:
-    """Its warnings, and what was guessed of another editor's map, go to standard error."""
+    """Load a LEVEL argument. Its warnings, and the import summary of another editor's map, go to standard error."""
     from sandbox.level.loading import conversion_of, open_level
 
     level = open_level(name, settings, "--set")
-    told = click.get_current_context().meta.setdefault("bendbox.warnings", set())  # a sweep's levels share bends
-    for warning in (each for each in level.warnings() if each not in told):
-        told.add(warning)
+    reported = click.get_current_context().meta.setdefault("bendbox.warnings", set())  # a sweep's levels share bends
+    for warning in (problem for problem in level.warnings() if problem not in reported):
+        reported.add(warning)
         click.echo(warning, err=True)
     if conversion := conversion_of(name):
         click.echo(
             "\n".join(
                 [
                     *conversion.summary_lines(),
-                    *(f"{each.place}: warning: {each.message}" for each in conversion.warnings),
+                    *(f"{problem.place}: warning: {problem.message}" for problem in conversion.warnings),
                 ]
             ),
             err=True,
@@ -175,7 +183,7 @@ def load_level_argument(name: str | Path, settings: dict[str, str]) -> Level:
 
 
 def load_level_and_replay(name: str, settings: dict[str, str], replay: str | None) -> tuple[Level, Replay | None]:
-    """The mistakes in both are reported together."""
+    """Load a level and an optional replay, reporting the errors of both together."""
     try:
         level = load_level_argument(name, settings)
     except LevelError as first:
@@ -184,15 +192,16 @@ def load_level_and_replay(name: str, settings: dict[str, str], replay: str | Non
         except LevelError as second:
             raise LevelError(*first.problems, *second.problems) from None
         raise
-    inputs = load_replay_option(replay)
-    for event in inputs.events if inputs else ():
-        if event.revision:  # whose zones may choose other bends
+    loaded_replay = load_replay_option(replay)
+    for event in loaded_replay.events if loaded_replay else ():
+        if event.revision:  # the new level's zones may choose other bends
             raise_if_any(event.apply_to(level).bend_errors())
-    return level, inputs
+    return level, loaded_replay
 
 
 @contextmanager
 def reporting_write_errors(path: Path) -> Iterator[None]:
+    """Turn an OSError in the block into a LevelError that names `path`."""
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""How a command behaves as a process: standard streams that fail, and signals that end it."""
+"""Process-level behaviour of the commands: failing standard streams, and termination signals."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ from sandbox.level.files.atomic_write import remove_temporaries
 from sandbox.util.signals import TERMINATING_SIGNALS, handling_signals
 
 _RESEND_DELAY = 0.01  # s
-_GRACE = 3.0  # s that a command has to clean up after a signal
+_GRACE_PERIOD = 3.0  # s that a command has to clean up after a signal
 
 
 class _GuardedStream:
-    """A standard stream that raises an OSError which names it; or, if it has no name, drops what cannot be written."""
+    """Wraps a standard stream. A failed write raises an OSError with the stream's name, or is dropped if unnamed."""
 
     def __init__(self, stream: TextIO | None, name: str | None) -> None:
         self._stream, self._name = stream or io.StringIO(), name
@@ -46,14 +46,14 @@ class _GuardedStream:
         return len(text)
 
     def _redirect_to_null(self) -> None:
-        """Or Python would fail once more on what is left in the buffer, as it exits."""
+        """Point the stream at the null device, or Python would fail again when it flushes the buffer at exit."""
         with suppress(OSError), Path(os.devnull).open("wb") as null:
             os.dup2(null.fileno(), self._stream.fileno())
 
 
 @contextmanager
 def guarded_streams() -> Iterator[None]:
-    """A result that cannot be printed is an error. A message that cannot be printed is no reason to stop."""
+    """Make a failed write to standard output an error, and ignore a failed write to standard error."""
     with (
         redirect_stdout(cast(TextIO, _GuardedStream(sys.stdout, "standard output"))),
         redirect_stderr(cast(TextIO, _GuardedStream(sys.stderr, None))),
@@ -67,10 +67,10 @@ class _Terminated(BaseException):
 
 @contextmanager
 def unwinding_on_signals() -> Iterator[None]:
-    """SIGTERM and SIGHUP end the process as they usually do, but only after every `finally` has run."""
+    """Make SIGTERM and SIGHUP end the process only after every `finally` block has run."""
     with ExitStack() as stack:
-        stack.callback(setattr, sys, "unraisablehook", usual_hook := sys.unraisablehook)
-        sys.unraisablehook = lambda unraisable: None if _resend(unraisable.exc_value) else usual_hook(unraisable)
+        stack.callback(setattr, sys, "unraisablehook", previous_hook := sys.unraisablehook)
+        sys.unraisablehook = lambda unraisable: None if _resend(unraisable.exc_value) else previous_hook(unraisable)
         try:
             with handling_signals(TERMINATING_SIGNALS, _terminate), _watchdog():
                 yield
@@ -80,7 +80,10 @@ def unwinding_on_signals() -> Iterator[None]:
 
 @contextmanager
 def _watchdog() -> Iterator[None]:
-    """Ends the process if it outlives a signal. Python's handlers wait for C code, such as one huge physics step."""
+    """Force the process to exit if it is still running a few seconds after a signal.
+
+    Python's handlers cannot run until C code, such as one very long physics step, has returned.
+    """
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -89,12 +92,12 @@ def _watchdog() -> Iterator[None]:
     thread = threading.Thread(target=_exit_if_stuck, args=(reader, received), daemon=True)
     # Freeing a large physics world as Python shuts down is slow too. Registered first, this runs after all other hooks.
     skip_shutdown = atexit.register(lambda: os._exit(1 if received[0] == signal.SIGINT else 128 + received[0]))
-    before = signal.set_wakeup_fd(writer.fileno())
+    previous_fd = signal.set_wakeup_fd(writer.fileno())
     thread.start()
     try:
         yield
     finally:
-        signal.set_wakeup_fd(before)
+        signal.set_wakeup_fd(previous_fd)
         writer.close()
         thread.join()
         if not received:
@@ -102,30 +105,36 @@ def _watchdog() -> Iterator[None]:
 
 
 def _exit_if_stuck(reader: socket.socket, received: list[int]) -> None:
-    """`reader` gives the number of each signal, and ends when the command does. The window has its own handlers."""
+    """Run the watchdog thread. `reader` receives each signal's number, and is closed when the command ends.
+
+    A signal that has another handler, such as the window's, is ignored here.
+    """
     with reader:
         try:
-            while number := reader.recv(1):
-                if signal.getsignal(number[0]) in (_terminate, signal.SIG_IGN, signal.default_int_handler):
-                    received.append(number[0])
-                    reader.settimeout(_GRACE)
+            while signal_byte := reader.recv(1):
+                if signal.getsignal(signal_byte[0]) in (_terminate, signal.SIG_IGN, signal.default_int_handler):
+                    received.append(signal_byte[0])
+                    reader.settimeout(_GRACE_PERIOD)
         except TimeoutError:
             remove_temporaries()
             os._exit(128 + received[0])
 
 
-def _terminate(number: int, _frame: object) -> None:
-    for each in TERMINATING_SIGNALS:  # `timeout` signals both the process and its group
-        signal.signal(each, signal.SIG_IGN)
-    raise _Terminated(number)
+def _terminate(signum: int, _frame: object) -> None:
+    for other in TERMINATING_SIGNALS:  # `timeout` signals both the process and its group
+        signal.signal(other, signal.SIG_IGN)
+    raise _Terminated(signum)
 
 
 def _resend(error: BaseException | None) -> bool:
-    """A callback from pymunk's C code cannot pass an exception on, so its signal is sent again a moment later."""
+    """Raise a signal again shortly, if `error` is its exception. Return whether it is.
+
+    An exception cannot propagate out of a callback from pymunk's C code, so the signal would otherwise be lost.
+    """
     if not isinstance(error, KeyboardInterrupt | _Terminated):
         return False
-    number = error.args[0] if isinstance(error, _Terminated) else signal.SIGINT
-    if number != signal.SIGINT:
-        signal.signal(number, _terminate)
-    threading.Timer(_RESEND_DELAY, signal.raise_signal, (number,)).start()
+    signum = error.args[0] if isinstance(error, _Terminated) else signal.SIGINT
+    if signum != signal.SIGINT:
+        signal.signal(signum, _terminate)
+    threading.Timer(_RESEND_DELAY, signal.raise_signal, (signum,)).start()
     return True

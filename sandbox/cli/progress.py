@@ -1,4 +1,4 @@
-"""Progress of long work, on standard error. Work that ends within two seconds shows none."""
+"""Shows the progress of long work on standard error. Work that ends within two seconds shows none."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _LINE_INTERVAL = 10.0  # s between lines, where there is no terminal to draw a b
 
 @contextmanager
 def progress(label: str, total: int, unit: str) -> Iterator[Callable[[int], None]]:
-    """Yields a function to call with the amount done so far."""
+    """Yield a function to call with the amount done so far."""
     due = time.monotonic() + _SHOW_DELAY
     update_bar: Callable[[int], None] | None = None
 

@@ -1,4 +1,4 @@
-"""What `check --solve` and `sweep` share: the progress bar, and the words for what was not found."""
+"""Shared by `check --solve` and `sweep`: runs the solver with a progress bar, and formats its outcomes."""
 
 from __future__ import annotations
 
@@ -32,22 +32,25 @@ def solve_with_progress(jobs: Sequence[SolveJob]) -> list[SolveResult]:
 
 
 def missed_coin_warnings(level: Level, outcome: SolveResult) -> list[Problem]:
-    """Each at its place in the file."""
+    """Return a warning for each coin that the solver did not reach, at the coin's line in the level file."""
     layout, missed = level.layout, outcome.coins_missed
-    when, found = "" if outcome.finished else " in the time allowed", []
-    for index, number in enumerate(missed[:_MAX_COINS_LISTED], 1):
-        (x, y), rest = layout.objects[number].at, len(missed) - index
-        more = f"; nor to {rest} more, which --json lists" if rest and index == _MAX_COINS_LISTED else ""
-        found.append(
-            level.document.problem(layout.json_paths[number], f"no way found{when} to the coin at [{x:g}, {y:g}]{more}")
+    qualifier, warnings = "" if outcome.finished else " in the time allowed", []
+    for count, index in enumerate(missed[:_MAX_COINS_LISTED], 1):
+        (x, y), remaining = layout.objects[index].at, len(missed) - count
+        more = f"; nor to {remaining} more, which --json lists" if remaining and count == _MAX_COINS_LISTED else ""
+        warnings.append(
+            level.document.problem(
+                layout.json_paths[index], f"no way found{qualifier} to the coin at [{x:g}, {y:g}]{more}"
+            )
         )
-    return found
+    return warnings
 
 
 def outcome_json(level: Level, outcome: SolveResult) -> dict[str, Any]:
-    described: dict[str, Any] = {"result": outcome.status, "finished": outcome.finished}
+    """Return the outcome as `--json` prints it."""
+    result: dict[str, Any] = {"result": outcome.status, "finished": outcome.finished}
     if outcome.status == "won" and outcome.route:
-        described |= {"ticks": outcome.route.ticks, "saved_route": outcome.source or None}
+        result |= {"ticks": outcome.route.ticks, "saved_route": outcome.source or None}
     elif outcome.status == "no route":
-        described |= {"nearest": outcome.nearest, "gap": outcome.goal_distance}
-    return described | {"coins_missed": [level.layout.objects[number].at for number in outcome.coins_missed]}
+        result |= {"nearest": outcome.nearest, "gap": outcome.goal_distance}
+    return result | {"coins_missed": [level.layout.objects[index].at for index in outcome.coins_missed]}

@@ -1,4 +1,7 @@
-"""A terrain in chunks. Each is a pure function of the terrain and its cell, so it can be dropped and made again."""
+"""Generates and caches terrain chunks.
+
+A chunk is a pure function of the terrain's definition and its cell, so it can be dropped and generated again.
+"""
 
 from __future__ import annotations
 
@@ -19,13 +22,16 @@ from sandbox.terrain.heightfield import PLAY_STRIP_HALF_DEPTH, Heightfield, grou
 from sandbox.terrain.scatter import ScatterPoints, scatter_layer
 from sandbox.util.types import Cell, FloatArray, Point
 
-_MAX_RECENT_CHUNKS = 16  # chunks kept that nobody is using
+_MAX_RECENT_CHUNKS = 16  # kept alive even when unreferenced
 _MAX_CACHED_DISTRICTS = 96
-_HEIGHT_SAMPLES = 3000  # places that are looked at to judge the heights
+_HEIGHT_SAMPLES = 3000  # random positions sampled to estimate the range of heights
 
 
 class TerrainChunk:
-    """Each part is made when it is first asked for. Places are measured from `corner`, an (x, z)."""
+    """One chunk's heightfield, buildings and scatter, each generated on first use.
+
+    Positions are relative to `corner`, which is an (x, z).
+    """
 
     def __init__(self, land: Land, cell: Cell) -> None:
         self._land, self.cell, self._scatter = land, cell, dict[int, ScatterPoints]()
@@ -37,6 +43,7 @@ class TerrainChunk:
 
     @cached_property
     def districts(self) -> list[Cell]:
+        """The cells of the city districts that may overlap the chunk."""
         land = self._land
         return (
             land.city_generator.districts_overlapping(np.array(self.corner), np.add(self.corner, land.chunk_size))
@@ -46,29 +53,30 @@ class TerrainChunk:
 
     @cached_property
     def buildings(self) -> FloatArray:
-        """All that come near it."""
-        found = np.vstack([np.zeros((0, footprints.COLUMN_COUNT)), *map(self._land.district_buildings, self.districts)])
-        found[:, footprints.CENTRE] -= self.corner
-        corners = footprints.corners(found, 2.0)
-        return np.asarray(found[((corners.max(1) > 0) & (corners.min(1) < self._land.chunk_size)).all(1)])
+        """The footprints of all buildings in or near the chunk."""
+        rows = np.vstack([np.zeros((0, footprints.COLUMN_COUNT)), *map(self._land.district_buildings, self.districts)])
+        rows[:, footprints.CENTRE] -= self.corner
+        corners = footprints.corners(rows, 2.0)
+        return np.asarray(rows[((corners.max(1) > 0) & (corners.min(1) < self._land.chunk_size)).all(1)])
 
     @property
     def own_buildings(self) -> FloatArray:
-        """Those whose middles are in it."""
-        middles = self.buildings[:, footprints.CENTRE]
-        return self.buildings[((middles >= 0) & (middles < self._land.chunk_size)).all(1)]
+        """The footprints of the buildings whose centres are in the chunk."""
+        centres = self.buildings[:, footprints.CENTRE]
+        return self.buildings[((centres >= 0) & (centres < self._land.chunk_size)).all(1)]
 
-    def scatter_points(self, layer: int) -> ScatterPoints:
-        if layer not in self._scatter:
-            self._scatter[layer] = self.generate_scatter(layer, math.inf)
-        return self._scatter[layer]
+    def scatter_points(self, layer_index: int) -> ScatterPoints:
+        """Return the instances of a scatter layer, cached."""
+        if layer_index not in self._scatter:
+            self._scatter[layer_index] = self.generate_scatter(layer_index, math.inf)
+        return self._scatter[layer_index]
 
-    def generate_scatter(self, layer: int, depth: float) -> ScatterPoints:
-        """Afresh; and on a platformer, no further back than `depth` metres."""
+    def generate_scatter(self, layer_index: int, depth: float) -> ScatterPoints:
+        """Generate a scatter layer without caching it; on a platformer, no further back than `depth` metres."""
         land = self._land
         return scatter_layer(
             land.terrain,
-            layer,
+            layer_index,
             land.on_floor,
             self.corner,
             self.heightfield,
@@ -78,7 +86,10 @@ class TerrainChunk:
 
 
 class Land:
-    """On a platformer there is one row of chunks, each as deep as the landscape."""
+    """The generated terrain of a level, as chunks made on demand.
+
+    A floor level has a 2D grid of chunks. A platformer has one row of them, each as deep as the landscape.
+    """
 
     def __init__(self, terrain: TerrainDef, on_floor: bool) -> None:
         self.terrain, self.on_floor = terrain, on_floor
@@ -86,7 +97,7 @@ class Land:
         self.city_generator = CityGenerator(terrain, terrain.city, on_floor) if terrain.city else None
         sizes = [layer.extent[0] * (1 + layer.vary) for layer in terrain.scatter]
         sizes += [math.hypot(*terrain.city.size) * (1 + terrain.city.vary)] if terrain.city else []
-        self.overhang = 0.6 * max(sizes, default=0)  # m that a thing can stick out of its chunk
+        self.overhang = 0.6 * max(sizes, default=0)  # m that an object can extend beyond its chunk
         self._chunks, self._recent = (
             WeakValueDictionary[Cell, TerrainChunk](),
             deque[TerrainChunk](maxlen=_MAX_RECENT_CHUNKS),
@@ -100,52 +111,53 @@ class Land:
         return chunk
 
     def district_buildings(self, cell: Cell) -> FloatArray:
+        """Return the footprints of a district's buildings, generating them now if need be."""
         for _ in self.prepare_district(cell):
             pass
         return self._districts[cell]
 
     def prepare_district(self, cell: Cell) -> Iterator[None]:
-        """Get a district ready, in steps."""
+        """Generate and cache a district's buildings, yielding between steps."""
         assert self.city_generator is not None
-        known = cell in self._districts  # taking it out and putting it back keeps the most recently used last
+        cached = cell in self._districts  # reinserting it keeps the dict in least recently used order
         self._districts[cell] = (
-            self._districts.pop(cell) if known else (yield from self.city_generator.pack_district(cell))
+            self._districts.pop(cell) if cached else (yield from self.city_generator.pack_district(cell))
         )
         if len(self._districts) > _MAX_CACHED_DISTRICTS:
             del self._districts[next(iter(self._districts))]
 
     def cells_overlapping(self, low: ArrayLike, high: ArrayLike) -> list[Cell]:
-        """Of the chunks that reach into a rectangle of (x, z)."""
+        """Return the cells of the chunks that overlap a rectangle of (x, z)."""
         (left, near), (right, far) = np.floor(np.array([low, high]) / CHUNK_SIDE).astype(np.int64).tolist()
         rows = range(near, far + 1) if self.on_floor else (0,)
         return [(column, row) for column in range(left, right + 1) for row in rows]
 
     def heights(self, x: ArrayLike, z: ArrayLike) -> FloatArray:
-        """Straight from the graph. The ground is this at its vertices, and flat between them."""
+        """Evaluate heights directly from the graph. The ground mesh matches them at its vertices only."""
         return ground_heights(sampler_at(self.terrain, self.on_floor, np.asarray(x), np.asarray(z)))
 
     def ground_at(self, x: float, z: float = 0.0) -> float:
-        """The height of the ground itself."""
+        """Return the height of the ground mesh, which is linear between its vertices."""
         chunk = self.chunk(self.cells_overlapping((x, z), (x, z))[0])
         return float(chunk.heightfield.height_at(np.array([x - chunk.corner[0]]), np.array([z - chunk.corner[1]]))[0])
 
     def estimate_height_range(self, x: float, z: float) -> tuple[float, float]:
-        """About the lowest and the highest that anything in play stands, within a kilometre of a place."""
+        """Estimate the lowest and highest y of anything in the play area, within a kilometre of (x, z)."""
         hashes = noise.hash_cells(np.arange(_HEIGHT_SAMPLES), 0, 0)
         xs, zs = (start + 2000 * (noise.uniform(hashes, axis) - 0.5) for axis, start in enumerate((x, z)))
-        sample = sampler_at(
+        sampler = sampler_at(
             self.terrain, self.on_floor, xs, zs if self.on_floor else np.full(_HEIGHT_SAMPLES, PLAY_STRIP_HALF_DEPTH)
         )
-        heights, city = ground_heights(sample), self.terrain.city
+        heights, city = ground_heights(sampler), self.terrain.city
         if not self.on_floor:
             return float(heights.min()), float(heights.max())
         tallest = [layer.extent[1] * (1 + layer.vary) + layer.effective_lift for layer in self.terrain.scatter]
-        tallest += [min(float(sample.scalar(city.height).max()), 300) * (1 + city.vary)] if city else []
+        tallest += [min(float(sampler.scalar(city.height).max()), 300) * (1 + city.vary)] if city else []
         return 0.0, max(float(heights.max()), 0) + max([0.0, *tallest])
 
 
 def land_of(layout: LevelData) -> Land | None:
-    """Play and drawing share one, so that neither makes a chunk that the other has."""
+    """Return the level's land, if it has terrain. The simulation and the renderer share it, and so its chunks."""
     return _cached_land(layout.terrain, layout.on_floor) if layout.terrain else None
 
 

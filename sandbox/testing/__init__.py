@@ -1,1 +1,1 @@
-"""Pictures without a window, for tests and commands."""
+"""Headless rendering for tests and commands: screenshots, baselines, the pytest plugin, video and profiling."""

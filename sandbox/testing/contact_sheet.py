@@ -1,4 +1,4 @@
-"""A labelled picture for each value of a parameter."""
+"""Draws a sweep's contact sheet: a labelled image for each level and each value of a parameter."""
 
 from __future__ import annotations
 
@@ -17,12 +17,14 @@ from sandbox.render.scene.reach_mask import ReachMask
 from sandbox.sim.simulation import Simulation
 from sandbox.testing.screenshot import render_image, renderer_for, view_of
 
-_MAX_WIDTH = 1920  # pixels, at the most
+_MAX_WIDTH = 1920  # pixels
 _GAP, _TITLE_HEIGHT, _LABEL_HEIGHT = 10, 40, 28  # pixels
 _RESULT_COLORS = {"won": "#2e7d43", "no route": "#c0392f", "no goal": "#66708a"}
 
 
 class SheetCell(NamedTuple):
+    """One image of the sheet: a level with the swept value applied, its label, and the solver's outcome."""
+
     level: Level
     label: str
     outcome: SolveResult
@@ -36,61 +38,67 @@ def draw_contact_sheet(
     *,
     routes: bool,
 ) -> Image.Image:
-    """A section for each level. With `routes` each picture is a map of the route; otherwise it is a moment of play."""
-    replay = replace(replay or Replay(), hashes="")  # it is meant to go otherwise
+    """Draw a section for each row of cells, which all show one level.
+
+    With `routes` each image is a map of the solver's route; otherwise it is a screenshot at `tick` of `replay`.
+    """
+    replay = replace(replay or Replay(), hashes="")  # the swept values are meant to change the run
     sections = []
     for cells in rows:
         size = _map_size(cells[0].level) if routes else (620, 350)
-        pictures = [
-            _draw_route_map(each, size)
+        images = [
+            _draw_route_map(cell, size)
             if routes
-            else render_image(simulate(each.level, replay, tick), replay, size, "scene")
-            for each in cells
+            else render_image(simulate(cell.level, replay, tick), replay, size, "scene")
+            for cell in cells
         ]
-        sections.append(_draw_section(cells, pictures, routes))
-    sheet = Image.new("RGB", (max(each.width for each in sections), sum(each.height for each in sections)), "white")
+        sections.append(_draw_section(cells, images, routes))
+    sheet = Image.new(
+        "RGB", (max(section.width for section in sections), sum(section.height for section in sections)), "white"
+    )
     for index, section in enumerate(sections):
-        sheet.paste(section, (0, sum(each.height for each in sections[:index])))
+        sheet.paste(section, (0, sum(section.height for section in sections[:index])))
     return sheet
 
 
 def _map_size(level: Level) -> tuple[int, int]:
     left, bottom, right, top = level.layout.bounds_around(level.layout.spawn)
-    shape = (top - bottom + 6) / (right - left)
-    width = 940 if shape < 0.5 else 620
-    return width, round(min(max(width * shape, 200), 620))
+    aspect = (top - bottom + 6) / (right - left)
+    width = 940 if aspect < 0.5 else 620
+    return width, round(min(max(width * aspect, 200), 620))
 
 
 def _draw_route_map(cell: SheetCell, size: tuple[int, int]) -> Image.Image:
+    """Draw the level from the side, with the route's trail or, if there is none, the area that was reached."""
     level = cell.level.with_values({"camera.mode": "side", "timeline.ghost_gap": 0.3})
     route = cell.outcome.route or Replay()
     simulation = Simulation(level)
     start = simulation.snapshot
     trail = build_trail(trail_samples([start, *simulation.play(route.ticks, route)]), level.params)
-    view = view_of(simulation, size, "scene")  # at its end, when the doors on the way are open
+    view = view_of(simulation, size, "scene")  # at the route's end, when the doors along it are open
     reach = ReachMask.from_points(cell.outcome.reached, level.layout) if cell.outcome.status == "no route" else None
     renderer = renderer_for(level)
     renderer.draw(replace(view, trails=(trail,), reach_mask=reach))
     return renderer.image()
 
 
-def _draw_section(cells: list[SheetCell], pictures: list[Image.Image], routes: bool) -> Image.Image:
-    width, height = pictures[0].width + _GAP, pictures[0].height + _LABEL_HEIGHT + _GAP
+def _draw_section(cells: list[SheetCell], images: list[Image.Image], routes: bool) -> Image.Image:
+    width, height = images[0].width + _GAP, images[0].height + _LABEL_HEIGHT + _GAP
     columns = min(_MAX_WIDTH // width, len(cells))
     section = Image.new("RGB", (columns * width + _GAP, _TITLE_HEIGHT + -(-len(cells) // columns) * height), "white")
-    pen, font = ImageDraw.Draw(section), ImageFont.truetype(font_path(), 17)
-    pen.text((_GAP, 12), cells[0].level.name.replace("\n", " "), "#27324a", ImageFont.truetype(font_path(True), 22))
-    for index, (cell, picture) in enumerate(zip(cells, pictures, strict=True)):
+    draw, font = ImageDraw.Draw(section), ImageFont.truetype(font_path(), 17)
+    draw.text((_GAP, 12), cells[0].level.name.replace("\n", " "), "#27324a", ImageFont.truetype(font_path(True), 22))
+    for index, (cell, image) in enumerate(zip(cells, images, strict=True)):
         left, top = _GAP + index % columns * width, _TITLE_HEIGHT + index // columns * height
-        section.paste(picture, (left, top + _LABEL_HEIGHT))
-        pen.text((left, top + 4), cell.label, "#27324a", font)
+        section.paste(image, (left, top + _LABEL_HEIGHT))
+        draw.text((left, top + 4), cell.label, "#27324a", font)
         caption = _caption(cell.outcome, routes)
-        pen.text((left + picture.width, top + 4), caption, _RESULT_COLORS[cell.outcome.status], font, anchor="ra")
+        draw.text((left + image.width, top + 4), caption, _RESULT_COLORS[cell.outcome.status], font, anchor="ra")
     return section
 
 
-def _caption(outcome: SolveResult, of_route: bool) -> str:
-    """Over a moment of play, "won" would be taken to be about that run."""
+def _caption(outcome: SolveResult, is_route_map: bool) -> str:
+    """Return the outcome's caption. Over a screenshot, "won" would seem to describe that run, so it is reworded."""
     if outcome.status != "won":
         return outcome.verdict
-    return outcome.verdict + ", by the saved route" * bool(outcome.source) if of_route else "the level can be won"
+    return outcome.verdict + ", by the saved route" * bool(outcome.source) if is_route_map else "the level can be won"

@@ -1,4 +1,4 @@
-"""One page that shows every failed screenshot. It holds its own pictures, so it can be sent on by itself."""
+"""Writes an HTML report of the failed screenshots. Its images are embedded, so the one file can be shared."""
 
 from __future__ import annotations
 
@@ -11,10 +11,12 @@ from sandbox.level.files.atomic_write import save_bytes
 
 
 class ScreenshotFailure(TypedDict):
+    """One failed screenshot, as plain data that can be sent between pytest-xdist processes."""
+
     test: str
     message: str
     baseline: str
-    pictures: dict[str, str]  # paths, by "expected", "actual" and "difference"
+    images: dict[str, str]  # paths, by "expected", "actual" and "difference"
 
 
 _PAGE = """<!doctype html>
@@ -57,12 +59,12 @@ _CAPTIONS = {"expected": "Expected", "actual": "Actual", "difference": "Changed 
 
 def write_report(path: Path, failures: list[ScreenshotFailure]) -> None:
     title = f"{len(failures)} screenshot{'s' if len(failures) > 1 else ''} failed"
-    sections = "\n".join(_section_html(each) for each in sorted(failures, key=lambda each: each["test"]))
+    sections = "\n".join(_section_html(failure) for failure in sorted(failures, key=lambda failure: failure["test"]))
     save_bytes(path, _PAGE.format(title=title, sections=sections).encode(errors="replace"))
 
 
 def _section_html(failure: ScreenshotFailure) -> str:
-    images = {kind: _image_html(kind, Path(path)) for kind, path in failure["pictures"].items()}
+    images = {kind: _image_html(kind, Path(path)) for kind, path in failure["images"].items()}
     wipe = _WIPE.format(**images) if "difference" in images else ""
     figures = [f"<figure><figcaption>{_CAPTIONS[kind]}</figcaption>{image}</figure>" for kind, image in images.items()]
     return (

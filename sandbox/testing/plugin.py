@@ -38,18 +38,20 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Any:
     report = yield
-    # On the report, plain data reaches the controller from any worker.
+    # Plain data on the report reaches the controller from any pytest-xdist worker.
     report.screenshots, item.stash[_OUTCOMES] = item.stash.get(_OUTCOMES, []), []
     return report
 
 
 @pytest.fixture
 def assert_screenshot(request: pytest.FixtureRequest) -> ScreenshotAssertion:
-    """Call it with a level; it fails unless the picture matches the baseline in screenshots/."""
+    """Call it with a level; it fails unless the screenshot matches the baseline in screenshots/."""
     return ScreenshotAssertion(request.node)
 
 
 class ScreenshotAssertion:
+    """The callable that the `assert_screenshot` fixture gives to one test."""
+
     def __init__(self, test: pytest.Item) -> None:
         self._test = test
         self._labels: list[str] = []
@@ -67,26 +69,31 @@ class ScreenshotAssertion:
         color_tolerance: int = 4,
         area_tolerance: int = 4,
     ) -> None:
+        """Take a screenshot, and fail the test unless it matches its baseline.
+
+        A pixel has changed if it differs by more than `color_tolerance` levels of 255, and up to `area_tolerance`
+        pixels may change. With `--update-screenshots`, a missing or different baseline is written instead.
+        """
         __tracebackhide__ = True
         from sandbox.level.files.errors import ReplayWarning
         from sandbox.testing.baselines import Baseline
 
         with warnings.catch_warnings(record=True, action="always") as caught:
             actual = self._render(level, replay, tick=tick, params=params, size=size, view=view)
-        for each in caught:
-            warnings.warn(each.message, stacklevel=2)
+        for warning in caught:
+            warnings.warn(warning.message, stacklevel=2)
         if not 0 <= color_tolerance < 255 or not 0 <= area_tolerance < size[0] * size[1]:
             pytest.fail("color_tolerance should be from 0 to 254, and area_tolerance less than the picture's area.")
         path = self._test.path.parent / "screenshots" / f"{self._baseline_name(name)}.png"
         baseline = Baseline(path, color_tolerance, area_tolerance)
-        found = baseline.find_mismatch(actual)
-        if found and self._test.config.getoption("update_screenshots"):
+        mismatch = baseline.find_mismatch(actual)
+        if mismatch and self._test.config.getoption("update_screenshots"):
             if cause := _try_write(lambda: baseline.update(actual)):
                 pytest.fail(f"{path}: {cause}")
             self._record({"written": self._display_path(path)})
-        elif found:
-            parted = [str(each.message) for each in caught if each.category is ReplayWarning]
-            pytest.fail(self._save_artifacts(path, "\n".join([found[0], *parted]), found[1]))
+        elif mismatch:
+            replay_warnings = [str(warning.message) for warning in caught if warning.category is ReplayWarning]
+            pytest.fail(self._save_artifacts(path, "\n".join([mismatch[0], *replay_warnings]), mismatch[1]))
         else:
             self._record({})
 
@@ -103,7 +110,7 @@ class ScreenshotAssertion:
         pytest.fail(message)
 
     def _resolve_path(self, file: Any) -> Any:
-        """A relative path is looked for beside the test and in the folders above it, up to pytest's root."""
+        """Look for a relative path beside the test and in the folders above it, up to pytest's root."""
         if isinstance(file, str | os.PathLike):
             for folder in self._test.path.parents:
                 path = folder / os.fspath(file).replace("\\", "/")
@@ -113,34 +120,35 @@ class ScreenshotAssertion:
                     break
         return file
 
-    def _baseline_name(self, given: str | None) -> str:
-        """A file name that is safe everywhere, and differs for each test, parameter and call."""
+    def _baseline_name(self, name: str | None) -> str:
+        """Return a file name that is valid on every platform, and unique to the test, its parameters and the call."""
         __tracebackhide__ = True
-        label = given or (str(len(self._labels) + 1) if self._labels else "")
+        label = name or (str(len(self._labels) + 1) if self._labels else "")
         if label in self._labels:
             pytest.fail(f"This test has two screenshots named {label!r}.")
         self._labels.append(label)
         # Shells and image tools read brackets as patterns.
         test = re.sub(r"\[(.*)\]$", r"-\1", self._test.nodeid.partition("::")[2])
-        whole = ".".join(filter(None, (self._test.path.stem, test.replace("::", "."), label)))
-        safe = re.sub(r"[^a-z0-9_.=,+-]", "_", whole.lower())[:120]
-        return safe if safe == whole else f"{safe}-{_digest(whole)}"
+        full_name = ".".join(filter(None, (self._test.path.stem, test.replace("::", "."), label)))
+        safe = re.sub(r"[^a-z0-9_.=,+-]", "_", full_name.lower())[:120]
+        return safe if safe == full_name else f"{safe}-{_digest(full_name)}"
 
-    def _save_artifacts(self, baseline: Path, message: str, pictures: dict[str, Image]) -> str:
+    def _save_artifacts(self, baseline: Path, message: str, images: dict[str, Image]) -> str:
+        """Save a failure's images, record it for the report, and return the full failure message."""
         from sandbox.render.export.png import save_png
 
         folder = self._test.config.rootpath / _FAILURE_FOLDER
         stem = f"{baseline.stem}-{_digest(str(baseline))}"  # tests in two folders may share a name
-        paths = {kind: str(folder / f"{stem}.{kind}.png") for kind in pictures}
-        for kind, picture in pictures.items():
-            if cause := _try_write(partial(save_png, picture, Path(paths[kind]))):
+        paths = {kind: str(folder / f"{stem}.{kind}.png") for kind in images}
+        for kind, image in images.items():
+            if cause := _try_write(partial(save_png, image, Path(paths[kind]))):
                 self._record({})
                 return f"{message}\nbaseline: {baseline}\n{paths[kind]}: {cause}"
         failure = {
             "test": self._test.nodeid,
             "message": message,
             "baseline": self._display_path(baseline),
-            "pictures": paths,
+            "images": paths,
         }
         self._record({"failure": failure})
         return "\n".join([message, f"baseline: {baseline}", *(f"{kind}: {path}" for kind, path in paths.items())])
@@ -154,10 +162,12 @@ class ScreenshotAssertion:
 
 
 class _Reporter:
+    """Collects the outcomes of all workers, writes the HTML report, and deletes stale failure images."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._outcomes: list[dict[str, Any]] = []
-        self._write_error = ""  # why the folder could not be brought up to date
+        self._write_error = ""  # why the folder could not be updated
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._outcomes += getattr(report, "screenshots", [])
@@ -168,7 +178,7 @@ class _Reporter:
 
     def _update_folder(self) -> None:
         failures = self._failures()
-        current = {Path(path) for failure in failures for path in failure["pictures"].values()}
+        current = {Path(path) for failure in failures for path in failure["images"].values()}
         for path in list(self._folder.glob("*")):
             if _ARTIFACT_NAME.fullmatch(path.name) and path not in current:  # from an earlier run
                 path.unlink()
@@ -193,7 +203,7 @@ class _Reporter:
 
 
 def _try_write(write: Callable[[], object]) -> str:
-    """Why it could not write, or "" if it could."""
+    """Call `write`. Return an error message if it raises OSError, or else an empty string."""
     try:
         write()
     except OSError as error:

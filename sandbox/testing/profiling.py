@@ -1,4 +1,4 @@
-"""Times the stages of a frame, with no display."""
+"""Times the stages of a frame, headless."""
 
 from __future__ import annotations
 
@@ -19,8 +19,9 @@ _TICKS_PER_FRAME = 2
 def profile_level(
     level: Level, replay: Replay | None, frames: int, size: tuple[int, int], panes: PaneLayout
 ) -> dict[str, Any]:
+    """Simulate and draw `frames` frames. Return the median timings and draw statistics, as `profile --json` prints."""
     renderer, simulation = renderer_for(level), Simulation(level)
-    renderer.draw(view_of(simulation, size, panes))  # compiles and uploads, which later frames do not
+    renderer.draw(view_of(simulation, size, panes))  # warm-up: compiles shaders and uploads meshes
     samples, totals = [], []
     try:
         for _ in range(frames):
@@ -35,7 +36,7 @@ def profile_level(
     return {
         "frames": frames,
         "frame_ms": 1000 * median(totals),
-        "stages_ms": {stage: 1000 * median(each.get(stage, 0) for each in samples) for stage in samples[-1]},
+        "stages_ms": {stage: 1000 * median(sample.get(stage, 0) for sample in samples) for stage in samples[-1]},
         "triangles": renderer.stats.triangles,
         "draw_calls": renderer.stats.draw_calls,
         "renderer": renderer.device,

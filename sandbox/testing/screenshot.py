@@ -1,4 +1,4 @@
-"""One picture of a level at a moment, with no display."""
+"""Renders a level at a given tick, headless."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ DEFAULT_SIZE = (1280, 720)
 
 @cache
 def headless_renderer() -> Renderer:
-    """One for the process, which keeps its shaders and meshes from one picture to the next."""
+    """Return the process's one headless renderer, which keeps its shaders and meshes between screenshots."""
     headless_context()
     from sandbox.render.renderer import Renderer
 
@@ -36,7 +36,10 @@ def headless_renderer() -> Renderer:
 
 
 def renderer_for(level: Level) -> Renderer:
-    """Raises LevelError if the level cannot be drawn, and warns of each placeholder that it will have."""
+    """Return the headless renderer, once it has checked that it can draw the level.
+
+    Raises LevelError if it cannot, and warns of each asset that a placeholder will replace.
+    """
     renderer = headless_renderer()
     renderer.check(level)
     for problem in renderer.warnings:
@@ -45,6 +48,7 @@ def renderer_for(level: Level) -> Renderer:
 
 
 def view_of(simulation: Simulation, size: tuple[int, int], panes: PaneLayout) -> View:
+    """Return a view of the simulation's current snapshot."""
     snapshot = simulation.snapshot
     return View(simulation.level, snapshot, size, panes, collider_lines(simulation, snapshot))
 
@@ -58,7 +62,7 @@ def screenshot(
     size: tuple[int, int] = DEFAULT_SIZE,
     view: PaneLayout = "split",
 ) -> Image:
-    """The level after `tick` ticks of `replay`, as the window would show it; by default, at the replay's end.
+    """Render the level after `tick` ticks of `replay`, as the window would show it; by default, at the replay's end.
 
     >>> screenshot("meadow", tick=60, params={"bend.amount": 0.5}, size=(320, 180)).size
     (320, 180)
@@ -78,7 +82,7 @@ def screenshot(
 
 
 def render_image(simulation: Simulation, replay: Replay, size: tuple[int, int], panes: PaneLayout) -> Image:
-    """The simulation as it stands, once the replay's events of this tick have been applied."""
+    """Apply the replay's events for the current tick, then render the simulation."""
     apply_events(simulation, replay)
     renderer = renderer_for(simulation.level)
     renderer.draw(view_of(simulation, size, panes))

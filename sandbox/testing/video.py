@@ -1,4 +1,4 @@
-"""The frames of a film: a replay as it was played, or a flight over the level."""
+"""Renders the frames of a video: a replay, or a camera fly-through of the level."""
 
 from __future__ import annotations
 
@@ -25,18 +25,20 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _FLY_SPEED = 7.0  # m/s
-_FLY_SECONDS = (4.0, 30.0)  # s, the least and the most by default
+_FLY_SECONDS = (4.0, 30.0)  # s, the range of the default duration
 _TERRAIN_SECONDS = 12.0  # s
 _TAIL_SECONDS = 1.0  # s after the last input of a replay that states no length
 _MOVE_FORWARD = Replay(((0, Command(move=(0, 0, 1))),))  # the explorer's fly-through
-_SMOOTHING = 5.0  # m over which the flight's height is averaged
+_SMOOTHING = 5.0  # m over which the camera's path is averaged
 
 
 @dataclass(frozen=True)
 class VideoClip:
+    """A video to be rendered from a level. Its `len` is its number of frames."""
+
     level: Level
-    replay: Replay | None  # with none, it is a fly-through
-    fps: int  # frames a second
+    replay: Replay | None  # None for a fly-through
+    fps: int
     size: tuple[int, int]
     panes: PaneLayout
     seconds: float | None = None
@@ -51,29 +53,31 @@ class VideoClip:
             yield renderer.image()
 
     def views(self) -> Iterator[View]:
+        """Simulate the level and yield each frame's view, interpolated between ticks."""
         simulation = Simulation(self.level)
         replay = self.replay or (_MOVE_FORWARD if self.level.explored else None)
-        before, flight = simulation.snapshot, None if replay else self._camera_path()
+        previous, camera_path = simulation.snapshot, None if replay else self._camera_path()
         for frame in range(len(self)):
-            moment = frame * TICK_RATE / self.fps  # ticks
-            while simulation.tick < moment:
-                before = simulation.snapshot
+            frame_tick = frame * TICK_RATE / self.fps  # ticks
+            while simulation.tick < frame_tick:
+                previous = simulation.snapshot
                 simulation.run(1, replay)
             snapshot = simulation.snapshot
-            if simulation.tick > moment:
-                snapshot = interpolate(before, snapshot, moment % 1, simulation.level.layout.periods)
+            if simulation.tick > frame_tick:
+                snapshot = interpolate(previous, snapshot, frame_tick % 1, simulation.level.layout.periods)
             view = View(simulation.level, snapshot, self.size, self.panes, collider_lines(simulation, snapshot))
-            if flight is not None:
-                at = float(flight[frame, 0]), float(flight[frame, 1])
+            if camera_path is not None:
+                focus = float(camera_path[frame, 0]), float(camera_path[frame, 1])
                 view = replace(
                     view,
                     level=view.level.with_values({"look.hud": False}),
-                    snapshot=replace(snapshot, focus=at),
+                    snapshot=replace(snapshot, focus=focus),
                     flying=True,
                 )
             yield view
 
     def _camera_path(self) -> FloatArray:
+        """Return the camera's focus in each frame of a fly-through."""
         layout = self.level.layout
         if land := land_of(layout):
             return _terrain_camera_path(land, layout.spawn, np.arange(len(self)) / self.fps * _FLY_SPEED)
@@ -83,7 +87,7 @@ class VideoClip:
         if self.replay:
             open_ended = not self.replay.inputs or self.replay.inputs[-1][0] >= self.replay.ticks
             return self.replay.ticks / TICK_RATE + _TAIL_SECONDS * open_ended
-        if self.level.explored and self.level.space:  # on a sphere, once round
+        if self.level.explored and self.level.space:  # on a sphere, one circumference
             return float(
                 np.clip(math.tau * self.level.space.radius / max(self.level.params.explorer.speed, 1), *_FLY_SECONDS)
             )
@@ -94,31 +98,31 @@ class VideoClip:
 
 
 def _terrain_camera_path(land: Land, spawn: Point, distances: FloatArray) -> FloatArray:
-    """On from the spawn: away from the viewer on a floor level, and else along x over the ground."""
+    """Return a path from the spawn: away from the viewer on a floor level, or else along x over the ground."""
     if land.on_floor:
         return np.column_stack([_follow_valley(land, spawn, distances), spawn[1] + distances])
-    xs, about = spawn[0] + distances, np.linspace(-2, 2, 17)
-    weights = np.exp(-(about**2))
-    return np.column_stack([xs, land.heights(xs[:, None] + about * _SMOOTHING, 0) @ weights / weights.sum()])
+    xs, offsets = spawn[0] + distances, np.linspace(-2, 2, 17)
+    weights = np.exp(-(offsets**2))
+    return np.column_stack([xs, land.heights(xs[:, None] + offsets * _SMOOTHING, 0) @ weights / weights.sum()])
 
 
 def _follow_valley(land: Land, spawn: Point, distances: FloatArray) -> FloatArray:
-    """The x at each distance ahead. It drifts away from high ground, and so follows a river."""
-    xs, across = [spawn[0]], np.linspace(-_SMOOTHING, _SMOOTHING, 21)
+    """Return the x at each distance ahead. The path drifts away from high ground, and so follows a river."""
+    xs, offsets = [spawn[0]], np.linspace(-_SMOOTHING, _SMOOTHING, 21)
     for distance in range(math.ceil(distances[-1] + 2 * _SMOOTHING)):
-        heights = land.heights(xs[-1] + across, spawn[1] + distance).clip(-1)
+        heights = land.heights(xs[-1] + offsets, spawn[1] + distance).clip(-1)
         weights = np.exp(-2 * (heights - heights.min()))
-        xs.append(xs[-1] + 0.35 * across @ weights / weights.sum())
+        xs.append(xs[-1] + 0.35 * offsets @ weights / weights.sum())
     weights = np.exp(-(((distances[:, None] - np.arange(len(xs))) / _SMOOTHING) ** 2))
     return np.asarray(weights @ xs / weights.sum(1))
 
 
 def _level_camera_path(layout: LevelData, frames: int) -> FloatArray:
-    """Where the camera looks in each frame: once round a loop, so that the film repeats, or else from end to end."""
+    """Return the camera's focus in each frame: one lap of a loop, so that the video repeats, or else end to end."""
     left, bottom, right, top = layout.bounds
     if layout.on_floor and layout.length > layout.width:
-        along = np.arange(frames) / frames if layout.period else (1 - np.cos(np.linspace(0, math.pi, frames))) / 2
-        zs = wrap((layout.spawn[1] if layout.period else bottom) + along * (top - bottom), layout.periods[1])
+        t = np.arange(frames) / frames if layout.period else (1 - np.cos(np.linspace(0, math.pi, frames))) / 2
+        zs = wrap((layout.spawn[1] if layout.period else bottom) + t * (top - bottom), layout.periods[1])
         return np.column_stack([np.full(frames, layout.spawn[0]), zs])
     if layout.period:
         xs = wrap(layout.spawn[0] + np.arange(frames) * layout.period / frames, layout.period)
@@ -126,9 +130,9 @@ def _level_camera_path(layout: LevelData, frames: int) -> FloatArray:
         xs = left + (right - left) * (1 - np.cos(np.linspace(0, math.pi, frames))) / 2
     if layout.on_floor:
         return np.column_stack([xs, np.full(frames, layout.spawn[1])])
-    soundings, heights = np.linspace(left, right, 257)[:-1], [layout.spawn[1]]
-    for x in soundings:
+    sample_xs, heights = np.linspace(left, right, 257)[:-1], [layout.spawn[1]]
+    for x in sample_xs:
         heights.append(layout.platform_top_at(x, heights[-1] + 2, default=heights[-1]))
     spread = max(_SMOOTHING, (right - left) / 256)
-    weights = np.exp(-((wrap(xs[:, None] - soundings, layout.period) / spread) ** 2))
+    weights = np.exp(-((wrap(xs[:, None] - sample_xs, layout.period) / spread) ** 2))
     return np.column_stack([xs, weights @ heights[1:] / weights.sum(1)])

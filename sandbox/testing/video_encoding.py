@@ -1,4 +1,4 @@
-"""Writes frames as a GIF or an MP4."""
+"""Encodes frames as a GIF or an MP4."""
 
 from __future__ import annotations
 
@@ -19,34 +19,42 @@ _H264_OPTIONS = ("-vcodec", "libx264", "-pix_fmt", "yuv420p", "-crf", "15")
 _BAYER_MATRIX = np.array([(0, 8, 2, 10), (12, 4, 14, 6), (3, 11, 1, 9), (15, 7, 13, 5)], np.int16) // 2 - 2
 
 
-def write_gif(path: Path, frames: Iterable[Image.Image], rate: int) -> None:
+def write_gif(path: Path, frames: Iterable[Image.Image], fps: int) -> None:
     paletted = map(_quantise, frames)
     with atomic_replace(path) as temporary:
-        next(paletted).save(temporary, "GIF", save_all=True, append_images=paletted, duration=1000 // rate, loop=0)
+        next(paletted).save(temporary, "GIF", save_all=True, append_images=paletted, duration=1000 // fps, loop=0)
 
 
 def _quantise(frame: Image.Image) -> Image.Image:
-    """Colours chosen from a thumbnail, which is quick: half for its large gradients, half for its small details."""
-    small = frame.resize((160, 90), Image.Resampling.NEAREST)
-    smooth, rare = (small.quantize(128, method) for method in (Image.Quantize.MEDIANCUT, Image.Quantize.MAXCOVERAGE))
+    """Reduce a frame to 256 colours with ordered dithering.
+
+    The palette comes from a thumbnail, for speed: half of it for large gradients, and half for small details.
+    """
+    thumbnail = frame.resize((160, 90), Image.Resampling.NEAREST)
+    smooth, rare = (
+        thumbnail.quantize(128, method) for method in (Image.Quantize.MEDIANCUT, Image.Quantize.MAXCOVERAGE)
+    )
     palette = Image.new("P", (1, 1))
     palette.putpalette((smooth.getpalette() or [])[:384] + (rare.getpalette() or [])[:384])
-    # A fixed pattern hides the bands without crawling from frame to frame, as error diffusion does.
+    # An ordered pattern hides banding and, unlike error diffusion, does not crawl from frame to frame.
     pattern = np.tile(_BAYER_MATRIX, (frame.height // 4 + 1, frame.width // 4 + 1))[: frame.height, : frame.width, None]
     dithered = Image.fromarray((np.asarray(frame) + pattern).clip(0, 255).astype(np.uint8))
     return dithered.quantize(palette=palette, dither=Image.Dither.NONE)
 
 
-def write_mp4(path: Path, frames: Iterable[Image.Image], rate: int, size: tuple[int, int]) -> None:
-    """Raises OSError unless ffmpeg wrote all of it. imageio-ffmpeg's own writer does not look at the exit status."""
-    source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*size), "-r", str(rate), "-i", "-"]
+def write_mp4(path: Path, frames: Iterable[Image.Image], fps: int, size: tuple[int, int]) -> None:
+    """Encode the frames as H.264. Raises OSError unless ffmpeg wrote the whole file.
+
+    This runs ffmpeg directly, because imageio-ffmpeg's own writer ignores the exit status.
+    """
+    source = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", "{}x{}".format(*size), "-r", str(fps), "-i", "-"]
     command = [_ffmpeg_path(), "-y", "-xerror", "-loglevel", "error", *source, *_H264_OPTIONS]
     with atomic_replace(path) as temporary:
         # SIGXFSZ stays ignored, as in Python, so that a limit on file size is an error with a message.
         ffmpeg = subprocess.Popen([*command, str(temporary)], stdin=PIPE, stderr=PIPE, restore_signals=False)
         assert ffmpeg.stdin is not None
         try:
-            with suppress(BrokenPipeError):  # it has failed, and says why below
+            with suppress(BrokenPipeError):  # ffmpeg has failed, and its message is read below
                 ffmpeg.stdin.writelines(frame.tobytes() for frame in frames)
         except BaseException:
             ffmpeg.kill()

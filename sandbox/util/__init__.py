@@ -1,0 +1,1 @@
+"""Small general-purpose helpers that depend on nothing else in Bendbox."""

@@ -1,7 +1,4 @@
-"""Remembers what was last made from given sources.
-
-A cache that does not keep large objects alive.
-"""
+"""Caches for derived data: a single-entry memo, and an LRU cache that does not keep large objects alive."""
 
 from __future__ import annotations
 
@@ -14,14 +11,16 @@ ValueT = TypeVar("ValueT")
 
 
 class Memo(Generic[ValueT]):
+    """Caches one value, and recomputes it when its key changes. Keys are compared with `==`, and need no hash."""
+
     def __init__(self) -> None:
         self._last: tuple[Any, ValueT] | None = None
 
-    def get(self, sources: Any, make: Callable[[], ValueT]) -> ValueT:
-        """What `make` last gave, unless its sources have changed."""
-        made = self._last[1] if self._last and self._last[0] == sources else make()
-        self._last = sources, made  # the newest of equal sources, which compare fastest next time
-        return made
+    def get(self, key: Any, compute: Callable[[], ValueT]) -> ValueT:
+        """Return the cached value if `key` equals the last one, or else the result of `compute`."""
+        value = self._last[1] if self._last and self._last[0] == key else compute()
+        self._last = key, value  # keep the newest of equal keys, which compares fastest next time
+        return value
 
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
@@ -30,8 +29,8 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 def weak_cache(maxsize: int) -> Callable[[FunctionT], FunctionT]:
     """Like `lru_cache`, with a cache for each first argument that is freed along with that argument.
 
-    For what is derived from an image or a model, of which each save makes a new one. A result must not refer to the
-    first argument, or neither is ever freed.
+    Use it for data derived from an image or a model, since each hot reload creates a new one. A result must not refer
+    to the first argument, or neither is ever freed.
     """
 
     def decorate(function: FunctionT) -> FunctionT:

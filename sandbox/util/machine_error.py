@@ -2,4 +2,4 @@
 
 
 class MachineError(RuntimeError):
-    """Its message says what to install."""
+    """The machine lacks something, such as OpenGL or an optional package. The message says what to install."""

@@ -1,4 +1,4 @@
-"""Wrapping round a looped level, and easing."""
+"""Wrapping of coordinates in a looped level, and easing curves."""
 
 from __future__ import annotations
 
@@ -18,10 +18,10 @@ def wrap(x: Any, period: float) -> Any:
 
 def wrap_point(point: Point, periods: Point) -> Point:
     """Wrap both coordinates, since a floor level can loop both ways."""
-    (x, y), (across, along) = point, periods  # inlined, since a tick makes dozens of these calls
+    (x, y), (period_x, period_y) = point, periods  # inlined, since a tick makes dozens of these calls
     return (
-        x - across * ((x / across + 0.5) // 1) if across else x,
-        y - along * ((y / along + 0.5) // 1) if along else y,
+        x - period_x * ((x / period_x + 0.5) // 1) if period_x else x,
+        y - period_y * ((y / period_y + 0.5) // 1) if period_y else y,
     )
 
 

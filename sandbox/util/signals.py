@@ -1,4 +1,4 @@
-"""Signal handlers that last only for a `with` block, so that the host program's are left as they were."""
+"""Signal handlers scoped to a `with` block, so that the host program's handlers are left as they were."""
 
 from __future__ import annotations
 
@@ -17,23 +17,23 @@ _set_handler = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)
 
 
 @contextmanager
-def handling_signals(numbers: Iterable[int], handler: Callable[[int, Any], None]) -> Iterator[None]:
-    """SIGHUP stays ignored under `nohup`."""
+def handling_signals(signums: Iterable[int], handler: Callable[[int, Any], None]) -> Iterator[None]:
+    """Install `handler` for the block, on the main thread only. An ignored signal, as under `nohup`, stays ignored."""
     with ExitStack() as stack:
-        for number in numbers if threading.current_thread() is threading.main_thread() else ():
-            before = signal.getsignal(number)
-            if before is not None and not (before == signal.SIG_IGN and number == getattr(signal, "SIGHUP", None)):
-                stack.callback(signal.signal, number, signal.signal(number, handler))
+        for signum in signums if threading.current_thread() is threading.main_thread() else ():
+            before = signal.getsignal(signum)
+            if before is not None and not (before == signal.SIG_IGN and signum == getattr(signal, "SIGHUP", None)):
+                stack.callback(signal.signal, signum, signal.signal(signum, handler))
         yield
 
 
 @contextmanager
 def restoring_signals() -> Iterator[None]:
-    """Undoes whatever a C library does to the process's signal handlers meanwhile."""
-    before = {number: _get_handler(number) for number in signal.valid_signals()}
+    """Restore, after the block, any signal handler that a C library replaced during it."""
+    before = {signum: _get_handler(signum) for signum in signal.valid_signals()}
     try:
         yield
     finally:
-        for number, handler in before.items():
-            if _get_handler(number) != handler:
-                _set_handler(number, handler)
+        for signum, handler in before.items():
+            if _get_handler(signum) != handler:
+                _set_handler(signum, handler)

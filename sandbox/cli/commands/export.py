@@ -1,4 +1,4 @@
-"""`export`: bakes the level, and says what is in the file."""
+"""The `export` command: bakes the bent level into a .glb file."""
 
 from __future__ import annotations
 
@@ -24,8 +24,8 @@ def export_level(level: Level, output: Path) -> None:
     with reporting_write_errors(output):
         save_bytes(output, glb.content)
     if glb.omitted_triangles:
-        whole = glb.triangles + glb.omitted_triangles
+        total = glb.triangles + glb.omitted_triangles
         click.echo(
-            f"{glb.omitted_triangles:,} of {whole:,} triangles lie where {level.bend.name} draws nothing, and are left out.",
+            f"{glb.omitted_triangles:,} of {total:,} triangles lie where {level.bend.name} draws nothing, and are left out.",
             err=True,
         )

@@ -1,4 +1,4 @@
-"""The `import` command's work."""
+"""The `import` command: converts another editor's map, and saves it as a level."""
 
 from __future__ import annotations
 
@@ -24,20 +24,21 @@ from sandbox.level.parsing.json_document import JsonDocument
 def import_map(
     path: Path, output: Path, level: str | None, roles: tuple[str, ...], scale: float | None, *, as_json: bool
 ) -> None:
+    """Convert the map at `path`, validate the result, write it to `output`, and print a summary."""
     files = MapFiles(path)
     try:
         flags = MapOverrides(
-            roles={name: role for name, _, role in (each.rpartition("=") for each in roles)}, scale=scale, level=level
+            roles={name: role for name, _, role in (text.rpartition("=") for text in roles)}, scale=scale, level=level
         )
     except ValidationError:
         flags = None
     if flags is None or "" in flags.roles:
         raise click.BadParameter(f"each should be NAME=ROLE, with one of {', '.join(ROLES)}", param_hint="--role")
     if not is_map(path):
-        JsonDocument(read_text(path))  # one that is missing or cut short says so
+        JsonDocument(read_text(path))  # raises a more specific error if the file is missing or truncated
         files.fail("this is not a Tiled map, an LDtk project or a glTF scene")
     conversion = convert_map(files, output.parent, flags)
-    if any(output.exists() and each.exists() and output.samefile(each) for each in files.stamps):
+    if any(output.exists() and source.exists() and output.samefile(source) for source in files.stamps):
         files.fail(f"{output} is a part of the map, and would be lost; choose another name for the level")
     if len(conversion.text) > FILE_BYTES.maximum:
         files.fail(f"as a level it would be {FILE_BYTES.message(len(conversion.text))}; open the map itself instead")

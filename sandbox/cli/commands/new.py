@@ -1,4 +1,4 @@
-"""`new`: the files that a project starts with."""
+"""The `new` command: creates a project from the files in `cli/template`."""
 
 from __future__ import annotations
 
@@ -17,20 +17,23 @@ _OUTPUT_NAMES = {"test_level.txt": "test_level.py", "gitignore.txt": ".gitignore
 
 
 def create_project(folder: Path) -> list[Path]:
-    """Write them all, or none if a name is taken or a write fails. An existing .gitignore is left as it is."""
+    """Write a new project's files, and return their paths.
+
+    Nothing is written if a name is taken or a write fails. An existing .gitignore is left as it is.
+    """
     contents = {
         folder / _OUTPUT_NAMES.get(path.name, path.relative_to(_TEMPLATE)): path.read_text(encoding="utf-8")
         for path in sorted(_TEMPLATE.rglob("*"))
         if path.is_file()
     }
-    declared = collect_param_specs(load_level(_TEMPLATE / "level.json").bends)
-    contents |= {folder / "schemas" / name: text for name, text in schema_files(declared).items()}
+    param_specs = collect_param_specs(load_level(_TEMPLATE / "level.json").bends)
+    contents |= {folder / "schemas" / name: text for name, text in schema_files(param_specs).items()}
     if os.path.lexists(folder / ".gitignore"):
         del contents[folder / ".gitignore"]
-    taken = [path for path in contents if os.path.lexists(path)]
-    taken += [parent for parent in dict.fromkeys(path.parent for path in contents) if parent.is_file()]
+    conflicts = [path for path in contents if os.path.lexists(path)]
+    conflicts += [parent for parent in dict.fromkeys(path.parent for path in contents) if parent.is_file()]
     raise_if_any(
-        [Problem(str(path), "this already exists, so nothing was written; choose another folder") for path in taken]
+        [Problem(str(path), "this already exists, so nothing was written; choose another folder") for path in conflicts]
     )
     save_new_files({path: text.encode() for path, text in contents.items()})
     return list(contents)

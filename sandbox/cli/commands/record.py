@@ -1,4 +1,4 @@
-"""`record`: checks what was asked for, and shows the progress."""
+"""The `record` command: validates the video's options, and encodes it with a progress display."""
 
 from __future__ import annotations
 
@@ -16,24 +16,24 @@ from sandbox.testing.video import VideoClip
 from sandbox.testing.video_encoding import GIF_RATES, write_gif, write_mp4
 
 
-def record_video(film: VideoClip, output: Path) -> None:
-    is_gif, (width, height) = output.suffix.lower() == ".gif", film.size
-    if is_gif and film.fps not in GIF_RATES:
+def record_video(clip: VideoClip, output: Path) -> None:
+    is_gif, (width, height) = output.suffix.lower() == ".gif", clip.size
+    if is_gif and clip.fps not in GIF_RATES:
         raise click.BadParameter(f"a GIF can play at {', '.join(map(str, GIF_RATES))}", param_hint="--fps")
-    if is_gif and (pixels := len(film) * width * height) > GIF_PIXELS.maximum:
+    if is_gif and (pixels := len(clip) * width * height) > GIF_PIXELS.maximum:
         raise click.UsageError(f"{GIF_PIXELS.message(pixels)}. Give fewer --seconds or a smaller --size, or an .mp4.")
     if not is_gif and (width % 2 or height % 2):
         raise click.BadParameter("an MP4 needs an even width and height", param_hint="--size")
-    with reporting_write_errors(output), closing(_frames_with_progress(film)) as frames:
+    with reporting_write_errors(output), closing(_frames_with_progress(clip)) as frames:
         if is_gif:
-            write_gif(output, frames, film.fps)
+            write_gif(output, frames, clip.fps)
         else:
-            write_mp4(output, frames, film.fps, film.size)
-    print_progress("Recording", len(film), len(film), "frames")
+            write_mp4(output, frames, clip.fps, clip.size)
+    print_progress("Recording", len(clip), len(clip), "frames")
 
 
-def _frames_with_progress(film: VideoClip) -> Generator[Image, None, None]:
-    with progress("Recording", len(film), "frames") as report:
-        for done, frame in enumerate(film.frames()):
+def _frames_with_progress(clip: VideoClip) -> Generator[Image, None, None]:
+    with progress("Recording", len(clip), "frames") as report:
+        for done, frame in enumerate(clip.frames()):
             report(done)
             yield frame

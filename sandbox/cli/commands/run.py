@@ -1,4 +1,4 @@
-"""`run`: plays a level with no picture."""
+"""The `run` command: simulates a level without rendering it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _TICKS_PER_REPORT = 600
 
 
 def simulate(level: Level, replay: Replay, ticks: int | None) -> Simulation:
-    """The level after that many ticks, or at the replay's end. A long run shows its progress."""
+    """Return a simulation run for `ticks` ticks, or to the replay's end. A long run shows its progress."""
     simulation, total = Simulation(level), replay.ticks if ticks is None else ticks
     with progress("Simulating", total, "ticks") as report:
         while simulation.tick < total:
@@ -31,7 +31,7 @@ def simulate(level: Level, replay: Replay, ticks: int | None) -> Simulation:
 
 
 def run_level(level: Level, replay: Replay, ticks: int | None, *, trace: bool) -> bool:
-    """Prints the last state, or every state. Returns whether the run matched the replay's hashes."""
+    """Print the last state, or with `trace` every state. Return whether the run matched the replay's hashes."""
     if trace:
         simulation = Simulation(level)
         for snapshot in simulation.play(replay.ticks if ticks is None else ticks, replay):
@@ -42,10 +42,10 @@ def run_level(level: Level, replay: Replay, ticks: int | None, *, trace: bool) -
 
 
 def rehash_replay(level: Level, replay: Replay, path: Path, *, trace: bool) -> None:
-    """Plays all of the replay, prints as `run_level` does, and writes the run's hashes into the replay's file."""
+    """Play the whole replay, print as `run_level` does, and write the run's hashes into the replay's file."""
     if is_installed(path):
-        advice = "this replay is part of the installed Bendbox; copy it to your own folder, and rehash the copy"
-        raise LevelError(Problem(str(path), advice))
+        message = "this replay is part of the installed Bendbox; copy it to your own folder, and rehash the copy"
+        raise LevelError(Problem(str(path), message))
     simulation, hashes = Simulation(level), []
     with progress("Simulating", replay.ticks, "ticks") as report:
         for snapshot in simulation.play(replay.ticks, replace(replay, hashes="")):

@@ -1,4 +1,4 @@
-"""`sweep`: one parameter at several values, in several levels."""
+"""The `sweep` command: solves and draws several levels at several values of one parameter."""
 
 from __future__ import annotations
 
@@ -36,6 +36,8 @@ _SYNTAX_HINT = "should be NAME=FROM:TO or NAME=A,B,C, such as player.jump_height
 
 
 class ParamSweep:
+    """One sweep: its levels, its values and the solver's outcomes. Call `solve`, then `draw`, then `report`."""
+
     def __init__(
         self,
         names: Sequence[str],
@@ -52,23 +54,26 @@ class ParamSweep:
             raise click.UsageError(f"Name a level or a folder before {span!r}.")
         self.name, self._settings = name.strip().lower(), settings
         self._replay_and_tick = replay and replay.without_param(self.name), tick
-        self.levels = [level for each in names for level in self._load_levels(each)]
+        self.levels = [level for argument in names for level in self._load_levels(argument)]
         self.values = self._parse_values(values, steps)
         self.outcomes: list[list[SolveResult]] = []  # by level, then by value
 
     def solve(self, seconds: float) -> None:
-        """What only changes the picture needs one search for each level."""
+        """Solve each level at each value. A parameter that only affects rendering needs one search for each level."""
         values = self.values if affects_gameplay(self.name) else self.values[:1]
         jobs = [
             SolveJob(level.document.file.path, {**self._settings, self.name: value}, seconds, coins=False)
             for level in self.levels
             for value in values
         ]
-        found = iter(solving.solve_with_progress(jobs))
-        self.outcomes = [[next(found) for _ in values] * (len(self.values) // len(values)) for _ in self.levels]
+        outcomes = iter(solving.solve_with_progress(jobs))
+        self.outcomes = [[next(outcomes) for _ in values] * (len(self.values) // len(values)) for _ in self.levels]
 
     def draw(self, output: Path | None) -> Path | None:
-        """Returns where the sheet is. Unless one was asked for by name, a machine that cannot draw does without."""
+        """Save the contact sheet, and return its path.
+
+        If the machine cannot draw, return None; unless `output` was given, which makes that an error.
+        """
         from sandbox.render.export.png import save_png
         from sandbox.testing.contact_sheet import SheetCell, draw_contact_sheet
 
@@ -98,11 +103,12 @@ class ParamSweep:
         return output
 
     def report(self, sheet: Path | None, *, as_json: bool) -> None:
+        """Print the outcomes as a table or as JSON, with the path of the contact sheet."""
         if as_json:
             levels = [
                 {
                     "path": display_path(level.document.file.path),
-                    "results": [_result_json(level, each) for each in outcomes],
+                    "results": [_result_json(level, outcome) for outcome in outcomes],
                 }
                 for level, outcomes in zip(self.levels, self.outcomes, strict=True)
             ]
@@ -114,12 +120,12 @@ class ParamSweep:
         (console if console.is_terminal else Console(width=10_000)).print(self._table())
         if sheet:
             click.echo(sheet)
-        if lost := [each for row in self.outcomes for each in row if each.status == "no route"]:
-            timed = "* The time limit ended this search. " * any(not each.finished for each in lost)
-            click.echo(f"{timed}The search does not try {NOT_TRIED}.", err=True)
+        if unsolved := [outcome for row in self.outcomes for outcome in row if outcome.status == "no route"]:
+            timeout_note = "* The time limit ended this search. " * any(not outcome.finished for outcome in unsolved)
+            click.echo(f"{timeout_note}The search does not try {NOT_TRIED}.", err=True)
 
     def _table(self) -> Table:
-        """A column for each level, since there may be more values than a terminal is wide for."""
+        """Build the table with a column for each level, since a column for each value might not fit the terminal."""
         columns = (
             Column(Text(level.document.file.path.stem), footer=Text(self._winning_ranges(outcomes)), overflow="fold")
             for level, outcomes in zip(self.levels, self.outcomes, strict=True)
@@ -132,28 +138,30 @@ class ParamSweep:
         return table
 
     def _winning_ranges(self, outcomes: list[SolveResult]) -> str:
-        runs = groupby(zip(self.values, outcomes, strict=True), lambda each: each[1].status == "won")
+        """Format the values at which a level can be won, with consecutive numbers as ranges."""
+        runs = groupby(zip(self.values, outcomes, strict=True), lambda pair: pair[1].status == "won")
         won = [[Parameter.format(value) for value, _ in run] for wins, run in runs if wins]
         if isinstance(self.values[0], str | bool):
             return ", ".join(value for run in won for value in run) or "-"
         return ", ".join(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in won) or "-"
 
     def _load_levels(self, name: str) -> Iterator[Level]:
-        """Of a folder, those with a goal, if it has any."""
+        """Yield the named level, or a folder's levels: only those with a goal, if there are any."""
         if not (path := as_path(name)).is_dir():
             yield load_level_argument(name, self._settings)
             return
         levels = [
-            load_level_argument(each, self._settings)
-            for each in walk_json_files(path)
-            if classify_file(each) == "level"
+            load_level_argument(file, self._settings)
+            for file in walk_json_files(path)
+            if classify_file(file) == "level"
         ]
         if not levels:
             raise LevelError(Problem(name, "there are no levels in this folder", 1))
-        yield from [each for each in levels if each.layout.type_counts[Goal]] or levels
+        yield from [level for level in levels if level.layout.type_counts[Goal]] or levels
 
     def _parse_values(self, text: str, steps: int) -> list[ParamValue]:
-        values = [self._parse_value(each) for each in text.split(":" if ":" in text else ",")]
+        """Parse `A,B,C`, or `FROM:TO` into `steps` evenly spaced values. Duplicates are dropped."""
+        values = [self._parse_value(part) for part in text.split(":" if ":" in text else ",")]
         if ":" in text and len(values) != 2:
             raise click.BadParameter(f"{text!r} {_SYNTAX_HINT}", param_hint="the last argument")
         first, last = values[0], values[-1]
@@ -162,18 +170,18 @@ class ParamSweep:
             between = [first + (last - first) * step / (steps - 1) for step in range(1, steps - 1)]
             values = [
                 first,
-                *(round(each) if isinstance(first, int) else round(each, digits) for each in between),
+                *(round(value) if isinstance(first, int) else round(value, digits) for value in between),
                 last,
             ]
         return list(dict.fromkeys(values))
 
     def _parse_value(self, text: str) -> ParamValue:
-        """In every level, since each folder has its own bends."""
-        layers = [parse_param_source(level.declared, "sweep", {self.name: text}) for level in self.levels]
-        for level, layer in zip(self.levels, layers, strict=True):  # a broken bend that is swept is in use
-            own = () if layer.values else level.broken_bends.get(self.name.rpartition(".")[0], ())
-            raise_if_any([*own, *level.with_values(layer.values).bend_errors()])
-        return layers[0].values[self.name]
+        """Parse one value, and validate it against every level, since each folder has its own bends."""
+        sources = [parse_param_source(level.declared, "sweep", {self.name: text}) for level in self.levels]
+        for level, source in zip(self.levels, sources, strict=True):  # sweeping a broken bend counts as using it
+            bend_errors = () if source.values else level.broken_bends.get(self.name.rpartition(".")[0], ())
+            raise_if_any([*bend_errors, *level.with_values(source.values).bend_errors()])
+        return sources[0].values[self.name]
 
 
 def _result_json(level: Level, outcome: SolveResult) -> dict[str, object]:

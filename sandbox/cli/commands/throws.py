@@ -1,4 +1,4 @@
-"""The `throws` command's work."""
+"""The `throws` command: prints each estimator's release velocity for a recorded throw."""
 
 from __future__ import annotations
 
@@ -16,28 +16,28 @@ from sandbox.sim.throwing.velocity_estimators import ESTIMATORS, estimate_angula
 
 
 def report_throw(path: Path, settings: Mapping[str, str], *, as_json: bool) -> None:
-    feel, samples = (
+    params, samples = (
         resolve_params(BUILTIN_PARAMS, [parse_param_source(BUILTIN_PARAMS, "--set", settings)]).throw,
         read_pose_samples(path),
     )
-    found = {name: estimate(samples, feel) for name, estimate in ESTIMATORS.items()}
+    velocities = {name: estimate(samples, params) for name, estimate in ESTIMATORS.items()}
     spin = (
         {}
         if samples.orientations is None
-        else {"spin": np.degrees(estimate_angular_velocity(samples, feel, "default"))}
+        else {"spin": np.degrees(estimate_angular_velocity(samples, params, "default"))}
     )
     if as_json:
-        click.echo(json.dumps({name: (value.round(9) + 0.0).tolist() for name, value in (found | spin).items()}))
+        click.echo(json.dumps({name: (value.round(9) + 0.0).tolist() for name, value in (velocities | spin).items()}))
         return
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
 
     table = Table("Estimator", *(Column(name, justify="right") for name in ("x", "y", "z", "m/s")), box=box.SIMPLE_HEAD)
-    for name, velocity in found.items():
-        numbers = (f"{round(each, 2) + 0.0:.2f}" for each in (*velocity, np.linalg.norm(velocity)))
-        table.add_row(name, *numbers, style="bold" if name == feel.estimator else "")
+    for name, velocity in velocities.items():
+        numbers = (f"{round(component, 2) + 0.0:.2f}" for component in (*velocity, np.linalg.norm(velocity)))
+        table.add_row(name, *numbers, style="bold" if name == params.estimator else "")
     Console().print(table)
     click.echo(f"{len(samples.times)} samples over {samples.times[-1] - samples.times[0]:.3g} s")
     for value in spin.values():
-        click.echo(f"Spin about x, y and z: {', '.join(f'{round(each) + 0:d}' for each in value)} °/s")
+        click.echo(f"Spin about x, y and z: {', '.join(f'{round(component) + 0:d}' for component in value)} °/s")

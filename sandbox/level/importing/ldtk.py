@@ -1,4 +1,4 @@
-"""Reads one level of an LDtk project."""
+"""Reads one level of an LDtk project into a `SourceMap`."""
 
 from __future__ import annotations
 
@@ -133,50 +133,55 @@ class _Project(_World):
 
 
 class LdtkReader:
+    """Parses an LDtk project file and converts one of its levels."""
+
     def __init__(self, files: MapFiles) -> None:
         self._files, self._file = files, ParsedFile.from_json(files.read_text(files.path))
         project = self._file.validate(_Project)
-        self._tilesets: dict[int | None, _Tileset] = {each.uid: each for each in project.definitions.tilesets}
-        self._definitions = {each.uid: each for each in project.definitions.layers}
+        self._tilesets: dict[int | None, _Tileset] = {tileset.uid: tileset for tileset in project.definitions.tilesets}
+        self._definitions = {layer.uid: layer for layer in project.definitions.layers}
         self._levels = {level.name: level for level in project.levels}
         self._levels |= {f"{world.name}/{level.name}": level for world in project.worlds for level in world.levels}
         self._kinds: dict[object, ItemKind] = {}
 
-    def read(self, wanted: str | None) -> SourceMap:
-        name = self._choose_level(wanted)
+    def read(self, level_name: str | None) -> SourceMap:
+        """Convert the named level; by default, the first that contains a player."""
+        name = self._choose_level(level_name)
         level = self._levels[name]
         if level.layers is None and level.file:
             level = ParsedFile.from_json(
                 self._files.read_text(resolve_asset_path(self._files.path.parent, level.file))
             ).validate(_Level)
-        layers = [*self._background_layers(level), *(self._read_layer(each) for each in reversed(level.layers or []))]
-        grid = float(
-            next((each.grid_size for each in level.layers or () if each.type == "IntGrid"), 0)
-            or max((each.grid_size for each in level.layers or ()), default=16)
+        layers = [*self._background_layers(level), *(self._read_layer(layer) for layer in reversed(level.layers or []))]
+        grid_size = float(
+            next((layer.grid_size for layer in level.layers or () if layer.type == "IntGrid"), 0)
+            or max((layer.grid_size for layer in level.layers or ()), default=16)
         )
-        others = [each for each in self._levels if each != name]
+        others = [other for other in self._levels if other != name]
         notes = [f"This is the level {name}. The others are {', '.join(others)}."] if others else []
-        height = next((each.height for other in self._levels.values() for each in _player_entities(other)), 0)
+        height = next((entity.height for other in self._levels.values() for entity in _player_entities(other)), 0)
         bounds, background = (0, 0, level.width, level.height), parse_color(level.color)[0]
-        return SourceMap(level.name, (grid, grid), bounds, layers, background, notes, height)
+        return SourceMap(level.name, (grid_size, grid_size), bounds, layers, background, notes, height)
 
-    def _choose_level(self, wanted: str | None) -> str:
-        """By default the first that has a player in it."""
-        place: JsonPath = ("levels",)
+    def _choose_level(self, level_name: str | None) -> str:
+        """Return the level's full name. `level_name` may differ in case, and may omit the world."""
+        json_path: JsonPath = ("levels",)
         if not self._levels:
-            self._file.fail(place, "this project has no levels")
-        if wanted is None:
-            peopled = (name for name, level in self._levels.items() if _player_entities(level))
-            return next(peopled, next(iter(self._levels)))
+            self._file.fail(json_path, "this project has no levels")
+        if level_name is None:
+            with_player = (name for name, level in self._levels.items() if _player_entities(level))
+            return next(with_player, next(iter(self._levels)))
         for name in self._levels:
-            if wanted.strip().lower() in (name.lower(), name.lower().rpartition("/")[2]):
+            if level_name.strip().lower() in (name.lower(), name.lower().rpartition("/")[2]):
                 return name
-        return self._file.fail(place, f"there is no level {format_value(wanted)}{suggest(wanted, self._levels)}")
+        return self._file.fail(
+            json_path, f"there is no level {format_value(level_name)}{suggest(level_name, self._levels)}"
+        )
 
     def _background_layers(self, level: _Level) -> list[MapLayer]:
         if not (level.image and level.background):
             return []
-        left, top, width, height = (max(round(each), 0) for each in level.background.crop)
+        left, top, width, height = (max(round(value), 0) for value in level.background.crop)
         kind = ItemKind(
             region=SpriteRegion(resolve_asset_path(self._files.path.parent, level.image), (left, top, width, height))
         )
@@ -187,49 +192,54 @@ class LdtkReader:
             )
         ]
 
-    def _read_layer(self, written: _Layer) -> MapLayer:
-        cell = float(written.grid_size), float(written.grid_size)
+    def _read_layer(self, instance: _Layer) -> MapLayer:
+        cell_size = float(instance.grid_size), float(instance.grid_size)
         layer = MapLayer(
-            written.name,
+            instance.name,
             "cells",
             0,
             [],
-            MapLabels((written.name,)),
-            written.visible,
-            written.opacity,
-            origin=(written.x, written.y),
-            cell_size=cell,
+            MapLabels((instance.name,)),
+            instance.visible,
+            instance.opacity,
+            origin=(instance.x, instance.y),
+            cell_size=cell_size,
         )
-        tiles = [self._tile_item(written, each) for each in written.grid_tiles + written.auto_tiles]
-        if written.type == "Entities":
-            layer.content, layer.items = "objects", [self._entity_item(written, each) for each in written.entities]
-        elif written.type == "IntGrid":
-            layer.items, layer.decals, layer.solid_by_default = self._int_grid_items(written), tiles, True
-        elif written.type == "AutoLayer":  # it only dresses another layer's cells
+        tiles = [self._tile_item(instance, tile) for tile in instance.grid_tiles + instance.auto_tiles]
+        if instance.type == "Entities":
+            layer.content, layer.items = (
+                "objects",
+                [self._entity_item(instance, entity) for entity in instance.entities],
+            )
+        elif instance.type == "IntGrid":
+            layer.items, layer.decals, layer.solid_by_default = self._int_grid_items(instance), tiles, True
+        elif instance.type == "AutoLayer":  # it only decorates another layer's cells
             layer.decals = tiles
         else:
             layer.items = tiles
         layer.count = (
             len(layer.items)
             if layer.content == "objects" or layer.solid_by_default
-            else len({each.cell for each in tiles})
+            else len({tile.cell for tile in tiles})
         )
         return layer
 
-    def _int_grid_items(self, written: _Layer) -> list[MapItem]:
-        definition = self._definitions.get(written.definition) or _LayerDefinition(uid=0)
-        groups = {each.uid: each.identifier for each in definition.groups}
-        known = {each.value: each for each in definition.values}
+    def _int_grid_items(self, instance: _Layer) -> list[MapItem]:
+        definition = self._definitions.get(instance.definition) or _LayerDefinition(uid=0)
+        groups = {group.uid: group.identifier for group in definition.groups}
+        entries = {entry.value: entry for entry in definition.values}
         kinds = {}
-        for value in set(written.values):
-            named = known.get(value) or _IntGridValue.model_validate({})
+        for value in set(instance.values):
+            entry = entries.get(value) or _IntGridValue.model_validate({})
             kinds[value] = ItemKind(
-                MapLabels(tuple(filter(None, (named.identifier, groups.get(named.group), str(value)))))
+                MapLabels(tuple(filter(None, (entry.identifier, groups.get(entry.group), str(value)))))
             )
-        cells = ((kinds[value], *divmod(index, written.columns)) for index, value in enumerate(written.values) if value)
+        cells = (
+            (kinds[value], *divmod(index, instance.columns)) for index, value in enumerate(instance.values) if value
+        )
         return [
             MapItem(
-                kind, _cell_centre(written, column, row), (written.grid_size, written.grid_size), cell=(column, row)
+                kind, _cell_centre(instance, column, row), (instance.grid_size, instance.grid_size), cell=(column, row)
             )
             for kind, row, column in cells
         ]
@@ -251,35 +261,37 @@ class LdtkReader:
         )
 
     def _entity_item(self, layer: _Layer, entity: _Entity) -> MapItem:
-        part, fields = entity.tile, {each.name: each.value for each in entity.fields}
-        cutting = self._sprite_region(part.tileset, (part.x, part.y, part.w, part.h), "") if part else None
+        rect, fields = entity.tile, {field.name: field.value for field in entity.fields}
+        region = self._sprite_region(rect.tileset, (rect.x, rect.y, rect.w, rect.h), "") if rect else None
         x = layer.x + entity.px[0] + (0.5 - entity.pivot[0]) * entity.width
         y = layer.y + entity.px[1] + (0.5 - entity.pivot[1]) * entity.height
-        # Its points are cells, and it stands in each as it stands in its own.
+        # Path points are cells. The entity keeps the same offset within each as within its starting cell.
         column, row = (entity.px[0] - 0.01) // layer.grid_size, (entity.px[1] - 0.01) // layer.grid_size
-        stops = [
-            (x + (across - column) * layer.grid_size, y + (down - row) * layer.grid_size)
-            for across, down in _path_cells(fields)
+        waypoints = [
+            (x + (to_column - column) * layer.grid_size, y + (to_row - row) * layer.grid_size)
+            for to_column, to_row in _path_cells(fields)
         ]
         return MapItem(
-            ItemKind(MapLabels((entity.name, *entity.tags), fields), cutting),
+            ItemKind(MapLabels((entity.name, *entity.tags), fields), region),
             (x, y),
             (entity.width, entity.height),
-            polyline=((x, y), *stops) if stops else (),
+            polyline=((x, y), *waypoints) if waypoints else (),
         )
 
-    def _sprite_region(self, uid: int | None, part: tuple[int, int, int, int], flip: str) -> SpriteRegion | None:
-        """LDtk's own icons have no file."""
+    def _sprite_region(self, uid: int | None, rect: tuple[int, int, int, int], flip: str) -> SpriteRegion | None:
+        """Return a region of a tileset, or None if it has no image file, as with LDtk's built-in icons."""
         tileset = self._tilesets.get(uid)
         return (
-            SpriteRegion(resolve_asset_path(self._files.path.parent, tileset.path), part, flip)
+            SpriteRegion(resolve_asset_path(self._files.path.parent, tileset.path), rect, flip)
             if tileset and tileset.path
             else None
         )
 
 
 def _player_entities(level: _Level) -> list[_Entity]:
-    return [each for layer in level.layers or () for each in layer.entities if role_from_name(each.name) == "spawn"]
+    return [
+        entity for layer in level.layers or () for entity in layer.entities if role_from_name(entity.name) == "spawn"
+    ]
 
 
 def _cell_centre(layer: _Layer, column: int, row: int) -> Point:
@@ -287,11 +299,11 @@ def _cell_centre(layer: _Layer, column: int, row: int) -> Point:
 
 
 def _path_cells(fields: dict[str, Any]) -> list[tuple[int, int]]:
-    """The first field that is a point, or a list of them."""
+    """Return the cells of the first field that holds a point or a list of points."""
     for value in fields.values():
-        points = [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
+        points = [entry for entry in (value if isinstance(value, list) else [value]) if isinstance(entry, dict)]
         if cells := [
-            (each["cx"], each["cy"]) for each in points if type(each.get("cx")) is type(each.get("cy")) is int
+            (point["cx"], point["cy"]) for point in points if type(point.get("cx")) is type(point.get("cy")) is int
         ]:
             return cells
     return []

@@ -1,4 +1,4 @@
-"""The files that make up one map: reading each within limits, and remembering them for reloading."""
+"""Reads and validates the files that make up one map, within size limits, and tracks them for hot reloading."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ Count = Annotated[int, Field(ge=0, le=10**8)]
 
 
 class ExternalModel(BaseModel):
-    """Part of another editor's file. Keys that are of no use here are passed over."""
+    """Base model for part of another editor's file format. Unknown keys are ignored."""
 
     model_config = ConfigDict(extra="ignore", defer_build=True, allow_inf_nan=False)
 
@@ -34,6 +34,8 @@ ModelT = TypeVar("ModelT", bound=ExternalModel)
 
 
 class ParsedFile(NamedTuple):
+    """The data of a JSON or XML file, and a function that locates a problem at a JSON path in it."""
+
     path: Path
     data: Any
     problem_at: Callable[[JsonPath, str], Problem]
@@ -43,37 +45,50 @@ class ParsedFile(NamedTuple):
         document = JsonDocument(file)
         return cls(file.path, document.data, document.problem)
 
-    def validate(self, model: type[ModelT], raw: Any = None, place: JsonPath = ()) -> ModelT:
+    def validate(self, model: type[ModelT], raw: Any = None, json_path: JsonPath = ()) -> ModelT:
+        """Validate `raw`, by default the whole file, as `model`. Raises LevelError for the first invalid value."""
         try:
             return model.model_validate(self.data if raw is None else raw)
         except ValidationError as failure:
             error = failure.errors(include_url=False)[0]
             owner, location = innermost_key(model, error)
-            subject, here = format_value(location[-1]) if location else "the file", (*place, *error["loc"])
+            subject, error_path = format_value(location[-1]) if location else "the file", (*json_path, *error["loc"])
             if not is_missing_key(error):
-                self.fail(here, wrong_value_message(subject, error))
-            if typed := closest_match(location[-1], (key for key in error["input"] if key not in fields_by_key(owner))):
-                self.fail((*here[:-1], typed), f"{subject} is missing; is {format_value(typed)} a misspelling of it?")
-            self.fail(here, f"{subject} is missing")
+                self.fail(error_path, wrong_value_message(subject, error))
+            if misspelt := closest_match(
+                location[-1], (key for key in error["input"] if key not in fields_by_key(owner))
+            ):
+                self.fail(
+                    (*error_path[:-1], misspelt),
+                    f"{subject} is missing; is {format_value(misspelt)} a misspelling of it?",
+                )
+            self.fail(error_path, f"{subject} is missing")
 
-    def fail(self, place: JsonPath, message: str) -> NoReturn:
-        raise LevelError(self.problem_at(place, message)) from None
+    def fail(self, json_path: JsonPath, message: str) -> NoReturn:
+        raise LevelError(self.problem_at(json_path, message)) from None
 
 
 class MapFiles:
+    """Loads a map's text files and images, collects warnings, and records each file's stamp."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.stamps: dict[Path, FileStamp | None] = {}  # of every file that was asked for, there or not
+        self.stamps: dict[Path, FileStamp | None] = {}  # every file requested; None if it is missing
         self._has_recent_save = False
         self.warnings: list[Problem] = []
         self._bitmaps: dict[Path, Bitmap | None] = {}
         self._budget = AssetBudget()
 
     def is_up_to_date(self) -> bool:
-        """Two saves closer than the file clock's step can look alike, so files that were that new are not trusted."""
+        """Return whether no tracked file has changed.
+
+        Two saves within the file system's timestamp resolution can look alike, so a file that was that recent when it
+        was read counts as changed.
+        """
         return all(read_stamp(path) == stamp for path, stamp in self.stamps.items()) and not self._has_recent_save
 
     def track(self, path: Path) -> None:
+        """Record the file's stamp. Raises LevelError if the map has too many files."""
         stamp = self.stamps.setdefault(path, read_stamp(path))
         self._has_recent_save |= stamp is not None and stamp.is_recent
         if len(self.stamps) > MAP_FILES.maximum:
@@ -81,26 +96,28 @@ class MapFiles:
 
     def read_text(self, path: Path) -> TextFile:
         self.track(path)
-        if self.stamps[path] and not path.is_file():  # a pipe would never end
+        if self.stamps[path] and not path.is_file():  # reading a pipe would never end
             raise LevelError(Problem(display_path(path), "this is not a file", 1))
         return read_text(path)
 
     def bitmap(self, path: Path) -> Bitmap | None:
+        """Decode an image, once. If it cannot be read, warn and return None."""
         if path not in self._bitmaps:
             self.track(path)
             try:
                 self._budget.add(pixels=math.prod(image_size(path)))
             except OverBudgetError as error:
                 self.fail(f"the image {format_value(path.name)} brings the map to {error}")
-            reading = AssetFile("image", path)
-            self._bitmaps[path] = reading.value if isinstance(reading.value, Bitmap) else None
-            for flaw in reading.flaws:
-                self.warn(f"the image {format_value(path.name)} is left out, for plain blocks: {flaw}")
+            asset = AssetFile("image", path)
+            self._bitmaps[path] = asset.value if isinstance(asset.value, Bitmap) else None
+            for cause in asset.flaws:
+                self.warn(f"the image {format_value(path.name)} is left out, for plain blocks: {cause}")
         return self._bitmaps[path]
 
-    def sprite(self, cutting: SpriteRegion | None) -> Bitmap | None:
-        whole = self.bitmap(cutting.path) if cutting else None
-        return crop_sprite(whole, *cutting[1:]) if whole and cutting else None
+    def sprite(self, region: SpriteRegion | None) -> Bitmap | None:
+        """Return the region's pixels, or None if there is no region or its image cannot be read."""
+        bitmap = self.bitmap(region.path) if region else None
+        return crop_sprite(bitmap, *region[1:]) if bitmap and region else None
 
     def fail(self, message: str) -> NoReturn:
         raise LevelError(self.problem(message))

@@ -1,4 +1,4 @@
-"""What the user says about a map, by flag or in a file beside it, in place of the guesses."""
+"""The user's overrides of the importer's guesses, from command-line flags or a file beside the map."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ SUFFIX = ".bendbox.json"
 
 def _validate_role(role: str) -> str:
     if role not in ROLES:
-        hint = f"; did you mean {format_value(meant)}?" if (meant := closest_match(role, ROLES)) else ""
+        hint = f"; did you mean {format_value(suggestion)}?" if (suggestion := closest_match(role, ROLES)) else ""
         raise ValueWithHintError(f"should each be one of {', '.join(ROLES)}", hint)
     return role
 
 
 class MapOverrides(FileModel):
-    """`NAME.bendbox.json`, beside a map called NAME."""
+    """The contents of `NAME.bendbox.json`, beside a map called NAME."""
 
     roles: dict[str, Annotated[str, AnyCase, AfterValidator(_validate_role)]] = Field(default_factory=dict)
     """A role for each name: of a layer, a class, an object, a property, an IntGrid value or a node."""
@@ -38,16 +38,16 @@ class MapOverrides(FileModel):
     """Anything you like."""
 
 
-def overrides_path(path: Path) -> Path:
-    return path.with_name(path.stem + SUFFIX)
+def overrides_path(map_path: Path) -> Path:
+    return map_path.with_name(map_path.stem + SUFFIX)
 
 
-def read_overrides(path: Path) -> MapOverrides:
-    """Of the map at `path`. Raises LevelError."""
-    if not overrides_path(path).exists():
+def read_overrides(map_path: Path) -> MapOverrides:
+    """Read the overrides file beside a map, if there is one. Raises LevelError if it is invalid."""
+    if not overrides_path(map_path).exists():
         return MapOverrides()
-    reader = DocumentReader(JsonDocument.read(overrides_path(path)))
-    found = reader.read(MapOverrides, reader.document.data, (), "this file")
+    reader = DocumentReader(JsonDocument.read(overrides_path(map_path)))
+    overrides = reader.read(MapOverrides, reader.document.data, (), "this file")
     raise_if_any(reader.problems)
-    assert found is not None
-    return found
+    assert overrides is not None
+    return overrides

@@ -1,4 +1,4 @@
-"""The parts that things in a map can play, and the words that authors use for each."""
+"""The gameplay roles that a map's items can have, and the keywords that suggest each."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 from sandbox.level.files.errors import format_value, suggest
 from sandbox.level.importing.source_map import MapLabels
 
-# The first that fits wins: "Player death zone" is a hazard, "Enemy spawn" an enemy, and "Background walls" scenery.
+# First match wins: "Player death zone" is a hazard, "Enemy spawn" an enemy, and "Background walls" scenery.
 _KEYWORDS = {
     "ignore": "camera cam ignore",
     "scenery": "background bg backdrop foreground fg decor deco decoration decorative detail scenery sky cloud parallax"
@@ -30,7 +30,7 @@ _KEYWORDS = {
     "crate": "crate pushable dynamic",
     "solid": "solid collision collide collider collidable colision blocking blocked blocker obstacle impassable"
     " wall ground floor terrain dirt stone rock brick land bound boundary static block",
-    "platform": "platform bridge",  # solid, or one-way: that depends on what else the map has
+    "platform": "platform bridge",  # resolved later to solid or one-way, depending on the rest of the map
 }
 ROLES = tuple(role for role in _KEYWORDS if role != "platform")
 GROUND_ROLES = ("solid", "one_way")
@@ -55,9 +55,11 @@ _FALSE_WORDS = ("false", "no", "off", "none", "0", "0.0", "")
 
 @lru_cache(maxsize=4096)
 def role_from_name(name: str) -> str | None:
-    """From a name in any style: `OneWay`, `one_way_2`, `isSpike`, `Don't Touch`."""
+    """Guess a role from a name in any style: `OneWay`, `one_way_2`, `isSpike`, `Don't Touch`."""
     words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name[:200].replace("'", "")).lower())
-    if words[1:] and words[-1].removesuffix("s") in _BARRIER_WORDS:  # "Enemy walls" are no enemy, and stop no player
+    if (
+        words[1:] and words[-1].removesuffix("s") in _BARRIER_WORDS
+    ):  # "Enemy walls" are not enemies, and do not block the player
         owner = role_from_name(" ".join(words[:-1]))
         if owner in ("enemy", "spawn"):
             return "ignore" if owner == "enemy" else "solid"
@@ -68,26 +70,26 @@ def role_from_name(name: str) -> str | None:
         for word in words
         for form in (word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word))
     }
-    return next((role for role, known in _KEYWORD_SETS.items() if forms & known), None)
+    return next((role for role, keywords in _KEYWORD_SETS.items() if forms & keywords), None)
 
 
 def is_enabled(value: Any) -> bool:
-    """A tileset often has a property on every tile, and false on most."""
+    """Return whether a property's value counts as true. Tilesets often set one on every tile, false on most."""
     return isinstance(value, dict) or (
         value is not None and str(value).strip().lower() not in _FALSE_WORDS and value != []
     )
 
 
 def role_hints(labels: MapLabels) -> Iterator[tuple[str, bool]]:
-    """Each word that may tell its role, and whether it is affirmed; properties first."""
+    """Yield each word that may indicate a role, and whether it is set to true. Properties come before names."""
     yield from _property_hints(labels.properties)
     yield from ((name, True) for name in labels.names)
 
 
 def _property_hints(properties: Any) -> Iterator[tuple[str, bool]]:
     for key, value in properties.items():
-        naming = re.sub("[^a-z]", "", key.lower()) in _TYPE_PROPERTIES
-        if naming and isinstance(value, str) and value.lower() not in (*_FALSE_WORDS, "true"):
+        names_a_type = re.sub("[^a-z]", "", key.lower()) in _TYPE_PROPERTIES
+        if names_a_type and isinstance(value, str) and value.lower() not in (*_FALSE_WORDS, "true"):
             yield value, True
         elif isinstance(value, dict):
             yield key, True
@@ -100,12 +102,12 @@ def _property_hints(properties: Any) -> Iterator[tuple[str, bool]]:
 
 
 def highest_priority_role(roles: set[str | None]) -> str | None:
-    """A spike that also collides is a hazard."""
+    """Return whichever role comes first in `_KEYWORDS`: a spike that also collides is a hazard."""
     return next((role for role in _KEYWORDS if role in roles), None)
 
 
 def invalid_role_message(labels: MapLabels) -> str:
-    """What is wrong, if the property that is meant for us alone names no role."""
+    """Return a warning if the `bendbox` property names no role, or else an empty string."""
     word = next((value for key, value in labels.properties.items() if key.strip().lower() == "bendbox"), None)
     if not isinstance(word, str) or not is_enabled(word) or role_from_name(word):
         return ""

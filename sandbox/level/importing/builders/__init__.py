@@ -1,0 +1,1 @@
+"""Builds a level from a `SourceMap` or a glTF scene: assigns roles, converts units, picks a spawn, writes JSON."""

@@ -1,4 +1,4 @@
-"""Gives each cell and object of a map its role."""
+"""Assigns a gameplay role to each cell and object of a map, from the user's overrides or by heuristics."""
 
 from __future__ import annotations
 
@@ -17,17 +17,17 @@ from sandbox.level.importing.source_map import ItemKind, MapLabels, MapLayer, So
 
 KindRoles = dict[ItemKind, str]
 
-_SHAPED_FRACTION = (
-    0.7  # of a layer's cells with collision shapes, past which those with none are taken to have none on purpose
-)
-_BACKDROP_FRACTION = 0.85  # of the map that a layer fills, past which it cannot be the ground
+_SHAPED_FRACTION = 0.7  # if more of a layer's cells than this have collision shapes, the rest are not solid
+_BACKDROP_FRACTION = 0.85  # a layer that fills more of the map than this is a backdrop, not the ground
 _NON_SOLID_WORDS = ("water", "empty", "bush", "plant")  # in an IntGrid
 
 
 class RoleClassifier:
-    def __init__(self, source: SourceMap, given: Mapping[str, str]) -> None:
-        self._source, self._overrides = source, {name.strip().lower(): role for name, role in given.items()}
-        self._original_spelling = {name.strip().lower(): name for name in given}
+    """Classifies a map on construction. `roles` then holds the role of each kind of item in each layer."""
+
+    def __init__(self, source: SourceMap, overrides: Mapping[str, str]) -> None:
+        self._source, self._overrides = source, {name.strip().lower(): role for name, role in overrides.items()}
+        self._original_spelling = {name.strip().lower(): name for name in overrides}
         self._used_overrides: set[str] = set()
         self.notes: list[str] = []
         self.roles = {layer: self._classify_layer(layer) for layer in source.layers}
@@ -36,50 +36,60 @@ class RoleClassifier:
         self._resolve_platforms()
 
     def unused_overrides(self) -> dict[str, str]:
-        """A message for each override that names nothing."""
-        names = list(dict.fromkeys(word for each in self._all_labels() for word, _ in role_hints(each)))
+        """Return a warning for each override that matches nothing in the map, by its lower-case name."""
+        names = list(dict.fromkeys(word for labels in self._all_labels() for word, _ in role_hints(labels)))
         return {
-            name: f"nothing in the map is called {format_value(typed)}{suggest(name, map(str.lower, names))}"
-            for name, typed in self._original_spelling.items()
+            name: f"nothing in the map is called {format_value(spelling)}{suggest(name, map(str.lower, names))}"
+            for name, spelling in self._original_spelling.items()
             if name not in self._used_overrides
         }
 
     def invalid_role_messages(self) -> list[str]:
+        """Return a warning for each distinct `bendbox` property that names no role."""
         return list(filter(None, dict.fromkeys(map(invalid_role_message, self._all_labels()))))
 
     def _all_labels(self) -> list[MapLabels]:
         return [
-            each for layer, roles in self.roles.items() for each in (layer.labels, *(kind.labels for kind in roles))
+            labels for layer, roles in self.roles.items() for labels in (layer.labels, *(kind.labels for kind in roles))
         ]
 
-    def _override_for(self, labels: MapLabels, *more: str) -> str | None:
+    def _override_for(self, labels: MapLabels, *extra_names: str) -> str | None:
+        """Return the user's role for the first matching name, and mark every match as used."""
         names = [
             name
-            for name in (*more, *(word for word, on in role_hints(labels) if on))
+            for name in (*extra_names, *(word for word, enabled in role_hints(labels) if enabled))
             if name.strip().lower() in self._overrides
         ]
         self._used_overrides.update(name.strip().lower() for name in names)
         return self._overrides[names[0].strip().lower()] if names else None
 
     def _classify_layer(self, layer: MapLayer) -> KindRoles:
-        counts, told = Counter(item.kind for item in layer.items), self._override_for(layer.labels, layer.name)
-        said = {kind: _role_from_labels(kind.labels) for kind in counts}
-        own = _role_from_labels(layer.labels, first_match=True)
+        counts, override = Counter(item.kind for item in layer.items), self._override_for(layer.labels, layer.name)
+        labelled_roles = {kind: _role_from_labels(kind.labels) for kind in counts}
+        layer_role = _role_from_labels(layer.labels, first_match=True)
         if layer.content == "image" or any(
-            not on and role_from_name(word) == "solid" for word, on in role_hints(layer.labels)
+            not enabled and role_from_name(word) == "solid" for word, enabled in role_hints(layer.labels)
         ):
-            own = "scenery"
-        if own == "spawn" and (layer.count > 2 if layer.content == "cells" else "spawn" in said.values()):
-            own = None  # it is named for where it lies, or it has enemies' places too
-        # Where some are marked solid, the rest are not.
-        marked = any(role in (*GROUND_ROLES, "platform") for role in said.values()) and not layer.solid_by_default
-        shaped = sum(count for kind, count in counts.items() if kind.shapes and kind.region)
-        shaped_only = layer.content == "cells" and shaped > _SHAPED_FRACTION * counts.total()
+            layer_role = "scenery"
+        if layer_role == "spawn" and (
+            layer.count > 2 if layer.content == "cells" else "spawn" in labelled_roles.values()
+        ):
+            layer_role = None  # the layer is named after an area, or also holds the enemies' spawn points
+        # If some kinds are marked as ground, the unmarked ones are not ground.
+        has_marked_ground = (
+            any(role in (*GROUND_ROLES, "platform") for role in labelled_roles.values()) and not layer.solid_by_default
+        )
+        shaped_count = sum(count for kind, count in counts.items() if kind.shapes and kind.region)
+        shaped_only = layer.content == "cells" and shaped_count > _SHAPED_FRACTION * counts.total()
         return {
             kind: self._override_for(kind.labels)
-            or told
+            or override
             or _guess_role(
-                layer, own, kind, said[kind], non_solid_by_default=marked or (shaped_only and not kind.shapes)
+                layer,
+                layer_role,
+                kind,
+                labelled_roles[kind],
+                non_solid_by_default=has_marked_ground or (shaped_only and not kind.shapes),
             )
             for kind in counts
         }
@@ -88,37 +98,39 @@ class RoleClassifier:
         return any(role in wanted for roles in self.roles.values() for role in roles.values())
 
     def _resolve_platforms(self) -> None:
-        """Beside other ground, platforms are what is jumped through. With none, they are the ground."""
+        """Make "platform" one-way if the map has more solid cells than platform cells, and solid otherwise."""
         counts = Counter(
             self.roles[layer][item.kind] for layer in self.roles if layer.content == "cells" for item in layer.items
         )
-        meant = "one_way" if counts["solid"] > counts["platform"] else "solid"
+        resolved = "one_way" if counts["solid"] > counts["platform"] else "solid"
         for roles in self.roles.values():
-            roles.update({kind: meant for kind, role in roles.items() if role == "platform"})
+            roles.update({kind: resolved for kind, role in roles.items() if role == "platform"})
 
     def _choose_ground_layer(self) -> None:
+        """Make the likeliest tile layer solid, for a map in which nothing is marked as solid."""
         left, top, right, bottom = self._source.bounds
-        cells = (right - left) * (bottom - top) / self._source.tile_size[0] / self._source.tile_size[1]
+        cell_count = (right - left) * (bottom - top) / self._source.tile_size[0] / self._source.tile_size[1]
         candidates = [
             layer
             for layer in self.roles
             if layer.content == "cells" and layer.items and not self._override_for(layer.labels, layer.name)
         ]
-        ledges = sum(
+        platform_count = sum(
             self.roles[layer][item.kind] in ("platform", "one_way") for layer in self.roles for item in layer.items
         )
-        if ledges:  # these may be all the ground that there is
+        if platform_count:  # these may be all the ground that there is
             candidates = [
-                each
-                for each in candidates
-                if _role_from_labels(each.labels) is None and ledges < each.count < _BACKDROP_FRACTION * cells
+                layer
+                for layer in candidates
+                if _role_from_labels(layer.labels) is None
+                and platform_count < layer.count < _BACKDROP_FRACTION * cell_count
             ]
         if candidates:
-            # One that is named as scenery only if there is no other; and one that fills the map is the sky.
+            # Rank last a layer that fills the map, which is the sky; and then one whose name suggests another role.
             best = max(
                 candidates,
                 key=lambda layer: (
-                    layer.count < _BACKDROP_FRACTION * cells,
+                    layer.count < _BACKDROP_FRACTION * cell_count,
                     _role_from_labels(layer.labels, first_match=True) is None,
                     layer.count,
                 ),
@@ -136,24 +148,32 @@ class RoleClassifier:
 
 
 def _role_from_labels(labels: MapLabels, *, first_match: bool = False) -> str | None:
-    """With `nearest`, a layer's own name counts before its group's."""
-    roles = [role_from_name(word) for word, on in role_hints(labels) if on]
+    """Return the highest-priority role that the labels suggest.
+
+    With `first_match` the first hint wins instead, so a layer's own name counts before its group's.
+    """
+    roles = [role_from_name(word) for word, enabled in role_hints(labels) if enabled]
     return next(filter(None, roles), None) if first_match else highest_priority_role(set(roles))
 
 
 def _guess_role(
-    layer: MapLayer, layers_role: str | None, kind: ItemKind, said: str | None, *, non_solid_by_default: bool
+    layer: MapLayer, layer_role: str | None, kind: ItemKind, labelled_role: str | None, *, non_solid_by_default: bool
 ) -> str:
-    nothing = "scenery" if kind.region or layer.decals else "ignore"
+    """Return the role of one kind of item, from its own labels, its layer's role and its sprite."""
+    fallback = "scenery" if kind.region or layer.decals else "ignore"
     if kind.geometry == "text":
         return "ignore"
-    if layers_role == "ignore" and layer.content == "objects":
-        return said if said == "spawn" else nothing
-    if layers_role == "scenery":  # its tiles may be from the ground's tileset, and say that they collide
-        return said if layer.content == "objects" and said in ("spawn", "goal", "coin", "enemy") else nothing
-    role = _combine_roles(layers_role, said)
-    if said is None and role in (*GROUND_ROLES, "platform", None):
-        denied = any(not on and role_from_name(word) == "solid" for word, on in role_hints(kind.labels))
+    if layer_role == "ignore" and layer.content == "objects":
+        return labelled_role if labelled_role == "spawn" else fallback
+    if layer_role == "scenery":  # its tiles may come from the ground's tileset, and so be marked solid
+        return (
+            labelled_role
+            if layer.content == "objects" and labelled_role in ("spawn", "goal", "coin", "enemy")
+            else fallback
+        )
+    role = _combine_roles(layer_role, labelled_role)
+    if labelled_role is None and role in (*GROUND_ROLES, "platform", None):
+        denied = any(not enabled and role_from_name(word) == "solid" for word, enabled in role_hints(kind.labels))
         if (
             non_solid_by_default
             or denied
@@ -164,28 +184,35 @@ def _guess_role(
                 if layer.solid_by_default
             )
         ):
-            return nothing
+            return fallback
         if role is None and kind.region:
             role = _role_from_sprite(layer, kind)
         role = role or ("solid" if layer.solid_by_default else None)
     if role in (*GROUND_ROLES, "platform", "ladder", "moving") and kind.geometry == "point":
         return "ignore"
-    if layers_role == "moving" and role == "hazard" and not kind.region:  # it marks a way, and hazards stand still
+    if layer_role == "moving" and role == "hazard" and not kind.region:  # it marks a path, and hazards cannot move
         return "ignore"
-    return role or nothing
+    return role or fallback
 
 
-def _combine_roles(layers_role: str | None, said: str | None) -> str | None:
-    """A thing's own word beats its layer's, unless it only says that it collides, where the layer says how."""
-    if layers_role == "moving":
-        return "moving" if said in (None, "platform", *GROUND_ROLES) else said
-    if said in ("solid", "platform") and layers_role in ("one_way", "ladder", "platform", "coin", "enemy", "crate"):
-        return layers_role
-    return said or layers_role
+def _combine_roles(layer_role: str | None, labelled_role: str | None) -> str | None:
+    """Prefer the item's own role to its layer's, unless the item only says that it collides and the layer says how."""
+    if layer_role == "moving":
+        return "moving" if labelled_role in (None, "platform", *GROUND_ROLES) else labelled_role
+    if labelled_role in ("solid", "platform") and layer_role in (
+        "one_way",
+        "ladder",
+        "platform",
+        "coin",
+        "enemy",
+        "crate",
+    ):
+        return layer_role
+    return labelled_role or layer_role
 
 
 def _role_from_sprite(layer: MapLayer, kind: ItemKind) -> str | None:
-    """The last resorts: its collision shapes, and the name of its own image."""
+    """Guess, as a last resort, from a tile's collision shapes or the file name of an object's image."""
     assert kind.region is not None
     if layer.content == "cells":
         return "solid" if kind.shapes else None

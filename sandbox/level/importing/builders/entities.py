@@ -1,4 +1,4 @@
-"""The objects of a map that move, vanish or act at a touch, as a level writes them."""
+"""Builds the JSON entries of a map's interactive objects: pickups, enemies, moving platforms and triggers."""
 
 from __future__ import annotations
 
@@ -17,32 +17,36 @@ from sandbox.level.objects.builtin import OBJECT_TYPES
 from sandbox.util.types import Point
 
 _MAX_STRIPS = 200
-_DEFAULT_PLATFORM_SIZE = (2.0, 0.4)  # m, for a platform of which only the way is drawn
-_MAX_OBJECT_SIZE = 2.0  # m; a larger shape with no picture is an unseen area, and a smaller one is a thing
+_DEFAULT_PLATFORM_SIZE = (2.0, 0.4)  # m, for a platform that the map shows only as a path
+_MAX_OBJECT_SIZE = 2.0  # m; a larger shape with no sprite is an invisible area, not a visible object
 
 
-def entity_entry(role: str, item: MapItem, ruler: UnitConverter, folder: Path | None) -> dict[str, Any]:
-    """With a `folder`, it keeps its picture."""
-    kind = "platform" if role == "moving" else role
-    keys: dict[str, Any] = {"type": kind, "at": ruler.position(item.centre)}
-    if item.kind.geometry == "point" and kind != "coin":  # it stands there
-        keys["at"] = keys["at"][0], keys["at"][1] + OBJECT_TYPES[kind].model_fields["size"].default[1] / 2
+def entity_entry(role: str, item: MapItem, units: UnitConverter, folder: Path | None) -> dict[str, Any]:
+    """Return the entry for one object. With a `folder` it keeps its sprite, whose path is relative to that."""
+    object_type = "platform" if role == "moving" else role
+    keys: dict[str, Any] = {"type": object_type, "at": units.position(item.centre)}
+    if item.kind.geometry == "point" and object_type != "coin":  # the point marks its feet
+        keys["at"] = keys["at"][0], keys["at"][1] + OBJECT_TYPES[object_type].model_fields["size"].default[1] / 2
     elif item.kind.geometry == "area":
-        keys |= {"radius": max(ruler.size(item)) / 2} if kind == "coin" else {"size": ruler.size(item)}
+        keys |= {"radius": max(units.size(item)) / 2} if object_type == "coin" else {"size": units.size(item)}
         keys |= {"angle": -item.angle % 360} if item.angle else {}
     if role in ("moving", "enemy"):
-        keys |= _path_keys(role, item, ruler, keys)
+        keys |= _path_keys(role, item, units, keys)
     return keys | ({"sprite": sprite_keys(item.kind.region, folder)} if folder and item.kind.region else {})
 
 
-def trigger_entries(role: str, item: MapItem, ruler: UnitConverter, *, hide: bool) -> list[dict[str, Any]]:
-    """Hazards, ladders and goals are boxes, so any other shape is cut into upright strips."""
+def trigger_entries(role: str, item: MapItem, units: UnitConverter, *, hide: bool) -> list[dict[str, Any]]:
+    """Return box entries for a hazard, a ladder, a goal or the like.
+
+    These can only be boxes, so an irregular hazard is split into vertical strips. `hide` allows a box to be hidden
+    where the map's art stands for it.
+    """
     if item.kind.geometry == "point":
-        return [entity_entry(role, item, ruler, None)]
+        return [entity_entry(role, item, units, None)]
     shape = (
-        shapely.LineString([ruler.position(each) for each in item.polyline]).buffer(0.1)
+        shapely.LineString([units.position(point) for point in item.polyline]).buffer(0.1)
         if item.kind.geometry == "line" and item.polyline[1:]
-        else ruler.shape(item)
+        else units.shape(item)
     )
     if shape.is_empty:
         return []
@@ -50,13 +54,13 @@ def trigger_entries(role: str, item: MapItem, ruler: UnitConverter, *, hide: boo
     count = (
         1 if shape.area > 0.8 * shape.envelope.area or role != "hazard" else min(math.ceil(right - left), _MAX_STRIPS)
     )
-    lines = np.linspace(left, right, max(count, 1) + 1)
+    cuts = np.linspace(left, right, max(count, 1) + 1)
     strips = [
-        each.bounds
-        for each in shapely.intersection(shape, shapely.box(lines[:-1], bottom, lines[1:], top))
-        if each.area > 1e-6
+        strip.bounds
+        for strip in shapely.intersection(shape, shapely.box(cuts[:-1], bottom, cuts[1:], top))
+        if strip.area > 1e-6
     ]
-    unseen = hide and (
+    hidden = hide and (
         item.kind.region
         or item.cell
         or (role == "hazard" and max(right - left, top - bottom) > _MAX_OBJECT_SIZE)
@@ -64,40 +68,47 @@ def trigger_entries(role: str, item: MapItem, ruler: UnitConverter, *, hide: boo
     )
     return [
         {"type": role, "at": ((x0 + x1) / 2, (y0 + y1) / 2), "size": (max(x1 - x0, 0.01), max(y1 - y0, 0.01))}
-        | ({"hidden": True} if unseen else {})
+        | ({"hidden": True} if hidden else {})
         for x0, y0, x1, y1 in strips
     ]
 
 
-def _path_keys(role: str, item: MapItem, ruler: UnitConverter, keys: dict[str, Any]) -> dict[str, Any]:
-    stops, (x, y) = [ruler.position(each) for each in item.polyline], keys["at"]
+def _path_keys(role: str, item: MapItem, units: UnitConverter, keys: dict[str, Any]) -> dict[str, Any]:
+    """Return the `path` of an enemy or a moving platform, and any other keys that it replaces."""
+    waypoints, (x, y) = [units.position(point) for point in item.polyline], keys["at"]
     if item.kind.geometry == "line":
-        return {"at": stops[0], "path": stops[1:]} | ({"size": _DEFAULT_PLATFORM_SIZE} if role == "moving" else {})
-    if stops or role == "enemy":
-        return {"path": stops[1:]} if stops else {}
-    width, height = ruler.size(item)
-    if ends := _arcade_path(item.kind.labels.properties, (x, y), (width, height), ruler):
+        return {"at": waypoints[0], "path": waypoints[1:]} | (
+            {"size": _DEFAULT_PLATFORM_SIZE} if role == "moving" else {}
+        )
+    if waypoints or role == "enemy":
+        return {"path": waypoints[1:]} if waypoints else {}
+    width, height = units.size(item)
+    if ends := _arcade_path(item.kind.labels.properties, (x, y), (width, height), units):
         return {"path": ends}
     if (
         not item.kind.region and min(width, height) < 0.3 and max(width, height) > _MAX_OBJECT_SIZE
-    ):  # a thin bar that marks its way
-        across, up = (width / 2, 0) if width > height else (0, height / 2)
-        return {"at": (x - across, y - up), "size": _DEFAULT_PLATFORM_SIZE, "path": [(x + across, y + up)]}
+    ):  # a thin bar that marks the platform's path
+        half_x, half_y = (width / 2, 0) if width > height else (0, height / 2)
+        return {"at": (x - half_x, y - half_y), "size": _DEFAULT_PLATFORM_SIZE, "path": [(x + half_x, y + half_y)]}
     return {"path": [(x + 3, y)]}
 
 
-def _arcade_path(properties: Mapping[str, Any], at: Point, size: Point, ruler: UnitConverter) -> list[Point]:
-    """Arcade's way: the pixels from the map's left and bottom that its edges turn back at."""
-    found = {}
+def _arcade_path(properties: Mapping[str, Any], position: Point, size: Point, units: UnitConverter) -> list[Point]:
+    """Return the path given by the Arcade library's `boundary_*` properties, if there are any.
+
+    They say where the platform's edges turn back, in pixels from the map's left and bottom.
+    """
+    limits = {}
     for side in ("left", "right", "bottom", "top"):
         try:
-            found[side] = float(properties[f"boundary_{side}"]) / ruler.scale
+            limits[side] = float(properties[f"boundary_{side}"]) / units.scale
         except (KeyError, TypeError, ValueError):
             continue
-    if {"bottom", "top"} <= found.keys():
-        return [(at[0], found["top"] - size[1] / 2), (at[0], found["bottom"] + size[1] / 2)]
-    if {"left", "right"} <= found.keys():
+    if {"bottom", "top"} <= limits.keys():
+        return [(position[0], limits["top"] - size[1] / 2), (position[0], limits["bottom"] + size[1] / 2)]
+    if {"left", "right"} <= limits.keys():
         return [
-            (ruler.bounds[0] + found[side] + way * size[0] / 2, at[1]) for side, way in (("right", -1), ("left", 1))
+            (units.bounds[0] + limits[side] + sign * size[0] / 2, position[1])
+            for side, sign in (("right", -1), ("left", 1))
         ]
     return []

@@ -1,4 +1,4 @@
-"""Makes a level of a glTF scene, whose nodes have their roles in custom properties."""
+"""Builds a level from a glTF scene, whose nodes give their roles in custom properties or in their names."""
 
 from __future__ import annotations
 
@@ -29,66 +29,71 @@ from sandbox.level.importing.source_map import MapLabels
 from sandbox.util.types import FloatArray
 
 _MARGIN = 1.0  # m between the scene and the level's ends
-_SECTION_OFFSET = 1.3e-4  # m; so that the cut meets no corner
-_SIMPLIFY_TOLERANCE = 0.005  # m that an outline may be simplified by
+_SECTION_OFFSET = 1.3e-4  # m from the plane of play, so that the section passes through no vertex
+_SIMPLIFY_TOLERANCE = 0.005  # m
 
 
 class GltfBuilder:
-    def __init__(self, files: MapFiles, given: Mapping[str, str], folder: Path) -> None:
+    """Converts each node of a glTF scene to a level object, with colliders derived from its mesh."""
+
+    def __init__(self, files: MapFiles, overrides: Mapping[str, str], folder: Path) -> None:
         files.track(files.path)
-        reading = AssetFile("model", files.path)
-        files.stamps |= reading.stamps
-        if not isinstance(reading.value, Model):
-            files.fail(f"this scene cannot be read: {reading.flaws[0]}")
-        self._model, self._model_path = reading.value, relative_path(folder, files.path)
+        asset = AssetFile("model", files.path)
+        files.stamps |= asset.stamps
+        if not isinstance(asset.value, Model):
+            files.fail(f"this scene cannot be read: {asset.flaws[0]}")
+        self._model, self._model_path = asset.value, relative_path(folder, files.path)
         self._nodes = gltf_header(files.path.read_bytes(), binary=files.path.suffix.lower() == ".glb").get("nodes", [])
         for node in self._nodes:
             if isinstance(extras := node.get("extras"), dict) and (
-                mistake := invalid_role_message(MapLabels((), extras))
+                message := invalid_role_message(MapLabels((), extras))
             ):
-                files.warn(f"in {format_value(node.get('name', 'a node'))}, {mistake}")
-        self._parents = {child: number for number, node in enumerate(self._nodes) for child in node.get("children", ())}
-        self._overrides = {name.strip().lower(): role for name, role in given.items()}
-        (left, bottom, _), (right, top, _) = (each.tolist() for each in self._model.bounds)
-        self._offset, half = np.array([-(left + right) / 2, 0, 0]), (right - left) / 2 + _MARGIN
-        self._draft = LevelDraft(files.path.stem, (-half, bottom, half, top + 20))
+                files.warn(f"in {format_value(node.get('name', 'a node'))}, {message}")
+        self._parents = {child: index for index, node in enumerate(self._nodes) for child in node.get("children", ())}
+        self._overrides = {name.strip().lower(): role for name, role in overrides.items()}
+        (left, bottom, _), (right, top, _) = (corner.tolist() for corner in self._model.bounds)
+        self._offset, half_width = np.array([-(left + right) / 2, 0, 0]), (right - left) / 2 + _MARGIN
+        self._draft = LevelDraft(files.path.stem, (-half_width, bottom, half_width, top + 20))
         self.notes, self.roles = self._draft.notes, dict[str, str]()
 
     def build(self) -> dict[str, Any]:
-        names = [str(node.get("name", number)) for number, node in enumerate(self._nodes)]
-        said = {name: self._role(number) for number, name in enumerate(names)}
-        if not any(role in GROUND_ROLES for role in said.values()):
+        """Return the level's JSON data, and fill in `roles` and `notes`."""
+        names = [str(node.get("name", index)) for index, node in enumerate(self._nodes)]
+        node_roles = {name: self._role(index) for index, name in enumerate(names)}
+        if not any(role in GROUND_ROLES for role in node_roles.values()):
             self.notes.append("Nothing is marked as solid, so every mesh that crosses the plane of play is.")
-            said = {
+            node_roles = {
                 name: role or ("solid" if name in self._model.nodes and self._crosses_play_plane(name) else None)
-                for name, role in said.items()
+                for name, role in node_roles.items()
             }
-        for number, name in enumerate(names):
-            if name not in self._model.nodes and said[name] == "spawn" and not self._nodes[number].get("children"):
+        for index, name in enumerate(names):
+            if name not in self._model.nodes and node_roles[name] == "spawn" and not self._nodes[index].get("children"):
                 self.roles[name] = "spawn"
-                x, y, _ = (self._position(number) + self._offset).tolist()
+                x, y, _ = (self._position(index) + self._offset).tolist()
                 self._draft.spawn_markers.append((x, y))
         extras = {name: node.get("extras") for name, node in zip(names, self._nodes, strict=True)}
         for name, model in self._model.nodes.items():
-            self.roles[name] = said.get(name) or "scenery"
-            self._add_node(name, model, self.roles[name], own if isinstance(own := extras.get(name), dict) else {})
+            self.roles[name] = node_roles.get(name) or "scenery"
+            self._add_node(
+                name, model, self.roles[name], properties if isinstance(properties := extras.get(name), dict) else {}
+            )
         return self._draft.finish({}, {})
 
-    def _role(self, number: int) -> str | None:
-        """Its custom properties, or else a parent's; and failing those, its name."""
-        chain = [self._nodes[each] for each in self._ancestry(number)]
+    def _role(self, index: int) -> str | None:
+        """Return a node's role: from its own or an ancestor's override or custom properties, or else from its name."""
+        chain = [self._nodes[ancestor] for ancestor in self._ancestry(index)]
         for node in chain:
             labels = MapLabels((), extras if isinstance(extras := node.get("extras"), dict) else {})
-            words = [word for word, on in role_hints(labels) if on]
-            told = (self._overrides.get(word.strip().lower()) for word in (str(node.get("name")), *words))
+            words = [word for word, enabled in role_hints(labels) if enabled]
+            overrides = (self._overrides.get(word.strip().lower()) for word in (str(node.get("name")), *words))
             ignored = "ignore" if "ignore" in map(str.lower, words) else None
             denied = (
                 "scenery"
-                if any(not on and role_from_name(word) == "solid" for word, on in role_hints(labels))
+                if any(not enabled and role_from_name(word) == "solid" for word, enabled in role_hints(labels))
                 else None
             )
             if (
-                role := next(filter(None, told), None)
+                role := next(filter(None, overrides), None)
                 or ignored
                 or highest_priority_role(set(map(role_from_name, words)))
                 or denied
@@ -98,22 +103,24 @@ class GltfBuilder:
             role = role_from_name(str(chain[0].get("name", "")))
         return "solid" if role == "platform" else role
 
-    def _ancestry(self, number: int) -> list[int]:
-        found = [number]
-        while found[-1] in self._parents and self._parents[found[-1]] not in found:
-            found.append(self._parents[found[-1]])
-        return found
+    def _ancestry(self, index: int) -> list[int]:
+        """Return the node's index followed by its ancestors', stopping at a cycle."""
+        chain = [index]
+        while chain[-1] in self._parents and self._parents[chain[-1]] not in chain:
+            chain.append(self._parents[chain[-1]])
+        return chain
 
-    def _position(self, number: int) -> FloatArray:
-        at = np.zeros(3)
-        for node in (self._nodes[each] for each in self._ancestry(number)):
+    def _position(self, index: int) -> FloatArray:
+        """Return the node's origin in the scene's coordinates."""
+        position = np.zeros(3)
+        for node in (self._nodes[ancestor] for ancestor in self._ancestry(index)):
             if "matrix" in node:
-                at = (np.append(at, 1) @ np.reshape(node["matrix"], (4, 4)))[:3]
+                position = (np.append(position, 1) @ np.reshape(node["matrix"], (4, 4)))[:3]
             else:
-                at = quaternion_to_matrix(node.get("rotation", (0, 0, 0, 1))) @ (at * node.get("scale", 1)) + node.get(
-                    "translation", 0
-                )
-        return at
+                position = quaternion_to_matrix(node.get("rotation", (0, 0, 0, 1))) @ (
+                    position * node.get("scale", 1)
+                ) + node.get("translation", 0)
+        return position
 
     def _crosses_play_plane(self, name: str) -> bool:
         low, high = self._model.nodes[name].bounds
@@ -131,8 +138,8 @@ class GltfBuilder:
                 self._draft.add_ground(role, _cross_section(triangles) or _silhouette(triangles), hidden=True)
         elif role == "moving":
             outline = _silhouette(triangles)
-            whole = shapely.Polygon(outline.geoms[0].exterior) if len(outline.geoms) == 1 else outline.convex_hull
-            keys = [*shape_keys(whole), box][0]
+            shape = shapely.Polygon(outline.geoms[0].exterior) if len(outline.geoms) == 1 else outline.convex_hull
+            keys = [*shape_keys(shape), box][0]
             objects.append(
                 {"type": "platform", "id": name, **keys, **self._path_keys(name, extras, keys["at"]), **look}
             )
@@ -146,24 +153,25 @@ class GltfBuilder:
             objects.append({"type": role, "id": name, **box, **look})
             self._draft.shapes["hazard"] += [shapely.box(*low[:2], *high[:2])] * (role == "hazard")
 
-    def _path_keys(self, name: str, extras: dict[str, Any], at: FloatArray) -> dict[str, Any]:
+    def _path_keys(self, name: str, extras: dict[str, Any], start: FloatArray) -> dict[str, Any]:
+        """Return a moving platform's `path` and `speed`, from its `move` and `speed` properties."""
         move, speed = extras.get("move"), extras.get("speed")
-        if not (isinstance(move, list) and len(move) in (2, 3) and all(type(each) in (int, float) for each in move)):
+        if not (isinstance(move, list) and len(move) in (2, 3) and all(type(value) in (int, float) for value in move)):
             self.notes.append(
                 f'{format_value(name)} has no "move" of two or three numbers, so it goes 3 m to the right.'
             )
             move = [3, 0]
-        # Of three numbers the last is Blender's up.
-        return {"path": [(at[0] + move[0], at[1] + move[-1])]} | (
+        # With three numbers, the last is Blender's up axis.
+        return {"path": [(start[0] + move[0], start[1] + move[-1])]} | (
             {"speed": speed} if type(speed) in (int, float) else {}
         )
 
 
 def _cross_section(triangles: FloatArray) -> Any:
-    """Where a closed mesh is cut by the plane of play; None if it is not."""
+    """Return the cross-section of a closed mesh in the plane of play, or None if it has none."""
     starts, ends = triangles - (0, 0, _SECTION_OFFSET), np.roll(triangles, 1, axis=1) - (0, 0, _SECTION_OFFSET)
-    cut = (starts[..., 2] < 0) != (ends[..., 2] < 0)
-    starts, ends = starts[cut], ends[cut]
+    crosses = (starts[..., 2] < 0) != (ends[..., 2] < 0)
+    starts, ends = starts[crosses], ends[crosses]
     points = (
         (starts + (ends - starts) * starts[:, 2:] / (starts[:, 2:] - ends[:, 2:]))[:, :2].round(4).reshape(-1, 2, 2)
     )
@@ -172,11 +180,11 @@ def _cross_section(triangles: FloatArray) -> Any:
 
 
 def _silhouette(triangles: FloatArray) -> Any:
-    """A flat mesh, such as a floor with no thickness, is given a little."""
+    """Return the mesh's projection onto the plane of play. One with no area, such as a flat floor, is thickened."""
     shape = weld(polygon_parts(shapely.polygons(triangles[..., :2]))).simplify(_SIMPLIFY_TOLERANCE)
     if shape.area > 1e-4:
         return weld([shape])
-    sheets = shapely.convex_hull(
+    thickened = shapely.convex_hull(
         shapely.multipoints(np.concatenate([triangles[..., :2], triangles[..., :2] - (0, 0.1)], axis=1))
     )
-    return weld(sheets)
+    return weld(thickened)

@@ -1,4 +1,4 @@
-"""Makes a level of a map whose roles have been guessed."""
+"""Builds a level from a `SourceMap` whose items have been given roles."""
 
 from __future__ import annotations
 
@@ -28,22 +28,24 @@ _LEGEND: dict[str, dict[str, Any]] = {
     "-": {"type": "platform", "one_way": True},
     "H": {"type": "ladder"},
 }
-_SPRITE_ROLES = ("coin", "enemy", "crate", "moving")  # these take their pictures with them
+_SPRITE_ROLES = ("coin", "enemy", "crate", "moving")  # these keep their sprites, instead of becoming art
 _FOREGROUND_WORDS = ("foreground", "fg", "front", "above", "overlay")
 _LINE_THICKNESS = 0.1  # m, the thickness of ground that is drawn as a line
 _DEFAULT_PARAMS = {"player.jump_height": 3.3, "player.jump_time": 0.42, "camera.pitch": 12}
 
 
 class MapBuilder:
+    """Converts a classified map to tile layers, platforms, objects and art layers."""
+
     def __init__(
         self, source: SourceMap, roles: dict[MapLayer, KindRoles], files: MapFiles, folder: Path, scale: float | None
     ) -> None:
-        """`folder` is where the level will be, which the paths of its images start from."""
+        """Image paths are written relative to `folder`. `scale` is in pixels per metre; None has it guessed."""
         self._source, self._roles, self._files, self._folder = source, roles, files, folder
-        natural, cause = self._guess_scale()
-        self._units, self._art = UnitConverter(source, files, scale or natural), ArtLayerBuilder(folder)
+        guessed_scale, reason = self._guess_scale()
+        self._units, self._art = UnitConverter(source, files, scale or guessed_scale), ArtLayerBuilder(folder)
         self._draft = LevelDraft(source.name, self._units.bounds)
-        self._draft.notes.append(f"A metre is {self._units.scale:.4g} pixels, {'as you said' if scale else cause}.")
+        self._draft.notes.append(f"A metre is {self._units.scale:.4g} pixels, {'as you said' if scale else reason}.")
         self._tiles: list[dict[str, Any]] = []
         self._has_art = any(
             self._is_drawn(layer, item) and self._role(layer, item) not in (*_SPRITE_ROLES, "spawn")
@@ -54,6 +56,7 @@ class MapBuilder:
         self.notes = self._draft.notes
 
     def build(self) -> dict[str, Any]:
+        """Return the level's JSON data."""
         for layer in self._source.layers:
             self._add_layer(layer)
         self._drop_enemies_to_ground()
@@ -61,47 +64,54 @@ class MapBuilder:
         look: dict[str, Any] = {"look.backdrop": False, "look.sea": False, "look.haze": 0} if self._art else {}
         if self._art and (color := self._source.background):
             look |= {"look.sky": color, "look.horizon": color}
-        more = {"tiles": self._tiles, "art": self._art.entries()}
-        return self._draft.finish({key: value for key, value in more.items() if value}, _DEFAULT_PARAMS | look)
+        layers = {"tiles": self._tiles, "art": self._art.entries()}
+        return self._draft.finish({key: value for key, value in layers.items() if value}, _DEFAULT_PARAMS | look)
 
     def _guess_scale(self) -> tuple[float, str]:
-        tile = min(self._source.tile_size)
+        """Return pixels per metre, and the reason to give the user."""
+        tile_size = min(self._source.tile_size)
         heights = [
             item.size[1] for layer, roles in self._roles.items() for item in layer.items if roles[item.kind] == "spawn"
         ]
         height = heights[0] if heights else self._source.player_height
-        if 1.25 * tile < height < 8 * tile:
+        if 1.25 * tile_size < height < 8 * tile_size:
             return float(round(height / _PLAYER_HEIGHT)), "which makes the player as tall as the map's"
-        return (tile, "one tile") if tile >= _MIN_TILE_SIZE else (2 * tile, "two tiles, since they are small")
+        return (
+            (tile_size, "one tile")
+            if tile_size >= _MIN_TILE_SIZE
+            else (2 * tile_size, "two tiles, since they are small")
+        )
 
     def _role(self, layer: MapLayer, item: MapItem) -> str:
         return self._roles[layer].get(item.kind, "scenery")
 
     def _is_drawn(self, layer: MapLayer, item: MapItem) -> bool:
+        """Return whether the item has a sprite that loads, in a visible layer."""
         return layer.visible and self._files.sprite(item.kind.region) is not None
 
     def _add_layer(self, layer: MapLayer) -> None:
-        signs: dict[bool, dict[Cell, str]] = {True: {}, False: {}}
-        pieces: dict[tuple[str, bool], list[Any]] = {}
+        symbols: dict[bool, dict[Cell, str]] = {True: {}, False: {}}
+        ground_shapes: dict[tuple[str, bool], list[Any]] = {}
         for item in layer.items:
-            role, shown = self._role(layer, item), self._is_drawn(layer, item)
-            # What has a picture that is missing is a plain block. What never had one is unseen, if the map has art.
-            unseen = shown or (
+            role, drawn = self._role(layer, item), self._is_drawn(layer, item)
+            # An item whose image is missing is a plain block. One that never had an image is hidden if the map has art.
+            hidden = drawn or (
                 self._has_art and (layer.solid_by_default or not layer.visible or not (item.cell or item.kind.region))
             )
             if role in _TILE_SYMBOLS and item.cell and self._fills_cell(layer, item, role):
-                signs[unseen][item.cell] = _TILE_SYMBOLS[role]
+                symbols[hidden][item.cell] = _TILE_SYMBOLS[role]
             elif role in GROUND_ROLES:
-                pieces.setdefault((role, unseen), []).append(self._ground_shape(item, role))
+                ground_shapes.setdefault((role, hidden), []).append(self._ground_shape(item, role))
             elif role not in ("scenery", "ignore"):
-                self._add_object(layer, item, role, hidden=unseen)
-        for unseen, cells in signs.items():
-            self._add_tiles(layer, cells, hidden=unseen)
-        for (role, unseen), shapes in pieces.items():
+                self._add_object(layer, item, role, hidden=hidden)
+        for hidden, cells in symbols.items():
+            self._add_tiles(layer, cells, hidden=hidden)
+        for (role, hidden), shapes in ground_shapes.items():
             for shape in [weld(shapes)] if role == "solid" else shapes:
-                self._draft.add_ground(role, shape, **({"hidden": True} if unseen else {}))
+                self._draft.add_ground(role, shape, **({"hidden": True} if hidden else {}))
 
     def _fills_cell(self, layer: MapLayer, item: MapItem, role: str) -> bool:
+        """Return whether the item can be a symbol in a tile layer, with no shape of its own."""
         if layer.cell_size[0] != layer.cell_size[1] or (item.size != layer.cell_size and role != "ladder"):
             return False
         if role == "one_way":
@@ -113,34 +123,35 @@ class MapBuilder:
         return (
             role == "ladder"
             or not item.kind.shapes
-            or any(len(each) == 4 and shapely.Polygon(each).area > 0.97 for each in item.kind.shapes)
+            or any(len(outline) == 4 and shapely.Polygon(outline).area > 0.97 for outline in item.kind.shapes)
         )
 
     def _ground_shape(self, item: MapItem, role: str) -> Any:
         if item.kind.geometry == "line" and item.polyline[1:]:
-            return shapely.LineString([self._units.position(each) for each in item.polyline]).buffer(
+            return shapely.LineString([self._units.position(point) for point in item.polyline]).buffer(
                 _LINE_THICKNESS / 2, cap_style="flat", join_style="mitre"
             )
-        whole = item.kind.shapes or (item.cell and role == "solid")
-        return self._units.shape(item if whole else self._units.trim(item))
+        untrimmed = item.kind.shapes or (item.cell and role == "solid")
+        return self._units.shape(item if untrimmed else self._units.trim(item))
 
     def _add_object(self, layer: MapLayer, item: MapItem, role: str, *, hidden: bool) -> None:
-        draft, shown, ruler = self._draft, self._is_drawn(layer, item), self._units
+        draft, drawn, units = self._draft, self._is_drawn(layer, item), self._units
         if role == "spawn":
-            x, y = ruler.position(item.centre)
-            draft.spawn_markers.append((x, y - ruler.size(item)[1] / 2))
+            x, y = units.position(item.centre)
+            draft.spawn_markers.append((x, y - units.size(item)[1] / 2))
         elif role in _SPRITE_ROLES:
-            draft.objects.append(entity_entry(role, ruler.trim(item), ruler, self._folder if shown else None))
+            draft.objects.append(entity_entry(role, units.trim(item), units, self._folder if drawn else None))
         else:
             boxes = trigger_entries(
-                role, item if item.kind.shapes or role == "ladder" else ruler.trim(item), ruler, hide=hidden
+                role, item if item.kind.shapes or role == "ladder" else units.trim(item), units, hide=hidden
             )
             draft.objects += boxes
             for box in boxes if role == "hazard" else ():
-                at, half = np.array(box["at"]), np.array(box.get("size", (1, 0.5))) / 2
-                draft.shapes["hazard"].append(shapely.box(*(at - half), *(at + half)))
+                centre, half = np.array(box["at"]), np.array(box.get("size", (1, 0.5))) / 2
+                draft.shapes["hazard"].append(shapely.box(*(centre - half), *(centre + half)))
 
     def _add_tiles(self, layer: MapLayer, cells: dict[Cell, str], *, hidden: bool) -> None:
+        """Add a tile layer, and give the draft one box for each horizontal run of its ground cells."""
         if not cells:
             return
         (left, top), (right, bottom) = np.min(list(cells), axis=0).tolist(), np.max(list(cells), axis=0).tolist()
@@ -155,7 +166,7 @@ class MapBuilder:
             (layer.origin[0] + left * layer.cell_size[0], layer.origin[1] + (bottom + 1) * layer.cell_size[1])
         )
         legend = {
-            sign: meaning | {"hidden": True} for sign, meaning in _LEGEND.items() if hidden and sign in cells.values()
+            symbol: entry | {"hidden": True} for symbol, entry in _LEGEND.items() if hidden and symbol in cells.values()
         }
         self._tiles.append(
             {"notes": layer.name, "at": (x, y), "size": size, **({"legend": legend} if legend else {}), "rows": rows}
@@ -170,29 +181,33 @@ class MapBuilder:
             )
 
     def _drop_enemies_to_ground(self) -> None:
-        """One that is marked by a point in the air would hover there."""
+        """Move each enemy that is marked by a point down to the ground, or it would hover there."""
         walkers = [
-            each
-            for each in self._draft.objects
-            if each["type"] == "enemy" and "size" not in each and "path" not in each
+            entry
+            for entry in self._draft.objects
+            if entry["type"] == "enemy" and "size" not in entry and "path" not in entry
         ]
-        footing = self._draft.spawn_finder() if walkers else None
-        for each in walkers:
-            if footing and (ground := footing.ground_height(*each["at"])) is not None:
-                each["at"] = each["at"][0], ground + 0.35
+        finder = self._draft.spawn_finder() if walkers else None
+        for walker in walkers:
+            if finder and (ground := finder.ground_height(*walker["at"])) is not None:
+                walker["at"] = walker["at"][0], ground + 0.35
 
     def _add_art(self) -> None:
-        """What is ground, or is drawn over ground, goes in front; the rest is behind the player."""
-        solid, passed = weld(self._draft.shapes["solid"]), False
+        """Add the sprites as art. Ground, and whatever is drawn over it, is in front of the player; the rest behind."""
+        solid, past_ground = weld(self._draft.shapes["solid"]), False
         shapely.prepare(solid)
         for layer in self._source.layers:
-            grounds = {item.cell for item in layer.items if self._role(layer, item) in GROUND_ROLES}
-            passed |= bool(grounds) and layer.visible
+            ground_cells = {item.cell for item in layer.items if self._role(layer, item) in GROUND_ROLES}
+            past_ground |= bool(ground_cells) and layer.visible
             in_front = any(word in layer.name.lower().replace("_", " ").split() for word in _FOREGROUND_WORDS)
             for item in (*layer.items, *layer.decals):
-                role, at = self._role(layer, item), self._units.position(item.centre)
+                role, position = self._role(layer, item), self._units.position(item.centre)
                 if item.kind.region and role not in (*_SPRITE_ROLES, "spawn", "ignore") and self._is_drawn(layer, item):
-                    ground = role in GROUND_ROLES or (bool(layer.decals) and item.cell in grounds)
-                    z = FRONT_Z if ground or in_front or (passed and shapely.contains_xy(solid, *at)) else BACK_Z
+                    is_ground = role in GROUND_ROLES or (bool(layer.decals) and item.cell in ground_cells)
+                    z = (
+                        FRONT_Z
+                        if is_ground or in_front or (past_ground and shapely.contains_xy(solid, *position))
+                        else BACK_Z
+                    )
                     piece = item.kind.region, self._units.size(item), -item.angle % 360, item.kind.opacity
-                    self._art.add_stamp(layer, z, ground, piece, at)
+                    self._art.add_stamp(layer, z, is_ground, piece, position)

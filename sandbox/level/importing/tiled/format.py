@@ -1,4 +1,4 @@
-"""The parts of Tiled's files that are read, under the names that its JSON gives them."""
+"""Models of the parts of Tiled's file format that are imported. Fields have the names of Tiled's JSON keys."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ Present = Annotated[bool, BeforeValidator(lambda value: value not in (False, Non
 
 
 def _normalise_properties(raw: Any) -> Any:
-    """A list since Tiled 1.2, and an object before. A property of a class counts by being there."""
+    """Convert a property list (Tiled 1.2 and later) to the older form, a dict. A class becomes a nested dict."""
     if not isinstance(raw, list):
         return raw
-    entries = (each for each in raw if isinstance(each, dict))
+    entries = (entry for entry in raw if isinstance(entry, dict))
     return {
-        str(each.get("name")): _class_members(each) if each.get("type") == "class" else each.get("value")
-        for each in entries
+        str(entry.get("name")): _class_members(entry) if entry.get("type") == "class" else entry.get("value")
+        for entry in entries
     }
 
 
@@ -29,16 +29,22 @@ def _class_members(entry: dict[str, Any]) -> Any:
 
 
 class TiledElement(ExternalModel):
+    """Base for anything that has a name and custom properties."""
+
     name: str = ""
     properties: Annotated[dict[str, Any], BeforeValidator(_normalise_properties)] = Field(default_factory=dict)
 
 
 class TiledPoint(ExternalModel):
+    """A position in pixels."""
+
     x: Pixels = 0
     y: Pixels = 0
 
 
 class TiledObject(TiledElement, TiledPoint):
+    """A shape, text or tile object, in an object layer or among a tile's collision shapes."""
+
     id: int = 0
     class_name: str = Field(default="", validation_alias=AliasChoices("class", "type"))
     gid: Annotated[int, Field(ge=0, lt=2**32)] = 0
@@ -57,6 +63,8 @@ class TiledObject(TiledElement, TiledPoint):
 
 
 class TiledImage(ExternalModel):
+    """The image keys shared by image layers, tiles and tilesets."""
+
     image: str = ""
     imagewidth: Count = 0
     imageheight: Count = 0
@@ -64,6 +72,8 @@ class TiledImage(ExternalModel):
 
 
 class TiledCells(ExternalModel):
+    """A rectangle of encoded tile ids: a whole tile layer, or one chunk of an infinite map's."""
+
     x: CellIndex = 0
     y: CellIndex = 0
     width: Count = 0
@@ -73,6 +83,8 @@ class TiledCells(ExternalModel):
 
 
 class TiledLayer(TiledElement, TiledImage, TiledCells):
+    """A tile, object, image or group layer."""
+
     type: str = "objectgroup"
     class_name: str = Field(default="", validation_alias="class")
     visible: bool = True
@@ -93,6 +105,8 @@ class TiledLayer(TiledElement, TiledImage, TiledCells):
 
 
 class TiledTile(TiledElement, TiledImage):
+    """A tileset's entry for one tile."""
+
     id: Count
     class_name: str = Field(default="", validation_alias=AliasChoices("class", "type"))
     x: Count = 0
@@ -101,19 +115,21 @@ class TiledTile(TiledElement, TiledImage):
     height: Count = 0
     animation: Present = False
     objectgroup: TiledLayer | None = None
-    layers: list[TiledLayer] = Field(default_factory=list)  # where XML has that
+    layers: list[TiledLayer] = Field(default_factory=list)  # the XML reader puts `objectgroup` here
 
 
 def _normalise_tiles(raw: Any) -> Any:
-    """Before Tiled 1.2 they were an object, by id."""
+    """Convert tiles keyed by id (before Tiled 1.2) to a list."""
     return (
-        [each | {"id": key} if isinstance(each, dict) else each for key, each in raw.items()]
+        [tile | {"id": key} if isinstance(tile, dict) else tile for key, tile in raw.items()]
         if isinstance(raw, dict)
         else raw
     )
 
 
 class TiledTileset(TiledElement, TiledImage):
+    """An embedded or external tileset, or a reference to an external one through `source`."""
+
     firstgid: Count = 1
     source: str = ""
     tilewidth: Count = 0
@@ -130,13 +146,17 @@ class TiledTileset(TiledElement, TiledImage):
 
 
 class TiledTemplate(ExternalModel):
+    """An object template file."""
+
     object: TiledObject | None = None
-    objects: list[TiledObject] = Field(default_factory=list)  # these two are where XML has them
+    objects: list[TiledObject] = Field(default_factory=list)  # the XML reader fills these two lists instead
     tilesets: list[TiledTileset] = Field(default_factory=list)
     tileset: TiledTileset | None = None
 
 
 class TiledMap(ExternalModel):
+    """The root of a map file."""
+
     orientation: str = "orthogonal"
     renderorder: str = "right-down"
     width: Count = 0

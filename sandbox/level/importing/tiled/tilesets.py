@@ -1,4 +1,4 @@
-"""Tiled's tilesets: from a global tile id to its picture, its labels and its collision shapes."""
+"""Resolves Tiled's global tile ids (GIDs) to sprite regions, labels and collision shapes."""
 
 from __future__ import annotations
 
@@ -18,28 +18,30 @@ from sandbox.util.types import FloatArray, Point
 
 TILE_ID_MASK = 0x0FFFFFFF
 
-_FLIP_BITS = {"d": 1 << 29, "x": 1 << 31, "y": 1 << 30}  # in the order that they are done
+_FLIP_BITS = {"d": 1 << 29, "x": 1 << 31, "y": 1 << 30}  # in the order that they are applied
 _CIRCLE_ANGLES = np.linspace(0, math.tau, 24, endpoint=False)
 _UNIT_SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
 
 
 class ResolvedTile(NamedTuple):
+    """The tile that a GID refers to, with the GID's flips applied."""
+
     kind: ItemKind
     size: Point  # pixels, after flipping
     tileset: tiled.TiledTileset
 
 
 def parse_file(files: MapFiles, path: Path) -> ParsedFile:
-    """Either syntax, whatever the file is called."""
+    """Parse a file as XML or JSON, going by its first character. The suffix only decides for an empty file."""
     file = files.read_text(path)
     first = file.text.lstrip()[:1] or "<" * (path.suffix.lower() in (".tmx", ".tsx", ".tx"))
     return parse_xml(file) if first == "<" else ParsedFile.from_json(file)
 
 
 def object_outline(shape: tiled.TiledObject) -> FloatArray:
-    """From its own x and y, before it is turned."""
+    """Return the object's vertices in pixels, relative to its x and y and before rotation."""
     if corners := shape.polygon or shape.polyline:
-        return np.array([(each.x, each.y) for each in corners])
+        return np.array([(corner.x, corner.y) for corner in corners])
     size, circle = (
         np.array([shape.width, shape.height]),
         np.column_stack([np.cos(_CIRCLE_ANGLES + 0.1), np.sin(_CIRCLE_ANGLES + 0.1)]),
@@ -53,20 +55,24 @@ def object_outline(shape: tiled.TiledObject) -> FloatArray:
 
 
 class TileResolver:
-    def __init__(self, files: MapFiles, folder: Path, written: list[tiled.TiledTileset]) -> None:
+    """Looks up tiles by GID in the tilesets of a map or a template."""
+
+    def __init__(self, files: MapFiles, folder: Path, references: list[tiled.TiledTileset]) -> None:
         self._files, self._cache = files, dict[int, ResolvedTile]()
-        self.uses_animation = False  # some tile that is used is
+        self.uses_animation = False  # true once an animated tile has been looked up
         self._tilesets: list[tuple[int, tiled.TiledTileset, dict[int, tiled.TiledTile], Path]] = []
-        for each in sorted(written, key=lambda each: -each.firstgid):
-            tileset, home = each, folder
-            if each.source:
-                path = resolve_asset_path(folder, each.source)
+        for reference in sorted(references, key=lambda reference: -reference.firstgid):
+            tileset, image_folder = reference, folder
+            if reference.source:
+                path = resolve_asset_path(folder, reference.source)
                 files.track(path)
                 if files.stamps[path] is None:
-                    files.warn(f'the tileset "{each.source}" is not there, so its tiles are plain blocks')
+                    files.warn(f'the tileset "{reference.source}" is not there, so its tiles are plain blocks')
                 else:
-                    tileset, home = parse_file(files, path).validate(tiled.TiledTileset), path.parent
-            self._tilesets.append((each.firstgid, tileset, {tile.id: tile for tile in tileset.tiles}, home))
+                    tileset, image_folder = parse_file(files, path).validate(tiled.TiledTileset), path.parent
+            self._tilesets.append(
+                (reference.firstgid, tileset, {tile.id: tile for tile in tileset.tiles}, image_folder)
+            )
 
     def __getitem__(self, gid: int) -> ResolvedTile:
         if gid not in self._cache:
@@ -75,43 +81,49 @@ class TileResolver:
             )
         return self._cache[gid]
 
-    def _resolve(self, number: int, flip: str) -> ResolvedTile:
-        first, tileset, tiles, folder = next(
-            (each for each in self._tilesets if each[0] <= number), (0, tiled.TiledTileset(), {}, Path())
+    def _resolve(self, tile_id: int, flip: str) -> ResolvedTile:
+        first_gid, tileset, tiles, folder = next(
+            (entry for entry in self._tilesets if entry[0] <= tile_id), (0, tiled.TiledTileset(), {}, Path())
         )
-        own = tiles.get(number - first) or tiled.TiledTile(id=number - first)
-        self.uses_animation |= own.animation
-        cutting, size = self._sprite_region(tileset, own, folder, flip)
-        groups = [own.objectgroup] if own.objectgroup else own.layers
-        objects = [each for group in groups for each in group.objects if min(size) > 0]
-        shapes = [
-            (rotate_points(object_outline(each), each.rotation) + (each.x, each.y)) / size - 0.5 for each in objects
-        ]
+        tile = tiles.get(tile_id - first_gid) or tiled.TiledTile(id=tile_id - first_gid)
+        self.uses_animation |= tile.animation
+        region, size = self._sprite_region(tileset, tile, folder, flip)
+        groups = [tile.objectgroup] if tile.objectgroup else tile.layers
+        objects = [obj for group in groups for obj in group.objects if min(size) > 0]
+        shapes = [(rotate_points(object_outline(obj), obj.rotation) + (obj.x, obj.y)) / size - 0.5 for obj in objects]
         signs = np.array([-1 if axis in flip else 1 for axis in "xy"])
         shapes = [
             shape[:, :: -1 if "d" in flip else 1] * signs
             for shape in shapes
             if len(shape) > 2 and np.ptp(shape, axis=0).all()
         ]
-        properties = {key: value for each in objects for key, value in each.properties.items()}
-        properties |= tileset.tileproperties.get(own.id, {}) | own.properties
-        labels = MapLabels(tuple(filter(None, (own.class_name, *(each.class_name for each in objects)))), properties)
+        properties = {key: value for obj in objects for key, value in obj.properties.items()}
+        properties |= tileset.tileproperties.get(tile.id, {}) | tile.properties
+        labels = MapLabels(tuple(filter(None, (tile.class_name, *(obj.class_name for obj in objects)))), properties)
         return ResolvedTile(
-            ItemKind(labels, cutting, tuple(shapes)), (size[1], size[0]) if "d" in flip else size, tileset
+            ItemKind(labels, region, tuple(shapes)), (size[1], size[0]) if "d" in flip else size, tileset
         )
 
     def _sprite_region(
-        self, tileset: tiled.TiledTileset, own: tiled.TiledTile, folder: Path, flip: str
+        self, tileset: tiled.TiledTileset, tile: tiled.TiledTile, folder: Path, flip: str
     ) -> tuple[SpriteRegion | None, Point]:
-        holder: tiled.TiledImage = own if own.image else tileset
-        path = resolve_asset_path(folder, holder.image)
-        picture = self._files.bitmap(path) if holder.image else None
-        height, width = picture.pixels.shape[:2] if picture else (holder.imageheight, holder.imagewidth)
-        part = own.x, own.y, own.width or width, own.height or height
-        if not own.image:
-            across, down = tileset.tilewidth + tileset.spacing, tileset.tileheight + tileset.spacing
+        """Return the tile's region, or None if its image is missing, and its size in pixels before flipping."""
+        image_owner: tiled.TiledImage = tile if tile.image else tileset
+        path = resolve_asset_path(folder, image_owner.image)
+        bitmap = self._files.bitmap(path) if image_owner.image else None
+        height, width = bitmap.pixels.shape[:2] if bitmap else (image_owner.imageheight, image_owner.imagewidth)
+        rect = tile.x, tile.y, tile.width or width, tile.height or height
+        if not tile.image:
+            stride_x, stride_y = tileset.tilewidth + tileset.spacing, tileset.tileheight + tileset.spacing
             row, column = divmod(
-                own.id, max(tileset.columns or (width - tileset.margin + tileset.spacing) // max(across, 1), 1)
+                tile.id, max(tileset.columns or (width - tileset.margin + tileset.spacing) // max(stride_x, 1), 1)
             )
-            part = tileset.margin + column * across, tileset.margin + row * down, tileset.tilewidth, tileset.tileheight
-        return SpriteRegion(path, part, flip, parse_color(holder.transparentcolor)[0]) if picture else None, part[2:]
+            rect = (
+                tileset.margin + column * stride_x,
+                tileset.margin + row * stride_y,
+                tileset.tilewidth,
+                tileset.tileheight,
+            )
+        return SpriteRegion(path, rect, flip, parse_color(image_owner.transparentcolor)[0]) if bitmap else None, rect[
+            2:
+        ]

@@ -1,4 +1,4 @@
-"""Tiled's XML, turned into the shape of its JSON so that one reader serves both."""
+"""Parses Tiled's XML into the structure of its JSON, so that one reader handles both."""
 
 from __future__ import annotations
 
@@ -20,27 +20,28 @@ _LIST_KEYS = {"tileset": "tilesets", "tile": "tiles", "object": "objects", "chun
 
 
 def parse_xml(file: TextFile) -> ParsedFile:
+    """Parse a map, tileset or template. Raises LevelError if it is malformed, too deep or declares entities."""
     source, parser = display_path(file.path), expat.ParserCreate("utf-8")
     stack: list[tuple[XmlNode, list[str]]] = [({}, [])]
 
-    def refuse(message: str) -> None:
+    def fail(message: str) -> None:
         raise LevelError(Problem(source, message, parser.CurrentLineNumber, parser.CurrentColumnNumber + 1))
 
     def start(_tag: str, attributes: XmlNode) -> None:
         if len(stack) > NESTING.maximum:
-            refuse(NESTING.message())
+            fail(NESTING.message())
         stack.append((attributes | {_POSITION_KEY: (parser.CurrentLineNumber, parser.CurrentColumnNumber + 1)}, []))
 
     def end(tag: str) -> None:
         node, text = stack.pop()
         try:
-            _attach(stack[-1][0], tag, node, "".join(text), top=len(stack) == 1)
+            _attach(stack[-1][0], tag, node, "".join(text), is_root=len(stack) == 1)
         except (AttributeError, TypeError):
-            refuse(f"<{tag}> does not belong here")
+            fail(f"<{tag}> does not belong here")
 
     parser.buffer_text, parser.StartElementHandler, parser.EndElementHandler = True, start, end
     parser.CharacterDataHandler = lambda text: stack[-1][1].append(text)
-    parser.EntityDeclHandler = lambda *_: refuse(f"{XML_ENTITIES.message()}, since they can grow without end")
+    parser.EntityDeclHandler = lambda *_: fail(f"{XML_ENTITIES.message()}, since they can grow without end")
     try:
         parser.Parse(file.text.lstrip().encode(errors="replace"), True)
     except expat.ExpatError as error:
@@ -48,16 +49,19 @@ def parse_xml(file: TextFile) -> ParsedFile:
             Problem(source, f"the XML is damaged: {expat.ErrorString(error.code)}", error.lineno, error.offset + 1)
         ) from None
     root = stack[0][0]
-    return ParsedFile(file.path, root, lambda place, message: Problem(source, message, *_line_and_column(root, place)))
+    return ParsedFile(
+        file.path, root, lambda json_path, message: Problem(source, message, *_line_and_column(root, json_path))
+    )
 
 
-def _attach(parent: XmlNode, tag: str, node: XmlNode, text: str, *, top: bool) -> None:
-    if top:
+def _attach(parent: XmlNode, tag: str, node: XmlNode, text: str, *, is_root: bool) -> None:
+    """Store a finished element in its parent, under the keys that Tiled's JSON uses."""
+    if is_root:
         parent.update(node)
     elif tag in _LAYER_TYPES:
         parent.setdefault("layers", []).append(node | {"type": _LAYER_TYPES[tag]})
     elif tag in _LIST_KEYS:
-        key = {"chunk": "data", "property": "" if "properties" in node else "value"}.get(tag)  # that its text is
+        key = {"chunk": "data", "property": "" if "properties" in node else "value"}.get(tag)  # for its text
         parent.setdefault(_LIST_KEYS[tag], []).append(({key: text} if key else {}) | node)
     elif tag in ("properties", "data"):
         parent.update(
@@ -73,12 +77,13 @@ def _attach(parent: XmlNode, tag: str, node: XmlNode, text: str, *, top: bool) -
         parent[tag] = node
 
 
-def _line_and_column(node: Any, place: JsonPath) -> tuple[int, int]:
-    found: tuple[int, int] = node.get(_POSITION_KEY, (1, 1))
-    for key in place:
+def _line_and_column(node: Any, json_path: JsonPath) -> tuple[int, int]:
+    """Return the position of the innermost element along the path."""
+    position: tuple[int, int] = node.get(_POSITION_KEY, (1, 1))
+    for key in json_path:
         try:
             node = node[key]
         except (LookupError, TypeError):
             break
-        found = node.get(_POSITION_KEY, found) if isinstance(node, dict) else found
-    return found
+        position = node.get(_POSITION_KEY, position) if isinstance(node, dict) else position
+    return position
