@@ -104,9 +104,8 @@ class CityGenerator:
         lengths = length * (1 + city.vary * (2 * noise.uniform(hashes, 0) - 1))
         lengths = np.where(rotated, 0.65 * depth, lengths)
         # Leave a side street after every third building, and some slack for the field's curvature.
-        spaces = np.where(np.arange(_BUILDINGS_PER_ROW) % 3, 1.2 * city.gap + 0.15, max(city.street, 1.2 * city.gap))[
-            :, None
-        ]
+        slots = np.arange(_BUILDINGS_PER_ROW)[:, None]
+        spaces = np.where(slots % 3, 1.2 * city.gap + 0.15, max(city.street, 1.2 * city.gap))
         ends = np.cumsum(lengths + spaces, axis=0) - spaces[0] / 2
         directions = tangent_field(attractors, starts) * np.resize([1, -1], len(starts))[:, None]
         centres = self._trace_streamlines(starts, directions, np.diff(ends - lengths / 2, axis=0, prepend=0))
@@ -134,10 +133,8 @@ class CityGenerator:
 
     def _make_footprints(self, centres: FloatArray, half_sizes: FloatArray, rotated: BoolArray) -> FloatArray:
         """Return footprints aligned with the field. `half_sizes` are measured along the field and across it."""
-        rows, directions = (
-            np.zeros((len(centres), footprints.COLUMN_COUNT)),
-            tangent_field(self._terrain.attractors, centres),
-        )
+        rows = np.zeros((len(centres), footprints.COLUMN_COUNT))
+        directions = tangent_field(self._terrain.attractors, centres)
         rows[:, CENTRE], rows[:, DIRECTION] = centres, np.where(rotated[:, None], perpendicular(directions), directions)
         rows[:, HALF_SIZE] = np.where(rotated[:, None], half_sizes[:, ::-1], half_sizes)
         return rows

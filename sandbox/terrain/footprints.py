@@ -30,10 +30,8 @@ def corners(footprints: FloatArray, margin: float | FloatArray = 0.0) -> FloatAr
 def contain(footprints: FloatArray, points: FloatArray, margin: float) -> BoolArray:
     """Return whether each point is inside any of the footprints, grown by `margin` metres."""
     offsets = points[:, None] - footprints[:, CENTRE]
-    along, across = (
-        (offsets * footprints[:, DIRECTION]).sum(-1),
-        (offsets * perpendicular(footprints[:, DIRECTION])).sum(-1),
-    )
+    along = (offsets * footprints[:, DIRECTION]).sum(-1)
+    across = (offsets * perpendicular(footprints[:, DIRECTION])).sum(-1)
     inside = (np.abs(along) < footprints[:, HALF_SIZE][:, 0] + margin) & (
         np.abs(across) < footprints[:, HALF_SIZE][:, 1] + margin
     )

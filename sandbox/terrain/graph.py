@@ -102,7 +102,8 @@ def _position(node: nodes.PositionNode, sampler: GraphSampler, _name: str) -> Fl
 @_evaluate.register
 def _slice(node: nodes.SliceNode, sampler: GraphSampler, _name: str) -> FloatArray:
     beyond = (np.abs(sampler[node.input] - node.at) - node.width / 2).clip(0, MAX_NODE_VALUE)
-    return 1 - ease_in_out((beyond / max(node.softness, 1e-12)).clip(0, 1))
+    t: FloatArray = (beyond / max(node.softness, 1e-12)).clip(0, 1)
+    return 1 - ease_in_out(t)
 
 
 @_evaluate.register

@@ -98,10 +98,8 @@ class Land:
         sizes = [layer.extent[0] * (1 + layer.vary) for layer in terrain.scatter]
         sizes += [math.hypot(*terrain.city.size) * (1 + terrain.city.vary)] if terrain.city else []
         self.overhang = 0.6 * max(sizes, default=0)  # m that an object can extend beyond its chunk
-        self._chunks, self._recent = (
-            WeakValueDictionary[Cell, TerrainChunk](),
-            deque[TerrainChunk](maxlen=_MAX_RECENT_CHUNKS),
-        )
+        self._chunks = WeakValueDictionary[Cell, TerrainChunk]()
+        self._recent = deque[TerrainChunk](maxlen=_MAX_RECENT_CHUNKS)
         self._districts: dict[Cell, FloatArray] = {}
 
     def chunk(self, cell: Cell) -> TerrainChunk:

@@ -68,10 +68,8 @@ def _candidates(
     spacing, in_play_plane = layer.effective_spacing, layer.type == "coin" and not on_floor
     near, far = 0.0, CHUNK_SIDE
     if not on_floor:
-        near, far = (
-            0.15 - PLAY_STRIP_HALF_DEPTH if layer.type == "grass" else PLAY_STRIP_HALF_DEPTH + layer.extent[0] / 2,
-            depth,
-        )
+        near = 0.15 - PLAY_STRIP_HALF_DEPTH if layer.type == "grass" else PLAY_STRIP_HALF_DEPTH + layer.extent[0] / 2
+        far = depth
     columns, rows = (
         np.arange(math.floor((start + low) / spacing), math.floor((start + high) / spacing) + 1)
         for start, low, high in ((corner[0], 0, CHUNK_SIDE), (corner[1], near, far))

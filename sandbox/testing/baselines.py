@@ -15,6 +15,7 @@ from sandbox.render.view import COIN_COUNT_KEY
 from sandbox.util.types import BoolArray
 
 _STRONG_CHANGE = 96  # levels of 255; a change this strong counts even in a line one pixel wide
+_UPDATE_HINT = "If it is right, run pytest --update-screenshots and commit the baseline."
 
 
 @dataclass(frozen=True)
@@ -80,9 +81,6 @@ def _box_filter(combine: np.ufunc, values: NDArray[Any], side: int) -> NDArray[A
     return values
 
 
-_UPDATE_HINT = "If it is right, run pytest --update-screenshots and commit the baseline."
-
-
 @dataclass(frozen=True)
 class Baseline:
     """A stored reference image, and the tolerances for comparing a screenshot with it."""
@@ -99,9 +97,8 @@ class Baseline:
         except FileNotFoundError:
             return f"There is no baseline. Look at the actual picture. {_UPDATE_HINT}", {"actual": actual}
         except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-            return f"The baseline cannot be read ({error}). Look at the actual picture. {_UPDATE_HINT}", {
-                "actual": actual
-            }
+            message = f"The baseline cannot be read ({error}). Look at the actual picture. {_UPDATE_HINT}"
+            return message, {"actual": actual}
         images = {"expected": expected, "actual": actual}
         if expected.size != actual.size:
             sizes = "The picture is {}x{}, but its baseline is {}x{}.".format(*actual.size, *expected.size)
@@ -110,7 +107,8 @@ class Baseline:
         count, expected_count = actual.info.get(COIN_COUNT_KEY), expected.info.get(COIN_COUNT_KEY)
         if difference.area > self.area_tolerance:
             message = (
-                f"{difference.area} pixels changed, by up to {difference.max_change} of 255, within {difference.bounds_text} "
+                f"{difference.area} pixels changed, by up to {difference.max_change} of 255, "
+                f"within {difference.bounds_text} "
                 f"(area_tolerance={self.area_tolerance}, color_tolerance={self.color_tolerance})."
             )
         elif count and expected_count and count != expected_count:

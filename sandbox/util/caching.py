@@ -8,6 +8,7 @@ from functools import lru_cache, wraps
 from typing import Any, Generic, TypeVar, cast
 
 ValueT = TypeVar("ValueT")
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 
 class Memo(Generic[ValueT]):
@@ -21,9 +22,6 @@ class Memo(Generic[ValueT]):
         value = self._last[1] if self._last and self._last[0] == key else compute()
         self._last = key, value  # keep the newest of equal keys, which compares fastest next time
         return value
-
-
-FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 
 def weak_cache(maxsize: int) -> Callable[[FunctionT], FunctionT]:

@@ -106,9 +106,8 @@ class Checker:
             else:
                 level, conversion = open_level(name, self._settings, "--set"), conversion_of(name)
                 result.errors = [*self._assets.load(level).problems, *level.tiling_problems()]
-                result.errors += [
-                    problem for problems in level.broken_bends.values() for problem in problems
-                ]  # in use or not
+                # A broken bend is an error here, whether or not the level uses it.
+                result.errors += [problem for problems in level.broken_bends.values() for problem in problems]
                 result.warnings = lint(level, self._renderer.check(level) if self._renderer else None)
                 result.warnings += self._assets.invisible_sprites(level)
                 result.warnings += conversion.warnings if conversion else []
@@ -178,8 +177,7 @@ def _result_json(result: FileResult) -> dict[str, Any]:
 def _store_route(outcome: SolveResult, level: Path, folder: Path, route_owners: dict[Path, Path]) -> list[Problem]:
     """Save a winning route in `folder`, and return any errors.
 
-    `route_owners` maps each route file so far to its level, so that two levels of one name cannot overwrite each
-    other's.
+    `route_owners` maps each route file so far to its level, to catch two levels that have the same name.
     """
     from sandbox.analysis.solving.route_files import route_path, save_route
 

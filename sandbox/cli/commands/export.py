@@ -23,9 +23,8 @@ def export_level(level: Level, output: Path) -> None:
         raise LevelError(level.document.problem((), "there is nothing to export: no object is where the bend draws"))
     with reporting_write_errors(output):
         save_bytes(output, glb.content)
-    if glb.omitted_triangles:
-        total = glb.triangles + glb.omitted_triangles
+    if omitted := glb.omitted_triangles:
+        total = glb.triangles + omitted
         click.echo(
-            f"{glb.omitted_triangles:,} of {total:,} triangles lie where {level.bend.name} draws nothing, and are left out.",
-            err=True,
+            f"{omitted:,} of {total:,} triangles lie where {level.bend.name} draws nothing, and are left out.", err=True
         )

@@ -16,10 +16,8 @@ from sandbox.sim.throwing.velocity_estimators import ESTIMATORS, estimate_angula
 
 
 def report_throw(path: Path, settings: Mapping[str, str], *, as_json: bool) -> None:
-    params, samples = (
-        resolve_params(BUILTIN_PARAMS, [parse_param_source(BUILTIN_PARAMS, "--set", settings)]).throw,
-        read_pose_samples(path),
-    )
+    params = resolve_params(BUILTIN_PARAMS, [parse_param_source(BUILTIN_PARAMS, "--set", settings)]).throw
+    samples = read_pose_samples(path)
     velocities = {name: estimate(samples, params) for name, estimate in ESTIMATORS.items()}
     spin = (
         {}

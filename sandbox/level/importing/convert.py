@@ -66,10 +66,8 @@ def convert_map(files: MapFiles, folder: Path, flags: MapOverrides | None = None
         )
         classifier = RoleClassifier(source, roles)
         builder = MapBuilder(source, classifier.roles, files, folder, flags.scale or overrides.scale)
-        level, conversion.layers = (
-            builder.build(),
-            [_layer_summary(*layer_and_roles) for layer_and_roles in classifier.roles.items()],
-        )
+        level = builder.build()
+        conversion.layers = [_layer_summary(*layer_and_roles) for layer_and_roles in classifier.roles.items()]
         conversion.notes = [*source.notes, *classifier.notes, *builder.notes, *_ignored_item_notes(classifier.roles)]
         for message in classifier.invalid_role_messages():
             files.warn(message)

@@ -149,9 +149,8 @@ class LdtkReader:
         name = self._choose_level(level_name)
         level = self._levels[name]
         if level.layers is None and level.file:
-            level = ParsedFile.from_json(
-                self._files.read_text(resolve_asset_path(self._files.path.parent, level.file))
-            ).validate(_Level)
+            file = self._files.read_text(resolve_asset_path(self._files.path.parent, level.file))
+            level = ParsedFile.from_json(file).validate(_Level)
         layers = [*self._background_layers(level), *(self._read_layer(layer) for layer in reversed(level.layers or []))]
         grid_size = float(
             next((layer.grid_size for layer in level.layers or () if layer.type == "IntGrid"), 0)
@@ -207,10 +206,8 @@ class LdtkReader:
         )
         tiles = [self._tile_item(instance, tile) for tile in instance.grid_tiles + instance.auto_tiles]
         if instance.type == "Entities":
-            layer.content, layer.items = (
-                "objects",
-                [self._entity_item(instance, entity) for entity in instance.entities],
-            )
+            layer.content = "objects"
+            layer.items = [self._entity_item(instance, entity) for entity in instance.entities]
         elif instance.type == "IntGrid":
             layer.items, layer.decals, layer.solid_by_default = self._int_grid_items(instance), tiles, True
         elif instance.type == "AutoLayer":  # it only decorates another layer's cells

@@ -57,9 +57,8 @@ _FALSE_WORDS = ("false", "no", "off", "none", "0", "0.0", "")
 def role_from_name(name: str) -> str | None:
     """Guess a role from a name in any style: `OneWay`, `one_way_2`, `isSpike`, `Don't Touch`."""
     words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name[:200].replace("'", "")).lower())
-    if (
-        words[1:] and words[-1].removesuffix("s") in _BARRIER_WORDS
-    ):  # "Enemy walls" are not enemies, and do not block the player
+    # "Enemy walls" are not enemies, and do not block the player.
+    if words[1:] and words[-1].removesuffix("s") in _BARRIER_WORDS:
         owner = role_from_name(" ".join(words[:-1]))
         if owner in ("enemy", "spawn"):
             return "ignore" if owner == "enemy" else "solid"

@@ -199,14 +199,8 @@ def _combine_roles(layer_role: str | None, labelled_role: str | None) -> str | N
     """Prefer the item's own role to its layer's, unless the item only says that it collides and the layer says how."""
     if layer_role == "moving":
         return "moving" if labelled_role in (None, "platform", *GROUND_ROLES) else labelled_role
-    if labelled_role in ("solid", "platform") and layer_role in (
-        "one_way",
-        "ladder",
-        "platform",
-        "coin",
-        "enemy",
-        "crate",
-    ):
+    only_collides = labelled_role in ("solid", "platform")
+    if only_collides and layer_role in ("one_way", "ladder", "platform", "coin", "enemy", "crate"):
         return layer_role
     return labelled_role or layer_role
 

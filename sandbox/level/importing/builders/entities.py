@@ -85,9 +85,8 @@ def _path_keys(role: str, item: MapItem, units: UnitConverter, keys: dict[str, A
     width, height = units.size(item)
     if ends := _arcade_path(item.kind.labels.properties, (x, y), (width, height), units):
         return {"path": ends}
-    if (
-        not item.kind.region and min(width, height) < 0.3 and max(width, height) > _MAX_OBJECT_SIZE
-    ):  # a thin bar that marks the platform's path
+    # A long, thin bar marks the platform's path.
+    if not item.kind.region and min(width, height) < 0.3 and max(width, height) > _MAX_OBJECT_SIZE:
         half_x, half_y = (width / 2, 0) if width > height else (0, height / 2)
         return {"at": (x - half_x, y - half_y), "size": _DEFAULT_PLATFORM_SIZE, "path": [(x + half_x, y + half_y)]}
     return {"path": [(x + 3, y)]}

@@ -18,12 +18,13 @@ from sandbox.level.importing.builders.level_json import shape_keys
 from sandbox.level.objects.builtin import Enemy
 from sandbox.util.types import FloatArray, Point
 
-_PLAYER_HALF_WIDTH, _PLAYER_HEIGHT = 0.36, 0.92
+_PLAYER_HALF_WIDTH, _PLAYER_HEIGHT = 0.36, 0.92  # m
 _MAX_SLOPE = 0.7  # the steepest walkable gradient
 _HAZARD_MARGIN = 1.0  # m kept clear of hazards
 _AMPLE_LENGTH = 3.0  # m of level ground, beyond which a longer surface ranks no higher
 _MIN_ROOM_FRACTION = 0.15  # of the map's open area; a smaller room is avoided as a spawn
 _MAX_SURFACES = 4000
+_RING_TURN = 64  # m; the ring has this circumference whatever the map's width
 
 
 class SpawnFinder:
@@ -37,15 +38,13 @@ class SpawnFinder:
         outlines = boundary_rings(self._solid) + boundary_rings(weld(one_ways))
         edges = np.concatenate([np.zeros((0, 2, 2)), *(polygon_edges(ring)[:, ::-1] for ring in outlines)])
         deltas = edges[:, 1] - edges[:, 0]
-        self._surfaces: FloatArray = edges[
-            (deltas[:, 0] > 0) & (np.abs(deltas[:, 1]) <= _MAX_SLOPE * deltas[:, 0])
-        ]  # walkable edges, each from left to right
+        walkable = (deltas[:, 0] > 0) & (np.abs(deltas[:, 1]) <= _MAX_SLOPE * deltas[:, 0])
+        self._surfaces: FloatArray = edges[walkable]  # each from left to right
 
     def ground_height(self, x: float, y: float) -> float | None:
         """Return the height of the nearest ground at or below a point; from inside the ground, the nearest above."""
-        (left, low), (right, high) = self._surfaces[
-            (self._surfaces[:, 0, 0] <= x) & (x <= self._surfaces[:, 1, 0])
-        ].transpose(1, 2, 0)
+        spans_x = (self._surfaces[:, 0, 0] <= x) & (x <= self._surfaces[:, 1, 0])
+        (left, low), (right, high) = self._surfaces[spans_x].transpose(1, 2, 0)
         heights = low + (high - low) * (x - left) / (right - left)
         if shapely.contains_xy(self._solid, x, y + 0.05):
             return float(heights[heights >= y].min()) if (heights >= y).any() else None
@@ -98,9 +97,6 @@ class SpawnFinder:
         return within and not self._solid.intersects(body) and not len(self._hazards.query(near, "intersects"))
 
 
-_RING_TURN = 64  # m; the ring has this circumference whatever the map's width
-
-
 class LevelDraft:
     """A level under construction: its objects' JSON entries, and the shapes needed to choose a spawn."""
 
@@ -133,9 +129,8 @@ class LevelDraft:
     def _choose_spawn(self) -> Point:
         """Use the first safe marker; or else any safe ground; or else add a floor under the map."""
         finder = self.spawn_finder()
-        self.notes += [f"Of {len(self.spawn_markers)} places to start, the first is used."] * (
-            len(self.spawn_markers) > 1
-        )
+        if len(self.spawn_markers) > 1:
+            self.notes.append(f"Of {len(self.spawn_markers)} places to start, the first is used.")
         if spawn := next(filter(None, map(finder.spawn_near, self.spawn_markers)), None):
             return spawn
         cause = "There is no safe ground under the start" if self.spawn_markers else "No start is marked"

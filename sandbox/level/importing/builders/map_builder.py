@@ -30,7 +30,7 @@ _LEGEND: dict[str, dict[str, Any]] = {
 }
 _SPRITE_ROLES = ("coin", "enemy", "crate", "moving")  # these keep their sprites, instead of becoming art
 _FOREGROUND_WORDS = ("foreground", "fg", "front", "above", "overlay")
-_LINE_THICKNESS = 0.1  # m, the thickness of ground that is drawn as a line
+_LINE_THICKNESS = 0.1  # m, of ground that is drawn as a line
 _DEFAULT_PARAMS = {"player.jump_height": 3.3, "player.jump_time": 0.42, "camera.pitch": 12}
 
 
@@ -76,11 +76,9 @@ class MapBuilder:
         height = heights[0] if heights else self._source.player_height
         if 1.25 * tile_size < height < 8 * tile_size:
             return float(round(height / _PLAYER_HEIGHT)), "which makes the player as tall as the map's"
-        return (
-            (tile_size, "one tile")
-            if tile_size >= _MIN_TILE_SIZE
-            else (2 * tile_size, "two tiles, since they are small")
-        )
+        if tile_size >= _MIN_TILE_SIZE:
+            return tile_size, "one tile"
+        return 2 * tile_size, "two tiles, since they are small"
 
     def _role(self, layer: MapLayer, item: MapItem) -> str:
         return self._roles[layer].get(item.kind, "scenery")
@@ -204,10 +202,7 @@ class MapBuilder:
                 role, position = self._role(layer, item), self._units.position(item.centre)
                 if item.kind.region and role not in (*_SPRITE_ROLES, "spawn", "ignore") and self._is_drawn(layer, item):
                     is_ground = role in GROUND_ROLES or (bool(layer.decals) and item.cell in ground_cells)
-                    z = (
-                        FRONT_Z
-                        if is_ground or in_front or (past_ground and shapely.contains_xy(solid, *position))
-                        else BACK_Z
-                    )
+                    covers_ground = is_ground or (past_ground and shapely.contains_xy(solid, *position))
+                    z = FRONT_Z if in_front or covers_ground else BACK_Z
                     piece = item.kind.region, self._units.size(item), -item.angle % 360, item.kind.opacity
                     self._art.add_stamp(layer, z, is_ground, piece, position)

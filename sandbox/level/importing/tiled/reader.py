@@ -26,11 +26,205 @@ from sandbox.level.importing.source_map import (
     SpriteRegion,
     parse_color,
 )
-from sandbox.level.importing.tiled import format as tiled
-from sandbox.level.importing.tiled.format import TiledCells
+from sandbox.level.importing.tiled.format import TiledCells, TiledLayer, TiledMap, TiledObject, TiledTemplate
 from sandbox.level.importing.tiled.tilesets import TILE_ID_MASK, ResolvedTile, TileResolver, object_outline, parse_file
 from sandbox.level.parsing.json_document import JsonPath
 from sandbox.util.types import IntArray, Point
+
+_MAX_REPEATS = 64  # of an image layer, along each axis
+
+
+class TiledReader:
+    """Parses a Tiled map, in XML or JSON, and converts it. Only orthogonal maps are supported."""
+
+    def __init__(self, files: MapFiles) -> None:
+        self._files, self._file = files, parse_file(files, files.path)
+        self._map = self._file.validate(TiledMap)
+        if self._map.orientation != "orthogonal":
+            name = "isometric (staggered)" if self._map.orientation == "staggered" else self._map.orientation
+            self._file.fail(("orientation",), f"this map is {name[:40]}; only orthogonal maps can be opened")
+        self._cell_size = float(self._map.tilewidth), float(self._map.tileheight)
+        self._tilesets = TileResolver(files, files.path.parent, self._map.tilesets)
+        self._templates: dict[Path, tuple[TiledObject, TileResolver]] = {}
+        self._layers: list[MapLayer] = []
+        self._repeating: list[tuple[MapLayer, bool, bool]] = []
+        self._notes: list[str] = []
+        self._cell_count = self._filled_count = 0
+
+    def read(self) -> SourceMap:
+        self._read_layers(self._map.layers, MapLayer("", "objects", 0, [], MapLabels()), ())
+        bounds = self._bounds()
+        for layer, repeat_x, repeat_y in self._repeating:
+            layer.items = _repeat_image(layer.items[0], bounds, (repeat_x, repeat_y))
+        self._notes += ["Animated tiles are drawn still."] * self._tilesets.uses_animation
+        return SourceMap(
+            self._files.path.stem,
+            self._cell_size,
+            bounds,
+            self._layers,
+            parse_color(self._map.backgroundcolor)[0],
+            self._notes,
+        )
+
+    def _read_layers(self, tiled_layers: list[TiledLayer], group: MapLayer, json_path: JsonPath) -> None:
+        """Convert the layers of a group recursively, appending them to `self._layers`."""
+        for index, tiled_layer in enumerate(tiled_layers):
+            layer, layer_path = _child_layer(group, tiled_layer), (*json_path, "layers", index)
+            if (tiled_layer.parallaxx, tiled_layer.parallaxy) != (1, 1):
+                self._notes.append(f"The parallax of {format_value(layer.name)} is left out.")
+            if tiled_layer.type == "group":
+                self._read_layers(tiled_layer.layers, layer, layer_path)
+                continue
+            if tiled_layer.type == "tilelayer":
+                self._read_cells(layer, tiled_layer, layer_path)
+            elif tiled_layer.type == "imagelayer":
+                self._read_image(layer, tiled_layer)
+            else:
+                objects = [self._apply_template(obj) for obj in tiled_layer.objects]
+                if tiled_layer.draworder == "topdown":
+                    objects.sort(key=lambda entry: entry[0].y)
+                layer.items, layer.count = [_object_item(*entry, layer.origin) for entry in objects], len(objects)
+            self._layers.append(layer)
+
+    def _read_cells(self, layer: MapLayer, tiled_layer: TiledLayer, json_path: JsonPath) -> None:
+        layer.content, layer.cell_size, cells = "cells", self._cell_size, list[tuple[int, int, int]]()
+        empty = self._map.infinite and not (
+            tiled_layer.data or tiled_layer.tiles if not isinstance(tiled_layer.data, str) else tiled_layer.data.strip()
+        )
+        for chunk in tiled_layer.chunks or ([] if empty else [tiled_layer]):
+            self._cell_count += chunk.width * chunk.height
+            if self._cell_count > MAP_CELLS.maximum:
+                self._file.fail(json_path, MAP_CELLS.message(self._cell_count))
+            try:
+                ids = _decode_cells(chunk, tiled_layer.encoding, tiled_layer.compression)
+            except ValueError as error:
+                self._file.fail((*json_path, "data"), f"the layer {format_value(layer.name)} cannot be read: {error}")
+            rows, columns = np.nonzero(ids & TILE_ID_MASK)
+            self._filled_count += len(rows)
+            if self._filled_count > STAMPS.maximum:
+                self._file.fail(json_path, STAMPS.message(self._filled_count))
+            cells += zip(
+                (rows + chunk.y).tolist(), (columns + chunk.x).tolist(), ids[rows, columns].tolist(), strict=True
+            )
+        row_order, column_order = (-1 if word in self._map.renderorder else 1 for word in ("up", "left"))
+        cells.sort(key=lambda cell: (row_order * cell[0], column_order * cell[1]))
+        layer.items = [_tile_item(self._tilesets[gid], layer, column, row) for row, column, gid in cells]
+        layer.count = len(cells)
+
+    def _read_image(self, layer: MapLayer, tiled_layer: TiledLayer) -> None:
+        layer.content, path = "image", resolve_asset_path(self._files.path.parent, tiled_layer.image)
+        if bitmap := self._files.bitmap(path) if tiled_layer.image else None:
+            (height, width), (x, y) = bitmap.pixels.shape[:2], layer.origin
+            kind = ItemKind(region=SpriteRegion(path, transparent_color=parse_color(tiled_layer.transparentcolor)[0]))
+            layer.items = [
+                MapItem(kind, (x + tiled_layer.x + width / 2, y + tiled_layer.y + height / 2), (width, height))
+            ]
+            layer.count = 1
+            self._repeating.append((layer, tiled_layer.repeatx, tiled_layer.repeaty))
+
+    def _apply_template(self, obj: TiledObject) -> tuple[TiledObject, TileResolver]:
+        """Return the object merged over its template, and the tilesets that its GID refers to."""
+        if not obj.template:
+            return obj, self._tilesets
+        path = resolve_asset_path(self._files.path.parent, obj.template)
+        if path not in self._templates:
+            template = parse_file(self._files, path).validate(TiledTemplate)
+            tilesets = TileResolver(
+                self._files, path.parent, [template.tileset] if template.tileset else template.tilesets
+            )
+            self._templates[path] = template.object or [*template.objects, TiledObject()][0], tilesets
+        base, tilesets = self._templates[path]
+        overridden = {name: getattr(obj, name) for name in obj.model_fields_set}
+        merged = base.model_copy(update=overridden | {"properties": base.properties | obj.properties})
+        return merged, self._tilesets if obj.gid else tilesets
+
+    def _bounds(self) -> tuple[float, float, float, float]:
+        """Return left, top, right and bottom in pixels. An infinite map's come from its contents, plus a margin."""
+        if not self._map.infinite:
+            return 0, 0, max(self._map.width, 1) * self._cell_size[0], max(self._map.height, 1) * self._cell_size[1]
+        cells = [item for layer in self._layers if layer.content == "cells" for item in layer.items]
+        items = cells or [item for layer in self._layers for item in layer.items]
+        centres = np.reshape([item.centre for item in items] or [(0, 0)], (-1, 2))
+        left, top = (centres.min(0) - np.multiply(self._cell_size, (2.5, 6.5))).tolist()
+        right, bottom = (centres.max(0) + np.multiply(self._cell_size, (2.5, 0.5))).tolist()
+        return left, top, right, bottom
+
+
+def _child_layer(group: MapLayer, tiled_layer: TiledLayer) -> MapLayer:
+    """Create an empty layer that inherits its group's name, offset, tint, opacity, visibility and labels."""
+    tint, alpha = parse_color(tiled_layer.tintcolor)
+    mixed = bytes(
+        a * b // 255
+        for a, b in zip(*(bytes.fromhex((color or "#ffffff")[1:]) for color in (tint, group.tint)), strict=True)
+    )
+    labels = MapLabels(
+        (*filter(None, (tiled_layer.class_name, tiled_layer.name)), *group.labels.names),
+        {**group.labels.properties, **tiled_layer.properties},
+    )
+    name = f"{group.name}/{tiled_layer.name}" if group.name else tiled_layer.name
+    origin = (group.origin[0] + tiled_layer.offsetx, group.origin[1] + tiled_layer.offsety)
+    return MapLayer(
+        name,
+        "objects",
+        0,
+        [],
+        labels,
+        group.visible and tiled_layer.visible,
+        group.opacity * tiled_layer.opacity * alpha,
+        f"#{mixed.hex()}",
+        origin,
+    )
+
+
+def _tile_item(tile: ResolvedTile, layer: MapLayer, column: int, row: int) -> MapItem:
+    """Place a tile in a cell. One that is larger than the cell is aligned to the cell's bottom left corner."""
+    (cell_width, cell_height), (width, height), tileset = layer.cell_size, tile.size, tile.tileset
+    box = width, height
+    if tileset.tilerendersize == "grid" or not width * height:
+        fit = min(cell_width / width, cell_height / height) if tileset.fillmode != "stretch" and width * height else 0
+        box, (width, height) = layer.cell_size, (width * fit, height * fit) if fit else layer.cell_size
+    x = layer.origin[0] + column * cell_width + tileset.tileoffset.x
+    y = layer.origin[1] + (row + 1) * cell_height + tileset.tileoffset.y
+    return MapItem(tile.kind, (x + box[0] / 2, y - box[1] / 2), (width, height), cell=(column, row))
+
+
+def _object_item(obj: TiledObject, tilesets: TileResolver, origin: Point) -> MapItem:
+    corner = np.add(origin, (obj.x, obj.y))
+    labels = MapLabels(tuple(filter(None, (obj.class_name, obj.name))), obj.properties)
+    polyline: tuple[Point, ...] = ()
+    if obj.gid:
+        kind, tile_size, tileset = tilesets[obj.gid]
+        size, align = np.abs([obj.width or tile_size[0], obj.height or tile_size[1]]), tileset.objectalignment
+        align = "bottomleft" if align in ("", "unspecified") else align
+        to_centre = 0.5 * (("left" in align) - ("right" in align)), 0.5 * (("top" in align) - ("bottom" in align))
+        centre = size * to_centre + np.multiply(
+            (tileset.tileoffset.x, tileset.tileoffset.y), size / np.maximum(tile_size, 1)
+        )
+        labels = MapLabels(labels.names + kind.labels.names, {**kind.labels.properties, **labels.properties})
+        kind = replace(kind, labels=labels, region=kind.region if obj.visible else None, opacity=obj.opacity)
+    else:
+        points = object_outline(obj)
+        centre, size = (points.min(0) + points.max(0)) / 2, np.ptp(points, axis=0)
+        has_outline = bool(obj.polygon or obj.ellipse or obj.capsule) and size.all()
+        kind = ItemKind(
+            labels,
+            shapes=((points - centre) / size,) if has_outline else (),
+            geometry="text" if obj.text else "line" if obj.polyline else "area" if size.any() else "point",
+        )
+        polyline = tuple(map(tuple, (rotate_points(points, obj.rotation) + corner).tolist())) if obj.polyline else ()
+    x, y = (corner + rotate_points(centre, obj.rotation)).tolist()
+    return MapItem(kind, (x, y), (float(size[0]), float(size[1])), obj.rotation, polyline=polyline)
+
+
+def _repeat_image(item: MapItem, bounds: tuple[float, ...], repeat_axes: tuple[bool, bool]) -> list[MapItem]:
+    """Tile an image across the bounds, along the axes on which it repeats."""
+    centres = []
+    for centre, size, low, high, repeats in zip(
+        item.centre, item.size, bounds[:2], bounds[2:], repeat_axes, strict=True
+    ):
+        first, last = (math.floor((end - centre) / size + 0.5) * repeats for end in (low, high))
+        centres.append([centre + step * size for step in range(first, last + 1)[:_MAX_REPEATS]])
+    return [item._replace(centre=(x, y)) for x, y in product(*centres)]
 
 
 def _decode_cells(cells: TiledCells, encoding: str, compression: str) -> IntArray:
@@ -76,201 +270,3 @@ def _decompress(text: str, compression: str, max_bytes: int) -> bytes:
     if compression:
         raise ValueError(f"its compression should be gzip, zlib or zstd, not {format_value(compression)}")
     return data
-
-
-_MAX_REPEATS = 64  # of an image layer, along each axis
-
-
-class TiledReader:
-    """Parses a Tiled map, in XML or JSON, and converts it. Only orthogonal maps are supported."""
-
-    def __init__(self, files: MapFiles) -> None:
-        self._files, self._file = files, parse_file(files, files.path)
-        self._map = self._file.validate(tiled.TiledMap)
-        if self._map.orientation != "orthogonal":
-            name = "isometric (staggered)" if self._map.orientation == "staggered" else self._map.orientation
-            self._file.fail(("orientation",), f"this map is {name[:40]}; only orthogonal maps can be opened")
-        self._cell_size = float(self._map.tilewidth), float(self._map.tileheight)
-        self._tilesets = TileResolver(files, files.path.parent, self._map.tilesets)
-        self._templates: dict[Path, tuple[tiled.TiledObject, TileResolver]] = {}
-        self._layers: list[MapLayer] = []
-        self._repeating: list[tuple[MapLayer, bool, bool]] = []
-        self._notes: list[str] = []
-        self._cell_count = self._filled_count = 0
-
-    def read(self) -> SourceMap:
-        self._read_layers(self._map.layers, MapLayer("", "objects", 0, [], MapLabels()), ())
-        bounds = self._bounds()
-        for layer, repeat_x, repeat_y in self._repeating:
-            layer.items = _repeat_image(layer.items[0], bounds, (repeat_x, repeat_y))
-        self._notes += ["Animated tiles are drawn still."] * self._tilesets.uses_animation
-        return SourceMap(
-            self._files.path.stem,
-            self._cell_size,
-            bounds,
-            self._layers,
-            parse_color(self._map.backgroundcolor)[0],
-            self._notes,
-        )
-
-    def _read_layers(self, tiled_layers: list[tiled.TiledLayer], group: MapLayer, json_path: JsonPath) -> None:
-        """Convert the layers of a group recursively, appending them to `self._layers`."""
-        for index, tiled_layer in enumerate(tiled_layers):
-            layer, layer_path = _child_layer(group, tiled_layer), (*json_path, "layers", index)
-            if (tiled_layer.parallaxx, tiled_layer.parallaxy) != (1, 1):
-                self._notes.append(f"The parallax of {format_value(layer.name)} is left out.")
-            if tiled_layer.type == "group":
-                self._read_layers(tiled_layer.layers, layer, layer_path)
-                continue
-            if tiled_layer.type == "tilelayer":
-                self._read_cells(layer, tiled_layer, layer_path)
-            elif tiled_layer.type == "imagelayer":
-                self._read_image(layer, tiled_layer)
-            else:
-                objects = [self._apply_template(obj) for obj in tiled_layer.objects]
-                objects = (
-                    sorted(objects, key=lambda entry: entry[0].y) if tiled_layer.draworder == "topdown" else objects
-                )
-                layer.items, layer.count = [_object_item(*entry, layer.origin) for entry in objects], len(objects)
-            self._layers.append(layer)
-
-    def _read_cells(self, layer: MapLayer, tiled_layer: tiled.TiledLayer, json_path: JsonPath) -> None:
-        layer.content, layer.cell_size, cells = "cells", self._cell_size, list[tuple[int, int, int]]()
-        empty = self._map.infinite and not (
-            tiled_layer.data or tiled_layer.tiles if not isinstance(tiled_layer.data, str) else tiled_layer.data.strip()
-        )
-        for chunk in tiled_layer.chunks or ([] if empty else [tiled_layer]):
-            self._cell_count += chunk.width * chunk.height
-            if self._cell_count > MAP_CELLS.maximum:
-                self._file.fail(json_path, MAP_CELLS.message(self._cell_count))
-            try:
-                ids = _decode_cells(chunk, tiled_layer.encoding, tiled_layer.compression)
-            except ValueError as error:
-                self._file.fail((*json_path, "data"), f"the layer {format_value(layer.name)} cannot be read: {error}")
-            rows, columns = np.nonzero(ids & TILE_ID_MASK)
-            self._filled_count += len(rows)
-            if self._filled_count > STAMPS.maximum:
-                self._file.fail(json_path, STAMPS.message(self._filled_count))
-            cells += zip(
-                (rows + chunk.y).tolist(), (columns + chunk.x).tolist(), ids[rows, columns].tolist(), strict=True
-            )
-        row_order, column_order = (-1 if word in self._map.renderorder else 1 for word in ("up", "left"))
-        cells.sort(key=lambda cell: (row_order * cell[0], column_order * cell[1]))
-        layer.items = [_tile_item(self._tilesets[gid], layer, column, row) for row, column, gid in cells]
-        layer.count = len(cells)
-
-    def _read_image(self, layer: MapLayer, tiled_layer: tiled.TiledLayer) -> None:
-        layer.content, path = "image", resolve_asset_path(self._files.path.parent, tiled_layer.image)
-        if bitmap := self._files.bitmap(path) if tiled_layer.image else None:
-            (height, width), (x, y) = bitmap.pixels.shape[:2], layer.origin
-            kind = ItemKind(region=SpriteRegion(path, transparent_color=parse_color(tiled_layer.transparentcolor)[0]))
-            layer.items = [
-                MapItem(kind, (x + tiled_layer.x + width / 2, y + tiled_layer.y + height / 2), (width, height))
-            ]
-            layer.count = 1
-            self._repeating.append((layer, tiled_layer.repeatx, tiled_layer.repeaty))
-
-    def _apply_template(self, obj: tiled.TiledObject) -> tuple[tiled.TiledObject, TileResolver]:
-        """Return the object merged over its template, and the tilesets that its GID refers to."""
-        if not obj.template:
-            return obj, self._tilesets
-        path = resolve_asset_path(self._files.path.parent, obj.template)
-        if path not in self._templates:
-            template = parse_file(self._files, path).validate(tiled.TiledTemplate)
-            tilesets = TileResolver(
-                self._files, path.parent, [template.tileset] if template.tileset else template.tilesets
-            )
-            self._templates[path] = template.object or [*template.objects, tiled.TiledObject()][0], tilesets
-        base, tilesets = self._templates[path]
-        overridden = {name: getattr(obj, name) for name in obj.model_fields_set}
-        return base.model_copy(
-            update=overridden | {"properties": base.properties | obj.properties}
-        ), self._tilesets if obj.gid else tilesets
-
-    def _bounds(self) -> tuple[float, float, float, float]:
-        """Return left, top, right and bottom in pixels. An infinite map's come from its contents, plus a margin."""
-        if not self._map.infinite:
-            return 0, 0, max(self._map.width, 1) * self._cell_size[0], max(self._map.height, 1) * self._cell_size[1]
-        cells = [item for layer in self._layers if layer.content == "cells" for item in layer.items]
-        items = cells or [item for layer in self._layers for item in layer.items]
-        centres = np.reshape([item.centre for item in items] or [(0, 0)], (-1, 2))
-        left, top = (centres.min(0) - np.multiply(self._cell_size, (2.5, 6.5))).tolist()
-        right, bottom = (centres.max(0) + np.multiply(self._cell_size, (2.5, 0.5))).tolist()
-        return left, top, right, bottom
-
-
-def _child_layer(group: MapLayer, tiled_layer: tiled.TiledLayer) -> MapLayer:
-    """Create an empty layer that inherits its group's name, offset, tint, opacity, visibility and labels."""
-    tint, alpha = parse_color(tiled_layer.tintcolor)
-    mixed = bytes(
-        a * b // 255
-        for a, b in zip(*(bytes.fromhex((color or "#ffffff")[1:]) for color in (tint, group.tint)), strict=True)
-    )
-    labels = MapLabels(
-        (*filter(None, (tiled_layer.class_name, tiled_layer.name)), *group.labels.names),
-        {**group.labels.properties, **tiled_layer.properties},
-    )
-    name = f"{group.name}/{tiled_layer.name}" if group.name else tiled_layer.name
-    origin = (group.origin[0] + tiled_layer.offsetx, group.origin[1] + tiled_layer.offsety)
-    return MapLayer(
-        name,
-        "objects",
-        0,
-        [],
-        labels,
-        group.visible and tiled_layer.visible,
-        group.opacity * tiled_layer.opacity * alpha,
-        f"#{mixed.hex()}",
-        origin,
-    )
-
-
-def _tile_item(tile: ResolvedTile, layer: MapLayer, column: int, row: int) -> MapItem:
-    """Place a tile in a cell. One that is larger than the cell is aligned to the cell's bottom left corner."""
-    (cell_width, cell_height), (width, height), tileset = layer.cell_size, tile.size, tile.tileset
-    box = width, height
-    if tileset.tilerendersize == "grid" or not width * height:
-        fit = min(cell_width / width, cell_height / height) if tileset.fillmode != "stretch" and width * height else 0
-        box, (width, height) = layer.cell_size, (width * fit, height * fit) if fit else layer.cell_size
-    x = layer.origin[0] + column * cell_width + tileset.tileoffset.x
-    y = layer.origin[1] + (row + 1) * cell_height + tileset.tileoffset.y
-    return MapItem(tile.kind, (x + box[0] / 2, y - box[1] / 2), (width, height), cell=(column, row))
-
-
-def _object_item(obj: tiled.TiledObject, tilesets: TileResolver, origin: Point) -> MapItem:
-    corner = np.add(origin, (obj.x, obj.y))
-    labels = MapLabels(tuple(filter(None, (obj.class_name, obj.name))), obj.properties)
-    polyline: tuple[Point, ...] = ()
-    if obj.gid:
-        kind, tile_size, tileset = tilesets[obj.gid]
-        size, align = np.abs([obj.width or tile_size[0], obj.height or tile_size[1]]), tileset.objectalignment
-        align = "bottomleft" if align in ("", "unspecified") else align
-        to_centre = 0.5 * (("left" in align) - ("right" in align)), 0.5 * (("top" in align) - ("bottom" in align))
-        centre = size * to_centre + np.multiply(
-            (tileset.tileoffset.x, tileset.tileoffset.y), size / np.maximum(tile_size, 1)
-        )
-        labels = MapLabels(labels.names + kind.labels.names, {**kind.labels.properties, **labels.properties})
-        kind = replace(kind, labels=labels, region=kind.region if obj.visible else None, opacity=obj.opacity)
-    else:
-        points = object_outline(obj)
-        centre, size = (points.min(0) + points.max(0)) / 2, np.ptp(points, axis=0)
-        has_outline = bool(obj.polygon or obj.ellipse or obj.capsule) and size.all()
-        kind = ItemKind(
-            labels,
-            shapes=((points - centre) / size,) if has_outline else (),
-            geometry="text" if obj.text else "line" if obj.polyline else "area" if size.any() else "point",
-        )
-        polyline = tuple(map(tuple, (rotate_points(points, obj.rotation) + corner).tolist())) if obj.polyline else ()
-    x, y = (corner + rotate_points(centre, obj.rotation)).tolist()
-    return MapItem(kind, (x, y), (float(size[0]), float(size[1])), obj.rotation, polyline=polyline)
-
-
-def _repeat_image(item: MapItem, bounds: tuple[float, ...], repeat_axes: tuple[bool, bool]) -> list[MapItem]:
-    """Tile an image across the bounds, along the axes on which it repeats."""
-    centres = []
-    for centre, size, low, high, repeats in zip(
-        item.centre, item.size, bounds[:2], bounds[2:], repeat_axes, strict=True
-    ):
-        first, last = (math.floor((end - centre) / size + 0.5) * repeats for end in (low, high))
-        centres.append([centre + step * size for step in range(first, last + 1)[:_MAX_REPEATS]])
-    return [item._replace(centre=(x, y)) for x, y in product(*centres)]

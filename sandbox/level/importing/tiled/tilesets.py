@@ -12,7 +12,7 @@ from sandbox.level.assets.cache import resolve_asset_path
 from sandbox.level.geometry.polygons import rotate_points
 from sandbox.level.importing.map_files import MapFiles, ParsedFile
 from sandbox.level.importing.source_map import ItemKind, MapLabels, SpriteRegion, parse_color
-from sandbox.level.importing.tiled import format as tiled
+from sandbox.level.importing.tiled.format import TiledImage, TiledObject, TiledTile, TiledTileset
 from sandbox.level.importing.tiled.tmx import parse_xml
 from sandbox.util.types import FloatArray, Point
 
@@ -28,7 +28,7 @@ class ResolvedTile(NamedTuple):
 
     kind: ItemKind
     size: Point  # pixels, after flipping
-    tileset: tiled.TiledTileset
+    tileset: TiledTileset
 
 
 def parse_file(files: MapFiles, path: Path) -> ParsedFile:
@@ -38,14 +38,12 @@ def parse_file(files: MapFiles, path: Path) -> ParsedFile:
     return parse_xml(file) if first == "<" else ParsedFile.from_json(file)
 
 
-def object_outline(shape: tiled.TiledObject) -> FloatArray:
+def object_outline(shape: TiledObject) -> FloatArray:
     """Return the object's vertices in pixels, relative to its x and y and before rotation."""
     if corners := shape.polygon or shape.polyline:
         return np.array([(corner.x, corner.y) for corner in corners])
-    size, circle = (
-        np.array([shape.width, shape.height]),
-        np.column_stack([np.cos(_CIRCLE_ANGLES + 0.1), np.sin(_CIRCLE_ANGLES + 0.1)]),
-    )
+    size = np.array([shape.width, shape.height])
+    circle = np.column_stack([np.cos(_CIRCLE_ANGLES + 0.1), np.sin(_CIRCLE_ANGLES + 0.1)])
     if shape.capsule:
         return np.asarray(size / 2 + circle * size.min() / 2 + np.sign(circle) * (size - size.min()) / 2)
     return np.asarray(
@@ -57,10 +55,10 @@ def object_outline(shape: tiled.TiledObject) -> FloatArray:
 class TileResolver:
     """Looks up tiles by GID in the tilesets of a map or a template."""
 
-    def __init__(self, files: MapFiles, folder: Path, references: list[tiled.TiledTileset]) -> None:
+    def __init__(self, files: MapFiles, folder: Path, references: list[TiledTileset]) -> None:
         self._files, self._cache = files, dict[int, ResolvedTile]()
         self.uses_animation = False  # true once an animated tile has been looked up
-        self._tilesets: list[tuple[int, tiled.TiledTileset, dict[int, tiled.TiledTile], Path]] = []
+        self._tilesets: list[tuple[int, TiledTileset, dict[int, TiledTile], Path]] = []
         for reference in sorted(references, key=lambda reference: -reference.firstgid):
             tileset, image_folder = reference, folder
             if reference.source:
@@ -69,7 +67,7 @@ class TileResolver:
                 if files.stamps[path] is None:
                     files.warn(f'the tileset "{reference.source}" is not there, so its tiles are plain blocks')
                 else:
-                    tileset, image_folder = parse_file(files, path).validate(tiled.TiledTileset), path.parent
+                    tileset, image_folder = parse_file(files, path).validate(TiledTileset), path.parent
             self._tilesets.append(
                 (reference.firstgid, tileset, {tile.id: tile for tile in tileset.tiles}, image_folder)
             )
@@ -83,9 +81,9 @@ class TileResolver:
 
     def _resolve(self, tile_id: int, flip: str) -> ResolvedTile:
         first_gid, tileset, tiles, folder = next(
-            (entry for entry in self._tilesets if entry[0] <= tile_id), (0, tiled.TiledTileset(), {}, Path())
+            (entry for entry in self._tilesets if entry[0] <= tile_id), (0, TiledTileset(), {}, Path())
         )
-        tile = tiles.get(tile_id - first_gid) or tiled.TiledTile(id=tile_id - first_gid)
+        tile = tiles.get(tile_id - first_gid) or TiledTile(id=tile_id - first_gid)
         self.uses_animation |= tile.animation
         region, size = self._sprite_region(tileset, tile, folder, flip)
         groups = [tile.objectgroup] if tile.objectgroup else tile.layers
@@ -105,10 +103,10 @@ class TileResolver:
         )
 
     def _sprite_region(
-        self, tileset: tiled.TiledTileset, tile: tiled.TiledTile, folder: Path, flip: str
+        self, tileset: TiledTileset, tile: TiledTile, folder: Path, flip: str
     ) -> tuple[SpriteRegion | None, Point]:
         """Return the tile's region, or None if its image is missing, and its size in pixels before flipping."""
-        image_owner: tiled.TiledImage = tile if tile.image else tileset
+        image_owner: TiledImage = tile if tile.image else tileset
         path = resolve_asset_path(folder, image_owner.image)
         bitmap = self._files.bitmap(path) if image_owner.image else None
         height, width = bitmap.pixels.shape[:2] if bitmap else (image_owner.imageheight, image_owner.imagewidth)
@@ -124,6 +122,5 @@ class TileResolver:
                 tileset.tilewidth,
                 tileset.tileheight,
             )
-        return SpriteRegion(path, rect, flip, parse_color(image_owner.transparentcolor)[0]) if bitmap else None, rect[
-            2:
-        ]
+        region = SpriteRegion(path, rect, flip, parse_color(image_owner.transparentcolor)[0]) if bitmap else None
+        return region, rect[2:]
