@@ -14,8 +14,8 @@ from sandbox.level.files.paths import LEVELS
 from tests.helpers import needs_mesa, thing
 
 
-def separately(*arguments, cwd, without=(), **environment):
-    """In a process with no display, in which the modules named cannot be imported."""
+def run_in_subprocess(*arguments, cwd, without=(), **environment):
+    """Run a command in a process with no display, in which the modules named cannot be imported."""
     script = f"import sys; sys.modules.update(dict.fromkeys({without!r})); from sandbox.cli import main; main()"
     inherited = {key: value for key, value in os.environ.items() if "DISPLAY" not in key and "SDL" not in key}
     command = [sys.executable, "-c", script, *map(str, arguments)]
@@ -36,7 +36,7 @@ def test_run_prints_the_state_and_trace_prints_each(bendbox, write_level, tmp_pa
     assert ([each["tick"] for each in trace], trace[-1], state["coins"]) == (list(range(1, 61)), state, 1)
 
 
-def test_shot_writes_the_same_picture_as_the_api(bendbox, tmp_path):
+def test_shot_writes_the_same_image_as_the_api(bendbox, tmp_path):
     path = tmp_path / "new/out.png"
     result = bendbox(
         "shot", "meadow", "-o", path, "--replay", "meadow", "--tick", 90, "--size", "300x200", "--view", "scene"
@@ -94,8 +94,8 @@ def test_failures_have_a_status_and_a_message_and_no_output(bendbox, arguments, 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
 @pytest.mark.parametrize("environment", [{}, {"DISPLAY": ":9876"}, {"SDL_VIDEODRIVER": "dummy"}], ids=str)
-def test_play_with_no_display_writes_the_picture_and_names_it(tmp_path, environment):
-    result = separately("--size", "320x180", cwd=tmp_path, **environment)
+def test_play_with_no_display_writes_a_screenshot_and_names_it(tmp_path, environment):
+    result = run_in_subprocess("--size", "320x180", cwd=tmp_path, **environment)
     assert (result.returncode, "no display" in result.stderr) == (0, True)
     assert (
         Image.open(tmp_path / result.stdout.strip()).tobytes()
@@ -105,7 +105,7 @@ def test_play_with_no_display_writes_the_picture_and_names_it(tmp_path, environm
 
 @needs_mesa
 def test_with_too_old_an_opengl_it_says_what_to_install(tmp_path):
-    result = separately("shot", "meadow", "-o", "a.png", cwd=tmp_path, MESA_GL_VERSION_OVERRIDE="2.1")
+    result = run_in_subprocess("shot", "meadow", "-o", "a.png", cwd=tmp_path, MESA_GL_VERSION_OVERRIDE="2.1")
     assert (result.returncode, result.stdout) == (3, "")
     assert "apt-get install" in result.stderr
     assert "Traceback" not in result.stderr
@@ -113,13 +113,13 @@ def test_with_too_old_an_opengl_it_says_what_to_install(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display.")
 def test_a_level_named_like_a_command_is_played_and_a_misspelt_command_is_not(tmp_path):
-    assert separately("ruins", "--size", "64x36", cwd=tmp_path).stdout == "captures/ruins-1.png\n"
-    assert "did you mean 'check'" in separately("chek", cwd=tmp_path).stderr
+    assert run_in_subprocess("ruins", "--size", "64x36", cwd=tmp_path).stdout == "captures/ruins-1.png\n"
+    assert "did you mean 'check'" in run_in_subprocess("chek", cwd=tmp_path).stderr
 
 
 def test_run_and_check_need_no_opengl(tmp_path):
-    assert separately("run", "meadow", "--ticks", 5, cwd=tmp_path, without=("OpenGL", "pygame")).returncode == 0
-    result = separately("check", "meadow", cwd=tmp_path, without=("OpenGL",))
+    assert run_in_subprocess("run", "meadow", "--ticks", 5, cwd=tmp_path, without=("OpenGL", "pygame")).returncode == 0
+    result = run_in_subprocess("check", "meadow", cwd=tmp_path, without=("OpenGL",))
     assert (result.returncode, "no OpenGL" in result.stderr) == (0, True)
 
 
@@ -130,7 +130,7 @@ def test_the_public_names_and_their_examples():
     assert (sum(each.failed for each in results), sum(each.attempted for each in results) > 5) == (0, True)
 
 
-def test_an_opengl_that_is_too_old_is_the_machines_lack(renderer, monkeypatch):
+def test_an_opengl_that_is_too_old_is_a_machine_error(renderer, monkeypatch):
     from OpenGL import GL
 
     from sandbox.render.gl import context

@@ -54,8 +54,8 @@ def test_all_of_a_long_level_is_there_unless_the_bend_leaves_some_out(export, wr
     level = write_level(
         block(-200, -1, 200, 0), floor=False, width=400, edges="open", spawn=[-190, 0], params={"look.plain": True}
     )
-    _, meshes, said = export(level, "--set", "bend.kind=spiral")
-    assert (np.ptp(meshes["ground"]["POSITION"][:, 1]), said) == (approx(400 / 48 * 9 + 1, abs=0.01), "")
+    _, meshes, stderr = export(level, "--set", "bend.kind=spiral")
+    assert (np.ptp(meshes["ground"]["POSITION"][:, 1]), stderr) == (approx(400 / 48 * 9 + 1, abs=0.01), "")
     assert "are left out" in export(level, "--set", "ring.turn=64")[2]
 
 
@@ -64,21 +64,21 @@ def test_images_and_materials_go_in_as_textures(export, write_level, tmp_path):
     objects = thing("crate", 2, 2, id="sign", image="sign.png"), thing("scenery", 6, 2, id="wall", material="brick")
     file, meshes, _ = export(write_level(*objects, **floor_level()))
 
-    def picture(name):
+    def base_color_image(name):
         texture = file.textures[meshes[name]["material"].pbrMetallicRoughness.baseColorTexture.index]
         view = file.bufferViews[file.images[texture.source].bufferView]
         return Image.open(io.BytesIO(file.binary_blob()[view.byteOffset : view.byteOffset + view.byteLength]))
 
-    assert (picture("sign").size, picture("sign").getpixel((0, 0))[:3]) == ((3, 5), (0, 128, 128))
+    assert (base_color_image("sign").size, base_color_image("sign").getpixel((0, 0))[:3]) == ((3, 5), (0, 128, 128))
     assert np.ptp(meshes["sign"]["TEXCOORD_0"][:, 1]) == approx(1)
-    assert np.asarray(picture("wall"))[..., 0].std() > 10
-    assert np.asarray(picture("surroundings"))[..., 0].std() > 2
+    assert np.asarray(base_color_image("wall"))[..., 0].std() > 10
+    assert np.asarray(base_color_image("surroundings"))[..., 0].std() > 2
 
 
 @pytest.mark.parametrize("name", ["meadow", "playground", "ruins", "keep", "islands", "globe", "road"])
 def test_each_bundled_game_exports_whole(export, name):
-    _, meshes, said = export(name)
-    assert said == ""
+    _, meshes, stderr = export(name)
+    assert stderr == ""
     assert any(each.startswith("coin") for each in meshes)
     assert all(
         np.isfinite(mesh["POSITION"]).all() and mesh["triangles"].max() < len(mesh["POSITION"])
@@ -87,9 +87,9 @@ def test_each_bundled_game_exports_whole(export, name):
 
 
 def test_props_are_exported_but_not_those_at_a_spheres_antipode(export):
-    _, meshes, said = export("garden")
+    _, meshes, stderr = export("garden")
     assert sum(len(mesh["triangles"]) for mesh in meshes.values()) > 15_000
-    assert "are left out" in said
+    assert "are left out" in stderr
 
 
 def test_an_empty_level_writes_nothing(bendbox, write_level, tmp_path):

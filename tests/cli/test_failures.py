@@ -125,13 +125,13 @@ def test_a_pipe_or_a_device_is_never_replaced(folder, bendbox):
 
 
 @pytest.mark.parametrize(
-    ("name", "number"), [("old.gif", signal.SIGTERM), ("old.mp4", signal.SIGTERM), ("old.mp4", signal.SIGINT)]
+    ("name", "signum"), [("old.gif", signal.SIGTERM), ("old.mp4", signal.SIGTERM), ("old.mp4", signal.SIGINT)]
 )
-def test_a_signal_ends_a_recording_and_leaves_nothing(folder, name, number):
+def test_a_signal_ends_a_recording_and_leaves_nothing(folder, name, signum):
     before, process = contents(folder), launch(folder, f"record level.json -o {name} --seconds 3000 {SMALL}")
     assert process.stderr.readline().startswith("Recording: ")
-    process.send_signal(number)
-    expected = ("Aborted!", 1) if number == signal.SIGINT else ("", 128 + number)
+    process.send_signal(signum)
+    expected = ("Aborted!", 1) if signum == signal.SIGINT else ("", 128 + signum)
     assert (process.communicate(timeout=30)[1].strip(), process.returncode) == expected
     assert contents(folder) == before
 
@@ -202,16 +202,16 @@ def test_using_bendbox_leaves_the_hosts_signals_alone():
 
 
 @pytest.mark.parametrize(
-    ("text", "place"),
+    ("text", "location"),
     [
         ('{"inputs": [{"tick": 0},\n{"tick": 1000000000}]}', "2:2"),
         ('{"inputs": [],\n"events": [{"tick": 10000001, "place": [0, 0]}]}', "2:13"),
         ('{"inputs": [], "ticks": 1000000000}', "1:16"),
     ],
 )
-def test_a_replay_that_is_too_long_is_refused_at_its_place(tmp_path, text, place):
+def test_a_replay_that_is_too_long_is_refused_at_its_line_and_column(tmp_path, text, location):
     (tmp_path / "long.json").write_text(text)
-    with pytest.raises(LevelError, match=f"long.json:{place}: .* ticks in one run.* the limit is 10,000,000"):
+    with pytest.raises(LevelError, match=f"long.json:{location}: .* ticks in one run.* the limit is 10,000,000"):
         load_replay(tmp_path / "long.json")
 
 

@@ -22,7 +22,7 @@ def distance(first, second):
     return np.abs(np.asarray(first, int) - np.asarray(second, int)).mean()
 
 
-def test_a_new_project_is_sound_and_its_bend_and_replay_work(bendbox, tmp_path):
+def test_a_new_project_is_valid_and_its_bend_and_replay_work(bendbox, tmp_path):
     folder = tmp_path / "deep/игра"
     assert sorted(bendbox("new", folder).stdout.splitlines()) == sorted(map(str, contents(folder)))
     assert bendbox("check", folder, "--strict", "--set", "bend.kind=waves").exit_code == 0
@@ -51,7 +51,7 @@ def test_a_gif_shows_the_replay_at_its_true_speed(bendbox, tmp_path):
     assert distance(second, frames[25][1]) < 4
 
 
-def test_an_mp4_has_the_size_length_and_pictures_asked_for(bendbox, tmp_path):
+def test_an_mp4_has_the_size_length_and_frames_asked_for(bendbox, tmp_path):
     bendbox(
         "record",
         "meadow",
@@ -119,7 +119,7 @@ def test_record_explains_what_it_cannot_do_and_leaves_nothing(
     assert (result.exit_code, message in result.stderr, len(contents(tmp_path))) == (status, True, 1)
 
 
-def test_a_new_projects_git_keeps_the_replays_that_tests_need_and_not_the_pictures(bendbox, tmp_path):
+def test_a_new_projects_git_keeps_the_replays_that_tests_need_and_not_the_captured_images(bendbox, tmp_path):
     bendbox("new", tmp_path)
     subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
     command = ["git", "check-ignore", "captures/level-1.json", "captures/level-1.png"]

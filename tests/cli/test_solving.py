@@ -19,8 +19,8 @@ from tests.helpers import block, thing
 def cliffs(write_level, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, height in (("low", 1), ("high", 2)):
-        things = block(4, 0, 8, height), thing("goal", 7, height + 1), thing("coin", 0, 9)
-        write_level(*things, width=16, edges="walls", file=f"{name}.json")
+        objects = block(4, 0, 8, height), thing("goal", 7, height + 1), thing("coin", 0, 9)
+        write_level(*objects, width=16, edges="walls", file=f"{name}.json")
 
 
 def test_lowering_the_jump_in_params_json_names_the_levels_that_it_breaks(bendbox, cliffs):
@@ -81,13 +81,13 @@ def test_a_swept_value_beats_the_replays_own(bendbox, cliffs):
     assert sheet.crop((10, 70, 630, 410)).tobytes() != sheet.crop((640, 70, 1260, 410)).tobytes()
 
 
-def test_half_a_command_is_told_what_it_lacks(bendbox, cliffs):
+def test_an_incomplete_command_reports_what_is_missing(bendbox, cliffs):
     assert "NAME=FROM:TO or" in bendbox("sweep", "low.json").stderr
     assert "Name a level" in bendbox("sweep", "player.mass=1:2").stderr
     assert "add --solve" in bendbox("check", "low.json", "--time-limit", 3).stderr
 
 
-def test_the_time_limit_is_told_apart_from_a_finished_search(bendbox, cliffs):
+def test_a_timeout_is_distinguished_from_a_finished_search(bendbox, cliffs):
     result = bendbox("check", "high.json", "--solve", "--time-limit", "1e-6", "--json")
     assert result.exit_code == 1
     assert json.loads(result.stdout, parse_constant=pytest.fail)["files"][0]["solve"]["finished"] is False
@@ -99,7 +99,7 @@ def test_a_level_with_no_goal_passes(bendbox, write_level):
     assert (result.exit_code, result.stdout.split(": ")[1]) == (0, "ok; no goal\n")
 
 
-def test_sweep_tells_where_each_level_can_be_won_and_draws_it(bendbox, cliffs):
+def test_sweep_reports_where_each_level_can_be_won_and_draws_it(bendbox, cliffs):
     result = bendbox("sweep", ".", "player.jump_height=0.5:2.5", "--steps", 3)
     rows = [line.split() for line in result.stdout.splitlines()]
     assert ["player.jump_height", "high", "low"] in rows
@@ -171,5 +171,5 @@ def test_ending_a_search_leaves_no_process_behind(tmp_path, ending):
         assert process.poll() is None
         time.sleep(0.05)
     (os.killpg if ending == signal.SIGINT else os.kill)(process.pid, ending)
-    said = process.communicate(timeout=60)[1]  # which waits for all that hold the pipe
-    assert "Traceback" not in said or ending == signal.SIGKILL
+    stderr = process.communicate(timeout=60)[1]  # which waits for all that hold the pipe
+    assert "Traceback" not in stderr or ending == signal.SIGKILL

@@ -62,7 +62,7 @@ def test_the_table_and_utf_16(throws):
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
+    ("text", "message"),
     [
         (table(rows=ROWS[:2]), "throw.csv:3:1: too few samples: there are 2 samples, and a throw needs 3"),
         (table(rows=ROWS[:0]), "there are 0 samples"),
@@ -76,10 +76,10 @@ def test_the_table_and_utf_16(throws):
         (table("t,x,y,z,qx"), "there is no qy, qz, qw"),
     ],
 )
-def test_a_mistake_has_its_place_and_cause(throws, text, said):
+def test_an_error_has_its_location_and_cause(throws, text, message):
     result = throws(text, "--json")
     assert (result.exit_code, result.stdout) == (1, "")
-    assert said in result.stderr
+    assert message in result.stderr
 
 
 def test_a_saved_throw_reads_back_exactly(tmp_path):

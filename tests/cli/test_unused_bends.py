@@ -62,8 +62,8 @@ def test_using_or_checking_it_is_an_error(bendbox, write_level, tmp_path, comman
 
 
 def test_check_still_lints_the_level(bendbox, write_level):
-    (verdict,) = json.loads(bendbox("check", write_level(thing("coin", 5, -0.5)), "--json").stdout)["files"]
-    assert (len(verdict["errors"]), len(verdict["warnings"])) == (1, 1)
+    (file_result,) = json.loads(bendbox("check", write_level(thing("coin", 5, -0.5)), "--json").stdout)["files"]
+    assert (len(file_result["errors"]), len(file_result["warnings"])) == (1, 1)
 
 
 def test_python_warns_until_it_is_chosen(write_level):

@@ -34,7 +34,7 @@ def places(chunks, layer=0):
     return np.vstack([chunk.scatter_points(layer).places + (chunk.corner[0], 0, chunk.corner[1]) for chunk in chunks])
 
 
-def houses(chunks):
+def buildings(chunks):
     rows = [chunk.own_buildings + np.pad(chunk.corner, (0, footprints.COLUMN_COUNT - 2)) for chunk in chunks]
     return np.vstack(rows)
 
@@ -74,14 +74,14 @@ def test_the_shore_is_closed_across_chunks_and_lies_where_the_ground_is_0(make_l
         assert land.ground_at(*(start + end) / 2 + left) > 0 > land.ground_at(*(start + end) / 2 - left)
 
 
-def test_a_platformer_has_the_same_ground_across_its_path(make_land):
+def test_a_platformer_has_the_same_ground_across_its_play_strip(make_land):
     land = make_land(HILLY, "wall", height="land")
     truth = GraphSampler(land.terrain, 21, [0, 0, 0, 7.5]).scalar("land")
     assert [land.ground_at(21, z) for z in (-1.4, 0, 1.5, 7.5)] == approx(truth)
 
 
 @pytest.mark.parametrize("kind", ["scenery", "grass", "coin"])
-def test_density_is_the_share_of_spots_that_are_taken(make_land, kind):
+def test_density_is_the_fraction_of_grid_points_that_are_used(make_land, kind):
     chunks = square(make_land(scatter=[{"type": kind, "spacing": 0.7, "density": 0.3}]), FAR, 4)
     found = places(chunks)
     assert len(found) == approx(0.3 * (64 / 0.7) ** 2, rel=0.06)
@@ -124,7 +124,7 @@ def test_the_field_is_the_mean_of_lines_weighted_by_inverse_square_distance(make
 )
 def test_buildings_keep_their_gap_and_lie_along_or_across_the_field(make_land, first, size, gap):
     land = make_land(city={"attractors": ATTRACTORS, "size": size, "gap": gap})
-    rows = houses(square(land, first, 8))
+    rows = buildings(square(land, first, 8))
     shapes = shapely.polygons(footprints.corners(rows) - first * 16)
     pairs = shapely.STRtree(shapes).query(shapes, "dwithin", gap - 1e-5)
     assert (pairs[0] == pairs[1]).all()
@@ -135,9 +135,9 @@ def test_buildings_keep_their_gap_and_lie_along_or_across_the_field(make_land, f
     assert set(alignment.round(6)) == {0, 1}
 
 
-def test_a_chunk_knows_every_building_that_reaches_into_it_and_strews_nothing_there(make_land):
+def test_a_chunk_has_every_building_that_overlaps_it_and_scatters_nothing_there(make_land):
     land = make_land(city={"attractors": ATTRACTORS}, scatter=[{"type": "scenery", "spacing": 1}])
-    shapes = shapely.polygons(footprints.corners(houses(square(land, -4, 8))))
+    shapes = shapely.polygons(footprints.corners(buildings(square(land, -4, 8))))
     for chunk in square(land, -3, 6):
         box = shapely.box(*chunk.corner, *np.add(chunk.corner, 16))
         known = shapely.polygons(footprints.corners(chunk.buildings) + chunk.corner)
@@ -147,9 +147,9 @@ def test_a_chunk_knows_every_building_that_reaches_into_it_and_strews_nothing_th
     assert not shapely.contains_xy(shapely.union_all(shapes), x, z).any()
 
 
-def test_a_skyline_stands_behind_the_path_and_out_of_the_sea(make_land):
+def test_a_skyline_stands_behind_the_play_strip_and_out_of_the_sea(make_land):
     land = make_land({"land": node("simplex", scale=50, range=[-2, 4])}, "wall", height="land", city={})
-    rows = houses([land.chunk((column, 0)) for column in range(20)])
+    rows = buildings([land.chunk((column, 0)) for column in range(20)])
     assert len(rows) > 30
     assert footprints.corners(rows)[..., 1].min() >= 4
     assert rows[:, footprints.BASE].min() >= 0

@@ -1,4 +1,4 @@
-"""Each operator's values, against its definition worked out one point at a time."""
+"""Each operator's values, against its definition computed one point at a time."""
 
 import itertools
 import math
@@ -19,15 +19,15 @@ PATTERNS = ["simplex", "perlin", "voronoi", "discrete", "flowers"]
 
 @pytest.fixture
 def value(make_level):
-    def of(written, x=X, z=Z, seed=0, **others):
-        terrain = make_level(**endless(AXES | others | {"it": written}, seed=seed)).layout.terrain
+    def of(node_entry, x=X, z=Z, seed=0, **others):
+        terrain = make_level(**endless(AXES | others | {"it": node_entry}, seed=seed)).layout.terrain
         found = GraphSampler(terrain, x, z)["it"]
         return found[..., 0] if found.shape[-1] == 1 else found
 
     return of
 
 
-def luck(column, row, seed, part=0):
+def uniform(column, row, seed, part=0):
     return float(noise.uniform(noise.hash_cells(column, row, seed), part)[0])
 
 
@@ -37,10 +37,10 @@ def gradient(column, row, seed):
 
 
 def site(column, row, seed):
-    return column + luck(column, row, seed, 0), row + luck(column, row, seed, 1)
+    return column + uniform(column, row, seed, 0), row + uniform(column, row, seed, 1)
 
 
-def cells_round(x, z, reach):
+def cells_around(x, z, reach):
     return itertools.product(*(range(math.floor(each) - reach, math.floor(each) + reach + 1) for each in (x, z)))
 
 
@@ -59,7 +59,7 @@ def test_simplex_sums_a_bump_for_every_corner_of_a_triangular_grid():
     unskew, skew = (3 - math.sqrt(3)) / 6, (math.sqrt(3) - 1) / 2
     for x, z in zip(X[:40], Z[:40], strict=True):
         total = 0
-        for i, j in cells_round(x + (x + z) * skew, z + (x + z) * skew, 2):  # not just the three that it chooses
+        for i, j in cells_around(x + (x + z) * skew, z + (x + z) * skew, 2):  # not just the three that it chooses
             away = np.array([x - i + (i + j) * unskew, z - j + (i + j) * unskew])
             total += max(0.5 - away @ away, 0) ** 4 * (gradient(i, j, 5) @ away)
         assert noise.simplex(np.array([x]), np.array([z]), 5)[0] == approx(total * 99.2043, abs=1e-5)
@@ -67,7 +67,7 @@ def test_simplex_sums_a_bump_for_every_corner_of_a_triangular_grid():
 
 def test_voronoi_finds_the_two_nearest_of_all_points():
     for x, z in zip(X[:60], Z[:60], strict=True):
-        distances = sorted(math.dist((x, z), site(*cell, 5)) for cell in cells_round(x, z, 3))
+        distances = sorted(math.dist((x, z), site(*cell, 5)) for cell in cells_around(x, z, 3))
         assert np.ravel(noise.voronoi(np.array([x]), np.array([z]), 5, 1)) == approx(distances[:2])
 
 
@@ -101,11 +101,11 @@ def test_a_flower_stands_on_its_voronoi_point_with_its_petals_round_it(petals):
 
 @pytest.mark.parametrize("op", PATTERNS)
 def test_a_pattern_has_no_jump_at_its_cells_and_is_as_good_far_out(value, op):
-    written = node(op, scale=4, **({"radius": 1} if op == "flowers" else {}))
+    node_entry = node(op, scale=4, **({"radius": 1} if op == "flowers" else {}))
     along = np.arange(40_000) * 0.002
     for start in (0, -1e9):
-        assert np.abs(np.diff(value(written, start + along, start + along * 0.6))).max() < 0.03
-    near, far = value(written), value(written, X + 1e9, Z - 1e9)
+        assert np.abs(np.diff(value(node_entry, start + along, start + along * 0.6))).max() < 0.03
+    near, far = value(node_entry), value(node_entry, X + 1e9, Z - 1e9)
     assert (far.mean(), far.std()) == approx((near.mean(), near.std()), abs=0.03)
     assert near.std() > 0.1
 

@@ -1,4 +1,4 @@
-"""Planted changes must be noticed, and a driver's noise must not."""
+"""Deliberate changes must be noticed, and a driver's noise must not."""
 
 import json
 
@@ -17,12 +17,12 @@ SIZES = [(480, 270), (640, 360), (1280, 720)]
 
 @pytest.fixture
 def passes(tmp_path):
-    def judge(expected, actual, color_tolerance=4, area_tolerance=4):
+    def matches(expected, actual, color_tolerance=4, area_tolerance=4):
         baseline = Baseline(tmp_path / "baseline.png", color_tolerance, area_tolerance)
         baseline.update(expected)
         return baseline.find_mismatch(actual) is None
 
-    return judge
+    return matches
 
 
 @pytest.mark.parametrize("size", SIZES, ids=str)
@@ -56,7 +56,7 @@ def test_a_missing_coin_that_is_out_of_sight_fails_by_the_count(passes, make_lev
     assert (passes(four, four), passes(four, three)) == (True, False)
 
 
-def test_rounding_and_other_sample_places_pass(passes):
+def test_rounding_and_other_sample_positions_pass(passes):
     """What a GPU does differently: every pixel a level or two off, and edges sampled elsewhere."""
     expected = screenshot("meadow", size=(640, 360))
     nudged = screenshot("meadow", size=(640, 360), params={"camera": {"yaw": 0.04, "tilt": 0.04}})  # a fifth of a pixel

@@ -17,8 +17,8 @@ def write_tiles(folder, margin=0, spacing=0):
     """Four tiles in a row, each with four quarters of its own colours, so that any flip shows."""
     colors = np.random.default_rng(1).integers(30, 226, (4, 2, 2, 3))
     sheet = np.zeros((TILE + 2 * margin, 4 * TILE + 3 * spacing + 2 * margin, 4), np.uint8)
-    for number, quarters in enumerate(colors):
-        left = margin + number * (TILE + spacing)
+    for index, quarters in enumerate(colors):
+        left = margin + index * (TILE + spacing)
         sheet[margin : margin + TILE, left : left + TILE] = (
             np.pad(quarters, ((0, 0), (0, 0), (0, 1)), constant_values=255).repeat(8, 0).repeat(8, 1)
         )
@@ -52,12 +52,12 @@ def cells(name, rows, **keys):
     } | keys
 
 
-def packed(rows, compression):
+def encode_cells(rows, compression):
     return base64.b64encode(PACKERS[compression](np.array(rows, "<u4").tobytes())).decode()
 
 
 def objects(name, *entries, **keys):
-    entries = [{"id": number, "visible": True, "rotation": 0} | each for number, each in enumerate(entries, 1)]
+    entries = [{"id": index, "visible": True, "rotation": 0} | each for index, each in enumerate(entries, 1)]
     return {
         "type": "objectgroup",
         "name": name,
@@ -126,7 +126,7 @@ def ldtk_level(name, *layers):
 
 def write_ldtk(folder, values=(), **keys):
     write_tiles(folder)
-    named = [{"value": number, "identifier": name} for number, name in enumerate(values, 1)]
+    named = [{"value": index, "identifier": name} for index, name in enumerate(values, 1)]
     definitions = {
         "layers": [{"uid": 1, "intGridValues": named}],
         "tilesets": [{"uid": 7, "relPath": "tiles.png", "tileGridSize": TILE}],

@@ -1,4 +1,4 @@
-"""Pictures of a map: ours, square on and to the pixel; and Tiled's own."""
+"""Renders a map with Bendbox, head-on and pixel for pixel, and with Tiled, for comparison."""
 
 import os
 import shutil
@@ -17,8 +17,8 @@ from sandbox.state import static_snapshot
 BACKGROUND = "#102030"
 
 
-def our_picture(renderer, path, size, monkeypatch):
-    """The whole map in `size` pixels, with no grid and no player."""
+def render_with_bendbox(renderer, path, size, monkeypatch):
+    """Render the whole map in `size` pixels, with no grid and no player."""
     monkeypatch.setattr("sandbox.render.overlay.scene_overlay.SceneOverlay._draw_grid", lambda _: None)
     params = {"camera.mode": "side", "look.sky": BACKGROUND, "look.horizon": BACKGROUND, "render.antialias": False}
     level = load_level(path, params)
@@ -26,8 +26,8 @@ def our_picture(renderer, path, size, monkeypatch):
         level,
         layout=level.layout.with_objects(
             {
-                number: each.model_copy(update={"hidden": not each.sprite})
-                for number, each in enumerate(level.layout.objects)
+                index: each.model_copy(update={"hidden": not each.sprite})
+                for index, each in enumerate(level.layout.objects)
             }
         ),
     )
@@ -40,7 +40,7 @@ def our_picture(renderer, path, size, monkeypatch):
     return np.asarray(renderer.image(), int)
 
 
-def tileds_picture(path, folder, *options):
+def render_with_tiled(path, folder, *options):
     if not shutil.which("tmxrasterizer"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("This needs Tiled's tmxrasterizer.")
     environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}

@@ -14,7 +14,7 @@ from sandbox import LevelError, Simulation, load_level, screenshot
 from sandbox.level.importing.builders.level_draft import SpawnFinder
 from tests.helpers import IDLE, body, hold
 from tests.level.importing.map_writers import grid, ldtk_layer, ldtk_level, write_ldtk
-from tests.level.importing.rendering import our_picture
+from tests.level.importing.rendering import render_with_bendbox
 
 VALUES = ldtk_layer(
     "Map", "IntGrid", intGridCsv=np.ravel(grid("........", "...22...", ".3......", ".3...4.5", "11111111")).tolist()
@@ -23,14 +23,14 @@ NAMES = ("dirt", "one_way", "ladder", "lava", "water")
 
 
 def entity(name, x, y, **fields):
-    written = [{"__identifier": key, "__value": value} for key, value in fields.items()]
+    instances = [{"__identifier": key, "__value": value} for key, value in fields.items()]
     return {
         "__identifier": name,
         "px": [x, y],
         "__pivot": [0.5, 1],
         "width": 12,
         "height": 14,
-        "fieldInstances": written,
+        "fieldInstances": instances,
     }
 
 
@@ -88,8 +88,8 @@ def test_worlds_and_separate_files(bendbox, tmp_path):
 
 
 def test_tile_and_auto_layers_look_as_the_format_says(renderer, tmp_path, monkeypatch):
-    def tile(column, row, number, flip=0, alpha=1):
-        return {"px": [16 * column, 16 * row], "src": [16 * number, 0], "f": flip, "a": alpha}
+    def tile(column, row, tile_id, flip=0, alpha=1):
+        return {"px": [16 * column, 16 * row], "src": [16 * tile_id, 0], "f": flip, "a": alpha}
 
     below, above = (
         [tile(column, 4, column % 4, column // 2) for column in range(8)],
@@ -109,7 +109,7 @@ def test_tile_and_auto_layers_look_as_the_format_says(renderer, tmp_path, monkey
             part = sheet[:, each["src"][0] :][:, :16][:: -1 if each["f"] & 2 else 1, :: -1 if each["f"] & 1 else 1]
             under = expected[each["px"][1] :, each["px"][0] + shift :][:16, :16]
             under += (part - under) * each["a"] * opacity
-    assert np.abs(our_picture(renderer, path, (128, 80), monkeypatch) - expected).max() <= 2
+    assert np.abs(render_with_bendbox(renderer, path, (128, 80), monkeypatch) - expected).max() <= 2
 
 
 @pytest.fixture
@@ -163,14 +163,14 @@ def test_each_node_is_drawn_alone_and_where_it_is(scene):
     assert blue[0].mean(0) - blue[1].mean(0) == approx((width, 0), abs=2)
 
 
-def test_a_misspelt_role_is_told(bendbox, scene, tmp_path):
+def test_a_misspelt_role_is_reported(bendbox, scene, tmp_path):
     file = pygltflib.GLTF2.load(scene)
     next(each for each in file.nodes if each.name == "Tree").extras = {"bendbox": "hazzard"}
     file.save_binary(scene)
-    things = ldtk_layer("Things", "Entities", entityInstances=[entity("Thing", 8, 8, bendbox="hazzard")])
-    for path in (scene, write_ldtk(tmp_path, NAMES, levels=[ldtk_level("One", things, VALUES)])):
-        told = bendbox("import", path, "-o", tmp_path / "level.json").stderr
-        assert '"hazzard", which is no role; did you mean "hazard"?' in told
+    entities = ldtk_layer("Things", "Entities", entityInstances=[entity("Thing", 8, 8, bendbox="hazzard")])
+    for path in (scene, write_ldtk(tmp_path, NAMES, levels=[ldtk_level("One", entities, VALUES)])):
+        stderr = bendbox("import", path, "-o", tmp_path / "level.json").stderr
+        assert '"hazzard", which is no role; did you mean "hazard"?' in stderr
 
 
 def test_the_levels_of_a_project_share_the_scale_of_its_player(bendbox, tmp_path):
@@ -182,7 +182,7 @@ def test_the_levels_of_a_project_share_the_scale_of_its_player(bendbox, tmp_path
         )
 
 
-def test_a_guessed_spawn_is_neither_sealed_in_nor_in_an_enemys_way():
+def test_a_guessed_spawn_is_neither_sealed_in_nor_on_an_enemys_path():
     ground = [shapely.box(0, 0, 6, 4) - shapely.box(0.5, 1, 5.5, 3), shapely.box(6, 0, 20, 5)]
     assert SpawnFinder(ground, [], [], (0, 0, 20, 10)).safe_position() == (1.5, 4)
     assert SpawnFinder(ground, [], [], (0, 0, 20, 10)).safe_position([shapely.box(0, 4, 6, 5)]) == (7.5, 5)

@@ -11,7 +11,7 @@ from PIL import Image
 
 from sandbox import Simulation, load_level
 from tests.helpers import IDLE, hold
-from tests.level.importing.rendering import our_picture, tileds_picture
+from tests.level.importing.rendering import render_with_bendbox, render_with_tiled
 
 FOLDER = Path(os.environ.get("BENDBOX_MAPS", "."))
 MAPS = (
@@ -70,14 +70,14 @@ def test_another_reader_counts_the_same_cells(bendbox, tmp_path, entry):
 @each_of([each for each in TILED if each["kind"] != "format fixture" and "infinite-chunks" not in each["features"]])
 def test_it_looks_as_in_tiled(renderer, tmp_path, monkeypatch, entry):
     path = FOLDER / entry["path"]
-    # Tiled outlines shapes, which are no part of the picture.
+    # Tiled outlines shapes, which Bendbox does not draw.
     shapes = [each["name"] for each in entry["facts"]["layers"] if "shapes" in each and "tile" not in each["shapes"]]
-    theirs = tileds_picture(path, tmp_path, *(word for name in shapes for word in ("--hide-layer", name)))
+    theirs = render_with_tiled(path, tmp_path, *(word for name in shapes for word in ("--hide-layer", name)))
     height, width = theirs.shape[:2]
     small = (width // 8, height // 8)
     ours, theirs = (
         np.asarray(Image.fromarray(each.astype(np.uint8)).resize(small, Image.Resampling.BOX), int)
-        for each in (our_picture(renderer, path, (width // 2, height // 2), monkeypatch), theirs)
+        for each in (render_with_bendbox(renderer, path, (width // 2, height // 2), monkeypatch), theirs)
     )
     if folder := os.environ.get("BENDBOX_MAP_PICTURES"):
         Image.fromarray(np.hstack([ours, theirs]).astype(np.uint8)).save(Path(folder, f"{path.stem}.png"))

@@ -17,15 +17,15 @@ from tests.helpers import IDLE, RIGHT, draw, hold
 from tests.level.importing.map_writers import (
     PACKERS,
     cells,
+    encode_cells,
     grid,
     objects,
-    packed,
     properties,
     write_tiled,
     write_tiles,
     write_tmx,
 )
-from tests.level.importing.rendering import our_picture, tileds_picture
+from tests.level.importing.rendering import render_with_bendbox, render_with_tiled
 
 ROWS = grid("........", "......2.", "........", "...1....", "11111111")
 GROUND = shapely.union_all([shapely.box(-4, 0, 4, 1), shapely.box(-1, 1, 0, 2), shapely.box(2, 3, 3, 4)])
@@ -36,7 +36,7 @@ XML_DATA = {
     + "".join(f'<tile gid="{gid}"/>' if gid else "<tile/>" for row in ROWS for gid in row)
     + "</data>",
     **{
-        name or "base64": f'<data encoding="base64" compression="{name}">\n {packed(ROWS, name)}\n</data>'
+        name or "base64": f'<data encoding="base64" compression="{name}">\n {encode_cells(ROWS, name)}\n</data>'
         for name in PACKERS
     },
 }
@@ -65,12 +65,12 @@ def test_each_encoding_in_xml(tmp_path, encoding):
 
 
 @pytest.mark.parametrize("compression", PACKERS)
-def test_each_encoding_in_json_and_in_the_chunks_of_an_endless_map(tmp_path, compression):
+def test_each_encoding_in_json_and_in_the_chunks_of_an_infinite_map(tmp_path, compression):
     keys = {"encoding": "base64", "compression": compression}
-    path = write_tiled(tmp_path, cells("Ground", ROWS, data=packed(ROWS, compression), **keys), file="map.json")
+    path = write_tiled(tmp_path, cells("Ground", ROWS, data=encode_cells(ROWS, compression), **keys), file="map.json")
     assert load_level(path).layout.ground_shape.equals(GROUND)
     chunks = [
-        {"x": x, "y": -40, "width": 4, "height": 5, "data": packed(np.array(ROWS)[:, x + 4 : x + 8], compression)}
+        {"x": x, "y": -40, "width": 4, "height": 5, "data": encode_cells(np.array(ROWS)[:, x + 4 : x + 8], compression)}
         for x in (-4, 0)
     ]
     path = write_tiled(tmp_path, {"type": "tilelayer", "name": "Ground", "chunks": chunks, **keys}, infinite=True)
@@ -108,8 +108,8 @@ def test_names_in_any_style(role, names):
 
 def test_properties_beat_names_and_false_ones_count_against(roles, tmp_path):
     tiles = [
-        {"id": number, "properties": properties(collides=solid, isSpike=spike)}
-        for number, (solid, spike) in enumerate([(True, False), (False, False), (True, True)])
+        {"id": tile_id, "properties": properties(collides=solid, isSpike=spike)}
+        for tile_id, (solid, spike) in enumerate([(True, False), (False, False), (True, True)])
     ] + [{"id": 3, "type": "Ladder"}]
     mixed = grid("........", "........", "....4...", "2.3.4...", "11111111")
     layers = [
@@ -212,7 +212,7 @@ def test_templates_and_tilesets_in_either_syntax_and_the_player_sets_the_scale(t
 def test_it_looks_as_tiled_draws_it_to_the_pixel(renderer, tmp_path, monkeypatch):
     flipped = [[(flips << 29) | (1 + row) for flips in range(8)] for row in range(3)] + [[0] * 8] * 2
     shade = cells("Shade", ROWS, opacity=0.5, offsetx=-4, offsety=-6)
-    things = objects(
+    object_layer = objects(
         "Things",
         {"gid": 4 | 1 << 31, "x": 8, "y": 72, "width": 32, "height": 16},
         {"gid": 2, "x": 80, "y": 40, "width": 32, "height": 16, "rotation": 90},
@@ -233,15 +233,20 @@ def test_it_looks_as_tiled_draws_it_to_the_pixel(renderer, tmp_path, monkeypatch
     ]
     hidden = cells("Foreground", grid(*["33333333"] * 5), visible=False)
     path = write_tiled(
-        tmp_path, *layers, hidden, things | {"name": "Foreground"}, tileset=write_tiles(tmp_path, 2, 3), file="map.json"
+        tmp_path,
+        *layers,
+        hidden,
+        object_layer | {"name": "Foreground"},
+        tileset=write_tiles(tmp_path, 2, 3),
+        file="map.json",
     )
-    theirs = tileds_picture(path, tmp_path)
-    assert np.abs(our_picture(renderer, path, (128, 80), monkeypatch) - theirs).max() <= 2
+    theirs = render_with_tiled(path, tmp_path)
+    assert np.abs(render_with_bendbox(renderer, path, (128, 80), monkeypatch) - theirs).max() <= 2
 
 
 def test_magnified_art_is_crisp_and_bleeds_nowhere(renderer, tmp_path, monkeypatch):
-    picture = our_picture(renderer, write_tiled(tmp_path, cells("Ground", ROWS)), (856, 535), monkeypatch)
-    assert len(np.unique(picture.reshape(-1, 3), axis=0)) == 2 * 4 + 1
+    image = render_with_bendbox(renderer, write_tiled(tmp_path, cells("Ground", ROWS)), (856, 535), monkeypatch)
+    assert len(np.unique(image.reshape(-1, 3), axis=0)) == 2 * 4 + 1
 
 
 def test_art_takes_no_colour_from_another_tile_at_a_grazing_angle(renderer, tmp_path):
@@ -259,7 +264,7 @@ def test_art_takes_no_colour_from_another_tile_at_a_grazing_angle(renderer, tmp_
     assert green.max() == 0
 
 
-def test_an_image_collection_an_image_layer_and_a_coin_that_takes_its_picture_along(renderer, tmp_path):
+def test_an_image_collection_an_image_layer_and_a_coin_that_keeps_its_sprite(renderer, tmp_path):
     write_tiles(tmp_path)
     collection = {
         "tilewidth": 16,
@@ -294,7 +299,7 @@ def test_other_projections_are_refused_by_name(tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    ("body", "head", "said"),
+    ("body", "head", "message"),
     [
         ("&b;", '<!DOCTYPE map [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>', "entities declared"),
         (layer('<data encoding="csv">1,2</data>'), "", "map.tmx:4:1: .* 2 cells, where its size is 8 by 5"),
@@ -305,13 +310,13 @@ def test_other_projections_are_refused_by_name(tmp_path, name):
         ("<group>" * 100, "", "nested"),
     ],
 )
-def test_bad_maps(tmp_path, body, head, said):
-    with pytest.raises(LevelError, match=said):
+def test_bad_maps(tmp_path, body, head, message):
+    with pytest.raises(LevelError, match=message):
         load_level(write_tmx(tmp_path, body, head))
 
 
 @pytest.mark.parametrize("compression", ["zlib", "gzip", "zstd"])
-def test_packed_data_is_unpacked_no_further_than_the_layer_needs(tmp_path, compression):
+def test_data_is_decompressed_no_further_than_the_layer_needs(tmp_path, compression):
     bomb = b64encode(PACKERS[compression](bytes(40_000_000))).decode()
     path = write_tmx(tmp_path, layer(f'<data encoding="base64" compression="{compression}">{bomb}</data>'))
     tracemalloc.start()
@@ -332,9 +337,9 @@ def test_an_import_never_writes_over_the_map_or_loses_an_earlier_level(bendbox, 
     assert [each.read_text() for each in tmp_path.glob("*.bak")] == ["my edits"]
 
 
-def test_a_name_in_the_side_file_that_matches_nothing_is_told_at_its_own_line(tmp_path, bendbox):
+def test_an_override_that_matches_nothing_is_reported_at_its_own_line(tmp_path, bendbox):
     path = write_tiled(tmp_path, cells("Ground", ROWS))
     path.with_name(f"{path.stem}.bendbox.json").write_text('{"level": "One",\n "roles": {"Decor 2": "scenery"}}')
-    said = bendbox("check", path).stderr
-    assert ".bendbox.json:2:12: warning: nothing in the map is called" in said
-    assert ".bendbox.json:1:2: warning: only an LDtk" in said
+    message = bendbox("check", path).stderr
+    assert ".bendbox.json:2:12: warning: nothing in the map is called" in message
+    assert ".bendbox.json:1:2: warning: only an LDtk" in message
