@@ -1,4 +1,4 @@
-"""`export`: bakes the level, and says what is in the file."""
+"""The `export` command: bakes the bent level into a .glb file."""
 
 from __future__ import annotations
 
@@ -23,9 +23,8 @@ def export_level(level: Level, output: Path) -> None:
         raise LevelError(level.document.problem((), "there is nothing to export: no object is where the bend draws"))
     with reporting_write_errors(output):
         save_bytes(output, glb.content)
-    if glb.omitted_triangles:
-        whole = glb.triangles + glb.omitted_triangles
+    if omitted := glb.omitted_triangles:
+        total = glb.triangles + omitted
         click.echo(
-            f"{glb.omitted_triangles:,} of {whole:,} triangles lie where {level.bend.name} draws nothing, and are left out.",
-            err=True,
+            f"{omitted:,} of {total:,} triangles lie where {level.bend.name} draws nothing, and are left out.", err=True
         )
