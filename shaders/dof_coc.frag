@@ -1,26 +1,27 @@
-// The first half of depth of field: the picture, with how far each pixel is out of focus in its alpha.
-uniform sampler2D u_picture;
+// Depth of field, pass 1: copies the scene, with each pixel's circle of confusion (CoC) in its alpha.
+uniform sampler2D u_scene;
 uniform sampler2D u_depth;
-uniform vec2 u_defocus; // the depth buffer's value in focus, and the share of the widest blur for each unit off it
+uniform vec2 u_defocus; // the depth buffer's value at the focus, and the CoC per unit of depth from it
 
-out vec4 pixel;
+out vec4 frag_color;
 
-const ivec2 BESIDE[4] = ivec2[](ivec2(1, 0), ivec2(-1, 0), ivec2(0, 1), ivec2(0, -1));
-const float SHARP = 0.14; // of the widest blur; less is left sharp, so that the whole play plane is
+const ivec2 NEIGHBOURS[4] = ivec2[](ivec2(1, 0), ivec2(-1, 0), ivec2(0, 1), ivec2(0, -1));
+const float DEAD_ZONE = 0.14; // a smaller CoC counts as 0, so that the whole play plane stays sharp
 
-// From -1 in front of the focus to 1 behind it.
-float blur_at(ivec2 at) {
-    float share = (texelFetch(u_depth, clamp(at, ivec2(0), textureSize(u_depth, 0) - 1), 0).r - u_defocus.x) * u_defocus.y;
-    return sign(share) * clamp((abs(share) - SHARP) / (1.0 - SHARP), 0.0, 1.0);
+// Returns from -1, in front of the focus, to 1, behind it.
+float coc_at(ivec2 texel) {
+    float depth = texelFetch(u_depth, clamp(texel, ivec2(0), textureSize(u_depth, 0) - 1), 0).r;
+    float defocus = (depth - u_defocus.x) * u_defocus.y;
+    return sign(defocus) * clamp((abs(defocus) - DEAD_ZONE) / (1.0 - DEAD_ZONE), 0.0, 1.0);
 }
 
 void main() {
-    // A smoothed edge has the depth of only one of its sides, so a pixel is as sharp as its sharpest neighbour.
-    ivec2 here = ivec2(gl_FragCoord.xy);
-    float blur = blur_at(here);
+    // An antialiased edge has the depth of only one side, so take the smallest CoC among the neighbours.
+    ivec2 texel = ivec2(gl_FragCoord.xy);
+    float coc = coc_at(texel);
     for (int side = 0; side < 4; side++) {
-        float beside = blur_at(here + BESIDE[side]);
-        blur = abs(beside) < abs(blur) ? beside : blur;
+        float neighbour = coc_at(texel + NEIGHBOURS[side]);
+        coc = abs(neighbour) < abs(coc) ? neighbour : coc;
     }
-    pixel = vec4(texelFetch(u_picture, here, 0).rgb, (128.0 + 127.0 * blur) / 255.0);
+    frag_color = vec4(texelFetch(u_scene, texel, 0).rgb, (128.0 + 127.0 * coc) / 255.0);
 }

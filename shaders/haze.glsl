@@ -1,10 +1,11 @@
+// Haze and fog, which both blend towards the horizon's colour with distance.
 uniform vec3 u_horizon;
-uniform vec2 u_haze; // metres from the eye at which it starts, and its density for each metre after
+uniform vec2 u_haze; // the distance in metres at which it starts, and its density per metre
 
 #ifdef BB_FOG
-uniform vec3 u_fog; // metres from the eye at which it starts, one over its depth, and how far it climbs the sky
+uniform vec3 u_fog; // the distance in metres at which it starts, 1 / its depth, and its height in the sky
 
-float bb_clearness(float distance_from_eye) {
+float bb_fog_visibility(float distance_from_eye) {
     float clear = clamp(1.0 - (distance_from_eye - u_fog.x) * u_fog.y, 0.0, 1.0);
     return clear * clear * (3.0 - 2.0 * clear);
 }
@@ -13,7 +14,7 @@ float bb_fog_height() {
     return u_fog.z;
 }
 #else
-float bb_clearness(float distance_from_eye) {
+float bb_fog_visibility(float distance_from_eye) {
     return 1.0;
 }
 
@@ -22,7 +23,7 @@ float bb_fog_height() {
 }
 #endif
 
-vec3 bb_hazed(vec3 color, float distance_from_eye) {
+vec3 bb_apply_haze(vec3 color, float distance_from_eye) {
     float thickness = max(distance_from_eye - u_haze.x, 0.0) * u_haze.y;
-    return mix(u_horizon, color, bb_clearness(distance_from_eye) / (1.0 + thickness));
+    return mix(u_horizon, color, bb_fog_visibility(distance_from_eye) / (1.0 + thickness));
 }

@@ -1,12 +1,12 @@
-// A square of a material that repeats, for export.
+// Renders one period of a procedural pattern, for export.
 #include "materials.glsl"
 
-in vec2 v_place;
+in vec2 v_uv;
 
 uniform float u_headroom; // an image cannot hold a factor above 1
 
-out vec4 pixel;
+out vec4 frag_color;
 
 void main() {
-    pixel = vec4(material(v_place * u_period) / u_headroom, 1.0);
+    frag_color = vec4(material(v_uv * u_period) / u_headroom, 1.0);
 }

@@ -1,15 +1,16 @@
+// Outputs the vertex colour, and for picking the flat position and the object ID.
 in vec4 v_color;
 in vec3 v_flat_point;
-flat in float v_object;
+flat in float v_object_id;
 
-uniform vec4 u_ink; // drawn over the colour, by its alpha
+uniform vec4 u_tint; // blended over the colour, by its alpha
 
-layout(location = 0) out vec4 pixel;
-layout(location = 1) out vec4 picked;
+layout(location = 0) out vec4 frag_color;
+layout(location = 1) out vec4 pick_output;
 
 void main() {
     float wave = 0.5 - 2.0 * abs(fract((v_flat_point.y + v_flat_point.z) * 0.5 + 0.25) - 0.5);
     vec3 color = v_color.rgb * (1.0 + v_color.a * clamp(wave * 16.0, -1.0, 1.0));
-    pixel = vec4(mix(color, u_ink.rgb, u_ink.a), 1.0);
-    picked = vec4(v_flat_point, v_object);
+    frag_color = vec4(mix(color, u_tint.rgb, u_tint.a), 1.0);
+    pick_output = vec4(v_flat_point, v_object_id);
 }

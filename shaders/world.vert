@@ -1,25 +1,25 @@
-// Places a mesh in the flat level, bends it, and lights it.
+// The main world shader: transforms a vertex through the bend, and lights it.
 #include "transform.glsl"
 #include "lighting.glsl"
 
 uniform vec3 u_eye;
 uniform mat4 u_shadow_matrix;
-uniform float u_shadow_lift; // metres
+uniform float u_shadow_normal_offset; // metres
 uniform vec3 u_to_sun;
 uniform vec3 u_up;
-uniform vec3 u_anchor_in_checks; // metres
-uniform vec3 u_checks;           // to a metre
+uniform vec3 u_anchor_in_checks;      // metres
+uniform vec3 u_checks;                // checker squares per metre
 uniform vec2 u_uv_shift;
 uniform float u_uv_scale;
 
-out vec3 v_shade;
-out vec3 v_sun;
+out vec3 v_ambient;
+out vec3 v_sunlight;
 out vec3 v_from_eye;
-out vec3 v_in_shadow_map;
-out vec3 v_pattern; // two coordinates and a strength
+out vec3 v_shadow_coord;
+out vec3 v_pattern; // uv, and a strength
 
 #ifdef BB_HEAT
-out vec2 v_stretches; // log2 of the most and of the least, whichever way along the surface
+out vec2 v_stretches; // log2 of the maximum and minimum stretch along the surface
 
 vec2 bb_stretches(mat2x3 tangents) {
     float first = dot(tangents[0], tangents[0]), second = dot(tangents[1], tangents[1]);
@@ -29,27 +29,27 @@ vec2 bb_stretches(mat2x3 tangents) {
 #endif
 
 #ifdef BB_REACH
-uniform vec4 u_reach_map;    // the mask's share of a metre along both axes of play, then the anchor's place in it
-uniform float u_reach_floor; // 1 on a floor level
-out vec3 v_reach;            // the place in the mask, and how far behind the plane of play, or above a floor
+uniform vec4 u_reach_transform; // from the play plane to the mask's uv: the scale per metre, then the anchor's uv
+uniform float u_reach_floor;    // 1 on a floor level
+out vec3 v_reach;               // the mask's uv, and the distance behind the play plane or above a floor
 #endif
 
 #ifdef BB_CURVED
 uniform vec4 u_up_in_space, u_sun_in_space;
-uniform mat4 u_into_eye;
+uniform mat4 u_curved_view;
 
-// One direction of the surrounding four dimensions, as it lies at a point of the map. It does not turn as the viewer moves.
-vec3 bb_carried(vec4 way, vec3 bent) {
+// Converts a direction of the 4D embedding to one at a point of the conformal map. It does not turn with the camera.
+vec3 bb_to_map_direction(vec4 dir4, vec3 bent) {
     float quarter = 0.25 * u_space.x;
-    return bb_unit(way.xyz * (1.0 + quarter * dot(bent, bent)) - bent * (2.0 * quarter * dot(bent, way.xyz) + way.w));
+    return bb_normalize(dir4.xyz * (1.0 + quarter * dot(bent, bent)) - bent * (2.0 * quarter * dot(bent, dir4.xyz) + dir4.w));
 }
 
-// As long as the true distance, when seen from inside. A sphere's map blows up its far side, so that gets more haze.
+// From inside, its length is the geodesic distance. A sphere's map magnifies its far side, which gets more haze.
 vec3 bb_from_eye(vec3 bent) {
-    vec4 seen = u_into_eye * bb_seen(bent);
-    float root = sqrt(abs(u_space.x)), sine = max(length(seen.xyz) * root, 1e-9);
+    vec4 view_pos = u_curved_view * bb_homogeneous(bent);
+    float root = sqrt(abs(u_space.x)), sine = max(length(view_pos.xyz) * root, 1e-9);
     vec3 on_map = (bent - u_eye) * max(u_space.x * dot(bent, bent) / 12.0, 1.0);
-    return u_space.y > 0.0 ? seen.xyz * (u_space.x > 0.0 ? atan(sine, seen.w) : asinh(sine)) / sine : on_map;
+    return u_space.y > 0.0 ? view_pos.xyz * (u_space.x > 0.0 ? atan(sine, view_pos.w) : asinh(sine)) / sine : on_map;
 }
 #endif
 
@@ -58,7 +58,7 @@ void main() {
     vec3 bent = bb_project(flat_point);
     mat2x3 tangents = bb_tangents(flat_point, bent, bb_flat_normal());
     vec3 normal = bb_normal(tangents);
-    vec3 color = a_paint.rgb + a_paint.a * a_color.rgb;
+    vec3 color = a_vertex_color.rgb + a_vertex_color.a * a_color.rgb;
     float glow = a_surface.y;
     vec3 checks = (flat_point + u_anchor_in_checks) * u_checks;
     v_pattern = vec3(a_surface.x < 0.0 ? 0.5 : checks.x, checks.y + checks.z, abs(a_surface.x)); // below 0: stripes
@@ -72,22 +72,22 @@ void main() {
 #endif
 #ifdef BB_REACH
     vec3 in_play = mix(flat_point, flat_point.xzy * vec3(1.0, 1.0, 8.0), u_reach_floor);
-    v_reach = vec3(in_play.xy * u_reach_map.xy + u_reach_map.zw, in_play.z);
+    v_reach = vec3(in_play.xy * u_reach_transform.xy + u_reach_transform.zw, in_play.z);
 #endif
 
-    // Looking up a little way off the surface keeps it from shadowing itself.
-    v_in_shadow_map = (u_shadow_matrix * vec4(bent + u_shadow_lift * normal, 1.0)).xyz * 0.5 + 0.5;
+    // Offsetting along the normal prevents shadow acne.
+    v_shadow_coord = (u_shadow_matrix * vec4(bent + u_shadow_normal_offset * normal, 1.0)).xyz * 0.5 + 0.5;
 #ifdef BB_CURVED
-    vec3 up = bb_carried(u_up_in_space, bent), to_sun = bb_carried(u_sun_in_space, bent);
+    vec3 up = bb_to_map_direction(u_up_in_space, bent), to_sun = bb_to_map_direction(u_sun_in_space, bent);
     v_from_eye = bb_from_eye(bent);
-    v_in_shadow_map.z = u_space.x * dot(bent, bent) > 9.0 ? -1.0 : v_in_shadow_map.z; // the far side is in no shadow
+    v_shadow_coord.z = u_space.x * dot(bent, bent) > 9.0 ? -1.0 : v_shadow_coord.z; // no shadows on the far side
 #else
     vec3 up = u_up, to_sun = u_to_sun;
     v_from_eye = bent - u_eye;
 #endif
-    v_shade = color * bb_shade(dot(normal, up), glow);
-    v_sun = color * bb_sun(dot(normal, to_sun), glow);
+    v_ambient = color * bb_ambient(dot(normal, up), glow);
+    v_sunlight = color * bb_sunlight(dot(normal, to_sun), glow);
 #if defined(BB_ART) || defined(BB_SPRITE)
-    v_shade = color; // its light is painted in
+    v_ambient = color; // unlit
 #endif
 }

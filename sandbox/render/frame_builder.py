@@ -1,4 +1,4 @@
-"""Keeps what is derived from the level and the bend, and makes it again only when its sources change."""
+"""Builds a `Frame` from a `View`."""
 
 from __future__ import annotations
 
@@ -40,19 +40,17 @@ from sandbox.util.types import BoolArray, FloatArray
 
 
 class FrameBuilder:
+    """Builds frames. What it derives from the level and the bend is cached until its inputs change."""
+
     def __init__(self, shaders: ShaderCache) -> None:
         self.problems: list[Problem] = []
         self.probe, self.scene_builder = BendProbe(), SceneBuilder()
         self._shaders, self._environment, self._asset_cache = shaders, EnvironmentBuilder(), AssetCache()
-        self._tiling_meshes, self._bend_state, self._flat_bend_state = (
-            TilingMeshes(),
-            Memo[BendState](),
-            Memo[BendState](),
-        )
-        self._tessellation, self._budgeted_tessellation = (
-            TessellationCache(),
-            Memo[tuple[Tessellation, list[Problem]]](),
-        )
+        self._tiling_meshes = TilingMeshes()
+        self._bend_state = Memo[BendState]()
+        self._flat_bend_state = Memo[BendState]()
+        self._tessellation = TessellationCache()
+        self._budgeted_tessellation = Memo[tuple[Tessellation, list[Problem]]]()
         self._bounds, self._culling_grid, self._bend_problems = Memo[Aabb](), Memo[CullingGrid](), Memo[list[Problem]]()
 
     @property
@@ -60,77 +58,76 @@ class FrameBuilder:
         return self.scene_builder.assets
 
     def bend_state(self, level: Level) -> BendState:
-        return self._cached_bend_state(
-            level, 0.0 if level.params.camera.mode == "side" else level.params.bend.amount, self._bend_state
-        )
+        """Return the level's bend state. The side view is always flat."""
+        amount = 0.0 if level.params.camera.mode == "side" else level.params.bend.amount
+        return self._cached_bend_state(level, amount, self._bend_state)
 
     def prepare(self, level: Level) -> tuple[BendState, Tessellation]:
-        """Take in the level's files, and note any problem. Too fine a tolerance is one, and is not followed."""
-        bending, refused = self.bend_state(level), self._load_assets(level)
-        content, look = self._content_bounds(level.layout, bending), level.params.look
-        wanted = self._tessellation.get(bending, *content, level.params.render.tolerance)
-        fineness, excess = self._budgeted_tessellation.get(
-            (level.document, level.layout, wanted), lambda: fit_triangle_budget(level, wanted)
+        """Load the level's assets, measure its bend, and update `problems`.
+
+        A tolerance that would exceed the triangle budget is reported, and a coarser tessellation is returned.
+        """
+        bend_state, asset_problems = self.bend_state(level), self._load_assets(level)
+        bounds, look = self._content_bounds(level.layout, bend_state), level.params.look
+        requested = self._tessellation.get(bend_state, *bounds, level.params.render.tolerance)
+        tessellation, budget_problems = self._budgeted_tessellation.get(
+            (level.document, level.layout, requested), lambda: fit_triangle_budget(level, requested)
         )
-        surrounded = (look.sea or look.backdrop) and not look.plain and not bending.bend.flat_surroundings
+        bends_environment = (look.sea or look.backdrop) and not look.plain and not bend_state.bend.flat_surroundings
         self.problems = (
-            refused
-            + excess
+            asset_problems
+            + budget_problems
             + level.tiling_problems()
             + self._bend_problems.get(
-                (bending, level.layout, surrounded),
+                (bend_state, level.layout, bends_environment),
                 lambda: find_bend_problems(
-                    bending, *(include_environment(level.layout, content) if surrounded else content)
+                    bend_state, *(include_environment(level.layout, bounds) if bends_environment else bounds)
                 ),
             )
         )
-        return bending, fineness
+        return bend_state, tessellation
 
     def build(self, view: View, aspect: float) -> Frame:
+        """Build the frame for a view whose scene pane is `aspect` times as wide as it is high."""
         level, snapshot, layout = view.level, view.snapshot, view.level.layout
-        bending, fineness = self.prepare(level)
-        if level.explored and snapshot.explorer and bending.space:
-            outing = ExplorerView(snapshot.explorer, bending.space, level.params.explorer.view == "inside")
-            return self._build_explorer_frame(view, bending, fineness, outing, aspect)
-        followed, stand = _follow_point(view, bending), None
-        anchor, window, content = (
-            bending.anchor_for(followed),
-            bending.draw_range,
-            self._content_bounds(layout, bending),
-        )
+        bend_state, tessellation = self.prepare(level)
+        if level.explored and snapshot.explorer and bend_state.space:
+            explorer_view = ExplorerView(snapshot.explorer, bend_state.space, level.params.explorer.view == "inside")
+            return self._build_explorer_frame(view, bend_state, tessellation, explorer_view, aspect)
+        follow_point, vr_origin = _follow_point(view, bend_state), None
+        anchor = bend_state.anchor_for(follow_point)
+        draw_range = bend_state.draw_range
+        bounds = self._content_bounds(layout, bend_state)
         if level.params.camera.mode == "side":
-            anchor, window = _side_view_range(level, snapshot, aspect)
+            anchor, draw_range = _side_view_range(level, snapshot, aspect)
         if view.vr_pose:
-            stand = build_vr_origin(
-                level, view.vr_pose, bending, camera_subject(level, snapshot, bending, anchor), aspect
-            )
-            camera = head_camera(level, stand, view.vr_pose)
+            subject = camera_subject(level, snapshot, bend_state, anchor)
+            vr_origin = build_vr_origin(level, view.vr_pose, bend_state, subject, aspect)
+            camera = head_camera(level, vr_origin, view.vr_pose)
         else:
-            camera = build_camera(level, snapshot, bending, anchor, aspect)
-        surround = self._build_environment(level, bending, anchor, content)
-        placing = DrawContext(
-            anchor, window, layout.periods, fineness, _floating_origin(view, anchor), view.live, view.editing
-        )
-        frame = replace(
-            self._build_frame(view, bending, placing, camera, surround), follow_point=followed, vr_origin=stand
-        )
+            camera = build_camera(level, snapshot, bend_state, anchor, aspect)
+        environment = self._build_environment(level, bend_state, anchor, bounds)
+        origin = _floating_origin(view, anchor)
+        context = DrawContext(anchor, draw_range, layout.periods, tessellation, origin, view.live, view.editing)
+        frame = self._build_frame(view, bend_state, context, camera, environment)
+        frame = replace(frame, follow_point=follow_point, vr_origin=vr_origin)
         if not level.params.render.culling:
             return frame
-        sources = layout, self.assets, bending, window
-        lattice = self._culling_grid.get(sources, lambda: build_culling_grid(layout, content, bending, window))
-        return with_camera(replace(frame, culling_grid=lattice), camera)
+        cache_key = layout, self.assets, bend_state, draw_range
+        grid = self._culling_grid.get(cache_key, lambda: build_culling_grid(layout, bounds, bend_state, draw_range))
+        return with_camera(replace(frame, culling_grid=grid), camera)
 
     def measure_vr_alignment(self, view: View) -> tuple[bool, float]:
-        """Whether the level stands still round a VR player, and the bearing of the player's figure from there."""
+        """Return whether the level is stationary round the VR origin, and the player's bearing in radians."""
         assert view.vr_pose is not None
-        level, bending = view.level, self.prepare(view.level)[0]
+        level, bend_state = view.level, self.prepare(view.level)[0]
         if level.explored:
             return False, 0.0
-        figure = bending.relative_to_anchor(
-            level.layout.to_3d(view.snapshot.player.at), bending.anchor_for(_follow_point(view, bending))
+        player_position = bend_state.relative_to_anchor(
+            level.layout.to_3d(view.snapshot.player.at), bend_state.anchor_for(_follow_point(view, bend_state))
         )
-        eye = vr_origin_position(level, bending, vr_floor_height(level, view.vr_pose))
-        return bending.stationary, bearing(eye, np.nan_to_num(bending.evaluate(figure).bent))
+        eye = vr_origin_position(level, bend_state, vr_floor_height(level, view.vr_pose))
+        return bend_state.stationary, bearing(eye, np.nan_to_num(bend_state.evaluate(player_position).bent))
 
     def free(self) -> None:
         self.probe.free()
@@ -139,7 +136,7 @@ class FrameBuilder:
         self.scene_builder.free()
 
     def _load_assets(self, level: Level) -> list[Problem]:
-        """If they are refused, the last good ones stay."""
+        """Load the level's assets and return any errors, in which case the last good assets are kept."""
         try:
             self.scene_builder.assets = self._asset_cache.load(level)
         except LevelError as error:
@@ -149,105 +146,123 @@ class FrameBuilder:
     def _cached_bend_state(self, level: Level, amount: float, memo: Memo[BendState]) -> BendState:
         bend, layout = self._shaders.bend, level.layout
         uniforms = bend_uniforms(bend, layout, level.params)
-        sources = self._shaders["probe"], bend, uniforms, amount, level.params.render.draw_distance, layout.periods
+        inputs = self._shaders["probe"], bend, uniforms, amount, level.params.render.draw_distance, layout.periods
         space = level.space if bend.curvature_sign else None  # the bend in the shaders may be the last good one
-        return memo.get((*sources, space), lambda: BendState(self.probe, *sources, space))
+        return memo.get((*inputs, space), lambda: BendState(self.probe, *inputs, space))
 
-    def _content_bounds(self, layout: LevelData, bending: BendState) -> Aabb:
+    def _content_bounds(self, layout: LevelData, bend_state: BendState) -> Aabb:
         low, high = self._bounds.get((layout, self.assets), lambda: level_bounds(layout, self.assets))
-        if bending.space and not layout.on_floor:  # the anchor may be at any height among them
-            reach = high[1] - low[1] + 2
-            return np.array([0, -reach, low[2]]), np.array([0, reach, high[2]])
+        if bend_state.space and not layout.on_floor:  # the anchor can be at any height within the level
+            half_height = high[1] - low[1] + 2
+            return np.array([0, -half_height, low[2]]), np.array([0, half_height, high[2]])
         return low, high
 
-    def _build_environment(self, level: Level, bending: BendState, anchor: FloatArray, content: Aabb) -> Environment:
-        flat = self._cached_bend_state(level, 0.0, self._flat_bend_state) if bending.bend.flat_surroundings else bending
-        surround = self._environment.build(level, bending, flat, anchor, content)
-        if not (bending.space and bending.full_space and surround.horizon):
-            return surround
-        where = backdrop_tiling(level, bending.space, bending.full_space.radius, anchor)
-        if level.layout.on_floor or not where.opacity:
-            return surround
-        depth = min((content[1][2] + 0.5) / bending.full_space.radius, 1.0)
-        tiles, cubes = self._tiling_meshes.draw_lists(level, bending.space, where, round(depth, 3))
-        tiles = [] if level.layout.terrain else tiles  # they would cut through the landscape
-        return replace(surround, tiling_placement=where, tiles=tiles, cubes=cubes)
+    def _build_environment(self, level: Level, bend_state: BendState, anchor: FloatArray, bounds: Aabb) -> Environment:
+        flat = (
+            self._cached_bend_state(level, 0.0, self._flat_bend_state)
+            if bend_state.bend.flat_surroundings
+            else bend_state
+        )
+        environment = self._environment.build(level, bend_state, flat, anchor, bounds)
+        if not (bend_state.space and bend_state.full_space and environment.horizon):
+            return environment
+        placement = backdrop_tiling(level, bend_state.space, bend_state.full_space.radius, anchor)
+        if level.layout.on_floor or not placement.opacity:
+            return environment
+        depth = min((bounds[1][2] + 0.5) / bend_state.full_space.radius, 1.0)
+        tiles, cubes = self._tiling_meshes.draw_lists(level, bend_state.space, placement, round(depth, 3))
+        tiles = [] if level.layout.terrain else tiles  # they would intersect the terrain
+        return replace(environment, tiling_placement=placement, tiles=tiles, cubes=cubes)
 
     def _build_explorer_frame(
-        self, view: View, still: BendState, fineness: Tessellation, outing: ExplorerView, aspect: float
+        self, view: View, base_state: BendState, tessellation: Tessellation, explorer_view: ExplorerView, aspect: float
     ) -> Frame:
-        level, params, space = view.level, view.level.params, outing.space
-        bending = still.with_motion(outing.foot_to_map @ outing.level_to_foot, from_inside=outing.inside)
-        camera, where = outing.camera(level, space.radius * bending.amount, aspect), outing.ground_tiling(level)
-        stand = None
+        level, params, space = view.level, view.level.params, explorer_view.space
+        bend_state = base_state.with_motion(
+            explorer_view.foot_to_map @ explorer_view.level_to_foot, from_inside=explorer_view.inside
+        )
+        camera, placement = (
+            explorer_view.camera(level, space.radius * bend_state.amount, aspect),
+            explorer_view.ground_tiling(level),
+        )
+        vr_origin = None
         if view.vr_pose:
-            stand = build_explorer_vr_origin(level, view.vr_pose, outing.viewpoint, camera)
-            camera = head_camera(level, stand, view.vr_pose)
-        tiles, cubes = ([], []) if params.look.plain else self._tiling_meshes.draw_lists(level, space, where, 0.0)
-        surround = Environment(bending, outing.horizon(), tiling_placement=where, tiles=tiles, cubes=cubes)
-        # A loop is repeated only as it goes round a sphere: elsewhere the level is a place, which can be left.
-        periods, anchor = (level.layout.period * (space.sign > 0), 0), outing.anchor
-        placing = DrawContext(anchor, bending.draw_range, periods, fineness, _floating_origin(view, anchor), view.live)
-        frame = self._build_frame(view, bending, placing, camera, surround)
-        if outing.viewpoint.origin_transform is None:
+            vr_origin = build_explorer_vr_origin(level, view.vr_pose, explorer_view.viewpoint, camera)
+            camera = head_camera(level, vr_origin, view.vr_pose)
+        tiles, cubes = ([], []) if params.look.plain else self._tiling_meshes.draw_lists(level, space, placement, 0.0)
+        environment = Environment(
+            bend_state, explorer_view.horizon(), tiling_placement=placement, tiles=tiles, cubes=cubes
+        )
+        # A loop repeats only round a sphere. Elsewhere the level is drawn once, and the explorer can leave it.
+        periods, anchor = (level.layout.period * (space.sign > 0), 0), explorer_view.anchor
+        context = DrawContext(
+            anchor, bend_state.draw_range, periods, tessellation, _floating_origin(view, anchor), view.live
+        )
+        frame = self._build_frame(view, bend_state, context, camera, environment)
+        if explorer_view.viewpoint.origin_transform is None:
             frame = replace(frame, opaque=[], art=[], ghosts=(), open_world=None)
-        walker = [] if outing.inside else [self.scene_builder.build_explorer(level, view.snapshot, outing, fineness)]
-        return with_camera(replace(frame, opaque=frame.opaque + walker, explorer_view=outing, vr_origin=stand), camera)
+        explorer = (
+            []
+            if explorer_view.inside
+            else [self.scene_builder.build_explorer(level, view.snapshot, explorer_view, tessellation)]
+        )
+        return with_camera(
+            replace(frame, opaque=frame.opaque + explorer, explorer_view=explorer_view, vr_origin=vr_origin), camera
+        )
 
     def _build_frame(
-        self, view: View, bending: BendState, placing: DrawContext, camera: Camera, surround: Environment
+        self, view: View, bend_state: BendState, context: DrawContext, camera: Camera, environment: Environment
     ) -> Frame:
-        """With nothing culled."""
-        actors = self.scene_builder.build_opaque(view.level, view.snapshot, bending, placing)
+        """Build a frame that has no culler yet."""
+        opaque = self.scene_builder.build_opaque(view.level, view.snapshot, bend_state, context)
         return Frame(
             level=view.level,
             snapshot=view.snapshot,
-            bend_state=bending,
-            follow_point=placing.anchor,
-            anchor=placing.anchor,
-            draw_range=placing.draw_range,
+            bend_state=bend_state,
+            follow_point=context.anchor,
+            anchor=context.anchor,
+            draw_range=context.draw_range,
             camera=camera,
-            content_bounds=self._content_bounds(view.level.layout, bending),
-            opaque=actors,
-            art=self.scene_builder.build_art(view.level, bending, placing),
-            open_world=self.scene_builder.build_open_world(view.level, placing),
-            bitmaps=self.scene_builder.bitmaps(view.level, placing),
-            environment=surround,
+            content_bounds=self._content_bounds(view.level.layout, bend_state),
+            opaque=opaque,
+            art=self.scene_builder.build_art(view.level, bend_state, context),
+            open_world=self.scene_builder.build_open_world(view.level, context),
+            bitmaps=self.scene_builder.bitmaps(view.level, context),
+            environment=environment,
             culler=None,
             trails=view.trails,
-            ghosts=self.scene_builder.build_ghosts(view.level, view.snapshot, view.trails, bending, placing),
+            ghosts=self.scene_builder.build_ghosts(view.level, view.snapshot, view.trails, bend_state, context),
             reach_mask=view.reach_mask,
         )
 
 
 def with_camera(frame: Frame, camera: Camera) -> Frame:
-    """The same moment through a camera, and culled for that one."""
-    sight: GridCuller | RigidCuller | None = None
+    """Return the frame with another camera, and a culler for that camera."""
+    culler: GridCuller | RigidCuller | None = None
     if frame.culling_grid:
-        sight = frame.culling_grid.cull(
-            camera.view_projection, _sea_occlusion_test(frame.environment, camera, frame.draw_range)
-        )
+        occluded = _sea_occlusion_test(frame.environment, camera, frame.draw_range)
+        culler = frame.culling_grid.cull(camera.view_projection, occluded)
     elif frame.explorer_view and frame.level.params.render.culling:
         inside = frame.explorer_view.inside
-        sight = (
+        culler = (
             RigidCuller(None, camera.spheres_visible)
             if inside
             else RigidCuller(Frustum.from_matrix(camera.view_projection))
         )
-    return replace(frame, camera=camera, culler=sight)
+    return replace(frame, camera=camera, culler=culler)
 
 
-def _follow_point(view: View, bending: BendState) -> FloatArray:
+def _follow_point(view: View, bend_state: BendState) -> FloatArray:
     level, snapshot = view.level, view.snapshot
-    followed = level.layout.to_3d(snapshot.focus if view.flying else snapshot.player.at)
-    if bending.space and not level.layout.on_floor:
+    follow_point = level.layout.to_3d(snapshot.focus if view.flying else snapshot.player.at)
+    if bend_state.space and not level.layout.on_floor:
         height = vr_floor_height(level, view.vr_pose) if view.vr_pose else snapshot.focus[1]
-        followed[1] = height + level.params.camera.aim_height
-    return followed
+        follow_point[1] = height + level.params.camera.aim_height
+    return follow_point
 
 
 def _floating_origin(view: View, anchor: FloatArray) -> FloatArray | None:
-    """The snapshot's, unless the view has gone far from the player."""
+    """Return an open level's floating origin: the snapshot's, unless the view is far from the player."""
     layout, origin, world = view.level.layout, view.snapshot.origin, view.level.params.world
     if layout.edges != "open":
         return None
@@ -257,19 +272,21 @@ def _floating_origin(view: View, anchor: FloatArray) -> FloatArray | None:
 
 
 def _side_view_range(level: Level, snapshot: Snapshot, aspect: float) -> tuple[FloatArray, DrawRange]:
-    layout, (x, y, *halves) = level.layout, side_view_rect(level, snapshot, aspect)
+    """Return the anchor and the draw range of the side view."""
+    layout, (x, y, *half_sizes) = level.layout, side_view_rect(level, snapshot, aspect)
     laps = MAX_FLOOR_LAPS if layout.periods[1] else MAX_LAPS
-    across, along = (min(half, laps * period or half) for half, period in zip(halves, layout.periods, strict=True))
+    half_x, half_z = (min(half, laps * period or half) for half, period in zip(half_sizes, layout.periods, strict=True))
     if layout.on_floor:
-        return np.array([x, 0, y]), DrawRange(-across, across, -along, along)
-    return np.array([x, 0, 0]), DrawRange(-across, across)
+        return np.array([x, 0, y]), DrawRange(-half_x, half_x, -half_z, half_z)
+    return np.array([x, 0, 0]), DrawRange(-half_x, half_x)
 
 
 def _sea_occlusion_test(
-    surround: Environment, camera: Camera, window: DrawRange
+    environment: Environment, camera: Camera, draw_range: DrawRange
 ) -> Callable[[FloatArray], BoolArray] | None:
-    sea, (x, y, z) = surround.occluder, camera.eye
-    over_sea = window.left < x < window.right and window.near < z < window.far
-    if sea and surround.horizon and over_sea and y > surround.horizon.height_at(camera.eye) + 1:
+    """Return a test for whether the sea hides bent points, or None unless the camera is above a sea that can."""
+    sea, (x, y, z) = environment.occluder, camera.eye
+    over_sea = draw_range.left < x < draw_range.right and draw_range.near < z < draw_range.far
+    if sea and environment.horizon and over_sea and y > environment.horizon.height_at(camera.eye) + 1:
         return partial(sea.occludes, camera.eye)
     return None

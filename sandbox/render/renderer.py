@@ -1,4 +1,4 @@
-"""The one way from a View to pixels, for the window and for screenshots alike."""
+"""The renderer's entry point: draws a `View`, for the window and for screenshots alike."""
 
 from __future__ import annotations
 
@@ -20,14 +20,12 @@ from sandbox.level.geometry.curved_space import MIN_EXPLORE_AMOUNT
 from sandbox.level.loading import Level
 from sandbox.level.params.quality import VR_OVERRIDES, render_overrides
 from sandbox.render.bend.bend_state import BendState
-from sandbox.render.cameras.vr_origin import with_emulated_vr_pose
 from sandbox.render.diagram.labels import BACKGROUND
 from sandbox.render.diagram.page_builder import AnyPage, PageBuilder
-from sandbox.render.draw_list import RenderStats
 from sandbox.render.export.bake import BakedMesh, bake_level
 from sandbox.render.frame import Frame
 from sandbox.render.frame_builder import FrameBuilder
-from sandbox.render.gl.resources import Framebuffer, RenderTarget, resize_target
+from sandbox.render.gl.resources import Framebuffer, RenderStats, RenderTarget, resize_target
 from sandbox.render.gl.shader_cache import Defines, ShaderCache
 from sandbox.render.overlay.canvas import Canvas, Rect
 from sandbox.render.overlay.scene_overlay import SceneOverlay
@@ -38,35 +36,36 @@ from sandbox.render.passes.mesh_pass import pattern_defines
 from sandbox.render.passes.picking import Pick, Picker
 from sandbox.render.passes.scene_passes import ScenePasses
 from sandbox.render.passes.stereo import Pane, SubView, plan_for_headset, plan_for_screen
-from sandbox.render.view import COIN_COUNT_KEY, View
+from sandbox.render.view import COIN_COUNT_KEY, View, with_emulated_vr_pose
 from sandbox.util.caching import Memo
 from sandbox.util.types import FloatArray, Point
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_SWATCH_PIXELS = 128  # to a unit of a material
-_DEFAULT_ASPECT = 16 / 9  # of the scene whose view cone is shown when only the diagram is
+_SWATCH_PIXELS = 128  # per unit of a pattern
+_DEFAULT_ASPECT = 16 / 9  # of the camera whose view cone the diagram shows when there is no scene pane
 
 
 class Renderer:
-    """Needs a current OpenGL context for all of its life."""
+    """Draws views, picks from the last one drawn, and bakes levels for export.
+
+    It needs a current OpenGL context for all of its life.
+    """
 
     def __init__(self, shader_folder: Path = SHADERS) -> None:
         self.shaders = ShaderCache(shader_folder)
         self.device: str = GL.glGetString(GL.GL_RENDERER).decode()
         self.stats = RenderStats()
-        self.timings: dict[str, float] | None = None  # set to a dict to add up seconds by stage
-        self.frame: Frame | None = None  # these four are of the last draw
+        self.timings: dict[str, float] | None = None  # set this to a dict to accumulate seconds by stage
+        self.frame: Frame | None = None  # this and the next four describe the last draw
         self.panes: list[Pane] = []
         self.page: AnyPage | None = None
         self._view: View | None = None
         self._coin_count = ""
-        self._frame_builder, self._passes, self._canvas = (
-            FrameBuilder(self.shaders),
-            ScenePasses(self.shaders),
-            Canvas(),
-        )
+        self._frame_builder = FrameBuilder(self.shaders)
+        self._passes = ScenePasses(self.shaders)
+        self._canvas = Canvas()
         self._picker, self._pages = Picker(self._passes), PageBuilder()
         self._offscreen: RenderTarget | None = None
         self._compositor = Compositor(self.shaders, self._passes, self._canvas)
@@ -75,23 +74,27 @@ class Renderer:
 
     @property
     def problems(self) -> list[Problem]:
-        """What is wrong in the shaders, or too much to draw. The last good shaders are used meanwhile."""
+        """Errors in the shaders or the bend, and exceeded budgets. The last good shaders stay in use meanwhile."""
         return self.shaders.problems + self._frame_builder.problems
 
     @property
     def warnings(self) -> tuple[Problem, ...]:
-        """The images and models that are drawn as placeholders."""
+        """Problems with the images and models that are drawn as placeholders."""
         return self._frame_builder.assets.problems
 
     @property
     def uniforms(self) -> dict[str, Any]:
+        """The main shader program's uniforms as last set, for the inspector."""
         plain = self.frame is not None and self.frame.level.params.look.plain
-        return self.shaders["simple" if plain else "world"].uniform_values if self.shaders.ready else {}
+        return self.shaders["vertex_color" if plain else "world"].uniform_values if self.shaders.ready else {}
 
     def draw(self, view: View, window: Framebuffer | None = None, headset: EyeTargets | None = None) -> None:
-        """Into the window, or else off the screen, for `image`. With a headset, its scene is a mirror of that."""
+        """Draw a view into the window, or with no window off screen, for `image` to read.
+
+        With a headset, both eyes are drawn too, and the scene pane mirrors the first.
+        """
         view = self._effective_view(view)
-        # Going through a copy costs the software renderer 6 ms; but samples resolve only into their own format.
+        # Drawing off screen and blitting costs the software renderer 6 ms, but MSAA resolves only into its own format.
         if window and not view.level.params.render.antialias:
             self._draw(view, window, headset)
             return
@@ -102,7 +105,7 @@ class Renderer:
             self._offscreen.blit_to(window)
 
     def image(self) -> Image:
-        """The last picture drawn off the screen."""
+        """Return the last frame that was drawn off screen."""
         from PIL import Image
 
         assert self._offscreen is not None
@@ -111,15 +114,15 @@ class Renderer:
         return image
 
     def pick(self, pixel: Point) -> Pick | None:
-        """What is at a pixel of the last picture, in either pane."""
+        """Return what is at a pixel of the last frame, in the scene or in the diagram."""
         view, frame = self._view, self.frame
         if view is None or frame is None:
             return None
         if pixel[0] < view.scene_width:
             if (pane := self.pane_at(pixel)) is None:
                 return None
-            seen = replace(frame, camera=pane.camera)
-            return self._picker.pick(seen, (pane.width, view.size[1]), (pixel[0] - pane.left, pixel[1]))
+            pane_frame = replace(frame, camera=pane.camera)
+            return self._picker.pick(pane_frame, (pane.width, view.size[1]), (pixel[0] - pane.left, pixel[1]))
         point = self.page.flat_point_at((pixel[0] / view.density, pixel[1] / view.density)) if self.page else None
         return None if point is None else Pick(point)
 
@@ -127,35 +130,35 @@ class Renderer:
         return next((pane for pane in self.panes if pane.left <= pixel[0] < pane.left + pane.width), None)
 
     def measure_vr_alignment(self, view: View) -> tuple[bool, float]:
-        """As the theatre's, for a view that is about to be drawn."""
+        """Return `FrameBuilder.measure_vr_alignment` for a view that is about to be drawn."""
         view = self._effective_view(view)
         self._select_shaders(view.level)
         return self._frame_builder.measure_vr_alignment(view) if self.shaders.ready else (False, 0.0)
 
     def bend_points(self, level: Level, points: ArrayLike) -> FloatArray:
-        """Flat points, measured from the anchor, as the shader bends them."""
+        """Run the level's bend on flat points relative to the anchor."""
         self._select_shaders(self._effective_level(level, ()))
         raise_if_any(self.shaders.problems)
         return self._frame_builder.prepare(level)[0].evaluate(points, level.params.bend.amount).bent
 
     def check(self, level: Level) -> BendState:
-        """Raise LevelError unless the level can be drawn as it asks, in each zone too. Returns its own bend."""
+        """Raise LevelError unless the level can be drawn, in each zone too. Returns its bend state outside any zone."""
         raise_if_any(level.bend_errors())
-        for zones in (*(((number, 1.0),) for number in level.bending_zones), ()):
-            drawn = self._effective_level(level, zones)
-            self._select_shaders(drawn)
+        for zones in (*(((zone_index, 1.0),) for zone_index in level.bending_zones), ()):
+            effective = self._effective_level(level, zones)
+            self._select_shaders(effective)
             raise_if_any(self.shaders.problems)
-            bending, _ = self._frame_builder.prepare(drawn)
+            bend_state, _ = self._frame_builder.prepare(effective)
             raise_if_any(self._frame_builder.problems)
-        return bending
+        return bend_state
 
     def bake(self, level: Level) -> list[BakedMesh]:
-        """Raises LevelError."""
+        """Return the level's meshes as the bend deforms them. Raises LevelError if it cannot be drawn."""
         self.check(level)
         return bake_level(level, self._frame_builder, self.shaders)
 
     def render_swatch(self, pattern: str, units: Point, headroom: float) -> Bitmap:
-        """A piece of a material that repeats, with its factors divided by `headroom`."""
+        """Render a tileable piece of a procedural pattern, `units` in size, with its values divided by `headroom`."""
         target = RenderTarget((round(units[0] * _SWATCH_PIXELS), round(units[1] * _SWATCH_PIXELS)), [GL.GL_RGBA8])
         try:
             uniforms = {"u_period": units, "u_headroom": headroom, "u_waves": (0, 1)}
@@ -166,18 +169,17 @@ class Renderer:
             target.free()
 
     def warm_up(self, view: View) -> None:
-        """Compile now what each zone will need, so that walking into one does not stall the game."""
-        looks = {}
-        if view.level.layout.terrain:  # all of it, so that none of the last level's stands in
+        """Compile the shaders that each zone needs now, so that entering one does not stall the game."""
+        zone_by_variant = {}
+        if view.level.layout.terrain:  # build all of it now, so that no chunk of the previous level is shown meanwhile
             self.draw(replace(view, size=(64, 36), panes="scene", live=False))
-        for number in view.level.layout.zones:
-            params = (level := self._effective_level(view.level, ((number, 1.0),))).params
-            looks[
-                params.bend.kind, _shader_defines(level), not params.look.vignette, not params.look.depth_of_field
-            ] = number
-        for number in looks.values():
+        for zone_index in view.level.layout.zones:
+            params = (level := self._effective_level(view.level, ((zone_index, 1.0),))).params
+            key = params.bend.kind, _shader_defines(level), not params.look.vignette, not params.look.depth_of_field
+            zone_by_variant[key] = zone_index
+        for zone_index in zone_by_variant.values():
             self.draw(
-                replace(view, snapshot=replace(view.snapshot, zones=((number, 1.0),)), size=(64, 36), panes="scene")
+                replace(view, snapshot=replace(view.snapshot, zones=((zone_index, 1.0),)), size=(64, 36), panes="scene")
             )
 
     def free(self) -> None:
@@ -193,12 +195,12 @@ class Renderer:
             if each:
                 each.free()
 
-    def _draw(self, view: View, picture: Framebuffer, headset: EyeTargets | None) -> None:
+    def _draw(self, view: View, target: Framebuffer, headset: EyeTargets | None) -> None:
         self.stats, self._view, self.frame, self.page, self.panes = RenderStats(), view, None, None, []
         self._coin_count = ""
         self._select_shaders(view.level)
         if not self.shaders.ready:
-            _clear(picture)
+            _clear(target)
             return
         size = view.scene_width, view.size[1]
         aspect = size[0] / size[1] or _DEFAULT_ASPECT
@@ -208,39 +210,39 @@ class Renderer:
         eyes = view.vr_pose.eyes if view.vr_pose else ()
         plan = plan_for_headset(frame, eyes, headset.size, size) if headset and eyes else plan_for_screen(frame, size)
         self.panes = plan.panes
-        self._draw_scene(view, frame, plan.subviews, picture, headset if eyes else None)
-        if view.live and view.level.layout.terrain:  # while the scene is being painted
+        self._draw_scene(view, frame, plan.subviews, target, headset if eyes else None)
+        if view.live and view.level.layout.terrain:  # while the GPU draws the scene
             self._prefetch_terrain(view.level.params.world.budget / 1000)
         with self._timed("diagram and overlay"):
-            self._draw_overlays(replace(view, lines=()) if plan.subviews else view, frame, picture, aspect)
+            self._draw_overlays(replace(view, lines=()) if plan.subviews else view, frame, target, aspect)
         if size[0] and not plan.subviews:
             with self._timed("scene"):
-                self._passes.postprocess.apply(frame, picture, size, self.stats)
+                self._passes.postprocess.apply(frame, target, size, self.stats)
         with self._timed("diagram and overlay"):
-            self._canvas.flush(self.shaders["canvas"], picture, self.stats)
+            self._canvas.flush(self.shaders["canvas"], target, self.stats)
 
     def _prefetch_terrain(self, budget: float) -> None:
-        """Seconds in each sixtieth. A slow frame covers more ground, and would fall behind on a fast one's share."""
-        before, self._last_prefetch = self._last_prefetch, time.perf_counter()
-        sixtieths = min(max(60 * (self._last_prefetch - before), 0.5), 4)
+        """Build terrain ahead of the camera, for `budget` seconds per 1/60 s since the last call.
+
+        The time scales because a slow frame covers more ground, and would fall behind on a fixed amount.
+        """
+        previous, self._last_prefetch = self._last_prefetch, time.perf_counter()
+        sixtieths = min(max(60 * (self._last_prefetch - previous), 0.5), 4)
         self._frame_builder.scene_builder.prefetch(self._last_prefetch + budget * sixtieths)
 
-    def _draw_overlays(self, view: View, frame: Frame, picture: Framebuffer, aspect: float) -> None:
-        """What starts at the picture's left is left on the canvas."""
+    def _draw_overlays(self, view: View, frame: Frame, target: Framebuffer, aspect: float) -> None:
+        """Queue each pane's overlay and the diagram. The caller must flush the canvas for the leftmost pane."""
         (width, height), split, canvas = view.size, view.scene_width, self._canvas
         density = canvas.density = view.density
-        for left, across, camera in reversed(self.panes):
+        for left, pane_width, camera in reversed(self.panes):
             overlay = SceneOverlay(
-                canvas, replace(frame, camera=camera), Rect(0, 0, across / density, height / density)
+                canvas, replace(frame, camera=camera), Rect(0, 0, pane_width / density, height / density)
             )
             overlay.draw(view)
             self._coin_count = overlay.coin_count
             if left:
-                canvas.flush(
-                    self.shaders["canvas"],
-                    Framebuffer(picture.handle, (across, height), picture.left + left),
-                    self.stats,
-                )
+                region = Framebuffer(target.handle, (pane_width, height), target.left + left)
+                canvas.flush(self.shaders["canvas"], region, self.stats)
         if split < width:
             pane = Rect(split / density, 0, width / density, height / density)
             self.page = self._pages.build(
@@ -250,26 +252,25 @@ class Renderer:
 
     def _effective_view(self, view: View) -> View:
         view = with_emulated_vr_pose(view)
-        return replace(
-            view, level=self._effective_level(view.level, view.snapshot.zones, in_vr=view.vr_pose is not None)
-        )
+        level = self._effective_level(view.level, view.snapshot.zones, in_vr=view.vr_pose is not None)
+        return replace(view, level=level)
 
     def _effective_level(self, level: Level, zones: tuple[tuple[int, float], ...], *, in_vr: bool = False) -> Level:
-        """With its zones on top, and without the effects that its quality or its view leaves out."""
+        """Return the level as it is drawn: with zones applied, and without effects that the quality or view omits."""
 
         def make() -> Level:
             zoned = level if level.params.camera.mode == "side" and not in_vr else level.in_zones(zones)
-            if in_vr:  # where no zone may move the viewer
-                own = {
+            if in_vr:  # a zone must not move a VR viewer
+                viewer_params = {
                     name: value for name, value in level.params.values.items() if name.startswith(("camera.", "vr."))
                 }
-                zoned = zoned.with_values(own | VR_OVERRIDES | ({"vr.scale": 1.0} if zoned.explored else {}))
-            values = render_overrides(zoned.params, zoned.explored)
+                zoned = zoned.with_values(viewer_params | VR_OVERRIDES | ({"vr.scale": 1.0} if zoned.explored else {}))
+            overrides = render_overrides(zoned.params, zoned.explored)
             if zoned.params.camera.mode == "side":
-                values = values | {"explorer.mode": "off"}
+                overrides = overrides | {"explorer.mode": "off"}
             elif zoned.explored:
-                values = values | {"bend.amount": max(zoned.params.bend.amount, MIN_EXPLORE_AMOUNT)}
-            return zoned.with_values(values)
+                overrides = overrides | {"bend.amount": max(zoned.params.bend.amount, MIN_EXPLORE_AMOUNT)}
+            return zoned.with_values(overrides)
 
         return self._effective_levels.get((id(level), level, zones, in_vr), make)
 
@@ -277,16 +278,16 @@ class Renderer:
         self.shaders.select(level.bend, _shader_defines(level))
 
     def _draw_scene(
-        self, view: View, frame: Frame, shots: list[SubView], picture: Framebuffer, headset: EyeTargets | None
+        self, view: View, frame: Frame, subviews: list[SubView], target: Framebuffer, headset: EyeTargets | None
     ) -> None:
         sun = Sun.for_frame(frame)
-        if (view.scene_width or shots) and frame.level.params.look.shadows:
+        if (view.scene_width or subviews) and frame.level.params.look.shadows:
             with self._timed("shadows"):
-                self._passes.draw_shadows(frame, sun, self.stats, shared=bool(shots))
+                self._passes.draw_shadows(frame, sun, self.stats, shared=bool(subviews))
         with self._timed("scene"):
-            if shots or view.scene_width < view.size[0]:  # or the scene covers all of it
-                _clear(picture)
-            self._compositor.draw(view, frame, sun, shots, picture, headset, self.stats)
+            if subviews or view.scene_width < view.size[0]:  # otherwise the scene overwrites every pixel
+                _clear(target)
+            self._compositor.draw(view, frame, sun, subviews, target, headset, self.stats)
 
     @contextmanager
     def _timed(self, name: str) -> Iterator[None]:
@@ -299,11 +300,11 @@ class Renderer:
 
 def _shader_defines(level: Level) -> Defines:
     look = level.params.look
-    switches = {"SHADOWS": look.shadows, "SOFT_EDGES": level.params.render.antialias, "FOG": look.fog > 0}
-    return tuple(name for name, on in switches.items() if on)
+    enabled = {"SHADOWS": look.shadows, "SOFT_EDGES": level.params.render.antialias, "FOG": look.fog > 0}
+    return tuple(name for name, on in enabled.items() if on)
 
 
-def _clear(picture: Framebuffer) -> None:
-    picture.bind()
+def _clear(target: Framebuffer) -> None:
+    target.bind()
     GL.glClearColor(*BACKGROUND)
     GL.glClear(GL.GL_COLOR_BUFFER_BIT)

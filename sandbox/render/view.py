@@ -1,12 +1,15 @@
-"""What to draw, and how the picture is divided."""
+"""The renderer's input: what to draw, and how the output is split into panes."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+import numpy as np
+
 from sandbox.level.loading import Level
-from sandbox.render.cameras.vr_pose import VrPose
+from sandbox.render.cameras.vr_pose import Pose, VrPose, axes_from_angles
 from sandbox.state import Snapshot, Trail
 from sandbox.util.types import FloatArray, Triple
 
@@ -16,47 +19,61 @@ if TYPE_CHECKING:
 PaneLayout = Literal["split", "scene", "diagram"]
 
 PANE_LAYOUTS: tuple[PaneLayout, ...] = ("split", "scene", "diagram")
-# A key in a picture's `info`, and in its PNG. One small digit is too like edge noise to be compared by its pixels.
+# The key in an image's `info` and in its PNG. A pixel comparison cannot tell one small digit from edge noise.
 COIN_COUNT_KEY = "Coin count"
 
 _DIAGRAM_FRACTION = 0.36  # of the width
-_REFERENCE_SIZE = (900, 620)  # points; a smaller picture shrinks its lettering, and a much larger one grows it
+_REFERENCE_SIZE = (900, 620)  # points; text shrinks in a smaller output, and grows in a much larger one
 
 
 class LineSet(NamedTuple):
-    """Drawn over the scene, through the bend."""
+    """Line segments on the play plane, which follow the bend and are drawn over the scene."""
 
     edges: FloatArray  # (n, 2, 2): flat starts and ends, in metres
     color: str
     width: float = 1.5  # points
-    offset: float = 0.0  # m from the plane of play
-    single_lap: bool = False  # of a loop's laps, only in the one about the anchor
+    offset: float = 0.0  # m from the play plane
+    single_lap: bool = False  # on a loop, draw only in the lap round the anchor
 
 
 @dataclass(frozen=True)
 class View:
+    """A request to draw one snapshot of a level, with the output size and any overlays."""
+
     level: Level
     snapshot: Snapshot
     size: tuple[int, int]  # pixels
     panes: PaneLayout = "split"
     lines: tuple[LineSet, ...] = ()
     marker: Triple | None = None  # a flat point, marked in both panes
-    flying: bool = False  # the camera has left the player, so the anchor goes with its focus
-    live: bool = False  # more frames follow: terrain is made ahead, and after an edit it may take a few to catch up
-    screen_density: float = 1.0  # pixels to a point on the display
+    flying: bool = False  # the camera is detached from the player, so the anchor follows its focus
+    live: bool = False  # more frames follow, so terrain is prefetched, and may lag a few frames after an edit
+    screen_density: float = 1.0  # the display's pixels per point
     editing: bool = False  # the level is at rest, and may change in every frame
     vr_pose: VrPose | None = None  # in VR, real or emulated
     trails: tuple[Trail, ...] = ()
-    reach_mask: ReachMask | None = None  # the ground to tint
+    reach_mask: ReachMask | None = None  # reachable ground, to be tinted
 
     @property
     def density(self) -> float:
-        """Pixels to a point in this picture."""
+        """Pixels per point in this view."""
         fit = min(self.size[0] / _REFERENCE_SIZE[0], self.size[1] / _REFERENCE_SIZE[1]) / self.screen_density
         return self.screen_density * (max(fit, 0.5) if fit < 1 else max(1.0, round(fit * 4 / 1.2) / 4))
 
     @property
     def scene_width(self) -> int:
-        """Pixels. The scene is on the left, and the diagram has the rest."""
+        """The width of the scene pane in pixels. It is on the left, and the diagram has the rest."""
         width = self.size[0]
         return {"scene": width, "diagram": 0, "split": width - round(width * _DIAGRAM_FRACTION)}[self.panes]
+
+
+def with_emulated_vr_pose(view: View) -> View:
+    """Add a fixed head pose to a view that needs one and has no tracking: a panorama, or `vr.emulate`."""
+    params = view.level.params
+    if params.camera.mode == "side" or (view.vr_pose and (view.vr_pose.eyes or params.stereo.mode != "panorama")):
+        return view
+    if params.stereo.mode == "panorama":  # a panorama stays level, whatever an emulated head does
+        head = Pose(np.zeros(3), axes_from_angles(math.radians(params.camera.yaw)))
+        return replace(view, vr_pose=VrPose(head, yaw=0.0))
+    head = Pose(np.zeros(3), axes_from_angles(math.radians(params.camera.yaw), math.radians(params.camera.tilt)))
+    return replace(view, vr_pose=VrPose(head)) if params.vr.emulate else view

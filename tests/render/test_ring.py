@@ -51,7 +51,7 @@ def drawn_triangles(renderer, level):
     """The flat corners of the triangles that are sent for the level's still objects."""
     renderer.draw(View(level, Simulation(level).snapshot, (64, 36), "scene"))
     staged, found = renderer.frame.opaque[1], []
-    for number, instance in zip(staged.mesh_of, staged.instances, strict=True):
+    for number, instance in zip(staged.mesh_indices, staged.instances, strict=True):
         rows, triangles = staged.meshes[number].tessellate(staged.tessellation)
         found.append(rows[triangles, :3] + instance[:3])
     return np.concatenate(found)

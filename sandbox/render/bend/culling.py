@@ -1,4 +1,4 @@
-"""Culling for any bend, from a lattice of flat cells bent by its own GLSL."""
+"""Frustum culling under any bend, using a grid of flat cells whose bent bounds come from the bend's own GLSL."""
 
 from __future__ import annotations
 
@@ -16,103 +16,116 @@ from sandbox.util.types import BoolArray, FloatArray
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 _SIGNS = (-1) ** (3 - _CORNERS.sum(1))
 _TOP_CORNERS = 2 * _CORNERS[_CORNERS[:, 1] == 1] - 1
-_MIN_SUN_Y = 0.1  # the least y of the way to the sun at which a shadow's length is worth working out
+_MIN_SUN_Y = 0.1  # of the direction to the sun; below this, shadows are too long to cull by
 
 
 class Frustum(NamedTuple):
+    """A view frustum as six planes, which tests axis-aligned boxes."""
+
     planes: FloatArray
 
     @classmethod
     def from_matrix(cls, matrix: FloatArray) -> Frustum:
         return cls(np.vstack([matrix[3] + matrix[:3], matrix[3] - matrix[:3]]))
 
-    def plane_distances(self, centres: FloatArray, halves: FloatArray) -> FloatArray:
-        """For each plane and each box; below 0 when the box is wholly outside."""
-        return self.planes[:, :3] @ centres.T + np.abs(self.planes[:, :3]) @ halves.T + self.planes[:, 3:]
+    def plane_distances(self, centres: FloatArray, half_sizes: FloatArray) -> FloatArray:
+        """Return each box's greatest signed distance from each plane: below 0 if the box is wholly outside."""
+        return self.planes[:, :3] @ centres.T + np.abs(self.planes[:, :3]) @ half_sizes.T + self.planes[:, 3:]
 
-    def intersects(self, centres: FloatArray, halves: FloatArray) -> BoolArray:
-        return np.asarray(~(self.plane_distances(centres, halves) < 0).any(0))  # a box with no bounds counts as seen
+    def intersects(self, centres: FloatArray, half_sizes: FloatArray) -> BoolArray:
+        return np.asarray(~(self.plane_distances(centres, half_sizes) < 0).any(0))  # a NaN box counts as visible
 
     def boxes_visible(self, lows: FloatArray, highs: FloatArray) -> BoolArray:
-        """Whether any part of each box, which no bend moves, may be in view."""
+        """Return whether each box may be in view. The bend is not applied to them."""
         return self.intersects((lows + highs) / 2, (highs - lows) / 2)
 
 
 class RigidCuller(NamedTuple):
-    """For a space that moves in every frame: it culls rigid things, and lets all else through."""
+    """Culls only rigid instances. It is for a space that moves in every frame, where no grid could be reused."""
 
     frustum: Frustum | None = None
-    spheres_visible: Callable[[FloatArray], BoolArray] | None = (
-        None  # whether balls of the space, as in `Staged`, may be seen
-    )
+    spheres_visible: Callable[[FloatArray], BoolArray] | None = None  # tests `DrawList.bounding_spheres`
 
     def boxes_visible(self, lows: FloatArray, highs: FloatArray) -> BoolArray:
         return np.ones(len(lows), bool)
 
 
 class CullingGrid:
-    """Cells between flat lines in x, y and z about the anchor, each with the bounds of what it is bent into."""
+    """A grid of flat cells round the anchor, each with the bounding box of its bent shape.
 
-    def __init__(self, bending: BendState, *lines: FloatArray) -> None:
+    `lines` are the cell boundaries along x, y and z.
+    """
+
+    def __init__(self, bend_state: BendState, *lines: FloatArray) -> None:
         self._lines, self._shape = lines, [len(each) - 1 for each in lines]
         self._culler, flat = Memo[GridCuller](), grid_points(*lines)
-        bent, shown = bending.evaluate(flat)[:2]
-        if bending.space and bending.space.sign > 0:  # a cell beside the antipode is larger than its corners say
+        bent, shown = bend_state.evaluate(flat)[:2]
+        if bend_state.space and bend_state.space.sign > 0:  # a cell at the antipode outgrows its corners
             bent[~shown] = np.nan
-        least, most = _reduce_corners(np.minimum, bent), _reduce_corners(np.maximum, bent)
+        lows, highs = _reduce_corners(np.minimum, bent), _reduce_corners(np.maximum, bent)
         bulges = _reduce_corners(np.maximum, sum(_edge_bulges(bent, lines[axis], axis) for axis in range(3)))
-        self._centres = ((least + most) / 2).reshape(-1, 3)
-        self._half_sizes = ((most - least) / 2 + bulges + 1e-3).reshape(-1, 3)
-        # A ripple that is shorter than the cells slips between their corners, but not past a point inside each.
+        self._centres = ((lows + highs) / 2).reshape(-1, 3)
+        self._half_sizes = ((highs - lows) / 2 + bulges + 1e-3).reshape(-1, 3)
+        # A ripple shorter than a cell can miss its corners, so also sample one point inside each, and grow the boxes.
         corners, sizes = flat[:-1, :-1, :-1].reshape(-1, 3), (flat[1:, 1:, 1:] - flat[:-1, :-1, :-1]).reshape(-1, 3)
-        inner = bending.evaluate(corners + sizes * low_discrepancy_points(len(corners)))
-        misses = np.abs(inner.bent - self._centres)[inner.shown] - self._half_sizes[inner.shown]
-        self._half_sizes += 1.5 * np.nan_to_num(misses).max(0, initial=0)
+        inner = bend_state.evaluate(corners + sizes * low_discrepancy_points(len(corners)))
+        overshoots = np.abs(inner.bent - self._centres)[inner.shown] - self._half_sizes[inner.shown]
+        self._half_sizes += 1.5 * np.nan_to_num(overshoots).max(0, initial=0)
 
-    def cull(self, view_projection: FloatArray, hidden: Callable[[FloatArray], BoolArray] | None = None) -> GridCuller:
-        """`hidden` tells which bent points are behind something that also hides all between and below them."""
+    def cull(
+        self, view_projection: FloatArray, occluded: Callable[[FloatArray], BoolArray] | None = None
+    ) -> GridCuller:
+        """Return a culler for a camera.
+
+        `occluded` tests bent points against an occluder, which must also hide everything between and below the points
+        that it hides.
+        """
         return self._culler.get(
-            (view_projection.tobytes(), hidden), lambda: self._cull_uncached(view_projection, hidden)
+            (view_projection.tobytes(), occluded), lambda: self._cull_uncached(view_projection, occluded)
         )
 
     def _cull_uncached(
-        self, view_projection: FloatArray, hidden: Callable[[FloatArray], BoolArray] | None
+        self, view_projection: FloatArray, occluded: Callable[[FloatArray], BoolArray] | None
     ) -> GridCuller:
         frustum = Frustum.from_matrix(view_projection)
-        seen = frustum.intersects(self._centres, self._half_sizes)
-        if hidden:
-            seen[seen] = ~hidden(self._centres[seen] + _TOP_CORNERS[:, None] * self._half_sizes[seen]).all(0)
-        return GridCuller(self._lines, np.reshape(seen, self._shape), frustum)
+        visible = frustum.intersects(self._centres, self._half_sizes)
+        if occluded:
+            visible[visible] = ~occluded(
+                self._centres[visible] + _TOP_CORNERS[:, None] * self._half_sizes[visible]
+            ).all(0)
+        return GridCuller(self._lines, np.reshape(visible, self._shape), frustum)
 
     def cull_shadow_casters(
-        self, view_projection: FloatArray, light: FloatArray, sunward: FloatArray, floor: float
+        self, view_projection: FloatArray, shadow_matrix: FloatArray, to_sun: FloatArray, floor_height: float
     ) -> GridCuller:
-        """The cells within the `light` matrix whose shadows, falling to a bent height of `floor`, may be seen."""
-        view, lit = Frustum.from_matrix(view_projection), Frustum.from_matrix(light)
-        seen = lit.intersects(self._centres, self._half_sizes)
-        if sunward[1] > _MIN_SUN_Y:
-            lengths = (self._centres[:, 1] + self._half_sizes[:, 1] - floor).clip(0) / sunward[1]
-            gains = (view.planes[:, :3] @ -sunward).clip(0)[:, None] * lengths
-            seen &= ~(view.plane_distances(self._centres, self._half_sizes) + gains < 0).any(0)
-        return GridCuller(self._lines, np.reshape(seen, self._shape), lit)
+        """Return a culler for the shadow map's cells whose shadows, down to a bent `floor_height`, may be in view."""
+        view_frustum, shadow_frustum = Frustum.from_matrix(view_projection), Frustum.from_matrix(shadow_matrix)
+        visible = shadow_frustum.intersects(self._centres, self._half_sizes)
+        if to_sun[1] > _MIN_SUN_Y:
+            lengths = (self._centres[:, 1] + self._half_sizes[:, 1] - floor_height).clip(0) / to_sun[1]
+            gains = (view_frustum.planes[:, :3] @ -to_sun).clip(0)[:, None] * lengths
+            visible &= ~(view_frustum.plane_distances(self._centres, self._half_sizes) + gains < 0).any(0)
+        return GridCuller(self._lines, np.reshape(visible, self._shape), shadow_frustum)
 
     def min_bent_height(self, height: float) -> float:
-        """The least bent height of any cell that reaches above a flat one."""
+        """Return the lowest bent y of any cell that extends above a flat height."""
         bottoms = (self._centres[:, 1] - self._half_sizes[:, 1]).reshape(self._shape)
         return float(np.nanmin(bottoms[:, self._lines[1][1:] > height], initial=np.inf))
 
 
 class GridCuller:
-    def __init__(self, lines: tuple[FloatArray, ...], seen: BoolArray, frustum: Frustum) -> None:
+    """The visible cells of a `CullingGrid`, in a summed-volume table that tests any flat box in constant time."""
+
+    def __init__(self, lines: tuple[FloatArray, ...], visible: BoolArray, frustum: Frustum) -> None:
         self._lines, self.frustum = lines, frustum
-        # Nothing is known outside the lattice, so a border of cells that are always seen stands for it.
-        self._summed_volume = sums = np.zeros([side + 3 for side in seen.shape], np.int32)
-        sums[1:, 1:, 1:], sums[2:-1, 2:-1, 2:-1] = 1, seen
+        # Nothing is known outside the grid, so it gets a border of cells that are always visible.
+        self._summed_volume = sums = np.zeros([side + 3 for side in visible.shape], np.int32)
+        sums[1:, 1:, 1:], sums[2:-1, 2:-1, 2:-1] = 1, visible
         for axis in range(3):
             np.add.accumulate(sums, axis, out=sums)
 
     def boxes_visible(self, lows: FloatArray, highs: FloatArray) -> BoolArray:
-        """Whether any part of each flat box may be in view."""
+        """Return whether any part of each flat box may be in view."""
         x, y, z = (
             np.array([line.searchsorted(low), line.searchsorted(high) + 1])
             for line, low, high in zip(self._lines, lows.T, highs.T, strict=True)
@@ -123,13 +136,14 @@ class GridCuller:
 
 
 def _reduce_corners(combine: np.ufunc, values: Any) -> FloatArray:
+    """Combine the values at each cell's eight corners."""
     values = combine(values[1:], values[:-1])
     values = combine(values[:, 1:], values[:, :-1])
     return np.asarray(combine(values[:, :, 1:], values[:, :, :-1]))
 
 
 def _edge_bulges(bent: FloatArray, line: FloatArray, axis: int) -> FloatArray:
-    """At each point, twice the most that an edge beside it can bow out: its length squared, by curvature, over 8."""
+    """Return, at each grid point, twice the most that an adjacent edge can bow out: length² × curvature / 8."""
     lengths = np.diff(line)[:, None, None, None]
     slopes = np.diff(np.moveaxis(bent, axis, 0), axis=0) / lengths
     curvatures = np.abs(np.diff(slopes, axis=0)) * 2 / (lengths[1:] + lengths[:-1])

@@ -1,4 +1,4 @@
-"""Runs the bend's own GLSL on points, and reads the answers back."""
+"""Runs a bend's GLSL on arbitrary points, and reads the results back through transform feedback."""
 
 from __future__ import annotations
 
@@ -15,21 +15,23 @@ from sandbox.render.gl.resources import Buffer, RenderTarget, ShaderProgram, Ver
 from sandbox.util.types import BoolArray, FloatArray
 
 _OUTPUT_WIDTH = 9  # floats
-_INFINITE = 1e18  # m; its square would be, in float32
+_INFINITE = 1e18  # m; the square of more than this overflows float32
 
 
 class BendSamples(NamedTuple):
-    """Each has the shape of the points that were asked about."""
+    """What a bend's functions return at some points. Each array's leading axes are those of the points."""
 
     bent: FloatArray
     shown: BoolArray
-    non_finite: BoolArray  # the bend says that it is valid there, but gives NaN or infinity
+    non_finite: BoolArray  # `shown()` is true there, but `bend()` returns NaN or infinity
     viewer: FloatArray
     scrolls: BoolArray
     angle: FloatArray  # rad
 
 
 class BendProbe:
+    """Owns the buffers for evaluating a vertex shader on the GPU without drawing."""
+
     def __init__(self) -> None:
         self._input, self._output, self._vertex_array = Buffer(), Buffer(), VertexArray()
         self._vertex_array.add_attributes(self._input, [4])
@@ -38,32 +40,32 @@ class BendProbe:
     def evaluate(
         self, program: ShaderProgram, uniforms: Mapping[str, Any], points: ArrayLike, amounts: ArrayLike
     ) -> BendSamples:
-        """`points` are measured from the anchor, and `amounts` broadcast over them."""
+        """Run the probe program on flat points relative to the anchor. `amounts` is broadcast over them."""
         points = np.asarray(points)
-        questions = np.empty((*points.shape[:-1], 4), np.float32)
-        questions[..., :3], questions[..., 3] = points, amounts
-        answers = np.empty((*points.shape[:-1], _OUTPUT_WIDTH), np.float32)
-        if answers.size:
+        inputs = np.empty((*points.shape[:-1], 4), np.float32)
+        inputs[..., :3], inputs[..., 3] = points, amounts
+        outputs = np.empty((*points.shape[:-1], _OUTPUT_WIDTH), np.float32)
+        if outputs.size:
             program.use(uniforms)
-            self._input.upload(questions)
+            self._input.upload(inputs)
             self._vertex_array.bind()
-            self.capture(lambda: GL.glDrawArrays(GL.GL_POINTS, 0, questions.size // 4), answers)
-        found = answers.astype(np.float64)
-        valid, finite = found[..., 3] > 0, (np.abs(found[..., :3]) < _INFINITE).all(-1)
-        found[~finite, :3] = np.nan
+            self.capture(lambda: GL.glDrawArrays(GL.GL_POINTS, 0, inputs.size // 4), outputs)
+        values = outputs.astype(np.float64)
+        valid, finite = values[..., 3] > 0, (np.abs(values[..., :3]) < _INFINITE).all(-1)
+        values[~finite, :3] = np.nan
         return BendSamples(
-            found[..., :3], valid & finite, valid & ~finite, found[..., 4:7], found[..., 7] > 0, found[..., 8]
+            values[..., :3], valid & finite, valid & ~finite, values[..., 4:7], values[..., 7] > 0, values[..., 8]
         )
 
     def free(self) -> None:
         for each in (self._input, self._output, self._vertex_array, self._target):
             each.free()
 
-    def capture(self, draw_points: Callable[[], None], answers: NDArray[np.float32]) -> None:
-        """Fill `answers` with the current program's outputs."""
-        feedback, size, address = GL.GL_TRANSFORM_FEEDBACK_BUFFER, answers.nbytes, answers.ctypes.data
-        drawn_to = (ctypes.c_int * 1)()  # a question may come in mid-picture
-        GL_1_1.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING, drawn_to)
+    def capture(self, draw_points: Callable[[], None], outputs: NDArray[np.float32]) -> None:
+        """Call `draw_points` with transform feedback on, and fill `outputs` with the current program's outputs."""
+        feedback, size, address = GL.GL_TRANSFORM_FEEDBACK_BUFFER, outputs.nbytes, outputs.ctypes.data
+        previous_target = (ctypes.c_int * 1)()  # this may be called in the middle of a pass
+        GL_1_1.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING, previous_target)
         GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, self._target.handle)
         GL.glBindBuffer(feedback, self._output.handle)  # Apple's driver needs this before the indexed binding
         GL_1_5.glBufferData(feedback, size, None, GL.GL_STREAM_READ)
@@ -73,5 +75,5 @@ class BendProbe:
         draw_points()
         GL.glEndTransformFeedback()
         GL.glDisable(GL.GL_RASTERIZER_DISCARD)
-        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, drawn_to[0])
+        GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, previous_target[0])
         GL_1_5.glGetBufferSubData(feedback, 0, size, ctypes.c_void_p(address))

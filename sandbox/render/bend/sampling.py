@@ -1,4 +1,4 @@
-"""Points at which to ask a bend about itself."""
+"""Point sets at which to sample a bend."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ import numpy as np
 
 from sandbox.util.types import FloatArray
 
-_R3_STEPS = 1.2207440846 ** -np.arange(1.0, 4.0)  # no sum of multiples of these is a whole number
+_R3_STEPS = 1.2207440846 ** -np.arange(1.0, 4.0)  # the R3 sequence; no sum of multiples of these is an integer
 
 
 def grid_points(*lines: FloatArray) -> FloatArray:
-    """Every combination, along a new last axis. numpy's meshgrid takes five times as long."""
+    """Return the Cartesian product of `lines`, along a new last axis. numpy's meshgrid takes five times as long."""
     points = np.empty((*map(len, lines), len(lines)))
     for axis, line in enumerate(lines):
         points[..., axis] = line.reshape((-1,) + (1,) * (len(lines) - 1 - axis))
@@ -21,12 +21,12 @@ def grid_points(*lines: FloatArray) -> FloatArray:
 
 @cache
 def low_discrepancy_points(count: int) -> FloatArray:
-    """Spread evenly through a cube of 1 m, but on no grid that a ripple could hide from."""
+    """Return points spread evenly through the unit cube, on no regular grid that a ripple could alias with."""
     return np.asarray((0.5 + np.arange(count)[:, None] * _R3_STEPS) % 1)
 
 
 def sample_box(low: FloatArray, high: FloatArray, count: int) -> FloatArray:
-    """In a box: its corners and middles, where it meets the planes through the anchor, and `count` more."""
+    """Return a box's corners, midpoints and crossings of the planes through the anchor, and `count` points inside."""
     lines = (
         np.unique([start, (start + end) / 2, np.clip(0, start, end), end]) for start, end in zip(low, high, strict=True)
     )

@@ -11,9 +11,10 @@ from sandbox.level.terrain.definitions import CHUNK_SIDE
 from sandbox.render.bend.sampling import grid_points
 from sandbox.render.diagram.colors import DARK, MUTED, PLAYER
 from sandbox.render.diagram.labels import LabelPlacer
-from sandbox.render.frame import Frame, OpenWorld
+from sandbox.render.frame import Frame
 from sandbox.render.overlay.canvas import Canvas, Rect, Rgba, rgba, scale_alpha
 from sandbox.render.overlay.scene_overlay import format_metres
+from sandbox.render.scene.scene_builder import OpenWorld
 from sandbox.terrain import footprints
 from sandbox.terrain.city import tangent_field
 from sandbox.terrain.heightfield import Heightfield

@@ -37,7 +37,7 @@ Aabb = tuple[FloatArray, FloatArray]
 
 @dataclass(frozen=True)
 class Environment:
-    bending: BendState  # the level's; or a flat one, if the bend leaves its surroundings alone
+    bend_state: BendState  # the level's; or a flat one, if the bend leaves its surroundings alone
     horizon: Horizon | None = None  # None when there is no sky
     occluder: Horizon | None = None  # what is behind this is hidden by the sea
     backdrop: list[DrawList] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""Writes rendered output to files: the bent level as glTF, and frames as PNG."""

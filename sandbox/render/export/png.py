@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-def save_png(picture: Image, path: Path) -> None:
+def save_png(image: Image, path: Path) -> None:
     from PIL.PngImagePlugin import PngInfo
 
-    notes = PngInfo()
-    notes.add_text(COIN_COUNT_KEY, picture.info.get(COIN_COUNT_KEY, ""))
+    metadata = PngInfo()
+    metadata.add_text(COIN_COUNT_KEY, image.info.get(COIN_COUNT_KEY, ""))
     with atomic_replace(path) as temporary:
-        picture.save(temporary, "PNG", pnginfo=notes)
+        image.save(temporary, "PNG", pnginfo=metadata)

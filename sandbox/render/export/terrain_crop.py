@@ -1,4 +1,4 @@
-"""A piece of endless terrain that can stand alone, for export."""
+"""Crops endless terrain to a closed piece, for export."""
 
 from __future__ import annotations
 
@@ -19,29 +19,35 @@ from sandbox.terrain import footprints
 from sandbox.terrain.land import Land
 from sandbox.util.types import BoolArray, FloatArray
 
-_FADE_THRESHOLD = 0.5  # of a pattern
+_FADE_THRESHOLD = 0.5  # how far a pattern has faded where the exported one ends
 
 
-def crop_terrain(terrain: MeshBatch, land: Land, store: MeshCache, anchor: FloatArray, window: DrawRange) -> MeshBatch:
-    """The ground is cut off at the window's sides. What stands on it is kept whole, or left out."""
-    low, high = anchor[::2] + window[::2], anchor[::2] + window[1::2]
-    drawn: MeshInstances = []
+def crop_terrain(
+    terrain: MeshBatch, land: Land, mesh_cache: MeshCache, anchor: FloatArray, draw_range: DrawRange
+) -> MeshBatch:
+    """Clip the ground to the draw range. Whatever stands on it is either kept whole or left out."""
+    low, high = anchor[::2] + draw_range[::2], anchor[::2] + draw_range[1::2]
+    entries: MeshInstances = []
     solids = list(_buildings_within(land, low, high))
-    for number, mesh in enumerate(terrain.meshes):
-        rows = terrain.instances[terrain.mesh_indices == number]
+    for index, mesh in enumerate(terrain.meshes):
+        rows = terrain.instances[terrain.mesh_indices == index]
         lows, highs = low - rows[:, OFFSET][:, ::2], high - rows[:, OFFSET][:, ::2]
         if len(rows) > 1 or (rows[:, :INSTANCE_COLUMNS] != instance_at(rows[0, OFFSET])).any():
-            drawn.append((mesh, rows[((lows <= 0) & (highs >= 0)).all(1)]))
+            entries.append((mesh, rows[((lows <= 0) & (highs >= 0)).all(1)]))
         elif mesh.material.name != WINDOWS:
             faces = clip_faces(clip_faces(mesh.faces, 0, lows[0, 0], highs[0, 0]), 2, lows[0, 1], highs[0, 1])
             solids += [(*each, rows[0, OFFSET]) for each in _split_by_pattern(faces, mesh.material)]
             if not land.on_floor:
                 same_chunk = terrain.mesh_indices[(terrain.instances[:, OFFSET] == rows[0, OFFSET]).all(1)]
-                foot = terrain.boxes[same_chunk, 0, 1].min()
-                walls = [_end_wall(faces, x, side, foot) for x, side in ((lows[0, 0], -1), (highs[0, 0], 1))]
+                bottom = terrain.boxes[same_chunk, 0, 1].min()
+                walls = [_end_wall(faces, x, side, bottom) for x, side in ((lows[0, 0], -1), (highs[0, 0], 1))]
                 solids.append((merge_faces(walls), Material(), rows[0, OFFSET]))
-    drawn += [(store.chunk_mesh(faces, style), instance_at(at)) for faces, style, at in solids if len(faces.counts)]
-    return MeshBatch.from_meshes(drawn)
+    entries += [
+        (mesh_cache.chunk_mesh(faces, material), instance_at(position))
+        for faces, material, position in solids
+        if len(faces.counts)
+    ]
+    return MeshBatch.from_meshes(entries)
 
 
 def _buildings_within(land: Land, low: FloatArray, high: FloatArray) -> Iterator[tuple[Faces, Material, FloatArray]]:
@@ -57,34 +63,34 @@ def _buildings_within(land: Land, low: FloatArray, high: FloatArray) -> Iterator
             )
 
 
-def _split_by_pattern(faces: Faces, style: Material) -> list[tuple[Faces, Material]]:
-    """A glTF texture cannot fade, so it ends where the pattern is half gone."""
-    if not (style.atlas or style.name):
-        return [(faces, style)]
-    bare = clip_faces(faces.take(faces.ranges(PATTERN)[1] > _FADE_THRESHOLD), PATTERN, _FADE_THRESHOLD, np.inf)
-    vertices = bare.vertices.copy()
-    if style.bitmap:
-        vertices[:, VERTEX_COLOR.start : VERTEX_COLOR.start + 3] *= style.bitmap.pixels[..., :3].mean((0, 1)) / 255
+def _split_by_pattern(faces: Faces, material: Material) -> list[tuple[Faces, Material]]:
+    """Split faces into a patterned and a plain part where the pattern is half faded: a glTF texture cannot fade."""
+    if not (material.atlas or material.name):
+        return [(faces, material)]
+    unpatterned = clip_faces(faces.take(faces.ranges(PATTERN)[1] > _FADE_THRESHOLD), PATTERN, _FADE_THRESHOLD, np.inf)
+    vertices = unpatterned.vertices.copy()
+    if material.bitmap:
+        vertices[:, VERTEX_COLOR.start : VERTEX_COLOR.start + 3] *= material.bitmap.pixels[..., :3].mean((0, 1)) / 255
     return [
-        (clip_faces(faces, PATTERN, -np.inf, _FADE_THRESHOLD), style),
-        (replace(bare, vertices=vertices), Material()),
+        (clip_faces(faces, PATTERN, -np.inf, _FADE_THRESHOLD), material),
+        (replace(unpatterned, vertices=vertices), Material()),
     ]
 
 
-def _end_wall(faces: Faces, x: float, side: int, foot: float) -> Faces:
-    """Under each edge of the ground's top that lies along the cut."""
+def _end_wall(faces: Faces, x: float, side: int, bottom: float) -> Faces:
+    """Build the wall that closes the ground where it was clipped at `x`, under each top edge there."""
     edges = np.stack([faces.vertices, faces.vertices[faces.next_vertices]], 1)
-    along = np.isclose(edges[..., 0], x, 0, 1e-6).all(1) & (edges[:, 0, NORMAL.start + 1] > 0)
-    along &= np.ptp(edges[..., 2], axis=1) > 1e-6
-    along[along] = ~_is_buried(edges[along][..., POSITION])
+    on_edge = np.isclose(edges[..., 0], x, 0, 1e-6).all(1) & (edges[:, 0, NORMAL.start + 1] > 0)
+    on_edge &= np.ptp(edges[..., 2], axis=1) > 1e-6
+    on_edge[on_edge] = ~_is_buried(edges[on_edge][..., POSITION])
     return earth_skirt(
-        edges[along][..., POSITION], foot, side, np.repeat(faces.component_sizes, faces.counts, 0)[along]
+        edges[on_edge][..., POSITION], bottom, side, np.repeat(faces.component_sizes, faces.counts, 0)[on_edge]
     )
 
 
 def _is_buried(edges: FloatArray) -> BoolArray:
-    """Whether the middle of each is under another, as where the far ground is tucked under the near."""
-    middles, starts, spans = edges.mean(1)[:, None], edges[:, 0], edges[:, 1] - edges[:, 0]
-    shares = (middles[..., 2] - starts[:, 2]) / spans[:, 2]
-    above = starts[:, 1] + shares * spans[:, 1] > middles[..., 1] + 1e-6
-    return np.asarray((above & (shares > 0) & (shares < 1)).any(1))
+    """Return whether each edge's midpoint is under another edge, as where far ground is tucked under near ground."""
+    centres, starts, spans = edges.mean(1)[:, None], edges[:, 0], edges[:, 1] - edges[:, 0]
+    t = (centres[..., 2] - starts[:, 2]) / spans[:, 2]
+    above = starts[:, 1] + t * spans[:, 1] > centres[..., 1] + 1e-6
+    return np.asarray((above & (t > 0) & (t < 1)).any(1))

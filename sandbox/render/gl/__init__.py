@@ -1,0 +1,1 @@
+"""OpenGL plumbing: the context, GPU resources, and shader preprocessing and compilation."""

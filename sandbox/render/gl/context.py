@@ -1,4 +1,4 @@
-"""Gets an OpenGL 3.3 core context, with a window or without one."""
+"""Creates an OpenGL 3.3 core context, with a window or without one."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ from sandbox.util.machine_error import MachineError
 from sandbox.util.signals import restoring_signals
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # standard output is for results
-os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # or Windows blows up a blurred picture on a dense display
-os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")  # or the first click on coming from a text editor is lost
+os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")  # or Windows upscales, and blurs, on a high-DPI display
+os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")  # or the click that focuses the window is lost
 
-with restoring_signals():  # pygame would take SIGSEGV, SIGQUIT and others
+with restoring_signals():  # pygame would install handlers for SIGSEGV, SIGQUIT and others
     import pygame
 
 _MIN_VERSION = (3, 3)
@@ -29,13 +29,15 @@ _ADVICE = {
 
 
 class NoOpenGLError(MachineError):
+    """OpenGL 3.3 is not available. The message says what to install."""
+
     def __init__(self, cause: object) -> None:
         advice = _ADVICE.get(sys.platform, "Update the system's graphics drivers.")
         super().__init__(f"Drawing needs OpenGL 3.3, which this machine did not give ({cause}).\n{advice}")
 
 
 def has_display() -> bool:
-    """Start SDL's video, and say whether a person could see a window."""
+    """Initialise SDL's video, and return whether it can show a window."""
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"} & os.environ.keys():
         return False
     try:
@@ -49,7 +51,7 @@ def has_display() -> bool:
 
 
 def open_window(title: str, size: tuple[int, int], *, hidden: bool = False, for_vr: bool = False) -> pygame.Window:
-    """A window whose context is current. Import OpenGL only after this: that can change SDL's choice of driver."""
+    """Open a window and make its context current. Import OpenGL only after this, or it may change SDL's driver."""
     try:
         window = _create_window(title, size, hidden, (_VR_VERSION, _MIN_VERSION) if for_vr else (_MIN_VERSION,))
         from OpenGL import GL
@@ -65,6 +67,7 @@ def open_window(title: str, size: tuple[int, int], *, hidden: bool = False, for_
 def _create_window(
     title: str, size: tuple[int, int], hidden: bool, versions: tuple[tuple[int, int], ...]
 ) -> pygame.Window:
+    """Create a window with the first of `versions` of OpenGL that the driver provides."""
     _init_video()
     for attribute, value in (
         (pygame.GL_CONTEXT_MAJOR_VERSION, versions[0][0]),
@@ -85,27 +88,30 @@ def _create_window(
 
 @cache
 def headless_context() -> pygame.Window:
-    """The context for pictures made without a window; one for the process."""
+    """Return the process's one hidden window, whose context serves for off-screen rendering."""
     offscreen = sys.platform == "linux" and not pygame.display.get_init()
     with _temporary_environment({"SDL_VIDEODRIVER": "offscreen"} if offscreen else {}):
         return open_window("Bendbox", (16, 16), hidden=True)
 
 
 def _init_video() -> None:
-    """SDL would turn SIGINT and SIGTERM into quit events, which a program with no window never reads."""
+    """Initialise SDL's video without signal handlers.
+
+    They would turn SIGINT and SIGTERM into quit events, which a program with no window never reads.
+    """
     with _temporary_environment({"SDL_NO_SIGNAL_HANDLERS": "1"}), restoring_signals():
         pygame.display.init()
 
 
 @contextmanager
 def _temporary_environment(values: Mapping[str, str]) -> Iterator[None]:
-    """Sets environment variables for a while. SDL_VIDEODRIVER is always put back, since importing OpenGL may set it."""
-    before = {name: os.environ.get(name) for name in (*values, "SDL_VIDEODRIVER")}
+    """Set environment variables within a block. SDL_VIDEODRIVER is always restored: importing OpenGL may set it."""
+    previous = {name: os.environ.get(name) for name in (*values, "SDL_VIDEODRIVER")}
     os.environ.update(values)
     try:
         yield
     finally:
-        for name, value in before.items():
+        for name, value in previous.items():
             os.environ.pop(name, None)
             if value is not None:
                 os.environ[name] = value

@@ -1,4 +1,4 @@
-"""Smooth flat drawing: lines, dots, boxes and text. Lengths are in points, from the top left."""
+"""An antialiased 2D canvas for lines, dots, boxes and text. Lengths are in points, from the top left."""
 
 from __future__ import annotations
 
@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from OpenGL import GL
 
-from sandbox.render.draw_list import RenderStats
-from sandbox.render.gl.resources import Buffer, Framebuffer, ShaderProgram, VertexArray, blending
+from sandbox.render.gl.resources import Buffer, Framebuffer, RenderStats, ShaderProgram, VertexArray, blending
 from sandbox.render.overlay.font import Font
 from sandbox.util.types import FloatArray, Point
 
@@ -24,15 +23,18 @@ _SMOOTH, _GLYPH, _QUAD = range(3)  # kinds of shape; canvas.vert explains the co
 
 @lru_cache(maxsize=1024)
 def rgba(color: str, alpha: float = 1.0) -> Rgba:
+    """Convert "#rrggbb" and an alpha to four floats from 0 to 1."""
     red, green, blue = (value / 255 for value in bytes.fromhex(color[1:]))
     return red, green, blue, alpha
 
 
-def scale_alpha(color: Rgba, share: float) -> Rgba:
-    return *color[:3], color[3] * share
+def scale_alpha(color: Rgba, factor: float) -> Rgba:
+    return *color[:3], color[3] * factor
 
 
 class Rect(NamedTuple):
+    """An axis-aligned rectangle in points, with y downwards."""
+
     left: float
     top: float
     right: float
@@ -55,29 +57,29 @@ class Rect(NamedTuple):
 
 
 class Canvas:
-    """Collects shapes, and draws them all at `flush`."""
+    """Collects shapes, and draws them at `flush` with one call for each clip rectangle."""
 
     def __init__(self) -> None:
-        self.density = 1.0  # pixels to a point
+        self.density = 1.0  # pixels per point
         self._font, self._buffer, self._vertex_array = Font(), Buffer(), VertexArray()
         self._vertex_array.add_attributes(self._buffer, [4, 4, 4, 4])
         self._index_buffer, self._index_capacity = Buffer(GL.GL_ELEMENT_ARRAY_BUFFER), 0
         self._rows: list[_ShapeRows] = []
         self._batches: list[tuple[Rect, list[_ShapeRows]]] = []
-        self._shape_cache: dict[Hashable, _ShapeRows] = {}  # most labels are the same from one picture to the next
+        self._shape_cache: dict[Hashable, _ShapeRows] = {}  # most labels are the same in every frame
 
     def clip_to(self, rect: Rect) -> None:
-        """What follows is cut to `rect`."""
+        """Start a batch of shapes that are clipped to `rect`."""
         self._rows = []
         self._batches.append((rect, self._rows))
 
     def segments(self, starts: Any, ends: Any, width: float, color: ArrayLike, *, square: bool = False) -> None:
-        """With round ends, or square ones that just close up with the next. Those with a NaN are left out."""
+        """Add line segments with round caps, or square ones that just meet the next. Those with a NaN are skipped."""
         half = width / 2
         self._add(starts, ends, (half, 0.75, 0, _SMOOTH) if square else (half, half, half, _SMOOTH), color)
 
     def line(self, points: ArrayLike, width: float, color: ArrayLike) -> None:
-        """Through points along the last axis but one; the axes before it hold more lines."""
+        """Add polylines through points of shape (..., n, 2)."""
         points = np.asarray(points)
         self.segments(points[..., :-1, :], points[..., 1:, :], width, color)
 
@@ -85,41 +87,43 @@ class Canvas:
         self.segments(points, points, 2 * radius, color)
 
     def fan(self, apex: FloatArray, rim: FloatArray, color: Rgba) -> None:
-        """Filled. Its edges are not smoothed: draw lines over them."""
+        """Add a filled triangle fan. Its edges are not antialiased, so draw lines over them."""
         self._add(rim[:-1], rim[1:], (0, 0, 0, _QUAD), color, (*apex, *apex))
 
     def quads(self, corners: FloatArray, color: ArrayLike, *, antialiased: bool = False) -> None:
-        """Filled, from (n, 4, 2) points. Those with a NaN are left out. Only an opaque one can be smoothed."""
-        corners = corners + 0 * corners.sum(1, keepdims=True)  # `flush` looks for a NaN only at the ends
+        """Add filled quads of shape (n, 4, 2), skipping those with a NaN. Only opaque ones can be antialiased."""
+        corners = corners + 0 * corners.sum(1, keepdims=True)  # spread any NaN: `flush` checks only two corners
         self._add(corners[:, 0], corners[:, 1], (0, 0, 0, _QUAD), color, corners[:, (3, 2)].reshape(-1, 4))
         if antialiased:
             fills = self._rows.pop()
             self.segments(corners, np.roll(corners, 1, axis=1), 1 / self.density, np.repeat(fills[:, 8:12], 4, axis=0))
             self._rows[-1] = np.hstack([fills[:, None], self._rows[-1].reshape(-1, 4, 16)]).reshape(-1, 16)
 
-    def box(self, rect: Rect, color: Rgba, rounding: float = 0) -> None:
-        key = rect, color, rounding
+    def box(self, rect: Rect, color: Rgba, corner_radius: float = 0) -> None:
+        key = rect, color, corner_radius
         if key not in self._shape_cache:
-            y, shape = rect.centre[1], (rect.height / 2, 0, rounding, _SMOOTH)
+            y, shape = rect.centre[1], (rect.height / 2, 0, corner_radius, _SMOOTH)
             self._shape_cache[key] = np.array([(rect.left, y, rect.right, y, *shape, *color, 0, 0, 0, 0)], np.float32)
         self._rows.append(self._shape_cache[key])
 
     def text_width(self, text: str, size: float, bold: bool = False) -> float:
         return self._font.layout_text(text, self._font_pixels(size), bold).width / self.density
 
-    def text(self, at: Point, text: str, size: float, color: Rgba, *, align: float = 0, bold: bool = False) -> float:
-        """Centred on `at` in height; `align` 0 starts there and 1 ends there. Returns its width."""
-        boxes, in_atlas, width = self._font.layout_text(text, self._font_pixels(size), bold)
-        x, y = round(at[0] * self.density - align * width), round((at[1] + 0.36 * size) * self.density)
+    def text(
+        self, position: Point, text: str, size: float, color: Rgba, *, align: float = 0, bold: bool = False
+    ) -> float:
+        """Add text, vertically centred on `position`, and return its width. `align` is 0 for left and 1 for right."""
+        boxes, atlas_rects, width = self._font.layout_text(text, self._font_pixels(size), bold)
+        x, y = round(position[0] * self.density - align * width), round((position[1] + 0.36 * size) * self.density)
         key = x, y, text, size, color, bold, self.density
         if key not in self._shape_cache:
             rows = self._shape_cache[key] = np.empty((len(boxes), 16), np.float32)
             rows[:, :5] = (boxes + np.array([x, y, x, y, 0])) / self.density
-            rows[:, 5:12], rows[:, 12:] = (0, 0, _GLYPH, *color), in_atlas
+            rows[:, 5:12], rows[:, 12:] = (0, 0, _GLYPH, *color), atlas_rects
         self._rows.append(self._shape_cache[key])
         return width / self.density
 
-    def flush(self, program: ShaderProgram, target: Framebuffer, tally: RenderStats) -> None:
+    def flush(self, program: ShaderProgram, target: Framebuffer, stats: RenderStats) -> None:
         target.bind()
         self._batches = [batch for batch in self._batches if batch[1]]
         if not self._batches:
@@ -130,7 +134,7 @@ class Canvas:
         GL.glEnable(GL.GL_SCISSOR_TEST)
         with blending():
             for rect, parts in self._batches:
-                self._draw_batch(rect, np.concatenate(parts), target, tally)
+                self._draw_batch(rect, np.concatenate(parts), target, stats)
         GL.glDisable(GL.GL_SCISSOR_TEST)
         self._batches = []
         if self._font.trim_cache() or len(self._shape_cache) > _MAX_CACHED_SHAPES:
@@ -146,14 +150,14 @@ class Canvas:
         rows[:, :2], rows[:, 2:4], rows[:, 4:8], rows[:, 8:12], rows[:, 12:] = (starts, ends, shape, color, extra)
         self._rows.append(rows)
 
-    def _draw_batch(self, rect: Rect, rows: _ShapeRows, target: Framebuffer, tally: RenderStats) -> None:
+    def _draw_batch(self, rect: Rect, rows: _ShapeRows, target: Framebuffer, stats: RenderStats) -> None:
         rows = rows[np.abs(rows[:, :4]).sum(1) < 1e6]
         if len(rows):
             left, top, right, bottom = (round(side * self.density) for side in rect)
             GL.glScissor(target.left + left, target.size[1] - bottom, max(right - left, 0), max(bottom - top, 0))
             self._upload(rows)
             GL.glDrawElements(GL.GL_TRIANGLES, 6 * len(rows), GL.GL_UNSIGNED_INT, None)
-            tally.add_draw_call(2 * len(rows))
+            stats.add_draw_call(2 * len(rows))
 
     def _upload(self, rows: _ShapeRows) -> None:
         # As vertices, not instances: the software renderer takes a microsecond or two for each instance.

@@ -1,4 +1,4 @@
-"""Letters for the canvas, drawn into an atlas as they are first needed."""
+"""The canvas's font: glyphs are rasterised into an atlas on first use."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ from PIL import Image, ImageDraw, ImageFont
 from sandbox.render.gl.resources import Texture
 from sandbox.util.types import FloatArray
 
-_ATLAS_SIZE = 1024  # texels a side
+_ATLAS_SIZE = 1024  # texels per side
 _MAX_CACHED_TEXTS = 2000
 
 
 def font_path(bold: bool = False) -> Path:
-    """Roboto, which has θ and π, comes with imgui-bundle. Finding it does not import that."""
+    """Return the path of Roboto, which has θ and π. It comes with imgui-bundle, which this does not import."""
     package = find_spec("imgui_bundle")
     assert package is not None
     assert package.origin is not None
@@ -38,18 +38,25 @@ class _Glyph(NamedTuple):
 
 
 class TextLayout(NamedTuple):
-    boxes: FloatArray  # each letter's centre line and half its height, from the start of the baseline
+    """One line of text laid out as glyph quads, in pixels."""
+
+    boxes: FloatArray  # each glyph's centre line and half its height, from the start of the baseline
     atlas_rects: FloatArray  # left, top, right, bottom
     width: float
 
 
 class Font:
+    """Owns the glyph atlas, and caches text layouts."""
+
     def __init__(self) -> None:
         self.atlas = Texture((_ATLAS_SIZE, _ATLAS_SIZE), GL.GL_R8, GL.GL_RED, GL.GL_NEAREST)
         self._reset()
 
     def trim_cache(self) -> bool:
-        """Call between pictures: many sizes of window would fill the atlas. Returns whether it was emptied."""
+        """Drop caches that have grown large, as resizing the window makes them. Returns whether the atlas was cleared.
+
+        Call it only between frames.
+        """
         full = self._atlas_cursor[1] > _ATLAS_SIZE * 0.6
         if full:
             self._reset()
@@ -60,21 +67,21 @@ class Font:
     def layout_text(self, text: str, size: int, bold: bool) -> TextLayout:
         key = text, size, bold
         if key not in self._texts:
-            pen, boxes, places = 0.0, [], []
+            pen, boxes, atlas_rects = 0.0, [], []
             for character in text:
                 (left, top, right, bottom), (x, y), advance = self._glyph(character, size, bold)
-                middle = (top + bottom) / 2
-                boxes.append((round(pen) + left, middle, round(pen) + right, middle, bottom - middle))
-                places.append((x, y, x + right - left, y + bottom - top))
+                centre_y = (top + bottom) / 2
+                boxes.append((round(pen) + left, centre_y, round(pen) + right, centre_y, bottom - centre_y))
+                atlas_rects.append((x, y, x + right - left, y + bottom - top))
                 pen += advance
-            self._texts[key] = TextLayout(np.reshape(boxes, (-1, 5)), np.reshape(places, (-1, 4)), pen)
+            self._texts[key] = TextLayout(np.reshape(boxes, (-1, 5)), np.reshape(atlas_rects, (-1, 4)), pen)
         return self._texts[key]
 
     def _reset(self) -> None:
         self._glyphs: dict[tuple[str, int, bool], _Glyph] = {}
         self._texts: dict[tuple[str, int, bool], TextLayout] = {}
         self._atlas_cursor, self._row_height = (0, 0), 0
-        self._add_to_atlas(Image.new("L", (2, 2), 255))  # shapes that are not letters read this corner
+        self._add_to_atlas(Image.new("L", (2, 2), 255))  # shapes other than glyphs sample this white corner
 
     def _glyph(self, character: str, size: int, bold: bool) -> _Glyph:
         key = character, size, bold

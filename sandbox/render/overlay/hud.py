@@ -1,4 +1,4 @@
-"""What the player is told about the game: over the picture on a screen, and on a sign in a headset."""
+"""The HUD: coins, score and headline. The VR overlay shows the same text on a panel."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ _HEADLINES = {"ready": "Take a ball to start", "playing": "", "finished": "Time!
 
 
 def coin_count(layout: LevelData, snapshot: Snapshot) -> str:
+    """Return the coin counter's text. It has no total on terrain that scatters coins, and is empty with no coins."""
     if layout.terrain and any(layer.type == "coin" for layer in layout.terrain.scatter):
         return str(snapshot.coins)
     return f"{snapshot.coins} / {total}" if (total := layout.type_counts[Coin]) else ""

@@ -1,4 +1,4 @@
-"""The read-out of how much a bend stretches things at one place, and the heat map's key."""
+"""The stretch read-out, and the legend of the stretch heat map."""
 
 from __future__ import annotations
 
@@ -8,17 +8,20 @@ import numpy as np
 
 from sandbox.render.frame import Frame
 from sandbox.render.overlay.canvas import Canvas, Rect, rgba
-from sandbox.render.passes.lighting import HEAT_COLORS
 from sandbox.util.types import FloatArray, Triple
 
+HEAT_COLORS = ("#1f66d0", "#f1efe8", "#d62f20")  # for a stretch of 0.5, 1 and 2
+
 _WIDTH, _HEIGHT, _MARGIN = 252, 76, 14  # points
-_STEPS = 44  # of the key's colours
+_STEPS = 44  # in the legend's colour ramp
 LEGEND_BOTTOM = _MARGIN + _HEIGHT
 
 
 class StretchReading(NamedTuple):
-    label: str
-    stretch: FloatArray  # drawn metres for each flat metre, along x, y and z
+    """How much the bend stretches space at one point."""
+
+    label: str  # where it was measured
+    stretch: FloatArray  # bent metres per flat metre, along x, y and z
 
     @property
     def text(self) -> str:
@@ -26,6 +29,7 @@ class StretchReading(NamedTuple):
 
 
 def measure_stretch(frame: Frame, marker: Triple | None) -> StretchReading:
+    """Measure the stretch at the hover marker, or else at the player."""
     point = marker or frame.follow_point
     stretch = frame.bend_state.axes_at(frame.bend_state.relative_to_anchor(point, frame.anchor)).stretch
     return StretchReading("pointer" if marker else "player", stretch)
@@ -37,10 +41,10 @@ def draw_heat_legend(canvas: Canvas, pane: Rect, reading: StretchReading) -> Non
     canvas.box(card, rgba("#27324a", 0.8), 10)
     canvas.text((left, card.top + 16), f"At the {reading.label}:  {reading.text}", 12, white)
     stops = np.column_stack([np.linspace(left, right, _STEPS + 1), np.full(_STEPS + 1, card.top + 38)])
-    shares = np.linspace(0, 2, _STEPS)
+    ramp = np.linspace(0, 2, _STEPS)
     colors = np.column_stack(
-        [np.interp(shares, range(3), channel) for channel in zip(*map(rgba, HEAT_COLORS), strict=True)]
+        [np.interp(ramp, range(3), channel) for channel in zip(*map(rgba, HEAT_COLORS), strict=True)]
     )
     canvas.segments(stops[:-1], stops[1:], 12, colors, square=True)
-    for share, text in ((0, "×0.5 squeezed"), (0.5, "×1"), (1, "stretched ×2")):
-        canvas.text((left + share * (right - left), card.top + 58), text, 12, white, align=share)
+    for fraction, text in ((0, "×0.5 squeezed"), (0.5, "×1"), (1, "stretched ×2")):
+        canvas.text((left + fraction * (right - left), card.top + 58), text, 12, white, align=fraction)

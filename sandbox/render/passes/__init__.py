@@ -1,0 +1,1 @@
+"""The render passes: shadows, colour, picking, post-processing, and compositing for stereo and VR."""

@@ -1,4 +1,4 @@
-"""Finds what is under the pointer by drawing it, so that it is right under any bend."""
+"""Finds what is under the pointer by rendering that pixel, so that picking is right under any bend."""
 
 from __future__ import annotations
 
@@ -20,18 +20,22 @@ from sandbox.render.gl.resources import Size
 from sandbox.render.passes.scene_passes import ScenePasses
 from sandbox.util.types import Point, Triple
 
-_PLANE_HEADROOM = 12.0  # m that the invisible play plane reaches over the level
+_PLANE_HEADROOM = 12.0  # m that the invisible play plane extends above the level
 
 
 class Pick(NamedTuple):
+    """What is under a pixel: a position, and the object or player there, if any."""
+
     position: Triple  # flat metres in the level
-    object_index: int | None = None  # in Layout.objects
+    object_index: int | None = None  # in `LevelData.objects`
     is_player: bool = False
 
 
 class Picker:
-    def __init__(self, scene: ScenePasses) -> None:
-        self._passes = scene
+    """Picks objects, and points on the play plane, from a frame."""
+
+    def __init__(self, passes: ScenePasses) -> None:
+        self._passes = passes
         square = np.array(
             [[(0, 0, 0), (MESH_CHUNK_SIZE, 0, 0), (MESH_CHUNK_SIZE, MESH_CHUNK_SIZE, 0), (0, MESH_CHUNK_SIZE, 0)]],
             np.float64,
@@ -40,52 +44,58 @@ class Picker:
         self._plane_tiles = Mesh(wall), Mesh(wall.rotated_to_floor())
 
     def pick(self, frame: Frame, size: Size, pixel: Point) -> Pick | None:
-        """The object at a pixel, or else the point on the play plane."""
-        layout, camera, surround = frame.level.layout, frame.camera, frame.environment
-        # The sea is no object, but it hides those over the horizon.
-        found = self._passes.pick(frame, size, pixel, frame.opaque + (surround.sea if layout.on_floor else []))
-        if camera.orthographic:  # exact, wherever the pointer is
-            across, up = (np.divide(pixel, size) * (2, -2) + (-1, 1)) * camera.half_size
-            point = camera.subject.origin + across * camera.right + up * camera.up
-            found = np.append(point, 0 if found is None else found[3])
-        elif found is None and not frame.explorer_view:
-            found = self._passes.pick(frame, size, pixel, [self._play_plane(frame)])
-        if found is None:
+        """Return the object at a pixel, or else the point on the play plane; None if there is neither."""
+        layout, camera, environment = frame.level.layout, frame.camera, frame.environment
+        # The sea cannot be picked as an object, but it occludes those beyond the horizon.
+        hit = self._passes.pick(frame, size, pixel, frame.opaque + (environment.sea if layout.on_floor else []))
+        if camera.orthographic:  # the position can be computed exactly, even where nothing is drawn
+            right, up = (np.divide(pixel, size) * (2, -2) + (-1, 1)) * camera.half_size
+            point = camera.subject.origin + right * camera.right + up * camera.up
+            hit = np.append(point, 0 if hit is None else hit[3])
+        elif hit is None and not frame.explorer_view:
+            hit = self._passes.pick(frame, size, pixel, [self._play_plane(frame)])
+        if hit is None:
             return None
-        at, number = frame.to_level_position(found[:3]), round(found[3])
-        if number == GROUND_ID:
-            return Pick(at, _ground_object_at(layout, at))
-        return Pick(at, number - FIRST_OBJECT_ID if number >= FIRST_OBJECT_ID else None, number == PLAYER_ID)
+        position, object_id = frame.to_level_position(hit[:3]), round(hit[3])
+        if object_id == GROUND_ID:
+            return Pick(position, _ground_object_at(layout, position))
+        return Pick(
+            position, object_id - FIRST_OBJECT_ID if object_id >= FIRST_OBJECT_ID else None, object_id == PLAYER_ID
+        )
 
     def free(self) -> None:
         for tile in self._plane_tiles:
             tile.free()
 
     def _play_plane(self, frame: Frame) -> DrawList:
-        layout, window, middle = frame.level.layout, frame.draw_range, frame.snapshot.focus[1]
+        """Build a draw list of tiles that cover the play plane."""
+        layout, draw_range, focus_y = frame.level.layout, frame.draw_range, frame.snapshot.focus[1]
         _, bottom, _, top = layout.bounds_around(frame.snapshot.focus)
-        low, high = max(bottom, middle - 100), min(max(top, middle) + _PLANE_HEADROOM, middle + 100)
+        low, high = max(bottom, focus_y - 100), min(max(top, focus_y) + _PLANE_HEADROOM, focus_y + 100)
         if layout.on_floor:
-            low, high = max(window.near, -100), min(window.far, 100)
-        xs, ys = np.arange(window.left, window.right - 1e-6, MESH_CHUNK_SIZE), np.arange(low, high, MESH_CHUNK_SIZE)
+            low, high = max(draw_range.near, -100), min(draw_range.far, 100)
+        xs, ys = (
+            np.arange(draw_range.left, draw_range.right - 1e-6, MESH_CHUNK_SIZE),
+            np.arange(low, high, MESH_CHUNK_SIZE),
+        )
         rows = np.repeat(instance_at(np.zeros(3)), len(xs) * len(ys), axis=0)
         rows[:, OFFSET] = layout.to_3d(grid_points(xs, ys).reshape(-1, 2))
-        rows[:, SCALE_X] = np.minimum(window.right - rows[:, OFFSET_X], MESH_CHUNK_SIZE) / MESH_CHUNK_SIZE
-        group = MeshBatch.from_meshes([(self._plane_tiles[layout.on_floor], rows)])
+        rows[:, SCALE_X] = np.minimum(draw_range.right - rows[:, OFFSET_X], MESH_CHUNK_SIZE) / MESH_CHUNK_SIZE
+        batch = MeshBatch.from_meshes([(self._plane_tiles[layout.on_floor], rows)])
         return build_draw_list(
-            group, group.instances, frame.anchor * (0, 1, 0), window, tessellation=frame.opaque[0].tessellation
+            batch, batch.instances, frame.anchor * (0, 1, 0), draw_range, tessellation=frame.opaque[0].tessellation
         )
 
 
-def _ground_object_at(layout: LevelData, at: Triple) -> int | None:
-    """The ground is drawn joined up, so which platform a point belongs to is found by place."""
-    candidates, offset = [], at[layout.axes[2]]
+def _ground_object_at(layout: LevelData, position: Triple) -> int | None:
+    """Return the index of the platform nearest a point. Merged ground has no object IDs to read it from."""
+    candidates, offset = [], position[layout.axes[2]]
     for shift in layout.seam_shifts:
-        point, boxes = np.add(layout.to_2d(at), shift), layout.boxes
+        point, boxes = np.add(layout.to_2d(position), shift), layout.boxes
         near = ((boxes[:, :2] - 0.5 <= point) & (point <= boxes[:, 2:] + 0.5)).all(1)
         for index in np.flatnonzero(near).tolist():
-            if (thing := layout.objects[index]).is_merged_ground:
-                across = shapely.Polygon(thing.outline() + thing.at).distance(shapely.Point(point))
-                beyond = max(abs(offset - thing.offset) - thing.thickness / 2 - 0.1, 0)
-                candidates.append((round(across + beyond, 3), -index))
+            if (obj := layout.objects[index]).is_merged_ground:
+                in_plane = shapely.Polygon(obj.outline() + obj.at).distance(shapely.Point(point))
+                off_plane = max(abs(offset - obj.offset) - obj.thickness / 2 - 0.1, 0)
+                candidates.append((round(in_plane + off_plane, 3), -index))
     return -min(candidates)[1] if candidates else None

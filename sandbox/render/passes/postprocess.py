@@ -1,4 +1,4 @@
-"""What happens to the scene's pixels after the world is drawn: smoothing, depth of field and the vignette."""
+"""Post-processing: MSAA resolve, depth of field and vignette."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from typing import Any
 from OpenGL import GL
 
 from sandbox.level.params.builtin import Params
-from sandbox.render.draw_list import RenderStats
 from sandbox.render.frame import Frame
 from sandbox.render.gl.resources import (
     Framebuffer,
+    RenderStats,
     RenderTarget,
     RenderTexture,
     Size,
@@ -21,12 +21,12 @@ from sandbox.render.gl.resources import (
 )
 from sandbox.render.gl.shader_cache import ShaderCache
 
-_MAX_BLUR_RADIUS = 0.016  # of the picture's height
-_FULL_BLUR_DEFOCUS = 0.62  # how far off focus that is reached, as 1 - focus / distance
+_MAX_BLUR_RADIUS = 0.016  # as a fraction of the output's height
+_FULL_BLUR_DEFOCUS = 0.62  # where the blur reaches that radius, as 1 - focus / distance
 
 
 class PostProcess:
-    """An effect that is off has no buffer and no pass."""
+    """Owns the intermediate targets and runs the effects. An effect that is off has no buffer and no pass."""
 
     def __init__(self, shaders: ShaderCache) -> None:
         self._shaders, self._empty_vertex_array = shaders, VertexArray()
@@ -34,8 +34,8 @@ class PostProcess:
         self._dof_target: _DofTarget | None = None
         self._max_samples = int(GL.glGetIntegerv(GL.GL_MAX_SAMPLES))
 
-    def scene_target(self, params: Params, picture: Framebuffer, size: Size) -> Framebuffer:
-        """Where to draw the world."""
+    def scene_target(self, params: Params, output: Framebuffer, size: Size) -> Framebuffer:
+        """Return the framebuffer to draw the scene into: `output` itself, unless an effect needs another."""
         if self._dof_target and (self._dof_target.size != size or not params.look.depth_of_field):
             self._dof_target.free()
             self._dof_target = None
@@ -44,31 +44,34 @@ class PostProcess:
         if params.render.antialias:
             self._msaa_target = resize_target(self._msaa_target, size, depth=True, samples=min(4, self._max_samples))
             return self._msaa_target
-        return self._dof_target or picture
+        return self._dof_target or output
 
-    def apply(self, frame: Frame, picture: Framebuffer, size: Size, tally: RenderStats) -> None:
-        """Call before drawing over the scene. It may wait for the painting, so call it late."""
+    def apply(self, frame: Frame, output: Framebuffer, size: Size, stats: RenderStats) -> None:
+        """Resolve the scene into `output` and apply the effects.
+
+        Call it before drawing overlays, but as late as possible, since it may wait for the scene to finish rendering.
+        """
         params = frame.level.params
         if params.render.antialias and self._msaa_target:
-            self._msaa_target.blit_to(self._dof_target or picture, depth=bool(self._dof_target))
-        picture.bind(size)
+            self._msaa_target.blit_to(self._dof_target or output, depth=bool(self._dof_target))
+        output.bind(size)
         if self._dof_target:
-            self._apply_depth_of_field(frame, self._dof_target, picture, tally)
+            self._apply_depth_of_field(frame, self._dof_target, output, stats)
         if params.look.vignette:
             GL.glEnable(GL.GL_BLEND)
             GL.glBlendFunc(GL.GL_ZERO, GL.GL_SRC_COLOR)
-            self.draw_fullscreen("vignette", {"u_strength": params.look.vignette}, tally)
+            self.draw_fullscreen("vignette", {"u_strength": params.look.vignette}, stats)
             GL.glDisable(GL.GL_BLEND)
 
     def draw_fullscreen(
-        self, name: str, uniforms: dict[str, Any], tally: RenderStats, switches: tuple[str, ...] = ()
+        self, name: str, uniforms: dict[str, Any], stats: RenderStats, defines: tuple[str, ...] = ()
     ) -> bool:
-        """Run a shader over the whole pane. Returns False if it has never compiled."""
-        if program := self._shaders.variant(name, switches):
+        """Run a fragment shader over the whole viewport. Returns False if it has never compiled."""
+        if program := self._shaders.variant(name, defines):
             program.use(uniforms)
             self._empty_vertex_array.bind()
             GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
-            tally.add_draw_call(1)
+            stats.add_draw_call(1)
         return program is not None
 
     def free(self) -> None:
@@ -76,24 +79,26 @@ class PostProcess:
             if each:
                 each.free()
 
-    def _apply_depth_of_field(self, frame: Frame, sharp: _DofTarget, picture: Framebuffer, tally: RenderStats) -> None:
-        in_focus, to_infinity = frame.camera.depth_at_focus(max(frame.camera.distance, 0.5))
-        widest = frame.level.params.look.depth_of_field * _MAX_BLUR_RADIUS * sharp.size[1]
-        sharp.with_coc.bind()
-        sharp.color.bind()
-        sharp.depth.bind(1)
-        marked = self.draw_fullscreen(
-            "defocus", {"u_depth": 1, "u_defocus": (in_focus, 1 / (to_infinity * _FULL_BLUR_DEFOCUS))}, tally
+    def _apply_depth_of_field(self, frame: Frame, source: _DofTarget, output: Framebuffer, stats: RenderStats) -> None:
+        focus_depth, to_infinity = frame.camera.depth_at_focus(max(frame.camera.distance, 0.5))
+        max_radius = frame.level.params.look.depth_of_field * _MAX_BLUR_RADIUS * source.size[1]
+        source.with_coc.bind()
+        source.color.bind()
+        source.depth.bind(1)
+        has_coc = self.draw_fullscreen(
+            "dof_coc", {"u_depth": 1, "u_defocus": (focus_depth, 1 / (to_infinity * _FULL_BLUR_DEFOCUS))}, stats
         )
-        picture.bind(sharp.size)
-        sharp.with_coc.color.bind()
-        if not (marked and self.draw_fullscreen("blur", {"u_size": sharp.size, "u_widest": widest}, tally)):
-            sharp.blit_to(picture)
-            picture.bind(sharp.size)
+        output.bind(source.size)
+        source.with_coc.color.bind()
+        if not (
+            has_coc and self.draw_fullscreen("dof_blur", {"u_size": source.size, "u_max_radius": max_radius}, stats)
+        ):
+            source.blit_to(output)
+            output.bind(source.size)
 
 
 class _DofTarget(RenderTexture):
-    """A shader can read its depth too; and it has a second target, for that shader to write."""
+    """The scene's colour and depth as textures, and a second target for colour plus circle of confusion (CoC)."""
 
     def __init__(self, size: Size) -> None:
         self.with_coc = RenderTexture(size, GL.GL_NEAREST)

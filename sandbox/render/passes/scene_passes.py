@@ -1,4 +1,4 @@
-"""The passes over the bent world: shadows, the picture, the wireframe and picking."""
+"""The passes over the bent world: shadow map, opaque, sky, transparent, wireframe and picking."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from OpenGL import GL
 
 from sandbox.render.bend.bend_state import BendState, DrawRange
 from sandbox.render.bend.culling import Frustum, RigidCuller
-from sandbox.render.draw_list import Culler, DrawList, RenderStats
+from sandbox.render.draw_list import Culler, DrawList
 from sandbox.render.frame import Frame
 from sandbox.render.geometry.faces import PLAYER_ID, rgb
-from sandbox.render.gl.resources import Framebuffer, RenderTarget, Size, Texture, blending
+from sandbox.render.gl.resources import Framebuffer, RenderStats, RenderTarget, Size, Texture, blending
 from sandbox.render.gl.shader_cache import ShaderCache
 from sandbox.render.passes.lighting import Sun, billboard_uniforms, light_uniforms, sky_uniforms
 from sandbox.render.passes.mesh_pass import MeshPass, transform_uniforms
@@ -25,19 +25,21 @@ from sandbox.render.scene.reach_mask import ReachTexture
 from sandbox.util.types import FloatArray, Triple
 
 _SIDE_VIEW_BACKGROUND = (0.93, 0.955, 0.975)
-_UNLIT_UNIFORMS = {"u_ink": (0, 0, 0, 0), "u_lit": 0}
-_WIREFRAME_UNIFORMS = {"u_ink": (0.1, 0.12, 0.22, 0.75)}
+_UNLIT_UNIFORMS = {"u_tint": (0, 0, 0, 0), "u_lit": 0}
+_WIREFRAME_UNIFORMS = {"u_tint": (0.1, 0.12, 0.22, 0.75)}
 
 
 class ScenePasses:
+    """Draws a frame from one camera, and owns the shadow maps, textures and post-processing for that."""
+
     def __init__(self, shaders: ShaderCache) -> None:
         self._shaders, self._textures, self.postprocess = shaders, TextureCache(), PostProcess(shaders)
         self._pick_target = RenderTarget((1, 1), [GL.GL_RGBA8, GL.GL_RGBA32F], depth=True)
         self._reach_texture = ReachTexture()
         self._shadow_maps: dict[int, _ShadowMap] = {}  # by size
 
-    def draw_shadows(self, frame: Frame, sun: Sun, tally: RenderStats, *, shared: bool = False) -> None:
-        """A map that is `shared` serves other cameras than the frame's, so it has all that the sun reaches."""
+    def draw_shadows(self, frame: Frame, sun: Sun, stats: RenderStats, *, shared: bool = False) -> None:
+        """Render the shadow map. A `shared` one serves several cameras, so it is not culled to the frame's own."""
         if sun.shadow_size not in self._shadow_maps:
             self._shadow_maps[sun.shadow_size] = _ShadowMap(sun.shadow_size)
         self._shadow_maps[sun.shadow_size].bind()
@@ -47,24 +49,23 @@ class ScenePasses:
         if frame.culling_grid and shared:
             casters = frame.culling_grid.cull(sun.shadow_matrix)
         elif frame.culling_grid:
-            floor = min(
+            floor_height = min(
                 frame.culling_grid.min_bent_height(frame.content_bounds[0][1]), horizon.height if horizon else np.inf
             )
             casters = frame.culling_grid.cull_shadow_casters(
-                frame.camera.view_projection, sun.shadow_matrix, sun.to_sun, floor
+                frame.camera.view_projection, sun.shadow_matrix, sun.to_sun, floor_height
             )
         with _world_gl_state():
-            on_the_map = {"from_inside": False, "u_space": (space.curvature if space else 0, 0)}
-            self._vertex_color_pass(frame, sun.shadow_matrix, tally, on_the_map).draw(
-                frame.opaque, casters, casters_only=True
-            )
+            from_outside = {"from_inside": False, "u_space": (space.curvature if space else 0, 0)}
+            mesh_pass = self._vertex_color_pass(frame, sun.shadow_matrix, stats, from_outside)
+            mesh_pass.draw(frame.opaque, casters, casters_only=True)
 
-    def draw(self, frame: Frame, sun: Sun, picture: Framebuffer, size: Size, tally: RenderStats) -> None:
-        """Into the left of `picture`, once the lens has finished it."""
+    def draw(self, frame: Frame, sun: Sun, output: Framebuffer, size: Size, stats: RenderStats) -> None:
+        """Draw the scene, `size` pixels large. It reaches the left of `output` after `postprocess.apply`."""
         params, matrix = frame.level.params, frame.camera.view_projection
-        target, backing = self.postprocess.scene_target(params, picture, size), _clear_color(frame)
+        target, clear_color = self.postprocess.scene_target(params, output, size), _clear_color(frame)
         target.bind(size)
-        target.clear(backing, size)
+        target.clear(clear_color, size)
         if params.look.shadows:
             self._shadow_maps[sun.shadow_size].texture.bind()
         self._textures.keep_only(frame.bitmaps)
@@ -73,34 +74,35 @@ class ScenePasses:
                 GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
                 GL.glPolygonOffset(1, 2)
             if params.look.plain:
-                self._vertex_color_pass(frame, matrix, tally).draw(frame.opaque, frame.culler)
+                self._vertex_color_pass(frame, matrix, stats).draw(frame.opaque, frame.culler)
             else:
-                self._draw_lit(frame, sun, tally)
+                self._draw_lit(frame, sun, stats)
             GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
-        if backing is None:
+        if clear_color is None:
             GL.glEnable(GL.GL_DEPTH_TEST)
-            self.postprocess.draw_fullscreen("sky", light_uniforms(frame, sun) | sky_uniforms(frame), tally)
+            self.postprocess.draw_fullscreen("sky", light_uniforms(frame, sun) | sky_uniforms(frame), stats)
             GL.glDisable(GL.GL_DEPTH_TEST)
-        self._draw_transparent(frame, sun, tally)
+        self._draw_transparent(frame, sun, stats)
         if params.debug.wireframe:
-            self._draw_wireframe(frame, tally)
-        GL.glFlush()  # the software renderer's threads paint while Python lays out the diagram
+            self._draw_wireframe(frame, stats)
+        GL.glFlush()  # the software renderer's threads rasterise while Python lays out the diagram
 
-    def pick(self, frame: Frame, size: Size, pixel: tuple[float, float], layers: list[DrawList]) -> FloatArray | None:
-        """The flat point from the anchor, and the object's number, of what `layers` show at a pixel."""
+    def pick(
+        self, frame: Frame, size: Size, pixel: tuple[float, float], draw_lists: list[DrawList]
+    ) -> FloatArray | None:
+        """Render one pixel, and return its flat position relative to the anchor and its object ID, or None."""
         (width, height), (x, y) = size, pixel
-        one_pixel = np.diag([width, height, 1.0, 1.0])
-        one_pixel[:2, 3] = width - 2 * x, 2 * y - height
-        matrix = one_pixel @ frame.camera.view_projection
+        pick_matrix = np.diag([width, height, 1.0, 1.0])
+        pick_matrix[:2, 3] = width - 2 * x, 2 * y - height
+        matrix = pick_matrix @ frame.camera.view_projection
         self._pick_target.bind()
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glClearBufferfv(GL.GL_COLOR, 1, np.full(4, -1, np.float32))
         with _world_gl_state():
-            self._vertex_color_pass(frame, matrix, RenderStats()).draw(
-                layers, frame.culling_grid.cull(matrix) if frame.culling_grid else None
-            )
-        found: FloatArray = self._pick_target.read_pixels(np.float32)[0, 0].astype(np.float64)
-        return found if found[3] >= 0 else None
+            mesh_pass = self._vertex_color_pass(frame, matrix, RenderStats())
+            mesh_pass.draw(draw_lists, frame.culling_grid.cull(matrix) if frame.culling_grid else None)
+        hit: FloatArray = self._pick_target.read_pixels(np.float32)[0, 0].astype(np.float64)
+        return hit if hit[3] >= 0 else None
 
     def free(self) -> None:
         self._textures.keep_only(frozenset())
@@ -109,102 +111,110 @@ class ScenePasses:
         for each in (self._pick_target, *self._shadow_maps.values()):
             each.free()
 
-    def _draw_lit(self, frame: Frame, sun: Sun, tally: RenderStats) -> None:
-        params, matrix, surround = frame.level.params, frame.camera.view_projection, frame.environment
-        brush, heat = self._lit_pass(frame, frame.bend_state, frame.draw_range, sun, tally), params.debug.stretch
-        hides_player = frame.level.layout.terrain and frame.level.layout.on_floor and not frame.explorer_view
-        if hides_player or frame.reach_mask:
-            self._with_reach_tint(frame, brush, tally).draw(frame.opaque[1:], frame.culler)
-            if hides_player:
-                self._draw_player_silhouette(frame, tally)
-            brush = self._lit_pass(frame, frame.bend_state, frame.draw_range, sun, tally)
-            brush.draw(frame.opaque[:1], frame.culler)
+    def _draw_lit(self, frame: Frame, sun: Sun, stats: RenderStats) -> None:
+        params, matrix, environment = frame.level.params, frame.camera.view_projection, frame.environment
+        mesh_pass, heat_map = (
+            self._lit_pass(frame, frame.bend_state, frame.draw_range, sun, stats),
+            params.debug.stretch,
+        )
+        needs_silhouette = frame.level.layout.terrain and frame.level.layout.on_floor and not frame.explorer_view
+        if needs_silhouette or frame.reach_mask:
+            self._with_reach_tint(frame, mesh_pass, stats).draw(frame.opaque[1:], frame.culler)
+            if needs_silhouette:
+                self._draw_player_silhouette(frame, stats)
+            mesh_pass = self._lit_pass(frame, frame.bend_state, frame.draw_range, sun, stats)
+            mesh_pass.draw(frame.opaque[:1], frame.culler)
         else:
-            brush.draw(frame.opaque, frame.culler)
+            mesh_pass.draw(frame.opaque, frame.culler)
         if frame.open_world:
-            brush.draw(frame.open_world.grass, frame.culler)
-        brush.draw(surround.cubes, None)
+            mesh_pass.draw(frame.open_world.grass, frame.culler)
+        mesh_pass.draw(environment.cubes, None)
         if frame.explorer_view:
-            self._draw_tiles(frame, brush)
+            self._draw_tiles(frame, mesh_pass)
             return
-        sight: Culler = frame.culler
-        if surround.bending is not frame.bend_state:
-            brush = self._lit_pass(frame, surround.bending, surround.bending.draw_range, sun, tally)
-            sight = sight and Frustum.from_matrix(matrix)
-        # A platformer's sea is the largest thing in the picture, so shadows on it are part of the costlier look.
-        cheap = MeshPass(self._shaders, "simple", brush.uniforms | _UNLIT_UNIFORMS | {"u_lit": 1}, tally)
-        (brush if heat else cheap).draw(surround.backdrop, sight)
-        far_below = (
-            surround.tiling_placement is not None and surround.tiling_placement.opacity == 1
-        )  # under a curved space
+        culler: Culler = frame.culler
+        if environment.bend_state is not frame.bend_state:
+            mesh_pass = self._lit_pass(frame, environment.bend_state, environment.bend_state.draw_range, sun, stats)
+            culler = culler and Frustum.from_matrix(matrix)
+        # A platformer's sea covers the most pixels, so it receives shadows only along with antialiasing.
+        cheap_pass = MeshPass(self._shaders, "vertex_color", mesh_pass.uniforms | _UNLIT_UNIFORMS | {"u_lit": 1}, stats)
+        (mesh_pass if heat_map else cheap_pass).draw(environment.backdrop, culler)
+        # Under a curved space, the sea is too far below to be shadowed.
+        far_below = environment.tiling_placement is not None and environment.tiling_placement.opacity == 1
         shadowed = frame.level.layout.on_floor or (params.render.antialias and not far_below)
-        brush = self._with_reach_tint(frame, brush, tally) if frame.level.layout.on_floor else brush
-        (brush if heat or shadowed else cheap).draw(surround.sea, None)
+        mesh_pass = self._with_reach_tint(frame, mesh_pass, stats) if frame.level.layout.on_floor else mesh_pass
+        (mesh_pass if heat_map or shadowed else cheap_pass).draw(environment.sea, None)
 
-    def _draw_transparent(self, frame: Frame, sun: Sun, tally: RenderStats) -> None:
-        """After the sky, which shows through these."""
-        params, lit = frame.level.params, partial(self._lit_pass, frame, frame.bend_state, frame.draw_range, sun, tally)
+    def _draw_transparent(self, frame: Frame, sun: Sun, stats: RenderStats) -> None:
+        """Draw the tiling, art layers and ghosts. Call it after the sky, which shows through them."""
+        params, lit = frame.level.params, partial(self._lit_pass, frame, frame.bend_state, frame.draw_range, sun, stats)
         if frame.environment.tiling_placement and not frame.explorer_view:
             with _world_gl_state():
                 self._draw_tiles(frame, lit())
         if frame.art and not params.debug.stretch:
             with _world_gl_state():
-                _draw_art(frame, self._with_reach_tint(frame, lit(), tally))
+                _draw_art(frame, self._with_reach_tint(frame, lit(), stats))
         if frame.ghosts:
             with _world_gl_state():
                 _draw_ghosts(
                     frame,
-                    self._vertex_color_pass(frame, frame.camera.view_projection, tally) if params.look.plain else lit(),
+                    self._vertex_color_pass(frame, frame.camera.view_projection, stats) if params.look.plain else lit(),
                 )
 
-    def _draw_wireframe(self, frame: Frame, tally: RenderStats) -> None:
+    def _draw_wireframe(self, frame: Frame, stats: RenderStats) -> None:
         with _world_gl_state():
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-            wires = self._vertex_color_pass(frame, frame.camera.view_projection, tally, _WIREFRAME_UNIFORMS)
-            wires.draw(frame.opaque, frame.culler)
-            wires.draw(frame.environment.tiles + (frame.environment.sea if frame.level.layout.on_floor else []), None)
+            wire_pass = self._vertex_color_pass(frame, frame.camera.view_projection, stats, _WIREFRAME_UNIFORMS)
+            wire_pass.draw(frame.opaque, frame.culler)
+            wire_pass.draw(
+                frame.environment.tiles + (frame.environment.sea if frame.level.layout.on_floor else []), None
+            )
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
 
-    def _with_reach_tint(self, frame: Frame, brush: MeshPass, tally: RenderStats) -> MeshPass:
-        """The same brush, but for showing the ground that can be reached."""
+    def _with_reach_tint(self, frame: Frame, mesh_pass: MeshPass, stats: RenderStats) -> MeshPass:
+        """Return a pass like `mesh_pass` that also tints reachable ground, if the frame has a reach mask."""
         if frame.reach_mask is None or frame.level.params.debug.stretch:
-            return brush
-        uniforms = brush.uniforms | self._reach_texture.bind(frame.reach_mask, frame.level.layout, frame.anchor)
-        return MeshPass(self._shaders, "world", uniforms, tally, self._textures)
+            return mesh_pass
+        uniforms = mesh_pass.uniforms | self._reach_texture.bind(frame.reach_mask, frame.level.layout, frame.anchor)
+        return MeshPass(self._shaders, "world", uniforms, stats, self._textures)
 
-    def _draw_player_silhouette(self, frame: Frame, tally: RenderStats) -> None:
-        """Nobody chose where a terrain's hills and houses stand, so the player shows through them."""
-        tint = {"u_ink": (*(rgb(frame.level.params.player.color) * 0.6 + 0.25), 1)}
+    def _draw_player_silhouette(self, frame: Frame, stats: RenderStats) -> None:
+        """Draw the player where occluded, since generated hills and buildings can stand in front of the camera."""
+        tint = {"u_tint": (*(rgb(frame.level.params.player.color) * 0.6 + 0.25), 1)}
         GL.glDepthFunc(GL.GL_GREATER)
         GL.glDepthMask(False)
-        self._vertex_color_pass(frame, frame.camera.view_projection, tally, tint).draw(
-            [frame.opaque[0].filter_object(PLAYER_ID)], frame.culler
-        )
+        mesh_pass = self._vertex_color_pass(frame, frame.camera.view_projection, stats, tint)
+        mesh_pass.draw([frame.opaque[0].filter_object(PLAYER_ID)], frame.culler)
         GL.glDepthMask(True)
         GL.glDepthFunc(GL.GL_LEQUAL)
 
-    def _draw_tiles(self, frame: Frame, brush: MeshPass) -> None:
-        """From either side, since a flier can go under them; and behind any of the level that lies in their plane."""
-        strength = frame.environment.tiling_placement.opacity if frame.environment.tiling_placement else 0
+    def _draw_tiles(self, frame: Frame, mesh_pass: MeshPass) -> None:
+        """Draw a curved space's tiling, behind any of the level that is coplanar with it.
+
+        It is double-sided, since the explorer can fly under it.
+        """
+        opacity = frame.environment.tiling_placement.opacity if frame.environment.tiling_placement else 0
         GL.glDisable(GL.GL_CULL_FACE)
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
         GL.glPolygonOffset(2, 4)
-        with blending(strength) if strength < 1 else nullcontext():
-            brush.draw(frame.environment.tiles, None)
+        with blending(opacity) if opacity < 1 else nullcontext():
+            mesh_pass.draw(frame.environment.tiles, None)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
 
-    def _lit_pass(self, frame: Frame, bending: BendState, window: DrawRange, sun: Sun, tally: RenderStats) -> MeshPass:
+    def _lit_pass(
+        self, frame: Frame, bend_state: BendState, draw_range: DrawRange, sun: Sun, stats: RenderStats
+    ) -> MeshPass:
         uniforms = (
-            transform_uniforms(bending, window, frame.camera.view_projection)
+            transform_uniforms(bend_state, draw_range, frame.camera.view_projection)
             | light_uniforms(frame, sun)
             | billboard_uniforms(frame)
         )
         return MeshPass(
-            self._shaders, "world", uniforms, tally, self._textures, heat_map=frame.level.params.debug.stretch
+            self._shaders, "world", uniforms, stats, self._textures, heat_map=frame.level.params.debug.stretch
         )
 
     def _vertex_color_pass(
-        self, frame: Frame, matrix: FloatArray, tally: RenderStats, extra: dict[str, Any] | None = None
+        self, frame: Frame, matrix: FloatArray, stats: RenderStats, extra: dict[str, Any] | None = None
     ) -> MeshPass:
         uniforms = (
             transform_uniforms(frame.bend_state, frame.draw_range, matrix)
@@ -212,37 +222,40 @@ class ScenePasses:
             | _UNLIT_UNIFORMS
             | (extra or {})
         )
-        return MeshPass(self._shaders, "simple", uniforms, tally)
+        return MeshPass(self._shaders, "vertex_color", uniforms, stats)
 
 
-def _draw_art(frame: Frame, brush: MeshPass) -> None:
-    """From either side. It writes no depth, or layers in one plane would flicker."""
+def _draw_art(frame: Frame, mesh_pass: MeshPass) -> None:
+    """Draw the art layers double-sided, and without depth writes, or coplanar layers would z-fight."""
     GL.glDisable(GL.GL_CULL_FACE)
     GL.glDepthMask(False)
     with blending():
-        brush.draw(frame.art, frame.culler)
+        mesh_pass.draw(frame.art, frame.culler)
     GL.glDepthMask(True)
 
 
-def _draw_ghosts(frame: Frame, brush: MeshPass) -> None:
-    """Depth first, so that only the nearest surface of each is blended in. Faint ones must hide none of the others."""
+def _draw_ghosts(frame: Frame, mesh_pass: MeshPass) -> None:
+    """Draw the ghosts with a depth prepass, so that only the nearest surface of each is blended.
+
+    Faint ones skip the prepass, so that they hide none of the others.
+    """
     for ghosts, faint in reversed(frame.ghosts):
         if not faint:
             GL.glColorMask(False, False, False, False)
-            brush.draw([ghosts], frame.culler)
+            mesh_pass.draw([ghosts], frame.culler)
             GL.glColorMask(True, True, True, True)
         GL.glDepthMask(False)
         with blending(0.25 if faint else 0.6):
-            brush.draw([ghosts], frame.culler)
+            mesh_pass.draw([ghosts], frame.culler)
         GL.glDepthMask(True)
 
 
 def _clear_color(frame: Frame) -> Triple | None:
-    """The colour behind everything; None for the sky."""
+    """Return the background colour, or None if the sky is drawn instead."""
     look = frame.level.params.look
     if look.plain or not frame.camera.orthographic:
         return (0, 0, 0) if look.plain else None
-    if frame.level.layout.art and look.sky == look.horizon:  # a map's own background
+    if frame.level.layout.art and look.sky == look.horizon:  # an imported map's own background
         return tuple(rgb(look.sky).tolist())
     if not frame.level.layout.on_floor:
         return _SIDE_VIEW_BACKGROUND
@@ -264,10 +277,11 @@ class _ShadowMap(RenderTarget):
 
 @contextmanager
 def _world_gl_state() -> Iterator[None]:
-    switches = [GL.GL_DEPTH_TEST, GL.GL_CULL_FACE, *(GL.GL_CLIP_DISTANCE0 + plane for plane in range(3))]
-    for switch in switches:
-        GL.glEnable(switch)
+    """Enable the depth test, back-face culling and the clip distances that transform.glsl writes."""
+    capabilities = [GL.GL_DEPTH_TEST, GL.GL_CULL_FACE, *(GL.GL_CLIP_DISTANCE0 + plane for plane in range(3))]
+    for capability in capabilities:
+        GL.glEnable(capability)
     GL.glDepthFunc(GL.GL_LEQUAL)
     yield
-    for switch in switches:
-        GL.glDisable(switch)
+    for capability in capabilities:
+        GL.glDisable(capability)

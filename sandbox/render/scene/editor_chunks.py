@@ -1,4 +1,4 @@
-"""A large level at rest, made patch by patch, so that an edit remakes only the patches that it touches."""
+"""Builds a large level's meshes chunk by chunk in the editor, so that an edit rebuilds only the chunks it touches."""
 
 from __future__ import annotations
 
@@ -19,37 +19,40 @@ from sandbox.state import Snapshot, static_snapshot
 from sandbox.util.maths import wrap
 from sandbox.util.types import FloatArray
 
-LARGE_LEVEL_OBJECTS = 600  # objects
+LARGE_LEVEL_OBJECTS = 600  # the object count above which the editor uses chunks
 
 
 class EditorChunkCache:
-    """Ground is joined within a patch only, and an object's number in the picture is that within its patch."""
+    """Replaces `ObjectMeshes` while a large level is edited, with every object at rest.
+
+    Ground is merged only within a chunk, and the object IDs in the meshes count from the start of each chunk.
+    """
 
     def __init__(self) -> None:
         self.batch, self.bitmaps = MeshBatch.from_meshes([]), frozenset[Bitmap]()
-        self._store = MeshCache()
+        self._mesh_cache = MeshCache()
         self._chunks: dict[complex, tuple[list[ObjectDef], MeshInstances]] = {}
         self._layout: LevelData | None = None
         self._cache_key: object = None
-        self._chunk_range: FloatArray = np.zeros((2, 2))  # in patches, along x and z
+        self._chunk_range: FloatArray = np.zeros((2, 2))  # in chunks, along x and z
 
     def update(
-        self, layout: LevelData, setting: MeshOptions, assets: Assets, anchor: FloatArray, window: DrawRange
+        self, layout: LevelData, options: MeshOptions, assets: Assets, anchor: FloatArray, draw_range: DrawRange
     ) -> EditorChunkCache:
-        """Only the patches that reach into the window are made."""
-        if (conditions := (setting, assets, layout.periods, layout.on_floor)) != self._cache_key:
-            self._cache_key, self._chunks, self._layout = conditions, {}, None
-        span = np.floor((np.reshape(window, (2, 2)) + anchor[::2, None]) / MESH_CHUNK_SIZE) + (-1, 2)
-        if layout is not self._layout or (span != self._chunk_range).any():
-            self._layout, self._chunk_range, before, self._chunks = layout, span, self._chunks, {}
-            for key, things in _objects_by_chunk(layout, span * MESH_CHUNK_SIZE).items():
-                same = key in before and before[key][0] == things
+        """Build the chunks that overlap the draw range, reusing those that are unchanged. Returns itself."""
+        if (cache_key := (options, assets, layout.periods, layout.on_floor)) != self._cache_key:
+            self._cache_key, self._chunks, self._layout = cache_key, {}, None
+        chunk_range = np.floor((np.reshape(draw_range, (2, 2)) + anchor[::2, None]) / MESH_CHUNK_SIZE) + (-1, 2)
+        if layout is not self._layout or (chunk_range != self._chunk_range).any():
+            self._layout, self._chunk_range, previous, self._chunks = layout, chunk_range, self._chunks, {}
+            for key, objects in _objects_by_chunk(layout, chunk_range * MESH_CHUNK_SIZE).items():
+                unchanged = key in previous and previous[key][0] == objects
                 self._chunks[key] = (
-                    things,
-                    before[key][1] if same else self._build_chunk(layout, things, setting, assets),
+                    objects,
+                    previous[key][1] if unchanged else self._build_chunk(layout, objects, options, assets),
                 )
-            self.batch = MeshBatch.from_meshes([each for _, drawn in self._chunks.values() for each in drawn])
-            self._store.keep_only(self.batch.meshes)
+            self.batch = MeshBatch.from_meshes([each for _, entries in self._chunks.values() for each in entries])
+            self._mesh_cache.keep_only(self.batch.meshes)
             self.bitmaps = frozenset(mesh.material.bitmap for mesh in self.batch.meshes if mesh.material.bitmap)
         return self
 
@@ -57,30 +60,29 @@ class EditorChunkCache:
         return self.batch.instances
 
     def free(self) -> None:
-        self._store.keep_only([])
+        self._mesh_cache.keep_only([])
         self._chunks, self._layout = {}, None
 
     def _build_chunk(
-        self, layout: LevelData, things: list[ObjectDef], setting: MeshOptions, assets: Assets
+        self, layout: LevelData, objects: list[ObjectDef], options: MeshOptions, assets: Assets
     ) -> MeshInstances:
-        part = replace(layout, objects=tuple(things), edges="loop" if layout.period else "open", art=())
-        cast = ObjectMeshes(self._store, part, setting, assets)
-        rows = cast.instances_at(static_snapshot(len(things), (0, 0), (0, 0)))
-        return [(mesh, rows[cast.batch.mesh_indices == number]) for number, mesh in enumerate(cast.batch.meshes)]
+        chunk_layout = replace(layout, objects=tuple(objects), edges="loop" if layout.period else "open", art=())
+        meshes = ObjectMeshes(self._mesh_cache, chunk_layout, options, assets)
+        rows = meshes.instances_at(static_snapshot(len(objects), (0, 0), (0, 0)))
+        return [(mesh, rows[meshes.batch.mesh_indices == index]) for index, mesh in enumerate(meshes.batch.meshes)]
 
 
-def _objects_by_chunk(layout: LevelData, span: FloatArray) -> dict[complex, list[ObjectDef]]:
-    keys, near = (
-        np.floor(layout.object_table["at"] / MESH_CHUNK_SIZE) @ np.array([1, 1j]),
-        np.ones(len(layout.objects), bool),
-    )
+def _objects_by_chunk(layout: LevelData, extent: FloatArray) -> dict[complex, list[ObjectDef]]:
+    """Group the objects of every chunk that has one overlapping `extent`, keyed by the chunk's x + yj."""
+    keys = np.floor(layout.object_table["at"] / MESH_CHUNK_SIZE) @ np.array([1, 1j])
+    in_range = np.ones(len(layout.objects), bool)
     for axis in range(1 + layout.on_floor):
         low, high = layout.boxes[:, axis], layout.boxes[:, axis + 2]
-        near &= (
-            np.abs(wrap((low + high) / 2 - span[axis].mean(), layout.periods[axis]))
-            <= (high - low + np.ptp(span[axis])) / 2
+        in_range &= (
+            np.abs(wrap((low + high) / 2 - extent[axis].mean(), layout.periods[axis]))
+            <= (high - low + np.ptp(extent[axis])) / 2
         )
-    patches: dict[complex, list[ObjectDef]] = {}
-    for number in np.flatnonzero(np.isin(keys, keys[near])).tolist():
-        patches.setdefault(complex(keys[number]), []).append(layout.objects[number])
-    return patches
+    chunks: dict[complex, list[ObjectDef]] = {}
+    for index in np.flatnonzero(np.isin(keys, keys[in_range])).tolist():
+        chunks.setdefault(complex(keys[index]), []).append(layout.objects[index])
+    return chunks

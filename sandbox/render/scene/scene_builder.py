@@ -1,8 +1,9 @@
-"""All that acts in a picture: the player, the level's objects and its props, with the meshes that they need."""
+"""Builds the draw lists for the player, objects, props, art layers and terrain."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -15,11 +16,10 @@ from sandbox.level.geometry.curved_space import CurvedSpace
 from sandbox.level.loading import Level
 from sandbox.level.params.quality import GRASS_FRACTIONS
 from sandbox.render.bend.bend_state import BendState, DrawRange
-from sandbox.render.draw_list import DrawList, build_draw_list
+from sandbox.render.draw_list import Drawable, DrawList, build_draw_list
 from sandbox.render.environment.curved_space import UNLIMITED_RANGE, ExplorerView
 from sandbox.render.environment.grass import GrassRenderer
 from sandbox.render.environment.terrain import MAX_TERRAIN_DISTANCES, TerrainMeshes
-from sandbox.render.frame import OpenWorld
 from sandbox.render.geometry.materials import DEFAULT_MATERIAL, Material
 from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache
 from sandbox.render.geometry.tessellation import Tessellation
@@ -31,38 +31,65 @@ from sandbox.render.scene.editor_chunks import LARGE_LEVEL_OBJECTS, EditorChunkC
 from sandbox.render.scene.object_meshes import ObjectMeshes
 from sandbox.render.scene.props import build_prop_batch
 from sandbox.state import Snapshot, Trail
-from sandbox.terrain.land import Land, land_of
+from sandbox.terrain.heightfield import PLAY_STRIP_HALF_DEPTH
+from sandbox.terrain.land import Land, TerrainChunk, land_of
 from sandbox.util.caching import Memo
-from sandbox.util.types import FloatArray, Point
+from sandbox.util.types import Cell, FloatArray, Point
 
 _FAINT_GHOST_COLOR = "#e8ecf5"
 
 
+class OpenWorld(NamedTuple):
+    """The part of a frame that only an open level has: its floating origin, and any streamed terrain and grass."""
+
+    origin: FloatArray
+    land: Land | None = None
+    chunks: Sequence[TerrainChunk] = ()  # those that are drawn
+    loaded_cells: Collection[Cell] = ()  # of those chunks, and of any that are prefetched
+    grass: Sequence[Drawable] = ()
+
+    def heights_at(self, x: FloatArray, z: FloatArray) -> FloatArray:
+        """Return the ground's height at each flat point, or minus infinity where no chunk is drawn."""
+        heights, (width, depth) = np.full(x.shape, -np.inf), self.land.chunk_size if self.land else (0, 0)
+        front = 0 if self.land and self.land.on_floor else -PLAY_STRIP_HALF_DEPTH
+        low, high = (x.min(), z.min()), (x.max(), z.max())
+        for chunk in self.chunks:
+            left, near = chunk.corner
+            if low[0] - width < left <= high[0] and low[1] - depth < near <= high[1] - front:
+                inside = (left <= x) & (x < left + width) & (near + front <= z) & (z < near + depth)
+                heights[inside] = chunk.heightfield.height_at(x[inside] - left, z[inside] - near)
+        return heights
+
+
 class DrawContext(NamedTuple):
+    """What all the draw lists of one frame share: the anchor, the draw range and the tessellation."""
+
     anchor: FloatArray
     draw_range: DrawRange
     periods: Point
     tessellation: Tessellation
-    origin: FloatArray | None = None  # the floating one, on an open level
-    live: bool = False  # these two are as in a view
+    origin: FloatArray | None = None  # the floating origin, on an open level
+    live: bool = False  # this and `editing` are as in `View`
     editing: bool = False
 
-    def draw_list(self, bending: BendState, group: MeshBatch, instances: FloatArray | None = None) -> DrawList:
-        """At rest, unless it is given its instances."""
-        instances = group.instances if instances is None else instances
+    def draw_list(self, bend_state: BendState, batch: MeshBatch, instances: FloatArray | None = None) -> DrawList:
+        """Build a draw list for a batch, from `instances` if given, or else from the batch's own, at rest."""
+        instances = batch.instances if instances is None else instances
         return build_draw_list(
-            group,
+            batch,
             instances,
             self.anchor,
             self.draw_range,
             self.periods,
-            closed_loop=bending.stationary,
+            closed_loop=bend_state.stationary,
             tessellation=self.tessellation,
             origin=self.origin,
         )
 
 
 class SceneBuilder:
+    """Builds the draw lists for everything in a level, and owns and caches their meshes."""
+
     def __init__(self) -> None:
         self.assets = Assets()
         self._level_meshes, self._character_meshes, self._prop_meshes = MeshCache(), MeshCache(), MeshCache()
@@ -72,16 +99,16 @@ class SceneBuilder:
 
     def object_meshes(self, level: Level) -> ObjectMeshes:
         def make() -> ObjectMeshes:
-            cast = ObjectMeshes(self._level_meshes, level.layout, mesh_options_for(level), self.assets)
-            self._level_meshes.keep_only(cast.batch.meshes)
-            return cast
+            objects = ObjectMeshes(self._level_meshes, level.layout, mesh_options_for(level), self.assets)
+            self._level_meshes.keep_only(objects.batch.meshes)
+            return objects
 
         return self._objects.get((level.layout, mesh_options_for(level), self.assets), make)
 
-    def _objects_for(self, level: Level, placing: DrawContext) -> ObjectMeshes | EditorChunkCache:
-        if placing.editing and len(level.layout.objects) > LARGE_LEVEL_OBJECTS:
+    def _objects_for(self, level: Level, context: DrawContext) -> ObjectMeshes | EditorChunkCache:
+        if context.editing and len(level.layout.objects) > LARGE_LEVEL_OBJECTS:
             return self._editor_chunks.update(
-                level.layout, mesh_options_for(level), self.assets, placing.anchor, placing.draw_range
+                level.layout, mesh_options_for(level), self.assets, context.anchor, context.draw_range
             )
         return self.object_meshes(level)
 
@@ -89,19 +116,20 @@ class SceneBuilder:
         space = level.space or CurvedSpace(1, level.layout.width / math.tau)
 
         def make() -> MeshBatch:
-            group = build_prop_batch(self._prop_meshes, level.layout.props, space, self.assets)
-            self._prop_meshes.keep_only(group.meshes)
-            return group
+            batch = build_prop_batch(self._prop_meshes, level.layout.props, space, self.assets)
+            self._prop_meshes.keep_only(batch.meshes)
+            return batch
 
         return self._props.get((level.layout.props, space, self.assets), make)
 
-    def bitmaps(self, level: Level, placing: DrawContext) -> frozenset[Bitmap]:
+    def bitmaps(self, level: Level, context: DrawContext) -> frozenset[Bitmap]:
+        """Return every bitmap that the frame uses, so that other textures can be freed."""
         meshes = [*(self.prop_batch(level).meshes if level.layout.props else ()), *self._grass.meshes.values()]
-        pictures = {mesh.material.bitmap for mesh in meshes if mesh.material.bitmap}
+        bitmaps = {mesh.material.bitmap for mesh in meshes if mesh.material.bitmap}
         return (
-            self._objects_for(level, placing).bitmaps
+            self._objects_for(level, context).bitmaps
             | self._terrain.bitmaps
-            | pictures
+            | bitmaps
             | self._art_cache.get(level.layout, self.assets).bitmaps
         )
 
@@ -109,126 +137,137 @@ class SceneBuilder:
         return self._land.get((level.layout.terrain, level.layout.on_floor), lambda: land_of(level.layout))
 
     def stream_terrain(
-        self, level: Level, snapshot: Snapshot | None, placing: DrawContext
+        self, level: Level, snapshot: Snapshot | None, context: DrawContext
     ) -> tuple[MeshBatch, FloatArray] | None:
-        """What is in the window, and its instances; with no snapshot, at rest."""
+        """Stream in the terrain within the draw range.
+
+        Returns its batch, and its instances: at rest with no snapshot.
+        """
         if (land := self.land(level)) is None:
             self._terrain.free()
             return None
-        most = MAX_TERRAIN_DISTANCES[land.on_floor]
-        window = DrawRange(*np.clip(placing.draw_range, -most, most).tolist())
+        limit = MAX_TERRAIN_DISTANCES[land.on_floor]
+        draw_range = DrawRange(*np.clip(context.draw_range, -limit, limit).tolist())
         self._terrain.stream(
             land,
             mesh_options_for(level),
             self.assets,
-            placing.anchor,
-            window,
-            placing.tessellation,
-            blocking=not placing.live,
+            context.anchor,
+            draw_range,
+            context.tessellation,
+            blocking=not context.live,
         )
         return self._terrain.animated_batch(snapshot)
 
-    def build_open_world(self, level: Level, placing: DrawContext) -> OpenWorld | None:
-        """Call after `actors`."""
+    def build_open_world(self, level: Level, context: DrawContext) -> OpenWorld | None:
+        """Stream in the grass and collect the terrain's chunks. Call it after `build_opaque`, which streams those."""
         land, params = self.land(level), level.params
-        if land is None or placing.origin is None:
+        if land is None or context.origin is None:
             self._grass.free()
-            return None if placing.origin is None else OpenWorld(placing.origin)
+            return None if context.origin is None else OpenWorld(context.origin)
         shown = not params.look.plain and params.camera.mode != "side"
-        share = params.look.grass * GRASS_FRACTIONS[params.render.quality] * shown
+        density = params.look.grass * GRASS_FRACTIONS[params.render.quality] * shown
         self._grass.stream(
             land,
             self.assets,
-            placing.anchor,
-            placing.origin,
+            context.anchor,
+            context.origin,
             params.look.grass_distance,
-            share,
-            blocking=not placing.live,
+            density,
+            blocking=not context.live,
         )
-        chunks = [patch.chunk for patch in self._terrain.chunks if patch.chunk]
-        return OpenWorld(placing.origin, land, chunks, self._terrain.streamer.ready.keys(), [self._grass])
+        chunks = [meshes.chunk for meshes in self._terrain.chunks if meshes.chunk]
+        return OpenWorld(context.origin, land, chunks, self._terrain.streamer.ready.keys(), [self._grass])
 
     def prefetch(self, deadline: float) -> None:
-        """Make terrain that will soon be in view, until `time.perf_counter` passes the deadline."""
+        """Build terrain and grass that will soon be in view, until `time.perf_counter` passes the deadline."""
         self._grass.prefetch(deadline)
         self._terrain.prefetch(deadline)
 
     def build_opaque(
-        self, level: Level, snapshot: Snapshot, bending: BendState, placing: DrawContext
+        self, level: Level, snapshot: Snapshot, bend_state: BendState, context: DrawContext
     ) -> list[DrawList]:
-        layout, anchor, cast = level.layout, placing.anchor, self._objects_for(level, placing)
-        placed = partial(placing.draw_list, bending)
-        extras, feet = (
-            self._player_batch(level, snapshot),
-            bending.relative_to_anchor(layout.to_3d(snapshot.player.at), anchor),
-        )
-        actors = [
-            placed(extras).with_pivot(feet),
-            placed(cast.batch, cast.instances_at(snapshot)).with_rigid_bounds(cast.batch, bending),
+        """Build the opaque draw lists: the player's first, then the objects', then any props, art rims and terrain."""
+        layout, anchor, objects = level.layout, context.anchor, self._objects_for(level, context)
+        to_draw_list = partial(context.draw_list, bend_state)
+        player_batch = self._player_batch(level, snapshot)
+        feet = bend_state.relative_to_anchor(layout.to_3d(snapshot.player.at), anchor)
+        draw_lists = [
+            to_draw_list(player_batch).with_pivot(feet),
+            to_draw_list(objects.batch, objects.instances_at(snapshot)).with_rigid_bounds(objects.batch, bend_state),
         ]
-        if layout.props:  # each once, and whole
-            group, lap = self.prop_batch(level), placing.periods[0] * (not level.explored)
-            span = DrawRange(-lap / 2, lap / 2) if lap else UNLIMITED_RANGE
-            staged = build_draw_list(
-                group, group.instances, anchor, span, (lap, 0), closed_loop=True, tessellation=placing.tessellation
+        if layout.props:  # each is drawn once, and is never clipped
+            batch, lap = self.prop_batch(level), context.periods[0] * (not level.explored)
+            prop_range = DrawRange(-lap / 2, lap / 2) if lap else UNLIMITED_RANGE
+            draw_list = build_draw_list(
+                batch,
+                batch.instances,
+                anchor,
+                prop_range,
+                (lap, 0),
+                closed_loop=True,
+                tessellation=context.tessellation,
             )
-            actors.append(staged.with_rigid_bounds(group, bending))
+            draw_lists.append(draw_list.with_rigid_bounds(batch, bend_state))
         if layout.art and not level.params.look.plain:
-            actors.append(placed(self._art_cache.get(layout, self.assets).rims))
-        if terrain := self.stream_terrain(level, snapshot, placing):
-            actors.append(placed(*terrain).with_rigid_bounds(terrain[0], bending))
-        return actors
+            draw_lists.append(to_draw_list(self._art_cache.get(layout, self.assets).rims))
+        if terrain := self.stream_terrain(level, snapshot, context):
+            draw_lists.append(to_draw_list(*terrain).with_rigid_bounds(terrain[0], bend_state))
+        return draw_lists
 
-    def build_art(self, level: Level, bending: BendState, placing: DrawContext) -> list[DrawList]:
+    def build_art(self, level: Level, bend_state: BendState, context: DrawContext) -> list[DrawList]:
         planes = [] if level.params.look.plain else self._art_cache.get(level.layout, self.assets).planes
-        return [placing.draw_list(bending, each) for each in planes]
+        return [context.draw_list(bend_state, each) for each in planes]
 
     def art_batches(self, level: Level) -> list[MeshBatch]:
-        """The art layers' solid rims, then their planes from the furthest."""
+        """Return the art layers' opaque rims, then their planes from back to front."""
         if level.params.look.plain or not level.layout.art:
             return []
         meshes = self._art_cache.get(level.layout, self.assets)
         return [meshes.rims, *meshes.planes]
 
     def build_ghosts(
-        self, level: Level, snapshot: Snapshot, trails: tuple[Trail, ...], bending: BendState, placing: DrawContext
+        self, level: Level, snapshot: Snapshot, trails: tuple[Trail, ...], bend_state: BendState, context: DrawContext
     ) -> list[tuple[DrawList, bool]]:
-        """For each trail that has any, with whether it is faint."""
-        groups = self._ghosts.get(
+        """Build a draw list for each trail that has ghosts, paired with whether the trail is faint."""
+        batches = self._ghosts.get(
             (trails, level.params.player, mesh_options_for(level), level.layout.on_floor),
             lambda: [(self._ghost_batch(level, snapshot, each), each.faint) for each in trails if each.ghosts],
         )
-        return [(placing.draw_list(bending, group), faint) for group, faint in groups]
+        return [(context.draw_list(bend_state, batch), faint) for batch, faint in batches]
 
     def build_explorer(
-        self, level: Level, snapshot: Snapshot, outing: ExplorerView, fineness: Tessellation
+        self, level: Level, snapshot: Snapshot, explorer_view: ExplorerView, tessellation: Tessellation
     ) -> DrawList:
-        """The explorer, as seen from outside."""
-        rise, style = outing.viewpoint.height - level.params.explorer.eye_height, Material(foot_y=0.0)
-        parts = explorer_meshes(outing.viewpoint, snapshot, level.params.player)
-        group = MeshBatch.from_meshes(
-            [(self._character_meshes.instanced_mesh(faces, (1, 1, 1), material=style), rows) for faces, rows in parts]
+        """Build the draw list for the explorer's character, which the outside view shows."""
+        rise, material = explorer_view.viewpoint.height - level.params.explorer.eye_height, Material(foot_y=0.0)
+        parts = explorer_meshes(explorer_view.viewpoint, snapshot, level.params.player)
+        batch = MeshBatch.from_meshes(
+            [
+                (self._character_meshes.instanced_mesh(faces, (1, 1, 1), material=material), rows)
+                for faces, rows in parts
+            ]
         )
-        staged = build_draw_list(
-            group, group.instances, np.zeros(3), UNLIMITED_RANGE, tessellation=fineness
-        ).with_pivot(np.zeros(3))
-        return replace(
-            staged, uniforms=staged.uniforms | {"motion": outing.foot_to_map @ outing.space.translation((0, rise, 0))}
-        )
+        draw_list = build_draw_list(batch, batch.instances, np.zeros(3), UNLIMITED_RANGE, tessellation=tessellation)
+        draw_list = draw_list.with_pivot(np.zeros(3))
+        motion = explorer_view.foot_to_map @ explorer_view.space.translation((0, rise, 0))
+        return replace(draw_list, uniforms=draw_list.uniforms | {"motion": motion})
 
     def free(self) -> None:
         self._terrain.free()
         self._grass.free()
         self._art_cache.free()
         self._editor_chunks.free()
-        for store in (self._level_meshes, self._character_meshes, self._prop_meshes):
-            store.keep_only([])
+        for mesh_cache in (self._level_meshes, self._character_meshes, self._prop_meshes):
+            mesh_cache.keep_only([])
 
     def _ghost_batch(self, level: Level, snapshot: Snapshot, trail: Trail) -> MeshBatch:
-        feel = replace(level.params.player, color=_FAINT_GHOST_COLOR) if trail.faint else level.params.player
-        moments = (replace(snapshot, tick=tick, lag=0, player=player) for tick, player in trail.ghosts)
-        parts = [part for each in moments for part in player_meshes(each, feel, level.layout, mesh_options_for(level))]
-        size = (max(feel.width, feel.height),) * 3
+        params = replace(level.params.player, color=_FAINT_GHOST_COLOR) if trail.faint else level.params.player
+        snapshots = (replace(snapshot, tick=tick, lag=0, player=player) for tick, player in trail.ghosts)
+        parts = [
+            part for each in snapshots for part in player_meshes(each, params, level.layout, mesh_options_for(level))
+        ]
+        size = (max(params.width, params.height),) * 3
         return MeshBatch.from_meshes(
             [
                 (self._character_meshes.instanced_mesh(faces, size, material=DEFAULT_MATERIAL), rows)
@@ -237,14 +276,14 @@ class SceneBuilder:
         )
 
     def _player_batch(self, level: Level, snapshot: Snapshot) -> MeshBatch:
-        """The player, and the particles."""
-        layout, feel, setting = level.layout, level.params.player, mesh_options_for(level)
-        size, style = max(feel.width, feel.height), Material(foot_y=0.0 if feel.rigid else None)
-        parts = [(faces, rows, style) for faces, rows in player_meshes(snapshot, feel, layout, setting)]
+        """Build a batch of the player and the particles."""
+        layout, params, options = level.layout, level.params.player, mesh_options_for(level)
+        size, material = max(params.width, params.height), Material(foot_y=0.0 if params.rigid else None)
+        parts = [(faces, rows, material) for faces, rows in player_meshes(snapshot, params, layout, options)]
         parts += [
             (faces, rows, DEFAULT_MATERIAL)
-            for faces, rows in particle_meshes(snapshot, layout, setting.on_water)
-            if not setting.plain
+            for faces, rows in particle_meshes(snapshot, layout, options.on_water)
+            if not options.plain
         ]
         return MeshBatch.from_meshes(
             [
