@@ -125,35 +125,37 @@ def test_a_floor_has_no_edge_in_sight(renderer, make_level, kind, sea):
     level = make_level(**floor_level(), edges="open", spawn=[3000, -7000], params={"bend.kind": kind, "look": look})
     for camera in ({"pitch": 50}, {"pitch": 30, "yaw": 130, "tilt": -20}, {"pitch": 89, "distance": 60}):
         near, far = (
-            pixels(renderer, level.with_params({"camera": camera, "render.draw_distance": reach}))[..., 2] > 50
-            for reach in (20, 300)
+            pixels(renderer, level.with_params({"camera": camera, "render.draw_distance": distance}))[..., 2] > 50
+            for distance in (20, 300)
         )
         assert far.mean() > 0.2
         assert (near != far).mean() < 0.004
 
 
 def test_the_water_moves_and_is_blind_to_both_seams(renderer, make_level):
-    def film(spawn, command):
+    def frame_changes(spawn, command):
         level = make_level(
             **floor_level(), width=40, length=24, spawn=spawn, params={"bend.kind": "log", "camera.pitch": 50}
         )
         frames = [pixels(renderer, level, snapshot=each) for each in hold(Simulation(level), command, 60)[20::2]]
         return np.abs(np.diff(frames, axis=0)).mean((1, 2, 3))
 
-    assert film([0, 0], Command()).min() > 0.01
-    for changes in (film([18, 0], Command(right=True)), film([0, 10], Command(up=True))):
+    assert frame_changes([0, 0], Command()).min() > 0.01
+    for changes in (frame_changes([18, 0], Command(right=True)), frame_changes([0, 10], Command(up=True))):
         assert changes.max() < 1.5 * np.median(changes)
 
 
 def test_on_a_floor_up_is_away_and_an_angle_turns_anticlockwise(renderer, make_level):
     stick = thing("crate", 5, 3, size=[4, 0.3], height=0.3, angle=45, color="#0000ff")
-    fixed = thing("scenery", -5, 3, size=[4, 0.3], height=0.3, angle=45, color="#00ffff")
-    picture = draw(
+    scenery = thing("scenery", -5, 3, size=[4, 0.3], height=0.3, angle=45, color="#00ffff")
+    image = draw(
         renderer,
-        make_level(stick, fixed, **floor_level(), params={"bend.kind": "flat", "look.plain": True, "camera.pitch": 89}),
+        make_level(
+            stick, scenery, **floor_level(), params={"bend.kind": "flat", "look.plain": True, "camera.pitch": 89}
+        ),
     )
     for color, side in (("#0000ff", 1), ("#00ffff", -1)):
-        x, y = pixels_of(picture, color).T
+        x, y = pixels_of(image, color).T
         assert (np.sign(x.mean() - 160), y.mean() < 80) == (side, True)
         assert np.corrcoef(x, y)[0, 1] < -0.9
 

@@ -1,4 +1,4 @@
-"""What follows from a bend's function, for each bundled bend and for the one in the manual."""
+"""What the renderer derives from a bend's function, for each bundled bend and for the one in the manual."""
 
 import re
 import shutil
@@ -72,34 +72,34 @@ def test_the_shader_agrees_with_float64_and_is_exactly_flat_at_zero(renderer, ma
 
 
 @pytest.mark.parametrize("name", ["meadow", "islands"])
-def test_every_bend_unrolls_to_the_same_picture_so_a_change_of_bend_cannot_jump(renderer, tmp_path, any_kind, name):
+def test_every_bend_unrolls_to_the_same_image_so_a_change_of_bend_cannot_jump(renderer, tmp_path, any_kind, name):
     shutil.copytree(LEVELS, tmp_path, dirs_exist_ok=True)
     level = load_level(tmp_path / f"{name}.json", {"bend.amount": 0})
-    pictures = [draw(renderer, level.with_params({"bend.kind": kind})) for kind in ("flat", any_kind)]
-    assert compare_images(*pictures, color_tolerance=4).area <= 4
+    images = [draw(renderer, level.with_params({"bend.kind": kind})) for kind in ("flat", any_kind)]
+    assert compare_images(*images, color_tolerance=4).area <= 4
 
 
-def test_a_picture_holds_nothing_of_the_one_before(renderer, make_level, any_kind):
-    level, pictures = make_level(params={"bend.kind": any_kind}), []
+def test_a_frame_holds_nothing_of_the_one_before(renderer, make_level, any_kind):
+    level, images = make_level(params={"bend.kind": any_kind}), []
     for before in ("globe", "ruins"):
         draw(renderer, load_level(before))
-        pictures.append(draw(renderer, level).tobytes())
-    assert pictures[0] == pictures[1]
+        images.append(draw(renderer, level).tobytes())
+    assert images[0] == images[1]
 
 
 @pytest.mark.parametrize(("name", "tick"), [("meadow", 700), ("islands", 130), ("globe", 600)])
 @pytest.mark.long
-def test_culling_never_changes_the_picture(renderer, tmp_path, any_kind, name, tick):
+def test_culling_never_changes_the_image(renderer, tmp_path, any_kind, name, tick):
     shutil.copytree(LEVELS, tmp_path, dirs_exist_ok=True)
     level = load_level(tmp_path / f"{name}.json", {"bend.kind": any_kind, "render": {"quality": "medium"}})
     snapshot, drawn = Simulation(level).run(tick, load_replay(name)), {True: 0, False: 0}
     for index, camera in enumerate(CAMERAS):
-        pictures = []
+        images = []
         for culling in drawn:
             params = {"camera": camera, "bend.amount": 0.5 if index % 4 == 3 else 1, "render.culling": culling}
-            pictures.append(draw(renderer, level.with_params(params), snapshot, (192, 108)).tobytes())
+            images.append(draw(renderer, level.with_params(params), snapshot, (192, 108)).tobytes())
             drawn[culling] += renderer.stats.triangles
-        assert pictures[0] == pictures[1], camera
+        assert images[0] == images[1], camera
     assert drawn[True] < (1 if any_kind in CURVED else 0.9) * drawn[False]  # a curved map has most of the level in view
 
 
@@ -124,10 +124,10 @@ def test_solids_follow_the_true_surface_within_the_tolerance_with_no_cracks(
         normals = np.cross(drawn[:, 1] - drawn[:, 0], drawn[:, 2] - drawn[:, 0])
         areas = np.linalg.norm(normals, axis=1)
         for weights in ((0.5, 0.5, 0), (0, 0.5, 0.5), (0.5, 0, 0.5), (1 / 3,) * 3):
-            misses = bent(kind, np.dot(weights, flat), amount, on_floor) - np.dot(weights, drawn)
-            worst = max(worst, (np.abs((misses * normals).sum(1)) / np.maximum(areas, 1e-6)).max())
+            errors = bent(kind, np.dot(weights, flat), amount, on_floor) - np.dot(weights, drawn)
+            worst = max(worst, (np.abs((errors * normals).sum(1)) / np.maximum(areas, 1e-6)).max())
     assert worst <= tolerance
-    assert kind == "flat" or on_floor or worst > tolerance / 10  # a floor is cut for the worst place that it can be in
+    assert kind == "flat" or on_floor or worst > tolerance / 10  # a floor is tessellated for its worst position
 
 
 @each_plane
@@ -148,26 +148,26 @@ def test_picking_returns_the_object_under_the_pointer(renderer, make_level, any_
     )
     found = set()
     for camera in ({}, {"yaw": 20, "pitch": 60}, {"pitch": 5, "distance": 8}, {"mode": "centre"}, {"mode": "orbit"}):
-        picture = draw(renderer, level.with_params({"camera": camera}), size=(480, 270))
-        for number, color in enumerate(colors):
+        image = draw(renderer, level.with_params({"camera": camera}), size=(480, 270))
+        for index, color in enumerate(colors):
             # A pixel whose centre is on an edge may go either way.
-            pixels = {tuple(pixel) for pixel in pixels_of(picture, color).tolist()}
+            pixels = {tuple(pixel) for pixel in pixels_of(image, color).tolist()}
             inner = sorted((x, y) for x, y in pixels if {(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)} <= pixels)
             for x, y in inner[:: len(inner) // 3 + 1]:
                 pick = renderer.pick((x + 0.5, y + 0.5))
                 (left, bottom, right, top), (across, along) = (
-                    level.layout.boxes[number],
+                    level.layout.boxes[index],
                     level.layout.to_2d(pick.position),
                 )
-                assert pick.object_index == number
+                assert pick.object_index == index
                 assert (across - left + 0.05) % 64 < right - left + 0.1
                 assert bottom - 0.05 < along < top + 0.05
-                found.add(number)
+                found.add(index)
     assert found == set(range(5))
 
 
 @each_plane
-def test_picking_tells_a_tile_from_those_that_it_is_joined_to(renderer, make_level, any_kind, on_floor):
+def test_picking_tells_a_tile_from_those_that_it_is_merged_with(renderer, make_level, any_kind, on_floor):
     colors = {"a": "#0000ff", "b": "#00ffff", "c": "#ffff00", "d": "#ff00ff"}
     legend = {sign: {"type": "platform", "color": color} for sign, color in colors.items()}
     level = make_level(
@@ -175,31 +175,31 @@ def test_picking_tells_a_tile_from_those_that_it_is_joined_to(renderer, make_lev
         tiles={"at": [3, 2], "rows": ["ab", "cd"], "legend": legend},
         params={"look.plain": True, "bend.kind": any_kind},
     )
-    picture = draw(renderer, level, size=(480, 270))
+    image = draw(renderer, level, size=(480, 270))
     for color, centre in zip(colors.values(), [(3.5, 3.5), (4.5, 3.5), (3.5, 2.5), (4.5, 2.5)], strict=True):
-        pixels = pixels_of(picture, color)
+        pixels = pixels_of(image, color)
         for x, y in pixels[:: len(pixels) // 4 + 1]:
             pick = renderer.pick((x + 0.5, y + 0.5))
             assert level.layout.objects[pick.object_index].at == centre
             assert level.layout.to_2d(pick.position) == approx(centre, abs=0.55)
 
 
-def test_an_outline_a_trail_and_the_hover_mark_lie_where_the_formula_says(renderer, make_level, any_kind):
+def test_an_outline_a_trail_and_the_hover_marker_lie_where_the_formula_says(renderer, make_level, any_kind):
     camera = {"pitch": 35, "distance": 24, "stay_inside": False}
     level = make_level(**floor_level(), params={"bend.kind": any_kind, "look.plain": True, "camera": camera})
     outline, trail = np.linspace((-9, 0, -4), (-4, 0, 7), 12), np.linspace((4, 0.05, -5), (11, 0.05, 4), 12)
     lines, trails = (LineSet(outline[None, ::11, ::2], "#0000ff", 5),), (Trail(trail[:, ::2]),)
-    picture = draw(renderer, level, size=(900, 620), lines=lines, trails=trails, marker=(4.5, 0, 7))
-    for color, points, most in (("#0000ff", outline, 2), ("#e2402a", trail, 2), ("#d6249f", [(4.5, 0, 7)], 4)):
+    image = draw(renderer, level, size=(900, 620), lines=lines, trails=trails, marker=(4.5, 0, 7))
+    for color, points, limit in (("#0000ff", outline, 2), ("#e2402a", trail, 2), ("#d6249f", [(4.5, 0, 7)], 4)):
         expected, flat = (
             renderer.frame.camera.project(bent(kind, points, on_floor=True), (900, 620)) for kind in (any_kind, "flat")
         )
-        misses = [
-            np.linalg.norm(pixels_of(picture, color) + 0.5 - each[:, None], axis=2).min(1).max()
+        errors = [
+            np.linalg.norm(pixels_of(image, color) + 0.5 - each[:, None], axis=2).min(1).max()
             for each in (expected, flat)
         ]
-        assert misses[0] < most, color
-        assert misses[1] > most or any_kind == "flat", color
+        assert errors[0] < limit, color
+        assert errors[1] > limit or any_kind == "flat", color
 
 
 @pytest.mark.parametrize("spawn", [[-4, -3], [9, 4]])
@@ -239,14 +239,17 @@ def test_on_the_log_a_shadow_stays_at_its_box_when_the_camera_moves_20_m(rendere
 
 @each_plane
 def test_a_rigid_object_keeps_its_shape_and_stands_square_to_the_ground(renderer, make_level, kind, on_floor):
-    bulk = {"height": 4, "size": [3, 2]} if on_floor else {"depth": 2, "size": [3, 4], "z": 3}
-    box = thing("scenery", 11, 3 if on_floor else 2, rigid=True, **bulk)
+    dimensions = {"height": 4, "size": [3, 2]} if on_floor else {"depth": 2, "size": [3, 4], "z": 3}
+    box = thing("scenery", 11, 3 if on_floor else 2, rigid=True, **dimensions)
     level = make_level(
         box, **(floor_level() if on_floor else {"floor": False}), params={"bend.kind": kind, "look.plain": True}
     )
     (part,) = renderer.bake(level)
     foot = np.array([11, 0, 3])
-    along_x, along_z = (np.subtract(*bent(kind, [foot + way, foot - way], 1, on_floor)) for way in np.eye(3)[::2] / 100)
+    along_x, along_z = (
+        np.subtract(*bent(kind, [foot + direction, foot - direction], 1, on_floor))
+        for direction in np.eye(3)[::2] / 100
+    )
     up = np.cross(along_z, along_x)
     distances = [np.linalg.norm(points[:, None] - points, axis=-1) for points in (part.flat, part.bent)]
     assert distances[1] == approx(distances[0], abs=1e-3)

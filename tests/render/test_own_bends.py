@@ -1,4 +1,4 @@
-"""Bends that are hard on the machinery, or plain wrong."""
+"""Bends that are hard on culling and tessellation, or invalid."""
 
 import json
 
@@ -39,16 +39,16 @@ def test_nan_and_infinity_get_a_message_and_the_rest_is_still_drawn(renderer, ma
         assert renderer.stats.triangles < 2_000_000
 
 
-def test_nan_where_the_bend_says_that_it_is_not_valid_is_no_mistake(make_level, tmp_path):
+def test_nan_where_the_bend_says_that_it_is_not_valid_is_not_an_error(make_level, tmp_path):
     write_bend(
         tmp_path,
         "mine",
         bend_of("p + vec3(0, amount * (sqrt(5.0 - p.x) - 2.0), 0)", "bool shown(vec3 p) { return p.x < 4.5; }"),
     )
     objects = thing("crate", 3, 1, color="#0000ff"), thing("crate", 6, 1, color="#00ffff")
-    picture = screenshot(make_level(*objects, params={"bend.kind": "mine", "look.plain": True}), size=(320, 180))
-    assert len(pixels_of(picture, "#0000ff")) > 20
-    assert len(pixels_of(picture, "#00ffff")) == 0
+    image = screenshot(make_level(*objects, params={"bend.kind": "mine", "look.plain": True}), size=(320, 180))
+    assert len(pixels_of(image, "#0000ff")) > 20
+    assert len(pixels_of(image, "#00ffff")) == 0
 
 
 def test_map_prints_null_for_nan_and_says_so(bendbox, write_level, tmp_path):
@@ -59,8 +59,8 @@ def test_map_prints_null_for_nan_and_says_so(bendbox, write_level, tmp_path):
     assert "mine.glsl:3:1: warning: bend returns NaN or infinity for 1 of the points" in result.stderr
 
 
-def test_a_ripple_that_falls_between_the_lattices_points_is_not_culled(renderer, make_level, tmp_path):
-    """The lattice has 64 cells over 176 m, and this is 0 at every corner of them."""
+def test_a_ripple_that_falls_between_the_culling_grids_points_is_not_culled(renderer, make_level, tmp_path):
+    """The culling grid has 64 cells over 176 m, and this is 0 at every corner of them."""
     write_bend(tmp_path, "mine", bend_of("p - vec3(0, 9.0 * amount * pow(sin(p.x * 3.14159265 / 2.75), 2.0), 0)"))
     params = {"bend.kind": "mine", "look.plain": True, "camera": {"field_of_view": 40, "pitch": 0}}
     level = make_level(thing("ball", 1.375, 11, color="#0000ff"), params=params)
@@ -107,7 +107,7 @@ def test_the_heat_map_and_its_read_out_give_the_stretch(renderer, make_level, tm
 
 
 def test_a_mirror_is_not_drawn_inside_out(renderer, make_level, tmp_path):
-    """The camera keeps right to the right, so it goes round behind; there it must see the far sides of things."""
+    """The camera keeps right to the right, so it goes round behind; there it must see the far sides of objects."""
     write_bend(tmp_path, "mine", bend_of("p * vec3(1.0 - 2.0 * amount, 1, 1)"))
     objects = (
         thing("scenery", 3, 2, size=[2, 2], color="red"),
@@ -115,7 +115,7 @@ def test_a_mirror_is_not_drawn_inside_out(renderer, make_level, tmp_path):
     )
     level = make_level(*objects, floor=False, params={"bend.kind": "mine", "camera.pitch": 0, "look.plain": True})
     x, y = pixels_of(draw(renderer, level), "#ff0000").T
-    assert [renderer.pick((x[side].mean(), y.mean())).at[2] for side in (x < 160, x > 160)] == approx(
+    assert [renderer.pick((x[side].mean(), y.mean())).position[2] for side in (x < 160, x > 160)] == approx(
         [0.5, 0.5], abs=1e-3
     )
     for part in renderer.bake(level):

@@ -29,13 +29,13 @@ PLAYER = "#ff6b57"
     ],
     ids=str,
 )
-def test_culling_never_changes_the_picture_through_a_full_turn(renderer, params):
+def test_culling_never_changes_the_image_through_a_full_turn(renderer, params):
     level = load_level("meadow", params)
     snapshot, saved = Simulation(level).run(700, load_replay("meadow")), 0
     for yaw in range(0, 360, 40):
-        whole = draw(renderer, level.with_params({"camera.yaw": yaw, "render.culling": False}), snapshot)
+        unculled = draw(renderer, level.with_params({"camera.yaw": yaw, "render.culling": False}), snapshot)
         saved += renderer.stats.triangles
-        assert draw(renderer, level.with_params({"camera.yaw": yaw}), snapshot).tobytes() == whole.tobytes()
+        assert draw(renderer, level.with_params({"camera.yaw": yaw}), snapshot).tobytes() == unculled.tobytes()
         saved -= renderer.stats.triangles
     assert saved > 9 * 3000
 
@@ -45,12 +45,12 @@ def test_a_box_outside_the_flat_view_is_seen_where_the_bend_brings_it(renderer, 
     assert len(pixels_of(draw(renderer, level), "#0000ff")) > 500
     brought = 0
     for yaw in range(0, 360, 30):
-        culled, whole, flat = (
+        culled, unculled, flat = (
             draw(renderer, level.with_params({"camera.yaw": yaw} | params))
             for params in ({}, {"render.culling": False}, {"render.culling": False, "bend.amount": 0})
         )
-        assert culled.tobytes() == whole.tobytes(), yaw
-        brought += len(pixels_of(whole, "#0000ff")) > 0 == len(pixels_of(flat, "#0000ff"))
+        assert culled.tobytes() == unculled.tobytes(), yaw
+        brought += len(pixels_of(unculled, "#0000ff")) > 0 == len(pixels_of(flat, "#0000ff"))
     assert brought >= 3
 
 
@@ -69,16 +69,16 @@ def test_right_is_right_and_yaw_zero_looks_at_the_player(renderer, make_level, p
     level = make_level(
         thing("coin", 23, 1, color="#0000ff"), spawn=[20, 0], params=PLAIN | params | {"camera.mode": mode}
     )
-    picture = draw(renderer, level)
-    assert pixels_of(picture, PLAYER)[:, 0].mean() + 0.5 == approx(160, abs=1)
-    assert pixels_of(picture, "#0000ff")[:, 0].min() > 170
+    image = draw(renderer, level)
+    assert pixels_of(image, PLAYER)[:, 0].mean() + 0.5 == approx(160, abs=1)
+    assert pixels_of(image, "#0000ff")[:, 0].min() > 170
     turned = draw(renderer, level.with_params({"camera.yaw": 15}))
     assert pixels_of(turned, PLAYER)[:, 0].max() < 140
 
 
 @pytest.mark.parametrize("params", [{}, {"bend.amount": 0.5}, {"bend.amount": 0}, {"ring.scroll": True}], ids=str)
 def test_crossing_the_seam_looks_just_like_crossing_the_middle(renderer, make_level, params):
-    films = []
+    sequences = []
     for middle in (0, 32):
         objects = block(middle - 2, 2, middle + 2, 3, color="tan"), thing("crate", middle, 3.5)
         level = make_level(
@@ -88,8 +88,8 @@ def test_crossing_the_seam_looks_just_like_crossing_the_middle(renderer, make_le
             floor=False,
             tiles={"at": [-32, -1], "rows": ["#" * 64], "color": "teal"},
         )
-        films.append([draw(renderer, level, each) for each in hold(Simulation(level), RIGHT, 45)[::4]])
-    assert [compare_images(*pair, color_tolerance=2).area for pair in zip(*films, strict=True)] == [0] * 12
+        sequences.append([draw(renderer, level, each) for each in hold(Simulation(level), RIGHT, 45)[::4]])
+    assert [compare_images(*pair, color_tolerance=2).area for pair in zip(*sequences, strict=True)] == [0] * 12
 
 
 @pytest.mark.parametrize("mode", ["follow", "centre", "orbit"])
@@ -97,11 +97,11 @@ def test_crossing_the_seam_looks_just_like_crossing_the_middle(renderer, make_le
 def test_the_ends_of_the_wrap_toggle_do_not_jump(renderer, mode, edges, make_level):
     level = make_level(thing("crate", 22, 0.5), spawn=[20, 0], edges=edges, params={"camera.mode": mode})
     for end, near in ((1, 0.9999), (0, 0.0001)):
-        pictures = [draw(renderer, level.with_params({"bend.amount": amount})) for amount in (end, near)]
-        assert compare_images(*pictures, color_tolerance=4).area == 0
+        images = [draw(renderer, level.with_params({"bend.amount": amount})) for amount in (end, near)]
+        assert compare_images(*images, color_tolerance=4).area == 0
 
 
-def test_a_partly_unrolled_loop_shows_each_thing_once(renderer, make_level):
+def test_a_partly_unrolled_loop_shows_each_object_once(renderer, make_level):
     params = PLAIN | {"bend.amount": 0.8, "camera": {"mode": "orbit", "orbit_pitch": 89}}
     level = make_level(thing("ball", -20, 3, radius=1, color="#0000ff"), spawn=[25, 0], params=params)
     assert np.ptp(pixels_of(draw(renderer, level), "#0000ff"), axis=0).max() < 15
@@ -109,14 +109,14 @@ def test_a_partly_unrolled_loop_shows_each_thing_once(renderer, make_level):
 
 @pytest.mark.parametrize("edges", ["open", "walls"])
 def test_a_long_level_scrolls_through_the_ring(renderer, make_level, edges):
-    things = [thing("ball", x, 3, radius=1, color=color) for x, color in ((110, "#0000ff"), (78, "#00ffff"))]
+    objects = [thing("ball", x, 3, radius=1, color=color) for x, color in ((110, "#0000ff"), (78, "#00ffff"))]
     params = PLAIN | {"ring.turn": 32, "camera": {"mode": "orbit", "orbit_pitch": 89}}
-    picture = draw(renderer, make_level(*things, width=400, edges=edges, spawn=[100, 0], params=params))
-    assert len(pixels_of(picture, "#0000ff")) > 20
-    assert len(pixels_of(picture, "#00ffff")) == 0
+    image = draw(renderer, make_level(*objects, width=400, edges=edges, spawn=[100, 0], params=params))
+    assert len(pixels_of(image, "#0000ff")) > 20
+    assert len(pixels_of(image, "#00ffff")) == 0
 
 
-def test_the_picture_is_the_same_a_thousand_kilometres_out(renderer, make_level):
+def test_the_image_is_the_same_a_thousand_kilometres_out(renderer, make_level):
     def at(x):
         objects = block(x - 20, -1, x + 20, 0, color="tan"), thing("crate", x + 2, 0.5)
         return draw(renderer, make_level(*objects, floor=False, edges="open", spawn=[x, 0]))
@@ -133,15 +133,15 @@ def test_picking_finds_what_is_drawn_there(renderer, make_level, params):
         spawn=[30, 0],
         params=PLAIN | params,
     )
-    picture = draw(renderer, level, size=(640, 360))
-    for number, color in enumerate(colors, 1):
-        for x, y in pixels_of(picture, color)[::37]:
+    image = draw(renderer, level, size=(640, 360))
+    for index, color in enumerate(colors, 1):
+        for x, y in pixels_of(image, color)[::37]:
             pick = renderer.pick((x + 0.5, y + 0.5))
-            left, bottom, right, top = level.layout.boxes[number]
-            assert pick.object_index == number
+            left, bottom, right, top = level.layout.boxes[index]
+            assert pick.object_index == index
             assert (pick.position[0] - left + 0.05) % 64 < right - left + 0.1
             assert bottom - 0.05 < pick.position[1] < top + 0.05
-    assert renderer.pick(tuple(pixels_of(picture, PLAYER)[-8] + 0.5)).player
+    assert renderer.pick(tuple(pixels_of(image, PLAYER)[-8] + 0.5)).is_player
 
 
 def test_picking_empty_air_finds_the_play_plane(renderer, make_level):
@@ -154,7 +154,7 @@ def test_picking_empty_air_finds_the_play_plane(renderer, make_level):
     assert (pick.position, pick.object_index) == (approx((5, 4, 0), abs=0.06), None)
 
 
-def test_outlines_and_the_hover_mark_follow_the_bend(renderer, make_level):
+def test_outlines_and_the_hover_marker_follow_the_bend(renderer, make_level):
     level = make_level(block(-32, 2.95, 32, 3.05, color="#0000ff", depth=0.1), floor=False, params=PLAIN)
     wire = pixels_of(draw(renderer, level, size=(640, 360)), "#0000ff")
     empty = make_level(floor=False, params=PLAIN)
@@ -175,8 +175,8 @@ def test_a_shadow_lies_under_its_box_wherever_the_camera_is(renderer, make_level
     )
     sunny = np.asarray(draw(renderer, level.with_params({"look.shadows": False}), size=(640, 360))).astype(int)
     darker = np.argwhere((sunny - np.asarray(draw(renderer, level, size=(640, 360)))).max(2) > 40)
-    places = np.array([renderer.pick((x + 0.5, y + 0.5)).at for y, x in darker[::9]])
-    on_floor = places[(np.abs(places[:, 1:]) < (0.01, 0.9)).all(1) & (np.abs(places[:, 0] - spawn_x) > 1)]
+    positions = np.array([renderer.pick((x + 0.5, y + 0.5)).position for y, x in darker[::9]])
+    on_floor = positions[(np.abs(positions[:, 1:]) < (0.01, 0.9)).all(1) & (np.abs(positions[:, 0] - spawn_x) > 1)]
     assert (on_floor[:, 0].min(), on_floor[:, 0].max()) == approx((2, 4), abs=0.15)
 
 
@@ -197,11 +197,11 @@ def test_any_size_can_be_drawn(size, view):
 def test_particles_follow_the_bend(renderer, make_level, kind, mode, at):
     level = make_level(params={"bend.kind": kind, "twist.rate": 10, "camera.mode": mode, "look.shadows": False})
     calm = Simulation(level).run(6)
-    pictures = [
+    images = [
         draw(renderer, level, each, (640, 360))
         for each in (calm, replace(calm, bursts=(ParticleBurst("poof", 0, at),)))
     ]
-    changed = np.argwhere((np.asarray(pictures[0]) != np.asarray(pictures[1])).any(2))[:, ::-1].mean(0)
+    changed = np.argwhere((np.asarray(images[0]) != np.asarray(images[1])).any(2))[:, ::-1].mean(0)
     frame = renderer.frame
     bent, flat = (
         frame.camera.project(frame.bend_state.evaluate((*at, 0), amount).bent, (640, 360)) for amount in (1, 0)
@@ -212,8 +212,8 @@ def test_particles_follow_the_bend(renderer, make_level, kind, mode, at):
 def test_outlines_on_a_floor_that_loops_both_ways_are_bounded_and_the_nearest_are_kept(renderer):
     def drawn(**params):
         params |= {"look.plain": True, "bend.kind": "planet", "planet.curve": 0.001}
-        picture = screenshot("islands", params=params, size=(320, 180), view="scene")
-        return renderer.stats.triangles, len(pixels_of(picture, "#ff1fa8"))
+        image = screenshot("islands", params=params, size=(320, 180), view="scene")
+        return renderer.stats.triangles, len(pixels_of(image, "#ff1fa8"))
 
     far, outlined = {"render.draw_distance": 300}, {"debug.colliders": True}
     (triangles, pixels), (bare, _), (_, near) = drawn(**far, **outlined), drawn(**far), drawn(**outlined)

@@ -24,10 +24,10 @@ def test_side_by_side_parallax_is_that_of_two_parallel_eyes_which_agree_at_the_p
         thing("scenery", 0, 3 + 1.5 * row**2, size=[0.5, 0.5], depth=0.01, z=z, color=color)
         for row, (color, z) in enumerate(depths.items())
     ]
-    picture = np.asarray(draw(renderer, make_level(*markers, params=params), size=(1200, 500)))
+    image = np.asarray(draw(renderer, make_level(*markers, params=params), size=(1200, 500)))
     focal = math.hypot(1200, 500) / 2
     for color, z in depths.items():
-        left, right = (pixels_of(half, color).mean(0) for half in (picture[:, :599], picture[:, 601:]))
+        left, right = (pixels_of(half, color).mean(0) for half in (image[:, :599], image[:, 601:]))
         assert right - left == approx((focal * 0.8 * (1 / 12 - 1 / (12 + z)), 0), abs=1)
 
 
@@ -44,14 +44,16 @@ def test_red_is_the_left_eyes_grey_and_cyan_is_the_right_eye():
 
 
 def test_in_the_panorama_of_a_ring_x_is_longitude_and_height_is_latitude(renderer, make_level):
-    places = {"#0000ff": (-29, 3), "#00ff00": (-8, 1), "#ff00ff": (5, 11.9), "#00ffff": (17, 22), "#ffff00": (24, 5)}
+    positions = {"#0000ff": (-29, 3), "#00ff00": (-8, 1), "#ff00ff": (5, 11.9), "#00ffff": (17, 22), "#ffff00": (24, 5)}
     level = make_level(
-        *(marker(*at, color) for color, at in places.items()), edges="loop", params=PLAIN | {"stereo.mode": "panorama"}
+        *(marker(*at, color) for color, at in positions.items()),
+        edges="loop",
+        params=PLAIN | {"stereo.mode": "panorama"},
     )
-    picture = draw(renderer, level, size=(1440, 720))
-    for color, (x, y) in places.items():
+    image = draw(renderer, level, size=(1440, 720))
+    for color, (x, y) in positions.items():
         latitude = math.degrees(math.atan2(y - 1.7, 64 / math.tau))
-        assert pixels_of(picture, color).mean(0) + 0.5 == approx((720 + x / 64 * 1440, 360 - 4 * latitude), abs=1)
+        assert pixels_of(image, color).mean(0) + 0.5 == approx((720 + x / 64 * 1440, 360 - 4 * latitude), abs=1)
 
 
 @pytest.mark.parametrize("level", ["meadow", "garden", "islands"])
@@ -70,20 +72,20 @@ def test_a_panorama_has_no_seams(level):
 @pytest.mark.parametrize("level", ["meadow", "islands", "garden", "court"])
 def test_culling_is_right_for_each_view(level, mode):
     params = {"stereo": {"mode": mode, "separation": 3}, "render.antialias": False}
-    culled, whole = (
+    culled, unculled = (
         screenshot(level, tick=0, params=params | {"render.culling": each}, size=(400, 200), view="scene")
         for each in (True, False)
     )
-    assert culled.tobytes() == whole.tobytes()
+    assert culled.tobytes() == unculled.tobytes()
 
 
 def test_picking_works_in_either_half(renderer, make_level):
-    picture = draw(
+    image = draw(
         renderer, make_level(marker(2, 3, "#0000ff"), params=PLAIN | {"stereo.mode": "side_by_side"}), size=(801, 300)
     )
-    found = pixels_of(picture, "#0000ff")
+    found = pixels_of(image, "#0000ff")
     for half in (found[found[:, 0] < 400], found[found[:, 0] > 400]):
-        assert renderer.pick(tuple(half.mean(0))).number == 1
+        assert renderer.pick(tuple(half.mean(0))).object_index == 1
 
 
 @pytest.mark.parametrize(
@@ -96,7 +98,7 @@ def test_pictures(assert_screenshot, params):
 
 
 @pytest.mark.parametrize("size", [(720, 600), (1000, 360)])
-def test_a_panorama_keeps_its_proportions_in_any_picture(renderer, make_level, size):
+def test_a_panorama_keeps_its_proportions_at_any_size(renderer, make_level, size):
     level = make_level(marker(5, 11.9, "#ff00ff"), edges="loop", params=PLAIN | {"stereo.mode": "panorama"})
     latitude = math.degrees(math.atan2(11.9 - 1.7, 64 / math.tau))
     found = pixels_of(draw(renderer, level, size=size), "#ff00ff").mean(0) + 0.5
