@@ -51,7 +51,7 @@ def drawn_triangles(renderer, level):
     """Return the flat corners of the triangles that are drawn for the level's static objects."""
     renderer.draw(View(level, Simulation(level).snapshot, (64, 36), "scene"))
     draw_list, found = renderer.frame.opaque[1], []
-    for index, instance in zip(draw_list.mesh_of, draw_list.instances, strict=True):
+    for index, instance in zip(draw_list.mesh_indices, draw_list.instances, strict=True):
         rows, triangles = draw_list.meshes[index].tessellate(draw_list.tessellation)
         found.append(rows[triangles, :3] + instance[:3])
     return np.concatenate(found)
