@@ -1,1 +1,4 @@
-"""The live program: window, input, reloading and the panel."""
+"""The interactive application: the window, input, hot reloading, the editor, the GUI and VR.
+
+`launch` opens the window and starts `Application`, which creates every other part and runs the main loop.
+"""

@@ -1,4 +1,4 @@
-"""The main loop: input, reloading, ticks and drawing. It creates the window's parts and connects them."""
+"""The main loop: events, hot reloading, ticks and drawing."""
 
 from __future__ import annotations
 
@@ -50,7 +50,10 @@ _AUTOSAVE_INTERVAL = 0.5  # s
 
 
 class Application:
-    """The running window. Nothing imports it but the launcher: each part is handed the few others that it needs."""
+    """Creates the parts of the application, connects them and runs the main loop.
+
+    Only the launcher imports this class. Each part is given just the other parts that it needs.
+    """
 
     def __init__(
         self,
@@ -61,25 +64,25 @@ class Application:
         headset: Headset | None = None,
     ) -> None:
         self.window, self.renderer = window, Renderer(shaders)
-        machine = ParamSource("no GPU", {"render.quality": "medium"} if is_software_renderer() else {})
-        self.session = bench = Session(path, settings, machine, shaders)
-        self.ui = desk = UiState(panes="scene" if headset else "split")  # the diagram would take much of a VR frame
-        self.viewport = viewport = Viewport(window, self.renderer, bench, desk)
-        self.cursor = cursor = Cursor(viewport, bench)
+        machine_defaults = ParamSource("no GPU", {"render.quality": "medium"} if is_software_renderer() else {})
+        self.session = session = Session(path, settings, machine_defaults, shaders)
+        self.ui = ui = UiState(panes="scene" if headset else "split")  # the diagram costs too much of a VR frame
+        self.viewport = viewport = Viewport(window, self.renderer, session, ui)
+        self.cursor = cursor = Cursor(viewport, session)
         self.ghost_trail, self.solver = GhostTrail(), SolverClient()
 
         self.player_input, self.explorer_input, self.grab_input = PlayerInput(), ExplorerInput(), GrabInput()
-        self.mouse_grab = MouseGrab(bench, desk, viewport, self.grab_input)
-        self.mouse_input = MouseInput(bench, desk, viewport, cursor, self.mouse_grab, self.explorer_input)
-        self.vr_mode = VrMode(bench, desk, viewport, cursor, self.grab_input, headset)
+        self.mouse_grab = MouseGrab(session, ui, viewport, self.grab_input)
+        self.mouse_input = MouseInput(session, ui, viewport, cursor, self.mouse_grab, self.explorer_input)
+        self.vr_mode = VrMode(session, ui, viewport, cursor, self.grab_input, headset)
 
-        self.editor = LevelEditor(bench, desk)
-        self.editor_input = EditorInput(self.editor, bench, desk, viewport, cursor, self.player_input)
-        self.edit_mode = EditMode(bench, desk, self.editor, self.editor_input, self.mouse_grab)
+        self.editor = LevelEditor(session, ui)
+        self.editor_input = EditorInput(self.editor, session, ui, viewport, cursor, self.player_input)
+        self.edit_mode = EditMode(session, ui, self.editor, self.editor_input, self.mouse_grab)
 
         self.view_builder = ViewBuilder(
-            bench,
-            desk,
+            session,
+            ui,
             viewport,
             cursor,
             self.editor_input,
@@ -91,7 +94,7 @@ class Application:
         self.actions = self._create_actions()
         self._presenter, self._console, self._event_queue = (
             Presenter(window, PANEL_COLOR),
-            ConsoleReporter(desk),
+            ConsoleReporter(ui),
             EventQueue(),
         )
         self._autosaved_at = -_AUTOSAVE_INTERVAL
@@ -99,12 +102,12 @@ class Application:
 
         viewport.view = self.view_builder.build()
         self.renderer.warm_up(viewport.view)
-        self._console.report_level_opened(bench)
-        self._console.print_new([*viewport.problems])  # before the first tick, which a pile of bodies would stall
+        self._console.report_level_opened(session)
+        self._console.print_new([*viewport.problems])  # now, since a pile of bodies could stall the first tick
 
     @cached_property
     def gui(self) -> Gui:
-        from sandbox.app.gui.root import Gui  # a fifth of a second, which the first frame need not wait for
+        from sandbox.app.gui.root import Gui  # importing ImGui takes 0.2 s, so the first frame does without it
 
         return Gui(
             self.session,
@@ -120,11 +123,12 @@ class Application:
         )
 
     def show_first_frame(self) -> None:
-        """Draw the viewport alone, before ImGui has been imported."""
+        """Draw and present the viewport alone, before ImGui has been imported."""
         self._draw()
         self._presenter.present(self._title())
 
     def run(self) -> None:
+        """Run frames until the user quits."""
         self.frame(0)
         self.freeze_heap()
         frame_limiter, last = pygame.Clock(), time.perf_counter()
@@ -136,47 +140,48 @@ class Application:
                 last = now
                 frame_limiter.tick(self.window.max_fps)
         finally:
-            self.session.autosave.write()  # after an error too
+            self.session.autosave.write()  # also after an exception
             self.session.autosave.close()
             self.solver.stop()
 
     def stop(self) -> None:
-        """Quit with no questions: unsaved work comes back at the next start."""
+        """Quit without asking. Unsaved work is recovered at the next start."""
         self.ui.running = False
 
     def freeze_heap(self) -> None:
-        """Freeze what start-up allocated, so that no frame pays for a full garbage collection of it."""
+        """Exclude start-up allocations from garbage collection, so that no frame pays for scanning them."""
         gc.collect()
         gc.freeze()
         gc.enable()
 
     def frame(self, seconds: float) -> None:
+        """Run one frame: handle events, reload changed files, run ticks, and draw."""
         self.ui.advance(seconds)
         for event in self._event_queue.events(self.gui):
             self._handle(event)
         reloaded = self._reload()
         self._update(seconds)
-        drawn_edits = self.editor.pending
+        previewed_changes = self.editor.pending
         self._render(seconds, urgent=reloaded)
         self.mouse_input.update(self.gui.wants_mouse)
         self._console.print_new([*self.viewport.problems, *filter(None, [self.vr_mode.error])])
-        if not (self.editor_input.drag or self.gui.item_active or self.editor.pending is not drawn_edits):
+        if not (self.editor_input.drag or self.gui.item_active or self.editor.pending is not previewed_changes):
             self.editor.commit_pending()
             while self._deferred_handlers and not self.gui.wants_keyboard:
                 self._deferred_handlers.pop(0)(self.actions)
         self._autosave()
 
     def open(self, path: Path) -> None:
-        """Go to another level, keeping the tuned values."""
+        """Switch to another level, keeping the tuned values. Unsaved level edits block the switch."""
         self.editor.commit_pending()
         if self.session.overrides.edits.unsaved:
-            advice = "Ctrl+S saves them, or Undo takes them back."
-            self.ui.notify(f"Staying here: the level has unsaved changes. {advice}", warning=True)
+            advice = "Save them with Ctrl+S, or undo them."
+            self.ui.notify(f"Cannot switch level: this one has unsaved changes. {advice}", warning=True)
             return
         self.edit_mode.set(False)
         try:
             self.session.open(path)
-        except LevelError as error:  # --set names a bend that has since gone
+        except LevelError as error:  # --set names a bend that no longer exists
             self.ui.notify(str(error), warning=True)
             return
         self._console.report_level_opened(self.session)
@@ -189,18 +194,18 @@ class Application:
         self.ui.notify(self.session.level.name)
 
     def _create_actions(self) -> Actions:
-        bench, desk, viewport, mode = self.session, self.ui, self.viewport, self.edit_mode
-        view = ViewActions(bench, desk, viewport, self.vr_mode)
+        session, ui, viewport, mode = self.session, self.ui, self.viewport, self.edit_mode
+        view = ViewActions(session, ui, viewport, self.vr_mode)
         return Actions(
-            PlayActions(bench, desk, self.player_input, self.solver, mode, self.open),
+            PlayActions(session, ui, self.player_input, self.solver, mode, self.open),
             view,
-            CursorActions(bench, desk, self.cursor, mode, view),
+            CursorActions(session, ui, self.cursor, mode, view),
             PanelActions(
-                bench, desk, viewport, self.cursor, self.editor_input, mode, view, lambda: self.gui.close_popups()
+                session, ui, viewport, self.cursor, self.editor_input, mode, view, lambda: self.gui.close_popups()
             ),
-            FileActions(bench, desk, viewport, self.editor, self.grab_input, self.view_builder),
-            EditorActions(bench, desk, self.editor, self.editor_input, mode, lambda: self.gui.panel.delete_node()),
-            VrActions(desk, self.vr_mode, view),
+            FileActions(session, ui, viewport, self.editor, self.grab_input, self.view_builder),
+            EditorActions(session, ui, self.editor, self.editor_input, mode, lambda: self.gui.panel.delete_node()),
+            VrActions(ui, self.vr_mode, view),
         )
 
     def _handle(self, event: pygame.Event) -> None:
@@ -227,11 +232,11 @@ class Application:
         elif handler := handler_for(event):
             if not (shortcut and gui.wants_keyboard):
                 handler(self.actions)
-            elif event.key in (pygame.K_s, pygame.K_q):  # the other shortcuts are the text field's own
+            elif event.key in (pygame.K_s, pygame.K_q):  # other shortcuts belong to the text field
                 self._run_after_typing(handler)
 
     def _run_after_typing(self, handler: KeyHandler) -> None:
-        """What is being typed in a field is entered first, so that it counts as a change."""
+        """Run a handler once any text being typed has been committed, so that the text counts as a change."""
         if not self.gui.wants_keyboard and not self._deferred_handlers:
             handler(self.actions)
             return
@@ -240,12 +245,15 @@ class Application:
         self._deferred_handlers.append(handler)
 
     def _handle_movement(self, event: pygame.Event) -> bool:
-        """Both inputs get every key, so that none is stuck when the explorer takes over or leaves."""
+        """Feed an event to both movement inputs, and return whether it moves the one in control.
+
+        Both get every event, so that no key sticks when control passes between the player and the explorer.
+        """
         player, explorer = self.player_input.handle(event), self.explorer_input.handle(event)
         return explorer if self.viewport.exploring else player
 
     def _is_rewind_event(self, event: pygame.Event) -> bool:
-        """Whether it is a press or a release of the rewind key. In the editors, the same key deletes."""
+        """Whether the event presses or releases rewind. In the editors, Backspace deletes instead."""
         if event.type in (pygame.CONTROLLERBUTTONDOWN, pygame.CONTROLLERBUTTONUP):
             return bool(event.button == pygame.CONTROLLER_BUTTON_LEFTSHOULDER and not self.session.editing)
         if event.type == pygame.KEYDOWN:
@@ -254,7 +262,7 @@ class Application:
         return event.type == pygame.WINDOWFOCUSLOST or (event.type == pygame.KEYUP and event.key == pygame.K_BACKSPACE)
 
     def _reload(self) -> bool:
-        """Returns whether any file had been saved."""
+        """Hot-reload changed files, and return whether there were any."""
         layout = self.session.level.layout
         notes = self.session.reload()
         if notes is None:
@@ -267,31 +275,31 @@ class Application:
         for note in notes:
             self.ui.notify(note, warning=True)
         if (selected := self.ui.selected) and selected.object_index is not None:
-            number = self.session.level.layout.index_of(layout.objects[selected.object_index])
-            self.ui.selected = None if number is None else selected._replace(object_index=number)
+            index = self.session.level.layout.index_of(layout.objects[selected.object_index])
+            self.ui.selected = None if index is None else selected._replace(object_index=index)
         return True
 
     def _update(self, seconds: float) -> None:
-        """Read the tracked devices, run this frame's ticks, and bring the trail and the search up to date."""
-        bench, viewport = self.session, self.viewport
+        """Read tracking, run this frame's ticks, and update the ghost trail and the background solver."""
+        session, viewport = self.session, self.viewport
         self.vr_mode.begin_frame(seconds)
         self.mouse_grab.update(self.cursor.pixel, seconds)
-        if bench.editing:
+        if session.editing:
             self.editor_input.update(seconds, self.gui.wants_mouse)
-        bench.advance(seconds, self._command)
-        self.ghost_trail.update(bench, dragging=self.gui.item_active or self.editor_input.drag is not None)
-        at_rest = bench.clock.paused or bench.editing or not any(bench.simulation.snapshot.player.velocity)
+        session.advance(seconds, self._command)
+        self.ghost_trail.update(session, dragging=self.gui.item_active or self.editor_input.drag is not None)
+        at_rest = session.clock.paused or session.editing or not any(session.simulation.snapshot.player.velocity)
         self.solver.update(
-            bench, self.ui.time, in_play=not at_rest or viewport.exploring or self.vr_mode.headset_active
+            session, self.ui.time, in_play=not at_rest or viewport.exploring or self.vr_mode.headset_active
         )
         self.cursor.capture(self.cursor.captured and viewport.exploring and not viewport.in_vr)
 
     def _command(self) -> Command:
-        """One tick's input, from every device."""
-        bench, tilts = self.session, {axis: self.player_input.axis(axis) for axis in EXPLORER_AXES}
-        player, explorer = self.player_input.command(), self.explorer_input.command(bench.level.params.explorer, tilts)
+        """Combine every input device into one tick's Command."""
+        session, axes = self.session, {axis: self.player_input.axis(axis) for axis in EXPLORER_AXES}
+        player, explorer = self.player_input.command(), self.explorer_input.command(session.level.params.explorer, axes)
         command = self.vr_mode.command(explorer if self.viewport.exploring else player)
-        return self.grab_input.command(command, bench.level, bench.simulation.snapshot, bench.ticks_left)
+        return self.grab_input.command(command, session.level, session.simulation.snapshot, session.ticks_left)
 
     def _render(self, seconds: float, *, urgent: bool) -> None:
         self._draw(self.vr_mode.headset)
@@ -305,7 +313,7 @@ class Application:
             or self.gui.item_active
             or self.vr_mode.headset_active
         ):
-            self._presenter.present(self._title())  # here latency matters more than the frame rate
+            self._presenter.present(self._title())  # latency matters more than frame rate here
         else:
             self._presenter.present_deferred(self._title(), seconds)
 
@@ -320,5 +328,5 @@ class Application:
         if self.ui.time - self._autosaved_at >= _AUTOSAVE_INTERVAL and self.ui.running:
             self._autosaved_at = self.ui.time
             if not self.session.autosave.write():
-                advice = "your unsaved work cannot be written anywhere. Make room, and save."
+                advice = "your unsaved work cannot be written anywhere. Free some disk space, then save."
                 self.ui.notify(f"No recovery copy: {advice}", warning=True)

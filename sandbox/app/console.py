@@ -1,4 +1,4 @@
-"""Tells the terminal what the window shows, once each: there an editor can follow a mistake to its line."""
+"""Prints each new problem to stderr once, so that a text editor can jump to its line."""
 
 from __future__ import annotations
 
@@ -14,25 +14,29 @@ if TYPE_CHECKING:
 
 
 class ConsoleReporter:
-    def __init__(self, desk: UiState) -> None:
-        self._ui = desk
+    """Mirrors the window's errors, warnings and map import reports in the terminal."""
+
+    def __init__(self, ui: UiState) -> None:
+        self._ui = ui
         self._printed: list[Problem | str] = []
         self._import_report: list[str] = []
 
-    def report_level_opened(self, bench: Session) -> None:
-        """As a level opens."""
-        for note in bench.startup_notes:
+    def report_level_opened(self, session: Session) -> None:
+        """Show the session's start-up notes, and print its import report if it has one."""
+        for note in session.startup_notes:
             self._ui.notify(note, warning=True)
         self._import_report = []
-        self.report_import(bench.files.conversion)
+        self.report_import(session.files.conversion)
 
     def report_import(self, conversion: Conversion | None) -> None:
-        if conversion and (account := list(conversion.summary_lines())) != self._import_report:
-            self._import_report = account
-            print("\n".join(account), file=sys.stderr)
-            self._ui.notify("Another editor's map: the terminal says what was guessed of it.")
+        """Print what the importer guessed about a map, unless that is the same as last time."""
+        if conversion and (report := list(conversion.summary_lines())) != self._import_report:
+            self._import_report = report
+            print("\n".join(report), file=sys.stderr)
+            self._ui.notify("Imported map: see the terminal for what the importer guessed.")
 
     def print_new(self, problems: list[Problem | str]) -> None:
+        """Print the problems that were not in the previous call's list."""
         for problem in problems:
             if problem not in self._printed:
                 print(problem, file=sys.stderr)

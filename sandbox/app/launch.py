@@ -1,4 +1,4 @@
-"""Starts the live program."""
+"""Opens the window and runs the application."""
 
 from __future__ import annotations
 
@@ -29,20 +29,23 @@ def launch(
     *,
     vr: bool,
 ) -> None:
-    """`progress` gives a function that is told each tick on the way to `tick`."""
+    """Open a level in a window, advance it to `tick`, and run until the user quits.
+
+    `progress` yields a callback that receives each tick on the way to `tick`.
+    """
     path = find_level(name)
     window = Window(size, for_vr=vr)
-    from sandbox.app.application import Application  # OpenGL may be imported only once there is a window
+    from sandbox.app.application import Application  # OpenGL can be imported only after the window exists
 
     headset = _open_headset() if vr else None
     try:
-        program = Application(window, path, settings, headset=headset)
+        app = Application(window, path, settings, headset=headset)
         with progress as report:
-            program.session.watch_replay(replay, tick, report)
-        program.show_first_frame()
-        # Between frames, so that no edit is left half made.
-        with handling_signals((signal.SIGINT, *TERMINATING_SIGNALS), lambda *_: program.stop()):
-            program.run()
+            app.session.watch_replay(replay, tick, report)
+        app.show_first_frame()
+        # A signal only sets a flag, so the loop stops between frames and never in the middle of an edit.
+        with handling_signals((signal.SIGINT, *TERMINATING_SIGNALS), lambda *_: app.stop()):
+            app.run()
     finally:
         if headset:
             headset.free()
@@ -51,7 +54,7 @@ def launch(
 def _open_headset() -> Headset:
     if sys.platform == "darwin":
         raise MachineError("macOS has no OpenXR. Leave out --vr, and press F5 for an emulated headset.")
-    os.environ.setdefault("XR_LOADER_DEBUG", "none")  # or it says in five lines what we say in one
+    os.environ.setdefault("XR_LOADER_DEBUG", "none")  # the loader's own log repeats our error message
     try:
         from sandbox.app.vr.openxr.headset import Headset
     except (ImportError, OSError) as error:

@@ -1,4 +1,4 @@
-"""How the window is arranged, and what the user is being told."""
+"""The state of the user interface: which panels are open, the selection and the notices."""
 
 from __future__ import annotations
 
@@ -19,23 +19,27 @@ _GRAPH_FRAMES = 180
 
 
 class Notice(NamedTuple):
+    """A short message that is shown at the bottom of the viewport until it expires."""
+
     text: str
     warning: bool
-    expires_at: float  # s on the desk's clock
+    expires_at: float  # s, compared with UiState.time
 
 
 @dataclass
 class UiState:
+    """Interface state that the actions, the input handlers and the GUI share. It does not depend on ImGui."""
+
     panes: PaneLayout = "split"
     panel_open: bool = False
-    page: PanelPage = "parameters"  # of the panel
-    quit_dialog_open: bool = False  # the user is being asked about unsaved work
-    copy_dialog_open: bool = False  # the user is being offered a copy of an installed level
+    page: PanelPage = "parameters"  # the side panel's page
+    quit_dialog_open: bool = False  # asks about unsaved work
+    copy_dialog_open: bool = False  # offers to copy an installed level
     help_open: bool = False
     graph_open: bool = False
     inspector_open: bool = False
     selected: Pick | None = None
-    running: bool = True  # the main loop goes on
+    running: bool = True  # False ends the main loop
     time: float = 0.0  # s since the start
     notices: list[Notice] = field(default_factory=list)
     frame_times: deque[float] = field(default_factory=lambda: deque(maxlen=_GRAPH_FRAMES))  # s
@@ -45,16 +49,19 @@ class UiState:
         return self.panel_open and self.page == "lab"
 
     def notify(self, text: str, *, warning: bool = False, seconds: float = 0) -> None:
-        topic = text.partition(": ")[0]  # a notice takes the place of an older one that begins alike
+        """Show a notice. It replaces any older notice with the same text before the first colon."""
+        topic = text.partition(": ")[0]
         others = [notice for notice in self.notices if notice.text.partition(": ")[0] != topic]
         self.notices = [*others, Notice(text, warning, self.time + (seconds or (8 if warning else 3.5)))][
             -_MAX_NOTICES:
         ]
 
-    def dismiss(self, start: str) -> None:
-        self.notices = [notice for notice in self.notices if not notice.text.startswith(start)]
+    def dismiss(self, prefix: str) -> None:
+        """Remove the notices that start with `prefix`."""
+        self.notices = [notice for notice in self.notices if not notice.text.startswith(prefix)]
 
     def advance(self, seconds: float) -> None:
+        """Record a frame's duration and expire old notices."""
         self.time += seconds
         self.frame_times.append(seconds)
         self.notices = [notice for notice in self.notices if notice.expires_at > self.time]

@@ -51,10 +51,10 @@ class ViewBuilder:
     vr_mode: VrMode
 
     def build(self) -> View:
-        bench, editing = self.session, self.session.editing
-        snapshot = self.grab_input.predict_snapshot(bench.level, bench.snapshot)
+        session, editing = self.session, self.session.editing
+        snapshot = self.grab_input.predict_snapshot(session.level, session.snapshot)
         view = View(
-            bench.display_level.with_values(_EDITOR_OVERRIDES) if editing else bench.display_level,
+            session.display_level.with_values(_EDITOR_OVERRIDES) if editing else session.display_level,
             snapshot,
             self.viewport.pixels,
             self.viewport.panes,
@@ -65,47 +65,49 @@ class ViewBuilder:
             live=True,
             screen_density=self.viewport.density,
             trails=self.ghost_trail.trails,
-            reach_mask=self.solver.reach if self.solver.shows_reach(bench) else None,
+            reach_mask=self.solver.reach if self.solver.shows_reach(session) else None,
         )
         return self.vr_mode.apply_to_view(view)
 
     def screenshot(self) -> Image:
-        """The viewport alone, at its size in points, whatever the display and the machine."""
+        """Render the viewport without tool overlays, at its size in points, independent of display and machine."""
         view = replace(self.build(), level=self.session.portable_level, size=self.viewport.size, screen_density=1.0)
         self.viewport.renderer.draw(replace(view, marker=None, live=False, trails=(), reach_mask=None))
         return self.viewport.renderer.image()
 
     def _hover_marker(self) -> Triple | None:
-        if self.viewport.side_view and (spot := self.cursor.snapped_position):
-            x, y, z = self.session.level.layout.to_3d(spot).tolist()
+        if self.viewport.side_view and (position := self.cursor.snapped_position):
+            x, y, z = self.session.level.layout.to_3d(position).tolist()
             return x, y, z
         return self.cursor.hover.position if self.cursor.hover else None
 
     def _gameplay_lines(self, snapshot: Snapshot) -> tuple[LineSet, ...]:
         level, simulation, throws = self.session.level, self.session.simulation, self.grab_input.throws
-        fits = level.layout is simulation.level.layout and len(snapshot.moving) == len(simulation.snapshot.moving)
-        colliders = collider_lines(simulation, snapshot, level) if fits else ()
+        same_objects = level.layout is simulation.level.layout and len(snapshot.moving) == len(
+            simulation.snapshot.moving
+        )
+        colliders = collider_lines(simulation, snapshot, level) if same_objects else ()
         throw_arcs = throws[-1].lines if self.ui.throw_lab_open and throws else ()
         return (*colliders, *self._jump_arcs(), *self._inspected_outline(snapshot), *throw_arcs)
 
     def _jump_arcs(self) -> tuple[LineSet, ...]:
-        """Both ways from the cursor: a full running jump, and a tap."""
-        spot, level = self.cursor.snapped_position, self.session.level
-        if spot is None or not self.viewport.side_view or level.layout.on_floor:
+        """The arcs of a full running jump and of a tapped jump, in both directions from the cursor."""
+        position, level = self.cursor.snapped_position, self.session.level
+        if position is None or not self.viewport.side_view or level.layout.on_floor:
             return ()
         arcs = []
         for held, color, width in ((False, "#e79ad0", 1.5), (True, "#d6249f", 2)):
-            both = [polyline_edges(jump_arc(level.params.player, held) * (side, 1) + spot) for side in (-1, 1)]
+            both = [polyline_edges(jump_arc(level.params.player, held) * (side, 1) + position) for side in (-1, 1)]
             arcs.append(LineSet(np.concatenate(both), color, width))
         return tuple(arcs)
 
     def _inspected_outline(self, snapshot: Snapshot) -> tuple[LineSet, ...]:
-        """Round the inspector's object, where it is now."""
+        """The outline of the inspector's object, at its current position."""
         pick = self.ui.selected
         if not self.ui.inspector_open or pick is None or pick.object_index is None:
             return ()
-        thing = self.session.level.layout.objects[pick.object_index]
+        obj = self.session.level.layout.objects[pick.object_index]
         for row in snapshot.motion[snapshot.moving == pick.object_index]:
-            turned = {"angle": math.degrees(row[ANGLE])} if isinstance(thing, DynamicDef) else {}
-            thing = thing.model_copy(update={"at": (row[X], row[Y]), **turned})
-        return (LineSet(polygon_edges(thing.outline() + thing.at), "#ffffff", 2.5),)
+            rotation = {"angle": math.degrees(row[ANGLE])} if isinstance(obj, DynamicDef) else {}
+            obj = obj.model_copy(update={"at": (row[X], row[Y]), **rotation})
+        return (LineSet(polygon_edges(obj.outline() + obj.at), "#ffffff", 2.5),)

@@ -1,6 +1,6 @@
-"""The part of the window that shows the level, beside the side panel.
+"""The part of the window that shows the level, and the mouse cursor within it.
 
-Where the mouse cursor is, in the viewport and in the level.
+Sizes are in points (logical pixels) unless the name says pixels.
 """
 
 from __future__ import annotations
@@ -17,23 +17,23 @@ from sandbox.render.view import PaneLayout, View
 from sandbox.util.types import Point
 
 _NODE_EDITOR_FRACTION = 0.64  # of the window's width
-_MIN_WIDTH, _MIN_SPLIT_WIDTH = 200, 480  # points beside the panel: for any view, and for both panes
+_MIN_WIDTH, _MIN_SPLIT_WIDTH = 200, 480  # points beside the panel: for any view, and for the split view
 
 
 class Viewport:
-    """The viewport's place in the window, which kind of view it has, and what was last drawn in it."""
+    """The viewport's rectangle in the window, its current mode, and the View that was last drawn in it."""
 
-    def __init__(self, window: Window, renderer: Renderer, bench: Session, desk: UiState) -> None:
-        self.window, self.renderer, self._session, self._ui = window, renderer, bench, desk
+    def __init__(self, window: Window, renderer: Renderer, session: Session, ui: UiState) -> None:
+        self.window, self.renderer, self._session, self._ui = window, renderer, session, ui
         self.in_vr = False  # a headset or its emulator moves the camera
-        self.view = View(bench.level, bench.snapshot, window.pixels, desk.panes)  # in the last frame
+        self.view = View(session.level, session.snapshot, window.pixels, ui.panes)  # drawn in the last frame
 
     @property
     def problems(self) -> list[Problem]:
         """The errors and warnings that the banner shows."""
-        bench, renderer = self._session, self.renderer
-        of_map = bench.files.conversion.warnings if bench.files.conversion else ()
-        return [*bench.problems, *renderer.problems, *renderer.warnings, *bench.warnings, *of_map]
+        session, renderer = self._session, self.renderer
+        import_warnings = session.files.conversion.warnings if session.files.conversion else ()
+        return [*session.problems, *renderer.problems, *renderer.warnings, *session.warnings, *import_warnings]
 
     @property
     def side_view(self) -> bool:
@@ -41,6 +41,7 @@ class Viewport:
 
     @property
     def exploring(self) -> bool:
+        """Whether the explorer has the camera and the movement keys."""
         return self._session.simulation.snapshot.explorer is not None and not (self.side_view or self._session.editing)
 
     @property
@@ -49,7 +50,7 @@ class Viewport:
 
     @property
     def panes(self) -> PaneLayout:
-        """The user's choice, unless there is no room or no use for the diagram."""
+        """The panes to show: the user's choice, unless the diagram has no room or no use."""
         cramped = self.left and self.size[0] < _MIN_SPLIT_WIDTH and self._ui.panes == "split"
         return "scene" if cramped or self.side_view or self.editing_nodes or self._ui.throw_lab_open else self._ui.panes
 
@@ -60,17 +61,17 @@ class Viewport:
 
     @property
     def panel_width(self) -> int:
-        """Points."""
+        """The side panel's width, in points."""
         return max(PANEL_WIDTH, round(self.window.size[0] * _NODE_EDITOR_FRACTION) * self.editing_nodes)
 
     @property
     def left(self) -> int:
-        """Points. In a narrow window the panel lies over the viewport instead of beside it."""
+        """The viewport's left edge, in points. In a narrow window it is 0, and the panel overlaps the viewport."""
         return self.panel_width if self._ui.panel_open and self.window.size[0] >= self.panel_width + _MIN_WIDTH else 0
 
     @property
     def size(self) -> tuple[int, int]:
-        """Points."""
+        """The viewport's size, in points."""
         return self.window.size[0] - self.left, self.window.size[1]
 
     @property
@@ -80,7 +81,7 @@ class Viewport:
 
     @property
     def scene_span(self) -> tuple[float, float]:
-        """The left and right of the scene pane in points, or of the whole viewport when that shows no scene."""
+        """The left and right edges of the scene pane in points, or of the whole viewport if it shows no scene."""
         return self.left, self.left + (self.view.scene_width or self.view.size[0]) / self.density
 
 
@@ -90,30 +91,31 @@ _SNAP, _FINE_SNAP = 0.25, 0.01  # m
 class Cursor:
     """The cursor's position, what it hovers over, and whether the window has captured it."""
 
-    def __init__(self, viewport: Viewport, bench: Session) -> None:
-        self._viewport, self._session = viewport, bench
-        self._window_position: Point | None = None  # in the window
+    def __init__(self, viewport: Viewport, session: Session) -> None:
+        self._viewport, self._session = viewport, session
+        self._window_position: Point | None = None  # points
         self.hover: Pick | None = None
         self.captured = False  # for the explorer's mouse look
 
     @property
     def position(self) -> Point | None:
-        """Points from the viewport's top left."""
+        """The position in points from the viewport's top left, or None if it is unknown."""
         return self._window_position and (self._window_position[0] - self._viewport.left, self._window_position[1])
 
     @property
     def pixel(self) -> Point | None:
+        """The position in framebuffer pixels from the viewport's top left."""
         density = self._viewport.density
         return self.position and ((self.position[0] + 0.5) * density, (self.position[1] + 0.5) * density)
 
     @property
     def snapped_position(self) -> Point | None:
-        """The hovered position in the level, snapped as a designer would write it."""
+        """The hovered position in the level, snapped to 0.25 m, or to 0.01 m while Shift is held."""
         if self.hover is None:
             return None
         snap = _FINE_SNAP if pygame.key.get_mods() & pygame.KMOD_SHIFT else _SNAP
-        at = self._session.level.layout.to_2d(self.hover.position)
-        x, y = (round(round(value / snap) * snap, 2) + 0.0 for value in at)
+        position = self._session.level.layout.to_2d(self.hover.position)
+        x, y = (round(round(value / snap) * snap, 2) + 0.0 for value in position)
         return x, y
 
     def track(self, event: pygame.Event) -> None:
@@ -129,4 +131,5 @@ class Cursor:
             self._viewport.window.capture_mouse(captured)
 
     def pick(self) -> Pick | None:
+        """Find what the last frame drew under the cursor."""
         return self._viewport.renderer.pick(self.pixel) if self.pixel and self.pixel[0] >= 0 else None

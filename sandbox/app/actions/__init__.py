@@ -1,4 +1,4 @@
-"""Key bindings: what each tool key does, in groups that each take only what they work on."""
+"""What each key and GUI button does. `keymap` binds keys to the action groups in the other modules."""
 
 from dataclasses import dataclass
 

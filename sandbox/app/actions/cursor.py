@@ -38,14 +38,14 @@ class CursorActions:
     def _position(self) -> Point | None:
         self.cursor.hover = self.cursor.pick()
         if self.cursor.snapped_position is None:
-            self.ui.notify("Point at a place in the level first.")
+            self.ui.notify("Point at a position in the level first.")
         return self.cursor.snapped_position
 
 
-def copy_to_clipboard(desk: UiState, text: str, name: str, seconds: float = 0) -> None:
-    """With a notice that calls it `name`."""
+def copy_to_clipboard(ui: UiState, text: str, name: str, seconds: float = 0) -> None:
+    """Copy text, and show a notice that refers to it as `name`."""
     try:
         pygame.scrap.put_text(text)
-        desk.notify(f"Copied {name}", seconds=seconds)
+        ui.notify(f"Copied {name}", seconds=seconds)
     except pygame.error as error:
-        desk.notify(f"Could not copy {name} ({error})", warning=True, seconds=seconds)
+        ui.notify(f"Could not copy {name} ({error})", warning=True, seconds=seconds)

@@ -50,13 +50,13 @@ class EditorActions:
 
     @property
     def _can_run_command(self) -> bool:
-        """Editing, with no drag under way."""
+        """Whether the editor is open with no drag in progress."""
         return self.session.editing and not self.editor_input.drag
 
     def _step_history(self, *, back: bool) -> None:
         self.editor_input.cancel_drag()
         self.editor.commit_pending()
-        if cause := self.session.overrides.edits.step_history(back=back):
-            self.ui.notify(cause)
+        if reason := self.session.overrides.edits.step_history(back=back):
+            self.ui.notify(reason)
         self.session.apply()
         self.editor.sync_selection()

@@ -33,31 +33,32 @@ class FileActions:
     view_builder: ViewBuilder
 
     def save(self) -> None:
-        bench, desk = self.session, self.ui
+        session, ui = self.session, self.ui
         self.editor.commit_pending()
-        desk.dismiss("Not saved")
-        if bench.overrides.unsaved and is_installed(bench.path):
-            desk.copy_dialog_open = True
+        ui.dismiss("Not saved")
+        if session.overrides.unsaved and is_installed(session.path):
+            ui.copy_dialog_open = True
             return
         try:
-            for note in bench.save() or ["Nothing has been changed, so there is nothing to save."]:
-                desk.notify(note, seconds=max(3.5, len(note) / 12))
+            for note in session.save() or ["No changes to save."]:
+                ui.notify(note, seconds=max(3.5, len(note) / 12))
         except LevelError as error:
-            desk.notify(f"Not saved, and your changes are kept. Mend this first: {error.problems[0]}", warning=True)
+            ui.notify(f"Not saved, and your changes are kept. Fix this first: {error.problems[0]}", warning=True)
         except OSError as error:
-            desk.notify(f"Not saved, and your changes are kept: {error}", warning=True)
-        bench.apply()
+            ui.notify(f"Not saved, and your changes are kept: {error}", warning=True)
+        session.apply()
 
     def save_screenshot(self) -> None:
         self._capture(".png", lambda path: save_png(self.view_builder.screenshot(), path))
 
     def save_replay(self) -> None:
+        """Save the run as a replay, and print and copy a screenshot test for the current frame."""
         replay = self.session.recording()
         if path := self._capture(".json", replay.save):
-            lines = screenshot_test_source(self.session, self.viewport.view.panes, path)
-            with suppress(OSError):  # they are on the screen and the clipboard too
-                print(lines, flush=True)
-            copy_to_clipboard(self.ui, lines, f"the test for this frame: \n{lines}", seconds=12)
+            source = screenshot_test_source(self.session, self.viewport.view.panes, path)
+            with suppress(OSError):  # the test is also on screen and on the clipboard
+                print(source, flush=True)
+            copy_to_clipboard(self.ui, source, f"the test for this frame: \n{source}", seconds=12)
             if caveat := embedded_data_warning(replay):
                 self.ui.notify(caveat, warning=True, seconds=12)
 
@@ -68,7 +69,7 @@ class FileActions:
             self.ui.notify("Throw a ball or a crate first: drag it, and let go.")
 
     def request_quit(self) -> None:
-        """Asks first if there is unsaved work. A second request changes nothing: one click can send several."""
+        """Quit, asking first if there is unsaved work. Repeats are harmless, since one click can send several."""
         self.editor.commit_pending()
         self.session.autosave.write()
         self.ui.quit_dialog_open = self.session.autosave.has_unsaved_work

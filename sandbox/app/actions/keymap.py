@@ -25,7 +25,7 @@ KeyHandler = Callable[[Actions], None]
 
 
 class KeyBinding(NamedTuple):
-    """Keys, and what they do. One with no handler is only listed: the input devices or the mouse do the work."""
+    """Keys, their help text and their handler. With no handler, the keys are handled elsewhere and only listed."""
 
     keys: tuple[str, ...]
     help: str
@@ -47,31 +47,31 @@ BINDINGS: dict[str, list[KeyBinding]] = {
         KeyBinding(("Backspace",), "Hold to rewind"),
         KeyBinding(("L",), "Slow motion: half, fifth, off", lambda actions: actions.play.next_speed()),
         KeyBinding(("5",), "Pin the parameters", lambda actions: actions.play.pin()),
-        KeyBinding(("6",), "Pinned or current parameters", lambda actions: actions.play.toggle_pinned()),
-        KeyBinding(("7",), "Restart, and watch the route found", lambda actions: actions.play.watch_route()),
-        KeyBinding(("8",), "Tint the ground that can be reached", lambda actions: actions.play.toggle_reach_tint()),
+        KeyBinding(("6",), "Compare pinned and current", lambda actions: actions.play.toggle_pinned()),
+        KeyBinding(("7",), "Watch the solver's route", lambda actions: actions.play.watch_route()),
+        KeyBinding(("8",), "Tint the reachable ground", lambda actions: actions.play.toggle_reach_tint()),
     ],
     "View": [
         KeyBinding(("T",), "Unroll or wrap the world", lambda actions: actions.view.toggle_wrap()),
         KeyBinding(("B",), "Next bend", lambda actions: actions.view.next_bend()),
-        KeyBinding(("V",), "Split, scene or diagram", lambda actions: actions.view.next_panes()),
+        KeyBinding(("V",), "Panes: split, scene, diagram", lambda actions: actions.view.next_panes()),
         KeyBinding(("C",), "Camera: follow, centre, orbit", lambda actions: actions.view.next_camera()),
         KeyBinding(("Drag", "Wheel"), "Look, orbit or pan; zoom"),
-        KeyBinding(("0",), "Undo dragging and zooming", lambda actions: actions.view.reset_camera()),
+        KeyBinding(("0",), "Reset the camera", lambda actions: actions.view.reset_camera()),
     ],
     "Curved space": [
         KeyBinding(("J",), "Explorer: walk, fly, off", lambda actions: actions.view.next_explorer_mode()),
         KeyBinding(("WASD", "Arrows"), "Move; left and right arrows turn"),
         KeyBinding(("PageUp", "PageDown"), "Look up and down"),
-        KeyBinding(("Click",), "Look with the mouse; again to let go"),
+        KeyBinding(("Click",), "Start or stop mouse look"),
         KeyBinding(("Space", "Z", "Q", "E"), "Flying: up, down, and roll"),
-        KeyBinding(("C",), "From inside or outside"),
+        KeyBinding(("C",), "Inside or outside view"),
         KeyBinding(("U",), "Lattice of cubes", lambda actions: actions.view.toggle("space.lattice")),
         KeyBinding(("Y",), "Klein or Poincaré disk", lambda actions: actions.view.toggle("space.klein")),
     ],
     "Throwing": [
         KeyBinding(("Drag",), "Carry a ball or a crate, and throw it"),
-        KeyBinding(("Wheel",), "Turn it"),
+        KeyBinding(("Wheel",), "Rotate the held object"),
         KeyBinding(("F7",), "Throw lab", lambda actions: actions.panels.toggle_throw_lab()),
         KeyBinding(("F8",), "Save the last throw as CSV", lambda actions: actions.files.save_throw()),
     ],
@@ -83,17 +83,15 @@ BINDINGS: dict[str, list[KeyBinding]] = {
         KeyBinding(("Home",), "Recentre", lambda actions: actions.vr.recentre()),
         KeyBinding(("1",), "Snap turn left", lambda actions: actions.vr.snap_turn(-1)),
         KeyBinding(("2",), "Snap turn right", lambda actions: actions.vr.snap_turn(1)),
-        KeyBinding(("3",), "Halve the world, down to a toy", lambda actions: actions.vr.rescale(1)),
-        KeyBinding(("4",), "Double it, up to life size", lambda actions: actions.vr.rescale(-1)),
+        KeyBinding(("3",), "Shrink the world by half", lambda actions: actions.vr.rescale(1)),
+        KeyBinding(("4",), "Enlarge the world, up to life size", lambda actions: actions.vr.rescale(-1)),
     ],
     "Tools": [
         KeyBinding(("M",), "Flat side view of the whole level", lambda actions: actions.view.toggle_side_view()),
-        KeyBinding(
-            ("X",), "Copy the pointer's [x, y]; Shift for finer", lambda actions: actions.cursor.copy_position()
-        ),
-        KeyBinding(("Return",), "Play from the pointer", lambda actions: actions.cursor.play_from_here()),
+        KeyBinding(("X",), "Copy the cursor's [x, y]; Shift for finer", lambda actions: actions.cursor.copy_position()),
+        KeyBinding(("Return",), "Play from the cursor", lambda actions: actions.cursor.play_from_here()),
         KeyBinding(("Tab",), "Parameter panel", lambda actions: actions.panels.toggle_parameters()),
-        KeyBinding(("F4",), "The terrain's node editor", lambda actions: actions.panels.toggle_node_editor()),
+        KeyBinding(("F4",), "Terrain node editor", lambda actions: actions.panels.toggle_node_editor()),
         KeyBinding(("Ctrl+S",), "Save edits and tuned values", lambda actions: actions.files.save()),
         KeyBinding(("F2",), "Save a screenshot", lambda actions: actions.files.save_screenshot()),
         KeyBinding(("F3",), "Save the run as a replay, with its test", lambda actions: actions.files.save_replay()),
@@ -102,7 +100,7 @@ BINDINGS: dict[str, list[KeyBinding]] = {
         KeyBinding(("Ctrl+Q",), "Quit", lambda actions: actions.files.request_quit()),
     ],
     "Editor": [
-        KeyBinding(("E", "F9"), "Edit the level, or play on", lambda actions: actions.editor.toggle()),
+        KeyBinding(("E", "F9"), "Switch between editing and play", lambda actions: actions.editor.toggle()),
         KeyBinding(("Ctrl+Z",), "Undo", lambda actions: actions.editor.undo()),
         KeyBinding(("Ctrl+Y", "Ctrl+Shift+Z"), "Redo", lambda actions: actions.editor.redo()),
         KeyBinding(("Delete", "Backspace"), "Delete objects, or a node", lambda actions: actions.editor.delete()),
@@ -123,11 +121,11 @@ BINDINGS: dict[str, list[KeyBinding]] = {
 
 
 def handlers_by_key(bindings: dict[str, list[KeyBinding]]) -> dict[str, KeyHandler]:
-    """Raises ValueError if a key has two handlers."""
+    """Index the handlers by key name. Raises ValueError if a key has two."""
     handlers: dict[str, KeyHandler] = {}
-    for keys, help_text, run in (each for group in bindings.values() for each in group):
+    for keys, help_text, handler in (each for group in bindings.values() for each in group):
         for key in keys:
-            if run and handlers.setdefault(key, run) is not run:
+            if handler and handlers.setdefault(key, handler) is not handler:
                 raise ValueError(f"the key {key} is taken, so it cannot also be {help_text!r}")
     return handlers
 

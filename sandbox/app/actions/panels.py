@@ -14,7 +14,7 @@ from sandbox.app.viewport import Cursor, Viewport
 
 @dataclass(frozen=True)
 class PanelActions:
-    """Which panel page and overlays are open."""
+    """Opening and closing the side panel's pages and the overlays."""
 
     session: Session
     ui: UiState
@@ -26,11 +26,11 @@ class PanelActions:
     close_popups: Callable[[], bool]  # returns whether any was open
 
     def toggle_parameters(self) -> None:
-        desk = self.ui
-        if self.session.editing:  # its panel stays open
-            self._show("editor" if desk.page == "parameters" else "parameters", True)
+        ui = self.ui
+        if self.session.editing:  # the panel stays open while editing
+            self._show("editor" if ui.page == "parameters" else "parameters", True)
         else:
-            self._show("parameters", self.viewport.editing_nodes or desk.throw_lab_open or not desk.panel_open)
+            self._show("parameters", self.viewport.editing_nodes or ui.throw_lab_open or not ui.panel_open)
 
     def toggle_throw_lab(self) -> None:
         self.edit_mode.set(False)
@@ -52,18 +52,19 @@ class PanelActions:
         self.ui.inspector_open = not (self.ui.inspector_open or self.session.editing)
 
     def close_topmost(self) -> None:
-        desk = self.ui
+        """Close or cancel the topmost thing that is open, as Escape does."""
+        ui = self.ui
         if self.cursor.captured:
             self.cursor.capture(False)
-        elif desk.quit_dialog_open or desk.copy_dialog_open or self.close_popups() or self.editor_input.cancel_drag():
-            desk.quit_dialog_open = desk.copy_dialog_open = False
-        elif self.session.editing and not desk.help_open:
+        elif ui.quit_dialog_open or ui.copy_dialog_open or self.close_popups() or self.editor_input.cancel_drag():
+            ui.quit_dialog_open = ui.copy_dialog_open = False
+        elif self.session.editing and not ui.help_open:
             self.editor_input.editor.reset_tool()
-        elif desk.help_open or desk.inspector_open or desk.graph_open or desk.panel_open:
-            desk.help_open = desk.inspector_open = desk.graph_open = desk.panel_open = False
+        elif ui.help_open or ui.inspector_open or ui.graph_open or ui.panel_open:
+            ui.help_open = ui.inspector_open = ui.graph_open = ui.panel_open = False
         else:
             self.view.leave_side_view()
 
-    def _show(self, page: PanelPage, shown: bool) -> None:
-        self.ui.panel_open, self.ui.page = shown, page
+    def _show(self, page: PanelPage, is_open: bool) -> None:
+        self.ui.panel_open, self.ui.page = is_open, page
         self.cursor.capture(False)

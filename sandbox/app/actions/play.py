@@ -18,7 +18,7 @@ _SPEEDS = (1.0, 0.5, 0.2)
 
 @dataclass(frozen=True)
 class PlayActions:
-    """Restarting, time control, pinned parameters and the found route."""
+    """Restarting, time control, pinned parameters and the solver's route."""
 
     session: Session
     ui: UiState
@@ -65,13 +65,13 @@ class PlayActions:
         self.ui.notify("Parameters: pinned. Change some, then press 6 to compare the two sets.")
 
     def toggle_pinned(self) -> None:
-        tuning = self.session.overrides
-        if not tuning.pinned:
+        overrides = self.session.overrides
+        if not overrides.pinned:
             self.ui.notify("Parameters: none are pinned yet. Press 5 to pin the current ones.")
             return
-        tuning.showing_pinned = not tuning.showing_pinned
+        overrides.showing_pinned = not overrides.showing_pinned
         self.session.apply()
-        self.ui.notify(f"Parameters: showing the {'pinned' if tuning.showing_pinned else 'current'} set")
+        self.ui.notify(f"Parameters: showing the {'pinned' if overrides.showing_pinned else 'current'} set")
 
     def watch_route(self) -> None:
         outcome = self.solver.outcome
@@ -79,16 +79,16 @@ class PlayActions:
             self.edit_mode.set(False)
             self.session.restart()
             self.session.watch_replay(outcome.route, 0)
-            self.ui.notify("Route: " + (outcome.verdict if outcome.status == "won" else "the nearest that it came"))
+            self.ui.notify("Route: " + (outcome.verdict if outcome.status == "won" else "the closest attempt"))
         else:
-            cause = (
+            reason = (
                 "this level has no goal"
                 if outcome
                 else "still searching"
                 if self.solver.active
                 else "solve.live is off"
             )
-            self.ui.notify(f"Route: {cause}.")
+            self.ui.notify(f"Route: {reason}.")
 
     def toggle_reach_tint(self) -> None:
         self.session.set_temporary({"solve.tint": "off" if self.solver.shows_reach(self.session) else "on"})

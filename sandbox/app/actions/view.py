@@ -1,7 +1,4 @@
-"""Actions that change what is seen: the bend, the camera, the explorer and the debug views.
-
-Actions for a headset and its emulator.
-"""
+"""Actions that change the view: the bend, the camera, the explorer, debug views and VR."""
 
 from __future__ import annotations
 
@@ -23,7 +20,7 @@ _CAMERA_NOTICES = {
 
 @dataclass(frozen=True)
 class ViewActions:
-    """What these set is never saved."""
+    """Switching the bend, camera, panes and debug views. The parameters that these set are never saved."""
 
     session: Session
     ui: UiState
@@ -43,7 +40,7 @@ class ViewActions:
         self.ui.notify(f"Bend: {name}")
 
     def next_panes(self) -> None:
-        panes = PANE_LAYOUTS[: 2 if self.session.editing else None]  # the editor needs its scene
+        panes = PANE_LAYOUTS[: 2 if self.session.editing else None]  # the editor needs the scene pane
         self.ui.panes = panes[(panes.index(self.ui.panes) + 1) % len(panes)]
 
     def next_camera(self) -> None:
@@ -74,7 +71,7 @@ class ViewActions:
         level = self.session.level
         if level.space is None:
             curved = " or ".join(name for name, bend in level.bends.items() if bend.curvature_sign)
-            self.ui.notify(f"Explorer: it needs a curved space. Press B until the bend is {curved}.")
+            self.ui.notify(f"Explorer: needs a curved space. Press B until the bend is {curved}.")
             return
         mode = {"off": "walk", "walk": "fly", "fly": "off"}[level.params.explorer.mode]
         self.session.set_temporary({"explorer.mode": mode})
@@ -87,10 +84,10 @@ class ViewActions:
         self.ui.notify(f"Stereo: {mode.replace('_', ' ')}{', once you leave the side view' * self.viewport.side_view}")
 
     def _use_camera(self, mode: str | None) -> None:
-        """Forget any dragging and zooming. With no mode, the files choose."""
-        passing = self.session.overrides.temporary
-        for name in [name for name in passing if name.startswith("camera.")]:
-            del passing[name]
+        """Clear temporary camera changes and set the mode. With None, the mode comes from the files."""
+        temporary = self.session.overrides.temporary
+        for name in [name for name in temporary if name.startswith("camera.")]:
+            del temporary[name]
         self.session.set_temporary({"camera.mode": mode} if mode else {})
 
 
@@ -103,7 +100,7 @@ class VrActions:
     view: ViewActions
 
     def toggle_emulator(self) -> None:
-        """With a real headset, reconnect instead."""
+        """Turn the headset emulator on or off. With a real headset, reconnect instead."""
         if self.vr_mode.headset:
             self.vr_mode.headset.connect()
         else:
@@ -119,12 +116,10 @@ class VrActions:
             rig.snap_turn(direction)
 
     def rescale(self, direction: int) -> None:
-        if rig := self._require_rig(
-            "Halve the world, down to a toy" if direction > 0 else "Double it, up to life size"
-        ):
+        if rig := self._require_rig("Shrink the world" if direction > 0 else "Enlarge the world"):
             rig.rescale(direction)
 
     def _require_rig(self, action: str) -> VrRig | None:
         if self.vr_mode.rig is None:
-            self.ui.notify(f"{action}: this is for VR. F5 emulates a headset.")
+            self.ui.notify(f"{action}: only in VR. F5 emulates a headset.")
         return self.vr_mode.rig

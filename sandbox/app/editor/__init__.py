@@ -1,1 +1,1 @@
-"""Editing a level with the mouse, in any view. Every change is a change of the level's text."""
+"""The level editor's viewport tools: selection, hit testing, drags and gizmos. They work through any bend."""

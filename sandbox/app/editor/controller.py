@@ -1,7 +1,4 @@
-"""The mouse and the arrows while editing: which gesture a press begins, panning, and the marks that go with them.
-
-Switches between playing and editing.
-"""
+"""The level editor's input: starts and updates drags, pans the camera, and enters or leaves edit mode."""
 
 from __future__ import annotations
 
@@ -33,37 +30,39 @@ from sandbox.util.maths import wrap_point
 from sandbox.util.types import FloatArray, Point, Triple
 
 _DRAG_THRESHOLD, _HANDLE_PICK_RADIUS = 4, 9  # points
-_PAN_SPEED = 1.2  # of the way to the camera, in a second
+_PAN_SPEED = 1.2  # camera distances per second
 _ARROWS = {pygame.K_LEFT: (-1, 0), pygame.K_RIGHT: (1, 0), pygame.K_UP: (0, 1), pygame.K_DOWN: (0, -1)}
 
 
 class EditorInput:
+    """Handles the mouse and the arrow keys while editing, and gathers the gizmo lines to draw."""
+
     def __init__(
         self,
         editor: LevelEditor,
-        bench: Session,
-        desk: UiState,
+        session: Session,
+        ui: UiState,
         viewport: Viewport,
         cursor: Cursor,
-        controls: PlayerInput,
+        player_input: PlayerInput,
     ) -> None:
         self.editor, self._session, self._ui, self._viewport, self._cursor, self._player_input = (
             editor,
-            bench,
-            desk,
+            session,
+            ui,
             viewport,
             cursor,
-            controls,
+            player_input,
         )
         self.drag: Drag | None = None
-        self._pressed_at: Point | None = None  # until the pointer has left it
+        self._pressed_at: Point | None = None  # set until the cursor passes the drag threshold
         self._drag_key: object = None
         self._hover: EditorHit | None = None
         self._hover_key: object = None
         self._panning = False
 
     def handle(self, event: pygame.Event, *, over_gui: bool, typing: bool) -> bool:
-        """Returns whether the event was the editor's alone."""
+        """Process an event, and return whether the editor consumed it."""
         pixel, shifted = self._cursor.pixel, pygame.key.get_mods() & pygame.KMOD_SHIFT
         if event.type == pygame.KEYDOWN and event.key in _ARROWS and self.editor.selection and not typing:
             if not self.drag:
@@ -82,76 +81,81 @@ class EditorInput:
         return True
 
     def update(self, seconds: float, over_gui: bool) -> None:
-        """Once a frame, before it is drawn."""
+        """Pan, and update the drag or the hover. Call this once per frame, before drawing."""
         editor, pixel = self.editor, self._cursor.pixel
         if editor.sync_selection():
             self.drag = None
         command, frame = self._player_input.command(), self._viewport.renderer.frame
         if (command.x or command.y) and frame:
-            reach = frame.camera.half_size[1] if frame.camera.orthographic else frame.camera.distance
-            self._pan(np.array([command.x, command.y]) * min(seconds, 0.1) * _PAN_SPEED * reach)
-        moment = pixel, self._session.editor_focus, editor.tool, editor.edits.document, over_gui
+            distance = frame.camera.half_size[1] if frame.camera.orthographic else frame.camera.distance
+            self._pan(np.array([command.x, command.y]) * min(seconds, 0.1) * _PAN_SPEED * distance)
+        hover_key = pixel, self._session.editor_focus, editor.tool, editor.edits.document, over_gui
         if self.drag and pixel:
             self._update_drag(pixel)
-        elif moment != self._hover_key and not editor.pending:
-            self._hover_key = moment
+        elif hover_key != self._hover_key and not editor.pending:
+            self._hover_key = hover_key
             self._hover = self._hit_test(pixel) if pixel and pixel[0] >= 0 and not over_gui else None
 
     def cancel_drag(self) -> bool:
-        """Returns whether anything was under way."""
-        gesture, self.drag = self.drag, None
-        if gesture:
+        """Cancel the drag in progress, and return whether there was one."""
+        drag, self.drag = self.drag, None
+        if drag:
             self.editor.cancel_pending()
-        return gesture is not None
+        return drag is not None
 
     def lines(self) -> tuple[LineSet, ...]:
+        """Return the gizmo lines for this frame."""
         editor, layout = self.editor, self._session.level.layout
-        things = [
-            layout.objects[number] for index in editor.selection[:400] for number in object_indices(layout, index)
+        objects = [
+            layout.objects[object_index]
+            for index in editor.selection[:400]
+            for object_index in object_indices(layout, index)
         ]
-        found = [
+        lines = [
             *gizmos.invisible_outlines(layout),
             *self._hover_lines(),
-            *gizmos.link_lines(layout, things),
-            *gizmos.outlines(things, gizmos.OUTLINE_COLOR, 4.5),
-            *gizmos.outlines(things, gizmos.SELECTION_COLOR, 2.2),
+            *gizmos.link_lines(layout, objects),
+            *gizmos.outlines(objects, gizmos.OUTLINE_COLOR, 4.5),
+            *gizmos.outlines(objects, gizmos.SELECTION_COLOR, 2.2),
         ]
         if entry := self._entry_with_handles():
-            room = max(entry.objects[0].extent) / max(self._metres_per_point(), 1e-9)
-            found += gizmos.handle_dots(handles_of(entry), gizmos.outline_offset(entry.objects[0]), room)
-        return (*found, *(self.drag.lines() if self.drag else ()))
+            span = max(entry.objects[0].extent) / max(self._metres_per_point(), 1e-9)
+            lines += gizmos.handle_dots(handles_of(entry), gizmos.outline_offset(entry.objects[0]), span)
+        return (*lines, *(self.drag.lines() if self.drag else ()))
 
     def marker(self) -> Triple | None:
-        """The selected object, for the diagram to mark."""
+        """Return the selected object's position, for the diagram to mark."""
         layout, selection = self._session.level.layout, self.editor.selection
-        for number in object_indices(layout, selection[-1])[:1] if selection and self._ui.panes != "scene" else ():
-            x, y, z = layout.to_3d(layout.objects[number].at, layout.objects[number].offset).tolist()
+        for object_index in (
+            object_indices(layout, selection[-1])[:1] if selection and self._ui.panes != "scene" else ()
+        ):
+            x, y, z = layout.to_3d(layout.objects[object_index].at, layout.objects[object_index].offset).tolist()
             return x, y, z
         return None
 
     def _hover_lines(self) -> list[LineSet]:
         editor, layout = self.editor, self._session.level.layout
         if isinstance(self.drag, PaintDrag):
-            at = self.drag.position
+            position = self.drag.position
         elif self._hover and not self.drag:
-            at = self._hover.projector.start
+            position = self._hover.projector.start
         else:
             return []
-        point = np.array(layout.to_2d(at))
+        point = np.array(layout.to_2d(position))
         if editor.tool in ("paint", "erase"):
             layer = target_layer(editor.edits.document, layout, editor.tile_layer, point)
             color = gizmos.SELECTION_COLOR if editor.tool == "paint" else "#ff5f56"
-            return list(gizmos.brush_lines(layer, point, color, on_paper=self._viewport.side_view))
+            return list(gizmos.brush_lines(layer, point, color, light_background=self._viewport.side_view))
         if editor.tool == "place":
             return list(gizmos.outlines(self._new_entry(point).objects, "#ffffff", 1.5))
-        number = self._hover.object_index if self._hover else None
-        if number is None or number >= len(layout.objects):
+        object_index = self._hover.object_index if self._hover else None
+        if object_index is None or object_index >= len(layout.objects):
             return []
-        return list(gizmos.outlines([layout.objects[number]], "#ffffff", 1.5))
+        return list(gizmos.outlines([layout.objects[object_index]], "#ffffff", 1.5))
 
     def _hit_test(self, pixel: Point) -> EditorHit | None:
         renderer, view = self._viewport.renderer, self._viewport.view
-        if not view.editing:  # the last picture was of play
+        if not view.editing:  # the last frame was drawn in play mode
             return None
         if self.editor.tool == "select":
             return hit_test(renderer, view, pixel)
@@ -173,13 +177,13 @@ class EditorInput:
 
     def _select(self, hit: EditorHit) -> Drag | None:
         editor, adding = self.editor, pygame.key.get_mods() & (pygame.KMOD_SHIFT | pygame.KMOD_CTRL | pygame.KMOD_GUI)
-        place = editor.edits.layout.json_paths[hit.object_index] if hit.object_index is not None else ("",)
-        if place[0] != "objects":
+        json_path = editor.edits.layout.json_paths[hit.object_index] if hit.object_index is not None else ("",)
+        if json_path[0] != "objects":
             editor.selection = editor.selection if adding else []
-            if place[0] == "tiles":
+            if json_path[0] == "tiles":
                 self._ui.notify("Tiles: change these with Paint and Erase.")
             return SpawnDrag(editor, hit.projector) if hit.player else BoxSelectDrag(editor, hit.projector)
-        index = int(place[1])
+        index = int(json_path[1])
         if adding and index in editor.selection:
             editor.selection.remove(index)
             return None
@@ -188,7 +192,7 @@ class EditorInput:
         return MoveDrag(editor, hit.projector, ObjectEntry.of(editor.edits.document, editor.edits.layout, index))
 
     def _place(self, hit: EditorHit) -> None:
-        """It can be dragged on at once, in the same step."""
+        """Add the palette's object and start dragging it, as one undo step."""
         editor = self.editor
         entry = self._new_entry(np.array(editor.edits.layout.to_2d(hit.projector.start)))
         document, selection = commands.add_entries(editor.edits.document, [entry.keys])
@@ -197,18 +201,18 @@ class EditorInput:
             self.drag = MoveDrag(editor, hit.projector, editor.selected_entries()[0])
             editor.edits.set_merge_key(self.drag)
 
-    def _new_entry(self, at: FloatArray) -> ObjectEntry:
+    def _new_entry(self, position: FloatArray) -> ObjectEntry:
         editor, (document, layout) = self.editor, (self.editor.edits.document, self.editor.edits.layout)
         items = palette_items(document, layout)
-        keys = new_object_keys(items.get(editor.palette_item, items["platform"]), layout, round_for_json(at))
-        for _ in range(2):  # once to learn its shape, and again on the grid
+        keys = new_object_keys(items.get(editor.palette_item, items["platform"]), layout, round_for_json(position))
+        for _ in range(2):  # once to find its shape, and again snapped to the grid
             placer = ObjectExpander(DocumentReader(document), top_level_value(document, "groups"), layout.on_floor)
             entry = ObjectEntry(0, keys, tuple(placer.expand(keys, ("objects",))))
             keys = entry.moved_by(editor.snap(snap_point(entry)) - snap_point(entry), layout)
         return _lift_out_of_ground(entry, layout, ObjectExpander(DocumentReader(document), None, layout.on_floor))
 
     def _entry_with_handles(self) -> ObjectEntry | None:
-        """The entry that has handles, as it is shown."""
+        """Return the entry that shows handles, including any pending change."""
         editor = self.editor
         if len(editor.selection) != 1 or editor.tool in ("paint", "erase"):
             return None
@@ -224,16 +228,18 @@ class EditorInput:
         pane, handles = renderer.pane_at(pixel), handles_of(entry) if entry else []
         if not (entry and handles and pane and renderer.frame):
             return None
-        offset, places = (
+        offset, positions = (
             gizmos.outline_offset(entry.objects[0]),
             np.array([*(handle.position for handle in handles), entry.position]),
         )
-        bent = PlayPlane(renderer.frame, offset).bend_points(places[:, None])[:, 0]
-        *away, from_middle = np.nan_to_num(np.linalg.norm(pane.project(bent, view.size[1]) - pixel, axis=1), nan=np.inf)
-        # A small thing is all handles, but its middle must still move it.
-        if min(away) > min(_HANDLE_PICK_RADIUS * self._viewport.density, from_middle):
+        bent = PlayPlane(renderer.frame, offset).bend_points(positions[:, None])[:, 0]
+        *distances, centre_distance = np.nan_to_num(
+            np.linalg.norm(pane.project(bent, view.size[1]) - pixel, axis=1), nan=np.inf
+        )
+        # Handles cover a small object, but a press nearer its centre must still move it.
+        if min(distances) > min(_HANDLE_PICK_RADIUS * self._viewport.density, centre_distance):
             return None
-        handle = handles[int(np.argmin(away))]
+        handle = handles[int(np.argmin(distances))]
         return HandleDrag(
             self.editor,
             SceneProjector(renderer, view, view.level.layout.to_3d(handle.position, offset), pixel),
@@ -248,20 +254,20 @@ class EditorInput:
         ):
             self._pressed_at = None
         frame = self._viewport.renderer.frame
-        moment = pixel, frame and (*frame.anchor, *frame.camera.eye), pygame.key.get_mods()
-        if self._pressed_at is None and moment != self._drag_key:
-            self._drag_key = moment
+        drag_key = pixel, frame and (*frame.anchor, *frame.camera.eye), pygame.key.get_mods()
+        if self._pressed_at is None and drag_key != self._drag_key:
+            self._drag_key = drag_key
             self.drag.update(pixel)
 
     def _on_release(self, event: pygame.Event) -> None:
-        lost = event.type == pygame.WINDOWFOCUSLOST
-        if lost or (event.type == pygame.MOUSEBUTTONUP and event.button != pygame.BUTTON_LEFT):
+        focus_lost = event.type == pygame.WINDOWFOCUSLOST
+        if focus_lost or (event.type == pygame.MOUSEBUTTONUP and event.button != pygame.BUTTON_LEFT):
             self._panning = False
-        if self.drag and (lost or (event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT)):
+        if self.drag and (focus_lost or (event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT)):
             if pixel := self._cursor.pixel:
                 self._update_drag(pixel)
-            gesture, self.drag = self.drag, None
-            gesture.finish()
+            drag, self.drag = self.drag, None
+            drag.finish()
 
     def _metres_per_point(self) -> float:
         if (frame := self._viewport.renderer.frame) is None:
@@ -269,21 +275,23 @@ class EditorInput:
         half_height = frame.camera.half_size[1] * (1 if frame.camera.orthographic else frame.camera.distance)
         return 2 * half_height / self._viewport.size[1]
 
-    def _pan(self, by: FloatArray) -> None:
-        bench, layout = self._session, self._session.level.layout
+    def _pan(self, delta: FloatArray) -> None:
+        session, layout = self._session, self._session.level.layout
         if self._viewport.side_view and not layout.terrain:
-            camera = bench.level.params.camera
-            bench.set_temporary(
-                {"camera.pan_x": camera.pan_x + float(by[0]), "camera.pan_y": camera.pan_y + float(by[1])}
+            camera = session.level.params.camera
+            session.set_temporary(
+                {"camera.pan_x": camera.pan_x + float(delta[0]), "camera.pan_y": camera.pan_y + float(delta[1])}
             )
-        elif bench.editor_focus:
+        elif session.editor_focus:
             halves = np.minimum(np.add(layout.half_sizes, 2), MAX_COORDINATE)
-            x, y = np.clip(wrap_point((by + bench.editor_focus).tolist(), layout.periods), -halves, halves).tolist()
-            bench.editor_focus = x, y
+            x, y = np.clip(
+                wrap_point((delta + session.editor_focus).tolist(), layout.periods), -halves, halves
+            ).tolist()
+            session.editor_focus = x, y
 
 
 def _lift_out_of_ground(entry: ObjectEntry, layout: LevelData, placer: ObjectExpander) -> ObjectEntry:
-    """What is put down with its feet in the ground stands on it instead."""
+    """Raise a new object that is partly sunk into the ground, so that it stands on it."""
     if layout.on_floor or entry.obj is None or entry.kind in ("platform", "zone", "scenery"):
         return entry
     outline = layout.polygon(entry.obj)
@@ -295,7 +303,9 @@ def _lift_out_of_ground(entry: ObjectEntry, layout: LevelData, placer: ObjectExp
         & layout.object_table["ground"]
     )
     under &= (layout.boxes[:, 0] < outline.centroid.x) & (outline.centroid.x < layout.boxes[:, 2])
-    sunk = [outline.intersection(layout.polygon(layout.objects[number])) for number in np.flatnonzero(under)]
+    sunk = [
+        outline.intersection(layout.polygon(layout.objects[object_index])) for object_index in np.flatnonzero(under)
+    ]
     if not (tops := [each.bounds[3] for each in sunk if each.area]):
         return entry
     keys = entry.moved_by(np.array([0, max(tops) - bottom]), layout)
@@ -303,23 +313,31 @@ def _lift_out_of_ground(entry: ObjectEntry, layout: LevelData, placer: ObjectExp
 
 
 class EditMode:
-    """Enters and leaves the editor, ending whatever drag is under way."""
+    """Enters and leaves the editor, ending any drag in progress."""
 
-    def __init__(self, bench: Session, desk: UiState, editor: LevelEditor, mouse: EditorInput, grip: MouseGrab) -> None:
-        self._session, self._ui, self._editor, self._editor_input, self._mouse_grab = bench, desk, editor, mouse, grip
-        self._play_panes = desk.panes
+    def __init__(
+        self, session: Session, ui: UiState, editor: LevelEditor, editor_input: EditorInput, mouse_grab: MouseGrab
+    ) -> None:
+        self._session, self._ui, self._editor, self._editor_input, self._mouse_grab = (
+            session,
+            ui,
+            editor,
+            editor_input,
+            mouse_grab,
+        )
+        self._play_panes = ui.panes
 
     def set(self, editing: bool) -> None:
-        bench, desk = self._session, self._ui
-        if editing and (bench.files.conversion or not bench.files.has_level):
-            advice = "this is another editor's map. Edit it there, or make a level of it with `bendbox import`."
-            desk.notify(f"Not editing: {advice if bench.files.conversion else 'mend the file first.'}", warning=True)
-        elif editing != bench.editing:
+        session, ui = self._session, self._ui
+        if editing and (session.files.conversion or not session.files.has_level):
+            advice = "this is another editor's map. Edit it there, or convert it with `bendbox import`."
+            ui.notify(f"Cannot edit: {advice if session.files.conversion else 'fix the file first.'}", warning=True)
+        elif editing != session.editing:
             self._editor_input.cancel_drag()
             self._editor.commit_pending()
             self._mouse_grab.drop()
-            bench.set_editing(editing)
+            session.set_editing(editing)
             self._editor.sync_selection()
-            desk.panel_open, desk.page = editing, "editor" if editing else "parameters"
-            desk.inspector_open, desk.selected = False, None
-            self._play_panes, desk.panes = desk.panes, "scene" if editing else self._play_panes
+            ui.panel_open, ui.page = editing, "editor" if editing else "parameters"
+            ui.inspector_open, ui.selected = False, None
+            self._play_panes, ui.panes = ui.panes, "scene" if editing else self._play_panes

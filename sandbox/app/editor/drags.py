@@ -1,4 +1,4 @@
-"""What a drag does. Each begins at a press, follows the pointer once a frame, and is finished or given up."""
+"""The editor's drag operations. Each starts on a press, updates once per frame, and is finished or cancelled."""
 
 from __future__ import annotations
 
@@ -21,15 +21,17 @@ if TYPE_CHECKING:
 
 
 class Drag:
-    starts_on_press = False  # it acts at the press, and not only once the pointer has moved
+    """Base class of a drag. Subclasses implement `apply`."""
 
-    def __init__(self, editor: LevelEditor, aim: DragProjector) -> None:
-        self.editor, self.projector, self.layout = editor, aim, editor.edits.layout
-        self.start = self.position = aim.start
+    starts_on_press = False  # whether it applies on the press, before the cursor has moved
+
+    def __init__(self, editor: LevelEditor, projector: DragProjector) -> None:
+        self.editor, self.projector, self.layout = editor, projector, editor.edits.layout
+        self.start = self.position = projector.start
 
     @property
     def delta(self) -> FloatArray:
-        """Metres in the plane of play since the press."""
+        """The movement in the play plane since the press, in metres."""
         return np.array(self.layout.to_2d(self.position - self.start))
 
     def update(self, pixel: Point) -> None:
@@ -37,7 +39,7 @@ class Drag:
         self.apply()
 
     def apply(self) -> None:
-        """The pointer has got to `at`."""
+        """Apply the drag, now that the cursor is at `position`."""
 
     def finish(self) -> None:
         self.editor.commit_pending(self)
@@ -47,18 +49,22 @@ class Drag:
 
 
 class MoveDrag(Drag):
-    def __init__(self, editor: LevelEditor, aim: DragProjector, leader: ObjectEntry) -> None:
-        super().__init__(editor, aim)
-        self._entries, self._snap_origin = editor.selected_entries(), snap_point(leader)
+    """Moves the selection, snapping the entry that was clicked to the grid."""
+
+    def __init__(self, editor: LevelEditor, projector: DragProjector, clicked: ObjectEntry) -> None:
+        super().__init__(editor, projector)
+        self._entries, self._snap_origin = editor.selected_entries(), snap_point(clicked)
 
     def apply(self) -> None:
         free = np.isin(self.layout.axes, self.projector.axes)
-        by = (self.editor.snap(self._snap_origin + self.delta) - self._snap_origin) * free[:2]
+        delta = (self.editor.snap(self._snap_origin + self.delta) - self._snap_origin) * free[:2]
         across = self.editor.snap((self.position - self.start)[[self.layout.axes[2]] * 2])[0] * free[2]
-        self.editor.preview({entry.index: entry.moved_by(by, self.layout, across) for entry in self._entries})
+        self.editor.preview({entry.index: entry.moved_by(delta, self.layout, across) for entry in self._entries})
 
 
 class SpawnDrag(Drag):
+    """Moves the player's spawn."""
+
     def apply(self) -> None:
         self.editor.preview_spawn(
             wrap_point(self.editor.snap(self.layout.spawn + self.delta).tolist(), self.layout.periods)
@@ -66,10 +72,10 @@ class SpawnDrag(Drag):
 
 
 class HandleDrag(Drag):
-    """A handle."""
+    """Drags one gizmo handle of the selected object."""
 
-    def __init__(self, editor: LevelEditor, aim: DragProjector, entry: ObjectEntry, handle: GizmoHandle) -> None:
-        super().__init__(editor, aim)
+    def __init__(self, editor: LevelEditor, projector: DragProjector, entry: ObjectEntry, handle: GizmoHandle) -> None:
+        super().__init__(editor, projector)
         self._entry, self._handle = entry, handle
 
     def apply(self) -> None:
@@ -79,20 +85,25 @@ class HandleDrag(Drag):
 
 
 class BoxSelectDrag(Drag):
-    """A box in the flat level, which selects what is wholly inside it."""
+    """Selects the objects that are wholly inside a box in the flat level."""
 
-    def __init__(self, editor: LevelEditor, aim: DragProjector) -> None:
-        super().__init__(editor, aim)
+    def __init__(self, editor: LevelEditor, projector: DragProjector) -> None:
+        super().__init__(editor, projector)
         self._initial_selection = list(editor.selection)
 
     def apply(self) -> None:
-        layout, away = self.layout, offsets_to(self.layout, (self.start + self.position) / 2)
-        inside = (np.abs(away) + layout.sizes_3d / 2 <= np.abs(self.position - self.start) / 2)[
+        layout, offsets = self.layout, offsets_to(self.layout, (self.start + self.position) / 2)
+        inside = (np.abs(offsets) + layout.sizes_3d / 2 <= np.abs(self.position - self.start) / 2)[
             :, self.projector.axes
         ].all(1)
-        places = (layout.json_paths[number] for number in np.flatnonzero(inside).tolist())
+        json_paths = (layout.json_paths[index] for index in np.flatnonzero(inside).tolist())
         self.editor.selection = list(
-            dict.fromkeys([*self._initial_selection, *(int(place[1]) for place in places if place[0] == "objects")])
+            dict.fromkeys(
+                [
+                    *self._initial_selection,
+                    *(int(json_path[1]) for json_path in json_paths if json_path[0] == "objects"),
+                ]
+            )
         )
 
     def lines(self) -> tuple[LineSet, ...]:
@@ -103,27 +114,29 @@ class BoxSelectDrag(Drag):
 
 
 class PaintDrag(Drag):
+    """Paints or erases tiles along the cursor's path."""
+
     starts_on_press = True
 
-    def __init__(self, editor: LevelEditor, aim: DragProjector, sign: str) -> None:
-        super().__init__(editor, aim)
-        self._char, self._last_point = sign, np.array(self.layout.to_2d(aim.start))
+    def __init__(self, editor: LevelEditor, projector: DragProjector, char: str) -> None:
+        super().__init__(editor, projector)
+        self._char, self._last_point = char, np.array(self.layout.to_2d(projector.start))
 
     def apply(self) -> None:
-        editor, here = self.editor, np.array(self.layout.to_2d(self.position))
-        size = target_layer(editor.edits.document, self.layout, editor.tile_layer, here).size
-        places = np.linspace(
-            self._last_point, here, min(int(4 * np.linalg.norm(here - self._last_point) / size) + 2, 2000)
+        editor, point = self.editor, np.array(self.layout.to_2d(self.position))
+        size = target_layer(editor.edits.document, self.layout, editor.tile_layer, point).size
+        positions = np.linspace(
+            self._last_point, point, min(int(4 * np.linalg.norm(point - self._last_point) / size) + 2, 2000)
         )
         editor.commit(
-            paint_tiles(editor.edits.document, self.layout, editor.tile_layer, list(places), self._char), self
+            paint_tiles(editor.edits.document, self.layout, editor.tile_layer, list(positions), self._char), self
         )
-        self._last_point = here
+        self._last_point = point
 
 
 def snap_point(entry: ObjectEntry) -> FloatArray:
-    """What lands on the grid: its bottom, so that it rests on the ground; and its left, unless it is round."""
-    if (thing := entry.obj) is None:
+    """Return the point of an entry that snaps to the grid: its bottom, and its left edge unless it is round."""
+    if (obj := entry.obj) is None:
         return entry.position
-    left, bottom, *_ = thing.local_box()
-    return entry.position + ((0, 0 if thing.consumable else bottom) if isinstance(thing, CircleDef) else (left, bottom))
+    left, bottom, *_ = obj.local_box()
+    return entry.position + ((0, 0 if obj.consumable else bottom) if isinstance(obj, CircleDef) else (left, bottom))

@@ -1,7 +1,4 @@
-"""The points of a selected object that can be dragged, and what dragging each does to its keys.
-
-What the editor draws over the level: outlines, paths, wires, handles, and the grid at the pointer.
-"""
+"""The editor's gizmos: the draggable handles of an object, and the outlines, paths and links drawn over the level."""
 
 from __future__ import annotations
 
@@ -22,62 +19,70 @@ from sandbox.level.objects.tiles import TileLayer
 from sandbox.render.view import LineSet
 from sandbox.util.types import FloatArray
 
-_ROTATE_HANDLE_OFFSET = 0.7  # m from an object to the handle that turns it
+_ROTATE_HANDLE_OFFSET = 0.7  # m above the object
 _ANGLE_SNAP = 15.0  # degrees
-_MIN_SIZE_FOR_CORNERS = 0.75  # m; on a thinner object their handles would crowd those of the sides
+_MIN_SIZE_FOR_CORNERS = 0.75  # m; on a thinner object, corner handles would crowd the side handles
 _MIN_SIZE = 0.05  # m
-_MERGE_DISTANCE = 0.1  # m; a point that is dropped this near its neighbour goes
+_MERGE_DISTANCE = 0.1  # m; a point dropped this close to its neighbour is removed
 
 Snap = Callable[[FloatArray], FloatArray]
 
 
 class GizmoHandle(NamedTuple):
-    position: FloatArray  # in the plane of play
-    kind: str  # size, turn, point or new
-    drag_to: Callable[[FloatArray, Snap], JsonObject]  # to a place
+    """A draggable point of the selected object."""
+
+    position: FloatArray  # in the play plane
+    kind: str  # "size", "rotate", "point", or "new" for inserting a point
+    drag_to: Callable[[FloatArray, Snap], JsonObject]  # returns the entry's keys for a new position
 
 
 def handles_of(entry: ObjectEntry) -> list[GizmoHandle]:
-    if (thing := entry.obj) is None:
+    """Return an entry's handles for resizing, rotating, and editing its polygon or path."""
+    if (obj := entry.obj) is None:
         return []
-    handles = _path_handles(entry, thing)
-    if getattr(thing, "points", None):
-        handles += _corner_handles(entry, thing)
-    elif isinstance(thing, CircleDef):
-        return [*handles, GizmoHandle(entry.position + (thing.radius, 0), "size", partial(_drag_radius, entry))]
+    handles = _path_handles(entry, obj)
+    if getattr(obj, "points", None):
+        handles += _corner_handles(entry, obj)
+    elif isinstance(obj, CircleDef):
+        return [*handles, GizmoHandle(entry.position + (obj.radius, 0), "size", partial(_drag_radius, entry))]
     else:
-        roomy = min(thing.extent) >= _MIN_SIZE_FOR_CORNERS
-        sides = (np.array(each) for each in product((-1, 0, 1), repeat=2) if any(each) and (roomy or not all(each)))
+        has_corners = min(obj.extent) >= _MIN_SIZE_FOR_CORNERS
+        sides = (
+            np.array(each) for each in product((-1, 0, 1), repeat=2) if any(each) and (has_corners or not all(each))
+        )
         handles += [
             GizmoHandle(
-                entry.position + thing.rotate(side * thing.extent / 2), "size", partial(_drag_size, entry, thing, side)
+                entry.position + obj.rotate(side * obj.extent / 2), "size", partial(_drag_size, entry, obj, side)
             )
             for side in sides
         ]
-    top = thing.corners()[:, 1].max()
-    arm = np.array([thing.corners()[:, 0].mean(), top + _ROTATE_HANDLE_OFFSET])
-    return [*handles, GizmoHandle(entry.position + thing.rotate(arm), "turn", partial(_drag_rotation, entry, arm))]
+    top = obj.corners()[:, 1].max()
+    arm = np.array([obj.corners()[:, 0].mean(), top + _ROTATE_HANDLE_OFFSET])
+    return [*handles, GizmoHandle(entry.position + obj.rotate(arm), "rotate", partial(_drag_rotation, entry, arm))]
 
 
-def _drag_radius(entry: ObjectEntry, to: FloatArray, snap: Snap) -> JsonObject:
+def _drag_radius(entry: ObjectEntry, target: FloatArray, snap: Snap) -> JsonObject:
     return entry.keys | {
-        "radius": max(round_for_json(snap(np.array([2 * math.dist(to, entry.position), 0]))[0] / 2), _MIN_SIZE)
+        "radius": max(round_for_json(snap(np.array([2 * math.dist(target, entry.position), 0]))[0] / 2), _MIN_SIZE)
     }
 
 
-def _drag_size(entry: ObjectEntry, thing: ObjectDef, side: FloatArray, to: FloatArray, snap: Snap) -> JsonObject:
-    """The opposite side stays. The grid is the level's for an upright object, and otherwise its own."""
-    size = np.array(thing.extent)
-    reach = thing.rotate((to if thing.angle else snap(to)) - entry.position, -1) * side + size / 2
-    reach = np.where(side, np.maximum(snap(reach) if thing.angle else reach, _MIN_SIZE), size)
+def _drag_size(entry: ObjectEntry, obj: ObjectDef, side: FloatArray, target: FloatArray, snap: Snap) -> JsonObject:
+    """Resize, keeping the opposite side fixed.
+
+    An upright object snaps to the level's grid, a rotated one to its own.
+    """
+    size = np.array(obj.extent)
+    new_size = obj.rotate((target if obj.angle else snap(target)) - entry.position, -1) * side + size / 2
+    new_size = np.where(side, np.maximum(snap(new_size) if obj.angle else new_size, _MIN_SIZE), size)
     return entry.keys | {
-        "at": round_for_json(entry.position + thing.rotate(side * (reach - size) / 2)),
-        "size": round_for_json(reach),
+        "at": round_for_json(entry.position + obj.rotate(side * (new_size - size) / 2)),
+        "size": round_for_json(new_size),
     }
 
 
-def _drag_rotation(entry: ObjectEntry, arm: FloatArray, to: FloatArray, snap: Snap) -> JsonObject:
-    x, y = to - entry.position
+def _drag_rotation(entry: ObjectEntry, arm: FloatArray, target: FloatArray, snap: Snap) -> JsonObject:
+    x, y = target - entry.position
     degrees = math.degrees(math.atan2(y, x) - math.atan2(arm[1], arm[0]))
     step = _ANGLE_SNAP if snap(np.full(2, 0.03))[0] != 0.03 else 1
     angle = (round(degrees / step) * step + 180) % 360 - 180
@@ -86,54 +91,55 @@ def _drag_rotation(entry: ObjectEntry, arm: FloatArray, to: FloatArray, snap: Sn
     )
 
 
-def _corner_handles(entry: ObjectEntry, thing: ObjectDef) -> list[GizmoHandle]:
-    corners = thing.corners()
+def _corner_handles(entry: ObjectEntry, obj: ObjectDef) -> list[GizmoHandle]:
+    corners = obj.corners()
 
-    def dragged(index: int, new: bool, to: FloatArray, snap: Snap) -> JsonObject:
+    def drag_to(index: int, new: bool, target: FloatArray, snap: Snap) -> JsonObject:
         points = _move_point(
             corners,
             index,
-            thing.rotate(snap(to) - entry.position, -1),
+            obj.rotate(snap(target) - entry.position, -1),
             new=new,
-            fewest=3,
+            min_points=3,
             neighbours=corners[[index - 1, (index + (not new)) % len(corners)]],
         )
         return entry.keys | {"points": round_for_json(points)}
 
-    placed = thing.outline() + entry.position
-    middles = (placed + np.roll(placed, 1, axis=0)) / 2
+    placed = obj.outline() + entry.position
+    midpoints = (placed + np.roll(placed, 1, axis=0)) / 2
     return [
-        GizmoHandle(at, look, partial(dragged, index, look == "new"))
-        for look, places in (("point", placed), ("new", middles))
-        for index, at in enumerate(places)
+        GizmoHandle(at, kind, partial(drag_to, index, kind == "new"))
+        for kind, positions in (("point", placed), ("new", midpoints))
+        for index, at in enumerate(positions)
     ]
 
 
-def _path_handles(entry: ObjectEntry, thing: ObjectDef) -> list[GizmoHandle]:
-    path = np.reshape(getattr(thing, "path", ()), (-1, 2))
+def _path_handles(entry: ObjectEntry, obj: ObjectDef) -> list[GizmoHandle]:
+    path = np.reshape(getattr(obj, "path", ()), (-1, 2))
     before = np.vstack([entry.position, path])[:-1]
 
-    def dragged(index: int, new: bool, to: FloatArray, snap: Snap) -> JsonObject:
-        # A stop is where its centre goes, so it snaps by as much as the object is off the grid.
-        stop = entry.position + snap(to - entry.position)
+    def drag_to(index: int, new: bool, target: FloatArray, snap: Snap) -> JsonObject:
+        # A waypoint is a position of the centre, so it snaps relative to the object's own position.
+        waypoint = entry.position + snap(target - entry.position)
         return entry.keys | {
             "path": round_for_json(
-                _move_point(path, index, stop, new=new, fewest=1, neighbours=before[index : index + 1])
+                _move_point(path, index, waypoint, new=new, min_points=1, neighbours=before[index : index + 1])
             )
         }
 
     return [
-        GizmoHandle(at, look, partial(dragged, index, look == "new"))
-        for look, places in (("point", path), ("new", (path + before) / 2))
-        for index, at in enumerate(places)
+        GizmoHandle(at, kind, partial(drag_to, index, kind == "new"))
+        for kind, positions in (("point", path), ("new", (path + before) / 2))
+        for index, at in enumerate(positions)
     ]
 
 
 def _move_point(
-    points: FloatArray, index: int, point: FloatArray, *, new: bool, fewest: int, neighbours: FloatArray
+    points: FloatArray, index: int, point: FloatArray, *, new: bool, min_points: int, neighbours: FloatArray
 ) -> FloatArray:
+    """Move a point, or insert it if `new`. A point that is dropped on a neighbour is removed."""
     others = points if new else np.delete(points, index, axis=0)
-    if np.linalg.norm(neighbours - point, axis=1).min() < _MERGE_DISTANCE and len(others) >= fewest:
+    if np.linalg.norm(neighbours - point, axis=1).min() < _MERGE_DISTANCE and len(others) >= min_points:
         return others
     return np.insert(others, index, point, axis=0)
 
@@ -143,63 +149,64 @@ SELECTION_COLOR = "#ffc21f"
 OUTLINE_COLOR, _PATH_COLOR, _LINK_COLOR, _INVISIBLE_COLOR = "#27324a", "#ffffff", "#ff5fa2", "#12a5a0"
 _HANDLE_STYLES = {
     "size": ("#ffffff", 8),
-    "turn": ("#5fd39a", 10),
+    "rotate": ("#5fd39a", 10),
     "point": ("#58a6ff", 10),
     "new": ("#bfdcff", 6),
 }  # points
-_FULL_HANDLE_SPAN, _MIN_HANDLE_SCALE = 44, 0.45  # points across an object with handles of full size; of that size
-_MAX_OUTLINES = 400  # outlines
+_FULL_HANDLE_SPAN, _MIN_HANDLE_SCALE = 44, 0.45  # an object's span in points for full-size handles; their min scale
+_MAX_OUTLINES = 400
 
 
-def outlines(things: Iterable[ObjectDef], color: str, width: float) -> Iterator[LineSet]:
+def outlines(objects: Iterable[ObjectDef], color: str, width: float) -> Iterator[LineSet]:
     by_offset: dict[float, list[FloatArray]] = {}
-    for thing, _ in zip(things, range(_MAX_OUTLINES), strict=False):
-        by_offset.setdefault(outline_offset(thing), []).append(polygon_edges(thing.outline() + thing.at))
+    for obj, _ in zip(objects, range(_MAX_OUTLINES), strict=False):
+        by_offset.setdefault(outline_offset(obj), []).append(polygon_edges(obj.outline() + obj.at))
     return (LineSet(np.concatenate(edges), color, width, offset) for offset, edges in by_offset.items())
 
 
-def outline_offset(thing: ObjectDef) -> float:
-    """Where its outline is drawn: on the side that is seen, so that it hugs the picture."""
-    if thing.kind == "zone":
+def outline_offset(obj: ObjectDef) -> float:
+    """Return the offset from the play plane at which to draw an outline: that of the object's visible face."""
+    if obj.kind == "zone":
         return 0.0
-    flat = thing.kind in ("coin", "ball", "goal", "checkpoint", "ladder", "scenery") or thing.sprite
-    return thing.offset + (thing.thickness / 2 if thing.on_floor else 0 if flat else -thing.thickness / 2)
+    flat = obj.kind in ("coin", "ball", "goal", "checkpoint", "ladder", "scenery") or obj.sprite
+    return obj.offset + (obj.thickness / 2 if obj.on_floor else 0 if flat else -obj.thickness / 2)
 
 
 def invisible_outlines(layout: LevelData) -> Iterator[LineSet]:
-    numbers = np.flatnonzero(layout.object_table["zone"] | layout.object_table["hidden"])[:_MAX_OUTLINES]
-    return outlines((layout.objects[number] for number in numbers.tolist()), _INVISIBLE_COLOR, 1.5)
+    """Outline the zones and hidden colliders."""
+    indices = np.flatnonzero(layout.object_table["zone"] | layout.object_table["hidden"])[:_MAX_OUTLINES]
+    return outlines((layout.objects[index] for index in indices.tolist()), _INVISIBLE_COLOR, 1.5)
 
 
-def link_lines(layout: LevelData, things: list[ObjectDef]) -> Iterator[LineSet]:
-    """Where each travels, and what it works."""
-    for thing in things[:20]:
-        stops = getattr(thing, "path", None) or (
-            [np.add(thing.at, opening)] if (opening := getattr(thing, "opening", None)) else []
+def link_lines(layout: LevelData, objects: list[ObjectDef]) -> Iterator[LineSet]:
+    """Yield each object's travel path, and a line from each control to its targets."""
+    for obj in objects[:20]:
+        waypoints = getattr(obj, "path", None) or (
+            [np.add(obj.at, opening)] if (opening := getattr(obj, "opening", None)) else []
         )
-        if stops:
-            route = np.array([thing.at, *stops])
-            yield LineSet(polyline_edges(route), _PATH_COLOR, 2, outline_offset(thing))
-            yield LineSet(polygon_edges(thing.outline() + route[-1]), _PATH_COLOR, 1, outline_offset(thing))
-        if targets := set(getattr(thing, "targets", ())):
-            ends = [(thing.at, each.at) for each in layout.objects if each.id and target_ids(each) & targets]
+        if waypoints:
+            path = np.array([obj.at, *waypoints])
+            yield LineSet(polyline_edges(path), _PATH_COLOR, 2, outline_offset(obj))
+            yield LineSet(polygon_edges(obj.outline() + path[-1]), _PATH_COLOR, 1, outline_offset(obj))
+        if targets := set(getattr(obj, "targets", ())):
+            ends = [(obj.at, each.at) for each in layout.objects if each.id and target_ids(each) & targets]
             yield LineSet(np.reshape(ends, (-1, 2, 2)), _LINK_COLOR, 2)
 
 
-def handle_dots(handles: list[GizmoHandle], offset: float, room: float) -> Iterator[LineSet]:
-    """On an object that is just `room` points across, they shrink, or they would hide it."""
-    share = min(max(room / _FULL_HANDLE_SPAN, _MIN_HANDLE_SCALE), 1)
-    for look, (color, width) in _HANDLE_STYLES.items():
-        if places := [(handle.position, handle.position) for handle in handles if handle.kind == look]:
-            for ink, across in ((OUTLINE_COLOR, width + 3), (color, width)):
-                yield LineSet(np.array(places), ink, across * share, offset)
+def handle_dots(handles: list[GizmoHandle], offset: float, span: float) -> Iterator[LineSet]:
+    """Yield the handles as dots. They shrink on an object that spans few points, so as not to hide it."""
+    scale = min(max(span / _FULL_HANDLE_SPAN, _MIN_HANDLE_SCALE), 1)
+    for kind, (color, width) in _HANDLE_STYLES.items():
+        if positions := [(handle.position, handle.position) for handle in handles if handle.kind == kind]:
+            for dot_color, diameter in ((OUTLINE_COLOR, width + 3), (color, width)):
+                yield LineSet(np.array(positions), dot_color, diameter * scale, offset)
 
 
-def brush_lines(layer: TileLayer, at: FloatArray, color: str, *, on_paper: bool) -> Iterator[LineSet]:
-    """The cell that would be painted, among its neighbours."""
-    corner = layer.at + np.floor((at - layer.at) / layer.size) * layer.size
+def brush_lines(layer: TileLayer, position: FloatArray, color: str, *, light_background: bool) -> Iterator[LineSet]:
+    """Yield the outline of the cell that would be painted, and the grid around it."""
+    corner = layer.at + np.floor((position - layer.at) / layer.size) * layer.size
     steps = np.arange(-2.0, 4)
     upright = np.array([[(step, -2.5), (step, 3.5)] for step in steps])
     grid = corner + np.concatenate([upright, upright[..., ::-1]]) * layer.size
-    yield LineSet(grid, OUTLINE_COLOR if on_paper else "#ffffff", 0.7)
+    yield LineSet(grid, OUTLINE_COLOR if light_background else "#ffffff", 0.7)
     yield LineSet(polygon_edges(corner + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * layer.size), color, 3)

@@ -1,4 +1,4 @@
-"""What the pointer is on, and where it goes in the flat level: through the bend, or over the diagram."""
+"""Finds what is under the cursor, and maps the cursor to the flat level through the bend or the diagram."""
 
 from __future__ import annotations
 
@@ -17,22 +17,24 @@ from sandbox.render.view import View
 from sandbox.util.maths import wrap
 from sandbox.util.types import FloatArray, Point
 
-_SCENE_PICK_MARGIN = 0.12  # m from an object that still count as on it; a look can stick out a little
-_DIAGRAM_PICK_MARGIN = 0.3
+_SCENE_PICK_MARGIN = 0.12  # m; an object's model can stick out a little from its shape
+_DIAGRAM_PICK_MARGIN = 0.3  # m
 
 
 class DragProjector(Protocol):
-    """Follows the pointer through one drag. Its places are (x, y, z), and go on over the seam without wrapping."""
+    """Maps the cursor to flat (x, y, z) positions during one drag. They cross the seam without wrapping."""
 
     start: FloatArray
-    axes: tuple[int, ...]  # along which it can move
+    axes: tuple[int, ...]  # the axes along which the position can move
 
     def project(self, pixel: Point) -> FloatArray: ...
 
 
 class SceneProjector:
+    """Projects the cursor through the bend onto a plane parallel to the play plane."""
+
     def __init__(self, renderer: Renderer, view: View, near: FloatArray, pixel: Point) -> None:
-        """In the plane through `near` that lies along the plane of play."""
+        """The plane passes through `near`, which is also the first guess at the position."""
         self._renderer, self._height, self._layout = renderer, view.size[1], view.level.layout
         self._pane_index = renderer.panes.index(renderer.pane_at(pixel) or renderer.panes[0])
         self.axes: tuple[int, ...] = self._layout.axes[:2]
@@ -41,12 +43,14 @@ class SceneProjector:
 
     def project(self, pixel: Point) -> FloatArray:
         if (frame := self._renderer.frame) and self._pane_index < len(self._renderer.panes):
-            on_screen = partial(self._renderer.panes[self._pane_index].project, height=self._height)
-            self._position = PlayPlane(frame, self._offset).invert(np.array(pixel), self._position, on_screen)
+            to_screen = partial(self._renderer.panes[self._pane_index].project, height=self._height)
+            self._position = PlayPlane(frame, self._offset).invert(np.array(pixel), self._position, to_screen)
         return self._layout.to_3d(self._position, self._offset)
 
 
 class DiagramProjector:
+    """Maps the cursor to the level through one figure of the diagram."""
+
     def __init__(self, sheet: DiagramPlane, view: View, start: FloatArray) -> None:
         self._sheet, self._density, self._periods = sheet, view.density, view.level.layout.periods
         self.axes: tuple[int, ...] = sheet.axes
@@ -60,12 +64,15 @@ class DiagramProjector:
 
 
 class EditorHit(NamedTuple):
+    """What is under the cursor, and the projector for a drag that starts there."""
+
     projector: DragProjector
-    object_index: int | None = None  # of the object that is there
+    object_index: int | None = None
     player: bool = False
 
 
 def hit_test(renderer: Renderer, view: View, pixel: Point) -> EditorHit | None:
+    """Return what is under a pixel of the viewport, or None if the pixel does not map to the level."""
     layout = view.level.layout
     if pixel[0] >= view.scene_width:
         point = pixel[0] / view.density, pixel[1] / view.density
@@ -78,37 +85,37 @@ def hit_test(renderer: Renderer, view: View, pixel: Point) -> EditorHit | None:
     if renderer.pane_at(pixel) is None:
         return None
     pick = renderer.pick(pixel)
-    number = pick.object_index if pick and len(layout.objects) <= LARGE_LEVEL_OBJECTS else None
-    if pick and number is None and not pick.is_player:
-        flat = view.level.params.camera.mode == "side"  # its picks say nothing of depth
-        number = _object_at(layout, np.array(pick.position), layout.axes[:2] if flat else (0, 1, 2), _SCENE_PICK_MARGIN)
-    if pick and (pick.is_player or number is not None):
+    index = pick.object_index if pick and len(layout.objects) <= LARGE_LEVEL_OBJECTS else None
+    if pick and index is None and not pick.is_player:
+        flat = view.level.params.camera.mode == "side"  # side view picks carry no depth
+        index = _object_at(layout, np.array(pick.position), layout.axes[:2] if flat else (0, 1, 2), _SCENE_PICK_MARGIN)
+    if pick and (pick.is_player or index is not None):
         return EditorHit(
             SceneProjector(renderer, view, _unwrap(renderer, view, np.array(pick.position)), pixel),
-            number,
+            index,
             pick.is_player,
         )
-    aim = play_plane_projector(renderer, view, pixel)
-    return EditorHit(aim, _object_at(layout, aim.start, layout.axes[:2], 0, unseen=True))
+    projector = play_plane_projector(renderer, view, pixel)
+    return EditorHit(projector, _object_at(layout, projector.start, layout.axes[:2], 0, invisible_only=True))
 
 
 def play_plane_projector(renderer: Renderer, view: View, pixel: Point) -> SceneProjector:
-    """On the plane of play itself, whatever is before it."""
+    """Return a projector onto the play plane itself, ignoring anything in front of it."""
     layout, pick = view.level.layout, renderer.pick(pixel)
     near = layout.to_3d(layout.to_2d(pick.position) if pick else view.snapshot.focus)
     return SceneProjector(renderer, view, _unwrap(renderer, view, near), pixel)
 
 
-def _unwrap(renderer: Renderer, view: View, at: FloatArray) -> FloatArray:
+def _unwrap(renderer: Renderer, view: View, position: FloatArray) -> FloatArray:
     frame = renderer.frame
-    return at if frame is None else frame.bend_state.relative_to_anchor(at, frame.anchor) + frame.anchor
+    return position if frame is None else frame.bend_state.relative_to_anchor(position, frame.anchor) + frame.anchor
 
 
-def offsets_to(layout: LevelData, at: FloatArray) -> FloatArray:
-    """From the middle of each object to a place, by the short way round a loop."""
-    away = at - layout.to_3d(_centres(layout), layout.object_table["offset"])
-    away[:, 0], away[:, 2] = wrap(away[:, 0], layout.periods[0]), wrap(away[:, 2], layout.periods[1])
-    return away
+def offsets_to(layout: LevelData, position: FloatArray) -> FloatArray:
+    """Return the vector from each object's centre to a position, taking the short way round a loop."""
+    offsets = position - layout.to_3d(_centres(layout), layout.object_table["offset"])
+    offsets[:, 0], offsets[:, 2] = wrap(offsets[:, 0], layout.periods[0]), wrap(offsets[:, 2], layout.periods[1])
+    return offsets
 
 
 def _centres(layout: LevelData) -> FloatArray:
@@ -116,21 +123,21 @@ def _centres(layout: LevelData) -> FloatArray:
 
 
 def _object_at(
-    layout: LevelData, at: FloatArray, axes: tuple[int, ...], slack: float, *, unseen: bool = False
+    layout: LevelData, position: FloatArray, axes: tuple[int, ...], margin: float, *, invisible_only: bool = False
 ) -> int | None:
-    """The smallest that holds a place, as seen along `axes`; a zone only if there is nothing else."""
-    facts, away = layout.object_table, offsets_to(layout, at)
-    inside = (np.abs(away) <= layout.sizes_3d / 2 + slack)[:, axes].all(1) & (
-        facts["zone"] | facts["hidden"] | (not unseen)
+    """Return the smallest object that contains a position, considering only `axes`. Zones come last."""
+    facts, offsets = layout.object_table, offsets_to(layout, position)
+    inside = (np.abs(offsets) <= layout.sizes_3d / 2 + margin)[:, axes].all(1) & (
+        facts["zone"] | facts["hidden"] | (not invisible_only)
     )
     found = np.flatnonzero(inside)
-    for number in found[np.lexsort((layout.sizes_3d[found][:, axes].prod(1), facts["zone"][found]))].tolist():
-        thing = layout.objects[number]
-        point = shapely.Point(layout.to_2d(away[number]) + _centres(layout)[number])
+    for index in found[np.lexsort((layout.sizes_3d[found][:, axes].prod(1), facts["zone"][found]))].tolist():
+        obj = layout.objects[index]
+        point = shapely.Point(layout.to_2d(offsets[index]) + _centres(layout)[index])
         if (
-            thing.is_axis_aligned
+            obj.is_axis_aligned
             or not set(layout.axes[:2]) <= set(axes)
-            or shapely.Polygon(thing.outline() + thing.at).distance(point) <= slack
+            or shapely.Polygon(obj.outline() + obj.at).distance(point) <= margin
         ):
-            return int(number)
+            return int(index)
     return None

@@ -1,4 +1,4 @@
-"""The editor's state: what is selected, which tool is in hand, and the change that is under way."""
+"""The level editor's state: the selection, the current tool and the pending change."""
 
 from __future__ import annotations
 
@@ -26,34 +26,36 @@ _FINE_SNAP = 0.01  # m
 
 
 class LevelEditor:
-    def __init__(self, bench: Session, desk: UiState) -> None:
-        self._session, self._ui = bench, desk
+    """Holds the selection and the tool, and previews changes before it commits them to the edit buffer."""
+
+    def __init__(self, session: Session, ui: UiState) -> None:
+        self._session, self._ui = session, ui
         self.tool: EditorTool = "select"
         self.palette_item, self.tile_char, self.tile_layer = "platform", "#", 0
         self.grid = 0.25  # m; 0 is off
-        self.selection: list[int] = []  # among the level's `objects`
-        self.pending: dict[int, JsonObject] = {}  # shown, and not yet written
-        self._pending_spawn: Point | None = None  # the same
-        self._document: JsonDocument | None = None  # that `selection` counts in
+        self.selection: list[int] = []  # indices into the file's `objects`
+        self.pending: dict[int, JsonObject] = {}  # previewed, but not yet committed
+        self._pending_spawn: Point | None = None  # likewise
+        self._document: JsonDocument | None = None  # the document that `selection` indexes
 
     @property
     def edits(self) -> EditBuffer:
         return self._session.overrides.edits
 
     def selected_entries(self) -> list[ObjectEntry]:
-        """As they are written."""
+        """Return the selected entries, without any pending change."""
         return [ObjectEntry.of(self.edits.document, self.edits.layout, index) for index in self.selection]
 
     @property
     def snap_step(self) -> float:
-        """Metres that places snap to just now."""
+        """The current grid step, in metres. Alt turns the grid off."""
         return _FINE_SNAP if pygame.key.get_mods() & pygame.KMOD_ALT else self.grid or _FINE_SNAP
 
-    def snap(self, at: FloatArray) -> FloatArray:
-        return np.round(np.round(at / self.snap_step) * self.snap_step, 6)
+    def snap(self, position: FloatArray) -> FloatArray:
+        return np.round(np.round(position / self.snap_step) * self.snap_step, 6)
 
     def sync_selection(self) -> bool:
-        """Follow the selection into a text that undo or a save from outside has changed. Returns whether one has."""
+        """Remap the selection after undo or an external save has changed the document. Return whether it had."""
         before, self._document = self._document, self.edits.document
         if before is self._document or before is None:
             return False
@@ -66,7 +68,10 @@ class LevelEditor:
         return True
 
     def preview(self, changes: dict[int, JsonObject]) -> None:
-        """At once, and with no parsing; `settle` writes them. One that would be at fault leaves the last on show."""
+        """Show changed entries at once, without parsing; `commit_pending` writes them.
+
+        An invalid change is reported, and the last valid preview stays.
+        """
         changes = commands.propagate_id_renames(self.edits.document, self.edits.layout, changes)
         if changes == self.pending:
             return
@@ -77,21 +82,24 @@ class LevelEditor:
             return
         self.pending = changes
         self._ui.dismiss("Not changed")
-        if layout is None:  # it has a different number of copies
+        if layout is None:  # the number of objects changed, which a preview cannot show
             self.commit_pending(tuple(changes))
         else:
             self._set_preview(layout)
 
-    def preview_spawn(self, at: Point) -> None:
-        layout, self._pending_spawn = replace(self.edits.layout, spawn=at), at
+    def preview_spawn(self, position: Point) -> None:
+        layout, self._pending_spawn = replace(self.edits.layout, spawn=position), position
         vars(layout).update(object_table=self.edits.layout.object_table)
         self._set_preview(layout)
 
-    def commit_pending(self, gesture: Hashable = None) -> None:
+    def commit_pending(self, merge_key: Hashable = None) -> None:
+        """Write the previewed change to the edit buffer."""
         changes, spawn, document = self.pending, self._pending_spawn, self.edits.document
         self.pending, self._pending_spawn = {}, None
         if changes:
-            self.commit(with_changes(document, {("objects", index): keys for index, keys in changes.items()}), gesture)
+            self.commit(
+                with_changes(document, {("objects", index): keys for index, keys in changes.items()}), merge_key
+            )
         elif spawn:
             self.commit(commands.set_spawn(document, self.edits.layout, spawn))
 
@@ -99,10 +107,11 @@ class LevelEditor:
         self.pending, self._pending_spawn = {}, None
         self._set_preview(None)
 
-    def commit(self, document: JsonDocument, gesture: Hashable = None) -> bool:
+    def commit(self, document: JsonDocument, merge_key: Hashable = None) -> bool:
+        """Commit a document to the edit buffer, reporting any error. Return whether it changed."""
         before = self.edits.document, self.edits.preview
         try:
-            self.edits.commit(document, gesture)
+            self.edits.commit(document, merge_key)
         except LevelError as error:
             self._report_rejected(error)
         if self.edits.document is not before[0] or before[1]:
@@ -111,7 +120,7 @@ class LevelEditor:
         return self.edits.document is not before[0]
 
     def run(self, command: Callable[[JsonDocument, LevelData, list[ObjectEntry]], commands.EditResult]) -> None:
-        """On the selection."""
+        """Run an edit command on the selection."""
         self.commit_pending()
         if not self.selection:
             self._ui.notify("Select something first: click it, or drag a box round it.")
@@ -119,13 +128,14 @@ class LevelEditor:
         document, selection = command(self.edits.document, self.edits.layout, self.selected_entries())
         self.selection = selection if self.commit(document) else self.selection
 
-    def nudge(self, way: Point) -> None:
-        by, layout = np.multiply(way, self.snap_step), self.edits.layout
+    def nudge(self, direction: Point) -> None:
+        """Move the selection by one grid step."""
+        delta, layout = np.multiply(direction, self.snap_step), self.edits.layout
         self.commit_pending()
-        self.preview({entry.index: entry.moved_by(by, layout) for entry in self.selected_entries()})
+        self.preview({entry.index: entry.moved_by(delta, layout) for entry in self.selected_entries()})
 
     def reset_tool(self) -> None:
-        """Go back to selecting; or, if that is the tool already, select nothing."""
+        """Go back to the select tool, or clear the selection if that is already the tool."""
         self.selection = [] if self.tool == "select" else self.selection
         self.tool = "select"
 

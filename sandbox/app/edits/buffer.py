@@ -1,4 +1,4 @@
-"""Unsaved changes to a level. They are edits of its text, so saving leaves every other character alone."""
+"""A level's unsaved edits, with undo. They are edits of its text, so saving changes no other character."""
 
 from __future__ import annotations
 
@@ -21,11 +21,11 @@ from sandbox.level.parsing.json_document import JsonDocument, JsonPath
 from sandbox.level.parsing.json_edit import with_value, without_key
 from sandbox.level.parsing.text_merge import MergeConflictError, MergeSide
 
-JsonChanges = Mapping[JsonPath, Any]  # None takes a key out
+JsonChanges = Mapping[JsonPath, Any]  # None removes the key
 
 
 class _UndoStep(NamedTuple):
-    """Whole texts, so that it can be merged into one that has since been changed on disk."""
+    """The whole compressed text before and after an edit, so that undo can merge with later changes on disk."""
 
     before: bytes
     after: bytes
@@ -33,11 +33,13 @@ class _UndoStep(NamedTuple):
 
 
 class EditBuffer:
+    """The edited version of a level. It has undo and redo, and merges in changes made to the file on disk."""
+
     def __init__(self, files: LevelFiles) -> None:
-        self._files, self.base = files, files.build_level().document  # the version on disk that it was made from
+        self._files, self.base = files, files.build_level().document  # the version on disk that the edits are based on
         self.document, self.layout = self.base, files.build_level().layout
-        self.preview: LevelData | None = None  # shown in its place, in mid-drag
-        self.conflict = ""  # with the file as it now is, in words
+        self.preview: LevelData | None = None  # shown instead of `layout` during a drag
+        self.conflict = ""  # describes a merge conflict with the file on disk, if there is one
         self.undo_stack: list[_UndoStep] = []
         self.redo_stack: list[_UndoStep] = []
 
@@ -46,58 +48,65 @@ class EditBuffer:
         return self.document is not self.base
 
     def apply_to(self, level: Level) -> Level:
+        """Return `level` with the edits and any preview applied."""
         return replace(level, layout=self.preview or self.layout, document=self.document)
 
-    def commit(self, document: JsonDocument, gesture: Hashable = None) -> None:
-        """Raises LevelError, and then changes nothing. Edits in a row that name one gesture are one step."""
+    def commit(self, document: JsonDocument, merge_key: Hashable = None) -> None:
+        """Make `document` the edited version. Consecutive commits with the same `merge_key` are one undo step.
+
+        Raises LevelError if it is invalid, and then changes nothing.
+        """
         before, self.preview = self.document.file.text, None
         if document.file.text == before:
             return
         self._set_document(document)
-        goes_on = gesture is not None and self.undo_stack and self.undo_stack[-1].merge_key == gesture
+        continues = merge_key is not None and self.undo_stack and self.undo_stack[-1].merge_key == merge_key
         self.undo_stack.append(
             _UndoStep(
-                self.undo_stack.pop().before if goes_on else _compress(before), _compress(document.file.text), gesture
+                self.undo_stack.pop().before if continues else _compress(before),
+                _compress(document.file.text),
+                merge_key,
             )
         )
         self.redo_stack = []
 
-    def set_merge_key(self, gesture: Hashable) -> None:
-        """The last step was the start of this."""
-        self.undo_stack[-1] = self.undo_stack[-1]._replace(merge_key=gesture)
+    def set_merge_key(self, merge_key: Hashable) -> None:
+        """Let later commits with this key join the last undo step."""
+        self.undo_stack[-1] = self.undo_stack[-1]._replace(merge_key=merge_key)
 
     def set_values(self, values: JsonChanges) -> None:
-        """As `commit`. A slider's drag makes one step."""
+        """Set or remove JSON values and commit them. Repeated changes to the same keys are one undo step."""
         document = self.document
-        for place, value in values.items():
-            document = without_key(document, place) if value is None else with_value(document, place, value)
+        for json_path, value in values.items():
+            document = without_key(document, json_path) if value is None else with_value(document, json_path, value)
         self.commit(document, None if None in values.values() else tuple(values))
 
     def step_history(self, *, back: bool) -> str:
-        """Undo or redo. Returns why not, if it cannot be done."""
-        source, sink = (self.undo_stack, self.redo_stack) if back else (self.redo_stack, self.undo_stack)
+        """Undo or redo one step. Returns the reason if that is not possible, or else ""."""
+        source, destination = (self.undo_stack, self.redo_stack) if back else (self.redo_stack, self.undo_stack)
         if not source:
             return f"There is nothing to {'undo' if back else 'redo'}."
         step = source.pop()._replace(merge_key=None)
         start, end = map(_decompress, (step.after, step.before) if back else (step.before, step.after))
         before = self.document.file.text
-        with suppress(
-            MergeConflictError, LevelError
-        ):  # a stroke's other tiles do not depend on one that the file has taken
+        with suppress(MergeConflictError, LevelError):  # if the file changed one tile of a stroke, undo the rest
             self._set_document(self._merge(start, end, before, prefer_tiles="theirs"))
         if self.document.file.text == before != end:
-            return "That step is passed over, since the file has been changed in the same place."
-        sink.append(step)
+            return "That step was skipped, because the file has changed in the same place."
+        destination.append(step)
         return ""
 
     def restore(self, base: str, text: str) -> list[str]:
-        """What an earlier run left unsaved. Raises LevelError."""
+        """Restore the edits that an earlier run left unsaved, and return notes for the user. Raises LevelError."""
         self.base = self.document = self._parse(base)
         self.commit(self._parse(text))
         return self.rebase()
 
     def rebase(self, prefer: MergeSide | None = None) -> list[str]:
-        """Onto the file as it now is. Returns notes for the user."""
+        """Merge the edits into the latest version of the file, and return notes for the user.
+
+        A conflict is recorded in `conflict`, unless `prefer` says which side wins.
+        """
         disk, self.preview = self._files.build_level(), None
         if disk.document is self.base:
             return []
@@ -115,17 +124,20 @@ class EditBuffer:
         )
 
     def resolve_conflict(self, prefer: MergeSide) -> Path:
-        """End a conflict, and return where the other version is kept. Raises OSError, and then nothing is chosen."""
-        loser, kept = (
+        """Resolve a conflict in favour of one side, and return the path of the other side's backup.
+
+        Raises OSError, and then the conflict remains.
+        """
+        loser, backup = (
             self._files.build_level().document if prefer == "mine" else self.document,
             next_backup_path(self._files.path),
         )
-        replace(loser.file, path=kept).save()
+        replace(loser.file, path=backup).save()
         self.rebase(prefer)
-        return kept
+        return backup
 
     def save(self) -> list[str]:
-        """Raises LevelError or OSError, and then keeps the changes."""
+        """Write the edits, and return notes for the user. Raises LevelError or OSError, and then keeps the edits."""
         if not self.unsaved:
             return []
         files = self._files
@@ -133,7 +145,7 @@ class EditBuffer:
         notes = self.rebase()
         if self.conflict:
             raise OSError("the file has changed in the same place; choose a version first")
-        if files.path.exists() and self.base.file != read_text(files.path):  # it is broken: leave it to be mended
+        if files.path.exists() and self.base.file != read_text(files.path):  # never overwrite a broken file
             raise_if_any(files.problems)
             raise OSError("the file is being changed; save again")
         self.document.file.save()
@@ -143,7 +155,7 @@ class EditBuffer:
     def _merge(
         self, base: str, edited: str, other: str, prefer: MergeSide | None = None, prefer_tiles: MergeSide | None = None
     ) -> JsonDocument:
-        """Raises ConflictError or LevelError."""
+        """Three-way merge of level texts. Raises ConflictError or LevelError."""
         if base == other:
             return self._parse(edited)
         return merge_levels(self._parse(base), self._parse(edited), self._parse(other), prefer, prefer_tiles)
@@ -152,15 +164,16 @@ class EditBuffer:
         return self._files.build_level().document.with_text(text)
 
     def _set_document(self, document: JsonDocument) -> None:
+        """Validate a document and make it current. Raises LevelError."""
         disk = self._files.build_level()
         if document.file.text == self.base.file.text and self.base is disk.document:
             self.document, self.layout = disk.document, disk.layout
             return
         if document.file.converted or not self._files.has_level:
             cause = (
-                "this is another editor's map; `bendbox import` makes a level of it"
+                "this is another editor's map; convert it with `bendbox import`"
                 if document.file.converted
-                else "mend the file first"
+                else "fix the file first"
             )
             raise LevelError(document.problem((), cause))
         layout = read_level_data(document, self._files.object_cache)
@@ -170,16 +183,16 @@ class EditBuffer:
 
 def _describe_conflict(error: Exception, on_disk: str) -> str:
     if isinstance(error, LevelError):
-        return f"Together they would be at fault: {error.problems[0].message}"
+        return f"The merged level would be invalid: {error.problems[0].message}"
     mine, theirs = (textwrap.shorten(text, 240) or "(deleted)" for text in error.args)
     start = on_disk.find(error.args[1]) if error.args[1] else -1
     line = f", on line {len(on_disk[: start + 1].splitlines())}" if start >= 0 else ""
-    return f"Yours:\n{mine}\n\nThe file's{line}:\n{theirs}"
+    return f"Yours:\n{mine}\n\nIn the file{line}:\n{theirs}"
 
 
 def _compress(text: str) -> bytes:
     return zlib.compress(text.encode(errors="surrogatepass"), 1)
 
 
-def _decompress(packed: bytes) -> str:
-    return zlib.decompress(packed).decode(errors="surrogatepass")
+def _decompress(data: bytes) -> str:
+    return zlib.decompress(data).decode(errors="surrogatepass")

@@ -1,4 +1,4 @@
-"""Changes to a level's text that add, remove or gather objects. Each returns the new text, and what to select in it."""
+"""Edits that add, delete, duplicate or group objects. Most return the new document and the entries to select."""
 
 from __future__ import annotations
 
@@ -26,34 +26,35 @@ EditResult = tuple[JsonDocument, list[int]]
 
 
 def add_entries(document: JsonDocument, entries: list[JsonObject]) -> EditResult:
+    """Append entries to `objects`."""
     count = len(top_level_value(document, "objects") or ())
     return with_items(document, ("objects",), entries), list(range(count, count + len(entries)))
 
 
 def delete_entries(document: JsonDocument, layout: LevelData, entries: list[ObjectEntry]) -> EditResult:
-    """Controls forget what has gone."""
-    gone = {thing.id for entry in entries for thing in entry.objects if thing.id}
-    indexes = {entry.index for entry in entries}
+    """Delete entries, and remove their ids from the `targets` of any control."""
+    deleted_ids = {obj.id for entry in entries for obj in entry.objects if obj.id}
+    indices = {entry.index for entry in entries}
     changes: dict[JsonPath, JsonObject] = {
-        ("objects", index): keys for index, keys in _retarget(document, layout, dict.fromkeys(gone)).items()
+        ("objects", index): keys for index, keys in _retarget(document, layout, dict.fromkeys(deleted_ids)).items()
     }
-    return without_items(with_changes(document, changes) if changes else document, ("objects",), indexes), []
+    return without_items(with_changes(document, changes) if changes else document, ("objects",), indices), []
 
 
 def duplicate_entries(document: JsonDocument, layout: LevelData, entries: list[ObjectEntry]) -> EditResult:
-    """Beside the originals. Controls that are copied with their targets work the copies."""
+    """Copy entries next to the originals. A control that is copied with its targets controls the copies."""
     boxes = np.array(
-        [np.add(thing.local_box(), thing.at * 2) for entry in entries for thing in entry.objects] or [(0, 0, 1, 1)]
+        [np.add(obj.local_box(), obj.at * 2) for entry in entries for obj in entry.objects] or [(0, 0, 1, 1)]
     )
     width = float(boxes[:, 2].max() - boxes[:, 0].min())
-    by = np.array([np.ceil(2 * width) / 2, 0] if width <= 8 else [0, np.ceil(boxes[:, 3].max() - boxes[:, 1].min())])
+    delta = np.array([np.ceil(2 * width) / 2, 0] if width <= 8 else [0, np.ceil(boxes[:, 3].max() - boxes[:, 1].min())])
     taken = [normalize_keys(raw).get("id") for raw in top_level_value(document, "objects")]
     names: dict[str, str] = {}
     for entry in entries:
         if name := entry.keys.get("id"):
             names[name] = unused_name(name, [*taken, *names.values()])
     copies = [
-        entry.moved_by(by, layout) | ({"id": names[entry.keys["id"]]} if entry.keys.get("id") else {})
+        entry.moved_by(delta, layout) | ({"id": names[entry.keys["id"]]} if entry.keys.get("id") else {})
         for entry in entries
     ]
     for entry, keys in zip(entries, copies, strict=True):
@@ -63,7 +64,7 @@ def duplicate_entries(document: JsonDocument, layout: LevelData, entries: list[O
 
 
 def group_entries(document: JsonDocument, layout: LevelData, entries: list[ObjectEntry]) -> EditResult:
-    """They become a group, which is put down where they were."""
+    """Move entries into a new group, and place that group where they were."""
     name = unused_name(GROUP_TYPE, top_level_value(document, "groups") or {})
     origin = np.floor(np.min([entry.position for entry in entries], axis=0))
     members = []
@@ -86,7 +87,7 @@ def group_entries(document: JsonDocument, layout: LevelData, entries: list[Objec
 def propagate_id_renames(
     document: JsonDocument, layout: LevelData, changes: dict[int, JsonObject]
 ) -> dict[int, JsonObject]:
-    """Controls follow a target to its new id."""
+    """Extend `changes` so that controls follow any target whose id they rename."""
     before = {
         index: ObjectEntry.of(document, layout, index).keys.get("id")
         for index, keys in changes.items()
@@ -97,12 +98,12 @@ def propagate_id_renames(
 
 
 def _retarget(document: JsonDocument, layout: LevelData, names: Mapping[str, str | None]) -> dict[int, JsonObject]:
-    """The new keys of each control that works one of these ids. An id that becomes None is dropped."""
+    """Return new keys for each control that targets one of these ids. An id that maps to None is dropped."""
     changes = {}
-    for thing, place in zip(layout.objects, layout.json_paths, strict=True) if names else ():
-        if names.keys() & set(targets := getattr(thing, "targets", ())) and place[0] == "objects":
-            entry = ObjectEntry.of(document, layout, int(place[1]))
-            if entry.obj is thing:
+    for obj, json_path in zip(layout.objects, layout.json_paths, strict=True) if names else ():
+        if names.keys() & set(targets := getattr(obj, "targets", ())) and json_path[0] == "objects":
+            entry = ObjectEntry.of(document, layout, int(json_path[1]))
+            if entry.obj is obj:
                 changes[entry.index] = entry.keys | {
                     "targets": [new for old in targets if (new := names.get(old, old))]
                 }
@@ -110,22 +111,26 @@ def _retarget(document: JsonDocument, layout: LevelData, names: Mapping[str, str
 
 
 def rename_group(document: JsonDocument, old: str, new: str) -> JsonDocument:
-    """With every placement of it."""
+    """Rename a group and every placement of it."""
     lists = {("objects",): top_level_value(document, "objects")} | {
         ("groups", name): members for name, members in top_level_value(document, "groups").items()
     }
-    for place, members in lists.items():
+    for json_path, members in lists.items():
         for index, raw in enumerate(members):
             keys = normalize_keys(raw)
             if normalize_word(keys.get("type")) == GROUP_TYPE and keys.get("name") == old:
-                document = with_value(document, (*place, index, "name"), new)
+                document = with_value(document, (*json_path, index, "name"), new)
     return with_key_renamed(document, ("groups", old), new)
 
 
-def set_spawn(document: JsonDocument, layout: LevelData, at: Point) -> JsonDocument:
-    """One that was a tile becomes a key, which can be anywhere."""
-    if (place := layout.spawn_json_path) != ("spawn",):
-        legend = normalize_keys(document.subdocument(place[:-2]).data).get("legend", {})
-        signs = {sign: "." for sign, meaning in (DEFAULT_LEGEND | legend).items() if normalize_word(meaning) == "spawn"}
-        document = with_value(document, place, document.subdocument(place).data.translate(str.maketrans(signs)))
-    return with_value(document, ("spawn",), round_for_json(at))
+def set_spawn(document: JsonDocument, layout: LevelData, position: Point) -> JsonDocument:
+    """Move the spawn. A spawn tile is replaced by a `spawn` key, which is not limited to the grid."""
+    if (json_path := layout.spawn_json_path) != ("spawn",):
+        legend = normalize_keys(document.subdocument(json_path[:-2]).data).get("legend", {})
+        replacements = {
+            char: "." for char, meaning in (DEFAULT_LEGEND | legend).items() if normalize_word(meaning) == "spawn"
+        }
+        document = with_value(
+            document, json_path, document.subdocument(json_path).data.translate(str.maketrans(replacements))
+        )
+    return with_value(document, ("spawn",), round_for_json(position))

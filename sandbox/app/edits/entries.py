@@ -1,4 +1,4 @@
-"""The entries of a level's `objects`, as the editor sees and changes them."""
+"""The entries of a level's `objects` list, as the editor reads and changes them."""
 
 from __future__ import annotations
 
@@ -28,30 +28,32 @@ def top_level_value(document: JsonDocument, key: str) -> Any:
 
 
 def round_for_json(values: ArrayLike) -> Any:
-    """As a person would write them."""
+    """Round to four decimals, as plain Python numbers with no negative zero."""
     return (np.asarray(values, np.float64).round(4) + 0.0).tolist()
 
 
 def object_indices(layout: LevelData, index: int) -> range:
-    """The objects that one entry stands for. They come before the tiles, and in order."""
+    """Return the indices of the objects that one entry expands to. These are in order, and precede the tiles."""
     return range(*(bisect_left(layout.json_paths, ("objects", each), key=_sort_key) for each in (index, index + 1)))
 
 
-def _sort_key(place: Any) -> Any:
-    return place if place[0] == "objects" else ("objects", float("inf"))
+def _sort_key(json_path: Any) -> Any:
+    return json_path if json_path[0] == "objects" else ("objects", float("inf"))
 
 
 @dataclass(frozen=True, eq=False)
 class ObjectEntry:
+    """One item of the file's `objects` list. A group or a repeat expands to several objects."""
+
     index: int
-    keys: JsonObject  # as they are written
+    keys: JsonObject  # as in the file
     objects: tuple[ObjectDef, ...]
 
     @classmethod
     def of(cls, document: JsonDocument, layout: LevelData, index: int) -> ObjectEntry:
         keys = normalize_keys(top_level_value(document, "objects")[index])
-        numbers = object_indices(layout, index)
-        return cls(index, keys, layout.objects[numbers.start : numbers.stop])
+        indices = object_indices(layout, index)
+        return cls(index, keys, layout.objects[indices.start : indices.stop])
 
     @property
     def kind(self) -> str:
@@ -59,39 +61,47 @@ class ObjectEntry:
 
     @property
     def obj(self) -> ObjectDef | None:
-        """The one that its keys describe; a group has none."""
+        """The object that the keys describe, or None for a group."""
         return None if self.kind == GROUP_TYPE else self.objects[0]
 
     @property
     def position(self) -> FloatArray:
         return np.array(self.keys.get("at", (0, 0)), np.float64)
 
-    def moved_by(self, by: FloatArray, layout: LevelData, across: float = 0.0) -> JsonObject:
-        """`across` is away from the plane of play. On a loop it stays within the level."""
-        keys, at = dict(self.keys), self.position + by
-        keys["at"] = round_for_json(at := np.array(wrap_point(at.tolist(), layout.periods)) if by.any() else at)
+    def moved_by(self, delta: FloatArray, layout: LevelData, across: float = 0.0) -> JsonObject:
+        """Return the keys after a move by `delta` in the play plane and by `across` at right angles to it.
+
+        On a looping level the position wraps.
+        """
+        keys, position = dict(self.keys), self.position + delta
+        keys["at"] = round_for_json(
+            position := np.array(wrap_point(position.tolist(), layout.periods)) if delta.any() else position
+        )
         if path := getattr(self.obj, "path", None):
-            keys["path"] = round_for_json(path + (at - self.position))
+            keys["path"] = round_for_json(path + (position - self.position))
         if across and self.obj:
             keys["y" if layout.on_floor else "z"] = round_for_json(self.obj.offset + across)
         return keys
 
 
 def preview_changes(document: JsonDocument, layout: LevelData, changes: Mapping[int, JsonObject]) -> LevelData | None:
-    """With those entries changed; None if that changes how many objects there are. Raises LevelError."""
-    reader, things = DocumentReader(document), dict[int, ObjectDef]()
+    """Return the level data with these entries changed, without parsing the file again.
+
+    Returns None if the number of objects would change. Raises LevelError.
+    """
+    reader, objects = DocumentReader(document), dict[int, ObjectDef]()
     placer = ObjectExpander(reader, top_level_value(document, "groups"), layout.on_floor)
     for index, keys in changes.items():
-        made, numbers = placer.expand(keys, ("objects", index)), object_indices(layout, index)
+        expanded, indices = placer.expand(keys, ("objects", index)), object_indices(layout, index)
         raise_if_any(reader.problems)
-        if len(made) != len(numbers):
+        if len(expanded) != len(indices):
             return None
-        things |= zip(numbers, place_on_floor(made) if layout.on_floor else made, strict=True)
-    return layout.with_objects(things)
+        objects |= zip(indices, place_on_floor(expanded) if layout.on_floor else expanded, strict=True)
+    return layout.with_objects(objects)
 
 
 def unused_name(name: str, taken: Iterable[str | None]) -> str:
-    """`door`, then `door 2`."""
+    """Return the first name that is not taken, in the sequence `door`, `door 2`, `door 3`."""
     known, stem = set(taken), name.rstrip("0123456789").rstrip() or name
     return next(
         each for number in range(1, len(known) + 3) if (each := f"{stem} {number}" if number > 1 else stem) not in known

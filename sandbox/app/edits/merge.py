@@ -1,6 +1,6 @@
-"""Merges the editor's changes with another's: tiles by their places in the level, and all else as text.
+"""Three-way merge of a level: tiles are merged by position, and everything else as text.
 
-As text, a row means another place once either side has grown its layer.
+Tiles cannot be merged as text, because rows and columns shift when either side grows its layer.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from sandbox.level.parsing.json_edit import RawJson, with_changes, with_value
 from sandbox.level.parsing.text_merge import MergeConflictError, MergeSide, merge_texts
 from sandbox.util.types import Cell
 
-_MAX_GRID_SHIFT = 400  # cells between two versions' corners, beyond which they are not the same grid
+_MAX_GRID_SHIFT = 400  # cells between two versions' corners, beyond which the grids count as different
 
 
 def merge_levels(
@@ -25,22 +25,25 @@ def merge_levels(
     prefer: MergeSide | None = None,
     prefer_tiles: MergeSide | None = None,
 ) -> JsonDocument:
-    """`edited`, which is "mine", is `base` after the editor's work. Raises ConflictError or LevelError."""
+    """Merge `edited` ("mine") and `other` ("theirs"), which both come from `base`.
+
+    Raises ConflictError or LevelError.
+    """
     layers: dict[int, TileLayer] = {}
     others = _parse_layers(other)
-    for number, (old, mine) in enumerate(zip(_parse_layers(base), _parse_layers(edited), strict=False)):
-        match = _matching_layer(old, number, others, same_count=len(others) == len(tile_layers(base)))
+    for index, (old, mine) in enumerate(zip(_parse_layers(base), _parse_layers(edited), strict=False)):
+        match = _matching_layer(old, index, others, same_count=len(others) == len(tile_layers(base)))
         if match is not None and old not in (mine, others[match]):
             layers[match] = _merge_layer(old, mine, others[match], prefer or prefer_tiles)
-            place, _ = tile_layers(base)[number]
-            written = base.find(place)  # put back, so that the text has no change of mine there
-            edited = with_value(edited, place, RawJson(base.file.text[written.start : written.end]))
+            json_path, _ = tile_layers(base)[index]
+            span = base.find(json_path)  # restore the base text, so that the text merge sees no change here
+            edited = with_value(edited, json_path, RawJson(base.file.text[span.start : span.end]))
     result = other.with_text(merge_texts(base.file.text, edited.file.text, other.file.text, prefer))
-    for number, layer in layers.items():
-        (place, keys), before = tile_layers(result)[number], others[number]
+    for index, layer in layers.items():
+        (json_path, keys), before = tile_layers(result)[index], others[index]
         changes = {"rows": layer.rows, "at": round_for_json(layer.at), "size": layer.size}
         changes = {key: value for key, value in changes.items() if getattr(layer, key) != getattr(before, key)}
-        result = with_changes(result, {place: keys | changes})
+        result = with_changes(result, {json_path: keys | changes})
     return result
 
 
@@ -48,12 +51,12 @@ def _parse_layers(document: JsonDocument) -> list[TileLayer]:
     return [TileLayer.model_validate(keys) for _, keys in tile_layers(document)]
 
 
-def _matching_layer(old: TileLayer, number: int, others: list[TileLayer], *, same_count: bool) -> int | None:
-    """Which of the other's layers it has become."""
+def _matching_layer(old: TileLayer, index: int, others: list[TileLayer], *, same_count: bool) -> int | None:
+    """Return the index of the layer in `others` that `old` has become, or None."""
     tiles = _tiles_on_grid(old, old) or {}
     shared = [len(tiles.items() & (_tiles_on_grid(each, old) or {}).items()) for each in others]
-    if same_count and (shared[number] or not any(shared)):
-        return number
+    if same_count and (shared[index] or not any(shared)):
+        return index
     return shared.index(max(shared)) if any(shared) else None
 
 
@@ -68,23 +71,23 @@ def _merge_layer(old: TileLayer, mine: TileLayer, theirs: TileLayer, prefer: Mer
         for cell in before | own
         if own.get(cell) not in (before.get(cell), others.get(cell))
     }
-    clashes = sorted(cell for cell in changes if others.get(cell) != before.get(cell))
-    if clashes and prefer is None:
-        x, y = (start + (count + 0.5) * theirs.size for start, count in zip(theirs.at, clashes[0], strict=True))
-        where = f" in the tile at [{x:g}, {y:g}]" + f", and {len(clashes) - 1} more" * bool(clashes[1:])
-        raise MergeConflictError(changes[clashes[0]] + where, others.get(clashes[0], EMPTY_TILE) + where)
-    for cell in clashes if prefer == "theirs" else ():
+    conflicts = sorted(cell for cell in changes if others.get(cell) != before.get(cell))
+    if conflicts and prefer is None:
+        x, y = (start + (count + 0.5) * theirs.size for start, count in zip(theirs.at, conflicts[0], strict=True))
+        where = f" in the tile at [{x:g}, {y:g}]" + f", and {len(conflicts) - 1} more" * bool(conflicts[1:])
+        raise MergeConflictError(changes[conflicts[0]] + where, others.get(conflicts[0], EMPTY_TILE) + where)
+    for cell in conflicts if prefer == "theirs" else ():
         del changes[cell]
     rows, (x, y) = set_tiles(theirs, changes)
     return theirs.model_copy(update={"rows": rows, "at": (x, y)})
 
 
 def _tiles_on_grid(layer: TileLayer, grid: TileLayer) -> dict[Cell, str] | None:
-    """By column and row from the corner of `grid`; None if they are not on that grid."""
+    """Return a layer's tiles by column and row from the corner of `grid`, or None if it is not aligned with it."""
     shifts = [(own - other) / grid.size for own, other in zip(layer.at, grid.at, strict=True)]
-    whole = all(abs(each) <= _MAX_GRID_SHIFT and math.isclose(each, round(each), abs_tol=0.02) for each in shifts)
-    if layer.size != grid.size or not whole:
+    aligned = all(abs(each) <= _MAX_GRID_SHIFT and math.isclose(each, round(each), abs_tol=0.02) for each in shifts)
+    if layer.size != grid.size or not aligned:
         return None
-    across, up = map(round, shifts)
-    rows = enumerate(reversed(layer.rows), up)
-    return {(x, y): sign for y, row in rows for x, sign in enumerate(row, across) if sign not in (EMPTY_TILE, " ")}
+    columns, rows_up = map(round, shifts)
+    rows = enumerate(reversed(layer.rows), rows_up)
+    return {(x, y): char for y, row in rows for x, char in enumerate(row, columns) if char not in (EMPTY_TILE, " ")}

@@ -1,4 +1,4 @@
-"""What can be put down, and the keys that each starts with."""
+"""The objects that the editor can place, and their initial keys."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from sandbox.level.objects.builtin import OBJECT_TYPES, ControlDef, Door
 from sandbox.level.objects.groups import GROUP_TYPE
 from sandbox.level.parsing.json_document import JsonDocument
 
-# Kinds of platform, and what some types are better started with. A path is from the object's own place.
+# Platform variants, and better initial keys for some types. A path is relative to the object's position.
 _PRESETS: dict[str, JsonObject] = {
     "platform": {"type": "platform", "size": [3, 1]},
     "one-way": {"type": "platform", "size": [3, 0.25], "one_way": True},
@@ -20,27 +20,26 @@ _PRESETS: dict[str, JsonObject] = {
 
 
 def palette_items(document: JsonDocument, layout: LevelData) -> dict[str, JsonObject]:
-    found: dict[str, JsonObject] = {name: keys for name, keys in _PRESETS.items() if keys["type"] == "platform"}
-    found |= {kind: _PRESETS.get(kind, {"type": kind}) for kind in OBJECT_TYPES}
+    """Return each placeable item's initial keys, by its button label."""
+    items: dict[str, JsonObject] = {name: keys for name, keys in _PRESETS.items() if keys["type"] == "platform"}
+    items |= {kind: _PRESETS.get(kind, {"type": kind}) for kind in OBJECT_TYPES}
     if layout.on_floor:
-        del found["ladder"]
+        del items["ladder"]
     else:
-        found["scenery"] = found["scenery"] | {"z": 0.9, "depth": 1}
-    return found | {
+        items["scenery"] = items["scenery"] | {"z": 0.9, "depth": 1}
+    return items | {
         f"[{name}]": {"type": GROUP_TYPE, "name": name} for name in top_level_value(document, "groups") or {}
     }
 
 
-def new_object_keys(keys: JsonObject, layout: LevelData, at: list[float]) -> JsonObject:
-    """A door gets an id, and a control works the last door that has one."""
-    keys, kind = {"type": keys["type"], "at": at} | keys, OBJECT_TYPES.get(keys["type"], type)
+def new_object_keys(keys: JsonObject, layout: LevelData, position: list[float]) -> JsonObject:
+    """Return the keys of a new object at `position`. A door gets an id, and a control targets the last such door."""
+    keys, kind = {"type": keys["type"], "at": position} | keys, OBJECT_TYPES.get(keys["type"], type)
     if "path" in keys:
-        keys["path"] = [[at[0] + x, at[1] + y] for x, y in keys["path"]]
+        keys["path"] = [[position[0] + x, position[1] + y] for x, y in keys["path"]]
     if kind is Door:
-        keys = {"type": keys["type"], "id": unused_name("door", (thing.id for thing in layout.objects))} | keys
+        keys = {"type": keys["type"], "id": unused_name("door", (obj.id for obj in layout.objects))} | keys
     doors = (
-        [thing.id for thing in layout.objects if isinstance(thing, Door) and thing.id]
-        if issubclass(kind, ControlDef)
-        else []
+        [obj.id for obj in layout.objects if isinstance(obj, Door) and obj.id] if issubclass(kind, ControlDef) else []
     )
     return keys | ({"targets": doors[-1:]} if doors else {})

@@ -1,1 +1,1 @@
-"""The panel and the overlays, in Dear ImGui. None of this is in a screenshot."""
+"""The side panel and the overlays, in Dear ImGui. Screenshots do not include them."""

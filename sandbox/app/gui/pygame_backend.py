@@ -1,4 +1,4 @@
-"""Feeds pygame's events to ImGui. imgui-bundle's own bridge raises on side buttons and remakes the window."""
+"""Feeds pygame events to ImGui. imgui-bundle's own backend raises on side buttons and recreates the window."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def connect_clipboard() -> None:
 
 
 def press_enter() -> None:
-    """With no modifier, since a field ignores Enter while some are held."""
+    """Send Enter with the modifiers released, since a text field ignores Enter while some are held."""
     io = imgui.get_io()
     for modifier in _MODIFIERS.values():
         io.add_key_event(modifier, False)

@@ -1,4 +1,4 @@
-"""Owns ImGui, and lays out everything that it shows."""
+"""The root of the GUI: owns the ImGui context and draws every panel and overlay."""
 
 from __future__ import annotations
 
@@ -28,10 +28,12 @@ _PRESS_EVENTS = (imgui.internal.InputEventType.mouse_button, imgui.internal.Inpu
 
 
 class Gui:
+    """Feeds events to ImGui, builds its windows each frame, and reports whether it wants the mouse or keyboard."""
+
     def __init__(
         self,
-        bench: Session,
-        desk: UiState,
+        session: Session,
+        ui: UiState,
         viewport: Viewport,
         cursor: Cursor,
         actions: Actions,
@@ -42,7 +44,7 @@ class Gui:
         solver: SolverClient,
         vr_mode: VrMode,
     ) -> None:
-        self._session, self._ui, self._viewport, self._cursor, self._solver = (bench, desk, viewport, cursor, solver)
+        self._session, self._ui, self._viewport, self._cursor, self._solver = (session, ui, viewport, cursor, solver)
         self._context = imgui.create_context()
         imgui.set_current_context(self._context)
         self._plot_context = implot.create_context()
@@ -52,13 +54,13 @@ class Gui:
         self._io.config_drag_click_to_input_text = True
         self._context.config_nav_windowing_key_next = self._context.config_nav_windowing_key_prev = 0  # Ctrl+Tab
         apply_style()
-        self.panel = SidePanel(bench, desk, viewport, grab_input, editor, actions)
-        self.dialogs = Dialogs(bench, desk, viewport, actions.files)
-        self.timeline = TimelineBar(bench, viewport, actions.play)
-        self._footer = Footer(bench, desk, viewport, cursor, ghost_trail, vr_mode)
+        self.panel = SidePanel(session, ui, viewport, grab_input, editor, actions)
+        self.dialogs = Dialogs(session, ui, viewport, actions.files)
+        self.timeline = TimelineBar(session, viewport, actions.play)
+        self._footer = Footer(session, ui, viewport, cursor, ghost_trail, vr_mode)
         pygame_backend.connect_clipboard()
         self.text_input_active: bool | None = None  # whether SDL is sending text
-        self.focus_changing = False  # a click or a key may be about to enter or leave a field
+        self.focus_changing = False  # a queued click or key may be about to enter or leave a text field
         self._renderer = ProgrammablePipelineRenderer()  # type: ignore[no-untyped-call]
 
     @property
@@ -71,52 +73,54 @@ class Gui:
 
     @property
     def item_active(self) -> bool:
-        """A control is being dragged or typed in."""
+        """Whether a widget is being dragged or typed in."""
         return imgui.is_any_item_active()
 
     def commit_text(self) -> None:
+        """Commit the text being typed, as if Enter had been pressed."""
         pygame_backend.press_enter()
         self.focus_changing = True
 
     def has_stale_hover(self, event: pygame.Event) -> bool:
-        """Whether it is a click on the picture, from a pointer that ImGui last saw over a window of its own."""
+        """Whether the event is a click in the viewport while ImGui still thinks the cursor is over the GUI."""
         jumped = event.type == pygame.MOUSEBUTTONDOWN and self.wants_mouse and not self._on_panel(event)
         return jumped and self._has_queued(imgui.internal.InputEventType.mouse_pos)
 
     def loses_focus_on(self, event: pygame.Event) -> bool:
-        """Whether it is a click on the picture while a field has the keys."""
+        """Whether the event is a click in the viewport while a text field has the keyboard."""
         pressed = event.type == pygame.MOUSEBUTTONDOWN and event.button <= pygame.BUTTON_RIGHT
         return pressed and self.wants_keyboard and not self.wants_mouse
 
     def close_popups(self) -> bool:
-        """Returns whether any had been dropped down."""
+        """Close any open drop-down list, and return whether there was one."""
         if opened := imgui.is_popup_open("", imgui.PopupFlags_.any_popup):
             imgui.internal.close_popup_to_level(0, True)
         return opened
 
     def handle(self, event: pygame.Event) -> None:
-        unseen = event.type == pygame.MOUSEMOTION and self._cursor.captured
-        pygame_backend.feed_event(pygame.Event(pygame.WINDOWLEAVE) if unseen else event)
+        hidden = event.type == pygame.MOUSEMOTION and self._cursor.captured
+        pygame_backend.feed_event(pygame.Event(pygame.WINDOWLEAVE) if hidden else event)
         self.focus_changing |= self._may_move_focus(event)
 
     def build(self, seconds: float) -> None:
-        bench, desk, viewport, io = self._session, self._ui, self._viewport, self._io
+        """Lay out this frame's windows and run their widgets."""
+        session, ui, viewport, io = self._session, self._ui, self._viewport, self._io
         io.display_size, io.delta_time = ImVec2(*self._viewport.window.size), max(seconds, 1e-4)
         io.display_framebuffer_scale = ImVec2(self._viewport.density, self._viewport.density)
         self.focus_changing = self.focus_changing and self._has_queued(*_PRESS_EVENTS)
-        imgui.new_frame()  # it takes one press at a time, and tells a frame later whether a field has the keys
+        imgui.new_frame()  # ImGui takes one press per frame, and reports keyboard focus a frame later
         self._footer.draw(self.timeline.draw())
-        under_badge = solver_badge.draw_solver_badge(self._solver, bench, desk, viewport)
-        status.draw_cursor_readout(self._cursor, bench, viewport)
-        if desk.panel_open:
+        under_badge = solver_badge.draw_solver_badge(self._solver, session, ui, viewport)
+        status.draw_cursor_readout(self._cursor, session, viewport)
+        if ui.panel_open:
             self.panel.draw()
-        if desk.graph_open:
-            status.draw_frame_graph(desk, viewport, under_badge)
-        if desk.inspector_open:
-            inspector.draw_inspector(bench, desk, viewport)
-        if desk.help_open:
-            help.draw_help(bench, viewport)
-        status.draw_problem_banner(bench, viewport)
+        if ui.graph_open:
+            status.draw_frame_graph(ui, viewport, under_badge)
+        if ui.inspector_open:
+            inspector.draw_inspector(session, ui, viewport)
+        if ui.help_open:
+            help.draw_help(session, viewport)
+        status.draw_problem_banner(session, viewport)
         self.dialogs.draw()
         imgui.render()
         self._set_text_input(self.wants_keyboard)
@@ -143,7 +147,7 @@ class Gui:
         return event.type == pygame.KEYDOWN and event.key in _UNFOCUS_KEYS and self.wants_keyboard
 
     def _set_text_input(self, typing: bool) -> None:
-        """Only in a field: an input method, as for Japanese, would otherwise take the letter keys for itself."""
+        """Enable SDL text input only in a field. Otherwise an IME, as for Japanese, would swallow the letter keys."""
         if typing != self.text_input_active:
             self.text_input_active = typing
             (pygame.key.start_text_input if typing else pygame.key.stop_text_input)()

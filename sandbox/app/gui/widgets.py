@@ -1,7 +1,4 @@
-"""The overlays' colours and lettering, and the plain box that most of them sit in.
-
-Controls for numbers, with the limits that their schema gives.
-"""
+"""The GUI's theme, and the widgets that its panels and overlays share."""
 
 from __future__ import annotations
 
@@ -21,6 +18,7 @@ UNDO_ICON = "\uf0e2"
 
 
 def gui_color(color: str, alpha: float = 1.0) -> ImVec4:
+    """Convert a hex colour to an ImGui colour."""
     return ImVec4(*rgba(color, alpha))
 
 
@@ -42,7 +40,7 @@ _COLORS = {
     "header_active": gui_color("#465577"),
     "button": gui_color("#323d57"),
     "button_hovered": gui_color("#4a5a80"),
-    "slider_grab": gui_color("#4f86d4", 0),  # it would lie over the digits, so `underline` shows the value instead
+    "slider_grab": gui_color("#4f86d4", 0),  # hidden, since it would cover the digits; see `draw_slider_bar`
     "slider_grab_active": gui_color("#4f86d4", 0),
     "check_mark": gui_color("#8fbcf7"),
     "scrollbar_bg": gui_color(PANEL_COLOR),
@@ -59,7 +57,7 @@ _OVERLAY_FLAGS = (
 
 
 def load_zoomable_font() -> imgui.ImFont:
-    """Heavier, and with a margin round each letter: or a minus sign, zoomed out, falls between two rows of pixels."""
+    """Load a bold, oversampled font for the node editor, so that a minus sign stays visible when zoomed out."""
     config = imgui.ImFontConfig()
     config.oversample_h = config.oversample_v = 3
     return imgui.get_io().fonts.add_font_from_file_ttf(str(font_path(True)), 15, config)
@@ -84,9 +82,9 @@ def apply_style() -> None:
 
 
 @contextmanager
-def overlay_box(name: str, at: Point, pivot: Point, color: ImVec4 = OVERLAY_BG) -> Iterator[None]:
-    """Sized to what is in it, and blind to the mouse. `pivot` says which part of it is put `at`."""
-    imgui.set_next_window_pos(ImVec2(*at), 0, ImVec2(*pivot))
+def overlay_box(name: str, position: Point, pivot: Point, color: ImVec4 = OVERLAY_BG) -> Iterator[None]:
+    """Open an auto-sized window that ignores the mouse. `pivot`, from 0 to 1, is the point put at `position`."""
+    imgui.set_next_window_pos(ImVec2(*position), 0, ImVec2(*pivot))
     imgui.push_style_color(imgui.Col_.window_bg, color)
     imgui.begin(sanitise_text(name), None, _OVERLAY_FLAGS)
     yield
@@ -100,17 +98,17 @@ def color_control(color: str) -> tuple[bool, str]:
 
 
 def sanitise_text(text: str) -> str:
-    """ImGui takes UTF-8, and stops at a zero byte. A file's name or a JSON escape may hold either flaw."""
+    """Replace lone surrogates and zero bytes, which a file name or JSON escape can hold but ImGui cannot take."""
     return text.encode(errors="replace").decode().replace("\0", "?")
 
 
 def literal_label(text: str) -> str:
-    """The user's text as a label or an id, on one line. A zero-width space keeps ImGui from reading `##` as markup."""
+    """Make user text safe as a one-line label or id. A zero-width space stops ImGui from reading `##` as markup."""
     return " ".join(sanitise_text(text).splitlines()).replace("#", "#\u200b")
 
 
 def draw_text(text: str, color: ImVec4 = TEXT, width: float = -1) -> None:
-    """Any text, shown as it is: it is never taken for a format. It wraps at `width` points."""
+    """Draw text verbatim, never as a format string. It wraps at `width` points; 0 is the window's edge, -1 never."""
     imgui.push_style_color(imgui.Col_.text, color)
     imgui.push_text_wrap_pos(width)
     imgui.text_unformatted(sanitise_text(text))
@@ -119,44 +117,47 @@ def draw_text(text: str, color: ImVec4 = TEXT, width: float = -1) -> None:
 
 
 def help_tooltip(text: str) -> None:
-    """For the last item."""
+    """Show help text from a schema as the last item's tooltip."""
     text_tooltip(strip_markdown(text))
 
 
 def text_tooltip(text: str) -> None:
-    """Any text, shown as it is in the last item's tooltip."""
+    """Show text verbatim as the last item's tooltip."""
     if imgui.is_item_hovered() and imgui.begin_tooltip():
         draw_text(text, width=330)
         imgui.end_tooltip()
 
 
 def strip_markdown(help_text: str | None) -> str:
-    """Without the marks that it has for the reference pages."""
+    """Remove the backticks that help text has for the reference pages."""
     return (help_text or "").replace("`", "")
 
 
 def item_centre() -> Point:
-    """Of the last item, in points."""
+    """Return the centre of the last item, in points."""
     low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
     return (low.x + high.x) / 2, (low.y + high.y) / 2
 
 
-def draw_slider_bar(share: float) -> None:
-    """A bar along the foot of the last item, and a knob at its end."""
-    low, high, drawn = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.get_window_draw_list()
-    inset = 2 + imgui.get_style().grab_min_size / 2  # as far as the middle of ImGui's own grab goes
-    x = low.x + inset + min(max(share, 0), 1) * (high.x - low.x - 2 * inset)
-    drawn.add_rect_filled(
+def draw_slider_bar(fraction: float) -> None:
+    """Draw a slider's value as a bar and a knob along the bottom of the last item."""
+    low, high, draw_list = imgui.get_item_rect_min(), imgui.get_item_rect_max(), imgui.get_window_draw_list()
+    inset = 2 + imgui.get_style().grab_min_size / 2  # matches the travel of ImGui's own grab
+    x = low.x + inset + min(max(fraction, 0), 1) * (high.x - low.x - 2 * inset)
+    draw_list.add_rect_filled(
         ImVec2(low.x + 2, high.y - 2.5), ImVec2(x, high.y), imgui.get_color_u32(gui_color("#5b97ec")), 1
     )
-    drawn.add_circle_filled(ImVec2(x, high.y - 1.25), 3.5, imgui.get_color_u32(gui_color("#bfdcff")))
+    draw_list.add_circle_filled(ImVec2(x, high.y - 1.25), 3.5, imgui.get_color_u32(gui_color("#bfdcff")))
 
 
 ControlResult = tuple[bool, Any]
 
 
 def number_control(value: float, schema: Schema, *, clamped: bool = True) -> ControlResult:
-    """A drag always keeps within the limits. What is typed is `clamped` to them, or else is left to be refused."""
+    """Draw a drag field for a number, which dragging keeps within the schema's limits.
+
+    A typed value is clamped if `clamped` is set; otherwise it is left for validation to reject.
+    """
     flags = imgui.SliderFlags_.always_clamp if clamped else 0
     low, high = schema.get("minimum", schema.get("exclusiveMinimum", -1e9) + 1e-3), schema.get("maximum", 1e9)
     if schema.get("type") == "integer":
@@ -164,11 +165,12 @@ def number_control(value: float, schema: Schema, *, clamped: bool = True) -> Con
         return imgui.drag_int("##value", min(int(value), high), 0.05, low, high, "%d", flags)
     speed = (high - low) / 250 if high - low <= 1 else min(max(abs(value), 0.5), 50) / 100
     changed, new = imgui.drag_float("##value", value, speed, low, high, "%.6g", flags)
-    new = float(f"{new:.6g}")  # ImGui's floats are single
+    new = float(f"{new:.6g}")  # ImGui uses single precision
     return changed, min(max(new, low), high) if clamped else new
 
 
 def pair_control(values: tuple[float, ...], schema: Schema, *, clamped: bool = True) -> ControlResult:
+    """Draw two number fields side by side."""
     width, changes = (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x) / 2, []
     for index, value in enumerate(values):
         if index:

@@ -1,7 +1,4 @@
-"""The mouse as a hand: what it holds stays under the pointer, whatever the bend.
-
-The mouse over the picture: hovering, clicking, grabbing, and dragging the camera.
-"""
+"""Mouse input in the viewport during play: hovering, clicking, grabbing objects and dragging the camera."""
 
 from __future__ import annotations
 
@@ -26,18 +23,20 @@ from sandbox.render.passes.stereo import Pane
 from sandbox.util.maths import wrap
 from sandbox.util.types import FloatArray, Point
 
-_WHEEL_ANGLE = 30.0  # degrees that the wheel turns it
-_WHEEL_SMOOTHING = 0.06  # s that a notch takes, so that a spun wheel gives a spin and not a jerk
+_WHEEL_ANGLE = 30.0  # degrees per wheel notch
+_WHEEL_SMOOTHING = 0.06  # s time constant, so that scrolling gives a steady spin and not a jerk
 _SPIN_AXIS = np.array([0.0, 0, 1])
-_GRAB_RADIUS = 14.0  # points from a small thing's middle that still take it
+_GRAB_RADIUS = 14.0  # points from an object's centre within which a click still grabs it
 
 
 class MouseGrab:
-    def __init__(self, bench: Session, desk: UiState, viewport: Viewport, thrower: GrabInput) -> None:
-        self._session, self._ui, self._viewport, self._grab_input = bench, desk, viewport, thrower
+    """Grabs and throws with the mouse. The held object stays under the cursor, whatever the bend."""
+
+    def __init__(self, session: Session, ui: UiState, viewport: Viewport, grab_input: GrabInput) -> None:
+        self._session, self._ui, self._viewport, self._grab_input = session, ui, viewport, grab_input
         self._held: HeldObject | None = None
-        self._pane_index = 0  # which pane it was taken in
-        self._grab_offset = np.zeros(2)  # pixels from the pointer
+        self._pane_index = 0  # of the pane where it was grabbed
+        self._grab_offset = np.zeros(2)  # pixels from the cursor to the object's centre
         self._target_twist = 0.0
         self._released = self._was_paused = False
 
@@ -46,29 +45,30 @@ class MouseGrab:
         return self._held is not None and self._held is self._grab_input.held
 
     def grab(self, pixel: Point) -> bool:
-        """Returns whether it took anything."""
-        bench, renderer, pane = self._session, self._viewport.renderer, self._viewport.renderer.pane_at(pixel)
-        if pane is None or bench.clock.paused or self._ui.inspector_open or self._viewport.exploring:
+        """Try to grab the object at a pixel, and return whether there was one."""
+        session, renderer, pane = self._session, self._viewport.renderer, self._viewport.renderer.pane_at(pixel)
+        if pane is None or session.clock.paused or self._ui.inspector_open or self._viewport.exploring:
             return False
-        number = self._dynamic_object_at(pixel, pane)
-        hold = None if number is None else self._grab_input.grab(bench.level, bench.simulation.snapshot, number)
-        if hold and renderer.frame:
-            middle = self._to_screen(pane, PlayPlane(renderer.frame, hold.offset).bend_points(hold.target[None]))[0]
+        index = self._dynamic_object_at(pixel, pane)
+        held = None if index is None else self._grab_input.grab(session.level, session.simulation.snapshot, index)
+        if held and renderer.frame:
+            centre = self._to_screen(pane, PlayPlane(renderer.frame, held.offset).bend_points(held.target[None]))[0]
             self._held, self._pane_index, self._grab_offset = (
-                hold,
+                held,
                 renderer.panes.index(pane),
-                np.nan_to_num(middle - pixel),
+                np.nan_to_num(centre - pixel),
             )
-            self._target_twist, self._released, bench.replay = 0.0, False, None
-            x, y, z = bench.level.layout.to_3d(hold.target).tolist()
-            self._ui.selected = Pick((x, y, z), number)
-        return hold is not None
+            self._target_twist, self._released, session.replay = 0.0, False, None
+            x, y, z = session.level.layout.to_3d(held.target).tolist()
+            self._ui.selected = Pick((x, y, z), index)
+        return held is not None
 
     def release(self) -> None:
-        """The throw is made at the next `follow`."""
+        """Throw the held object at the next `update`."""
         self._released = True
 
     def drop(self) -> None:
+        """Release the held object with no velocity."""
         if self.holding:
             self._grab_input.drop()
         self._held = None
@@ -77,68 +77,74 @@ class MouseGrab:
         self._target_twist += _WHEEL_ANGLE * notches
 
     def update(self, pixel: Point | None, seconds: float) -> None:
-        """Once a frame, before its ticks."""
-        hold, renderer = self._held, self._viewport.renderer
-        if not (hold and self.holding and renderer.frame and self._pane_index < len(renderer.panes)):
+        """Move the held object to the cursor. Call this once per frame, before its ticks."""
+        held, renderer = self._held, self._viewport.renderer
+        if not (held and self.holding and renderer.frame and self._pane_index < len(renderer.panes)):
             self.drop()
             return
-        if self._was_paused:  # a move that was made meanwhile is no swing
-            hold.samples.clear()
+        if self._was_paused:  # movement during a pause is not part of the throw
+            held.samples.clear()
         self._was_paused = self._session.clock.paused
         if pixel and not self._was_paused:
-            pane, plane = renderer.panes[self._pane_index], PlayPlane(renderer.frame, hold.offset)
+            pane, plane = renderer.panes[self._pane_index], PlayPlane(renderer.frame, held.offset)
             pixel = min(max(pixel[0], pane.left), pane.left + pane.width), pixel[1]
-            hold.target = plane.invert(pixel + self._grab_offset, hold.target, lambda bent: self._to_screen(pane, bent))
-        hold.twist += (self._target_twist - hold.twist) * -math.expm1(-seconds / _WHEEL_SMOOTHING)
-        # It opened some time in this frame, and where the pointer went after that says nothing of the throw.
-        if not self._released or len(hold.samples) < MIN_SAMPLES:
-            hold.add_sample(
+            held.target = plane.invert(pixel + self._grab_offset, held.target, lambda bent: self._to_screen(pane, bent))
+        held.twist += (self._target_twist - held.twist) * -math.expm1(-seconds / _WHEEL_SMOOTHING)
+        # The button was released during this frame, so the cursor's latest position is not part of the throw.
+        if not self._released or len(held.samples) < MIN_SAMPLES:
+            held.add_sample(
                 self._ui.time,
-                np.append(hold.target, 0),
-                quaternion_from_axis_angle(_SPIN_AXIS, math.radians(hold.twist)),
+                np.append(held.target, 0),
+                quaternion_from_axis_angle(_SPIN_AXIS, math.radians(held.twist)),
             )
         if self._released:
             self._grab_input.throw(self._session.level, np.eye(3)[:2], _SPIN_AXIS, np.zeros(2))
             self._held = None
 
     def _dynamic_object_at(self, pixel: Point, pane: Pane) -> int | None:
-        """What is drawn there; or else one whose middle is close, since a far ball is only a few pixels wide."""
+        """Return the dynamic object at a pixel, or else a nearby one, since a far ball is only a few pixels wide."""
         renderer, objects = self._viewport.renderer, self._session.level.layout.objects
         pick, frame = renderer.pick(pixel), renderer.frame
         if frame is None or frame.level.layout.objects is not objects:
             return None
         if pick and pick.object_index is not None and isinstance(objects[pick.object_index], DynamicDef):
             return pick.object_index
-        numbers, bent = dynamic_object_positions(frame)
-        away = np.nan_to_num(np.linalg.norm(self._to_screen(pane, bent) - pixel, axis=1), nan=np.inf)
-        return numbers[away.argmin()] if away.min(initial=np.inf) < _GRAB_RADIUS * self._viewport.density else None
+        indices, bent = dynamic_object_positions(frame)
+        distances = np.nan_to_num(np.linalg.norm(self._to_screen(pane, bent) - pixel, axis=1), nan=np.inf)
+        return (
+            indices[distances.argmin()]
+            if distances.min(initial=np.inf) < _GRAB_RADIUS * self._viewport.density
+            else None
+        )
 
     def _to_screen(self, pane: Pane, bent: FloatArray) -> FloatArray:
         return pane.project(bent, self._viewport.view.size[1])
 
 
-_DRAG_SENSITIVITY = 0.25  # degrees for each point dragged
-_DRAG_THRESHOLD = 4  # points; a longer drag is no click
-_HOVER_TIMEOUT = 3.0  # s after which a still pointer stops marking the bent view
+_DRAG_SENSITIVITY = 0.25  # degrees per point
+_DRAG_THRESHOLD = 4  # points; a longer movement is a drag, not a click
+_HOVER_TIMEOUT = 3.0  # s after which an idle cursor stops showing its marker in the bent view
 
 
 class MouseInput:
+    """Handles mouse events in the viewport: picking, selecting, grabbing, and camera pan, orbit and zoom."""
+
     def __init__(
         self,
-        bench: Session,
-        desk: UiState,
+        session: Session,
+        ui: UiState,
         viewport: Viewport,
         cursor: Cursor,
-        grip: MouseGrab,
-        steering: ExplorerInput,
+        mouse_grab: MouseGrab,
+        explorer_input: ExplorerInput,
     ) -> None:
         self._session, self._ui, self._viewport, self._cursor, self._mouse_grab, self._explorer_input = (
-            bench,
-            desk,
+            session,
+            ui,
             viewport,
             cursor,
-            grip,
-            steering,
+            mouse_grab,
+            explorer_input,
         )
         self._drag_distance: float | None = None  # points since a button went down
         self._last_move_time = -math.inf
@@ -165,12 +171,12 @@ class MouseInput:
             self._cursor.capture(self._cursor.captured and event.type == pygame.WINDOWLEAVE)
 
     def update(self, over_gui: bool) -> None:
-        """Call after a frame is drawn."""
-        awake = self._viewport.side_view or self._ui.time - self._last_move_time < _HOVER_TIMEOUT
-        awake = awake and not self._mouse_grab.holding and not self._viewport.in_vr
-        awake = awake and (self._viewport.side_view or not self._session.editing)
+        """Update what the cursor hovers over. Call this after a frame is drawn."""
+        hovering = self._viewport.side_view or self._ui.time - self._last_move_time < _HOVER_TIMEOUT
+        hovering = hovering and not self._mouse_grab.holding and not self._viewport.in_vr
+        hovering = hovering and (self._viewport.side_view or not self._session.editing)
         self._cursor.hover = (
-            self._cursor.pick() if awake and not over_gui and (self._drag_distance or 0) <= _DRAG_THRESHOLD else None
+            self._cursor.pick() if hovering and not over_gui and (self._drag_distance or 0) <= _DRAG_THRESHOLD else None
         )
 
     def _handle_while_holding(self, event: pygame.Event) -> None:
@@ -205,8 +211,8 @@ class MouseInput:
         ):
             self._cursor.capture(not self._cursor.captured)
             return
-        desk, pick = self._ui, self._cursor.pick()
-        desk.selected = pick if pick and (pick.is_player or pick.object_index is not None) else None
+        ui, pick = self._ui, self._cursor.pick()
+        ui.selected = pick if pick and (pick.is_player or pick.object_index is not None) else None
 
     def _drag_camera(self, right: float, down: float) -> None:
         camera = self._session.level.params.camera
@@ -243,20 +249,21 @@ class MouseInput:
         else:
             before = self._metres_per_point()
             self._set_camera({"zoom": camera.zoom * factor})
-            if camera.mode == "side" and self._cursor.position:  # what is under the pointer stays there
+            if camera.mode == "side" and self._cursor.position:  # keep the point under the cursor fixed
                 (width, height), gain = self._viewport.size, before - self._metres_per_point()
                 right, up = self._cursor.position[0] - width / 2, height / 2 - self._cursor.position[1]
                 self._set_camera({"pan_x": camera.pan_x + right * gain, "pan_y": camera.pan_y + up * gain})
 
     def _metres_per_point(self) -> float:
         width, height = self._viewport.size
-        bench = self._session
-        return 2 * side_view_rect(bench.level, bench.snapshot, width / height)[3] / height
+        session = self._session
+        return 2 * side_view_rect(session.level, session.snapshot, width / height)[3] / height
 
     def _set_camera(self, camera_values: dict[str, float]) -> None:
-        bench = self._session
+        """Set temporary `camera.*` parameters, clamped to their limits."""
+        session = self._session
         values: dict[str, ParamValue] = {}
         for key, value in camera_values.items():
-            low, high = bench.files.param_specs[f"camera.{key}"].limits
+            low, high = session.files.param_specs[f"camera.{key}"].limits
             values[f"camera.{key}"] = min(max(value, low), high)
-        bench.set_temporary(values)
+        session.set_temporary(values)

@@ -1,7 +1,4 @@
-"""Keyboard and gamepad, boiled down to one Command a tick.
-
-The explorer's controls: keys, sticks and the mouse, as the same Command that all else makes.
-"""
+"""Converts keyboard, gamepad and mouse input into one Command per tick, for the player or the explorer."""
 
 from __future__ import annotations
 
@@ -13,7 +10,7 @@ from pygame._sdl2 import controller
 from sandbox.level.params.builtin import ExplorerParams
 from sandbox.state import TICK_RATE, Command
 
-# By physical key, so that WASD is the same cluster on every layout.
+# By scancode, so that WASD is the same cluster on every keyboard layout.
 _PLAYER_KEYS = {
     pygame.KSCAN_LEFT: "left",
     pygame.KSCAN_A: "left",
@@ -35,13 +32,15 @@ _PLAYER_BUTTONS = {
     pygame.CONTROLLER_BUTTON_B: "jump",
 }
 _DEAD_ZONE, _FULL_DEFLECTION = 0.2, 0.9  # of the stick's travel
-_KEYBOARD = -1  # in place of a gamepad's number
+_KEYBOARD = -1  # the device id of the keyboard
 
 
 class PlayerInput:
+    """Tracks the keys, buttons and sticks that move the player."""
+
     def __init__(self) -> None:
         self._held: dict[tuple[int, int], str] = {}  # by device and key
-        self._tapped: set[str] = set()  # pressed since the last tick, even if already let go
+        self._tapped: set[str] = set()  # pressed since the last tick, even if already released
         self._axes: dict[tuple[int, int], float] = {}
         self._pads: dict[int, controller.Controller] = {}
         self._jump_was_held = False
@@ -49,7 +48,7 @@ class PlayerInput:
             controller.init()
 
     def handle(self, event: pygame.Event) -> bool:
-        """Returns whether the event was a press that steers the player."""
+        """Process an event, and return whether it was a press of a movement key or button."""
         if event.type == pygame.KEYDOWN and event.scancode in _PLAYER_KEYS:
             return self._press((_KEYBOARD, event.scancode), _PLAYER_KEYS[event.scancode])
         if event.type == pygame.CONTROLLERBUTTONDOWN and event.button in _PLAYER_BUTTONS:
@@ -67,22 +66,23 @@ class PlayerInput:
         elif event.type == pygame.CONTROLLERDEVICEREMOVED:
             self._pads.pop(event.instance_id, None)
             self._release_device(event.instance_id)
-        elif event.type == pygame.WINDOWFOCUSLOST:  # no key-up will come
+        elif event.type == pygame.WINDOWFOCUSLOST:  # no key-up events will arrive
             self._held, self._axes, self._tapped = {}, {}, set()
         return False
 
     @property
     def active(self) -> bool:
-        """Whether anything is steering."""
+        """Whether any movement key, button or stick is held."""
         return bool(self._held or self.axis(pygame.CONTROLLER_AXIS_LEFTX) or self.axis(pygame.CONTROLLER_AXIS_LEFTY))
 
     def release_keys(self) -> None:
         self._release_device(_KEYBOARD)
 
     def command(self) -> Command:
+        """Return the next tick's input. A tap that is shorter than a tick still counts."""
         held, tapped, self._tapped = {*self._held.values(), *self._tapped}, self._tapped, set()
         if "jump" in tapped and self._jump_was_held:
-            # Let go and pressed again within one frame: the game must see the gap.
+            # Released and pressed again within one frame: the game must see a tick with jump released.
             held.remove("jump")
             self._tapped.add("jump")
         self._jump_was_held = "jump" in held
@@ -97,20 +97,21 @@ class PlayerInput:
 
     def _release_device(self, device: int) -> None:
         self._held = {key: button for key, button in self._held.items() if key[0] != device}
-        self._axes = {key: tilt for key, tilt in self._axes.items() if key[0] != device}
+        self._axes = {key: value for key, value in self._axes.items() if key[0] != device}
 
     def axis(self, axis: int) -> float:
-        return max((tilt for (_, each), tilt in self._axes.items() if each == axis), key=abs, default=0.0)
+        """Return an axis's value from -1 to 1, from whichever gamepad is deflected furthest."""
+        return max((value for (_, each), value in self._axes.items() if each == axis), key=abs, default=0.0)
 
 
 def quantise_axis(raw: float) -> float:
-    """In steps of a twentieth, which keeps a trembling thumb out of replays."""
-    size = min(max(abs(raw) - _DEAD_ZONE, 0) / (_FULL_DEFLECTION - _DEAD_ZONE), 1)
-    return round(size * 20) * (1 if raw > 0 else -1) / 20
+    """Apply the dead zone and round to steps of 0.05, which keeps stick jitter out of replays."""
+    magnitude = min(max(abs(raw) - _DEAD_ZONE, 0) / (_FULL_DEFLECTION - _DEAD_ZONE), 1)
+    return round(magnitude * 20) * (1 if raw > 0 else -1) / 20
 
 
 _RIGHT, _UP, _FORWARD, _YAW, _PITCH, _ROLL = range(6)
-# By physical key: which of the six it drives, and which way.
+# By scancode: the degree of freedom that the key drives, and its sign.
 _EXPLORER_KEYS = {
     pygame.KSCAN_W: (_FORWARD, 1),
     pygame.KSCAN_UP: (_FORWARD, 1),
@@ -140,16 +141,18 @@ EXPLORER_AXES = {
     pygame.CONTROLLER_AXIS_RIGHTY: (_PITCH, -1),
 }
 
-_MAX_TURN_RATE = 1e5  # °/s, as in a replay
+_MAX_TURN_RATE = 1e5  # °/s; the limit in a replay file
 
 
 class ExplorerInput:
+    """Tracks the keys, buttons and mouse movement that move and turn the explorer."""
+
     def __init__(self) -> None:
         self._held: dict[tuple[int, int], tuple[int, int]] = {}  # by device and key
-        self._mouse_delta = [0.0, 0.0]  # points that the mouse has moved right and up, and the view has not yet
+        self._mouse_delta = [0.0, 0.0]  # points right and up, not yet applied to the view
 
     def handle(self, event: pygame.Event) -> bool:
-        """Returns whether the event was a press that steers."""
+        """Process an event, and return whether it was a press of a movement key or button."""
         if event.type == pygame.KEYDOWN and event.scancode in _EXPLORER_KEYS:
             self._held[-1, event.scancode] = _EXPLORER_KEYS[event.scancode]
             return True
@@ -168,21 +171,22 @@ class ExplorerInput:
         self._held, self._mouse_delta = {}, [0.0, 0.0]
 
     def look(self, right: float, up: float) -> None:
+        """Add mouse movement, in points."""
         self._mouse_delta = [self._mouse_delta[0] + right, self._mouse_delta[1] + up]
 
-    def command(self, feel: ExplorerParams, tilts: dict[int, float]) -> Command:
-        """All of the mouse's movement goes into the next tick, so that the view never lags behind it."""
+    def command(self, params: ExplorerParams, axes: dict[int, float]) -> Command:
+        """Return the next tick's input. It includes all pending mouse movement, so that the view never lags."""
         amounts = [0.0] * 6
-        for (index, way), tilt in (
+        for (index, sign), value in (
             *((each, 1) for each in set(self._held.values())),
-            *((EXPLORER_AXES[axis], tilt) for axis, tilt in tilts.items()),
+            *((EXPLORER_AXES[axis], value) for axis, value in axes.items()),
         ):
-            amounts[index] += way * tilt
+            amounts[index] += sign * value
         right, up, forward, *turns = (max(-1.0, min(1.0, amount)) for amount in amounts)
-        looked, self._mouse_delta = [*self._mouse_delta, 0], [0.0, 0.0]
+        mouse_delta, self._mouse_delta = [*self._mouse_delta, 0], [0.0, 0.0]
         rates = (
-            turn * feel.turn_speed + points * feel.mouse_speed * TICK_RATE
-            for turn, points in zip(turns, looked, strict=True)
+            turn * params.turn_speed + points * params.mouse_speed * TICK_RATE
+            for turn, points in zip(turns, mouse_delta, strict=True)
         )
         yaw, pitch, roll = (round(max(-_MAX_TURN_RATE, min(_MAX_TURN_RATE, rate)), 6) for rate in rates)
         return Command(move=(right, up, forward), turn=(yaw, pitch, roll))

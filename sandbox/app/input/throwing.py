@@ -1,7 +1,4 @@
-"""A throw that has been made: what each estimator makes of it, and where that would have sent it.
-
-Turns a hand that holds something, the mouse or a controller, into the Command of each tick.
-"""
+"""Grabbing and throwing with the mouse or a VR controller: the per-tick input, and a record of each throw."""
 
 from __future__ import annotations
 
@@ -31,14 +28,17 @@ _MAX_SPIN = 3600.0  # °/s
 
 @dataclass(frozen=True, eq=False)
 class ThrowRecord:
-    """The samples are in the hand's own space: the room for a controller, and the flat level for the mouse."""
+    """A finished throw, with each estimator's release velocity and the flight that it would give.
+
+    The samples are in the hand's own space: the play space for a controller, and the flat level for the mouse.
+    """
 
     samples: PoseSamples
     level: Level
-    start: FloatArray  # m, flat
-    ground_height: float  # m, the height that the thing was taken from
-    to_play_plane: FloatArray  # 2 by 3: from a velocity of the hand to one in the plane of play
-    spin_axis: FloatArray  # that a turn of the hand about is anticlockwise in that plane
+    start: FloatArray  # m; the flat release position
+    ground_height: float  # m; the height at which the object was grabbed
+    to_play_plane: FloatArray  # 2×3 matrix from a hand velocity to a velocity in the play plane
+    spin_axis: FloatArray  # in hand space; rotation about it is anticlockwise in the play plane
     base_velocity: FloatArray  # m/s at which the hand's space was itself moving through the level
 
     @property
@@ -47,27 +47,28 @@ class ThrowRecord:
 
     @cached_property
     def velocities(self) -> dict[str, FloatArray]:
+        """Each estimator's release velocity in the play plane, in m/s."""
         return {name: self._velocity(name) for name in ESTIMATORS}
 
     def launch(self) -> Triple:
-        """As a Command has it."""
+        """Return the chosen estimator's x and y velocity in m/s and spin in °/s, for `Command.throw`."""
         x, y = self._velocity(self.params.estimator).tolist()
         spin = np.degrees(estimate_angular_velocity(self.samples, self.params, self.params.estimator) @ self.spin_axis)
         return round(x, 4), round(y, 4), round(float(np.clip(spin, -_MAX_SPIN, _MAX_SPIN)), 2)
 
     @cached_property
     def arcs(self) -> dict[str, FloatArray]:
-        """From the release, with nothing in the way: until it lands, or on a floor has all but stopped."""
+        """Each estimator's unobstructed path from the release, until it lands or, on a floor level, nearly stops."""
         return {name: self._arc(velocity) for name, velocity in self.velocities.items()}
 
     def distance(self, name: str) -> float:
-        """Metres from the release to the end of its arc, along the ground."""
+        """Return the metres along the ground from the release to the end of an estimator's arc."""
         end = self.arcs[name][-1]
         return float(np.linalg.norm(end) if self.level.layout.on_floor else abs(end[0]))
 
     @cached_property
     def lines(self) -> tuple[LineSet, ...]:
-        """The chosen estimator's is on top."""
+        """The arcs to draw, with the chosen estimator's on top."""
         names = sorted(ESTIMATORS, key=lambda name: name == self.params.estimator)
         edges = {name: polyline_edges(arc) + self.start for name, arc in self.arcs.items()}
         return tuple(LineSet(edges[name], ESTIMATOR_COLORS[name], 3.5 if name == names[-1] else 2) for name in names)
@@ -79,63 +80,74 @@ class ThrowRecord:
         return np.asarray(velocity * min(self.params.top_speed / max(float(np.linalg.norm(velocity)), 1e-9), 1))
 
     def _arc(self, velocity: FloatArray) -> FloatArray:
-        physics, shares = self.level.params.physics, np.linspace(0, 1, 41)[:, None]
+        physics, fractions = self.level.params.physics, np.linspace(0, 1, 41)[:, None]
         if self.level.layout.on_floor:
             drag = max(physics.floor_drag, 1e-6)
-            return np.asarray(velocity * shares * -np.expm1(-drag * _MAX_FLIGHT_TIME) / drag)
+            return np.asarray(velocity * fractions * -np.expm1(-drag * _MAX_FLIGHT_TIME) / drag)
         gravity, height, seconds = physics.gravity, max(self.start[1] - self.ground_height, 0), _MAX_FLIGHT_TIME
         if gravity > 0:
             seconds = min((velocity[1] + np.sqrt(velocity[1] ** 2 + 2 * gravity * height)) / gravity, seconds)
-        return np.asarray(velocity * shares * seconds - np.array([0, gravity / 2]) * (shares * seconds) ** 2)
+        return np.asarray(velocity * fractions * seconds - np.array([0, gravity / 2]) * (fractions * seconds) ** 2)
 
 
-_MAX_THROWS = 10  # throws that the lab keeps
+_MAX_THROWS = 10  # kept for the throw lab
 
-_MIN_THROW_SPEED = 0.3  # m/s; anything slower is no throw, and is kept out of the lab
+_MIN_THROW_SPEED = 0.3  # m/s; a slower release is a drop, and is not recorded
 _SAMPLE_HISTORY = 1.0  # s of samples that a throw keeps
 
 
 @dataclass(eq=False)
 class HeldObject:
-    """One thing in one hand. Its places are flat, and go on over the seam without wrapping."""
+    """An object held by a hand. Its positions are flat, and continue across the seam without wrapping."""
 
-    offset: float  # m of the thing from the plane of play
+    offset: float  # m from the play plane
     grabbed_at: FloatArray
     target: FloatArray
     twist: float = 0.0  # degrees anticlockwise
     samples: deque[tuple[float, FloatArray, FloatArray]] = field(default_factory=deque)  # s, m and a quaternion
-    last_sent: FloatArray | None = None  # where the last tick was told to put it
-    launch: Triple | None = None  # once it has been let go
+    last_sent: FloatArray | None = None  # the position in the last tick's Command
+    launch: Triple | None = None  # set on release
 
-    def add_sample(self, time: float, place: FloatArray, turn: FloatArray) -> None:
-        self.samples.append((time, place, turn))
+    def add_sample(self, time: float, position: FloatArray, orientation: FloatArray) -> None:
+        self.samples.append((time, position, orientation))
         while self.samples[0][0] < time - _SAMPLE_HISTORY and len(self.samples) > 3:
             self.samples.popleft()
 
 
 class GrabInput:
+    """Adds the held object's position, twist and release to each tick's Command."""
+
     def __init__(self) -> None:
         self.held: HeldObject | None = None
         self.throws: deque[ThrowRecord] = deque(maxlen=_MAX_THROWS)
-        self._object_index = 0  # of the object that is about to be taken
+        self._object_index = 0  # of the object being grabbed
 
     def reset(self) -> None:
         self.held = None
         self.throws.clear()
 
-    def grab(self, level: Level, snapshot: Snapshot, number: int) -> HeldObject | None:
-        """None if something is in a hand already."""
-        if self.held or (at := position_of(snapshot, number)) is None:
+    def grab(self, level: Level, snapshot: Snapshot, object_index: int) -> HeldObject | None:
+        """Start holding an object. Returns None if it cannot be grabbed, or if something is already held."""
+        if self.held or (position := position_of(snapshot, object_index)) is None:
             return None
-        self.held, self._object_index = HeldObject(level.layout.objects[number].offset, at, at), number
+        self.held, self._object_index = (
+            HeldObject(level.layout.objects[object_index].offset, position, position),
+            object_index,
+        )
         return self.held
 
-    def throw(self, level: Level, carry: FloatArray, axis: FloatArray, drift: FloatArray) -> None:
-        """The last three are as in a Throw."""
+    def throw(self, level: Level, to_play_plane: FloatArray, spin_axis: FloatArray, base_velocity: FloatArray) -> None:
+        """Release the held object with the estimated velocity. See ThrowRecord for the last three arguments."""
         assert self.held is not None
-        times, places, turns = (np.array(each) for each in zip(*self.held.samples, strict=True))
+        times, positions, orientations = (np.array(each) for each in zip(*self.held.samples, strict=True))
         throw = ThrowRecord(
-            PoseSamples(times, places, turns), level, self.held.target, self.held.grabbed_at[1], carry, axis, drift
+            PoseSamples(times, positions, orientations),
+            level,
+            self.held.target,
+            self.held.grabbed_at[1],
+            to_play_plane,
+            spin_axis,
+            base_velocity,
         )
         self.held.launch = throw.launch()
         if len(set(times.tolist())) >= MIN_SAMPLES and np.hypot(*self.held.launch[:2]) > _MIN_THROW_SPEED:
@@ -146,39 +158,40 @@ class GrabInput:
             self.held.launch = (0, 0, 0)
 
     def command(self, base: Command, level: Level, snapshot: Snapshot, ticks_left: int) -> Command:
-        """The hand's move in a frame is shared among its ticks, of which this is the first of `ticks_left`."""
-        if (hold := self.held) is None:
+        """Return `base` with this tick's grab or throw. A frame's hand movement is spread over `ticks_left` ticks."""
+        if (held := self.held) is None:
             return base
-        if hold.last_sent is None:
-            if snapshot.held is not None:  # by a replay, whose hand must open first
+        if held.last_sent is None:
+            if snapshot.held is not None:  # held by a replay, which must release it first
                 return base
-            hold.last_sent = position_of(snapshot, self._object_index)
-        elif snapshot.held is None:  # it was crushed or edited away, or the level began again
-            hold.last_sent = None
-        elif hold.launch and hold.last_sent is hold.target:
+            held.last_sent = position_of(snapshot, self._object_index)
+        elif snapshot.held is None:  # it was crushed or deleted, or the level restarted
+            held.last_sent = None
+        elif held.launch and held.last_sent is held.target:
             self.held = None
-            return replace(base, throw=hold.launch)
+            return replace(base, throw=held.launch)
         else:
-            ticks = ticks_left - bool(hold.launch)
-            step = np.array(wrap_point((hold.target - hold.last_sent).tolist(), level.layout.periods))
-            hold.last_sent = hold.last_sent + step / ticks if ticks > 1 else hold.target
-        if hold.last_sent is None:
+            ticks = ticks_left - bool(held.launch)
+            step = np.array(wrap_point((held.target - held.last_sent).tolist(), level.layout.periods))
+            held.last_sent = held.last_sent + step / ticks if ticks > 1 else held.target
+        if held.last_sent is None:
             self.held = None
             return base
-        x, y = wrap_point(hold.last_sent.tolist(), level.layout.periods)
-        return replace(base, grab=(round(x, 4), round(y, 4)), twist=round(hold.twist, 2))
+        x, y = wrap_point(held.last_sent.tolist(), level.layout.periods)
+        return replace(base, grab=(round(x, 4), round(y, 4)), twist=round(held.twist, 2))
 
     def predict_snapshot(self, level: Level, snapshot: Snapshot) -> Snapshot:
-        """A fast display has frames with no tick. In those too, a thing that is moving freely is drawn at the hand."""
-        hold, periods = self.held, level.layout.periods
-        if hold is None or hold.last_sent is None or hold.last_sent is hold.target or snapshot.held is None:
+        """Draw an unobstructed held object at the hand, even in frames that run no tick on a fast display."""
+        held, periods = self.held, level.layout.periods
+        if held is None or held.last_sent is None or held.last_sent is held.target or snapshot.held is None:
             return snapshot
         motion, row = snapshot.motion.copy(), snapshot.moving.tolist().index(snapshot.held)
-        if np.abs(wrap_point((motion[row, X : Y + 1] - hold.last_sent).tolist(), periods)).max() < 1e-3:
-            motion[row, X : Y + 1] = wrap_point(hold.target.tolist(), periods)
+        if np.abs(wrap_point((motion[row, X : Y + 1] - held.last_sent).tolist(), periods)).max() < 1e-3:
+            motion[row, X : Y + 1] = wrap_point(held.target.tolist(), periods)
         return replace(snapshot, motion=motion)
 
 
-def position_of(snapshot: Snapshot, number: int) -> FloatArray | None:
-    rows = np.flatnonzero(snapshot.moving == number)
+def position_of(snapshot: Snapshot, object_index: int) -> FloatArray | None:
+    """Return a moving object's flat position, or None if it is not among the snapshot's moving objects."""
+    rows = np.flatnonzero(snapshot.moving == object_index)
     return snapshot.motion[rows[0], X : Y + 1].copy() if len(rows) else None

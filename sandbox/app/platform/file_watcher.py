@@ -1,4 +1,4 @@
-"""Notices saved files by polling, which sees every kind of save and is quicker than system events."""
+"""Detects changed files by polling, which catches every way of saving and is quicker than system events."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from typing import NamedTuple
 from sandbox.level.files.file_stamp import MAX_TIMESTAMP_STEP, FileStamp, read_stamp
 from sandbox.level.files.limits import FILE_BYTES
 
-_LISTING_INTERVAL = 0.2  # s between looks for new files
-_SAVE_GRACE_TIME = 0.25  # s that a file may be missing or empty in mid-save
+_LISTING_INTERVAL = 0.2  # s between scans for new files
+_SAVE_GRACE_TIME = 0.25  # s that a file may be missing or empty in the middle of a save
 
 
 class _FileState(NamedTuple):
@@ -20,33 +20,35 @@ class _FileState(NamedTuple):
 
 
 class FileWatcher:
-    def __init__(self, files: Callable[[], Iterable[Path]], clock: Callable[[], float] = time.monotonic) -> None:
-        """`files` is asked again and again, so that new ones are found."""
-        self._list_files, self._clock = files, clock
+    """Reports which files have different content since the last check."""
+
+    def __init__(self, list_files: Callable[[], Iterable[Path]], clock: Callable[[], float] = time.monotonic) -> None:
+        """`list_files` is called periodically, so that new files are found."""
+        self._list_files, self._clock = list_files, clock
         self._known: dict[Path, _FileState] = {}
         self._stamp_unreliable_until: dict[Path, float] = {}
         self._empty_since: dict[Path, float] = {}
-        self._listed, self._next_listing = list(files()), 0.0
-        self._known = {path: reading for path in self._listed if (reading := self._read(path))}
+        self._listed, self._next_listing = list(list_files()), 0.0
+        self._known = {path: state for path in self._listed if (state := self._read(path))}
 
     def changed(self) -> set[Path]:
-        """The files whose content differs from the last time that this was asked."""
-        now, found = self._clock(), set()
+        """Return the files whose content differs from the last call."""
+        now, changed = self._clock(), set()
         if now >= self._next_listing:
             self._listed, self._next_listing = list(self._list_files()), now + _LISTING_INTERVAL
         for path in dict.fromkeys([*self._listed, *self._known]):
             old, new = self._known.get(path), self._read(path)
-            blanked = old and old.content and not (new and new.content)
-            if blanked and now - self._empty_since.setdefault(path, now) < _SAVE_GRACE_TIME:
+            emptied = old and old.content and not (new and new.content)
+            if emptied and now - self._empty_since.setdefault(path, now) < _SAVE_GRACE_TIME:
                 continue
             self._empty_since.pop(path, None)
             if (old.content if old else None) != (new.content if new else None):
-                found.add(path)
+                changed.add(path)
             if new:
                 self._known[path] = new
             else:
                 self._known.pop(path, None)
-        return found
+        return changed
 
     def _read(self, path: Path) -> _FileState | None:
         known, now, stamp = self._known.get(path), self._clock(), read_stamp(path)
@@ -56,7 +58,7 @@ class FileWatcher:
             self._stamp_unreliable_until[path] = now + MAX_TIMESTAMP_STEP
         elif now > self._stamp_unreliable_until[path]:
             return known
-        if stamp.size > FILE_BYTES.maximum:  # an image, too large to compare in every frame
+        if stamp.size > FILE_BYTES.maximum:  # an image that is too large to compare every frame
             return _FileState(stamp, repr(stamp).encode())
         try:
             with path.open("rb") as stream:

@@ -1,4 +1,4 @@
-"""Puts finished pictures on the screen: at once, or when the next one is about to take their place."""
+"""Presents finished frames, either at once or just before the next frame overwrites them."""
 
 from __future__ import annotations
 
@@ -10,18 +10,21 @@ from sandbox.app.platform.window import Window
 from sandbox.render.gl.resources import Framebuffer, Size, is_software_renderer
 from sandbox.render.overlay.canvas import rgba
 
-_SLOW_FRAME = 1 / 50  # s; after a quicker frame the program sleeps, and a picture must not wait for that
+_SLOW_FRAME = 1 / 50  # s; after a quicker frame the main loop sleeps, which would delay a deferred present
 
 
 class Presenter:
-    """A software renderer is still painting when a frame ends. Getting the next one ready meanwhile saves a tenth."""
+    """Swaps the window's buffers, deferring the swap on a software renderer.
+
+    A software renderer is still rasterising when a frame ends. Preparing the next frame meanwhile saves about 10%.
+    """
 
     def __init__(self, window: Window, panel_color: str) -> None:
         self._window, self._panel_color = window, panel_color
-        self._pending_title: str | None = None  # the title that goes with a picture that is not shown yet
+        self._pending_title: str | None = None  # the window title of a frame that is not yet presented
 
     def surface(self, size: Size) -> Framebuffer:
-        """For a picture at the window's right."""
+        """Return the surface on which to draw a viewport of this size, at the right of the window."""
         left = self._window.pixels[0] - size[0]
         if left and self._window.pixels[0] % self._window.size[0]:
             # At a fractional density ImGui rounds the panel down, and nothing would paint the pixels left over.
@@ -35,7 +38,7 @@ class Presenter:
         self._window.swap_buffers(title)
 
     def present_deferred(self, title: str, seconds: float) -> None:
-        """Another frame follows at once, and the last took so long."""
+        """Present when the next frame starts to draw, if that is quicker. `seconds` is the last frame's duration."""
         if seconds > _SLOW_FRAME and is_software_renderer():
             self._pending_title = title
             GL.glFlush()
@@ -48,9 +51,11 @@ class Presenter:
 
 
 class _HookedSurface(Framebuffer):
-    def __init__(self, handle: int, size: Size, left: int, before_drawing: Callable[[], None]) -> None:
+    """A surface that runs a callback before it is bound."""
+
+    def __init__(self, handle: int, size: Size, left: int, before_bind: Callable[[], None]) -> None:
         super().__init__(handle, size, left)
-        self._before_bind = before_drawing
+        self._before_bind = before_bind
 
     def bind(self, size: Size | None = None) -> None:
         self._before_bind()

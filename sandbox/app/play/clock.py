@@ -1,28 +1,31 @@
-"""Turns the time that frames take into whole ticks."""
+"""The fixed timestep: converts frame times into whole ticks."""
 
 from __future__ import annotations
 
 from sandbox.state import TICK_RATE
 
-MAX_FRAME_TIME = 0.1  # s; after a longer stall the game goes on from where it was, instead of racing to catch up
+MAX_FRAME_TIME = 0.1  # s; longer frames are clamped, so that the game does not race to catch up after a stall
 
 
 class TickClock:
+    """A fixed-timestep accumulator, with pause, single stepping and slow motion."""
+
     def __init__(self) -> None:
         self.paused = False
-        self.speed = 1.0  # game seconds to a real one
+        self.speed = 1.0  # game seconds per real second
         self._accumulator = 0.0  # ticks
         self._queued_steps = 0
 
     @property
     def fraction(self) -> float:
-        """How far the picture is from the last tick but one to the last."""
+        """The interpolation weight between the previous tick and the latest one, from 0 to 1."""
         return 1.0 if self.paused else self._accumulator
 
     def step_once(self) -> None:
         self.paused, self._queued_steps = True, self._queued_steps + 1
 
     def ticks_for(self, seconds: float) -> int:
+        """Add a frame's duration, and return how many ticks to run."""
         if self.paused:
             steps, self._queued_steps = self._queued_steps, 0
             return steps

@@ -1,4 +1,4 @@
-"""The trail of ghosts while paused, and the dashed one that it is compared with."""
+"""The player's predicted trail while paused, and a dashed trail to compare it with."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from sandbox.app.play.session import Session
 from sandbox.level.loading import Level
 from sandbox.state import TICK_RATE, Trail
 
-_FRAME_BUDGET = 0.06  # s of a frame; a longer trail grows over the next
-_MAX_OBJECTS_WHILE_EDITING = 600  # objects; the world of a larger level takes too long to build in mid-drag
+_FRAME_BUDGET = 0.06  # s per frame; a longer trail is finished over later frames
+_MAX_OBJECTS_WHILE_EDITING = 600  # a larger level's physics world takes too long to build during a drag
 _AS_PLAYED = "As played"
 
 
 class _Prediction:
-    """One predicted trail, which grows over several frames."""
+    """One predicted trail, which is computed over several frames."""
 
     def __init__(self, forecaster: Predictor, rewinder: Rewinder, level: Level, ticks: int) -> None:
         self.level, self._steps = level, list[TrailSample]()
@@ -38,14 +38,17 @@ class _Prediction:
 
 
 class GhostTrail:
-    """The solid trail is of the parameters shown. The dashed one is of the other set, pinned or current, if that
-    plays differently; and otherwise from before the last change."""
+    """Keeps the solid and dashed trails up to date.
+
+    The solid trail uses the parameters that are shown. The dashed one uses the other set, pinned or current, if that
+    plays differently; otherwise it is the trail from before the last change.
+    """
 
     def __init__(self) -> None:
         self._solid: _Prediction | None = None
         self._dashed: _Prediction | None = None
         self._dashed_forecaster = Predictor()
-        self._recorded: Trail | None = None  # in place of a prediction, while scrubbing
+        self._recorded: Trail | None = None  # used instead of a prediction while scrubbing
         self._previous: Trail | None = None
         self._previous_label = ""
         self._showing_pinned = False
@@ -60,7 +63,7 @@ class GhostTrail:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """One for each of `trails`."""
+        """A legend label for each of `trails`."""
         shown, other = ("Pinned", "Current") if self._showing_pinned else ("Current", "Pinned")
         labels = shown if self._solid else _AS_PLAYED, other if self._dashed else self._previous_label
         return labels[: len(self.trails)]
@@ -69,51 +72,53 @@ class GhostTrail:
     def computing(self) -> bool:
         return any(each and each.computing for each in (self._solid, self._dashed))
 
-    def update(self, bench: Session, *, dragging: bool) -> None:
-        """All the changes of one drag are compared with the trail from before it."""
-        rewinder, level = bench.rewinder, bench.level
+    def update(self, session: Session, *, dragging: bool) -> None:
+        """Update the trails for this frame. All changes in one drag are compared with the trail from before it."""
+        rewinder, level = session.rewinder, session.level
         ticks = (
             min(round(level.params.timeline.trail * TICK_RATE), rewinder.input_track.ticks - rewinder.tick)
-            if bench.clock.paused
+            if session.clock.paused
             else 0
         )
-        if ticks <= 0 or (bench.editor_focus is not None and len(level.layout.objects) > _MAX_OBJECTS_WHILE_EDITING):
+        if ticks <= 0 or (session.editor_focus is not None and len(level.layout.objects) > _MAX_OBJECTS_WHILE_EDITING):
             self._solid = self._dashed = self._recorded = self._previous = self._cache_key = None
             return
-        hurried = rewinder.rewound is not None and (rewinder.rewinding or rewinder.scrubbing)
-        when = bench.simulation, rewinder.tick, ticks, level.params.timeline.ghost_gap, hurried
-        if when != self._cache_key:
-            self._restart(bench, ticks, hurried)
+        seeking = rewinder.rewound is not None and (rewinder.rewinding or rewinder.scrubbing)
+        cache_key = session.simulation, rewinder.tick, ticks, level.params.timeline.ghost_gap, seeking
+        if cache_key != self._cache_key:
+            self._restart(session, ticks, seeking)
         elif self._solid and not _same_gameplay(self._solid.level, level):
             if not self._in_drag:
                 self._previous, self._previous_label = self._solid.trail, "Before the last change"
             self._solid, self._in_drag = _Prediction(rewinder.forecaster, rewinder, level, ticks), True
-        self._cache_key, self._in_drag = when, self._in_drag and dragging
-        self._compare_with_pinned(bench, ticks)
+        self._cache_key, self._in_drag = cache_key, self._in_drag and dragging
+        self._compare_with_pinned(session, ticks)
         deadline = time.perf_counter() + _FRAME_BUDGET
         for prediction in filter(None, (self._solid, self._dashed)):
             prediction.extend(deadline)
 
-    def _restart(self, bench: Session, ticks: int, hurried: bool) -> None:
-        rewinder, level = bench.rewinder, bench.level
+    def _restart(self, session: Session, ticks: int, seeking: bool) -> None:
+        rewinder, level = session.rewinder, session.level
         snapshots = (
             rewinder.timeline.snapshots_between(rewinder.tick, rewinder.tick + ticks) if rewinder.rewound else []
         )
-        self._recorded, moment = (
+        self._recorded, keyframe = (
             build_trail(trail_samples(snapshots), level.params) if snapshots else None,
             rewinder.keyframe,
         )
-        unchanged = moment.revision.has_layout(level.layout) and moment.gameplay_values == level.params.gameplay_values
-        self._previous, self._previous_label = None if hurried or unchanged else self._recorded, _AS_PLAYED
-        self._solid, self._dashed = None if hurried else _Prediction(rewinder.forecaster, rewinder, level, ticks), None
+        unchanged = (
+            keyframe.revision.has_layout(level.layout) and keyframe.gameplay_values == level.params.gameplay_values
+        )
+        self._previous, self._previous_label = None if seeking or unchanged else self._recorded, _AS_PLAYED
+        self._solid, self._dashed = None if seeking else _Prediction(rewinder.forecaster, rewinder, level, ticks), None
 
-    def _compare_with_pinned(self, bench: Session, ticks: int) -> None:
-        self._showing_pinned, level = bench.overrides.showing_pinned, bench.level
-        other = level.with_values(bench.overrides.comparison_values()) if bench.overrides.pinned else level
+    def _compare_with_pinned(self, session: Session, ticks: int) -> None:
+        self._showing_pinned, level = session.overrides.showing_pinned, session.level
+        other = level.with_values(session.overrides.comparison_values()) if session.overrides.pinned else level
         if not self._solid or _same_gameplay(other, level):
             self._dashed = None
         elif not (self._dashed and _same_gameplay(self._dashed.level, other)):
-            self._dashed = _Prediction(self._dashed_forecaster, bench.rewinder, other, ticks)
+            self._dashed = _Prediction(self._dashed_forecaster, session.rewinder, other, ticks)
 
 
 def _same_gameplay(one: Level, other: Level) -> bool:

@@ -1,4 +1,4 @@
-"""The two lines of pytest that guard the frame on the screen."""
+"""Generates the two-line pytest screenshot test for the frame on screen."""
 
 from __future__ import annotations
 
@@ -16,19 +16,22 @@ from sandbox.render.view import PaneLayout
 _MAX_NAMES = 4
 
 
-def screenshot_test_source(bench: Session, panes: PaneLayout, replay: Path) -> str:
-    """The replay carries what changes play; `params` has whatever else differs from the files."""
-    filed, shown = bench.files.build_level().params.values, bench.portable_level.params.values
+def screenshot_test_source(session: Session, panes: PaneLayout, replay: Path) -> str:
+    """Return the test's source.
+
+    The replay carries the parameters that affect play. `params` lists any others that differ from the files.
+    """
+    saved, current = session.files.build_level().params.values, session.portable_level.params.values
     params = {
         name: value
-        for name, value in shown.items()
-        if value != filed.get(name) and not is_recorded(name) and not name.startswith(("solve.", "timeline."))
+        for name, value in current.items()
+        if value != saved.get(name) and not is_recorded(name) and not name.startswith(("solve.", "timeline."))
     }
-    bundled = bench.path.parent == LEVELS and not Path(bench.path.stem).exists()
+    bundled = session.path.parent == LEVELS and not Path(session.path.stem).exists()
     arguments = [
-        _literal(bench.path.stem if bundled else Path(display_path(bench.path)).as_posix()),
+        _literal(session.path.stem if bundled else Path(display_path(session.path)).as_posix()),
         f"replay={_literal(replay.as_posix())}",
-        f"tick={bench.rewinder.tick}",
+        f"tick={session.rewinder.tick}",
     ]
     arguments += [
         f"params={{{', '.join(f'{_literal(name)}: {_literal(each)}' for name, each in params.items())}}}"
@@ -44,9 +47,9 @@ def _literal(value: ParamValue) -> str:
 
 
 def embedded_data_warning(replay: Replay) -> str:
-    """A warning, if the test will be blind to some later changes of the files."""
+    """Return a warning if the replay embeds data that would hide later edits from the test, or else ""."""
     names = list({name: None for each in replay.events for name in each.params})
-    fixed = [*names[:_MAX_NAMES], *[f"{len(names) - _MAX_NAMES} more"] * (len(names) > _MAX_NAMES)]
-    fixed += ["the level's objects"] * any(each.revision for each in replay.events)
-    advice = "so the test may miss later edits there. To guard those too: save, restart, and play it again."
-    return f"The replay has its own copy of {', '.join(fixed)}, {advice}" if fixed else ""
+    embedded = [*names[:_MAX_NAMES], *[f"{len(names) - _MAX_NAMES} more"] * (len(names) > _MAX_NAMES)]
+    embedded += ["the level's objects"] * any(each.revision for each in replay.events)
+    advice = "so the test may miss later edits there. To cover those too: save, restart, and play it again."
+    return f"The replay has its own copy of {', '.join(embedded)}, {advice}" if embedded else ""

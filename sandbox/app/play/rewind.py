@@ -1,6 +1,6 @@
-"""A visit to an earlier moment of the run, and the way back into play from there.
+"""Rewinding and scrubbing: shows an earlier tick of the run, and resumes play from there.
 
-Moves the workbench through time: back along the timeline, and into play again.
+Earlier ticks are shown from the timeline's snapshots. To resume, the run is simulated again from tick 0.
 """
 
 from __future__ import annotations
@@ -22,56 +22,62 @@ from sandbox.util.caching import Memo
 
 @dataclass
 class RewindState:
+    """Where the user has rewound to, and the input that is needed to resume from there."""
+
     tick: int
     history: Replay  # the whole run, as it was played
-    input_track: (
-        Replay  # what to follow from any moment: the same input, and the rest of a replay that was being watched
-    )
-    on_resume: Callable[[], None] | None = None  # while play is about to go on from here: what to do first
+    input_track: Replay  # input to follow from any tick: the run's own, then the rest of a watched replay
+    on_resume: Callable[[], None] | None = None  # set while a resume is pending; called once it is ready
 
 
 def build_input_track(history: Replay, watched: Replay | None) -> Replay:
-    """Sliders and files are not rewound, so their events are left out; but a watched replay keeps its own."""
-    now, moves = history.ticks, [replace(each, params={}, revision=None) for each in history.events if each.position]
+    """Join the run's input with the rest of a watched replay.
+
+    Parameter changes and file edits are not rewound, so their events are dropped. A watched replay keeps its own.
+    """
+    now, teleports = (
+        history.ticks,
+        [replace(each, params={}, revision=None) for each in history.events if each.position],
+    )
     if watched is None:
-        return Replay(history.inputs, tuple(moves), now)
+        return Replay(history.inputs, tuple(teleports), now)
     inputs = (*history.inputs, (now, watched.command(now)), *(each for each in watched.inputs if each[0] > now))
-    theirs = [replace(each, position=None) if each.tick < now else each for each in watched.events]
-    return Replay(inputs, tuple(sorted([*theirs, *moves], key=lambda each: each.tick)), max(watched.ticks, now))
+    watched_events = [replace(each, position=None) if each.tick < now else each for each in watched.events]
+    return Replay(
+        inputs, tuple(sorted([*watched_events, *teleports], key=lambda each: each.tick)), max(watched.ticks, now)
+    )
 
 
 class Resimulator:
-    """Plays the run again from its start, since no copy of pymunk's world goes on exactly like the original."""
+    """Simulates a run again from tick 0, because no copy of a pymunk space continues exactly like the original."""
 
     def __init__(self) -> None:
         self.simulation: Simulation | None = None
 
     def progress_to(self, tick: int) -> float:
-        """How much of the way to that tick it has come."""
+        """How far the simulation has got towards `tick`, from 0 to 1."""
         return self.simulation.tick / max(tick, 1) if self.simulation and self.simulation.tick <= tick else 0.0
 
-    def run_to(self, first: Level, history: Replay, tick: int, seconds: float) -> Simulation | None:
-        """Returns the simulation, once it is at that tick."""
+    def run_to(self, first_level: Level, history: Replay, tick: int, seconds: float) -> Simulation | None:
+        """Simulate towards `tick` for at most `seconds`. Return the simulation once it is there, or else None."""
         deadline = time.perf_counter() + seconds
         if self.simulation is None or self.simulation.tick > tick:
-            self.simulation = Simulation(first)
+            self.simulation = Simulation(first_level)
         for _ in self.simulation.play(tick - self.simulation.tick, history):
             if time.perf_counter() > deadline:
                 break
         return self.simulation if self.simulation.tick == tick else None
 
 
-_FOREGROUND_BUDGET = 0.1  # s of each frame, while the user waits
-_BACKGROUND_BUDGET = 0.012  # s of each frame, while they look
-_RESIMULATION_MARGIN = (
-    4 * TICK_RATE
-)  # ticks short of the moment shown, so that going a little further back does not waste the work
-_MAX_BACKGROUND_OBJECTS = 2000  # objects; the world of a larger level takes too long to build behind the user's back
-_ACCELERATION_TIME = 1.5  # s of rewinding that add the first speed again
+_FOREGROUND_BUDGET = 0.1  # s per frame, while the user is waiting
+_BACKGROUND_BUDGET = 0.012  # s per frame, while the user is looking at an earlier tick
+_RESIMULATION_MARGIN = 4 * TICK_RATE  # ticks to stop early, so that rewinding a little more keeps the work
+_MAX_BACKGROUND_OBJECTS = 2000  # a larger level's physics world takes too long to build in the background
+_ACCELERATION_TIME = 1.5  # s of holding the key that add the initial rewind speed once more
 
 
 class RewindTarget(Protocol):
-    """What rewinding needs of the session."""
+    """The part of the session that the rewinder controls."""
 
     simulation: Simulation
     clock: TickClock
@@ -82,48 +88,52 @@ class RewindTarget(Protocol):
     def apply(self) -> None: ...
     def freeze_simulation(self) -> None: ...
     def step_replay(self) -> None: ...
-    def replace_simulation(self, simulation: Simulation, script: Replay) -> None: ...
+    def replace_simulation(self, simulation: Simulation, input_track: Replay) -> None: ...
 
 
 class Rewinder:
-    def __init__(self, bench: RewindTarget) -> None:
-        self._session, self.forecaster = bench, Predictor()
+    """Records the run on a timeline, seeks within it, and resumes play from any tick."""
+
+    def __init__(self, session: RewindTarget) -> None:
+        self._session, self.forecaster = session, Predictor()
         self._was_playing, self._hold_time, self._accumulator = False, 0.0, 0.0
-        self.rewinding = False  # the key is down
+        self.rewinding = False  # the rewind key is held
         self.scrubbing = False  # the timeline is being dragged
         self._input_track = Memo[Replay]()
         self.reset()
 
     def reset(self) -> None:
+        """Start a new timeline at the current tick."""
         self.timeline, self._resimulator = Timeline(), Resimulator()
         self.rewound: RewindState | None = None
-        self._fast_forward_tick = 0  # the tick that a watched replay is being hurried to
+        self._fast_forward_tick = 0  # the tick to which a watched replay is being fast-forwarded
         self.timeline.record(self._session.simulation)
 
     @property
     def tick(self) -> int:
+        """The tick that is shown."""
         return self.rewound.tick if self.rewound else self._session.simulation.tick
 
     @property
     def input_track(self) -> Replay:
-        """All the input that is known, before and after the moment shown."""
-        bench = self._session
+        """All known input, before and after the tick that is shown."""
+        session = self._session
         if self.rewound:
             return self.rewound.input_track
-        sources = bench.simulation.snapshot.tick, bench.simulation, bench.replay
+        sources = session.simulation.snapshot.tick, session.simulation, session.replay
         return self._input_track.get(
-            sources, lambda: build_input_track(self.timeline.replay_of(bench.simulation), bench.replay)
+            sources, lambda: build_input_track(self.timeline.replay_of(session.simulation), session.replay)
         )
 
     @property
     def keyframe(self) -> Keyframe:
-        """The last stored one, up to the tick shown."""
+        """The keyframe to predict from: the last stored one while rewound, or else one of the present."""
         stored = self.timeline.keyframe_before(self.tick)
         return stored if self.rewound else Keyframe.capture(self._session.simulation, stored)
 
     @property
     def snapshot(self) -> Snapshot | None:
-        """While in the past: that moment, in the level as it is now."""
+        """The rewound tick's snapshot, adapted to the level as it is now. None unless rewound."""
         return (
             self.forecaster.remap_snapshot(*self.timeline.sample(self.rewound.tick), self._session.level)
             if self.rewound
@@ -132,31 +142,33 @@ class Rewinder:
 
     @property
     def resume_progress(self) -> float | None:
-        """From 0 to 1, while play is about to go on from the past."""
+        """The progress of a pending resume, from 0 to 1, or None if there is none."""
         return self._resimulator.progress_to(self.rewound.tick) if self.rewound and self.rewound.on_resume else None
 
     @property
     def will_resume(self) -> bool:
-        """Whether this pause will end by itself."""
+        """Whether the current pause will end by itself."""
         return (self.rewinding and self._was_playing) or self.resume_progress is not None
 
     def seek(self, tick: int) -> None:
-        """Pause, and show that tick."""
-        bench, script = self._session, self.input_track
-        bench.clock.paused, tick = True, min(max(tick, 0), script.ticks)
-        self._fast_forward_tick, was_present = tick * (tick > bench.simulation.tick), self.rewound is None
-        if tick >= bench.simulation.tick:
+        """Pause, and show `tick`."""
+        session, input_track = self._session, self.input_track
+        session.clock.paused, tick = True, min(max(tick, 0), input_track.ticks)
+        self._fast_forward_tick, was_present = tick * (tick > session.simulation.tick), self.rewound is None
+        if tick >= session.simulation.tick:
             self.rewound = None
         elif self.rewound:
             self.rewound.tick, self.rewound.on_resume = tick, None
         else:
-            bench.freeze_simulation()
-            self.rewound = RewindState(tick, replace(self.timeline.replay_of(bench.simulation), hashes=""), script)
-        if was_present != (self.rewound is None) or script.events:
-            bench.apply()
+            session.freeze_simulation()
+            self.rewound = RewindState(
+                tick, replace(self.timeline.replay_of(session.simulation), hashes=""), input_track
+            )
+        if was_present != (self.rewound is None) or input_track.events:
+            session.apply()
 
     def set_rewinding(self, held: bool) -> None:
-        """Letting go plays on, if play is what it broke into."""
+        """Press or release the rewind key. On release, resume unless the game was already paused."""
         if held and not self.rewinding:
             self._was_playing, self._hold_time, self._accumulator = (
                 not self._session.clock.paused or self.resume_progress is not None,
@@ -169,58 +181,65 @@ class Rewinder:
         self.rewinding = held
 
     def resume(self, *, take_over: bool, then: Callable[[], None] | None = None) -> None:
-        """Unless the user takes over, the recorded input is followed. `then` takes the place of unpausing."""
-        bench = self._session
+        """Resume play from the tick that is shown, which may take several frames.
 
-        def arrive() -> None:
-            bench.replay = None if take_over else bench.replay
+        The recorded input is followed unless `take_over` is set. `then`, if given, is called instead of unpausing.
+        """
+        session = self._session
+
+        def on_resume() -> None:
+            session.replay = None if take_over else session.replay
             if then:
                 then()
             else:
-                bench.clock.paused = False
+                session.clock.paused = False
 
         if self.rewound:
-            self.rewound.on_resume = arrive
+            self.rewound.on_resume = on_resume
         else:
-            arrive()
+            on_resume()
 
     def advance(self, seconds: float) -> None:
-        bench, past = self._session, self.rewound
+        """Do one frame's share of rewinding, resimulating and fast-forwarding."""
+        session, rewound = self._session, self.rewound
         if self.rewinding:
             self._hold_time += (seconds := min(seconds, MAX_FRAME_TIME))
             self._accumulator += (
                 seconds
                 * TICK_RATE
-                * bench.level.params.timeline.rewind_speed
+                * session.level.params.timeline.rewind_speed
                 * (1 + self._hold_time / _ACCELERATION_TIME)
             )
             ticks, self._accumulator = divmod(self._accumulator, 1)
             self.seek(self.tick - int(ticks))
-        elif past and past.on_resume:
-            self._resimulate_and_resume(past, past.on_resume)
-        elif past and not self.scrubbing and len(bench.level.layout.objects) < _MAX_BACKGROUND_OBJECTS:
-            self._resimulate_in_background(past)
+        elif rewound and rewound.on_resume:
+            self._resimulate_and_resume(rewound, rewound.on_resume)
+        elif rewound and not self.scrubbing and len(session.level.layout.objects) < _MAX_BACKGROUND_OBJECTS:
+            self._resimulate_in_background(rewound)
         deadline = time.perf_counter() + _FOREGROUND_BUDGET
         while (
-            bench.replay
-            and bench.clock.paused
-            and bench.simulation.tick < self._fast_forward_tick
+            session.replay
+            and session.clock.paused
+            and session.simulation.tick < self._fast_forward_tick
             and time.perf_counter() < deadline
         ):
-            bench.step_replay()
+            session.step_replay()
 
-    def _resimulate_in_background(self, past: RewindState) -> None:
-        spare = self._resimulator.simulation
-        if spare is None or not past.tick - _RESIMULATION_MARGIN <= spare.tick <= past.tick:
+    def _resimulate_in_background(self, rewound: RewindState) -> None:
+        resimulated = self._resimulator.simulation
+        if resimulated is None or not rewound.tick - _RESIMULATION_MARGIN <= resimulated.tick <= rewound.tick:
             self._resimulator.run_to(
-                self.timeline.first_level, past.history, max(past.tick - _RESIMULATION_MARGIN, 0), _BACKGROUND_BUDGET
+                self.timeline.first_level,
+                rewound.history,
+                max(rewound.tick - _RESIMULATION_MARGIN, 0),
+                _BACKGROUND_BUDGET,
             )
 
-    def _resimulate_and_resume(self, past: RewindState, arrival: Callable[[], None]) -> None:
+    def _resimulate_and_resume(self, rewound: RewindState, on_resume: Callable[[], None]) -> None:
         if simulation := self._resimulator.run_to(
-            self.timeline.first_level, past.history, past.tick, _FOREGROUND_BUDGET
+            self.timeline.first_level, rewound.history, rewound.tick, _FOREGROUND_BUDGET
         ):
             self.timeline.truncate(simulation)
             self.rewound, self._resimulator = None, Resimulator()
-            self._session.replace_simulation(simulation, past.input_track)
-            arrival()
+            self._session.replace_simulation(simulation, rewound.input_track)
+            on_resume()

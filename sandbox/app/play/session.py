@@ -1,4 +1,4 @@
-"""A level being played and worked on: its files, its tuning and its simulation. No window is involved."""
+"""A level being played and edited: its files, parameter overrides, simulation and clock. It needs no window."""
 
 from __future__ import annotations
 
@@ -28,37 +28,35 @@ from sandbox.util.types import Point
 
 
 class Session:
-    def __init__(self, path: Path, settings: Mapping[str, str], machine: ParamSource, shaders: Path = SHADERS) -> None:
-        self._settings, self._machine_defaults, self._shaders = settings, machine, shaders
+    """Owns the open level, and keeps its simulation in step with the files, the overrides and the rewinder."""
+
+    def __init__(
+        self, path: Path, settings: Mapping[str, str], machine_defaults: ParamSource, shaders: Path = SHADERS
+    ) -> None:
+        self._settings, self._machine_defaults, self._shaders = settings, machine_defaults, shaders
         self._load(path)
 
     def _load(self, path: Path) -> None:
-        """Raises LevelError if --set is at fault, and then changes nothing."""
+        """Load a level and reset all state. Raises LevelError if --set is invalid, and then changes nothing."""
         files = LevelFiles(path)
-        watcher = FileWatcher(
-            partial(self._watched_paths, files)
-        )  # before the first reading, so that no save falls between
+        watcher = FileWatcher(partial(self._watched_paths, files))  # before the first read, so that no save is missed
         files.read()
         self.overrides = ParamOverrides(files, self._settings, self._machine_defaults)
         self.files, self._watcher = files, watcher
         self.changed_paths: set[Path] = set()  # what the last `reload` found
         self.autosave = Autosave(self.overrides)
-        self.startup_notes = self.autosave.recover()  # for the user, at the start
+        self.startup_notes = self.autosave.recover()  # to show when the level opens
         self.clock = TickClock()
-        self.editor_focus: Point | None = None  # what the view is about, while the level is being edited and not played
-        self.ticks_left = 0  # in this frame, with the one that is being played
-        self.replay: Replay | None = None  # being watched
+        self.editor_focus: Point | None = None  # the camera's target while editing; None while playing
+        self.ticks_left = 0  # in this frame, including the current one
+        self.replay: Replay | None = None  # the replay being watched
         self._resumed_track: Replay | None = None
         self.simulation = Simulation(self.overrides.level())
         self._previous_snapshot = self.simulation.snapshot
         self._pending_level = self.simulation.level
         self._wrap_tween: _WrapTween | None = None
         self._bend_transition: _BendTransition | None = None
-        self._lint_cache: tuple[object, object, list[Problem]] = (
-            None,
-            None,
-            [],
-        )  # a document, its parameters, the result
+        self._lint_cache: tuple[object, object, list[Problem]] = (None, None, [])  # document, specs, warnings
         self.rewinder = Rewinder(self)
 
     @property
@@ -71,39 +69,42 @@ class Session:
 
     @property
     def problems(self) -> list[Problem]:
-        """The mistakes that hold back a file."""
+        """The errors that stop a file from loading."""
         return [*self.level.bend_errors(), *self.files.problems]
 
     @property
     def warnings(self) -> list[Problem]:
-        """The layout is linted once for each edit, and not in mid-drag."""
-        draft, (document, declared, found) = self.overrides.edits, self._lint_cache
-        if document is not draft.document or declared is not self.files.param_specs:
-            found = replace(self.files.build_level(), layout=draft.layout, document=draft.document).layout_warnings()
-            self._lint_cache = draft.document, self.files.param_specs, found
+        """The level's warnings. It is linted once per committed edit, and not during a drag."""
+        edits, (document, param_specs, found) = self.overrides.edits, self._lint_cache
+        if document is not edits.document or param_specs is not self.files.param_specs:
+            found = replace(self.files.build_level(), layout=edits.layout, document=edits.document).layout_warnings()
+            self._lint_cache = edits.document, self.files.param_specs, found
         return [each.as_warning() for each in (*self.level.bend_warnings(), *found)]
 
     @property
     def frozen(self) -> bool:
-        """While editing or in the past, the simulation is not told of changes: making it afresh would be slow."""
+        """Whether changes are kept from the simulation. They are while editing or rewound, as rebuilding is slow."""
         return self.editor_focus is not None or self.rewinder.rewound is not None
 
     @property
     def level(self) -> Level:
+        """The level with all edits and overrides applied."""
         return self._pending_level if self.frozen else self.simulation.level
 
     @property
     def display_level(self) -> Level:
-        """The same, but part way from the last bend if that has just been changed."""
-        level, switch = self.level, self._bend_transition
-        if switch is None or switch.from_kind not in level.bends:
+        """The level to draw: `level`, blended from the previous bend during a bend transition."""
+        level, transition = self.level, self._bend_transition
+        if transition is None or transition.from_kind not in level.bends:
             return level
-        start = {**level.params.values, "bend.kind": switch.from_kind}
-        return level.with_values(blend_params(level.declared, start, {"bend.kind": level.params.bend.kind}, switch.t))
+        start = {**level.params.values, "bend.kind": transition.from_kind}
+        return level.with_values(
+            blend_params(level.declared, start, {"bend.kind": level.params.bend.kind}, transition.t)
+        )
 
     @property
     def portable_level(self) -> Level:
-        """As it is shown, but without the defaults that were chosen for this machine."""
+        """`display_level` without this machine's quality default, so that screenshots match on any machine."""
         level, from_machine = (
             self.display_level,
             self.overrides.source("render.quality") == self._machine_defaults.label,
@@ -112,34 +113,34 @@ class Session:
 
     @property
     def snapshot(self) -> Snapshot:
-        """The moment to draw."""
+        """The snapshot to draw: a static pose while editing, the rewound tick, or the interpolated present."""
         if self.editor_focus is not None:
-            # The bounds are those from before editing, or the side view would move with what is dragged.
+            # Use the bounds from before editing, or the side view would move with the dragged object.
             layout, before = self.level.layout, self.simulation.level.layout
             (x, y), land = layout.spawn, None if layout.on_floor else land_of(layout)
-            start = x, max(y, land.ground_at(x)) if land else y  # as play lifts it
+            spawn = x, max(y, land.ground_at(x)) if land else y  # play also lifts the spawn out of the terrain
             return replace(
-                static_snapshot(len(layout.objects), start, self.editor_focus),
+                static_snapshot(len(layout.objects), spawn, self.editor_focus),
                 framing=before.bounds_around(self.editor_focus),
             )
-        if past := self.rewinder.snapshot:
-            return past
+        if rewound := self.rewinder.snapshot:
+            return rewound
         return interpolate(
             self._previous_snapshot, self.simulation.snapshot, self.clock.fraction, self.level.layout.periods
         )
 
     def open(self, path: Path) -> None:
-        """Go to another level, keeping the tuned values. Raises LevelError, and then stays."""
+        """Switch to another level, keeping the tuned values. Raises LevelError, and then stays on this one."""
         old, old_autosave = self.overrides, self.autosave
         self._load(path)
-        for name in ("bend.kind", "explorer.mode", "buckets.best"):  # each level is made for its own
+        for name in ("bend.kind", "explorer.mode", "buckets.best"):  # these are specific to a level
             old.temporary.pop(name, None)
         self.overrides.tuned, self.overrides.temporary = self.overrides.tuned | old.tuned, old.temporary
         old_autosave.transfer_to(self.autosave)
         self.restart()
 
     def reload(self) -> list[str] | None:
-        """Take in whatever has been saved. Returns notes for the user, or None if nothing was."""
+        """Load any files that have changed. Return notes for the user, or None if no file changed."""
         self.changed_paths = self._watcher.changed()
         if not self.changed_paths:
             return None
@@ -153,13 +154,13 @@ class Session:
         return notes
 
     def save(self) -> list[str]:
-        """Write the edits and the tuned values, and return what was done. Raises LevelError or OSError."""
+        """Write the edits and tuned values, and return notes for the user. Raises LevelError or OSError."""
         notes = self.overrides.save()
         self.autosave.mark_saved()
         return notes
 
     def save_as(self, path: Path) -> None:
-        """Write a copy with the edits and the tuned values, and go on with that. Raises OSError."""
+        """Write a copy with the edits and tuned values, and continue with that file. Raises OSError."""
         save_copy(self.overrides, path)
         self.files.move_to(path)
         self.overrides.tuned = {}
@@ -169,11 +170,11 @@ class Session:
         self.autosave = Autosave(self.overrides)
 
     def apply(self) -> None:
-        """Play on with the current tuning."""
+        """Apply the current edits and overrides to the running game."""
         level = self._level_at(self.rewinder.tick)
         if level.params.bend.kind != self.level.params.bend.kind:
             self._start_bend_transition(self.level.params.bend.kind)
-            if self.files.broken_bends:  # which may be that the old one's file has gone
+            if self.files.broken_bends:  # perhaps only because the previous bend's file was deleted
                 self.files.active_bend = level.params.bend.kind
                 self.files.read()
                 level = self._level_at(self.rewinder.tick)
@@ -185,33 +186,36 @@ class Session:
                 self.rewinder.timeline.record(self.simulation)
 
     def freeze_simulation(self) -> None:
-        """Before the simulation starts to wait."""
+        """Remember the current level. Call this just before `frozen` becomes true."""
         self._pending_level = self.level
 
-    def replace_simulation(self, simulation: Simulation, script: Replay) -> None:
-        """In place of the present one, with the level as it is now."""
-        self.replay = self._resumed_track = script
+    def replace_simulation(self, simulation: Simulation, input_track: Replay) -> None:
+        """Continue with a resimulated run, following `input_track` in the level as it is now."""
+        self.replay = self._resumed_track = input_track
         simulation.change(self._level_at(simulation.tick))
         self.simulation, self._previous_snapshot = simulation, simulation.snapshot
 
     def take_over(self) -> None:
-        """From a replay. A pause keeps it, for the trail; what is held as the pause ends decides."""
+        """Give the user control from a replay.
+
+        While paused, the replay is kept for the ghost trail; the keys held when the pause ends decide.
+        """
         if self.rewinder.resume_progress is not None:
             self.rewinder.resume(take_over=True)
         elif not self.clock.paused:
             self.replay = None
 
-    def play_from(self, at: Point) -> None:
-        """Play on from there."""
+    def play_from(self, position: Point) -> None:
+        """Move the player to `position` and resume play."""
 
-        def arrive() -> None:
-            self.simulation.place(at)
+        def on_resume() -> None:
+            self.simulation.place(position)
             self.clock.paused = False
 
-        self.rewinder.resume(take_over=True, then=arrive)
+        self.rewinder.resume(take_over=True, then=on_resume)
 
     def set_editing(self, editing: bool) -> None:
-        """A pause keeps the input that is still to come, so that its trail can be watched while editing."""
+        """Enter or leave edit mode. While paused, future input is kept, so that its trail shows during editing."""
         self.freeze_simulation()
         self.editor_focus = (self.rewinder.snapshot or self.simulation.snapshot).focus if editing else None
         self.replay = self.replay if self.clock.paused else None
@@ -219,14 +223,15 @@ class Session:
         self._previous_snapshot = self.simulation.snapshot
 
     def set_temporary(self, values: Mapping[str, ParamValue]) -> None:
+        """Override parameters with values that are never saved."""
         self.overrides.temporary.update(values)
         self.apply()
 
     def play_again(self) -> None:
-        """The best score so far is the one to beat."""
-        if (game := self.simulation.snapshot.round) and game.best > self.level.params.buckets.best:
-            self.overrides.temporary["buckets.best"] = game.best
-        self.replay = None if self.replay is self._resumed_track else self.replay  # a file's is watched again
+        """Restart the level, keeping the best score."""
+        if (bucket_round := self.simulation.snapshot.round) and bucket_round.best > self.level.params.buckets.best:
+            self.overrides.temporary["buckets.best"] = bucket_round.best
+        self.replay = None if self.replay is self._resumed_track else self.replay  # a loaded replay plays again
         self.restart()
 
     def restart(self) -> None:
@@ -237,7 +242,7 @@ class Session:
     def watch_replay(
         self, replay: Replay | None, tick: int, report: Callable[[int], None] = lambda _tick: None
     ) -> None:
-        """Go to a moment of a replay, and wait there if it is not the start. `report` is told each tick on the way."""
+        """Play a replay up to `tick`, and pause there unless it is 0. `report` receives each tick on the way."""
         self.replay = replay
         for snapshot in self.simulation.play(tick, replay):
             self.rewinder.timeline.record(self.simulation)
@@ -250,18 +255,20 @@ class Session:
         self.rewinder.timeline.record(self.simulation)
 
     def toggle_wrap(self) -> None:
+        """Start animating the bend amount towards flat, or back to its usual value."""
         amount = self.level.params.bend.amount
         unrolling = self._wrap_tween.target > 0 if self._wrap_tween else amount > 0
         resting = self.overrides.persistent_value("bend.amount") or 1.0
         self._wrap_tween = _WrapTween(amount, 0.0 if unrolling else float(resting))
 
     def advance(self, seconds: float, command: Callable[[], Command]) -> None:
+        """Advance animations and run the ticks that are due in this frame. `command` gives each tick's input."""
         if self._wrap_tween:
             self._advance_wrap(self._wrap_tween, seconds)
-        if switch := self._bend_transition:
+        if transition := self._bend_transition:
             duration = 1.5 * self.level.params.bend.toggle_time
-            switch.t += min(seconds, MAX_FRAME_TIME) / duration if duration else 1
-            self._bend_transition = switch if switch.t < 1 else None
+            transition.t += min(seconds, MAX_FRAME_TIME) / duration if duration else 1
+            self._bend_transition = transition if transition.t < 1 else None
         if self.editor_focus is None:
             self.rewinder.advance(seconds)
         for ticks_left in range(self.clock.ticks_for(seconds) * (not self.frozen), 0, -1):
@@ -274,21 +281,21 @@ class Session:
                 self.rewinder.timeline.record(self.simulation)
 
     def recording(self) -> Replay:
-        """The run from the last restart to the moment shown, for the level as its files now have it."""
+        """Return a replay of the run from the last restart to the tick shown, relative to the level's files."""
         level, tick = self.files.build_level(), self.rewinder.tick
         replay = self.rewinder.timeline.replay_of(self.simulation, level)
         if not self.frozen:
             return replay
         replay = replay.until(tick) if self.rewinder.rewound else replay
-        change = ReplayEvent.between(tick, replay.apply_to(level, tick + 1), self.level)  # shown, and not yet played
+        change = ReplayEvent.between(tick, replay.apply_to(level, tick + 1), self.level)  # edits not yet simulated
         return replace(replay, events=(*replay.events, change)) if change else replay
 
     def _level_at(self, tick: int) -> Level:
-        """A replay's own changes hold while it runs."""
+        """The level to play at `tick`, including any changes that the watched replay makes."""
         return self.replay.apply_to(self.overrides.level(), tick) if self.replay else self.overrides.level()
 
     def _start_bend_transition(self, kind: str) -> None:
-        """In mid-change, whatever is showing unrolls from where it has got to."""
+        """Start blending away from a bend. If interrupted, the visible bend unrolls from its current amount."""
         if self._bend_transition is None or self._bend_transition.t >= 0.5:
             self._bend_transition = _BendTransition(kind, 1 - self._bend_transition.t if self._bend_transition else 0.0)
 
@@ -312,7 +319,7 @@ class Session:
 
 @dataclass
 class _WrapTween:
-    """The wrap toggle in mid-turn."""
+    """An animation of `bend.amount` from `start` to `target`."""
 
     start: float
     target: float
@@ -321,7 +328,7 @@ class _WrapTween:
 
 @dataclass
 class _BendTransition:
-    """A change of bend that is under way."""
+    """A blend from one bend to another, which passes through flat at t = 0.5."""
 
     from_kind: str
     t: float

@@ -1,4 +1,4 @@
-"""The window's end of the search that runs in another process. Nothing here ever waits for that."""
+"""The application's end of the background solver, which runs in another process. No call here waits for a search."""
 
 from __future__ import annotations
 
@@ -21,53 +21,58 @@ _DEBOUNCE = 0.25  # s without a change before a search starts
 
 
 class SolverClient:
+    """Asks the background solver about the open level whenever it changes, and holds the latest results."""
+
     def __init__(self) -> None:
-        self.enabled = False  # to start the process
+        self.enabled = False  # whether the process may be started
         self.error = ""
-        self.outcome: SolveResult | None = None  # None while it is being found
+        self.outcome: SolveResult | None = None  # for the open level; None while searching
         self.neighbours: Mapping[str, SolveResult | None] = {}
-        self.reach: ReachMask | None = None  # the last known, until there is another
+        self.reach: ReachMask | None = None  # kept until a new search replaces it
         self._worker: _Worker | None = None
         self._search_key: object = None
         self._path: object = None
         self._serial = 0
-        self._start_time: float | None = None  # s on the desk's clock
+        self._start_time: float | None = None  # of the next search, in s of UiState.time
 
     @property
     def active(self) -> bool:
         return self._search_key is not None
 
-    def shows_reach(self, bench: Session) -> bool:
-        """Whether the ground that the search reached is to be tinted just now."""
-        tint, studying = (
-            bench.level.params.solve.tint,
-            bench.editing or (bench.clock.paused and not bench.rewinder.will_resume),
+    def shows_reach(self, session: Session) -> bool:
+        """Whether to tint the ground that the solver reached."""
+        tint, inspecting = (
+            session.level.params.solve.tint,
+            session.editing or (session.clock.paused and not session.rewinder.will_resume),
         )
-        lost = self.outcome is not None and self.outcome.status == "no route"
-        return tint == "on" or (tint == "auto" and (lost or (studying and bench.level.layout.type_counts[Goal] > 0)))
+        unsolvable = self.outcome is not None and self.outcome.status == "no route"
+        return tint == "on" or (
+            tint == "auto" and (unsolvable or (inspecting and session.level.layout.type_counts[Goal] > 0))
+        )
 
-    def update(self, bench: Session, now: float, *, in_play: bool) -> None:
-        level, tuning = bench.level, bench.overrides
-        if not (self.enabled and level.params.solve.live and bench.files.has_level):
+    def update(self, session: Session, now: float, *, in_play: bool) -> None:
+        """Start a new search if the level has changed, and collect reports. Call this once per frame."""
+        level, overrides = session.level, session.overrides
+        if not (self.enabled and level.params.solve.live and session.files.has_level):
             self.stop()
             return
-        shared = {name: value for name, value in tuning.shared_overrides.items() if affects_gameplay(name)}
-        subject = level.document.file, level.params.gameplay_values, level.params.solve.time_limit, shared
-        if subject != self._search_key:
-            self._search_key, self._serial, self._start_time = subject, self._serial + 1, now + _DEBOUNCE
-            same = bench.path == self._path
-            self.outcome, self.neighbours = None, dict.fromkeys(self.neighbours if same else ())
-            self.reach, self._path = self.reach if same else None, bench.path
+        shared = {name: value for name, value in overrides.shared_overrides.items() if affects_gameplay(name)}
+        search_key = level.document.file, level.params.gameplay_values, level.params.solve.time_limit, shared
+        if search_key != self._search_key:
+            self._search_key, self._serial, self._start_time = search_key, self._serial + 1, now + _DEBOUNCE
+            same_level = session.path == self._path
+            self.outcome, self.neighbours = None, dict.fromkeys(self.neighbours if same_level else ())
+            self.reach, self._path = self.reach if same_level else None, session.path
         if self._start_time is not None and now >= self._start_time:
             self._start_time, self._worker, self.error = None, self._worker or _Worker(), ""
             self._worker.send(
                 SolveRequest(
-                    self._serial, level.document.file, level.bends, level.params.values, shared, tuning.command_line
+                    self._serial, level.document.file, level.bends, level.params.values, shared, overrides.command_line
                 )
             )
         if self._worker:
             self._worker.in_play.value = in_play
-        self._read_reports(bench)
+        self._read_reports(session)
 
     def stop(self) -> None:
         if self._worker:
@@ -75,7 +80,7 @@ class SolverClient:
         self._worker = self._search_key = self.outcome = self.reach = None
         self.neighbours = {}
 
-    def _read_reports(self, bench: Session) -> None:
+    def _read_reports(self, session: Session) -> None:
         while self._worker and not self._worker.reports.empty():
             report = self._worker.reports.get()
             if report is None:
@@ -83,23 +88,23 @@ class SolverClient:
                 self._worker, self.error = None, "The search stopped. The next change starts it again."
             elif report.serial == self._serial:
                 if report.current and report.current.explored and not (self.outcome and self.outcome.explored):
-                    self.reach = ReachMask.from_points(report.current.reached, bench.level.layout)
+                    self.reach = ReachMask.from_points(report.current.reached, session.level.layout)
                 self.outcome, self.neighbours = report.current, report.neighbours
 
 
 class _Worker:
-    """A thread for each direction, since a pipe blocks while its other end is busy."""
+    """The solver's process, with a thread for each direction, since a pipe blocks while its other end is busy."""
 
     def __init__(self) -> None:
-        near, far = SPAWN_CONTEXT.Pipe()
+        our_end, their_end = SPAWN_CONTEXT.Pipe()
         self.reports, self._requests = queue.SimpleQueue[SolveReport | None](), queue.SimpleQueue[SolveRequest | None]()
         self.in_play = SPAWN_CONTEXT.RawValue(c_bool)
-        self.process = SPAWN_CONTEXT.Process(target=serve, args=(far, self.in_play), daemon=True)
+        self.process = SPAWN_CONTEXT.Process(target=serve, args=(their_end, self.in_play), daemon=True)
         with block_interrupts():
             self.process.start()
-        far.close()
-        for work in (self._write, self._read):
-            threading.Thread(target=work, args=(near,), daemon=True).start()
+        their_end.close()
+        for loop in (self._write, self._read):
+            threading.Thread(target=loop, args=(our_end,), daemon=True).start()
 
     def send(self, request: SolveRequest) -> None:
         self._requests.put(request)

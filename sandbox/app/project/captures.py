@@ -1,4 +1,4 @@
-"""Names for the screenshots and replays that the program saves."""
+"""File names for the screenshots, replays and throws that the application saves."""
 
 from __future__ import annotations
 
@@ -9,6 +9,6 @@ CAPTURE_FOLDER = Path("captures")
 
 
 def next_capture_path(stem: str, suffix: str) -> Path:
-    """A name that is not taken, so that nothing is overwritten."""
+    """Return the first unused numbered path, so that nothing is overwritten."""
     paths = (CAPTURE_FOLDER / f"{stem}-{number}{suffix}" for number in count(1))
     return next(path for path in paths if not path.exists())

@@ -1,4 +1,4 @@
-"""Parameter values set while playing, on top of those from the files and the command line."""
+"""Parameter values set while playing, layered over those from the files and the command line."""
 
 from __future__ import annotations
 
@@ -19,21 +19,28 @@ PANEL, KEYS, DEFAULT, PINNED = "panel", "keys", "default", "pinned"
 
 
 class ParamOverrides:
-    def __init__(self, files: LevelFiles, settings: Mapping[str, str], machine: ParamSource) -> None:
-        """`machine` holds the defaults that suit this computer, which any file overrides."""
-        self.files, self._machine_defaults = files, machine
+    """The unsaved changes to a level: its parameter overrides and its edit buffer.
+
+    From lowest priority to highest, a value comes from: the machine's defaults, params.json, the level, --set, the
+    panel (`tuned`), the pinned set while that is shown, and keys or the mouse (`temporary`).
+    """
+
+    def __init__(self, files: LevelFiles, settings: Mapping[str, str], machine_defaults: ParamSource) -> None:
+        """`settings` are the --set values. `machine_defaults` suit this computer, and any file overrides them."""
+        self.files, self._machine_defaults = files, machine_defaults
         self._command_line = parse_param_source(files.param_specs, "--set", settings)
-        # Those of a bend that cannot be read yet are taken in when it can.
+        # Settings for a bend that does not load yet are applied once it does.
         self._unresolved = {name: value for name, value in settings.items() if name not in self._command_line.values}
-        self.tuned: dict[str, ParamValue] = {}  # by sliders; these are saved
-        self.temporary: dict[str, ParamValue] = {}  # by keys and the mouse, such as the wrap toggle; these are not
-        self.pinned: dict[str, ParamValue] = {}  # a whole set, to compare with; never saved
+        self.tuned: dict[str, ParamValue] = {}  # set in the panel; these are saved
+        self.temporary: dict[str, ParamValue] = {}  # set by keys or the mouse, such as the wrap toggle; never saved
+        self.pinned: dict[str, ParamValue] = {}  # a full set of values to compare with; never saved
         self.showing_pinned = False
         self.edits = EditBuffer(files)
         self._params_ever_valid = False
 
     @property
     def unsaved(self) -> int:
+        """The number of tuned values, plus one if the level has unsaved edits."""
         return len(self.tuned) + self.edits.unsaved
 
     @property
@@ -42,23 +49,26 @@ class ParamOverrides:
 
     @property
     def shared_overrides(self) -> dict[str, ParamValue]:
-        """What is being tried that, once saved, would be in params.json, and so in the other levels too."""
-        tried = self.tuned | (self._pinned_changes() if self.showing_pinned else {})
-        return {name: value for name, value in tried.items() if name not in self.files.level_params.values}
+        """The overrides that would be saved to params.json, and so would affect the other levels too."""
+        values = self.tuned | (self._pinned_changes() if self.showing_pinned else {})
+        return {name: value for name, value in values.items() if name not in self.files.level_params.values}
 
     def pin(self) -> None:
+        """Store the current values, apart from temporary ones, as the pinned set."""
         self.pinned, self.showing_pinned = dict(self._resolve(self._override_sources()[:-1]).values), False
 
     def adopt_pinned(self) -> None:
+        """Make the pinned values the current ones."""
         for name, value in self._pinned_changes().items():
             self.tune(name, value)
         self.showing_pinned = False
 
     def level(self) -> Level:
+        """Return the level with the edits and all overrides applied."""
         return self.edits.apply_to(self.files.build_level(*self._override_sources(), first=self._machine_defaults))
 
     def comparison_values(self) -> dict[str, ParamValue]:
-        """Where the set that is not shown, pinned or current, differs from the one that is."""
+        """Return the values of the hidden set, pinned or current, that differ from the set that is shown."""
         changes = self._pinned_changes() if self.pinned else {}
         if self.showing_pinned:
             current = self._resolve([self._command_line, ParamSource(PANEL, self.tuned)])
@@ -66,21 +76,24 @@ class ParamOverrides:
         return {name: value for name, value in changes.items() if name not in self.temporary}
 
     def source(self, name: str) -> str:
-        layers = [self._machine_defaults, self.files.shared_params, self.files.level_params, *self._override_sources()]
-        return next((layer.label for layer in reversed(layers) if name in layer.values), DEFAULT)
+        """Return the label of the source that decides a parameter's value."""
+        sources = [self._machine_defaults, self.files.shared_params, self.files.level_params, *self._override_sources()]
+        return next((source.label for source in reversed(sources) if name in source.values), DEFAULT)
 
     def persistent_value(self, name: str) -> ParamValue:
+        """Return a parameter's value, ignoring temporary overrides."""
         return self._resolve(self._override_sources()[:-1])[name]
 
     def tune(self, name: str, value: ParamValue) -> None:
-        self.showing_pinned = False  # or the change would not show
+        """Set a value from the panel. It is written by the next `save`."""
+        self.showing_pinned = False  # otherwise the pinned value would hide the change
         self.temporary.pop(name, None)
         self.tuned.pop(name, None)
-        if value != self.persistent_value(name):  # or there is nothing to save
+        if value != self.persistent_value(name):  # otherwise there is nothing to save
             self.tuned[name] = value
 
     def reset(self, name: str) -> None:
-        """Undo what was set while playing; or, if nothing was, go back to the default."""
+        """Remove a parameter's override, or set it to its default if it has none."""
         self.showing_pinned = False
         if name in self.tuned or name in self.temporary:
             self.tuned.pop(name, None)
@@ -89,43 +102,49 @@ class ParamOverrides:
             self.tuned[name] = self.files.param_specs[name].default
 
     def reload(self) -> list[str]:
-        """Read the files again. An edit beats an earlier slider move. Returns a note for each hidden edit."""
+        """Read the files again. A value edited in a file replaces an earlier override.
+
+        Returns notes for the user, including one for each edit that a later source hides.
+        """
         files = self.files
-        before, declared = (files.shared_params, files.level_params), files.param_specs
-        readable = self.has_read_params(), files.has_level
+        before, old_specs = (files.shared_params, files.level_params), files.param_specs
+        ever_valid = self.has_read_params(), files.has_level
         files.read()
         self._resolve_command_line()
-        layers = [files.shared_params, files.level_params, self._command_line]
-        edits = [
+        sources = [files.shared_params, files.level_params, self._command_line]
+        edited = [
             (name, 0, "its bend")
             for name, each in files.param_specs.items()
-            if each.default != declared.get(name, each).default
+            if each.default != old_specs.get(name, each).default
         ]
-        for index, (old, new) in enumerate(zip(before, layers, strict=False), 1):
+        for index, (old, new) in enumerate(zip(before, sources, strict=False), 1):
             names = [name for name in {**old.values, **new.values} if old.values.get(name) != new.values.get(name)]
-            if readable[index - 1]:  # mending a file that has never been read edits none of its values
-                edits += [(name, index, new.label) for name in names]
-        notes, self.showing_pinned = self.edits.rebase(), self.showing_pinned and not edits
-        for name, above, label in edits:
+            if ever_valid[index - 1]:  # fixing a file that never loaded does not count as editing its values
+                edited += [(name, index, new.label) for name in names]
+        notes, self.showing_pinned = self.edits.rebase(), self.showing_pinned and not edited
+        for name, priority, label in edited:
             self.tuned.pop(name, None)
             self.temporary.pop(name, None)
-            if hider := next((layer for layer in reversed(layers[above:]) if name in layer.values), None):
-                winning = Parameter.format(hider.values[name])
-                notes.append(f"Your edit of {name} in {label} is hidden: {hider.label} sets it to {winning}.")
+            if winner := next((source for source in reversed(sources[priority:]) if name in source.values), None):
+                value = Parameter.format(winner.values[name])
+                notes.append(f"Your edit of {name} in {label} is hidden: {winner.label} sets it to {value}.")
         return notes
 
     def save(self) -> list[str]:
-        """Write each tuned value to the file that it came from, or else to params.json. Returns what was done.
+        """Save the level's edits, then write each tuned value to the file that it came from, or to params.json.
 
-        Raises LevelError or OSError, and then the values that were not written stay tuned.
+        Returns notes for the user. Raises LevelError or OSError, and then the unwritten values stay tuned.
         """
         files, notes = self.files, self.edits.save()
         own = {name: value for name, value in self.tuned.items() if name in files.level_params.values}
         shared = {name: value for name, value in self.tuned.items() if name not in own}
         try:
-            for path, place, values in ((files.params_path, (), shared), (files.level_params_path, ("params",), own)):
+            for path, json_path, values in (
+                (files.params_path, (), shared),
+                (files.level_params_path, ("params",), own),
+            ):
                 if values:
-                    self._write(path, place, values)
+                    self._write(path, json_path, values)
                     notes.append(f"Saved {', '.join(values)} to {path.name}.")
                     self._clear_saved(values)
         finally:
@@ -145,22 +164,22 @@ class ParamOverrides:
                 value = self.files.param_specs[name].parse(self._unresolved.pop(name))
                 self._command_line = ParamSource(self._command_line.label, {**self._command_line.values, name: value})
 
-    def _write(self, path: Path, place: JsonPath, values: Mapping[str, ParamValue]) -> None:
-        # Read it afresh, so that an edit made a moment ago is kept, and a broken file is left alone.
+    def _write(self, path: Path, json_path: JsonPath, values: Mapping[str, ParamValue]) -> None:
+        # Read the file again, so that a very recent edit is kept and a broken file is not overwritten.
         document = (
             JsonDocument.read(path)
             if path.exists() or path == self.files.path
             else JsonDocument(TextFile(path, "{\n}\n"))
         )
-        read_param_source(self.files.param_specs, document, place)
+        read_param_source(self.files.param_specs, document, json_path)
         for name, value in values.items():
-            document = with_parameter(document, place, name, value)
+            document = with_parameter(document, json_path, name, value)
         document.file.save()
 
     def _clear_saved(self, saved: Mapping[str, ParamValue]) -> None:
         for name in saved:
             del self.tuned[name]
-        # The saved value is the one that was being played; --set must not bring its own back.
+        # The saved value is the one being played, so --set must no longer override it.
         self._command_line = ParamSource(
             self._command_line.label,
             {name: value for name, value in self._command_line.values.items() if name not in saved},
@@ -174,5 +193,5 @@ class ParamOverrides:
         current = self._resolve([self._command_line, ParamSource(PANEL, self.tuned)]).values
         return {name: value for name, value in self.pinned.items() if current.get(name, value) != value}
 
-    def _resolve(self, later: list[ParamSource]) -> Params:
-        return self.files.build_level(*later, first=self._machine_defaults).params
+    def _resolve(self, sources: list[ParamSource]) -> Params:
+        return self.files.build_level(*sources, first=self._machine_defaults).params

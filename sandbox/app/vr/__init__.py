@@ -1,1 +1,1 @@
-"""Standing in the bent world: through OpenXR, or with the mouse in its place."""
+"""VR mode: head and hand tracking, from an OpenXR headset or from a mouse-driven emulator."""

@@ -1,4 +1,4 @@
-"""A head and a right hand on the mouse, which report just as a headset does."""
+"""Emulates a headset and a right-hand controller with the mouse."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from sandbox.render.cameras.camera import Camera
 from sandbox.render.cameras.vr_origin import subject_elevation
 from sandbox.util.types import FloatArray
 
-_LOOK_SENSITIVITY, _MOVE_SENSITIVITY = math.radians(0.25), 0.003  # radians and real metres, for each point dragged
+_LOOK_SENSITIVITY, _MOVE_SENSITIVITY = math.radians(0.25), 0.003  # radians and real metres per point dragged
 _REACH_RANGE = (0.3, 0.9)  # real metres
 _HAND_OFFSET = np.array(
     [0.11, -0.11, 0]
@@ -26,8 +26,18 @@ _HAND_OFFSET = np.array(
 
 
 class HeadsetEmulator:
-    def __init__(self, bench: Session, desk: UiState, viewport: Viewport, cursor: Cursor, thrower: GrabInput) -> None:
-        self._session, self._ui, self._viewport, self._cursor, self._grab_input = bench, desk, viewport, cursor, thrower
+    """Turns mouse input into the same TrackingState that a real headset reports."""
+
+    def __init__(
+        self, session: Session, ui: UiState, viewport: Viewport, cursor: Cursor, grab_input: GrabInput
+    ) -> None:
+        self._session, self._ui, self._viewport, self._cursor, self._grab_input = (
+            session,
+            ui,
+            viewport,
+            cursor,
+            grab_input,
+        )
         self._head_position, self._yaw_pitch = np.zeros(3), np.zeros(2)
         self._aim_key: object = None
         self._reach, self._grabbing, self._drag_button = 0.55, False, 0
@@ -65,12 +75,12 @@ class HeadsetEmulator:
             frame
             and frame.vr_origin
             and rig
-            and self._aim_key != (faced := (frame.level.params.vr.scale, rig.recentre_count))
+            and self._aim_key != (aim_key := (frame.level.params.vr.scale, rig.recentre_count))
         ):
             self._aim_key, self._yaw_pitch[1] = (
-                faced,
+                aim_key,
                 subject_elevation(frame.vr_origin),
-            )  # as a person would, it looks to the player
+            )  # start by looking at the player
         head = TrackedPose(self._head_position, _orientation(*self._yaw_pitch))
         if pose := self._hand_pose(head):
             self._hand = ControllerState(pose, pose)
@@ -78,37 +88,42 @@ class HeadsetEmulator:
         return TrackingState(self._ui.time, head, hands=(ControllerState(), hand))
 
     def _hand_pose(self, head: TrackedPose) -> TrackedPose | None:
-        """At arm's length, and aimed at whatever is under the pointer."""
+        """Return the hand's pose: at arm's length, aimed at whatever is under the cursor."""
         pixel = self._cursor.pixel
         if pixel is None or not self._viewport.renderer.panes or (self._drag_button and not self._grabbing):
             return None
         left, width, camera = self._viewport.renderer.pane_at(pixel) or self._viewport.renderer.panes[-1]
-        across = (
+        view_tangents = (
             np.subtract(pixel, (left, 0)) / (width, self._viewport.view.size[1]) * (2, -2) + (-1, 1)
         ) * camera.half_size
-        ray, axes = np.append(across, 1) / math.hypot(*across, 1), quaternion_to_matrix(head.orientation) @ FLIP_Z
+        ray, axes = (
+            np.append(view_tangents, 1) / math.hypot(*view_tangents, 1),
+            quaternion_to_matrix(head.orientation) @ FLIP_Z,
+        )
         scale = 1 if camera.space else self._session.level.params.vr.scale
-        at, far = (
+        position, far = (
             ray * min(self._reach, 0.75 * camera.distance / scale) + _HAND_OFFSET,
             self._distance_under_cursor(camera) / scale,
         )
-        x, y, z = axes @ (ray * max(far, at[2] + 0.1) - at)
-        return TrackedPose(head.position + axes @ at, _orientation(math.atan2(x, -z), math.atan2(y, math.hypot(x, z))))
+        x, y, z = axes @ (ray * max(far, position[2] + 0.1) - position)
+        return TrackedPose(
+            head.position + axes @ position, _orientation(math.atan2(x, -z), math.atan2(y, math.hypot(x, z)))
+        )
 
     def _distance_under_cursor(self, camera: Camera) -> float:
-        """Metres to what is under the pointer. It is kept while the hand is full, or that would jerk about."""
+        """Return the metres to what is under the cursor. It is frozen while holding, or the object would jump."""
         frame, pick = self._viewport.renderer.frame, None if self._grab_input.held else self._cursor.pick()
         if (
             frame
             and pick
             and (
-                answer := frame.bend_state.evaluate(frame.bend_state.relative_to_anchor(pick.position, frame.anchor))
+                sample := frame.bend_state.evaluate(frame.bend_state.relative_to_anchor(pick.position, frame.anchor))
             ).shown
         ):
-            self._target_distance = math.dist(answer.bent, camera.eye)
+            self._target_distance = math.dist(sample.bent, camera.eye)
         return self._target_distance or camera.distance
 
 
 def _orientation(yaw: float, pitch: float) -> FloatArray:
-    """Radians to the right, and up."""
+    """Return the quaternion for a yaw to the right and a pitch upwards, in radians."""
     return quaternion_product(quaternion_from_axis_angle((0, 1, 0), -yaw), quaternion_from_axis_angle((1, 0, 0), pitch))

@@ -1,4 +1,4 @@
-"""Whether the designer is standing in the world, and by which means."""
+"""Turns VR on and off, and chooses between a real headset and the emulator."""
 
 from __future__ import annotations
 
@@ -19,20 +19,28 @@ if TYPE_CHECKING:
 
 
 class VrMode:
+    """Reads tracking each frame from the headset or the emulator, and owns the rig while either is active."""
+
     def __init__(
         self,
-        bench: Session,
-        desk: UiState,
+        session: Session,
+        ui: UiState,
         viewport: Viewport,
         cursor: Cursor,
-        thrower: GrabInput,
+        grab_input: GrabInput,
         headset: Headset | None,
     ) -> None:
-        self._session, self._ui, self._viewport, self._cursor, self._grab_input = bench, desk, viewport, cursor, thrower
+        self._session, self._ui, self._viewport, self._cursor, self._grab_input = (
+            session,
+            ui,
+            viewport,
+            cursor,
+            grab_input,
+        )
         self.headset = headset
         self.emulator: HeadsetEmulator | None = None
-        self.rig: VrRig | None = None  # while they are
-        self.headset_active = False  # by the headset, in this frame
+        self.rig: VrRig | None = None  # set while in VR
+        self.headset_active = False  # a real headset is pacing this frame
 
     @property
     def error(self) -> str:
@@ -41,10 +49,10 @@ class VrMode:
     def begin_frame(self, seconds: float) -> None:
         vr = self._session.level.params.vr
         tracking: TrackingState | None = self.headset.begin_frame(seconds, vr.resolution) if self.headset else None
-        if self.headset_active != (paced := tracking is not None):
+        if self.headset_active != (headset_active := tracking is not None):
             self._exit_vr()
-            self.headset_active = paced
-            self._viewport.window.set_vsync(not paced)
+            self.headset_active = headset_active
+            self._viewport.window.set_vsync(not headset_active)
         if (
             tracking is None
             and vr.emulate
@@ -66,11 +74,11 @@ class VrMode:
         return self.rig.command(base) if self.rig else base
 
     def apply_to_view(self, view: View) -> View:
-        """Someone in a headset cannot see the desktop, so its latest word goes on their sign."""
+        """Add the VR poses to the view. A headset hides the desktop, so it also shows the latest message."""
         if self.rig is None:
             return view
-        told = [*(notice.text for notice in self._ui.notices), *map(str, self._viewport.problems[:1])]
-        return self.rig.apply_to_view(view, told[-1] if told and self.headset_active else "")
+        messages = [*(notice.text for notice in self._ui.notices), *map(str, self._viewport.problems[:1])]
+        return self.rig.apply_to_view(view, messages[-1] if messages and self.headset_active else "")
 
     def end_frame(self) -> None:
         if self.headset:

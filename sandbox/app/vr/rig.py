@@ -1,4 +1,4 @@
-"""Turns tracking into the Presence that is drawn, the Command that is played, and changes of the view."""
+"""The VR rig: turns tracking into the poses to draw, the input to play, and comfort turns and scaling."""
 
 from __future__ import annotations
 
@@ -24,21 +24,23 @@ from sandbox.util.types import Point
 SCALES = (1.0, 2.0, 4.0, 8.0, 16.0)
 
 _FLICK_THRESHOLD, _FLICK_RESET = 0.7, 0.3  # of the stick's travel
-_FULL_LEAN = 0.5  # the sine of how far a controller with no stick is tipped
+_FULL_LEAN = 0.5  # the sine of the tilt that counts as full deflection, on a controller with no stick
 
 
 class VrRig:
-    def __init__(self, bench: Session, desk: UiState, viewport: Viewport, thrower: GrabInput) -> None:
-        self._session, self._ui, self._viewport, self._grab_input = bench, desk, viewport, thrower
+    """The user's head and hands in the world. It works the same for a headset and for the emulator."""
+
+    def __init__(self, session: Session, ui: UiState, viewport: Viewport, grab_input: GrabInput) -> None:
+        self._session, self._ui, self._viewport, self._grab_input = session, ui, viewport, grab_input
         self._play_space = PlaySpace()
-        self._hands = [TrackedHand(bench, thrower, self._play_space, side) for side in (-1, 1)]
+        self._hands = [TrackedHand(session, grab_input, self._play_space, side) for side in (-1, 1)]
         self._tracking, self._head = TrackingState(0.0), TrackedPose(np.zeros(3), np.array(IDENTITY_QUATERNION))
         self._recentre_pending, self.recentre_count = True, 0
         self._flicked = self._jump_pressed = False
-        self._neutral_hand_axes = np.eye(3)  # as it was when leaning began
+        self._neutral_hand_axes = np.eye(3)  # the left hand's axes when leaning began
 
     def update(self, tracking: TrackingState) -> None:
-        """Once a frame, before its ticks."""
+        """Process this frame's tracking. Call this once per frame, before its ticks."""
         pressed, self._tracking = tracking.pressed - self._tracking.pressed, tracking
         self._head, self._jump_pressed = tracking.head or self._head, self._jump_pressed or "jump" in pressed
         if "recentre" in pressed:
@@ -53,23 +55,23 @@ class VrRig:
         frame = self._viewport.renderer.frame
         if frame and frame.vr_origin and frame.level.layout is self._session.level.layout:
             in_use = not frame.explorer_view and any(each.grip for each in tracking.hands)
-            loose = dynamic_object_positions(frame) if in_use else ([], np.zeros((0, 3)))
+            grabbable = dynamic_object_positions(frame) if in_use else ([], np.zeros((0, 3)))
             for hand, controller in zip(self._hands, tracking.hands, strict=True):
-                hand.update(controller, tracking.time, frame, loose)
+                hand.update(controller, tracking.time, frame, grabbable)
 
     def recentre(self) -> None:
-        """As soon as the head is tracked: to the middle, at the height of the player's figure, and facing it."""
+        """Once the head is tracked, move it to the centre, at the player's height and facing the player."""
         self._recentre_pending = True
         self.drop_held()
 
-    def snap_turn(self, way: int) -> None:
-        self._play_space.snap_turn(self._head, way * math.radians(self._session.level.params.vr.snap_turn))
+    def snap_turn(self, direction: int) -> None:
+        self._play_space.snap_turn(self._head, direction * math.radians(self._session.level.params.vr.snap_turn))
 
-    def rescale(self, way: int) -> None:
-        """To the next smaller world, or with -1 the next larger."""
-        bench, now = self._session, self._session.level.params.vr.scale
-        scale = next((each for each in SCALES[::way] if way * (each - now) > 0), now)
-        bench.set_temporary({"vr.scale": scale})
+    def rescale(self, direction: int) -> None:
+        """Step to the next smaller world, or to the next larger if `direction` is -1."""
+        session, current = self._session, self._session.level.params.vr.scale
+        scale = next((each for each in SCALES[::direction] if direction * (each - current) > 0), current)
+        session.set_temporary({"vr.scale": scale})
         self._ui.notify("Scale: life size" if scale == 1 else f"Scale: 1 to {scale:g}")
         self.drop_held()
 
@@ -78,10 +80,10 @@ class VrRig:
             hand.drop()
 
     def command(self, base: Command) -> Command:
-        """The keyboard goes on working beside the controllers."""
+        """Return `base`, the keyboard's command, with the controllers' input added."""
         jump, self._jump_pressed = self._jump_pressed or "jump" in self._tracking.pressed, False
         (x, y), head = self._move_stick(), self._play_space.pose(self._head).axes
-        if self._viewport.exploring:  # towards where the head looks
+        if self._viewport.exploring:  # move relative to the head's direction
             walking = self._session.level.params.explorer.mode == "walk"
             if not (x or y or jump or any(base.move)):
                 return base
@@ -98,43 +100,46 @@ class VrRig:
             and (frame := self._viewport.renderer.frame)
             and frame.vr_origin
         ):
-            subject = frame.vr_origin.subject  # up the stick is away from the viewer
-            way = axes_from_angles(self._play_space.yaw + yaw_of(head)) @ (x, 0, y)
-            x, y = (round(float(way @ axis), 2) for axis in (subject.right, subject.forward))
+            subject = frame.vr_origin.subject  # pushing the stick up moves away from the viewer
+            direction = axes_from_angles(self._play_space.yaw + yaw_of(head)) @ (x, 0, y)
+            x, y = (round(float(direction @ axis), 2) for axis in (subject.right, subject.forward))
         stick = (max(-1.0, min(1.0, x)), max(-1.0, min(1.0, y))) if x or y else base.stick
         return replace(base, jump=base.jump or jump, stick=stick)
 
     def apply_to_view(self, view: View, message: str) -> View:
-        room, renderer = self._play_space, self._viewport.renderer
+        """Return the view with the head, eye and hand poses, and `message` for the in-headset sign."""
+        play_space, renderer = self._play_space, self._viewport.renderer
         if (
             recentring := self._recentre_pending and self._tracking.head is not None
         ) and not view.level.layout.on_floor:
-            room.floor = view.snapshot.focus[1]
+            play_space.floor = view.snapshot.focus[1]
         elif recentring:
-            room.floor = None
+            play_space.floor = None
         closed, bearing = renderer.measure_vr_alignment(
-            replace(view, vr_pose=VrPose(room.pose(self._head), room.yaw, room.floor))
+            replace(view, vr_pose=VrPose(play_space.pose(self._head), play_space.yaw, play_space.floor))
         )
-        room.keep_bearing(closed, bearing)
+        play_space.keep_bearing(closed, bearing)
         if recentring:
-            room.recentre(self._head, bearing)
+            play_space.recentre(self._head, bearing)
             self._recentre_pending, self.recentre_count = False, self.recentre_count + 1
-        eyes = tuple(VrEye(room.pose(pose), low, high) for pose, low, high in self._tracking.eyes)
-        hands = tuple(shown for hand in self._hands if (shown := hand.hand_state()))
-        return replace(view, vr_pose=VrPose(room.pose(self._head), room.yaw, room.floor, eyes, hands, message))
+        eyes = tuple(VrEye(play_space.pose(pose), low, high) for pose, low, high in self._tracking.eyes)
+        hands = tuple(state for hand in self._hands if (state := hand.hand_state()))
+        return replace(
+            view, vr_pose=VrPose(play_space.pose(self._head), play_space.yaw, play_space.floor, eyes, hands, message)
+        )
 
     def _move_stick(self) -> Point:
-        """A controller with no stick is one itself, while its button is held: tip it right, or forward."""
+        """Return the movement stick. A controller with no stick is tilted instead, while its lean button is held."""
         (x, y), aim = self._tracking.move, self._tracking.hands[0].aim
         if "lean" in self._tracking.pressed and aim:
             x, _, y = self._play_space.pose(aim).axes[:, 1] @ self._neutral_hand_axes / _FULL_LEAN
         return quantise_axis(x), quantise_axis(y)
 
     def _handle_flick(self, x: float, y: float) -> None:
-        tilt = max(abs(x), abs(y))
-        if tilt > _FLICK_THRESHOLD and not self._flicked:
+        deflection = max(abs(x), abs(y))
+        if deflection > _FLICK_THRESHOLD and not self._flicked:
             if abs(x) >= abs(y):
                 self.snap_turn(1 if x > 0 else -1)
             else:
                 self.rescale(-1 if y > 0 else 1)
-        self._flicked = tilt > (_FLICK_RESET if self._flicked else _FLICK_THRESHOLD)
+        self._flicked = deflection > (_FLICK_RESET if self._flicked else _FLICK_THRESHOLD)

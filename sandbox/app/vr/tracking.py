@@ -1,6 +1,6 @@
-"""What a headset and its controllers report in one frame, in OpenXR's axes: x right, y up, and z backwards.
+"""Tracking data from a headset, and the play space that maps it into the bent world.
 
-The player's real room, and how it lies in the bent world. It changes only when they ask.
+Tracked poses use OpenXR's axes: x right, y up and z backwards.
 """
 
 from __future__ import annotations
@@ -17,17 +17,23 @@ from sandbox.util.types import FloatArray, Point
 
 
 class TrackedPose(NamedTuple):
+    """A position and orientation in OpenXR's reference space."""
+
     position: FloatArray  # real metres
     orientation: FloatArray  # a quaternion
 
 
 class TrackedEye(NamedTuple):
+    """One eye's pose and its asymmetric field of view."""
+
     pose: TrackedPose
     low: FloatArray  # the tangents of the view's left and bottom edges
     high: FloatArray
 
 
 class ControllerState(NamedTuple):
+    """One controller's poses, and whether its grab button is held."""
+
     grip: TrackedPose | None = None  # None while it is not tracked
     aim: TrackedPose | None = None
     grabbing: bool = False
@@ -35,47 +41,52 @@ class ControllerState(NamedTuple):
 
 @dataclass(frozen=True)
 class TrackingState:
-    time: float  # s, at which the poses hold
+    """Everything that the headset and its controllers report in one frame."""
+
+    time: float  # s; the time for which the poses are predicted
     head: TrackedPose | None = None
-    eyes: tuple[TrackedEye, ...] = ()  # none when there is nothing to draw for
+    eyes: tuple[TrackedEye, ...] = ()  # empty when the frame should not be rendered
     hands: tuple[ControllerState, ControllerState] = (ControllerState(), ControllerState())  # left and right
-    move: Point = (0.0, 0.0)  # the stick that plays
-    adjust: Point = (0.0, 0.0)  # the one that turns and scales
-    pressed: frozenset[str] = frozenset()  # of jump, recentre, unroll and lean
+    move: Point = (0.0, 0.0)  # the stick that moves the player
+    adjust: Point = (0.0, 0.0)  # the stick that snap-turns and scales
+    pressed: frozenset[str] = frozenset()  # any of "jump", "recentre", "unroll" and "lean"
 
 
-FLIP_Z = np.diag([1.0, 1, -1])  # between OpenXR's axes and ours, either way
+FLIP_Z = np.diag([1.0, 1, -1])  # converts OpenXR's axes to ours, and back
 
 
 class PlaySpace:
+    """The origin and yaw of the user's real room in the bent world. They change only on request."""
+
     def __init__(self) -> None:
-        self.yaw = 0.0  # as in a Presence
+        self.yaw = 0.0  # radians, as in VrPose
         self.floor: float | None = None
         self._origin = np.zeros(3)  # in OpenXR's axes
         self._last_bearing: tuple[bool, float] | None = None
 
     def pose(self, tracked: TrackedPose) -> Pose:
+        """Convert a tracked pose to our axes, relative to the play space's origin."""
         return Pose(
             FLIP_Z @ (tracked.position - self._origin), FLIP_Z @ quaternion_to_matrix(tracked.orientation) @ FLIP_Z
         )
 
     def recentre(self, head: TrackedPose, bearing: float) -> None:
-        """The head comes to the middle, and faces that way in the world."""
+        """Move the origin to the head, and turn so that the head faces `bearing` in the world."""
         self._origin = head.position
         self.yaw = bearing - yaw_of(self.pose(head).axes)
 
     def snap_turn(self, head: TrackedPose, radians: float) -> None:
-        """About the head, which would otherwise be swung sideways as well."""
+        """Turn about the head, so that the head does not also swing sideways."""
         self._origin = head.position - FLIP_Z @ axes_from_angles(-radians) @ self.pose(head).position
         self.yaw += radians
 
     def keep_bearing(self, closed: bool, bearing: float) -> None:
-        """A ring unrolls about the player's figure, which turns the bent world at once. The room turns with it."""
+        """Cancel the sudden turn of the bent world when a ring opens or closes about the player."""
         if self._last_bearing and self._last_bearing[0] != closed:
             self.yaw += bearing - self._last_bearing[1]
         self._last_bearing = closed, bearing
 
 
 def yaw_of(axes: FloatArray) -> float:
-    """Radians to the right. It goes by the ears as well, so that it holds for a head that looks straight down."""
+    """Return the yaw in radians to the right. It also uses the right axis, so it works when looking straight down."""
     return math.atan2(axes[0, 2] - axes[2, 0], axes[2, 2] + axes[0, 0])

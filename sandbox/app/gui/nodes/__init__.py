@@ -1,0 +1,1 @@
+"""The node editor for the terrain graph."""

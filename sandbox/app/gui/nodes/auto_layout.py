@@ -1,4 +1,4 @@
-"""Arranges a graph's boxes from left to right, each close to what it feeds."""
+"""Automatic layout of the terrain graph: left to right, with each node close to the nodes that it feeds."""
 
 from __future__ import annotations
 
@@ -10,52 +10,54 @@ from sandbox.level.terrain.graph_reader import NODES_PATH
 from sandbox.level.terrain.nodes import GraphConsumer, TerrainNode, is_node_name
 from sandbox.util.types import Point
 
-_COLUMN_SPACING, _ROW_SPACING = 172, 122  # points from one box to the next
+_COLUMN_SPACING, _ROW_SPACING = 172, 122  # points from one node to the next
 _LANE_HEIGHT = 76  # points
 
 
-def arrange_nodes(boxes: Mapping[JsonPath, GraphConsumer], placed: Collection[JsonPath]) -> dict[JsonPath, Point]:
-    """Where to put those that are not `placed`. Among some that are, they go in a row above."""
-    if old := boxes.keys() & placed:
-        new = [place for place in boxes if place not in old]
+def arrange_nodes(graph: Mapping[JsonPath, GraphConsumer], placed: Collection[JsonPath]) -> dict[JsonPath, Point]:
+    """Return positions for the nodes that are not in `placed`. If some are placed, new ones go in a row above."""
+    if old := graph.keys() & placed:
+        new = [json_path for json_path in graph if json_path not in old]
         return {
-            place: (-(1 + (len(placed) + index) % 4) * _COLUMN_SPACING, -_ROW_SPACING)
-            for index, place in enumerate(new)
+            json_path: (-(1 + (len(placed) + index) % 4) * _COLUMN_SPACING, -_ROW_SPACING)
+            for index, json_path in enumerate(new)
         }
-    takers: dict[JsonPath, list[JsonPath]] = {place: [] for place in boxes}
-    for place, wired in boxes.items():
-        for source in filter(is_node_name, wired.sources().values()):
-            takers[(*NODES_PATH, str(source))].append(place)
+    consumers: dict[JsonPath, list[JsonPath]] = {json_path: [] for json_path in graph}
+    for json_path, node in graph.items():
+        for source in filter(is_node_name, node.sources().values()):
+            consumers[(*NODES_PATH, str(source))].append(json_path)
 
     @cache
-    def column(place: JsonPath) -> int:
-        return min(map(column, takers[place]), default=0) - 1 if isinstance(boxes[place], TerrainNode) else 0
+    def column(json_path: JsonPath) -> int:
+        return min(map(column, consumers[json_path]), default=0) - 1 if isinstance(graph[json_path], TerrainNode) else 0
 
     tops: dict[JsonPath, float] = {}
-    for number in range(0, min(map(column, boxes)) - 1, -1):
+    for current_column in range(0, min(map(column, graph)) - 1, -1):
         wanted = {
-            place: sum(tops[each] for each in takers[place]) / len(takers[place]) if takers[place] else 0
-            for place in boxes
-            if column(place) == number
+            json_path: sum(tops[each] for each in consumers[json_path]) / len(consumers[json_path])
+            if consumers[json_path]
+            else 0
+            for json_path in graph
+            if column(json_path) == current_column
         }
-        # A wire that passes this column on its way needs a lane, or it would seem to come from the box in front of it.
+        # A link that crosses this column needs a clear lane, or it would seem to start at the node in its way.
         lanes = {
-            tops[taker]
-            for place in boxes
-            if column(place) < number
-            for taker in takers[place]
-            if column(taker) > number
+            tops[consumer]
+            for json_path in graph
+            if column(json_path) < current_column
+            for consumer in consumers[json_path]
+            if column(consumer) > current_column
         }
         free = 0.0
-        for top, _, box in sorted(
-            [*((top, 0, ()) for top in lanes), *((top, 1, place) for place, top in wanted.items())],
+        for top, _, item in sorted(
+            [*((top, 0, ()) for top in lanes), *((top, 1, json_path) for json_path, top in wanted.items())],
             key=lambda each: each[:2],
         ):
-            if box:
-                tops[box] = max(free, top - _ROW_SPACING / 4)
-                free = tops[box] + (
-                    _ROW_SPACING if number else 38 + 20 * sum(map(boxes[box].uses, boxes[box].sockets()))
+            if item:
+                tops[item] = max(free, top - _ROW_SPACING / 4)
+                free = tops[item] + (
+                    _ROW_SPACING if current_column else 38 + 20 * sum(map(graph[item].uses, graph[item].sockets()))
                 )
             else:
                 free = max(free, top + _LANE_HEIGHT)
-    return {place: (column(place) * _COLUMN_SPACING, top) for place, top in tops.items()}
+    return {json_path: (column(json_path) * _COLUMN_SPACING, top) for json_path, top in tops.items()}

@@ -1,4 +1,4 @@
-"""The terrain's graph as boxes and wires, with the chosen box's values under it."""
+"""The node editor's canvas: the terrain graph as nodes and links, with the selected node's properties below."""
 
 from __future__ import annotations
 
@@ -25,47 +25,55 @@ from sandbox.util.types import Point
 _PREVIEW_SIZE, _SOCKETS_WIDTH = 56, 52  # points across
 _PROPERTIES_HEIGHT = 178  # points of height
 _NUMBER_LINK, _COLOR_LINK = gui_color("#8fbcf7"), gui_color("#f2a541")
-_HINT = "Drag from dot to dot to wire. Right-drag pans, the wheel zooms. Click a box for its values."
+_HINT = "Drag from pin to pin to link. Right-drag pans, the wheel zooms. Click a node for its properties."
 
 
 class NodeEditor:
-    def __init__(self, bench: Session, desk: UiState, history: EditorActions) -> None:
-        self._session, self._ui, self._actions = bench, desk, history
+    """Draws the terrain graph, and turns changes to it into edits of the level.
+
+    Nodes are identified by their JSON paths, and pins by the node's path plus a key; an output pin's key is "".
+    """
+
+    def __init__(self, session: Session, ui: UiState, actions: EditorActions) -> None:
+        self._session, self._ui, self._actions = session, ui, actions
         self._previews = NodePreviewCache()
         self._context: Any = None
         self._font = load_zoomable_font()
-        self._ids: dict[JsonPath, int] = {}  # of boxes, pins and wires, as the library wants them
+        self._ids: dict[JsonPath, int] = {}  # the library's integer ids for nodes, pins and links
         self._placed: set[JsonPath] = set()
-        self._frames_until_fit = 0  # frames; boxes have no size until they have been drawn
+        self._frames_until_fit = 0  # nodes have no size until they have been drawn
         self._just_added: JsonPath = ()
         self.selected: JsonPath | None = None
-        self.screen_positions: dict[JsonPath, Point] = {}  # the middle of each box, and of each pin
+        self.screen_positions: dict[JsonPath, Point] = {}  # of each node and pin, in points
 
     def draw(self, terrain: TerrainDef) -> None:
-        boxes = _graph_nodes(terrain)
+        graph = _graph_nodes(terrain)
         nodes.set_current_editor(self._context or self._create_context())
-        self._draw_toolbar(terrain, boxes)
+        self._draw_toolbar(terrain, graph)
         imgui.push_font(self._font, 0)
         nodes.begin("graph", ImVec2(0, max(imgui.get_content_region_avail().y - _PROPERTIES_HEIGHT, 60)))
-        self._place_new_nodes(boxes)
-        bench = self._session
-        previews = self._previews.get(bench.level.layout, bench.simulation.snapshot.player.at)
-        for place, wired in boxes.items():
-            self._draw_node(place, wired, previews.get(str(place[-1])) if isinstance(wired, TerrainNode) else None)
-        self._draw_links(boxes, previews)
-        self._handle_interaction(boxes)
+        self._place_new_nodes(graph)
+        session = self._session
+        previews = self._previews.get(session.level.layout, session.simulation.snapshot.player.at)
+        for json_path, node in graph.items():
+            self._draw_node(
+                json_path, node, previews.get(str(json_path[-1])) if isinstance(node, TerrainNode) else None
+            )
+        self._draw_links(graph, previews)
+        self._handle_interaction(graph)
         nodes.end()
         imgui.pop_font()
         self._frames_until_fit -= 1
         if self._frames_until_fit == 0:
             nodes.navigate_to_content(0)
         self.screen_positions = {
-            place: (*nodes.canvas_to_screen(ImVec2(*at)),) for place, at in self.screen_positions.items()
+            json_path: (*nodes.canvas_to_screen(ImVec2(*position)),)
+            for json_path, position in self.screen_positions.items()
         }
-        self._draw_properties(terrain, boxes)
+        self._draw_properties(terrain, graph)
 
     def reset(self) -> None:
-        """For another level."""
+        """Forget the layout and the selection, when another level opens."""
         self._placed, self.selected = set(), None
 
     def free(self) -> None:
@@ -74,12 +82,13 @@ class NodeEditor:
             nodes.destroy_editor(self._context)
 
     def change(self, values: JsonChanges) -> None:
-        bench = self._session
+        """Commit changed values to the level, reporting any error."""
+        session = self._session
         try:
-            bench.overrides.edits.set_values(values)
+            session.overrides.edits.set_values(values)
         except LevelError as error:
             self._ui.notify(f"Not changed: {error.problems[0].message}", warning=True)
-        bench.apply()
+        session.apply()
 
     def add(self, terrain: TerrainDef, op: str) -> None:
         name = next(each for number in range(1, 999) if (each := f"{op}_{number}") not in terrain.nodes)
@@ -88,23 +97,25 @@ class NodeEditor:
         self._just_added = (*NODES_PATH, name)
 
     def delete_selected(self, terrain: TerrainDef) -> None:
-        if self.selected and isinstance((boxes := _graph_nodes(terrain)).get(self.selected), TerrainNode):
-            self.delete(boxes, self.selected)
+        if self.selected and isinstance((graph := _graph_nodes(terrain)).get(self.selected), TerrainNode):
+            self.delete(graph, self.selected)
 
-    def delete(self, boxes: dict[JsonPath, GraphConsumer], place: JsonPath) -> None:
-        """What it fed gets a plain value instead."""
-        cut = {
-            (*user, key): unlinked_value(wired.sockets()[key].accepts == "color" or self._outputs_color(place))
-            for user, wired in boxes.items()
-            for key, source in wired.sources().items()
-            if source == place[-1]
+    def delete(self, graph: dict[JsonPath, GraphConsumer], json_path: JsonPath) -> None:
+        """Delete a node. Each input that it fed gets a constant instead."""
+        unlinked = {
+            (*consumer, key): unlinked_value(node.sockets()[key].accepts == "color" or self._outputs_color(json_path))
+            for consumer, node in graph.items()
+            for key, source in node.sources().items()
+            if source == json_path[-1]
         }
-        self.change({place: None} | cut)
+        self.change({json_path: None} | unlinked)
 
-    def _outputs_color(self, place: JsonPath) -> bool:
-        bench = self._session
+    def _outputs_color(self, json_path: JsonPath) -> bool:
+        session = self._session
         return (
-            self._previews.get(bench.level.layout, bench.simulation.snapshot.player.at)[str(place[-1])].value_range
+            self._previews.get(session.level.layout, session.simulation.snapshot.player.at)[
+                str(json_path[-1])
+            ].value_range
             is None
         )
 
@@ -113,13 +124,13 @@ class NodeEditor:
         config.settings_file = ""  # leave no file in the user's folder
         self._context = nodes.create_editor(config)
         nodes.set_current_editor(self._context)
-        nodes.enable_shortcuts(False)  # the keys go on playing the game
+        nodes.enable_shortcuts(False)  # keys still control the game
         style = nodes.get_style()
         style.node_rounding, style.node_padding, style.link_strength = 7, ImVec4(7, 5, 7, 5), 60
         colors = {
             "bg": gui_color("#171d2c"),
             "grid": gui_color("#ffffff", 0.03),
-            "node_bg": gui_color("#2b3650", 0.8),  # a wire that goes behind still shows
+            "node_bg": gui_color("#2b3650", 0.8),  # translucent, so that a link behind it still shows
             "node_border": gui_color("#465577"),
             "sel_node_border": ACCENT,
         }
@@ -130,7 +141,7 @@ class NodeEditor:
     def _id(self, *key: str | int) -> int:
         return self._ids.setdefault(key, len(self._ids) + 1)
 
-    def _draw_toolbar(self, terrain: TerrainDef, boxes: dict[JsonPath, GraphConsumer]) -> None:
+    def _draw_toolbar(self, terrain: TerrainDef, graph: dict[JsonPath, GraphConsumer]) -> None:
         imgui.set_next_item_width(120)
         if imgui.begin_combo("##add", "Add a node", imgui.ComboFlags_.height_largest):
             for op, model in NODE_TYPES.items():
@@ -139,38 +150,38 @@ class NodeEditor:
                 imgui.set_item_tooltip(strip_markdown(model.__doc__))
             imgui.end_combo()
         if _toolbar_button(
-            "Delete node", self.selected is not None and isinstance(boxes.get(self.selected), TerrainNode)
+            "Delete node", self.selected is not None and isinstance(graph.get(self.selected), TerrainNode)
         ):
             self.delete_selected(terrain)
         if _toolbar_button("Undo", bool(self._session.overrides.edits.undo_stack)):
             self._actions.undo()
-        if _toolbar_button("Tidy", True):
+        if _toolbar_button("Arrange", True):
             self._placed = set()
 
-    def _place_new_nodes(self, boxes: dict[JsonPath, GraphConsumer]) -> None:
-        """The file holds no positions. Boxes that are already out stay where they are."""
-        if not boxes.keys() <= self._placed:
-            for place, at in arrange_nodes(boxes, self._placed).items():
-                nodes.set_node_position(nodes.NodeId(self._id("box", *place)), ImVec2(*at))
-            self._placed, self._frames_until_fit = self._placed | set(boxes), 3
+    def _place_new_nodes(self, graph: dict[JsonPath, GraphConsumer]) -> None:
+        """Lay out the nodes that have no position yet, since the file stores none."""
+        if not graph.keys() <= self._placed:
+            for json_path, position in arrange_nodes(graph, self._placed).items():
+                nodes.set_node_position(nodes.NodeId(self._id("node", *json_path)), ImVec2(*position))
+            self._placed, self._frames_until_fit = self._placed | set(graph), 3
 
-    def _draw_node(self, place: JsonPath, wired: GraphConsumer, preview: NodePreview | None) -> None:
-        nodes.begin_node(nodes.NodeId(self._id("box", *place)))
+    def _draw_node(self, json_path: JsonPath, node: GraphConsumer, preview: NodePreview | None) -> None:
+        nodes.begin_node(nodes.NodeId(self._id("node", *json_path)))
         start = imgui.get_cursor_screen_pos()
-        self.screen_positions[place] = start.x + 20, start.y + 7
-        draw_text(_title(place, wired), TEXT if preview else SUCCESS)
+        self.screen_positions[json_path] = start.x + 20, start.y + 7
+        draw_text(_title(json_path, node), TEXT if preview else SUCCESS)
         imgui.begin_group()
-        for key in filter(wired.uses, wired.sockets()):
-            self._draw_pin((*place, key), nodes.PinKind.input, wired.sockets()[key].accepts == "color", key)
+        for key in filter(node.uses, node.sockets()):
+            self._draw_pin((*json_path, key), nodes.PinKind.input, node.sockets()[key].accepts == "color", key)
         imgui.dummy(ImVec2(_SOCKETS_WIDTH, 0))
         imgui.end_group()
-        if preview and isinstance(wired, TerrainNode):
+        if preview and isinstance(node, TerrainNode):
             imgui.same_line(0, 4)
             imgui.image(imgui.ImTextureRef(preview.texture.handle), ImVec2(_PREVIEW_SIZE, _PREVIEW_SIZE))
             imgui.same_line(0, 4)
-            self._draw_pin((*place, ""), nodes.PinKind.output, preview.value_range is None, "")
+            self._draw_pin((*json_path, ""), nodes.PinKind.output, preview.value_range is None, "")
             draw_text(
-                wired.op
+                node.op
                 + (
                     f"  {preview.value_range[0]:.2g} to {preview.value_range[1]:.2g}".replace("e+0", "e")
                     if preview.value_range
@@ -180,61 +191,69 @@ class NodeEditor:
             )
         nodes.end_node()
 
-    def _draw_pin(self, place: JsonPath, kind: nodes.PinKind, colored: bool, label: str) -> None:
-        nodes.begin_pin(nodes.PinId(self._id("pin", *place)), kind)
+    def _draw_pin(self, json_path: JsonPath, kind: nodes.PinKind, is_color: bool, label: str) -> None:
+        nodes.begin_pin(nodes.PinId(self._id("pin", *json_path)), kind)
         start, height = imgui.get_cursor_screen_pos(), imgui.get_text_line_height() if label else _PREVIEW_SIZE
-        middle = self.screen_positions[place] = start.x + 6, start.y + height / 2
-        nodes.pin_pivot_rect(ImVec2(*middle), ImVec2(*middle))
+        centre = self.screen_positions[json_path] = start.x + 6, start.y + height / 2
+        nodes.pin_pivot_rect(ImVec2(*centre), ImVec2(*centre))
         imgui.dummy(ImVec2(12, height))
         imgui.get_window_draw_list().add_circle_filled(
-            ImVec2(*middle), 5, imgui.get_color_u32(_COLOR_LINK if colored else _NUMBER_LINK)
+            ImVec2(*centre), 5, imgui.get_color_u32(_COLOR_LINK if is_color else _NUMBER_LINK)
         )
         if label:
             imgui.same_line(0, 3)
             draw_text(label)
         nodes.end_pin()
 
-    def _draw_links(self, boxes: dict[JsonPath, GraphConsumer], previews: dict[str, NodePreview]) -> None:
-        for place, wired in boxes.items():
-            for key, source in wired.sources().items():
+    def _draw_links(self, graph: dict[JsonPath, GraphConsumer], previews: dict[str, NodePreview]) -> None:
+        for json_path, node in graph.items():
+            for key, source in node.sources().items():
                 if is_node_name(source) and (preview := previews.get(str(source))):
-                    start, end = self._id("pin", *NODES_PATH, str(source), ""), self._id("pin", *place, key)
+                    start, end = self._id("pin", *NODES_PATH, str(source), ""), self._id("pin", *json_path, key)
                     color = _NUMBER_LINK if preview.value_range else _COLOR_LINK
                     nodes.link(
-                        nodes.LinkId(self._id("wire", start, end)), nodes.PinId(start), nodes.PinId(end), color, 2
+                        nodes.LinkId(self._id("link", start, end)), nodes.PinId(start), nodes.PinId(end), color, 2
                     )
 
-    def _handle_interaction(self, boxes: dict[JsonPath, GraphConsumer]) -> None:
-        numbers = {self._id("box", *place): place for place in boxes}
-        if self._just_added in boxes:
-            nodes.select_node(nodes.NodeId(self._id("box", *self._just_added)))
+    def _handle_interaction(self, graph: dict[JsonPath, GraphConsumer]) -> None:
+        paths_by_id = {self._id("node", *json_path): json_path for json_path in graph}
+        if self._just_added in graph:
+            nodes.select_node(nodes.NodeId(self._id("node", *self._just_added)))
             self._just_added = ()
-        self.selected = next((numbers[each.id()] for each in nodes.get_selected_nodes() if each.id() in numbers), None)
+        self.selected = next(
+            (paths_by_id[each.id()] for each in nodes.get_selected_nodes() if each.id() in paths_by_id), None
+        )
         if nodes.begin_create(ACCENT, 2):
             ends = nodes.PinId(), nodes.PinId()
             if nodes.query_new_link(*ends) and all(each.id() for each in ends):
-                places = {number: key[1:] for key, number in self._ids.items()}
-                giver, taker = sorted((places[each.id()] for each in ends), key=lambda place: place[-1] != "")
-                if giver[-1] != "" or taker[-1] == "":
+                pin_paths = {item_id: key[1:] for key, item_id in self._ids.items()}
+                output, socket = sorted(
+                    (pin_paths[each.id()] for each in ends), key=lambda json_path: json_path[-1] != ""
+                )
+                if output[-1] != "" or socket[-1] == "":
                     nodes.reject_new_item(gui_color("#e2483d"), 2)
                 elif nodes.accept_new_item():
-                    self.change({taker: giver[-2]})
+                    self.change({socket: output[-2]})
             nodes.end_create()
 
-    def _draw_properties(self, terrain: TerrainDef, boxes: dict[JsonPath, GraphConsumer]) -> None:
+    def _draw_properties(self, terrain: TerrainDef, graph: dict[JsonPath, GraphConsumer]) -> None:
         imgui.begin_child("values")
-        if (place := self.selected) is not None and (wired := boxes.get(place)):
-            draw_text(_title(place, wired), ACCENT)
+        if (json_path := self.selected) is not None and (node := graph.get(json_path)):
+            draw_text(_title(json_path, node), ACCENT)
             imgui.same_line()
-            draw_text(strip_markdown(type(wired).__doc__), DIM, 0)
-            imgui.push_id(str(place))
+            draw_text(strip_markdown(type(node).__doc__), DIM, 0)
+            imgui.push_id(str(json_path))
             hidden = () if self._session.level.layout.on_floor else ("solid",)
-            draw_properties(wired, list(terrain.nodes), hidden, lambda key, value: self.change({(*place, key): value}))
+            draw_properties(
+                node, list(terrain.nodes), hidden, lambda key, value: self.change({(*json_path, key): value})
+            )
             imgui.pop_id()
         else:
             draw_text(_HINT, DIM, 0)
             draw_text(
-                "Each picture is the land round the player from above: black is its least, and white its most.", DIM, 0
+                "Each thumbnail shows the node's output around the player, from above: black is low, white is high.",
+                DIM,
+                0,
             )
         imgui.end_child()
 
@@ -251,7 +270,7 @@ def _toolbar_button(label: str, enabled: bool) -> bool:
     return pressed
 
 
-def _title(place: JsonPath, wired: GraphConsumer) -> str:
-    if isinstance(wired, ScatterDef):
-        return f"scatter: {'model' if wired.model else wired.shape if wired.type == 'scenery' else wired.type}"
-    return str(place[-1])
+def _title(json_path: JsonPath, node: GraphConsumer) -> str:
+    if isinstance(node, ScatterDef):
+        return f"scatter: {'model' if node.model else node.shape if node.type == 'scenery' else node.type}"
+    return str(json_path[-1])

@@ -1,4 +1,4 @@
-"""A control for each key of a node, or of something that uses one, made from its model."""
+"""The property controls for the selected node, generated from its schema."""
 
 from __future__ import annotations
 
@@ -23,8 +23,8 @@ from sandbox.level.terrain.nodes import GraphConsumer, is_node_name
 _HIDDEN_KEYS = ("notes", "nodes", "scatter", "city", "attractors", "type", "image", "model", "material", "colors")
 _COLUMN_WIDTH = 330  # points
 _LABEL_WIDTH = 92  # points
-_CONSTANT = "(a value)"
-_COMPUTED_DEFAULTS = {"spacing": "apart", "size": "extent", "lift": "rise"}  # where a default depends on other keys
+_CONSTANT = "(constant)"
+_COMPUTED_DEFAULTS = {"spacing": "apart", "size": "extent", "lift": "rise"}  # defaults that depend on other keys
 
 
 @cache
@@ -33,35 +33,35 @@ def _key_schemas(model: type[GraphConsumer]) -> dict[str, Schema]:
 
 
 def draw_properties(
-    wired: GraphConsumer, names: list[str], hidden: tuple[str, ...], change: Callable[[str, Any], None]
+    node: GraphConsumer, names: list[str], hidden: tuple[str, ...], change: Callable[[str, Any], None]
 ) -> None:
-    """`names` are the nodes that a socket may be wired to."""
+    """Draw a control for each key, and call `change` on an edit. `names` are the nodes that a socket may link to."""
     columns = max(int(imgui.get_content_region_avail().x // _COLUMN_WIDTH), 1)
     if not imgui.begin_table("values", 2 * columns):
         return
     for column in range(2 * columns):
         flags = imgui.TableColumnFlags_.width_stretch if column % 2 else imgui.TableColumnFlags_.width_fixed
         imgui.table_setup_column(str(column), flags, 0 if column % 2 else _LABEL_WIDTH)
-    for key, schema in _key_schemas(type(wired)).items():
-        value = getattr(wired, key)
-        value = getattr(wired, _COMPUTED_DEFAULTS.get(key, key), None) if value is None else value
-        if wired.uses(key) and key not in hidden and (value is not None or key in wired.sockets()):
+    for key, schema in _key_schemas(type(node)).items():
+        value = getattr(node, key)
+        value = getattr(node, _COMPUTED_DEFAULTS.get(key, key), None) if value is None else value
+        if node.uses(key) and key not in hidden and (value is not None or key in node.sockets()):
             imgui.push_id(key)
-            changed, new = _draw_row(wired, key, value, schema, names)
+            changed, new = _draw_row(node, key, value, schema, names)
             imgui.pop_id()
             if changed:
                 change(key, new)
     imgui.end_table()
 
 
-def _draw_row(wired: GraphConsumer, key: str, value: Any, schema: Schema, names: list[str]) -> ControlResult:
+def _draw_row(node: GraphConsumer, key: str, value: Any, schema: Schema, names: list[str]) -> ControlResult:
     imgui.table_next_column()
     imgui.align_text_to_frame_padding()
     draw_text(key, DIM)
     help_tooltip(schema["description"])
     imgui.table_next_column()
-    if key in wired.sockets():
-        return _socket_control(value, wired.sockets()[key].accepts == "color", names)
+    if key in node.sockets():
+        return _socket_control(value, node.sockets()[key].accepts == "color", names)
     imgui.set_next_item_width(-1)
     if "enum" in schema:
         changed, index = imgui.combo("##value", schema["enum"].index(value), [str(each) for each in schema["enum"]])
@@ -73,24 +73,24 @@ def _draw_row(wired: GraphConsumer, key: str, value: Any, schema: Schema, names:
     return imgui.checkbox("##value", value) if isinstance(value, bool) else number_control(value, schema)
 
 
-def _socket_control(source: Any, colored: bool, names: list[str]) -> ControlResult:
-    choices, wired = [_CONSTANT, *names], source is not None and is_node_name(source)
-    imgui.set_next_item_width(-1 if wired else 92)
+def _socket_control(source: Any, is_color: bool, names: list[str]) -> ControlResult:
+    choices, linked = [_CONSTANT, *names], source is not None and is_node_name(source)
+    imgui.set_next_item_width(-1 if linked else 92)
     changed, index = imgui.combo("##wire", choices.index(source) if source in names else 0, choices)
     if changed:
-        return True, choices[index] if index else unlinked_value(colored)
-    if wired:
+        return True, choices[index] if index else unlinked_value(is_color)
+    if linked:
         return False, source
     imgui.same_line()
     if source is None:
-        return imgui.button("Choose one"), unlinked_value(colored)
+        return imgui.button("Set a value"), unlinked_value(is_color)
     imgui.set_next_item_width(-1)
     return color_control(source) if isinstance(source, str) else number_control(source, {})
 
 
-def unlinked_value(colored: bool) -> float | str:
-    """What a socket holds when its wire is taken out."""
-    return "#7cc254" if colored else 0.0
+def unlinked_value(is_color: bool) -> float | str:
+    """Return the constant that a socket gets when its link is removed."""
+    return "#7cc254" if is_color else 0.0
 
 
 def _stops_control(stops: tuple[tuple[float, str], ...]) -> ControlResult:
@@ -111,6 +111,6 @@ def _stops_control(stops: tuple[tuple[float, str], ...]) -> ControlResult:
     if imgui.button("Add a stop"):
         rows.append([stops[-1][0] + 1, stops[-1][1]])
     imgui.same_line()
-    if imgui.button("Drop the last") and len(rows) > 1:
+    if imgui.button("Remove the last") and len(rows) > 1:
         rows.pop()
     return rows != [list(stop) for stop in stops], rows

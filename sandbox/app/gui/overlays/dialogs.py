@@ -1,4 +1,4 @@
-"""Dialogs: whether to save on quitting, whether to copy an installed level, and which version to keep."""
+"""Dialogs for quitting with unsaved work, copying an installed level and resolving a merge conflict."""
 
 from __future__ import annotations
 
@@ -23,60 +23,60 @@ _FLAGS = imgui.WindowFlags_.no_title_bar | imgui.WindowFlags_.always_auto_resize
 
 
 class Dialogs:
-    def __init__(self, bench: Session, desk: UiState, viewport: Viewport, files: FileActions) -> None:
-        self._session, self._ui, self._viewport, self._files = bench, desk, viewport, files
-        self.button_centres: dict[str, tuple[float, float]] = {}  # the middle of each button, in points
+    """Draws whichever dialog is open, and carries out the user's choice."""
+
+    def __init__(self, session: Session, ui: UiState, viewport: Viewport, files: FileActions) -> None:
+        self._session, self._ui, self._viewport, self._files = session, ui, viewport, files
+        self.button_centres: dict[str, tuple[float, float]] = {}  # points, by label
 
     def draw(self) -> None:
-        bench = self._session
-        self._ui.quit_dialog_open &= bench.autosave.has_unsaved_work
+        session = self._session
+        self._ui.quit_dialog_open &= session.autosave.has_unsaved_work
         if self._ui.copy_dialog_open:
-            self._draw_copy_dialog(unused_copy_path(bench.path))
+            self._draw_copy_dialog(unused_copy_path(session.path))
         elif self._ui.quit_dialog_open:
             self._draw_quit_dialog()
-        elif conflict := bench.overrides.edits.conflict:
-            text = f"{bench.path.name} has been saved from elsewhere, and clashes with your edits.\n\n{conflict}\n\n"
-            text += "Whichever you choose, the other is kept beside it."
+        elif conflict := session.overrides.edits.conflict:
+            text = f"{session.path.name} has changed on disk, and conflicts with your edits.\n\n{conflict}\n\n"
+            text += "Whichever you choose, the other version is kept as a backup."
             self._draw_dialog(
                 text,
                 {
                     "Keep mine": partial(self._resolve_conflict, "mine"),
-                    "Take the file's": partial(self._resolve_conflict, "theirs"),
+                    "Use the file's": partial(self._resolve_conflict, "theirs"),
                 },
             )
 
     def _draw_copy_dialog(self, path: Path) -> None:
         name = self._session.path.name
         text = f"{name} is part of the installed Bendbox, so changes saved there would be lost in an upgrade.\n\n"
-        text += f"Save a copy with your changes as {path.absolute()}, and go on with that?"
+        text += f"Save a copy with your changes as {path.absolute()}, and continue with it?"
         self._draw_dialog(text, {"Save a copy": partial(self._save_copy, path), "Cancel": self._cancel})
 
     def _draw_quit_dialog(self) -> None:
-        bench, others = self._session, {"Discard and quit": self._discard_and_quit, "Stay": self._cancel}
-        if bench.overrides.unsaved:
-            text = f"Your changes to {bench.path.name} or its parameters are not saved."
+        session, others = self._session, {"Discard and quit": self._discard_and_quit, "Cancel": self._cancel}
+        if session.overrides.unsaved:
+            text = f"Your changes to {session.path.name} or its parameters are not saved."
             self._draw_dialog(text, {"Save and quit": self._save_and_quit, **others})
         else:
-            text = (
-                "Recovered work that is no longer in use has not been saved. If you keep it, it comes back next time."
-            )
+            text = "Some recovered work is not in use, and has not been saved. Keep it to have it restored next time."
             self._draw_dialog(text, {"Keep and quit": self._quit, **others})
 
-    def _draw_dialog(self, text: str, answers: dict[str, Callable[[], None]]) -> None:
-        """At the top, where it hides the least of what is asked about."""
+    def _draw_dialog(self, text: str, buttons: dict[str, Callable[[], None]]) -> None:
+        """Draw a dialog at the top of the viewport, where it hides the least."""
         width, height = self._viewport.window.size
-        across = min(_WIDTH, width - 2 * MARGIN)
-        left = min(max((sum(self._viewport.scene_span) - across) / 2, MARGIN), width - across - MARGIN)
+        dialog_width = min(_WIDTH, width - 2 * MARGIN)
+        left = min(max((sum(self._viewport.scene_span) - dialog_width) / 2, MARGIN), width - dialog_width - MARGIN)
         imgui.set_next_window_pos(ImVec2(left, top := min(_TOP, height / 16)))
-        imgui.set_next_window_size_constraints(ImVec2(across, 0), ImVec2(across, height - top - MARGIN))
+        imgui.set_next_window_size_constraints(ImVec2(dialog_width, 0), ImVec2(dialog_width, height - top - MARGIN))
         imgui.push_style_color(imgui.Col_.window_bg, WARNING_BG)
         imgui.begin("question", None, _FLAGS)
         draw_text(text, width=0)
-        for index, (label, answer) in enumerate(answers.items()):
+        for index, (label, on_click) in enumerate(buttons.items()):
             if index:
                 imgui.same_line()
             if imgui.button(label):
-                answer()
+                on_click()
             self.button_centres[label] = item_centre()
         imgui.end()
         imgui.pop_style_color()
@@ -88,7 +88,7 @@ class Dialogs:
             )
             self._session.autosave.mark_saved()
         except OSError as error:
-            self._ui.notify(f"Nothing is chosen yet, since the other version cannot be kept: {error}", warning=True)
+            self._ui.notify(f"Conflict not resolved, because the backup could not be written: {error}", warning=True)
         self._session.apply()
 
     def _save_and_quit(self) -> None:

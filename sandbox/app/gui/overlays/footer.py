@@ -62,14 +62,14 @@ _EDITOR_HINTS = {
     "E": "play",
     "Right drag": "pan",
     "Wheel": "zoom",
-    "Shift": "add",
+    "Shift": "multi-select",
     "Alt": "no grid",
     "M": "side view",
     "V": "panes",
     "H": "help",
 }
 _PAUSED_HINTS = {
-    "P": "play on",
+    "P": "resume",
     "Backspace": "rewind",
     "Comma, dot": "step",
     "Tab": "parameters",
@@ -81,7 +81,7 @@ _SIDE_HINTS = {"M": "back", "X": "copy position", "Return": "play from here", "D
 
 @dataclass(frozen=True)
 class Footer:
-    """Lays out the hints, the legend and the notices."""
+    """Draws the key hints, the trail legend, the status line and the notices."""
 
     session: Session
     ui: UiState
@@ -91,7 +91,7 @@ class Footer:
     vr_mode: VrMode
 
     def draw(self, bottom: float) -> None:
-        """From the bottom up: the main keys, how time stands, and notices."""
+        """Stack the boxes upwards from `bottom`, in points."""
         left, right = self.viewport.scene_span
         x, y = (left + right) / 2, bottom
         if (
@@ -127,30 +127,30 @@ class Footer:
         if self.viewport.exploring:
             if level.params.explorer.mode == "fly":
                 first |= {"WASD": "move", "Space Z": "up, down", "Q E": "roll"}
-            return first | _EXPLORER_HINTS | {"Click": "let go" if self.cursor.captured else "look"}
+            return first | _EXPLORER_HINTS | {"Click": "release mouse" if self.cursor.captured else "look"}
         first |= {"Drag": "throw", "F7": "throw lab", "R": "restart"} if self.viewport.view.snapshot.round else {}
         first |= {"J": "explore"} if level.space else {}
         first |= {"F4": "nodes"} if level.layout.terrain else {}
         return first | _HINTS | ({"M": "map"} if level.layout.on_floor else {})
 
     def _status_lines(self) -> list[str]:
-        bench, parts = self.session, []
+        session, parts = self.session, []
         if self.session.editing:
             return []
-        if bench.overrides.showing_pinned:
+        if session.overrides.showing_pinned:
             parts.append("Pinned parameters: press 6 to go back")
-        if (tick := bench.simulation.differs_at) is not None and bench.replay:
+        if (tick := session.simulation.differs_at) is not None and session.replay:
             parts.append(f"This run has differed from the recorded one since tick {tick}")
-        if bench.clock.speed != 1:
-            parts.append(f"Slow motion ×{bench.clock.speed:g}")
-        viewpoint, space = bench.simulation.snapshot.explorer, bench.level.space
+        if session.clock.speed != 1:
+            parts.append(f"Slow motion ×{session.clock.speed:g}")
+        viewpoint, space = session.simulation.snapshot.explorer, session.level.space
         if (
             viewpoint and space and space.sign < 0 and not 0 <= viewpoint.height < space.radius
-        ):  # it is soon out of view
+        ):  # the ground soon goes out of view
             parts.append(
                 f"The ground is {format_metres(abs(viewpoint.height))} m {'below' if viewpoint.height > 0 else 'above'}"
             )
-        if bench.replay and not bench.clock.paused:
+        if session.replay and not session.clock.paused:
             parts.append("Replay: move to take over")
         return ["   ·   ".join(parts)] if parts else []
 
@@ -158,28 +158,28 @@ class Footer:
 def _draw_trail_legend(labels: tuple[str, ...]) -> None:
     for label, color, dashes in zip(labels, (SOLID_COLOR, DASHED_COLOR), ((26,), (6, 6, 6)), strict=False):
         corner = imgui.get_cursor_screen_pos()
-        y, ink = corner.y + imgui.get_text_line_height() / 2, imgui.get_color_u32(gui_color(color))
+        y, packed_color = corner.y + imgui.get_text_line_height() / 2, imgui.get_color_u32(gui_color(color))
         for index, length in enumerate(dashes):
             start = corner.x + 10 * index
-            imgui.get_window_draw_list().add_line(ImVec2(start, y), ImVec2(start + length, y), ink, 2.5)
+            imgui.get_window_draw_list().add_line(ImVec2(start, y), ImVec2(start + length, y), packed_color, 2.5)
         imgui.dummy(ImVec2(26, 1))
         imgui.same_line(0, 7)
         draw_text(label, _LEGEND_TEXT)
         imgui.same_line(0, 18)
 
 
-def _wrap_at_commas(text: str, room: float) -> str:
-    """ImGui would break an indented line of code at any dot, even in a file's name."""
-    long = (line for line in text.splitlines() if line.startswith(" ") and imgui.calc_text_size(line).x > room)
+def _wrap_at_commas(text: str, width: float) -> str:
+    """Break long indented lines of code at commas. ImGui would break them at any dot, even in a file name."""
+    long = (line for line in text.splitlines() if line.startswith(" ") and imgui.calc_text_size(line).x > width)
     for line in long:
         text = text.replace(line, line.replace(", ", ",\n        "))
     return text
 
 
-def _draw_hints(hints: dict[str, str], room: float) -> None:
+def _draw_hints(hints: dict[str, str], width: float) -> None:
     for key, meaning in hints.items():
-        room -= imgui.calc_text_size(key + meaning).x + 21
-        if room < 0:
+        width -= imgui.calc_text_size(key + meaning).x + 21
+        if width < 0:
             break
         draw_text(key, ACCENT)
         imgui.same_line(0, 5)

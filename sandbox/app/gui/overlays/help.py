@@ -1,4 +1,4 @@
-"""Every key, in as many columns as the window has room for. What is left over scrolls."""
+"""The help overlay: every key binding, in as many columns as fit. It scrolls if the window is too small."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from sandbox.app.play.session import Session
 from sandbox.app.viewport import Viewport
 
 _COLUMNS = (("Play", "Time", "View"), ("Tools", "Debug", "Throwing"), ("Editor", "VR", "Curved space"))
-_KEY_NAMES = {",": "Comma", ".": "Dot"}  # which are too small to see
-_FULL_SIZE = 1170, 700  # points of window that hold it all
-_MIN_SCALE, _MAX_SCALE = 0.85, 1.3  # of the usual type
+_KEY_NAMES = {",": "Comma", ".": "Dot"}  # the symbols are too small to see
+_FULL_SIZE = 1170, 700  # the window size, in points, that fits everything
+_MIN_SCALE, _MAX_SCALE = 0.85, 1.3  # of the normal font size
 _KEY_GAP, _COLUMN_GAP = 14, 28  # points
 _FLAGS = (
     imgui.WindowFlags_.no_title_bar
@@ -23,7 +23,7 @@ _FLAGS = (
 )
 
 
-def draw_help(bench: Session, viewport: Viewport) -> None:
+def draw_help(session: Session, viewport: Viewport) -> None:
     (width, height), style = viewport.window.size, imgui.get_style()
     scale = min(max(min(width / _FULL_SIZE[0], height / _FULL_SIZE[1]), _MIN_SCALE), _MAX_SCALE)
     imgui.push_font(None, style.font_size_base * scale)
@@ -36,7 +36,7 @@ def draw_help(bench: Session, viewport: Viewport) -> None:
     imgui.dummy(ImVec2(1, 2))
     for line in (
         "Gamepad: stick or d-pad moves, A or B jumps, Y unrolls, Start pauses, LB rewinds, Back restarts.",
-        f"Save {bench.path.name}, params.json, a shader, an image or a model, and it reloads.",
+        f"Save {session.path.name}, params.json, a shader, an image or a model, and it reloads.",
     ):
         draw_text(line, DIM, widest)
     imgui.end()
@@ -45,17 +45,17 @@ def draw_help(bench: Session, viewport: Viewport) -> None:
     imgui.pop_font()
 
 
-def _draw_columns(room: float, scale: float) -> float:
-    """Returns the points that the widest row of them takes."""
+def _draw_columns(max_width: float, scale: float) -> float:
+    """Draw the columns, wrapping when they do not fit. Return the widest row's width, in points."""
     used = widest = 0.0
     for groups in _COLUMNS:
         keys, helps = zip(*(row for group in groups for row in _rows(group)), strict=True)
         indent = _max_text_width(keys) + _KEY_GAP * scale
-        across = indent + _max_text_width(helps)
-        if used and used + _COLUMN_GAP * scale + across <= room:
+        width = indent + _max_text_width(helps)
+        if used and used + _COLUMN_GAP * scale + width <= max_width:
             imgui.same_line(0, _COLUMN_GAP * scale)
-            across += used + _COLUMN_GAP * scale
-        used, widest = across, max(widest, across)
+            width += used + _COLUMN_GAP * scale
+        used, widest = width, max(widest, width)
         _draw_column(groups, indent)
     return widest
 
@@ -73,7 +73,7 @@ def _draw_column(groups: tuple[str, ...], indent: float) -> None:
 
 
 def _rows(group: str) -> list[tuple[str, str]]:
-    return [(", ".join(_KEY_NAMES.get(key, key) for key in action.keys), action.help) for action in BINDINGS[group]]
+    return [(", ".join(_KEY_NAMES.get(key, key) for key in binding.keys), binding.help) for binding in BINDINGS[group]]
 
 
 def _max_text_width(texts: tuple[str, ...]) -> float:

@@ -21,7 +21,7 @@ _WIDTH = 310  # points
 _OPEN = imgui.TreeNodeFlags_.default_open
 
 
-def draw_inspector(bench: Session, desk: UiState, viewport: Viewport) -> None:
+def draw_inspector(session: Session, ui: UiState, viewport: Viewport) -> None:
     height = viewport.window.size[1]
     top = 56  # points; under the coin count
     imgui.set_next_window_pos(ImVec2(viewport.left + 12, top), imgui.Cond_.appearing)
@@ -29,39 +29,40 @@ def draw_inspector(bench: Session, desk: UiState, viewport: Viewport) -> None:
     _, still_open = imgui.begin(
         "Inspector", True, imgui.WindowFlags_.no_collapse | imgui.WindowFlags_.always_auto_resize
     )
-    desk.inspector_open = bool(still_open)
+    ui.inspector_open = bool(still_open)
     if imgui.collapsing_header("Body", _OPEN):
-        if desk.selected:
-            _draw_table("body", describe_body(desk.selected, bench.level, viewport.view.snapshot))
+        if ui.selected:
+            _draw_table("body", describe_body(ui.selected, session.level, viewport.view.snapshot))
         else:
             draw_text("Click the player or any object.", DIM)
     uniforms = viewport.renderer.uniforms
-    for title, ours, flags in (("The bend's uniforms", False, _OPEN), ("The renderer's uniforms", True, 0)):
+    for title, built_in, flags in (("Bend uniforms", False, _OPEN), ("Renderer uniforms", True, 0)):
         if imgui.collapsing_header(title, flags):
-            _draw_table(title, {name: value for name, value in uniforms.items() if name.startswith("u_") == ours})
+            _draw_table(title, {name: value for name, value in uniforms.items() if name.startswith("u_") == built_in})
     imgui.end()
 
 
 def describe_body(pick: Pick, level: Level, snapshot: Snapshot) -> dict[str, Any]:
+    """Return the inspector's rows for the picked player or object."""
     if pick.object_index is None:
         player = snapshot.player
-        moves = {"feet, m": player.at, "velocity, m/s": player.velocity}
+        motion = {"feet, m": player.at, "velocity, m/s": player.velocity}
         states = {"grounded": player.grounded, "climbing": player.climbing, "deaths": snapshot.deaths}
-        return {"body": "the player", **moves, **states, "tick": snapshot.tick}
-    thing = level.layout.objects[pick.object_index]
-    facts: dict[str, Any] = {
+        return {"body": "the player", **motion, **states, "tick": snapshot.tick}
+    obj = level.layout.objects[pick.object_index]
+    rows: dict[str, Any] = {
         "body": level.layout.name_of(pick.object_index),
-        "written at": f"{level.document.file.path.name}:{level.line_of(pick.object_index)}",
-        "type": thing.kind,
-        "at, m": thing.at,
-        "size, m": thing.extent,
+        "defined at": f"{level.document.file.path.name}:{level.line_of(pick.object_index)}",
+        "type": obj.kind,
+        "at, m": obj.at,
+        "size, m": obj.extent,
     }
     for row in snapshot.motion[snapshot.moving == pick.object_index]:
-        facts |= {"at, m": row[X : Y + 1], "velocity, m/s": row[VELOCITY_X:ANGULAR_VELOCITY]}
-        facts |= {"angle, °": math.degrees(row[ANGLE]), "spin, °/s": math.degrees(row[ANGULAR_VELOCITY])}
+        rows |= {"at, m": row[X : Y + 1], "velocity, m/s": row[VELOCITY_X:ANGULAR_VELOCITY]}
+        rows |= {"angle, °": math.degrees(row[ANGLE]), "spin, °/s": math.degrees(row[ANGULAR_VELOCITY])}
     if snapshot.touched[pick.object_index] != NEVER:
-        facts["set off at tick"] = int(snapshot.touched[pick.object_index])
-    return facts
+        rows["triggered at tick"] = int(snapshot.touched[pick.object_index])
+    return rows
 
 
 def _draw_table(name: str, rows: Mapping[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Whether the level and its neighbours can still be won."""
+"""The badge that shows whether the solver can still win this level and the others in its folder."""
 
 from __future__ import annotations
 
@@ -17,63 +17,66 @@ from sandbox.level.objects.builtin import Goal
 from sandbox.render.overlay.stretch_gauge import LEGEND_BOTTOM
 
 _MAX_NAMES = 5
-_MAX_WIDTH, _COIN_COUNTER_WIDTH = 320, 140  # points: at the most, and to leave clear
+_MAX_WIDTH, _COIN_COUNTER_WIDTH = 320, 140  # points
 _WON_ICON, _LOST_ICON, _BUSY_ICON, _SWATCH_ICON = "\uf00c", "\uf00d", "\uf252", "\uf0c8"
 _PALE_RED, _VIOLET = gui_color("#ffb3aa"), gui_color("#c4b0ff")
 
 
-def draw_solver_badge(scout: SolverClient, bench: Session, desk: UiState, viewport: Viewport) -> float:
-    """Returns the highest place that is left free under it."""
-    covered = viewport.problems or desk.help_open or desk.quit_dialog_open or desk.copy_dialog_open
+def draw_solver_badge(solver: SolverClient, session: Session, ui: UiState, viewport: Viewport) -> float:
+    """Draw the badge, and return the y in points at which the space below it starts."""
+    covered = viewport.problems or ui.help_open or ui.quit_dialog_open or ui.copy_dialog_open
     lines = (
-        list(badge_lines(scout, bench, viewport)) if scout.active and viewport.view.scene_width and not covered else []
+        list(badge_lines(solver, session, viewport))
+        if solver.active and viewport.view.scene_width and not covered
+        else []
     )
-    top = MARGIN + 22.0 * viewport.side_view  # under its ruler
+    top = MARGIN + 22.0 * viewport.side_view  # below the side view's ruler
     if viewport.view.level.params.debug.stretch:
         top = LEGEND_BOTTOM * viewport.view.density / viewport.density + 6
     if not lines:
         return top
-    lost = scout.outcome is not None and scout.outcome.status == "no route"
+    unsolved = solver.outcome is not None and solver.outcome.status == "no route"
     left, right = viewport.scene_span
-    if right - left < _MAX_WIDTH + _COIN_COUNTER_WIDTH:  # only the verdict, and any level that is broken
+    if right - left < _MAX_WIDTH + _COIN_COUNTER_WIDTH:  # narrow: show only the verdict, or the failures
         kept = [each for each in lines if each[0] == _LOST_ICON] or lines[:1]
         lines = [(icon, text.partition(": ")[0], color) for icon, text, color in kept]
-    with overlay_box("badge", (right - MARGIN, top), (1, 0), ERROR_BG if lost else OVERLAY_BG):
+    with overlay_box("badge", (right - MARGIN, top), (1, 0), ERROR_BG if unsolved else OVERLAY_BG):
         for icon, text, color in lines:
-            draw_text(icon, _VIOLET if icon == _SWATCH_ICON else TEXT if lost else color)
+            draw_text(icon, _VIOLET if icon == _SWATCH_ICON else TEXT if unsolved else color)
             imgui.same_line(30)
-            draw_text(text, TEXT if lost else color, min(_MAX_WIDTH, max(right - left - _COIN_COUNTER_WIDTH, 130)))
+            draw_text(text, TEXT if unsolved else color, min(_MAX_WIDTH, max(right - left - _COIN_COUNTER_WIDTH, 130)))
         return top + imgui.get_window_height() + 6
 
 
-def badge_lines(scout: SolverClient, bench: Session, viewport: Viewport) -> Iterator[tuple[str, str, ImVec4]]:
-    own = scout.outcome
-    if scout.error:
-        yield _LOST_ICON, scout.error, ACCENT
+def badge_lines(solver: SolverClient, session: Session, viewport: Viewport) -> Iterator[tuple[str, str, ImVec4]]:
+    """Yield the icon, text and colour of each line."""
+    outcome = solver.outcome
+    if solver.error:
+        yield _LOST_ICON, solver.error, ACCENT
         return
-    has_goal = bench.level.layout.type_counts[Goal] > 0
-    if has_goal and own is None:
-        yield _BUSY_ICON, "Looking for a route", DIM
-    elif own and own.status == "won":
+    has_goal = session.level.layout.type_counts[Goal] > 0
+    if has_goal and outcome is None:
+        yield _BUSY_ICON, "Searching for a route", DIM
+    elif outcome and outcome.status == "won":
         yield _WON_ICON, "Can be won: press 7 to watch", SUCCESS
-    elif own and own.status == "no route":
-        yield _LOST_ICON, own.verdict.capitalize(), TEXT
-        yield "", f"It came within {own.goal_distance:.1f} m: press 7 to watch", TEXT
-    if own and own.explored and (missed := len(own.coins_missed)):
+    elif outcome and outcome.status == "no route":
+        yield _LOST_ICON, outcome.verdict.capitalize(), TEXT
+        yield "", f"It came within {outcome.goal_distance:.1f} m: press 7 to watch", TEXT
+    if outcome and outcome.explored and (missed := len(outcome.coins_missed)):
         yield "", f"{missed} coin{'s' * (missed > 1)} not reached", ACCENT
     if viewport.view.reach_mask:
-        when = "that was reached: press 8 to hide" if own and own.explored else "reached earlier; still looking"
+        when = "reached: press 8 to hide" if outcome and outcome.explored else "reached earlier; still searching"
         yield _SWATCH_ICON, f"Ground {when}", _VIOLET
-    yield from _neighbour_lines(scout.neighbours, quiet=not has_goal)
+    yield from _neighbour_lines(solver.neighbours, quiet=not has_goal)
 
 
 def _neighbour_lines(neighbours: Mapping[str, SolveResult | None], *, quiet: bool) -> Iterator[tuple[str, str, ImVec4]]:
-    lost = [name for name, each in neighbours.items() if each and each.status == "no route"]
+    unsolved = [name for name, each in neighbours.items() if each and each.status == "no route"]
     waiting = sum(each is None for each in neighbours.values())
-    if lost:
-        more = f" and {len(lost) - _MAX_NAMES} more" * (len(lost) > _MAX_NAMES)
-        yield _LOST_ICON, f"No route found in {', '.join(lost[:_MAX_NAMES])}{more}", _PALE_RED
+    if unsolved:
+        more = f" and {len(unsolved) - _MAX_NAMES} more" * (len(unsolved) > _MAX_NAMES)
+        yield _LOST_ICON, f"No route found in {', '.join(unsolved[:_MAX_NAMES])}{more}", _PALE_RED
     if waiting and not quiet:
-        yield _BUSY_ICON, f"{len(neighbours) - waiting} of {len(neighbours)} other levels tried", DIM
-    elif neighbours and not (lost or quiet):
+        yield _BUSY_ICON, f"{len(neighbours) - waiting} of {len(neighbours)} other levels checked", DIM
+    elif neighbours and not (unsolved or quiet):
         yield _WON_ICON, f"{len(neighbours)} other level{'s' * (len(neighbours) > 1)} can be won", SUCCESS

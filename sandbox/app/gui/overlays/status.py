@@ -1,4 +1,4 @@
-"""The small things over the picture: the error banner, the cursor's position and the frame-time graph."""
+"""Small overlays: the problem banner, the cursor's position and the frame-time graph."""
 
 from __future__ import annotations
 
@@ -19,47 +19,47 @@ _MAX_PROBLEMS = 5
 _MIN_BANNER_WIDTH = 480  # points
 
 
-def draw_problem_banner(bench: Session, viewport: Viewport) -> None:
+def draw_problem_banner(session: Session, viewport: Viewport) -> None:
     if not (problems := viewport.problems):
         return
     left, right = viewport.scene_span  # clear of the diagram's title, where there is room
     left, width = left + MARGIN, (right - left if right - left >= _MIN_BANNER_WIDTH else viewport.size[0]) - 2 * MARGIN
     imgui.set_next_window_size_constraints(ImVec2(width, 0), ImVec2(width, 1e4))
     top = MARGIN + viewport.view.level.params.debug.stretch * LEGEND_BOTTOM * viewport.view.density / viewport.density
-    only_warnings = problems == bench.warnings
+    only_warnings = problems == session.warnings
     with overlay_box("banner", (left, top), (0, 0), WARNING_BG if only_warnings else ERROR_BG):
         for problem in problems[:_MAX_PROBLEMS]:
             draw_text(str(problem), width=width - MARGIN)
         more = f"And {len(problems) - _MAX_PROBLEMS} more, in the terminal. " if problems[_MAX_PROBLEMS:] else ""
-        playing = "the last good version" if bench.files.has_level else "an empty stage"
-        held_back = bench.problems or viewport.renderer.shaders.problems
-        state = f"You are playing {playing}. " if held_back else ""
-        if bench.files.has_level and not bench.overrides.has_read_params():
+        playing = "the last good version" if session.files.has_level else "an empty level"
+        load_failed = session.problems or viewport.renderer.shaders.problems
+        state = f"You are playing {playing}. " if load_failed else ""
+        if session.files.has_level and not session.overrides.has_read_params():
             state = "You are playing without params.json. "
-        remedy = "Mend the file and save it." if held_back or problems[0].line else "Change the value."
+        remedy = "Fix the file and save it." if load_failed or problems[0].line else "Change the value."
         if more or not only_warnings:
             draw_text(more if only_warnings else f"{more}{state}{remedy}", gui_color("#ffd2cc"), width - MARGIN)
 
 
-def draw_cursor_readout(cursor: Cursor, bench: Session, viewport: Viewport) -> None:
-    layout = bench.level.layout
-    if not (viewport.side_view and cursor.position and cursor.hover and (spot := cursor.snapped_position)):
+def draw_cursor_readout(cursor: Cursor, session: Session, viewport: Viewport) -> None:
+    layout = session.level.layout
+    if not (viewport.side_view and cursor.position and cursor.hover and (position := cursor.snapped_position)):
         return
     x, y = cursor.position[0] + viewport.left, cursor.position[1]
-    # Straight below, between the two arcs.
+    # Directly below the cursor, between the two jump arcs.
     width, height = viewport.window.size
     above = y > height - 110
     with overlay_box("pointer", (min(max(x, 90), width - 90), y + (-24 if above else 26)), (0.5, above)):
-        draw_text(f"[{format_metres(spot[0], 2)}, {format_metres(spot[1], 2)}]")
-        if (number := cursor.hover.object_index) is not None and number < len(layout.objects):
-            draw_text(f"{layout.name_of(number)}, line {bench.level.line_of(number)}", DIM)
+        draw_text(f"[{format_metres(position[0], 2)}, {format_metres(position[1], 2)}]")
+        if (index := cursor.hover.object_index) is not None and index < len(layout.objects):
+            draw_text(f"{layout.name_of(index)}, line {session.level.line_of(index)}", DIM)
 
 
-def draw_frame_graph(desk: UiState, viewport: Viewport, top: float) -> None:
-    times, tally = np.array(desk.frame_times, np.float32) * 1000, viewport.renderer.stats
-    usual = max(float(median(times)), 0.01)
+def draw_frame_graph(ui: UiState, viewport: Viewport, top: float) -> None:
+    times, stats = np.array(ui.frame_times, np.float32) * 1000, viewport.renderer.stats
+    typical = max(float(median(times)), 0.01)
     with overlay_box("graph", (viewport.scene_span[1] - MARGIN, top), (1, 0)):
-        draw_text(f"{usual:.1f} ms, {1000 / usual:.0f} frames a second; worst {times.max():.0f} ms")
+        draw_text(f"{typical:.1f} ms, {1000 / typical:.0f} fps; worst {times.max():.0f} ms")
         imgui.plot_lines("##times", times, scale_min=0, scale_max=50, graph_size=ImVec2(220, 70))
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         imgui.same_line()
@@ -67,5 +67,5 @@ def draw_frame_graph(desk: UiState, viewport: Viewport, top: float) -> None:
         for rate in (30, 60):
             y = high.y - 3 - (high.y - low.y - 6) * 1000 / rate / 50
             imgui.get_window_draw_list().add_line(ImVec2(low.x, y), ImVec2(high.x, y), 0x50FFFFFF)
-            imgui.get_window_draw_list().add_text(ImVec2(high.x + 6, y - 8), 0xA0FFFFFF, f"{rate} / s")
-        draw_text(f"{tally.triangles:,} triangles, {tally.draw_calls} draw calls", DIM)
+            imgui.get_window_draw_list().add_text(ImVec2(high.x + 6, y - 8), 0xA0FFFFFF, f"{rate} fps")
+        draw_text(f"{stats.triangles:,} triangles, {stats.draw_calls} draw calls", DIM)

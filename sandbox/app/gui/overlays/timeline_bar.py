@@ -20,17 +20,19 @@ _FLAGS = (
 )
 _PLAY_ICON, _PAUSE_ICON = "\uf04b", "\uf04c"
 _MARKER_ICONS = {"coin": ("\uf111", ACCENT), "death": ("\uf00d", gui_color("#ff8d80")), "win": ("\uf024", SUCCESS)}
-_ZOOM_SPAN = 20 * TICK_RATE  # ticks; a longer run also gets a close-up of this much
+_ZOOM_SPAN = 20 * TICK_RATE  # ticks; a longer run also gets a zoomed track of this length
 
 
 class TimelineBar:
-    def __init__(self, bench: Session, viewport: Viewport, play: PlayActions) -> None:
-        self._session, self._viewport, self._play = bench, viewport, play
-        self.tracks: dict[str, tuple[float, float, float]] = {}  # the left, the right and the middle height of each
+    """Draws the play button and the scrubbing tracks, with markers for coins, deaths and the win."""
+
+    def __init__(self, session: Session, viewport: Viewport, play: PlayActions) -> None:
+        self._session, self._viewport, self._play = session, viewport, play
+        self.tracks: dict[str, tuple[float, float, float]] = {}  # left x, right x and centre y, in points
         self._zoom_start = 0  # ticks
 
     def draw(self) -> float:
-        """Returns the lowest height that is left free."""
+        """Draw the timeline if paused, and return the y in points at which the space above it ends."""
         rewinder = self._session.rewinder
         bottom, (left, right) = self._viewport.window.size[1] - MARGIN, self._viewport.scene_span
         self.tracks, rewinder.scrubbing = {}, False
@@ -44,7 +46,7 @@ class TimelineBar:
         imgui.begin("timeline", None, _FLAGS)
         self._draw_heading(end)
         if end > _ZOOM_SPAN:
-            self._draw_track("close", f"{_ZOOM_SPAN * TICK:.0f} s", self._zoom_start, self._zoom_start + _ZOOM_SPAN)
+            self._draw_track("zoomed", f"{_ZOOM_SPAN * TICK:.0f} s", self._zoom_start, self._zoom_start + _ZOOM_SPAN)
             if not (rewinder.scrubbing or self._zoom_start <= rewinder.tick <= self._zoom_start + _ZOOM_SPAN):
                 self._zoom_start = rewinder.tick - _ZOOM_SPAN // 2
             self._zoom_start = min(max(self._zoom_start, 0), end - _ZOOM_SPAN)
@@ -59,15 +61,15 @@ class TimelineBar:
             self._play.toggle_pause()
         imgui.same_line()
         draw_text(f"Tick {rewinder.tick}")
-        if (share := rewinder.resume_progress) is not None:
-            _draw_first_that_fits(ACCENT, f"Playing the run again up to here: {share:.0%}", f"{share:.0%}")
+        if (fraction := rewinder.resume_progress) is not None:
+            _draw_first_that_fits(ACCENT, f"Resimulating to this tick: {fraction:.0%}", f"{fraction:.0%}")
             return
         _draw_first_that_fits(DIM, f"{format_time(rewinder.tick)} of {format_time(end)}", format_time(rewinder.tick))
         if rewinder.tick == end and not rewinder.rewinding:
             _draw_first_that_fits(DIM, "Drag back to see the trail", "Drag back")
 
     def _draw_track(self, name: str, label: str, first: int, last: int) -> None:
-        rewinder, pen = self._session.rewinder, imgui.get_window_draw_list()
+        rewinder, draw_list = self._session.rewinder, imgui.get_window_draw_list()
         if label:
             imgui.align_text_to_frame_padding()
             draw_text(label, DIM)
@@ -76,20 +78,20 @@ class TimelineBar:
         low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         left, right, y = self.tracks[name] = low.x + 6, high.x - 6, (low.y + high.y) / 2
         if imgui.is_item_active():
-            share = min(max((imgui.get_mouse_pos().x - left) / (right - left), 0), 1)
+            fraction = min(max((imgui.get_mouse_pos().x - left) / (right - left), 0), 1)
             rewinder.scrubbing = True
-            rewinder.seek(first + round(share * (last - first)))
+            rewinder.seek(first + round(fraction * (last - first)))
 
         def x_of(tick: float) -> float:
             return left + (right - left) * min(max((tick - first) / (last - first), 0), 1)
 
         def span(start: float, end: float, color: ImVec4, half: float = 3) -> None:
-            pen.add_rect_filled(
+            draw_list.add_rect_filled(
                 ImVec2(x_of(start), y - half), ImVec2(x_of(end), y + half), imgui.get_color_u32(color), 3
             )
 
         now, trail = rewinder.tick, self._session.level.params.timeline.trail * TICK_RATE
-        if name == "whole" and "close" in self.tracks:
+        if name == "whole" and "zoomed" in self.tracks:
             span(self._zoom_start, self._zoom_start + _ZOOM_SPAN, gui_color("#ffffff", 0.14), 9)
         span(first, last, gui_color("#465577"))
         span(first, now, gui_color("#5b97ec"))
@@ -99,14 +101,14 @@ class TimelineBar:
             (round(x_of(tick)), kind): 0 for tick, kind in rewinder.timeline.markers if first <= tick <= last
         }:
             icon, color = _MARKER_ICONS[kind]
-            pen.add_text(imgui.get_font(), 11, ImVec2(x - 4, y - 15), imgui.get_color_u32(color), icon)
-        pen.add_circle_filled(ImVec2(x_of(now), y), 7, imgui.get_color_u32(TEXT))
+            draw_list.add_text(imgui.get_font(), 11, ImVec2(x - 4, y - 15), imgui.get_color_u32(color), icon)
+        draw_list.add_circle_filled(ImVec2(x_of(now), y), 7, imgui.get_color_u32(TEXT))
 
 
 def _draw_first_that_fits(color: ImVec4, *texts: str) -> None:
-    """The first of them that fits on the line."""
-    room = imgui.get_window_pos().x + imgui.get_window_width() - imgui.get_item_rect_max().x - 14 - MARGIN
-    if text := next((each for each in texts if imgui.calc_text_size(each).x <= room), ""):
+    """Draw the first of `texts` that fits on the rest of the line."""
+    width = imgui.get_window_pos().x + imgui.get_window_width() - imgui.get_item_rect_max().x - 14 - MARGIN
+    if text := next((each for each in texts if imgui.calc_text_size(each).x <= width), ""):
         imgui.same_line(0, 14)
         draw_text(text, color)
 

@@ -1,4 +1,4 @@
-"""The panel while editing: the tools, the palette, and the selected object."""
+"""The side panel's editor page: the tools, the palette and the selected object's properties."""
 
 from __future__ import annotations
 
@@ -23,19 +23,21 @@ _GRID_STEPS = (0.0, 0.1, 0.25, 0.5, 1.0)  # m
 
 
 class EditorPage:
-    def __init__(self, editor: LevelEditor, bench: Session, history: EditorActions) -> None:
-        self._editor, self._session, self._actions = editor, bench, history
-        self.button_centres: dict[str, tuple[float, float]] = {}  # the middle of each button, in points
+    """Draws the editor's toolbar, tool buttons, palette and object form."""
+
+    def __init__(self, editor: LevelEditor, session: Session, actions: EditorActions) -> None:
+        self._editor, self._session, self._actions = editor, session, actions
+        self.button_centres: dict[str, tuple[float, float]] = {}  # points, by label
 
     def draw_toolbar(self) -> None:
         editor = self._editor
-        for label, act, steps in (
+        for label, on_click, steps in (
             ("Undo", self._actions.undo, editor.edits.undo_stack),
             ("Redo", self._actions.redo, editor.edits.redo_stack),
         ):
             imgui.begin_disabled(not steps)
             if self._button(label, 0):
-                act()
+                on_click()
             imgui.end_disabled()
             imgui.same_line()
         imgui.set_next_item_width(116)
@@ -47,7 +49,9 @@ class EditorPage:
         tools: dict[str, EditorTool] = {tool.title(): tool for tool in get_args(EditorTool)}
         editor.tool = tools.get(self._button_grid(tools, editor.tool.title()) or "", editor.tool)
         if editor.edits.layout.object_table["hidden"].any():
-            draw_text("Teal outlines are hidden colliders. A picture over one does not change with it.", ACCENT, 0)
+            draw_text(
+                "Teal outlines are hidden colliders. Editing one does not change the art drawn over it.", ACCENT, 0
+            )
         imgui.separator()
         if editor.tool in ("paint", "erase"):
             self._draw_tile_tools()
@@ -61,7 +65,7 @@ class EditorPage:
         if editor.selection:
             self._draw_selection()
         elif editor.tool == "place":
-            draw_text("Click in the level to put one down. Escape goes back to selecting.", DIM, 0)
+            draw_text("Click in the level to place one. Escape goes back to selecting.", DIM, 0)
         else:
             draw_text("Click an object, or drag a box round several. Drag the player to move the spawn.", DIM, 0)
         imgui.end_child()
@@ -73,22 +77,22 @@ class EditorPage:
             names = [self._layer_name(number, *layer) for number, layer in enumerate(layers, 1)]
             imgui.set_next_item_width(-1)
             editor.tile_layer = imgui.combo("##layer", editor.tile_layer, names)[1]
-        signs = {
-            f"{sign}  {name}": sign
-            for sign, name in tile_names(editor.edits.document, editor.tile_layer, editor.edits.layout.on_floor).items()
+        chars = {
+            f"{char}  {name}": char
+            for char, name in tile_names(editor.edits.document, editor.tile_layer, editor.edits.layout.on_floor).items()
         }
-        chosen = next(
-            (label for label, sign in signs.items() if sign == editor.tile_char and editor.tool == "paint"), None
+        active = next(
+            (label for label, char in chars.items() if char == editor.tile_char and editor.tool == "paint"), None
         )
-        if label := self._button_grid(signs, chosen):
-            editor.tool, editor.tile_char = "paint", signs[label]
-        draw_text("Drag over the level. A layer's legend gives it more signs.", DIM, 0)
+        if label := self._button_grid(chars, active):
+            editor.tool, editor.tile_char = "paint", chars[label]
+        draw_text("Drag over the level. Add more tile types in the layer's legend.", DIM, 0)
 
-    def _layer_name(self, number: int, place: JsonPath, keys: JsonObject) -> str:
-        """An imported layer has its name in its notes."""
+    def _layer_name(self, number: int, json_path: JsonPath, keys: JsonObject) -> str:
+        """Return a layer's label. An imported layer keeps its name in its notes."""
         notes = keys.get("notes")
         name = literal_label(notes[:32]) if isinstance(notes, str) and notes.isprintable() else ""
-        return f"{name or f'Layer {number}'}, on line {self._editor.edits.document.problem(place, '').line}"
+        return f"{name or f'Layer {number}'}, on line {self._editor.edits.document.problem(json_path, '').line}"
 
     def _draw_selection(self) -> None:
         editor, level = self._editor, self._session.level
@@ -103,25 +107,25 @@ class EditorPage:
         draw_text(
             f"{level.document.file.path.name}, line {level.document.problem(('objects', entry.index), '').line}", DIM
         )
-        acts = {
+        edit_commands = {
             "Duplicate": commands.duplicate_entries,
             "Make a group": commands.group_entries,
             "Delete": commands.delete_entries,
         }
-        if label := self._button_grid(acts, None):
-            editor.run(acts[label])
+        if label := self._button_grid(edit_commands, None):
+            editor.run(edit_commands[label])
             return
-        shown = editor.pending.get(entry.index, entry.keys)
+        current = editor.pending.get(entry.index, entry.keys)
         imgui.push_id(entry.index)
-        keys = object_form.draw_object_form(entry, shown, level.layout.on_floor)
+        keys = object_form.draw_object_form(entry, current, level.layout.on_floor)
         imgui.pop_id()
-        if entry.obj is None and keys.get("name", shown["name"]) not in top_level_value(level.document, "groups"):
-            editor.commit(commands.rename_group(level.document, shown["name"], keys["name"]))
-        elif keys != shown:
-            self._apply_to_selection(entry, shown, keys)
+        if entry.obj is None and keys.get("name", current["name"]) not in top_level_value(level.document, "groups"):
+            editor.commit(commands.rename_group(level.document, current["name"], keys["name"]))
+        elif keys != current:
+            self._apply_to_selection(entry, current, keys)
 
     def _apply_to_selection(self, last: ObjectEntry, before: dict[str, object], after: dict[str, object]) -> None:
-        """The others of its type get the same, but keep their own places and ids."""
+        """Preview a change on every selected entry of the same type. Each keeps its own position, id and path."""
         editor, changes = self._editor, {}
         changed = {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)} - {
             "at",
@@ -134,15 +138,15 @@ class EditorPage:
                 changes[entry.index] = kept | {key: after[key] for key in changed if key in after}
         editor.preview(changes | {last.index: after})
 
-    def _button_grid(self, labels: Iterable[str], chosen: str | None) -> str | None:
-        """Rows of buttons. Returns the one that was clicked."""
+    def _button_grid(self, labels: Iterable[str], active: str | None) -> str | None:
+        """Draw rows of buttons, and return the label that was clicked."""
         width = (imgui.get_content_region_avail().x - imgui.get_style().item_spacing.x * (_COLUMNS - 1)) / _COLUMNS
         clicked = None
         for index, label in enumerate(labels):
             if index % _COLUMNS:
                 imgui.same_line()
-            imgui.push_style_color(imgui.Col_.button, gui_color("#3f74c4" if label == chosen else "#323d57"))
-            imgui.push_id(label.encode(errors="surrogatepass").hex())  # two names may be drawn alike
+            imgui.push_style_color(imgui.Col_.button, gui_color("#3f74c4" if label == active else "#323d57"))
+            imgui.push_id(label.encode(errors="surrogatepass").hex())  # two labels may look the same
             clicked = label if self._button(label, width) else clicked
             imgui.pop_id()
             imgui.pop_style_color()
@@ -150,7 +154,7 @@ class EditorPage:
 
     def _button(self, label: str, width: float) -> bool:
         pressed = imgui.button(text := literal_label(label), ImVec2(width, 0))
-        if 0 < width < imgui.calc_text_size(text).x + 2 * imgui.get_style().frame_padding.x:  # it is cut short
+        if 0 < width < imgui.calc_text_size(text).x + 2 * imgui.get_style().frame_padding.x:  # the label is clipped
             text_tooltip(label)
         self.button_centres[label] = item_centre()
         return pressed

@@ -1,4 +1,4 @@
-"""A control for each key of the selected object, made from its model."""
+"""The property form for the selected object, generated from its schema."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ _COMPUTED_DEFAULTS = {
     "grass": "grassy",
     "slide": "opening",
 }
-_last_typed = [""]  # in the one field that is in use; ImGui no longer gives it once the field is left
+_last_typed = [""]  # the active field's text; ImGui no longer returns it once the field loses focus
 
 
 @cache
@@ -48,7 +48,7 @@ def _schema(model: type[FileModel]) -> Schema:
 
 
 def draw_object_form(entry: ObjectEntry, keys: JsonObject, on_floor: bool) -> JsonObject:
-    """`keys` are the entry's as they are shown. Returns them with any change."""
+    """Draw a control for each key, and return `keys` with any change. `keys` includes pending changes."""
     model = OBJECT_TYPES.get(entry.kind, GroupInstance)
     schemas = {key: each for key, each in _schema(model)["properties"].items() if key not in _PLANE_KEYS[not on_floor]}
     if "points" in keys:
@@ -71,7 +71,7 @@ def _draw_repeat(keys: JsonObject, entry: ObjectEntry) -> JsonObject:
     rest = {key: value for key, value in keys.items() if key != "repeat"}
     changed, repeats = imgui.checkbox("Repeat in a row", "repeat" in keys)
     if changed or not repeats:
-        sides = [thing.at[0] + side for thing in entry.objects for side in thing.local_box()[::2]] if repeats else []
+        sides = [obj.at[0] + side for obj in entry.objects for side in obj.local_box()[::2]] if repeats else []
         step = math.ceil(max(sides, default=1) - min(sides, default=0))
         return rest | ({"repeat": {"count": 3, "step": [step, 0]}} if repeats else {})
     row = _draw_rows(
@@ -95,7 +95,7 @@ def _draw_rows(
         )
     for key, schema in schemas.items():
         imgui.push_id(key)
-        _draw_label(key, schema, written=key in keys)
+        _draw_label(key, schema, is_set=key in keys)
         changed, new = _value_control(key, schema, _effective_value(key, schema, keys, model))
         imgui.table_next_column()
         if (key in keys and key not in required and imgui.button(UNDO_ICON)) or (changed and new is None):
@@ -107,17 +107,17 @@ def _draw_rows(
     return keys
 
 
-def _draw_label(key: str, schema: Schema, *, written: bool) -> None:
+def _draw_label(key: str, schema: Schema, *, is_set: bool) -> None:
     imgui.table_next_column()
     imgui.align_text_to_frame_padding()
-    draw_text(key, TEXT if written else DIM)
+    draw_text(key, TEXT if is_set else DIM)
     help_tooltip(schema["description"])
     imgui.table_next_column()
     imgui.set_next_item_width(-1)
 
 
 def _effective_value(key: str, schema: Schema, keys: JsonObject, model: FileModel | None) -> Any:
-    """As it is read, which for a key that is not written is its default."""
+    """Return a key's parsed value, or its default if the file does not set it."""
     if model is None:
         return getattr(
             GroupInstance.model_validate(
@@ -148,7 +148,7 @@ def _value_control(key: str, schema: Schema, value: Any) -> ControlResult:
 
 
 def _text_control(kind: str | None, schema: Schema, value: Any) -> ControlResult:
-    """Text, a list of names, or else JSON. It counts once it is left, so that half a word is no mistake."""
+    """Edit text, a list of names, or JSON. The value is committed on leaving, so partial input is not an error."""
     names = kind == "array" and schema.get("items", {}).get("type") == "string"
     if names or kind == "string" or value is None or ("$ref" in schema and isinstance(value, str)):  # a sprite's path
         text = ", ".join(value) if names else value or ""
@@ -170,4 +170,4 @@ def _parse_text(typed: str, *, names: bool, plain: bool) -> Any:
     try:
         return json.loads(typed)
     except (ValueError, RecursionError):
-        return typed  # which the level's reader takes as text, or explains
+        return typed  # the level's reader accepts it as a string, or reports it

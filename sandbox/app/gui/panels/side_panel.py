@@ -1,4 +1,4 @@
-"""A control for every parameter, made from its declaration."""
+"""The side panel: its page tabs, and the parameter page with a control for every parameter."""
 
 from __future__ import annotations
 
@@ -41,28 +41,30 @@ _DOCKED = imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move
 
 
 class SidePanel:
+    """Draws the panel's current page."""
+
     def __init__(
         self,
-        bench: Session,
-        desk: UiState,
+        session: Session,
+        ui: UiState,
         viewport: Viewport,
-        thrower: GrabInput,
+        grab_input: GrabInput,
         editor: LevelEditor,
         actions: Actions,
     ) -> None:
         self._session, self._ui, self._viewport, self._grab_input, self._actions = (
-            bench,
-            desk,
+            session,
+            ui,
             viewport,
-            thrower,
+            grab_input,
             actions,
         )
         self.search, self.node_editor, self._teleport = (
             "",
-            NodeEditor(bench, desk, actions.editor),
-            TeleportControls(bench, desk),
+            NodeEditor(session, ui, actions.editor),
+            TeleportControls(session, ui),
         )
-        self.editor_page = EditorPage(editor, bench, actions.editor)
+        self.editor_page = EditorPage(editor, session, actions.editor)
 
     def draw(self) -> None:
         terrain = self._session.level.layout.terrain
@@ -98,15 +100,15 @@ class SidePanel:
         return self._viewport.editing_nodes
 
     def _draw_page_tabs(self) -> None:
-        desk = self._ui
+        ui = self._ui
         pages: dict[PanelPage, str] = {"parameters": "Parameters"}
         pages |= {"editor": "Editor"} if self._session.editing else {"lab": "Throw lab"}
         pages |= {"nodes": "Terrain nodes"} if self._session.level.layout.terrain else {}
         for page, label in pages.items():
             if page != "parameters":
                 imgui.same_line()
-            if imgui.radio_button(label, page == (desk.page if desk.page in pages else "parameters")):
-                desk.page = page
+            if imgui.radio_button(label, page == (ui.page if ui.page in pages else "parameters")):
+                ui.page = page
 
     def _draw_parameters(self) -> None:
         self._draw_search_bar()
@@ -115,17 +117,17 @@ class SidePanel:
         for group, names in groups.items():
             self._draw_group(group, names)
         if not groups:
-            draw_text("No parameter has that in its name or its help.", DIM)
+            draw_text("No parameter's name or help matches.", DIM)
         imgui.end_child()
         self._draw_pin_buttons()
 
     def matches(self) -> dict[str, list[str]]:
-        """The parameters that the search finds, by group; the current bend's come right after `bend`."""
-        bench, wanted = self._session, self.search.lower().split()
-        first = ["world"] * (bench.level.layout.edges == "open") + ["bend", bench.level.params.bend.kind]
+        """Return the parameters that match the search, by group. The current bend's group follows `bend`."""
+        session, terms = self._session, self.search.lower().split()
+        first = ["world"] * (session.level.layout.edges == "open") + ["bend", session.level.params.bend.kind]
         groups: dict[str, list[str]] = {name: [] for name in (*first, *PARAM_GROUPS)}
-        for name, parameter in bench.files.param_specs.items():
-            if all(word in f"{name} {parameter.help}".lower() for word in wanted):
+        for name, parameter in session.files.param_specs.items():
+            if all(word in f"{name} {parameter.help}".lower() for word in terms):
                 groups.setdefault(name.partition(".")[0], []).append(name)
         return {group: names for group, names in groups.items() if names}
 
@@ -134,20 +136,20 @@ class SidePanel:
         _, self.search = imgui.input_text_with_hint("##search", "Search parameters", self.search)
         self._draw_save_button()
         modifier = "Cmd" if imgui.get_io().config_mac_osx_behaviors else "Ctrl"
-        draw_text(f"Point at a name for help. {modifier}+click a slider to type.", DIM)
+        draw_text(f"Hover over a name for help. {modifier}+click a slider to type.", DIM)
 
     def _draw_pin_buttons(self) -> None:
-        tuning = self._session.overrides
-        if imgui.button("Pin these  (5)"):
+        overrides = self._session.overrides
+        if imgui.button("Pin values  (5)"):
             self._actions.play.pin()
-        if tuning.pinned:
+        if overrides.pinned:
             imgui.same_line()
-            if imgui.checkbox("Try pinned  (6)", tuning.showing_pinned)[0]:
+            if imgui.checkbox("Try pinned  (6)", overrides.showing_pinned)[0]:
                 self._actions.play.toggle_pinned()
-        if tuning.showing_pinned:
+        if overrides.showing_pinned:
             imgui.same_line()
             if imgui.button("Keep pinned"):
-                tuning.adopt_pinned()
+                overrides.adopt_pinned()
                 self._session.apply()
 
     def _draw_save_button(self) -> None:
@@ -164,7 +166,7 @@ class SidePanel:
             self.search or self._ui.throw_lab_open
         )
         flags = imgui.TreeNodeFlags_.default_open if opened else 0
-        # While searching, a header has another identity, so that those the user closed open and later close again.
+        # A header's id includes the search, so that closed groups open for a search and close again after it.
         label, identity = literal_label(group), self.search.encode(errors="replace").hex()
         if imgui.collapsing_header(f"{label}##{identity}", flags) and imgui.begin_table(label, len(_COLUMNS)):
             for column, width in _COLUMNS.items():
@@ -178,8 +180,8 @@ class SidePanel:
                 self._teleport.draw()
 
     def _draw_row(self, name: str, parameter: Parameter) -> None:
-        bench = self._session
-        value, source = bench.level.params[name], bench.overrides.source(name)
+        session = self._session
+        value, source = session.level.params[name], session.overrides.source(name)
         imgui.table_next_column()
         imgui.align_text_to_frame_padding()
         draw_text(name.partition(".")[2], ACCENT if source == PANEL else TEXT)
@@ -192,27 +194,27 @@ class SidePanel:
         imgui.table_next_column()
         if value != parameter.default or source in (PANEL, KEYS):
             if imgui.button(UNDO_ICON):
-                bench.overrides.reset(name)
-                bench.apply()
+                session.overrides.reset(name)
+                session.apply()
             imgui.set_item_tooltip("Undo this change" if source in (PANEL, KEYS) else "Use the default")
         imgui.table_next_column()
-        if overruled := self.disabled_reason(name):
-            draw_text(overruled[0], ACCENT)
-            text_tooltip(overruled[1])
+        if reason := self.disabled_reason(name):
+            draw_text(reason[0], ACCENT)
+            text_tooltip(reason[1])
         else:
             draw_text("unsaved" if source == PANEL else source, {PANEL: ACCENT, DEFAULT: DIM}.get(source, SUCCESS))
             _parameter_tooltip(name, parameter, source)
 
     def disabled_reason(self, name: str) -> tuple[str, str] | None:
-        """Why moving this control does nothing just now, in a word and in a sentence."""
+        """Return why a parameter has no effect at present, as a short label and a sentence, or None."""
         level, quality = self._session.level, self._session.level.params.render.quality
         if name in QUALITY_OVERRIDES[quality]:
-            return f"off: {quality}", f"render.quality is {quality}, which leaves this out."
+            return f"off: {quality}", f"render.quality is {quality}, which turns this off."
         if level.layout.on_floor and is_platformer_only(name):
             return "not on a floor", "This does nothing on a floor level."
-        for number, _ in reversed(self._viewport.view.snapshot.zones):
-            if (value := level.zone_values.get(number, {}).get(name)) is not None:
-                return "zone", f"The zone on line {level.line_of(number)} sets this to {Parameter.format(value)}."
+        for index, _ in reversed(self._viewport.view.snapshot.zones):
+            if (value := level.zone_values.get(index, {}).get(name)) is not None:
+                return "zone", f"The zone on line {level.line_of(index)} sets this to {Parameter.format(value)}."
         return None
 
     def _tune(self, name: str, parameter: Parameter, raw: Any) -> None:
@@ -236,12 +238,12 @@ def _float_slider(parameter: Parameter, value: Any) -> tuple[bool, ParamValue]:
     low, high = parameter.slider
     decimals = max(0, 2 - math.floor(math.log10(high - low) + 0.3))
     while decimals < 4 and abs(round(value, decimals) - value) > 1e-9 and not imgui.is_mouse_down(0):
-        decimals += 1  # a value from a file is shown in full
+        decimals += 1  # show a value from a file in full
     automatic = parameter.is_automatic(value)
     unit = parameter.unit.replace("%", "%%")
     changed, new = imgui.slider_float("##value", value, low, high, f"%.{decimals}f {unit}" + " (auto)" * automatic)
     draw_slider_bar((new - low) / (high - low))
-    return changed, float(f"{new:.6g}")  # ImGui's floats are single: 2.4 comes back as 2.4000001
+    return changed, float(f"{new:.6g}")  # ImGui uses single precision: 2.4 returns as 2.4000001
 
 
 def _int_slider(parameter: Parameter, value: Any) -> tuple[bool, ParamValue]:

@@ -1,4 +1,4 @@
-"""The panel's way to go far out on an open level."""
+"""Side panel controls that teleport the player far out on an open level."""
 
 from __future__ import annotations
 
@@ -16,16 +16,18 @@ _PRESETS = {"Spawn": 0.0, "10 km": 1e4, "1,000 km": 1e6, "10,000 km": 1e7, "1e9 
 
 
 class TeleportControls:
-    def __init__(self, bench: Session, desk: UiState) -> None:
-        self._session, self._ui = bench, desk
+    """Buttons for preset distances along x, and fields for any position."""
+
+    def __init__(self, session: Session, ui: UiState) -> None:
+        self._session, self._ui = session, ui
         self._typed = [0.0, 0.0]
 
     def draw(self) -> None:
         layout = self._session.level.layout
         if layout.edges != "open":
-            draw_text('The origin floats, and the panel teleports, where "edges" is "open".', DIM, 0)
+            draw_text('The floating origin and teleporting need "edges": "open".', DIM, 0)
             return
-        draw_text("Teleport along x, or to a place:", DIM)
+        draw_text("Teleport along x, or to a position:", DIM)
         for label, distance in _PRESETS.items():
             if distance:
                 imgui.same_line()
@@ -41,12 +43,12 @@ class TeleportControls:
         if imgui.button("Go"):
             self.teleport((self._typed[0], self._typed[1]))
 
-    def teleport(self, at: Point) -> None:
-        bench, desk = self._session, self._ui
-        if not all(math.isfinite(value) and abs(value) <= MAX_COORDINATE for value in at):
-            desk.notify(f"Teleport: a place must be within {MAX_COORDINATE:,.0f} m of 0.", warning=True)
+    def teleport(self, position: Point) -> None:
+        session, ui = self._session, self._ui
+        if not all(math.isfinite(value) and abs(value) <= MAX_COORDINATE for value in position):
+            ui.notify(f"Teleport: the position must be within {MAX_COORDINATE:,.0f} m of 0.", warning=True)
             return
-        bench.rewinder.resume(take_over=True, then=lambda: bench.simulation.place(at))
-        layout = bench.level.layout
-        if not (layout.terrain or layout.on_floor or layout.bounds[0] <= at[0] <= layout.bounds[2]):
-            desk.notify("Teleport: this level has no terrain, so there is nothing to stand on here.", warning=True)
+        session.rewinder.resume(take_over=True, then=lambda: session.simulation.place(position))
+        layout = session.level.layout
+        if not (layout.terrain or layout.on_floor or layout.bounds[0] <= position[0] <= layout.bounds[2]):
+            ui.notify("Teleport: this level has no terrain, so there is nothing to stand on here.", warning=True)

@@ -1,0 +1,1 @@
+"""The OpenXR backend. It needs pyopenxr, so import it only when --vr is given."""

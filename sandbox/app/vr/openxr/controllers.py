@@ -1,7 +1,4 @@
-"""Which control of each kind of controller does what. A runtime maps other controllers onto these.
-
-Reads the controllers through OpenXR's actions.
-"""
+"""OpenXR input: the actions, their bindings for each kind of controller, and reading them each frame."""
 
 from __future__ import annotations
 
@@ -17,8 +14,10 @@ from sandbox.util.types import Point
 
 
 class XrAction(NamedTuple):
+    """The declaration of one OpenXR action."""
+
     kind: str  # OpenXR's action type
-    label: str  # for the runtime's own screen of bindings
+    label: str  # shown in the runtime's binding settings
 
 
 ACTIONS = {
@@ -30,14 +29,14 @@ ACTIONS = {
     "jump": XrAction("BOOLEAN_INPUT", "Jump"),
     "recentre": XrAction("BOOLEAN_INPUT", "Recentre"),
     "unroll": XrAction("BOOLEAN_INPUT", "Unroll or wrap the world"),
-    "lean": XrAction("BOOLEAN_INPUT", "Hold and tip to run"),
+    "lean": XrAction("BOOLEAN_INPUT", "Hold and tilt to run"),
 }
 
 _POSES = {"grip": "left/grip/pose right/grip/pose", "aim": "left/aim/pose right/aim/pose"}
 _STICKS = _POSES | {"move": "left/thumbstick", "adjust": "right/thumbstick", "recentre": "right/b/click"}
 _TRIGGERS = "left/trigger/value right/trigger/value"
 
-# By interaction profile and input: each hand and control, parted by spaces.
+# By interaction profile and action: space-separated hand/control paths. Runtimes remap other controllers to these.
 PROFILE_BINDINGS = {
     "oculus/touch_controller": _STICKS
     | {
@@ -45,7 +44,7 @@ PROFILE_BINDINGS = {
         "jump": "right/a/click left/x/click",
         "unroll": "left/y/click",
     },
-    # The Index's squeeze value rises as soon as fingers lie on the handle, so it takes force to grab.
+    # The Index's squeeze value rises as soon as fingers rest on the handle, so grabbing uses its force instead.
     "valve/index_controller": _STICKS
     | {
         "grab": f"{_TRIGGERS} left/squeeze/force right/squeeze/force",
@@ -62,16 +61,15 @@ PROFILE_BINDINGS = {
 }
 
 
-_GRAB_THRESHOLD, _RELEASE_THRESHOLD = (
-    0.6,
-    0.4,
-)  # of a trigger's travel; apart, so that one held half way does not flutter
+_GRAB_THRESHOLD, _RELEASE_THRESHOLD = (0.6, 0.4)  # of trigger travel; the hysteresis stops flutter
 _POSE_VALID = xr.SPACE_LOCATION_POSITION_VALID_BIT | xr.SPACE_LOCATION_ORIENTATION_VALID_BIT
 
 
 class XrControllers:
-    def __init__(self, instance: Any, session: Any, room: Any, handles: HandleStack) -> None:
-        self._session, self._local_space, self._grabbing = session, room, [False, False]
+    """Creates the session's actions and reads both controllers."""
+
+    def __init__(self, instance: Any, session: Any, local_space: Any, handles: HandleStack) -> None:
+        self._session, self._local_space, self._grabbing = session, local_space, [False, False]
         self._hands = [xr.string_to_path(instance, f"/user/hand/{side}") for side in ("left", "right")]
         self._action_set = handles.push(
             xr.create_action_set(instance, xr.ActionSetCreateInfo("play", "Play")), xr.destroy_action_set
@@ -86,7 +84,7 @@ class XrControllers:
         xr.attach_session_action_sets(session, xr.SessionActionSetsAttachInfo(action_sets=[self._action_set]))
 
     def read(self, time: int) -> TrackingState:
-        """`time` is OpenXR's, in nanoseconds. All is at rest while the runtime's own menu has the controllers."""
+        """Return the controllers' state at `time`, in OpenXR nanoseconds. It is idle while the runtime has focus."""
         with suppress(xr.SessionNotFocused):
             xr.sync_actions(
                 self._session,
@@ -101,10 +99,10 @@ class XrControllers:
 
     def _create_action(self, name: str) -> Any:
         kind, label = ACTIONS[name]
-        wanted = xr.ActionCreateInfo(
+        create_info = xr.ActionCreateInfo(
             name, xr.ActionType[kind], subaction_paths=self._hands, localized_action_name=label
         )
-        return xr.create_action(self._action_set, wanted)
+        return xr.create_action(self._action_set, create_info)
 
     def _create_space(self, name: str, hand: int) -> Any:
         return xr.create_action_space(self._session, xr.ActionSpaceCreateInfo(self._actions[name], hand))
@@ -129,19 +127,24 @@ class XrControllers:
         return ControllerState(grip, aim, self._grabbing[side])
 
     def _read_stick(self, name: str) -> Point:
-        tilt = self._action_state(xr.get_action_state_vector2f, name)
-        return tilt.x, tilt.y
+        value = self._action_state(xr.get_action_state_vector2f, name)
+        return value.x, value.y
 
     def _action_state(self, getter: Any, name: str, hand: int = xr.NULL_PATH) -> Any:
         return getter(self._session, xr.ActionStateGetInfo(self._actions[name], hand)).current_state
 
 
-def locate(space: Any, room: Any, time: int) -> TrackedPose | None:
-    location = xr.locate_space(space, room, time)
+def locate(space: Any, local_space: Any, time: int) -> TrackedPose | None:
+    """Return a space's pose in `local_space`, or None if it is not tracked."""
+    location = xr.locate_space(space, local_space, time)
     return to_tracked_pose(location.pose) if location.location_flags & _POSE_VALID == _POSE_VALID else None
 
 
 def to_tracked_pose(pose: Any) -> TrackedPose | None:
-    """None if it is no pose at all."""
-    place, turn = np.array([*pose.position], np.float64), np.array([*pose.orientation], np.float64)
-    return TrackedPose(place, turn) if np.isfinite(place).all() and 0.5 < np.linalg.norm(turn) < 2 else None
+    """Convert an OpenXR pose, or return None if its numbers are not a valid pose."""
+    position, orientation = np.array([*pose.position], np.float64), np.array([*pose.orientation], np.float64)
+    return (
+        TrackedPose(position, orientation)
+        if np.isfinite(position).all() and 0.5 < np.linalg.norm(orientation) < 2
+        else None
+    )

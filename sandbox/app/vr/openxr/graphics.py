@@ -1,7 +1,4 @@
-"""Checks our OpenGL context against the runtime's requirements, and binds it in the way of each window system.
-
-The runtime's pictures for the two eyes.
-"""
+"""OpenXR's OpenGL side: the version check, the graphics binding for each window system, and the swapchains."""
 
 from __future__ import annotations
 
@@ -24,7 +21,7 @@ _EGL_CONFIG_ID, _EGL_NONE = 0x3028, 0x3038
 
 
 def check_opengl_version(instance: Any, system: Any) -> None:
-    """Raises MachineError if the current context is older than the runtime's minimum.
+    """Raise MachineError if the current context is older than the runtime's minimum.
 
     The runtime's maximum is only the newest version that it was tested with, so a newer context is accepted.
     """
@@ -38,12 +35,15 @@ def check_opengl_version(instance: Any, system: Any) -> None:
 
 
 def _requirements(instance: Any, system: Any) -> Any:
-    """pyopenxr's own wrapper for this does not import on Linux."""
+    """Query the runtime's OpenGL requirements. pyopenxr's own wrapper for this does not import on Linux."""
     address = xr.get_instance_proc_addr(instance, "xrGetOpenGLGraphicsRequirementsKHR")
-    ask, needs = ctypes.cast(address, xr.PFN_xrGetOpenGLGraphicsRequirementsKHR), xr.GraphicsRequirementsOpenGLKHR()
-    if (result := xr.check_result(xr.Result(ask(instance, system, byref(needs))))).is_exception():
+    query, requirements = (
+        ctypes.cast(address, xr.PFN_xrGetOpenGLGraphicsRequirementsKHR),
+        xr.GraphicsRequirementsOpenGLKHR(),
+    )
+    if (result := xr.check_result(xr.Result(query(instance, system, byref(requirements))))).is_exception():
         raise result
-    return needs
+    return requirements
 
 
 def _context_version() -> tuple[int, int]:
@@ -52,7 +52,7 @@ def _context_version() -> tuple[int, int]:
 
 
 def graphics_binding() -> tuple[Any, list[str]]:
-    """For the current context; with the extensions that it needs."""
+    """Return the graphics binding for the current context, and the OpenXR extensions that it needs."""
     extensions = [xr.KHR_OPENGL_ENABLE_EXTENSION_NAME]
     if sys.platform == "win32":
         library = ctypes.WinDLL("opengl32")
@@ -67,11 +67,11 @@ def graphics_binding() -> tuple[Any, list[str]]:
 
 def _glx_binding(glx: ctypes.CDLL) -> Any:
     display, context = _get_pointer(glx.glXGetCurrentDisplay), _get_pointer(glx.glXGetCurrentContext)
-    number, screen, count, visual = c_int(), c_int(), c_int(), c_int()
-    glx.glXQueryContext(display, context, _GLX_FBCONFIG_ID, byref(number))
+    config_id, screen, count, visual = c_int(), c_int(), c_int(), c_int()
+    glx.glXQueryContext(display, context, _GLX_FBCONFIG_ID, byref(config_id))
     glx.glXQueryContext(display, context, _GLX_SCREEN, byref(screen))
     glx.glXChooseFBConfig.restype = ctypes.POINTER(c_void_p)
-    configs = glx.glXChooseFBConfig(display, screen, (c_int * 3)(_GLX_FBCONFIG_ID, number.value, 0), byref(count))
+    configs = glx.glXChooseFBConfig(display, screen, (c_int * 3)(_GLX_FBCONFIG_ID, config_id.value, 0), byref(count))
     config = c_void_p(configs[0] if count.value else None)
     if config:
         glx.glXGetFBConfigAttrib(display, config, _GLX_VISUAL_ID, byref(visual))
@@ -83,9 +83,11 @@ def _glx_binding(glx: ctypes.CDLL) -> Any:
 
 def _egl_binding(egl: ctypes.CDLL) -> Any:
     display, context = _get_pointer(egl.eglGetCurrentDisplay), _get_pointer(egl.eglGetCurrentContext)
-    number, count, config = c_int(), c_int(), c_void_p()
-    egl.eglQueryContext(display, context, _EGL_CONFIG_ID, byref(number))
-    egl.eglChooseConfig(display, (c_int * 3)(_EGL_CONFIG_ID, number.value, _EGL_NONE), byref(config), 1, byref(count))
+    config_id, count, config = c_int(), c_int(), c_void_p()
+    egl.eglQueryContext(display, context, _EGL_CONFIG_ID, byref(config_id))
+    egl.eglChooseConfig(
+        display, (c_int * 3)(_EGL_CONFIG_ID, config_id.value, _EGL_NONE), byref(config), 1, byref(count)
+    )
     handles = {"get_proc_address": egl.eglGetProcAddress, "display": display, "config": config, "context": context}
     return _set_pointers(xr.GraphicsBindingEGLMNDX(), handles)
 
@@ -101,15 +103,16 @@ def _set_pointers(binding: Any, handles: dict[str, Any]) -> Any:
     return binding
 
 
-# Our colours are sRGB already. Written unconverted into an sRGB picture, they leave the compositor as they went in.
+# Our colours are already sRGB. Written unconverted to an sRGB image, they pass through the compositor unchanged.
 _SWAPCHAIN_FORMAT = GL.GL_SRGB8_ALPHA8
 
 
 class Swapchains:
+    """The runtime's swapchain for each eye. Every call into the runtime may raise XrException."""
+
     def __init__(self, session: Any, size: Size, handles: HandleStack) -> None:
-        """Raises XrException."""
         self.size = size
-        wanted = xr.SwapchainCreateInfo(
+        create_info = xr.SwapchainCreateInfo(
             usage_flags=xr.SwapchainUsageFlags.COLOR_ATTACHMENT_BIT | xr.SwapchainUsageFlags.SAMPLED_BIT,
             format=_SWAPCHAIN_FORMAT,
             sample_count=1,
@@ -119,13 +122,13 @@ class Swapchains:
             array_size=1,
             mip_count=1,
         )
-        self._chains = [handles.push(xr.create_swapchain(session, wanted), xr.destroy_swapchain) for _ in range(2)]
+        self._chains = [handles.push(xr.create_swapchain(session, create_info), xr.destroy_swapchain) for _ in range(2)]
         self._images = [xr.enumerate_swapchain_images(each, xr.SwapchainImageOpenGLKHR) for each in self._chains]
         clear_gl_errors()
         self._target = handles.push(RenderTarget(size, []), RenderTarget.free)
 
     def fill(self, eye: int, paint: Callable[[], None]) -> None:
-        """Raises XrException. A runtime may leave other things bound than were."""
+        """Call `paint` with an eye's next image bound. Our texture is rebound, since a runtime may change it."""
         chain, texture = self._chains[eye], GL.glGetIntegerv(GL.GL_TEXTURE_BINDING_2D)
         index = xr.acquire_swapchain_image(chain, xr.SwapchainImageAcquireInfo())
         xr.wait_swapchain_image(chain, xr.SwapchainImageWaitInfo(xr.INFINITE_DURATION))

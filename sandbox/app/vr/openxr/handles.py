@@ -1,4 +1,4 @@
-"""OpenXR objects that are destroyed together, the last made first."""
+"""Lifetime management for OpenXR handles."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ from typing import Any
 import xr
 from OpenGL import GL
 
-_MAX_GL_ERRORS = 8  # a context that is lost may never run out of them
+_MAX_GL_ERRORS = 8  # a lost context may report errors forever
 
 
 class HandleStack:
+    """Owns OpenXR objects, and destroys them in reverse order of creation."""
+
     def __init__(self) -> None:
         self._stack: list[tuple[Any, Callable[[Any], None]]] = []
 
@@ -24,13 +26,13 @@ class HandleStack:
     def free(self) -> None:
         while self._stack:
             handle, destroy = self._stack.pop()
-            with suppress(xr.XrException):  # a runtime that has gone has nothing left to free
+            with suppress(xr.XrException):  # a stopped runtime has nothing left to free
                 destroy(handle)
             clear_gl_errors()
 
 
 def clear_gl_errors() -> None:
-    """SteamVR leaves errors of its own in our context, which PyOpenGL would raise at our next call."""
+    """Discard OpenGL errors. SteamVR leaves its own in our context, and PyOpenGL would raise them later."""
     for _ in range(_MAX_GL_ERRORS):
         if not GL.glGetError():
             return

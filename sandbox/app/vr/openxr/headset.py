@@ -1,4 +1,4 @@
-"""The link to an OpenXR runtime. Whatever becomes of that or of the headset, the program goes on, with a message."""
+"""The connection to an OpenXR runtime. If the runtime or the headset fails, the application carries on."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from sandbox.app.vr.tracking import TrackingState
 from sandbox.render.gl.resources import Size
 from sandbox.util.machine_error import MachineError
 
-_RETRY_INTERVAL = 2.0  # s between looks for a headset
+_RETRY_INTERVAL = 2.0  # s between attempts to find a headset
 _NO_HEADSET_HINT = "Without a headset, leave out --vr and press F5."
 _RECONNECT_HINT = "Your work is kept. F5 connects again."
 _DISCONNECTED_MESSAGE = "No headset is connected. Plug it in and wake it; your work is kept meanwhile."
@@ -25,23 +25,25 @@ _ERROR_MESSAGES = {
     xr.RuntimeUnavailableError: "No OpenXR runtime is set up. Install your headset's, and make it the active one.",
     xr.RuntimeFailureError: "The OpenXR runtime is not running. Start it.",
     xr.InstanceLostError: "The OpenXR runtime has stopped. Start it.",
-    xr.ExtensionNotPresentError: "This OpenXR runtime takes no OpenGL. On Wayland, try SDL_VIDEODRIVER=x11.",
+    xr.ExtensionNotPresentError: "This OpenXR runtime does not support OpenGL. On Wayland, try SDL_VIDEODRIVER=x11.",
     xr.GraphicsDeviceInvalidError: (
-        "The OpenXR runtime refuses this OpenGL. Update the driver. With two graphics cards, use the headset's."
+        "The OpenXR runtime rejects this OpenGL context. Update the driver. With two graphics cards, use the headset's."
     ),
-    xr.SwapchainFormatUnsupportedError: "This OpenXR runtime takes no 8-bit sRGB pictures.",
+    xr.SwapchainFormatUnsupportedError: "This OpenXR runtime does not support 8-bit sRGB images.",
 }
 
 
 class Headset:
+    """Owns the OpenXR instance and session, reconnects when it can, and reports failures through `error`."""
+
     def __init__(self) -> None:
-        """Needs the window's context. Raises MachineError if there is no runtime, or it needs a newer OpenGL."""
-        self.error = ""  # why there is no picture in it
+        """Connect, using the current OpenGL context. Raises MachineError with no runtime or too old an OpenGL."""
+        self.error = ""  # why the headset shows nothing
         self._instance: Any = None
         self._session: XrSession | None = None
         self._handles = HandleStack()  # the session's
         self._retry_timer = 0.0  # s
-        self._recentre_time: int | None = None  # ns, at which the runtime's own recentring takes effect
+        self._recentre_time: int | None = None  # ns at which the runtime's own recentring takes effect
         self._binding, self._extensions = graphics_binding()
         try:
             self._create_instance()
@@ -61,13 +63,13 @@ class Headset:
         return self._session.size if self._session else (1, 1)
 
     def connect(self) -> None:
-        """Only when asked: some runtimes start when they are called, which whoever closed one does not want."""
+        """Reconnect to the runtime. Call this only on request, since it restarts some runtimes that the user closed."""
         self.free()
         with self._catching_errors():
             self._create_instance()
 
     def begin_frame(self, seconds: float, resolution: float) -> TrackingState | None:
-        """None while there is no session. With one, it waits for the headset's beat."""
+        """Wait for the headset's next frame and return its tracking, or return None if no session is running."""
         with self._catching_errors():
             self._try_create_session(seconds)
             self._poll_events()
@@ -89,7 +91,7 @@ class Headset:
                 self._session.fill(eye, paint)
 
     def end_frame(self) -> None:
-        """With nothing to show, unless both eyes were filled."""
+        """End the frame with no layers, unless rendering both eyes has already submitted it."""
         with self._catching_errors():
             if self._session:
                 self._session.end_frame()
@@ -102,10 +104,10 @@ class Headset:
         self._instance = None
 
     def _create_instance(self) -> None:
-        wanted = xr.InstanceCreateInfo(
+        create_info = xr.InstanceCreateInfo(
             application_info=xr.ApplicationInfo("Bendbox"), enabled_extension_names=self._extensions
         )
-        self._instance, self._retry_timer = xr.create_instance(wanted), 0.0
+        self._instance, self._retry_timer = xr.create_instance(create_info), 0.0
 
     def _close_session(self) -> None:
         self._handles.free()

@@ -1,4 +1,4 @@
-"""One OpenXR session: its states, and the round of each frame. Every method may raise XrException."""
+"""One OpenXR session: its life cycle and its frame loop."""
 
 from __future__ import annotations
 
@@ -22,15 +22,20 @@ _POSE_VALID = xr.VIEW_STATE_POSITION_VALID_BIT | xr.VIEW_STATE_ORIENTATION_VALID
 
 
 class XrSession:
+    """Waits for, renders and submits the headset's frames. Every method may raise XrException."""
+
     def __init__(self, instance: Any, system: Any, binding: Any, handles: HandleStack) -> None:
-        """All that it makes goes into `handles`, even if it then fails. Raises MachineError for too old an OpenGL."""
+        """Create the session. Raises MachineError if OpenGL is too old.
+
+        Every OpenXR object goes into `handles`, even if a later step fails.
+        """
         self.running = False
         self._swapchains: Swapchains | None = None
-        self._display_time: int | None = None  # ns, of the frame that has begun
+        self._display_time: int | None = None  # ns; set between the start and the end of a frame
         self._views: Any = ()
         self._view_config = xr.enumerate_view_configuration_views(instance, system, _STEREO)[0]
         self._blend_mode = xr.enumerate_environment_blend_modes(instance, system, _STEREO)[0]
-        check_opengl_version(instance, system)  # a runtime gives no session until its requirements have been read
+        check_opengl_version(instance, system)  # OpenXR requires this query before creating a session
         chained = ctypes.cast(ctypes.pointer(binding), ctypes.c_void_p)
         self._handle = handles.push(
             xr.create_session(instance, xr.SessionCreateInfo(system_id=system, next=chained)), xr.destroy_session
@@ -56,19 +61,19 @@ class XrSession:
             xr.end_session(self._handle)
 
     def begin_frame(self, resolution: float) -> TrackingState:
-        """It waits for the headset's beat."""
+        """Wait for the headset's next frame, and return its tracking."""
         self._resize(resolution)
         state = xr.wait_frame(self._handle)
-        with suppress(xr.FrameDiscarded):  # pyopenxr raises what is only a remark
+        with suppress(xr.FrameDiscarded):  # pyopenxr raises this, though it is a success code
             xr.begin_frame(self._handle)
         time = self._display_time = state.predicted_display_time
-        found, self._views = xr.locate_views(self._handle, xr.ViewLocateInfo(_STEREO, time, self._local_space))
+        view_state, self._views = xr.locate_views(self._handle, xr.ViewLocateInfo(_STEREO, time, self._local_space))
         eyes = [
             TrackedEye(
                 pose, *np.tan([(view.fov.angle_left, view.fov.angle_down), (view.fov.angle_right, view.fov.angle_up)])
             )
             for view in self._views
-            if found.view_state_flags & _POSE_VALID == _POSE_VALID and (pose := to_tracked_pose(view.pose))
+            if view_state.view_state_flags & _POSE_VALID == _POSE_VALID and (pose := to_tracked_pose(view.pose))
         ]
         head = locate(self._view_space, self._local_space, time) if len(eyes) == 2 else None
         return replace(
@@ -76,7 +81,7 @@ class XrSession:
         )
 
     def fill(self, eye: int, paint: Callable[[], None]) -> None:
-        """The frame goes off with its last eye, so that it does not wait for the desktop's diagram and panel."""
+        """Render one eye. The second eye submits the frame, so that it does not wait for the desktop's GUI."""
         assert self._swapchains is not None
         self._swapchains.fill(eye, paint)
         if eye == 1:
