@@ -92,11 +92,9 @@ class Application:
             self.vr_mode,
         )
         self.actions = self._create_actions()
-        self._presenter, self._console, self._event_queue = (
-            Presenter(window, PANEL_COLOR),
-            ConsoleReporter(ui),
-            EventQueue(),
-        )
+        self._presenter = Presenter(window, PANEL_COLOR)
+        self._console = ConsoleReporter(ui)
+        self._event_queue = EventQueue()
         self._autosaved_at = -_AUTOSAVE_INTERVAL
         self._deferred_handlers: list[KeyHandler] = []
 
@@ -319,7 +317,7 @@ class Application:
 
     def _draw(self, headset: Headset | None = None) -> None:
         view = self.viewport.view = self.view_builder.build()
-        self.renderer.draw(view, self._presenter.surface(view.size), headset)
+        self.renderer.draw(view, self._presenter.framebuffer(view.size), headset)
 
     def _title(self) -> str:
         return f"{self.session.level.name}{' *' if self.session.overrides.unsaved else ''} - Bendbox"

@@ -52,9 +52,8 @@ class UiState:
         """Show a notice. It replaces any older notice with the same text before the first colon."""
         topic = text.partition(": ")[0]
         others = [notice for notice in self.notices if notice.text.partition(": ")[0] != topic]
-        self.notices = [*others, Notice(text, warning, self.time + (seconds or (8 if warning else 3.5)))][
-            -_MAX_NOTICES:
-        ]
+        expires_at = self.time + (seconds or (8 if warning else 3.5))
+        self.notices = [*others, Notice(text, warning, expires_at)][-_MAX_NOTICES:]
 
     def dismiss(self, prefix: str) -> None:
         """Remove the notices that start with `prefix`."""

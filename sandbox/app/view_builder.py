@@ -83,10 +83,8 @@ class ViewBuilder:
 
     def _gameplay_lines(self, snapshot: Snapshot) -> tuple[LineSet, ...]:
         level, simulation, throws = self.session.level, self.session.simulation, self.grab_input.throws
-        same_objects = level.layout is simulation.level.layout and len(snapshot.moving) == len(
-            simulation.snapshot.moving
-        )
-        colliders = collider_lines(simulation, snapshot, level) if same_objects else ()
+        in_sync = level.layout is simulation.level.layout and len(snapshot.moving) == len(simulation.snapshot.moving)
+        colliders = collider_lines(simulation, snapshot, level) if in_sync else ()
         throw_arcs = throws[-1].lines if self.ui.throw_lab_open and throws else ()
         return (*colliders, *self._jump_arcs(), *self._inspected_outline(snapshot), *throw_arcs)
 

@@ -19,6 +19,8 @@ from sandbox.util.types import Point
 _NODE_EDITOR_FRACTION = 0.64  # of the window's width
 _MIN_WIDTH, _MIN_SPLIT_WIDTH = 200, 480  # points beside the panel: for any view, and for the split view
 
+_SNAP, _FINE_SNAP = 0.25, 0.01  # m
+
 
 class Viewport:
     """The viewport's rectangle in the window, its current mode, and the View that was last drawn in it."""
@@ -83,9 +85,6 @@ class Viewport:
     def scene_span(self) -> tuple[float, float]:
         """The left and right edges of the scene pane in points, or of the whole viewport if it shows no scene."""
         return self.left, self.left + (self.view.scene_width or self.view.size[0]) / self.density
-
-
-_SNAP, _FINE_SNAP = 0.25, 0.01  # m
 
 
 class Cursor:

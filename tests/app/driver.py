@@ -1,4 +1,4 @@
-"""Works the program with no hands, for tests, benchmarks and the manual's pictures."""
+"""Drives the application with synthetic events, for tests, benchmarks and the manual's images."""
 
 import pygame
 
@@ -6,7 +6,7 @@ import pygame
 class OffscreenWindow:
     """Stands in for the window, with a framebuffer that can be read, at any density."""
 
-    most_frames = 60
+    max_fps = 60
 
     def __init__(self, size, density):
         from sandbox.render.gl.resources import resize_target
@@ -15,18 +15,18 @@ class OffscreenWindow:
         self.target = resize_target(None, self.pixels, depth=True)
         self.framebuffer, self.title = self.target.handle, ""
 
-    def hold_mouse(self, held):
-        self.holds_mouse = held
+    def capture_mouse(self, captured):
+        self.mouse_captured = captured
 
-    def keep_to_display(self, kept):
-        self.keeps_to_display = kept
+    def set_vsync(self, enabled):
+        self.vsync = enabled
 
-    def show(self, title):
+    def swap_buffers(self, title):
         self.title = title
 
 
 class Driver:
-    """Works the whole program through its own events, frame by frame, with no clock."""
+    """Drives the whole application through its own events, frame by frame, with no real clock."""
 
     def __init__(self, program):
         self.program = program
@@ -50,7 +50,7 @@ class Driver:
             self.frames()
 
     def type(self, *names):
-        """With no frames between. Like SDL, it sends text too, but only if that has been asked for."""
+        """Type keys with no frames between. Like SDL, it also sends text, but only while text input is on."""
         for name in names:
             self.key(name, unicode=(text := name * (len(name) == 1)))
             if text and self.program.gui.text_input_active:
@@ -71,14 +71,14 @@ class Driver:
         self.post(pygame.MOUSEBUTTONDOWN if down else pygame.MOUSEBUTTONUP, pos=tuple(at), button=button)
 
     def pixel_of(self, flat, height=0):
-        """Where a point of the plane of play is in the window."""
+        """Return the window position of a point on the play plane."""
         frame, pane = self.program.renderer.frame, self.program.renderer.panes[0]
         near = frame.bend_state.relative_to_anchor(frame.level.layout.to_3d(flat) + (0, height, 0), frame.anchor)
         at = pane.camera.project(frame.bend_state.evaluate(near).bent, (pane.width, self.program.viewport.view.size[1]))
         return at + (self.program.viewport.left - 0.5, -0.5)
 
     def drag(self, path, seconds=1 / 60, let_go=True, height=0):
-        """Through flat points, one in each frame."""
+        """Drag through flat points, one per frame."""
         self.button(self.pixel_of(path[0], height), True)
         for point in path[1:]:
             self.frames(1, seconds)

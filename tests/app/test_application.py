@@ -1,4 +1,4 @@
-"""The whole program, driven by its own events into a framebuffer."""
+"""The whole application, driven by its own events into a framebuffer."""
 
 import ctypes
 import gc
@@ -36,7 +36,7 @@ def test_the_window_shows_what_a_screenshot_does(start, write_level):
     assert compare_images(expected.crop(above_hints), Image.fromarray(driver.picture()).crop(above_hints), 2).area == 0
 
 
-def test_keys_go_by_their_place_whatever_the_layout(start, write_level):
+def test_keys_go_by_scancode_whatever_the_layout(start, write_level):
     driver = start(write_level())
     driver.post(pygame.KEYDOWN, key=pygame.K_q, scancode=pygame.KSCAN_A, mod=0)  # AZERTY
     assert driver.frames(20).player.velocity[0] == -8
@@ -102,7 +102,7 @@ def test_next_level_goes_round_the_folder(start, write_level, tmp_path):
 
 
 @pytest.mark.parametrize("panel", [False, True])
-def test_on_a_dense_display_the_picture_fills_it_clicks_land_and_screenshots_keep_their_size(
+def test_on_a_dense_display_the_frame_fills_it_clicks_land_and_screenshots_keep_their_size(
     start, write_level, tmp_path, panel
 ):
     driver = start(write_level(BLUE_BOX, params=PLAIN), size=(800, 300), density=2)
@@ -129,7 +129,7 @@ def test_at_a_fractional_density_no_pixel_keeps_what_it_had(start, write_level):
     assert not len(pixels_of(driver.picture(), "#ff00ff"))
 
 
-def test_text_is_listened_for_only_in_a_field_so_that_an_input_method_leaves_the_keys_alone(start, write_level):
+def test_text_input_is_on_only_in_a_field_so_that_an_input_method_leaves_the_keys_alone(start, write_level):
     driver, sdl = start(write_level(params=PLAIN), size=(700, 300)), find_sdl()
     driver.tap("TAB")
     assert not sdl.SDL_IsTextInputActive()
@@ -237,7 +237,7 @@ def test_a_recorded_run_replays_to_the_same_hash(start, write_level, tmp_path):
     ("file", "good", "edited", "line"),
     [("shaders/sky.frag", "1.12", "0.30", "vec3 above"), ("bends/mine.glsl", "p * 1.0", "p * vec3(1, 2, 1)", "return")],
 )
-def test_a_shader_reloads_and_a_broken_one_leaves_the_last_good_picture(
+def test_a_shader_reloads_and_a_broken_one_leaves_the_last_good_frame(
     start, write_level, tmp_path, file, good, edited, line
 ):
     (tmp_path / "bends").mkdir()
@@ -261,7 +261,7 @@ def test_a_shader_reloads_and_a_broken_one_leaves_the_last_good_picture(
     assert (driver.picture() == first).all()
 
 
-def test_a_shader_broken_at_the_start_shows_the_banner_until_mended(start, write_level, tmp_path):
+def test_a_shader_broken_at_the_start_shows_the_banner_until_fixed(start, write_level, tmp_path):
     replace_in(tmp_path / "shaders/world.frag", "void main", "void void main")
     driver = start(write_level())
     driver.tap("i", "g", "m")
@@ -317,7 +317,7 @@ def test_reloading_leaks_no_opengl_objects(start, write_level):
     assert len(set(counts)) == 1
 
 
-def test_a_key_cannot_be_given_two_jobs():
+def test_a_key_cannot_be_given_two_handlers():
     with pytest.raises(ValueError, match="the key K is taken"):
         handlers_by_key(BINDINGS | {"More": [KeyBinding(("K",), "Clash", print)]})
 
@@ -337,7 +337,7 @@ def test_slow_frames_are_each_shown_whole_and_in_order_and_a_pause_at_once(start
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (640, 360), (480, 800), (320, 200)], ids=str)
-def test_the_help_and_a_question_stay_in_the_window_and_what_is_left_over_scrolls(start, write_level, size):
+def test_the_help_and_a_dialog_stay_in_the_window_and_what_is_left_over_scrolls(start, write_level, size):
     driver = start(write_level(params={"look.plain": True}), size)
     driver.program.session.overrides.tune("player.jump_height", 3.0)
     driver.tap("h")
@@ -346,7 +346,7 @@ def test_the_help_and_a_question_stay_in_the_window_and_what_is_left_over_scroll
     driver.frames(2)
     driver.program.actions.files.request_quit()
     driver.frames(3)
-    sheet, question = map(imgui.internal.find_window_by_name, ("help", "question"))
-    assert (sheet.scroll.y > 0) == (size != (1280, 720))
-    for each in (sheet, question):
+    help_window, dialog = map(imgui.internal.find_window_by_name, ("help", "dialog"))
+    assert (help_window.scroll.y > 0) == (size != (1280, 720))
+    for each in (help_window, dialog):
         assert min(*each.pos, size[0] - each.pos.x - each.size.x, size[1] - each.pos.y - each.size.y) > 0

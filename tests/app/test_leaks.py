@@ -107,5 +107,5 @@ def test_old_versions_are_freed(start, write_level, tmp_path, kind):
         pictures.add((driver.picture().tobytes(), driver.program.session.level.name))
         if number in (4, 8):
             counts.append(census())
-    assert len(pictures) > 1  # so the saves were taken in
+    assert len(pictures) > 1  # so the saves were loaded
     assert {name: count for name, count in counts[1].items() if count > counts[0][name]} == {}

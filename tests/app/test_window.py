@@ -1,4 +1,4 @@
-"""The real program in a real window, under Xvfb, driven with xdotool."""
+"""The real application in a real window, under Xvfb, driven with xdotool."""
 
 import json
 import os
@@ -97,8 +97,8 @@ def play(display, tmp_path):
 def test_the_default_level_opens_changes_panes_resizes_and_quits(play):
     window = play()
     assert window.do("getwindowname", window.window).strip() == "Meadow - Bendbox"
-    for least, most in ((0.25, 0.36), (0, 0.01), (0.8, 1)):
-        window.until(lambda low=least, high=most: low <= len(window.where(PAPER)) / (640 * 400) <= high)
+    for minimum, maximum in ((0.25, 0.36), (0, 0.01), (0.8, 1)):
+        window.until(lambda low=minimum, high=maximum: low <= len(window.where(PAPER)) / (640 * 400) <= high)
         window.do("key", "v")
     window.do("windowsize", window.window, 1000, 700)
     window.until(lambda: window.where(PAPER, (1100, 800)).max(0, initial=0).tolist() == [999, 699])
@@ -136,7 +136,7 @@ def test_running_jumping_and_unrolling_by_physical_keys(play, write_level):
     assert (window.process.communicate(timeout=30)[1], window.process.returncode) == ("", 0)
 
 
-def test_each_kind_of_file_is_edited_broken_and_mended_while_it_runs(play, write_level, tmp_path):
+def test_each_kind_of_file_is_edited_broken_and_fixed_while_it_runs(play, write_level, tmp_path):
     (tmp_path / "bends").mkdir()
     shutil.copy(LEVELS.parent / "shaders/bends/ring.glsl", tmp_path / "bends")
     (tmp_path / "params.json").write_text(json.dumps({"player.color": PLAYER}))
@@ -156,8 +156,8 @@ def test_each_kind_of_file_is_edited_broken_and_mended_while_it_runs(play, write
         replace_in(tmp_path / file, "oops,,", new)
         window.until(lambda: not window.has_banner())
     window.do("key", "ctrl+q")
-    places = {line.split(":")[0] for line in window.process.communicate(timeout=30)[1].splitlines()}
-    assert places == {file for file, *_ in edits}
+    sources = {line.split(":")[0] for line in window.process.communicate(timeout=30)[1].splitlines()}
+    assert sources == {file for file, *_ in edits}
 
 
 def test_the_window_outlives_closed_streams_and_a_hangup_keeps_its_work(play, write_level):
@@ -178,7 +178,7 @@ def test_the_window_outlives_closed_streams_and_a_hangup_keeps_its_work(play, wr
     assert "*" in again.do("getwindowname", again.window)
 
 
-def test_the_side_view_copies_the_pointers_place_to_the_clipboard(play, write_level):
+def test_the_side_view_copies_the_cursors_position_to_the_clipboard(play, write_level):
     window = play(write_level(thing("coin", -12, 4, color="#0000ff", radius=1), params=PLAIN))
     window.do("key", "m")
     window.until(lambda: len(window.where("#0000ff")) > 100 and not len(window.where(PAPER)))

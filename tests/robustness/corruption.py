@@ -1,4 +1,4 @@
-"""Seeded ways to spoil a file."""
+"""Seeded ways to corrupt a file."""
 
 import json
 import re
@@ -56,34 +56,35 @@ WORDS = [
 ]
 
 
-def places_in(value):
+def slots_in(value):
+    """Yield the container and the key of each value in a JSON tree."""
     for key, inner in (
         value.items() if isinstance(value, dict) else enumerate(value[:9]) if isinstance(value, list) else ()
     ):
         yield value, key
-        yield from places_in(inner)
+        yield from slots_in(inner)
 
 
-def damaged_values(text, chance):
+def damaged_values(text, rng):
     if text.startswith("<"):
-        found = chance.choice(list(re.finditer(r'(?<==")[^"]*|(?<=<)\w+(?=[^<>]*/>)', text)))
+        found = rng.choice(list(re.finditer(r'(?<==")[^"]*|(?<=<)\w+(?=[^<>]*/>)', text)))
         return (
             text[: found.start()]
-            + chance.choice([*map(ascii, ODD[:9]), "", "x", "data", "image", "properties", "tile"])
+            + rng.choice([*map(ascii, ODD[:9]), "", "x", "data", "image", "properties", "tile"])
             + text[found.end() :]
         )
     data = JsonDocument(TextFile(Path(), text)).data
-    for parent, key in chance.sample(list(places_in(data)), chance.choice([1, 1, 2])):
-        parent[key] = json.loads(json.dumps(chance.choice(ODD[: chance.choice([9, 9, 99])])))
+    for parent, key in rng.sample(list(slots_in(data)), rng.choice([1, 1, 2])):
+        parent[key] = json.loads(json.dumps(rng.choice(ODD[: rng.choice([9, 9, 99])])))
     return json.dumps(data)
 
 
-def damaged_bytes(content, chance):
-    for _ in range(chance.choice([1, 1, 3])):
+def damaged_bytes(content, rng):
+    for _ in range(rng.choice([1, 1, 3])):
         tokens = list(re.finditer(rb"[\w.]+|\W", content[:200_000]))
         if not tokens:
             break
-        start, end = chance.choice(tokens).span()
-        ways = [chance.choice(WORDS), chance.choice(tokens)[0], content[start:end] * 2, content[start : start + 80]]
-        content = content[:start] if chance.random() < 0.05 else content[:start] + chance.choice(ways) + content[end:]
+        start, end = rng.choice(tokens).span()
+        ways = [rng.choice(WORDS), rng.choice(tokens)[0], content[start:end] * 2, content[start : start + 80]]
+        content = content[:start] if rng.random() < 0.05 else content[:start] + rng.choice(ways) + content[end:]
     return content

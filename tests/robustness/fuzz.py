@@ -1,4 +1,4 @@
-"""Spoilt files either open or get a message, under a cap on memory and time.
+"""Corrupt files either open or get a message, under a cap on memory and time.
 
 `python -m tests.robustness.fuzz READER [FIRST_SEED] LAST_SEED`
 """
@@ -113,9 +113,9 @@ def throws(folder):
         (folder / f"{index}.csv").write_text(text)
 
     def read(path):
-        with redirect_stdout(io.StringIO()) as said:
+        with redirect_stdout(io.StringIO()) as output:
             report_throw(path, {}, as_json=True)
-        json.loads(said.getvalue(), parse_constant=sys.exit)
+        json.loads(output.getvalue(), parse_constant=sys.exit)
 
     return sorted(folder.glob("*.csv")), read
 
@@ -139,12 +139,10 @@ def out_of_time(*_):
 def fuzz(folder, reader, seeds):
     (paths, read), counts = READERS[reader](folder), {"opened": 0, "refused": 0, "faults": 0}
     for seed in seeds:
-        path = (chance := random.Random(seed)).choice(paths)
+        path = (rng := random.Random(seed)).choice(paths)
         content = path.read_bytes()
-        by_value = content[:1] in b"{<" and chance.random() < 0.75
-        path.write_bytes(
-            damaged_values(content.decode(), chance).encode() if by_value else damaged_bytes(content, chance)
-        )
+        by_value = content[:1] in b"{<" and rng.random() < 0.75
+        path.write_bytes(damaged_values(content.decode(), rng).encode() if by_value else damaged_bytes(content, rng))
         signal.setitimer(signal.ITIMER_PROF, SECONDS)
         try:
             read(path)
@@ -162,7 +160,7 @@ def fuzz(folder, reader, seeds):
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     signal.signal(signal.SIGPROF, out_of_time)
-    warnings.simplefilter("error", RuntimeWarning)  # numpy's word for a NaN
+    warnings.simplefilter("error", RuntimeWarning)  # how numpy reports a NaN
     warnings.simplefilter("ignore", BendboxWarning)
     with tempfile.TemporaryDirectory() as temporary:
         print(json.dumps(fuzz(Path(temporary), sys.argv[1], range(*map(int, sys.argv[2:])))))

@@ -1,4 +1,4 @@
-"""Works the real program at random, in a real window: `python -m tests.robustness.monkey SEED STEPS [MINUTES]`."""
+"""Drives the application at random, in a real window: `python -m tests.robustness.monkey SEED STEPS [MINUTES]`."""
 
 import contextlib
 import io
@@ -34,21 +34,21 @@ class Monkey:
     def __init__(self, window, folder, seed):
         from sandbox.app.application import Application
 
-        self.chance, self.window, self.folder = random.Random(seed), window, folder
+        self.rng, self.window, self.folder = random.Random(seed), window, folder
         self.levels = list_levels(folder)
-        self.program = Application(window, self.chance.choice(self.levels), {}, folder / "shaders")
-        self.driver, self.spoilt = Driver(self.program), {}
+        self.program = Application(window, self.rng.choice(self.levels), {}, folder / "shaders")
+        self.driver, self.corrupted = Driver(self.program), {}
         self.program.solver.enabled = True
 
     def step(self):
         weights = {
             self.move: 6, self.tool: 7, self.shortcut: 3, self.click: 4, self.drag: 5, self.wheel: 1, self.type: 1,
             self.slider: 4, self.reset: 0.4, self.scrub: 2, self.edit: 2, self.resize: 0.7, self.switch: 0.7,
-            self.damage: 1.5, self.mend: 2, self.hurry: 1.5,
+            self.damage: 1.5, self.restore: 2, self.hurry: 1.5,
         }  # fmt: skip
-        (act,) = self.chance.choices(list(weights), list(weights.values()))
+        (act,) = self.rng.choices(list(weights), list(weights.values()))
         act()
-        self.driver.frames(self.chance.choice([1, 1, 2]), self.chance.choice([0, 1 / 144, 1 / 30, 0.1, 2]))
+        self.driver.frames(self.rng.choice([1, 1, 2]), self.rng.choice([0, 1 / 144, 1 / 30, 0.1, 2]))
         self.check()
         return act.__name__
 
@@ -65,56 +65,56 @@ class Monkey:
 
     def somewhere(self):
         width, height = self.window.size
-        return self.chance.randrange(width), self.chance.randrange(height)
+        return self.rng.randrange(width), self.rng.randrange(height)
 
     def move(self):
-        self.driver.key(self.chance.choice(MOVES), self.chance.choice([pygame.KEYDOWN, pygame.KEYUP]))
-        if self.chance.random() < 0.2:
+        self.driver.key(self.rng.choice(MOVES), self.rng.choice([pygame.KEYDOWN, pygame.KEYUP]))
+        if self.rng.random() < 0.2:
             self.driver.post(pygame.WINDOWFOCUSLOST)
 
     def tool(self):
-        self.driver.tap(self.chance.choice(TOOLS))
+        self.driver.tap(self.rng.choice(TOOLS))
 
     def shortcut(self):
-        self.driver.tap(self.chance.choice("zzzyydgas"), mod=pygame.KMOD_CTRL)
+        self.driver.tap(self.rng.choice("zzzyydgas"), mod=pygame.KMOD_CTRL)
 
     def click(self):
-        self.driver.click(*self.somewhere(), self.chance.choice([1, 1, 1, 2, 3, 6]))
+        self.driver.click(*self.somewhere(), self.rng.choice([1, 1, 1, 2, 3, 6]))
 
     def drag(self, start=None):
-        at, button = start or self.somewhere(), 1 if start else self.chance.choice([1, 1, 3])
+        at, button = start or self.somewhere(), 1 if start else self.rng.choice([1, 1, 3])
         self.driver.point(*at)
         self.driver.button(at, True, button)
         for _ in range(2):
             self.driver.frames()
-            moved = self.chance.randint(-150, 150), self.chance.randint(-150, 150)
+            moved = self.rng.randint(-150, 150), self.rng.randint(-150, 150)
             at = at[0] + moved[0], at[1] + moved[1]
             self.driver.post(pygame.MOUSEMOTION, pos=at, rel=moved)
-        if self.chance.random() < 0.2:  # something else happens in mid-drag
-            self.chance.choice([self.tool, self.shortcut, self.damage, self.switch])()
+        if self.rng.random() < 0.2:  # something else happens in mid-drag
+            self.rng.choice([self.tool, self.shortcut, self.damage, self.switch])()
         self.driver.frames()
         self.driver.button(at, False, button)
 
     def wheel(self):
-        turn = self.chance.choice([-30, -1, 1, 30])
+        turn = self.rng.choice([-30, -1, 1, 30])
         self.driver.post(pygame.MOUSEWHEEL, x=0, y=turn, precise_x=0.0, precise_y=float(turn), flipped=False)
 
     def type(self):
-        self.driver.post(pygame.TEXTINPUT, text=self.chance.choice(["0", "-1e9", "nan", "%s", '"', "ж", "7"]))
+        self.driver.post(pygame.TEXTINPUT, text=self.rng.choice(["0", "-1e9", "nan", "%s", '"', "ж", "7"]))
         self.driver.tap("RETURN")
 
     def hurry(self):
         """A click on the panel and some keys, all within one frame."""
-        at = self.chance.randrange(self.program.viewport.panel_width), self.somewhere()[1]
+        at = self.rng.randrange(self.program.viewport.panel_width), self.somewhere()[1]
         self.driver.post(pygame.MOUSEMOTION, pos=at, rel=(0, 0))
         for down in (True, False):
             self.driver.button(at, down)
-        self.driver.type(*self.chance.choices(TOOLS + MOVES, k=4))
+        self.driver.type(*self.rng.choices(TOOLS + MOVES, k=4))
 
     def slider(self):
-        name, parameter = self.chance.choice(list(self.program.session.files.param_specs.items()))
+        name, parameter = self.rng.choice(list(self.program.session.files.param_specs.items()))
         ends = {"boolean": (True, False), "choice": parameter.choices, "color": ("#000000", "#ffffff")}
-        self.program.gui.panel._tune(name, parameter, self.chance.choice(ends.get(parameter.kind, parameter.slider)))
+        self.program.gui.panel._tune(name, parameter, self.rng.choice(ends.get(parameter.kind, parameter.slider)))
 
     def reset(self):
         self.program.session.overrides.tuned.clear()
@@ -126,48 +126,48 @@ class Monkey:
             self.driver.frames(5, 0.1)
             self.driver.tap("p")
         if track := self.program.gui.timeline.tracks.get("whole"):
-            self.drag((self.chance.uniform(*track[:2]), track[2]))
-        if self.chance.random() < 0.6:
+            self.drag((self.rng.uniform(*track[:2]), track[2]))
+        if self.rng.random() < 0.6:
             self.driver.tap("p")
 
     def edit(self):
-        """Take hold of something that is there, which a blind click seldom does."""
+        """Drag an existing object, which a random click seldom hits."""
         self.program.edit_mode.set(True)
         self.driver.frames()
         if (
             self.program.session.editing
             and self.program.renderer.panes
-            and (things := self.program.session.level.layout.objects)
+            and (objects := self.program.session.level.layout.objects)
         ):
-            at = self.driver.pixel_of(self.chance.choice(things).at)
+            at = self.driver.pixel_of(self.rng.choice(objects).at)
             self.drag(tuple(at.tolist()) if np.abs(at).max() < 1e4 else None)
-        self.program.edit_mode.set(self.chance.random() < 0.4)
+        self.program.edit_mode.set(self.rng.random() < 0.4)
 
     def resize(self):
-        self.window.handle.size = self.chance.choice(SIZES)
+        self.window.handle.size = self.rng.choice(SIZES)
 
     def switch(self):
         self.driver.tap("s", mod=pygame.KMOD_CTRL)
-        self.program.open(self.chance.choice(self.levels))
+        self.program.open(self.rng.choice(self.levels))
 
     def damage(self):
         level, kind = self.program.session.path, self.program.session.level.params.bend.kind
         others = "params.json", f"bends/{kind}.glsl", "shaders/sky.frag", "art/lighthouse.obj", "art/banner.png"
-        path = self.chance.choice([level, level, *(self.folder / each for each in others)])
-        if not path.exists() or path in self.spoilt:
+        path = self.rng.choice([level, level, *(self.folder / each for each in others)])
+        if not path.exists() or path in self.corrupted:
             return
-        content, way = self.spoilt.setdefault(path, path.read_bytes()), self.chance.randrange(4)
+        content, way = self.corrupted.setdefault(path, path.read_bytes()), self.rng.randrange(4)
         if way == 0:
             path.unlink()
         elif way == 1 or path.suffix != ".json":
-            path.write_bytes(damaged_bytes(content, self.chance))
+            path.write_bytes(damaged_bytes(content, self.rng))
         else:
             with contextlib.suppress(ValueError, IndexError, LevelError):
-                path.write_text(damaged_values(content.decode(), self.chance))
+                path.write_text(damaged_values(content.decode(), self.rng))
 
-    def mend(self):
-        while self.spoilt:
-            path, content = self.spoilt.popitem()
+    def restore(self):
+        while self.corrupted:
+            path, content = self.corrupted.popitem()
             path.write_bytes(content)
 
     def leave(self):
@@ -177,8 +177,8 @@ class Monkey:
         self.program.renderer.free()
 
 
-def rampage(window, levels, seed, steps):
-    """In a copy of its own. Returns what it did, and any fault."""
+def run_monkey(window, levels, seed, steps):
+    """Run one seed in its own copy of the levels. Returns the count of each action, and any failure."""
     folder, done = shutil.copytree(levels, levels.with_name(str(seed))), Counter()
     shutil.copytree(SHADERS, folder / "shaders")
     shutil.copytree(SHADERS / "bends", folder / "bends")
@@ -193,8 +193,8 @@ def rampage(window, levels, seed, steps):
                 done[monkey.step()] += 1
                 assert time.monotonic() - start < SLOWEST
     except Exception:
-        bench = monkey.program.session
-        state = f"{bench.path.name}, {bench.overrides.tuned | bench.overrides.temporary}, {window.size}"
+        session = monkey.program.session
+        state = f"{session.path.name}, {session.overrides.tuned | session.overrides.temporary}, {window.size}"
         return done, f"Seed {seed}, step {done.total()}: {state}\n{traceback.format_exc(-6)}"
     finally:
         monkey.leave()
@@ -203,11 +203,11 @@ def rampage(window, levels, seed, steps):
 
 def main(seed, steps, minutes=0.0):
     """With minutes, one seed after another for that long."""
-    warnings.simplefilter("error", RuntimeWarning)  # numpy's word for a NaN
+    warnings.simplefilter("error", RuntimeWarning)  # how numpy reports a NaN
     end, done, faults, home = time.monotonic() + 60 * minutes, Counter(), 0, os.getcwd()  # noqa: PTH109
     with real_window((640, 400)) as (window, levels):
         while not done or time.monotonic() < end:
-            acts, fault = rampage(window, levels, seed, steps)
+            acts, fault = run_monkey(window, levels, seed, steps)
             done, faults, seed = done + acts + Counter(rounds=1), faults + bool(fault), seed + 1
             if fault:
                 print(fault, flush=True)

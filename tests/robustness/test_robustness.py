@@ -13,7 +13,7 @@ from sandbox import LevelError, load_level
 from sandbox.level.files.atomic_write import save_bytes
 from sandbox.level.files.paths import LEVELS
 from sandbox.level.parsing.json_document import JsonDocument
-from tests.robustness.corruption import places_in
+from tests.robustness.corruption import slots_in
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="It needs Linux's limits and signals.")
 
@@ -27,7 +27,7 @@ def python(*arguments, **environment):
 @on_linux
 @pytest.mark.long
 @pytest.mark.parametrize("reader", ["levels", "params", "replays", "bends", "throws", "tiled", "tmx", "ldtk"])
-def test_a_spoilt_file_opens_or_gets_a_message(reader):
+def test_a_corrupt_file_opens_or_gets_a_message(reader):
     result = python("-m", "tests.robustness.fuzz", reader, 80, OPENBLAS_NUM_THREADS="1")
     assert (result.returncode, "Traceback" in result.stderr) == (0, False), result.stderr
     counts = json.loads(result.stdout)
@@ -47,13 +47,13 @@ import os, sys
 from pathlib import Path
 from sandbox.app.workbench import Workbench
 from sandbox.level.layers import Layer
-tuning = Workbench(Path(sys.argv[1]), {}, Layer("")).tuning
-tuning.tune("player.jump_height", 3.0)
+overrides = Workbench(Path(sys.argv[1]), {}, Layer("")).tuning
+overrides.tune("player.jump_height", 3.0)
 %s
 try:
-    tuning.save()
+    overrides.save()
 except OSError as error:
-    print(error.strerror, tuning.unsaved)
+    print(error.strerror, overrides.unsaved)
 """
 
 
@@ -73,7 +73,7 @@ def test_being_killed_in_mid_save_leaves_the_old_file_whole(project, moment, ben
     result = python("-c", SAVING % f"os.{moment} = lambda *_: os.kill(os.getpid(), 9)", project / "meadow.json")
     assert result.returncode == -signal.SIGKILL
     assert (project / "params.json").read_bytes() == (LEVELS / "params.json").read_bytes()
-    assert len(bendbox("check", project).stdout.splitlines()) == 2  # the draft that it left is taken for nothing
+    assert len(bendbox("check", project).stdout.splitlines()) == 2  # the temporary file that it left is ignored
 
 
 @on_linux
@@ -88,10 +88,10 @@ def test_saving_to_a_read_only_folder_keeps_the_old_file_and_the_work(project):
 def test_a_save_waits_for_a_reader_that_windows_will_not_replace_a_file_under(tmp_path, monkeypatch):
     refusals, replace = [PermissionError()] * 2, Path.replace
 
-    def busy(draft, target):
+    def busy(temporary, target):
         if refusals:
             raise refusals.pop()
-        return replace(draft, target)
+        return replace(temporary, target)
 
     monkeypatch.setattr(Path, "replace", busy)
     save_bytes(tmp_path / "level.json", b"new")
@@ -100,10 +100,10 @@ def test_a_save_waits_for_a_reader_that_windows_will_not_replace_a_file_under(tm
 
 @pytest.mark.long
 def test_every_value_of_a_level_swapped_for_every_other_kind_opens_or_gets_a_message(tmp_path):
-    """Chance is slow to hit the one key whose message nobody has yet seen."""
+    """Random fuzzing is slow to hit the one key whose message nobody has yet seen."""
     data, refused = JsonDocument.read(Path(__file__).parents[1] / "formats/1/level.json").data, []
     data["tiles"] = {"rows": ["x"], "legend": {"x": "coin"}}
-    for parent, key in list(places_in(data)):
+    for parent, key in list(slots_in(data)):
         kept = parent[key]
         for parent[key] in (1, "x", None, [], {}, [{}]):
             (tmp_path / "level.json").write_text(json.dumps(data))

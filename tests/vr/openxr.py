@@ -1,4 +1,4 @@
-"""The real program against a real OpenXR runtime, with the validation layer on: `make test-vr`."""
+"""The real application against a real OpenXR runtime, with the validation layer on: `make test-vr`."""
 
 import ctypes
 import json
@@ -66,7 +66,7 @@ def window(service):
     return Window((480, 300), for_vr=True)
 
 
-class Wearer(Driver):
+class HeadsetDriver(Driver):
     def __init__(self, program):
         super().__init__(program)
         self.headset, self.eyes = program.vr_mode.headset, [None, None]
@@ -83,7 +83,7 @@ class Wearer(Driver):
         return low + (x, 1 - y) * (high - low)
 
     def _keep(self, eye, paint):
-        """What is in the runtime's own picture."""
+        """Paint an eye, and keep a copy of the runtime's swapchain image."""
         from OpenGL import GL
 
         paint()
@@ -102,10 +102,10 @@ def enter(monado, window, write_level):
     def begin(*objects, path=None, params=None):
         path = path or write_level(*objects, edges="loop", params=PLAIN | (params or {}))
         programs.append(Application(window, path, {}, headset=Headset()))
-        wearer = Wearer(programs[-1])
-        wearer.until(lambda: wearer.eyes[1] is not None)
-        wearer.frames(3)
-        return wearer
+        driver = HeadsetDriver(programs[-1])
+        driver.until(lambda: driver.eyes[1] is not None)
+        driver.frames(3)
+        return driver
 
     yield begin
     for program in programs:
@@ -122,100 +122,100 @@ def test_the_validation_layer_is_on(enter, capfd):
 
 
 def test_the_head_turns_and_moves_and_each_eye_has_its_own_view(enter, monado):
-    wearer = enter(BALL | {"at": [16, 3]}, params={"physics.gravity": 0})
-    assert not len(pixels_of(wearer.eyes[0], COLOR))
+    driver = enter(BALL | {"at": [16, 3]}, params={"physics.gravity": 0})
+    assert not len(pixels_of(driver.eyes[0], COLOR))
     monado.head((6, 1.8, 0), quaternion_from_axis_angle((0, 1, 0), -math.pi / 2))
-    wearer.frames(2)
-    left, right = (wearer.direction(eye, COLOR) for eye in (0, 1))
+    driver.frames(2)
+    left, right = (driver.direction(eye, COLOR) for eye in (0, 1))
     assert (left + right) / 2 == approx((0, (3 - 1.9) / (RADIUS - 6)), abs=0.01)
     assert left[0] - right[0] == approx(0.063 / (RADIUS - 6), rel=0.2)
 
 
 def test_colours_come_out_of_the_compositor_as_they_went_in_and_upright(enter, monado):
-    wearer = enter(BALL | {"at": [0, 5], "radius": 1.5}, params={"physics.gravity": 0})
-    wearer.until(lambda: len(pixels_of(monado.picture(), COLOR)) > 2000)
+    driver = enter(BALL | {"at": [0, 5], "radius": 1.5}, params={"physics.gravity": 0})
+    driver.until(lambda: len(pixels_of(monado.picture(), COLOR)) > 2000)
     ball, player = (pixels_of(monado.picture(), color) for color in (COLOR, "#ff6b57"))
     assert ball[:, 1].max() < player[:, 1].min()
     assert np.histogram(ball[:, 0], 2)[0].min() > 1000  # once in each eye
 
 
 def test_the_default_level_reaches_the_compositor(enter, monado):
-    wearer = enter(path=LEVELS / "meadow.json")
-    wearer.frames(5)
+    driver = enter(path=LEVELS / "meadow.json")
+    driver.frames(5)
     picture = monado.picture()
     if path := os.environ.get("BENDBOX_COMPOSITOR_PICTURE"):
         Image.fromarray(picture).save(path)
     rows, columns = np.nonzero(picture.any(2))
     shown = Image.fromarray(picture).crop((columns.min(), rows.min(), columns.max() + 1, rows.max() + 1))
-    drawn = Image.fromarray(np.hstack(wearer.eyes)[..., :3])
+    drawn = Image.fromarray(np.hstack(driver.eyes)[..., :3])
     small = [np.asarray(each.resize((64, 36), Image.Resampling.BOX), float) for each in (shown, drawn)]
     assert small[0].std((0, 1)).min() > 15
     assert np.abs(small[0] - small[1]).mean() < 2
 
 
 def test_the_stick_runs_the_button_jumps_and_the_view_stays(enter, monado):
-    wearer = enter()
-    eye = wearer.program.renderer.frame.camera.eye
+    driver = enter()
+    eye = driver.program.renderer.frame.camera.eye
     monado.hand(0, stick=(-1, 0))
-    assert wearer.frames(10, 0.05).player.at[0] < -2
+    assert driver.frames(10, 0.05).player.at[0] < -2
     monado.hand(1, a=True)
-    assert wearer.frames(6, 0.05).player.at[1] > 1.5
-    assert wearer.direction(0, "#ff6b57")[0] < -0.3
-    assert wearer.program.renderer.frame.camera.eye == approx(eye)
+    assert driver.frames(6, 0.05).player.at[1] > 1.5
+    assert driver.direction(0, "#ff6b57")[0] < -0.3
+    assert driver.program.renderer.frame.camera.eye == approx(eye)
 
 
 def test_snap_turn_and_recentre(enter, monado):
-    wearer = enter()
+    driver = enter()
     monado.hand(1, stick=(1, 0))
-    wearer.frames(3)
-    assert wearer.direction(1, "#ff6b57")[0] == approx(-math.tan(math.radians(30)), abs=0.02)
+    driver.frames(3)
+    assert driver.direction(1, "#ff6b57")[0] == approx(-math.tan(math.radians(30)), abs=0.02)
     monado.head((2, 1, 1), quaternion_from_axis_angle((0, 1, 0), 2))
     monado.hand(1, b=True)
-    wearer.frames(2)
-    assert wearer.direction(1, "#ff6b57")[0] == approx(0, abs=0.01)
-    assert wearer.program.renderer.frame.camera.eye == approx((0, 1.7, -RADIUS), abs=1e-3)
+    driver.frames(2)
+    assert driver.direction(1, "#ff6b57")[0] == approx(0, abs=0.01)
+    assert driver.program.renderer.frame.camera.eye == approx((0, 1.7, -RADIUS), abs=1e-3)
 
 
 def test_a_ball_is_grabbed_carried_and_thrown(enter, monado):
-    wearer = enter(BALL | {"radius": 2, "at": [0, 3.5]}, params={"physics.gravity": 0})
+    driver = enter(BALL | {"radius": 2, "at": [0, 3.5]}, params={"physics.gravity": 0})
     monado.hand(1, (0, 1.6, -0.4))
-    wearer.frames(2)
-    assert len(pixels_of(wearer.eyes[1], "#ffc21f")), "the beam"
+    driver.frames(2)
+    assert len(pixels_of(driver.eyes[1], "#ffc21f")), "the beam"
     monado.hand(1, (0, 1.6, -0.4), trigger=1)
-    assert wearer.frames(2).held is not None
+    assert driver.frames(2).held is not None
     for step in range(1, 13):
         monado.hand(1, (0.02 * step, 1.6 + 0.03 * step, -0.4), trigger=step < 12)
-        wearer.frames()
-    found = body(wearer.frames(), "it")
+        driver.frames()
+    found = body(driver.frames(), "it")
     assert found["at"] == approx((4 * 0.24, 3.5 + 4 * 0.36), abs=0.2)
     # The runtime's clock sets the speed; so it is checked against the times that the runtime gave.
-    times = wearer.program.grab_input.throws[-1].samples.times
+    times = driver.program.grab_input.throws[-1].samples.times
     assert found["velocity"] == approx(np.array([0.08, 0.12]) / np.diff(times[-6:]).mean(), rel=0.35)
     assert found["velocity"][1] / found["velocity"][0] == approx(1.5, rel=0.02)
 
 
 def test_a_saved_level_and_a_new_resolution_show_in_the_headset(enter, tmp_path):
-    wearer = enter(BALL)
-    width = wearer.headset.size[0]
+    driver = enter(BALL)
+    width = driver.headset.size[0]
     replace_in(tmp_path / "level.json", COLOR, "#00ff00")
     replace_in(tmp_path / "level.json", '"vr.resolution": 0.4', '"vr.resolution": 0.2')
-    wearer.until(
-        lambda: len(pixels_of(wearer.eyes[0], "#00ff00")) and wearer.eyes[0].shape[1] == approx(width / 2, abs=1)
+    driver.until(
+        lambda: len(pixels_of(driver.eyes[0], "#00ff00")) and driver.eyes[0].shape[1] == approx(width / 2, abs=1)
     )
 
 
 def test_a_runtime_that_dies_loses_no_work_and_can_be_joined_again(enter, monado, tmp_path):
-    wearer = enter()
-    wearer.program.session.overrides.tune("player.jump_height", 5)
+    driver = enter()
+    driver.program.session.overrides.tune("player.jump_height", 5)
     monado.kill()
-    wearer.until(lambda: "F5 connects again" in wearer.program.vr_mode.error)
-    assert "runtime" in wearer.program.vr_mode.error
-    assert wearer.frames(2).tick < wearer.frames(2).tick
+    driver.until(lambda: "F5 connects again" in driver.program.vr_mode.error)
+    assert "runtime" in driver.program.vr_mode.error
+    assert driver.frames(2).tick < driver.frames(2).tick
     monado.start()
-    wearer.eyes = [None, None]
-    wearer.tap("F5")
-    wearer.until(lambda: wearer.eyes[1] is not None and not wearer.program.vr_mode.error)
-    wearer.program.session.overrides.save()
+    driver.eyes = [None, None]
+    driver.tap("F5")
+    driver.until(lambda: driver.eyes[1] is not None and not driver.program.vr_mode.error)
+    driver.program.session.overrides.save()
     assert json.loads((tmp_path / "params.json").read_text())["player"]["jump_height"] == 5
 
 
@@ -229,19 +229,19 @@ def test_an_unplugged_headset_and_lost_tracking(enter, monkeypatch):
 
         return call
 
-    wearer, locate = enter(), xr.locate_views
+    driver, locate = enter(), xr.locate_views
     with monkeypatch.context() as patch:
         patch.setattr(xr, "locate_views", lambda *arguments: (xr.ViewState(), locate(*arguments)[1]))
-        wearer.frames(3)
-        assert "lost tracking" in wearer.program.vr_mode.error
+        driver.frames(3)
+        assert "lost tracking" in driver.program.vr_mode.error
     with monkeypatch.context() as patch:
         patch.setattr(xr, "wait_frame", refuse(xr.SessionLostError))
         patch.setattr(xr, "get_system", refuse(xr.FormFactorUnavailableError))
-        wearer.frames(5, 1)
-        assert "No headset is connected" in wearer.program.vr_mode.error
-    wearer.eyes = [None, None]
-    wearer.frames(3, 1)
-    wearer.until(lambda: wearer.eyes[1] is not None and not wearer.program.vr_mode.error)
+        driver.frames(5, 1)
+        assert "No headset is connected" in driver.program.vr_mode.error
+    driver.eyes = [None, None]
+    driver.frames(3, 1)
+    driver.until(lambda: driver.eyes[1] is not None and not driver.program.vr_mode.error)
 
 
 @pytest.mark.parametrize("through_egl", ["0", "1"])
@@ -262,13 +262,13 @@ def test_the_command_runs_and_stops_cleanly(monado, through_egl):
 
 
 @pytest.mark.parametrize(
-    ("setting", "said"),
+    ("setting", "message"),
     [("XR_RUNTIME_JSON", "No OpenXR runtime is set up"), ("XDG_RUNTIME_DIR", "runtime is not running")],
 )
-def test_no_runtime_and_a_stopped_one(service, tmp_path, setting, said):
+def test_no_runtime_and_a_stopped_one(service, tmp_path, setting, message):
     result = subprocess.run(MAIN, env=os.environ | {setting: str(tmp_path)}, capture_output=True, text=True, timeout=60)
     assert result.returncode == 3
-    assert said in result.stderr
+    assert message in result.stderr
     assert "Traceback" not in result.stderr
 
 
@@ -286,9 +286,9 @@ def test_opengl_errors_that_a_runtime_leaves_behind_are_not_taken_for_ours(enter
     swapchain_calls = "create_swapchain", "wait_swapchain_image", "release_swapchain_image"
     for name in ("get_system", "end_frame", "begin_frame", *swapchain_calls):
         monkeypatch.setattr(xr, name, leaving_an_error(getattr(xr, name)))
-    wearer = enter(BALL)
-    assert wearer.headset.error == ""
-    assert len(pixels_of(wearer.eyes[1], COLOR))
+    driver = enter(BALL)
+    assert driver.headset.error == ""
+    assert len(pixels_of(driver.eyes[1], COLOR))
 
 
 def require_opengl(patch, minimum, maximum=(4, 6, 0)):
@@ -302,8 +302,8 @@ def require_opengl(patch, minimum, maximum=(4, 6, 0)):
 @pytest.mark.parametrize("minimum", [(3, 4, 0), (4, 0, 0), (4, 3, 0)])
 def test_a_runtime_that_needs_a_newer_opengl_is_refused_at_the_start(enter, monkeypatch, minimum):
     require_opengl(monkeypatch, minimum)
-    said = rf"needs OpenGL {minimum[0]}\.{minimum[1]}, and this window has 3\.3\. Update the graphics driver"
-    with pytest.raises(MachineError, match=said):
+    message = rf"needs OpenGL {minimum[0]}\.{minimum[1]}, and this window has 3\.3\. Update the graphics driver"
+    with pytest.raises(MachineError, match=message):
         enter()
 
 
@@ -320,8 +320,8 @@ def test_a_patch_number_and_the_newest_tested_version_refuse_nothing(enter, monk
 
 
 def test_a_runtime_joined_later_that_needs_a_newer_opengl_leaves_the_window_playing(enter, monkeypatch):
-    wearer = enter()
+    driver = enter()
     require_opengl(monkeypatch, (4, 3, 0))
-    wearer.headset.connect()
-    wearer.until(lambda: "needs OpenGL 4.3, and this window has 3.3" in wearer.program.vr_mode.error)
-    assert wearer.frames(2).tick < wearer.frames(2).tick
+    driver.headset.connect()
+    driver.until(lambda: "needs OpenGL 4.3, and this window has 3.3" in driver.program.vr_mode.error)
+    assert driver.frames(2).tick < driver.frames(2).tick

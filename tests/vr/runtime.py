@@ -56,13 +56,24 @@ class Monado:
             self.hand(side, active=False)
         self.head((0, 1.6, 0))
 
-    def head(self, place, turn=(0, 0, 0, 1)):
-        struct.pack_into("7f", self._packet, _HEAD, *turn, *place)
+    def head(self, position, orientation=(0, 0, 0, 1)):
+        struct.pack_into("7f", self._packet, _HEAD, *orientation, *position)
         self._send()
 
-    def hand(self, side, place=(0, 1, 0), turn=(0, 0, 0, 1), *, trigger=0, stick=(0, 0), a=False, b=False, active=True):
+    def hand(
+        self,
+        side,
+        position=(0, 1, 0),
+        orientation=(0, 0, 0, 1),
+        *,
+        trigger=0,
+        stick=(0, 0),
+        a=False,
+        b=False,
+        active=True,
+    ):
         start = _HANDS[side]
-        struct.pack_into("7f", self._packet, start, *turn, *place)
+        struct.pack_into("7f", self._packet, start, *orientation, *position)
         struct.pack_into("f", self._packet, start + _TRIGGER, trigger)
         struct.pack_into("2f", self._packet, start + _STICK, *stick)
         for offset, value in ((_ACTIVE, active), (_A, a), (_B, b)):

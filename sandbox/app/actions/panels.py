@@ -52,7 +52,7 @@ class PanelActions:
         self.ui.inspector_open = not (self.ui.inspector_open or self.session.editing)
 
     def close_topmost(self) -> None:
-        """Close or cancel the topmost thing that is open, as Escape does."""
+        """Close the topmost dialog, popup or panel, or cancel the current drag or tool."""
         ui = self.ui
         if self.cursor.captured:
             self.cursor.capture(False)

@@ -46,14 +46,12 @@ class EditorInput:
         cursor: Cursor,
         player_input: PlayerInput,
     ) -> None:
-        self.editor, self._session, self._ui, self._viewport, self._cursor, self._player_input = (
-            editor,
-            session,
-            ui,
-            viewport,
-            cursor,
-            player_input,
-        )
+        self.editor = editor
+        self._session = session
+        self._ui = ui
+        self._viewport = viewport
+        self._cursor = cursor
+        self._player_input = player_input
         self.drag: Drag | None = None
         self._pressed_at: Point | None = None  # set until the cursor passes the drag threshold
         self._drag_key: object = None
@@ -206,8 +204,8 @@ class EditorInput:
         items = palette_items(document, layout)
         keys = new_object_keys(items.get(editor.palette_item, items["platform"]), layout, round_for_json(position))
         for _ in range(2):  # once to find its shape, and again snapped to the grid
-            placer = ObjectExpander(DocumentReader(document), top_level_value(document, "groups"), layout.on_floor)
-            entry = ObjectEntry(0, keys, tuple(placer.expand(keys, ("objects",))))
+            expander = ObjectExpander(DocumentReader(document), top_level_value(document, "groups"), layout.on_floor)
+            entry = ObjectEntry(0, keys, tuple(expander.expand(keys, ("objects",))))
             keys = entry.moved_by(editor.snap(snap_point(entry)) - snap_point(entry), layout)
         return _lift_out_of_ground(entry, layout, ObjectExpander(DocumentReader(document), None, layout.on_floor))
 
@@ -228,10 +226,8 @@ class EditorInput:
         pane, handles = renderer.pane_at(pixel), handles_of(entry) if entry else []
         if not (entry and handles and pane and renderer.frame):
             return None
-        offset, positions = (
-            gizmos.outline_offset(entry.objects[0]),
-            np.array([*(handle.position for handle in handles), entry.position]),
-        )
+        offset = gizmos.outline_offset(entry.objects[0])
+        positions = np.array([*(handle.position for handle in handles), entry.position])
         bent = PlayPlane(renderer.frame, offset).bend_points(positions[:, None])[:, 0]
         *distances, centre_distance = np.nan_to_num(
             np.linalg.norm(pane.project(bent, view.size[1]) - pixel, axis=1), nan=np.inf
@@ -290,7 +286,7 @@ class EditorInput:
             session.editor_focus = x, y
 
 
-def _lift_out_of_ground(entry: ObjectEntry, layout: LevelData, placer: ObjectExpander) -> ObjectEntry:
+def _lift_out_of_ground(entry: ObjectEntry, layout: LevelData, expander: ObjectExpander) -> ObjectEntry:
     """Raise a new object that is partly sunk into the ground, so that it stands on it."""
     if layout.on_floor or entry.obj is None or entry.kind in ("platform", "zone", "scenery"):
         return entry
@@ -309,7 +305,7 @@ def _lift_out_of_ground(entry: ObjectEntry, layout: LevelData, placer: ObjectExp
     if not (tops := [each.bounds[3] for each in sunk if each.area]):
         return entry
     keys = entry.moved_by(np.array([0, max(tops) - bottom]), layout)
-    return ObjectEntry(0, keys, tuple(placer.expand(keys, ("objects",))))
+    return ObjectEntry(0, keys, tuple(expander.expand(keys, ("objects",))))
 
 
 class EditMode:
@@ -318,13 +314,11 @@ class EditMode:
     def __init__(
         self, session: Session, ui: UiState, editor: LevelEditor, editor_input: EditorInput, mouse_grab: MouseGrab
     ) -> None:
-        self._session, self._ui, self._editor, self._editor_input, self._mouse_grab = (
-            session,
-            ui,
-            editor,
-            editor_input,
-            mouse_grab,
-        )
+        self._session = session
+        self._ui = ui
+        self._editor = editor
+        self._editor_input = editor_input
+        self._mouse_grab = mouse_grab
         self._play_panes = ui.panes
 
     def set(self, editing: bool) -> None:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from sandbox.app.editor.gizmos import GizmoHandle
 from sandbox.app.editor.hit_test import DragProjector, offsets_to
+from sandbox.app.editor.state import LevelEditor
 from sandbox.app.edits.entries import ObjectEntry
 from sandbox.app.edits.tile_paint import paint_tiles, target_layer
 from sandbox.level.geometry.polygons import polygon_edges
@@ -15,9 +14,6 @@ from sandbox.level.objects.base import CircleDef
 from sandbox.render.view import LineSet
 from sandbox.util.maths import wrap_point
 from sandbox.util.types import FloatArray, Point
-
-if TYPE_CHECKING:
-    from sandbox.app.editor.state import LevelEditor
 
 
 class Drag:

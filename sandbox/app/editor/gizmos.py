@@ -27,6 +27,15 @@ _MERGE_DISTANCE = 0.1  # m; a point dropped this close to its neighbour is remov
 
 Snap = Callable[[FloatArray], FloatArray]
 
+SELECTION_COLOR = "#ffc21f"
+
+OUTLINE_COLOR, _PATH_COLOR, _LINK_COLOR, _INVISIBLE_COLOR = "#27324a", "#ffffff", "#ff5fa2", "#12a5a0"
+# By kind: the colour, and the diameter in points.
+_HANDLE_STYLES = {"size": ("#ffffff", 8), "rotate": ("#5fd39a", 10), "point": ("#58a6ff", 10), "new": ("#bfdcff", 6)}
+_FULL_HANDLE_SPAN = 44  # points; handles shrink on an object that is smaller on screen
+_MIN_HANDLE_SCALE = 0.45
+_MAX_OUTLINES = 400
+
 
 class GizmoHandle(NamedTuple):
     """A draggable point of the selected object."""
@@ -108,9 +117,9 @@ def _corner_handles(entry: ObjectEntry, obj: ObjectDef) -> list[GizmoHandle]:
     placed = obj.outline() + entry.position
     midpoints = (placed + np.roll(placed, 1, axis=0)) / 2
     return [
-        GizmoHandle(at, kind, partial(drag_to, index, kind == "new"))
+        GizmoHandle(position, kind, partial(drag_to, index, kind == "new"))
         for kind, positions in (("point", placed), ("new", midpoints))
-        for index, at in enumerate(positions)
+        for index, position in enumerate(positions)
     ]
 
 
@@ -128,9 +137,9 @@ def _path_handles(entry: ObjectEntry, obj: ObjectDef) -> list[GizmoHandle]:
         }
 
     return [
-        GizmoHandle(at, kind, partial(drag_to, index, kind == "new"))
+        GizmoHandle(position, kind, partial(drag_to, index, kind == "new"))
         for kind, positions in (("point", path), ("new", (path + before) / 2))
-        for index, at in enumerate(positions)
+        for index, position in enumerate(positions)
     ]
 
 
@@ -142,19 +151,6 @@ def _move_point(
     if np.linalg.norm(neighbours - point, axis=1).min() < _MERGE_DISTANCE and len(others) >= min_points:
         return others
     return np.insert(others, index, point, axis=0)
-
-
-SELECTION_COLOR = "#ffc21f"
-
-OUTLINE_COLOR, _PATH_COLOR, _LINK_COLOR, _INVISIBLE_COLOR = "#27324a", "#ffffff", "#ff5fa2", "#12a5a0"
-_HANDLE_STYLES = {
-    "size": ("#ffffff", 8),
-    "rotate": ("#5fd39a", 10),
-    "point": ("#58a6ff", 10),
-    "new": ("#bfdcff", 6),
-}  # points
-_FULL_HANDLE_SPAN, _MIN_HANDLE_SCALE = 44, 0.45  # an object's span in points for full-size handles; their min scale
-_MAX_OUTLINES = 400
 
 
 def outlines(objects: Iterable[ObjectDef], color: str, width: float) -> Iterator[LineSet]:

@@ -51,13 +51,13 @@ class SceneProjector:
 class DiagramProjector:
     """Maps the cursor to the level through one figure of the diagram."""
 
-    def __init__(self, sheet: DiagramPlane, view: View, start: FloatArray) -> None:
-        self._sheet, self._density, self._periods = sheet, view.density, view.level.layout.periods
-        self.axes: tuple[int, ...] = sheet.axes
+    def __init__(self, plane: DiagramPlane, view: View, start: FloatArray) -> None:
+        self._plane, self._density, self._periods = plane, view.density, view.level.layout.periods
+        self.axes: tuple[int, ...] = plane.axes
         self.start = self._position = start
 
     def project(self, pixel: Point) -> FloatArray:
-        if (found := self._sheet.to_level((pixel[0] / self._density, pixel[1] / self._density))) is not None:
+        if (found := self._plane.to_level((pixel[0] / self._density, pixel[1] / self._density))) is not None:
             x, y, z = np.where(np.isin(range(3), self.axes), found - self._position, 0)
             self._position = self._position + (wrap(x, self._periods[0]), y, wrap(z, self._periods[1]))
         return self._position
@@ -76,11 +76,11 @@ def hit_test(renderer: Renderer, view: View, pixel: Point) -> EditorHit | None:
     layout = view.level.layout
     if pixel[0] >= view.scene_width:
         point = pixel[0] / view.density, pixel[1] / view.density
-        sheet = renderer.page.drag_plane_at(point) if renderer.page else None
-        if sheet is None or (start := sheet.to_level(point)) is None:
+        plane = renderer.page.drag_plane_at(point) if renderer.page else None
+        if plane is None or (start := plane.to_level(point)) is None:
             return None
         return EditorHit(
-            DiagramProjector(sheet, view, start), _object_at(layout, start, sheet.axes, _DIAGRAM_PICK_MARGIN)
+            DiagramProjector(plane, view, start), _object_at(layout, start, plane.axes, _DIAGRAM_PICK_MARGIN)
         )
     if renderer.pane_at(pixel) is None:
         return None
@@ -126,12 +126,12 @@ def _object_at(
     layout: LevelData, position: FloatArray, axes: tuple[int, ...], margin: float, *, invisible_only: bool = False
 ) -> int | None:
     """Return the smallest object that contains a position, considering only `axes`. Zones come last."""
-    facts, offsets = layout.object_table, offsets_to(layout, position)
+    table, offsets = layout.object_table, offsets_to(layout, position)
     inside = (np.abs(offsets) <= layout.sizes_3d / 2 + margin)[:, axes].all(1) & (
-        facts["zone"] | facts["hidden"] | (not invisible_only)
+        table["zone"] | table["hidden"] | (not invisible_only)
     )
     found = np.flatnonzero(inside)
-    for index in found[np.lexsort((layout.sizes_3d[found][:, axes].prod(1), facts["zone"][found]))].tolist():
+    for index in found[np.lexsort((layout.sizes_3d[found][:, axes].prod(1), table["zone"][found]))].tolist():
         obj = layout.objects[index]
         point = shapely.Point(layout.to_2d(offsets[index]) + _centres(layout)[index])
         if (

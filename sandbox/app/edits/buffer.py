@@ -128,10 +128,8 @@ class EditBuffer:
 
         Raises OSError, and then the conflict remains.
         """
-        loser, backup = (
-            self._files.build_level().document if prefer == "mine" else self.document,
-            next_backup_path(self._files.path),
-        )
+        loser = self._files.build_level().document if prefer == "mine" else self.document
+        backup = next_backup_path(self._files.path)
         replace(loser.file, path=backup).save()
         self.rebase(prefer)
         return backup
@@ -155,7 +153,7 @@ class EditBuffer:
     def _merge(
         self, base: str, edited: str, other: str, prefer: MergeSide | None = None, prefer_tiles: MergeSide | None = None
     ) -> JsonDocument:
-        """Three-way merge of level texts. Raises ConflictError or LevelError."""
+        """Three-way merge of level texts. Raises MergeConflictError or LevelError."""
         if base == other:
             return self._parse(edited)
         return merge_levels(self._parse(base), self._parse(edited), self._parse(other), prefer, prefer_tiles)
@@ -170,12 +168,12 @@ class EditBuffer:
             self.document, self.layout = disk.document, disk.layout
             return
         if document.file.converted or not self._files.has_level:
-            cause = (
+            reason = (
                 "this is another editor's map; convert it with `bendbox import`"
                 if document.file.converted
                 else "fix the file first"
             )
-            raise LevelError(document.problem((), cause))
+            raise LevelError(document.problem((), reason))
         layout = read_level_data(document, self._files.object_cache)
         raise_if_any(zone_problems(self._files.param_specs, document) if layout.zones else [])
         self.document, self.layout = document, layout

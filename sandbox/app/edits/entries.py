@@ -90,9 +90,9 @@ def preview_changes(document: JsonDocument, layout: LevelData, changes: Mapping[
     Returns None if the number of objects would change. Raises LevelError.
     """
     reader, objects = DocumentReader(document), dict[int, ObjectDef]()
-    placer = ObjectExpander(reader, top_level_value(document, "groups"), layout.on_floor)
+    expander = ObjectExpander(reader, top_level_value(document, "groups"), layout.on_floor)
     for index, keys in changes.items():
-        expanded, indices = placer.expand(keys, ("objects", index)), object_indices(layout, index)
+        expanded, indices = expander.expand(keys, ("objects", index)), object_indices(layout, index)
         raise_if_any(reader.problems)
         if len(expanded) != len(indices):
             return None

@@ -27,7 +27,7 @@ def merge_levels(
 ) -> JsonDocument:
     """Merge `edited` ("mine") and `other` ("theirs"), which both come from `base`.
 
-    Raises ConflictError or LevelError.
+    Raises MergeConflictError or LevelError.
     """
     layers: dict[int, TileLayer] = {}
     others = _parse_layers(other)
@@ -88,6 +88,8 @@ def _tiles_on_grid(layer: TileLayer, grid: TileLayer) -> dict[Cell, str] | None:
     aligned = all(abs(each) <= _MAX_GRID_SHIFT and math.isclose(each, round(each), abs_tol=0.02) for each in shifts)
     if layer.size != grid.size or not aligned:
         return None
-    columns, rows_up = map(round, shifts)
-    rows = enumerate(reversed(layer.rows), rows_up)
-    return {(x, y): char for y, row in rows for x, char in enumerate(row, columns) if char not in (EMPTY_TILE, " ")}
+    first_column, first_row = map(round, shifts)
+    rows = enumerate(reversed(layer.rows), first_row)
+    return {
+        (x, y): char for y, row in rows for x, char in enumerate(row, first_column) if char not in (EMPTY_TILE, " ")
+    }

@@ -74,8 +74,8 @@ def paint_tiles(
 ) -> JsonDocument:
     """Return the document with `char` painted at each of `positions`."""
     layer, layers = target_layer(document, layout, layer_index, positions[0]), tile_layers(document)
-    cells = {cell_at(layer, layout, at) for at in positions}
-    rows, at = set_tiles(
+    cells = {cell_at(layer, layout, position) for position in positions}
+    rows, corner = set_tiles(
         layer, {cell: char for cell in cells if char != EMPTY_TILE or _char_at(layer, *cell) not in " ."}
     )
     if rows == layer.rows:
@@ -83,14 +83,17 @@ def paint_tiles(
     if layer_index < len(layers):
         json_path, keys = layers[layer_index]
         return with_changes(
-            document, {json_path: keys | {"rows": rows} | ({"at": round_for_json(at)} if tuple(at) != layer.at else {})}
+            document,
+            {json_path: keys | {"rows": rows} | ({"at": round_for_json(corner)} if tuple(corner) != layer.at else {})},
         )
     rows_text = format_multiline(document, "[]", (f'"{row}"' for row in rows), "    ")
     return with_value(
         document,
         ("tiles",),
         RawJson(
-            format_multiline(document, "{}", [f'"at": [{at[0]:.12g}, {at[1]:.12g}]', f'"rows": {rows_text}'], "  ")
+            format_multiline(
+                document, "{}", [f'"at": [{corner[0]:.12g}, {corner[1]:.12g}]', f'"rows": {rows_text}'], "  "
+            )
         ),
     )
 

@@ -9,9 +9,12 @@ from imgui_bundle.python_backends.opengl_backend_programmable import Programmabl
 from sandbox.app.actions import Actions
 from sandbox.app.editor.state import LevelEditor
 from sandbox.app.gui import pygame_backend
-from sandbox.app.gui.overlays import help, inspector, solver_badge, status
 from sandbox.app.gui.overlays.dialogs import Dialogs
 from sandbox.app.gui.overlays.footer import Footer
+from sandbox.app.gui.overlays.help import draw_help
+from sandbox.app.gui.overlays.inspector import draw_inspector
+from sandbox.app.gui.overlays.solver_badge import draw_solver_badge
+from sandbox.app.gui.overlays.status import draw_cursor_readout, draw_frame_graph, draw_problem_banner
 from sandbox.app.gui.overlays.timeline_bar import TimelineBar
 from sandbox.app.gui.panels.side_panel import SidePanel
 from sandbox.app.gui.widgets import apply_style
@@ -52,7 +55,7 @@ class Gui:
         self._io = imgui.get_io()
         self._io.set_ini_filename("")  # leave no imgui.ini in the user's folder
         self._io.config_drag_click_to_input_text = True
-        self._context.config_nav_windowing_key_next = self._context.config_nav_windowing_key_prev = 0  # Ctrl+Tab
+        self._context.config_nav_windowing_key_next = self._context.config_nav_windowing_key_prev = 0  # no Ctrl+Tab
         apply_style()
         self.panel = SidePanel(session, ui, viewport, grab_input, editor, actions)
         self.dialogs = Dialogs(session, ui, viewport, actions.files)
@@ -110,17 +113,17 @@ class Gui:
         self.focus_changing = self.focus_changing and self._has_queued(*_PRESS_EVENTS)
         imgui.new_frame()  # ImGui takes one press per frame, and reports keyboard focus a frame later
         self._footer.draw(self.timeline.draw())
-        under_badge = solver_badge.draw_solver_badge(self._solver, session, ui, viewport)
-        status.draw_cursor_readout(self._cursor, session, viewport)
+        under_badge = draw_solver_badge(self._solver, session, ui, viewport)
+        draw_cursor_readout(self._cursor, session, viewport)
         if ui.panel_open:
             self.panel.draw()
         if ui.graph_open:
-            status.draw_frame_graph(ui, viewport, under_badge)
+            draw_frame_graph(ui, viewport, under_badge)
         if ui.inspector_open:
-            inspector.draw_inspector(session, ui, viewport)
+            draw_inspector(session, ui, viewport)
         if ui.help_open:
-            help.draw_help(session, viewport)
-        status.draw_problem_banner(session, viewport)
+            draw_help(session, viewport)
+        draw_problem_banner(session, viewport)
         self.dialogs.draw()
         imgui.render()
         self._set_text_input(self.wants_keyboard)

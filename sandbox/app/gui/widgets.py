@@ -14,7 +14,10 @@ from sandbox.render.overlay.canvas import rgba
 from sandbox.render.overlay.font import font_path
 from sandbox.util.types import Point
 
+MARGIN = 12  # points between an overlay and the viewport's edge
 UNDO_ICON = "\uf0e2"
+
+ControlResult = tuple[bool, Any]  # whether the value changed, and the value
 
 
 def gui_color(color: str, alpha: float = 1.0) -> ImVec4:
@@ -66,9 +69,9 @@ def load_zoomable_font() -> imgui.ImFont:
 def apply_style() -> None:
     fonts, style = imgui.get_io().fonts, imgui.get_style()
     fonts.add_font_from_file_ttf(str(font_path()), 15)
-    merged = imgui.ImFontConfig()
-    merged.merge_mode = True
-    fonts.add_font_from_file_ttf(str(font_path().parents[1] / "fontawesome-webfont.ttf"), 12, merged)
+    icon_config = imgui.ImFontConfig()
+    icon_config.merge_mode = True
+    fonts.add_font_from_file_ttf(str(font_path().parents[1] / "fontawesome-webfont.ttf"), 12, icon_config)
     style.window_rounding, style.frame_rounding, style.grab_rounding, style.popup_rounding = 8, 4, 3, 6
     style.window_border_size, style.scrollbar_size, style.grab_min_size = 0, 10, 8
     style.window_padding, style.item_spacing, style.cell_padding = ImVec2(12, 8), ImVec2(8, 5), ImVec2(3, 2)
@@ -148,9 +151,6 @@ def draw_slider_bar(fraction: float) -> None:
         ImVec2(low.x + 2, high.y - 2.5), ImVec2(x, high.y), imgui.get_color_u32(gui_color("#5b97ec")), 1
     )
     draw_list.add_circle_filled(ImVec2(x, high.y - 1.25), 3.5, imgui.get_color_u32(gui_color("#bfdcff")))
-
-
-ControlResult = tuple[bool, Any]
 
 
 def number_control(value: float, schema: Schema, *, clamped: bool = True) -> ControlResult:

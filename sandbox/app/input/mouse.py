@@ -28,6 +28,10 @@ _WHEEL_SMOOTHING = 0.06  # s time constant, so that scrolling gives a steady spi
 _SPIN_AXIS = np.array([0.0, 0, 1])
 _GRAB_RADIUS = 14.0  # points from an object's centre within which a click still grabs it
 
+_DRAG_SENSITIVITY = 0.25  # degrees per point
+_DRAG_THRESHOLD = 4  # points; a longer movement is a drag, not a click
+_HOVER_TIMEOUT = 3.0  # s after which an idle cursor stops showing its marker in the bent view
+
 
 class MouseGrab:
     """Grabs and throws with the mouse. The held object stays under the cursor, whatever the bend."""
@@ -53,11 +57,9 @@ class MouseGrab:
         held = None if index is None else self._grab_input.grab(session.level, session.simulation.snapshot, index)
         if held and renderer.frame:
             centre = self._to_screen(pane, PlayPlane(renderer.frame, held.offset).bend_points(held.target[None]))[0]
-            self._held, self._pane_index, self._grab_offset = (
-                held,
-                renderer.panes.index(pane),
-                np.nan_to_num(centre - pixel),
-            )
+            self._held = held
+            self._pane_index = renderer.panes.index(pane)
+            self._grab_offset = np.nan_to_num(centre - pixel)
             self._target_twist, self._released, session.replay = 0.0, False, None
             x, y, z = session.level.layout.to_3d(held.target).tolist()
             self._ui.selected = Pick((x, y, z), index)
@@ -121,11 +123,6 @@ class MouseGrab:
         return pane.project(bent, self._viewport.view.size[1])
 
 
-_DRAG_SENSITIVITY = 0.25  # degrees per point
-_DRAG_THRESHOLD = 4  # points; a longer movement is a drag, not a click
-_HOVER_TIMEOUT = 3.0  # s after which an idle cursor stops showing its marker in the bent view
-
-
 class MouseInput:
     """Handles mouse events in the viewport: picking, selecting, grabbing, and camera pan, orbit and zoom."""
 
@@ -138,14 +135,12 @@ class MouseInput:
         mouse_grab: MouseGrab,
         explorer_input: ExplorerInput,
     ) -> None:
-        self._session, self._ui, self._viewport, self._cursor, self._mouse_grab, self._explorer_input = (
-            session,
-            ui,
-            viewport,
-            cursor,
-            mouse_grab,
-            explorer_input,
-        )
+        self._session = session
+        self._ui = ui
+        self._viewport = viewport
+        self._cursor = cursor
+        self._mouse_grab = mouse_grab
+        self._explorer_input = explorer_input
         self._drag_distance: float | None = None  # points since a button went down
         self._last_move_time = -math.inf
 

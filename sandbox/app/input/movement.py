@@ -34,6 +34,39 @@ _PLAYER_BUTTONS = {
 _DEAD_ZONE, _FULL_DEFLECTION = 0.2, 0.9  # of the stick's travel
 _KEYBOARD = -1  # the device id of the keyboard
 
+_RIGHT, _UP, _FORWARD, _YAW, _PITCH, _ROLL = range(6)
+# By scancode: the degree of freedom that the key drives, and its sign.
+_EXPLORER_KEYS = {
+    pygame.KSCAN_W: (_FORWARD, 1),
+    pygame.KSCAN_UP: (_FORWARD, 1),
+    pygame.KSCAN_S: (_FORWARD, -1),
+    pygame.KSCAN_DOWN: (_FORWARD, -1),
+    pygame.KSCAN_D: (_RIGHT, 1),
+    pygame.KSCAN_A: (_RIGHT, -1),
+    pygame.KSCAN_SPACE: (_UP, 1),
+    pygame.KSCAN_Z: (_UP, -1),
+    pygame.KSCAN_RIGHT: (_YAW, 1),
+    pygame.KSCAN_LEFT: (_YAW, -1),
+    pygame.KSCAN_PAGEUP: (_PITCH, 1),
+    pygame.KSCAN_PAGEDOWN: (_PITCH, -1),
+    pygame.KSCAN_E: (_ROLL, 1),
+    pygame.KSCAN_Q: (_ROLL, -1),
+}
+_EXPLORER_BUTTONS = {
+    pygame.CONTROLLER_BUTTON_A: (_UP, 1),
+    pygame.CONTROLLER_BUTTON_B: (_UP, -1),
+    pygame.CONTROLLER_BUTTON_RIGHTSHOULDER: (_ROLL, 1),
+    pygame.CONTROLLER_BUTTON_LEFTSHOULDER: (_ROLL, -1),
+}
+EXPLORER_AXES = {
+    pygame.CONTROLLER_AXIS_LEFTX: (_RIGHT, 1),
+    pygame.CONTROLLER_AXIS_LEFTY: (_FORWARD, -1),
+    pygame.CONTROLLER_AXIS_RIGHTX: (_YAW, 1),
+    pygame.CONTROLLER_AXIS_RIGHTY: (_PITCH, -1),
+}
+
+_MAX_TURN_RATE = 1e5  # °/s; the limit in a replay file
+
 
 class PlayerInput:
     """Tracks the keys, buttons and sticks that move the player."""
@@ -108,40 +141,6 @@ def quantise_axis(raw: float) -> float:
     """Apply the dead zone and round to steps of 0.05, which keeps stick jitter out of replays."""
     magnitude = min(max(abs(raw) - _DEAD_ZONE, 0) / (_FULL_DEFLECTION - _DEAD_ZONE), 1)
     return round(magnitude * 20) * (1 if raw > 0 else -1) / 20
-
-
-_RIGHT, _UP, _FORWARD, _YAW, _PITCH, _ROLL = range(6)
-# By scancode: the degree of freedom that the key drives, and its sign.
-_EXPLORER_KEYS = {
-    pygame.KSCAN_W: (_FORWARD, 1),
-    pygame.KSCAN_UP: (_FORWARD, 1),
-    pygame.KSCAN_S: (_FORWARD, -1),
-    pygame.KSCAN_DOWN: (_FORWARD, -1),
-    pygame.KSCAN_D: (_RIGHT, 1),
-    pygame.KSCAN_A: (_RIGHT, -1),
-    pygame.KSCAN_SPACE: (_UP, 1),
-    pygame.KSCAN_Z: (_UP, -1),
-    pygame.KSCAN_RIGHT: (_YAW, 1),
-    pygame.KSCAN_LEFT: (_YAW, -1),
-    pygame.KSCAN_PAGEUP: (_PITCH, 1),
-    pygame.KSCAN_PAGEDOWN: (_PITCH, -1),
-    pygame.KSCAN_E: (_ROLL, 1),
-    pygame.KSCAN_Q: (_ROLL, -1),
-}
-_EXPLORER_BUTTONS = {
-    pygame.CONTROLLER_BUTTON_A: (_UP, 1),
-    pygame.CONTROLLER_BUTTON_B: (_UP, -1),
-    pygame.CONTROLLER_BUTTON_RIGHTSHOULDER: (_ROLL, 1),
-    pygame.CONTROLLER_BUTTON_LEFTSHOULDER: (_ROLL, -1),
-}
-EXPLORER_AXES = {
-    pygame.CONTROLLER_AXIS_LEFTX: (_RIGHT, 1),
-    pygame.CONTROLLER_AXIS_LEFTY: (_FORWARD, -1),
-    pygame.CONTROLLER_AXIS_RIGHTX: (_YAW, 1),
-    pygame.CONTROLLER_AXIS_RIGHTY: (_PITCH, -1),
-}
-
-_MAX_TURN_RATE = 1e5  # °/s; the limit in a replay file
 
 
 class ExplorerInput:

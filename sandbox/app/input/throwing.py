@@ -25,6 +25,11 @@ ESTIMATOR_COLORS = dict(
 _MAX_FLIGHT_TIME = 4.0  # s
 _MAX_SPIN = 3600.0  # °/s
 
+_MAX_THROWS = 10  # kept for the throw lab
+
+_MIN_THROW_SPEED = 0.3  # m/s; a slower release is a drop, and is not recorded
+_SAMPLE_HISTORY = 1.0  # s of samples that a throw keeps
+
 
 @dataclass(frozen=True, eq=False)
 class ThrowRecord:
@@ -90,12 +95,6 @@ class ThrowRecord:
         return np.asarray(velocity * fractions * seconds - np.array([0, gravity / 2]) * (fractions * seconds) ** 2)
 
 
-_MAX_THROWS = 10  # kept for the throw lab
-
-_MIN_THROW_SPEED = 0.3  # m/s; a slower release is a drop, and is not recorded
-_SAMPLE_HISTORY = 1.0  # s of samples that a throw keeps
-
-
 @dataclass(eq=False)
 class HeldObject:
     """An object held by a hand. Its positions are flat, and continue across the seam without wrapping."""
@@ -130,10 +129,8 @@ class GrabInput:
         """Start holding an object. Returns None if it cannot be grabbed, or if something is already held."""
         if self.held or (position := position_of(snapshot, object_index)) is None:
             return None
-        self.held, self._object_index = (
-            HeldObject(level.layout.objects[object_index].offset, position, position),
-            object_index,
-        )
+        self.held = HeldObject(level.layout.objects[object_index].offset, position, position)
+        self._object_index = object_index
         return self.held
 
     def throw(self, level: Level, to_play_plane: FloatArray, spin_axis: FloatArray, base_velocity: FloatArray) -> None:

@@ -23,15 +23,15 @@ class Presenter:
         self._window, self._panel_color = window, panel_color
         self._pending_title: str | None = None  # the window title of a frame that is not yet presented
 
-    def surface(self, size: Size) -> Framebuffer:
-        """Return the surface on which to draw a viewport of this size, at the right of the window."""
+    def framebuffer(self, size: Size) -> Framebuffer:
+        """Return the framebuffer on which to draw a viewport of this size, at the right of the window."""
         left = self._window.pixels[0] - size[0]
         if left and self._window.pixels[0] % self._window.size[0]:
             # At a fractional density ImGui rounds the panel down, and nothing would paint the pixels left over.
-            panel = _HookedSurface(self._window.framebuffer, (left, size[1]), 0, self._present_pending)
+            panel = _HookedFramebuffer(self._window.framebuffer, (left, size[1]), 0, self._present_pending)
             panel.bind()
             panel.clear(rgba(self._panel_color)[:3], panel.size)
-        return _HookedSurface(self._window.framebuffer, size, left, self._present_pending)
+        return _HookedFramebuffer(self._window.framebuffer, size, left, self._present_pending)
 
     def present(self, title: str) -> None:
         self._pending_title = None
@@ -50,8 +50,8 @@ class Presenter:
             self.present(self._pending_title)
 
 
-class _HookedSurface(Framebuffer):
-    """A surface that runs a callback before it is bound."""
+class _HookedFramebuffer(Framebuffer):
+    """A framebuffer that runs a callback before it is bound."""
 
     def __init__(self, handle: int, size: Size, left: int, before_bind: Callable[[], None]) -> None:
         super().__init__(handle, size, left)

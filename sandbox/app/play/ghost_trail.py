@@ -19,22 +19,24 @@ _AS_PLAYED = "As played"
 class _Prediction:
     """One predicted trail, which is computed over several frames."""
 
-    def __init__(self, forecaster: Predictor, rewinder: Rewinder, level: Level, ticks: int) -> None:
-        self.level, self._steps = level, list[TrailSample]()
+    def __init__(self, predictor: Predictor, rewinder: Rewinder, level: Level, ticks: int) -> None:
+        self.level, self._samples = level, list[TrailSample]()
         self.trail: Trail | None = None
         self.computing = True
-        self._remaining_steps = forecaster.predict(rewinder.keyframe, rewinder.tick, level, rewinder.input_track, ticks)
+        self._remaining_samples = predictor.predict(
+            rewinder.keyframe, rewinder.tick, level, rewinder.input_track, ticks
+        )
 
     def extend(self, deadline: float) -> None:
         if not self.computing:
             return
-        for step in self._remaining_steps:
-            self._steps.append(step)
+        for sample in self._remaining_samples:
+            self._samples.append(sample)
             if time.perf_counter() > deadline:
                 break
         else:
             self.computing = False
-        self.trail = build_trail(self._steps, self.level.params)
+        self.trail = build_trail(self._samples, self.level.params)
 
 
 class GhostTrail:
@@ -47,7 +49,7 @@ class GhostTrail:
     def __init__(self) -> None:
         self._solid: _Prediction | None = None
         self._dashed: _Prediction | None = None
-        self._dashed_forecaster = Predictor()
+        self._dashed_predictor = Predictor()
         self._recorded: Trail | None = None  # used instead of a prediction while scrubbing
         self._previous: Trail | None = None
         self._previous_label = ""
@@ -90,7 +92,7 @@ class GhostTrail:
         elif self._solid and not _same_gameplay(self._solid.level, level):
             if not self._in_drag:
                 self._previous, self._previous_label = self._solid.trail, "Before the last change"
-            self._solid, self._in_drag = _Prediction(rewinder.forecaster, rewinder, level, ticks), True
+            self._solid, self._in_drag = _Prediction(rewinder.predictor, rewinder, level, ticks), True
         self._cache_key, self._in_drag = cache_key, self._in_drag and dragging
         self._compare_with_pinned(session, ticks)
         deadline = time.perf_counter() + _FRAME_BUDGET
@@ -102,15 +104,13 @@ class GhostTrail:
         snapshots = (
             rewinder.timeline.snapshots_between(rewinder.tick, rewinder.tick + ticks) if rewinder.rewound else []
         )
-        self._recorded, keyframe = (
-            build_trail(trail_samples(snapshots), level.params) if snapshots else None,
-            rewinder.keyframe,
-        )
+        self._recorded = build_trail(trail_samples(snapshots), level.params) if snapshots else None
+        keyframe = rewinder.keyframe
         unchanged = (
             keyframe.revision.has_layout(level.layout) and keyframe.gameplay_values == level.params.gameplay_values
         )
         self._previous, self._previous_label = None if seeking or unchanged else self._recorded, _AS_PLAYED
-        self._solid, self._dashed = None if seeking else _Prediction(rewinder.forecaster, rewinder, level, ticks), None
+        self._solid, self._dashed = None if seeking else _Prediction(rewinder.predictor, rewinder, level, ticks), None
 
     def _compare_with_pinned(self, session: Session, ticks: int) -> None:
         self._showing_pinned, level = session.overrides.showing_pinned, session.level
@@ -118,7 +118,7 @@ class GhostTrail:
         if not self._solid or _same_gameplay(other, level):
             self._dashed = None
         elif not (self._dashed and _same_gameplay(self._dashed.level, other)):
-            self._dashed = _Prediction(self._dashed_forecaster, session.rewinder, other, ticks)
+            self._dashed = _Prediction(self._dashed_predictor, session.rewinder, other, ticks)
 
 
 def _same_gameplay(one: Level, other: Level) -> bool:

@@ -19,6 +19,12 @@ from sandbox.sim.simulation import Simulation
 from sandbox.state import TICK_RATE, Snapshot
 from sandbox.util.caching import Memo
 
+_FOREGROUND_BUDGET = 0.1  # s per frame, while the user is waiting
+_BACKGROUND_BUDGET = 0.012  # s per frame, while the user is looking at an earlier tick
+_RESIMULATION_MARGIN = 4 * TICK_RATE  # ticks to stop early, so that rewinding a little more keeps the work
+_MAX_BACKGROUND_OBJECTS = 2000  # a larger level's physics world takes too long to build in the background
+_ACCELERATION_TIME = 1.5  # s of holding the key after which the rewind speed has doubled
+
 
 @dataclass
 class RewindState:
@@ -35,10 +41,8 @@ def build_input_track(history: Replay, watched: Replay | None) -> Replay:
 
     Parameter changes and file edits are not rewound, so their events are dropped. A watched replay keeps its own.
     """
-    now, teleports = (
-        history.ticks,
-        [replace(each, params={}, revision=None) for each in history.events if each.position],
-    )
+    now = history.ticks
+    teleports = [replace(each, params={}, revision=None) for each in history.events if each.position]
     if watched is None:
         return Replay(history.inputs, tuple(teleports), now)
     inputs = (*history.inputs, (now, watched.command(now)), *(each for each in watched.inputs if each[0] > now))
@@ -69,13 +73,6 @@ class Resimulator:
         return self.simulation if self.simulation.tick == tick else None
 
 
-_FOREGROUND_BUDGET = 0.1  # s per frame, while the user is waiting
-_BACKGROUND_BUDGET = 0.012  # s per frame, while the user is looking at an earlier tick
-_RESIMULATION_MARGIN = 4 * TICK_RATE  # ticks to stop early, so that rewinding a little more keeps the work
-_MAX_BACKGROUND_OBJECTS = 2000  # a larger level's physics world takes too long to build in the background
-_ACCELERATION_TIME = 1.5  # s of holding the key that add the initial rewind speed once more
-
-
 class RewindTarget(Protocol):
     """The part of the session that the rewinder controls."""
 
@@ -95,7 +92,7 @@ class Rewinder:
     """Records the run on a timeline, seeks within it, and resumes play from any tick."""
 
     def __init__(self, session: RewindTarget) -> None:
-        self._session, self.forecaster = session, Predictor()
+        self._session, self.predictor = session, Predictor()
         self._was_playing, self._hold_time, self._accumulator = False, 0.0, 0.0
         self.rewinding = False  # the rewind key is held
         self.scrubbing = False  # the timeline is being dragged
@@ -135,7 +132,7 @@ class Rewinder:
     def snapshot(self) -> Snapshot | None:
         """The rewound tick's snapshot, adapted to the level as it is now. None unless rewound."""
         return (
-            self.forecaster.remap_snapshot(*self.timeline.sample(self.rewound.tick), self._session.level)
+            self.predictor.remap_snapshot(*self.timeline.sample(self.rewound.tick), self._session.level)
             if self.rewound
             else None
         )
@@ -170,11 +167,9 @@ class Rewinder:
     def set_rewinding(self, held: bool) -> None:
         """Press or release the rewind key. On release, resume unless the game was already paused."""
         if held and not self.rewinding:
-            self._was_playing, self._hold_time, self._accumulator = (
-                not self._session.clock.paused or self.resume_progress is not None,
-                0,
-                0,
-            )
+            self._was_playing = not self._session.clock.paused or self.resume_progress is not None
+            self._hold_time = 0
+            self._accumulator = 0
             self.seek(self.tick - 1)
         elif self.rewinding and not held and self._was_playing:
             self.resume(take_over=True)
@@ -200,7 +195,7 @@ class Rewinder:
             on_resume()
 
     def advance(self, seconds: float) -> None:
-        """Do one frame's share of rewinding, resimulating and fast-forwarding."""
+        """Do one frame of rewinding, resimulating and fast-forwarding."""
         session, rewound = self._session, self.rewound
         if self.rewinding:
             self._hold_time += (seconds := min(seconds, MAX_FRAME_TIME))

@@ -83,7 +83,7 @@ class Session:
 
     @property
     def frozen(self) -> bool:
-        """Whether changes are kept from the simulation. They are while editing or rewound, as rebuilding is slow."""
+        """Whether changes are held back from the simulation, which is slow to rebuild: while editing or rewound."""
         return self.editor_focus is not None or self.rewinder.rewound is not None
 
     @property
@@ -105,10 +105,8 @@ class Session:
     @property
     def portable_level(self) -> Level:
         """`display_level` without this machine's quality default, so that screenshots match on any machine."""
-        level, from_machine = (
-            self.display_level,
-            self.overrides.source("render.quality") == self._machine_defaults.label,
-        )
+        level = self.display_level
+        from_machine = self.overrides.source("render.quality") == self._machine_defaults.label
         return level.with_values({"render.quality": "high"}) if from_machine else level
 
     @property
@@ -198,7 +196,8 @@ class Session:
     def take_over(self) -> None:
         """Give the user control from a replay.
 
-        While paused, the replay is kept for the ghost trail; the keys held when the pause ends decide.
+        While paused, the replay is kept for the ghost trail. It ends only if a movement key is held when the pause
+        ends.
         """
         if self.rewinder.resume_progress is not None:
             self.rewinder.resume(take_over=True)
@@ -299,14 +298,14 @@ class Session:
         if self._bend_transition is None or self._bend_transition.t >= 0.5:
             self._bend_transition = _BendTransition(kind, 1 - self._bend_transition.t if self._bend_transition else 0.0)
 
-    def _advance_wrap(self, wrap: _WrapTween, seconds: float) -> None:
-        duration = self.level.params.bend.toggle_time * abs(wrap.target - wrap.start) ** 0.5
-        wrap.t = min(wrap.t + min(seconds, MAX_FRAME_TIME) / duration, 1) if duration else 1
-        eased = ease_in_out(wrap.t)
-        self.overrides.temporary["bend.amount"] = wrap.target + (wrap.start - wrap.target) * (1 - eased)
-        if wrap.t == 1:
+    def _advance_wrap(self, tween: _WrapTween, seconds: float) -> None:
+        duration = self.level.params.bend.toggle_time * abs(tween.target - tween.start) ** 0.5
+        tween.t = min(tween.t + min(seconds, MAX_FRAME_TIME) / duration, 1) if duration else 1
+        eased = ease_in_out(tween.t)
+        self.overrides.temporary["bend.amount"] = tween.target + (tween.start - tween.target) * (1 - eased)
+        if tween.t == 1:
             self._wrap_tween = None
-            if wrap.target == self.overrides.persistent_value("bend.amount"):
+            if tween.target == self.overrides.persistent_value("bend.amount"):
                 del self.overrides.temporary["bend.amount"]
         self.apply()
 

@@ -41,10 +41,8 @@ class SolverClient:
 
     def shows_reach(self, session: Session) -> bool:
         """Whether to tint the ground that the solver reached."""
-        tint, inspecting = (
-            session.level.params.solve.tint,
-            session.editing or (session.clock.paused and not session.rewinder.will_resume),
-        )
+        tint = session.level.params.solve.tint
+        inspecting = session.editing or (session.clock.paused and not session.rewinder.will_resume)
         unsolvable = self.outcome is not None and self.outcome.status == "no route"
         return tint == "on" or (
             tint == "auto" and (unsolvable or (inspecting and session.level.layout.type_counts[Goal] > 0))

@@ -142,7 +142,7 @@ class Autosave:
         self._recovered = False  # work was restored, and is neither saved nor discarded yet
         self._unapplied: dict[str, Any] = {}  # recovered values that no current parameter accepts
         self._reported: set[str] = set()
-        self._first: RecoveryFiles | None = None  # of the level that the window opened with, if it has moved on
+        self._first_level_files: RecoveryFiles | None = None  # set once the window has switched to another level
 
     @property
     def has_unsaved_work(self) -> bool:
@@ -170,8 +170,8 @@ class Autosave:
             data |= {"base": edits.base.file.text, "text": edits.document.file.text}
         if self._recovered and not self._overrides.unsaved:  # keep the copy: one Ctrl+Z must not lose it all
             return True
-        if self._first:  # the same command that was crashed out of must bring the tuned values back
-            self._first.write({"tuned": tuned}) if tuned else self._first.remove()
+        if self._first_level_files:  # after a crash, the same command line must restore the tuned values
+            self._first_level_files.write({"tuned": tuned}) if tuned else self._first_level_files.remove()
         if not data:
             self._files.remove()
         return not data or self._files.write(data)
@@ -188,26 +188,26 @@ class Autosave:
         self.mark_saved()
 
     def transfer_to(self, successor: Autosave) -> None:
-        """The tuned values have gone along to another level. Their old copy goes only once the new one is written."""
+        """Hand the tuned values over to another level's autosave, removing the old copy once the new one exists."""
         successor._unapplied |= self._unapplied
         successor._recovered |= self._recovered and bool(self._overrides.tuned)
-        if self._recovered and not self._overrides.tuned:  # its copy holds work that was undone, and stays as it is
+        if self._recovered and not self._overrides.tuned:  # the copy holds recovered work that was undone: keep it
             self._files.release()
-            successor._first = self._first
+            successor._first_level_files = self._first_level_files
         else:
-            successor._first = self._first or self._files
-        if successor.write() and successor._first is not self._files:
+            successor._first_level_files = self._first_level_files or self._files
+        if successor.write() and successor._first_level_files is not self._files:
             self._files.remove()
 
     def close(self) -> None:
         """Unlock the recovery copy, so that the next window on this level can restore it."""
-        for files in filter(None, (self._files, self._first)):
+        for files in filter(None, (self._files, self._first_level_files)):
             files.release()
 
     def _restore_newest(self) -> list[str]:
         orphans, notes = self._files.orphans(), list[str]()
         if orphans and not self._overrides.files.has_level:
-            return ["Unsaved work: it is kept, and will come back once the level is fixed."]
+            return ["Unsaved work: kept, and will be restored once the level is fixed."]
         for index, path in enumerate(orphans):
             if not self._files.claim(path):
                 continue
@@ -233,7 +233,7 @@ class Autosave:
         self._unapplied |= data.tuned
         self._apply_recovered_values()
         self._recovered = bool(overrides.unsaved)
-        return ["Unsaved work: it is back from the last run. Ctrl+S saves it.", *notes] if self._recovered else []
+        return ["Unsaved work: restored from the last run. Ctrl+S saves it.", *notes] if self._recovered else []
 
     def _apply_recovered_values(self) -> None:
         overrides = self._overrides

@@ -153,7 +153,7 @@ class ParamOverrides:
         return notes
 
     def has_read_params(self) -> bool:
-        """Whether params.json has ever been read without fault."""
+        """Whether params.json has ever loaded without error."""
         broken = any(each.source == display_path(self.files.params_path) for each in self.files.problems)
         self._params_ever_valid |= not broken
         return self._params_ever_valid

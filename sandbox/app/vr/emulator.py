@@ -20,9 +20,8 @@ from sandbox.util.types import FloatArray
 
 _LOOK_SENSITIVITY, _MOVE_SENSITIVITY = math.radians(0.25), 0.003  # radians and real metres per point dragged
 _REACH_RANGE = (0.3, 0.9)  # real metres
-_HAND_OFFSET = np.array(
-    [0.11, -0.11, 0]
-)  # real metres from the line of sight, so that the hand does not hide its target
+# Real metres from the line of sight, so that the hand does not hide its target.
+_HAND_OFFSET = np.array([0.11, -0.11, 0])
 
 
 class HeadsetEmulator:
@@ -31,13 +30,11 @@ class HeadsetEmulator:
     def __init__(
         self, session: Session, ui: UiState, viewport: Viewport, cursor: Cursor, grab_input: GrabInput
     ) -> None:
-        self._session, self._ui, self._viewport, self._cursor, self._grab_input = (
-            session,
-            ui,
-            viewport,
-            cursor,
-            grab_input,
-        )
+        self._session = session
+        self._ui = ui
+        self._viewport = viewport
+        self._cursor = cursor
+        self._grab_input = grab_input
         self._head_position, self._yaw_pitch = np.zeros(3), np.zeros(2)
         self._aim_key: object = None
         self._reach, self._grabbing, self._drag_button = 0.55, False, 0
@@ -77,10 +74,8 @@ class HeadsetEmulator:
             and rig
             and self._aim_key != (aim_key := (frame.level.params.vr.scale, rig.recentre_count))
         ):
-            self._aim_key, self._yaw_pitch[1] = (
-                aim_key,
-                subject_elevation(frame.vr_origin),
-            )  # start by looking at the player
+            self._aim_key = aim_key
+            self._yaw_pitch[1] = subject_elevation(frame.vr_origin)  # start by looking at the player
         head = TrackedPose(self._head_position, _orientation(*self._yaw_pitch))
         if pose := self._hand_pose(head):
             self._hand = ControllerState(pose, pose)
@@ -96,15 +91,11 @@ class HeadsetEmulator:
         view_tangents = (
             np.subtract(pixel, (left, 0)) / (width, self._viewport.view.size[1]) * (2, -2) + (-1, 1)
         ) * camera.half_size
-        ray, axes = (
-            np.append(view_tangents, 1) / math.hypot(*view_tangents, 1),
-            quaternion_to_matrix(head.orientation) @ FLIP_Z,
-        )
+        ray = np.append(view_tangents, 1) / math.hypot(*view_tangents, 1)
+        axes = quaternion_to_matrix(head.orientation) @ FLIP_Z
         scale = 1 if camera.space else self._session.level.params.vr.scale
-        position, far = (
-            ray * min(self._reach, 0.75 * camera.distance / scale) + _HAND_OFFSET,
-            self._distance_under_cursor(camera) / scale,
-        )
+        position = ray * min(self._reach, 0.75 * camera.distance / scale) + _HAND_OFFSET
+        far = self._distance_under_cursor(camera) / scale
         x, y, z = axes @ (ray * max(far, position[2] + 0.1) - position)
         return TrackedPose(
             head.position + axes @ position, _orientation(math.atan2(x, -z), math.atan2(y, math.hypot(x, z)))

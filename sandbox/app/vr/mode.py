@@ -30,13 +30,11 @@ class VrMode:
         grab_input: GrabInput,
         headset: Headset | None,
     ) -> None:
-        self._session, self._ui, self._viewport, self._cursor, self._grab_input = (
-            session,
-            ui,
-            viewport,
-            cursor,
-            grab_input,
-        )
+        self._session = session
+        self._ui = ui
+        self._viewport = viewport
+        self._cursor = cursor
+        self._grab_input = grab_input
         self.headset = headset
         self.emulator: HeadsetEmulator | None = None
         self.rig: VrRig | None = None  # set while in VR

@@ -1,4 +1,4 @@
-"""The VR rig: turns tracking into the poses to draw, the input to play, and comfort turns and scaling."""
+"""The VR rig: turns tracking into the poses to draw and the input to play, and handles snap turns and scale."""
 
 from __future__ import annotations
 

@@ -15,6 +15,8 @@ from sandbox.level.geometry.quaternions import quaternion_to_matrix
 from sandbox.render.cameras.vr_pose import Pose, axes_from_angles
 from sandbox.util.types import FloatArray, Point
 
+FLIP_Z = np.diag([1.0, 1, -1])  # converts OpenXR's axes to ours, and back
+
 
 class TrackedPose(NamedTuple):
     """A position and orientation in OpenXR's reference space."""
@@ -28,7 +30,7 @@ class TrackedEye(NamedTuple):
 
     pose: TrackedPose
     low: FloatArray  # the tangents of the view's left and bottom edges
-    high: FloatArray
+    high: FloatArray  # the same for its right and top edges
 
 
 class ControllerState(NamedTuple):
@@ -52,15 +54,12 @@ class TrackingState:
     pressed: frozenset[str] = frozenset()  # any of "jump", "recentre", "unroll" and "lean"
 
 
-FLIP_Z = np.diag([1.0, 1, -1])  # converts OpenXR's axes to ours, and back
-
-
 class PlaySpace:
     """The origin and yaw of the user's real room in the bent world. They change only on request."""
 
     def __init__(self) -> None:
         self.yaw = 0.0  # radians, as in VrPose
-        self.floor: float | None = None
+        self.floor: float | None = None  # m; the player's height at the last recentre, or None on a floor level
         self._origin = np.zeros(3)  # in OpenXR's axes
         self._last_bearing: tuple[bool, float] | None = None
 

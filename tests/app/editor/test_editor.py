@@ -96,14 +96,14 @@ def shift():
 
 
 @pytest.mark.parametrize("setting", [*({"bend.kind": kind} for kind in BENDS), {"camera.mode": "side"}], ids=str)
-def test_a_drag_moves_what_is_under_the_pointer_and_changes_only_its_numbers(edit, path, setting):
+def test_a_drag_moves_what_is_under_the_cursor_and_changes_only_its_numbers(edit, path, setting):
     editing = edit(**setting)
     editing.drag((2.2, 2.4, -0.5), (0, 3, -0.5), (-3.8, 4.4, -0.5))
     editing.keys("s")
     assert path.read_text() == TEXT.replace("[2.0, 2.50]", "[-4, 4.5]")
 
 
-def test_it_stays_under_the_pointer_across_the_seam(edit, write_level):
+def test_it_stays_under_the_cursor_across_the_seam(edit, write_level):
     editing = edit(
         write_level(thing("coin", 29, 3, radius=0.5, color="#0000ff"), spawn=[31, 0], params={"look.plain": True})
     )
@@ -115,7 +115,7 @@ def test_it_stays_under_the_pointer_across_the_seam(edit, write_level):
     assert editing.objects[1].at == approx((-28, 2), abs=0.1)
 
 
-def test_on_a_floor_things_are_dragged_over_the_ground(edit, write_level):
+def test_on_a_floor_objects_are_dragged_over_the_ground(edit, write_level):
     editing = edit(
         write_level(thing("crate", 2.5, 1.5), **floor_level(params={"bend.kind": "log", "look.plain": True}))
     )
@@ -123,7 +123,7 @@ def test_on_a_floor_things_are_dragged_over_the_ground(edit, write_level):
     assert json.loads(editing.text)["objects"] == [thing("crate", -2.5, 3.5)]
 
 
-def test_handles_resize_and_turn_and_escape_gives_a_drag_up(edit):
+def test_handles_resize_and_rotate_and_escape_cancels_a_drag(edit):
     editing = edit()
     editing.drag((2, 2.5, -0.5))
     editing.drag((3, 3, -0.5), (4.05, 3.45, -0.5))
@@ -237,7 +237,7 @@ def test_the_diagram_selects_and_drags_along_x_and_z(edit, write_level, on_curve
     assert (editing.objects[1].at, editing.objects[1].z) == ((12, 3.5), 2)
 
 
-def test_a_value_is_dragged_in_the_inspector_as_one_step(edit):
+def test_a_value_is_dragged_in_the_object_form_as_one_step(edit):
     editing = edit()
     editing.drag((2, 2.5, -0.5))
     y = editing.program.gui.panel.editor_page.on_screen["Delete"][1] + 28
@@ -282,8 +282,8 @@ def test_a_change_on_disk_in_the_very_frame_of_a_save_is_kept(edit, path):
     assert path.read_text() == TEXT.replace("[-2, 3]", "[-3, 3]").replace("[2.0, 2.50]", "[4, 2.50]")
 
 
-@pytest.mark.parametrize("choice", ["Keep mine", "Take the file's"])
-def test_a_clash_asks_and_neither_version_is_lost(edit, path, choice):
+@pytest.mark.parametrize("choice", ["Keep mine", "Use the file's"])
+def test_a_conflict_asks_and_neither_version_is_lost(edit, path, choice):
     editing = edit()
     editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
     mine = editing.text
@@ -315,7 +315,7 @@ def test_unsaved_work_outlives_a_crash_and_a_full_disk_but_not_a_discard(edit, p
     assert again.text == editing.text.replace("My level", "Our level")
     assert again.program.session.level.params.player.mass == 3
     again.keys("q")
-    again.press("Stay")
+    again.press("Cancel")
     assert again.program.ui.running
     again.keys("q")
     again.press("Discard and quit")
@@ -331,7 +331,7 @@ def test_save_and_quit(edit, path):
     assert (editing.program.ui.running, "[4, 2.50]" in path.read_text()) == (False, True)
 
 
-def test_in_a_large_level_a_drag_remakes_one_patch_and_parses_nothing(edit, write_level, monkeypatch):
+def test_in_a_large_level_a_drag_rebuilds_one_chunk_and_parses_nothing(edit, write_level, monkeypatch):
     from sandbox.level.parsing.json_document import JsonDocument
     from sandbox.render.scene.editor_chunks import EditorChunkCache
 
@@ -351,7 +351,7 @@ def test_in_a_large_level_a_drag_remakes_one_patch_and_parses_nothing(edit, writ
 
 
 @pytest.mark.parametrize("level", ["meadow", "ruins", "islands", "garden", "hills"])
-def test_the_bundled_levels_can_be_edited_all_at_once_and_put_back(edit, tmp_path, level):
+def test_the_bundled_levels_can_be_edited_all_at_once_and_restored(edit, tmp_path, level):
     shutil.copytree(LEVELS, tmp_path / "levels")
     editing = edit(tmp_path / f"levels/{level}.json", render__quality="low")
     editing.program.edit_mode.set(True)
@@ -434,7 +434,7 @@ def test_a_renamed_door_keeps_its_switch_and_a_group_can_be_renamed(edit, write_
     assert [*written["groups"], written["objects"][1]["name"]] == ["group of two"] * 2
 
 
-def test_a_thing_that_is_put_down_half_in_the_ground_stands_on_it(edit):
+def test_an_object_that_is_placed_half_in_the_ground_stands_on_it(edit):
     editing = edit()
     editing.press("door")
     editing.drag((-1, 0.3))

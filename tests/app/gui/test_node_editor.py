@@ -1,4 +1,4 @@
-"""The node editor and the teleport, through the program's own events."""
+"""The node editor and teleporting, through the application's own events."""
 
 import pygame
 import pytest
@@ -49,7 +49,7 @@ def save(driver):
     driver.tap("s", mod=pygame.KMOD_CTRL)
 
 
-def test_a_dragged_wire_changes_the_ground_and_saving_changes_one_word(driver, path):
+def test_a_dragged_link_changes_the_ground_and_saving_changes_one_word(driver, path):
     at = driver.editor.screen_positions
     assert drag(driver, at[(*HIGH, "")], at[(*GROUND, "height")]).player.at[1] == approx(4.5)
     assert driver.program.window.title.endswith("* - Bendbox")
@@ -59,7 +59,7 @@ def test_a_dragged_wire_changes_the_ground_and_saving_changes_one_word(driver, p
     assert not driver.program.session.overrides.unsaved
 
 
-def test_a_wire_that_would_make_a_cycle_is_refused(driver):
+def test_a_link_that_would_make_a_cycle_is_refused(driver):
     at = driver.editor.screen_positions
     drag(driver, at[(*HIGH, "")], at[(*LOW, "a")])
     assert "cycle" in driver.said
@@ -72,11 +72,11 @@ def test_a_value_is_dragged_in_one_step_that_can_be_undone(driver, path):
     assert driver.editor.selected == LOW
     y = 560 - 178 + 33
     raised = drag(driver, (240, y), (290, y))
-    draft = driver.program.session.overrides.edits
-    assert len(draft.undo_stack) == 1
-    assert (value := draft.document.data["terrain"]["nodes"]["low"]["a"]) > 1.2
+    edits = driver.program.session.overrides.edits
+    assert len(edits.undo_stack) == 1
+    assert (value := edits.document.data["terrain"]["nodes"]["low"]["a"]) > 1.2
     assert raised.player.at[1] == approx(value + 0.5)
-    draft.step_history(back=True)
+    edits.step_history(back=True)
     save(driver)
     assert path.read_text() == TEXT
 
@@ -99,7 +99,7 @@ def test_unsaved_changes_outlive_an_edit_elsewhere_and_one_of_the_same_value_ask
     assert driver.frames(4).player.at[1] == approx(2.75)
     replace_in(path, '"a": 1,', '"a": 5,')
     assert driver.frames(4).player.at[1] == approx(2.75)
-    driver.click(*driver.program.gui.dialogs.button_centres["Take the file's"])
+    driver.click(*driver.program.gui.dialogs.button_centres["Use the file's"])
     assert driver.frames(4).player.at[1] == approx(5.75)
 
 

@@ -69,7 +69,7 @@ def test_a_sprites_path_is_typed_and_saved_as_it_is(start, write_level):
     assert json.loads(path.read_text())["objects"][1]["sprite"] == "a.pngb.png"
 
 
-def test_a_pile_is_printed_once_and_shown_until_it_is_mended(start, write_level, capsys):
+def test_a_pile_is_printed_once_and_shown_until_it_is_fixed(start, write_level, capsys):
     path = write_level(thing("crate", 5, 1, repeat={"count": 4, "step": [0.25, 0]}))
     driver = start(path)
     (problem,) = driver.program.viewport.problems
@@ -82,7 +82,7 @@ def test_a_pile_is_printed_once_and_shown_until_it_is_mended(start, write_level,
 
 def test_a_broken_bend_is_a_warning_until_it_is_chosen(start, write_level, tmp_path):
     write_bend(tmp_path, "lift", LIFT.replace("[0, 5]", ""))
-    bench = start(write_level()).program.session
-    assert (len(bench.problems), len(bench.warnings)) == (0, 1)
-    bench.set_temporary({"bend.kind": "lift"})
-    assert (len(bench.problems), len(bench.warnings)) == (1, 0)
+    session = start(write_level()).program.session
+    assert (len(session.problems), len(session.warnings)) == (0, 1)
+    session.set_temporary({"bend.kind": "lift"})
+    assert (len(session.problems), len(session.warnings)) == (1, 0)

@@ -1,4 +1,4 @@
-"""Curved space through the program's own keys and mouse."""
+"""Curved space, through the application's own keys and mouse."""
 
 import math
 
@@ -46,9 +46,9 @@ def test_a_right_angled_triangle_closes_on_the_sphere_and_a_pentagon_in_hyperbol
             driver.point(40, 50, moved=(450, 0))
     assert min(away[:-1]) > 0.99 * length * RADIUS
     assert away[-1] < 1e-4
-    bench = driver.program.session
-    again = Simulation(bench.files.build_level()).run(replay=bench.recording()).explorer
-    assert (again.ground_transform == bench.simulation.snapshot.explorer.ground_transform).all()
+    session = driver.program.session
+    again = Simulation(session.files.build_level()).run(replay=session.recording()).explorer
+    assert (again.ground_transform == session.simulation.snapshot.explorer.ground_transform).all()
 
 
 def test_the_keys_go_to_the_explorer_or_to_the_player_and_none_sticks(explore):
@@ -69,9 +69,9 @@ def test_a_click_takes_the_mouse_and_escape_or_leaving_gives_it_back(explore):
     driver = explore("hyperbolic")
     for leave in (lambda: driver.tap("ESCAPE"), lambda: driver.tap("j", "j")):
         driver.click(40, 50)
-        assert driver.program.window.holds_mouse
+        assert driver.program.window.mouse_captured
         leave()
-        assert not driver.program.window.holds_mouse
+        assert not driver.program.window.mouse_captured
 
 
 def test_the_view_lattice_and_klein_keys(explore):

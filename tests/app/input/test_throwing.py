@@ -1,4 +1,4 @@
-"""The mouse as a hand, and the throw lab."""
+"""Grabbing and throwing with the mouse, and the throw lab."""
 
 import json
 
@@ -25,7 +25,7 @@ def steady(start, velocity, frames=16, seconds=1 / 60):
 
 
 @pytest.mark.parametrize("kind", BENDS)
-def test_under_every_bend_it_is_thrown_as_the_pointer_moved_over_the_level(start, write_level, kind):
+def test_under_every_bend_it_is_thrown_as_the_cursor_moved_over_the_level(start, write_level, kind):
     driver = start(write_level(ball(), params=CHEAP | {"bend.kind": kind}))
     path = steady((2, 2), (9, 4))
     found = body(driver.drag(path), "it")
@@ -34,7 +34,7 @@ def test_under_every_bend_it_is_thrown_as_the_pointer_moved_over_the_level(start
 
 
 @pytest.mark.parametrize("params", [{}, {"stereo.mode": "side_by_side"}, {"camera.mode": "side"}], ids=str)
-def test_it_is_drawn_under_the_pointer_in_the_frame_of_the_move(start, write_level, params):
+def test_it_is_drawn_under_the_cursor_in_the_frame_of_the_move(start, write_level, params):
     driver = start(write_level(ball(), params=CHEAP | params), size=(960, 400))
     driver.drag([(2, 2), (2, 2)], let_go=False)
     for point, seconds in (((-3, 4), 1 / 60), ((1, 3), 1 / 20), ((1.5, 3.5), 0), ((3, 1.5), 1 / 144)):
@@ -80,7 +80,7 @@ def test_the_wheel_spins_it_and_the_parameters_shape_the_throw(start, write_leve
     assert after["angle"] - before["angle"] == approx(6 * 3, rel=0.05)
 
 
-def test_restarting_pausing_and_editing_with_a_full_hand(start, write_level):
+def test_restarting_pausing_and_editing_while_holding(start, write_level):
     driver = start(write_level(ball(), params=CHEAP))
     driver.drag(steady((2, 2), (3, 3)), let_go=False)
     driver.tap("r")
@@ -106,8 +106,8 @@ def test_a_throw_replays_exactly_saves_as_csv_and_shows_in_the_lab(start, bendbo
     times = np.arange(12)[:, None] / 30
     driver.drag((1.5, 2.36) + times**2 * (4, 8), 1 / 30)
     driver.tap("F8")
-    last, bench = driver.frames(2), driver.program.session
-    assert Simulation(bench.files.build_level()).run(replay=bench.recording()).hash == last.hash
+    last, session = driver.frames(2), driver.program.session
+    assert Simulation(session.files.build_level()).run(replay=session.recording()).hash == last.hash
     printed = json.loads(bendbox("throws", tmp_path / "captures/buckets-1.csv", "--json").stdout)
     (throw,) = driver.program.grab_input.throws
     for name, velocity in throw.velocities.items():
@@ -127,7 +127,7 @@ def test_the_best_score_outlives_a_restart(start):
     assert driver.frames().round[:3] == ("ready", 0, 6)
 
 
-def test_on_slow_frames_a_pointer_that_stops_just_after_the_release_still_throws_at_its_speed(start, write_level):
+def test_on_slow_frames_a_cursor_that_stops_just_after_the_release_still_throws_at_its_speed(start, write_level):
     driver, path = start(write_level(ball(), params=CHEAP)), steady((2, 2), (6, 4), 7, 1 / 20)
     path[-1] = path[-2] + 0.2 * (path[-1] - path[-2])
     assert body(driver.drag(path, 1 / 20), "it")["velocity"] == approx((6, 4), abs=0.15)

@@ -27,7 +27,7 @@ def shapes(driver, frames):
     return found
 
 
-def test_the_next_bend_comes_by_way_of_flat_even_when_asked_for_in_mid_change(start, write_level):
+def test_the_next_bend_passes_through_flat_even_when_requested_in_mid_transition(start, write_level):
     driver = start(write_level(), size=(160, 100), bend__toggle_time="0.4")
     driver.tap("b")
     seen = shapes(driver, 26)
@@ -58,7 +58,7 @@ def test_a_new_bend_is_found_gets_sliders_and_reloads_with_what_it_includes(star
     assert driver.program.renderer.frame.bend_state.evaluate([(0, 0, 0)]).bent.tolist() == [[0, 6, 0]]
 
 
-def test_nan_gets_a_banner_until_it_is_mended(start, write_level, tmp_path):
+def test_nan_gets_a_banner_until_it_is_fixed(start, write_level, tmp_path):
     write_bend(tmp_path, "lift", LIFT.replace("sin(", "sqrt("))
     driver = start(write_level(params={"bend.kind": "lift"}))
     assert ["NaN" in problem.message for problem in driver.program.viewport.problems] == [True]

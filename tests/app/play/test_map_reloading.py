@@ -1,4 +1,4 @@
-"""Another editor's map in the live program."""
+"""Another editor's map in the running application."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Rewinding, the trail, pinning, the guard and the badge, through the program's own events."""
+"""Rewinding, the ghost trail, pinning, the test snippet and the solver badge, through the application's own events."""
 
 import gc
 import json
@@ -35,16 +35,16 @@ def play(driver, *keys, frames=5):
         driver.key(key, pygame.KEYUP)
 
 
-def settle(driver):
-    """However slow the machine, until play has gone on or the trail is whole."""
+def wait_until_idle(driver):
+    """Run frames until play has resumed and the trail is complete, however slow the machine."""
     driver.frames(1, 0)
     while driver.program.session.rewinder.resume_progress is not None or driver.program.ghost_trail.computing:
         driver.frames(1, 0)
     return driver.program.session
 
 
-def hashes_of(bench):
-    return bench.recording().hashes
+def hashes_of(session):
+    return session.recording().hashes
 
 
 def test_toppled_crates_fall_the_same_way_after_a_rewind(start, write_level):
@@ -53,19 +53,19 @@ def test_toppled_crates_fall_the_same_way_after_a_rewind(start, write_level):
     driver.program.session.overrides.tune("physics.gravity", 20.0)
     driver.program.session.apply()
     play(driver, "RIGHT", "SPACE", frames=11)
-    bench = driver.program.session
-    first, end = hashes_of(bench), bench.simulation.snapshot
+    session = driver.program.session
+    first, end = hashes_of(session), session.simulation.snapshot
     assert np.abs(end.motion[:, 0]).max() > 1
     assert (np.abs(end.motion[:, 0]) > 0.7).sum() >= 10  # radians; of the 12
-    bench.rewinder.seek(150)
+    session.rewinder.seek(150)
     driver.frames(2)
-    assert bench.snapshot.hash[:4] == first[149 * 4 : 150 * 4]
-    assert np.abs(bench.snapshot.motion[:, 0] - end.motion[:, 0]).max() > 0.4  # they are still falling
+    assert session.snapshot.hash[:4] == first[149 * 4 : 150 * 4]
+    assert np.abs(session.snapshot.motion[:, 0] - end.motion[:, 0]).max() > 0.4  # they are still falling
     driver.key("p")
-    settle(driver)
-    assert (bench.simulation.tick, bench.clock.paused) == (150, False)
+    wait_until_idle(driver)
+    assert (session.simulation.tick, session.clock.paused) == (150, False)
     driver.frames(9, 0.1)
-    assert hashes_of(bench)[: len(first)] == first
+    assert hashes_of(session)[: len(first)] == first
 
 
 def test_versions_of_the_level_that_are_long_gone_are_played_again_exactly(start, write_level):
@@ -74,28 +74,28 @@ def test_versions_of_the_level_that_are_long_gone_are_played_again_exactly(start
     for number in range(9):
         write_level(thing("crate", 1.5 + number, 0.5, mass=1 + number))
         driver.frames(2, 0.1)
-    bench, last = driver.program.session, driver.program.session.simulation.snapshot
+    session, last = driver.program.session, driver.program.session.simulation.snapshot
     gc.collect()
-    assert bench.rewinder.timeline.at(60)[0].objects[-1].mass == 3
-    assert Simulation(bench.files.build_level()).run(replay=bench.recording()).hash == last.hash
+    assert session.rewinder.timeline.at(60)[0].objects[-1].mass == 3
+    assert Simulation(session.files.build_level()).run(replay=session.recording()).hash == last.hash
 
 
 def test_holding_backspace_runs_backwards_and_letting_go_gives_control_there(start, write_level):
     driver = start(write_level(thing("coin", 9, 0.5)), **PLAIN)
     play(driver, "RIGHT", frames=14)
-    bench, places = driver.program.session, []
-    assert bench.simulation.snapshot.coins == 1
+    session, places = driver.program.session, []
+    assert session.simulation.snapshot.coins == 1
     driver.key("BACKSPACE")
     for _ in range(4):
         driver.frames(1, 0.1)
         places.append(driver.program.viewport.view.snapshot.player.at[0])
     assert places == sorted(set(places), reverse=True)
     driver.key("BACKSPACE", pygame.KEYUP)
-    settle(driver)
-    assert bench.simulation.snapshot.player.at[0] == approx(places[-1])
+    wait_until_idle(driver)
+    assert session.simulation.snapshot.player.at[0] == approx(places[-1])
     rest = driver.frames(10, 0.1)
     assert (rest.player.velocity[0], rest.coins) == (0, 0)
-    assert Simulation(bench.files.build_level()).run(replay=bench.recording()).hash == rest.hash
+    assert Simulation(session.files.build_level()).run(replay=session.recording()).hash == rest.hash
 
 
 def test_losing_the_focus_ends_a_rewind(start, write_level):
@@ -103,7 +103,7 @@ def test_losing_the_focus_ends_a_rewind(start, write_level):
     play(driver, "RIGHT")
     driver.key("BACKSPACE")
     driver.post(pygame.WINDOWFOCUSLOST)
-    assert not settle(driver).clock.paused
+    assert not wait_until_idle(driver).clock.paused
 
 
 def test_dragging_the_timeline_shows_that_tick_without_simulating(start, write_level):
@@ -111,30 +111,30 @@ def test_dragging_the_timeline_shows_that_tick_without_simulating(start, write_l
     play(driver, "RIGHT", frames=10)
     driver.tap("p")
     driver.frames(2)
-    bench, (left, right, y) = driver.program.session, driver.program.gui.timeline.tracks["whole"]
-    simulation, end = bench.simulation, bench.simulation.tick
+    session, (left, right, y) = driver.program.session, driver.program.gui.timeline.tracks["whole"]
+    simulation, end = session.simulation, session.simulation.tick
     driver.click((left + right) / 2, y)
-    assert bench.rewinder.tick == approx(end / 2, abs=1)
-    assert (bench.simulation, simulation.tick) == (simulation, end)
-    tick = bench.rewinder.tick
+    assert session.rewinder.tick == approx(end / 2, abs=1)
+    assert (session.simulation, simulation.tick) == (simulation, end)
+    tick = session.rewinder.tick
     driver.tap("COMMA", "COMMA", "PERIOD")
     assert driver.program.viewport.view.snapshot.tick == tick - 1
     driver.click(right + 3, y)
-    assert bench.rewinder.rewound is None
+    assert session.rewinder.rewound is None
 
 
 def test_a_watched_replay_can_be_scrubbed_past_where_it_has_got_to(start):
     driver, replay = start(LEVELS / "meadow.json", **PLAIN), load_replay("meadow")
-    bench = driver.program.session
-    bench.restart()
-    bench.watch_replay(replay, 50)
+    session = driver.program.session
+    session.restart()
+    session.watch_replay(replay, 50)
     for tick in (20, 300, 100):
-        bench.rewinder.seek(tick)
-        while bench.rewinder.tick != tick:
+        session.rewinder.seek(tick)
+        while session.rewinder.tick != tick:
             driver.frames()
-        assert bench.snapshot.hash == Simulation(load_level("meadow")).run(tick, replay).hash
-    bench.rewinder.resume(take_over=False)
-    settle(driver)
+        assert session.snapshot.hash == Simulation(load_level("meadow")).run(tick, replay).hash
+    session.rewinder.resume(take_over=False)
+    wait_until_idle(driver)
     assert driver.frames(25, 0.1).hash == Simulation(load_level("meadow")).run(400, replay).hash
 
 
@@ -144,52 +144,52 @@ def before_a_jump(start, write_level):
     play(driver, "RIGHT", frames=2)
     play(driver, "RIGHT", "SPACE", frames=9)
     driver.program.session.rewinder.seek(10)
-    settle(driver)
+    wait_until_idle(driver)
     return driver
 
 
 def apexes(driver):
-    settle(driver)
+    wait_until_idle(driver)
     return [(round(each.points[:, 1].max(), 2), each.faint) for each in driver.program.viewport.view.trails]
 
 
-def test_the_trail_answers_a_slider_and_a_saved_file_with_the_old_one_faint(before_a_jump):
-    driver, bench = before_a_jump, before_a_jump.program.session
+def test_the_trail_follows_a_slider_and_a_saved_file_with_the_old_one_faint(before_a_jump):
+    driver, session = before_a_jump, before_a_jump.program.session
     assert apexes(driver) == [(2.4, False)]
-    driver.program.gui.panel._tune("player.jump_height", bench.files.param_specs["player.jump_height"], 3.5)
+    driver.program.gui.panel._tune("player.jump_height", session.files.param_specs["player.jump_height"], 3.5)
     assert apexes(driver) == [(3.5, False), (2.4, True)]
-    replace_in(bench.path, '"objects": [', f'"objects": [{json.dumps(block(1, 2, 9, 3))},')
+    replace_in(session.path, '"objects": [', f'"objects": [{json.dumps(block(1, 2, 9, 3))},')
     driver.frames(3)
     assert apexes(driver) == [(1.1, False), (3.5, True)]
     trail = driver.program.viewport.view.trails[0].points
     driver.key("p")
-    settle(driver)
+    wait_until_idle(driver)
     end = driver.frames(8, 0.1)
     assert end.player.at == approx(trail[end.tick - 10])
     assert driver.program.viewport.view.trails == ()
 
 
 def test_a_pinned_set_is_switched_to_and_from_and_loses_nothing(before_a_jump):
-    driver, tuning = before_a_jump, before_a_jump.program.session.overrides
+    driver, overrides = before_a_jump, before_a_jump.program.session.overrides
     driver.tap("5")
-    tuning.tune("player.jump_height", 1.5)
+    overrides.tune("player.jump_height", 1.5)
     driver.program.session.apply()
-    settle(driver)
+    wait_until_idle(driver)
     driver.tap("6")
     assert apexes(driver) == [(2.4, False), (1.5, True)]
-    assert (tuning.source("player.jump_height"), tuning.tuned) == ("pinned", {"player.jump_height": 1.5})
+    assert (overrides.source("player.jump_height"), overrides.tuned) == ("pinned", {"player.jump_height": 1.5})
     driver.tap("6")
     assert apexes(driver) == [(1.5, False), (2.4, True)]
-    tuning.adopt_pinned()
-    assert tuning.tuned == {}
+    overrides.adopt_pinned()
+    assert overrides.tuned == {}
 
 
 def test_the_dashed_trail_stays_the_pinned_one_through_any_changes_and_both_are_labelled(before_a_jump):
-    driver, bench = before_a_jump, before_a_jump.program.session
+    driver, session = before_a_jump, before_a_jump.program.session
 
     def tune(name, value):
-        bench.overrides.tune(name, value)
-        bench.apply()
+        session.overrides.tune(name, value)
+        session.apply()
         return apexes(driver), driver.program.ghost_trail.labels
 
     assert tune("player.jump_height", 2.0) == ([(2.0, False), (2.4, True)], ("Current", "Before the last change"))
@@ -205,7 +205,7 @@ def test_the_dashed_trail_stays_the_pinned_one_through_any_changes_and_both_are_
     assert imgui.internal.find_window_by_name("trail legend").active
 
 
-def test_editing_in_the_past_keeps_the_moment_and_the_trail(before_a_jump):
+def test_editing_in_the_past_keeps_the_tick_and_the_trail(before_a_jump):
     driver = before_a_jump
     driver.tap("e")
     assert apexes(driver) == [(2.4, False)]
@@ -214,7 +214,7 @@ def test_editing_in_the_past_keeps_the_moment_and_the_trail(before_a_jump):
 
 
 @pytest.mark.parametrize(("tick", "edited"), [(90, False), (90, True), (999, True)])
-def test_the_two_lines_that_f3_shows_guard_that_very_frame(start, write_level, capsys, tick, edited):
+def test_the_snippet_that_f3_shows_reproduces_that_very_frame(start, write_level, capsys, tick, edited):
     driver = start(write_level(*PILE, file='it\'s "odd".json'), player__run_speed="6", look__sky="#102030")
     play(driver, "RIGHT", frames=9)
     driver.tap("b")
@@ -297,16 +297,16 @@ def test_a_tuned_value_reaches_the_neighbours_unless_they_set_their_own(write_le
 
 def test_the_badge_follows_a_slider_from_another_process_and_its_route_can_be_watched(start, write_level):
     driver = start(write_level(*CLIFF, **ROOM), size=(160, 100), **PLAIN)
-    program, scout = driver.program, driver.program.solver
-    scout.enabled = True
+    program, solver = driver.program, driver.program.solver
+    solver.enabled = True
 
     def verdict():
         driver.frames(4, 0.1)
         deadline = time.monotonic() + 200
-        while not (scout.outcome and scout.outcome.explored) and time.monotonic() < deadline:
+        while not (solver.outcome and solver.outcome.explored) and time.monotonic() < deadline:
             time.sleep(0.1)
             driver.frames()
-        return scout.outcome.status
+        return solver.outcome.status
 
     assert verdict() == "won"
     assert program.viewport.view.reach_mask is None
@@ -318,8 +318,8 @@ def test_the_badge_follows_a_slider_from_another_process_and_its_route_can_be_wa
     program.session.overrides.tune("player.jump_height", 1.0)
     program.session.apply()
     assert verdict() == "no route"
-    assert program.viewport.view.reach_mask is scout.reach is not None
-    process = scout._worker.process
+    assert program.viewport.view.reach_mask is solver.reach is not None
+    process = solver._worker.process
     program.session.set_temporary({"solve.live": False})
     driver.frames()
     assert not process.is_alive()

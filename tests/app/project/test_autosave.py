@@ -27,25 +27,25 @@ def opened(path):
 
 
 def edited(path, name="Edited", **tuned):
-    bench = opened(path)
-    bench.overrides.edits.set_values({("name",): name})
+    session = opened(path)
+    session.overrides.edits.set_values({("name",): name})
     for key, value in tuned.items():
-        bench.overrides.tune(key.replace("__", "."), value)
-    assert bench.autosave.write()
-    return bench
+        session.overrides.tune(key.replace("__", "."), value)
+    assert session.autosave.write()
+    return session
 
 
-def crash(bench):
-    bench.autosave.write()
-    bench.autosave.close()  # as the end of its process would
+def crash(session):
+    session.autosave.write()
+    session.autosave.close()  # as the end of its process would
 
 
 def copies():
     return sorted(Path(click.get_app_dir("bendbox")).glob("unsaved/*.json"))
 
 
-def work_in(bench):
-    return bench.overrides.level().name, bench.overrides.tuned
+def work_in(session):
+    return session.overrides.level().name, session.overrides.tuned
 
 
 def press(driver, label):
@@ -109,8 +109,8 @@ def test_a_second_window_neither_takes_nor_removes_the_first_ones_copy(write_lev
 def test_the_work_of_two_windows_that_crashed_comes_back_one_at_a_time(write_level):
     path = write_level()
     windows = [edited(path, "Older"), edited(path, "Newer")]
-    for bench in windows:
-        crash(bench)
+    for session in windows:
+        crash(session)
     os.utime(next(each for each in copies() if "Older" in each.read_text()), (1, 1))
     one, other = opened(path), opened(path)
     assert (work_in(one)[0], work_in(other)[0]) == ("Newer", "Older")
@@ -118,9 +118,9 @@ def test_the_work_of_two_windows_that_crashed_comes_back_one_at_a_time(write_lev
 
 
 def test_a_copy_that_something_deleted_is_written_again(write_level):
-    bench = edited(write_level())
+    session = edited(write_level())
     copies()[0].unlink()
-    bench.autosave.write()
+    session.autosave.write()
     assert len(copies()) == 1
 
 
@@ -135,13 +135,13 @@ def test_work_comes_back_whichever_file_is_broken_at_the_restart(write_level, tm
     (tmp_path / broken).write_text("oops")
     for _ in range(2):  # quitting meanwhile loses nothing either
         crash(opened(path))
-    bench = opened(path)
-    bench.overrides.tune("player.run_speed", 5)
-    bench.autosave.write()
+    session = opened(path)
+    session.overrides.tune("player.run_speed", 5)
+    session.autosave.write()
     (tmp_path / broken).write_text(good)
-    bench.reload()
-    assert work_in(bench) == ("Edited", tuned | {"player.run_speed": 5})
-    bench.save()
+    session.reload()
+    assert work_in(session) == ("Edited", tuned | {"player.run_speed": 5})
+    session.save()
     assert (load_level(path).name, load_level(path).params["waves.height"], copies()) == ("Edited", 4, [])
 
 
@@ -149,9 +149,9 @@ def test_a_copy_that_cannot_be_restored_is_named_and_left_alone(write_level):
     crash(edited(path := write_level()))
     (damaged,) = copies()
     damaged.write_bytes(content := damaged.read_bytes()[:-9])
-    bench = edited(path)
-    bench.save()
-    assert (str(damaged) in bench.startup_notes[0], damaged.read_bytes()) == (True, content)
+    session = edited(path)
+    session.save()
+    assert (str(damaged) in session.startup_notes[0], damaged.read_bytes()) == (True, content)
 
 
 def test_recovered_work_survives_an_undo_until_it_is_discarded(start, write_level):
@@ -165,13 +165,13 @@ def test_recovered_work_survives_an_undo_until_it_is_discarded(start, write_leve
 
 
 def test_work_that_is_undone_in_its_own_window_does_not_come_back(write_level):
-    bench = edited(path := write_level(name="Saved"))
-    bench.overrides.edits.step_history(back=True)
-    crash(bench)
+    session = edited(path := write_level(name="Saved"))
+    session.overrides.edits.step_history(back=True)
+    crash(session)
     assert work_in(opened(path)) == ("Saved", {})
 
 
-def test_tuning_that_goes_along_to_a_broken_level_is_in_a_copy_all_the_way(start, write_level, tmp_path):
+def test_tuned_values_carried_to_a_broken_level_is_in_a_copy_all_the_way(start, write_level, tmp_path):
     driver, other = start(write_level()), write_level(thing("oops", 0, 0), file="other.json")
     driver.program.session.overrides.tune("player.mass", 3)
     driver.frames(2, 0.6)
@@ -182,13 +182,13 @@ def test_tuning_that_goes_along_to_a_broken_level_is_in_a_copy_all_the_way(start
 
 
 def test_a_save_in_a_later_level_leaves_no_copy_for_the_earlier_ones(write_level):
-    bench = opened(write_level())
-    bench.overrides.tune("player.mass", 3)
+    session = opened(write_level())
+    session.overrides.tune("player.mass", 3)
     for name in ("second.json", "third.json", "level.json"):
-        bench.autosave.write()
-        bench.open(write_level(file=name))
+        session.autosave.write()
+        session.open(write_level(file=name))
         assert len(copies()) == 2
-    bench.save()
+    session.save()
     assert copies() == []
 
 
@@ -232,13 +232,13 @@ def test_with_no_settings_folder_the_copy_lies_beside_the_level(write_level, tmp
     for name, value in settings_in(path / "not a folder").items():
         monkeypatch.setenv(name, value)
     crash(edited(path))
-    bench = opened(path)
-    assert work_in(bench)[0] == "Edited"
-    bench.save()
+    session = opened(path)
+    assert work_in(session)[0] == "Edited"
+    session.save()
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_a_clash_does_not_keep_the_window_from_closing(start, write_level):
+def test_a_conflict_does_not_keep_the_window_from_closing(start, write_level):
     driver = start(path := write_level(name="Saved"))
     driver.program.session.overrides.edits.set_values({("name",): "Mine"})
     replace_in(path, "Saved", "Theirs")
@@ -267,14 +267,14 @@ def test_saving_an_installed_level_offers_a_copy_and_goes_on_with_it(start, tmp_
     before = {each: each.read_bytes() for each in package.rglob("*.*")}
     (tmp_path / "tower.json").write_text("mine")
     driver = start(level)
-    bench = driver.program.session
-    bench.overrides.edits.set_values({("name",): "Edited"})
-    bench.overrides.tune("player.mass", 3)
+    session = driver.program.session
+    session.overrides.edits.set_values({("name",): "Edited"})
+    session.overrides.tune("player.mass", 3)
     driver.tap("s", mod=CTRL)
     press(driver, "Save a copy")
     copy = load_level(tmp_path / "tower-2.json")
     assert (copy.name, copy.params.player.mass, copy.params.player.run_speed) == ("Edited", 3, 5)
-    assert (bench.overrides.unsaved, driver.program.viewport.problems, copies()) == (0, [], [])
+    assert (session.overrides.unsaved, driver.program.viewport.problems, copies()) == (0, [], [])
     driver.tap("z", "s", mod=CTRL)
     assert load_level(tmp_path / "tower-2.json").name == "Tower"
     assert {each: each.read_bytes() for each in package.rglob("*.*")} == before

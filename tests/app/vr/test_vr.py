@@ -1,4 +1,4 @@
-"""Standing in the world, with a scripted headset in place of OpenXR; tests/vr has the real thing."""
+"""VR mode, with a scripted headset in place of OpenXR. tests/vr uses a real runtime."""
 
 import math
 import sys
@@ -22,10 +22,10 @@ EDGES = np.array([[(-1.3, -1.1), (0.8, 0.9)], [(-0.8, -1.1), (1.3, 0.9)]])  # lo
 BALL = thing("ball", 0, 3, id="it", radius=0.4, color="#0000ff", rolling_friction=0)
 
 
-def pose(place=(0, 0, 0), yaw=0, pitch=0, roll=0):
+def pose(position=(0, 0, 0), yaw=0, pitch=0, roll=0):
     """Degrees to the right, up, and anticlockwise."""
     first, second, third = map(quaternion_from_axis_angle, np.eye(3)[[1, 0, 2]], np.radians([-yaw, pitch, roll]))
-    return TrackedPose(np.array(place, float), quaternion_product(quaternion_product(first, second), third))
+    return TrackedPose(np.array(position, float), quaternion_product(quaternion_product(first, second), third))
 
 
 class ScriptedHeadset:
@@ -40,7 +40,7 @@ class ScriptedHeadset:
 
     def begin_frame(self, seconds, _resolution):
         head, self.now = self.now.head, replace(self.now, time=self.now.time + seconds)
-        places = [
+        positions = [
             head.position + quaternion_to_matrix(head.orientation)[:, 0] * side * self.apart / 2
             for side in (-1, 1)
             if head
@@ -48,7 +48,7 @@ class ScriptedHeadset:
         return replace(
             self.now,
             eyes=tuple(
-                TrackedEye(TrackedPose(at, head.orientation), *each) for at, each in zip(places, EDGES, strict=False)
+                TrackedEye(TrackedPose(at, head.orientation), *each) for at, each in zip(positions, EDGES, strict=False)
             ),
         )
 
@@ -82,7 +82,7 @@ def enter(start, write_level):
     return begin
 
 
-def stand(driver):
+def camera_pose(driver):
     camera = driver.program.renderer.frame.camera
     return np.column_stack([camera.eye, camera.axes])
 
@@ -95,7 +95,7 @@ def test_each_eye_sees_from_the_rings_centre_and_the_window_mirrors(enter):
     for eye, side in enumerate((1, -1)):
         assert headset.direction(eye, "#0000ff") == approx(np.array([side * 0.25, 3 - 1.9]) / (RADIUS - 0.3), abs=0.006)
     assert len(pixels_of(driver.picture(), "#0000ff")) > 50
-    assert not driver.program.window.keeps_to_display
+    assert not driver.program.window.vsync
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_running_jumping_zones_and_the_mouse_never_move_the_view(enter, kind):
         "zone", 6, 2, size=[6, 9], params={"camera": {"distance": 5, "eye_height": 4}, "look.depth_of_field": 1}
     )
     driver, headset = enter(zone, params={"bend.kind": kind, "render.quality": "high"})
-    before = stand(driver)
+    before = camera_pose(driver)
     headset.set(move=(1, 0), pressed=frozenset({"jump"}))
     driver.button((5, 5), True)
     driver.post(pygame.MOUSEWHEEL, x=0, y=3)
@@ -136,7 +136,7 @@ def test_running_jumping_zones_and_the_mouse_never_move_the_view(enter, kind):
     tops = []
     for _ in range(10):
         tops.append(driver.frames(1, 0.08).player.at[1])
-        assert stand(driver) == approx(before)
+        assert camera_pose(driver) == approx(before)
         assert driver.program.renderer.frame.anchor[1] == (1.8 if kind == "hyperbolic" else 0)
     assert driver.frames().zones
     assert max(tops) > 1.5
@@ -161,22 +161,22 @@ def test_snap_turn_recentre_height_and_scale(enter):
     driver, headset = enter(block(-2, 0, 2, 5), spawn=[0, 5])
     headset.set(head=pose((1, -0.3, 0.5), yaw=10))
     driver.frames()
-    before = stand(driver)
+    before = camera_pose(driver)
     assert before[:, 0] == approx((1, 6.4, -RADIUS - 0.5), abs=0.02)
     for tilt in (0.9, 1, 0.5, 0.9, 0, 0.9):  # two flicks
         headset.set(adjust=(tilt, 0))
         driver.frames()
-    assert stand(driver)[:, 0] == approx(before[:, 0])
-    assert stand(driver)[:, 3] == approx((math.sin(math.radians(70)), 0, math.cos(math.radians(70))))
+    assert camera_pose(driver)[:, 0] == approx(before[:, 0])
+    assert camera_pose(driver)[:, 3] == approx((math.sin(math.radians(70)), 0, math.cos(math.radians(70))))
     headset.set(pressed=frozenset({"recentre"}))
     driver.frames()
-    assert stand(driver)[:, ::3] == approx(np.array([(0, 0), (6.7, 0), (-RADIUS, 1)]), abs=0.02)
+    assert camera_pose(driver)[:, ::3] == approx(np.array([(0, 0), (6.7, 0), (-RADIUS, 1)]), abs=0.02)
     driver.program.session.set_temporary({"vr.height": 0.5})
     for tilt in (0, -1) * 5:
         headset.set(adjust=(0, tilt))
         driver.frames()
     assert driver.program.session.level.params.vr.scale == 16
-    assert stand(driver)[1, 0] == approx(6.7 + 15 * 0.3 + 16 * 0.5, abs=0.02)
+    assert camera_pose(driver)[1, 0] == approx(6.7 + 15 * 0.3 + 16 * 0.5, abs=0.02)
 
 
 def swing(driver, headset, start, velocity, frames=20, spin=0, **angles):
@@ -198,7 +198,7 @@ def test_a_throw_from_afar_comes_back_through_the_ring_with_its_spin(enter, x):
     assert body(driver.frames(6), "it")["angle"] - found["angle"] == approx(20, abs=0.3)
 
 
-def test_in_a_toy_ring_the_thing_is_in_the_hand(enter):
+def test_in_a_toy_ring_the_object_is_in_the_hand(enter):
     driver, headset = enter(BALL, params=CHEAP | {"vr.scale": 16, "throw.centre_ahead": 0})
     height = (3 - 1.7 - 15 * 0.3) / 16
     for angle in np.radians(np.arange(0, 220, 10)):  # round over the seam, pointing the other way
@@ -221,7 +221,7 @@ def test_a_turn_about_the_centre_of_mass_throws_nothing(enter):
     assert speeds == approx([0, 4 * 0.1 * math.pi * math.cos(math.radians(33))], abs=0.03)
 
 
-def test_pointing_beside_it_takes_nothing_and_a_lost_hand_drops_it(enter):
+def test_pointing_beside_it_grabs_nothing_and_a_lost_hand_drops_it(enter):
     driver, headset = enter(BALL | {"at": [0, 1.7]})
     assert swing(driver, headset, (0, 0, 0), (1, 0, 0), yaw=12)["at"] == approx((0, 1.7))
     for frame in range(6):
@@ -255,7 +255,7 @@ def test_the_explorer_walks_where_the_head_looks(enter):
     assert math.atan2(x, z) - before.heading == approx(math.pi / 2, abs=0.02)
 
 
-def test_reloading_goes_on_and_a_mistake_reaches_the_sign(enter, write_level):
+def test_reloading_goes_on_and_an_error_reaches_the_sign(enter, write_level):
     driver, headset = enter()
     path = write_level(BALL, edges="loop", params=CHEAP)
     driver.frames(20)
@@ -285,7 +285,7 @@ def test_the_emulated_head_turns_and_its_hand_throws(start, write_level, scale):
     driver.button(at, True, button=3)
     driver.point(*at, (120, 0))
     driver.tap("2")
-    assert stand(driver)[:, 1] == approx((0.5, 0, -math.sin(math.pi / 3)))
+    assert camera_pose(driver)[:, 1] == approx((0.5, 0, -math.sin(math.pi / 3)))
     driver.tap("F5")
     assert driver.program.renderer.frame.vr_origin is None
 

@@ -22,8 +22,8 @@ from sandbox.level.terrain.graph_reader import NODES_PATH
 from sandbox.level.terrain.nodes import NODE_TYPES, GraphConsumer, TerrainNode, is_node_name
 from sandbox.util.types import Point
 
-_PREVIEW_SIZE, _SOCKETS_WIDTH = 56, 52  # points across
-_PROPERTIES_HEIGHT = 178  # points of height
+_PREVIEW_SIZE, _SOCKETS_WIDTH = 56, 52  # points
+_PROPERTIES_HEIGHT = 178  # points
 _NUMBER_LINK, _COLOR_LINK = gui_color("#8fbcf7"), gui_color("#f2a541")
 _HINT = "Drag from pin to pin to link. Right-drag pans, the wheel zooms. Click a node for its properties."
 

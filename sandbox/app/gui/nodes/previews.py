@@ -13,7 +13,7 @@ from sandbox.terrain.graph import GraphSampler
 from sandbox.util.caching import Memo
 from sandbox.util.types import FloatArray, Point
 
-_SPAN = 128.0  # m across, on a floor level; a platformer's spans the terrain's depth by twice that
+_SPAN = 128.0  # m across on a floor level; on a platformer, the terrain's depth sets the size
 
 _PIXELS = 48
 _REFRESH_DISTANCE = 32.0  # m that the player moves before the thumbnails are rebuilt

@@ -24,7 +24,8 @@ _HIDDEN_KEYS = ("notes", "nodes", "scatter", "city", "attractors", "type", "imag
 _COLUMN_WIDTH = 330  # points
 _LABEL_WIDTH = 92  # points
 _CONSTANT = "(constant)"
-_COMPUTED_DEFAULTS = {"spacing": "apart", "size": "extent", "lift": "rise"}  # defaults that depend on other keys
+# For a key whose default depends on other keys: the node's property that gives its effective value.
+_COMPUTED_DEFAULTS = {"spacing": "effective_spacing", "size": "extent", "lift": "effective_lift"}
 
 
 @cache
@@ -76,7 +77,7 @@ def _draw_row(node: GraphConsumer, key: str, value: Any, schema: Schema, names: 
 def _socket_control(source: Any, is_color: bool, names: list[str]) -> ControlResult:
     choices, linked = [_CONSTANT, *names], source is not None and is_node_name(source)
     imgui.set_next_item_width(-1 if linked else 92)
-    changed, index = imgui.combo("##wire", choices.index(source) if source in names else 0, choices)
+    changed, index = imgui.combo("##link", choices.index(source) if source in names else 0, choices)
     if changed:
         return True, choices[index] if index else unlinked_value(is_color)
     if linked:

@@ -9,8 +9,7 @@ from pathlib import Path
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions.files import FileActions
-from sandbox.app.gui.overlays.status import MARGIN
-from sandbox.app.gui.widgets import WARNING_BG, draw_text, item_centre
+from sandbox.app.gui.widgets import MARGIN, WARNING_BG, draw_text, item_centre
 from sandbox.app.play.session import Session
 from sandbox.app.project.level_copy import unused_copy_path
 from sandbox.app.ui_state import UiState
@@ -70,7 +69,7 @@ class Dialogs:
         imgui.set_next_window_pos(ImVec2(left, top := min(_TOP, height / 16)))
         imgui.set_next_window_size_constraints(ImVec2(dialog_width, 0), ImVec2(dialog_width, height - top - MARGIN))
         imgui.push_style_color(imgui.Col_.window_bg, WARNING_BG)
-        imgui.begin("question", None, _FLAGS)
+        imgui.begin("dialog", None, _FLAGS)
         draw_text(text, width=0)
         for index, (label, on_click) in enumerate(buttons.items()):
             if index:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.gui.overlays.status import MARGIN
-from sandbox.app.gui.widgets import ACCENT, OVERLAY_BG, WARNING_BG, draw_text, gui_color, overlay_box
+from sandbox.app.gui.widgets import ACCENT, MARGIN, OVERLAY_BG, WARNING_BG, draw_text, gui_color, overlay_box
 from sandbox.app.play.ghost_trail import GhostTrail
 from sandbox.app.play.session import Session
 from sandbox.app.ui_state import UiState
@@ -16,11 +15,9 @@ from sandbox.app.vr.mode import VrMode
 from sandbox.render.overlay.scene_overlay import format_metres
 from sandbox.render.overlay.trails import DASHED_COLOR, SOLID_COLOR
 
-_MIN_HEIGHT_FOR_HINTS = 260  # points of height
-_LEGEND_BACKGROUND, _LEGEND_TEXT = (
-    gui_color("#fbf9f4", 0.92),
-    gui_color("#27324a"),
-)  # light, since the dashed trail is dark
+_MIN_HEIGHT_FOR_HINTS = 260  # points
+_LEGEND_BACKGROUND = gui_color("#fbf9f4", 0.92)  # light, since the dashed trail is dark
+_LEGEND_TEXT = gui_color("#27324a")
 _HINTS = {
     "H": "help",
     "E": "edit",
@@ -71,7 +68,7 @@ _EDITOR_HINTS = {
 _PAUSED_HINTS = {
     "P": "resume",
     "Backspace": "rewind",
-    "Comma, dot": "step",
+    "Comma, Dot": "step",
     "Tab": "parameters",
     "F3": "save as a test",
     "H": "help",

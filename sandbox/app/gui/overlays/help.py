@@ -5,8 +5,7 @@ from __future__ import annotations
 from imgui_bundle import ImVec2, imgui
 
 from sandbox.app.actions.keymap import BINDINGS
-from sandbox.app.gui.overlays.status import MARGIN
-from sandbox.app.gui.widgets import ACCENT, DIM, TEXT, draw_text, gui_color
+from sandbox.app.gui.widgets import ACCENT, DIM, MARGIN, TEXT, draw_text, gui_color
 from sandbox.app.play.session import Session
 from sandbox.app.viewport import Viewport
 

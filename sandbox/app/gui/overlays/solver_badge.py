@@ -7,8 +7,18 @@ from collections.abc import Iterator, Mapping
 from imgui_bundle import ImVec4, imgui
 
 from sandbox.analysis.solving.result import SolveResult
-from sandbox.app.gui.overlays.status import MARGIN
-from sandbox.app.gui.widgets import ACCENT, DIM, ERROR_BG, OVERLAY_BG, SUCCESS, TEXT, draw_text, gui_color, overlay_box
+from sandbox.app.gui.widgets import (
+    ACCENT,
+    DIM,
+    ERROR_BG,
+    MARGIN,
+    OVERLAY_BG,
+    SUCCESS,
+    TEXT,
+    draw_text,
+    gui_color,
+    overlay_box,
+)
 from sandbox.app.play.session import Session
 from sandbox.app.play.solver_client import SolverClient
 from sandbox.app.ui_state import UiState
@@ -61,7 +71,7 @@ def badge_lines(solver: SolverClient, session: Session, viewport: Viewport) -> I
         yield _WON_ICON, "Can be won: press 7 to watch", SUCCESS
     elif outcome and outcome.status == "no route":
         yield _LOST_ICON, outcome.verdict.capitalize(), TEXT
-        yield "", f"It came within {outcome.goal_distance:.1f} m: press 7 to watch", TEXT
+        yield "", f"Best attempt came within {outcome.goal_distance:.1f} m: press 7 to watch", TEXT
     if outcome and outcome.explored and (missed := len(outcome.coins_missed)):
         yield "", f"{missed} coin{'s' * (missed > 1)} not reached", ACCENT
     if viewport.view.reach_mask:

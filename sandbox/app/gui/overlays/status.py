@@ -7,14 +7,13 @@ from statistics import median
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.gui.widgets import DIM, ERROR_BG, WARNING_BG, draw_text, gui_color, overlay_box
+from sandbox.app.gui.widgets import DIM, ERROR_BG, MARGIN, WARNING_BG, draw_text, gui_color, overlay_box
 from sandbox.app.play.session import Session
 from sandbox.app.ui_state import UiState
 from sandbox.app.viewport import Cursor, Viewport
 from sandbox.render.overlay.scene_overlay import format_metres
 from sandbox.render.overlay.stretch_gauge import LEGEND_BOTTOM
 
-MARGIN = 12  # points
 _MAX_PROBLEMS = 5
 _MIN_BANNER_WIDTH = 480  # points
 
@@ -49,7 +48,7 @@ def draw_cursor_readout(cursor: Cursor, session: Session, viewport: Viewport) ->
     # Directly below the cursor, between the two jump arcs.
     width, height = viewport.window.size
     above = y > height - 110
-    with overlay_box("pointer", (min(max(x, 90), width - 90), y + (-24 if above else 26)), (0.5, above)):
+    with overlay_box("cursor", (min(max(x, 90), width - 90), y + (-24 if above else 26)), (0.5, above)):
         draw_text(f"[{format_metres(position[0], 2)}, {format_metres(position[1], 2)}]")
         if (index := cursor.hover.object_index) is not None and index < len(layout.objects):
             draw_text(f"{layout.name_of(index)}, line {session.level.line_of(index)}", DIM)

@@ -5,8 +5,7 @@ from __future__ import annotations
 from imgui_bundle import ImVec2, ImVec4, imgui
 
 from sandbox.app.actions.play import PlayActions
-from sandbox.app.gui.overlays.status import MARGIN
-from sandbox.app.gui.widgets import ACCENT, DIM, OVERLAY_BG, SUCCESS, TEXT, draw_text, gui_color
+from sandbox.app.gui.widgets import ACCENT, DIM, MARGIN, OVERLAY_BG, SUCCESS, TEXT, draw_text, gui_color
 from sandbox.app.play.session import Session
 from sandbox.app.viewport import Viewport
 from sandbox.state import TICK, TICK_RATE

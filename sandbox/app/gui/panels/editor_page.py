@@ -19,6 +19,7 @@ from sandbox.app.play.session import Session
 from sandbox.level.parsing.json_document import JsonPath
 
 _COLUMNS = 4
+_PER_OBJECT_KEYS = {"at", "id", "path"}
 _GRID_STEPS = (0.0, 0.1, 0.25, 0.5, 1.0)  # m
 
 
@@ -127,11 +128,7 @@ class EditorPage:
     def _apply_to_selection(self, last: ObjectEntry, before: dict[str, object], after: dict[str, object]) -> None:
         """Preview a change on every selected entry of the same type. Each keeps its own position, id and path."""
         editor, changes = self._editor, {}
-        changed = {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)} - {
-            "at",
-            "id",
-            "path",
-        }
+        changed = {key for key in before.keys() | after.keys() if before.get(key) != after.get(key)} - _PER_OBJECT_KEYS
         for entry in editor.selected_entries()[:-1]:
             if entry.kind == last.kind and changed:
                 kept = {key: value for key, value in entry.keys.items() if key in after or key not in changed}

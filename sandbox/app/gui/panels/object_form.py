@@ -31,12 +31,13 @@ from sandbox.level.schema import Schema, model_schema
 
 _COMMON_KEYS = ("at", "id", "color", "angle")
 _PLANE_KEYS = {False: ("z", "depth"), True: ("y", "height")}
+# For a key whose default depends on other keys: the object's property that gives its effective value.
 _COMPUTED_DEFAULTS = {
-    "color": "paint",
+    "color": "base_color",
     "depth": "thickness",
     "height": "thickness",
     "y": "offset",
-    "grass": "grassy",
+    "grass": "has_grass",
     "slide": "opening",
 }
 _last_typed = [""]  # the active field's text; ImGui no longer returns it once the field loses focus

@@ -52,18 +52,14 @@ class SidePanel:
         editor: LevelEditor,
         actions: Actions,
     ) -> None:
-        self._session, self._ui, self._viewport, self._grab_input, self._actions = (
-            session,
-            ui,
-            viewport,
-            grab_input,
-            actions,
-        )
-        self.search, self.node_editor, self._teleport = (
-            "",
-            NodeEditor(session, ui, actions.editor),
-            TeleportControls(session, ui),
-        )
+        self._session = session
+        self._ui = ui
+        self._viewport = viewport
+        self._grab_input = grab_input
+        self._actions = actions
+        self.search = ""
+        self.node_editor = NodeEditor(session, ui, actions.editor)
+        self._teleport = TeleportControls(session, ui)
         self.editor_page = EditorPage(editor, session, actions.editor)
 
     def draw(self) -> None:

@@ -44,7 +44,7 @@ def draw_page(grab_input: GrabInput, session: Session) -> None:
     if not throws:
         draw_text("Drag a ball or a crate, and let go while it moves.", DIM, 0)
         return
-    draw_text("Hand position (m) and speed (m/s), by ms to release", DIM)
+    draw_text("Hand position (m) and speed (m/s) over time (ms)", DIM)
     _plot_fits(throws[-1])
     draw_text("Flight path (m); rings mark where earlier throws ended", DIM)
     _plot_arcs(throws)
@@ -56,12 +56,12 @@ def fitted_curves(throw: ThrowRecord) -> dict[str, tuple[FloatArray, FloatArray]
     """Return times (s) and distances (m) relative to the release, for the samples and each fitting estimator."""
     samples, params = throw.samples, throw.params
     times, last = samples.times - samples.times[-1], samples.positions[-1]
-    swing = fit_trajectory(samples.times, samples.positions, params.window)
+    trajectory = fit_trajectory(samples.times, samples.positions, params.window)
     in_window = times >= min(-params.window, times[-params.samples :][0])
-    direction = normalize(swing.velocity, (1, 0, 0))
+    direction = normalize(trajectory.velocity, (1, 0, 0))
     fits = {
         "samples": (times[in_window], (samples.positions[in_window] - last) @ direction),
-        "default": (swing.times, (swing.positions - last) @ direction),
+        "default": (trajectory.times, (trajectory.positions - last) @ direction),
     }
     span = np.linspace(times[-params.samples :][0], 0, 24)
     for degree, name in enumerate(("linear", "quadratic"), 1):

@@ -61,7 +61,7 @@ PROFILE_BINDINGS = {
 }
 
 
-_GRAB_THRESHOLD, _RELEASE_THRESHOLD = (0.6, 0.4)  # of trigger travel; the hysteresis stops flutter
+_GRAB_THRESHOLD, _RELEASE_THRESHOLD = 0.6, 0.4  # of trigger travel; the hysteresis stops flutter
 _POSE_VALID = xr.SPACE_LOCATION_POSITION_VALID_BIT | xr.SPACE_LOCATION_ORIENTATION_VALID_BIT
 
 

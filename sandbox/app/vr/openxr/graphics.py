@@ -19,6 +19,9 @@ from sandbox.util.machine_error import MachineError
 _GLX_FBCONFIG_ID, _GLX_VISUAL_ID, _GLX_SCREEN = 0x8013, 0x800B, 0x800C
 _EGL_CONFIG_ID, _EGL_NONE = 0x3028, 0x3038
 
+# Our colours are already sRGB. Written unconverted to an sRGB image, they pass through the compositor unchanged.
+_SWAPCHAIN_FORMAT = GL.GL_SRGB8_ALPHA8
+
 
 def check_opengl_version(instance: Any, system: Any) -> None:
     """Raise MachineError if the current context is older than the runtime's minimum.
@@ -37,10 +40,8 @@ def check_opengl_version(instance: Any, system: Any) -> None:
 def _requirements(instance: Any, system: Any) -> Any:
     """Query the runtime's OpenGL requirements. pyopenxr's own wrapper for this does not import on Linux."""
     address = xr.get_instance_proc_addr(instance, "xrGetOpenGLGraphicsRequirementsKHR")
-    query, requirements = (
-        ctypes.cast(address, xr.PFN_xrGetOpenGLGraphicsRequirementsKHR),
-        xr.GraphicsRequirementsOpenGLKHR(),
-    )
+    query = ctypes.cast(address, xr.PFN_xrGetOpenGLGraphicsRequirementsKHR)
+    requirements = xr.GraphicsRequirementsOpenGLKHR()
     if (result := xr.check_result(xr.Result(query(instance, system, byref(requirements))))).is_exception():
         raise result
     return requirements
@@ -101,10 +102,6 @@ def _set_pointers(binding: Any, handles: dict[str, Any]) -> Any:
     for name, handle in handles.items():
         setattr(binding, name, ctypes.cast(handle, dict(binding._fields_)[name]))
     return binding
-
-
-# Our colours are already sRGB. Written unconverted to an sRGB image, they pass through the compositor unchanged.
-_SWAPCHAIN_FORMAT = GL.GL_SRGB8_ALPHA8
 
 
 class Swapchains:

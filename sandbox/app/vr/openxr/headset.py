@@ -117,10 +117,8 @@ class Headset:
         self._retry_timer -= seconds
         if self._instance and not self._session and self._retry_timer <= 0:
             self._retry_timer = _RETRY_INTERVAL
-            self._session, self._recentre_time = (
-                XrSession(self._instance, self._system(), self._binding, self._handles),
-                0,
-            )
+            self._session = XrSession(self._instance, self._system(), self._binding, self._handles)
+            self._recentre_time = 0
 
     def _system(self) -> Any:
         return xr.get_system(self._instance, xr.SystemGetInfo(xr.FormFactor.HEAD_MOUNTED_DISPLAY))
