@@ -49,8 +49,8 @@ class Editing:
         near = frame.bend_state.relative_to_anchor(np.array([x, y, z], float), frame.anchor)
         return pane.camera.project(frame.bend_state.evaluate(near).bent, (pane.width, SIZE[1])) + (399.5, -0.5)
 
-    def drag(self, *places, pixels=False, let_go=True):
-        path = places if pixels else [self.pixel(*each) for each in places]
+    def drag(self, *positions, pixels=False, let_go=True):
+        path = positions if pixels else [self.pixel(*each) for each in positions]
         self.driver.point(*path[0])
         self.driver.button(path[0], True)
         for at in path[1:]:
@@ -64,11 +64,11 @@ class Editing:
     def press(self, label):
         gui = self.program.gui
         self.driver.frames(2)
-        self.driver.click(*(gui.panel.editor_page.on_screen | gui.dialogs.button_centres)[label])
+        self.driver.click(*(gui.panel.editor_page.button_centres | gui.dialogs.button_centres)[label])
         self.driver.frames(2)
 
     def type_in(self, row, text):
-        self.driver.click(300, self.program.gui.panel.editor_page.on_screen["Delete"][1] + 28 + 25 * row)
+        self.driver.click(300, self.program.gui.panel.editor_page.button_centres["Delete"][1] + 28 + 25 * row)
         self.driver.frames(2)
         self.driver.post(pygame.TEXTINPUT, text=text)
         self.driver.frames(2)
@@ -184,7 +184,7 @@ def test_several_are_selected_nudged_duplicated_grouped_and_deleted(edit, shift)
 
 def test_everything_in_the_palette_is_placed_and_then_plays(edit, path):
     editing = edit()
-    names = [*editing.program.gui.panel.editor_page.on_screen][6:]
+    names = [*editing.program.gui.panel.editor_page.button_centres][6:]
     assert {"platform", "lift", "crate", "door", "switch", "zone"} < set(names)
     for number, name in enumerate(names):
         editing.program.editor.selection = []
@@ -230,17 +230,19 @@ def test_the_diagram_selects_and_drags_along_x_and_z(edit, write_level, on_curve
     editing.driver.frames(2)
     figure, density = editing.program.renderer.page.figures[0], editing.program.viewport.view.density
     radius = 64 / 2 / np.pi
-    places = [(16, 0), (12, 2)]
+    positions = [(16, 0), (12, 2)]
     if on_curve:
-        places = [((radius + z) * np.sin(x / radius), (radius + z) * np.cos(x / radius) - radius) for x, z in places]
-    editing.drag(*(figure._to_page(np.array(each)) * density + (399.5, -0.5) for each in places), pixels=True)
+        positions = [
+            ((radius + z) * np.sin(x / radius), (radius + z) * np.cos(x / radius) - radius) for x, z in positions
+        ]
+    editing.drag(*(figure._project(np.array(each)) * density + (399.5, -0.5) for each in positions), pixels=True)
     assert (editing.objects[1].at, editing.objects[1].z) == ((12, 3.5), 2)
 
 
 def test_a_value_is_dragged_in_the_object_form_as_one_step(edit):
     editing = edit()
     editing.drag((2, 2.5, -0.5))
-    y = editing.program.gui.panel.editor_page.on_screen["Delete"][1] + 28
+    y = editing.program.gui.panel.editor_page.button_centres["Delete"][1] + 28
     editing.drag((180, y), (200, y), (230, y), pixels=True)
     assert editing.objects[1].at[0] > 2.3
     assert len(editing.program.editor.edits.undo_stack) == 1
@@ -339,14 +341,14 @@ def test_in_a_large_level_a_drag_rebuilds_one_chunk_and_parses_nothing(edit, wri
         thing("crate", x + 0.5, y + 0.5, size=[0.5, 0.5], color="#0000ff") for x in range(-32, 32) for y in range(2, 14)
     ]
     editing = edit(write_level(*crates, params={"look.plain": True}))
-    remade, make = [], EditorChunkCache._build_chunk
+    rebuilt, make = [], EditorChunkCache._build_chunk
     monkeypatch.setattr(
-        EditorChunkCache, "_build_chunk", lambda *arguments: remade.append(len(arguments[2])) or make(*arguments)
+        EditorChunkCache, "_build_chunk", lambda *arguments: rebuilt.append(len(arguments[2])) or make(*arguments)
     )
     with monkeypatch.context() as patch:
         patch.setattr(JsonDocument, "__init__", None)
         editing.drag((2.5, 2.5, -0.25), (3.5, 1, -0.25), let_go=False)
-    assert remade == [48]
+    assert rebuilt == [48]
     assert tuple(editing.driver.picture()[tuple(editing.pixel(3.5, 1, -0.25).round().astype(int)[::-1])]) == (0, 0, 255)
 
 
@@ -384,7 +386,7 @@ def test_keys_in_the_same_frame_as_a_click_go_to_the_field_and_those_after_enter
     editing = edit()
     driver = editing.driver
     editing.drag((2, 2.5, -0.5))
-    driver.point(*(field := (300, editing.program.gui.panel.editor_page.on_screen["Delete"][1] + 53)))
+    driver.point(*(field := (300, editing.program.gui.panel.editor_page.button_centres["Delete"][1] + 53)))
     driver.button(field, True)
     driver.button(field, False)
     driver.type("e", "x", "BACKSPACE", "h", "RETURN", "h")
@@ -399,7 +401,7 @@ def test_one_click_types_a_number_and_tab_goes_on_to_the_next(edit, pause):
     editing = edit()
     driver = editing.driver
     editing.drag((2, 2.5, -0.5))
-    driver.click(180, editing.program.gui.panel.editor_page.on_screen["Delete"][1] + 28)
+    driver.click(180, editing.program.gui.panel.editor_page.button_centres["Delete"][1] + 28)
     for name in ("3", "5", "BACKSPACE", "TAB", "4", "RETURN"):
         driver.frames(pause)
         driver.type(name)

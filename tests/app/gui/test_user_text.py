@@ -28,7 +28,7 @@ def test_each_group_has_its_own_button_whatever_its_name(start, write_level):
         editing.press(f"[{name}]")
         assert editing.program.editor.palette_item == f"[{name}]"
     editing.press("Select")
-    buttons, picture = editing.program.gui.panel.editor_page.on_screen, editing.driver.picture()
+    buttons, picture = editing.program.gui.panel.editor_page.button_centres, editing.driver.picture()
     lit = [
         (picture[round(y) - 8 : round(y) + 8, round(x) - 40 : round(x) + 40].min(-1) > 150).any(0)
         for x, y in (buttons["[a##b]"], buttons["[a# #b]"])

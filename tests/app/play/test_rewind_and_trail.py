@@ -76,23 +76,23 @@ def test_versions_of_the_level_that_are_long_gone_are_played_again_exactly(start
         driver.frames(2, 0.1)
     session, last = driver.program.session, driver.program.session.simulation.snapshot
     gc.collect()
-    assert session.rewinder.timeline.at(60)[0].objects[-1].mass == 3
+    assert session.rewinder.timeline.sample(60)[0].objects[-1].mass == 3
     assert Simulation(session.files.build_level()).run(replay=session.recording()).hash == last.hash
 
 
 def test_holding_backspace_runs_backwards_and_letting_go_gives_control_there(start, write_level):
     driver = start(write_level(thing("coin", 9, 0.5)), **PLAIN)
     play(driver, "RIGHT", frames=14)
-    session, places = driver.program.session, []
+    session, positions = driver.program.session, []
     assert session.simulation.snapshot.coins == 1
     driver.key("BACKSPACE")
     for _ in range(4):
         driver.frames(1, 0.1)
-        places.append(driver.program.viewport.view.snapshot.player.at[0])
-    assert places == sorted(set(places), reverse=True)
+        positions.append(driver.program.viewport.view.snapshot.player.at[0])
+    assert positions == sorted(set(positions), reverse=True)
     driver.key("BACKSPACE", pygame.KEYUP)
     wait_until_idle(driver)
-    assert session.simulation.snapshot.player.at[0] == approx(places[-1])
+    assert session.simulation.snapshot.player.at[0] == approx(positions[-1])
     rest = driver.frames(10, 0.1)
     assert (rest.player.velocity[0], rest.coins) == (0, 0)
     assert Simulation(session.files.build_level()).run(replay=session.recording()).hash == rest.hash
