@@ -26,7 +26,7 @@ def measure(window, folder):
     from sandbox.app.application import Application
 
     driver = Driver(Application(window, write_level(folder), {}))
-    driver.program.freeze_heap()
+    driver.app.freeze_heap()
     print(f"{timed(lambda: (driver.tap('e'), driver.frames())):6.0f} ms to enter the editor")
     print(f"{median(timed(driver.frames) for _ in range(9)):6.0f} ms for a frame with nothing to do")
     for kind, x in (("platform", 0), ("crate", 3)):
@@ -37,7 +37,7 @@ def measure(window, folder):
         for step in range(1, 16):
             driver.post(pygame.MOUSEMOTION, pos=(at[0] - 12 * step, at[1] + 2 * step), rel=(0, 0))
             times.append(timed(driver.frames))
-        assert driver.program.editor.pending[driver.program.editor.selection[0]]["type"] == kind
+        assert driver.app.editor.pending[driver.app.editor.selection[0]]["type"] == kind
         print(f"{median(times):6.0f} ms for a frame that moves a {kind}; {max(times):.0f} at worst")
         driver.button(at, False)
         print(f"{timed(driver.frames):6.0f} ms for the frame after it is let go, which writes the text")

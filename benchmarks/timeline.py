@@ -19,12 +19,12 @@ TEN_MINUTES = 72_000  # ticks
 
 def until_trail_is_whole(driver):
     driver.frames()
-    while driver.program.ghost_trail.computing:
+    while driver.app.ghost_trail.computing:
         driver.frames()
 
 
 def trail(driver):
-    bench = driver.program.session
+    bench = driver.app.session
     bench.restart()
     bench.watch_replay(load_replay("meadow"), 600)
     bench.rewinder.seek(10)
@@ -45,13 +45,13 @@ def trail(driver):
 
 
 def long_run(driver):
-    bench, rewinder = driver.program.session, driver.program.session.rewinder
+    bench, rewinder = driver.app.session, driver.app.session.rewinder
     hops = tuple((tick, Command(right=tick % 3000 < 2000, jump=tick % 100 == 0)) for tick in range(0, TEN_MINUTES, 50))
     bench.restart()
     bench.watch_replay(Replay(hops, ticks=TEN_MINUTES), TEN_MINUTES)
     print(f"{len(rewinder.timeline.snapshots_between(0, TEN_MINUTES)):7} moments kept of ten minutes")
     print(f"{median(timed(driver.frames) for _ in range(19)):7.0f} ms for a paused frame")
-    left, right, y = driver.program.gui.timeline.tracks["whole"]
+    left, right, y = driver.app.gui.timeline.tracks["whole"]
     driver.point(right, y)
     driver.button((right, y), True)
     scrubs = [timed(lambda x=x: driver.point(x, y)) / 2 for x in range(int(right), int(left), -37)]
@@ -68,18 +68,18 @@ def long_run(driver):
 
 def beside_a_search(driver):
     """By turns, since the machine's speed wanders."""
-    bench, times = driver.program.session, {False: [], True: []}
+    bench, times = driver.app.session, {False: [], True: []}
     bench.overrides.tune("player.jump_height", 0.5)
     bench.set_temporary({"solve.tint": "off"})
     for searching in (False, True) * 3:
-        driver.program.solver.enabled = searching
+        driver.app.solver.enabled = searching
         bench.restart()
         bench.watch_replay(
             Replay(tuple((tick, Command(jump=tick % 20 == 0)) for tick in range(0, 400, 10)), ticks=400), 0
         )
         driver.frames(40)
         times[searching] += [timed(driver.frames) for _ in range(120)]
-    driver.program.solver.stop()
+    driver.app.solver.stop()
     print(f"{sum(times[True]) / sum(times[False]):7.2f} × the mean frame time in play, while the search runs")
 
 
@@ -91,7 +91,7 @@ def main():
         from sandbox.app.application import Application
 
         driver = Driver(Application(window, folder / "meadow.json", {}))
-        driver.program.freeze_heap()
+        driver.app.freeze_heap()
         for measure in (trail, long_run, beside_a_search):
             measure(driver)
 

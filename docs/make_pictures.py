@@ -170,17 +170,17 @@ def driven(level, size=(1280, 720), **settings):
 
 
 def seen(driver):
-    return Image.fromarray(np.ascontiguousarray(driver.picture()))
+    return Image.fromarray(np.ascontiguousarray(driver.image()))
 
 
 def trail_frames():
     """A scripted mouse drags the slider up and down."""
     driver = driven("meadow", (1200, 560), **{"camera.yaw": "16", "look.hud": "off", "timeline.trail": "1.6"})
-    driver.program.session.restart()
-    driver.program.session.watch_replay(load_replay("meadow"), 400)
-    driver.program.session.rewinder.seek(10)
+    driver.app.session.restart()
+    driver.app.session.watch_replay(load_replay("meadow"), 400)
+    driver.app.session.rewinder.seek(10)
     driver.tap("TAB", "v")
-    driver.program.gui.panel.search = "player.jump"
+    driver.app.gui.panel.search = "player.jump"
     driver.frames(3)
     driver.point(168, 120)
     driver.button((168, 120), True)
@@ -200,7 +200,7 @@ def node_editor():
     driver = driven("hills")
     driver.tap("F4")
     driver.frames(6)
-    driver.click(*driver.program.gui.panel.node_editor.screen_positions["terrain", "nodes", "rolling"])
+    driver.click(*driver.app.gui.panel.node_editor.screen_positions["terrain", "nodes", "rolling"])
     driver.frames(3)
     return seen(driver)
 
@@ -221,7 +221,7 @@ def throw_lab():
 def editor():
     driver = driven("playground")
     driver.tap("e")
-    driver.program.session.editor_focus = 13, 1.5
+    driver.app.session.editor_focus = 13, 1.5
     driver.frames(2)
     driver.click(*driver.pixel_of((11.3, 0.3)))
     driver.frames(3)

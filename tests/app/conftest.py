@@ -13,18 +13,18 @@ def start(renderer, tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     shutil.copytree(SHADERS, tmp_path / "shaders")
-    programs = []
+    apps = []
 
     def begin(path, size=(480, 300), density=1, headset=None, **settings):
         pygame.event.clear()
         settings = {name.replace("__", "."): value for name, value in settings.items()}
-        programs.append(Application(OffscreenWindow(size, density), path, settings, tmp_path / "shaders", headset))
-        driver = Driver(programs[-1])
+        apps.append(Application(OffscreenWindow(size, density), path, settings, tmp_path / "shaders", headset))
+        driver = Driver(apps[-1])
         driver.frames(2)
         return driver
 
     yield begin
-    for program in programs:
-        program.solver.stop()
-        for each in (program.gui, program.renderer, program.window.target):
+    for app in apps:
+        app.solver.stop()
+        for each in (app.gui, app.renderer, app.window.target):
             each.free()

@@ -28,13 +28,13 @@ class OffscreenWindow:
 class Driver:
     """Drives the whole application through its own events, frame by frame, with no real clock."""
 
-    def __init__(self, program):
-        self.program = program
+    def __init__(self, app):
+        self.app = app
 
     def frames(self, count=1, seconds=1 / 60):
         for _ in range(count):
-            self.program.frame(seconds)
-        return self.program.session.simulation.snapshot
+            self.app.frame(seconds)
+        return self.app.session.simulation.snapshot
 
     def post(self, kind, **values):
         pygame.event.post(pygame.Event(kind, **values))
@@ -53,7 +53,7 @@ class Driver:
         """Type keys with no frames between. Like SDL, it also sends text, but only while text input is on."""
         for name in names:
             self.key(name, unicode=(text := name * (len(name) == 1)))
-            if text and self.program.gui.text_input_active:
+            if text and self.app.gui.text_input_active:
                 self.post(pygame.TEXTINPUT, text=text)
             self.key(name, pygame.KEYUP)
 
@@ -72,10 +72,10 @@ class Driver:
 
     def pixel_of(self, flat, height=0):
         """Return the window position of a point on the play plane."""
-        frame, pane = self.program.renderer.frame, self.program.renderer.panes[0]
+        frame, pane = self.app.renderer.frame, self.app.renderer.panes[0]
         near = frame.bend_state.relative_to_anchor(frame.level.layout.to_3d(flat) + (0, height, 0), frame.anchor)
-        at = pane.camera.project(frame.bend_state.evaluate(near).bent, (pane.width, self.program.viewport.view.size[1]))
-        return at + (self.program.viewport.left - 0.5, -0.5)
+        at = pane.camera.project(frame.bend_state.evaluate(near).bent, (pane.width, self.app.viewport.view.size[1]))
+        return at + (self.app.viewport.left - 0.5, -0.5)
 
     def drag(self, path, seconds=1 / 60, let_go=True, height=0):
         """Drag through flat points, one per frame."""
@@ -87,9 +87,9 @@ class Driver:
             self.button(self.pixel_of(path[-1]), False)
         return self.frames(1, seconds)
 
-    def picture(self):
-        return self.program.window.target.read_pixels()[..., :3]
+    def image(self):
+        return self.app.window.target.read_pixels()[..., :3]
 
     @property
-    def said(self):
-        return " ".join(notice.text for notice in self.program.ui.notices)
+    def notice_text(self):
+        return " ".join(notice.text for notice in self.app.ui.notices)

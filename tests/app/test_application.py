@@ -28,12 +28,12 @@ PLAIN = {"look.plain": True}
 
 def test_the_window_shows_what_a_screenshot_does(start, write_level):
     driver = start(write_level(BLUE_BOX))
-    driver.program.session.clock.paused = True
+    driver.app.session.clock.paused = True
     driver.frames()
-    level, tick = driver.program.session.level, driver.program.session.simulation.tick
+    level, tick = driver.app.session.level, driver.app.session.simulation.tick
     expected = screenshot(level, tick=tick, size=(480, 300))
     above_hints = (0, 0, 480, 190)
-    assert compare_images(expected.crop(above_hints), Image.fromarray(driver.picture()).crop(above_hints), 2).area == 0
+    assert compare_images(expected.crop(above_hints), Image.fromarray(driver.image()).crop(above_hints), 2).area == 0
 
 
 def test_keys_go_by_scancode_whatever_the_layout(start, write_level):
@@ -42,7 +42,7 @@ def test_keys_go_by_scancode_whatever_the_layout(start, write_level):
     assert driver.frames(20).player.velocity[0] == -8
     driver.post(pygame.KEYDOWN, key=ord("\u0437"), scancode=pygame.KSCAN_P, mod=0)  # Russian
     driver.frames()
-    assert driver.program.session.clock.paused
+    assert driver.app.session.clock.paused
 
 
 def test_a_key_held_when_focus_is_lost_does_not_stick(start, write_level):
@@ -97,7 +97,7 @@ def test_next_level_goes_round_the_folder(start, write_level, tmp_path):
     driver, titles = start(write_level(file="a.json")), []
     for _ in range(2):
         driver.tap("n")
-        titles.append(driver.program.window.title)
+        titles.append(driver.app.window.title)
     assert titles == ["b - Bendbox", "a - Bendbox"]
 
 
@@ -107,14 +107,14 @@ def test_on_a_dense_display_the_frame_fills_it_clicks_land_and_screenshots_keep_
 ):
     driver = start(write_level(BLUE_BOX, params=PLAIN), size=(800, 300), density=2)
     driver.tap(*["TAB"] * panel, "v")
-    driver.program.window.target.bind()
+    driver.app.window.target.bind()
     GL.glClearBufferfv(GL.GL_COLOR, 0, np.float32([1, 0, 1, 1]))
     driver.frames()
-    picture = driver.picture()
-    assert not len(pixels_of(picture, "#ff00ff"))
-    assert pixels_of(picture, "#ff6b57")[:, 0].mean() == approx(1200 if panel else 800, abs=2)
-    driver.click(*(pixels_of(picture, "#0000ff").mean(0) / 2).astype(int))
-    assert driver.program.session.level.layout.name_of(driver.program.ui.selected.object_index) == "box"
+    image = driver.image()
+    assert not len(pixels_of(image, "#ff00ff"))
+    assert pixels_of(image, "#ff6b57")[:, 0].mean() == approx(1200 if panel else 800, abs=2)
+    driver.click(*(pixels_of(image, "#0000ff").mean(0) / 2).astype(int))
+    assert driver.app.session.level.layout.name_of(driver.app.ui.selected.object_index) == "box"
     driver.tap("F2")
     assert Image.open(tmp_path / "captures/level-1.png").size == (400 if panel else 800, 300)
 
@@ -122,11 +122,11 @@ def test_on_a_dense_display_the_frame_fills_it_clicks_land_and_screenshots_keep_
 def test_at_a_fractional_density_no_pixel_keeps_what_it_had(start, write_level):
     driver = start(write_level(params=PLAIN), size=(701, 401), density=1.5)
     driver.tap("TAB", "v")
-    target = driver.program.window.target
+    target = driver.app.window.target
     target.bind()
     target.clear((1, 0, 1), target.size)
     driver.frames()
-    assert not len(pixels_of(driver.picture(), "#ff00ff"))
+    assert not len(pixels_of(driver.image(), "#ff00ff"))
 
 
 def test_text_input_is_on_only_in_a_field_so_that_an_input_method_leaves_the_keys_alone(start, write_level):
@@ -165,40 +165,40 @@ def test_the_inspector_shows_a_clicked_bodys_live_state_and_the_uniforms(start, 
     path = write_level(BLUE_BOX | {"velocity": [2, 0], "friction": 0}, params=PLAIN | {"ring.radius": 9})
     driver = start(path, size=(900, 400))
     driver.tap("i")
-    driver.click(*pixels_of(driver.picture(), "#0000ff").mean(0).astype(int))
-    program, snapshot = driver.program, driver.frames(30)
-    facts = describe_body(program.ui.selected, program.session.level, snapshot)
+    driver.click(*pixels_of(driver.image(), "#0000ff").mean(0).astype(int))
+    app, snapshot = driver.app, driver.frames(30)
+    facts = describe_body(app.ui.selected, app.session.level, snapshot)
     assert (facts["body"], facts["at, m"][0]) == ("box", approx(3 + 2 * snapshot.tick / 120))
-    assert program.renderer.uniforms["radius"] == 9
+    assert app.renderer.uniforms["radius"] == 9
     write_level(params=PLAIN)
     driver.frames(2)
-    assert program.ui.selected is None
+    assert app.ui.selected is None
 
 
 def test_the_side_view_gives_coordinates_an_arc_and_play_from_here(start, write_level):
     driver = start(write_level(thing("coin", 12, 5, color="#0000ff", radius=0.6), params=PLAIN), size=(900, 400))
     driver.tap("m")
-    x, y = pixels_of(driver.picture(), "#0000ff").mean(0).round().astype(int)
+    x, y = pixels_of(driver.image(), "#0000ff").mean(0).round().astype(int)
     driver.point(x, y)
-    assert driver.program.cursor.snapped_position == (12, 5)
+    assert driver.app.cursor.snapped_position == (12, 5)
     scale = 900 / 64 / 1.08
-    assert y - pixels_of(driver.picture(), "#d6249f")[:, 1].min() == approx(2.4 * scale, abs=2)
+    assert y - pixels_of(driver.image(), "#d6249f")[:, 1].min() == approx(2.4 * scale, abs=2)
     driver.tap("x")
     assert pygame.scrap.get_text() == "[12, 5]"
     driver.post(pygame.MOUSEWHEEL, x=0, y=5)
     driver.frames(2)
-    assert driver.program.cursor.snapped_position == (12, 5)
+    assert driver.app.cursor.snapped_position == (12, 5)
     driver.tap("RETURN")
-    assert (driver.frames().player.at, driver.program.viewport.side_view) == (approx((12, 5), abs=0.1), False)
+    assert (driver.frames().player.at, driver.app.viewport.side_view) == (approx((12, 5), abs=0.1), False)
 
 
 def test_dragging_looks_round_from_the_centre(start, write_level):
     driver = start(write_level(thing("crate", 16, 2, color="#0000ff"), params=PLAIN | {"physics.gravity": 0}))
     driver.tap("c", "v")
-    assert not len(pixels_of(driver.picture(), "#0000ff"))
+    assert not len(pixels_of(driver.image(), "#0000ff"))
     driver.post(pygame.MOUSEBUTTONDOWN, pos=(50, 100), button=1)
     driver.point(410, 100, moved=(360, 0))
-    assert pixels_of(driver.picture(), "#0000ff")[:, 0].mean() == approx(240, abs=2)
+    assert pixels_of(driver.image(), "#0000ff")[:, 0].mean() == approx(240, abs=2)
 
 
 def test_a_slider_changes_play_and_control_s_saves_it(start, write_level, tmp_path):
@@ -208,16 +208,16 @@ def test_a_slider_changes_play_and_control_s_saves_it(start, write_level, tmp_pa
     driver.post(pygame.TEXTINPUT, text="top speed along")
     driver.tap("r")  # typed, so it does not restart
     assert driver.frames(2).tick > 12
-    assert driver.program.gui.panel.matches() == {"player": ["player.run_speed"]}
+    assert driver.app.gui.panel.matches() == {"player": ["player.run_speed"]}
     driver.click(255, 124)
-    speed = driver.program.session.level.params.player.run_speed
+    speed = driver.app.session.level.params.player.run_speed
     assert 17 < speed <= 20
     driver.key("RIGHT")
     assert driver.frames(30).player.velocity[0] == speed
     driver.tap("s", mod=pygame.KMOD_CTRL)
     assert load_level(tmp_path / "level.json").params.player.run_speed == speed
     driver.click(283, 124)
-    assert driver.program.session.level.params.player.run_speed == 8
+    assert driver.app.session.level.params.player.run_speed == 8
 
 
 def test_a_recorded_run_replays_to_the_same_hash(start, write_level, tmp_path):
@@ -245,20 +245,20 @@ def test_a_shader_reloads_and_a_broken_one_leaves_the_last_good_frame(
     driver = start(write_level(params={"bend.kind": "mine"}), size=(640, 400))
     driver.tap("p")
     driver.frames(2)
-    first, path = driver.picture(), tmp_path / file
+    first, path = driver.image(), tmp_path / file
     replace_in(path, good, edited)
     driver.frames()
-    second = driver.picture()
+    second = driver.image()
     assert (first != second).any(2).mean() > 0.05
     replace_in(path, edited, "oops")
     driver.frames(2)
     number = next(number for number, text in enumerate(path.read_text().splitlines(), 1) if line in text)
-    assert str(driver.program.viewport.problems[0]).startswith(f"{file}:{number}:")
-    assert (driver.picture()[140:] == second[140:]).all()
-    assert (driver.picture()[20] != second[20]).any(1).mean() > 0.9
+    assert str(driver.app.viewport.problems[0]).startswith(f"{file}:{number}:")
+    assert (driver.image()[140:] == second[140:]).all()
+    assert (driver.image()[20] != second[20]).any(1).mean() > 0.9
     replace_in(path, "oops", good)
     driver.frames(2)
-    assert (driver.picture() == first).all()
+    assert (driver.image() == first).all()
 
 
 def test_a_shader_broken_at_the_start_shows_the_banner_until_fixed(start, write_level, tmp_path):
@@ -266,11 +266,11 @@ def test_a_shader_broken_at_the_start_shows_the_banner_until_fixed(start, write_
     driver = start(write_level())
     driver.tap("i", "g", "m")
     driver.point(200, 200)
-    assert "world.frag" in str(driver.program.viewport.problems[0])
+    assert "world.frag" in str(driver.app.viewport.problems[0])
     replace_in(tmp_path / "shaders/world.frag", "void void", "void")
     driver.frames(2)
-    assert not driver.program.viewport.problems
-    assert len(np.unique(driver.picture())) > 100
+    assert not driver.app.viewport.problems
+    assert len(np.unique(driver.image())) > 100
 
 
 def test_every_key_works_with_everything_open_and_side_buttons_do_no_harm(start, write_level):
@@ -278,17 +278,17 @@ def test_every_key_works_with_everything_open_and_side_buttons_do_no_harm(start,
     driver.click(300, 250, button=7)
     twice = [each for group in BINDINGS.values() for each in group] * 2
     for chosen in [each for each in twice if each.handler and each.keys[0] not in ("Ctrl+Q", "Escape")]:
-        chosen.handler(driver.program.actions)
+        chosen.handler(driver.app.actions)
         driver.frames()
-    assert (driver.program.ui.running, driver.program.viewport.problems, GL.glGetError()) == (True, [], GL.GL_NO_ERROR)
+    assert (driver.app.ui.running, driver.app.viewport.problems, GL.glGetError()) == (True, [], GL.GL_NO_ERROR)
 
 
 @pytest.mark.long
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads its memory from /proc.")
 def test_memory_and_opengl_objects_stay_flat_over_a_thousand_reloads(start, write_level, tmp_path, request):
     driver, readings = start(write_level(), size=(160, 100), render__quality="low"), []
-    driver.program.session.rewinder.timeline.budget = 1_000_000  # bytes; so that it is full before the first reading
-    driver.program.freeze_heap()  # as the real one does; among pytest's many objects, garbage waits far longer
+    driver.app.session.rewinder.timeline.budget = 1_000_000  # bytes; so that it is full before the first reading
+    driver.app.freeze_heap()  # as the real one does; among pytest's many objects, garbage waits far longer
     request.addfinalizer(gc.unfreeze)
     for number in range(1, 1001):
         width = 1 + number % 150 / 100  # the last 1,024 shapes are remembered, which would pass for a leak
@@ -297,7 +297,7 @@ def test_memory_and_opengl_objects_stay_flat_over_a_thousand_reloads(start, writ
         if not number % 50:
             replace_in(tmp_path / "shaders/sky.frag", "void main() {", f"void main() {{ // {number}\n")
         driver.frames()
-        assert driver.program.session.level.params.player.mass == number
+        assert driver.app.session.level.params.player.mass == number
         if number in (200, 1000):
             gc.collect()
             count = live_objects()
@@ -325,26 +325,26 @@ def test_a_key_cannot_be_given_two_handlers():
 @pytest.mark.parametrize("quality", ["medium", "high"])
 def test_slow_frames_are_each_shown_whole_and_in_order_and_a_pause_at_once(start, write_level, quality):
     driver, drawn, shown = start(write_level(BLUE_BOX), render__quality=quality), [], []
-    driver.program.window.swap_buffers = lambda _title: shown.append(driver.picture().tobytes())
+    driver.app.window.swap_buffers = lambda _title: shown.append(driver.image().tobytes())
     driver.key("RIGHT")
     for _ in range(4):
         driver.frames(1, 1 / 20)
-        drawn.append(driver.picture().tobytes())
+        drawn.append(driver.image().tobytes())
     driver.key("p")
     driver.frames(1, 1 / 20)
     assert len(set(drawn)) == 4
-    assert shown == [*drawn, driver.picture().tobytes()]
+    assert shown == [*drawn, driver.image().tobytes()]
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (640, 360), (480, 800), (320, 200)], ids=str)
 def test_the_help_and_a_dialog_stay_in_the_window_and_what_is_left_over_scrolls(start, write_level, size):
     driver = start(write_level(params={"look.plain": True}), size)
-    driver.program.session.overrides.tune("player.jump_height", 3.0)
+    driver.app.session.overrides.tune("player.jump_height", 3.0)
     driver.tap("h")
     driver.point(size[0] / 2, size[1] / 2)
     driver.post(pygame.MOUSEWHEEL, x=0, y=-1)
     driver.frames(2)
-    driver.program.actions.files.request_quit()
+    driver.app.actions.files.request_quit()
     driver.frames(3)
     help_window, dialog = map(imgui.internal.find_window_by_name, ("help", "dialog"))
     assert (help_window.scroll.y > 0) == (size != (1280, 720))

@@ -96,16 +96,16 @@ def census():
     "kind", [each if each in ("sprite", "obj", "tmx") else pytest.param(each, marks=pytest.mark.long) for each in KINDS]
 )
 def test_old_versions_are_freed(start, write_level, tmp_path, kind):
-    (write, keys), counts, pictures = KINDS[kind], [], set()
+    (write, keys), counts, images = KINDS[kind], [], set()
     path = write(tmp_path, 0) or write_level(**keys)
     driver = start(path, size=(160, 100), render__quality="low", look__backdrop="false")
-    driver.program.session.clock.paused = True
+    driver.app.session.clock.paused = True
     for number in range(1, 9):
         write(tmp_path, 20 * number if write is image else number)
         driver.frames(3)
-        assert not driver.program.viewport.problems
-        pictures.add((driver.picture().tobytes(), driver.program.session.level.name))
+        assert not driver.app.viewport.problems
+        images.add((driver.image().tobytes(), driver.app.session.level.name))
         if number in (4, 8):
             counts.append(census())
-    assert len(pictures) > 1  # so the saves were loaded
+    assert len(images) > 1  # so the saves were loaded
     assert {name: count for name, count in counts[1].items() if count > counts[0][name]} == {}

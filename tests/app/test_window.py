@@ -47,7 +47,7 @@ class OpenWindow:
     def find_window(self):
         self.window = self.do("search", "--sync", "--onlyvisible", "--pid", self.process.pid).split()[0]
         self.do("windowmove", self.window, 0, 0, "windowfocus", "--sync", self.window, "mousemove", 1500, 850)
-        self.until(lambda: self.picture().any())
+        self.until(lambda: self.image().any())
 
     def tool(self, *command):
         return subprocess.check_output([str(each) for each in command], env=self.environment, text=True, timeout=60)
@@ -55,14 +55,14 @@ class OpenWindow:
     def do(self, *arguments):
         return self.tool("xdotool", *arguments)
 
-    def picture(self, size=(640, 400)):
+    def image(self, size=(640, 400)):
         return np.asarray(ImageGrab.grab((0, 0, *size), xdisplay=self.display))
 
     def where(self, color, size=(640, 400)):
-        return pixels_of(self.picture(size), color)
+        return pixels_of(self.image(size), color)
 
     def has_banner(self):
-        red, green, _ = np.median(self.picture()[15, 40:300], axis=0)
+        red, green, _ = np.median(self.image()[15, 40:300], axis=0)
         return red > 130 and green < 70
 
     def until(self, condition):
@@ -124,7 +124,7 @@ def test_running_jumping_and_unrolling_by_physical_keys(play, write_level):
 
     def sag():
         """Pixels by which the floor's front edge is lower at the left than in the middle."""
-        floor = pixels_of(window.picture()[:, :400], "#7cc254")
+        floor = pixels_of(window.image()[:, :400], "#7cc254")
         return floor[floor[:, 0] == 5, 1].max(initial=0) - floor[floor[:, 0] == 205, 1].max(initial=0)
 
     window.until(lambda: sag() > 30)

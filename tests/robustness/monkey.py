@@ -36,9 +36,9 @@ class Monkey:
 
         self.rng, self.window, self.folder = random.Random(seed), window, folder
         self.levels = list_levels(folder)
-        self.program = Application(window, self.rng.choice(self.levels), {}, folder / "shaders")
-        self.driver, self.corrupted = Driver(self.program), {}
-        self.program.solver.enabled = True
+        self.app = Application(window, self.rng.choice(self.levels), {}, folder / "shaders")
+        self.driver, self.corrupted = Driver(self.app), {}
+        self.app.solver.enabled = True
 
     def step(self):
         weights = {
@@ -55,13 +55,13 @@ class Monkey:
     def check(self):
         from OpenGL import GL
 
-        snapshot, frame = self.program.viewport.view.snapshot, self.program.renderer.frame
+        snapshot, frame = self.app.viewport.view.snapshot, self.app.renderer.frame
         assert GL.glGetError() == GL.GL_NO_ERROR
         assert np.isfinite([*snapshot.player.at, *snapshot.player.velocity, *snapshot.focus]).all()
         assert np.isfinite(snapshot.motion).all()
-        assert frame is None or self.program.viewport.problems or np.isfinite(frame.camera.view_projection).all()
-        assert not self.program.solver.error
-        self.program.ui.running = True
+        assert frame is None or self.app.viewport.problems or np.isfinite(frame.camera.view_projection).all()
+        assert not self.app.solver.error
+        self.app.ui.running = True
 
     def somewhere(self):
         width, height = self.window.size
@@ -105,53 +105,49 @@ class Monkey:
 
     def hurry(self):
         """A click on the panel and some keys, all within one frame."""
-        at = self.rng.randrange(self.program.viewport.panel_width), self.somewhere()[1]
+        at = self.rng.randrange(self.app.viewport.panel_width), self.somewhere()[1]
         self.driver.post(pygame.MOUSEMOTION, pos=at, rel=(0, 0))
         for down in (True, False):
             self.driver.button(at, down)
         self.driver.type(*self.rng.choices(TOOLS + MOVES, k=4))
 
     def slider(self):
-        name, parameter = self.rng.choice(list(self.program.session.files.param_specs.items()))
+        name, parameter = self.rng.choice(list(self.app.session.files.param_specs.items()))
         ends = {"boolean": (True, False), "choice": parameter.choices, "color": ("#000000", "#ffffff")}
-        self.program.gui.panel._tune(name, parameter, self.rng.choice(ends.get(parameter.kind, parameter.slider)))
+        self.app.gui.panel._tune(name, parameter, self.rng.choice(ends.get(parameter.kind, parameter.slider)))
 
     def reset(self):
-        self.program.session.overrides.tuned.clear()
-        self.program.session.overrides.temporary.clear()
-        self.program.session.apply()
+        self.app.session.overrides.tuned.clear()
+        self.app.session.overrides.temporary.clear()
+        self.app.session.apply()
 
     def scrub(self):
-        if not self.program.session.clock.paused:
+        if not self.app.session.clock.paused:
             self.driver.frames(5, 0.1)
             self.driver.tap("p")
-        if track := self.program.gui.timeline.tracks.get("whole"):
+        if track := self.app.gui.timeline.tracks.get("whole"):
             self.drag((self.rng.uniform(*track[:2]), track[2]))
         if self.rng.random() < 0.6:
             self.driver.tap("p")
 
     def edit(self):
         """Drag an existing object, which a random click seldom hits."""
-        self.program.edit_mode.set(True)
+        self.app.edit_mode.set(True)
         self.driver.frames()
-        if (
-            self.program.session.editing
-            and self.program.renderer.panes
-            and (objects := self.program.session.level.layout.objects)
-        ):
+        if self.app.session.editing and self.app.renderer.panes and (objects := self.app.session.level.layout.objects):
             at = self.driver.pixel_of(self.rng.choice(objects).at)
             self.drag(tuple(at.tolist()) if np.abs(at).max() < 1e4 else None)
-        self.program.edit_mode.set(self.rng.random() < 0.4)
+        self.app.edit_mode.set(self.rng.random() < 0.4)
 
     def resize(self):
         self.window.handle.size = self.rng.choice(SIZES)
 
     def switch(self):
         self.driver.tap("s", mod=pygame.KMOD_CTRL)
-        self.program.open(self.rng.choice(self.levels))
+        self.app.open(self.rng.choice(self.levels))
 
     def damage(self):
-        level, kind = self.program.session.path, self.program.session.level.params.bend.kind
+        level, kind = self.app.session.path, self.app.session.level.params.bend.kind
         others = "params.json", f"bends/{kind}.glsl", "shaders/sky.frag", "art/lighthouse.obj", "art/banner.png"
         path = self.rng.choice([level, level, *(self.folder / each for each in others)])
         if not path.exists() or path in self.corrupted:
@@ -171,10 +167,10 @@ class Monkey:
             path.write_bytes(content)
 
     def leave(self):
-        self.program.solver.stop()
-        self.program.session.autosave.discard()
-        self.program.gui.free()
-        self.program.renderer.free()
+        self.app.solver.stop()
+        self.app.session.autosave.discard()
+        self.app.gui.free()
+        self.app.renderer.free()
 
 
 def run_monkey(window, levels, seed, steps):
@@ -193,7 +189,7 @@ def run_monkey(window, levels, seed, steps):
                 done[monkey.step()] += 1
                 assert time.monotonic() - start < SLOWEST
     except Exception:
-        session = monkey.program.session
+        session = monkey.app.session
         state = f"{session.path.name}, {session.overrides.tuned | session.overrides.temporary}, {window.size}"
         return done, f"Seed {seed}, step {done.total()}: {state}\n{traceback.format_exc(-6)}"
     finally:

@@ -67,9 +67,9 @@ def window(service):
 
 
 class HeadsetDriver(Driver):
-    def __init__(self, program):
-        super().__init__(program)
-        self.headset, self.eyes = program.vr_mode.headset, [None, None]
+    def __init__(self, app):
+        super().__init__(app)
+        self.headset, self.eyes = app.vr_mode.headset, [None, None]
         fill = self.headset.fill
         self.headset.fill = lambda eye, paint: fill(eye, lambda: self._keep(eye, paint))
 
@@ -78,7 +78,7 @@ class HeadsetDriver(Driver):
 
     def direction(self, eye, color):
         """The tangents at which an eye sees a colour."""
-        _, low, high = self.program.viewport.view.vr_pose.eyes[eye]
+        _, low, high = self.app.viewport.view.vr_pose.eyes[eye]
         x, y = (pixels_of(self.eyes[eye], color).mean(0) + 0.5) / self.headset.size
         return low + (x, 1 - y) * (high - low)
 
@@ -97,19 +97,19 @@ def enter(monado, window, write_level):
     from sandbox.app.application import Application
     from sandbox.app.vr.openxr.headset import Headset
 
-    programs = []
+    apps = []
 
     def begin(*objects, path=None, params=None):
         path = path or write_level(*objects, edges="loop", params=PLAIN | (params or {}))
-        programs.append(Application(window, path, {}, headset=Headset()))
-        driver = HeadsetDriver(programs[-1])
+        apps.append(Application(window, path, {}, headset=Headset()))
+        driver = HeadsetDriver(apps[-1])
         driver.until(lambda: driver.eyes[1] is not None)
         driver.frames(3)
         return driver
 
     yield begin
-    for program in programs:
-        for each in (program.vr_mode.headset, program.gui, program.renderer):
+    for app in apps:
+        for each in (app.vr_mode.headset, app.gui, app.renderer):
             each.free()
 
 
@@ -133,8 +133,8 @@ def test_the_head_turns_and_moves_and_each_eye_has_its_own_view(enter, monado):
 
 def test_colours_come_out_of_the_compositor_as_they_went_in_and_upright(enter, monado):
     driver = enter(BALL | {"at": [0, 5], "radius": 1.5}, params={"physics.gravity": 0})
-    driver.until(lambda: len(pixels_of(monado.picture(), COLOR)) > 2000)
-    ball, player = (pixels_of(monado.picture(), color) for color in (COLOR, "#ff6b57"))
+    driver.until(lambda: len(pixels_of(monado.image(), COLOR)) > 2000)
+    ball, player = (pixels_of(monado.image(), color) for color in (COLOR, "#ff6b57"))
     assert ball[:, 1].max() < player[:, 1].min()
     assert np.histogram(ball[:, 0], 2)[0].min() > 1000  # once in each eye
 
@@ -142,11 +142,11 @@ def test_colours_come_out_of_the_compositor_as_they_went_in_and_upright(enter, m
 def test_the_default_level_reaches_the_compositor(enter, monado):
     driver = enter(path=LEVELS / "meadow.json")
     driver.frames(5)
-    picture = monado.picture()
+    image = monado.image()
     if path := os.environ.get("BENDBOX_COMPOSITOR_PICTURE"):
-        Image.fromarray(picture).save(path)
-    rows, columns = np.nonzero(picture.any(2))
-    shown = Image.fromarray(picture).crop((columns.min(), rows.min(), columns.max() + 1, rows.max() + 1))
+        Image.fromarray(image).save(path)
+    rows, columns = np.nonzero(image.any(2))
+    shown = Image.fromarray(image).crop((columns.min(), rows.min(), columns.max() + 1, rows.max() + 1))
     drawn = Image.fromarray(np.hstack(driver.eyes)[..., :3])
     small = [np.asarray(each.resize((64, 36), Image.Resampling.BOX), float) for each in (shown, drawn)]
     assert small[0].std((0, 1)).min() > 15
@@ -155,13 +155,13 @@ def test_the_default_level_reaches_the_compositor(enter, monado):
 
 def test_the_stick_runs_the_button_jumps_and_the_view_stays(enter, monado):
     driver = enter()
-    eye = driver.program.renderer.frame.camera.eye
+    eye = driver.app.renderer.frame.camera.eye
     monado.hand(0, stick=(-1, 0))
     assert driver.frames(10, 0.05).player.at[0] < -2
     monado.hand(1, a=True)
     assert driver.frames(6, 0.05).player.at[1] > 1.5
     assert driver.direction(0, "#ff6b57")[0] < -0.3
-    assert driver.program.renderer.frame.camera.eye == approx(eye)
+    assert driver.app.renderer.frame.camera.eye == approx(eye)
 
 
 def test_snap_turn_and_recentre(enter, monado):
@@ -173,7 +173,7 @@ def test_snap_turn_and_recentre(enter, monado):
     monado.hand(1, b=True)
     driver.frames(2)
     assert driver.direction(1, "#ff6b57")[0] == approx(0, abs=0.01)
-    assert driver.program.renderer.frame.camera.eye == approx((0, 1.7, -RADIUS), abs=1e-3)
+    assert driver.app.renderer.frame.camera.eye == approx((0, 1.7, -RADIUS), abs=1e-3)
 
 
 def test_a_ball_is_grabbed_carried_and_thrown(enter, monado):
@@ -189,7 +189,7 @@ def test_a_ball_is_grabbed_carried_and_thrown(enter, monado):
     found = body(driver.frames(), "it")
     assert found["at"] == approx((4 * 0.24, 3.5 + 4 * 0.36), abs=0.2)
     # The runtime's clock sets the speed; so it is checked against the times that the runtime gave.
-    times = driver.program.grab_input.throws[-1].samples.times
+    times = driver.app.grab_input.throws[-1].samples.times
     assert found["velocity"] == approx(np.array([0.08, 0.12]) / np.diff(times[-6:]).mean(), rel=0.35)
     assert found["velocity"][1] / found["velocity"][0] == approx(1.5, rel=0.02)
 
@@ -206,16 +206,16 @@ def test_a_saved_level_and_a_new_resolution_show_in_the_headset(enter, tmp_path)
 
 def test_a_runtime_that_dies_loses_no_work_and_can_be_joined_again(enter, monado, tmp_path):
     driver = enter()
-    driver.program.session.overrides.tune("player.jump_height", 5)
+    driver.app.session.overrides.tune("player.jump_height", 5)
     monado.kill()
-    driver.until(lambda: "F5 connects again" in driver.program.vr_mode.error)
-    assert "runtime" in driver.program.vr_mode.error
+    driver.until(lambda: "F5 connects again" in driver.app.vr_mode.error)
+    assert "runtime" in driver.app.vr_mode.error
     assert driver.frames(2).tick < driver.frames(2).tick
     monado.start()
     driver.eyes = [None, None]
     driver.tap("F5")
-    driver.until(lambda: driver.eyes[1] is not None and not driver.program.vr_mode.error)
-    driver.program.session.overrides.save()
+    driver.until(lambda: driver.eyes[1] is not None and not driver.app.vr_mode.error)
+    driver.app.session.overrides.save()
     assert json.loads((tmp_path / "params.json").read_text())["player"]["jump_height"] == 5
 
 
@@ -233,27 +233,27 @@ def test_an_unplugged_headset_and_lost_tracking(enter, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(xr, "locate_views", lambda *arguments: (xr.ViewState(), locate(*arguments)[1]))
         driver.frames(3)
-        assert "lost tracking" in driver.program.vr_mode.error
+        assert "lost tracking" in driver.app.vr_mode.error
     with monkeypatch.context() as patch:
         patch.setattr(xr, "wait_frame", refuse(xr.SessionLostError))
         patch.setattr(xr, "get_system", refuse(xr.FormFactorUnavailableError))
         driver.frames(5, 1)
-        assert "No headset is connected" in driver.program.vr_mode.error
+        assert "No headset is connected" in driver.app.vr_mode.error
     driver.eyes = [None, None]
     driver.frames(3, 1)
-    driver.until(lambda: driver.eyes[1] is not None and not driver.program.vr_mode.error)
+    driver.until(lambda: driver.eyes[1] is not None and not driver.app.vr_mode.error)
 
 
 @pytest.mark.parametrize("through_egl", ["0", "1"])
 def test_the_command_runs_and_stops_cleanly(monado, through_egl):
     def grass():
-        red, green, blue = np.moveaxis(monado.picture().astype(int), -1, 0)
+        red, green, blue = np.moveaxis(monado.image().astype(int), -1, 0)
         return ((green > red + 30) & (green > blue + 30)).sum()
 
     until(lambda: grass() < 100, "an empty compositor")
     process = subprocess.Popen(MAIN, env=os.environ | {"SDL_VIDEO_X11_FORCE_EGL": through_egl})
     try:
-        until(lambda: process.poll() is not None or grass() > 1000, "the picture")
+        until(lambda: process.poll() is not None or grass() > 1000, "the image")
         assert process.poll() is None
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 0
@@ -323,5 +323,5 @@ def test_a_runtime_joined_later_that_needs_a_newer_opengl_leaves_the_window_play
     driver = enter()
     require_opengl(monkeypatch, (4, 3, 0))
     driver.headset.connect()
-    driver.until(lambda: "needs OpenGL 4.3, and this window has 3.3" in driver.program.vr_mode.error)
+    driver.until(lambda: "needs OpenGL 4.3, and this window has 3.3" in driver.app.vr_mode.error)
     assert driver.frames(2).tick < driver.frames(2).tick

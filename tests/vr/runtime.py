@@ -80,7 +80,7 @@ class Monado:
             self._packet[start + offset] = value
         self._send()
 
-    def picture(self):
+    def image(self):
         """What the compositor shows: the two eyes, side by side."""
         return np.asarray(ImageGrab.grab(xdisplay=self.display))
 

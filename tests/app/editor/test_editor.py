@@ -32,20 +32,20 @@ TEXT = """{
 
 class Editing:
     def __init__(self, driver):
-        self.driver, self.program = driver, driver.program
+        self.driver, self.app = driver, driver.app
         driver.tap("e")
         driver.frames(2)
 
     @property
     def text(self):
-        return self.program.editor.edits.document.file.text
+        return self.app.editor.edits.document.file.text
 
     @property
     def objects(self):
-        return self.program.session.level.layout.objects
+        return self.app.session.level.layout.objects
 
     def pixel(self, x, y, z=0):
-        frame, pane = self.program.renderer.frame, self.program.renderer.panes[0]
+        frame, pane = self.app.renderer.frame, self.app.renderer.panes[0]
         near = frame.bend_state.relative_to_anchor(np.array([x, y, z], float), frame.anchor)
         return pane.camera.project(frame.bend_state.evaluate(near).bent, (pane.width, SIZE[1])) + (399.5, -0.5)
 
@@ -62,13 +62,13 @@ class Editing:
             self.driver.frames(2)
 
     def press(self, label):
-        gui = self.program.gui
+        gui = self.app.gui
         self.driver.frames(2)
         self.driver.click(*(gui.panel.editor_page.button_centres | gui.dialogs.button_centres)[label])
         self.driver.frames(2)
 
     def type_in(self, row, text):
-        self.driver.click(300, self.program.gui.panel.editor_page.button_centres["Delete"][1] + 28 + 25 * row)
+        self.driver.click(300, self.app.gui.panel.editor_page.button_centres["Delete"][1] + 28 + 25 * row)
         self.driver.frames(2)
         self.driver.post(pygame.TEXTINPUT, text=text)
         self.driver.frames(2)
@@ -107,11 +107,11 @@ def test_it_stays_under_the_cursor_across_the_seam(edit, write_level):
     editing = edit(
         write_level(thing("coin", 29, 3, radius=0.5, color="#0000ff"), spawn=[31, 0], params={"look.plain": True})
     )
-    editing.program.editor.grid = 0
+    editing.app.editor.grid = 0
     editing.drag((29, 3), (29, 3), let_go=False)
     for x in (31, 32, 33.37, 36):
         editing.driver.point(*(at := editing.pixel(x, 2)))
-        assert pixels_of(editing.driver.picture()[:, 400:], "#0000ff").mean(0) + (400, 0) == approx(at, abs=2)
+        assert pixels_of(editing.driver.image()[:, 400:], "#0000ff").mean(0) + (400, 0) == approx(at, abs=2)
     assert editing.objects[1].at == approx((-28, 2), abs=0.1)
 
 
@@ -160,10 +160,10 @@ def test_corners_and_path_points_are_dragged_added_and_removed(edit, write_level
 def test_several_are_selected_nudged_duplicated_grouped_and_deleted(edit, shift):
     editing = edit()
     editing.drag((-3.5, 5), (4, 1))
-    assert editing.program.editor.selection == [1, 2]
+    assert editing.app.editor.selection == [1, 2]
     shift(True)
     editing.drag((-2, 3))
-    assert editing.program.editor.selection == [1]
+    assert editing.app.editor.selection == [1]
     editing.drag((-2, 3))
     shift(False)
     editing.driver.tap("UP", "UP")
@@ -184,10 +184,10 @@ def test_several_are_selected_nudged_duplicated_grouped_and_deleted(edit, shift)
 
 def test_everything_in_the_palette_is_placed_and_then_plays(edit, path):
     editing = edit()
-    names = [*editing.program.gui.panel.editor_page.button_centres][6:]
+    names = [*editing.app.gui.panel.editor_page.button_centres][6:]
     assert {"platform", "lift", "crate", "door", "switch", "zone"} < set(names)
     for number, name in enumerate(names):
-        editing.program.editor.selection = []
+        editing.app.editor.selection = []
         editing.press(name)
         editing.drag((-9 + number * 0.6, 2 + number % 3))
     assert len(editing.objects) == 3 + len(names)
@@ -196,7 +196,7 @@ def test_everything_in_the_palette_is_placed_and_then_plays(edit, path):
     assert len(path.read_text().splitlines()) == len(TEXT.splitlines()) + len(names)
     editing.driver.tap("e")
     assert editing.driver.frames(30).tick > 50
-    assert editing.program.session.level.layout == load_level(path).layout
+    assert editing.app.session.level.layout == load_level(path).layout
 
 
 def test_tiles_are_painted_and_erased_and_the_layer_grows(edit):
@@ -207,7 +207,7 @@ def test_tiles_are_painted_and_erased_and_the_layer_grows(edit):
     editing.drag((-2.5, 0.5), (-2.5, 2.5))
     editing.press("Erase")
     editing.drag((-5.5, 1.5), (-5.5, 4.5))
-    tiles = editing.program.editor.edits.document.data["tiles"]
+    tiles = editing.app.editor.edits.document.data["tiles"]
     assert tiles["at"] == [-32, 0]
     assert [row[24:].ljust(6, ".") for row in tiles["rows"]] == [".....H", "##.##H", ".....H"]
     assert editing.text.count('\n      "...') == 3
@@ -219,7 +219,7 @@ def test_the_spawn_is_dragged_even_when_it_is_a_tile(edit, write_level):
     params = {"look.plain": True, "player.color": "#ff00ff"}
     editing = edit(write_level(spawn=None, tiles={"at": [0, 0], "rows": [".P#"]}, params=params))
     editing.drag((1.5, 0.45, -0.3), (-2.5, 2.45, -0.3))
-    assert editing.program.session.level.layout.spawn == approx((-2.5, 2), abs=0.26)
+    assert editing.app.session.level.layout.spawn == approx((-2.5, 2), abs=0.26)
     assert '"..#"' in editing.text
 
 
@@ -228,7 +228,7 @@ def test_the_diagram_selects_and_drags_along_x_and_z(edit, write_level, on_curve
     editing = edit(write_level(thing("crate", 16, 3.5, size=[2, 1], depth=1), params={"look.plain": True}))
     editing.driver.tap("v")
     editing.driver.frames(2)
-    figure, density = editing.program.renderer.page.figures[0], editing.program.viewport.view.density
+    figure, density = editing.app.renderer.page.figures[0], editing.app.viewport.view.density
     radius = 64 / 2 / np.pi
     positions = [(16, 0), (12, 2)]
     if on_curve:
@@ -242,10 +242,10 @@ def test_the_diagram_selects_and_drags_along_x_and_z(edit, write_level, on_curve
 def test_a_value_is_dragged_in_the_object_form_as_one_step(edit):
     editing = edit()
     editing.drag((2, 2.5, -0.5))
-    y = editing.program.gui.panel.editor_page.button_centres["Delete"][1] + 28
+    y = editing.app.gui.panel.editor_page.button_centres["Delete"][1] + 28
     editing.drag((180, y), (200, y), (230, y), pixels=True)
     assert editing.objects[1].at[0] > 2.3
-    assert len(editing.program.editor.edits.undo_stack) == 1
+    assert len(editing.app.editor.edits.undo_stack) == 1
 
 
 def test_undo_and_redo_go_all_the_way_and_past_a_save_and_give_the_same_bytes(edit, path):
@@ -273,7 +273,7 @@ def test_a_change_on_disk_is_merged_and_is_not_undone(edit, path):
     assert editing.text == theirs.replace("[2.0, 2.50]", "[4, 2.50]")
     editing.keys("z")
     assert editing.text == theirs
-    assert not editing.program.session.overrides.unsaved
+    assert not editing.app.session.overrides.unsaved
 
 
 def test_a_change_on_disk_in_the_very_frame_of_a_save_is_kept(edit, path):
@@ -294,7 +294,7 @@ def test_a_conflict_asks_and_neither_version_is_lost(edit, path, choice):
     editing.driver.frames(3)
     editing.keys("s")
     assert (path.read_text(), editing.text) == (theirs, mine)
-    assert all(each in editing.program.editor.edits.conflict for each in ("[4, 2.50]", "[7, 2.50]", "on line 7"))
+    assert all(each in editing.app.editor.edits.conflict for each in ("[4, 2.50]", "[7, 2.50]", "on line 7"))
     editing.press(choice)
     editing.keys("s")
     kept = path.with_name("level.json.1.bak").read_text()
@@ -304,25 +304,25 @@ def test_a_conflict_asks_and_neither_version_is_lost(edit, path, choice):
 def test_unsaved_work_outlives_a_crash_and_a_full_disk_but_not_a_discard(edit, path, monkeypatch):
     editing = edit()
     editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
-    editing.program.session.overrides.tune("player.mass", 3)
+    editing.app.session.overrides.tune("player.mass", 3)
     editing.driver.frames(2, 0.6)
     with monkeypatch.context() as patch:
         patch.setattr("os.fsync", lambda _: (_ for _ in ()).throw(OSError(errno.ENOSPC, "No space left on device")))
         editing.keys("s")
-        assert "No space left" in editing.driver.said
+        assert "No space left" in editing.driver.notice_text
     assert path.read_text() == TEXT
     replace_in(path, "My level", "Our level")
-    editing.program.session.autosave.close()  # as the end of its process would
+    editing.app.session.autosave.close()  # as the end of its process would
     again = edit()
     assert again.text == editing.text.replace("My level", "Our level")
-    assert again.program.session.level.params.player.mass == 3
+    assert again.app.session.level.params.player.mass == 3
     again.keys("q")
     again.press("Cancel")
-    assert again.program.ui.running
+    assert again.app.ui.running
     again.keys("q")
     again.press("Discard and quit")
-    assert not again.program.ui.running
-    assert not edit().program.session.overrides.unsaved
+    assert not again.app.ui.running
+    assert not edit().app.session.overrides.unsaved
 
 
 def test_save_and_quit(edit, path):
@@ -330,7 +330,7 @@ def test_save_and_quit(edit, path):
     editing.drag((2, 2.5, -0.5), (4, 2.5, -0.5))
     editing.keys("q")
     editing.press("Save and quit")
-    assert (editing.program.ui.running, "[4, 2.50]" in path.read_text()) == (False, True)
+    assert (editing.app.ui.running, "[4, 2.50]" in path.read_text()) == (False, True)
 
 
 def test_in_a_large_level_a_drag_rebuilds_one_chunk_and_parses_nothing(edit, write_level, monkeypatch):
@@ -349,21 +349,21 @@ def test_in_a_large_level_a_drag_rebuilds_one_chunk_and_parses_nothing(edit, wri
         patch.setattr(JsonDocument, "__init__", None)
         editing.drag((2.5, 2.5, -0.25), (3.5, 1, -0.25), let_go=False)
     assert rebuilt == [48]
-    assert tuple(editing.driver.picture()[tuple(editing.pixel(3.5, 1, -0.25).round().astype(int)[::-1])]) == (0, 0, 255)
+    assert tuple(editing.driver.image()[tuple(editing.pixel(3.5, 1, -0.25).round().astype(int)[::-1])]) == (0, 0, 255)
 
 
 @pytest.mark.parametrize("level", ["meadow", "ruins", "islands", "garden", "hills"])
 def test_the_bundled_levels_can_be_edited_all_at_once_and_restored(edit, tmp_path, level):
     shutil.copytree(LEVELS, tmp_path / "levels")
     editing = edit(tmp_path / f"levels/{level}.json", render__quality="low")
-    editing.program.edit_mode.set(True)
+    editing.app.edit_mode.set(True)
     before = editing.text
     editing.driver.tap("v", "v", "w", "m", "m")
     editing.keys("a", "d")
     editing.driver.tap("DELETE")
     editing.keys("z", "z")
     assert editing.text == before
-    assert not editing.program.viewport.problems
+    assert not editing.app.viewport.problems
 
 
 def test_typed_text_outlives_a_click_that_selects_another_and_is_saved_from_its_field(edit, path):
@@ -374,7 +374,7 @@ def test_typed_text_outlives_a_click_that_selects_another_and_is_saved_from_its_
     for down in (True, False):  # in the frame of the move, as from a touch screen
         editing.driver.button(coin, down)
     editing.driver.frames(8)
-    assert ([each.id for each in editing.objects], editing.program.editor.selection) == ([None, "box", None], [2])
+    assert ([each.id for each in editing.objects], editing.app.editor.selection) == ([None, "box", None], [2])
     editing.drag((2, 2.5, -0.5))
     editing.type_in(1, " 2")
     editing.keys("s")
@@ -386,14 +386,14 @@ def test_keys_in_the_same_frame_as_a_click_go_to_the_field_and_those_after_enter
     editing = edit()
     driver = editing.driver
     editing.drag((2, 2.5, -0.5))
-    driver.point(*(field := (300, editing.program.gui.panel.editor_page.button_centres["Delete"][1] + 53)))
+    driver.point(*(field := (300, editing.app.gui.panel.editor_page.button_centres["Delete"][1] + 53)))
     driver.button(field, True)
     driver.button(field, False)
     driver.type("e", "x", "BACKSPACE", "h", "RETURN", "h")
     driver.frames(20)
     assert [each.id for each in editing.objects] == [None, "eh", None]
-    assert editing.program.session.editing
-    assert editing.program.ui.help_open
+    assert editing.app.session.editing
+    assert editing.app.ui.help_open
 
 
 @pytest.mark.parametrize("pause", [0, 1, 2, 6], ids="{} frames between keys".format)
@@ -401,22 +401,22 @@ def test_one_click_types_a_number_and_tab_goes_on_to_the_next(edit, pause):
     editing = edit()
     driver = editing.driver
     editing.drag((2, 2.5, -0.5))
-    driver.click(180, editing.program.gui.panel.editor_page.button_centres["Delete"][1] + 28)
+    driver.click(180, editing.app.gui.panel.editor_page.button_centres["Delete"][1] + 28)
     for name in ("3", "5", "BACKSPACE", "TAB", "4", "RETURN"):
         driver.frames(pause)
         driver.type(name)
     driver.frames(20)
-    assert (editing.objects[1].at, editing.program.ui.panel_open) == ((3, 4), True)
+    assert (editing.objects[1].at, editing.app.ui.panel_open) == ((3, 4), True)
 
 
 @pytest.mark.parametrize(("mode", "side"), [("side", 1.8), ("centre", 0.5)])
 def test_handles_leave_half_of_an_object_twenty_points_wide_in_sight(edit, write_level, mode, side):
     crate = thing("crate", 0, 2, size=[side, side], color="#0000ff")
     editing = edit(write_level(crate, params={"look.plain": True}), camera__mode=mode)
-    whole = len(pixels_of(editing.driver.picture()[:, 400:], "#0000ff"))
-    editing.program.editor.selection = [1]
+    whole = len(pixels_of(editing.driver.image()[:, 400:], "#0000ff"))
+    editing.app.editor.selection = [1]
     editing.driver.frames(2)
-    assert whole / 2 < len(pixels_of(editing.driver.picture()[:, 400:], "#0000ff")) < whole
+    assert whole / 2 < len(pixels_of(editing.driver.image()[:, 400:], "#0000ff")) < whole
 
 
 def test_a_renamed_door_keeps_its_switch_and_a_group_can_be_renamed(edit, write_level):
@@ -427,7 +427,7 @@ def test_a_renamed_door_keeps_its_switch_and_a_group_can_be_renamed(edit, write_
     editing.driver.tap("RETURN")
     editing.driver.frames(3)
     assert (editing.objects[1].id, editing.objects[2].targets) == ("doorway", ("doorway",))
-    editing.program.editor.selection = [1, 2]
+    editing.app.editor.selection = [1, 2]
     editing.keys("g")
     editing.type_in(2, " of two")
     editing.driver.tap("RETURN")
@@ -447,4 +447,4 @@ def test_on_terrain_the_spawn_is_shown_where_play_would_lift_it(start):
     driver = start(LEVELS / "hills.json", size=(160, 100))
     played = driver.frames(3, 0.1).player.at
     driver.tap("e")
-    assert driver.program.viewport.view.snapshot.player.at == approx(played, abs=0.1)
+    assert driver.app.viewport.view.snapshot.player.at == approx(played, abs=0.1)

@@ -31,7 +31,7 @@ def driver(start, path):
     driver = start(path, (1000, 560), render__quality="low")
     driver.tap("F4")
     driver.frames(6)
-    driver.editor = driver.program.gui.panel.node_editor
+    driver.editor = driver.app.gui.panel.node_editor
     return driver
 
 
@@ -52,18 +52,18 @@ def save(driver):
 def test_a_dragged_link_changes_the_ground_and_saving_changes_one_word(driver, path):
     at = driver.editor.screen_positions
     assert drag(driver, at[(*HIGH, "")], at[(*GROUND, "height")]).player.at[1] == approx(4.5)
-    assert driver.program.window.title.endswith("* - Bendbox")
+    assert driver.app.window.title.endswith("* - Bendbox")
     assert path.read_text() == TEXT
     save(driver)
     assert path.read_text() == TEXT.replace('"height": "low"', '"height": "high"')
-    assert not driver.program.session.overrides.unsaved
+    assert not driver.app.session.overrides.unsaved
 
 
 def test_a_link_that_would_make_a_cycle_is_refused(driver):
     at = driver.editor.screen_positions
     drag(driver, at[(*HIGH, "")], at[(*LOW, "a")])
-    assert "cycle" in driver.said
-    assert not driver.program.session.overrides.unsaved
+    assert "cycle" in driver.notice_text
+    assert not driver.app.session.overrides.unsaved
 
 
 def test_a_value_is_dragged_in_one_step_that_can_be_undone(driver, path):
@@ -72,7 +72,7 @@ def test_a_value_is_dragged_in_one_step_that_can_be_undone(driver, path):
     assert driver.editor.selected == LOW
     y = 560 - 178 + 33
     raised = drag(driver, (240, y), (290, y))
-    edits = driver.program.session.overrides.edits
+    edits = driver.app.session.overrides.edits
     assert len(edits.undo_stack) == 1
     assert (value := edits.document.data["terrain"]["nodes"]["low"]["a"]) > 1.2
     assert raised.player.at[1] == approx(value + 0.5)
@@ -82,7 +82,7 @@ def test_a_value_is_dragged_in_one_step_that_can_be_undone(driver, path):
 
 
 def test_nodes_are_added_and_deleted(driver, path):
-    terrain = driver.program.session.level.layout.terrain
+    terrain = driver.app.session.level.layout.terrain
     driver.editor.add(terrain, "slice")
     driver.frames(2)
     driver.editor.delete({HIGH: terrain.nodes["high"], GROUND: terrain.ground}, LOW)
@@ -90,7 +90,7 @@ def test_nodes_are_added_and_deleted(driver, path):
     save(driver)
     assert '"slice_1": {"op": "slice", "input": 0}' in path.read_text()
     assert '"low"' not in path.read_text()
-    assert driver.program.session.level.layout.terrain.nodes["high"].a == 0
+    assert driver.app.session.level.layout.terrain.nodes["high"].a == 0
 
 
 def test_unsaved_changes_outlive_an_edit_elsewhere_and_one_of_the_same_value_asks(driver, path):
@@ -99,7 +99,7 @@ def test_unsaved_changes_outlive_an_edit_elsewhere_and_one_of_the_same_value_ask
     assert driver.frames(4).player.at[1] == approx(2.75)
     replace_in(path, '"a": 1,', '"a": 5,')
     assert driver.frames(4).player.at[1] == approx(2.75)
-    driver.click(*driver.program.gui.dialogs.button_centres["Use the file's"])
+    driver.click(*driver.app.gui.dialogs.button_centres["Use the file's"])
     assert driver.frames(4).player.at[1] == approx(5.75)
 
 
@@ -108,7 +108,7 @@ def test_a_broken_file_is_not_saved_over_and_the_changes_are_kept(driver, path):
     path.write_text(broken := TEXT.replace('"a": "low"', '"a": "lost"'))
     driver.frames(4)
     save(driver)
-    assert "Not saved" in driver.said
+    assert "Not saved" in driver.notice_text
     assert path.read_text() == broken
     path.write_text(TEXT)
     driver.frames(4)
@@ -121,7 +121,7 @@ def test_leaving_does_not_lose_them(driver, path):
     driver.editor.change({(*LOW, "a"): 2})
     driver.tap("n")
     driver.tap("q", mod=pygame.KMOD_CTRL)
-    assert (driver.program.session.path, driver.program.ui.running) == (path, True)
+    assert (driver.app.session.path, driver.app.ui.running) == (path, True)
 
 
 def test_the_panel_teleports(start, path):
@@ -143,6 +143,6 @@ def test_undoing_a_rise_brings_the_player_down_with_the_ground(driver):
 def test_escape_closes_an_open_list_first_and_tab_goes_to_the_parameters(driver):
     driver.click(60, 46)
     driver.tap("ESCAPE")
-    assert driver.program.viewport.editing_nodes
+    assert driver.app.viewport.editing_nodes
     driver.tap("TAB")
-    assert (driver.program.ui.panel_open, driver.program.viewport.editing_nodes) == (True, False)
+    assert (driver.app.ui.panel_open, driver.app.viewport.editing_nodes) == (True, False)

@@ -26,11 +26,11 @@ def test_each_group_has_its_own_button_whatever_its_name(start, write_level):
     editing = Editing(start(write_level(groups={name: [thing("coin", 0, 0)] for name in NAMES}), SIZE))
     for name in NAMES:
         editing.press(f"[{name}]")
-        assert editing.program.editor.palette_item == f"[{name}]"
+        assert editing.app.editor.palette_item == f"[{name}]"
     editing.press("Select")
-    buttons, picture = editing.program.gui.panel.editor_page.button_centres, editing.driver.picture()
+    buttons, image = editing.app.gui.panel.editor_page.button_centres, editing.driver.image()
     lit = [
-        (picture[round(y) - 8 : round(y) + 8, round(x) - 40 : round(x) + 40].min(-1) > 150).any(0)
+        (image[round(y) - 8 : round(y) + 8, round(x) - 40 : round(x) + 40].min(-1) > 150).any(0)
         for x, y in (buttons["[a##b]"], buttons["[a# #b]"])
     ]
     plain, spaced = (np.ptp(np.flatnonzero(columns)) for columns in lit)
@@ -43,7 +43,7 @@ def test_a_bends_name_is_drawn_whole_in_the_panel(start, write_level, tmp_path):
         driver = start(write_level(), SIZE, bend__kind=name)
         driver.tap("TAB")
         driver.frames(3)
-        return driver.picture()[:, :400]
+        return driver.image()[:, :400]
 
     rows = np.flatnonzero((panel("a##one") != panel("a##two")).any((1, 2)))
     assert np.count_nonzero(np.diff(rows) > 8) == 1  # two lines differ: the list of bends, and the heading
@@ -52,15 +52,15 @@ def test_a_bends_name_is_drawn_whole_in_the_panel(start, write_level, tmp_path):
 def test_a_notice_may_hold_any_name(start, write_level):
     driver = start(write_level())
     for name in NAMES:
-        driver.program.ui.notify(name)
+        driver.app.ui.notify(name)
         driver.frames()
-        assert driver.said.endswith(name)
+        assert driver.notice_text.endswith(name)
 
 
 def test_a_sprites_path_is_typed_and_saved_as_it_is(start, write_level):
     path = write_level(thing("coin", 3, 1, sprite="a.png"))
     editing = Editing(start(path, SIZE))
-    editing.program.editor.selection = [1]
+    editing.app.editor.selection = [1]
     editing.driver.frames(2)
     editing.type_in(7, "b.png")
     editing.driver.tap("RETURN")
@@ -72,17 +72,17 @@ def test_a_sprites_path_is_typed_and_saved_as_it_is(start, write_level):
 def test_a_pile_is_printed_once_and_shown_until_it_is_fixed(start, write_level, capsys):
     path = write_level(thing("crate", 5, 1, repeat={"count": 4, "step": [0.25, 0]}))
     driver = start(path)
-    (problem,) = driver.program.viewport.problems
+    (problem,) = driver.app.viewport.problems
     assert problem.message.startswith("warning: a step of [0.25, 0]")
     assert capsys.readouterr().err.count(str(problem)) == 1
     replace_in(path, "0.25", "2")
     driver.frames(2)
-    assert driver.program.viewport.problems == []
+    assert driver.app.viewport.problems == []
 
 
 def test_a_broken_bend_is_a_warning_until_it_is_chosen(start, write_level, tmp_path):
     write_bend(tmp_path, "lift", LIFT.replace("[0, 5]", ""))
-    session = start(write_level()).program.session
+    session = start(write_level()).app.session
     assert (len(session.problems), len(session.warnings)) == (0, 1)
     session.set_temporary({"bend.kind": "lift"})
     assert (len(session.problems), len(session.warnings)) == (1, 0)

@@ -46,7 +46,7 @@ def test_a_right_angled_triangle_closes_on_the_sphere_and_a_pentagon_in_hyperbol
             driver.point(40, 50, moved=(450, 0))
     assert min(away[:-1]) > 0.99 * length * RADIUS
     assert away[-1] < 1e-4
-    session = driver.program.session
+    session = driver.app.session
     again = Simulation(session.files.build_level()).run(replay=session.recording()).explorer
     assert (again.ground_transform == session.simulation.snapshot.explorer.ground_transform).all()
 
@@ -69,16 +69,16 @@ def test_a_click_takes_the_mouse_and_escape_or_leaving_gives_it_back(explore):
     driver = explore("hyperbolic")
     for leave in (lambda: driver.tap("ESCAPE"), lambda: driver.tap("j", "j")):
         driver.click(40, 50)
-        assert driver.program.window.mouse_captured
+        assert driver.app.window.mouse_captured
         leave()
-        assert not driver.program.window.mouse_captured
+        assert not driver.app.window.mouse_captured
 
 
 def test_the_view_lattice_and_klein_keys(explore):
     driver = explore("hyperbolic")
     driver.tap("c", "u", "y")
-    frame = driver.program.renderer.frame
-    assert (frame.explorer_view.inside, len(frame.environment.cubes), driver.program.renderer.page.title) == (
+    frame = driver.app.renderer.frame
+    assert (frame.explorer_view.inside, len(frame.environment.cubes), driver.app.renderer.page.title) == (
         False,
         1,
         "The Klein disk",
@@ -88,4 +88,4 @@ def test_the_view_lattice_and_klein_keys(explore):
 def test_the_explorer_says_what_it_needs(start, write_level):
     driver = start(write_level())
     driver.tap("j")
-    assert "hyperbolic or sphere" in driver.said
+    assert "hyperbolic or sphere" in driver.notice_text

@@ -40,7 +40,7 @@ def test_it_is_drawn_under_the_cursor_in_the_frame_of_the_move(start, write_leve
     for point, seconds in (((-3, 4), 1 / 60), ((1, 3), 1 / 20), ((1.5, 3.5), 0), ((3, 1.5), 1 / 144)):
         driver.post(pygame.MOUSEMOTION, pos=tuple(at := driver.pixel_of(point)), rel=(0, 0))
         driver.frames(1, seconds)
-        drawn = pixels_of(driver.picture()[:, : driver.program.renderer.panes[0].width], "#0000ff")
+        drawn = pixels_of(driver.image()[:, : driver.app.renderer.panes[0].width], "#0000ff")
         assert drawn.mean(0) == approx(at, abs=1.5)
 
 
@@ -57,10 +57,10 @@ def test_a_wall_holds_it_back_and_a_drag_on_nothing_still_turns_the_view(start, 
     assert body(driver.drag(steady((2, 2), (20, 0)), let_go=False), "it")["at"] == approx((3.6, 2), abs=0.03)
     driver.post(pygame.WINDOWFOCUSLOST)
     assert driver.frames(3).held is None
-    assert driver.program.session.level.params.camera.yaw == 0
+    assert driver.app.session.level.params.camera.yaw == 0
     driver.button((40, 40), True)
     driver.point(80, 40, (40, 0))
-    assert driver.program.session.level.params.camera.yaw == 10
+    assert driver.app.session.level.params.camera.yaw == 10
 
 
 def test_the_wheel_spins_it_and_the_parameters_shape_the_throw(start, write_level):
@@ -96,33 +96,33 @@ def test_restarting_pausing_and_editing_while_holding(start, write_level):
     driver.drag(steady((2, 2), (3, 3)), let_go=False)
     write_level(params=CHEAP)
     assert driver.frames(30).held is None
-    assert driver.program.grab_input.held is None
+    assert driver.app.grab_input.held is None
 
 
 def test_a_throw_replays_exactly_saves_as_csv_and_shows_in_the_lab(start, bendbox, tmp_path):
     driver = start(LEVELS / "buckets.json", size=(1000, 700), render__quality="low")
     driver.tap("F7", "F8")
-    assert "Throw a ball" in driver.said
+    assert "Throw a ball" in driver.notice_text
     times = np.arange(12)[:, None] / 30
     driver.drag((1.5, 2.36) + times**2 * (4, 8), 1 / 30)
     driver.tap("F8")
-    last, session = driver.frames(2), driver.program.session
+    last, session = driver.frames(2), driver.app.session
     assert Simulation(session.files.build_level()).run(replay=session.recording()).hash == last.hash
     printed = json.loads(bendbox("throws", tmp_path / "captures/buckets-1.csv", "--json").stdout)
-    (throw,) = driver.program.grab_input.throws
+    (throw,) = driver.app.grab_input.throws
     for name, velocity in throw.velocities.items():
         assert printed[name][:2] == approx(velocity, abs=1e-6)
     assert printed["quadratic"][:2] == approx(2 * times[-2] * (4, 8), abs=0.05)
     (x, y), height = throw.velocities["default"], throw.start[1] - 2.36
     assert throw.distance("default") == approx(x * (y + np.sqrt(y**2 + 28 * height)) / 14, abs=0.02)
     for color in ("#ffc21f", "#58a6ff"):  # the default's, and the lagging line's
-        xs = pixels_of(driver.picture(), color)[:, 0]
+        xs = pixels_of(driver.image(), color)[:, 0]
         assert min((xs < 400).sum(), (xs > 400).sum()) > 15
 
 
 def test_the_best_score_outlives_a_restart(start):
     driver = start(LEVELS / "buckets.json", look__plain="true")
-    driver.program.session.watch_replay(load_replay("buckets"), 480)
+    driver.app.session.watch_replay(load_replay("buckets"), 480)
     driver.tap("r")
     assert driver.frames().round[:3] == ("ready", 0, 6)
 

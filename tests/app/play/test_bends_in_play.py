@@ -14,7 +14,7 @@ vec3 bend(vec3 p) {
 
 
 def wait_for_new_files(driver):
-    driver.program.session._watcher._next_listing = 0
+    driver.app.session._watcher._next_listing = 0
     driver.frames(2)
 
 
@@ -22,7 +22,7 @@ def shapes(driver, frames):
     found = []
     for _ in range(frames):
         driver.frames()
-        bending = driver.program.renderer.frame.bend_state
+        bending = driver.app.renderer.frame.bend_state
         found.append((bending.bend.name, bending.amount))
     return found
 
@@ -51,54 +51,54 @@ def test_a_new_bend_is_found_gets_sliders_and_reloads_with_what_it_includes(star
     (tmp_path / "bends/shape.inc").write_text("float shape(vec3 p) { return 1.0; }")
     replace_in(path, '"ring"', '"lift"')
     wait_for_new_files(driver)
-    assert driver.program.gui.panel.matches()["lift"] == ["lift.height"]
-    assert driver.program.renderer.frame.bend_state.evaluate([(0, 0, 0)]).bent.tolist() == [[0, 2, 0]]
+    assert driver.app.gui.panel.matches()["lift"] == ["lift.height"]
+    assert driver.app.renderer.frame.bend_state.evaluate([(0, 0, 0)]).bent.tolist() == [[0, 2, 0]]
     replace_in(tmp_path / "bends/shape.inc", "1.0", "3.0")
     driver.frames(2)
-    assert driver.program.renderer.frame.bend_state.evaluate([(0, 0, 0)]).bent.tolist() == [[0, 6, 0]]
+    assert driver.app.renderer.frame.bend_state.evaluate([(0, 0, 0)]).bent.tolist() == [[0, 6, 0]]
 
 
 def test_nan_gets_a_banner_until_it_is_fixed(start, write_level, tmp_path):
     write_bend(tmp_path, "lift", LIFT.replace("sin(", "sqrt("))
     driver = start(write_level(params={"bend.kind": "lift"}))
-    assert ["NaN" in problem.message for problem in driver.program.viewport.problems] == [True]
+    assert ["NaN" in problem.message for problem in driver.app.viewport.problems] == [True]
     replace_in(tmp_path / "bends/lift.glsl", "sqrt(", "sin(")
     driver.frames(2)
-    assert driver.program.viewport.problems == []
+    assert driver.app.viewport.problems == []
 
 
 def test_a_broken_bends_own_parameters_wait_for_it(start, write_level, tmp_path):
     write_bend(tmp_path, "lift", LIFT.replace("[0, 5]", ""))
     driver = start(write_level(params={"bend.kind": "lift", "lift.height": 3}), lift__height="4")
-    assert (len(driver.program.viewport.problems), driver.program.session.files.has_level) == (1, True)
+    assert (len(driver.app.viewport.problems), driver.app.session.files.has_level) == (1, True)
     write_bend(tmp_path, "lift", LIFT)
     driver.frames(2)
-    assert (driver.program.viewport.problems, driver.program.session.level.params["lift.height"]) == ([], 4)
+    assert (driver.app.viewport.problems, driver.app.session.level.params["lift.height"]) == ([], 4)
 
 
 def test_a_missing_image_has_a_banner_and_appears_when_it_is_saved(start, write_level, tmp_path):
     driver = start(write_level(thing("scenery", 0, 2, size=[4, 4], image="sign.png")))
-    assert "sign.png" in driver.program.viewport.problems[0].message
+    assert "sign.png" in driver.app.viewport.problems[0].message
     Image.new("RGB", (4, 4), "#00ff00").save(tmp_path / "sign.png")
     driver.frames(2)
-    red, green, blue = driver.picture().T
-    assert driver.program.viewport.problems == []
+    red, green, blue = driver.image().T
+    assert driver.app.viewport.problems == []
     assert ((red < 20) & (green > 150) & (blue < 20)).sum() > 500
 
 
 def test_a_screenshot_ignores_the_machines_quality_but_not_the_users(start, write_level):
     path = write_level(params={"look": {"vignette": 0.5, "depth_of_field": 0.5}})
     for settings, params in (({}, {}), ({"render__quality": "low"}, {"render.quality": "low"})):
-        program = start(path, **settings).program
-        program.session.restart()
-        program.session.clock.paused = True
-        assert program.view_builder.screenshot().tobytes() == screenshot(path, params=params, size=(480, 300)).tobytes()
+        app = start(path, **settings).app
+        app.session.restart()
+        app.session.clock.paused = True
+        assert app.view_builder.screenshot().tobytes() == screenshot(path, params=params, size=(480, 300)).tobytes()
 
 
 def test_the_panel_says_why_a_control_does_nothing(start, write_level):
     driver = start(write_level(thing("zone", 0, 0, size=[4, 4], params={"camera.pitch": 60})), render__quality="low")
     driver.tap("TAB")
-    overruled = driver.program.gui.panel.disabled_reason
+    overruled = driver.app.gui.panel.disabled_reason
     assert (overruled("look.shadows")[0], overruled("camera.pitch")[0], overruled("camera.yaw")) == (
         "off: low",
         "zone",
@@ -122,8 +122,8 @@ def test_deleting_the_bend_in_use_gets_a_banner_and_it_plays_on(start, write_lev
     write_bend(tmp_path, "lift", LIFT)
     driver = start(write_level(), bend__kind="lift")
     (tmp_path / "bends/lift.glsl").unlink()
-    driver.program.session._watcher._empty_since[tmp_path / "bends/lift.glsl"] = -1e9  # it has been gone a while
+    driver.app.session._watcher._empty_since[tmp_path / "bends/lift.glsl"] = -1e9  # it has been gone a while
     assert shapes(driver, 2)[-1] == ("lift", 1)
-    assert ["cannot read the file" in problem.message for problem in driver.program.viewport.problems] == [True]
+    assert ["cannot read the file" in problem.message for problem in driver.app.viewport.problems] == [True]
     driver.tap("b")
-    assert driver.program.viewport.problems == []
+    assert driver.app.viewport.problems == []

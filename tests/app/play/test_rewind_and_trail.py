@@ -38,9 +38,9 @@ def play(driver, *keys, frames=5):
 def wait_until_idle(driver):
     """Run frames until play has resumed and the trail is complete, however slow the machine."""
     driver.frames(1, 0)
-    while driver.program.session.rewinder.resume_progress is not None or driver.program.ghost_trail.computing:
+    while driver.app.session.rewinder.resume_progress is not None or driver.app.ghost_trail.computing:
         driver.frames(1, 0)
-    return driver.program.session
+    return driver.app.session
 
 
 def hashes_of(session):
@@ -50,10 +50,10 @@ def hashes_of(session):
 def test_toppled_crates_fall_the_same_way_after_a_rewind(start, write_level):
     driver = start(write_level(*PILE), **PLAIN)
     play(driver, "RIGHT", frames=9)
-    driver.program.session.overrides.tune("physics.gravity", 20.0)
-    driver.program.session.apply()
+    driver.app.session.overrides.tune("physics.gravity", 20.0)
+    driver.app.session.apply()
     play(driver, "RIGHT", "SPACE", frames=11)
-    session = driver.program.session
+    session = driver.app.session
     first, end = hashes_of(session), session.simulation.snapshot
     assert np.abs(end.motion[:, 0]).max() > 1
     assert (np.abs(end.motion[:, 0]) > 0.7).sum() >= 10  # radians; of the 12
@@ -74,7 +74,7 @@ def test_versions_of_the_level_that_are_long_gone_are_played_again_exactly(start
     for number in range(9):
         write_level(thing("crate", 1.5 + number, 0.5, mass=1 + number))
         driver.frames(2, 0.1)
-    session, last = driver.program.session, driver.program.session.simulation.snapshot
+    session, last = driver.app.session, driver.app.session.simulation.snapshot
     gc.collect()
     assert session.rewinder.timeline.sample(60)[0].objects[-1].mass == 3
     assert Simulation(session.files.build_level()).run(replay=session.recording()).hash == last.hash
@@ -83,12 +83,12 @@ def test_versions_of_the_level_that_are_long_gone_are_played_again_exactly(start
 def test_holding_backspace_runs_backwards_and_letting_go_gives_control_there(start, write_level):
     driver = start(write_level(thing("coin", 9, 0.5)), **PLAIN)
     play(driver, "RIGHT", frames=14)
-    session, positions = driver.program.session, []
+    session, positions = driver.app.session, []
     assert session.simulation.snapshot.coins == 1
     driver.key("BACKSPACE")
     for _ in range(4):
         driver.frames(1, 0.1)
-        positions.append(driver.program.viewport.view.snapshot.player.at[0])
+        positions.append(driver.app.viewport.view.snapshot.player.at[0])
     assert positions == sorted(set(positions), reverse=True)
     driver.key("BACKSPACE", pygame.KEYUP)
     wait_until_idle(driver)
@@ -111,21 +111,21 @@ def test_dragging_the_timeline_shows_that_tick_without_simulating(start, write_l
     play(driver, "RIGHT", frames=10)
     driver.tap("p")
     driver.frames(2)
-    session, (left, right, y) = driver.program.session, driver.program.gui.timeline.tracks["whole"]
+    session, (left, right, y) = driver.app.session, driver.app.gui.timeline.tracks["whole"]
     simulation, end = session.simulation, session.simulation.tick
     driver.click((left + right) / 2, y)
     assert session.rewinder.tick == approx(end / 2, abs=1)
     assert (session.simulation, simulation.tick) == (simulation, end)
     tick = session.rewinder.tick
     driver.tap("COMMA", "COMMA", "PERIOD")
-    assert driver.program.viewport.view.snapshot.tick == tick - 1
+    assert driver.app.viewport.view.snapshot.tick == tick - 1
     driver.click(right + 3, y)
     assert session.rewinder.rewound is None
 
 
 def test_a_watched_replay_can_be_scrubbed_past_where_it_has_got_to(start):
     driver, replay = start(LEVELS / "meadow.json", **PLAIN), load_replay("meadow")
-    session = driver.program.session
+    session = driver.app.session
     session.restart()
     session.watch_replay(replay, 50)
     for tick in (20, 300, 100):
@@ -143,37 +143,37 @@ def before_a_jump(start, write_level):
     driver = start(write_level(thing("coin", -9, 1), thing("crate", -5, 0.5)), size=(640, 400), **PLAIN)
     play(driver, "RIGHT", frames=2)
     play(driver, "RIGHT", "SPACE", frames=9)
-    driver.program.session.rewinder.seek(10)
+    driver.app.session.rewinder.seek(10)
     wait_until_idle(driver)
     return driver
 
 
 def apexes(driver):
     wait_until_idle(driver)
-    return [(round(each.points[:, 1].max(), 2), each.faint) for each in driver.program.viewport.view.trails]
+    return [(round(each.points[:, 1].max(), 2), each.faint) for each in driver.app.viewport.view.trails]
 
 
 def test_the_trail_follows_a_slider_and_a_saved_file_with_the_old_one_faint(before_a_jump):
-    driver, session = before_a_jump, before_a_jump.program.session
+    driver, session = before_a_jump, before_a_jump.app.session
     assert apexes(driver) == [(2.4, False)]
-    driver.program.gui.panel._tune("player.jump_height", session.files.param_specs["player.jump_height"], 3.5)
+    driver.app.gui.panel._tune("player.jump_height", session.files.param_specs["player.jump_height"], 3.5)
     assert apexes(driver) == [(3.5, False), (2.4, True)]
     replace_in(session.path, '"objects": [', f'"objects": [{json.dumps(block(1, 2, 9, 3))},')
     driver.frames(3)
     assert apexes(driver) == [(1.1, False), (3.5, True)]
-    trail = driver.program.viewport.view.trails[0].points
+    trail = driver.app.viewport.view.trails[0].points
     driver.key("p")
     wait_until_idle(driver)
     end = driver.frames(8, 0.1)
     assert end.player.at == approx(trail[end.tick - 10])
-    assert driver.program.viewport.view.trails == ()
+    assert driver.app.viewport.view.trails == ()
 
 
 def test_a_pinned_set_is_switched_to_and_from_and_loses_nothing(before_a_jump):
-    driver, overrides = before_a_jump, before_a_jump.program.session.overrides
+    driver, overrides = before_a_jump, before_a_jump.app.session.overrides
     driver.tap("5")
     overrides.tune("player.jump_height", 1.5)
-    driver.program.session.apply()
+    driver.app.session.apply()
     wait_until_idle(driver)
     driver.tap("6")
     assert apexes(driver) == [(2.4, False), (1.5, True)]
@@ -185,23 +185,23 @@ def test_a_pinned_set_is_switched_to_and_from_and_loses_nothing(before_a_jump):
 
 
 def test_the_dashed_trail_stays_the_pinned_one_through_any_changes_and_both_are_labelled(before_a_jump):
-    driver, session = before_a_jump, before_a_jump.program.session
+    driver, session = before_a_jump, before_a_jump.app.session
 
     def tune(name, value):
         session.overrides.tune(name, value)
         session.apply()
-        return apexes(driver), driver.program.ghost_trail.labels
+        return apexes(driver), driver.app.ghost_trail.labels
 
     assert tune("player.jump_height", 2.0) == ([(2.0, False), (2.4, True)], ("Current", "Before the last change"))
-    pinned = driver.program.viewport.view.trails[0].points
+    pinned = driver.app.viewport.view.trails[0].points
     driver.tap("5")
     tune("player.jump_height", 1.5)
     assert tune("player.jump_time", 0.3) == ([(1.5, False), (2.0, True)], ("Current", "Pinned"))
-    assert driver.program.viewport.view.trails[1].points == approx(pinned)
+    assert driver.app.viewport.view.trails[1].points == approx(pinned)
     driver.tap(*["COMMA"] * 2)
     assert apexes(driver) == [(1.5, False), (2.0, True)]
     driver.tap("6")
-    assert (apexes(driver), driver.program.ghost_trail.labels) == ([(2.0, False), (1.5, True)], ("Pinned", "Current"))
+    assert (apexes(driver), driver.app.ghost_trail.labels) == ([(2.0, False), (1.5, True)], ("Pinned", "Current"))
     assert imgui.internal.find_window_by_name("trail legend").active
 
 
@@ -210,7 +210,7 @@ def test_editing_in_the_past_keeps_the_tick_and_the_trail(before_a_jump):
     driver.tap("e")
     assert apexes(driver) == [(2.4, False)]
     driver.tap("e", "o", "i")
-    assert driver.program.viewport.view.snapshot.tick == 10
+    assert driver.app.viewport.view.snapshot.tick == 10
 
 
 @pytest.mark.parametrize(("tick", "edited"), [(90, False), (90, True), (999, True)])
@@ -219,27 +219,27 @@ def test_the_snippet_that_f3_shows_reproduces_that_very_frame(start, write_level
     play(driver, "RIGHT", frames=9)
     driver.tap("b")
     driver.frames(20, 0.1)
-    driver.program.session.rewinder.seek(tick)
+    driver.app.session.rewinder.seek(tick)
     if edited:  # while paused, so that no tick has been played with it
-        replace_in(driver.program.session.path, '"objects": [', f'"objects": [{json.dumps(block(-9, 4, 19, 5))},')
-        driver.program.session.overrides.tune("player.height", 1.4)
+        replace_in(driver.app.session.path, '"objects": [', f'"objects": [{json.dumps(block(-9, 4, 19, 5))},')
+        driver.app.session.overrides.tune("player.height", 1.4)
         driver.frames(3)
     driver.tap("F3")
-    assert "its own copy of player.run_speed" in driver.said
-    assert ("the level's objects" in driver.said) == edited
-    lines, pictures = capsys.readouterr().out.strip(), []
-    assert lines in driver.said
+    assert "its own copy of player.run_speed" in driver.notice_text
+    assert ("the level's objects" in driver.notice_text) == edited
+    lines, images = capsys.readouterr().out.strip(), []
+    assert lines in driver.notice_text
     assert len(lines.splitlines()) == 2
     exec(lines, names := {})
     (test,) = (each for name, each in names.items() if name.startswith("test_"))
-    test(lambda level, **options: pictures.append(screenshot(level, size=(480, 300), **options)))
-    assert np.array_equal(pictures[0], driver.program.view_builder.screenshot())
+    test(lambda level, **options: images.append(screenshot(level, size=(480, 300), **options)))
+    assert np.array_equal(images[0], driver.app.view_builder.screenshot())
 
 
 def test_a_replay_that_no_longer_matches_names_the_first_tick(start, write_level, bendbox, tmp_path):
     driver = start(path := write_level(), **PLAIN)
     play(driver, "RIGHT", frames=3)
-    jump = driver.program.session.simulation.tick + 1
+    jump = driver.app.session.simulation.tick + 1
     play(driver, "SPACE", frames=12)
     driver.tap("F3")
     replay = tmp_path / "captures/level-1.json"
@@ -260,13 +260,13 @@ def test_a_trail_is_drawn_through_the_bend_and_in_the_diagram(renderer, make_lev
     level = make_level(params={"bend.kind": kind, "look.plain": True, "player.color": "#00ff00"})
     snapshot = Simulation(level).snapshot
     trail = Trail(np.linspace((0, 2), (4, 2), 40), ((9, snapshot.player._replace(at=(4, 2))),))
-    picture = np.asarray(draw(renderer, level, snapshot, (900, 620), "split", trails=(trail,)))
-    line, frame = pixels_of(picture, "#e2402a"), renderer.frame
+    image = np.asarray(draw(renderer, level, snapshot, (900, 620), "split", trails=(trail,)))
+    line, frame = pixels_of(image, "#e2402a"), renderer.frame
     bent = frame.bend_state.evaluate(np.array([(2, 2.03, 0), (4, 2.45, 0)]) - frame.anchor).bent
     middle, ghost = frame.camera.project(bent, (576, 620))
     assert np.linalg.norm(line - middle, axis=1).min() < 2
     assert (line[:, 0] > 576).any()
-    assert tuple(picture[round(ghost[1]), round(ghost[0])]) == approx((0, 153, 0), abs=2)
+    assert tuple(image[round(ghost[1]), round(ghost[0])]) == approx((0, 153, 0), abs=2)
 
 
 @pytest.mark.parametrize("keys", [{"spawn": [31, 0]}, floor_level(spawn=[31, 0], params={"bend.kind": "log"})])
@@ -297,7 +297,7 @@ def test_a_tuned_value_reaches_the_neighbours_unless_they_set_their_own(write_le
 
 def test_the_badge_follows_a_slider_from_another_process_and_its_route_can_be_watched(start, write_level):
     driver = start(write_level(*CLIFF, **ROOM), size=(160, 100), **PLAIN)
-    program, solver = driver.program, driver.program.solver
+    app, solver = driver.app, driver.app.solver
     solver.enabled = True
 
     def verdict():
@@ -309,17 +309,17 @@ def test_the_badge_follows_a_slider_from_another_process_and_its_route_can_be_wa
         return solver.outcome.status
 
     assert verdict() == "won"
-    assert program.viewport.view.reach_mask is None
+    assert app.viewport.view.reach_mask is None
     for under_help in (True, False):
         driver.tap("h")
         assert imgui.internal.find_window_by_name("badge").active != under_help
     driver.tap("7")
     assert driver.frames(25, 0.1).won
-    program.session.overrides.tune("player.jump_height", 1.0)
-    program.session.apply()
+    app.session.overrides.tune("player.jump_height", 1.0)
+    app.session.apply()
     assert verdict() == "no route"
-    assert program.viewport.view.reach_mask is solver.reach is not None
+    assert app.viewport.view.reach_mask is solver.reach is not None
     process = solver._worker.process
-    program.session.set_temporary({"solve.live": False})
+    app.session.set_temporary({"solve.live": False})
     driver.frames()
     assert not process.is_alive()

@@ -50,31 +50,31 @@ def work_in(session):
 
 def press(driver, label):
     driver.frames(3)
-    driver.click(*driver.program.gui.dialogs.button_centres[label])
+    driver.click(*driver.app.gui.dialogs.button_centres[label])
     driver.frames(2)
 
 
 def test_no_number_of_close_events_discards(start, write_level):
     driver = start(write_level())
-    driver.program.session.overrides.tune("player.mass", 3)
+    driver.app.session.overrides.tune("player.mass", 3)
     for _ in range(3):
         driver.key("q", mod=pygame.KMOD_GUI)  # macOS sends the key and the event
         driver.post(pygame.WINDOWCLOSE)
         driver.post(pygame.QUIT)
         driver.frames(2, 0.6)
-    assert (driver.program.ui.running, driver.program.ui.quit_dialog_open, len(copies())) == (True, True, 1)
+    assert (driver.app.ui.running, driver.app.ui.quit_dialog_open, len(copies())) == (True, True, 1)
     press(driver, "Discard and quit")
-    driver.program.session.autosave.write()  # as the main loop does on its way out
-    assert (driver.program.ui.running, list(Path(click.get_app_dir("bendbox")).glob("unsaved/*"))) == (False, [])
+    driver.app.session.autosave.write()  # as the main loop does on its way out
+    assert (driver.app.ui.running, list(Path(click.get_app_dir("bendbox")).glob("unsaved/*"))) == (False, [])
 
 
 @pytest.mark.parametrize("with_key", [False, True])
 def test_closing_while_typing_enters_the_text_and_asks(start, write_level, with_key):
     driver = start(write_level(thing("crate", 2, 1)), (1100, 560))
     driver.tap("e")
-    driver.program.editor.selection = [1]
+    driver.app.editor.selection = [1]
     driver.frames(3)
-    driver.click(300, driver.program.gui.panel.editor_page.button_centres["Delete"][1] + 53)
+    driver.click(300, driver.app.gui.panel.editor_page.button_centres["Delete"][1] + 53)
     driver.frames(2)
     driver.post(pygame.TEXTINPUT, text="box")
     driver.frames(2)
@@ -82,16 +82,16 @@ def test_closing_while_typing_enters_the_text_and_asks(start, write_level, with_
         driver.key("q", mod=pygame.KMOD_GUI)
     driver.post(pygame.QUIT)
     driver.frames(8)
-    assert (driver.program.ui.running, driver.program.ui.quit_dialog_open) == (True, True)
+    assert (driver.app.ui.running, driver.app.ui.quit_dialog_open) == (True, True)
     assert '"id": "box"' in json.loads(copies()[0].read_text())["text"]
 
 
 def test_the_desktops_alt_keys_run_no_action(start, write_level):
     driver = start(write_level())
     driver.tap("F4", "TAB", mod=pygame.KMOD_LALT)
-    assert (driver.said, driver.program.ui.panel_open) == ("", False)
+    assert (driver.notice_text, driver.app.ui.panel_open) == ("", False)
     driver.tap("F4", "TAB")
-    assert ('no "terrain"' in driver.said, driver.program.ui.panel_open) == (True, True)
+    assert ('no "terrain"' in driver.notice_text, driver.app.ui.panel_open) == (True, True)
 
 
 def test_a_second_window_neither_takes_nor_removes_the_first_ones_copy(write_level):
@@ -158,10 +158,10 @@ def test_recovered_work_survives_an_undo_until_it_is_discarded(start, write_leve
     crash(edited(path := write_level(name="Saved")))
     driver = start(path)
     driver.tap("z", "q", mod=CTRL)
-    assert driver.program.session.level.name == "Saved"
+    assert driver.app.session.level.name == "Saved"
     press(driver, "Keep and quit")
-    crash(driver.program.session)
-    assert (driver.program.ui.running, work_in(opened(path))[0]) == (False, "Edited")
+    crash(driver.app.session)
+    assert (driver.app.ui.running, work_in(opened(path))[0]) == (False, "Edited")
 
 
 def test_work_that_is_undone_in_its_own_window_does_not_come_back(write_level):
@@ -173,10 +173,10 @@ def test_work_that_is_undone_in_its_own_window_does_not_come_back(write_level):
 
 def test_tuned_values_carried_to_a_broken_level_is_in_a_copy_all_the_way(start, write_level, tmp_path):
     driver, other = start(write_level()), write_level(thing("oops", 0, 0), file="other.json")
-    driver.program.session.overrides.tune("player.mass", 3)
+    driver.app.session.overrides.tune("player.mass", 3)
     driver.frames(2, 0.6)
-    driver.program.open(other)
-    driver.program.session.autosave.close()
+    driver.app.open(other)
+    driver.app.session.autosave.close()
     write_level(file="other.json")
     assert [opened(each).overrides.tuned for each in (other, tmp_path / "level.json")] == [{"player.mass": 3}] * 2
 
@@ -240,12 +240,12 @@ def test_with_no_settings_folder_the_copy_lies_beside_the_level(write_level, tmp
 
 def test_a_conflict_does_not_keep_the_window_from_closing(start, write_level):
     driver = start(path := write_level(name="Saved"))
-    driver.program.session.overrides.edits.set_values({("name",): "Mine"})
+    driver.app.session.overrides.edits.set_values({("name",): "Mine"})
     replace_in(path, "Saved", "Theirs")
     driver.frames(2)
     driver.post(pygame.QUIT)
     press(driver, "Discard and quit")
-    assert (driver.program.ui.running, load_level(path).name) == (False, "Theirs")
+    assert (driver.app.ui.running, load_level(path).name) == (False, "Theirs")
 
 
 @pytest.mark.parametrize("system", ["darwin", "linux"] if os.name == "posix" else ["win32"])
@@ -267,14 +267,14 @@ def test_saving_an_installed_level_offers_a_copy_and_goes_on_with_it(start, tmp_
     before = {each: each.read_bytes() for each in package.rglob("*.*")}
     (tmp_path / "tower.json").write_text("mine")
     driver = start(level)
-    session = driver.program.session
+    session = driver.app.session
     session.overrides.edits.set_values({("name",): "Edited"})
     session.overrides.tune("player.mass", 3)
     driver.tap("s", mod=CTRL)
     press(driver, "Save a copy")
     copy = load_level(tmp_path / "tower-2.json")
     assert (copy.name, copy.params.player.mass, copy.params.player.run_speed) == ("Edited", 3, 5)
-    assert (session.overrides.unsaved, driver.program.viewport.problems, copies()) == (0, [], [])
+    assert (session.overrides.unsaved, driver.app.viewport.problems, copies()) == (0, [], [])
     driver.tap("z", "s", mod=CTRL)
     assert load_level(tmp_path / "tower-2.json").name == "Tower"
     assert {each: each.read_bytes() for each in package.rglob("*.*")} == before

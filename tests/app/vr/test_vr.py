@@ -83,7 +83,7 @@ def enter(start, write_level):
 
 
 def camera_pose(driver):
-    camera = driver.program.renderer.frame.camera
+    camera = driver.app.renderer.frame.camera
     return np.column_stack([camera.eye, camera.axes])
 
 
@@ -94,8 +94,8 @@ def test_each_eye_sees_from_the_rings_centre_and_the_window_mirrors(enter):
     driver.frames()
     for eye, side in enumerate((1, -1)):
         assert headset.direction(eye, "#0000ff") == approx(np.array([side * 0.25, 3 - 1.9]) / (RADIUS - 0.3), abs=0.006)
-    assert len(pixels_of(driver.picture(), "#0000ff")) > 50
-    assert not driver.program.window.vsync
+    assert len(pixels_of(driver.image(), "#0000ff")) > 50
+    assert not driver.app.window.vsync
 
 
 @pytest.mark.parametrize(
@@ -107,19 +107,19 @@ def test_every_bend_shows_and_is_culled_rightly_for_both_eyes(enter, level, kind
     headset.effective_spacing = 1.5
     driver.tap("p")
     if level == "meadow":
-        driver.program.session.set_temporary({"look.plain": True})
+        driver.app.session.set_temporary({"look.plain": True})
         driver.frames()
         assert all(len(pixels_of(eye, "#ff6b57")) for eye in headset.eyes)  # the player
-        driver.program.session.set_temporary({"look.plain": False})
+        driver.app.session.set_temporary({"look.plain": False})
     for head in (pose(yaw=20, pitch=-20, roll=30), pose((1, 0, 0), yaw=130)):
         seen = []
         headset.set(head=head)
         for culling in (True, False):
-            driver.program.session.set_temporary({"render.culling": culling})
+            driver.app.session.set_temporary({"render.culling": culling})
             driver.frames()
             seen.append(np.array(headset.eyes))
         assert (seen[0] == seen[1]).all()
-    assert not driver.program.viewport.problems
+    assert not driver.app.viewport.problems
 
 
 @pytest.mark.parametrize("kind", ["ring", "tower", "hyperbolic"])
@@ -137,10 +137,10 @@ def test_running_jumping_zones_and_the_mouse_never_move_the_view(enter, kind):
     for _ in range(10):
         tops.append(driver.frames(1, 0.08).player.at[1])
         assert camera_pose(driver) == approx(before)
-        assert driver.program.renderer.frame.anchor[1] == (1.8 if kind == "hyperbolic" else 0)
+        assert driver.app.renderer.frame.anchor[1] == (1.8 if kind == "hyperbolic" else 0)
     assert driver.frames().zones
     assert max(tops) > 1.5
-    assert driver.program.renderer.frame.level.params.look.depth_of_field == 0
+    assert driver.app.renderer.frame.level.params.look.depth_of_field == 0
 
 
 def test_unrolling_keeps_the_player_where_they_were_in_the_room(enter):
@@ -154,7 +154,7 @@ def test_unrolling_keeps_the_player_where_they_were_in_the_room(enter):
             assert headset.direction(0, "#ff6b57") == approx(before, abs=0.01)
         headset.set(pressed=frozenset())
         driver.frames()
-        assert driver.program.session.level.params.bend.amount == amount
+        assert driver.app.session.level.params.bend.amount == amount
 
 
 def test_snap_turn_recentre_height_and_scale(enter):
@@ -171,11 +171,11 @@ def test_snap_turn_recentre_height_and_scale(enter):
     headset.set(pressed=frozenset({"recentre"}))
     driver.frames()
     assert camera_pose(driver)[:, ::3] == approx(np.array([(0, 0), (6.7, 0), (-RADIUS, 1)]), abs=0.02)
-    driver.program.session.set_temporary({"vr.height": 0.5})
+    driver.app.session.set_temporary({"vr.height": 0.5})
     for tilt in (0, -1) * 5:
         headset.set(adjust=(0, tilt))
         driver.frames()
-    assert driver.program.session.level.params.vr.scale == 16
+    assert driver.app.session.level.params.vr.scale == 16
     assert camera_pose(driver)[1, 0] == approx(6.7 + 15 * 0.3 + 16 * 0.5, abs=0.02)
 
 
@@ -263,7 +263,7 @@ def test_reloading_goes_on_and_an_error_reaches_the_sign(enter, write_level):
     before = headset.eyes[1]
     path.write_text("{")
     driver.frames(20)
-    assert "level.json:1" in driver.program.viewport.view.vr_pose.message
+    assert "level.json:1" in driver.app.viewport.view.vr_pose.message
     assert (before != headset.eyes[1]).any(2).sum() > 100
 
 
@@ -274,7 +274,7 @@ def test_the_emulated_head_turns_and_its_hand_throws(start, write_level, scale):
     driver.frames(2)
     at = driver.pixel_of((0, 3))
     driver.point(*at)
-    assert driver.program.viewport.view.vr_pose.hands[0].target is not None
+    assert driver.app.viewport.view.vr_pose.hands[0].target is not None
     driver.button(at, True)
     for frame in range(10):
         driver.frames()
@@ -287,7 +287,7 @@ def test_the_emulated_head_turns_and_its_hand_throws(start, write_level, scale):
     driver.tap("2")
     assert camera_pose(driver)[:, 1] == approx((0.5, 0, -math.sin(math.pi / 3)))
     driver.tap("F5")
-    assert driver.program.renderer.frame.vr_origin is None
+    assert driver.app.renderer.frame.vr_origin is None
 
 
 def test_without_the_extra_or_a_display_it_says_what_to_do(monkeypatch, bendbox):
@@ -308,15 +308,15 @@ def test_the_emulated_head_and_a_shot_start_with_the_player_in_view(start, level
     params = {"look.plain": "true", "vr.emulate": "true", "vr.scale": scale, "player.color": "#ff00ff"}
     driver = start(LEVELS / f"{level}.json", **params)
     driver.frames(2)
-    for picture in (driver.picture(), screenshot(level, tick=0, params=params, size=(480, 300))):
-        assert pixels_of(picture, "#ff00ff").mean(0) == approx((154, 150), abs=45)
+    for image in (driver.image(), screenshot(level, tick=0, params=params, size=(480, 300))):
+        assert pixels_of(image, "#ff00ff").mean(0) == approx((154, 150), abs=45)
 
 
 def test_the_glove_is_shaded_and_nowhere_black_or_burnt_out(start, write_level):
     driver = start(write_level(params=CHEAP | {"look.plain": True, "vr.scale": 16}), size=(640, 400))
     driver.tap("F5", "v")
-    before = driver.picture().copy()
+    before = driver.image().copy()
     driver.point(200, 100)
-    greens = driver.picture()[(driver.picture() != before).any(-1)][:, 1]
+    greens = driver.image()[(driver.image() != before).any(-1)][:, 1]
     assert len(set(greens.tolist())) > 40
     assert (greens == 255).mean() < 0.2
