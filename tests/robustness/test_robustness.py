@@ -45,9 +45,9 @@ def test_a_monkey_does_no_harm(seed):
 SAVING = """
 import os, sys
 from pathlib import Path
-from sandbox.app.workbench import Workbench
-from sandbox.level.layers import Layer
-overrides = Workbench(Path(sys.argv[1]), {}, Layer("")).tuning
+from sandbox.app.play.session import Session
+from sandbox.level.params.sources import ParamSource
+overrides = Session(Path(sys.argv[1]), {}, ParamSource("")).overrides
 overrides.tune("player.jump_height", 3.0)
 %s
 try:
