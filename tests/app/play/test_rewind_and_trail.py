@@ -273,7 +273,7 @@ def test_a_trail_is_drawn_through_the_bend_and_in_the_diagram(renderer, make_lev
 def test_only_the_ground_that_was_reached_is_tinted_across_the_seam_too(renderer, make_level, keys):
     level = make_level(**keys)
     reach = ReachMask.from_points(np.linspace((-31.9, 0), (-30, 0), 10), level.layout)
-    plain, tinted = (np.asarray(draw(renderer, level, size=(640, 360), reach=each), int) for each in (None, reach))
+    plain, tinted = (np.asarray(draw(renderer, level, size=(640, 360), reach_mask=each), int) for each in (None, reach))
     frame = renderer.frame
     bent = frame.bend_state.evaluate(
         frame.bend_state.relative_to_anchor([(-31, 0, -0.3), (29, 0, -0.3)], frame.anchor)

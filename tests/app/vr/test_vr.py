@@ -29,19 +29,19 @@ def pose(position=(0, 0, 0), yaw=0, pitch=0, roll=0):
 
 
 class ScriptedHeadset:
-    size, trouble = (210, 200), ""
+    size, error = (210, 200), ""
 
     def __init__(self):
-        self.now, self.eyes, self.apart = TrackingState(0, pose()), [None, None], 0.064
+        self.now, self.eyes, self.eye_separation = TrackingState(0, pose()), [None, None], 0.064
 
-    def set(self, right=None, closed=False, **values):
-        hands = {"hands": (ControllerState(), ControllerState(right, right, closed))} if right else {}
+    def set(self, right=None, grabbing=False, **values):
+        hands = {"hands": (ControllerState(), ControllerState(right, right, grabbing))} if right else {}
         self.now = replace(self.now, **hands, **values)
 
     def begin_frame(self, seconds, _resolution):
         head, self.now = self.now.head, replace(self.now, time=self.now.time + seconds)
         positions = [
-            head.position + quaternion_to_matrix(head.orientation)[:, 0] * side * self.apart / 2
+            head.position + quaternion_to_matrix(head.orientation)[:, 0] * side * self.eye_separation / 2
             for side in (-1, 1)
             if head
         ]
@@ -89,7 +89,7 @@ def camera_pose(driver):
 
 def test_each_eye_sees_from_the_rings_centre_and_the_window_mirrors(enter):
     driver, headset = enter(BALL | {"at": [16, 3]})
-    headset.effective_spacing = 0.5
+    headset.eye_separation = 0.5
     headset.set(head=pose((0.3, 0.2, 0), yaw=90))
     driver.frames()
     for eye, side in enumerate((1, -1)):
@@ -104,7 +104,7 @@ def test_each_eye_sees_from_the_rings_centre_and_the_window_mirrors(enter):
 )
 def test_every_bend_shows_and_is_culled_rightly_for_both_eyes(enter, level, kind):
     driver, headset = enter(path=LEVELS / f"{level}.json", settings={"bend.kind": kind, "look.hud": "false"})
-    headset.effective_spacing = 1.5
+    headset.eye_separation = 1.5
     driver.tap("p")
     if level == "meadow":
         driver.app.session.set_temporary({"look.plain": True})
@@ -215,7 +215,7 @@ def test_a_turn_about_the_centre_of_mass_throws_nothing(enter):
         driver, headset = enter(BALL | {"at": [0, 1.7]}, params=CHEAP | {"throw.centre_ahead": offset})
         for frame in range(12):
             turned = pose(pitch=3 * frame)
-            headset.set(turned._replace(place=quaternion_to_matrix(turned.orientation) @ (0, 0, 0.1)), frame < 11)
+            headset.set(turned._replace(position=quaternion_to_matrix(turned.orientation) @ (0, 0, 0.1)), frame < 11)
             driver.frames()
         speeds.append(math.hypot(*body(driver.frames(), "it")["velocity"]))
     assert speeds == approx([0, 4 * 0.1 * math.pi * math.cos(math.radians(33))], abs=0.03)
