@@ -1,4 +1,4 @@
-"""The real program in a real window, under Xvfb, driven with xdotool."""
+"""The real application in a real window, under Xvfb, driven with xdotool."""
 
 import json
 import os
@@ -47,7 +47,7 @@ class OpenWindow:
     def find_window(self):
         self.window = self.do("search", "--sync", "--onlyvisible", "--pid", self.process.pid).split()[0]
         self.do("windowmove", self.window, 0, 0, "windowfocus", "--sync", self.window, "mousemove", 1500, 850)
-        self.until(lambda: self.picture().any())
+        self.until(lambda: self.image().any())
 
     def tool(self, *command):
         return subprocess.check_output([str(each) for each in command], env=self.environment, text=True, timeout=60)
@@ -55,14 +55,14 @@ class OpenWindow:
     def do(self, *arguments):
         return self.tool("xdotool", *arguments)
 
-    def picture(self, size=(640, 400)):
+    def image(self, size=(640, 400)):
         return np.asarray(ImageGrab.grab((0, 0, *size), xdisplay=self.display))
 
     def where(self, color, size=(640, 400)):
-        return pixels_of(self.picture(size), color)
+        return pixels_of(self.image(size), color)
 
     def has_banner(self):
-        red, green, _ = np.median(self.picture()[15, 40:300], axis=0)
+        red, green, _ = np.median(self.image()[15, 40:300], axis=0)
         return red > 130 and green < 70
 
     def until(self, condition):
@@ -97,8 +97,8 @@ def play(display, tmp_path):
 def test_the_default_level_opens_changes_panes_resizes_and_quits(play):
     window = play()
     assert window.do("getwindowname", window.window).strip() == "Meadow - Bendbox"
-    for least, most in ((0.25, 0.36), (0, 0.01), (0.8, 1)):
-        window.until(lambda low=least, high=most: low <= len(window.where(PAPER)) / (640 * 400) <= high)
+    for minimum, maximum in ((0.25, 0.36), (0, 0.01), (0.8, 1)):
+        window.until(lambda low=minimum, high=maximum: low <= len(window.where(PAPER)) / (640 * 400) <= high)
         window.do("key", "v")
     window.do("windowsize", window.window, 1000, 700)
     window.until(lambda: window.where(PAPER, (1100, 800)).max(0, initial=0).tolist() == [999, 699])
@@ -124,7 +124,7 @@ def test_running_jumping_and_unrolling_by_physical_keys(play, write_level):
 
     def sag():
         """Pixels by which the floor's front edge is lower at the left than in the middle."""
-        floor = pixels_of(window.picture()[:, :400], "#7cc254")
+        floor = pixels_of(window.image()[:, :400], "#7cc254")
         return floor[floor[:, 0] == 5, 1].max(initial=0) - floor[floor[:, 0] == 205, 1].max(initial=0)
 
     window.until(lambda: sag() > 30)
@@ -136,7 +136,7 @@ def test_running_jumping_and_unrolling_by_physical_keys(play, write_level):
     assert (window.process.communicate(timeout=30)[1], window.process.returncode) == ("", 0)
 
 
-def test_each_kind_of_file_is_edited_broken_and_mended_while_it_runs(play, write_level, tmp_path):
+def test_each_kind_of_file_is_edited_broken_and_fixed_while_it_runs(play, write_level, tmp_path):
     (tmp_path / "bends").mkdir()
     shutil.copy(LEVELS.parent / "shaders/bends/ring.glsl", tmp_path / "bends")
     (tmp_path / "params.json").write_text(json.dumps({"player.color": PLAYER}))
@@ -156,8 +156,8 @@ def test_each_kind_of_file_is_edited_broken_and_mended_while_it_runs(play, write
         replace_in(tmp_path / file, "oops,,", new)
         window.until(lambda: not window.has_banner())
     window.do("key", "ctrl+q")
-    places = {line.split(":")[0] for line in window.process.communicate(timeout=30)[1].splitlines()}
-    assert places == {file for file, *_ in edits}
+    sources = {line.split(":")[0] for line in window.process.communicate(timeout=30)[1].splitlines()}
+    assert sources == {file for file, *_ in edits}
 
 
 def test_the_window_outlives_closed_streams_and_a_hangup_keeps_its_work(play, write_level):
@@ -178,7 +178,7 @@ def test_the_window_outlives_closed_streams_and_a_hangup_keeps_its_work(play, wr
     assert "*" in again.do("getwindowname", again.window)
 
 
-def test_the_side_view_copies_the_pointers_place_to_the_clipboard(play, write_level):
+def test_the_side_view_copies_the_cursors_position_to_the_clipboard(play, write_level):
     window = play(write_level(thing("coin", -12, 4, color="#0000ff", radius=1), params=PLAIN))
     window.do("key", "m")
     window.until(lambda: len(window.where("#0000ff")) > 100 and not len(window.where(PAPER)))
