@@ -62,10 +62,10 @@ def watched_chunk_work():
 
     watch = Stopwatch()
     for owner, name in (
-        (TerrainColliderStreamer, "follow"),
+        (TerrainColliderStreamer, "update"),
         (ChunkStreamer, "get"),
-        (ChunkStreamer, "work_ahead"),
-        (TerrainMeshes, "_gathered"),
+        (ChunkStreamer, "prefetch"),
+        (TerrainMeshes, "_build_batch"),
         (world_figure, "_footprint"),
     ):
         watch.watch(owner, name)

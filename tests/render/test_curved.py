@@ -210,7 +210,7 @@ def test_after_a_thousand_tiles_the_image_is_that_of_a_fresh_pose(renderer, make
     turn = space.translation(-step) @ late.explorer.ground_transform
     angle, fresh = math.atan2(turn[2, 0], turn[0, 0]), np.eye(4)
     fresh[np.ix_((0, 2), (0, 2))] = [[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]]
-    rebuilt = replace(late, explorer=late.explorer._replace(foot=space.translation(step) @ fresh))
+    rebuilt = replace(late, explorer=late.explorer._replace(ground_transform=space.translation(step) @ fresh))
     images = [draw(renderer, level, each, (640, 360), "split") for each in (late, rebuilt)]
     assert compare_images(*images, color_tolerance=1).area == 0
     ground = np.asarray(images[0])[300:, :400].reshape(-1, 3).astype(int)
@@ -242,4 +242,4 @@ def test_pointing_at_the_map_finds_the_position(renderer, make_level, kind, para
     level = make_level(thing("coin", 26, 5), spawn=[20, 0], params=params | {"bend.kind": kind})
     draw(renderer, level, size=(900, 620), panes="diagram", marker=(26, 5, 0))
     x, y = pixels_of(renderer.image(), "#d6249f").T
-    assert renderer.pick((x[y > 70].mean() + 0.5, y[y > 70].mean() + 0.5)).at == approx((26, 5, 0), abs=0.05)
+    assert renderer.pick((x[y > 70].mean() + 0.5, y[y > 70].mean() + 0.5)).position == approx((26, 5, 0), abs=0.05)

@@ -56,7 +56,7 @@ def test_hovering_the_diagram_finds_the_position_in_the_level(page, renderer):
     (figure,) = page().figures
     origin, scale = figure.from_page((0, 0)), 1 / figure.points_to_metres(1)
     for position, x in (((-RADIUS, -RADIUS), -16), ((25, 0), 25)):
-        assert renderer.pick(tuple((position - origin) * (scale, -scale))).at == approx((x, 0, 0), abs=0.01)
+        assert renderer.pick(tuple((position - origin) * (scale, -scale))).position == approx((x, 0, 0), abs=0.01)
     assert renderer.pick(tuple(((0, -RADIUS) - origin) * (scale, -scale))) is None
 
 

@@ -149,7 +149,7 @@ def test_what_is_drawn_is_what_is_stood_on(renderer, make_level):
     draw(renderer, level, size=(640, 360))
     land = renderer.frame.open_world.land
     for pixel in ((40, 170), (200, 170), (500, 170)):
-        x, y, z = renderer.pick(pixel).at
+        x, y, z = renderer.pick(pixel).position
         assert y == approx(land.ground_at(x, z), abs=0.002)
 
 

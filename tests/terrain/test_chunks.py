@@ -30,8 +30,10 @@ def square(land, first, count):
     return [land.chunk((first + column, first + row)) for column in range(count) for row in range(count)]
 
 
-def places(chunks, layer=0):
-    return np.vstack([chunk.scatter_points(layer).places + (chunk.corner[0], 0, chunk.corner[1]) for chunk in chunks])
+def positions(chunks, layer=0):
+    return np.vstack(
+        [chunk.scatter_points(layer).positions + (chunk.corner[0], 0, chunk.corner[1]) for chunk in chunks]
+    )
 
 
 def buildings(chunks):
@@ -57,9 +59,9 @@ def test_a_chunk_is_the_same_whatever_was_made_before_it(make_land):
     for chunk in reversed(square(amid, -4, 9)):
         chunk.scatter_points(0)
     again = amid.chunk((1, 1))
-    assert len(alone.buildings) and len(alone.scatter_points(0).names)
+    assert len(alone.buildings) and len(alone.scatter_points(0).ids)
     assert (alone.buildings == again.buildings).all()
-    assert (alone.scatter_points(0).places == again.scatter_points(0).places).all()
+    assert (alone.scatter_points(0).positions == again.scatter_points(0).positions).all()
 
 
 def test_the_shore_is_closed_across_chunks_and_lies_where_the_ground_is_0(make_land):
@@ -83,7 +85,7 @@ def test_a_platformer_has_the_same_ground_across_its_play_strip(make_land):
 @pytest.mark.parametrize("kind", ["scenery", "grass", "coin"])
 def test_density_is_the_fraction_of_grid_points_that_are_used(make_land, kind):
     chunks = square(make_land(scatter=[{"type": kind, "spacing": 0.7, "density": 0.3}]), FAR, 4)
-    found = places(chunks)
+    found = positions(chunks)
     assert len(found) == approx(0.3 * (64 / 0.7) ** 2, rel=0.06)
     assert len(np.unique(found[:, ::2] // 0.7, axis=0)) == len(found)  # none twice at a border
 
@@ -91,7 +93,7 @@ def test_density_is_the_fraction_of_grid_points_that_are_used(make_land, kind):
 def test_a_wall_of_trees_follows_its_slice_and_stands_on_the_ground(make_land):
     nodes = HILLY | {"wall": node("slice", input="land", at=3, width=0.4, softness=0)}
     land = make_land(nodes, height="land", scatter=[{"type": "scenery", "density": "wall", "spacing": 1}])
-    x, y, z = places(square(land, -2, 4)).T
+    x, y, z = positions(square(land, -2, 4)).T
     assert len(x) > 200
     assert np.abs(GraphSampler(land.terrain, x, z).scalar("land") - 3).max() <= 0.2
     assert y == approx([land.ground_at(*each) for each in zip(x, z, strict=True)])
@@ -99,7 +101,7 @@ def test_a_wall_of_trees_follows_its_slice_and_stands_on_the_ground(make_land):
 
 def test_on_a_floor_scenery_keeps_to_the_land_and_coins_off_it(make_land):
     land = make_land(ISLES, height="land", scatter=[{"type": "scenery"}, {"type": "coin", "spacing": 4}])
-    trees, coins = ([land.ground_at(x, z) for x, _, z in places(square(land, -2, 4), layer)] for layer in (0, 1))
+    trees, coins = ([land.ground_at(x, z) for x, _, z in positions(square(land, -2, 4), layer)] for layer in (0, 1))
     assert max(coins) <= 0 <= min(trees)
 
 
@@ -142,7 +144,7 @@ def test_a_chunk_has_every_building_that_overlaps_it_and_scatters_nothing_there(
         box = shapely.box(*chunk.corner, *np.add(chunk.corner, 16))
         known = shapely.polygons(footprints.corners(chunk.buildings) + chunk.corner)
         assert shapely.intersects(known, box).sum() == shapely.intersects(shapes, box).sum()
-    x, _, z = places(square(land, -3, 6)).T
+    x, _, z = positions(square(land, -3, 6)).T
     assert len(x) > 500
     assert not shapely.contains_xy(shapely.union_all(shapes), x, z).any()
 

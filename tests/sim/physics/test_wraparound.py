@@ -80,7 +80,7 @@ def test_a_crate_is_grabbed_from_across_the_seam(simulate, side, spawn):
     simulation = simulate(thing("crate", 31.9 * side, 0.5), spawn=[spawn, 0])
     for hand in ((-31.8 * side, 0.5), (-31.8 * side, 2), (-30.8 * side, 2)):
         last = simulation.step(Command(grab=hand))
-    assert last.movement[0, 1:3] == approx((-31.1 * side, 2), abs=0.01)
+    assert last.motion[0, 1:3] == approx((-31.1 * side, 2), abs=0.01)
 
 
 def test_laps_never_change_the_stride_or_jolt_the_camera(simulate):
