@@ -118,7 +118,7 @@ BROKEN = [
     ),
     ("model", "a.obj", b"v 0 0 0\n", "it has no triangles"),
     ("model", "a.obj", b"v 0 0 0\nv 1 0 nan\n", "line 2 should have 3 finite numbers"),
-    ("model", "a.obj", b"v 0 0 0\nv 1 0 0\nf 1 2 3\n", "line 3 uses number 3 of a list that has 2"),
+    ("model", "a.obj", b"v 0 0 0\nv 1 0 0\nf 1 2 3\n", "line 3 uses index 3 of a list that has 2"),
 ]
 
 

@@ -1,47 +1,47 @@
-"""Text files in the encodings that editors write."""
+"""Reads and saves text files, preserving their encoding, byte order mark and line endings."""
 
 from __future__ import annotations
 
-import codecs
+import json
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from sandbox.level.files.atomic_write import save_bytes
 from sandbox.level.files.errors import LevelError, Problem
 from sandbox.level.files.limits import FILE_BYTES
 from sandbox.level.files.paths import display_path, suggest_file
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-
 
 @dataclass(frozen=True)
 class TextFile:
-    """A file's text with its own line ends, and what it takes to write the same bytes again."""
+    """A file's decoded text, with its original line endings and what is needed to write the same bytes back."""
 
     path: Path
     text: str
     encoding: str = "utf-8"
     bom: bytes = b""
-    converted: bool = False  # it was made from another editor's file at `path`, whose lines are not its own
+    converted: bool = False  # generated from another editor's map at `path`, so line numbers do not apply
 
     def problem_at(self, offset: int, message: str) -> Problem:
+        """Create a problem located at a character offset in the text."""
         if self.converted:
             return Problem(display_path(self.path), message, 1)
-        end = "\n" if "\n" in self.text else "\r"
-        line, column = self.text.count(end, 0, offset) + 1, offset - self.text.rfind(end, 0, offset)
+        newline = "\n" if "\n" in self.text else "\r"
+        line, column = self.text.count(newline, 0, offset) + 1, offset - self.text.rfind(newline, 0, offset)
         return Problem(display_path(self.path), message, line, column)
 
     def save(self) -> None:
         assert not self.converted
-        save_bytes(self.path, self.bom + self.text.encode(self.encoding))
+        content = self.text.encode(self.encoding)
+        if not content.startswith(self.bom):  # the utf-16 and utf-32 codecs always write this machine's byte order
+            content = np.frombuffer(content, f"u{len(self.bom)}").byteswap().tobytes()
+        save_bytes(self.path, content)
 
 
 def read_text(path: Path) -> TextFile:
+    """Read a UTF-8, UTF-16 or UTF-32 file. Raises LevelError."""
     try:
         with path.open("rb") as stream:
             content = stream.read(FILE_BYTES.maximum + 1)
@@ -50,17 +50,12 @@ def read_text(path: Path) -> TextFile:
         raise LevelError(Problem(display_path(path), message, 1)) from None
     if len(content) > FILE_BYTES.maximum:
         raise LevelError(Problem(display_path(path), FILE_BYTES.message(), 1))
-    mark = next((each for each in _MARKS if content.startswith(each)), b"")
-    content = content[len(mark) :]
-    encoding = _MARKS.get(mark) or _unmarked_encoding(content)
+    encoding = json.detect_encoding(content)
     try:
-        return TextFile(path, content.decode(encoding), encoding, mark)
+        text = content.decode(encoding)
     except UnicodeDecodeError as error:
-        good = TextFile(path, content[: error.start].decode(encoding, "replace"))
-        message = f"byte 0x{content[error.start]:02x} is not valid here; save the file as UTF-8"
-        raise LevelError(good.problem_at(len(good.text), message)) from None
-
-
-def _unmarked_encoding(content: bytes) -> str:
-    # These files begin with an ASCII character, which UTF-16 pairs with a zero byte.
-    return {0: "utf-16-be", 1: "utf-16-le"}.get(content[:2].find(0), "utf-8")
+        valid = TextFile(path, error.object[: error.start].decode(encoding, "replace"))
+        message = f"byte 0x{error.object[error.start]:02x} is not valid here; save the file as UTF-8"
+        raise LevelError(valid.problem_at(len(valid.text), message)) from None
+    bom_size = len("".encode(encoding))
+    return TextFile(path, text, encoding, content[:bom_size])

@@ -36,7 +36,16 @@ def test_saving_keeps_the_encoding_and_the_line_ends(tmp_path, encoding):
     assert path.read_bytes() == text.replace("1", "7").encode(encoding)
 
 
-def test_a_failed_save_leaves_the_old_file_whole_and_no_litter(tmp_path, monkeypatch):
+@pytest.mark.parametrize("bom", ["", "\ufeff"], ids=["no bom", "bom"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_saving_keeps_the_byte_order_and_its_mark(tmp_path, encoding, bom):
+    path, text = tmp_path / "params.json", bom + '{"player.mass": 1} // θ 🌳'
+    path.write_bytes(text.encode(encoding))
+    with_parameter(JsonDocument.read(path), (), "player.mass", 7.0).file.save()
+    assert path.read_bytes() == text.replace("1", "7").encode(encoding)
+
+
+def test_a_failed_save_leaves_the_old_file_whole_and_no_temporary_file(tmp_path, monkeypatch):
     path = tmp_path / "params.json"
     path.write_text("{}")
 
