@@ -1,1 +1,1 @@
-"""What a designer writes: levels, parameters, bends and replays, read and saved."""
+"""Reads, validates and saves what a designer writes: levels, parameters, bends and replays."""

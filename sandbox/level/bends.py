@@ -1,4 +1,4 @@
-"""Reads what a bend's GLSL file declares: its sliders, its optional functions and its `@` lines."""
+"""Parses what a bend's GLSL file declares: annotated uniforms, optional functions and `// @` directives."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from sandbox.level.files.text_file import TextFile, read_text
 from sandbox.level.params.builtin import PARAM_GROUPS
 from sandbox.level.params.parameter import Parameter
 
-# Declared for every bend, and the ones that a bend gets by declaring them itself.
+# The engine sets these, so they need no annotation. It declares some for every bend; a bend may declare the rest.
 ENGINE_UNIFORMS = (
     "amount",
     "width",
@@ -47,12 +47,19 @@ _UNITS = {"metres": "m", "degrees": "°", "seconds": "s"}
 
 @dataclass(frozen=True)
 class Bend:
+    """A bend's GLSL source, and the parameters, functions and directives parsed from it."""
+
     name: str
     file: TextFile
     uniforms: Mapping[str, Parameter]
     functions: frozenset[str]
-    directives: Mapping[str, str]  # from its `@` lines
-    bend_offset: int  # where `bend` is defined, in characters
+    directives: Mapping[str, str]  # from its `// @name value` lines
+    bend_offset: int  # the character offset of the function `bend`
+
+    @property
+    def is_fallback(self) -> bool:
+        """Whether this is the flat bend that replaces one whose file has never loaded."""
+        return self is NO_BEND
 
     @property
     def fixed_anchor(self) -> bool:
@@ -64,7 +71,7 @@ class Bend:
 
     @property
     def curvature_sign(self) -> int:
-        """0 unless it is a true curved space."""
+        """1 for a spherical space, -1 for a hyperbolic one, and 0 for any other bend."""
         return {"positive": 1, "negative": -1}.get(self.directives.get("curvature", ""), 0)
 
     def problem(self, message: str) -> Problem:
@@ -72,7 +79,7 @@ class Bend:
 
 
 def find_bend_files(folder: Path) -> dict[str, Path]:
-    """The bends that a level in `folder` can use, by name. Its own hide the bundled ones."""
+    """Map each bend that a level in `folder` can use to its file. The level's own bends override bundled ones."""
     found = [*sorted((SHADERS / "bends").glob("*.glsl")), *sorted((folder / "bends").glob("*.glsl"))]
     return {path.stem.lower(): path for path in found if not path.name.startswith(".")}
 
@@ -80,10 +87,10 @@ def find_bend_files(folder: Path) -> dict[str, Path]:
 def read_bends(
     paths: Mapping[str, Path], previous: Mapping[str, Bend]
 ) -> tuple[dict[str, Bend], dict[str, tuple[Problem, ...]]]:
-    """Every bend by name, and the mistakes of the broken ones, which stay as they were `before`."""
+    """Return every bend by name, and the problems of the broken ones. A broken bend keeps its `previous` version."""
     bends, broken = {}, {}
     for name, path in paths.items():
-        # One that has never been read stands in as flat, so that choosing it is not a second mistake.
+        # A bend that has never loaded falls back to flat, so that choosing it is not a second error.
         bends[name] = previous.get(name, NO_BEND)
         try:
             if (file := read_text(path)) != bends[name].file:
@@ -111,14 +118,14 @@ def read_bend(file: TextFile) -> Bend:
                 uniforms[match[2]] = _read_uniform(match[1], match[2], match[3] or "")
         except ValueError as error:
             problems.append(file.problem_at(match.start(3 if match[3] else 2), str(error)))
-    declared = {}
+    directives = {}
     for match in _DIRECTIVE.finditer(text):
-        declared[match[1]] = match[2].strip()
+        directives[match[1]] = match[2].strip()
         if (line := f"{match[1]} {match[2].strip()}") not in _KNOWN_DIRECTIVES:
             message = f"there is no declaration @{line}{suggest(line, _KNOWN_DIRECTIVES)}"
             problems.append(file.problem_at(match.start(1), message))
     raise_if_any(problems)
-    return Bend(name, file, uniforms, frozenset(functions), declared, functions["bend"])
+    return Bend(name, file, uniforms, frozenset(functions), directives, functions["bend"])
 
 
 def _blank_block_comment(match: re.Match[str]) -> str:
@@ -138,7 +145,10 @@ def _read_uniform(glsl_type: str, name: str, annotation: str) -> Parameter:
         slider, limits = _read_range(name, match[2]), _read_range(name, match[3] or match[2])
     text = match[4].strip()
     sentence = text[:1].upper() + text[1:] + "." * text[-1:].isalnum()
-    parameter = Parameter(_KIND_BY_GLSL_TYPE[glsl_type], 0, sentence, _parse_unit(text), limits, slider)
+    zero_is_auto = "0 means" in sentence  # how an annotation declares it; see docs/bends.md
+    parameter = Parameter(
+        _KIND_BY_GLSL_TYPE[glsl_type], 0, sentence, _parse_unit(text), limits, slider, zero_is_auto=zero_is_auto
+    )
     try:
         return replace(parameter, default=parameter.parse(match[1]))
     except ValueError as error:
@@ -146,12 +156,12 @@ def _read_uniform(glsl_type: str, name: str, annotation: str) -> Parameter:
 
 
 def _parse_unit(help_text: str) -> str:
-    """Its first word, if that is one: "metres from ...", or "degrees per metre ..."."""
+    """Return the unit that the help begins with, as in "metres from ..." or "degrees per metre ...", or ""."""
     first, *rest = re.findall(r"\w+", help_text.lower()) or [""]
     if first not in _UNITS or "per" not in rest:
         return _UNITS.get(first, "")
-    under = _UNITS.get(f"{rest[1]}s") if rest[:1] == ["per"] and rest[1:] else None
-    return f"{_UNITS[first]}/{under}" if under else ""
+    denominator = _UNITS.get(f"{rest[1]}s") if rest[:1] == ["per"] and rest[1:] else None
+    return f"{_UNITS[first]}/{denominator}" if denominator else ""
 
 
 def _read_range(name: str, text: str) -> tuple[float, float]:

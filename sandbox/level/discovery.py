@@ -1,4 +1,4 @@
-"""Tells which of a folder's JSON files are levels and which are replays."""
+"""Finds the JSON files and maps in a folder, and classifies each as a level, a replay or parameters."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _SKIPPED_FOLDERS = ("node_modules", "site-packages", "__pycache__")
 
 
 def is_map(path: Path) -> bool:
-    """Whether it is another editor's. Tiled's JSON may be named like ours, so that is looked into."""
+    """Whether a file is another editor's map. Tiled's can end in .json too, so the content is inspected."""
     if path.suffix.lower() in (*_MAP_SUFFIXES, ".glb", ".gltf"):
         return True
     try:
@@ -35,7 +35,7 @@ def is_map(path: Path) -> bool:
 
 
 def classify_file(path: Path) -> FileKind:
-    """A file that cannot be read counts as a level, and misspelt keys count, so that neither is passed over."""
+    """Classify a file by its name and keys. So that no level is skipped, unreadable files and misspelt keys count."""
     if path.name == PARAMS_NAME:
         return "params"
     if path.name.endswith((".schema.json", ".bendbox.json")):
@@ -47,7 +47,7 @@ def classify_file(path: Path) -> FileKind:
     except LevelError:
         return "level"
     keys = set(map(normalize_word, data)) if isinstance(data, dict) else set()
-    if "tilewidth" in keys:  # one of Tiled's tilesets
+    if "tilewidth" in keys:  # a Tiled tileset
         return "other"
     if keys & _LEVEL_KEYS:
         return "level"
@@ -57,12 +57,12 @@ def classify_file(path: Path) -> FileKind:
 
 
 def list_levels(folder: Path) -> list[Path]:
-    """By name, and not from the folders within it."""
+    """Return the levels directly in a folder, sorted by name."""
     return [path for path in _json_files(folder) if classify_file(path) == "level"]
 
 
 def walk_json_files(folder: Path) -> Iterator[Path]:
-    """At any depth, but for hidden folders and installed packages."""
+    """Yield JSON files and maps recursively, skipping hidden folders and installed packages."""
     for parent, folders, _ in os.walk(folder):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _SKIPPED_FOLDERS)
         yield from _json_files(Path(parent))

@@ -1,4 +1,4 @@
-"""What stands where in a level: everything in its file but the parameters."""
+"""Reads a level's file into `LevelData`: everything in it except the parameters."""
 
 from __future__ import annotations
 
@@ -25,77 +25,94 @@ from sandbox.level.objects.floor_heights import place_on_floor
 from sandbox.level.objects.groups import ObjectCache, ObjectExpander, RepeatRow, check_targets
 from sandbox.level.objects.props import Prop, read_props
 from sandbox.level.objects.tiles import LevelContents, read_tiles
-from sandbox.level.parsing.fields import AnyCase, Coordinate, DocumentReader, FileModel, Length, Position, Version
+from sandbox.level.parsing.fields import AnyCase, Coordinate, FileModel, Length, Position, Version
 from sandbox.level.parsing.json_document import JsonDocument, JsonPath, normalize_word
+from sandbox.level.parsing.validation import DocumentReader
 from sandbox.level.terrain.definitions import MAX_TERRAIN_HEIGHT, TerrainDef, read_terrain
 from sandbox.util.maths import wrap_point
 from sandbox.util.types import FloatArray, Point
 
 Edges = Literal["loop", "walls", "respawn", "open"]
 
-_KILL_MARGIN = 20.0  # m under the lowest solid thing at which the player respawns, by default
-_OBJECT_DTYPE = np.dtype(
-    [("at", float, 2), ("outline", float, 4), ("stops", float, 4), ("thickness", float), ("offset", float)]
-    + [
-        (name, bool)
-        for name in (
-            "platform",
-            "hazard",
-            "scenery",
-            "zone",
-            "axis_aligned",
-            "rigid",
-            "moves",
-            "ground",
-            "hidden",
-            "names_files",
-        )
+_KILL_MARGIN = 20.0  # m from the lowest platform down to the default kill_y
+_OBJECT_DTYPE = np.dtype(  # the columns of LevelData.object_table, in metres
+    [
+        ("at", float, 2),
+        ("outline", float, 4),  # ObjectDef.local_box()
+        ("path_bounds", float, 4),  # left, bottom, right and top of the path of its centre
+        ("thickness", float),
+        ("offset", float),
+        ("platform", bool),
+        ("hazard", bool),
+        ("scenery", bool),
+        ("zone", bool),
+        ("axis_aligned", bool),
+        ("rigid", bool),
+        ("moves", bool),
+        ("ground", bool),
+        ("hidden", bool),
+        ("has_assets", bool),  # it refers to an image or a model
     ]
 )
 _AREA_CELL = 8.0  # m, as in limits.AREA
 
 
 class LevelFile(FileModel):
-    """The top of a level's file."""
+    """The top-level object of a level file."""
 
-    version: Version = 1
-    """The format's version."""
-    name: str | None = None
-    """Shown in the window; by default the file's name."""
-    width: Annotated[Length, Field(ge=2)]
-    """Metres from end to end; x runs from -width/2 to width/2."""
-    plane: Annotated[Literal["wall", "floor"], AnyCase] = "wall"
-    """Played upright, or on the ground with no gravity; there the second number of each pair is z."""
-    length: Annotated[Length, Field(ge=2)] | None = None
-    """On a floor level: metres from end to end in z, where `edges` then apply too. By default z has no ends."""
-    edges: Annotated[Edges, AnyCase] = "loop"
-    """The ends are joined, walled, deadly, or not there."""
-    spawn: Position | None = None
-    """Where the player's feet start, [x, y] in metres; or put a `P` in the tiles."""
-    kill_y: Coordinate | None = None
-    """Falling below this respawns; by default 20 m under the lowest solid thing."""
-    params: Any = None
-    """Parameters for this level alone, nested or dotted."""
-    tiles: Any = None
-    """A tile layer, or a list of them."""
-    objects: list[Any] = Field(default_factory=list)
-    """The objects, each with a `type`."""
-    groups: dict[str, Any] = Field(default_factory=dict)
-    """Lists of objects by name, which an object of the type `group` puts down."""
-    art: list[Any] = Field(default_factory=list)
-    """Layers of flat pictures."""
-    props: list[Any] = Field(default_factory=list)
-    """Scenery for curved space, placed by angles."""
-    terrain: Any = None
-    """Land without end, with its scatter and its city; it needs `"edges": "open"`."""
-    notes: Any = None
-    """Anything you like."""
-    schema_url: Any = Field(default=None, alias="$schema")
-    """For your editor; not read."""
+    version: Version = Field(default=1, description="The format's version.")
+    name: str | None = Field(default=None, description="Shown in the window; by default the file's name.")
+    width: Annotated[Length, Field(ge=2)] = Field(
+        description="Metres from end to end; x runs from -width/2 to width/2."
+    )
+    plane: Annotated[Literal["wall", "floor"], AnyCase] = Field(
+        default="wall",
+        description="`wall` is a side-on platformer. `floor` is top-down with no gravity, and there the second number "
+        "of each pair is z.",
+    )
+    length: Annotated[Length, Field(ge=2)] | None = Field(
+        default=None,
+        description="On a floor level: metres from end to end in z, where `edges` then apply too. By default z has no "
+        "ends.",
+    )
+    edges: Annotated[Edges, AnyCase] = Field(
+        default="loop",
+        description="The level's ends wrap round (`loop`), block (`walls`), kill (`respawn`) or do not exist (`open`).",
+    )
+    spawn: Position | None = Field(
+        default=None, description="Where the player's feet start, [x, y] in metres; or put a `P` in the tiles."
+    )
+    kill_y: Coordinate | None = Field(
+        default=None,
+        description="Falling below this height respawns the player; by default 20 m under the lowest platform.",
+    )
+    params: Any = Field(default=None, description="Parameters for this level alone, nested or dotted.")
+    tiles: Any = Field(default=None, description="A tile layer, or a list of them.")
+    objects: list[Any] = Field(default_factory=list, description="The objects, each with a `type`.")
+    groups: dict[str, Any] = Field(
+        default_factory=dict, description="Named lists of objects, which an object of the type `group` places."
+    )
+    art: list[Any] = Field(default_factory=list, description="Layers of sprites.")
+    props: list[Any] = Field(default_factory=list, description="Scenery for curved space, placed by angles.")
+    terrain: Any = Field(
+        default=None, description='Endless terrain, with its scatter and its city; it needs `"edges": "open"`.'
+    )
+    notes: Any = Field(default=None, description="Your own notes, which are ignored.")
+    schema_url: Any = Field(default=None, alias="$schema", description="For your editor; not read.")
+
+
+@dataclass
+class _ArrayCache:
+    """The derived arrays that an edited copy of a level inherits, being too slow to rebuild during a drag."""
+
+    object_table: Any = None
+    art_boxes: FloatArray | None = None
 
 
 @dataclass(frozen=True)
 class LevelData:
+    """A level's validated, immutable contents. Its 2D points are in the play plane: (x, y), or (x, z) on a floor."""
+
     name: str
     width: float  # m
     edges: Edges
@@ -107,64 +124,76 @@ class LevelData:
     art: tuple[ArtLayer, ...] = ()
     on_floor: bool = False  # the second number of each pair is z, and not y
     length: float = 0.0  # m in z, if a floor level has ends there
-    json_paths: tuple[JsonPath, ...] = field(default=(), compare=False)  # where each object is written
+    json_paths: tuple[JsonPath, ...] = field(default=(), compare=False)  # of each object
     spawn_json_path: JsonPath = field(default=(), compare=False)
     repeat_rows: tuple[RepeatRow, ...] = field(default=(), compare=False)  # each use of `repeat`, in groups too
+    # Not an argument, so that `dataclasses.replace` gives the copy an empty cache rather than a stale one.
+    _cache: _ArrayCache = field(default_factory=_ArrayCache, init=False, compare=False, repr=False)
 
     @property
     def period(self) -> float:
-        """Metres after which the level repeats, or 0 if it does not."""
+        """The distance along x after which the level repeats, in metres, or 0 if it does not loop."""
         return self.width if self.edges == "loop" else 0.0
 
     @cached_property
     def periods(self) -> Point:
-        """The same along both axes of play."""
+        """The period along each axis of the play plane."""
         return self.period, self.length if self.period else 0.0
 
     @cached_property
     def seam_shifts(self) -> tuple[Point, ...]:
-        """The shifts at which a thing must also exist, for whatever is on the other side of a seam."""
-        across, along = ((-period, 0.0, period) if period else (0.0,) for period in self.periods)
-        return tuple(product(across, along))
+        """The offsets, zero included, at which an object must be duplicated to be seen across the seams."""
+        xs, ys = ((-period, 0.0, period) if period else (0.0,) for period in self.periods)
+        return tuple(product(xs, ys))
 
     @cached_property
     def half_sizes(self) -> Point:
-        """Metres from the middle to the ends along both axes of play; infinite where there are none."""
+        """Metres from the centre to the ends along each axis of the play plane; infinite where there are no ends."""
         return (math.inf, math.inf) if self.edges == "open" else (self.width / 2, self.length / 2 or math.inf)
 
     @property
     def axes(self) -> tuple[int, int, int]:
-        """Which of x, y and z are the first and second axes of play, and the one across them."""
+        """The indices in (x, y, z) of the play plane's two axes, and then of its normal."""
         return (0, 2, 1) if self.on_floor else (0, 1, 2)
 
     def to_3d(self, points: ArrayLike, offset: ArrayLike = 0.0) -> FloatArray:
-        """Points of play as (x, y, z), `offset` metres from the plane of play."""
+        """Convert points in the play plane to (x, y, z), `offset` metres from that plane."""
         points = np.asarray(points, np.float64)
-        found = np.empty((*points.shape[:-1], 3))
-        found[..., self.axes[:2]], found[..., self.axes[2]] = points, offset
-        return found
+        result = np.empty((*points.shape[:-1], 3))
+        result[..., self.axes[:2]], result[..., self.axes[2]] = points, offset
+        return result
 
     def to_2d(self, point: Sequence[float] | FloatArray) -> Point:
+        """Project an (x, y, z) point onto the play plane."""
         return float(point[0]), float(point[self.axes[1]])
 
-    @cached_property
+    @property
     def object_table(self) -> Any:
-        """A record of `_FACTS` for each object. All that is asked of every object after an edit comes from this."""
-        return np.array([_table_row(thing) for thing in self.objects], _OBJECT_DTYPE)
+        """A structured array with one row per object, for queries over all objects without a Python loop."""
+        if self._cache.object_table is None:
+            self._cache.object_table = np.array([_table_row(obj) for obj in self.objects], _OBJECT_DTYPE)
+        return self._cache.object_table
 
-    def with_objects(self, things: Mapping[int, ObjectDef]) -> LevelData:
-        """With some objects replaced, at a cost that hardly grows with the rest."""
-        objects, facts = list(self.objects), self.object_table.copy()
-        for number, thing in things.items():
-            objects[number], facts[number] = thing, _table_row(thing)
-        other = replace(self, objects=tuple(objects))
-        vars(other).update(object_table=facts, art_boxes=self.art_boxes)
-        return other
+    def with_objects(self, replacements: Mapping[int, ObjectDef]) -> LevelData:
+        """Return a copy with some objects replaced by index. Only their rows of `object_table` are recomputed."""
+        objects, table = list(self.objects), self.object_table.copy()
+        for index, obj in replacements.items():
+            objects[index], table[index] = obj, _table_row(obj)
+        return self._edited_copy(table, objects=tuple(objects))
+
+    def with_spawn(self, spawn: Point) -> LevelData:
+        """Return a copy with the spawn moved, which shares this one's `object_table`."""
+        return self._edited_copy(self.object_table, spawn=spawn)
+
+    def _edited_copy(self, object_table: Any, **changes: Any) -> LevelData:
+        copy = replace(self, **changes)
+        copy._cache.object_table, copy._cache.art_boxes = object_table, self.art_boxes
+        return copy
 
     @cached_property
     def zones(self) -> dict[int, Zone]:
-        things = ((number, self.objects[number]) for number in np.flatnonzero(self.object_table["zone"]).tolist())
-        return {number: thing for number, thing in things if isinstance(thing, Zone)}
+        candidates = ((index, self.objects[index]) for index in np.flatnonzero(self.object_table["zone"]).tolist())
+        return {index: obj for index, obj in candidates if isinstance(obj, Zone)}
 
     @cached_property
     def kill_y(self) -> float:
@@ -177,45 +206,46 @@ class LevelData:
 
     @cached_property
     def local_boxes(self) -> FloatArray:
-        """Left, bottom, right and top of each object, about its `at`."""
+        """The left, bottom, right and top of each object, relative to its `at`."""
         return np.asarray(self.object_table["outline"])
 
     @cached_property
     def sizes_3d(self) -> FloatArray:
-        """The size of each along x, y and z."""
+        """The size of each object's bounding box along x, y and z."""
         boxes = self.local_boxes
         return self.to_3d(boxes[:, 2:] - boxes[:, :2], self.object_table["thickness"])
 
     @cached_property
     def boxes(self) -> FloatArray:
-        """The same in the level, over all of each one's path."""
-        return np.asarray(self.object_table["stops"] + self.local_boxes)
+        """The left, bottom, right and top of each object in the level, over its whole path."""
+        return np.asarray(self.object_table["path_bounds"] + self.local_boxes)
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
-        """Left, bottom, right and top of what is played in."""
-        played = self.boxes[~(self.object_table["scenery"] | self.object_table["zone"])]
+        """The left, bottom, right and top of the playable area."""
+        gameplay_boxes = self.boxes[~(self.object_table["scenery"] | self.object_table["zone"])]
         x, y = self.spawn
-        left, bottom, right, top = np.vstack([played, (x - 1, y, x + 1, y + 2)]).T
+        left, bottom, right, top = np.vstack([gameplay_boxes, (x - 1, y, x + 1, y + 2)]).T
         halves = np.array(self.half_sizes)
         low = np.where(np.isinf(halves), (left.min(), bottom.min()), -halves).tolist()
         high = np.where(np.isinf(halves), (right.max(), top.max()), halves).tolist()
         return low[0], low[1], high[0], high[1]
 
     def bounds_around(self, at: Point) -> tuple[float, float, float, float]:
-        """The same; but of endless land, one width about a point of play."""
+        """Return `bounds`; or for endless terrain, an area one level wide around the point `at`."""
         if self.terrain is None:
             return self.bounds
-        across, along = self.width / 2, self.width / (3 if self.on_floor else 8)
-        return at[0] - across, at[1] - along, at[0] + across, at[1] + along
+        half_width, half_height = self.width / 2, self.width / (3 if self.on_floor else 8)
+        return at[0] - half_width, at[1] - half_height, at[0] + half_width, at[1] + half_height
 
-    @cached_property
+    @property
     def art_boxes(self) -> FloatArray:
-        """The low and the high corner, in space, of each layer of art."""
-        layers = [(each.corners().reshape(-1, 2), each) for each in self.art if len(each.stamps)]
-        return np.reshape(
-            [[(*flat.min(0), each.z), (*flat.max(0), each.z + each.depth)] for flat, each in layers], (-1, 2, 3)
-        )
+        """The minimum and maximum 3D corner of each art layer that has stamps."""
+        if self._cache.art_boxes is None:
+            layers = [(each.corners().reshape(-1, 2), each) for each in self.art if len(each.stamps)]
+            boxes = [[(*flat.min(0), each.z), (*flat.max(0), each.z + each.depth)] for flat, each in layers]
+            self._cache.art_boxes = np.reshape(boxes, (-1, 2, 3))
+        return self._cache.art_boxes
 
     @cached_property
     def type_counts(self) -> Counter[type[ObjectDef]]:
@@ -226,77 +256,69 @@ class LevelData:
         return np.asarray(self.boxes[self.object_table["platform"]])
 
     def platform_top_at(self, x: float, near: float, default: float) -> float:
-        """The height of the platform top at x that is nearest to the height `near`."""
+        """Return the height of the platform top at `x` that is closest to the height `near`, or `default`."""
         boxes = self._platform_boxes
         tops = boxes[(boxes[:, 0] <= x) & (x <= boxes[:, 2]), 3]
         return float(tops[np.abs(tops - near).argmin()]) if len(tops) else default
 
     def name_of(self, index: int) -> str:
-        thing = self.objects[index]
-        return thing.id or f"{thing.kind}#{index}"
+        obj = self.objects[index]
+        return obj.id or f"{obj.kind}#{index}"
 
-    def index_of(self, thing: ObjectDef) -> int | None:
-        """Where an object of an earlier version of the level is in this one: by its id, or else unedited."""
-        same = (
-            index for index, each in enumerate(self.objects) if (each.id == thing.id if thing.id else each == thing)
-        )
+    def index_of(self, obj: ObjectDef) -> int | None:
+        """Find an object from an earlier revision of the level: by its id if it has one, or else by equality."""
+        same = (index for index, each in enumerate(self.objects) if (each.id == obj.id if obj.id else each == obj))
         return next(same, None)
 
-    def polygon(self, thing: ObjectDef) -> Any:
-        """Where an object starts; on a loop, the copy within the level."""
-        return shapely.Polygon(thing.outline() + wrap_point(thing.at, self.periods))
+    def polygon(self, obj: ObjectDef) -> Any:
+        """Return an object's Shapely polygon at its start position, wrapped into the level on a loop."""
+        return shapely.Polygon(obj.outline() + wrap_point(obj.at, self.periods))
 
     @cached_property
     def ground_shape(self) -> Any:
-        """All of the ground, as one shape."""
-        shape = self.union_of(thing for thing in self.objects if thing.is_ground)
+        """The union of all the ground, as one Shapely shape."""
+        shape = self.union_of(obj for obj in self.objects if obj.is_ground)
         shapely.prepare(shape)
         return shape
 
-    def union_of(self, things: Iterable[ObjectDef]) -> Any:
-        """The objects as one shape with no inner edges. On a loop it runs a whole width past both ends."""
-        shape = weld([self.polygon(thing) for thing in things])
+    def union_of(self, objects: Iterable[ObjectDef]) -> Any:
+        """Return the objects as one shape with no inner edges. On a loop it extends a whole lap past both ends."""
+        shape = weld([self.polygon(obj) for obj in objects])
         if not self.period or shape.is_empty:
             return shape
         return weld([translate_shape(shape, *shift) for shift in self.seam_shifts])
 
 
-def _table_row(thing: ObjectDef) -> tuple[Any, ...]:
-    kind, names_files = thing.kind, bool(thing.image or thing.model or thing.sprite or thing.billboard_image)
-    kinds = (kind == each.kind for each in (Platform, Hazard, Scenery, Zone))
-    measures = thing.at, thing.local_box(), _path_bounds(thing), thing.thickness, thing.offset
-    return (
-        *measures,
-        *kinds,
-        thing.is_axis_aligned,
-        thing.rigid,
-        thing.moves,
-        thing.is_ground,
-        thing.hidden,
-        names_files,
-    )
+def _table_row(obj: ObjectDef) -> tuple[Any, ...]:
+    kind, has_assets = obj.kind, bool(obj.image or obj.model or obj.sprite or obj.billboard_image)
+    type_flags = (kind == each.kind for each in (Platform, Hazard, Scenery, Zone))
+    geometry = obj.at, obj.local_box(), _path_bounds(obj), obj.thickness, obj.offset
+    return (*geometry, *type_flags, obj.is_axis_aligned, obj.rigid, obj.moves, obj.is_ground, obj.hidden, has_assets)
 
 
-def _path_bounds(thing: ObjectDef) -> tuple[float, ...]:
-    if not (isinstance(thing, PathFollower) and thing.path):
-        return thing.at * 2
-    xs, ys = zip(thing.at, *thing.path, strict=True)
+def _path_bounds(obj: ObjectDef) -> tuple[float, ...]:
+    if not (isinstance(obj, PathFollower) and obj.path):
+        return obj.at * 2
+    xs, ys = zip(obj.at, *obj.path, strict=True)
     return min(xs), min(ys), max(xs), max(ys)
 
 
 def read_level_data(document: JsonDocument, cache: ObjectCache | None = None) -> LevelData:
-    """`known` remembers objects from one reading to the next, so that only those that changed are validated."""
+    """Validate a level. Raises LevelError with every problem found.
+
+    Pass the same `cache` each time to validate only the objects that have changed since the last call.
+    """
     reader = DocumentReader(document)
     entries = reader.read_dict(document.data, (), "a level")
     if entries is None:
         raise LevelError(*reader.problems)
-    top = reader.read(LevelFile, entries, (), "a level")
-    contents, rows = _read_contents(reader, entries, cache)
-    if top and top.spawn:
-        contents.spawns.insert(0, (top.spawn, ("spawn",)))
-    for _, place in contents.spawns[1:]:
-        reader.report(place, 'this is a second spawn; keep one "spawn" or one P')
-    # A P may be in tiles that could not be read, and a misspelt key has been reported as that.
+    level_file = reader.read(LevelFile, entries, (), "a level")
+    contents, repeat_rows = _read_contents(reader, entries, cache)
+    if level_file and level_file.spawn:
+        contents.spawns.insert(0, (level_file.spawn, ("spawn",)))
+    for _, json_path in contents.spawns[1:]:
+        reader.report(json_path, 'this is a second spawn; keep one "spawn" or one P')
+    # Avoid a second error: the P may be in invalid tiles, and a misspelt key is already reported.
     explained = (
         (reader.problems and "tiles" in entries) or closest_match("spawn", entries) or closest_match("tiles", entries)
     )
@@ -308,26 +330,26 @@ def read_level_data(document: JsonDocument, cache: ObjectCache | None = None) ->
     art = read_art(reader, entries.get("art"), contents.on_floor)
     props = read_props(reader, entries.get("props"))
     terrain = read_terrain(reader, entries.get("terrain"), contents.on_floor)
-    if top and terrain and top.edges != "open":
+    if level_file and terrain and level_file.edges != "open":
         reader.report(("terrain",), 'terrain has no end, so the level needs "edges": "open"', at_key=True)
-    if reader.problems or top is None:
+    if reader.problems or level_file is None:
         raise LevelError(*reader.problems)
-    things = [thing for thing, _ in contents.objects]
+    objects = [obj for obj, _ in contents.objects]
     layout = LevelData(
-        name=top.name or document.file.path.stem,
-        width=top.width,
-        edges=top.edges,
+        name=level_file.name or document.file.path.stem,
+        width=level_file.width,
+        edges=level_file.edges,
         spawn=contents.spawns[0][0],
-        objects=tuple(place_on_floor(things) if contents.on_floor else things),
+        objects=tuple(place_on_floor(objects) if contents.on_floor else objects),
         props=props,
         terrain=terrain,
         art=art,
         on_floor=contents.on_floor,
-        length=top.length or 0.0,
-        explicit_kill_y=top.kill_y,
+        length=level_file.length or 0.0,
+        explicit_kill_y=level_file.kill_y,
         spawn_json_path=contents.spawns[0][1],
-        json_paths=tuple(place for _, place in contents.objects),
-        repeat_rows=tuple(rows),
+        json_paths=tuple(json_path for _, json_path in contents.objects),
+        repeat_rows=tuple(repeat_rows),
     )
     _check_area(reader, layout)
     return layout
@@ -335,29 +357,29 @@ def read_level_data(document: JsonDocument, cache: ObjectCache | None = None) ->
 
 def _check_area(reader: DocumentReader, layout: LevelData) -> None:
     cells = np.ceil(layout.sizes_3d / _AREA_CELL)
-    cells[list(layout.zones)] = 0  # they are not drawn
+    cells[list(layout.zones)] = 0  # zones are not drawn
     squares = (cells * np.roll(cells, 1, axis=1)).max(1, initial=0)  # on its largest side
     if len(squares):
         reader.check_limit(layout.json_paths[squares.argmax()], limits.AREA, int(squares.sum()))
 
 
 def _read_contents(
-    reader: DocumentReader, entries: dict[str, Any], known: ObjectCache | None
+    reader: DocumentReader, entries: dict[str, Any], cache: ObjectCache | None
 ) -> tuple[LevelContents, list[RepeatRow]]:
     contents = LevelContents(normalize_word(entries.get("plane")) == "floor")
     objects, tiles = entries.get("objects"), entries.get("tiles")
     objects = objects if isinstance(objects, list) else []
     reader.check_limit(("objects",), limits.OBJECTS, len(objects))
-    placer = ObjectExpander(reader, entries.get("groups"), contents.on_floor)
-    for index, things in enumerate(placer.expand_all(objects, {} if known is None else known)):
-        contents.objects += [(thing, ("objects", index)) for thing in things]
+    expander = ObjectExpander(reader, entries.get("groups"), contents.on_floor)
+    for index, expanded in enumerate(expander.expand_all(objects, {} if cache is None else cache)):
+        contents.objects += [(obj, ("objects", index)) for obj in expanded]
     if isinstance(tiles, list):
         reader.check_limit(("tiles",), limits.TILE_LAYERS, len(tiles))
         for index, raw in enumerate(tiles):
             read_tiles(reader, raw, ("tiles", index), contents)
     elif tiles is not None:
         read_tiles(reader, tiles, ("tiles",), contents)
-    return contents, placer.repeat_rows
+    return contents, expander.repeat_rows
 
 
 def _check_plane(reader: DocumentReader, entries: dict[str, Any], on_floor: bool) -> None:
@@ -368,7 +390,7 @@ def _check_plane(reader: DocumentReader, entries: dict[str, Any], on_floor: bool
 
 
 def _check_ids(reader: DocumentReader, objects: Any) -> None:
-    """In the text as written, so that an object with another mistake counts too."""
+    """Report duplicate ids. This reads the raw JSON, so that objects with other errors are checked too."""
     seen: dict[str, int] = {}
     for index, raw in enumerate(objects if isinstance(objects, list) else ()):
         name = (

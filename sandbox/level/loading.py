@@ -1,4 +1,4 @@
-"""Brings a level's files together. Each keeps its last good reading, so a broken one loses nothing."""
+"""Loads a level with its parameters and bends. On a reload, a broken file keeps its last valid contents."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from sandbox.level.importing.convert import Conversion
     from sandbox.level.importing.map_files import MapFiles
 
-# Played while a level that has never loaded is being mended.
+# Played while a level that has never loaded is being fixed.
 _PLACEHOLDER_LEVEL = LevelData("Waiting for a level", 64, "loop", (0, 0), (Platform(at=(0, -1), size=(64, 2)),))
 
 
@@ -54,7 +54,7 @@ class Level:
     params: Params
     bends: Mapping[str, Bend]
     document: JsonDocument  # the file that `layout` was read from
-    broken_bends: Mapping[str, tuple[Problem, ...]] = field(default_factory=dict)  # the mistakes in each, by name
+    broken_bends: Mapping[str, tuple[Problem, ...]] = field(default_factory=dict)  # each one's errors, by name
 
     @property
     def name(self) -> str:
@@ -66,118 +66,119 @@ class Level:
 
     @cached_property
     def space(self) -> CurvedSpace | None:
-        """Fully bent; None unless the bend declares a curvature."""
+        """The curved space at full bend amount, or None unless the bend declares a curvature."""
         radius = float(self.params.values.get(f"{self.bend.name}.radius", 0)) or self.layout.width / math.tau
         return CurvedSpace(self.bend.curvature_sign, radius) if self.bend.curvature_sign else None
 
     @property
     def explored(self) -> bool:
+        """Whether the explorer is active, in place of the player."""
         return self.params.explorer.mode != "off" and self.space is not None
 
     def tiling_problems(self) -> list[Problem]:
+        """Return a problem if `tiling.p` and `tiling.q` do not tile the bend's space."""
         message = tiling_error(self.params.tiling, self.space.sign) if self.space else ""
         if not message:
             return []
-        own = read_param_source(self.declared, self.document, ("params",)).values
-        written = {name: own.get(name, self.declared[name].default) for name in ("tiling.p", "tiling.q")}
-        if all(self.params[name] == value for name, value in written.items()):
+        level_values = read_param_source(self.declared, self.document, ("params",)).values
+        from_file = {name: level_values.get(name, self.declared[name].default) for name in ("tiling.p", "tiling.q")}
+        if all(self.params[name] == value for name, value in from_file.items()):
             return [self.document.problem(("params", "tiling"), message)]
         return [Problem("parameters", message)]  # from a slider, --set or params.json
 
     @property
     def folder(self) -> Path:
-        """Which the paths of images and models start from."""
+        """The folder that the paths of images and models are relative to."""
         return self.document.file.path.parent
 
     @cached_property
     def declared(self) -> ParamSpecs:
+        """The declaration of every parameter, by dotted name."""
         return collect_param_specs(self.bends)
 
     @cached_property
     def zone_values(self) -> dict[int, dict[str, ParamValue]]:
-        """What each zone sets, by its number among the objects."""
-        return {number: read_zone_values(self.declared, zone) for number, zone in self.layout.zones.items()}
+        """The parameter values that each zone sets, by the zone's object index."""
+        return {index: read_zone_values(self.declared, zone) for index, zone in self.layout.zones.items()}
 
     @property
     def bending_zones(self) -> list[int]:
-        """Of the zones that choose a bend, the first to choose each."""
+        """For each bend that zones choose, the object index of the first zone that chooses it."""
         kinds = {
-            values["bend.kind"]: number
-            for number, values in reversed(self.zone_values.items())
-            if "bend.kind" in values
+            values["bend.kind"]: index for index, values in reversed(self.zone_values.items()) if "bend.kind" in values
         }
         return list(kinds.values())
 
     @property
     def bends_in_use(self) -> set[str]:
-        """Its own, and those that its zones choose."""
-        return {self.params.bend.kind, *(str(self.zone_values[number]["bend.kind"]) for number in self.bending_zones)}
+        """The names of the level's own bend and of those that its zones choose."""
+        return {self.params.bend.kind, *(str(self.zone_values[index]["bend.kind"]) for index in self.bending_zones)}
 
     def bend_errors(self) -> list[Problem]:
-        """The mistakes in the files of the bends in use."""
-        return [each for name, found in self.broken_bends.items() if name in self.bends_in_use for each in found]
+        """Return the errors in the files of the bends that are in use."""
+        return [each for name, problems in self.broken_bends.items() if name in self.bends_in_use for each in problems]
 
     def bend_warnings(self) -> list[Problem]:
-        """The mistakes in the files of the other bends."""
+        """Return the errors in the files of the bends that are not in use."""
         return [
             replace(each, message=f"{each.message} (this bend is not in use)")
-            for name, found in self.broken_bends.items()
+            for name, problems in self.broken_bends.items()
             if name not in self.bends_in_use
-            for each in found
+            for each in problems
         ]
 
     def layout_warnings(self) -> list[Problem]:
-        """The few lints that are worth their time whenever a level is opened."""
+        """Run the few lints that are worth their cost every time a level is opened."""
         overlaps = [self.document.problem(*finding) for finding in find_overlaps(self.layout)]
         return overlaps + (grouped_zone_problems(self.declared, self.document) if self.layout.zones else [])
 
     def warnings(self) -> list[Problem]:
-        """What to tell whoever opens it."""
+        """Return every warning to show when the level is opened."""
         return [each.as_warning() for each in (*self.bend_warnings(), *self.layout_warnings())]
 
     def in_zones(self, shares: Iterable[tuple[int, float]]) -> Level:
-        """The level as it is while each of these zones has eased in so far."""
+        """Return the level with zones blended in. `shares` gives each zone's object index and weight, from 0 to 1."""
         values = self.params.values
-        for number, share in shares:
-            values = blend_params(self.declared, values, self.zone_values[number], share)
+        for index, weight in shares:
+            values = blend_params(self.declared, values, self.zone_values[index], weight)
         return self if values is self.params.values else replace(self, params=Params.from_values(values))
 
     def line_of(self, number: int) -> int:
-        """Where an object is written."""
+        """Return the line on which the object with this index is written."""
         return self.document.problem(self.layout.json_paths[number], "").line if self.layout.json_paths else 1
 
     def with_values(self, values: Mapping[str, ParamValue]) -> Level:
-        """The same level with some parameters changed, to values that are already checked."""
+        """Return a copy with some parameters changed. The values must already be valid."""
         return replace(self, params=Params.from_values({**self.params.values, **values}))
 
     def with_params(self, params: Mapping[str, Any]) -> Level:
-        """The same level with some parameters changed, nested or dotted."""
+        """Return a copy with some parameters changed, nested or dotted. Raises LevelError if any is invalid."""
         level = self.with_values(parse_param_source(self.declared, "params", params).values)
         raise_if_any(level.bend_errors())
         return level
 
 
 class LevelFiles:
-    """A level's file, `params.json` beside it, and the bends that it can use. Call `read` first."""
+    """Reads and reloads a level's file, the `params.json` next to it, and its bends. Call `read` first."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.params_path = path.parent / PARAMS_NAME
         self.problems: list[Problem] = []
         self.bends: dict[str, Bend] = {}
-        self.broken_bends: dict[str, tuple[Problem, ...]] = {}  # not in `problems`: only one in use is an error
+        self.broken_bends: dict[str, tuple[Problem, ...]] = {}  # not in `problems`: errors only if the bend is in use
         self.param_specs: ParamSpecs = {}
         self.shared_params, self.level_params = ParamSource(PARAMS_NAME), ParamSource(path.name)
-        self.active_bend = ""  # a bend whose file going missing is a mistake, like any other in it
+        self.active_bend = ""  # if this bend's file goes missing, that is reported as an error in it
         self.level_params_path = path  # where the level's own parameters are saved
-        self.conversion: Conversion | None = None  # of another editor's map
+        self.conversion: Conversion | None = None  # set if the file is another editor's map
         self._map_files: MapFiles | None = None
         self.object_cache: ObjectCache = {}
         self._layout = _PLACEHOLDER_LEVEL
         self._document = JsonDocument(TextFile(path, "{}"))
 
     def read(self) -> None:
-        """Read everything again. What is at fault is listed in `problems` or `broken_bends`, and stays as it was."""
+        """Reload every file. An invalid one keeps its old contents, and is listed in `problems` or `broken_bends`."""
         self.problems = []
         self._read_bends()
         with self._collect_problems():
@@ -191,26 +192,28 @@ class LevelFiles:
             self._read_level()
 
     def move_to(self, path: Path) -> None:
-        """Go on with a copy of the level, and with the parameters and bends beside that."""
+        """Switch to a copy of the level at `path`, and to the parameters and bends next to it."""
         self.path, self.level_params_path, self.params_path = path, path, path.parent / PARAMS_NAME
         self.read()
 
     @staticmethod
     def watched_paths(level: Path) -> list[Path]:
+        """Return the files whose changes should reload the level."""
         included = (level.parent / "bends").glob("[!.]*")  # a bend may #include any file beside it
         return [level, level.parent / PARAMS_NAME, *find_bend_files(level.parent).values(), *included]
 
     @property
     def map_paths(self) -> list[Path]:
-        """The tilesets and the like, of another editor's map."""
+        """The files that an imported map depends on, such as its tilesets."""
         return list(self._map_files.stamps) if self._map_files else []
 
     @property
     def has_level(self) -> bool:
-        """Whether the level's file has ever been read without fault."""
+        """Whether the level's file has ever been read without errors."""
         return self._layout is not _PLACEHOLDER_LEVEL
 
     def build_level(self, *later: ParamSource, first: ParamSource | None = None) -> Level:
+        """Build the level. Parameters apply in this order: `first`, params.json, the level's own, and `later`."""
         params = resolve_params(
             self.param_specs, [first or ParamSource(""), self.shared_params, self.level_params, *later]
         )
@@ -220,7 +223,7 @@ class LevelFiles:
         kept = {
             name: bend.file.path
             for name, bend in self.bends.items()
-            if name == self.active_bend and bend is not NO_BEND
+            if name == self.active_bend and not bend.is_fallback
         }
         found = find_bend_files(self.path.parent)
         self.bends, self.broken_bends = read_bends(
@@ -232,26 +235,26 @@ class LevelFiles:
         file = self._convert_map() if is_map(self.path) else read_text(self.path)
         unchanged = file == self._document.file and self.has_level
         document = self._document if unchanged else JsonDocument(file)
-        earlier = len(self.problems)
+        problem_count = len(self.problems)
         with self._collect_problems():
-            own = read_param_source(self.param_specs, document, ("params",))
+            level_params = read_param_source(self.param_specs, document, ("params",))
         if not unchanged or self._layout.zones:
             self.problems += zone_problems(self.param_specs, document)
         layout = self._layout if unchanged else read_level_data(document, self.object_cache)
-        if len(self.problems) == earlier:
-            self.level_params, self._document = replace(own, label=self.level_params_path.name), document
-            # An edit of the parameters alone keeps the very same layout, so nothing is rebuilt.
+        if len(self.problems) == problem_count:
+            self.level_params, self._document = replace(level_params, label=self.level_params_path.name), document
+            # If only parameters changed, keep the same LevelData instance, so that nothing is rebuilt.
             if layout != self._layout or _source_locations(layout) != _source_locations(self._layout):
                 self._layout = layout
 
     def _convert_map(self) -> TextFile:
-        # Only here, since they take a while to import.
+        # Imported here because these modules are slow to import.
         from sandbox.level.importing.convert import convert_map
         from sandbox.level.importing.map_files import MapFiles
         from sandbox.level.importing.overrides import overrides_path
 
         self.level_params_path = overrides_path(self.path)
-        if self.level_params_path.exists():  # so that a mistake is told at its own line
+        if self.level_params_path.exists():  # read it first, so that an error is reported at its own line
             read_param_source(self.param_specs, JsonDocument.read(self.level_params_path), ("params",))
         if not (self.conversion and self._map_files and self._map_files.is_up_to_date()):
             self.conversion, self._map_files = None, MapFiles(self.path)
@@ -271,7 +274,7 @@ def _source_locations(layout: LevelData) -> object:
 
 
 def check_params_file(path: Path) -> None:
-    """Raise LevelError for any mistake in a params.json, or in the bends beside it."""
+    """Raise LevelError for any error in a params.json, or in the bends next to it."""
     bends, broken = read_bends(find_bend_files(path.parent), {})
     problems = list(chain.from_iterable(broken.values()))
     try:
@@ -283,34 +286,34 @@ def check_params_file(path: Path) -> None:
 
 @lru_cache(maxsize=4)
 def _cached_level_files(path: Path, _relative_to: Path) -> LevelFiles:
-    """Tests open one level again and again. Its text is read each time, but validated only when it has changed."""
+    """Reuse a level's LevelFiles, since tests open one level many times. It is validated again only if it changed."""
     return LevelFiles(path)
 
 
 def conversion_of(name: PathLike) -> Conversion | None:
-    """Of a map that has just been opened."""
+    """Return the conversion of a map that has just been opened, or None for an ordinary level."""
     return _cached_level_files(find_level(name), Path.cwd()).conversion
 
 
-def open_level(name: PathLike, given: Mapping[str, Any], label: str) -> Level:
-    """Load a level with parameters on top, which messages call `label`. The caller shows its `warnings`."""
+def open_level(name: PathLike, overrides: Mapping[str, Any], label: str) -> Level:
+    """Load a level with `overrides` on top of its parameters; messages call them `label`. The caller shows warnings."""
     files = _cached_level_files(find_level(name), Path.cwd())
     files.read()
     problems = list(files.problems)
     try:
-        level = files.build_level(parse_param_source(files.param_specs, label, given))
+        level = files.build_level(parse_param_source(files.param_specs, label, overrides))
         if not problems and not level.bend_errors():
             return level
     except LevelError as error:
         problems += error.problems
-    # Which bends a broken level uses is not known, so it is refused with the mistakes of all.
+    # An invalid level's bends are unknown, so report the errors of every bend.
     raise LevelError(*problems, *chain.from_iterable(files.broken_bends.values()))
 
 
 def load_level(level: PathLike, params: Mapping[str, Any] | None = None) -> Level:
     """Read a level by path or bundled name, with `params` on top of its own. Raises LevelError.
 
-    What is doubtful but does not stop it, such as a mistake in a bend that is not in use, is a BendboxWarning.
+    A problem that does not stop it loading, such as an error in an unused bend, is issued as a BendboxWarning.
 
     >>> load_level("meadow", {"player.jump_height": 3}).params["player.jump_height"]
     3.0

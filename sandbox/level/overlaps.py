@@ -1,4 +1,4 @@
-"""Finds objects that start inside one another. A large pile of bodies stalls the physics, so each load asks this."""
+"""Finds objects that start inside one another. A large pile of bodies stalls the physics, so every load checks."""
 
 from __future__ import annotations
 
@@ -17,92 +17,97 @@ from sandbox.util.types import FloatArray, Point
 
 _Finding = tuple[JsonPath, str]
 
-_MAX_FINDINGS = 20  # of each of the two kinds
+_MAX_FINDINGS = 20  # for rows, and again for piles
 _SAME_POSITION = 1e-4  # m
-_CONTACT = 0.98  # of a body's size: copies further apart than this only touch
-# The share of a solid that the next copy may cover. A diagonal step makes a staircase, whose blocks do overlap.
+_CONTACT = 0.98  # a fraction of a body's size; copies further apart than this only touch
+# The fraction of a solid that the next copy may cover. A diagonal step makes stairs, whose blocks do overlap.
 _MAX_ROW_OVERLAP, _MAX_STAIR_OVERLAP = 0.4, 0.9
 _PILE_CONSEQUENCE = "they will be thrown apart, and a large pile stalls the game"
 
 
 def find_overlaps(layout: LevelData) -> list[_Finding]:
-    """Rows whose step is too small, then crates and balls that are at one place for any other reason."""
+    """Return the JSON path and message of each `repeat` whose step is too small, then of each other pile of bodies."""
     rows = _find_overlapping_rows(layout)
-    return rows + list(_find_piles(layout, {place[:-2] for place, _ in rows}))
+    return rows + list(_find_piles(layout, {json_path[:-2] for json_path, _ in rows}))
 
 
 def _find_overlapping_rows(layout: LevelData) -> list[_Finding]:
-    members = [(row, thing) for row in layout.repeat_rows for thing in row.objects]
+    members = [(row, obj) for row in layout.repeat_rows for obj in row.objects]
     if not members:
         return []
-    # One element for each copy of each member: which member, and how many steps from the first it is.
+    # These arrays have one element per copy: its index in `members`, and its number of steps from the first copy.
     counts = np.array([row.copies - 1 for row, _ in members])
     member = np.repeat(np.arange(len(members)), counts)
     steps = np.arange(len(member)) - (np.cumsum(counts) - counts)[member] + 1
     shifts = np.array([row.step for row, _ in members], np.float64)[member] * steps[:, None]
     offsets = _wrap_points(shifts, layout.periods)
-    clashing = np.flatnonzero(_overlapping([thing for _, thing in members], member, offsets))
-    found: dict[JsonPath, str] = {}
-    for index in clashing[np.unique(member[clashing], return_index=True)[1]].tolist():
-        row, thing = members[member[index]]
-        if (place := (*row.json_path, "repeat", "step")) not in found:
-            found[place] = _row_message(row, thing, int(steps[index]), shifts[index], offsets[index])
-        if len(found) == _MAX_FINDINGS:
+    overlapping = np.flatnonzero(_overlapping([obj for _, obj in members], member, offsets))
+    messages: dict[JsonPath, str] = {}
+    for index in overlapping[np.unique(member[overlapping], return_index=True)[1]].tolist():
+        row, obj = members[member[index]]
+        if (json_path := (*row.json_path, "repeat", "step")) not in messages:
+            messages[json_path] = _row_message(row, obj, int(steps[index]), shifts[index], offsets[index])
+        if len(messages) == _MAX_FINDINGS:
             break
-    return list(found.items())
+    return list(messages.items())
 
 
-def _overlapping(things: list[ObjectDef], member: np.ndarray, offsets: FloatArray) -> np.ndarray:
-    """Whether each thing of `member`, moved by its offset in metres, is too far into its unmoved self."""
-    measures = np.array([(*thing.extent, math.radians(thing.angle)) for thing in things])[member]
-    loose, round_, solid = np.array([_collider_kinds(thing) for thing in things])[member].T
-    (x, y), cos, sin = offsets.T, np.cos(measures[:, 2]), np.sin(measures[:, 2])
-    apart = np.abs(np.column_stack([x * cos + y * sin, y * cos - x * sin])) / measures[:, :2]  # in its own sizes
-    inside = np.where(round_, np.hypot(*apart.T), apart.max(1)) < _CONTACT
-    hidden = np.maximum(1 - apart, 0).prod(1) > np.where(offsets.all(1), _MAX_STAIR_OVERLAP, _MAX_ROW_OVERLAP)
-    return np.asarray((np.hypot(x, y) < _SAME_POSITION) | (loose & inside) | (solid & hidden))
+def _overlapping(objects: list[ObjectDef], member: np.ndarray, offsets: FloatArray) -> np.ndarray:
+    """For each index in `member`, test whether that object, moved by its offset in metres, overlaps itself too much."""
+    geometry = np.array([(*obj.extent, math.radians(obj.angle)) for obj in objects])[member]
+    dynamic, circular, solid = np.array([_collider_kinds(obj) for obj in objects])[member].T
+    (x, y), cos, sin = offsets.T, np.cos(geometry[:, 2]), np.sin(geometry[:, 2])
+    # Along the object's own axes, as a fraction of its size.
+    separation = np.abs(np.column_stack([x * cos + y * sin, y * cos - x * sin])) / geometry[:, :2]
+    inside = np.where(circular, np.hypot(*separation.T), separation.max(1)) < _CONTACT
+    covered = np.maximum(1 - separation, 0).prod(1) > np.where(offsets.all(1), _MAX_STAIR_OVERLAP, _MAX_ROW_OVERLAP)
+    return np.asarray((np.hypot(x, y) < _SAME_POSITION) | (dynamic & inside) | (solid & covered))
 
 
-def _collider_kinds(thing: ObjectDef) -> tuple[bool, bool, bool]:
-    """Whether it is a dynamic body, whether it is round, and whether it is a solid box."""
-    kinds = type(thing).__mro__  # isinstance is slow with pydantic's metaclass
-    solid = (Platform in kinds and not vars(thing)["points"]) or Door in kinds or Bucket in kinds
-    return DynamicDef in kinds, CircleDef in kinds, solid
+def _collider_kinds(obj: ObjectDef) -> tuple[bool, bool, bool]:
+    """Return whether the object is a dynamic body, a circle and a solid box."""
+    bases = type(obj).__mro__  # isinstance is slow with pydantic's metaclass
+    solid = (Platform in bases and not vars(obj)["points"]) or Door in bases or Bucket in bases
+    return DynamicDef in bases, CircleDef in bases, solid
 
 
-def _row_message(row: RepeatRow, thing: ObjectDef, steps: int, shift: FloatArray, offset: FloatArray) -> str:
+def _row_message(row: RepeatRow, obj: ObjectDef, steps: int, shift: FloatArray, offset: FloatArray) -> str:
     step, looped = f"a step of [{row.step[0]:g}, {row.step[1]:g}]", bool((shift != offset).any())
-    same, cost = math.hypot(*offset) < _SAME_POSITION, f"; {_PILE_CONSEQUENCE}" * isinstance(thing, DynamicDef)
-    if same and steps == 1:
-        return f"{step}{' goes right round the loop, so it' * looped} puts all {row.copies:,} copies at one place{cost}"
+    coincident, consequence = (
+        math.hypot(*offset) < _SAME_POSITION,
+        f"; {_PILE_CONSEQUENCE}" * isinstance(obj, DynamicDef),
+    )
+    if coincident and steps == 1:
+        subject = f"{step} goes right round the loop, so it" if looped else step
+        return f"{subject} puts all {row.copies:,} copies at one place{consequence}"
     if looped:
-        return f"with {step}, copy {steps + 1:,} comes round the loop onto the first{cost}"
-    size = f"{thing.extent[0]:g} by {thing.extent[1]:g} m"
-    return f"{step} is too small for a {thing.kind} of {size}, so its {row.copies:,} copies overlap{cost}"
+        return f"with {step}, copy {steps + 1:,} comes round the loop onto the first{consequence}"
+    size = f"{obj.extent[0]:g} by {obj.extent[1]:g} m"
+    return f"{step} is too small for a {obj.kind} of {size}, so its {row.copies:,} copies overlap{consequence}"
 
 
 def _find_piles(layout: LevelData, reported: set[JsonPath]) -> Iterator[_Finding]:
-    """Sorts the bodies into cells smaller than themselves, since a pile has too many pairs to test."""
-    numbers = [
-        number
-        for number in np.flatnonzero(layout.object_table["moves"]).tolist()
-        if DynamicDef in type(layout.objects[number]).__mro__ and layout.json_paths[number] not in reported
+    """Find piles by binning bodies into grid cells smaller than themselves, since a pile has too many pairs to test."""
+    indices = [
+        index
+        for index in np.flatnonzero(layout.object_table["moves"]).tolist()
+        if DynamicDef in type(layout.objects[index]).__mro__ and layout.json_paths[index] not in reported
     ]
-    if len(numbers) < 2:
+    if len(indices) < 2:
         return
-    radii = np.array([min(layout.objects[number].extent) / 2 for number in numbers])  # m, of the circle inside each
-    sides = 2.0 ** np.floor(np.log2(radii))
-    centres = _wrap_points(layout.object_table["at"][numbers], layout.periods)
-    cells = np.column_stack([np.round(centres / sides[:, None]) + 0.0, sides])
-    _, firsts, counts = np.unique(cells, axis=0, return_index=True, return_counts=True)
-    found: dict[JsonPath, str] = {}
-    for pile in np.lexsort((firsts, -counts))[: min(np.count_nonzero(counts > 1), _MAX_FINDINGS)].tolist():
-        x, y = centres[firsts[pile]] + 0.0
+    radii = np.array([min(layout.objects[index].extent) / 2 for index in indices])  # m; inscribed circles
+    cell_sizes = 2.0 ** np.floor(np.log2(radii))
+    centres = _wrap_points(layout.object_table["at"][indices], layout.periods)
+    cells = np.column_stack([np.round(centres / cell_sizes[:, None]) + 0.0, cell_sizes])
+    _, first_bodies, counts = np.unique(cells, axis=0, return_index=True, return_counts=True)
+    messages: dict[JsonPath, str] = {}
+    for pile in np.lexsort((first_bodies, -counts))[: min(np.count_nonzero(counts > 1), _MAX_FINDINGS)].tolist():
+        x, y = centres[first_bodies[pile]] + 0.0
         message = (
             f"{counts[pile]:,} crates or balls start inside one another at [{x:.10g}, {y:.10g}]; {_PILE_CONSEQUENCE}"
         )
-        found.setdefault(layout.json_paths[numbers[firsts[pile]]], message)
-    yield from found.items()
+        messages.setdefault(layout.json_paths[indices[first_bodies[pile]]], message)
+    yield from messages.items()
 
 
 def _wrap_points(points: FloatArray, periods: Point) -> FloatArray:

@@ -1,4 +1,4 @@
-"""The list of points that `map` reads."""
+"""Reads the JSON list of 3D points that `bendbox map` takes."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from sandbox.level.files.errors import LevelError, format_value, raise_if_any
-from sandbox.level.parsing.fields import MAX_COORDINATE, DocumentReader
+from sandbox.level.parsing.fields import MAX_COORDINATE
 from sandbox.level.parsing.json_document import JsonDocument
+from sandbox.level.parsing.validation import DocumentReader
 from sandbox.util.types import FloatArray
 
 

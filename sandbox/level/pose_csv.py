@@ -1,4 +1,4 @@
-"""The poses of a hand up to a throw, and their CSV files."""
+"""Reads and writes CSV files of hand poses that lead up to a throw."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from sandbox.level.files.paths import display_path
 from sandbox.level.files.text_file import TextFile, read_text
 from sandbox.util.types import FloatArray
 
-MIN_SAMPLES = 3  # samples at different times
+MIN_SAMPLES = 3  # at different times
 
 _REQUIRED_COLUMNS, _QUATERNION_COLUMNS = ("t", "x", "y", "z"), ("qx", "qy", "qz", "qw")
 _DELIMITERS = (";", "\t", ",", "|", " ")
@@ -43,13 +43,13 @@ _COLUMN_ALIASES = {
     **{f"{before}{axis}": f"q{axis}" for before in ("q", "quat", "rot", "rotation", "orientation") for axis in "xyzw"},
 }
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
-_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #DIV/0!
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet error such as #DIV/0!
 _MAX_VALUE = 1e19  # a time in nanoseconds since 1970 fits
 
 
 @dataclass(frozen=True, eq=False)
 class PoseSamples:
-    """The last is the moment of release."""
+    """Timed poses of a hand. The last sample is the moment of release."""
 
     times: FloatArray  # s
     positions: FloatArray  # m
@@ -64,22 +64,24 @@ class PoseSamples:
 
 
 def read_pose_samples(path: Path) -> PoseSamples:
-    """Raises LevelError."""
+    """Read a CSV file, detecting its delimiter, columns and units. Raises LevelError."""
     return _CsvReader(path).read()
 
 
 class _Header(NamedTuple):
-    start: int  # the first of the lines that has numbers
+    """The layout of a CSV file, from its header row or, without one, from its number of columns."""
+
+    start: int  # the index of the first data line
     delimiter: str
     width: int  # cells
-    columns: dict[str, tuple[int, float]]  # for each name: where it is, and its unit
+    columns: dict[str, tuple[int, float]]  # each name's column index, and its factor to seconds or metres
 
 
 class _CsvReader:
     def __init__(self, path: Path) -> None:
         self._source = display_path(path)
         lines = enumerate(re.split(r"\r\n|\r|\n", read_text(path).text), 1)
-        self._lines = [(number, line) for number, line in lines if line.strip(' \t,;|"')]
+        self._lines = [(line_number, line) for line_number, line in lines if line.strip(' \t,;|"')]
 
     def read(self) -> PoseSamples:
         rows = list(self._read_rows(self._find_header()))
@@ -93,15 +95,19 @@ class _CsvReader:
                 f"too few samples: there {'is' if count == 1 else 'are'} {found}, and a throw needs {MIN_SAMPLES}",
             )
         table = np.array([row for _, row in rows])
-        turns = table[:, 4:] if table.shape[1] > len(_REQUIRED_COLUMNS) else None
-        for index in np.flatnonzero(np.linalg.norm(turns, axis=1) < 1e-6) if turns is not None else ():
-            self._fail(rows[index][0], "qx, qy, qz and qw are all 0, which is no orientation; 0, 0, 0, 1 is unturned")
+        orientations = table[:, 4:] if table.shape[1] > len(_REQUIRED_COLUMNS) else None
+        for index in np.flatnonzero(np.linalg.norm(orientations, axis=1) < 1e-6) if orientations is not None else ():
+            self._fail(
+                rows[index][0], "qx, qy, qz and qw are all 0, which is no orientation; 0, 0, 0, 1 is no rotation"
+            )
         return PoseSamples(
-            table[:, 0], table[:, 1:4], None if turns is None else turns / np.linalg.norm(turns, axis=1, keepdims=True)
+            table[:, 0],
+            table[:, 1:4],
+            None if orientations is None else orientations / np.linalg.norm(orientations, axis=1, keepdims=True),
         )
 
     def _find_header(self) -> _Header:
-        nearest: tuple[int, list[str]] = (1, [])
+        best_match: tuple[int, list[str]] = (1, [])
         for index, (line, text) in enumerate(self._lines[:50]):
             for delimiter in _DELIMITERS:
                 cells = _split_cells(text.lstrip("#"), delimiter)
@@ -114,19 +120,21 @@ class _CsvReader:
                     )
                 if (
                     len(cells) in (4, 8)
-                    and not nearest[1]
+                    and not best_match[1]
                     and not text.startswith("#")
                     and all(_parse_number(cell) is not None for cell in cells)
                 ):
-                    usual = enumerate((_REQUIRED_COLUMNS + _QUATERNION_COLUMNS)[: len(cells)])
-                    return _Header(index, delimiter, len(cells), {name: (column, 1) for column, name in usual})
-                nearest = (line, names) if len(names) > max(len(nearest[1]), 1) else nearest
-        missing = ", ".join(name for name in _REQUIRED_COLUMNS if name not in nearest[1])
-        if nearest[1]:
+                    default_columns = enumerate((_REQUIRED_COLUMNS + _QUATERNION_COLUMNS)[: len(cells)])
+                    return _Header(
+                        index, delimiter, len(cells), {name: (column, 1) for column, name in default_columns}
+                    )
+                best_match = (line, names) if len(names) > max(len(best_match[1]), 1) else best_match
+        missing = ", ".join(name for name in _REQUIRED_COLUMNS if name not in best_match[1])
+        if best_match[1]:
             cause = f"there is no column {missing}"
         else:
             cause = "there is no row of column names" if self._lines else "the file is empty"
-        return self._fail(nearest[0], f"{cause}; a throw needs the columns t, x, y and z")
+        return self._fail(best_match[0], f"{cause}; a throw needs the columns t, x, y and z")
 
     def _check_names(self, line: int, names: list[str]) -> None:
         for name in names:
@@ -137,18 +145,16 @@ class _CsvReader:
         ):
             self._fail(line, f"an orientation needs qx, qy, qz and qw, but there is no {', '.join(missing)}")
 
-    def _read_rows(self, heading: _Header) -> Iterator[tuple[int, list[float]]]:
-        start, delimiter, width, columns = heading
+    def _read_rows(self, header: _Header) -> Iterator[tuple[int, list[float]]]:
+        start, delimiter, width, columns = header
         wanted = [name for name in _REQUIRED_COLUMNS + _QUATERNION_COLUMNS if name in columns]
         for line, text in self._lines[start:]:
             if _COMMENT.match(text):
                 continue
             cells, row = _split_cells(text, delimiter), []
             if any(cell.strip() for cell in cells[width:]):
-                self._fail(
-                    line,
-                    f"this row has {len(cells)} cells for {width} columns; with decimal commas, part the cells by ;",
-                )
+                advice = "with decimal commas, separate the cells with ;"
+                self._fail(line, f"this row has {len(cells)} cells for {width} columns; {advice}")
             for name in wanted:
                 column, unit = columns[name]
                 cell = cells[column] if column < len(cells) else ""
@@ -176,7 +182,7 @@ def _split_cells(text: str, delimiter: str) -> list[str]:
 
 
 def _parse_column_name(cell: str) -> tuple[str, float] | None:
-    """Such as `T`, `Pos X (mm)` or `time_ms`; with its unit."""
+    """Parse a heading such as `T`, `Pos X (mm)` or `time_ms` into its standard name and its unit's factor."""
     words = re.findall(r"[^\W_]+", cell.lower())
     if name := _COLUMN_ALIASES.get("".join(words)):
         return name, 1

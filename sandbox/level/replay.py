@@ -1,7 +1,4 @@
-"""An old version of a level. A long run can pass through thousands, so each is kept as packed text.
-
-Replays: what was held, and what was changed, at which tick.
-"""
+"""Replays: the inputs and the outside changes of a run, by tick, and their JSON files."""
 
 from __future__ import annotations
 
@@ -31,7 +28,6 @@ from sandbox.level.params.sources import read_param_source
 from sandbox.level.parsing.fields import (
     FORMAT_VERSION,
     AnyCase,
-    DocumentReader,
     FileModel,
     InputAxis,
     Integer,
@@ -44,15 +40,88 @@ from sandbox.level.parsing.fields import (
 )
 from sandbox.level.parsing.json_document import JsonDocument, JsonPath
 from sandbox.level.parsing.json_edit import RawJson, format_multiline, with_value
+from sandbox.level.parsing.validation import DocumentReader
 from sandbox.state import TICK_RATE, Command, Snapshot
 from sandbox.util.types import Point
 
-_recently_decompressed: deque[object] = deque(maxlen=4)  # so that scrubbing does not read one again for each frame
+Button = Literal["left", "right", "up", "down", "jump"]
+Tick = Annotated[Integer, Field(ge=0, le=10**9)]
+
+HASH_DIGITS = 4  # per tick, so one divergence in 65,536 is reported a tick late
+
+_Rate = Annotated[Number, Field(ge=-1e5, le=1e5)]
+
+_ANALOGUE_KEYS = ("stick", "move", "turn", "grab", "twist", "throw")
+_RECORDED_PARAMS = {name: parameter for name, parameter in BUILTIN_PARAMS.items() if is_recorded(name)}
+
+# Keeps the last few parsed revisions alive, so that scrubbing does not parse one every frame.
+_recently_decompressed: deque[object] = deque(maxlen=4)
+
+
+def _parse_hashes(text: str) -> str:
+    if len(text) % HASH_DIGITS or not re.fullmatch("[0-9a-fA-F]*", text):
+        raise ValueError(f"should be hexadecimal digits, {HASH_DIGITS} for each tick")
+    return text.lower()
+
+
+class ReplayFile(FileModel):
+    """The top-level object of a replay file."""
+
+    version: Version = Field(default=1, description="The format's version.")
+    inputs: list[Any] = Field(description="The inputs, in tick order. Each holds until the next.")
+    events: list[Any] = Field(default_factory=list, description="Changes made during the run, in order.")
+    ticks: Tick | None = Field(default=None, description="The length in ticks; by default, up to the last entry.")
+    hashes: list[Annotated[str, AfterValidator(_parse_hashes)]] = Field(
+        default_factory=list,
+        description="The first four digits of the state hash after each tick; the strings are joined end to end. "
+        "Without them, nothing is checked.",
+    )
+    notes: Any = Field(default=None, description="Your own notes, which are ignored.")
+    schema_url: Any = Field(default=None, alias="$schema", description="For your editor; not read.")
+
+
+class InputEntry(FileModel):
+    """The input from one tick until the next entry."""
+
+    tick: Tick = Field(description="Ticks since the start; 120 make a second.")
+    hold: tuple[Annotated[Button, AnyCase], ...] = Field(
+        default=(), description="The buttons that are held from this tick on."
+    )
+    stick: Stick = Field(default=(0, 0), description="Analogue [x, y], each from -1 to 1.")
+    move: Annotated[tuple[InputAxis, InputAxis, InputAxis], ThreeNumbers] = Field(
+        default=(0, 0, 0), description="The explorer's movement: [right, up, forward], each from -1 to 1."
+    )
+    turn: Annotated[tuple[_Rate, _Rate, _Rate], ThreeNumbers] = Field(
+        default=(0, 0, 0), description="The explorer's rotation: [right, up, roll to the right], in degrees a second."
+    )
+    grab: Position | None = Field(
+        default=None,
+        description="The position of the closed hand, in metres. It grabs the crate or the ball that it closes on.",
+    )
+    twist: Annotated[Number, Field(ge=-1e9, le=1e9)] = Field(
+        default=0, description="Degrees anticlockwise that the hand has turned since it closed."
+    )
+    throw: Annotated[tuple[Speed, Speed, _Rate], ThreeNumbers] | None = Field(
+        default=None,
+        description="The release velocity: [x, y] in m/s, and spin in degrees a second. By default the object keeps "
+        "its velocity.",
+    )
+
+
+class EventEntry(FileModel):
+    """A change made from outside the game at one tick."""
+
+    tick: Tick = Field(description="Ticks since the start; 120 make a second.")
+    params: Any = Field(default=None, description="Player, physics, explorer and bucket parameters that change.")
+    level: Any = Field(default=None, description="A whole level, which replaces the one being played.")
+    place: Position | None = Field(default=None, description="Teleports the player's feet to this position.")
 
 
 class LevelRevision:
+    """One version of a level. A long run can have thousands, so each is kept as compressed text until needed."""
+
     def __init__(self, layout: LevelData, document: JsonDocument, *, pinned: bool = False) -> None:
-        """One that is `held` never has to be read again."""
+        """With `pinned`, the parsed level stays in memory and is never parsed again."""
         self._file = replace(document.file, text="")
         self._compressed = zlib.compress(document.file.text.encode(errors="surrogatepass"), 1)
         self._layout, self._document = weakref.ref(layout), weakref.ref(document)
@@ -60,7 +129,6 @@ class LevelRevision:
 
     @property
     def size_bytes(self) -> int:
-        """Bytes."""
         return len(self._compressed)
 
     @property
@@ -85,73 +153,9 @@ class LevelRevision:
         return self._layout() is layout
 
 
-Button = Literal["left", "right", "up", "down", "jump"]
-Tick = Annotated[Integer, Field(ge=0, le=10**9)]
-
-HASH_DIGITS = 4  # so one difference in 65,536 is named a tick late
-
-_Rate = Annotated[Number, Field(ge=-1e5, le=1e5)]
-
-_ANALOGUE_KEYS = ("stick", "move", "turn", "grab", "twist", "throw")
-_RECORDED_PARAMS = {name: parameter for name, parameter in BUILTIN_PARAMS.items() if is_recorded(name)}
-
-
-def _parse_hashes(text: str) -> str:
-    if len(text) % HASH_DIGITS or not re.fullmatch("[0-9a-fA-F]*", text):
-        raise ValueError(f"should be hexadecimal digits, {HASH_DIGITS} for each tick")
-    return text.lower()
-
-
-class ReplayFile(FileModel):
-    version: Version = 1
-    """The format's version."""
-    inputs: list[Any]
-    """What is held from which tick on, in order."""
-    events: list[Any] = Field(default_factory=list)
-    """Changes made during the run, in order."""
-    ticks: Tick | None = None
-    """Its length; by default, up to the last entry."""
-    hashes: list[Annotated[str, AfterValidator(_parse_hashes)]] = Field(default_factory=list)
-    """Read as one text, the first four digits of the state's hash after each tick. Without them, nothing is checked."""
-    notes: Any = None
-    """Anything you like."""
-    schema_url: Any = Field(default=None, alias="$schema")
-    """For your editor; not read."""
-
-
-class InputEntry(FileModel):
-    tick: Tick
-    """Ticks since the start; 120 make a second."""
-    hold: tuple[Annotated[Button, AnyCase], ...] = ()
-    """Everything held from this tick on."""
-    stick: Stick = (0, 0)
-    """Analogue [x, y], each from -1 to 1."""
-    move: Annotated[tuple[InputAxis, InputAxis, InputAxis], ThreeNumbers] = (0, 0, 0)
-    """The explorer: [right, up, forward], each from -1 to 1."""
-    turn: Annotated[tuple[_Rate, _Rate, _Rate], ThreeNumbers] = (0, 0, 0)
-    """The explorer: [right, up, roll to the right], in degrees a second."""
-    grab: Position | None = None
-    """Where a closed hand is, in metres. It takes the crate or the ball that it closes on."""
-    twist: Annotated[Number, Field(ge=-1e9, le=1e9)] = 0
-    """Degrees anticlockwise that the hand has turned since it closed."""
-    throw: Annotated[tuple[Speed, Speed, _Rate], ThreeNumbers] | None = None
-    """As the hand opens: [x, y] in m/s, and spin in degrees a second. By default, as it was being moved."""
-
-
-class EventEntry(FileModel):
-    tick: Tick
-    """Ticks since the start; 120 make a second."""
-    params: Any = None
-    """Player, physics, explorer and bucket parameters that change."""
-    level: Any = None
-    """A whole level, which replaces the one being played."""
-    place: Position | None = None
-    """Where the player's feet are put."""
-
-
 @dataclass(frozen=True)
 class ReplayEvent:
-    """A change from outside the game, made after `tick` ticks."""
+    """A change from outside the game, made after `tick` ticks: new parameters, a new level or a teleport."""
 
     tick: int
     params: Mapping[str, ParamValue] = field(default_factory=dict)
@@ -160,12 +164,12 @@ class ReplayEvent:
 
     @classmethod
     def between(cls, tick: int, before: Level, after: Level) -> ReplayEvent | None:
-        """None if nothing differs that a replay needs."""
+        """Return the event that changes `before` into `after`, or None if nothing that a replay records differs."""
         old, new = before.params, after.params
         names = () if old is new else _RECORDED_PARAMS
         params = {name: new[name] for name in names if old[name] != new[name]}
-        edition = LevelRevision(after.layout, after.document) if after.layout != before.layout else None
-        return cls(tick, params, edition) if params or edition else None
+        revision = LevelRevision(after.layout, after.document) if after.layout != before.layout else None
+        return cls(tick, params, revision) if params or revision else None
 
     def apply_to(self, level: Level) -> Level:
         level = level.with_values(self.params)
@@ -174,10 +178,12 @@ class ReplayEvent:
 
 @dataclass(frozen=True)
 class Replay:
+    """A recorded run: its inputs, its events and a state hash for each tick."""
+
     inputs: tuple[tuple[int, Command], ...] = ()
     events: tuple[ReplayEvent, ...] = ()
     ticks: int = 0
-    hashes: str = field(default="", repr=False)  # the start of the state's hash after each tick, end to end
+    hashes: str = field(default="", repr=False)  # HASH_DIGITS of the state hash after each tick, concatenated
     source: str = field(default="the replay", compare=False)  # for messages
 
     def mismatch_message(self, tick: int, level: Path) -> str:
@@ -186,29 +192,29 @@ class Replay:
         return f"{self.source}: no longer matches; the first tick that differs is {tick}. {advice}"
 
     def without_param(self, name: str) -> Replay:
-        """Without its own values of one parameter."""
-        freed = (replace(each, params={k: v for k, v in each.params.items() if k != name}) for each in self.events)
-        return replace(self, events=tuple(freed))
+        """Return a copy whose events never set the parameter `name`."""
+        events = (replace(each, params={k: v for k, v in each.params.items() if k != name}) for each in self.events)
+        return replace(self, events=tuple(events))
 
     def apply_to(self, level: Level, tick: int) -> Level:
-        """With all the changes from before that tick."""
+        """Return the level with every event before `tick` applied."""
         events = [each for each in self.events if each.tick < tick]
         params = {name: value for each in events for name, value in each.params.items()}
-        edition = next((each.revision for each in reversed(events) if each.revision), None)
-        return ReplayEvent(tick, params, edition).apply_to(level) if events else level
+        revision = next((each.revision for each in reversed(events) if each.revision), None)
+        return ReplayEvent(tick, params, revision).apply_to(level) if events else level
 
     def until(self, tick: int) -> Replay:
-        """Its beginning."""
+        """Return a copy truncated to `tick` ticks."""
         inputs = (each for each in self.inputs if each[0] < tick)
         events = (each for each in self.events if each.tick < max(tick, 1))
         return Replay(tuple(inputs), tuple(events), tick, self.hashes[: tick * HASH_DIGITS], self.source)
 
     def matches(self, snapshot: Snapshot) -> bool:
-        """Whether the state is the recorded one, or none was recorded for its tick."""
+        """Whether the snapshot has the recorded hash, or no hash was recorded for its tick."""
         return snapshot.hash.startswith(self.hashes[(snapshot.tick - 1) * HASH_DIGITS : snapshot.tick * HASH_DIGITS])
 
     def command(self, tick: int) -> Command:
-        """What is held in the step that follows `tick` ticks."""
+        """Return the input for the step that follows `tick` ticks."""
         index = bisect_right(self._input_ticks, tick)
         return self.inputs[index - 1][1] if index else Command()
 
@@ -230,7 +236,7 @@ class Replay:
         TextFile(as_path(path), self.to_json()).save()
 
     def to_json(self) -> str:
-        """As JSON, an entry to a line."""
+        """Format the replay as JSON, one entry per line."""
         lists: dict[str, list[Any]] = {"inputs": [_input_json(*entry) for entry in self.inputs]}
         if self.events:
             lists["events"] = [_event_json(event) for event in self.events]
@@ -244,7 +250,7 @@ class Replay:
 
 
 def rehash(path: Path, hashes: str) -> None:
-    """Put other hashes in a replay's file, and leave the rest of it as it is."""
+    """Replace the hashes in a replay file, leaving the rest of its text unchanged."""
     document = JsonDocument.read(path)
     lines = format_multiline(document, "[]", map(json.dumps, _split_by_second(hashes)), "  ")
     with_value(document, ("hashes",), RawJson(lines)).file.save()
@@ -279,27 +285,29 @@ def load_replay(replay: PathLike) -> Replay:
     entries = reader.read_dict(reader.document.data, (), "a replay")
     if entries is None:
         raise LevelError(*reader.problems)
-    top = reader.read(ReplayFile, entries, (), "a replay")
-    held = _read_in_order(reader, InputEntry, entries.get("inputs"), "inputs")
-    changes = _read_in_order(reader, EventEntry, entries.get("events"), "events")
+    replay_file = reader.read(ReplayFile, entries, (), "a replay")
+    input_entries = _read_in_order(reader, InputEntry, entries.get("inputs"), "inputs")
+    event_entries = _read_in_order(reader, EventEntry, entries.get("events"), "events")
     inputs = [
         (entry.tick, Command.holding(entry.hold, **{key: getattr(entry, key) for key in _ANALOGUE_KEYS}))
-        for entry, _ in held
+        for entry, _ in input_entries
     ]
-    events = [_read_event(reader, *each) for each in changes]
-    if reader.problems or top is None:
+    events = [_read_event(reader, *each) for each in event_entries]
+    if reader.problems or replay_file is None:
         raise LevelError(*reader.problems)
-    ends = [(entry.tick, (*place, "tick")) for entry, place in (*held[-1:], *changes[-1:])]
-    ticks, place = max(ends, default=(0, ())) if top.ticks is None else (top.ticks, ("ticks",))
-    reader.check_limit(place, REPLAY_TICKS, ticks)
-    return Replay(tuple(inputs), tuple(events), ticks, "".join(top.hashes), display_path(reader.document.file.path))
+    ends = [(entry.tick, (*json_path, "tick")) for entry, json_path in (*input_entries[-1:], *event_entries[-1:])]
+    ticks, json_path = max(ends, default=(0, ())) if replay_file.ticks is None else (replay_file.ticks, ("ticks",))
+    reader.check_limit(json_path, REPLAY_TICKS, ticks)
+    return Replay(
+        tuple(inputs), tuple(events), ticks, "".join(replay_file.hashes), display_path(reader.document.file.path)
+    )
 
 
-def _read_in_order(reader: DocumentReader, model: Any, raws: Any, key: str) -> list[tuple[Any, JsonPath]]:
-    raws = raws if isinstance(raws, list) else []
-    reader.check_limit((key,), REPLAY_ENTRIES, len(raws))
+def _read_in_order(reader: DocumentReader, model: Any, raw_list: Any, key: str) -> list[tuple[Any, JsonPath]]:
+    raw_list = raw_list if isinstance(raw_list, list) else []
+    reader.check_limit((key,), REPLAY_ENTRIES, len(raw_list))
     entries: list[tuple[Any, JsonPath]] = []
-    for index, raw in enumerate(raws):
+    for index, raw in enumerate(raw_list):
         if entry := reader.read(model, raw, (key, index), "this entry"):
             if entries and entry.tick < entries[-1][0].tick:
                 message = f"tick {entry.tick} follows tick {entries[-1][0].tick}; put the entries in order"
@@ -308,17 +316,17 @@ def _read_in_order(reader: DocumentReader, model: Any, raws: Any, key: str) -> l
     return entries
 
 
-def _read_event(reader: DocumentReader, entry: EventEntry, place: JsonPath) -> ReplayEvent:
+def _read_event(reader: DocumentReader, entry: EventEntry, json_path: JsonPath) -> ReplayEvent:
     document = reader.document
     try:
         params = (
-            {} if entry.params is None else read_param_source(_RECORDED_PARAMS, document, (*place, "params")).values
+            {} if entry.params is None else read_param_source(_RECORDED_PARAMS, document, (*json_path, "params")).values
         )
-        level = None
+        revision = None
         if entry.level is not None:
-            inner = document.subdocument((*place, "level"))
-            level = LevelRevision(read_level_data(inner), inner, pinned=True)
-        return ReplayEvent(entry.tick, params, level, entry.place)
+            inner = document.subdocument((*json_path, "level"))
+            revision = LevelRevision(read_level_data(inner), inner, pinned=True)
+        return ReplayEvent(entry.tick, params, revision, entry.place)
     except LevelError as error:
         reader.add(*error.problems)
         return ReplayEvent(entry.tick)

@@ -1,4 +1,4 @@
-"""JSON Schemas for editors, made from the models and the parameters' declarations."""
+"""Generates the JSON Schemas for text editors, from the models and the parameter declarations."""
 
 from __future__ import annotations
 
@@ -28,9 +28,13 @@ _BOUNDS = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum"}
 _TYPES = {"number": "number", "integer": "integer", "boolean": "boolean", "choice": "string", "color": "string"}
 
 
-def schema_files(declared: ParamSpecs) -> dict[str, str]:
-    """The text of each schema, by its file's name."""
-    schemas = {"level": _level_schema(declared), "params": _params_schema(declared), "replay": _replay_schema(declared)}
+def schema_files(param_specs: ParamSpecs) -> dict[str, str]:
+    """Return the text of each schema, keyed by its file name."""
+    schemas = {
+        "level": _level_schema(param_specs),
+        "params": _params_schema(param_specs),
+        "replay": _replay_schema(param_specs),
+    }
     return {
         f"{name}.schema.json": json.dumps(_HEADER | {"title": f"Bendbox {name}"} | schema, indent=1) + "\n"
         for name, schema in schemas.items()
@@ -47,7 +51,7 @@ def model_schema(model: type[FileModel]) -> Schema:
 
 
 def _to_draft7(raw: Schema) -> Schema:
-    """pydantic's schema for one value, in draft 7 and without its nulls and titles."""
+    """Convert pydantic's schema for one value to draft 7, without its nulls and titles."""
     if "anyOf" in raw:
         raw = {key: value for key, value in raw.items() if key != "anyOf"} | raw["anyOf"][0]
     schema = {_BOUNDS.get(key, key): value for key, value in raw.items() if key != "title" and value is not None}
@@ -64,10 +68,10 @@ def _reference(name: str) -> Schema:
     return {"$ref": f"#/definitions/{name}"}
 
 
-def _level_schema(declared: ParamSpecs) -> Schema:
+def _level_schema(param_specs: ParamSpecs) -> Schema:
     level, tiles = model_schema(LevelFile), model_schema(TileLayer)
     keys = level["properties"]
-    keys["params"] = _params_schema(declared) | keys["params"]
+    keys["params"] = _params_schema(param_specs) | keys["params"]
     keys["objects"]["items"] = {
         "allOf": [_reference("object")],
         "anyOf": [{"required": ["at"]}, {"required": ["points"]}],
@@ -121,10 +125,10 @@ def _terrain_schema() -> Schema:
     return terrain
 
 
-def _params_schema(declared: ParamSpecs) -> Schema:
-    """Other groups are let through, since they may belong to a bend written after this was."""
+def _params_schema(param_specs: ParamSpecs) -> Schema:
+    """Build the schema for parameters. Unknown groups are allowed, since they may belong to a bend written later."""
     properties: Schema = {"$schema": {"type": "string"}, "version": {"const": FORMAT_VERSION}, "notes": {}}
-    for name, parameter in declared.items():
+    for name, parameter in param_specs.items():
         group, _, key = name.partition(".")
         nested = properties.setdefault(
             group, {"type": "object", "properties": {"notes": {}}, "additionalProperties": False}
@@ -147,10 +151,10 @@ def _parameter_schema(name: str, parameter: Parameter) -> Schema:
     return schema
 
 
-def _replay_schema(declared: ParamSpecs) -> Schema:
+def _replay_schema(param_specs: ParamSpecs) -> Schema:
     replay, event = model_schema(ReplayFile), model_schema(EventEntry)
     event["properties"]["params"] |= _params_schema(
-        {name: each for name, each in declared.items() if is_recorded(name)}
+        {name: each for name, each in param_specs.items() if is_recorded(name)}
     )
     replay["properties"]["inputs"]["items"] = model_schema(InputEntry)
     replay["properties"]["events"]["items"] = event

@@ -26,7 +26,8 @@ from sandbox.app.ui_state import UiState
 from sandbox.app.viewport import Cursor, Viewport
 from sandbox.level.level_data import LevelData
 from sandbox.level.objects.groups import ObjectExpander
-from sandbox.level.parsing.fields import MAX_COORDINATE, DocumentReader
+from sandbox.level.parsing.fields import MAX_COORDINATE
+from sandbox.level.parsing.validation import DocumentReader
 from sandbox.render.inverse_bend import PlayPlane
 from sandbox.render.view import LineSet
 from sandbox.util.maths import wrap_point

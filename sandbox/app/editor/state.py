@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -83,8 +82,7 @@ class LevelEditor:
             self._set_preview(layout)
 
     def preview_spawn(self, at: Point) -> None:
-        layout, self._pending_spawn = replace(self.edits.layout, spawn=at), at
-        vars(layout).update(object_table=self.edits.layout.object_table)
+        layout, self._pending_spawn = self.edits.layout.with_spawn(at), at
         self._set_preview(layout)
 
     def commit_pending(self, gesture: Hashable = None) -> None:

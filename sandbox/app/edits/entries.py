@@ -15,8 +15,8 @@ from sandbox.level.level_data import LevelData
 from sandbox.level.objects.base import ObjectDef
 from sandbox.level.objects.floor_heights import place_on_floor
 from sandbox.level.objects.groups import GROUP_TYPE, ObjectExpander
-from sandbox.level.parsing.fields import DocumentReader
 from sandbox.level.parsing.json_document import JsonDocument, normalize_keys, normalize_word
+from sandbox.level.parsing.validation import DocumentReader
 from sandbox.util.maths import wrap_point
 from sandbox.util.types import FloatArray
 

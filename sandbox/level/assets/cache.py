@@ -1,7 +1,4 @@
-"""Limits on a level's images and models taken together, each of which may be within its own limit.
-
-The images and models that a level names. Each is read again when it, or a file that it names, is saved.
-"""
+"""Loads and caches a level's images and models, reloading each when it or a file that it refers to changes."""
 
 from __future__ import annotations
 
@@ -11,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -22,36 +19,46 @@ from sandbox.level.files.file_stamp import FileStamp, read_stamp
 from sandbox.level.files.limits import ASSET_BYTES, PROBLEMS, TOTAL_IMAGE_PIXELS, TOTAL_MODEL_TRIANGLES
 from sandbox.level.files.paths import suggest_file
 from sandbox.level.level_data import LevelData
-from sandbox.level.loading import Level
 from sandbox.level.objects.art import Sprite
 from sandbox.level.objects.base import ObjectDef
 from sandbox.level.parsing.json_document import JsonDocument, JsonPath
 
+_AssetKey = tuple[str, str]  # "image" or "model", and the path as written in the level
+_Referrer = tuple[JsonPath, object]  # a definition that may refer to an image or a model, and its JSON path
+
+
+class AssetOwner(Protocol):
+    """The parts of a `Level` that are needed to load its assets."""
+
+    @property
+    def layout(self) -> LevelData: ...
+    @property
+    def document(self) -> JsonDocument: ...
+    @property
+    def folder(self) -> Path: ...
+
 
 class OverBudgetError(Exception):
-    """Its text is the amount and the limit."""
+    """A level's assets exceed a total limit. The text gives the amount and the limit."""
 
 
 class AssetBudget:
-    """Running totals of pixels and triangles."""
+    """Running totals of pixels and triangles, since assets within their own limits can be too large together."""
 
     def __init__(self) -> None:
         self._pixels = self._triangles = 0
 
     def add(self, *, pixels: int = 0, triangles: int = 0) -> None:
+        """Add to the totals. Raises OverBudgetError if either exceeds its limit."""
         self._pixels, self._triangles = self._pixels + pixels, self._triangles + triangles
         for limit, total in ((TOTAL_IMAGE_PIXELS, self._pixels), (TOTAL_MODEL_TRIANGLES, self._triangles)):
             if total > limit.maximum:
                 raise OverBudgetError(limit.message(total))
 
 
-_AssetKey = tuple[str, str]  # "image" or "model", and the path as it is written
-_Referrer = tuple[JsonPath, object]  # what may name an image or a model, and where it is written
-
-
 @dataclass(frozen=True)
 class Assets:
-    """By path as it is written. What could not be read is left out."""
+    """A level's loaded images and models, keyed by their paths as written. Unreadable files are left out."""
 
     bitmaps: Mapping[str, Bitmap] = field(default_factory=dict)
     models: Mapping[str, Model] = field(default_factory=dict)
@@ -60,13 +67,13 @@ class Assets:
     def bitmap(self, name: str) -> Bitmap:
         return self.bitmaps.get(name) or placeholder_bitmap()
 
-    def model_for(self, thing: ObjectDef) -> Model | None:
-        model = self.models.get(thing.model or "")
-        return model.nodes.get(thing.node) if model and thing.node else model
+    def model_for(self, obj: ObjectDef) -> Model | None:
+        model = self.models.get(obj.model or "")
+        return model.nodes.get(obj.node) if model and obj.node else model
 
 
 class AssetCache:
-    """Asking costs one look at each file's date, so ask every frame."""
+    """Caches assets between frames. A call to `load` costs one `stat` per file, so it can be made every frame."""
 
     def __init__(self) -> None:
         self._files: dict[tuple[str, Path], AssetFile] = {}
@@ -79,11 +86,11 @@ class AssetCache:
 
     @property
     def paths(self) -> list[Path]:
-        """The files that the last level named, with those that its models name."""
+        """The files that the last loaded level refers to, including those that its models refer to."""
         return list(self._stamps)
 
-    def load(self, level: Level) -> Assets:
-        """Raises LevelError if they are too large together."""
+    def load(self, level: AssetOwner) -> Assets:
+        """Return the level's assets, reloading any that changed. Raises LevelError if they are too large in total."""
         unchanged = level.layout is self._layout and level.document is self._document
         if not (unchanged and _are_unchanged(self._stamps)):
             self._referrers = self._referrers if level.layout is self._layout else _find_referrers(level.layout)
@@ -96,69 +103,75 @@ class AssetCache:
             raise LevelError(self._budget_problem)
         return self._assets
 
-    def invisible_sprites(self, level: Level) -> Iterator[Problem]:
-        """A warning for each sprite whose `part` lies wholly outside its image."""
+    def invisible_sprites(self, level: AssetOwner) -> Iterator[Problem]:
+        """Yield a warning for each sprite whose `part` lies wholly outside its image."""
         bitmaps = self.load(level).bitmaps
-        sprites = {user: place for place, user in self._referrers if isinstance(user, Sprite) and user.image in bitmaps}
-        for sprite, place in islice(sprites.items(), PROBLEMS.maximum):
+        sprites = {
+            referrer: json_path
+            for json_path, referrer in self._referrers
+            if isinstance(referrer, Sprite) and referrer.image in bitmaps
+        }
+        for sprite, json_path in islice(sprites.items(), PROBLEMS.maximum):
             height, width, _ = bitmaps[sprite.image].pixels.shape
             if sprite.part and (sprite.part[0] >= width or sprite.part[1] >= height):
                 message = (
                     f"this part is outside {format_value(sprite.image)}, which is {width}x{height}, so nothing is drawn"
                 )
-                yield level.document.problem((*place, "part"), message)
+                yield level.document.problem((*json_path, "part"), message)
 
-    def _load_all(self, level: Level) -> Assets:
-        uses, budget = _first_references(self._referrers), AssetBudget()
-        self._budget_images(level, uses, budget)
-        found: dict[str, Any] = {"image": {}, "model": {}}
-        readings, problems = dict[tuple[str, Path], AssetFile](), list[Problem]()
-        for (kind, name), place in uses.items():
+    def _load_all(self, level: AssetOwner) -> Assets:
+        references, budget = _first_references(self._referrers), AssetBudget()
+        self._budget_images(level, references, budget)
+        loaded: dict[str, Any] = {"image": {}, "model": {}}
+        files, problems = dict[tuple[str, Path], AssetFile](), list[Problem]()
+        for (kind, name), json_path in references.items():
             key = kind, resolve_asset_path(level.folder, name)
-            if key not in readings:
-                known = self._files.get(key)
-                readings[key] = known if known and _are_unchanged(known.stamps) else AssetFile(*key)
-                self._stamps |= readings[key].stamps
-                if isinstance(model := readings[key].value, Model):
-                    with _report_over_budget(level, place, f"the model {format_value(name)}"):
+            if key not in files:
+                cached = self._files.get(key)
+                files[key] = cached if cached and _are_unchanged(cached.stamps) else AssetFile(*key)
+                self._stamps |= files[key].stamps
+                if isinstance(model := files[key].value, Model):
+                    with _report_over_budget(level, json_path, f"the model {format_value(name)}"):
                         budget.add(pixels=model.pixel_count, triangles=model.triangle_count)
-            reading = readings[key]
-            if reading.value:
-                found[kind][name] = reading.value
-            verb = "is drawn incomplete" if reading.value else "is drawn as a placeholder"
-            for cause in reading.flaws if len(problems) < PROBLEMS.maximum else ():
-                problems.append(level.document.problem(place, f"the {kind} {format_value(name)} {verb}: {cause}"))
-        self._files = readings
-        return Assets(found["image"], found["model"], (*problems, *self._missing_nodes(level, found["model"])))
+            asset_file = files[key]
+            if asset_file.value:
+                loaded[kind][name] = asset_file.value
+            outcome = "is drawn incomplete" if asset_file.value else "is drawn as a placeholder"
+            for cause in asset_file.flaws if len(problems) < PROBLEMS.maximum else ():
+                problems.append(
+                    level.document.problem(json_path, f"the {kind} {format_value(name)} {outcome}: {cause}")
+                )
+        self._files = files
+        return Assets(loaded["image"], loaded["model"], (*problems, *self._missing_nodes(level, loaded["model"])))
 
-    def _budget_images(self, level: Level, uses: dict[_AssetKey, JsonPath], budget: AssetBudget) -> None:
-        """From their headers, so that a refusal comes before any is decoded."""
-        paths = {name: resolve_asset_path(level.folder, name) for kind, name in uses if kind == "image"}
+    def _budget_images(self, level: AssetOwner, references: dict[_AssetKey, JsonPath], budget: AssetBudget) -> None:
+        """Add the images to the budget from their headers, so that an excess is found before any is decoded."""
+        paths = {name: resolve_asset_path(level.folder, name) for kind, name in references if kind == "image"}
         variants: dict[Path, set[_ImageVariant]] = {path: set() for path in paths.values()}
-        for _, user in self._referrers:
-            if path := paths.get(vars(user).get("image", "")):
-                variants[path].add(_ImageVariant(*map(vars(user).get, _ImageVariant._fields)))
+        for _, referrer in self._referrers:
+            if path := paths.get(vars(referrer).get("image", "")):
+                variants[path].add(_ImageVariant(*map(vars(referrer).get, _ImageVariant._fields)))
         for path, name in {path: name for name, path in paths.items()}.items():
-            self._stamps[path], known = read_stamp(path), self._files.get(("image", path))
-            picture = known.value if known and _are_unchanged(known.stamps) else None
-            width, height = picture.pixels.shape[1::-1] if isinstance(picture, Bitmap) else image_size(path)
-            with _report_over_budget(level, uses["image", name], f"the image {format_value(name)}"):
+            self._stamps[path], cached = read_stamp(path), self._files.get(("image", path))
+            bitmap = cached.value if cached and _are_unchanged(cached.stamps) else None
+            width, height = bitmap.pixels.shape[1::-1] if isinstance(bitmap, Bitmap) else image_size(path)
+            with _report_over_budget(level, references["image", name], f"the image {format_value(name)}"):
                 budget.add(pixels=max(width * height, sum(each.area(width, height) for each in variants[path])))
 
-    def _missing_nodes(self, level: Level, models: Mapping[str, Model]) -> Iterator[Problem]:
+    def _missing_nodes(self, level: AssetOwner, models: Mapping[str, Model]) -> Iterator[Problem]:
         wanted = {
-            (user.model, user.node): place
-            for place, user in self._referrers
-            if isinstance(user, ObjectDef) and user.node
+            (referrer.model, referrer.node): json_path
+            for json_path, referrer in self._referrers
+            if isinstance(referrer, ObjectDef) and referrer.node
         }
-        for (file, node), place in wanted.items():
+        for (file, node), json_path in wanted.items():
             if (model := models.get(file or "")) and node not in model.nodes:
                 message = f"{format_value(file)} has no node {format_value(node)}{suggest(node, model.nodes)}"
-                yield level.document.problem((*place, "node"), message)
+                yield level.document.problem((*json_path, "node"), message)
 
 
 class _ImageVariant(NamedTuple):
-    """One way of using an image, which takes a texture of its own."""
+    """One way of using an image. Each needs a texture of its own."""
 
     part: tuple[int, int, int, int] | None
     flip: str | None
@@ -170,11 +183,11 @@ class _ImageVariant(NamedTuple):
 
 
 @contextmanager
-def _report_over_budget(level: Level, place: JsonPath, what: str) -> Iterator[None]:
+def _report_over_budget(level: AssetOwner, json_path: JsonPath, subject: str) -> Iterator[None]:
     try:
         yield
     except OverBudgetError as error:
-        raise LevelError(level.document.problem(place, f"{what} brings the level to {error}")) from None
+        raise LevelError(level.document.problem(json_path, f"{subject} brings the level to {error}")) from None
 
 
 def _are_unchanged(stamps: Mapping[Path, FileStamp | None]) -> bool:
@@ -183,8 +196,8 @@ def _are_unchanged(stamps: Mapping[Path, FileStamp | None]) -> bool:
 
 def _objects_with_assets(layout: LevelData) -> list[tuple[JsonPath, ObjectDef]]:
     return [
-        (layout.json_paths[number], layout.objects[number])
-        for number in np.flatnonzero(layout.object_table["names_files"]).tolist()
+        (layout.json_paths[object_index], layout.objects[object_index])
+        for object_index in np.flatnonzero(layout.object_table["has_assets"]).tolist()
     ]
 
 
@@ -193,22 +206,26 @@ def _find_referrers(layout: LevelData) -> list[_Referrer]:
         *_objects_with_assets(layout),
         *((("props", index), prop) for index, prop in enumerate(layout.props)),
         *(
-            (("art", index, "pieces", number), piece)
+            (("art", index, "pieces", piece_index), piece)
             for index, layer in enumerate(layout.art)
-            for number, piece in enumerate(layer.pieces)
+            for piece_index, piece in enumerate(layer.pieces)
         ),
-        *(((*place, "sprite"), thing.sprite) for place, thing in _objects_with_assets(layout) if thing.sprite),
+        *(((*json_path, "sprite"), obj.sprite) for json_path, obj in _objects_with_assets(layout) if obj.sprite),
         *(layout.terrain.consumers() if layout.terrain else ()),
     ]
 
 
-def _first_references(users: list[_Referrer]) -> dict[_AssetKey, JsonPath]:
-    uses: dict[_AssetKey, JsonPath] = {}
-    for place, user in users:
+def _first_references(referrers: list[_Referrer]) -> dict[_AssetKey, JsonPath]:
+    references: dict[_AssetKey, JsonPath] = {}
+    for json_path, referrer in referrers:
         for key, kind in (("image", "image"), ("billboard_image", "image"), ("model", "model")):
-            if name := vars(user).get(key):  # a tile is known by its row, but the name is elsewhere in its layer
-                uses.setdefault((kind, name), (*place[:-2], key) if place[0] == "tiles" else (*place, key))
-    return uses
+            if name := vars(referrer).get(
+                key
+            ):  # a tile's JSON path is its row, but the file name is a key of its layer
+                references.setdefault(
+                    (kind, name), (*json_path[:-2], key) if json_path[0] == "tiles" else (*json_path, key)
+                )
+    return references
 
 
 def resolve_asset_path(folder: Path, name: str) -> Path:
@@ -216,6 +233,8 @@ def resolve_asset_path(folder: Path, name: str) -> Path:
 
 
 class AssetFile:
+    """The result of loading one image or model: its value or None, its errors, and the stamps of the files read."""
+
     def __init__(self, kind: str, path: Path) -> None:
         self.stamps: dict[Path, FileStamp | None] = {}
         self.value: Bitmap | Model | None = None
@@ -232,7 +251,7 @@ class AssetFile:
             self.flaws = (str(error),)
 
     def _read_bytes(self, path: Path) -> bytes:
-        self.stamps[path] = read_stamp(path)  # first, so that a save in mid-read is noticed
+        self.stamps[path] = read_stamp(path)  # before reading, so that a save during the read is noticed
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):

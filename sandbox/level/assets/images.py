@@ -1,4 +1,4 @@
-"""Reads images."""
+"""Decodes image files into bitmaps, and crops sprites out of them."""
 
 from __future__ import annotations
 
@@ -19,15 +19,17 @@ from sandbox.util.caching import weak_cache
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-# Pillow knows many more, and hands some of those to other programs.
+# Pillow supports many more formats, and runs external programs for some of them.
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TGA")
 
 
 @dataclass(frozen=True, eq=False)
 class Bitmap:
+    """Decoded pixels, and how to sample them."""
+
     pixels: NDArray[np.uint8]  # RGBA, top row first
-    pixelated: bool = False  # never smoothed when it is magnified
-    max_mip_levels: int = 1000  # of mipmaps, at most
+    pixelated: bool = False  # magnify with nearest-neighbour filtering
+    max_mip_levels: int = 1000
 
     @cached_property
     def opaque(self) -> bool:
@@ -35,7 +37,7 @@ class Bitmap:
 
 
 def decode_bitmap(content: bytes) -> Bitmap:
-    """Raises ValueError, whose text is the cause."""
+    """Decode the bytes of an image file. Raises ValueError with the cause."""
     from PIL import Image
 
     try:
@@ -43,13 +45,13 @@ def decode_bitmap(content: bytes) -> Bitmap:
             image = Image.open(io.BytesIO(content), formats=_FORMATS)
     except Image.DecompressionBombError:
         raise ValueError(IMAGE_SIDE.message()) from None
-    except Exception:  # each format's reader has its own ways to fail
+    except Exception:  # each format's decoder raises its own exceptions
         raise ValueError(f"it is not an image in any of {', '.join(_FORMATS)}") from None
     return bitmap_from_image(image)
 
 
 def image_size(path: Path) -> tuple[int, int]:
-    """Width and height in pixels, from its header alone; zeros for a file that `read_picture` would refuse."""
+    """Read the width and height in pixels from the header alone. Return zeros if `decode_bitmap` would reject it."""
     from PIL import Image
 
     with suppress(Exception), warnings.catch_warnings(action="ignore"):
@@ -60,6 +62,7 @@ def image_size(path: Path) -> tuple[int, int]:
 
 
 def bitmap_from_image(image: Image) -> Bitmap:
+    """Convert a Pillow image to upright RGBA. Raises ValueError if it is too large or corrupt."""
     from PIL import ImageOps
 
     if max(image.size) > IMAGE_SIDE.maximum:
@@ -67,7 +70,7 @@ def bitmap_from_image(image: Image) -> Bitmap:
     try:
         with warnings.catch_warnings(action="ignore"):
             image = ImageOps.exif_transpose(image)
-            if image.mode.startswith("I"):  # 16 bits of grey, which `convert` would clip instead of scaling
+            if image.mode.startswith("I"):  # 16-bit greyscale, which `convert` would clip instead of scaling
                 image = image.point(lambda value: value / 257)
             return Bitmap(np.asarray(image.convert("RGBA")))
     except Exception as error:
@@ -75,10 +78,10 @@ def bitmap_from_image(image: Image) -> Bitmap:
 
 
 @weak_cache(maxsize=4096)
-def crop_sprite(picture: Bitmap, part: tuple[int, ...] | None, flip: str, clear: str | None) -> Bitmap:
-    """As a Sprite describes it. A part that is off the picture is one clear pixel."""
-    left, top, width, height = part or (0, 0, *picture.pixels.shape[1::-1])
-    pixels = picture.pixels[top : top + height, left : left + width]
+def crop_sprite(bitmap: Bitmap, part: tuple[int, ...] | None, flip: str, clear: str | None) -> Bitmap:
+    """Apply a Sprite's `part`, `flip` and `clear`. A part outside the bitmap gives one transparent pixel."""
+    left, top, width, height = part or (0, 0, *bitmap.pixels.shape[1::-1])
+    pixels = bitmap.pixels[top : top + height, left : left + width]
     pixels = pixels.swapaxes(0, 1) if "d" in flip else pixels
     pixels = pixels[:: -1 if "y" in flip else 1, :: -1 if "x" in flip else 1]
     if clear:
@@ -88,6 +91,6 @@ def crop_sprite(picture: Bitmap, part: tuple[int, ...] | None, flip: str, clear:
 
 @cache
 def placeholder_bitmap() -> Bitmap:
-    """The checks that no one takes for art."""
+    """Return the magenta checkerboard that replaces a missing image."""
     odd = (np.indices((4, 4)).sum(0) % 2)[..., None]
     return Bitmap(np.where(odd, (255, 0, 220, 255), (40, 20, 50, 255)).astype(np.uint8))

@@ -1,0 +1,1 @@
+"""File access with no knowledge of formats: paths, encodings, atomic writes, size limits and errors."""

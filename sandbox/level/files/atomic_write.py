@@ -14,7 +14,7 @@ from pathlib import Path
 
 _RETRY_DELAYS = 0.01, 0.05, 0.2  # s
 
-_temporaries: set[Path] = set()  # being written just now
+_temporaries: set[Path] = set()  # the files being written now
 
 
 def save_bytes(path: Path, content: bytes) -> None:
@@ -23,7 +23,7 @@ def save_bytes(path: Path, content: bytes) -> None:
 
 
 def save_with_backup(path: Path, content: bytes) -> Path:
-    """Replace a file, and return where its old content is kept. A failure leaves no backup either."""
+    """Replace a file, and return the path of a backup of its old content. A failure leaves no backup."""
     backup = next_backup_path(path)
     with ExitStack() as undo:
         undo.callback(_remove, backup)
@@ -34,7 +34,7 @@ def save_with_backup(path: Path, content: bytes) -> Path:
 
 
 def save_new_files(contents: Mapping[Path, bytes]) -> None:
-    """Write all of these files, none of which exists yet, or else none of them."""
+    """Write several new files as one transaction: either all are written or none is."""
     with ExitStack() as undo:
         for path, content in contents.items():
             _make_folder(path.parent, undo)
@@ -44,13 +44,13 @@ def save_new_files(contents: Mapping[Path, bytes]) -> None:
 
 
 def next_backup_path(path: Path) -> Path:
-    """An unused name for a version of a file that is about to be replaced."""
-    return next(each for number in count(1) if not (each := path.with_name(f"{path.name}.{number}.bak")).exists())
+    """Return the first unused `<name>.<n>.bak` path next to a file."""
+    return next(each for index in count(1) if not (each := path.with_name(f"{path.name}.{index}.bak")).exists())
 
 
 @contextmanager
 def atomic_replace(path: Path) -> Iterator[Path]:
-    """Yields an empty temporary file to write, which then takes the place of `path` in one step."""
+    """Yield an empty temporary file to write. On success it replaces `path` atomically."""
     target = Path(os.path.realpath(path))  # write through a link, not over it
     _check_replaceable(target)
     temporary = target.with_name(f".draft-{uuid.uuid4().hex[:12]}{target.suffix}")
@@ -70,7 +70,7 @@ def atomic_replace(path: Path) -> Iterator[Path]:
 
 
 def remove_temporaries() -> None:
-    """For a process that is about to end without unwinding its stack."""
+    """Remove unfinished temporary files, before the process exits without unwinding its stack."""
     for path in list(_temporaries):
         _remove(path)
 
@@ -91,13 +91,13 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
 
 
 def _remove(path: Path) -> None:
-    """Remove a file or an empty folder. The error worth reporting is the one that led here."""
+    """Remove a file or an empty folder, ignoring errors so that they do not mask the original failure."""
     with suppress(OSError):
         path.rmdir() if path.is_dir() else path.unlink()
 
 
 def _rename(temporary: Path, target: Path) -> None:
-    """Windows refuses while anything has the file open, as an editor or a virus scanner may for a moment."""
+    """Rename with retries. Windows refuses while an editor or a virus scanner briefly has the file open."""
     for delay in _RETRY_DELAYS:
         with suppress(PermissionError):
             temporary.replace(target)

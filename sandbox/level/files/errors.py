@@ -1,4 +1,4 @@
-"""Mistakes in files, each with its place."""
+"""Errors and warnings about users' files, and the "did you mean" suggestions in their messages."""
 
 from __future__ import annotations
 
@@ -9,30 +9,33 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 
-_MIN_SIMILARITY = 0.7  # the least similarity, from 0 to 1, of a word that is suggested
+_MIN_SIMILARITY = 0.7  # a word is suggested only if its similarity (0 to 1) is at least this
 
 
 @dataclass(frozen=True)
 class Problem:
-    source: str  # a path, or where else the value came from, such as "--set"
+    """One error or warning, and where it was found."""
+
+    source: str  # a file's path, or another origin such as "--set"
     message: str
     line: int = 0  # from 1; 0 when the source is not a file
     column: int = 1
 
     @property
     def place(self) -> str:
+        """The location as `source:line:column`, or just the source if it is not a file."""
         return f"{self.source}:{self.line}:{self.column}" if self.line else self.source
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}"
 
     def as_warning(self) -> Problem:
-        """With a message that says that it is only a warning."""
+        """Return a copy whose message starts with "warning:"."""
         return replace(self, message=f"warning: {self.message}")
 
 
 class LevelError(Exception):
-    """A level, parameter, shader or replay is at fault. Each line of the message is one problem."""
+    """A level, parameter, shader or replay is invalid. Each line of the message is one problem."""
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
@@ -43,15 +46,15 @@ class LevelError(Exception):
 
 
 class BendboxWarning(UserWarning):
-    """Its text is a whole line for the user, with its place."""
+    """Base class of Bendbox's warnings. The text is a complete line for the user, location included."""
 
 
 class ReplayWarning(BendboxWarning):
-    """A run has parted from the hashes in its replay. It went on all the same."""
+    """A run diverged from the state hashes in its replay. The run continued."""
 
 
 class PlaceholderWarning(BendboxWarning):
-    """An image or a model could not be read. The picture was made all the same, with a placeholder."""
+    """An image or a model could not be read, so a placeholder was drawn instead."""
 
 
 def raise_if_any(problems: list[Problem]) -> None:
@@ -60,22 +63,25 @@ def raise_if_any(problems: list[Problem]) -> None:
 
 
 def format_value(value: object) -> str:
-    """A value as its author wrote it, cut short for a message."""
+    """Format a value as JSON for a message, truncated to 60 characters."""
     parts = json.JSONEncoder(ensure_ascii=False, default=str, skipkeys=True).iterencode(value)
     text = "".join(islice(parts, 61)).encode(errors="backslashreplace").decode()
     return text if len(text) <= 60 else text[:57] + "..."
 
 
 def suggest(word: object, known: Iterable[str], present: Collection[str] = ()) -> str:
-    """The end of a message about an unknown word: a near one, or else the choices. None of `present` is near."""
+    """Return the end of a message about an unknown word: the closest known one, or else the list of choices.
+
+    Names in `present` are already in the file, so they are never offered as the closest.
+    """
     choices = list(known)
-    if (meant := closest_match(word, (name for name in choices if name not in present))) is not None:
-        return f"; did you mean {format_value(meant)}?"
+    if (match := closest_match(word, (name for name in choices if name not in present))) is not None:
+        return f"; did you mean {format_value(match)}?"
     return f"; the choices are {', '.join(choices)}" if 0 < len(choices) <= 20 else ""
 
 
 def closest_match(word: object, known: Iterable[str]) -> str | None:
-    """The name that `word` is most likely a misspelling of, if it is near any."""
+    """Return the known name that `word` most likely misspells, or None if none is close."""
     text = str(word)[:100].strip().lower()
     scores = {name: _dotted_similarity(text, name.lower()) for name in known if name != word}
     best = max(scores, key=scores.__getitem__, default=None)
@@ -83,7 +89,7 @@ def closest_match(word: object, known: Iterable[str]) -> str | None:
 
 
 def _dotted_similarity(typed: str, name: str) -> float:
-    """That of the least similar dotted part, so that a shared prefix or file extension counts for nothing."""
+    """Score two dotted names by their least similar part, so that a shared prefix or extension does not count."""
     same_letters = re.sub(r"[\W_]", "", typed) == re.sub(r"[\W_]", "", name) != ""  # as in player_run_speed
     if same_letters or name.endswith("." + typed) or name.startswith(typed + "."):
         return 1.0
@@ -94,17 +100,20 @@ def _dotted_similarity(typed: str, name: str) -> float:
 
 
 def _similarity(typed: str, name: str) -> float:
-    """From 0 to 1. Some slips score low in a short word, and count as near all the same."""
+    """Score two words from 0 to 1. Common typos count as close, although they score low in a short word."""
     if typed == name:
         return 1.0
     pairs = zip(typed, name, strict=True) if len(typed) == len(name) else ()
-    wrong = [(one, other) for one, other in pairs if one != other]
-    one_letter, swapped = len(wrong) == 1 and len(name) > 2, len(wrong) == 2 and wrong[0] == wrong[1][::-1]
-    slip = one_letter or swapped or (len(typed) > 2 and typed in name.split("_"))
+    mismatches = [(one, other) for one, other in pairs if one != other]
+    one_letter, swapped = (
+        len(mismatches) == 1 and len(name) > 2,
+        len(mismatches) == 2 and mismatches[0] == mismatches[1][::-1],
+    )
+    typo = one_letter or swapped or (len(typed) > 2 and typed in name.split("_"))
     matcher = difflib.SequenceMatcher(None, typed, name)
     ratio = (
         matcher.ratio()
         if matcher.real_quick_ratio() >= _MIN_SIMILARITY and matcher.quick_ratio() >= _MIN_SIMILARITY
         else 0.0
     )
-    return max(ratio, _MIN_SIMILARITY * slip)
+    return max(ratio, _MIN_SIMILARITY * typo)

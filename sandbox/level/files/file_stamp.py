@@ -1,4 +1,4 @@
-"""Tells cheaply whether a file may have changed."""
+"""Detects cheaply, from `stat` alone, whether a file may have changed."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-MAX_TIMESTAMP_STEP = 2.5  # s; two saves closer than a file system's time step can have the same stamp
+MAX_TIMESTAMP_STEP = 2.5  # s; two saves within the file system's timestamp resolution can have the same stamp
 
 
 class FileStamp(NamedTuple):
-    """What `stat` says of a file. A copy can keep the size and the modification time, but not the change time."""
+    """A file's `stat` fields. Copying can preserve the size and the modification time, but not the change time."""
 
     modified: int  # ns
     changed: int  # ns; on Windows, when it was created
@@ -25,8 +25,9 @@ class FileStamp(NamedTuple):
 
 
 def read_stamp(path: Path) -> FileStamp | None:
+    """Return the file's stamp, or None if `stat` fails."""
     try:
-        status = os.stat(path)  # noqa: PTH116 - a third of the time, for each file in each frame
+        status = os.stat(path)  # noqa: PTH116 - three times as fast as Path.stat, and runs per file per frame
     except (OSError, ValueError):
         return None
     return FileStamp(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)

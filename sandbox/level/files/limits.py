@@ -1,16 +1,18 @@
-"""How much a file may ask for. Each is far above real use, and is checked before the work that it guards."""
+"""Limits on the size of users' files. Each is far above real use, and is checked before the work that it guards."""
 
 from typing import NamedTuple
 
 
 class Limit(NamedTuple):
+    """An upper bound, with a description of what it counts."""
+
     maximum: int
     description: str
 
     def message(self, amount: float | None = None) -> str:
-        """The message for going over it."""
-        asked = "too many" if amount is None else f"{amount:,.0f}"
-        return f"{asked} {self.description}; the limit is {self.maximum:,}"
+        """Return the error message for exceeding the limit, with the amount if it is known."""
+        count = "too many" if amount is None else f"{amount:,.0f}"
+        return f"{count} {self.description}; the limit is {self.maximum:,}"
 
 
 FILE_BYTES = Limit(16_000_000, "bytes in one file")
@@ -18,7 +20,7 @@ NESTING = Limit(64, "brackets nested in one another")
 OBJECTS = Limit(100_000, "objects in a level, counting each copy, and each row of joined tiles as one")
 TILES = Limit(1_000_000, "tile cells in a level")
 TILE_LAYERS = Limit(256, "tile layers in a level")
-LEGEND_SYMBOLS = Limit(256, "signs in a legend")
+LEGEND_SYMBOLS = Limit(256, "symbols in a legend")
 POINTS = Limit(10_000, "points in one polygon or path")
 GROUP_DEPTH = Limit(16, "groups inside one another")
 ART_LAYERS = Limit(1024, "layers of art")
@@ -28,19 +30,21 @@ MAP_FILES = Limit(2000, "tilesets, templates, levels and images that one map nam
 XML_ENTITIES = Limit(0, "entities declared in a map's XML")
 PROPS = Limit(20_000, "props in a level, counting each copy")
 NODES = Limit(200, "nodes in a graph")
-NODE_EVALUATIONS = Limit(1000, "nodes worked out for one value, counting afresh those under each distort")
+NODE_EVALUATIONS = Limit(1000, "node evaluations for one value (each distort node evaluates its input again)")
 SCATTER_LAYERS = Limit(32, "layers of scatter")
 SCATTER_POINTS = Limit(
-    1100, "spots for scenery and coins in 16 m by 16 m, over all layers; a larger spacing makes fewer"
+    1100, "scatter points for scenery and coins in 16 m by 16 m, over all layers; a larger spacing makes fewer"
 )
-GRASS_POINTS = Limit(110_000, "spots for grass in 16 m by 16 m, over all layers; a larger spacing makes fewer")
+GRASS_POINTS = Limit(
+    110_000, "scatter points for grass in  16 m by 16 m, over all layers; a larger spacing makes fewer"
+)
 ATTRACTORS = Limit(256, "attractors in a city")
 BILLBOARDS = Limit(40_000, "billboards on one object; past that they are spread evenly over its vertices")
 AREA = Limit(500_000, "squares of 8 m covered by a level's objects")
 REPLAY_ENTRIES = Limit(200_000, "entries in a replay")
 REPLAY_TICKS = Limit(10_000_000, "ticks in one run, at 120 a second")
 TRIANGLES = Limit(10_000_000, "triangles in a level once it is subdivided, by estimate")
-IMAGE_SIDE = Limit(8192, "pixels along one side of a picture")
+IMAGE_SIDE = Limit(8192, "pixels along one side of an image")
 ASSET_BYTES = Limit(128_000_000, "bytes in one image or model")
 MODEL_TRIANGLES = Limit(500_000, "triangles in one model")
 TOTAL_IMAGE_PIXELS = Limit(

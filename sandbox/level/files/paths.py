@@ -1,4 +1,4 @@
-"""Where the bundled files are, and which file a level's name means."""
+"""Locates the bundled data, and resolves the names of levels and replays to files."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ PathLike = str | os.PathLike[str]
 
 
 def as_path(name: PathLike) -> Path:
-    """A path as typed on any system: backslashes separate folders, unless a file really has one in its name."""
+    """Convert a path typed on any system. Backslashes separate folders, unless a file has one in its name."""
     text = os.fspath(name)
     return Path(text if os.path.lexists(text) else text.replace("\\", "/"))
 
@@ -33,7 +33,7 @@ def is_installed(path: Path) -> bool:
 
 
 def shell_join(*words: str) -> str:
-    """To paste into this system's shell."""
+    """Join arguments into a command line, quoted for this system's shell."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
@@ -45,33 +45,33 @@ def find_replay(name: PathLike) -> Path:
     return _find(name, LEVELS / "replays", "replay")
 
 
-def _find(name: PathLike, folder: Path, what: str) -> Path:
-    """The file meant by a path or by a bundled one's name."""
+def _find(name: PathLike, folder: Path, noun: str) -> Path:
+    """Resolve a path, or the name of a file bundled in `folder`. Raises LevelError if it is neither."""
     path = as_path(name)
     if os.path.isfile(path):  # noqa: PTH113 - unlike Path.is_file, never raises on an odd name
         return path
     bundled = {each.stem: each for each in sorted(folder.glob("*.json")) if each.name != PARAMS_NAME}
-    if (word := str(name).strip().lower()) in bundled:
-        return bundled[word]
+    if (key := str(name).strip().lower()) in bundled:
+        return bundled[key]
     if os.path.isdir(path):  # noqa: PTH112
-        raise LevelError(Problem(str(name), f"this is a folder; name a {what} file in it", 1))
+        raise LevelError(Problem(str(name), f"this is a folder; name a {noun} file in it", 1))
     hint = suggest_file(path) or suggest(path.stem, bundled)
-    raise LevelError(Problem(str(name), f"there is no such file or bundled {what}{hint}", 1))
+    raise LevelError(Problem(str(name), f"there is no such file or bundled {noun}{hint}", 1))
 
 
 def suggest_file(missing: Path) -> str:
-    """The end of a message about a missing file: its likeliest neighbour, if any is near."""
+    """Return the end of a message about a missing file: a similar name in the same folder, or ""."""
     try:
         names = sorted(each.name for each in missing.parent.iterdir() if each.is_file() and each != missing)
     except (OSError, ValueError):
         return ""
     hint = suggest(missing.name, names)
-    hint = hint if hint.endswith("?") else suggest(missing.stem, names)  # the same, with another extension
+    hint = hint if hint.endswith("?") else suggest(missing.stem, names)  # the same name with another extension
     return hint if hint.endswith("?") else ""
 
 
 def display_path(path: Path) -> str:
-    """A path as short as it can be while still opening from the current folder."""
+    """Format a path for a message: relative to the current folder if it is inside it."""
     try:
         return str(path.relative_to(Path.cwd()))
     except (ValueError, OSError):

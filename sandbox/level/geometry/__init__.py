@@ -1,0 +1,1 @@
+"""Geometry with no file format: polygons, quaternions, curved spaces and their tilings."""

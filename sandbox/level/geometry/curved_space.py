@@ -1,7 +1,7 @@
-"""A space of constant curvature: its points, and its motions as 4 by 4 matrices.
+"""Spherical and hyperbolic 3D space: points, and isometries (rigid motions) as 4×4 matrices.
 
 A point is (x, y, z, w) with curvature × (x² + y² + z²) + w² = 1. The first three are in metres, so that nothing
-grows without bound as the space comes flat.
+grows without bound as the space flattens.
 """
 
 from __future__ import annotations
@@ -19,11 +19,11 @@ from sandbox.util.types import FloatArray
 
 ORIGIN = np.array([0.0, 0, 0, 1])
 _IDENTITY = np.eye(4)
-MIN_EXPLORE_AMOUNT = 0.03  # the least amount at which a space is explored; at 0 its tiles would be infinite
+MIN_EXPLORE_AMOUNT = 0.03  # the minimum bend amount while exploring; at 0 the tiles would be infinite
 
 
 def plane_rotation(first: int, second: int, angle: float) -> FloatArray:
-    """About the origin, from one axis towards another."""
+    """Return a 4×4 rotation about the origin, by `angle` radians from axis `first` towards axis `second`."""
     matrix, cos, sin = _IDENTITY.copy(), math.cos(angle), math.sin(angle)
     matrix[first, first] = matrix[second, second] = cos
     matrix[second, first], matrix[first, second] = sin, -sin
@@ -32,6 +32,8 @@ def plane_rotation(first: int, second: int, angle: float) -> FloatArray:
 
 @dataclass(frozen=True)
 class CurvedSpace:
+    """A 3D space of constant, non-zero curvature."""
+
     sign: int  # 1 is spherical, and -1 hyperbolic
     radius: float  # m
 
@@ -44,82 +46,85 @@ class CurvedSpace:
         return np.array([self.curvature] * 3 + [1.0])
 
     def at_amount(self, amount: float) -> CurvedSpace:
+        """Return the space at a bend amount: 1 is this space, and it flattens towards 0."""
         return CurvedSpace(self.sign, self.radius / amount)
 
     def cos(self, distance: Any) -> Any:
+        """Return cos(distance / radius), or cosh in hyperbolic space."""
         return (np.cos if self.sign > 0 else np.cosh)(distance / self.radius)
 
     def sin(self, distance: Any) -> Any:
-        """In metres."""
+        """Return radius × sin(distance / radius) in metres, or the same with sinh in hyperbolic space."""
         return self.radius * (np.sin if self.sign > 0 else np.sinh)(distance / self.radius)
 
     def arc(self, sin: Any, cos: Any) -> Any:
-        """The distance that has this sine and cosine."""
+        """Invert `sin` and `cos`: return the distance, in metres, that gives these values."""
         return self.radius * (np.arctan2(sin / self.radius, cos) if self.sign > 0 else np.arcsinh(sin / self.radius))
 
     def distance(self, points: FloatArray) -> Any:
-        """Metres from the origin."""
+        """Return each point's geodesic distance from the origin, in metres."""
         return self.arc(np.linalg.norm(points[..., :3], axis=-1), points[..., 3])
 
-    def translation(self, step: Iterable[float]) -> FloatArray:
-        """Straight along a vector from the origin, with no turn: a rotation or a boost in a plane that holds w."""
-        x, y, z = map(float, step)
+    def translation(self, vector: Iterable[float]) -> FloatArray:
+        """Return the isometry that moves the origin along a vector without turning: a rotation or a boost with w."""
+        x, y, z = map(float, vector)
         length = math.hypot(x, y, z) or 1e-300
         angle, x, y, z = length / self.radius, x / length, y / length, z / length
         cos, sin = (math.cos(angle), math.sin(angle)) if self.sign > 0 else (math.cosh(angle), math.sinh(angle))
-        more, out, back = cos - 1, sin * self.radius, -self.sign * sin / self.radius
+        k, to_xyz, to_w = cos - 1, sin * self.radius, -self.sign * sin / self.radius
         return np.array(
             [
-                (1 + more * x * x, more * x * y, more * x * z, out * x),
-                (more * x * y, 1 + more * y * y, more * y * z, out * y),
-                (more * x * z, more * y * z, 1 + more * z * z, out * z),
-                (back * x, back * y, back * z, cos),
+                (1 + k * x * x, k * x * y, k * x * z, to_xyz * x),
+                (k * x * y, 1 + k * y * y, k * y * z, to_xyz * y),
+                (k * x * z, k * y * z, 1 + k * z * z, to_xyz * z),
+                (to_w * x, to_w * y, to_w * z, cos),
             ]
         )
 
     def log_map(self, point: FloatArray) -> FloatArray:
-        """The vector whose `shift` takes the origin there."""
+        """Return the vector whose `translation` takes the origin to `point`."""
         length = math.hypot(*point[:3].tolist())
-        way = point[:3] / length if length else np.array([1.0, 0, 0])  # every way leads to the antipode
-        return np.asarray(way * self.arc(length, point[3]))
+        direction = point[:3] / length if length else np.array([1.0, 0, 0])  # any direction reaches the antipode
+        return np.asarray(direction * self.arc(length, point[3]))
 
     def isometry_at(self, flat: ArrayLike) -> FloatArray:
-        """The motion that takes the origin to a point's hyperspherical angles, given in metres."""
+        """Return the isometry that takes the origin to flat coordinates: hyperspherical angles, in metres of arc."""
         x, y, z = np.diag(np.asarray(flat, np.float64))
         return self.translation(x) @ self.translation(y) @ self.translation(z)
 
     def to_flat(self, points: FloatArray) -> FloatArray:
-        """Those angles, for points."""
+        """Convert points to flat coordinates: their hyperspherical angles, in metres of arc."""
         x, y, z, w = np.moveaxis(points, -1, 0)
         if self.sign > 0:
-            girth = np.hypot(w, x / self.radius)
-            return np.stack([self.arc(x, w), self.arc(y, girth), self.arc(z, np.hypot(girth, y / self.radius))], -1)
-        across = np.hypot(1, z / self.radius)
-        girth = np.hypot(across, y / self.radius)
-        return np.stack([self.arc(x / girth, 0), self.arc(y / across, 0), self.arc(z, 0)], -1)
+            xw_norm = np.hypot(w, x / self.radius)
+            return np.stack([self.arc(x, w), self.arc(y, xw_norm), self.arc(z, np.hypot(xw_norm, y / self.radius))], -1)
+        xyw_norm = np.hypot(1, z / self.radius)
+        xw_norm = np.hypot(xyw_norm, y / self.radius)
+        return np.stack([self.arc(x / xw_norm, 0), self.arc(y / xyw_norm, 0), self.arc(z, 0)], -1)
 
-    def inverse(self, motion: FloatArray) -> FloatArray:
-        return motion.T * self.metric / self.metric[:, None]
+    def inverse(self, isometry: FloatArray) -> FloatArray:
+        return isometry.T * self.metric / self.metric[:, None]
 
-    def orthonormalize(self, motion: FloatArray) -> FloatArray:
-        """A true motion again, after the rounding that piles up over many products."""
-        step, rest = self.log_map(motion[:, 3]), np.eye(4)
-        left, _, right = np.linalg.svd((self.translation(-step) @ motion)[:3, :3])
-        rest[:3, :3] = left @ right
-        return self.translation(step) @ rest
+    def orthonormalize(self, isometry: FloatArray) -> FloatArray:
+        """Remove the rounding drift that builds up over many products, giving an exact isometry again."""
+        vector, rotation = self.log_map(isometry[:, 3]), np.eye(4)
+        left, _, right = np.linalg.svd((self.translation(-vector) @ isometry)[:3, :3])
+        rotation[:3, :3] = left @ right
+        return self.translation(vector) @ rotation
 
-    def scale_from_unit(self, motion: FloatArray) -> FloatArray:
-        """A motion of the space of the same sign whose radius is 1."""
+    def scale_from_unit(self, isometry: FloatArray) -> FloatArray:
+        """Convert an isometry of the unit-radius space of the same sign into one of this space."""
         scale = np.array([self.radius] * 3 + [1.0])
-        return np.asarray(motion * scale[:, None] / scale)
+        return np.asarray(isometry * scale[:, None] / scale)
 
     def to_conformal(self, points: FloatArray) -> FloatArray:
-        """Where points are in the conformal map about the origin, which is what a curved bend returns."""
-        across, w = points[..., :3] + np.where(points[..., 3:] < 0, (1e-5 * self.radius, 0, 0), 0), points[..., 3:]
-        # Near the antipode, 1 + w would be all rounding.
-        far_side = self.curvature * (across**2).sum(-1, keepdims=True) / np.maximum(1 - w, 1)
-        return np.asarray(2 * across / np.where(w < 0, far_side, 1 + w))
+        """Project points to the conformal map (stereographic, or the Poincaré ball), as a curved bend does."""
+        xyz, w = points[..., :3] + np.where(points[..., 3:] < 0, (1e-5 * self.radius, 0, 0), 0), points[..., 3:]
+        # Near the antipode, 1 + w would lose all precision.
+        far_side = self.curvature * (xyz**2).sum(-1, keepdims=True) / np.maximum(1 - w, 1)
+        return np.asarray(2 * xyz / np.where(w < 0, far_side, 1 + w))
 
     def from_conformal(self, bent: FloatArray) -> FloatArray:
+        """Invert `to_conformal`."""
         square = self.curvature / 4 * (bent**2).sum(-1, keepdims=True)
         return np.asarray(np.concatenate([bent, 1 - square], -1) / np.maximum(1 + square, 1e-9))

@@ -1,4 +1,4 @@
-"""Flat outlines, on top of Shapely."""
+"""2D polygon helpers on top of Shapely."""
 
 from __future__ import annotations
 
@@ -10,20 +10,20 @@ import shapely
 
 from sandbox.util.types import FloatArray, Point
 
-_DECIMALS = 6  # corners are rounded to micrometres, so that edges meant to meet do
+_DECIMALS = 6  # vertices are rounded to micrometres, so that edges that should meet do
 
 
 def weld(shapes: Any) -> Any:
-    """The union of polygons, without the corners that would be left along straight edges."""
+    """Return the union of polygons, without collinear vertices."""
     rounded = shapely.transform(polygon_parts(shapes), lambda points: points.round(_DECIMALS))
-    broken = ~shapely.is_valid(rounded)  # rounding can flatten a sliver
-    rounded[broken] = shapely.make_valid(rounded[broken])
+    invalid = ~shapely.is_valid(rounded)  # rounding can flatten a sliver
+    rounded[invalid] = shapely.make_valid(rounded[invalid])
     union = shapely.disjoint_subset_union_all(polygon_parts(rounded))
     return shapely.multipolygons(polygon_parts(shapely.simplify(polygon_parts(union), 2 * 10.0**-_DECIMALS)))
 
 
 def polygon_parts(shapes: Any) -> Any:
-    """An array of the parts that have an area. Cutting shapes also leaves stray lines and points."""
+    """Return an array of the parts that have an area, dropping the stray lines and points that clipping leaves."""
     parts = shapely.get_parts(shapely.get_parts(shapes))
     return parts[shapely.area(parts) > 1e-10]
 
@@ -33,13 +33,13 @@ def translate_shape(shape: Any, x: float, y: float) -> Any:
 
 
 def clip_to_lap(shapes: Any, periods: Point, margin: float = 0) -> Any:
-    """Cut off `margin` metres beyond the seams, if there are any."""
+    """Clip shapes to one lap plus `margin` metres beyond each seam. With no seams, they are unchanged."""
     if not periods[0] or np.all(shapely.is_empty(shapes)):
         return shapes
     _, bottom, _, top = shapely.total_bounds(shapes)
-    across, along = (period / 2 + margin for period in periods)
-    bottom, top = (-along, along) if periods[1] else (bottom - 1, top + 1)
-    return shapely.intersection(shapes, shapely.box(-across, bottom, across, top))
+    half_x, half_y = (period / 2 + margin for period in periods)
+    bottom, top = (-half_y, half_y) if periods[1] else (bottom - 1, top + 1)
+    return shapely.intersection(shapes, shapely.box(-half_x, bottom, half_x, top))
 
 
 def subtract_shape(shape: Any, other: Any) -> Any:
@@ -47,24 +47,24 @@ def subtract_shape(shape: Any, other: Any) -> Any:
 
 
 def boundary_rings(shape: Any) -> list[FloatArray]:
-    """The closed outlines of a shape, with the solid on the left, and without the repeated last point."""
-    points, ring_of = shapely.get_coordinates(
+    """Return a shape's closed boundaries, wound with the interior on the left, without the repeated last point."""
+    points, ring_indices = shapely.get_coordinates(
         shapely.get_rings(shapely.orient_polygons(polygon_parts(shape))), return_index=True
     )
-    return [ring[:-1] for ring in np.split(points, np.flatnonzero(np.diff(ring_of)) + 1)] if len(points) else []
+    return [ring[:-1] for ring in np.split(points, np.flatnonzero(np.diff(ring_indices)) + 1)] if len(points) else []
 
 
 def polygon_edges(corners: FloatArray) -> FloatArray:
-    """Each side of a closed outline, as (sides, 2, 2)."""
+    """Return the edges of a closed polygon, with shape (edges, 2, 2)."""
     return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
 
 
 def polyline_edges(points: FloatArray) -> FloatArray:
-    """Each step of an open line, as (steps, 2, 2)."""
+    """Return the segments of an open polyline, with shape (segments, 2, 2)."""
     return np.stack([points[:-1], points[1:]], axis=1)
 
 
 def rotate_points(points: FloatArray, degrees: float) -> FloatArray:
-    """About the origin, from x towards y."""
+    """Rotate 2D points anticlockwise about the origin."""
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     return np.asarray(points @ np.array([(cos, sin), (-sin, cos)]))

@@ -1,4 +1,4 @@
-"""Orientations in three dimensions. Quaternions are (x, y, z, w), as OpenXR has them."""
+"""Quaternion maths for 3D orientations. The order is (x, y, z, w), as in OpenXR."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ IDENTITY_QUATERNION = (0.0, 0.0, 0.0, 1.0)
 
 
 def cross_matrix(vectors: FloatArray) -> FloatArray:
-    """The matrix that takes the cross product with each."""
+    """Return the skew-symmetric cross product matrix of each vector."""
     return np.asarray(np.cross(np.eye(3), vectors[..., None, :]))
 
 
@@ -27,14 +27,14 @@ def quaternion_from_axis_angle(axis: ArrayLike, radians: float) -> FloatArray:
 
 
 def quaternion_product(first: ArrayLike, second: ArrayLike) -> FloatArray:
-    """The turn that is `second` and then `first`."""
+    """Return the Hamilton product: the rotation that applies `second` and then `first`."""
     (a, s), (b, t) = ((np.asarray(each)[..., :3], np.asarray(each)[..., 3:]) for each in (first, second))
     return np.concatenate([s * b + t * a + np.cross(a, b), s * t - (a * b).sum(-1, keepdims=True)], -1)
 
 
 def rotation_vectors_between(quaternions: FloatArray) -> FloatArray:
-    """The turn from each to the next, the short way, as its axis times its radians."""
-    steps = quaternion_product(quaternions[1:], quaternions[:-1] * (-1, -1, -1, 1))
-    steps *= np.where(steps[:, 3:] < 0, -1, 1)
-    sines = np.linalg.norm(steps[:, :3], axis=1, keepdims=True)
-    return np.asarray(steps[:, :3] * 2 * np.arctan2(sines, steps[:, 3:]) / np.maximum(sines, 1e-300))
+    """Return the shortest rotation from each quaternion to the next, as its axis times its angle in radians."""
+    deltas = quaternion_product(quaternions[1:], quaternions[:-1] * (-1, -1, -1, 1))
+    deltas *= np.where(deltas[:, 3:] < 0, -1, 1)
+    sines = np.linalg.norm(deltas[:, :3], axis=1, keepdims=True)
+    return np.asarray(deltas[:, :3] * 2 * np.arctan2(sines, deltas[:, 3:]) / np.maximum(sines, 1e-300))

@@ -9,9 +9,9 @@ from pydantic import AfterValidator, Field
 
 from sandbox.level.files.errors import closest_match, format_value, raise_if_any
 from sandbox.level.importing.roles import ROLES
-from sandbox.level.parsing.fields import AnyCase, DocumentReader, FileModel, Notes, Number
+from sandbox.level.parsing.fields import AnyCase, FileModel, Notes, Number
 from sandbox.level.parsing.json_document import JsonDocument
-from sandbox.level.parsing.validation import ValueWithHintError
+from sandbox.level.parsing.validation import DocumentReader, ValueWithHintError
 
 SUFFIX = ".bendbox.json"
 
@@ -26,16 +26,18 @@ def _validate_role(role: str) -> str:
 class MapOverrides(FileModel):
     """`NAME.bendbox.json`, beside a map called NAME."""
 
-    roles: dict[str, Annotated[str, AnyCase, AfterValidator(_validate_role)]] = Field(default_factory=dict)
-    """A role for each name: of a layer, a class, an object, a property, an IntGrid value or a node."""
-    scale: Annotated[Number, Field(ge=0.01, le=1e5)] | None = None
-    """Pixels to a metre; the player is 0.9 m tall."""
-    level: str | None = None
-    """Which level of an LDtk project."""
-    params: Any = None
-    """Parameters, as in a level. Those that you tune and save may be written here."""
-    notes: Notes = None
-    """Anything you like."""
+    roles: dict[str, Annotated[str, AnyCase, AfterValidator(_validate_role)]] = Field(
+        default_factory=dict,
+        description="A role for each name: of a layer, a class, an object, a property, an IntGrid value or a node.",
+    )
+    scale: Annotated[Number, Field(ge=0.01, le=1e5)] | None = Field(
+        default=None, description="Pixels to a metre; the player is 0.9 m tall."
+    )
+    level: str | None = Field(default=None, description="Which level of an LDtk project.")
+    params: Any = Field(
+        default=None, description="Parameters, as in a level. Those that you tune and save may be written here."
+    )
+    notes: Notes = Field(default=None, description="Your own notes, which are ignored.")
 
 
 def overrides_path(path: Path) -> Path:

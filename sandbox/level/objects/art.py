@@ -1,4 +1,4 @@
-"""Flat pictures in a level: sprites, and layers of them, such as a map from another editor brings."""
+"""Sprites, and art layers made of many sprites, such as an imported map's tiles."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from sandbox.level.parsing.fields import (
     MAX_COORDINATE,
     Color,
     Coordinate,
-    DocumentReader,
     FileModel,
     FileName,
     Integer,
@@ -28,6 +27,7 @@ from sandbox.level.parsing.fields import (
     parse_file_name,
 )
 from sandbox.level.parsing.json_document import JsonPath, normalize_keys
+from sandbox.level.parsing.validation import DocumentReader
 from sandbox.util.types import FloatArray
 
 _Pixel = Annotated[Integer, Field(ge=0, le=10**6)]
@@ -46,21 +46,21 @@ def _parse_flip(value: Any) -> Any:
 
 
 class Sprite(FileModel):
-    """A part of an image, drawn flat, unlit and crisp."""
+    """A region of an image, drawn flat, unlit and pixelated."""
 
-    image: FileName
-    """A path from the level's folder."""
-    part: Annotated[tuple[_Pixel, _Pixel, _Pixel, _Pixel], BeforeValidator(_require_four_numbers)] | None = None
-    """[left, top, width, height] in pixels; by default all of it."""
-    flip: Annotated[str, BeforeValidator(_parse_flip)] = ""
-    """`x` mirrors it and `y` turns it over; `d` swaps its axes first."""
-    clear: Color | None = None
-    """A colour in the image that stands for transparent."""
+    image: FileName = Field(description="A path relative to the level's folder.")
+    part: Annotated[tuple[_Pixel, _Pixel, _Pixel, _Pixel], BeforeValidator(_require_four_numbers)] | None = Field(
+        default=None, description="The region, [left, top, width, height] in pixels; by default the whole image."
+    )
+    flip: Annotated[str, BeforeValidator(_parse_flip)] = Field(
+        default="", description="`x` flips it horizontally and `y` vertically; `d` swaps its axes first."
+    )
+    clear: Color | None = Field(default=None, description="A colour in the image that is drawn as transparent.")
 
 
 def _normalize_sprite(raw: Any) -> Any:
-    """A path alone is short for an object with only `image`."""
-    if isinstance(raw, str) and not raw.startswith("{"):  # which is JSON that was mistyped in the editor
+    """Normalise a sprite's keys, and expand a bare path to an object with only `image`."""
+    if isinstance(raw, str) and not raw.startswith("{"):  # a "{" means JSON mistyped in the editor
         return {"image": parse_file_name(raw)}
     if isinstance(raw, Sprite):
         return raw
@@ -75,41 +75,37 @@ SpriteOrPath = Annotated[Sprite, BeforeValidator(_normalize_sprite)]
 
 
 class ArtPiece(Sprite):
-    """A sprite that a layer of art stamps."""
+    """A sprite that an art layer can stamp many times."""
 
-    size: Size = (1, 1)
-    """[width, height] in metres."""
-    angle: Annotated[Number, Field(ge=-36000, le=36000)] = 0
-    """Degrees anticlockwise."""
-    opacity: UnitInterval = 1
-    """0 is unseen."""
+    size: Size = Field(default=(1, 1), description="[width, height] in metres.")
+    angle: Annotated[Number, Field(ge=-36000, le=36000)] = Field(default=0, description="Degrees anticlockwise.")
+    opacity: UnitInterval = Field(default=1, description="From 0 (invisible) to 1 (opaque).")
 
 
 class ArtLayerDef(FileModel):
-    """A layer of flat pictures, with no colliders."""
+    """A layer of sprites, with no colliders."""
 
-    pieces: list[Any]
-    """The sprites that it uses, each with a `size`. A path alone is that whole image, 1 m square."""
-    stamps: list[Any]
-    """[piece, x, y] for each: its number in `pieces`, from 0, and its centre in metres. Later ones are on top."""
-    name: str = ""
-    """For you to know it by."""
-    z: Coordinate = 0
-    """Metres away from the viewer."""
-    depth: Length | None = None
-    """Its outline is drawn solid, for this many metres behind it."""
-    opacity: UnitInterval = 1
-    """0 is unseen."""
-    color: Color = "#ffffff"
-    """A tint."""
-    notes: Notes = None
-    """Anything you like."""
+    pieces: list[Any] = Field(
+        description="The sprites that it uses, each with a `size`. A path alone is that whole image, 1 m square."
+    )
+    stamps: list[Any] = Field(
+        description="[piece, x, y] for each sprite drawn: its index in `pieces`, from 0, and its centre in metres. "
+        "Later ones are on top."
+    )
+    name: str = Field(default="", description="A label for your own use.")
+    z: Coordinate = Field(default=0, description="Metres away from the viewer.")
+    depth: Length | None = Field(default=None, description="Extrudes the layer's outline this many metres behind it.")
+    opacity: UnitInterval = Field(default=1, description="From 0 (invisible) to 1 (opaque).")
+    color: Color = Field(default="#ffffff", description="A tint.")
+    notes: Notes = Field(default=None, description="Your own notes, which are ignored.")
 
 
 @dataclass(frozen=True)
 class ArtLayer:
+    """A validated art layer, with its stamps packed into an array."""
+
     pieces: tuple[ArtPiece, ...]
-    packed_stamps: bytes  # so that layers compare by value
+    packed_stamps: bytes  # bytes rather than an array, so that layers compare by value
     z: float
     depth: float
     opacity: float
@@ -117,17 +113,18 @@ class ArtLayer:
 
     @property
     def stamps(self) -> FloatArray:
+        """One row of (piece index, x, y) per stamp."""
         return np.frombuffer(self.packed_stamps).reshape(-1, 3)
 
     def corners(self) -> FloatArray:
-        """Of each stamp, anticlockwise from its bottom left."""
+        """Return the four corners of each stamp, anticlockwise from its bottom left."""
         square = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
-        own = np.reshape([piece_to_metres(piece, square) for piece in self.pieces], (-1, 4, 2))
-        return np.asarray(own[self.stamps[:, 0].astype(np.int64)] + self.stamps[:, None, 1:])
+        piece_corners = np.reshape([piece_to_metres(piece, square) for piece in self.pieces], (-1, 4, 2))
+        return np.asarray(piece_corners[self.stamps[:, 0].astype(np.int64)] + self.stamps[:, None, 1:])
 
 
 def piece_to_metres(piece: ArtPiece, points: FloatArray) -> FloatArray:
-    """From shares of its size about its middle, to metres."""
+    """Scale and rotate points from a unit square centred on the origin to the piece's size and angle."""
     return rotate_points(points * piece.size, piece.angle)
 
 
@@ -137,38 +134,43 @@ def read_art(reader: DocumentReader, raw: Any, on_floor: bool) -> tuple[ArtLayer
     if raw and on_floor:
         reader.report(("art",), 'art stands upright, so a floor level takes no "art"', at_key=True)
     for index, entry in enumerate(raw):
-        if (file := reader.read(ArtLayerDef, entry, ("art", index), "a layer of art")) is None:
+        if (definition := reader.read(ArtLayerDef, entry, ("art", index), "a layer of art")) is None:
             continue
         reader.check_limit(
-            ("art", index, "stamps"), limits.STAMPS, count := count + len(file.stamps) + len(file.pieces)
+            ("art", index, "stamps"), limits.STAMPS, count := count + len(definition.stamps) + len(definition.pieces)
         )
         pieces = [
             reader.read(
                 ArtPiece,
                 {"image": each} if isinstance(each, str) else each,
-                ("art", index, "pieces", number),
+                ("art", index, "pieces", piece_index),
                 "a piece",
             )
-            for number, each in enumerate(file.pieces)
+            for piece_index, each in enumerate(definition.pieces)
         ]
-        stamps = _read_stamps(reader, file, ("art", index, "stamps"))
+        stamps = _read_stamps(reader, definition, ("art", index, "stamps"))
         layers.append(
-            ArtLayer(tuple(filter(None, pieces)), stamps.tobytes(), file.z, file.depth or 0, file.opacity, file.color)
+            ArtLayer(
+                tuple(filter(None, pieces)),
+                stamps.tobytes(),
+                definition.z,
+                definition.depth or 0,
+                definition.opacity,
+                definition.color,
+            )
         )
     return tuple(layers)
 
 
-def _read_stamps(reader: DocumentReader, file: ArtLayerDef, place: JsonPath) -> FloatArray:
-    for number, stamp in enumerate(file.stamps):
-        numbers = (
+def _read_stamps(reader: DocumentReader, definition: ArtLayerDef, json_path: JsonPath) -> FloatArray:
+    for index, stamp in enumerate(definition.stamps):
+        well_formed = (
             type(stamp) is list
             and len(stamp) == 3
             and all(type(each) in (int, float) and abs(each) <= MAX_COORDINATE for each in stamp)
         )
-        if not (numbers and stamp[0] in range(len(file.pieces))):
-            reader.report(
-                (*place, number),
-                f"a stamp should be [piece, x, y], with a piece below {len(file.pieces)}, not {format_value(stamp)}",
-            )
+        if not (well_formed and stamp[0] in range(len(definition.pieces))):
+            expected = f"[piece, x, y], with a piece below {len(definition.pieces)}"
+            reader.report((*json_path, index), f"a stamp should be {expected}, not {format_value(stamp)}")
             return np.zeros((0, 3))
-    return np.array(file.stamps, np.float64)
+    return np.array(definition.stamps, np.float64)

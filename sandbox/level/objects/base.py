@@ -1,4 +1,4 @@
-"""What the object types are built from: the keys that they share, and the shapes that they cover."""
+"""Base classes of the level object types: the keys that they share, and their shapes."""
 
 from __future__ import annotations
 
@@ -52,18 +52,22 @@ _Count = Annotated[Integer, Field(ge=1, le=16)]
 
 
 class SurfaceDef(FileModel):
-    """The keys that put a pattern on a surface."""
+    """The keys that put a material or an image on a surface."""
 
-    material: MaterialName | None = None
-    """A pattern over its colour."""
-    image: FileName | None = None
-    """A picture over its colour: a path from the level's folder."""
-    pattern_size: Annotated[Length, Field(ge=0.01)] | None = None
-    """Metres: the scale of a material, how often an image repeats, or the side of a random tile."""
-    atlas: Annotated[tuple[_Count, _Count], TwoNumbers] | None = None
-    """[columns, rows] of tiles in the image. Each cell of the surface gets one of them at random."""
-    atlas_turns: Boolean = True
-    """Each of those is also turned at random, by right angles."""
+    material: MaterialName | None = Field(default=None, description="A procedural pattern over its colour.")
+    image: FileName | None = Field(
+        default=None, description="An image over its colour: a path relative to the level's folder."
+    )
+    pattern_size: Annotated[Length, Field(ge=0.01)] | None = Field(
+        default=None,
+        description="In metres: the scale of a material, the size at which an image repeats, or the side of an atlas "
+        "tile.",
+    )
+    atlas: Annotated[tuple[_Count, _Count], TwoNumbers] | None = Field(
+        default=None,
+        description="[columns, rows] of tiles in the image. Each cell of the surface gets one of them at random.",
+    )
+    atlas_turns: Boolean = Field(default=True, description="Also rotate each atlas tile by a random multiple of 90°.")
 
     @model_validator(mode="after")
     def _check_pattern_keys(self) -> Self:
@@ -75,55 +79,58 @@ class SurfaceDef(FileModel):
 
 
 class ObjectDef(SurfaceDef):
-    """What every object has. A subclass that sets `kind` becomes a `type` in level files."""
+    """The definition of one level object. A subclass that sets `kind` becomes a `type` in level files."""
 
     registry: ClassVar[dict[str, type[ObjectDef]]] = {}
     kind: ClassVar[str] = ""
     default_color: ClassVar[str] = "#b8b2a7"
-    switchable: ClassVar[bool] = False  # a switch can have it among its targets
-    consumable: ClassVar[bool] = False  # it is gone once it has been set off
-    default_depth: ClassVar[float] = 0  # m; 0 means as thick as it is wide or high, up to 1 m
-    default_height: ClassVar[float] = 0  # m, on a floor level; 0 means as high as its narrower side
+    switchable: ClassVar[bool] = False  # it can be the target of a switch or a plate
+    consumable: ClassVar[bool] = False  # it disappears once it is triggered
+    default_depth: ClassVar[float] = 0  # m; 0 means its smaller side, up to 1 m
+    default_height: ClassVar[float] = 0  # m, on a floor level; 0 means its smaller side
     hover_height: ClassVar[float] = 0  # m above a floor level's floor
     tile_fill: ClassVar[Point] = (1, 1)  # its size as a tile, in cells
-    tile_align: ClassVar[float] = -1  # where it sits in the cell: -1 on the floor, 0 centred, 1 at the top
+    tile_align: ClassVar[float] = -1  # its vertical alignment in a cell: -1 bottom, 0 centre, 1 top
 
-    at: Position
-    """Its centre, [x, y] in metres."""
-    id: str | None = None
-    """A name that is unique in the level."""
-    color: Color | None = None
-    """`#rgb`, `#rrggbb` or a CSS colour name. It tints a material, an image or a model."""
-    angle: Annotated[Number, Field(ge=-36000, le=36000)] = 0
-    """Degrees anticlockwise."""
-    z: Coordinate = 0
-    """Its centre in metres away from the viewer; changes only the picture."""
-    depth: Length | None = None
-    """Its thickness in metres; changes only the picture."""
-    y: Coordinate | None = None
-    """On a floor level, in place of `z`: its centre in metres above the floor. By default it stands there."""
-    height: Length | None = None
-    """On a floor level, in place of `depth`: its height in metres."""
-    rigid: Boolean = False
-    """The bend places and turns it, but leaves its shape alone."""
-    model: FileName | None = None
-    """A .glb, .gltf or .obj file that is drawn in its place: a path from the level's folder."""
-    node: str | None = None
-    """Only this named part of the model is drawn."""
-    sprite: SpriteOrPath | None = None
-    """A flat picture that is drawn in its place, at its size: an image's path, or an object with `image`."""
-    hidden: Boolean = False
-    """It plays its part unseen, as under a map's own art. `look.plain` shows it."""
-    fit: Annotated[Literal["inside", "stretch"], AnyCase] = "inside"
-    """A model keeps its proportions inside the object's size, or is stretched to fill it."""
-    billboard_size: Size | None = None
-    """[width, height] in metres of the swaying tuft that each of its vertices then gets, facing the camera."""
-    billboard_image: FileName | None = None
-    """A picture in place of each tuft."""
-    billboard_color: Color | None = None
-    """Their colour, or the picture's tint."""
-    notes: Notes = Field(default=None, exclude=True)
-    """Anything you like."""
+    at: Position = Field(description="Its centre, [x, y] in metres.")
+    id: str | None = Field(default=None, description="A name that is unique in the level.")
+    color: Color | None = Field(
+        default=None, description="`#rgb`, `#rrggbb` or a CSS colour name. It tints a material, an image or a model."
+    )
+    angle: Annotated[Number, Field(ge=-36000, le=36000)] = Field(default=0, description="Degrees anticlockwise.")
+    z: Coordinate = Field(default=0, description="Its centre in metres away from the viewer; affects only drawing.")
+    depth: Length | None = Field(default=None, description="Its thickness in metres; affects only drawing.")
+    y: Coordinate | None = Field(
+        default=None,
+        description="On a floor level, in place of `z`: its centre in metres above the floor. By default it stands on "
+        "the floor.",
+    )
+    height: Length | None = Field(
+        default=None, description="On a floor level, in place of `depth`: its height in metres."
+    )
+    rigid: Boolean = Field(default=False, description="The bend moves and rotates it without deforming it.")
+    model: FileName | None = Field(
+        default=None, description="A .glb, .gltf or .obj file to draw instead: a path relative to the level's folder."
+    )
+    node: str | None = Field(default=None, description="Draw only the model's node of this name.")
+    sprite: SpriteOrPath | None = Field(
+        default=None,
+        description="A sprite to draw instead, at the object's size: an image's path, or an object with `image`.",
+    )
+    hidden: Boolean = Field(
+        default=False, description="It is simulated but not drawn, as under a map's own art. `look.plain` shows it."
+    )
+    fit: Annotated[Literal["inside", "stretch"], AnyCase] = Field(
+        default="inside",
+        description="A model keeps its proportions inside the object's size, or is stretched to fill it.",
+    )
+    billboard_size: Size | None = Field(
+        default=None,
+        description="Puts a swaying, camera-facing tuft of this [width, height], in metres, at each of its vertices.",
+    )
+    billboard_image: FileName | None = Field(default=None, description="An image to draw in place of each tuft.")
+    billboard_color: Color | None = Field(default=None, description="The tufts' colour, or the tint of their image.")
+    notes: Notes = Field(default=None, exclude=True, description="Your own notes, which are ignored.")
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
@@ -132,48 +139,51 @@ class ObjectDef(SurfaceDef):
 
     @property
     def extent(self) -> Point:
-        """Its two sizes in the plane of play, in metres, before turning."""
+        """Its width and height in the play plane, in metres, before rotation."""
         raise NotImplementedError
 
     @property
     def base_color(self) -> str:
+        """The colour to draw it in, or to tint its image, material or model with."""
         if self.color or self.image or self.material:
             return self.color or MATERIAL_COLORS.get(self.material or "", "#ffffff")
         return "#ffffff" if self.model or self.sprite else self.natural_color
 
     @property
     def natural_color(self) -> str:
-        """Its colour when the file says nothing of its look."""
+        """Its colour when the file gives no colour, material, image, model or sprite."""
         return self.default_color
 
     @property
     def on_floor(self) -> bool:
-        """The reader gives every object of a floor level a `y`."""
+        """Whether it is in a floor level, where the reader gives every object a `y`."""
         return self.y is not None
 
     @property
     def thickness(self) -> float:
-        """Metres across the plane of play: its depth, or on a floor level its height."""
+        """Its size perpendicular to the play plane, in metres: its depth, or on a floor level its height."""
         return self.depth or self.height or (self.natural_height if self.on_floor else self.natural_depth)
 
     @property
     def natural_depth(self) -> float:
+        """Its depth in metres when the file gives none."""
         return self.default_depth or min(*self.extent, 1.0)
 
     @property
     def natural_height(self) -> float:
+        """Its height in metres on a floor level, when the file gives none."""
         return self.default_height or min(self.extent)
 
     @property
     def offset(self) -> float:
-        """Metres from the plane of play to its centre: its z, or on a floor level its y."""
+        """The distance from the play plane to its centre, in metres: its z, or on a floor level its y."""
         return self.z if self.y is None else self.y
 
     @property
     def size_3d(self) -> Triple:
-        """Metres along x, y and z, before turning."""
-        across, along = self.extent
-        return (across, self.thickness, along) if self.on_floor else (across, along, self.thickness)
+        """Its size along x, y and z, in metres, before rotation."""
+        width, length = self.extent
+        return (width, self.thickness, length) if self.on_floor else (width, length, self.thickness)
 
     @property
     def moves(self) -> bool:
@@ -181,30 +191,30 @@ class ObjectDef(SurfaceDef):
 
     @property
     def is_ground(self) -> bool:
-        """Whether it is still and solid, and so is joined with all others that are."""
+        """Whether it is static and solid, so that its collider is merged with the rest of the ground."""
         return False
 
     @property
     def is_merged_ground(self) -> bool:
-        """Whether it is also drawn as one piece with them."""
+        """Whether it is ground that is also drawn as part of the merged ground mesh."""
         return self.is_ground and not self.rigid and not (self.model or self.sprite or self.billboard_size)
 
     @property
     def is_axis_aligned(self) -> bool:
-        """Whether `extent` alone gives its bounds: it is neither turned nor a polygon."""
+        """Whether `extent` alone gives its bounds: it is neither rotated nor a polygon."""
         return not self.angle and not vars(self).get("points")
 
     @property
     def tile_merge(self) -> Literal["across", "up"] | None:
-        """The direction in which neighbouring tiles of this become one object."""
+        """The direction in which adjacent tiles of this type merge into one object, if any."""
         return None
 
     def corners(self) -> FloatArray:
-        """The outline about `at`, before turning."""
+        """Return its polygon relative to `at`, before rotation."""
         return np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float64) * self.extent / 2
 
     def local_box(self) -> tuple[float, ...]:
-        """Left, bottom, right and top of the outline."""
+        """Return the left, bottom, right and top of its rotated outline, relative to `at`."""
         if not self.is_axis_aligned:
             outline = self.outline()
             return *outline.min(0).tolist(), *outline.max(0).tolist()
@@ -212,17 +222,18 @@ class ObjectDef(SurfaceDef):
         return -width / 2, -height / 2, width / 2, height / 2
 
     def outline(self) -> FloatArray:
-        """The outline about `at`, turned by `angle`."""
+        """Return its polygon relative to `at`, rotated by `angle`."""
         return self.rotate(self.corners()) if self.angle else self.corners()
 
     def rotate(self, points: FloatArray, sign: int = 1) -> FloatArray:
-        """By its `angle`; or with a sign of -1, back again."""
+        """Rotate points by its `angle`, or by the inverse if `sign` is -1."""
         return rotate_points(points, sign * self.angle)
 
 
 class BoxDef(ObjectDef):
-    size: Size = (1, 1)
-    """[width, height] in metres."""
+    """A rectangular object."""
+
+    size: Size = Field(default=(1, 1), description="[width, height] in metres.")
 
     @property
     def extent(self) -> Point:
@@ -232,8 +243,9 @@ class BoxDef(ObjectDef):
 class BoxOrPolygon(BoxDef):
     """A box, or a polygon when it has `points`."""
 
-    points: Annotated[tuple[Position, ...], Field(min_length=3), _POINTS] | None = None
-    """The corners of a polygon, measured from `at`, in place of `size`."""
+    points: Annotated[tuple[Position, ...], Field(min_length=3), _POINTS] | None = Field(
+        default=None, description="The corners of a polygon, measured from `at`, in place of `size`."
+    )
 
     @field_validator("points")
     @classmethod
@@ -259,8 +271,9 @@ class BoxOrPolygon(BoxDef):
 
 
 class CircleDef(ObjectDef):
-    radius: Length = 0.3
-    """Metres."""
+    """A circular object."""
+
+    radius: Length = Field(default=0.3, description="Metres.")
 
     @property
     def extent(self) -> Point:
@@ -271,21 +284,23 @@ class CircleDef(ObjectDef):
         return 2 * self.radius
 
     def corners(self) -> FloatArray:
-        turns = np.linspace(0, math.tau, 24, endpoint=False)
-        return np.asarray(self.radius * np.column_stack([np.cos(turns), np.sin(turns)]))
+        angles = np.linspace(0, math.tau, 24, endpoint=False)
+        return np.asarray(self.radius * np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
 class DynamicDef(ObjectDef):
-    """Something that falls, and can be pushed."""
+    """An object with a dynamic body, which falls and can be pushed."""
 
-    velocity: Velocity = (0, 0)
-    """[x, y] in m/s at the start."""
-    mass: Annotated[Number, Field(ge=0.001, le=1e6)] | None = None
-    """Kilograms; by default 2 for each square metre."""
-    friction: Annotated[Number, Field(ge=0, le=10)] = 0.7
-    """Grip: 0 is ice."""
-    bounce: Annotated[Number, Field(ge=0, le=1)] = 0
-    """The share of its speed that it keeps when it hits the ground."""
+    velocity: Velocity = Field(default=(0, 0), description="[x, y] in m/s at the start.")
+    mass: Annotated[Number, Field(ge=0.001, le=1e6)] | None = Field(
+        default=None, description="Kilograms; by default 2 for each square metre."
+    )
+    friction: Annotated[Number, Field(ge=0, le=10)] = Field(
+        default=0.7, description="The friction coefficient; 0 is ice."
+    )
+    bounce: Annotated[Number, Field(ge=0, le=1)] = Field(
+        default=0, description="Restitution: the fraction of its speed that it keeps when it hits the ground."
+    )
 
     @property
     def moves(self) -> bool:
@@ -293,7 +308,9 @@ class DynamicDef(ObjectDef):
 
 
 class PathFollower(ObjectDef):
-    path: Annotated[tuple[Position, ...], _POINTS] = ()
-    """Points in the level that it travels through, from `at` and back again."""
-    speed: Annotated[Number, Field(ge=0, le=100)] = 2
-    """m/s along the path."""
+    """An object that can move back and forth along a path."""
+
+    path: Annotated[tuple[Position, ...], _POINTS] = Field(
+        default=(), description="Points in the level that it travels through, from `at` and back again."
+    )
+    speed: Annotated[Number, Field(ge=0, le=100)] = Field(default=2, description="Its speed along the path, in m/s.")

@@ -1,4 +1,4 @@
-"""The object types: what each is called, and the keys and sizes of its own."""
+"""The built-in object types: each one's name in level files, its own keys and its default size."""
 
 from __future__ import annotations
 
@@ -14,15 +14,17 @@ from sandbox.util.types import FloatArray, Point
 
 
 class Platform(PathFollower, BoxOrPolygon):
-    """Ground, walls and lifts."""
+    """Ground, walls and moving platforms."""
 
     kind = "platform"
     switchable = True
 
-    one_way: Boolean = False
-    """Passed from below and from the sides."""
-    grass: Boolean | None = None
-    """Drawn as earth with a cap of `color`; by default, when it is solid, still, and has no look of its own."""
+    one_way: Boolean = Field(default=False, description="It can be passed through from below and from the sides.")
+    grass: Boolean | None = Field(
+        default=None,
+        description="Draw it as earth with a grass cap of `color`; by default, if it is solid, static and has no look "
+        "of its own.",
+    )
 
     @property
     def moves(self) -> bool:
@@ -65,8 +67,7 @@ class Ladder(BoxDef):
     default_color = "#c98f52"
     default_depth = 0.2
 
-    size: Size = (1, 3)
-    """[width, height] in metres."""
+    size: Size = Field(default=(1, 3), description="[width, height] in metres.")
 
     @property
     def tile_merge(self) -> Literal["up"]:
@@ -88,28 +89,30 @@ class Ball(DynamicDef, CircleDef):
     default_color = "#4f8fe6"
     tile_fill = (0.8, 0.8)
 
-    bounce: Annotated[Number, Field(ge=0, le=1)] = 0.5
-    """The share of its speed that it keeps when it hits the ground."""
-    rolling_friction: Annotated[Number, Field(ge=0, le=10)] = 0.06
-    """The steepest gradient on which it stays still; at 0 it rolls for ever."""
+    bounce: Annotated[Number, Field(ge=0, le=1)] = Field(
+        default=0.5, description="Restitution: the fraction of its speed that it keeps when it hits the ground."
+    )
+    rolling_friction: Annotated[Number, Field(ge=0, le=10)] = Field(
+        default=0.06, description="The steepest gradient on which it stays still; at 0 it rolls for ever."
+    )
 
 
 class Spring(BoxDef):
-    """Launches the player, crates and balls the way that it points."""
+    """Launches the player, crates and balls in the direction that it points."""
 
     kind = "spring"
     default_color = "#f0648c"
     default_height = 0.4
     tile_fill = (0.9, 0.4)
 
-    size: Size = (0.9, 0.4)
-    """[width, height] in metres."""
-    launch_height: Annotated[Number, Field(gt=0, le=1000)] = 5
-    """Metres above its top that an upright spring throws things."""
+    size: Size = Field(default=(0.9, 0.4), description="[width, height] in metres.")
+    launch_height: Annotated[Number, Field(gt=0, le=1000)] = Field(
+        default=5, description="How high an upright spring launches a body, in metres above its top."
+    )
 
 
 class Coin(CircleDef):
-    """Collected at a touch."""
+    """Collected when the player touches it."""
 
     kind = "coin"
     default_color = "#ffcb2e"
@@ -128,8 +131,7 @@ class Hazard(BoxDef):
     default_height = 0.5
     tile_fill = (1, 0.5)
 
-    size: Size = (1, 0.5)
-    """[width, height] in metres."""
+    size: Size = Field(default=(1, 0.5), description="[width, height] in metres.")
 
 
 class Checkpoint(BoxDef):
@@ -141,8 +143,7 @@ class Checkpoint(BoxDef):
     default_depth = 0.2
     tile_fill = (1, 1.6)
 
-    size: Size = (1, 1.6)
-    """[width, height] in metres."""
+    size: Size = Field(default=(1, 1.6), description="[width, height] in metres.")
 
 
 class Enemy(PathFollower, BoxDef):
@@ -153,12 +154,11 @@ class Enemy(PathFollower, BoxDef):
     consumable = True
     tile_fill = (0.9, 0.7)
 
-    size: Size = (0.9, 0.7)
-    """[width, height] in metres."""
-    range: Annotated[Number, Field(ge=0, le=100)] = 4
-    """The most metres that it walks either way, when it has no `path`."""
-    stompable: Boolean = True
-    """Landing on it defeats it."""
+    size: Size = Field(default=(0.9, 0.7), description="[width, height] in metres.")
+    range: Annotated[Number, Field(ge=0, le=100)] = Field(
+        default=4, description="The furthest that it walks each way, in metres, when it has no `path`."
+    )
+    stompable: Boolean = Field(default=True, description="Landing on it defeats it.")
 
     @property
     def moves(self) -> bool:
@@ -173,12 +173,11 @@ class Goal(BoxDef):
     default_height = 2.6
     default_depth = 0.2
 
-    size: Size = (1, 2)
-    """[width, height] in metres."""
+    size: Size = Field(default=(1, 2), description="[width, height] in metres.")
 
 
 class Door(BoxDef):
-    """Solid, and slides aside while a switch or a plate that names it is on."""
+    """Solid, and slides open while a switch or a plate that targets it is on."""
 
     kind = "door"
     default_color = "#5f7fb5"
@@ -187,12 +186,13 @@ class Door(BoxDef):
     switchable = True
     tile_fill = (0.6, 1)
 
-    size: Size = (0.6, 2)
-    """[width, height] in metres."""
-    slide: Pair | None = None
-    """[x, y] in metres that it moves to open; by default down by its height, or on a floor along its longer side."""
-    speed: Annotated[Number, Field(gt=0, le=100)] = 4
-    """m/s."""
+    size: Size = Field(default=(0.6, 2), description="[width, height] in metres.")
+    slide: Pair | None = Field(
+        default=None,
+        description="[x, y] in metres that it moves to open; by default down by its height, or on a floor along its "
+        "longer side.",
+    )
+    speed: Annotated[Number, Field(gt=0, le=100)] = Field(default=4, description="Its sliding speed in m/s.")
 
     @property
     def moves(self) -> bool:
@@ -200,17 +200,23 @@ class Door(BoxDef):
 
     @property
     def opening(self) -> Point:
+        """Its displacement when fully open, in metres."""
         width, height = self.size
         return self.slide or ((-width, 0) if self.on_floor and width > height else (0, -height - 0.01))
 
 
 class ControlDef(BoxDef):
-    """Something that works doors and platforms."""
+    """Base class of switches and plates, which activate doors and platforms."""
 
-    targets: Annotated[tuple[str, ...], BeforeValidator(lambda ids: [ids] if isinstance(ids, str) else ids)] = ()
-    """The ids of the doors that it opens, and of the platforms with a `path` that move only while it is on."""
-    time: Annotated[Number, Field(ge=0, le=3600)] = 0
-    """Seconds that it stays on after it is left; for a switch, 0 means until it is next touched."""
+    targets: Annotated[tuple[str, ...], BeforeValidator(lambda ids: [ids] if isinstance(ids, str) else ids)] = Field(
+        default=(),
+        description="The ids of the doors that it opens, and of the platforms with a `path` that move only while it is"
+        " on.",
+    )
+    time: Annotated[Number, Field(ge=0, le=3600)] = Field(
+        default=0,
+        description="Seconds that it stays on after contact ends; for a switch, 0 means until it is next touched.",
+    )
 
 
 class Switch(ControlDef):
@@ -222,8 +228,7 @@ class Switch(ControlDef):
     default_depth = 0.5
     tile_fill = (0.7, 0.9)
 
-    size: Size = (0.7, 0.9)
-    """[width, height] in metres."""
+    size: Size = Field(default=(0.7, 0.9), description="[width, height] in metres.")
 
 
 class Plate(ControlDef):
@@ -235,8 +240,7 @@ class Plate(ControlDef):
     default_depth = 1.2
     tile_fill = (1, 0.15)
 
-    size: Size = (1.2, 0.15)
-    """[width, height] in metres."""
+    size: Size = Field(default=(1.2, 0.15), description="[width, height] in metres.")
 
 
 class Bucket(BoxDef):
@@ -246,10 +250,10 @@ class Bucket(BoxDef):
     default_color = "#4f8fe6"
     default_height = 0.25
 
-    size: Size = (1.6, 1.4)
-    """[width, height] in metres."""
-    score: Annotated[Integer, Field(ge=0, le=1000)] = 1
-    """For each ball. Up to 12, it shows as dots."""
+    size: Size = Field(default=(1.6, 1.4), description="[width, height] in metres.")
+    score: Annotated[Integer, Field(ge=0, le=1000)] = Field(
+        default=1, description="The points for each ball. A score of up to 12 is shown as dots."
+    )
 
     @property
     def natural_depth(self) -> float:
@@ -257,14 +261,14 @@ class Bucket(BoxDef):
 
     @property
     def walls(self) -> FloatArray:
-        """Its two sides and its bottom, each as four corners about `at`, before turning."""
-        foot, thick = BUCKET_BASE / 2, BUCKET_WALL / 2
-        side = np.array([(foot, -0.5), (0.5, 0.5), (0.5 - thick, 0.5), (foot - thick, -0.5)])
-        bottom = np.array([(-foot, -0.5), (foot, -0.5), (foot, -0.4), (-foot, -0.4)])
+        """Its two sides and its bottom, each as four corners relative to `at`, before rotation."""
+        base, wall = BUCKET_BASE / 2, BUCKET_WALL / 2
+        side = np.array([(base, -0.5), (0.5, 0.5), (0.5 - wall, 0.5), (base - wall, -0.5)])
+        bottom = np.array([(-base, -0.5), (base, -0.5), (base, -0.4), (-base, -0.4)])
         return np.asarray(np.array([side, side * (-1, 1), bottom]) * self.size)
 
 
-BUCKET_BASE, BUCKET_WALL = 0.76, 0.12  # its width at the bottom, and that of both walls together, against its width
+BUCKET_BASE, BUCKET_WALL = 0.76, 0.12  # fractions of its width: the base, and both walls together
 
 SceneryShape = Annotated[Literal["box", "tree", "pine", "bush", "rock", "hill", "cloud", "bridge"], AnyCase]
 
@@ -278,17 +282,16 @@ SCENERY_COLORS = {
     "cloud": "#ffffff",
     "bridge": "#d9604c",
 }
-# On a floor level: its height, for each metre of its width.
+# The ratio of height to width, on a floor level.
 _SCENERY_HEIGHTS = {"tree": 1.5, "pine": 2.1, "bush": 0.55, "rock": 0.7, "hill": 0.4, "cloud": 0.4, "bridge": 0.36}
 
 
 class Scenery(BoxOrPolygon):
-    """Only for the picture: it has no collider."""
+    """Decoration, with no collider."""
 
     kind = "scenery"
 
-    shape: SceneryShape = "box"
-    """What it looks like; a `box` may be a polygon."""
+    shape: SceneryShape = Field(default="box", description="What it looks like; a `box` may be a polygon.")
 
     @property
     def natural_color(self) -> str:
@@ -304,19 +307,21 @@ class Scenery(BoxOrPolygon):
 
 
 class Zone(BoxOrPolygon):
-    """An unseen area that eases parameters to other values while the player is inside."""
+    """An invisible area that eases parameters to other values while the player is inside."""
 
     kind = "zone"
 
-    params: Any
-    """The values, nested or dotted. Where zones overlap, the one written later wins."""
-    time: Annotated[Number, Field(ge=0, le=600)] = 1
-    """Seconds that it takes to ease in, and out again."""
+    params: Any = Field(
+        description="The parameter values, nested or dotted. Where zones overlap, the one written later wins."
+    )
+    time: Annotated[Number, Field(ge=0, le=600)] = Field(
+        default=1, description="Seconds that it takes to ease in, and out again."
+    )
 
     @field_validator("params")
     @classmethod
     def _flatten(cls, raw: Any) -> tuple[tuple[str, str], ...]:
-        # Which names exist depends on the bends, so `layers` checks them; here they only become hashable.
+        # The valid names depend on the bends, so `params.sources` checks them. Here they only become hashable.
         return tuple((name, str(value)) for name, _, value in flatten_params(raw)) if isinstance(raw, dict) else ()
 
 

@@ -1,4 +1,4 @@
-"""Gives the objects of a floor level the height at which they stand."""
+"""Computes the default `y` of each object in a floor level."""
 
 from __future__ import annotations
 
@@ -11,21 +11,23 @@ from sandbox.level.objects.builtin import Scenery
 _CLOUD_BASE = 7.0  # m
 
 
-def place_on_floor(things: list[ObjectDef]) -> list[ObjectDef]:
-    """Each with a `y`. Scenery stands on the highest still platform under its centre; all else on the floor."""
-    stood = [thing if thing.on_floor else _with_base_at(thing, thing.hover_height) for thing in things]
-    loose = [number for number, thing in enumerate(things) if isinstance(thing, Scenery) and not thing.on_floor]
-    land = [thing for thing in stood if thing.is_ground]
-    bases = np.zeros(len(loose))
-    if loose and land:
-        tree = shapely.STRtree([shapely.Polygon(thing.outline() + thing.at) for thing in land])
-        upper, under = tree.query(shapely.points([things[number].at for number in loose]), "intersects")
-        np.maximum.at(bases, upper, np.array([thing.offset + thing.thickness / 2 for thing in land])[under])
-    for number, base in zip(loose, bases.tolist(), strict=True):
-        floats = getattr(things[number], "shape", "") == "cloud"
-        stood[number] = _with_base_at(things[number], _CLOUD_BASE if floats else base)
-    return stood
+def place_on_floor(objects: list[ObjectDef]) -> list[ObjectDef]:
+    """Give each object a `y`. Scenery stands on the highest ground under its centre, and the rest on the floor."""
+    placed = [obj if obj.on_floor else _with_base_at(obj, obj.hover_height) for obj in objects]
+    scenery_indices = [index for index, obj in enumerate(objects) if isinstance(obj, Scenery) and not obj.on_floor]
+    ground = [obj for obj in placed if obj.is_ground]
+    bases = np.zeros(len(scenery_indices))
+    if scenery_indices and ground:
+        tree = shapely.STRtree([shapely.Polygon(obj.outline() + obj.at) for obj in ground])
+        scenery_hits, ground_hits = tree.query(
+            shapely.points([objects[index].at for index in scenery_indices]), "intersects"
+        )
+        np.maximum.at(bases, scenery_hits, np.array([obj.offset + obj.thickness / 2 for obj in ground])[ground_hits])
+    for index, base in zip(scenery_indices, bases.tolist(), strict=True):
+        is_cloud = getattr(objects[index], "shape", "") == "cloud"
+        placed[index] = _with_base_at(objects[index], _CLOUD_BASE if is_cloud else base)
+    return placed
 
 
-def _with_base_at(thing: ObjectDef, base: float) -> ObjectDef:
-    return thing.model_copy(update={"y": base + (thing.height or thing.natural_height) / 2})
+def _with_base_at(obj: ObjectDef, base: float) -> ObjectDef:
+    return obj.model_copy(update={"y": base + (obj.height or obj.natural_height) / 2})

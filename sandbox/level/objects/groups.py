@@ -1,4 +1,4 @@
-"""One entry of `objects` may stand for many: a row that `repeat` makes, or a named group of objects."""
+"""Expands entries of `objects` that stand for many objects: rows made by `repeat`, and instances of groups."""
 
 from __future__ import annotations
 
@@ -13,58 +13,49 @@ from sandbox.level.files.errors import format_value, suggest
 from sandbox.level.objects.base import ObjectDef
 from sandbox.level.objects.builtin import ControlDef, Door
 from sandbox.level.objects.tiles import read_object
-from sandbox.level.parsing.fields import (
-    MAX_COORDINATE,
-    Boolean,
-    DocumentReader,
-    FileModel,
-    Integer,
-    Notes,
-    Pair,
-    Position,
-)
+from sandbox.level.parsing.fields import MAX_COORDINATE, Boolean, FileModel, Integer, Notes, Pair, Position
 from sandbox.level.parsing.json_document import JsonPath, normalize_word
+from sandbox.level.parsing.validation import DocumentReader
 from sandbox.util.types import Point
 
 GROUP_TYPE = "group"
 
-ObjectCache = dict[tuple[bool, str], list[ObjectDef]]  # by the plane, and the entry as it is written
+ObjectCache = dict[tuple[bool, str], list[ObjectDef]]  # keyed by `on_floor` and the entry's repr
 
 
 class Repeat(FileModel):
     """A row of copies. Those after the first have `#2`, `#3` and so on after their id."""
 
-    count: Annotated[Integer, Field(ge=1, le=limits.OBJECTS.maximum)]
-    """How many in all."""
-    step: Pair = (1, 0)
-    """[x, y] in metres from each to the next."""
+    count: Annotated[Integer, Field(ge=1, le=limits.OBJECTS.maximum)] = Field(
+        description="The number of copies, including the first."
+    )
+    step: Pair = Field(default=(1, 0), description="[x, y] in metres from each copy to the next.")
 
 
 class GroupInstance(FileModel):
-    """Puts down the objects of one of the level's `groups`."""
+    """Places the objects of one of the level's `groups`."""
 
-    name: str
-    """Which group."""
-    at: Position
-    """Where the group's [0, 0] goes, in metres."""
-    id: str | None = None
-    """It goes before the ids of the group's objects, with a dot: `gate.door`."""
-    mirrored: Boolean = False
-    """Left for right."""
-    notes: Notes = None
-    """Anything you like."""
+    name: str = Field(description="The group's name in `groups`.")
+    at: Position = Field(description="Where the group's [0, 0] goes, in metres.")
+    id: str | None = Field(
+        default=None, description="A prefix for the ids of the group's objects, joined with a dot: `gate.door`."
+    )
+    mirrored: Boolean = Field(default=False, description="Flip the group left to right.")
+    notes: Notes = Field(default=None, description="Your own notes, which are ignored.")
 
 
 class RepeatRow(NamedTuple):
-    """An entry with `repeat`, before it is copied."""
+    """An entry that has `repeat`, with the objects of its first copy."""
 
     json_path: JsonPath
-    copies: int  # with the first
+    copies: int  # including the first
     step: Point  # m
     objects: tuple[ObjectDef, ...]
 
 
 class ObjectExpander:
+    """Reads entries of `objects`, expanding groups and `repeat` into individual objects."""
+
     def __init__(self, reader: DocumentReader, groups: Any, on_floor: bool) -> None:
         self._reader, self._on_floor = reader, on_floor
         self._raw_groups: dict[str, Any] = groups if isinstance(groups, dict) else {}
@@ -73,75 +64,84 @@ class ObjectExpander:
         self._instance_counts: Counter[str] = Counter()
         self._object_count = 0
         self.repeat_rows: list[RepeatRow] = []
-        for name in self._raw_groups:  # one that is never placed has its mistakes told too
+        for name in self._raw_groups:  # so that errors in unused groups are reported too
             self._read_group(name, ("groups", name))
 
-    def expand_all(self, entries: list[Any], known: ObjectCache) -> list[list[ObjectDef]]:
-        """For each of a level's `objects`. `known` is left with those that are simple and sound."""
-        before, found = known.copy(), []
-        known.clear()
+    def expand_all(self, entries: list[Any], cache: ObjectCache) -> list[list[ObjectDef]]:
+        """Expand each entry, reusing results from `cache`. Afterwards it holds the valid single-object entries."""
+        previous, expanded = cache.copy(), []
+        cache.clear()
         for index, raw in enumerate(entries):
-            key, problems = (self._on_floor, repr(raw)), len(self._reader.problems)
-            found.append(things := before.get(key) or self.expand(raw, ("objects", index)))
-            self._object_count += key in before
+            key, problem_count = (self._on_floor, repr(raw)), len(self._reader.problems)
+            expanded.append(objects := previous.get(key) or self.expand(raw, ("objects", index)))
+            self._object_count += key in previous
             if (
-                len(things) == 1
-                and len(self._reader.problems) == problems
-                and (key in before or GROUP_TYPE not in key[1].lower())
+                len(objects) == 1
+                and len(self._reader.problems) == problem_count
+                and (key in previous or GROUP_TYPE not in key[1].lower())
             ):
-                known[key] = things
-        return found
+                cache[key] = objects
+        return expanded
 
-    def expand(self, raw: Any, place: JsonPath) -> list[ObjectDef]:
-        """What one entry stands for; nothing, if it is at fault."""
+    def expand(self, raw: Any, json_path: JsonPath) -> list[ObjectDef]:
+        """Return the objects that one entry stands for, or none if it is invalid."""
         reader = self._reader
-        if (entries := reader.read_dict(raw, place, "an object")) is None:
+        if (entries := reader.read_dict(raw, json_path, "an object")) is None:
             return []
-        also = () if "repeat" in entries else ("repeat",)
+        extra_keys = () if "repeat" in entries else ("repeat",)
         repeat = entries.pop("repeat", None)
         if normalize_word(entries.get("type")) == GROUP_TYPE:
-            things = self._instantiate_group(entries, place, also)
+            objects = self._instantiate_group(entries, json_path, extra_keys)
         else:
-            things = [thing] if (thing := read_object(reader, entries, place, self._on_floor, also)) else []
-        row = None if repeat is None else reader.read(Repeat, repeat, (*place, "repeat"), '"repeat"')
-        self._object_count += len(things) * (row.count if row else 1)
-        reader.check_limit(place, limits.OBJECTS, self._object_count)
+            objects = [obj] if (obj := read_object(reader, entries, json_path, self._on_floor, extra_keys)) else []
+        row = None if repeat is None else reader.read(Repeat, repeat, (*json_path, "repeat"), '"repeat"')
+        self._object_count += len(objects) * (row.count if row else 1)
+        reader.check_limit(json_path, limits.OBJECTS, self._object_count)
         if row and row.count > 1:
-            self.repeat_rows.append(RepeatRow(place, row.count, row.step, tuple(things)))
-            own = _ids(things)
-            things += [
-                _rename(_translate(thing, (row.step[0] * number, row.step[1] * number)), own, "", f"#{number + 1}")
-                for number in range(1, row.count)
-                for thing in things
+            self.repeat_rows.append(RepeatRow(json_path, row.count, row.step, tuple(objects)))
+            local_ids = _ids(objects)
+            objects += [
+                _rename(_translate(obj, (row.step[0] * index, row.step[1] * index)), local_ids, "", f"#{index + 1}")
+                for index in range(1, row.count)
+                for obj in objects
             ]
-        if things and max(map(abs, things[-1].at)) > MAX_COORDINATE:
-            reader.report(place, f"this goes further than {MAX_COORDINATE:,.0f} m from 0")
-        return things
+        if objects and max(map(abs, objects[-1].at)) > MAX_COORDINATE:
+            reader.report(json_path, f"this goes further than {MAX_COORDINATE:,.0f} m from 0")
+        return objects
 
-    def _instantiate_group(self, entries: dict[str, Any], place: JsonPath, also: tuple[str, ...]) -> list[ObjectDef]:
-        placement = self._reader.read(
-            GroupInstance, {key: value for key, value in entries.items() if key != "type"}, place, "this group", also
+    def _instantiate_group(
+        self, entries: dict[str, Any], json_path: JsonPath, extra_keys: tuple[str, ...]
+    ) -> list[ObjectDef]:
+        instance = self._reader.read(
+            GroupInstance,
+            {key: value for key, value in entries.items() if key != "type"},
+            json_path,
+            "this group",
+            extra_keys,
         )
-        if placement is None:
+        if instance is None:
             return []
-        members = self._read_group(placement.name, (*place, "name"))
-        self._instance_counts[placement.name] += 1
-        prefix, own = f"{placement.id or f'{placement.name}{self._instance_counts[placement.name]}'}.", _ids(members)
+        members = self._read_group(instance.name, (*json_path, "name"))
+        self._instance_counts[instance.name] += 1
+        prefix, local_ids = f"{instance.id or f'{instance.name}{self._instance_counts[instance.name]}'}.", _ids(members)
         return [
-            _rename(_translate(_mirror(each) if placement.mirrored else each, placement.at), own, prefix, "")
+            _rename(_translate(_mirror(each) if instance.mirrored else each, instance.at), local_ids, prefix, "")
             for each in members
         ]
 
-    def _read_group(self, name: str, place: JsonPath) -> list[ObjectDef]:
+    def _read_group(self, name: str, json_path: JsonPath) -> list[ObjectDef]:
         reader = self._reader
         if name not in self._raw_groups:
-            reader.report(place, f'there is no group {format_value(name)} in "groups"{suggest(name, self._raw_groups)}')
+            reader.report(
+                json_path, f'there is no group {format_value(name)} in "groups"{suggest(name, self._raw_groups)}'
+            )
         elif name in self._group_stack:
             reader.report(
-                place, f"a group cannot hold itself: {' holds '.join(map(format_value, [*self._group_stack, name]))}"
+                json_path,
+                f"a group cannot hold itself: {' holds '.join(map(format_value, [*self._group_stack, name]))}",
             )
         elif name not in self._groups:
-            reader.check_limit(place, limits.GROUP_DEPTH, len(self._group_stack) + 1)
+            reader.check_limit(json_path, limits.GROUP_DEPTH, len(self._group_stack) + 1)
             members = self._raw_groups[name]
             if not isinstance(members, list):
                 reader.report(
@@ -149,64 +149,63 @@ class ObjectExpander:
                 )
             self._group_stack.append(name)
             entries = enumerate(members if isinstance(members, list) else ())
-            self._groups[name] = [
-                thing for index, raw in entries for thing in self.expand(raw, ("groups", name, index))
-            ]
+            self._groups[name] = [obj for index, raw in entries for obj in self.expand(raw, ("groups", name, index))]
             self._group_stack.pop()
         return self._groups.get(name, [])
 
 
-def target_ids(thing: ObjectDef) -> set[str]:
-    """A copy in a row answers to its own id, and to the first one's."""
-    if not thing.id:
+def target_ids(obj: ObjectDef) -> set[str]:
+    """Return the ids by which a control can target an object. A `repeat` copy also has the first copy's id."""
+    if not obj.id:
         return set()
-    in_own_row = "." not in thing.id  # in a row of groups, each copy's controls work that copy alone
-    return {thing.id, thing.id.rpartition("#")[0] * in_own_row} - {""}
+    outside_group = "." not in obj.id  # in a repeated group, each copy's controls target only that copy
+    return {obj.id, obj.id.rpartition("#")[0] * outside_group} - {""}
 
 
-def check_targets(reader: DocumentReader, things: Sequence[tuple[ObjectDef, JsonPath]]) -> None:
-    controls = [(thing, place) for thing, place in things if isinstance(thing, ControlDef)]
-    named = {name: thing for thing, _ in (things if controls else ()) for name in target_ids(thing)}
-    workable = [name for name, thing in named.items() if thing.switchable and thing.moves]
-    for control, place in controls:
+def check_targets(reader: DocumentReader, objects: Sequence[tuple[ObjectDef, JsonPath]]) -> None:
+    """Report each control target that does not exist or cannot be switched."""
+    controls = [(obj, json_path) for obj, json_path in objects if isinstance(obj, ControlDef)]
+    by_id = {name: obj for obj, _ in (objects if controls else ()) for name in target_ids(obj)}
+    valid_targets = [name for name, obj in by_id.items() if obj.switchable and obj.moves]
+    for control, json_path in controls:
         for name in control.targets:
-            if name not in named:
+            if name not in by_id:
                 reader.report(
-                    (*place, "targets"),
-                    f"no object has the id {format_value(name)}{suggest(name, workable, control.targets)}",
+                    (*json_path, "targets"),
+                    f"no object has the id {format_value(name)}{suggest(name, valid_targets, control.targets)}",
                 )
-            elif not (named[name].switchable and named[name].moves):
+            elif not (by_id[name].switchable and by_id[name].moves):
                 reader.report(
-                    (*place, "targets"), f'{format_value(name)} should be a door, or a platform with a "path"'
+                    (*json_path, "targets"), f'{format_value(name)} should be a door, or a platform with a "path"'
                 )
 
 
-def _ids(things: list[ObjectDef]) -> set[str]:
-    return {name for thing in things for name in target_ids(thing)}
+def _ids(objects: list[ObjectDef]) -> set[str]:
+    return {name for obj in objects for name in target_ids(obj)}
 
 
-def _translate(thing: ObjectDef, by: Point) -> ObjectDef:
-    changes: dict[str, Any] = {"at": (thing.at[0] + by[0], thing.at[1] + by[1])}
-    if path := getattr(thing, "path", None):
-        changes["path"] = tuple((x + by[0], y + by[1]) for x, y in path)
-    return thing.model_copy(update=changes)
+def _translate(obj: ObjectDef, offset: Point) -> ObjectDef:
+    changes: dict[str, Any] = {"at": (obj.at[0] + offset[0], obj.at[1] + offset[1])}
+    if path := getattr(obj, "path", None):
+        changes["path"] = tuple((x + offset[0], y + offset[1]) for x, y in path)
+    return obj.model_copy(update=changes)
 
 
-def _mirror(thing: ObjectDef) -> ObjectDef:
-    changes: dict[str, Any] = {"at": (-thing.at[0], thing.at[1]), "angle": 0.0 - thing.angle}
+def _mirror(obj: ObjectDef) -> ObjectDef:
+    changes: dict[str, Any] = {"at": (-obj.at[0], obj.at[1]), "angle": 0.0 - obj.angle}
     changes |= {
-        key: tuple((-x, y) for x, y in points) for key in ("points", "path") if (points := getattr(thing, key, None))
+        key: tuple((-x, y) for x, y in points) for key in ("points", "path") if (points := getattr(obj, key, None))
     }
-    if velocity := getattr(thing, "velocity", None):
+    if velocity := getattr(obj, "velocity", None):
         changes["velocity"] = (0.0 - velocity[0], velocity[1])
-    if isinstance(thing, Door):
-        changes["slide"] = thing.slide and (0.0 - thing.slide[0], thing.slide[1])
-    return thing.model_copy(update=changes)
+    if isinstance(obj, Door):
+        changes["slide"] = obj.slide and (0.0 - obj.slide[0], obj.slide[1])
+    return obj.model_copy(update=changes)
 
 
-def _rename(thing: ObjectDef, own: set[str], before: str, after: str) -> ObjectDef:
-    """A control goes on working the targets that were copied with it."""
-    changes: dict[str, Any] = {"id": before + thing.id + after} if thing.id else {}
-    if isinstance(thing, ControlDef):
-        changes["targets"] = tuple(before + name + after if name in own else name for name in thing.targets)
-    return thing.model_copy(update=changes) if changes else thing
+def _rename(obj: ObjectDef, local_ids: set[str], prefix: str, suffix: str) -> ObjectDef:
+    """Add a prefix and a suffix to an object's id, and to those of its targets that were copied with it."""
+    changes: dict[str, Any] = {"id": prefix + obj.id + suffix} if obj.id else {}
+    if isinstance(obj, ControlDef):
+        changes["targets"] = tuple(prefix + name + suffix if name in local_ids else name for name in obj.targets)
+    return obj.model_copy(update=changes) if changes else obj

@@ -1,4 +1,4 @@
-"""Turns rows of text into ordinary objects, joining neighbours into long ones."""
+"""Reads single objects and tile layers. Tiles become ordinary objects, with adjacent ones merged."""
 
 from __future__ import annotations
 
@@ -14,8 +14,9 @@ from sandbox.level.files import limits
 from sandbox.level.files.errors import format_value, suggest
 from sandbox.level.objects.base import CircleDef, DynamicDef, MaterialName, ObjectDef, PathFollower
 from sandbox.level.objects.builtin import OBJECT_TYPES, SCENERY_COLORS, Platform
-from sandbox.level.parsing.fields import Color, Coordinate, DocumentReader, FileModel, FileName, Length, Position
+from sandbox.level.parsing.fields import Color, Coordinate, FileModel, FileName, Length, Position
 from sandbox.level.parsing.json_document import JsonPath, normalize_word
+from sandbox.level.parsing.validation import DocumentReader
 from sandbox.util.types import Point
 
 DEFAULT_LEGEND = {
@@ -38,43 +39,47 @@ _PRESETS: dict[str, dict[str, Any]] = {
 _MARKERS = ("spawn", "empty")
 TILE_NAMES = (*_PRESETS, *_MARKERS, *(kind for kind in OBJECT_TYPES if kind != "zone"))
 _JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.")
-_WALL_KEYS = {"z": '"y"', "depth": '"height"'}  # and what may have been meant
+_WALL_KEYS = {"z": '"y"', "depth": '"height"'}  # each key, and what to suggest for it on the other kind of level
 _FLOOR_KEYS = {"y": '"at" or "z"', "height": '"size" or "depth"'}
 _ONE_WAY_HEIGHT = 0.25  # the height of a one-way tile, in cells
 
 
 class TileLayer(FileModel):
-    """A grid written as rows of signs."""
+    """A grid of tiles, written as rows of one-character symbols."""
 
-    rows: list[str]
-    """Rows of signs, top first."""
-    at: Position = (0, 0)
-    """The grid's bottom-left corner, [x, y] in metres."""
-    size: Annotated[Length, Field(ge=0.01, le=1000)] = 1
-    """The side of a tile in metres."""
-    legend: dict[str, Any] = Field(default_factory=dict)
-    """More signs: each a name such as "crate", or an object without `at`."""
-    color: Color | None = None
-    """The colour of its solid tiles, which are otherwise grass on earth."""
-    z: Coordinate = 0
-    """The centre of its tiles in metres away from the viewer; changes only the picture."""
-    depth: Length | None = None
-    """The thickness of its solid tiles in metres; changes only the picture."""
-    y: Coordinate | None = None
-    """On a floor level, in place of `z`: the centre of its tiles in metres above the floor."""
-    height: Length | None = None
-    """On a floor level, in place of `depth`: the height of its solid tiles in metres."""
-    material: MaterialName | None = None
-    """A pattern over its solid tiles."""
-    image: FileName | None = None
-    """A picture on each of its solid tiles: a path from the level's folder."""
-    notes: Any = None
-    """Anything you like."""
+    rows: list[str] = Field(description="Rows of symbols, top first.")
+    at: Position = Field(default=(0, 0), description="The grid's bottom-left corner, [x, y] in metres.")
+    size: Annotated[Length, Field(ge=0.01, le=1000)] = Field(default=1, description="The side of a tile in metres.")
+    legend: dict[str, Any] = Field(
+        default_factory=dict,
+        description='More symbols: each maps to a name such as "crate", or to an object without `at`.',
+    )
+    color: Color | None = Field(
+        default=None, description="The colour of its solid tiles, which are otherwise grass on earth."
+    )
+    z: Coordinate = Field(
+        default=0, description="The centre of its tiles in metres away from the viewer; affects only drawing."
+    )
+    depth: Length | None = Field(
+        default=None, description="The thickness of its solid tiles in metres; affects only drawing."
+    )
+    y: Coordinate | None = Field(
+        default=None,
+        description="On a floor level, in place of `z`: the centre of its tiles in metres above the floor.",
+    )
+    height: Length | None = Field(
+        default=None, description="On a floor level, in place of `depth`: the height of its solid tiles in metres."
+    )
+    material: MaterialName | None = Field(default=None, description="A procedural pattern over its solid tiles.")
+    image: FileName | None = Field(
+        default=None, description="An image on each of its solid tiles: a path relative to the level's folder."
+    )
+    notes: Any = Field(default=None, description="Your own notes, which are ignored.")
 
 
 @dataclass
 class LevelContents:
-    """The objects and spawns found so far, each with where it is written."""
+    """The objects and spawns read so far, each with its JSON path."""
 
     on_floor: bool
     objects: list[tuple[ObjectDef, JsonPath]] = field(default_factory=list)
@@ -83,149 +88,163 @@ class LevelContents:
 
 
 def read_object(
-    reader: DocumentReader, raw: Any, place: JsonPath, on_floor: bool, extra_keys: Collection[str] = ()
+    reader: DocumentReader, raw: Any, json_path: JsonPath, on_floor: bool, extra_keys: Collection[str] = ()
 ) -> ObjectDef | None:
-    """`also` is as for `Reader.read`."""
-    entries = reader.read_dict(raw, place, "an object")
-    if entries is None or ("type" not in entries and reader.report_misspelling("type", entries, place, "an object")):
+    """Validate one object by its "type", or report its problems and return None. See `DocumentReader.read`."""
+    entries = reader.read_dict(raw, json_path, "an object")
+    if entries is None or (
+        "type" not in entries and reader.report_misspelling("type", entries, json_path, "an object")
+    ):
         return None
     kind = normalize_word(entries.pop("type", None))
     if not isinstance(kind, str) or kind not in OBJECT_TYPES:
-        start = 'an object needs "type"' if kind is None else f"there is no object type {format_value(kind)}"
+        message = 'an object needs "type"' if kind is None else f"there is no object type {format_value(kind)}"
         hint = suggest(kind or "", [*OBJECT_TYPES, "group"])
         if kind in list(SCENERY_COLORS)[1:]:
             hint = f'; did you mean "type": "scenery", "shape": {format_value(kind)}?'
-        reader.report((*place, "type"), start + hint)
+        reader.report((*json_path, "type"), message + hint)
         return None
     if on_floor and kind == "ladder":
-        reader.report((*place, "type"), "a floor level has no up, so it can have no ladder")
+        reader.report((*json_path, "type"), "a floor level has no up, so it can have no ladder")
         return None
     if entries.get("points"):
         entries.setdefault("at", (0, 0))
-    what = f"this {kind}"
+    subject = f"this {kind}"
     return reader.read(
-        OBJECT_TYPES[kind], _drop_other_plane_keys(reader, entries, place, what, on_floor), place, what, extra_keys
+        OBJECT_TYPES[kind],
+        _drop_other_plane_keys(reader, entries, json_path, subject, on_floor),
+        json_path,
+        subject,
+        extra_keys,
     )
 
 
 def _drop_other_plane_keys(
-    reader: DocumentReader, entries: dict[str, Any], place: JsonPath, what: str, on_floor: bool
+    reader: DocumentReader, entries: dict[str, Any], json_path: JsonPath, subject: str, on_floor: bool
 ) -> dict[str, Any]:
-    """The entries, less any that belong to the other kind of level."""
-    for key, meant in (_WALL_KEYS if on_floor else _FLOOR_KEYS).items():
+    """Report and remove the keys that belong to the other kind of level, wall or floor."""
+    for key, suggestion in (_WALL_KEYS if on_floor else _FLOOR_KEYS).items():
         if key in entries:
             del entries[key]
             where = "on a floor level" if on_floor else 'without "plane": "floor"'
             reader.report(
-                (*place, key), f"{what} has no key {format_value(key)} {where}; did you mean {meant}?", at_key=True
+                (*json_path, key),
+                f"{subject} has no key {format_value(key)} {where}; did you mean {suggestion}?",
+                at_key=True,
             )
     return entries
 
 
-def read_tiles(reader: DocumentReader, raw: Any, place: JsonPath, contents: LevelContents) -> None:
-    what, on_floor = "a tile layer", contents.on_floor
-    entries = reader.read_dict(raw, place, what)
+def read_tiles(reader: DocumentReader, raw: Any, json_path: JsonPath, contents: LevelContents) -> None:
+    """Read one tile layer, adding its objects and spawns to `contents`."""
+    subject, on_floor = "a tile layer", contents.on_floor
+    entries = reader.read_dict(raw, json_path, subject)
     if entries is None:
         return
-    layer = reader.read(TileLayer, _drop_other_plane_keys(reader, entries, place, what, on_floor), place, what)
+    layer = reader.read(
+        TileLayer, _drop_other_plane_keys(reader, entries, json_path, subject, on_floor), json_path, subject
+    )
     if layer is None:
         return
     contents.cell_count += sum(len(row) or 1 for row in layer.rows)
-    reader.check_limit((*place, "rows"), limits.TILES, contents.cell_count)
-    reader.check_limit((*place, "legend"), limits.LEGEND_SYMBOLS, len(layer.legend))
-    meanings = _read_legend(reader, layer, (*place, "legend"), on_floor)
+    reader.check_limit((*json_path, "rows"), limits.TILES, contents.cell_count)
+    reader.check_limit((*json_path, "legend"), limits.LEGEND_SYMBOLS, len(layer.legend))
+    legend = _read_legend(reader, layer, (*json_path, "legend"), on_floor)
     runs = {
-        sign: list(_find_runs(layer, sign, each.tile_merge))
-        for sign, each in meanings.items()
+        symbol: list(_find_runs(layer, symbol, each.tile_merge))
+        for symbol, each in legend.items()
         if isinstance(each, ObjectDef)
     }
-    reader.check_limit((*place, "rows"), limits.OBJECTS, len(contents.objects) + sum(map(len, runs.values())))
-    for sign, row, column in _unknown_symbols(layer, meanings):
-        start = reader.document.find((*place, "rows", row)).start
-        known = " ".join(each for each in meanings if each != " ")
-        message = f'{format_value(sign)} is not a tile sign; use one of {known}, or add it to "legend"'
+    reader.check_limit((*json_path, "rows"), limits.OBJECTS, len(contents.objects) + sum(map(len, runs.values())))
+    for symbol, row, column in _unknown_symbols(layer, legend):
+        start = reader.document.find((*json_path, "rows", row)).start
+        known = " ".join(each for each in legend if each != " ")
+        message = f'{format_value(symbol)} is not a tile symbol; use one of {known}, or add it to "legend"'
         reader.add(reader.document.file.problem_at(_offset_in_string(reader.document.stripped, start, column), message))
-    for sign, meaning in meanings.items():
-        if meaning == "spawn":
-            for row, column, _, _ in _find_runs(layer, sign, None):
+    for symbol, value in legend.items():
+        if value == "spawn":
+            for row, column, _, _ in _find_runs(layer, symbol, None):
                 x, y = _cell_corner(layer, row, column)
-                contents.spawns.append(((x + layer.size / 2, y + on_floor * layer.size / 2), (*place, "rows", row)))
-        elif isinstance(meaning, ObjectDef):
-            for run in runs[sign]:
-                contents.objects.append((_object_for_run(meaning, layer, run, on_floor), (*place, "rows", run[0])))
+                contents.spawns.append(((x + layer.size / 2, y + on_floor * layer.size / 2), (*json_path, "rows", row)))
+        elif isinstance(value, ObjectDef):
+            for run in runs[symbol]:
+                contents.objects.append((_object_for_run(value, layer, run, on_floor), (*json_path, "rows", run[0])))
 
 
 def _offset_in_string(text: str, quote: int, index: int) -> int:
-    """Where a string's character is written, counting each escape as the one character that it means."""
+    """Return the offset in `text` of a JSON string's character at `index`, allowing for escapes."""
     characters = _JSON_CHARACTER.finditer(text, quote + 1)
     return next(islice(characters, index, None)).start()
 
 
 def _read_legend(
-    reader: DocumentReader, layer: TileLayer, place: JsonPath, on_floor: bool
+    reader: DocumentReader, layer: TileLayer, json_path: JsonPath, on_floor: bool
 ) -> dict[str, ObjectDef | str | None]:
+    """Map each symbol to its object, to "spawn" or "empty", or to None if it is unused or invalid."""
     used = set().union(*layer.rows)
-    meanings: dict[str, ObjectDef | str | None] = {}
-    for sign, entry in (DEFAULT_LEGEND | layer.legend).items():
-        if len(sign) != 1:
-            reader.report((*place, sign), f"a sign should be one character, not {format_value(sign)}", at_key=True)
-        elif sign in used or sign in layer.legend:
-            meanings[sign] = _read_legend_entry(reader, layer, entry, (*place, sign), on_floor)
+    legend: dict[str, ObjectDef | str | None] = {}
+    for symbol, entry in (DEFAULT_LEGEND | layer.legend).items():
+        if len(symbol) != 1:
+            reader.report(
+                (*json_path, symbol), f"a tile symbol should be one character, not {format_value(symbol)}", at_key=True
+            )
+        elif symbol in used or symbol in layer.legend:
+            legend[symbol] = _read_legend_entry(reader, layer, entry, (*json_path, symbol), on_floor)
         else:
-            meanings[sign] = None
-    return meanings
+            legend[symbol] = None
+    return legend
 
 
 def _read_legend_entry(
-    reader: DocumentReader, layer: TileLayer, entry: Any, place: JsonPath, on_floor: bool
+    reader: DocumentReader, layer: TileLayer, entry: Any, json_path: JsonPath, on_floor: bool
 ) -> ObjectDef | str | None:
     if isinstance(entry, str):
         name = normalize_word(entry)
         if name in _MARKERS:
             return str(name)
         if name not in TILE_NAMES:
-            reader.report(place, f"a sign cannot mean {format_value(entry)}{suggest(name, TILE_NAMES)}")
+            reader.report(json_path, f"a tile symbol cannot mean {format_value(entry)}{suggest(name, TILE_NAMES)}")
             return None
         entry = _PRESETS.get(name, {"type": name})
-    entries = reader.read_dict(entry, place, "a sign's meaning")
+    entries = reader.read_dict(entry, json_path, "a legend entry")
     if entries is None:
         return None
     for key in ("at", "id"):
         if key in entries:
-            reader.report((*place, key), f"a sign stands for many tiles, so it takes no {format_value(key)}")
+            reader.report((*json_path, key), f"a tile symbol stands for many tiles, so it takes no {format_value(key)}")
     if normalize_word(entries.get("type")) == "zone":
-        reader.report(place, 'a zone cannot be a tile; put it in "objects"')
+        reader.report(json_path, 'a zone cannot be a tile; put it in "objects"')
         return None
     offset = {"y": layer.y} if on_floor else {"z": layer.z}
-    thing = read_object(reader, {**offset, **entries, "at": (0, 0)}, place, on_floor)
-    if isinstance(thing, Platform) and not thing.one_way:
-        inherited = ["color", "depth", "height", *(() if thing.material or thing.image else ("material", "image"))]
-        styles = {key: getattr(thing, key) or getattr(layer, key) for key in inherited}
-        styles["pattern_size"] = thing.pattern_size or (layer.size if styles.get("image") or thing.image else None)
-        return thing.model_copy(update=styles)
-    return thing
+    obj = read_object(reader, {**offset, **entries, "at": (0, 0)}, json_path, on_floor)
+    if isinstance(obj, Platform) and not obj.one_way:
+        inherited = ["color", "depth", "height", *(() if obj.material or obj.image else ("material", "image"))]
+        styles = {key: getattr(obj, key) or getattr(layer, key) for key in inherited}
+        styles["pattern_size"] = obj.pattern_size or (layer.size if styles.get("image") or obj.image else None)
+        return obj.model_copy(update=styles)
+    return obj
 
 
 def _unknown_symbols(layer: TileLayer, known: dict[str, Any]) -> Iterator[tuple[str, int, int]]:
-    """The first use of each sign that has no meaning."""
+    """Yield the symbol, row and column of the first use of each symbol that is not in the legend."""
     seen = set(known)
     for row, text in enumerate(layer.rows):
-        for sign in sorted(set(text) - seen):
-            seen.add(sign)
-            yield sign, row, text.index(sign)
+        for symbol in sorted(set(text) - seen):
+            seen.add(symbol)
+            yield symbol, row, text.index(symbol)
 
 
-def _find_runs(layer: TileLayer, sign: str, join: str | None) -> Iterator[tuple[int, int, int, int]]:
-    """Each run of a sign: its bottom row, left column, and cells across and up."""
-    pattern = re.compile(re.escape(sign) + ("+" if join == "across" else ""))
+def _find_runs(layer: TileLayer, symbol: str, merge: str | None) -> Iterator[tuple[int, int, int, int]]:
+    """Yield each run of a symbol as (bottom row, left column, width in cells, height in cells)."""
+    pattern = re.compile(re.escape(symbol) + ("+" if merge == "across" else ""))
     rows = layer.rows
     for row, text in enumerate(rows):
-        for match in pattern.finditer(text) if sign in text else ():
+        for match in pattern.finditer(text) if symbol in text else ():
             column, up = match.start(), 1
-            if join == "up":
-                if row + 1 < len(rows) and rows[row + 1].startswith(sign, column):
+            if merge == "up":
+                if row + 1 < len(rows) and rows[row + 1].startswith(symbol, column):
                     continue
-                while up <= row and rows[row - up].startswith(sign, column):
+                while up <= row and rows[row - up].startswith(symbol, column):
                     up += 1
             yield row, column, len(match[0]), up
 
@@ -234,25 +253,25 @@ def _cell_corner(layer: TileLayer, row: int, column: int) -> Point:
     return layer.at[0] + column * layer.size, layer.at[1] + (len(layer.rows) - 1 - row) * layer.size
 
 
-def _object_for_run(model: ObjectDef, layer: TileLayer, run: tuple[int, int, int, int], on_floor: bool) -> ObjectDef:
-    """The legend's object in a run of cells. Its own lengths count in tiles, from the cell's centre."""
+def _object_for_run(template: ObjectDef, layer: TileLayer, run: tuple[int, int, int, int], on_floor: bool) -> ObjectDef:
+    """Fit a legend's object to a run of cells. Its own lengths are in tiles, measured from the cell's centre."""
     cell, (row, column, across, up) = layer.size, run
-    plank = isinstance(model, Platform) and model.one_way
-    fill, rest = ((1, _ONE_WAY_HEIGHT), 1.0) if plank else (model.tile_fill, model.tile_align)
-    if on_floor and not plank:
-        fill, rest = (fill[0], fill[0]), 0
-    if model.model_fields_set & {"size", "radius"}:
-        fill = model.extent
+    one_way = isinstance(template, Platform) and template.one_way
+    fill, align = ((1, _ONE_WAY_HEIGHT), 1.0) if one_way else (template.tile_fill, template.tile_align)
+    if on_floor and not one_way:
+        fill, align = (fill[0], fill[0]), 0
+    if template.model_fields_set & {"size", "radius"}:
+        fill = template.extent
     width, height = (fill[0] + across - 1) * cell, (fill[1] + up - 1) * cell
-    changes: dict[str, Any] = {"radius": width / 2} if isinstance(model, CircleDef) else {"size": (width, height)}
-    if points := getattr(model, "points", None):
-        changes, rest = {"points": tuple((x * cell, y * cell) for x, y in points)}, 0
+    changes: dict[str, Any] = {"radius": width / 2} if isinstance(template, CircleDef) else {"size": (width, height)}
+    if points := getattr(template, "points", None):
+        changes, align = {"points": tuple((x * cell, y * cell) for x, y in points)}, 0
     left, bottom = _cell_corner(layer, row, column)
-    slack = rest * (up * cell - height) / 2
-    turn = model.angle % 360 if not isinstance(model, DynamicDef) else 0
-    # A tile turned by quarters sits against the side of the cell that is now its floor.
-    shift_x, shift_y = {90: (-slack, 0), 180: (0, -slack), 270: (slack, 0)}.get(round(turn), (0, slack))
+    slack = align * (up * cell - height) / 2
+    angle = template.angle % 360 if not isinstance(template, DynamicDef) else 0
+    # A tile rotated by a multiple of 90° rests against the side of the cell that is now its floor.
+    shift_x, shift_y = {90: (-slack, 0), 180: (0, -slack), 270: (slack, 0)}.get(round(angle), (0, slack))
     x, y = left + across * cell / 2 + shift_x, bottom + up * cell / 2 + shift_y
-    if isinstance(model, PathFollower):
-        changes["path"] = tuple((x + right * cell, y + above * cell) for right, above in model.path)
-    return model.model_copy(update={**changes, "at": (x, y)})
+    if isinstance(template, PathFollower):
+        changes["path"] = tuple((x + right * cell, y + rise * cell) for right, rise in template.path)
+    return template.model_copy(update={**changes, "at": (x, y)})

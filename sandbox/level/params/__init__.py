@@ -1,0 +1,1 @@
+"""Tunable parameters: their declarations, their sources, and blending between values."""

@@ -1,4 +1,4 @@
-"""Part way from one set of parameter values to another: for zones, and for changing bends in play."""
+"""Interpolates between sets of parameter values, for zones and for changing the bend during play."""
 
 from __future__ import annotations
 
@@ -13,30 +13,33 @@ from sandbox.util.maths import ease_in_out
 ParamValues = Mapping[str, ParamValue]
 
 
-def read_zone_values(declared: ParamSpecs, zone: Zone) -> dict[str, ParamValue]:
-    """Mistakes are told when the level is read. One can still be here, while a bend that it names is broken."""
+def read_zone_values(param_specs: ParamSpecs, zone: Zone) -> dict[str, ParamValue]:
+    """Return the valid parameter values that a zone sets.
+
+    Invalid ones are reported when the level is read. Some can still get here, while a bend that they name is broken.
+    """
     values = {}
     for name, raw in zone.params:
         with suppress(KeyError, ValueError):
-            values[name] = declared[name].parse(raw)
+            values[name] = param_specs[name].parse(raw)
     return values
 
 
 def blend_params(
-    declared: ParamSpecs, start: ParamValues, changes: ParamValues, weight: float
+    param_specs: ParamSpecs, start: ParamValues, changes: ParamValues, weight: float
 ) -> dict[str, ParamValue]:
-    """`start` with `changes` eased in, from a share of 0 to 1."""
+    """Ease from `start` (weight 0) to `start` with `changes` applied (weight 1)."""
     end = {**start, **changes}
     if weight >= 1:
         return end
     values = {**start} | {
-        name: _interpolate(declared[name], start[name], end[name], ease_in_out(weight)) for name in changes
+        name: _interpolate(param_specs[name], start[name], end[name], ease_in_out(weight)) for name in changes
     }
-    if any(_changes_bend_abruptly(declared, name, start, end) for name in changes):
-        # Unroll the one, and roll up the other: at no moment is there a shape that neither would make.
-        side = start if weight < 0.5 else end
-        values |= {name: side[name] for name in changes if _affects_bend(name, start, end)}
-        values["bend.amount"] = float(side["bend.amount"]) * ease_in_out(abs(1 - 2 * weight))
+    if any(_changes_bend_abruptly(param_specs, name, start, end) for name in changes):
+        # Flatten the old bend, then apply the new one, so that no frame shows a mixture of the two.
+        nearer = start if weight < 0.5 else end
+        values |= {name: nearer[name] for name in changes if _affects_bend(name, start, end)}
+        values["bend.amount"] = float(nearer["bend.amount"]) * ease_in_out(abs(1 - 2 * weight))
     return values
 
 
@@ -44,12 +47,12 @@ def _affects_bend(name: str, start: ParamValues, end: ParamValues) -> bool:
     return name == "bend.kind" or name.partition(".")[0] in (start["bend.kind"], end["bend.kind"])
 
 
-def _changes_bend_abruptly(declared: ParamSpecs, name: str, start: ParamValues, end: ParamValues) -> bool:
-    """Whether this changes the bend, with no values in between to go through."""
+def _changes_bend_abruptly(param_specs: ParamSpecs, name: str, start: ParamValues, end: ParamValues) -> bool:
+    """Whether this parameter changes the bend and cannot be interpolated."""
     return (
         _affects_bend(name, start, end)
         and start[name] != end[name]
-        and _is_discrete(declared[name], start[name], end[name])
+        and _is_discrete(param_specs[name], start[name], end[name])
     )
 
 
@@ -57,12 +60,12 @@ def _is_discrete(parameter: Parameter, start: ParamValue, end: ParamValue) -> bo
     return parameter.kind != "number" or parameter.is_automatic(start) or parameter.is_automatic(end)
 
 
-def _interpolate(parameter: Parameter, start: ParamValue, end: ParamValue, share: float) -> ParamValue:
+def _interpolate(parameter: Parameter, start: ParamValue, end: ParamValue, t: float) -> ParamValue:
     if parameter.kind == "color":
         channels = zip(bytes.fromhex(str(start)[1:]), bytes.fromhex(str(end)[1:]), strict=True)
-        return "#" + bytes(round(first + (second - first) * share) for first, second in channels).hex()
+        return "#" + bytes(round(first + (second - first) * t) for first, second in channels).hex()
     if parameter.kind == "integer":
-        return round(int(start) + (int(end) - int(start)) * share)
+        return round(int(start) + (int(end) - int(start)) * t)
     if _is_discrete(parameter, start, end):
-        return start if share < 0.5 else end
-    return float(start) + (float(end) - float(start)) * share
+        return start if t < 0.5 else end
+    return float(start) + (float(end) - float(start)) * t

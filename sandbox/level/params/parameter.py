@@ -1,4 +1,4 @@
-"""What a parameter is. Sliders, `--set`, validation and the reference all read this."""
+"""A parameter's declaration, which drives its slider, `--set`, validation and the reference pages."""
 
 from __future__ import annotations
 
@@ -16,17 +16,21 @@ Range = tuple[float, float]
 
 @dataclass(frozen=True)
 class Parameter:
+    """The declaration of one tunable parameter: its type, default, range, unit and help."""
+
     kind: Literal["number", "integer", "boolean", "choice", "color"]
     default: ParamValue
     help: str
     unit: str = ""
-    limits: Range = (0, 1)  # what is accepted
-    slider: Range = (0, 1)  # the useful part of that
+    limits: Range = (0, 1)  # the accepted range
+    slider: Range = (0, 1)  # the slider's range, within the limits
     choices: tuple[str, ...] = ()
-    broken_bends: tuple[str, ...] = ()  # the choices that are bends whose own parameters are not known yet
+    broken_bends: tuple[str, ...] = ()  # for bend.kind: bends that never loaded, so their parameters are unknown
+    zero_is_auto: bool = False  # 0 stands for a computed value, and is shown as "(auto)"
 
     @property
     def accepts(self) -> str:
+        """A phrase that describes the valid values, such as "true or false"."""
         low, high = self.limits
         return {
             "number": f"a number from {low:g} to {high:g} {self.unit}".rstrip(),
@@ -37,15 +41,15 @@ class Parameter:
         }[self.kind]
 
     def is_automatic(self, value: ParamValue) -> bool:
-        """Whether this is the 0 that stands for a value worked out from others."""
-        return value == 0 and "0 means" in self.help
+        """Whether `value` is the 0 that stands for a value computed from others."""
+        return value == 0 and self.zero_is_auto
 
     @staticmethod
     def format(value: ParamValue) -> str:
         return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
     def parse(self, raw: Any) -> ParamValue:
-        """The value meant by `raw`, or a ValueError that ends a sentence begun by the parameter's name."""
+        """Convert and validate a value. A ValueError's text is worded to follow the parameter's name."""
         try:
             return self._convert(raw)
         except ValueError as error:
@@ -67,25 +71,31 @@ class Parameter:
     def _parse_number(self, word: str) -> float:
         low, high = self.limits
         try:
-            number = float(word.replace("_", "?"))  # Python would read 1_0 as 10
+            value = float(word.replace("_", "?"))  # Python would read 1_0 as 10
         except ValueError:
-            number = math.nan
-        whole = self.kind == "integer"
-        if not low <= number <= high or (whole and not number.is_integer()):
+            value = math.nan
+        is_integer = self.kind == "integer"
+        if not low <= value <= high or (is_integer and not value.is_integer()):
             raise ValueError(f"should be {self.accepts}")
-        return int(number) if whole else number
+        return int(value) if is_integer else value
 
 
 def _dataclass_field(parameter: Parameter) -> Any:
+    """Wrap a declaration as a field of a `*Params` dataclass. Each function below declares one kind this way."""
     return field(default=parameter.default, metadata={"parameter": parameter})
 
 
-def number(default: float, unit: str, slider: Range, help: str, limits: Range | None = None) -> Any:
-    return _dataclass_field(Parameter("number", float(default), help, unit, limits or slider, slider))
+def number(
+    default: float, unit: str, slider: Range, help: str, limits: Range | None = None, *, zero_is_auto: bool = False
+) -> Any:
+    parameter = Parameter("number", float(default), help, unit, limits or slider, slider, zero_is_auto=zero_is_auto)
+    return _dataclass_field(parameter)
 
 
-def integer(default: int, slider: Range, help: str, limits: Range | None = None) -> Any:
-    return _dataclass_field(Parameter("integer", default, help, "", limits or slider, slider))
+def integer(default: int, slider: Range, help: str, limits: Range | None = None, *, zero_is_auto: bool = False) -> Any:
+    return _dataclass_field(
+        Parameter("integer", default, help, "", limits or slider, slider, zero_is_auto=zero_is_auto)
+    )
 
 
 def boolean(default: bool, help: str) -> Any:

@@ -1,4 +1,4 @@
-"""Which effects each quality leaves out."""
+"""Parameter overrides that turn effects off, for each quality setting and kind of view."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ QUALITY_OVERRIDES: dict[str, dict[str, ParamValue]] = {
     "medium": _MEDIUM,
     "low": _MEDIUM | {"look.shadows": False, "look.waves": 0.0, "look.grass": 0.0},
 }
-# The eye chooses where to focus, and has no corners. A head stands in the world, whatever the desktop's camera does.
+# In VR the eye chooses its own focus and the view has no corners. The desktop's camera mode does not apply.
 VR_OVERRIDES: dict[str, ParamValue] = {
     "look.depth_of_field": 0.0,
     "look.vignette": 0.0,
@@ -22,7 +22,7 @@ GRASS_FRACTIONS = {"high": 1.0, "medium": 0.5, "low": 0.0}
 
 
 def render_overrides(params: Params, explored: bool) -> dict[str, ParamValue]:
-    """The effects that are not drawn as they are set, with the values that they are drawn at."""
+    """Return the parameter values that replace the user's own when this view is drawn."""
     if params.look.plain:
         return QUALITY_OVERRIDES["low"] | {"look.fog": 0.0, "debug.stretch": False}
     flat_view: dict[str, ParamValue] = {
@@ -33,7 +33,7 @@ def render_overrides(params: Params, explored: bool) -> dict[str, ParamValue]:
     }
     if params.camera.mode == "side":
         return QUALITY_OVERRIDES[params.render.quality] | flat_view
-    # The explorer has no subject to focus on; and from outside, no one sun could light all of a globe.
+    # The explorer has no subject to focus on. Seen from outside, a single sun cannot light a whole globe.
     exploring: dict[str, ParamValue] = {"look.depth_of_field": 0.0}
     if params.explorer.view == "outside":
         exploring["look.shadows"] = False

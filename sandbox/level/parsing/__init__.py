@@ -1,0 +1,1 @@
+"""JSON with comments: parsing with positions, validation, and edits and merges that preserve formatting."""

@@ -1,4 +1,4 @@
-"""A JSON file that knows where each of its values is written."""
+"""Parses JSON with comments, and maps each value back to its position in the text."""
 
 from __future__ import annotations
 
@@ -16,18 +16,18 @@ from sandbox.level.files.limits import NESTING, PROBLEMS
 from sandbox.level.files.text_file import TextFile, read_text
 from sandbox.level.parsing.json_errors import BRACKET_OR_STRING, STRING_PATTERN, find_missing_comma, syntax_problem
 
-JsonPath = tuple[str | int, ...]  # the keys and indexes that lead to a value
+JsonPath = tuple[str | int, ...]  # the keys and indices that lead to a value
 
 _COMMENT = re.compile(STRING_PATTERN + r"|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)")
 _TRAILING_COMMA = re.compile(STRING_PATTERN + r"|[\[{]\s*+,|,(?=\s*+[\]}])")
 _SEPARATORS = re.compile(r"[\s,:]*")
-_DECODER = json.JSONDecoder(parse_int=float)  # only measures values; float takes any number of digits
+_DECODER = json.JSONDecoder(parse_int=float)  # only used to find where values end; float takes any number of digits
 
-_RETRY_BUDGET = 8_000_000  # characters parsed again, in all, to get past missing commas
+_RETRY_BUDGET = 8_000_000  # total characters that may be parsed again to recover from missing commas
 
 
 class JsonSpan(NamedTuple):
-    """One entry of an object or a list, by offsets into the text."""
+    """The character offsets of one entry of a JSON object or list."""
 
     key: str | int
     key_start: int
@@ -36,7 +36,7 @@ class JsonSpan(NamedTuple):
 
 
 def normalize_word(word: Any) -> Any:
-    """A key or a name without the letter case and stray spaces that people type."""
+    """Lower-case and strip a key or a name. Anything but a string is returned unchanged."""
     return word.strip().lower() if isinstance(word, str) else word
 
 
@@ -44,28 +44,35 @@ def normalize_keys(raw: Mapping[str, Any]) -> dict[str, Any]:
     return {normalize_word(key): value for key, value in raw.items()}
 
 
-def flatten_params(raw: Mapping[str, Any], where: JsonPath = ()) -> Iterator[tuple[str, JsonPath, Any]]:
-    """The dotted name, the place and the value of each parameter in an object that may nest them."""
+def flatten_params(raw: Mapping[str, Any], parent: JsonPath = ()) -> Iterator[tuple[str, JsonPath, Any]]:
+    """Yield the dotted name, JSON path and value of each parameter, whether written nested or dotted."""
     for key, value in raw.items():
         if normalize_word(key) in ("$schema", "notes"):
             continue
-        if isinstance(value, Mapping) and not where and "." not in key:
+        if isinstance(value, Mapping) and not parent and "." not in key:
             yield from flatten_params(value, (key,))
         else:
-            place = *where, key
-            yield ".".join(normalize_word(word) for part in place for word in str(part).split(".")), place, value
+            json_path = *parent, key
+            yield (
+                ".".join(normalize_word(word) for part in json_path for word in str(part).split(".")),
+                json_path,
+                value,
+            )
 
 
 class JsonDocument:
-    """Parsed JSON. Comments and trailing commas are allowed. Whoever reads `data` must report `slips`."""
+    """A parsed JSON file, which may have comments and trailing commas.
+
+    Whoever reads `data` must also report `recovered_errors`.
+    """
 
     def __init__(self, file: TextFile) -> None:
         self.file = file
-        self.stripped = file.text  # the text with comments and trailing commas blanked, so that offsets hold
+        self.stripped = file.text  # comments and trailing commas become spaces, so offsets still match
         self._children: dict[int, list[JsonSpan]] = {}
         self._by_key: dict[int, dict[str | int, JsonSpan]] = {}
         self._dicts_with_duplicates: list[dict[str, Any]] = []
-        self.recovered_errors: list[Problem] = []  # missing commas and repeated keys, past which reading can go on
+        self.recovered_errors: list[Problem] = []  # missing commas and duplicate keys, which do not stop parsing
         self.data = self._parse()
         if _nesting_depth(self.data) > NESTING.maximum:
             self._check_nesting()
@@ -86,36 +93,38 @@ class JsonDocument:
         return self._children[parent.start]
 
     def child(self, parent: JsonSpan, key: str | int) -> JsonSpan | None:
-        members = self.children(parent)
+        """Find an entry by index, by exact key or by normalised key."""
+        spans = self.children(parent)
         if isinstance(key, int):
-            return members[key] if key < len(members) else None
-        if parent.start not in self._by_key:  # of a repeated key the last counts, as it does in `data`
-            plain = {normalize_word(each.key): each for each in members}
-            self._by_key[parent.start] = plain | {each.key: each for each in members}
+            return spans[key] if key < len(spans) else None
+        if parent.start not in self._by_key:  # the last of duplicate keys wins, as it does in `data`
+            normalized = {normalize_word(each.key): each for each in spans}
+            self._by_key[parent.start] = normalized | {each.key: each for each in spans}
         return self._by_key[parent.start].get(key)
 
-    def find(self, place: JsonPath) -> JsonSpan:
-        """The value at `place`, or the nearest one that encloses it."""
-        member = self.root
-        for key in place:
-            child = self.child(member, key)
+    def find(self, json_path: JsonPath) -> JsonSpan:
+        """Return the span at `json_path`, or of its deepest ancestor that exists."""
+        span = self.root
+        for key in json_path:
+            child = self.child(span, key)
             if child is None:
                 break
-            member = child
-        return member
+            span = child
+        return span
 
     def with_text(self, text: str) -> JsonDocument:
         return JsonDocument(replace(self.file, text=text))
 
-    def subdocument(self, place: JsonPath) -> JsonDocument:
-        """One value as a document of its own, whose problems still point into the whole file."""
-        member = self.find(place)
-        before = re.sub(r"[^\n]", " ", self.stripped[: member.start])
-        return JsonDocument(TextFile(self.file.path, before + self.stripped[member.start : member.end]))
+    def subdocument(self, json_path: JsonPath) -> JsonDocument:
+        """Return one value as its own document, padded so that problems keep their line and column."""
+        span = self.find(json_path)
+        padding = re.sub(r"[^\n]", " ", self.stripped[: span.start])
+        return JsonDocument(TextFile(self.file.path, padding + self.stripped[span.start : span.end]))
 
-    def problem(self, place: JsonPath, message: str, *, at_key: bool = False) -> Problem:
-        member = self.find(place)
-        return self.file.problem_at(member.key_start if at_key else member.start, message)
+    def problem(self, json_path: JsonPath, message: str, *, at_key: bool = False) -> Problem:
+        """Create a problem located at the value at `json_path`, or with `at_key` at its key."""
+        span = self.find(json_path)
+        return self.file.problem_at(span.key_start if at_key else span.start, message)
 
     def _parse(self) -> Any:
         try:
@@ -143,10 +152,10 @@ class JsonDocument:
             raise
 
     def _make_object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        made = dict(pairs)
-        if len(made) < len(pairs):
-            self._dicts_with_duplicates.append(made)
-        return made
+        result = dict(pairs)
+        if len(result) < len(pairs):
+            self._dicts_with_duplicates.append(result)
+        return result
 
     def _check_nesting(self) -> None:
         depth = 0
@@ -170,37 +179,38 @@ class JsonDocument:
             offset, index = self._skip_separators(end), index + 1
 
     def _skip_separators(self, offset: int) -> int:
-        gap = _SEPARATORS.match(self.stripped, offset)
-        return gap.end() if gap else offset
+        match = _SEPARATORS.match(self.stripped, offset)
+        return match.end() if match else offset
 
     def _duplicate_key_problems(self) -> Iterator[Problem]:
-        marked = set(map(id, self._dicts_with_duplicates))
-        for place in _json_paths_of(marked, self.data, ()) if marked else ():
+        dict_ids = set(map(id, self._dicts_with_duplicates))
+        for json_path in _json_paths_of(dict_ids, self.data, ()) if dict_ids else ():
             seen: set[str | int] = set()
-            for member in self.children(self.find(place)):
-                if member.key in seen:
-                    yield self.file.problem_at(member.key_start, f"{format_value(member.key)} is given twice; keep one")
-                seen.add(member.key)
+            for span in self.children(self.find(json_path)):
+                if span.key in seen:
+                    yield self.file.problem_at(span.key_start, f"{format_value(span.key)} is given twice; keep one")
+                seen.add(span.key)
 
 
-def _json_paths_of(marked: set[int], value: Any, place: JsonPath) -> Iterator[JsonPath]:
-    if id(value) in marked:
-        yield place
+def _json_paths_of(dict_ids: set[int], value: Any, json_path: JsonPath) -> Iterator[JsonPath]:
+    """Yield the JSON path of each container whose `id` is in `dict_ids`."""
+    if id(value) in dict_ids:
+        yield json_path
     for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
         if isinstance(inner, dict | list):
-            yield from _json_paths_of(marked, inner, (*place, key))
+            yield from _json_paths_of(dict_ids, inner, (*json_path, key))
 
 
 def _nesting_depth(data: Any) -> int:
-    depth, layer = 0, [data]
-    while layer := [each for each in layer if type(each) in (dict, list)]:
+    depth, values = 0, [data]
+    while values := [each for each in values if type(each) in (dict, list)]:
         depth += 1
-        layer = list(chain.from_iterable(each.values() if type(each) is dict else each for each in layer))
+        values = list(chain.from_iterable(each.values() if type(each) is dict else each for each in values))
     return depth
 
 
 def _parse_int(digits: str) -> int | float:
-    # Python refuses very long integers; as a float, one fails later with its place.
+    # Python refuses very long integers. As a float, one fails validation later, with its position.
     return int(digits) if len(digits) < 19 else float(digits)
 
 

@@ -1,4 +1,4 @@
-"""Changes values in a JSON file's text, and leaves every other character alone."""
+"""Edits values in a JSON file's text, preserving comments and formatting. Each edit returns a new document."""
 
 from __future__ import annotations
 
@@ -12,128 +12,130 @@ from sandbox.level.parsing.json_document import JsonDocument, JsonPath, JsonSpan
 
 
 class RawJson(str):
-    """JSON that is laid out already."""
+    """Text that is already formatted as JSON, and is inserted verbatim."""
 
 
-def with_value(document: JsonDocument, place: JsonPath, value: object) -> JsonDocument:
-    """The document with `value` at `place`. Objects missing on the way there are made."""
-    member = document.root
-    for depth, key in enumerate(place):
-        child = document.child(member, key)
+def with_value(document: JsonDocument, json_path: JsonPath, value: object) -> JsonDocument:
+    """Set the value at `json_path`, creating any missing parent objects."""
+    span = document.root
+    for depth, key in enumerate(json_path):
+        child = document.child(span, key)
         if child is None:
-            for inner in reversed(place[depth + 1 :]):
+            for inner in reversed(json_path[depth + 1 :]):
                 value = {inner: value}
-            return _with_entries(document, member, [f"{_to_json(key)}: {_to_json(value)}"])
-        member = child
-    old = json.loads(document.stripped[member.start : member.end])
+            return _with_entries(document, span, [f"{_to_json(key)}: {_to_json(value)}"])
+        span = child
+    old = json.loads(document.stripped[span.start : span.end])
     if old == value and isinstance(old, bool) == isinstance(value, bool):
         return document  # 1.50 stays 1.50
-    return _splice(document, (member.start, member.end, _to_json(value)))
+    return _splice(document, (span.start, span.end, _to_json(value)))
 
 
-def without_key(document: JsonDocument, place: JsonPath) -> JsonDocument:
-    """The document without one entry of an object, and without its line if it had one to itself."""
-    parent = document.find(place[:-1])
-    member, siblings, text = document.child(parent, place[-1]), document.children(parent), document.file.text
-    if member is None:
+def without_key(document: JsonDocument, json_path: JsonPath) -> JsonDocument:
+    """Remove one key from an object, and its line too if nothing else is on it."""
+    parent = document.find(json_path[:-1])
+    span, siblings, text = document.child(parent, json_path[-1]), document.children(parent), document.file.text
+    if span is None:
         return document
-    index, start, end = siblings.index(member), member.key_start, member.end
+    index, start, end = siblings.index(span), span.key_start, span.end
     comma = re.compile(r"\s*,").match(document.stripped, end) or re.compile(r"[ \t]*,").match(text, end)
     edits = [(comma.end() - 1, comma.end(), "")] if comma else []
-    # If it is the last, the one before it becomes so, and loses its comma.
-    earlier = [(at := document.stripped.index(",", siblings[index - 1].end), at + 1, "")] if index and not comma else []
+    # Removing the last entry also removes the comma after the previous one.
+    previous_comma = (
+        [(at := document.stripped.index(",", siblings[index - 1].end), at + 1, "")] if index and not comma else []
+    )
     line_start = text.rfind("\n", 0, start) + 1
     if not text[line_start:start].strip() and (rest := re.compile(r"[ \t]*,?[ \t]*\r?\n").match(text, end)):
         start, end, edits = line_start, rest.end(), [each for each in edits if each[0] >= rest.end()]
-    return _splice(document, *edits, (start, end, ""), *earlier)
+    return _splice(document, *edits, (start, end, ""), *previous_comma)
 
 
 def with_changes(document: JsonDocument, changes: Mapping[JsonPath, Any]) -> JsonDocument:
-    """Each of these values in place of one that is there, with only what differs written anew. It parses once."""
+    """Replace several existing values, rewriting only the parts that differ. The file is parsed again only once."""
     edits = []
-    for place, value in changes.items():
-        member = document.find(place)
-        indent = _indent_at(document.file.text, member.start)
-        part = JsonDocument(TextFile(document.file.path, indent + document.file.text[member.start : member.end]))
+    for json_path, value in changes.items():
+        span = document.find(json_path)
+        indent = _indent_at(document.file.text, span.start)
+        part = JsonDocument(TextFile(document.file.path, indent + document.file.text[span.start : span.end]))
         edits.append(
             (
-                member.start,
-                member.end,
+                span.start,
+                span.end,
                 _apply_diff(part, (), part.data, _integral_floats_to_int(value)).file.text[len(indent) :],
             )
         )
     return _splice(document, *sorted(edits, reverse=True))
 
 
-def with_items(document: JsonDocument, place: JsonPath, values: Sequence[Any]) -> JsonDocument:
-    """At the end of the list at `place`. A list that is missing or empty gets a line for each."""
-    parent = document.find(place[:-1])
-    if (member := document.child(parent, place[-1]) if place else document.root) and document.children(member):
-        return _with_entries(document, member, [_to_json(value) for value in values])
+def with_items(document: JsonDocument, json_path: JsonPath, values: Sequence[Any]) -> JsonDocument:
+    """Append values to the list at `json_path`. A missing or empty list gets one line per value."""
+    parent = document.find(json_path[:-1])
+    if (span := document.child(parent, json_path[-1]) if json_path else document.root) and document.children(span):
+        return _with_entries(document, span, [_to_json(value) for value in values])
     siblings = document.children(parent)
-    indent = _indent_at(document.file.text, (member or [parent, *siblings][-1]).key_start) + "  " * (not siblings)
-    if (
-        member
-        and document.stripped[member.start] == "["
-        and document.file.text[member.start + 1 : member.end - 1].strip()
-    ):
-        return _with_entries(document, member, [_to_json(value) for value in values])  # after a comment, which stays
-    return with_value(document, place, RawJson(format_multiline(document, "[]", map(_to_json, values), indent)))
+    indent = _indent_at(document.file.text, (span or [parent, *siblings][-1]).key_start) + "  " * (not siblings)
+    if span and document.stripped[span.start] == "[" and document.file.text[span.start + 1 : span.end - 1].strip():
+        return _with_entries(document, span, [_to_json(value) for value in values])  # keeps a comment in the list
+    return with_value(document, json_path, RawJson(format_multiline(document, "[]", map(_to_json, values), indent)))
 
 
-def without_items(document: JsonDocument, place: JsonPath, indexes: Collection[int]) -> JsonDocument:
-    """Without those entries of a list, or the lines that they had to themselves. Comments stay. It parses once."""
-    members, text, edits = document.children(document.find(place)), document.file.text, []
-    for index in indexes:
-        start, end = members[index].start, members[index].end
+def without_items(document: JsonDocument, json_path: JsonPath, indices: Collection[int]) -> JsonDocument:
+    """Remove list items, and lines that held nothing else. Comments stay. The file is parsed again only once."""
+    spans, text, edits = document.children(document.find(json_path)), document.file.text, []
+    for index in indices:
+        start, end = spans[index].start, spans[index].end
         comma = re.compile(r"\s*,").match(document.stripped, end) or re.compile(r"[ \t]*,").match(text, end)
         line_start, rest = text.rfind("\n", 0, start) + 1, re.compile(r"[ \t]*,?[ \t]*(\r?\n)?").match(text, end)
         assert rest is not None
         alone = rest[1] and not text[line_start:start].strip()
         edits.append((line_start if alone else start, rest.start(1) if rest[1] and not alone else rest.end(), ""))
         edits += [(comma.end() - 1, comma.end(), "")] if comma and comma.end() > rest.end() else []
-    last = max(set(range(len(members))) - set(indexes), default=-1)
-    if 0 <= last < len(members) - 1:  # it has become the last, and loses its comma
-        edits.append((at := document.stripped.index(",", members[last].end), at + 1, ""))
+    last = max(set(range(len(spans))) - set(indices), default=-1)
+    if 0 <= last < len(spans) - 1:  # the new last item loses its comma
+        edits.append((at := document.stripped.index(",", spans[last].end), at + 1, ""))
     return _splice(document, *sorted(edits, reverse=True))
 
 
-def with_key_renamed(document: JsonDocument, place: JsonPath, name: str) -> JsonDocument:
-    start = document.find(place).key_start
+def with_key_renamed(document: JsonDocument, json_path: JsonPath, name: str) -> JsonDocument:
+    start = document.find(json_path).key_start
     return _splice(document, (start, json.JSONDecoder().raw_decode(document.stripped, start)[1], _to_json(name)))
 
 
 def format_multiline(document: JsonDocument, brackets: str, entries: Any, indent: str) -> str:
-    """A line for each entry, with the document's own line ends."""
+    """Format entries one per line inside `brackets`, with the document's line endings."""
     newline = "\r\n" if "\r\n" in document.file.text else "\n"
     return brackets[0] + ",".join(f"{newline}{indent}  {entry}" for entry in entries) + newline + indent + brackets[1]
 
 
-def _apply_diff(document: JsonDocument, place: JsonPath, old: Any, new: Any) -> JsonDocument:
+def _apply_diff(document: JsonDocument, json_path: JsonPath, old: Any, new: Any) -> JsonDocument:
+    """Change the value at `json_path` from `old` to `new`, recursing so that equal parts keep their text."""
     if old == new and isinstance(old, bool) == isinstance(new, bool):
         return document
     if isinstance(old, dict) and isinstance(new, dict):
         old = {key if key in new else normalize_word(key): value for key, value in old.items()}
         for key in new:
-            here = (*place, key)
+            child_path = (*json_path, key)
             document = (
-                _apply_diff(document, here, old[key], new[key]) if key in old else with_value(document, here, new[key])
+                _apply_diff(document, child_path, old[key], new[key])
+                if key in old
+                else with_value(document, child_path, new[key])
             )
         for key in old.keys() - new.keys():
-            document = without_key(document, (*place, key))
+            document = without_key(document, (*json_path, key))
     elif isinstance(old, list) and isinstance(new, list) and 0 < len(old) <= len(new):
-        ahead = len(new) - len(old) if new[len(new) - len(old) :] == old else 0
+        prepended = len(new) - len(old) if new[len(new) - len(old) :] == old else 0
         for index, value in enumerate(old):
-            document = _apply_diff(document, (*place, index), value, new[ahead + index])
-        document = _with_first_items(document, place, new[:ahead]) if ahead else document
-        document = with_items(document, place, new[len(old) :]) if len(new) > len(old) + ahead else document
+            document = _apply_diff(document, (*json_path, index), value, new[prepended + index])
+        document = _with_first_items(document, json_path, new[:prepended]) if prepended else document
+        document = with_items(document, json_path, new[len(old) :]) if len(new) > len(old) + prepended else document
     else:
-        document = with_value(document, place, new)
+        document = with_value(document, json_path, new)
     return document
 
 
-def _with_first_items(document: JsonDocument, place: JsonPath, values: list[Any]) -> JsonDocument:
-    parent, text = document.find(place), document.file.text
+def _with_first_items(document: JsonDocument, json_path: JsonPath, values: list[Any]) -> JsonDocument:
+    """Prepend values to a non-empty list."""
+    parent, text = document.find(json_path), document.file.text
     start = document.children(parent)[0].start
     gap = (
         re.sub(r"^.*?(?=\r?\n[ \t]*\Z)", "", text[parent.start + 1 : start], flags=re.DOTALL)
@@ -160,10 +162,11 @@ def _integral_floats_to_int(value: object) -> object:
 
 
 def _with_entries(document: JsonDocument, parent: JsonSpan, entries: list[str]) -> JsonDocument:
+    """Append formatted entries to an object or a list, matching its indentation and trailing comma."""
     text, siblings = document.file.text, document.children(parent)
     newline = "\r\n" if "\r\n" in text else "\n"
     closing = parent.end - 1
-    # After any comment or trailing comma, so that these stay with the entry that they follow.
+    # Insert after any comment or trailing comma, so that these stay with the entry that they follow.
     end = len(text[:closing].rstrip())
     if not siblings:
         gap = f"{newline}{_indent_at(text, closing)}  " if "\n" in text[parent.start : closing] else ""
@@ -183,7 +186,7 @@ def _indent_at(text: str, offset: int) -> str:
 
 
 def _splice(document: JsonDocument, *edits: tuple[int, int, str]) -> JsonDocument:
-    """Apply (start, end, new text) edits, given from the end of the file backwards."""
+    """Apply (start, end, new text) edits, which must be ordered from the end of the file to the start."""
     text, parts, until = document.file.text, [], len(document.file.text)
     for start, end, new in edits:
         parts += [text[end:until], new]

@@ -1,4 +1,4 @@
-"""Says what is wrong with JSON that does not parse, in the terms of whoever typed it."""
+"""Turns JSON syntax errors into messages that say what was expected and how to fix it."""
 
 from __future__ import annotations
 
@@ -30,23 +30,27 @@ _HINTS = {
 
 
 def find_missing_comma(text: str, error: json.JSONDecodeError) -> int | None:
-    """Where a comma can stand in for a space, if one value simply follows another."""
+    """Return the offset of a space to replace with a comma, if the error is two values with no comma between."""
     end = _end_of_value(text, error.pos)
     follows = error.msg == _NO_COMMA and end < error.pos and re.match(r'["{\[\d-]', text[error.pos : error.pos + 1])
     return end if follows else None
 
 
 def syntax_problem(file: TextFile, text: str, error: json.JSONDecodeError) -> Problem:
-    """`text` is the file's, with its comments blanked."""
+    """Describe a JSON syntax error. `text` is the file's text with its comments blanked out."""
     if not text.strip():
         return file.problem_at(0, "the file is empty; expected JSON")
     word = next(iter(text[error.pos : error.pos + 200].split()), "")[:24]
-    opened = _innermost_open_bracket(text, error.pos)
-    bracket = f"the {text[opened]} on line {file.problem_at(opened, '').line}" if opened is not None else ""
+    bracket_offset = _innermost_open_bracket(text, error.pos)
+    bracket = (
+        f"the {text[bracket_offset]} on line {file.problem_at(bracket_offset, '').line}"
+        if bracket_offset is not None
+        else ""
+    )
     expected, offset = _EXPECTED.get(error.msg, error.msg), error.pos
-    if error.msg == _NO_COMMA and opened is not None:
-        # It belongs after the last value, which is often a line up.
-        expected = f"a comma, or a {']' if text[opened] == '[' else '}'} to close {bracket}"
+    if error.msg == _NO_COMMA and bracket_offset is not None:
+        # The comma belongs after the last value, which is often on the previous line.
+        expected = f"a comma, or a {']' if text[bracket_offset] == '[' else '}'} to close {bracket}"
         offset = _end_of_value(text, error.pos)
     hint = next((each for start, each in _HINTS.items() if word.startswith(start)), "")
     line = text[text.rfind("\n", 0, error.pos) + 1 : error.pos]
@@ -64,10 +68,10 @@ def _end_of_value(text: str, offset: int) -> int:
 
 
 def _innermost_open_bracket(text: str, offset: int) -> int | None:
-    opened: list[int] = []
+    stack: list[int] = []
     for match in BRACKET_OR_STRING.finditer(text, 0, offset):
         if match[0] in "[{":
-            opened.append(match.start())
-        elif match[0] in "]}" and opened:
-            opened.pop()
-    return opened[-1] if opened else None
+            stack.append(match.start())
+        elif match[0] in "]}" and stack:
+            stack.pop()
+    return stack[-1] if stack else None

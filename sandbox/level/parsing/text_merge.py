@@ -1,4 +1,4 @@
-"""Joins two sets of changes to one text: by lines, and where both change the same lines, by values."""
+"""Three-way merge of JSON text: by lines, then by tokens where both sides changed the same lines."""
 
 from __future__ import annotations
 
@@ -13,14 +13,16 @@ from sandbox.level.parsing.json_errors import STRING_PATTERN
 MergeSide = Literal["mine", "theirs"]
 
 _TOKEN = re.compile(STRING_PATTERN + r"|[\w.+-]+|\s+|.", re.DOTALL)
-_MAX_TOKENS = 20_000  # in lines that both change; the comparison is quadratic at worst
+_MAX_TOKENS = 20_000  # per conflicting region; the diff is quadratic at worst
 
 
 class MergeConflictError(Exception):
-    """Both changed the same value. Its arguments are the lines that have it: mine, then theirs."""
+    """Both sides changed the same value. The arguments are the conflicting text: mine, then theirs."""
 
 
 class _Hunk(NamedTuple):
+    """One side's replacement of `base[start:end]` with `text`."""
+
     start: int
     end: int
     mine: bool
@@ -28,31 +30,30 @@ class _Hunk(NamedTuple):
 
 
 def merge_texts(base: str, mine: str, theirs: str, prefer: MergeSide | None = None) -> str:
-    """Raises ConflictError, unless a side is preferred."""
+    """Merge two edits of `base`. A conflict goes to the `prefer` side, or else raises MergeConflictError."""
     if base in (mine, theirs) or mine == theirs:
         return theirs if base == mine else mine
     return _merge_sequences([text.splitlines(keepends=True) for text in (base, mine, theirs)], prefer, by_lines=True)
 
 
 def _merge_sequences(versions: list[list[str]], prefer: MergeSide | None, *, by_lines: bool) -> str:
-    base, parts, done = versions[0], [], 0
-    for cluster in _group_overlapping(
-        sorted(_diff(base, versions[1], True) + _diff(base, versions[2], False)), by_lines
-    ):
-        start, end = cluster[0].start, max(each.end for each in cluster)
+    base, parts, merged_to = versions[0], [], 0
+    for group in _group_overlapping(sorted(_diff(base, versions[1], True) + _diff(base, versions[2], False)), by_lines):
+        start, end = group[0].start, max(each.end for each in group)
         old = "".join(base[start:end])
         mine, theirs = (
-            _apply_hunks(base, start, end, [each for each in cluster if each.mine == side]) for side in (True, False)
+            _apply_hunks(base, start, end, [each for each in group if each.mine == side]) for side in (True, False)
         )
-        parts += ["".join(base[done:start]), _resolve_region(old, mine, theirs, prefer, by_lines=by_lines)]
-        done = end
-    return "".join(parts + base[done:])
+        parts += ["".join(base[merged_to:start]), _resolve_region(old, mine, theirs, prefer, by_lines=by_lines)]
+        merged_to = end
+    return "".join(parts + base[merged_to:])
 
 
 def _resolve_region(old: str, mine: str, theirs: str, prefer: MergeSide | None, *, by_lines: bool) -> str:
+    """Merge one region that either side or both changed."""
     if old in (mine, theirs) or mine == theirs:
         return theirs if old == mine else mine
-    if not old:  # both added something here
+    if not old:  # both sides inserted here
         return theirs + mine
     tokens = [_TOKEN.findall(text) for text in (old, mine, theirs)]
     if by_lines and (joined := _merge_list_appends(old, mine, theirs)):
@@ -66,26 +67,29 @@ def _resolve_region(old: str, mine: str, theirs: str, prefer: MergeSide | None, 
 
 
 def _merge_list_appends(old: str, mine: str, theirs: str) -> str | None:
-    """To the end of one list, which gave its last line a comma."""
-    start = f"{old.rstrip()},"
-    if mine.startswith(start) and theirs.startswith(start):
-        return theirs.rstrip() + mine[len(start) - 1 :]
+    """Merge two appends to the same list, each of which added a comma to its old last line. Otherwise return None."""
+    prefix = f"{old.rstrip()},"
+    if mine.startswith(prefix) and theirs.startswith(prefix):
+        return theirs.rstrip() + mine[len(prefix) - 1 :]
     return None
 
 
 def _diff(base: list[str], changed: list[str], mine: bool) -> list[_Hunk]:
-    first = _common_prefix_length(base, changed)
-    last = _common_prefix_length(base[first:][::-1], changed[first:][::-1])
-    before, after = base[first : len(base) - last], changed[first : len(changed) - last]
+    prefix = _common_prefix_length(base, changed)
+    suffix = _common_prefix_length(base[prefix:][::-1], changed[prefix:][::-1])
+    before, after = base[prefix : len(base) - suffix], changed[prefix : len(changed) - suffix]
     hunks = []
-    for tag, start, end, low, high in SequenceMatcher(None, before, after, autojunk=len(before) > 2000).get_opcodes():
-        if tag == "replace" and end - start == high - low:  # line for line, so that a neighbour's change is no conflict
+    for tag, start, end, new_start, new_end in SequenceMatcher(
+        None, before, after, autojunk=len(before) > 2000
+    ).get_opcodes():
+        if tag == "replace" and end - start == new_end - new_start:
+            # One hunk per line, so that a change to the next line is not a conflict.
             hunks += [
-                _Hunk(first + start + step, first + start + step + 1, mine, after[low + step])
-                for step in range(end - start)
+                _Hunk(prefix + start + offset, prefix + start + offset + 1, mine, after[new_start + offset])
+                for offset in range(end - start)
             ]
         elif tag != "equal":
-            hunks.append(_Hunk(first + start, first + end, mine, "".join(after[low:high])))
+            hunks.append(_Hunk(prefix + start, prefix + end, mine, "".join(after[new_start:new_end])))
     return hunks
 
 
@@ -95,17 +99,17 @@ def _common_prefix_length(first: Sequence[str], second: Sequence[str]) -> int:
 
 
 def _group_overlapping(hunks: list[_Hunk], by_lines: bool) -> list[list[_Hunk]]:
-    """Those that overlap. Within a line, those that only touch are too close to be sure of."""
-    clusters: list[list[_Hunk]] = []
-    reach = -1
+    """Group sorted hunks that overlap. Token hunks that merely touch are grouped too, being too close to trust."""
+    groups: list[list[_Hunk]] = []
+    group_end = -1
     for hunk in hunks:
-        same_gap = clusters and hunk.start == hunk.end == clusters[-1][-1].start
-        if hunk.start < reach or same_gap or (hunk.start == reach and not by_lines):
-            clusters[-1].append(hunk)
+        same_insertion_point = groups and hunk.start == hunk.end == groups[-1][-1].start
+        if hunk.start < group_end or same_insertion_point or (hunk.start == group_end and not by_lines):
+            groups[-1].append(hunk)
         else:
-            clusters.append([hunk])
-        reach = max(reach, hunk.end)
-    return clusters
+            groups.append([hunk])
+        group_end = max(group_end, hunk.end)
+    return groups
 
 
 def _apply_hunks(base: list[str], start: int, end: int, hunks: list[_Hunk]) -> str:

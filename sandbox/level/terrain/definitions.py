@@ -1,4 +1,4 @@
-"""A level's endless land, as it is written: a node graph, and what is made from it."""
+"""The `terrain` section of a level: the ground, scatter layers and city that are generated from a node graph."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ from sandbox.level.parsing.fields import (
     AnyCase,
     Boolean,
     Color,
-    DocumentReader,
     FileModel,
     FileName,
     Length,
@@ -27,6 +26,7 @@ from sandbox.level.parsing.fields import (
     Size,
 )
 from sandbox.level.parsing.json_document import JsonPath
+from sandbox.level.parsing.validation import DocumentReader
 from sandbox.level.terrain.graph_reader import GraphReader
 from sandbox.level.terrain.nodes import (
     ColorInput,
@@ -71,61 +71,67 @@ class _GraphSurface(GraphConsumer, SurfaceDef):
 
 
 class GroundDef(_GraphSurface):
-    """Land without end, made from a node graph."""
+    """Endless terrain, generated from a node graph."""
 
-    seed: Seed = 0
-    """Another world of the same kind."""
-    nodes: Any = Field(default=None, exclude=True)
-    """The graph: each node by its name, with an `op`."""
-    height: NumberInput = 0.0
-    """Metres above the sea, or above a floor level's floor: a number, or a node."""
-    color: ColorInput = GRASS_COLOR
-    """`#rrggbb`, or a node that gives a colour. It tints a material or an image."""
-    pattern: NumberInput = 1.0
-    """How plainly a material or random tiles show, from 0 to 1: a number, or a node."""
-    step: Annotated[Number, AfterValidator(_require_step), WithJsonSchema({"enum": list(_STEPS)})] = 1
-    """Metres between the ground's vertices."""
-    depth: Annotated[Number, Field(ge=2, le=200)] = 48
-    """On a platformer: metres of landscape behind the player."""
-    scatter: list[Any] | None = Field(default=None, exclude=True)
-    """Layers of scenery, coins and grass."""
-    city: Any = Field(default=None, exclude=True)
-    """Buildings."""
-    notes: Notes = Field(default=None, exclude=True)
-    """Anything you like."""
+    seed: Seed = Field(default=0, description="The random seed of the whole terrain.")
+    nodes: Any = Field(default=None, exclude=True, description="The graph: each node by its name, with an `op`.")
+    height: NumberInput = Field(
+        default=0.0, description="Metres above the sea, or above a floor level's floor: a number, or a node."
+    )
+    color: ColorInput = Field(
+        default=GRASS_COLOR, description="`#rrggbb`, or a node that gives a colour. It tints a material or an image."
+    )
+    pattern: NumberInput = Field(
+        default=1.0, description="The strength of a material or of atlas tiles, from 0 to 1: a number, or a node."
+    )
+    step: Annotated[Number, AfterValidator(_require_step), WithJsonSchema({"enum": list(_STEPS)})] = Field(
+        default=1, description="Metres between the ground's vertices."
+    )
+    depth: Annotated[Number, Field(ge=2, le=200)] = Field(
+        default=48, description="On a platformer: metres of landscape behind the player."
+    )
+    scatter: list[Any] | None = Field(default=None, exclude=True, description="Layers of scenery, coins and grass.")
+    city: Any = Field(default=None, exclude=True, description="Generated buildings.")
+    notes: Notes = Field(default=None, exclude=True, description="Your own notes, which are ignored.")
 
 
 class ScatterDef(_GraphSurface):
-    """One kind of thing, strewn over the terrain."""
+    """One kind of object, scattered over the terrain."""
 
-    type: Annotated[Literal["scenery", "coin", "grass"], AnyCase]
-    """What is strewn."""
-    density: NumberInput = 1.0
-    """The chance, from 0 to 1, that a spot has one: a number, or a node."""
-    spacing: Annotated[Length, Field(ge=0.05)] | None = None
-    """Metres between spots; by default 4 for scenery, 1.5 for coins and 0.5 for grass."""
-    heights: Annotated[Pair, AfterValidator(_require_ordered)] | None = None
-    """Only where the ground is between these; by default, out of the sea. A floor level's coins stay off the land."""
-    size: Size | None = None
-    """[width, height] in metres; by default [2, 3], or [0.6, 0.6] for coins and [0.6, 0.45] for grass."""
-    vary: Annotated[Number, Field(ge=0, le=0.9)] = 0.25
-    """The share by which each may be larger or smaller. Coins are all alike."""
-    lift: Annotated[Number, Field(ge=-100, le=100)] | None = None
-    """Metres from the ground to its foot; by default 0.4 for coins."""
-    color: OptionalColorInput = None
-    """`#rrggbb`, or a node. By default grass has the ground's colour."""
-    shape: SceneryShape = "tree"
-    """What scenery looks like."""
-    model: FileName | None = None
-    """A .glb, .gltf or .obj file that is drawn in its place."""
-    rigid: Boolean = True
-    """The bend places and turns each, but leaves its shape alone."""
-    solid: Boolean = False
-    """On a floor level: each stops the player, as a post half as wide."""
-    seed: Seed = 0
-    """Other spots."""
-    notes: Notes = Field(default=None, exclude=True)
-    """Anything you like."""
+    type: Annotated[Literal["scenery", "coin", "grass"], AnyCase] = Field(description="What is scattered.")
+    density: NumberInput = Field(
+        default=1.0, description="The probability, from 0 to 1, that a scatter point is used: a number, or a node."
+    )
+    spacing: Annotated[Length, Field(ge=0.05)] | None = Field(
+        default=None,
+        description="Metres between scatter points; by default 4 for scenery, 1.5 for coins and 0.5 for grass.",
+    )
+    heights: Annotated[Pair, AfterValidator(_require_ordered)] | None = Field(
+        default=None,
+        description="Scatter only where the ground's height is in this range; by default, above the sea. A floor "
+        "level's coins stay off the land.",
+    )
+    size: Size | None = Field(
+        default=None,
+        description="[width, height] in metres; by default [2, 3], or [0.6, 0.6] for coins and [0.6, 0.45] for grass.",
+    )
+    vary: Annotated[Number, Field(ge=0, le=0.9)] = Field(
+        default=0.25, description="The fraction by which each one's size varies at random. Coins do not vary."
+    )
+    lift: Annotated[Number, Field(ge=-100, le=100)] | None = Field(
+        default=None, description="Metres from the ground to its base; by default 0.4 for coins."
+    )
+    color: OptionalColorInput = Field(
+        default=None, description="`#rrggbb`, or a node. By default grass has the ground's colour."
+    )
+    shape: SceneryShape = Field(default="tree", description="What scenery looks like.")
+    model: FileName | None = Field(default=None, description="A .glb, .gltf or .obj file to draw instead.")
+    rigid: Boolean = Field(default=True, description="The bend moves and rotates each one without deforming it.")
+    solid: Boolean = Field(
+        default=False, description="On a floor level: each one blocks the player, with a round collider half its width."
+    )
+    seed: Seed = Field(default=0, description="The random seed of this layer's scatter points.")
+    notes: Notes = Field(default=None, exclude=True, description="Your own notes, which are ignored.")
 
     @model_validator(mode="after")
     def _check_keys_for_type(self) -> Self:
@@ -133,7 +139,7 @@ class ScatterDef(_GraphSurface):
             if key in self.model_fields_set and not self.uses(key):
                 raise ValueError(f'has "{key}", which only {" and ".join(types)} can take')
         if self.extent[0] > CHUNK_SIDE:
-            raise ValueError(f"is {self.extent[0]:g} m wide; the most is {CHUNK_SIDE:g}")
+            raise ValueError(f"is {self.extent[0]:g} m wide; the maximum is {CHUNK_SIDE:g}")
         return self
 
     def uses(self, key: str) -> bool:
@@ -152,7 +158,7 @@ class ScatterDef(_GraphSurface):
         return 0.4 * (self.type == "coin") if self.lift is None else self.lift
 
     def as_object(self, on_floor: bool) -> ObjectDef:
-        """The object that has the same look, centred on the origin."""
+        """Return a level object with the same look, centred on the origin."""
         width, height = self.extent
         color = None if self.color is None or is_node_name(self.color) else str(self.color)
         if self.type == "coin":
@@ -164,44 +170,37 @@ class ScatterDef(_GraphSurface):
 class Attractor(FileModel):
     """Turns the streets near it to its own direction."""
 
-    at: Position
-    """[x, z] in metres."""
-    angle: Annotated[Number, Field(ge=-36000, le=36000)] = 0
-    """Degrees from x towards z."""
-    notes: Notes = Field(default=None, exclude=True)
-    """Anything you like."""
+    at: Position = Field(description="[x, z] in metres.")
+    angle: Annotated[Number, Field(ge=-36000, le=36000)] = Field(default=0, description="Degrees from x towards z.")
+    notes: Notes = Field(default=None, exclude=True, description="Your own notes, which are ignored.")
 
 
 class CityDef(GraphConsumer):
-    """Buildings, packed along and across the field of its attractors."""
+    """Buildings, packed along and across a direction field that the attractors define."""
 
-    attractors: list[Any] | None = Field(default=None, exclude=True)
-    """With none, every street runs along x."""
-    density: NumberInput = 1.0
-    """The chance, from 0 to 1, that a plot is built on: a number, or a node."""
-    height: NumberInput = 8.0
-    """Metres: a number, or a node."""
-    size: Size = (7, 5)
-    """A usual building's [length, depth], each from 2 to 16 m."""
-    vary: Annotated[Number, Field(ge=0, le=0.6)] = 0.35
-    """The share by which each may be longer, shorter, higher or lower."""
-    street: Annotated[Number, Field(ge=0.5, le=20)] = 3.5
-    """Metres across a street."""
-    gap: Annotated[Number, Field(ge=0.05, le=20)] = 0.4
-    """The fewest metres between two buildings."""
-    colors: Annotated[tuple[Color, ...], Field(min_length=1, max_length=64)] = (
-        "#f4e3c1",
-        "#f0b49a",
-        "#f7d58b",
-        "#b9d7e0",
-        "#fbf3e4",
-        "#d9b8d6",
+    attractors: list[Any] | None = Field(
+        default=None,
+        exclude=True,
+        description="Points that set the direction of the streets. With none, every street runs along x.",
     )
-    """Of the walls."""
-    seed: Seed = 0
-    """Another city on the same field."""
-    notes: Notes = Field(default=None, exclude=True)
-    """Anything you like."""
+    density: NumberInput = Field(
+        default=1.0, description="The probability, from 0 to 1, that a plot is built on: a number, or a node."
+    )
+    height: NumberInput = Field(default=8.0, description="The buildings' height in metres: a number, or a node.")
+    size: Size = Field(default=(7, 5), description="A typical building's [length, depth], each from 2 to 16 m.")
+    vary: Annotated[Number, Field(ge=0, le=0.6)] = Field(
+        default=0.35, description="The fraction by which each building's length and height vary at random."
+    )
+    street: Annotated[Number, Field(ge=0.5, le=20)] = Field(default=3.5, description="The width of a street in metres.")
+    gap: Annotated[Number, Field(ge=0.05, le=20)] = Field(
+        default=0.4, description="The minimum gap between two buildings, in metres."
+    )
+    colors: Annotated[tuple[Color, ...], Field(min_length=1, max_length=64)] = Field(
+        default=("#f4e3c1", "#f0b49a", "#f7d58b", "#b9d7e0", "#fbf3e4", "#d9b8d6"),
+        description="The colours of the walls.",
+    )
+    seed: Seed = Field(default=0, description="The random seed of the buildings.")
+    notes: Notes = Field(default=None, exclude=True, description="Your own notes, which are ignored.")
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
@@ -212,6 +211,8 @@ class CityDef(GraphConsumer):
 
 @dataclass(frozen=True)
 class TerrainDef:
+    """A level's validated terrain: its node graph, and everything that is generated from it."""
+
     ground: GroundDef
     named_nodes: tuple[tuple[str, TerrainNode], ...]
     scatter: tuple[ScatterDef, ...] = ()
@@ -223,7 +224,7 @@ class TerrainDef:
         object.__setattr__(self, "nodes", dict(self.named_nodes))
 
     def consumers(self) -> Iterator[tuple[JsonPath, GraphConsumer]]:
-        """What takes values from the graph, and where it is written."""
+        """Yield each definition that takes values from the graph, with its JSON path."""
         yield ("terrain",), self.ground
         for index, layer in enumerate(self.scatter):
             yield ("terrain", "scatter", index), layer
@@ -249,36 +250,41 @@ def read_terrain(reader: DocumentReader, raw: Any, on_floor: bool) -> TerrainDef
     return TerrainDef(ground, tuple(graph.nodes.items()), scatter, city, attractors)
 
 
-def _read_scatter(reader: DocumentReader, graph: GraphReader, raws: Any, on_floor: bool) -> tuple[ScatterDef, ...]:
-    raws, layers, spots = raws if isinstance(raws, list) else [], [], {True: 0.0, False: 0.0}
-    reader.check_limit(("terrain", "scatter"), limits.SCATTER_LAYERS, len(raws))
-    for index, raw in enumerate(raws):
-        place = ("terrain", "scatter", index)
+def _read_scatter(reader: DocumentReader, graph: GraphReader, raw_list: Any, on_floor: bool) -> tuple[ScatterDef, ...]:
+    raw_list, layers, point_counts = raw_list if isinstance(raw_list, list) else [], [], {True: 0.0, False: 0.0}
+    reader.check_limit(("terrain", "scatter"), limits.SCATTER_LAYERS, len(raw_list))
+    for index, raw in enumerate(raw_list):
+        json_path = ("terrain", "scatter", index)
         if isinstance(raw, dict) and (shape := raw.get("type")) in get_args(get_args(SceneryShape)[0]):
-            reader.report((*place, "type"), f'that is a shape; write "type": "scenery", "shape": "{shape}"')
-        elif layer := reader.read(ScatterDef, raw, place, "this layer"):
-            graph.check(layer, place)
+            reader.report((*json_path, "type"), f'that is a shape; write "type": "scenery", "shape": "{shape}"')
+        elif layer := reader.read(ScatterDef, raw, json_path, "this layer"):
+            graph.check(layer, json_path)
             if layer.solid and not on_floor:
-                reader.report((*place, "solid"), '"solid" needs "plane": "floor"; here scenery is behind the player')
-            grass = layer.type == "grass"
-            spots[grass] += (CHUNK_SIDE / layer.effective_spacing) ** (
+                reader.report(
+                    (*json_path, "solid"), '"solid" needs "plane": "floor"; here scenery is behind the player'
+                )
+            is_grass = layer.type == "grass"
+            point_counts[is_grass] += (CHUNK_SIDE / layer.effective_spacing) ** (
                 1 if layer.type == "coin" and not on_floor else 2
             )
             reader.check_limit(
-                (*place, "spacing"), limits.GRASS_POINTS if grass else limits.SCATTER_POINTS, round(spots[grass])
+                (*json_path, "spacing"),
+                limits.GRASS_POINTS if is_grass else limits.SCATTER_POINTS,
+                round(point_counts[is_grass]),
             )
             layers.append(layer)
     return tuple(layers)
 
 
 def _read_city(reader: DocumentReader, graph: GraphReader, raw: Any) -> tuple[CityDef | None, tuple[Attractor, ...]]:
-    place = ("terrain", "city")
-    city = None if raw is None else reader.read(CityDef, raw, place, "the city")
+    json_path = ("terrain", "city")
+    city = None if raw is None else reader.read(CityDef, raw, json_path, "the city")
     if city is None:
         return None, ()
-    graph.check(city, place)
-    reader.check_limit((*place, "attractors"), limits.ATTRACTORS, len(raws := city.attractors or []))
-    read = [
-        reader.read(Attractor, each, (*place, "attractors", index), "this attractor") for index, each in enumerate(raws)
+    graph.check(city, json_path)
+    reader.check_limit((*json_path, "attractors"), limits.ATTRACTORS, len(raw_list := city.attractors or []))
+    attractors = [
+        reader.read(Attractor, each, (*json_path, "attractors", index), "this attractor")
+        for index, each in enumerate(raw_list)
     ]
-    return city.model_copy(update={"attractors": None}), tuple(each for each in read if each)
+    return city.model_copy(update={"attractors": None}), tuple(each for each in attractors if each)

@@ -1,4 +1,4 @@
-"""The operators of a terrain's node graph: what each is called, and the keys that it takes."""
+"""The node types of a terrain graph: each one's `op` name and its keys."""
 
 from __future__ import annotations
 
@@ -28,13 +28,13 @@ from sandbox.level.parsing.json_document import normalize_word
 InputSource = float | str  # a number, a colour as "#rrggbb", or the name of a node
 SocketType = Literal["number", "color"]
 
-MAX_NODE_VALUE = 1e12  # no node gives more, so that arithmetic stays finite
+MAX_NODE_VALUE = 1e12  # node outputs are clamped to this, so that arithmetic stays finite
 
 
 class Socket(NamedTuple):
-    """Marks a key that a node can be wired to."""
+    """Marks a field as an input that a node can be connected to."""
 
-    accepts: SocketType | None  # None for either
+    accepts: SocketType | None  # None accepts both types
 
 
 def is_node_name(source: InputSource) -> bool:
@@ -81,7 +81,7 @@ _Stop = Annotated[tuple[Number, Color], BeforeValidator(_require_stop), WithJson
 
 
 class GraphConsumer(FileModel):
-    """Anything with keys that take a node."""
+    """A model with input sockets, each of which takes a constant or a node's name."""
 
     @classmethod
     @cache
@@ -90,22 +90,24 @@ class GraphConsumer(FileModel):
         return {key: each for key, field in fields for each in field.metadata if isinstance(each, Socket)}
 
     def uses(self, key: str) -> bool:
-        """Whether a key means anything, given the others."""
+        """Whether a key has any effect, given the other keys."""
         return True
 
     def sources(self) -> dict[str, InputSource]:
+        """Map each socket that is set to its constant or node name."""
         return {key: source for key in self.sockets() if (source := getattr(self, key)) is not None}
 
 
 class TerrainNode(GraphConsumer):
-    """A value at every place. A subclass that sets `op` becomes an `op` in level files."""
+    """A function of position. A subclass that sets `op` becomes an `op` in level files."""
 
     registry: ClassVar[dict[str, type[TerrainNode]]] = {}
     op: ClassVar[str] = ""
-    output_type: ClassVar[SocketType | None] = "number"  # None: a colour if any input is one
+    output_type: ClassVar[SocketType | None] = (
+        "number"  # None means a colour if any input is one, and otherwise a number
+    )
 
-    notes: Notes = Field(default=None, exclude=True)
-    """Anything you like."""
+    notes: Notes = Field(default=None, exclude=True, description="Your own notes, which are ignored.")
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
@@ -114,27 +116,32 @@ class TerrainNode(GraphConsumer):
 
 
 class PatternNode(TerrainNode):
-    scale: Annotated[Length, Field(ge=0.05)] = 20
-    """Metres across one cell of the pattern."""
-    stretch: Annotated[Number, Field(ge=0.01, le=100)] = 1
-    """How many times longer it is along x."""
-    range: Pair = (0, 1)
-    """What its 0 and its 1 become."""
-    seed: Seed = 0
-    """Another pattern of the same kind. The node's name and the terrain's seed count too."""
+    """Base class of nodes that generate a seeded pattern."""
+
+    scale: Annotated[Length, Field(ge=0.05)] = Field(
+        default=20, description="The width of one cell of the pattern, in metres."
+    )
+    stretch: Annotated[Number, Field(ge=0.01, le=100)] = Field(
+        default=1, description="Stretches the pattern along x by this factor."
+    )
+    range: Pair = Field(default=(0, 1), description="The outputs that the pattern's 0 and 1 map to.")
+    seed: Seed = Field(
+        default=0, description="The random seed, which is combined with the node's name and the terrain's seed."
+    )
 
 
 class NoiseNode(PatternNode):
-    range: Pair = (-1, 1)
-    """The least and the most that it can give."""
-    octaves: Annotated[Integer, Field(ge=1, le=10)] = 1
-    """Layers, each twice as fine as the last."""
-    roughness: UnitInterval = 0.5
-    """The strength of each layer against the last."""
+    """Base class of fractal noise nodes."""
+
+    range: Pair = Field(default=(-1, 1), description="The minimum and maximum output.")
+    octaves: Annotated[Integer, Field(ge=1, le=10)] = Field(
+        default=1, description="The number of noise layers, each at twice the frequency of the last."
+    )
+    roughness: UnitInterval = Field(default=0.5, description="Each octave's amplitude relative to the last.")
 
 
 class SimplexNode(NoiseNode):
-    """Smooth noise, with no grain."""
+    """Smooth noise with no visible grid direction."""
 
     op = "simplex"
 
@@ -146,7 +153,7 @@ class PerlinNode(NoiseNode):
 
 
 class VoronoiNode(PatternNode):
-    """Distance in cells to scattered points: cones, or with `d1-d0` a net of cracks."""
+    """The distance, in cells, to scattered points: cones, or with `d1-d0` a net of cracks."""
 
     op = "voronoi"
 
@@ -154,10 +161,10 @@ class VoronoiNode(PatternNode):
         Literal["d0", "d1", "d1-d0"],
         BeforeValidator(lambda word: word.replace(" ", "") if isinstance(word, str) else word),
         AnyCase,
-    ] = "d0"
-    """To the nearest point, to the second nearest, or their difference."""
-    jitter: UnitInterval = 1
-    """How far the points stray from the middles of their cells."""
+    ] = Field(
+        default="d0", description="The distance to the nearest point, to the second nearest, or their difference."
+    )
+    jitter: UnitInterval = Field(default=1, description="How far the points stray from the centres of their cells.")
 
 
 class DiscreteNode(PatternNode):
@@ -165,30 +172,33 @@ class DiscreteNode(PatternNode):
 
     op = "discrete"
 
-    softness: UnitInterval = 0.2
-    """The share of a cell that slopes to the next."""
+    softness: UnitInterval = Field(default=0.2, description="The fraction of a cell that blends into the next.")
 
 
 class FlowersNode(PatternNode):
-    """Overlapping flower shapes, one in each Voronoi cell: 1 at its heart, and 0 from its edge outwards."""
+    """Overlapping flower shapes, one in each Voronoi cell: 1 at its centre, and 0 from its edge outwards."""
 
     op = "flowers"
 
-    petals: Annotated[Integer, Field(ge=1, le=32)] = 5
-    """How many each has."""
-    radius: Annotated[Number, Field(ge=0.01, le=1)] = 0.55
-    """Cells to the tip of a petal."""
-    notch: Annotated[Number, Field(ge=0, le=0.95)] = 0.5
-    """The share of that which is cut away between petals."""
+    petals: Annotated[Integer, Field(ge=1, le=32)] = Field(
+        default=5, description="The number of petals on each flower."
+    )
+    radius: Annotated[Number, Field(ge=0.01, le=1)] = Field(
+        default=0.55, description="The distance from the centre to the tip of a petal, in cells."
+    )
+    notch: Annotated[Number, Field(ge=0, le=0.95)] = Field(
+        default=0.5, description="The fraction of the radius that is cut away between petals."
+    )
 
 
 class PositionNode(TerrainNode):
-    """The place itself, in metres."""
+    """One coordinate of the position, in metres."""
 
     op = "position"
 
-    axis: Annotated[Literal["x", "z"], AnyCase] = "z"
-    """Along the level, or away from the viewer."""
+    axis: Annotated[Literal["x", "z"], AnyCase] = Field(
+        default="z", description="`x` runs along the level, and `z` away from the viewer."
+    )
 
 
 class SliceNode(TerrainNode):
@@ -196,64 +206,51 @@ class SliceNode(TerrainNode):
 
     op = "slice"
 
-    input: NumberInput
-    """What is sliced."""
-    at: Number = 0
-    """The value in the middle of the band."""
-    width: Annotated[Number, Field(ge=0)] = 0.1
-    """The span of values that give 1."""
-    softness: Annotated[Number, Field(ge=0)] = 0.05
-    """The span on each side over which it falls to 0."""
+    input: NumberInput = Field(description="The value to slice.")
+    at: Number = Field(default=0, description="The value at the centre of the band.")
+    width: Annotated[Number, Field(ge=0)] = Field(default=0.1, description="The span of values that give 1.")
+    softness: Annotated[Number, Field(ge=0)] = Field(
+        default=0.05, description="The span on each side over which it falls to 0."
+    )
 
 
 class DistortNode(TerrainNode):
-    """Its input, read at a place that another node moves."""
+    """Domain warping: its input, sampled at a position that another node offsets."""
 
     op, output_type = "distort", None
 
-    input: AnyInput
-    """What is distorted."""
-    by: NumberInput
-    """What moves the place."""
-    along: Pair = (10, 0)
-    """[x, z]: the metres that it moves when `by` is 1."""
+    input: AnyInput = Field(description="The value to distort.")
+    by: NumberInput = Field(description="The amount of offset, as a multiple of `along`.")
+    along: Pair = Field(default=(10, 0), description="The offset when `by` is 1, [x, z] in metres.")
 
 
 class RemapNode(TerrainNode):
-    """Carries one span of values to another, and holds the ends beyond it."""
+    """Maps one range of values to another, clamping outside it."""
 
     op = "remap"
 
-    input: NumberInput
-    """What is remapped."""
-    span: Annotated[Pair, AfterValidator(_require_distinct)] = (-1, 1)
-    """Two values of the input."""
-    range: Pair = (0, 1)
-    """What they become."""
-    smooth: Boolean = False
-    """Ease in and out."""
+    input: NumberInput = Field(description="The value to remap.")
+    span: Annotated[Pair, AfterValidator(_require_distinct)] = Field(default=(-1, 1), description="The input range.")
+    range: Pair = Field(default=(0, 1), description="The output range.")
+    smooth: Boolean = Field(default=False, description="Ease in and out.")
 
 
 class AbsNode(TerrainNode):
-    """Its input without the sign: creases and ridges."""
+    """The absolute value of its input: creases and ridges."""
 
     op = "abs"
 
-    input: NumberInput
-    """Any number."""
+    input: NumberInput = Field(description="Any number.")
 
 
 class MixNode(TerrainNode):
-    """From `a` to `b`, numbers or colours."""
+    """Interpolates linearly from `a` to `b`, which may be numbers or colours."""
 
     op, output_type = "mix", None
 
-    a: AnyInput
-    """What it gives when `by` is 0 or less."""
-    b: AnyInput
-    """And when it is 1 or more."""
-    by: NumberInput = 0.5
-    """The share of `b`."""
+    a: AnyInput = Field(description="The output when `by` is 0 or less.")
+    b: AnyInput = Field(description="The output when `by` is 1 or more.")
+    by: NumberInput = Field(default=0.5, description="The weight of `b`.")
 
 
 class GradientNode(TerrainNode):
@@ -261,22 +258,19 @@ class GradientNode(TerrainNode):
 
     op, output_type = "gradient", "color"
 
-    input: NumberInput
-    """What chooses the colour, such as the height."""
-    stops: Annotated[tuple[_Stop, ...], Field(min_length=1, max_length=64), AfterValidator(_require_ascending)] = (
-        (0, "#f3dfa6"),
-        (1, "#7cc254"),
+    input: NumberInput = Field(description="The value that chooses the colour, such as the height.")
+    stops: Annotated[tuple[_Stop, ...], Field(min_length=1, max_length=64), AfterValidator(_require_ascending)] = Field(
+        default=((0, "#f3dfa6"), (1, "#7cc254")), description="[value, colour] pairs, from the lowest value up."
     )
-    """[value, colour] pairs, from the lowest value up."""
 
 
 class ArithmeticNode(TerrainNode):
+    """Base class of nodes that combine two numbers or colours."""
+
     output_type = None
 
-    a: AnyInput
-    """A number or a colour."""
-    b: AnyInput
-    """Another."""
+    a: AnyInput = Field(description="The first operand: a number or a colour.")
+    b: AnyInput = Field(description="The second operand: a number or a colour.")
 
 
 class AddNode(ArithmeticNode):
