@@ -55,7 +55,7 @@ def test_a_value_outside_the_annotated_range_is_refused(with_bend):
         ("vec3 bend", "vec3 bent", r"waves.glsl:1:1: a bend should define vec3 bend"),
     ],
 )
-def test_mistakes_in_a_bend(with_bend, old, new, expected):
+def test_errors_in_a_bend(with_bend, old, new, expected):
     with pytest.raises(LevelError, match=expected):
         with_bend(WAVES.replace(old, new), bend={"kind": "waves"})
 
@@ -78,3 +78,17 @@ def test_a_bend_cannot_take_a_groups_name(with_bend):
 def test_a_sliders_unit_is_the_first_word_of_its_help(comment, unit):
     text = f"uniform float size; // 1 [0, 2] {comment}\nvec3 bend(vec3 p) {{ return p; }}"
     assert read_bend(TextFile(Path("own.glsl"), text)).uniforms["size"].unit == unit
+
+
+@pytest.mark.parametrize(("comment", "automatic"), [("metres; 0 means the level's width", True), ("metres", False)])
+def test_a_uniforms_comment_can_declare_that_zero_is_automatic(comment, automatic):
+    text = f"uniform float size; // 1 [0, 2] {comment}\nvec3 bend(vec3 p) {{ return p; }}"
+    size = read_bend(TextFile(Path("own.glsl"), text)).uniforms["size"]
+    assert (size.is_automatic(0), size.is_automatic(1)) == (automatic, False)
+
+
+def test_a_bundled_parameter_has_an_automatic_zero_exactly_if_its_help_says_so():
+    param_specs = load_level("meadow").declared
+    automatic = {name for name, each in param_specs.items() if each.is_automatic(0)}
+    assert automatic == {name for name, each in param_specs.items() if "0 means" in each.help}
+    assert automatic >= {"stereo.separation", "tiling.q", "ring.radius"}

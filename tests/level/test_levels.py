@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from pytest import approx
@@ -20,7 +21,7 @@ def test_only_a_width_and_a_spawn_are_needed(tmp_path):
     assert (layout.name, layout.edges, layout.spawn, layout.kill_y) == ("tiny", "loop", (1, 2), -18)
 
 
-def test_every_mistake_is_reported_at_once_with_its_place(tmp_path):
+def test_every_error_is_reported_at_once_with_its_position(tmp_path):
     text = """{
   "width": 64, "spawn": [0, 0], "edges": "lop",
   "params": {"player": {"jump_hieght": 3, "run_speed": -1}},
@@ -37,7 +38,7 @@ def test_every_mistake_is_reported_at_once_with_its_place(tmp_path):
         '2:42: "edges" cannot be "lop"; did you mean "loop"?',
         '3:25: there is no parameter "player.jump_hieght"; did you mean "player.jump_height"?',
         "3:56: player.run_speed should be a number from 0 to 500 m/s, not -1",
-        '4:25: "?" is not a tile sign; use one of # - H o ^ G P ., or add it to "legend"',
+        '4:25: "?" is not a tile symbol; use one of # - H o ^ G P ., or add it to "legend"',
         '6:14: there is no object type "platfrom"; did you mean "platform"?',
         '7:33: "at" should be a finite number, not NaN',
         '7:39: this crate has no key "szie"; did you mean "size"?',
@@ -70,12 +71,12 @@ def test_every_mistake_is_reported_at_once_with_its_place(tmp_path):
     ],
     ids=range(12),
 )
-def test_a_broken_file_names_the_place_and_the_cause(tmp_path, text, expected):
+def test_a_broken_file_names_the_position_and_the_cause(tmp_path, text, expected):
     (message,) = messages(load_level, tmp_path / "level.json", text)
     assert message.startswith(expected)
 
 
-def test_missing_commas_do_not_hide_the_mistakes_after_them(tmp_path):
+def test_missing_commas_do_not_hide_the_errors_after_them(tmp_path):
     text = """{"width": 64 "spawn": [0 0], "objects": [
 {"type": "tree", "at": [0, 0]} // a comment
 {"type": "platform", "at": [0, 0], "height": 1, "path": [1, 5], "color": [255, 0, 0], "one_way": 2}]}"""
@@ -91,7 +92,7 @@ def test_missing_commas_do_not_hide_the_mistakes_after_them(tmp_path):
     ]
 
 
-def test_a_repeated_id_points_at_the_first(make_level):
+def test_a_duplicate_id_points_at_the_first(make_level):
     with pytest.raises(LevelError, match=r'the id "a" is taken, on line \d+'):
         make_level(thing("coin", 0, 0, id="a"), thing("coin", 1, 0, id="a"))
 
@@ -101,7 +102,7 @@ def test_an_unknown_level_suggests_a_bundled_one():
         load_level("medow")
 
 
-def test_tiles_are_placed_from_the_bottom_left_and_joined(make_level):
+def test_tiles_are_placed_from_the_bottom_left_and_merged(make_level):
     tiles = {"at": [8, 1], "size": 2, "rows": ["Ho G", "H--", "HP^", "####"]}
     layout = make_level(floor=False, spawn=None, tiles=tiles).layout
     boxes = {
@@ -120,7 +121,7 @@ def test_tiles_are_placed_from_the_bottom_left_and_joined(make_level):
     assert len(layout.objects) == 6
 
 
-def test_a_legend_adds_and_overrides_signs(make_level):
+def test_a_legend_adds_and_overrides_symbols(make_level):
     legend = {
         "#": "crate",
         "v": {"type": "hazard", "angle": 180},
@@ -128,14 +129,23 @@ def test_a_legend_adds_and_overrides_signs(make_level):
         "=": {"type": "platform", "path": [[2, 0]]},
     }
     layout = make_level(floor=False, tiles=[{"rows": ["#v/="], "legend": legend}]).layout
-    crate, spikes, slope, lift = layout.objects
+    crate, spikes, slope, moving_platform = layout.objects
     assert (crate.kind, crate.at) == ("crate", approx((0.5, 0.475)))
     assert spikes.at == (1.5, 0.75)
     assert layout.polygon(slope).area == approx(0.5)
-    assert lift.path == ((5.5, 0.5),)
+    assert moving_platform.path == ((5.5, 0.5),)
 
 
-def test_later_parameter_layers_win_nested_or_dotted(write_level, tmp_path):
+def test_an_edited_copy_reuses_the_object_table_but_never_a_stale_one(make_level):
+    layout = make_level(thing("coin", 1, 2), floor=False).layout
+    assert layout.with_spawn((3, 4)).spawn == (3, 4)
+    assert layout.with_spawn((3, 4)).object_table is layout.object_table
+    moved = layout.objects[0].model_copy(update={"at": (5, 6)})
+    copies = layout.with_objects({0: moved}), replace(layout, objects=(moved,)), layout
+    assert [each.object_table["at"].tolist() for each in copies] == [[[5, 6]], [[5, 6]], [[1, 2]]]
+
+
+def test_later_parameter_sources_win_nested_or_dotted(write_level, tmp_path):
     (tmp_path / "params.json").write_text(
         json.dumps({"player": {"run_speed": 1, "mass": 1}, "ring.radius": 8, "player.height": 1})
     )
@@ -154,7 +164,7 @@ def test_a_replay_holds_each_input_until_the_next(tmp_path):
     assert [(each.x, each.jump) for each in commands] == [(0, 0), (1, 0), (1, 0), (1, 1), (0, 0), (0, 0)]
 
 
-def test_mistakes_in_a_replay(tmp_path):
+def test_errors_in_a_replay(tmp_path):
     text = '{"inputs": [\n{"tick": 9, "hold": ["rihgt"]},\n{"tick": 8},\n{"tick": 2}],\n'
     text += '"events": [{"tick": 0, "params": {"look.hud": 0}}]}'
     found = messages(load_replay, tmp_path / "replay.json", text)

@@ -19,7 +19,7 @@ from tests.level.importing.map_writers import write_tmx
         (lambda: {"tiles": {"rows": ["o" * 1000] * 101}}, "101,001 objects in a level"),
         (lambda: {"tiles": {"rows": ["#" * 1000] * 1001}}, "1,001,000 tile cells.*the limit is 1,000,000"),
         (lambda: {"tiles": [{"rows": []}] * 257}, "257 tile layers"),
-        (lambda: {"tiles": {"rows": [], "legend": {chr(999 + each): "coin" for each in range(257)}}}, "257 signs"),
+        (lambda: {"tiles": {"rows": [], "legend": {chr(999 + each): "coin" for each in range(257)}}}, "257 symbols"),
         (lambda: {"objects": [thing("platform", 0, 0, path=[[0, 0]] * 10_001)]}, "10,001 points.*limit is 10,000"),
         (lambda: {"objects": [thing("platform", 0, 0, size=[1e5, 1e5])]}, "squares of 8 m.*limit is 500,000"),
         (lambda: {"objects": [thing("coin", 3e9, 0)]}, r"should be at most 2e\+09"),
@@ -27,7 +27,7 @@ from tests.level.importing.map_writers import write_tmx
     ],
     ids=range(11),
 )
-def test_going_past_a_limit_is_refused_by_name(write_level, keys, expected):
+def test_exceeding_a_limit_is_refused_by_name(write_level, keys, expected):
     with pytest.raises(LevelError, match=expected):
         load_level(write_level(**keys()))
 
@@ -47,7 +47,7 @@ def test_too_many_triangles_or_pixels_are_refused_before_drawing(make_level):
 
 
 @pytest.mark.parametrize("odd", [thing("enemy", 3, 1, depth=1e5), thing("crate", 3, 1, size=[1, 1e4])], ids=str)
-def test_a_model_stretched_along_one_axis_is_not_cut_finely_along_all(make_level, renderer, odd):
+def test_a_model_stretched_along_one_axis_is_not_tessellated_finely_along_all(make_level, renderer, odd):
     screenshot(make_level(odd), size=(64, 36))
     assert renderer.stats.triangles < 1_000_000
 
@@ -65,24 +65,24 @@ def test_a_large_maze_is_drawn_as_it_is_written(make_level):
     level = make_level(
         width=40, edges="walls", floor=False, spawn=[0, 9], tiles={"at": [-20, 0], "rows": rows}, params=params
     )
-    picture, scale = screenshot(level, size=(864, 400), view="scene"), 20
+    image, scale = screenshot(level, size=(864, 400), view="scene"), 20
     seen = [
-        "".join(".#"[any(picture.getpixel((432 + (x - 19.5) * scale, 200 + (y - 3) * scale)))] for x in range(39))
+        "".join(".#"[any(image.getpixel((432 + (x - 19.5) * scale, 200 + (y - 3) * scale)))] for x in range(39))
         for y in range(9)
     ]
     assert seen == rows
 
 
 def write_header(path, side):
-    """A PNG that says how large it is, and would fail to decode."""
+    """Write a PNG whose header gives its size, and which would fail to decode."""
     Image.new("1", (side, side)).save(path)
     path.write_bytes(path.read_bytes()[:60])
 
 
 def test_images_that_are_too_large_together_are_refused_by_name_before_any_is_decoded(write_level, tmp_path, bendbox):
-    for number in range(20):
-        write_header(tmp_path / f"{number}.png", 8192)
-    path = write_level(*(thing("crate", number, 1, image=f"{number}.png") for number in range(20)))
+    for index in range(20):
+        write_header(tmp_path / f"{index}.png", 8192)
+    path = write_level(*(thing("crate", index, 1, image=f"{index}.png") for index in range(20)))
     expected = 'the image "7.png" brings the level to 536,870,912 pixels in all'
     for command in (["check"], ["shot", "-o", tmp_path / "out.png"], ["export", "-o", tmp_path / "out.glb"]):
         result = bendbox(*command, path)
@@ -91,22 +91,22 @@ def test_images_that_are_too_large_together_are_refused_by_name_before_any_is_de
 
 def test_each_different_sprite_of_one_image_counts_but_a_repeated_one_does_not(make_level, tmp_path):
     write_header(tmp_path / "a.png", 8192)
-    sprites = [{"image": "a.png", "clear": f"#00000{number}"} for number in range(8)]
+    sprites = [{"image": "a.png", "clear": f"#00000{index}"} for index in range(8)]
     assert AssetCache().load(make_level(*(thing("coin", 0, 1, sprite=each) for each in sprites[:7] * 3))).problems
     with pytest.raises(LevelError, match="536,870,912 pixels"):
         AssetCache().load(make_level(*(thing("coin", 0, 1, sprite=each) for each in sprites)))
 
 
 def test_a_maps_images_are_limited_together(tmp_path):
-    for number in range(9):
-        write_header(tmp_path / f"{number}.png", 8192)
-    layers = "".join(f'<imagelayer name="a"><image source="{number}.png"/></imagelayer>' for number in range(9))
+    for index in range(9):
+        write_header(tmp_path / f"{index}.png", 8192)
+    layers = "".join(f'<imagelayer name="a"><image source="{index}.png"/></imagelayer>' for index in range(9))
     with pytest.raises(LevelError, match=r'"7.png" brings the map to 536,870,912 pixels'):
         load_level(write_tmx(tmp_path, layers))
 
 
 def test_models_are_limited_together(make_level, tmp_path, monkeypatch):
-    monkeypatch.setattr("sandbox.level.assets.cache.ALL_MODEL_TRIANGLES", Limit(2, "triangles"))
+    monkeypatch.setattr("sandbox.level.assets.cache.TOTAL_MODEL_TRIANGLES", Limit(2, "triangles"))
     for name in "abc":
         (tmp_path / f"{name}.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     with pytest.raises(LevelError, match=r'"c.obj" brings the level to 3 triangles'):

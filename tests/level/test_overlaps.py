@@ -21,14 +21,14 @@ def row(kind, count, step, **keys):
 
 
 @pytest.fixture
-def told(write_level):
-    """Each warning, with the line that it points at."""
+def warnings_for(write_level):
+    """Return a function that gives each warning, with the line that it points at."""
 
-    def of(*objects, **keys):
+    def collect(*objects, **keys):
         lines = (path := write_level(*objects, **keys)).read_text().splitlines()
         return [(each.message, lines[each.line - 1].strip()) for each in open_level(path, {}, "").layout_warnings()]
 
-    return of
+    return collect
 
 
 PAIR = {"groups": {"g": [thing("crate", 0, 0), thing("crate", 1, 0)]}}
@@ -52,8 +52,8 @@ PAIR = {"groups": {"g": [thing("crate", 0, 0), thing("crate", 1, 0)]}}
         ([thing("group", 0, 0, name="g")], {"groups": {"g": [row("coin", 4, [0, 0])]}}, "all 4 copies"),
     ],
 )
-def test_a_row_is_warned_of_at_its_step(told, objects, keys, message):
-    ((found, line),) = told(*objects, **keys)
+def test_an_overlapping_row_gets_a_warning_at_its_step(warnings_for, objects, keys, message):
+    ((found, line),) = warnings_for(*objects, **keys)
     assert re.search(message, found)
     assert line == '"step": ['
 
@@ -68,8 +68,8 @@ def test_a_row_is_warned_of_at_its_step(told, objects, keys, message):
         ([], {"tiles": [{"rows": ["c"], "legend": {"c": "crate"}}] * 3}, "3 crates or balls start inside"),
     ],
 )
-def test_a_pile_is_one_warning(told, objects, keys, message):
-    ((found, _),) = told(*objects, **keys)
+def test_a_pile_is_one_warning(warnings_for, objects, keys, message):
+    ((found, _),) = warnings_for(*objects, **keys)
     assert found.startswith(message)
 
 
@@ -85,24 +85,24 @@ def test_a_pile_is_one_warning(told, objects, keys, message):
         ([row("group", 9, [2, 0], name="g")], PAIR),
     ],
 )
-def test_what_only_touches_or_may_overlap_is_left_alone(told, objects, keys):
-    assert told(*objects, **keys) == []
+def test_an_object_that_only_touches_or_may_overlap_gets_no_warning(warnings_for, objects, keys):
+    assert warnings_for(*objects, **keys) == []
 
 
 def test_rows_of_crates_agree_with_polygon_intersection(write_level):
-    chance, outcomes = random.Random(3), set()
+    rng, outcomes = random.Random(3), set()
     for _ in range(60):
-        step, size = [chance.uniform(-2, 2), chance.uniform(-2, 2)], [chance.uniform(0.3, 3), chance.uniform(0.3, 3)]
-        level = open_level(write_level(row("crate", 2, step, size=size, angle=chance.uniform(0, 360))), {}, "")
+        step, size = [rng.uniform(-2, 2), rng.uniform(-2, 2)], [rng.uniform(0.3, 3), rng.uniform(0.3, 3)]
+        level = open_level(write_level(row("crate", 2, step, size=size, angle=rng.uniform(0, 360))), {}, "")
         first, second = (shapely.Polygon(0.98 * each.outline() + each.at) for each in level.layout.objects[1:])
         outcomes.add(overlap := first.intersects(second))
         assert bool(level.layout_warnings()) == overlap
     assert outcomes == {True, False}
 
 
-def test_a_pile_of_the_most_objects_is_found_without_testing_its_pairs(told):
+def test_a_pile_at_the_object_limit_is_found_without_testing_its_pairs(warnings_for):
     groups = {"g": [row("crate", 40, [1, 0])]}
-    assert told(*[thing("group", 0, 0, name="g")] * 2000, groups=groups)[0][0].startswith("2,000 crates")
+    assert warnings_for(*[thing("group", 0, 0, name="g")] * 2000, groups=groups)[0][0].startswith("2,000 crates")
 
 
 def test_python_and_every_command_warn_and_go_on(write_level, bendbox):
@@ -114,14 +114,14 @@ def test_python_and_every_command_warn_and_go_on(write_level, bendbox):
         assert (result.exit_code, result.stderr.count("warning: a step of [0, 0]")) == (status, 1)
 
 
-def test_a_wrong_parameter_of_a_zone_in_a_group_is_a_warning(told):
+def test_a_wrong_parameter_of_a_zone_in_a_group_is_a_warning(warnings_for):
     groups = {"My Room": [thing("zone", 0, 0, params={"camera.pich": 3})]}
-    assert told(thing("group", 0, 0, name="My Room"), groups=groups) == [
+    assert warnings_for(thing("group", 0, 0, name="My Room"), groups=groups) == [
         ('there is no parameter "camera.pich"; did you mean "camera.pitch"?', json.dumps("camera.pich") + ": 3")
     ]
 
 
 @pytest.mark.parametrize("path", list_levels(LEVELS), ids=lambda path: path.stem)
-def test_no_bundled_level_is_warned_of(path):
+def test_no_bundled_level_has_warnings(path):
     with warnings.catch_warnings(action="error", category=BendboxWarning):
         assert load_level(path).warnings() == []

@@ -22,7 +22,7 @@ def validator(kind):
     [each for each in walk_json_files(LEVELS) if classify_file(each) != "other"],
     ids=lambda path: f"{path.parent.name}/{path.name}",
 )
-def test_the_bundled_files_fit(path):
+def test_the_bundled_files_match_their_schemas(path):
     validator(classify_file(path)).validate(json.loads(path.read_text()))
 
 
@@ -59,6 +59,6 @@ def test_every_key_has_hover_help():
 
 
 @pytest.mark.parametrize("sprite", ["a.png", {"image": "a.png"}], ids=str)
-def test_both_forms_of_a_sprite_fit(sprite):
+def test_both_forms_of_a_sprite_match_the_schema(sprite):
     keys = {"objects": [thing("coin", 0, 0, sprite=sprite)], "art": [{"pieces": [sprite], "stamps": []}]}
     validator("level").validate({"width": 64, "spawn": [0, 0]} | keys)

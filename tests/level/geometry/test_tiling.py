@@ -38,37 +38,37 @@ def test_q_tiles_meet_at_a_corner_and_the_drawn_edges_make_its_angle(p, q):
     centres = tiling.patch(2 * tiling.circumradius + 0.01).isometries[..., 3]
     assert np.isclose(centres * space.metric @ corner, space.cos(tiling.circumradius)).sum() == q
     # Seen from the corner itself, each edge that starts there runs straight away from it.
-    to_corner, ways = space.inverse(space.translation(space.log_map(corner))), []
+    to_corner, angles = space.inverse(space.translation(space.log_map(corner))), []
     for line in (line for lines in _tiling_edges(tiling) for line in lines @ to_corner.T):
         for end in (line, line[::-1]):
             if end[0] == approx(ORIGIN, abs=1e-6):
                 assert np.cross(end[1, :3], end[-1, :3]) == approx(0, abs=1e-6)
-                ways.append(math.atan2(end[1, 2], end[1, 0]))
-    assert len(ways) == q
-    assert np.diff(sorted(ways)) == approx(math.tau / q, abs=1e-6)
+                angles.append(math.atan2(end[1, 2], end[1, 0]))
+    assert len(angles) == q
+    assert np.diff(sorted(angles)) == approx(math.tau / q, abs=1e-6)
 
 
 @pytest.mark.parametrize(("p", "q"), [(5, 4), (4, 5), (7, 3), (6, 4), (5, 5), (3, 8)])
 def test_a_tiling_repeats_after_its_period(p, q):
     tiling = Tiling(p, q)
-    place, crossed = tiling.space.translation((tiling.period, 0, 0)), 0
-    while (edge := tiling.edge_crossed(place[:, 3])) is not None:
-        place, crossed = tiling.space.inverse(tiling.neighbour_isometries[edge]) @ place, crossed + 1
-    assert np.abs(tiling.edge_rotations - place).max((1, 2)).min() < 1e-4
+    isometry, crossed = tiling.space.translation((tiling.period, 0, 0)), 0
+    while (edge := tiling.edge_crossed(isometry[:, 3])) is not None:
+        isometry, crossed = tiling.space.inverse(tiling.neighbour_isometries[edge]) @ isometry, crossed + 1
+    assert np.abs(tiling.edge_rotations - isometry).max((1, 2)).min() < 1e-4
     assert q % 2 or crossed % 2 == 0
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-def test_motions_keep_distances_and_angles_find_their_way_back(sign):
-    space, chance = CurvedSpace(sign, 7), np.random.default_rng(1)
-    flat = chance.uniform((-21, -10, -10), (21, 10, 10), (50, 3))
-    frames = np.array([space.isometry_at(each) for each in flat])
-    points, motion = frames[..., 3], frames[0] @ space.translation((3, -4, 5))
+def test_isometries_preserve_distances_and_coordinates_round_trip(sign):
+    space, rng = CurvedSpace(sign, 7), np.random.default_rng(1)
+    flat = rng.uniform((-21, -10, -10), (21, 10, 10), (50, 3))
+    isometries = np.array([space.isometry_at(each) for each in flat])
+    points, isometry = isometries[..., 3], isometries[0] @ space.translation((3, -4, 5))
     assert space.to_flat(points) == approx(flat, abs=1e-6)
     assert space.from_conformal(space.to_conformal(points)) == approx(points, abs=1e-3)
-    moved = points @ motion.T
+    moved = points @ isometry.T
     assert moved * space.metric @ moved.T == approx(points * space.metric @ points.T, abs=1e-6)
-    assert space.inverse(motion) @ motion == approx(np.eye(4), abs=1e-8)
+    assert space.inverse(isometry) @ isometry == approx(np.eye(4), abs=1e-8)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_a_pair_that_does_not_fit_says_which_do(write_level, bendbox, kind, p, q
     assert bendbox("check", path).stderr.count(message) == 1
 
 
-def test_a_misfit_is_blamed_on_the_file_only_if_it_is_written_there(make_level):
+def test_an_invalid_tiling_is_blamed_on_the_file_only_if_it_is_written_there(make_level):
     level = make_level(params={"bend.kind": "hyperbolic", "tiling": {"p": 3, "q": 4}})
     assert level.tiling_problems()[0].line > 0
     (problem,) = level.with_params({"tiling.q": 5}).tiling_problems()

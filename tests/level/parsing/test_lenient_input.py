@@ -57,7 +57,7 @@ seeded = settings(
 )
 
 
-def written(folder, spell=lambda text: text):
+def write_files(folder, spell=lambda text: text):
     folder.mkdir(exist_ok=True)
     for name, data in (("level", LEVEL), ("params", PARAMS), ("replay", REPLAY)):
         content = spell(json.dumps(data, indent=1, ensure_ascii=False))
@@ -65,31 +65,31 @@ def written(folder, spell=lambda text: text):
     return folder
 
 
-def meaning(folder):
+def load_all(folder):
     level = load_level(f"{folder}/level.json")
     return level.layout, level.params, load_replay(f"{folder}/replay.json")
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_another_spelling_means_the_same(tmp_path, spelling):
-    clean, spelled = written(tmp_path / "clean"), written(tmp_path / "spelled", SPELLINGS[spelling])
+    clean, spelled = write_files(tmp_path / "clean"), write_files(tmp_path / "spelled", SPELLINGS[spelling])
     assert (clean / "level.json").read_bytes() != (spelled / "level.json").read_bytes()
-    assert meaning(spelled) == meaning(clean)
-    assert meaning(spelled)[0].name == LEVEL["name"]
+    assert load_all(spelled) == load_all(clean)
+    assert load_all(spelled)[0].name == LEVEL["name"]
 
 
 def test_paths_may_have_any_script_and_backslashes(tmp_path, monkeypatch, bendbox):
-    folder = written(tmp_path / "уровни 関 1")
+    folder = write_files(tmp_path / "уровни 関 1")
     monkeypatch.chdir(tmp_path)
-    assert meaning(f".\\{folder.name}\\.") == meaning(folder)
+    assert load_all(f".\\{folder.name}\\.") == load_all(folder)
     arguments = f"{folder.name}\\level.json", "--replay", f"{folder.name}\\replay.json", "--size", "32x18"
     assert bendbox("shot", *arguments, "-o", f"{folder.name}\\絵.png").exit_code == 0
     assert (folder / "絵.png").exists()
 
 
 @pytest.mark.parametrize("spelling", ["bom", "utf-16", "crlf", "block comments", "capital keys"])
-def test_a_mistake_is_placed_in_the_text_as_it_is_written(tmp_path, spelling):
-    folder = written(tmp_path, lambda text: SPELLINGS[spelling](text.replace("0.3", "-0.3", 1)))
+def test_an_error_is_located_in_the_text_as_it_is_write_files(tmp_path, spelling):
+    folder = write_files(tmp_path, lambda text: SPELLINGS[spelling](text.replace("0.3", "-0.3", 1)))
     with pytest.raises(LevelError) as caught:
         load_level(folder / "level.json")
     (problem,) = caught.value.problems
@@ -111,24 +111,25 @@ def test_a_mistake_is_placed_in_the_text_as_it_is_written(tmp_path, spelling):
         ("true", "True", "write true or false in small letters"),
         ("#ffaa00", "ffaa00", 'did you mean "#ffaa00"'),
         ('"look.sky"', '"player.jump_height"', "player.jump_height is given twice"),
-        ('"#/##"', '"\\u0023/?#"', r"level.json:\d+:12: \"\?\" is not a tile sign"),
+        ('"#/##"', '"\\u0023/?#"', r"level.json:\d+:12: \"\?\" is not a tile symbol"),
     ],
     ids=range(12),
 )
-def test_what_is_doubtful_is_refused_not_guessed(tmp_path, old, new, expected):
+def test_ambiguous_input_is_refused_not_guessed(tmp_path, old, new, expected):
     with pytest.raises(LevelError, match=expected):
-        load_level(written(tmp_path, lambda text: text.replace(old, new)) / "level.json")
+        load_level(write_files(tmp_path, lambda text: text.replace(old, new)) / "level.json")
 
 
-def test_text_in_another_encoding_is_refused_with_its_place(tmp_path):
-    (tmp_path / "level.json").write_bytes('{\n "name": "Café"}'.encode("cp1252"))
+@pytest.mark.parametrize("bom", [b"", b"\xef\xbb\xbf"], ids=["no bom", "bom"])
+def test_text_in_another_encoding_is_refused_with_its_position(tmp_path, bom):
+    (tmp_path / "level.json").write_bytes(bom + '{\n "name": "Café"}'.encode("cp1252"))
     with pytest.raises(LevelError, match="json:2:14: byte 0xe9 is not valid here; save the file as UTF-8"):
         load_level(tmp_path / "level.json")
 
 
-def test_mistakes_in_every_file_and_in_set_come_in_one_pass(tmp_path, bendbox):
+def test_errors_in_every_file_and_in_set_come_in_one_pass(tmp_path, bendbox):
     edits = {'"mass": 2': '"mass": 2, "mass": 0', '"radius"': '"id": "箱", "raduis"', "6.5": "NaN", '"jump"': '"jmup"'}
-    folder = written(tmp_path, lambda text: re.sub("|".join(edits), lambda match: edits[match[0]], text))
+    folder = write_files(tmp_path, lambda text: re.sub("|".join(edits), lambda match: edits[match[0]], text))
     result = bendbox("run", folder / "level.json", "--replay", folder / "replay.json", "--set", "ring.raduis=3")
     expected = [
         "given twice",
@@ -151,14 +152,14 @@ def test_nothing_in_a_level_is_executed(tmp_path, make_level):
     assert not (tmp_path / "ran").exists()
 
 
-def places(value, place=()):
-    yield place
+def json_paths(value, json_path=()):
+    yield json_path
     if isinstance(value, dict | list):
         for key in value if isinstance(value, dict) else range(len(value)):
-            yield from places(value[key], (*place, key))
+            yield from json_paths(value[key], (*json_path, key))
 
 
-PLACES = list(places(LEVEL))[1:]
+JSON_PATHS = list(json_paths(LEVEL))[1:]
 NUMBERS = st.floats() | st.integers(-9, 99) | st.floats(-70, 70) | st.sampled_from([0.001, 1e-7, 2, 100, 1e3, 1e5, 2e9])
 WORDS = st.text(max_size=4) | st.sampled_from([*OBJECT_TYPES, "open", "walls", "respawn", "red", "H#^G-", "\ud800"])
 VALUES = st.recursive(
@@ -183,18 +184,19 @@ def loads_and_runs_or_says_why(path, draw):
 
 @seeded
 @given(
-    changes=st.lists(st.tuples(st.sampled_from(PLACES), NUMBERS | VALUES), min_size=1, max_size=2), remove=st.booleans()
+    changes=st.lists(st.tuples(st.sampled_from(JSON_PATHS), NUMBERS | VALUES), min_size=1, max_size=2),
+    remove=st.booleans(),
 )
 def test_a_level_with_changed_values_runs_or_raises_level_error(tmp_path, changes, remove):
     level = json.loads(json.dumps(LEVEL))
-    for number, (place, value) in enumerate(sorted(changes, key=lambda change: -len(change[0]))):
+    for index, (json_path, value) in enumerate(sorted(changes, key=lambda change: -len(change[0]))):
         parent = level
-        for key in place[:-1]:
+        for key in json_path[:-1]:
             parent = parent[key]
-        if remove and number == len(changes) - 1:
-            del parent[place[-1]]
+        if remove and index == len(changes) - 1:
+            del parent[json_path[-1]]
         else:
-            parent[place[-1]] = value
+            parent[json_path[-1]] = value
     (tmp_path / "level.json").write_text(json.dumps(level))
     loads_and_runs_or_says_why(tmp_path / "level.json", draw=True)
 
@@ -206,7 +208,7 @@ def test_a_level_with_changed_values_runs_or_raises_level_error(tmp_path, change
     new=st.binary(max_size=3) | st.sampled_from([b"//", b"/*", b",", b"9", b"]"]),
 )
 def test_a_level_with_damaged_bytes_runs_or_raises_level_error(tmp_path, start, length, new):
-    path = written(tmp_path) / "level.json"
+    path = write_files(tmp_path) / "level.json"
     content = path.read_bytes()
     path.write_bytes(content[:start] + new + content[start + length :])
     loads_and_runs_or_says_why(path, draw=False)

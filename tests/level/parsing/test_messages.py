@@ -1,4 +1,4 @@
-"""In every model, at every depth, a mistake is named at its line, in our words, with only near suggestions."""
+"""In every model, at every depth, an error is reported at its line, in our own wording, with only close suggestions."""
 
 import json
 import re
@@ -35,7 +35,7 @@ PYDANTIC = re.compile(
 )
 # For a required key, the first of these that it takes.
 FILLERS = [[], 64, "a.png", "coin", [0, 0], [0, 0, 0], [0, 0, 0, 0], {}]
-# These hold other things, whose own keys are named in their messages.
+# These hold other models, whose own keys are named in their messages.
 CONTAINERS = {"objects", "tiles", "groups", "art", "props", "params", "level", "legend", "nodes", "scatter"}
 CONTAINERS |= {"city", "attractors", "inputs", "events", "pieces", "stamps", "rows", "terrain", "sprite"}
 
@@ -50,8 +50,8 @@ def nested_in(annotation):
     return next(filter(None, map(nested_in, get_args(annotation))), None)
 
 
-def least(model):
-    """The required keys, each with a value that it takes."""
+def minimal_keys(model):
+    """Return the required keys, each with a valid value."""
     keys = {}
     for key, field in fields_by_key(model).items():
         for value in FILLERS if field.is_required() else ():
@@ -74,7 +74,7 @@ def in_level(path):
 
 
 def hosts():
-    """Each model, its own least keys, the file that holds them, and what reads that."""
+    """Each model, its own minimal keys, the file that holds them, and what reads that."""
     for kind, model in OBJECT_TYPES.items():
         yield kind, model, {"type": kind}, lambda keys: level(objects=[keys]), in_level
     for op, model in NODE_TYPES.items():
@@ -88,7 +88,7 @@ def hosts():
             {"type": "coin", "at": None},
             lambda keys: level(tiles={"rows": [], "legend": {"x": keys}}),
         ),
-        "placement": (GroupInstance, {"type": "group"}, lambda keys: level(groups={"a.png": []}, objects=[keys])),
+        "group instance": (GroupInstance, {"type": "group"}, lambda keys: level(groups={"a.png": []}, objects=[keys])),
         "repeat": (Repeat, {}, lambda keys: level(objects=[crate | {"repeat": keys}])),
         "tiles": (TileLayer, {}, lambda keys: level(tiles=[keys])),
         "art": (ArtLayerDef, {}, lambda keys: level(art=[keys])),
@@ -109,7 +109,7 @@ def hosts():
 
 
 def with_nested(name, model, own, wrap, read):
-    keys = {key: value for key, value in (least(model) | own).items() if value is not None}
+    keys = {key: value for key, value in (minimal_keys(model) | own).items() if value is not None}
     yield pytest.param(model, keys, wrap, read, id=name)
     for key, field in fields_by_key(model).items():
         if inner := nested_in(field.annotation):
@@ -121,10 +121,10 @@ every_model = pytest.mark.parametrize(("model", "keys", "wrap", "read"), CASES)
 
 
 @pytest.fixture
-def mistakes(tmp_path):
-    """Each message, with the line that it points at. Every key is written on a line of its own."""
+def errors_in(tmp_path):
+    """Return a function that gives each message, with the line that it points at. Each key has its own line."""
 
-    def of(read, data):
+    def collect(read, data):
         path, text = tmp_path / "map.bendbox.json", json.dumps(data, indent=1)
         path.write_text(text)
         try:
@@ -134,7 +134,7 @@ def mistakes(tmp_path):
             return [(each.message, text.splitlines()[each.line - 1].strip()) for each in error.problems]
         return []
 
-    return of
+    return collect
 
 
 def misspelt(key):
@@ -152,18 +152,18 @@ def test_every_model_is_covered():
 
 
 @every_model
-def test_an_unknown_key_is_named_at_its_line_with_no_guess(mistakes, model, keys, wrap, read):
-    assert mistakes(read, wrap(keys)) == []
-    ((message, line),) = mistakes(read, wrap(keys | {"qqq": 1}))
+def test_an_unknown_key_is_named_at_its_line_with_no_guess(errors_in, model, keys, wrap, read):
+    assert errors_in(read, wrap(keys)) == []
+    ((message, line),) = errors_in(read, wrap(keys | {"qqq": 1}))
     assert ('has no key "qqq"' in message, "did you mean" in message, line) == (True, False, '"qqq": 1')
 
 
 @every_model
-def test_a_misspelt_key_is_one_mistake_and_gets_the_right_one(mistakes, model, keys, wrap, read):
-    # The reader supplies a legend's place itself.
+def test_a_misspelt_key_is_one_error_and_gets_the_right_one(errors_in, model, keys, wrap, read):
+    # The reader supplies a legend entry's position itself.
     for key in {*fields_by_key(model), *keys} - ({"at", "z"} if "legend" in str(wrap(keys)) else set()):
         rest = {each: value for each, value in keys.items() if each != key}
-        found = mistakes(read, wrap(rest | {misspelt(key): keys.get(key, 1)}))
+        found = errors_in(read, wrap(rest | {misspelt(key): keys.get(key, 1)}))
         if len(key) > 1:
             ((message, line),) = found
             assert message.endswith(f'has no key "{misspelt(key)}"; did you mean "{key}"?')
@@ -171,9 +171,9 @@ def test_a_misspelt_key_is_one_mistake_and_gets_the_right_one(mistakes, model, k
 
 
 @every_model
-def test_a_key_that_is_present_is_not_suggested(mistakes, model, keys, wrap, read):
+def test_a_key_that_is_present_is_not_suggested(errors_in, model, keys, wrap, read):
     for key in keys:
-        ((message, _),) = mistakes(read, wrap(keys | {misspelt(key): 1}))
+        ((message, _),) = errors_in(read, wrap(keys | {misspelt(key): 1}))
         assert f'has no key "{misspelt(key)}"' in message
         assert f'did you mean "{key}"' not in message
 
@@ -184,71 +184,74 @@ def fields_to_try():
     for case in CASES:
         model, own = case.values[0], []
         for key, field in fields_by_key(model).items():
-            if (mark := (key, repr(field), case.id if " " in case.id else "")) not in seen:
-                seen.add(mark)
+            if (signature := (key, repr(field), case.id if " " in case.id else "")) not in seen:
+                seen.add(signature)
                 own.append(key)
         if own:
             yield pytest.param(own, *case.values[1:], id=case.id)
 
 
 @pytest.mark.parametrize(("names", "keys", "wrap", "read"), list(fields_to_try()))
-def test_a_wrong_value_is_named_at_its_line(mistakes, names, keys, wrap, read):
+def test_a_wrong_value_is_named_at_its_line(errors_in, names, keys, wrap, read):
     for key in names:
-        refusals = [(value, found) for value in WRONG if (found := mistakes(read, wrap(keys | {key: value})))]
-        assert refusals or key in ("notes", "$schema", "params"), key
-        for value, found in refusals if key not in CONTAINERS else ():
+        rejected = [(value, found) for value in WRONG if (found := errors_in(read, wrap(keys | {key: value})))]
+        assert rejected or key in ("notes", "$schema", "params"), key
+        for value, found in rejected if key not in CONTAINERS else ():
             message, line = found[0]
             if value is not None and not message.startswith(("there is no", "no object has", "this ")):
                 assert (f'"{key}"' in message, is_in_value(line, key, value)) == (True, True), (key, value, found)
 
 
 @pytest.mark.parametrize("model", sorted(descendants(ExternalModel), key=str), ids=lambda model: model.__name__)
-def test_another_editors_keys_get_our_words_too(mistakes, model):
+def test_another_editors_keys_get_our_wording_too(errors_in, model):
     def read(path):
         ParsedFile.from_json(TextFile(path, path.read_text())).validate(model)
 
-    def places(model, depth):
-        """The keys of a model and of those in it, each with a way to make a whole file round a change."""
+    def nested_keys(model, depth):
+        """The keys of a model and of those in it, each with a function that wraps a change in a whole file."""
         for key, field in fields_by_key(model).items():
             yield model, key, field, lambda keys: keys
             if depth and (inner := nested_in(field.annotation)):
                 listed = "list[" in str(field.annotation)
-                for *rest, wrap in places(inner, depth - 1):
-                    yield *rest, lambda keys, k=key, w=wrap, n=listed: least(model) | {k: [w(keys)] if n else w(keys)}
+                for *rest, wrap in nested_keys(inner, depth - 1):
+                    yield (
+                        *rest,
+                        lambda keys, k=key, w=wrap, n=listed: minimal_keys(model) | {k: [w(keys)] if n else w(keys)},
+                    )
 
-    assert mistakes(read, least(model) | {"qqq": 1}) == []
-    assert mistakes(read, 7) == [("the file should be an object in { }, not 7", "7")]
-    for owner, key, field, wrap in places(model, 1):
-        keys = least(owner)
+    assert errors_in(read, minimal_keys(model) | {"qqq": 1}) == []
+    assert errors_in(read, 7) == [("the file should be an object in { }, not 7", "7")]
+    for owner, key, field, wrap in nested_keys(model, 1):
+        keys = minimal_keys(owner)
         for value in WRONG if owner is model else WRONG[4:7]:
-            for message, line in mistakes(read, wrap(keys | {key: value})):
+            for message, line in errors_in(read, wrap(keys | {key: value})):
                 assert message.startswith(f'"{key}" should ') or nested_in(field.annotation), (key, value, message)
                 assert is_in_value(line, key, value)
         if field.is_required() and len(key) > 1:
             keys[misspelt(key)] = keys.pop(key)
-            ((message, line),) = mistakes(read, wrap(keys))
+            ((message, line),) = errors_in(read, wrap(keys))
             assert message == f'"{key}" is missing; is "{misspelt(key)}" a misspelling of it?'
             assert line.startswith(f'"{misspelt(key)}"')
 
 
 def test_every_parameter_is_suggested_when_misspelt_and_named_when_wrong():
-    declared = load_level("meadow").declared
+    param_specs = load_level("meadow").declared
 
-    def told(given):
+    def error_for(given):
         try:
-            parse_param_source(declared, "--set", given)
+            parse_param_source(param_specs, "--set", given)
         except LevelError as error:
             return str(error)
         return ""
 
-    for name, parameter in declared.items():
+    for name, parameter in param_specs.items():
         group, key = name.split(".")
         for typed in [f"{misspelt(group)}.{key}", f"{group}_{key}"] + [misspelt(name)] * (len(key) > 1):
-            assert told({typed: 1}) == f'--set: there is no parameter "{typed}"; did you mean "{name}"?'
-        assert f'mean "{name}"' not in told({name: parameter.default, misspelt(name): 1})
-        assert "did you mean" not in told({f"{group}.qqq": 1})
+            assert error_for({typed: 1}) == f'--set: there is no parameter "{typed}"; did you mean "{name}"?'
+        assert f'mean "{name}"' not in error_for({name: parameter.default, misspelt(name): 1})
+        assert "did you mean" not in error_for({f"{group}.qqq": 1})
         for value in (None, -1e300, "qqq", [], {"qqq": 1}):
-            assert told({group: {key: value}}).startswith(f"--set: {name} should be ")
+            assert error_for({group: {key: value}}).startswith(f"--set: {name} should be ")
 
 
 @pytest.mark.parametrize(
@@ -300,7 +303,7 @@ def test_parameters_get_the_same_message_wherever_they_are(tmp_path, where, para
         ("q", ["z"], None),
     ],
 )
-def test_only_a_near_word_is_suggested(word, known, meant):
+def test_only_a_close_word_is_suggested(word, known, meant):
     assert re.findall('did you mean "(.*)"', suggest(word, known)) == [meant] * bool(meant)
 
 
@@ -310,10 +313,10 @@ def test_a_missing_file_gets_its_namesake(tmp_path):
         load_level(tmp_path / "castle.json")
 
 
-def test_a_misspelt_repeat_is_suggested_only_where_it_can_be(mistakes):
+def test_a_misspelt_repeat_is_suggested_only_where_it_can_be(errors_in):
     typed = {"type": "coin", "repaet": {"count": 2}}
-    assert 'did you mean "repeat"' in mistakes(in_level, level(objects=[typed | {"at": [0, 0]}]))[0][0]
-    assert "did you mean" not in mistakes(in_level, level(tiles={"rows": [], "legend": {"x": typed}}))[0][0]
+    assert 'did you mean "repeat"' in errors_in(in_level, level(objects=[typed | {"at": [0, 0]}]))[0][0]
+    assert "did you mean" not in errors_in(in_level, level(tiles={"rows": [], "legend": {"x": typed}}))[0][0]
 
 
 def test_a_sprite_may_be_only_a_path(make_level):
@@ -337,6 +340,6 @@ def test_a_sprite_may_be_only_a_path(make_level):
         ({"image": "a.png", "Image": "b.png"}, '"sprite" should give each key once'),
     ],
 )
-def test_a_wrong_sprite(mistakes, sprite, start):
-    ((message, line),) = mistakes(in_level, level(objects=[thing("coin", 0, 0, sprite=sprite)]))
+def test_a_wrong_sprite(errors_in, sprite, start):
+    ((message, line),) = errors_in(in_level, level(objects=[thing("coin", 0, 0, sprite=sprite)]))
     assert (message[: len(start)], line[:8]) == (start, '"sprite"')

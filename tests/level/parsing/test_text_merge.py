@@ -1,11 +1,11 @@
-"""Edits of a level's text, against json as a second reader; and merges of them."""
+"""Edits of a level's text, checked against `json` as a second reader, and three-way merges of them."""
 
 import json
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as some
+from hypothesis import strategies as st
 
 from sandbox.level.files.text_file import TextFile
 from sandbox.level.parsing.json_document import JsonDocument
@@ -13,9 +13,9 @@ from sandbox.level.parsing.json_edit import with_changes, with_items, without_it
 from sandbox.level.parsing.text_merge import MergeConflictError, merge_texts
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
-numbers = some.integers(-9, 9)
-objects = some.dictionaries(
-    some.sampled_from("abcd"), numbers | some.lists(numbers, max_size=3) | some.text('x",/', max_size=3)
+numbers = st.integers(-9, 9)
+objects = st.dictionaries(
+    st.sampled_from("abcd"), numbers | st.lists(numbers, max_size=3) | st.text('x",/', max_size=3)
 )
 STYLES = [
     lambda entries: json.dumps({"objects": entries}),
@@ -33,13 +33,13 @@ def document(text):
 
 
 @quick
-@given(some.lists(objects, max_size=5), some.sampled_from(STYLES), some.data())
+@given(st.lists(objects, max_size=5), st.sampled_from(STYLES), st.data())
 def test_changing_adding_and_removing_give_what_they_should_and_keep_comments(entries, style, data):
-    indexes = some.sets(some.integers(0, len(entries) - 1)) if entries else some.just(set())
+    indices = st.sets(st.integers(0, len(entries) - 1)) if entries else st.just(set())
     changes, more, gone = (
-        {index: data.draw(objects) for index in data.draw(indexes)},
-        data.draw(some.lists(objects, min_size=1, max_size=2)),
-        data.draw(indexes),
+        {index: data.draw(objects) for index in data.draw(indices)},
+        data.draw(st.lists(objects, min_size=1, max_size=2)),
+        data.draw(indices),
     )
     before = document(style(entries))
     after = with_changes(before, {("objects", index): keys for index, keys in changes.items()})
@@ -53,11 +53,11 @@ def test_changing_adding_and_removing_give_what_they_should_and_keep_comments(en
 
 
 @quick
-@given(some.sampled_from(STYLES), some.permutations(range(6)), some.booleans(), some.booleans())
+@given(st.sampled_from(STYLES), st.permutations(range(6)), st.booleans(), st.booleans())
 def test_edits_of_different_values_merge_into_both(style, order, i_add, they_add):
     def version(*changed, more):
         return style(
-            [{"id": f"thing {index}", "at": [100 + index if index in changed else index, 0]} for index in range(6)]
+            [{"id": f"object {index}", "at": [100 + index if index in changed else index, 0]} for index in range(6)]
             + more
         )
 
@@ -67,7 +67,7 @@ def test_edits_of_different_values_merge_into_both(style, order, i_add, they_add
     assert document(result).data in [document(text).data for text in either]
 
 
-def test_a_clash_is_refused_or_settled_and_the_rest_still_merges():
+def test_a_conflict_is_raised_or_resolved_and_the_rest_still_merges():
     base, mine, theirs = "[1, 2, 3,\n4]", "[7, 2, 5,\n4]", "[8, 2, 3,\n6]"
     with pytest.raises(MergeConflictError):
         merge_texts(base, mine, theirs)

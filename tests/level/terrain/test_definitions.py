@@ -8,8 +8,8 @@ from sandbox.level.parsing.json_document import JsonDocument
 from sandbox.level.parsing.json_edit import without_key
 from tests.helpers import HILLY, endless, node, thing
 
-TOWER = {f"n{each}": node("distort", input=f"n{each - 1}", by=f"n{each - 1}") for each in range(1, 30)}
-MISTAKES = [
+NESTED_DISTORTS = {f"n{each}": node("distort", input=f"n{each - 1}", by=f"n{each - 1}") for each in range(1, 30)}
+ERRORS = [
     (endless({"a": node("add", a=1, b="b"), "b": node("abs", input="a")}), '"input": "a"', "cycle: a -> b -> a"),
     (endless({"a": node("abs", input="a")}, height="a"), '"input": "a"', "cycle: a -> a"),
     (endless(HILLY | {"up": node("abs", input="lnad")}), '"input": "lnad"', 'no node "lnad"; did you mean "land"?'),
@@ -34,13 +34,13 @@ MISTAKES = [
     (endless(scatter=[{"type": "scenery", "solid": True}]), '"solid": true', '"plane": "floor"'),
     (endless(city={"height": "tall"}), '"height": "tall"', 'no node "tall"'),
     (endless(city={"attractors": [{"angle": 3}]}), "{", 'needs "at"'),
-    (endless(TOWER | {"n0": node("simplex")}, height="n29"), '"height": "n29"', "the limit is 1,000"),
+    (endless(NESTED_DISTORTS | {"n0": node("simplex")}, height="n29"), '"height": "n29"', "the limit is 1,000"),
     (endless() | {"edges": "loop"}, '"terrain": {', '"edges": "open"'),
 ]
 
 
-@pytest.mark.parametrize(("keys", "line", "cause"), MISTAKES, ids=[each[2] for each in MISTAKES])
-def test_a_mistake_is_named_once_with_its_place(write_level, keys, line, cause):
+@pytest.mark.parametrize(("keys", "line", "cause"), ERRORS, ids=[each[2] for each in ERRORS])
+def test_an_error_is_reported_once_with_its_position(write_level, keys, line, cause):
     with pytest.raises(LevelError) as raised:
         load_level(path := write_level(**keys))
     (problem,) = raised.value.problems
@@ -48,7 +48,7 @@ def test_a_mistake_is_named_once_with_its_place(write_level, keys, line, cause):
     assert path.read_text().splitlines()[problem.line - 1].strip().rstrip(",") == line
 
 
-def test_the_longest_chain_of_nodes_can_be_read_and_worked_out(simulate):
+def test_the_longest_chain_of_nodes_can_be_read_and_evaluated(simulate):
     chain = {f"n{each}": node("add", a=f"n{each + 1}" if each < 199 else 0, b=0.01) for each in range(200)}
     assert simulate(**endless(chain, height="n0")).snapshot.player.at[1] == pytest.approx(2)
 
@@ -81,5 +81,5 @@ def test_check_warns(bendbox, write_level, objects, keys, warning):
         ('{"b": {}}', "{}"),
     ],
 )
-def test_taking_a_key_out_leaves_the_rest_alone(tmp_path, before, after):
+def test_removing_a_key_leaves_the_rest_alone(tmp_path, before, after):
     assert without_key(JsonDocument(TextFile(tmp_path, before)), ("b",)).file.text == after
