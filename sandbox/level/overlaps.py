@@ -73,10 +73,8 @@ def _collider_kinds(obj: ObjectDef) -> tuple[bool, bool, bool]:
 
 def _row_message(row: RepeatRow, obj: ObjectDef, steps: int, shift: FloatArray, offset: FloatArray) -> str:
     step, looped = f"a step of [{row.step[0]:g}, {row.step[1]:g}]", bool((shift != offset).any())
-    coincident, consequence = (
-        math.hypot(*offset) < _SAME_POSITION,
-        f"; {_PILE_CONSEQUENCE}" * isinstance(obj, DynamicDef),
-    )
+    coincident = math.hypot(*offset) < _SAME_POSITION
+    consequence = f"; {_PILE_CONSEQUENCE}" if isinstance(obj, DynamicDef) else ""
     if coincident and steps == 1:
         subject = f"{step} goes right round the loop, so it" if looped else step
         return f"{subject} puts all {row.copies:,} copies at one place{consequence}"

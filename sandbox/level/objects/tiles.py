@@ -39,7 +39,8 @@ _PRESETS: dict[str, dict[str, Any]] = {
 _MARKERS = ("spawn", "empty")
 TILE_NAMES = (*_PRESETS, *_MARKERS, *(kind for kind in OBJECT_TYPES if kind != "zone"))
 _JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u....|\\u....|\\.|.")
-_WALL_KEYS = {"z": '"y"', "depth": '"height"'}  # each key, and what to suggest for it on the other kind of level
+# The keys that only one kind of level takes, each with what to suggest on the other kind.
+_WALL_KEYS = {"z": '"y"', "depth": '"height"'}
 _FLOOR_KEYS = {"y": '"at" or "z"', "height": '"size" or "depth"'}
 _ONE_WAY_HEIGHT = 0.25  # the height of a one-way tile, in cells
 

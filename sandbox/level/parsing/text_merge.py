@@ -1,4 +1,7 @@
-"""Three-way merge of JSON text: by lines, then by tokens where both sides changed the same lines."""
+"""Three-way merge of JSON text: by lines, then by tokens where both sides changed the same lines.
+
+A general line merge such as diff3 would report a conflict for edits on adjacent lines, which are routine here.
+"""
 
 from __future__ import annotations
 
@@ -79,9 +82,8 @@ def _diff(base: list[str], changed: list[str], mine: bool) -> list[_Hunk]:
     suffix = _common_prefix_length(base[prefix:][::-1], changed[prefix:][::-1])
     before, after = base[prefix : len(base) - suffix], changed[prefix : len(changed) - suffix]
     hunks = []
-    for tag, start, end, new_start, new_end in SequenceMatcher(
-        None, before, after, autojunk=len(before) > 2000
-    ).get_opcodes():
+    matcher = SequenceMatcher(None, before, after, autojunk=len(before) > 2000)
+    for tag, start, end, new_start, new_end in matcher.get_opcodes():
         if tag == "replace" and end - start == new_end - new_start:
             # One hunk per line, so that a change to the next line is not a conflict.
             hunks += [
