@@ -10,7 +10,7 @@ from sandbox.level.files.errors import LevelError, Problem, closest_match, forma
 from sandbox.level.files.limits import PROBLEMS
 from sandbox.level.params.builtin import BUILTIN_PARAMS, PARAM_GROUPS, Params
 from sandbox.level.params.parameter import Parameter, ParamValue
-from sandbox.level.parsing.fields import FORMAT_VERSION, VERSION_REQUIREMENT
+from sandbox.level.parsing.fields import VERSION_REQUIREMENT, is_known_version
 from sandbox.level.parsing.json_document import JsonDocument, JsonPath, flatten_params, normalize_keys, normalize_word
 from sandbox.level.parsing.json_edit import with_value
 
@@ -130,7 +130,7 @@ def _read_values(param_specs: ParamSpecs, raw: Mapping[str, Any]) -> tuple[dict[
         if len(errors) > PROBLEMS.maximum:
             break
         if name == "version":
-            if str(value).strip() != str(FORMAT_VERSION):
+            if not is_known_version(value):
                 errors.append((key_path, f'"version" {VERSION_REQUIREMENT}, not {format_value(value)}', False))
         elif name not in param_specs:
             if not _belongs_to_broken_bend(

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from sandbox.level.files.errors import suggest
 from sandbox.level.parsing.json_document import normalize_word
@@ -90,6 +90,15 @@ Boolean = Annotated[bool, BeforeValidator(parse_bool)]
 FileName = Annotated[str, AfterValidator(parse_file_name)]
 Version = Annotated[Integer, AfterValidator(_require_known_version)]
 AnyCase = BeforeValidator(normalize_word)
+
+
+def is_known_version(value: Any) -> bool:
+    """Whether `value` is valid as a `Version`, for a file that has no model."""
+    try:
+        TypeAdapter(Version).validate_python(value)
+    except ValidationError:
+        return False
+    return True
 
 
 class FileModel(BaseModel):

@@ -46,6 +46,7 @@ SPELLINGS = {
     "spaces in keys": lambda text: re.sub(r'"([a-z_.]+)":', r'" \1\\u00a0":', text),
     "capital names": lambda text: re.sub(f'"({NAMES})"', lambda match: f'" {match[1].title()} "', text),
     "quoted numbers": lambda text: re.sub(r"(?<= )(-?[\d.]+|true)(?=,?\n)", r'" \1"', text),
+    "whole numbers with a point": lambda text: re.sub(r"(?<= )(\d+)(?=,?\n)", r"\1.0", text),
     "short colours": lambda text: text.replace("#ffaa00", "#FA0"),
     "named colours": lambda text: text.replace("#008080", "Teal"),
     "ragged rows": lambda text: text.replace('"o..."', '"o"').replace('"..H-"', '"  H-   "'),
@@ -142,6 +143,13 @@ def test_errors_in_every_file_and_in_set_come_in_one_pass(tmp_path, bendbox):
     ]
     assert [sum(part in line for line in result.stderr.splitlines()) for part in expected] == [1] * 7
     assert len(result.stderr.splitlines()) == 7
+
+
+@pytest.mark.parametrize("version", [2, 1.5, True, None, "one"])
+def test_any_other_version_of_params_json_is_refused(write_level, tmp_path, version):
+    (tmp_path / "params.json").write_text(json.dumps({"version": version}))
+    with pytest.raises(LevelError, match=r'params.json:1:13: "version" should be 1'):
+        load_level(write_level())
 
 
 def test_nothing_in_a_level_is_executed(tmp_path, make_level):
