@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -88,8 +87,7 @@ class LevelEditor:
             self._set_preview(layout)
 
     def preview_spawn(self, position: Point) -> None:
-        layout, self._pending_spawn = replace(self.edits.layout, spawn=position), position
-        vars(layout).update(object_table=self.edits.layout.object_table)
+        layout, self._pending_spawn = self.edits.layout.with_spawn(position), position
         self._set_preview(layout)
 
     def commit_pending(self, merge_key: Hashable = None) -> None:

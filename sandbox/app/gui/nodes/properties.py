@@ -59,7 +59,7 @@ def _draw_row(node: GraphConsumer, key: str, value: Any, schema: Schema, names: 
     imgui.table_next_column()
     imgui.align_text_to_frame_padding()
     draw_text(key, DIM)
-    help_tooltip(schema["description"])
+    help_tooltip(schema.get("description", ""))
     imgui.table_next_column()
     if key in node.sockets():
         return _socket_control(value, node.sockets()[key].accepts == "color", names)

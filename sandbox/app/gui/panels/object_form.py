@@ -112,7 +112,7 @@ def _draw_label(key: str, schema: Schema, *, is_set: bool) -> None:
     imgui.table_next_column()
     imgui.align_text_to_frame_padding()
     draw_text(key, TEXT if is_set else DIM)
-    help_tooltip(schema["description"])
+    help_tooltip(schema.get("description", ""))
     imgui.table_next_column()
     imgui.set_next_item_width(-1)
 
