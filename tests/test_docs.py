@@ -52,8 +52,13 @@ def test_the_example_levels_replay_and_bend_work(tmp_path):
 
 def test_the_other_example_levels_have_only_the_mistake_that_they_show(bendbox, tmp_path):
     shutil.copytree(ROOT / "levels/art", tmp_path / "art")
-    pages = {"floor-levels.md": [], "curved-space.md": [], "endless-worlds.md": [], "look.md": ["missing.glb"]}
-    for text, said in ((text, said) for page, said in pages.items() for text in examples(page, "json")):
+    levels = [
+        (text, [])
+        for page in ("floor-levels.md", "curved-space.md", "endless-worlds.md")
+        for text in examples(page, "json")
+    ]
+    materials, art = examples("look.md", "json")
+    for text, said in [*levels, (materials, ["missing.glb"]), (art, [])]:
         (tmp_path / "level.json").write_text(text)
         (file,) = json.loads(bendbox("check", tmp_path / "level.json", "--json").stdout)["files"]
         assert [re.search(r"\w+\.glb|$", each["message"])[0] for each in file["errors"] + file["warnings"]] == said
