@@ -94,7 +94,7 @@ def play(level: str, replay: str | None, tick: int | None, size: Size, vr: bool,
 def shot(
     level: str, output: Path, replay: str | None, tick: int | None, size: Size, view: PaneLayout, settings: Settings
 ) -> None:
-    """Write one picture; no display is needed."""
+    """Write one screenshot; no display is needed."""
     _save_screenshot(*load_level_and_replay(level, settings, replay), tick, size, view, output)
 
 
@@ -117,7 +117,7 @@ def record(
     view: PaneLayout,
     settings: Settings,
 ) -> None:
-    """Film a replay, or with none a fly-through."""
+    """Record a replay as a video, or with no replay a fly-through."""
     from sandbox.cli.commands.record import record_video
     from sandbox.testing.video import VideoClip
 

@@ -23,7 +23,7 @@ from tests.level.importing.map_writers import write_tmx
         (lambda: {"objects": [thing("platform", 0, 0, path=[[0, 0]] * 10_001)]}, "10,001 points.*limit is 10,000"),
         (lambda: {"objects": [thing("platform", 0, 0, size=[1e5, 1e5])]}, "squares of 8 m.*limit is 500,000"),
         (lambda: {"objects": [thing("coin", 3e9, 0)]}, r"should be at most 2e\+09"),
-        (lambda: {"objects": [{}] * 5000}, "mistakes listed for one file; the limit is 200"),
+        (lambda: {"objects": [{}] * 5000}, "errors listed for one file; the limit is 200"),
     ],
     ids=range(11),
 )

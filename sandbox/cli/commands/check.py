@@ -65,7 +65,7 @@ class Checker:
         if self._solve_options and self._to_solve:
             self._solve(self._solve_options, quiet=as_json)
         for path in self._skipped:
-            click.echo(f"{path}: passed over, since it is not a level, a replay or params.json", err=True)
+            click.echo(f"{path}: skipped, because it is not a level, a replay or params.json", err=True)
         if self._lacks_opengl:
             click.echo(_NO_OPENGL, err=True)
         passed = all(map(self._passes, results))

@@ -52,6 +52,6 @@ TOTAL_IMAGE_PIXELS = Limit(
 )
 TOTAL_MODEL_TRIANGLES = Limit(5_000_000, "triangles in all of a level's model files")
 GIF_PIXELS = Limit(2_000_000_000, "pixels in all the frames of a GIF")
-PROBLEMS = Limit(200, "mistakes listed for one file")
+PROBLEMS = Limit(200, "errors listed for one file")
 
 LIMITS = [each for each in list(globals().values()) if isinstance(each, Limit)]
