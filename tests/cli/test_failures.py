@@ -157,8 +157,8 @@ def test_a_signal_that_arrives_inside_a_physics_callback_is_not_lost():
 STUCK = """
 import ctypes, os, pathlib, signal, sys, threading
 from sandbox.cli.process import unwinding_on_signals
-from sandbox.level.files.atomic_write import replacing
-with unwinding_on_signals(), replacing(pathlib.Path(sys.argv[1])):
+from sandbox.level.files.atomic_write import atomic_replace
+with unwinding_on_signals(), atomic_replace(pathlib.Path(sys.argv[1])):
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGTERM)).start()
     for _ in range(2):  # the second call waits for ever, inside C
         ctypes.CDLL(None).pthread_mutex_lock(mutex := globals().get("mutex") or ctypes.create_string_buffer(64))
