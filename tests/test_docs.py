@@ -92,7 +92,9 @@ print(sandbox.Simulation(level).run(30).player.velocity[1] > 5, steps)
 def test_the_examples_of_adding_things_work_where_they_say_to_put_them(tmp_path):
     shutil.copytree(ROOT / "sandbox", tmp_path / "sandbox")
     shutil.copytree(ROOT / "shaders", tmp_path / "shaders")
-    for file, code in re.findall(r"# (\S+\.py)\n([^#]*)", "".join(examples("architecture.md", "python"))):
+    for file, code in re.findall(
+        r"# (\S+\.py)\n([\s\S]*?)(?=^# |\Z)", "".join(examples("architecture.md", "python")), re.MULTILINE
+    ):
         (path := tmp_path / file).write_text(f"{path.read_text(encoding='utf-8')}\n{code}", encoding="utf-8")
     terrain = {"nodes": {"steps": {"op": "terraces", "input": -3, "step": 2}}, "height": "steps"}
     level = {

@@ -6,7 +6,7 @@ import gc
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
@@ -32,8 +32,6 @@ from sandbox.level.files.paths import DEFAULT_LEVEL, as_path, find_replay
 from sandbox.util.machine_error import MachineError
 
 if TYPE_CHECKING:
-    from sandbox.level.loading import Level
-    from sandbox.level.replay import Replay
     from sandbox.render.view import PaneLayout
 
 Settings = dict[str, str]
@@ -75,10 +73,11 @@ def play(level: str, replay: str | None, tick: int | None, size: Size, vr: bool,
     if vr:
         raise MachineError("--vr needs a display, for its window. For a picture: shot LEVEL --set vr.emulate=true")
     from sandbox.app.project.captures import next_capture_path
+    from sandbox.cli.commands.shot import save_screenshot
 
     loaded_level, loaded_replay = load_level_and_replay(level, settings, replay)
     path = next_capture_path(loaded_level.document.file.path.stem, ".png")
-    _save_screenshot(loaded_level, loaded_replay, tick or 0, size, "split", path)
+    save_screenshot(loaded_level, loaded_replay, tick or 0, size, "split", path)
     click.echo("There is no display, so no window was opened. This is the picture that it would show:", err=True)
     click.echo(path)
 
@@ -95,7 +94,9 @@ def shot(
     level: str, output: Path, replay: str | None, tick: int | None, size: Size, view: PaneLayout, settings: Settings
 ) -> None:
     """Write one screenshot; no display is needed."""
-    _save_screenshot(*load_level_and_replay(level, settings, replay), tick, size, view, output)
+    from sandbox.cli.commands.shot import save_screenshot
+
+    save_screenshot(*load_level_and_replay(level, settings, replay), tick, size, view, output)
 
 
 @main.command()
@@ -145,7 +146,10 @@ def new(folder: str) -> None:
     with reporting_write_errors(as_path(folder)):
         paths = create_project(as_path(folder))
     click.echo("\n".join(map(str, paths)))
-    steps = "bendbox level.json             # play it while you edit", "pytest --update-screenshots    # guard it"
+    steps = (
+        "bendbox level.json             # play it while you edit",
+        "pytest --update-screenshots    # record its screenshot baseline",
+    )
     click.echo("\n  ".join(["Next, in that folder:", *steps]), err=True)
 
 
@@ -182,19 +186,9 @@ def run(level: str, ticks: int | None, replay: str | None, trace: bool, rehash: 
 @settings_option
 def map_points(level: str, points: str, settings: Settings) -> None:
     """Print a JSON list of [x, y, z] as the shader bends it."""
-    import numpy as np
+    from sandbox.cli.commands.map_points import print_bent_points
 
-    from sandbox.level.point_list import read_points
-    from sandbox.testing.screenshot import headless_renderer
-
-    loaded_level, flat = load_level_argument(level, settings), read_points(as_path(points))
-    bent = headless_renderer().bend_points(loaded_level, flat).round(6) + 0.0
-    if invalid_count := int((~np.isfinite(bent)).any(1).sum()):
-        click.echo(
-            loaded_level.bend.problem(f"warning: bend returns NaN or infinity for {invalid_count} of the points"),
-            err=True,
-        )
-    click.echo(json.dumps(np.where(np.isfinite(bent), bent.astype(object), None).tolist()))  # type: ignore[call-overload]
+    print_bent_points(load_level_argument(level, settings), as_path(points))
 
 
 @main.command()
@@ -268,13 +262,14 @@ def profile(
     level: str, frames: int, replay: str | None, size: Size, view: PaneLayout, as_json: bool, settings: Settings
 ) -> None:
     """Time each stage of a frame; no display is needed."""
+    from sandbox.cli.commands.profile import print_profile
     from sandbox.testing.profiling import profile_level
 
     report = profile_level(*load_level_and_replay(level, settings, replay), frames, size, view)
     if as_json:
         click.echo(json.dumps(report))
     else:
-        _print_profile(report)
+        print_profile(report)
 
 
 @main.command("import")
@@ -282,7 +277,7 @@ def profile(
 @output_option(".json")
 @click.option("--level", metavar="NAME", help="Which level of an LDtk project.")
 @click.option(
-    "--role", "roles", multiple=True, metavar="NAME=ROLE", help="In place of the guess for a layer or a class."
+    "--role", "roles", multiple=True, metavar="NAME=ROLE", help="Override the guessed role of a layer or a class."
 )
 @click.option("--scale", type=click.FloatRange(0.01, 1e5), metavar="PIXELS", help="Pixels to a metre.")
 @json_option
@@ -304,30 +299,3 @@ def throws(samples: str, as_json: bool, settings: Settings) -> None:
     from sandbox.cli.commands.throws import report_throw
 
     report_throw(as_path(samples), settings, as_json=as_json)
-
-
-def _print_profile(report: dict[str, Any]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    table = Table("Stage", Column("Median ms", justify="right"), box=box.SIMPLE_HEAD)
-    for stage, milliseconds in report["stages_ms"].items():
-        table.add_row(stage, f"{milliseconds:.2f}")
-    table.add_row("whole frame", f"{report['frame_ms']:.2f}", style="bold")
-    Console().print(table)
-    click.echo(f"{report['triangles']} triangles and {report['draw_calls']} draw calls, on {report['renderer']}")
-
-
-def _save_screenshot(
-    level: Level, replay: Replay | None, tick: int | None, size: Size, view: PaneLayout, path: Path
-) -> None:
-    from sandbox.cli.commands.run import simulate
-    from sandbox.level.replay import Replay
-    from sandbox.render.export.png import save_png
-    from sandbox.testing.screenshot import render_image
-
-    replay = replay or Replay()
-    image = render_image(simulate(level, replay, tick), replay, size, view)
-    with reporting_write_errors(path):
-        save_png(image, path)

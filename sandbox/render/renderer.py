@@ -283,7 +283,7 @@ class Renderer:
         sun = Sun.for_frame(frame)
         if (view.scene_width or subviews) and frame.level.params.look.shadows:
             with self._timed("shadows"):
-                self._passes.draw_shadows(frame, sun, self.stats, shared=bool(subviews))
+                self._passes.shadows.draw(frame, sun, self.stats, shared=bool(subviews))
         with self._timed("scene"):
             if subviews or view.scene_width < view.size[0]:  # otherwise the scene overwrites every pixel
                 _clear(target)

@@ -1,1 +1,1 @@
-"""The implementations of the longer commands, a module each. `cli.entry_point` declares their arguments."""
+"""The implementations of the commands, a module each. `cli.entry_point` declares their arguments."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -10,11 +11,14 @@ from OpenGL import GL
 
 from sandbox.render.bend.bend_state import UNBOUNDED, BendState, DrawRange
 from sandbox.render.draw_list import Culler, Drawable
+from sandbox.render.frame import Frame
 from sandbox.render.geometry.materials import Material
 from sandbox.render.gl.resources import RenderStats, ShaderProgram, is_software_renderer
 from sandbox.render.gl.shader_cache import Defines, ShaderCache
 from sandbox.render.passes.texture_cache import IMAGE_TEXTURE_UNIT, TextureCache
 from sandbox.util.types import FloatArray
+
+UNLIT_UNIFORMS = {"u_tint": (0, 0, 0, 0), "u_lit": 0}
 
 _FLUSH_INTERVAL = 4000  # triangles between flushes on a software renderer
 _DEFAULT_UNIFORMS: dict[str, Any] = {
@@ -117,3 +121,27 @@ class MeshPass:
         if material.name or not material.bitmap:
             return pattern_defines(material.name)
         return pattern_defines("atlas" if material.atlas else "image") + (() if material.bitmap.opaque else ("HOLES",))
+
+
+def vertex_color_pass(
+    shaders: ShaderCache, frame: Frame, matrix: FloatArray, stats: RenderStats, extra: dict[str, Any] | None = None
+) -> MeshPass:
+    uniforms = (
+        transform_uniforms(frame.bend_state, frame.draw_range, matrix)
+        | billboard_uniforms(frame)
+        | UNLIT_UNIFORMS
+        | (extra or {})
+    )
+    return MeshPass(shaders, "vertex_color", uniforms, stats)
+
+
+@contextmanager
+def world_gl_state() -> Iterator[None]:
+    """Enable the depth test, back-face culling and the clip distances that transform.glsl writes."""
+    capabilities = [GL.GL_DEPTH_TEST, GL.GL_CULL_FACE, *(GL.GL_CLIP_DISTANCE0 + plane for plane in range(3))]
+    for capability in capabilities:
+        GL.glEnable(capability)
+    GL.glDepthFunc(GL.GL_LEQUAL)
+    yield
+    for capability in capabilities:
+        GL.glDisable(capability)

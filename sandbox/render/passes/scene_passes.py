@@ -1,64 +1,46 @@
-"""The passes over the bent world: shadow map, opaque, sky, transparent, wireframe and picking."""
+"""The passes over the bent world: opaque, sky, transparent, wireframe and picking."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from functools import partial
-from typing import Any
 
 import numpy as np
 from OpenGL import GL
 
 from sandbox.render.bend.bend_state import BendState, DrawRange
-from sandbox.render.bend.culling import Frustum, RigidCuller
+from sandbox.render.bend.culling import Frustum
 from sandbox.render.draw_list import Culler, DrawList
 from sandbox.render.frame import Frame
 from sandbox.render.geometry.faces import PLAYER_ID, rgb
-from sandbox.render.gl.resources import Framebuffer, RenderStats, RenderTarget, Size, Texture, blending
+from sandbox.render.gl.resources import Framebuffer, RenderStats, RenderTarget, Size, blending
 from sandbox.render.gl.shader_cache import ShaderCache
 from sandbox.render.passes.lighting import Sun, billboard_uniforms, light_uniforms, sky_uniforms
-from sandbox.render.passes.mesh_pass import MeshPass, transform_uniforms
+from sandbox.render.passes.mesh_pass import (
+    UNLIT_UNIFORMS,
+    MeshPass,
+    transform_uniforms,
+    vertex_color_pass,
+    world_gl_state,
+)
 from sandbox.render.passes.postprocess import PostProcess
+from sandbox.render.passes.shadows import ShadowPass
 from sandbox.render.passes.texture_cache import TextureCache
 from sandbox.render.scene.reach_mask import ReachTexture
 from sandbox.util.types import FloatArray, Triple
 
 _SIDE_VIEW_BACKGROUND = (0.93, 0.955, 0.975)
-_UNLIT_UNIFORMS = {"u_tint": (0, 0, 0, 0), "u_lit": 0}
 _WIREFRAME_UNIFORMS = {"u_tint": (0.1, 0.12, 0.22, 0.75)}
 
 
 class ScenePasses:
-    """Draws a frame from one camera, and owns the shadow maps, textures and post-processing for that."""
+    """Draws a frame from one camera, and owns the shadow pass, textures and post-processing for that."""
 
     def __init__(self, shaders: ShaderCache) -> None:
         self._shaders, self._textures, self.postprocess = shaders, TextureCache(), PostProcess(shaders)
         self._pick_target = RenderTarget((1, 1), [GL.GL_RGBA8, GL.GL_RGBA32F], depth=True)
         self._reach_texture = ReachTexture()
-        self._shadow_maps: dict[int, _ShadowMap] = {}  # by size
-
-    def draw_shadows(self, frame: Frame, sun: Sun, stats: RenderStats, *, shared: bool = False) -> None:
-        """Render the shadow map. A `shared` one serves several cameras, so it is not culled to the frame's own."""
-        if sun.shadow_size not in self._shadow_maps:
-            self._shadow_maps[sun.shadow_size] = _ShadowMap(sun.shadow_size)
-        self._shadow_maps[sun.shadow_size].bind()
-        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        horizon, space = frame.environment.horizon, frame.bend_state.space
-        casters: Culler = frame.culler and RigidCuller(Frustum.from_matrix(sun.shadow_matrix))
-        if frame.culling_grid and shared:
-            casters = frame.culling_grid.cull(sun.shadow_matrix)
-        elif frame.culling_grid:
-            floor_height = min(
-                frame.culling_grid.min_bent_height(frame.content_bounds[0][1]), horizon.height if horizon else np.inf
-            )
-            casters = frame.culling_grid.cull_shadow_casters(
-                frame.camera.view_projection, sun.shadow_matrix, sun.to_sun, floor_height
-            )
-        with _world_gl_state():
-            from_outside = {"from_inside": False, "u_space": (space.curvature if space else 0, 0)}
-            mesh_pass = self._vertex_color_pass(frame, sun.shadow_matrix, stats, from_outside)
-            mesh_pass.draw(frame.opaque, casters, casters_only=True)
+        self.shadows = ShadowPass(shaders)
 
     def draw(self, frame: Frame, sun: Sun, output: Framebuffer, size: Size, stats: RenderStats) -> None:
         """Draw the scene, `size` pixels large. It reaches the left of `output` after `postprocess.apply`."""
@@ -67,14 +49,14 @@ class ScenePasses:
         target.bind(size)
         target.clear(clear_color, size)
         if params.look.shadows:
-            self._shadow_maps[sun.shadow_size].texture.bind()
+            self.shadows.bind_texture(sun)
         self._textures.keep_only(frame.bitmaps)
-        with _world_gl_state():
+        with world_gl_state():
             if params.debug.wireframe:
                 GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)
                 GL.glPolygonOffset(1, 2)
             if params.look.plain:
-                self._vertex_color_pass(frame, matrix, stats).draw(frame.opaque, frame.culler)
+                vertex_color_pass(self._shaders, frame, matrix, stats).draw(frame.opaque, frame.culler)
             else:
                 self._draw_lit(frame, sun, stats)
             GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
@@ -98,8 +80,8 @@ class ScenePasses:
         self._pick_target.bind()
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glClearBufferfv(GL.GL_COLOR, 1, np.full(4, -1, np.float32))
-        with _world_gl_state():
-            mesh_pass = self._vertex_color_pass(frame, matrix, RenderStats())
+        with world_gl_state():
+            mesh_pass = vertex_color_pass(self._shaders, frame, matrix, RenderStats())
             mesh_pass.draw(draw_lists, frame.culling_grid.cull(matrix) if frame.culling_grid else None)
         hit: FloatArray = self._pick_target.read_pixels(np.float32)[0, 0].astype(np.float64)
         return hit if hit[3] >= 0 else None
@@ -108,7 +90,7 @@ class ScenePasses:
         self._textures.keep_only(frozenset())
         self.postprocess.free()
         self._reach_texture.free()
-        for each in (self._pick_target, *self._shadow_maps.values()):
+        for each in (self._pick_target, self.shadows):
             each.free()
 
     def _draw_lit(self, frame: Frame, sun: Sun, stats: RenderStats) -> None:
@@ -137,7 +119,7 @@ class ScenePasses:
             mesh_pass = self._lit_pass(frame, environment.bend_state, environment.bend_state.draw_range, sun, stats)
             culler = culler and Frustum.from_matrix(matrix)
         # A platformer's sea covers the most pixels, so it receives shadows only along with antialiasing.
-        cheap_pass = MeshPass(self._shaders, "vertex_color", mesh_pass.uniforms | _UNLIT_UNIFORMS | {"u_lit": 1}, stats)
+        cheap_pass = MeshPass(self._shaders, "vertex_color", mesh_pass.uniforms | UNLIT_UNIFORMS | {"u_lit": 1}, stats)
         (mesh_pass if heat_map else cheap_pass).draw(environment.backdrop, culler)
         # Under a curved space, the sea is too far below to be shadowed.
         far_below = environment.tiling_placement is not None and environment.tiling_placement.opacity == 1
@@ -149,22 +131,26 @@ class ScenePasses:
         """Draw the tiling, art layers and ghosts. Call it after the sky, which shows through them."""
         params, lit = frame.level.params, partial(self._lit_pass, frame, frame.bend_state, frame.draw_range, sun, stats)
         if frame.environment.tiling_placement and not frame.explorer_view:
-            with _world_gl_state():
+            with world_gl_state():
                 self._draw_tiles(frame, lit())
         if frame.art and not params.debug.stretch:
-            with _world_gl_state():
+            with world_gl_state():
                 _draw_art(frame, self._with_reach_tint(frame, lit(), stats))
         if frame.ghosts:
-            with _world_gl_state():
+            with world_gl_state():
                 _draw_ghosts(
                     frame,
-                    self._vertex_color_pass(frame, frame.camera.view_projection, stats) if params.look.plain else lit(),
+                    vertex_color_pass(self._shaders, frame, frame.camera.view_projection, stats)
+                    if params.look.plain
+                    else lit(),
                 )
 
     def _draw_wireframe(self, frame: Frame, stats: RenderStats) -> None:
-        with _world_gl_state():
+        with world_gl_state():
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_LINE)
-            wire_pass = self._vertex_color_pass(frame, frame.camera.view_projection, stats, _WIREFRAME_UNIFORMS)
+            wire_pass = vertex_color_pass(
+                self._shaders, frame, frame.camera.view_projection, stats, _WIREFRAME_UNIFORMS
+            )
             wire_pass.draw(frame.opaque, frame.culler)
             wire_pass.draw(
                 frame.environment.tiles + (frame.environment.sea if frame.level.layout.on_floor else []), None
@@ -183,7 +169,7 @@ class ScenePasses:
         tint = {"u_tint": (*(rgb(frame.level.params.player.color) * 0.6 + 0.25), 1)}
         GL.glDepthFunc(GL.GL_GREATER)
         GL.glDepthMask(False)
-        mesh_pass = self._vertex_color_pass(frame, frame.camera.view_projection, stats, tint)
+        mesh_pass = vertex_color_pass(self._shaders, frame, frame.camera.view_projection, stats, tint)
         mesh_pass.draw([frame.opaque[0].filter_object(PLAYER_ID)], frame.culler)
         GL.glDepthMask(True)
         GL.glDepthFunc(GL.GL_LEQUAL)
@@ -212,17 +198,6 @@ class ScenePasses:
         return MeshPass(
             self._shaders, "world", uniforms, stats, self._textures, heat_map=frame.level.params.debug.stretch
         )
-
-    def _vertex_color_pass(
-        self, frame: Frame, matrix: FloatArray, stats: RenderStats, extra: dict[str, Any] | None = None
-    ) -> MeshPass:
-        uniforms = (
-            transform_uniforms(frame.bend_state, frame.draw_range, matrix)
-            | billboard_uniforms(frame)
-            | _UNLIT_UNIFORMS
-            | (extra or {})
-        )
-        return MeshPass(self._shaders, "vertex_color", uniforms, stats)
 
 
 def _draw_art(frame: Frame, mesh_pass: MeshPass) -> None:
@@ -261,27 +236,3 @@ def _clear_color(frame: Frame) -> Triple | None:
         return _SIDE_VIEW_BACKGROUND
     red, green, blue = (rgb(look.water if look.sea else look.ground) + _SIDE_VIEW_BACKGROUND) / 2
     return red, green, blue
-
-
-class _ShadowMap(RenderTarget):
-    def __init__(self, size: int) -> None:
-        super().__init__((size, size), [])
-        self.texture = Texture(self.size, GL.GL_DEPTH_COMPONENT16, GL.GL_DEPTH_COMPONENT, GL.GL_LINEAR)
-        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_COMPARE_MODE, GL.GL_COMPARE_REF_TO_TEXTURE)
-        GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_DEPTH_ATTACHMENT, self.texture.handle, 0)
-
-    def free(self) -> None:
-        super().free()
-        self.texture.free()
-
-
-@contextmanager
-def _world_gl_state() -> Iterator[None]:
-    """Enable the depth test, back-face culling and the clip distances that transform.glsl writes."""
-    capabilities = [GL.GL_DEPTH_TEST, GL.GL_CULL_FACE, *(GL.GL_CLIP_DISTANCE0 + plane for plane in range(3))]
-    for capability in capabilities:
-        GL.glEnable(capability)
-    GL.glDepthFunc(GL.GL_LEQUAL)
-    yield
-    for capability in capabilities:
-        GL.glDisable(capability)
