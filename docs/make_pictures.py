@@ -293,7 +293,7 @@ def main():
         "sweep": sweep(),
         "doors": example("levels.md", 1, (1280, 460)),
         "materials": example("look.md"),
-        "art": example("look.md", 1),
+        "art": example("look.md", 1, (1280, 600)),
         "diagram": meadow(300, (1100, 680), "diagram"),
         "side": screenshot("ruins", size=(1280, 360), view="scene", params={"camera.mode": "side"}),
     }

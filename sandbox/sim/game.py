@@ -254,6 +254,7 @@ class Game:
         state = self.state
         state.tick, state.deaths, state.bursts = (old.state.tick, old.state.deaths, old.state.bursts)
         state.invulnerable_until = old.state.invulnerable_until
+        # Keep the coins collected from terrain. Each coin object adds itself to the count in its `inherit_state`.
         state.gathered, state.gathered_sum = old.state.gathered, old.state.gathered_sum
         state.coins = len(state.gathered)
         unedited: defaultdict[ObjectDef, list[Behaviour]] = defaultdict(list)
@@ -331,14 +332,17 @@ class Game:
         self.place(state.checkpoint or self.layout.spawn)
 
     def _update_dynamic_bodies(self) -> None:
-        """Read the bodies back, and respawn lost ones. While all dynamic bodies sleep, the last reading is reused."""
+        """Copy the bodies' positions from pymunk, and respawn those that left the level or are inside the ground.
+
+        The copy is skipped while all dynamic bodies are asleep.
+        """
         dynamic, world, was_asleep = self._dynamic, self.world, self.world.all_asleep
         world.all_asleep = len(dynamic) <= _MAX_SLEEP_CHECKS and all(each.body.is_sleeping for each in dynamic)
         if was_asleep and world.all_asleep:
             self._motion = None
         else:
             self._read_bodies()
-        # Bodies that only creep need checking just now and then.
+        # Check for lost bodies on every tick while any is moving, and otherwise every 16 ticks, to catch slow drift.
         if dynamic and (self.state.tick % 16 == 0 or (self._motion is not None and self._any_dynamic_body_moves())):
             self._respawn_lost_bodies()
 

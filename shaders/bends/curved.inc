@@ -1,5 +1,6 @@
-// A space of constant curvature, seen in its conformal map. The bend that includes this declares `radius`, and K: 1 or -1.
-// A point of the space is (x, y, z, w), with curvature * (x² + y² + z²) + w² = 1: in metres, so that it can come flat.
+// A space of constant curvature, drawn by a conformal projection. The including bend declares `radius`, and K: 1 or -1.
+// A point of the space is (x, y, z, w), with curvature * (x² + y² + z²) + w² = 1.
+// x, y and z are in metres, not radii, so that a point stays finite as the curvature tends to 0.
 
 uniform mat4 motion;      // of the whole space, which the explorer steers
 uniform bool from_inside; // nothing is then at infinity
@@ -14,7 +15,8 @@ float curvature() {
     return K * inverse_radius() * inverse_radius();
 }
 
-// The space's cosine of a distance, and its sine in metres. The series serves while the radius is all but infinite.
+// Returns cos(angle) and radius * sin(angle) for a distance, or cosh and sinh in hyperbolic space.
+// Uses a Taylor series for small angles, which stays finite as the curvature tends to 0.
 vec2 cos_sin(float metres) {
     float angle = clamp(metres * inverse_radius(), -26.0, 26.0), square = K * angle * angle;
     vec2 series = 1.0 - square / vec2(2.0, 6.0) * (1.0 - square / vec2(12.0, 20.0) * (1.0 - square / vec2(30.0, 42.0)));
@@ -22,13 +24,15 @@ vec2 cos_sin(float metres) {
     return abs(angle) < 0.3 ? series * vec2(1.0, metres) : whole / vec2(1.0, inverse_radius());
 }
 
-// Turns one coordinate and w into each other: a move along that axis.
+// Translates along one axis, by a rotation (circular or hyperbolic) of the pair (that coordinate, w).
 vec2 shifted(vec2 pair, float metres) {
     vec2 turn = cos_sin(metres);
     return turn.x * pair + turn.y * vec2(pair.y, -curvature() * pair.x);
 }
 
-// The motion that takes the origin to the flat point p, whose coordinates are thus hyperspherical angles times the radius.
+// Transforms `point` by the isometry that takes the origin to the flat point p, and then by `motion`.
+// p's coordinates are hyperspherical angles times the radius.
+// This must agree with CurvedSpace.isometry_at in sandbox/level/geometry/curved_space.py, its CPU equivalent.
 vec4 carried_to(vec3 p, vec4 point) {
     point.zw = shifted(point.zw, p.z);
     point.yw = shifted(point.yw, p.y);
@@ -36,14 +40,15 @@ vec4 carried_to(vec3 p, vec4 point) {
     return motion * point;
 }
 
-// The stereographic projection, or the Poincaré ball.
+// Projects to 3D: stereographically for a sphere, and into the Poincaré ball for hyperbolic space.
 vec3 projected(vec4 point) {
     if (point.w >= 0.0) return 2.0 * point.xyz / (1.0 + point.w);
-    vec3 across = point.xyz + vec3(1e-6, 0.0, 0.0); // the antipode itself has no direction
-    return 2.0 * across * (1.0 - point.w) / max(curvature() * dot(across, across), 1e-18); // 1 + w would be all rounding
+    // An equivalent form for the far hemisphere, which avoids catastrophic cancellation in 1 + w.
+    vec3 across = point.xyz + vec3(1e-6, 0.0, 0.0); // the offset gives the antipode a direction
+    return 2.0 * across * (1.0 - point.w) / max(curvature() * dot(across, across), 1e-18);
 }
 
-// The map is true at its centre, so a prop is lifted from there and then moved.
+// The projection is undistorted at the origin, so a rigid object is unprojected there, and then moved to `foot`.
 vec3 bend_rigid(vec3 foot, vec3 offset) {
     float square = 0.25 * curvature() * dot(offset, offset);
     return projected(carried_to(foot, vec4(offset, 1.0 - square) / max(1.0 + square, 1e-6)));

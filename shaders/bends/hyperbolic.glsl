@@ -12,7 +12,7 @@ vec3 bend(vec3 p) {
     return projected(carried_to(p, ORIGIN));
 }
 
-// Further out, the product of three hyperbolic cosines would overflow.
+// Discards points beyond 25 radii, where the product of three hyperbolic cosines would overflow.
 bool shown(vec3 p) {
     return all(lessThan(abs(p) * inverse_radius(), vec3(25.0)));
 }

@@ -24,18 +24,18 @@ float stretch() {
     return 1.0 + amount * (TAU * ring_radius() / turn_length() - 1.0);
 }
 
-// sin(t) / t. The series serves small angles, where a GPU's sin has too few correct digits.
+// sin(t) / t. Uses a Taylor series for small angles, where a GPU's sin is too imprecise.
 float sinc(float t) {
     float square = t * t;
     return square < 0.25 ? 1.0 - square / 6.0 * (1.0 - square / 20.0 * (1.0 - square / 42.0)) : sin(t) / t;
 }
 
-// θ in radians, which the diagram also labels.
+// The angle round the ring in radians, which the diagram labels θ.
 float turn_angle(vec3 p) {
     return amount * stretch() * p.x / ring_radius();
 }
 
-// Unrolls like a strip of paper: the arc keeps its length while its curvature falls with `amount`.
+// Maps x to a circular arc. As `amount` falls, the curvature tends to 0 and the ring unrolls.
 vec3 bend(vec3 p) {
     float along = stretch() * p.x;
     float half_angle = 0.5 * turn_angle(p);
@@ -47,7 +47,8 @@ vec3 bend(vec3 p) {
     return vec3(chord * half_cos, across.x, across.y - chord * half_sin);
 }
 
-// A level that does not close into exactly one turn cannot stand still without a jump or an overlap.
+// Whether the anchor follows the player. It must if the level is open, is longer than one turn, or loops in less:
+// a fixed ring would then overlap itself, or have a gap at the seam.
 bool scrolls() {
     float spare = turn_length() - width;
     return scroll || level_open || spare < -0.001 || (level_loops && spare > 0.001);

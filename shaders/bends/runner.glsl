@@ -9,8 +9,9 @@ uniform bool level_floor;
 vec3 bend(vec3 p) {
     float ahead = level_floor ? p.z : p.x;
     float phase = 6.28318530718 * ahead / wavelength;
-    // The second factor keeps the road straight at the player, so that the controls never feel skewed.
+    // The factor phase² / (1 + phase²) keeps the road straight at the player, so that the controls never feel skewed.
     float aside = amount * sway * sin(phase) * phase * phase / (1.0 + phase * phase);
-    float drop = amount * curve * (ahead * ahead + (level_floor ? 0.0 : 0.3 * p.z * p.z)); // or the sea would end in a peak
+    // A platformer also drops along z, or the sea's horizon would come to a peak.
+    float drop = amount * curve * (ahead * ahead + (level_floor ? 0.0 : 0.3 * p.z * p.z));
     return p + (level_floor ? vec3(aside, -drop, 0.0) : vec3(0.0, -drop, aside));
 }

@@ -12,7 +12,8 @@ vec3 bend(vec3 p) {
     return projected(carried_to(p, ORIGIN));
 }
 
-// The lift folds over at its poles, and the map has the antipode at infinity.
+// Discards points past half a turn or a pole, where the coordinates overlap themselves. From outside, also discards
+// points near the antipode, which projects to infinity.
 bool shown(vec3 p) {
     bool unfolded = all(lessThanEqual(abs(p) * inverse_radius(), vec3(3.1417, 1.5708, 1.5708)));
     return unfolded && (from_inside || carried_to(p, ORIGIN).w > -0.95);

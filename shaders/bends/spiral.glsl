@@ -17,7 +17,7 @@ vec3 bend(vec3 p) {
     return wound(p, curvature()) + vec3(0.0, amount * rise * p.x / turn, 0.0);
 }
 
-// Nothing beyond the axis; and only one turn of a floor or of terrain, which the next would hide.
+// Discards points beyond the axis. A floor or terrain is limited to one turn, since the next turn would hide it.
 bool shown(vec3 p) {
     return p.z * curvature() <= 1.0 && !((level_floor || level_terrain) && abs(p.x) * curvature() > 3.14160);
 }

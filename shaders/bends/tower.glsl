@@ -13,7 +13,7 @@ vec3 bend(vec3 p) {
     return wound(p, curvature());
 }
 
-// One turn, and nothing beyond the axis.
+// Draws one turn, and discards points beyond the axis.
 bool shown(vec3 p) {
     return abs(p.x) * curvature() <= 3.14160 && p.z * curvature() <= 1.0;
 }

@@ -94,7 +94,7 @@ def test_crossing_the_seam_looks_just_like_crossing_the_middle(renderer, make_le
 
 @pytest.mark.parametrize("mode", ["follow", "centre", "orbit"])
 @pytest.mark.parametrize("edges", ["loop", "walls"])
-def test_the_ends_of_the_wrap_toggle_do_not_jump(renderer, mode, edges, make_level):
+def test_the_ends_of_the_unroll_toggle_do_not_jump(renderer, mode, edges, make_level):
     level = make_level(thing("crate", 22, 0.5), spawn=[20, 0], edges=edges, params={"camera.mode": mode})
     for end, near in ((1, 0.9999), (0, 0.0001)):
         images = [draw(renderer, level.with_params({"bend.amount": amount})) for amount in (end, near)]

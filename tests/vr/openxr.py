@@ -71,7 +71,7 @@ class HeadsetDriver(Driver):
         super().__init__(app)
         self.headset, self.eyes = app.vr_mode.headset, [None, None]
         fill = self.headset.fill
-        self.headset.fill = lambda eye, paint: fill(eye, lambda: self._keep(eye, paint))
+        self.headset.fill = lambda eye, draw: fill(eye, lambda: self._keep(eye, draw))
 
     def until(self, condition):
         until(lambda: self.frames() and condition(), "it")
@@ -82,11 +82,11 @@ class HeadsetDriver(Driver):
         x, y = (pixels_of(self.eyes[eye], color).mean(0) + 0.5) / self.headset.size
         return low + (x, 1 - y) * (high - low)
 
-    def _keep(self, eye, paint):
+    def _keep(self, eye, draw):
         """Paint an eye, and keep a copy of the runtime's swapchain image."""
         from OpenGL import GL
 
-        paint()
+        draw()
         pixels = np.empty((*self.headset.size[::-1], 4), np.uint8)
         GL.glReadPixels(0, 0, *self.headset.size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
         self.eyes[eye] = pixels[::-1]

@@ -34,8 +34,8 @@ _TIME_SLICE = 0.05  # s of work on one level before switching to the next
 # by a quarter.
 _PAUSE = 0.25
 _FEW_CORES = 4  # with more, there is no pause
-_IDLE_POLL_INTERVAL = 1.0  # s between checks of the neighbours' files
-_MAX_CONCURRENT = 8  # neighbours
+_IDLE_POLL_INTERVAL = 1.0  # s between checks of the other levels' files
+_MAX_CONCURRENT = 8  # other levels solved at once
 _MAX_CACHED_RESULTS = 200
 
 
@@ -55,7 +55,7 @@ class SolveReport(NamedTuple):
 
     serial: int
     current: SolveResult | None  # None until it is known
-    neighbours: Mapping[str, SolveResult | None]  # the folder's other levels that have a goal, by name
+    other_levels: Mapping[str, SolveResult | None]  # the folder's other levels that have a goal, by name
 
 
 def serve(connection: Connection, in_play: c_bool) -> None:
@@ -88,7 +88,7 @@ class BackgroundSolver:
         self._cache: dict[object, SolveResult] = {}
 
     def solve_folder(self, request: SolveRequest) -> Iterator[SolveReport | None]:
-        """Solve the requested level and its neighbours.
+        """Solve the requested level and the other levels in its folder.
 
         After each time slice, yield a report, or None if nothing is new.
         """
@@ -101,21 +101,21 @@ class BackgroundSolver:
             if current and next(current, self) is self:
                 current = None
             if others is None:
-                others = deque(self._neighbour_tasks(request, limit, results))
+                others = deque(self._other_level_tasks(request, limit, results))
             elif others and next(task := others.popleft(), self) is not self:
                 others.insert(min(len(others), _MAX_CONCURRENT - 1), task)
             state = [id(each) for each in results.values()]
-            neighbours = {each.stem: result for each, result in results.items() if each != path}
-            yield SolveReport(request.serial, results[path], neighbours) if state != reported else None
+            other_levels = {each.stem: result for each, result in results.items() if each != path}
+            yield SolveReport(request.serial, results[path], other_levels) if state != reported else None
             reported = state
 
-    def _neighbour_tasks(
+    def _other_level_tasks(
         self, request: SolveRequest, limit: float, results: dict[Path, SolveResult | None]
     ) -> Iterator[SolverTask]:
         for path in list_levels(request.file.path.parent):
             if (
                 path != request.file.path
-                and (level := _load_neighbour(path, request))
+                and (level := _load_other_level(path, request))
                 and level.layout.type_counts[Goal]
             ):
                 results[path] = None
@@ -157,7 +157,7 @@ def _time_sliced(task: SolverTask, limit: float) -> SolverTask:
         yield
 
 
-def _load_neighbour(path: Path, request: SolveRequest) -> Level | None:
+def _load_other_level(path: Path, request: SolveRequest) -> Level | None:
     """Load another level of the folder, or return None if it is invalid: `bendbox check` reports that."""
     files = LevelFiles(path)
     files.read()

@@ -21,7 +21,7 @@ _MAX_WALK_TICKS, _MAX_AIR_TICKS = 130, 900  # ticks
 _CRATE_PENALTY = 120  # ticks
 _MIN_WAIT, _MAX_WAIT = 3 * TICK_RATE, 300 * TICK_RATE
 _BOARDING_DISTANCE = 3.0  # m from a moving platform's centre, within which it is worth waiting for
-_NEAR_MISS_NODES = 16  # grounded nodes
+_NEAR_MISS_NODES = 16  # how many of the grounded nodes nearest the goal `try_near_misses` jumps from
 _DIRECTIONS = (-1, 0, 1)
 
 
@@ -33,7 +33,8 @@ def _command(direction: int = 0, vertical: int = 0, *, jump: bool = False) -> Co
 class PlatformerSearch(RouteSearch):
     """Tries walks, climbs and jumps.
 
-    A jump is simulated to its end at once; changes of input in the air come second.
+    Each jump is first simulated to its landing with the input held constant. Branches that change the input in
+    mid-air are queued at a lower priority.
     """
 
     def __init__(self, *arguments: Any) -> None:
@@ -191,7 +192,9 @@ class PlatformerSearch(RouteSearch):
         if state.ladder and not last.ladder:
             self.visit(SearchNode(state, node, inputs, node.penalty), self._air_key(state))
         at_wall = player.params.wall_jump and last.movement.speed_x and not movement.speed_x
-        if not (at_wall or ticks % self.resolution.air_interval == (self.resolution is FINE)):
+        # The fine search branches one tick out of phase, so that it can also steer on a jump's first tick.
+        phase_offset = 1 if self.resolution is FINE else 0
+        if not (at_wall or ticks % self.resolution.air_interval == phase_offset):
             return True
         if not self._useful_directions(state):
             return False

@@ -52,7 +52,7 @@ BINDINGS: dict[str, list[KeyBinding]] = {
         KeyBinding(("8",), "Tint the reachable ground", lambda actions: actions.play.toggle_reach_tint()),
     ],
     "View": [
-        KeyBinding(("T",), "Unroll or wrap the world", lambda actions: actions.view.toggle_wrap()),
+        KeyBinding(("T",), "Unroll or wrap the world", lambda actions: actions.view.toggle_unroll()),
         KeyBinding(("B",), "Next bend", lambda actions: actions.view.next_bend()),
         KeyBinding(("V",), "Panes: split, scene, diagram", lambda actions: actions.view.next_panes()),
         KeyBinding(("C",), "Camera: follow, centre, orbit", lambda actions: actions.view.next_camera()),

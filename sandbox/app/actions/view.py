@@ -30,8 +30,8 @@ class ViewActions:
     def toggle(self, parameter: str) -> None:
         self.session.set_temporary({parameter: not self.session.level.params[parameter]})
 
-    def toggle_wrap(self) -> None:
-        self.session.toggle_wrap()
+    def toggle_unroll(self) -> None:
+        self.session.toggle_unroll()
 
     def next_bend(self) -> None:
         names, current = list(self.session.level.bends), self.session.level.params.bend.kind

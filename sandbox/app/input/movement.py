@@ -153,13 +153,13 @@ class ExplorerInput:
     def handle(self, event: pygame.Event) -> bool:
         """Process an event, and return whether it was a press of a movement key or button."""
         if event.type == pygame.KEYDOWN and event.scancode in _EXPLORER_KEYS:
-            self._held[-1, event.scancode] = _EXPLORER_KEYS[event.scancode]
+            self._held[_KEYBOARD, event.scancode] = _EXPLORER_KEYS[event.scancode]
             return True
         if event.type == pygame.CONTROLLERBUTTONDOWN and event.button in _EXPLORER_BUTTONS:
             self._held[event.instance_id, event.button] = _EXPLORER_BUTTONS[event.button]
             return True
         if event.type == pygame.KEYUP:
-            self._held.pop((-1, event.scancode), None)
+            self._held.pop((_KEYBOARD, event.scancode), None)
         elif event.type == pygame.CONTROLLERBUTTONUP:
             self._held.pop((event.instance_id, event.button), None)
         elif event.type in (pygame.WINDOWFOCUSLOST, pygame.CONTROLLERDEVICEREMOVED):

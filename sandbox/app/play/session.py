@@ -54,7 +54,7 @@ class Session:
         self.simulation = Simulation(self.overrides.level())
         self._previous_snapshot = self.simulation.snapshot
         self._pending_level = self.simulation.level
-        self._wrap_tween: _WrapTween | None = None
+        self._unroll_tween: _UnrollTween | None = None
         self._bend_transition: _BendTransition | None = None
         self._lint_cache: tuple[object, object, list[Problem]] = (None, None, [])  # document, specs, warnings
         self.rewinder = Rewinder(self)
@@ -253,17 +253,17 @@ class Session:
         self.simulation.run(1, self.replay)
         self.rewinder.timeline.record(self.simulation)
 
-    def toggle_wrap(self) -> None:
+    def toggle_unroll(self) -> None:
         """Start animating the bend amount towards flat, or back to its usual value."""
         amount = self.level.params.bend.amount
-        unrolling = self._wrap_tween.target > 0 if self._wrap_tween else amount > 0
+        unrolling = self._unroll_tween.target > 0 if self._unroll_tween else amount > 0
         resting = self.overrides.persistent_value("bend.amount") or 1.0
-        self._wrap_tween = _WrapTween(amount, 0.0 if unrolling else float(resting))
+        self._unroll_tween = _UnrollTween(amount, 0.0 if unrolling else float(resting))
 
     def advance(self, seconds: float, command: Callable[[], Command]) -> None:
         """Advance animations and run the ticks that are due in this frame. `command` gives each tick's input."""
-        if self._wrap_tween:
-            self._advance_wrap(self._wrap_tween, seconds)
+        if self._unroll_tween:
+            self._advance_unroll(self._unroll_tween, seconds)
         if transition := self._bend_transition:
             duration = 1.5 * self.level.params.bend.toggle_time
             transition.t += min(seconds, MAX_FRAME_TIME) / duration if duration else 1
@@ -298,13 +298,13 @@ class Session:
         if self._bend_transition is None or self._bend_transition.t >= 0.5:
             self._bend_transition = _BendTransition(kind, 1 - self._bend_transition.t if self._bend_transition else 0.0)
 
-    def _advance_wrap(self, tween: _WrapTween, seconds: float) -> None:
+    def _advance_unroll(self, tween: _UnrollTween, seconds: float) -> None:
         duration = self.level.params.bend.toggle_time * abs(tween.target - tween.start) ** 0.5
         tween.t = min(tween.t + min(seconds, MAX_FRAME_TIME) / duration, 1) if duration else 1
         eased = ease_in_out(tween.t)
         self.overrides.temporary["bend.amount"] = tween.target + (tween.start - tween.target) * (1 - eased)
         if tween.t == 1:
-            self._wrap_tween = None
+            self._unroll_tween = None
             if tween.target == self.overrides.persistent_value("bend.amount"):
                 del self.overrides.temporary["bend.amount"]
         self.apply()
@@ -317,7 +317,7 @@ class Session:
 
 
 @dataclass
-class _WrapTween:
+class _UnrollTween:
     """An animation of `bend.amount` from `start` to `target`."""
 
     start: float

@@ -27,7 +27,7 @@ class SolverClient:
         self.enabled = False  # whether the process may be started
         self.error = ""
         self.outcome: SolveResult | None = None  # for the open level; None while searching
-        self.neighbours: Mapping[str, SolveResult | None] = {}
+        self.other_levels: Mapping[str, SolveResult | None] = {}
         self.reach: ReachMask | None = None  # kept until a new search replaces it
         self._worker: _Worker | None = None
         self._search_key: object = None
@@ -59,7 +59,7 @@ class SolverClient:
         if search_key != self._search_key:
             self._search_key, self._serial, self._start_time = search_key, self._serial + 1, now + _DEBOUNCE
             same_level = session.path == self._path
-            self.outcome, self.neighbours = None, dict.fromkeys(self.neighbours if same_level else ())
+            self.outcome, self.other_levels = None, dict.fromkeys(self.other_levels if same_level else ())
             self.reach, self._path = self.reach if same_level else None, session.path
         if self._start_time is not None and now >= self._start_time:
             self._start_time, self._worker, self.error = None, self._worker or _Worker(), ""
@@ -76,7 +76,7 @@ class SolverClient:
         if self._worker:
             self._worker.close()
         self._worker = self._search_key = self.outcome = self.reach = None
-        self.neighbours = {}
+        self.other_levels = {}
 
     def _read_reports(self, session: Session) -> None:
         while self._worker and not self._worker.reports.empty():
@@ -87,7 +87,7 @@ class SolverClient:
             elif report.serial == self._serial:
                 if report.current and report.current.explored and not (self.outcome and self.outcome.explored):
                     self.reach = ReachMask.from_points(report.current.reached, session.level.layout)
-                self.outcome, self.neighbours = report.current, report.neighbours
+                self.outcome, self.other_levels = report.current, report.other_levels
 
 
 class _Worker:

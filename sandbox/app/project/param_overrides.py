@@ -32,7 +32,7 @@ class ParamOverrides:
         # Settings for a bend that does not load yet are applied once it does.
         self._unresolved = {name: value for name, value in settings.items() if name not in self._command_line.values}
         self.tuned: dict[str, ParamValue] = {}  # set in the panel; these are saved
-        self.temporary: dict[str, ParamValue] = {}  # set by keys or the mouse, such as the wrap toggle; never saved
+        self.temporary: dict[str, ParamValue] = {}  # set by keys or the mouse, such as the unroll toggle; never saved
         self.pinned: dict[str, ParamValue] = {}  # a full set of values to compare with; never saved
         self.showing_pinned = False
         self.edits = EditBuffer(files)

@@ -46,7 +46,7 @@ class VrRig:
         if "recentre" in pressed:
             self.recentre()
         if "unroll" in pressed:
-            self._session.toggle_wrap()
+            self._session.toggle_unroll()
         if "lean" in pressed and (aim := tracking.hands[0].aim):
             self._neutral_hand_axes = self._play_space.pose(aim).axes
         if "jump" in pressed or any(self._move_stick()):

@@ -88,7 +88,10 @@ class CurvedSpace:
         return np.asarray(direction * self.arc(length, point[3]))
 
     def isometry_at(self, flat: ArrayLike) -> FloatArray:
-        """Return the isometry that takes the origin to flat coordinates: hyperspherical angles, in metres of arc."""
+        """Return the isometry that takes the origin to flat coordinates: hyperspherical angles, in metres of arc.
+
+        It must agree with `carried_to` in shaders/bends/curved.inc, which is the same transform on the GPU.
+        """
         x, y, z = np.diag(np.asarray(flat, np.float64))
         return self.translation(x) @ self.translation(y) @ self.translation(z)
 

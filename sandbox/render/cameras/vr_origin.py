@@ -17,7 +17,7 @@ from sandbox.render.cameras.vr_pose import Pose, VrPose, axes_from_angles
 from sandbox.state import ExplorerState
 from sandbox.util.types import FloatArray
 
-_NEAR = 0.08  # real metres; a hand comes this close
+_NEAR_PLANE = 0.08  # real metres; close enough not to clip a hand that is held up to the face
 _MAX_PITCH = 30.0  # degrees; looking down further strains the neck
 _EXPLORER_PITCH = math.radians(-15)
 _TABLETOP_DROP = 0.3  # real metres from the eyes down to a miniature world
@@ -82,7 +82,7 @@ def build_explorer_vr_origin(level: Level, vr_pose: VrPose, viewpoint: ExplorerS
 
 def _with_vr_scale(level: Level, camera: Camera) -> Camera:
     return replace(
-        camera, near=_NEAR * level.params.vr.scale, from_play_space=np.diag([*[level.params.vr.scale] * 3, 1])
+        camera, near=_NEAR_PLANE * level.params.vr.scale, from_play_space=np.diag([*[level.params.vr.scale] * 3, 1])
     )
 
 

@@ -94,7 +94,8 @@ class RingGeometry:
             "spokes": grid_points(self._mark_xs(2) - self.anchor, _GRID_DEPTHS),
             "spans": _on_line(rows[:, :2]),
             "bands": bands,
-            "gauges": np.array(
+            # Short segments along x at three depths. Their bent lengths give `stretches`.
+            "stretch_segments": np.array(
                 [[(player + side * _STRETCH_STEP, z * STRETCH_DEPTH) for side in (-1, 1)] for z in (-1, 0, 1)]
             ),
             "marks": _normal_pairs(self.mark_xs - self.anchor),
@@ -110,8 +111,8 @@ class RingGeometry:
     @property
     def stretches(self) -> list[float]:
         """Bent metres per flat metre along x: in front of the player, at the player, and behind."""
-        gauges = self.bent["gauges"]
-        return list(np.hypot(*(gauges[:, 1] - gauges[:, 0]).T) / (2 * _STRETCH_STEP))
+        stretch_segments = self.bent["stretch_segments"]
+        return list(np.hypot(*(stretch_segments[:, 1] - stretch_segments[:, 0]).T) / (2 * _STRETCH_STEP))
 
     @cached_property
     def culled(self) -> BoolArray:
@@ -150,9 +151,10 @@ class RingGeometry:
         return x, float(np.nan_to_num((bent_point - near) @ (far - near) / max(((far - near) ** 2).sum(), 1e-9)))
 
     def _choose_anchor(self) -> float:
-        """Choose the diagram's anchor.
+        """Return the flat x that the diagram bends about.
 
-        A loop unrolls about the player, but closes about x = 0. The scene hides that rotation; here it is eased.
+        A loop's anchor is the player while it is partly unrolled, and x = 0 once it is closed. That switch rotates the
+        ring. The scene's camera rotates with it, but the diagram would jump, so here the anchor is eased to 0.
         """
         bend_state = self.bend_state
         if bend_state.draws_whole_level and bend_state.period:
@@ -202,13 +204,14 @@ class RingGeometry:
 
     def _bend_all_points(self) -> None:
         """Fill in `bent` and the angles, with a single evaluation of the bend on the GPU."""
-        guided = np.vstack([self.flat["marks"][:, 0], self.flat["player"][:1], self.flat["hover"]])
-        paths = np.repeat(guided[:, None], len(_GUIDE_AMOUNTS), axis=1)
+        # The flat points whose guide paths are traced, by bending each at every amount up to the current one.
+        path_starts = np.vstack([self.flat["marks"][:, 0], self.flat["player"][:1], self.flat["hover"]])
+        paths = np.repeat(path_starts[:, None], len(_GUIDE_AMOUNTS), axis=1)
         named_points = self.flat | {"paths": paths, "closed": self.flat["line"]}
         ends = list(accumulate(each.size // 2 for each in named_points.values()))
         rows = {name: slice(start, end) for name, start, end in zip(named_points, [0, *ends], ends, strict=False)}
         amounts = np.full(ends[-1], self.bend_state.amount)
-        amounts[rows["paths"]] *= np.tile(_GUIDE_AMOUNTS, len(guided))
+        amounts[rows["paths"]] *= np.tile(_GUIDE_AMOUNTS, len(path_starts))
         amounts[rows["closed"]] = 1
         samples = self._evaluate(np.concatenate([each.reshape(-1, 2) for each in named_points.values()]), amounts)
         self.bent = {name: samples.bent[rows[name], ::2].reshape(each.shape) for name, each in named_points.items()}

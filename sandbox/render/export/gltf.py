@@ -22,7 +22,9 @@ from sandbox.render.passes.texture_cache import split_atlas
 from sandbox.util.caching import weak_cache
 from sandbox.util.types import FloatArray, IntArray, Point
 
-HEADROOM = 1.15  # a pattern can exceed 1, so its image is divided by this, and the vertex colours multiplied
+# A procedural pattern multiplies the colour by up to this much, but an 8-bit texture holds at most 1. So the baked
+# texture is divided by this, and the vertex colours are multiplied by it to compensate.
+HEADROOM = 1.15
 
 _MAX_NAMED_OBJECTS = 2000  # a level with more has them all in one mesh
 _MAX_SWATCH_UNITS = 8  # pattern units per side

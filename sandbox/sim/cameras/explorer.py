@@ -22,18 +22,18 @@ _DESCENT_TIME = 0.15  # s in which the eye comes most of the way down, after a s
 _ORTHONORMALIZE_EVERY = 64  # moves
 _TRAIL_SPACING = 0.03  # radii
 _MAX_TRAIL_POINTS = 1500
-_MAX_TRAIL_DISTANCE = 9.0  # radii; in hyperbolic space the rest is lost in the rim
+_MAX_TRAIL_DISTANCE = 9.0  # radii; further trail points are dropped, as they are too near the map's rim to see
 _VISIBLE_DISTANCE = 10.0  # radii
-_REVISIT_WINDOW = 16  # tiles
+_REVISIT_WINDOW = 16  # how many recent tiles are checked for a revisit
 _MAX_W = 1e100  # of the origin's w coordinate, whose square must not overflow
 _MAX_ORTHONORMALIZED_W = math.cosh(8)
 
 
 class _TileVisit(NamedTuple):
-    """A tile on the explorer's way, with the transform from it to the level's origin."""
+    """One tile in the chain of tiles that leads from the explorer's start to its current tile."""
 
     crossing: FloatArray  # the transform from the previous tile
-    origin_transform: FloatArray | None
+    origin_transform: FloatArray | None  # the level's origin in this tile's coordinates; None if it is unknown
 
 
 class OriginTracker:
@@ -92,7 +92,7 @@ class ExplorerCamera:
     ) -> None:
         """Start above `start`, a flat point on the ground. The space has its origin at the flat point `flat_origin`."""
         self._space, self._tiling, self._start, self._flat_origin = space, tiling, start - flat_origin, flat_origin
-        self._height, self._walked, self._move_count = self._clamp_height(height), 0.0, 0
+        self._height, self._distance_travelled, self._move_count = self._clamp_height(height), 0.0, 0
         # Hyperbolic ground ends below eye level, so the camera starts pitched down at its rim.
         dip = math.atan(space.sin(self._height) / space.radius) if space.sign < 0 else 0.0
         self._orientation = plane_rotation(2, 1, -dip)
@@ -164,14 +164,14 @@ class ExplorerCamera:
         if (clamped := self._clamp_height(height)) != height:  # the climb beyond the limit does not count as travelled
             length = math.hypot(*displacement)
             clamped_part = (height - self._height) ** 2 - (clamped - self._height) ** 2
-            self._walked -= length - math.sqrt(max(length**2 - clamped_part, 0))
+            self._distance_travelled -= length - math.sqrt(max(length**2 - clamped_part, 0))
         self._ground_transform, self._height = self._ground_transform @ space.translation(step), clamped
 
     def _displacement(self, move: Triple, params: ExplorerParams) -> FloatArray:
-        """Return this tick's displacement in metres, and add its length to the distance walked."""
+        """Return this tick's displacement in metres, and add its length to the distance travelled."""
         input_length = math.hypot(*move)
         length = min(params.speed * TICK, self._space.radius) * min(input_length, 1)  # a diagonal is no faster
-        self._walked += length
+        self._distance_travelled += length
         return np.multiply(move, length / input_length if input_length else 0.0, dtype=np.float64)
 
     def _clamp_height(self, height: float) -> float:
@@ -196,8 +196,8 @@ class ExplorerCamera:
             self._origin_tracker.cross_edge(crossing)
 
     def _extend_trail(self) -> None:
-        if self._walked - self._last_trail_distance >= min(_TRAIL_SPACING * self._space.radius, 0.5):
-            self._last_trail_distance = self._walked
+        if self._distance_travelled - self._last_trail_distance >= min(_TRAIL_SPACING * self._space.radius, 0.5):
+            self._last_trail_distance = self._distance_travelled
             self._trail = np.vstack([self._trail[-_MAX_TRAIL_POINTS:], self._ground_transform[:, 3]])
 
     def _update_state(self) -> None:
@@ -220,7 +220,7 @@ class ExplorerCamera:
             from_start,
             self._odd_tile,
             self._trail,
-            self._walked,
+            self._distance_travelled,
             self._flat_origin,
         )
 

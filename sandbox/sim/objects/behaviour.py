@@ -57,10 +57,13 @@ class Behaviour:
         """Set a kinematic body's velocity for the coming tick."""
 
     def on_touch(self, player: PlayerController, shape: pymunk.Shape) -> None:
-        """Handle a tick in which the player touches `shape`, one of this object's triggers."""
+        """React to the player overlapping `shape`, one of this object's triggers.
+
+        It is called on every tick of the overlap, not only the first. To act once, check and set `touched`.
+        """
 
     def on_body_touch(self, body: pymunk.Body) -> None:
-        """Handle a tick in which a dynamic body touches one of this object's `BODY_TRIGGER` shapes."""
+        """React to a dynamic body overlapping one of this object's `BODY_TRIGGER` shapes, on every tick of it."""
 
     def inherit_state(self, old: Any) -> None:
         """Take over the state of `old`, the behaviour of the same unedited object before a reload."""

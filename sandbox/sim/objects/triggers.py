@@ -131,16 +131,16 @@ class SpringBehaviour(Behaviour):
         bottom = min(shape.bb.bottom for shape in body.shapes)
         # pymunk integrates position before velocity, which gains half a tick's gravity over the textbook launch.
         speed = math.sqrt(2 * gravity * self._launch_height_from(bottom)) - gravity * TICK / 2
-        shift_y = self._direction.dot(body.velocity)
-        if shift_y < 0.9 * speed:
-            body.velocity += self._direction * (speed - shift_y)
+        axial_speed = self._direction.dot(body.velocity)
+        if axial_speed < 0.9 * speed:
+            body.velocity += self._direction * (speed - axial_speed)
             self.game_state.set_touched(self.index)
 
     def _launch_height_from(self, bottom: float) -> float:
-        """Return the metres to rise.
+        """Return the launch height in metres for a body whose lowest point is at y = `bottom`.
 
-        Whatever enters from the side starts below the top, and must reach the same apex.
+        An upright spring adds the body's depth below the spring's top, so that side entries reach the same apex.
         """
         top = self.start_position[1] + self.obj.size[1] / 2
-        below = top - bottom if self._direction.y > 0.999 and not self.world.layout.on_floor else 0.0
-        return float(max(self.obj.launch_height + below, 0))
+        depth_below_top = top - bottom if self._direction.y > 0.999 and not self.world.layout.on_floor else 0.0
+        return float(max(self.obj.launch_height + depth_below_top, 0))

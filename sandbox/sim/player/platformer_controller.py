@@ -156,7 +156,10 @@ class PlayerController:
         self._refresh_contacts()
 
     def launch(self, velocity: Point) -> None:
-        """Set the player's velocity, as a spring does. With no sideways part, their horizontal speed is kept."""
+        """Replace the player's velocity (m/s), as a spring does. If its x is 0, the horizontal speed is kept.
+
+        The player becomes airborne: any jump, climb or coyote time ends, and their air jumps are refilled.
+        """
         movement = self.movement
         movement.speed_y, self._last_move = velocity[1], None
         if abs(velocity[0]) > 1e-6:

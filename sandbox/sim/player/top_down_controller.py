@@ -27,6 +27,7 @@ class TopDownController(PlayerController):
         return self.movement.speed_x, self.movement.speed_y
 
     def launch(self, velocity: Point) -> None:
+        """Replace both components of the player's velocity (m/s)."""
         self.movement.speed_x, self.movement.speed_y = velocity
         self._last_move = None
 

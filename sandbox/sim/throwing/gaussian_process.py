@@ -20,8 +20,11 @@ _SIGNAL_VARIANCES = np.array([1e-4, 1, 2, 4])[:, None, None] ** 2
 _REST_PENALTY = 5.0  # in log likelihood, since an arc that is taken for a straight line loses its sideways speed
 _UNEQUAL_NOISE_PENALTY = 2.0  # in log likelihood
 _NOISE_VARIANCES = np.geomspace(5e-5, 0.3, 20)[:, None] ** 2  # relative to the samples' extent
-_SLOW_INTERVALS = (0.025, 0.04)  # s between samples, over which a plain parabola takes over
-_REST_DURATIONS = (0.15, 0.06)  # s; a pose that repeats for longer (once, or more often) is a hand at rest
+# s between samples. Across this range, the estimate is blended from the Gaussian process to a parabola fit.
+_PARABOLA_BLEND_INTERVALS = (0.025, 0.04)
+# A pose that stays identical for longer than this is a hand at rest; for less, it is stale tracking data.
+_REST_TIME_ONE_REPEAT = 0.15  # s, for a pose that is repeated once
+_REST_TIME_MANY_REPEATS = 0.06  # s, for one that is repeated more often
 _MAX_SAMPLES, _MIN_SAMPLES = 48, 5  # samples
 
 
@@ -57,10 +60,10 @@ def fit_trajectory(times: FloatArray, positions: FloatArray, window: float) -> T
     )
     weights = np.exp(evidence - evidence.max())
     average = np.tensordot(weights / weights.sum(), predictions, 1) @ axes * extent
-    # Slow frames have timing jitter, and are too few to reveal it, so a close fit would follow the jitter.
-    slowness = np.interp(np.median(np.diff(times[kept])), _SLOW_INTERVALS, (0, 1))
-    average[-1] += slowness * (_parabola_slope(times[kept], positions[kept]) - average[-1])
-    # A hand that stops short is at rest, where a smooth curve would have it on its way back.
+    # At low frame rates there are too few samples to detect timing jitter, so the Gaussian process would overfit it.
+    parabola_weight = np.interp(np.median(np.diff(times[kept])), _PARABOLA_BLEND_INTERVALS, (0, 1))
+    average[-1] += parabola_weight * (_parabola_slope(times[kept], positions[kept]) - average[-1])
+    # After a sudden stop the smooth fit overshoots, and its velocity points backwards. Report zero instead.
     moves_forward = (average[-1] @ (average[-2] - average[-4])) > 0
     return TrajectoryFit(average[-1] * moves_forward, times[kept], average[:-1] + centre)
 
@@ -72,19 +75,20 @@ def _parabola_slope(times: FloatArray, positions: FloatArray) -> FloatArray:
 
 
 def _drop_duplicate_times(times: FloatArray, positions: FloatArray) -> IntArray:
-    """Return the indices of one sample for each time. Of two poses with one time, either may be wrong, so both go."""
+    """Return the indices of one sample for each time. Poses that share a time but differ are all dropped."""
     firsts = np.flatnonzero(np.append(True, np.diff(times) > 0))
-    agreed = (np.maximum.reduceat(positions, firsts) == np.minimum.reduceat(positions, firsts)).all(1)
-    agreed[1:] &= agreed[:-1] | (positions[firsts[1:]] != positions[firsts[1:] - 1]).any(1)  # so does a repeat of one
-    return np.asarray(firsts[agreed] if agreed.sum() >= _MIN_SAMPLES else np.append(firsts[1:], len(times)) - 1)
+    consistent = (np.maximum.reduceat(positions, firsts) == np.minimum.reduceat(positions, firsts)).all(1)
+    # Also drop the next sample if it only repeats the last of those conflicting poses.
+    consistent[1:] &= consistent[:-1] | (positions[firsts[1:]] != positions[firsts[1:] - 1]).any(1)
+    return np.asarray(firsts[consistent] if consistent.sum() >= _MIN_SAMPLES else np.append(firsts[1:], len(times)) - 1)
 
 
 def _drop_stale_poses(times: FloatArray, positions: FloatArray) -> IntArray:
     """Return the indices of the fresh samples. A tracker that has no new pose repeats the last one."""
     moved = np.append(True, (positions[1:] != positions[:-1]).any(1))
     run = np.cumsum(moved) - 1
-    longest = np.where(np.bincount(run) > 2, _REST_DURATIONS[1], _REST_DURATIONS[0])
-    at_rest = np.maximum.reduceat(times, np.flatnonzero(moved)) - times[moved] > longest
+    rest_time = np.where(np.bincount(run) > 2, _REST_TIME_MANY_REPEATS, _REST_TIME_ONE_REPEAT)
+    at_rest = np.maximum.reduceat(times, np.flatnonzero(moved)) - times[moved] > rest_time
     # But if the hand then reappears where its motion would have taken it, it was the tracker that stalled.
     for index in np.flatnonzero(at_rest[1:-1]) + 1:
         before, start, after = np.flatnonzero(moved)[index - 1 : index + 2]
@@ -116,8 +120,9 @@ def _fit_models(times: FloatArray, local: FloatArray) -> tuple[FloatArray, Float
     differences = np.linalg.svd(np.ones((len(times), 1)))[0][:, 1:]  # removes the mean position
     eigenvalues, modes = np.linalg.eigh(differences.T @ kernels[:, :-1] @ differences)
     eigenvalues, modes = eigenvalues.clip(0), differences @ modes
-    projections = modes.swapaxes(1, 2) @ local  # by kernel, mode and axis
-    variances = _SIGNAL_VARIANCES * eigenvalues[:, None, None] + _NOISE_VARIANCES  # by kernel, size, noise and mode
+    projections = modes.swapaxes(1, 2) @ local  # indexed by kernel, mode and axis
+    # Indexed by kernel, signal variance, noise variance and mode.
+    variances = _SIGNAL_VARIANCES * eigenvalues[:, None, None] + _NOISE_VARIANCES
     evidence = -0.5 * (np.log(variances).sum(-1, keepdims=True) + (1 / variances) @ projections[:, None] ** 2)
     evidence[:, 0] -= _REST_PENALTY
     peaks = evidence.max(1, keepdims=True)
@@ -125,7 +130,7 @@ def _fit_models(times: FloatArray, local: FloatArray) -> tuple[FloatArray, Float
     gains = np.einsum("ksna,ksnm->knma", weights / weights.sum(1, keepdims=True), _SIGNAL_VARIANCES / variances)
     outputs = np.concatenate([modes * eigenvalues[:, None], slopes[:, -1:] @ modes], axis=1)
     predictions = outputs[:, None] @ (gains * projections[:, None])
-    axis_evidence = np.log(weights.sum(1)) + peaks[:, 0]  # by kernel, noise and axis
+    axis_evidence = np.log(weights.sum(1)) + peaks[:, 0]  # indexed by kernel, noise variance and axis
     per_axis_evidence, per_axis_predictions = _per_axis_noise_models(axis_evidence, predictions)
     return np.append(axis_evidence.sum(-1), per_axis_evidence), np.concatenate(
         [predictions.reshape(-1, len(times) + 1, 3), per_axis_predictions]

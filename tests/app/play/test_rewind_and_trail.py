@@ -283,7 +283,7 @@ def test_only_the_ground_that_was_reached_is_tinted_across_the_seam_too(renderer
     assert changes[1] <= 1
 
 
-def test_a_tuned_value_reaches_the_neighbours_unless_they_set_their_own(write_level):
+def test_a_tuned_value_reaches_the_other_levels_unless_they_set_their_own(write_level):
     own = load_level(write_level(*CLIFF, **ROOM))
     write_level(*CLIFF, **ROOM, file="plain.json")
     write_level(*CLIFF, **ROOM, file="springy.json", params={"player.jump_height": 3})
@@ -292,7 +292,7 @@ def test_a_tuned_value_reaches_the_neighbours_unless_they_set_their_own(write_le
     request = SolveRequest(7, own.document.file, own.bends, own.with_values(low).params.values, low, {})
     *_, last = filter(None, BackgroundSolver().solve_folder(request))
     assert (last.serial, last.current.status) == (7, "no route")
-    assert {name: each.status for name, each in last.neighbours.items()} == {"plain": "no route", "springy": "won"}
+    assert {name: each.status for name, each in last.other_levels.items()} == {"plain": "no route", "springy": "won"}
 
 
 def test_the_badge_follows_a_slider_from_another_process_and_its_route_can_be_watched(start, write_level):

@@ -186,10 +186,10 @@ def test_an_edit_made_just_before_saving_is_kept_and_takes_effect(write_level, t
     assert (session.level.params.player.mass, session.level.params.player.run_speed) == (3, 4)
 
 
-def test_the_wrap_toggle_eases_both_ways_while_play_goes_on(write_level):
+def test_the_unroll_toggle_eases_both_ways_while_play_goes_on(write_level):
     session, amounts = session_for(write_level(params={"bend.amount": 0.8})), []
     for _ in range(2):
-        session.toggle_wrap()
+        session.toggle_unroll()
         for _ in range(80):
             session.advance(1 / 60, lambda: RIGHT)
             amounts.append(session.level.params.bend.amount)

@@ -52,11 +52,11 @@ class ScriptedHeadset:
             ),
         )
 
-    def fill(self, eye, paint):
+    def fill(self, eye, draw):
         from sandbox.render.gl.resources import resize_target
 
         target = resize_target(None, self.size)
-        paint()
+        draw()
         self.eyes[eye] = target.read_pixels()[..., :3]
         target.free()
 

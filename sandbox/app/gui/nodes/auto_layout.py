@@ -33,7 +33,8 @@ def arrange_nodes(graph: Mapping[JsonPath, GraphConsumer], placed: Collection[Js
 
     tops: dict[JsonPath, float] = {}
     for current_column in range(0, min(map(column, graph)) - 1, -1):
-        wanted = {
+        # A node prefers the mean top of the nodes that it feeds.
+        preferred_tops = {
             json_path: sum(tops[each] for each in consumers[json_path]) / len(consumers[json_path])
             if consumers[json_path]
             else 0
@@ -48,16 +49,16 @@ def arrange_nodes(graph: Mapping[JsonPath, GraphConsumer], placed: Collection[Js
             for consumer in consumers[json_path]
             if column(consumer) > current_column
         }
-        free = 0.0
+        next_free_y = 0.0
         for top, _, item in sorted(
-            [*((top, 0, ()) for top in lanes), *((top, 1, json_path) for json_path, top in wanted.items())],
+            [*((top, 0, ()) for top in lanes), *((top, 1, json_path) for json_path, top in preferred_tops.items())],
             key=lambda each: each[:2],
         ):
             if item:
-                tops[item] = max(free, top - _ROW_SPACING / 4)
-                free = tops[item] + (
+                tops[item] = max(next_free_y, top - _ROW_SPACING / 4)
+                next_free_y = tops[item] + (
                     _ROW_SPACING if current_column else 38 + 20 * sum(map(graph[item].uses, graph[item].sockets()))
                 )
             else:
-                free = max(free, top + _LANE_HEIGHT)
+                next_free_y = max(next_free_y, top + _LANE_HEIGHT)
     return {json_path: (column(json_path) * _COLUMN_SPACING, top) for json_path, top in tops.items()}

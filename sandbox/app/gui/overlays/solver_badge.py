@@ -77,16 +77,18 @@ def badge_lines(solver: SolverClient, session: Session, viewport: Viewport) -> I
     if viewport.view.reach_mask:
         when = "reached: press 8 to hide" if outcome and outcome.explored else "reached earlier; still searching"
         yield _SWATCH_ICON, f"Ground {when}", _VIOLET
-    yield from _neighbour_lines(solver.neighbours, quiet=not has_goal)
+    yield from _other_level_lines(solver.other_levels, quiet=not has_goal)
 
 
-def _neighbour_lines(neighbours: Mapping[str, SolveResult | None], *, quiet: bool) -> Iterator[tuple[str, str, ImVec4]]:
-    unsolved = [name for name, each in neighbours.items() if each and each.status == "no route"]
-    waiting = sum(each is None for each in neighbours.values())
+def _other_level_lines(
+    other_levels: Mapping[str, SolveResult | None], *, quiet: bool
+) -> Iterator[tuple[str, str, ImVec4]]:
+    unsolved = [name for name, each in other_levels.items() if each and each.status == "no route"]
+    waiting = sum(each is None for each in other_levels.values())
     if unsolved:
         more = f" and {len(unsolved) - _MAX_NAMES} more" * (len(unsolved) > _MAX_NAMES)
         yield _LOST_ICON, f"No route found in {', '.join(unsolved[:_MAX_NAMES])}{more}", _PALE_RED
     if waiting and not quiet:
-        yield _BUSY_ICON, f"{len(neighbours) - waiting} of {len(neighbours)} other levels checked", DIM
-    elif neighbours and not (unsolved or quiet):
-        yield _WON_ICON, f"{len(neighbours)} other level{'s' * (len(neighbours) > 1)} can be won", SUCCESS
+        yield _BUSY_ICON, f"{len(other_levels) - waiting} of {len(other_levels)} other levels checked", DIM
+    elif other_levels and not (unsolved or quiet):
+        yield _WON_ICON, f"{len(other_levels)} other level{'s' * (len(other_levels) > 1)} can be won", SUCCESS

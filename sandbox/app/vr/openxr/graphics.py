@@ -124,8 +124,8 @@ class Swapchains:
         clear_gl_errors()
         self._target = handles.push(RenderTarget(size, []), RenderTarget.free)
 
-    def fill(self, eye: int, paint: Callable[[], None]) -> None:
-        """Call `paint` with an eye's next image bound. Our texture is rebound, since a runtime may change it."""
+    def render_eye(self, eye: int, draw: Callable[[], None]) -> None:
+        """Call `draw` with an eye's next image bound. Our texture is rebound, since a runtime may change it."""
         chain, texture = self._chains[eye], GL.glGetIntegerv(GL.GL_TEXTURE_BINDING_2D)
         index = xr.acquire_swapchain_image(chain, xr.SwapchainImageAcquireInfo())
         xr.wait_swapchain_image(chain, xr.SwapchainImageWaitInfo(xr.INFINITE_DURATION))
@@ -133,7 +133,7 @@ class Swapchains:
         GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
         self._target.bind()
         attach_texture(GL.GL_COLOR_ATTACHMENT0, self._images[eye][index].image)
-        paint()
+        draw()
         attach_texture(GL.GL_COLOR_ATTACHMENT0, 0)
         xr.release_swapchain_image(chain, xr.SwapchainImageReleaseInfo())
         clear_gl_errors()

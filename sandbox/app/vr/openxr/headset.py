@@ -85,10 +85,10 @@ class Headset:
                 self.error = "The headset is asleep. Put it on."
         return None
 
-    def fill(self, eye: int, paint: Callable[[], None]) -> None:
+    def fill(self, eye: int, draw: Callable[[], None]) -> None:
         with self._catching_errors():
             if self._session:
-                self._session.fill(eye, paint)
+                self._session.render_eye(eye, draw)
 
     def end_frame(self) -> None:
         """End the frame with no layers, unless rendering both eyes has already submitted it."""

@@ -80,10 +80,10 @@ class XrSession:
             self._controllers.read(time), head=head, eyes=tuple(eyes) if head and state.should_render else ()
         )
 
-    def fill(self, eye: int, paint: Callable[[], None]) -> None:
+    def render_eye(self, eye: int, draw: Callable[[], None]) -> None:
         """Render one eye. The second eye submits the frame, so that it does not wait for the desktop's GUI."""
         assert self._swapchains is not None
-        self._swapchains.fill(eye, paint)
+        self._swapchains.render_eye(eye, draw)
         if eye == 1:
             views = [
                 xr.CompositionLayerProjectionView(view.pose, view.fov, self._swapchains.sub_image(index))

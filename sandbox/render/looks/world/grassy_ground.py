@@ -31,7 +31,9 @@ _MAX_DECORATIONS = 3000  # of each kind, per `PlatformKind`
 SHORE_WIDTH = 2.0  # m; the shore's maximum distance from the outline
 
 _FLOOR_CAP_HEIGHT = 0.24  # m
-_SHORE_STEP = 0.05  # m between the shore's bands; above the usual tolerance, or the water would show through
+# m of height between the shore's bands. It must exceed the default `render.tolerance` (the tessellation error), or
+# the water would show through.
+_SHORE_STEP = 0.05
 _SAND, _FOAM, _SHALLOWS = fixed_color("#f3dfa6"), fixed_color("#f4fdff"), mix_color(OBJECT_COLOR, "#c8f7e6", 0.3)
 _MAX_PLANT_CELLS = 40_000  # searched for plant positions, per `PlatformKind`
 
@@ -130,14 +132,15 @@ def shore_faces(shape: Any, sandy: bool, periods: Point) -> Faces:
 
     Each band is a step above the next one out.
     """
-    rings = (
+    # Each band is (distance from the outline in metres, colour, glow).
+    bands = (
         [(0.6, _SAND, 0.0), (0.85, _FOAM, 0.6), (SHORE_WIDTH - 0.2, _SHALLOWS, 0.3)] if sandy else [(0.25, _FOAM, 0.6)]
     )
     return merge_faces(
         fill_shape(_offset_shape(shape, width, periods), color, periods, glow).transformed(
-            (0, 0, -_SHORE_STEP * (len(rings) - index))
+            (0, 0, -_SHORE_STEP * (len(bands) - index))
         )
-        for index, (width, color, glow) in enumerate(rings)
+        for index, (width, color, glow) in enumerate(bands)
     )
 
 
