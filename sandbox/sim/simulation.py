@@ -74,7 +74,7 @@ class Simulation:
         if ticks is None:
             ticks = replay.ticks - self.tick if replay else 0
         replay = replay or Replay()
-        skipped_snapshots = 0 if replay.hashes else max(ticks - 1, 0)  # a snapshot is a third of a tick's work
+        skipped_snapshots = 0 if replay.hashes else max(ticks - 1, 0)  # snapshots cost a third of each tick
         for _ in range(skipped_snapshots):
             apply_events(self, replay)
             self._advance(replay.command(self.tick))

@@ -19,9 +19,9 @@ from sandbox.terrain.land import Land, TerrainChunk
 from sandbox.util.types import Cell, FloatArray, Point
 
 _UPDATE_DISTANCE = 2.0  # m that something moves before the set of chunks is recomputed
-_REQUIRED_DISTANCE = _UPDATE_DISTANCE + 9.0  # m; in one tick, nothing can go further than 9
-_PREFETCH_MARGIN = 5.0  # m more, within which chunks are prefetched one at a time
-_UNLOAD_MARGIN = 16.0  # m more again, as hysteresis, so that moving to and fro unloads none
+_REQUIRED_DISTANCE = _UPDATE_DISTANCE + 9.0  # m within which chunks must be loaded; no body moves over 9 m a tick
+_PREFETCH_MARGIN = 5.0  # m beyond the required distance, within which chunks are prefetched one at a time
+_UNLOAD_MARGIN = 16.0  # m beyond the prefetch margin at which chunks are unloaded, as hysteresis
 _PREFETCH_INTERVAL = 8  # ticks between prefetched chunks
 
 

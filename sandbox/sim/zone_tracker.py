@@ -16,7 +16,7 @@ class ZoneTracker:
     """Eases each zone's weight towards 1 while the player is inside it, and towards 0 while they are outside."""
 
     weights: tuple[tuple[int, float], ...]  # the object index and the weight of each active zone
-    _ticks: dict[int, int]  # for which each active zone has eased in
+    _ticks: dict[int, int]  # by object index, the ticks for which each active zone has eased in
 
     def __init__(self, layout: LevelData, mover: CharacterMover, old: ZoneTracker | None = None) -> None:
         """Give full weight to the zones that the player starts in. A zone from before a reload keeps its weight."""

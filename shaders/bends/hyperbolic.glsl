@@ -1,4 +1,4 @@
-// Hyperbolic space, where parallel lines part. The level recedes to the rim of the Poincaré disk.
+// Hyperbolic space, where parallel lines diverge. The level recedes to the rim of the Poincaré disk.
 // @curvature negative
 // @surroundings flat
 

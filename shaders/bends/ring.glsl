@@ -1,4 +1,4 @@
-// The level wrapped round the viewer, who stands at the centre.
+// The level bent round the viewer, who stands at the centre.
 // @anchor fixed
 
 uniform float radius;    // 0 [0, 40] [0, 10000] metres from the centre to the play plane; 0 means one turn / 2π, which keeps widths true

@@ -1,4 +1,4 @@
-// Spherical space, where every straight line comes home. A looped level closes into a great circle.
+// Spherical space, where every straight line is a closed loop. A looped level closes into a great circle.
 // @curvature positive
 // @surroundings flat
 

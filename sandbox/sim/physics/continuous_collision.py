@@ -17,15 +17,16 @@ from sandbox.state import TICK
 
 _IGNORED_OVERLAP = 0.02  # m; an overlap this small is too brief to see
 FAST_DISPLACEMENT = 0.025  # m a tick; a slower body is not swept
-TUNNELLING_FRACTION = 0.25  # of its inner radius; a body that moves further than this in a tick could tunnel
-_CLEARANCE = 0.9  # of its inner radius, kept between an edge and a stopped body's centre; under 1, so that they touch
+TUNNELLING_FRACTION = 0.25  # a body that moves more than this fraction of its inner radius in a tick could tunnel
+# The distance from an edge to a stopped body's centre, as a fraction of its inner radius. Under 1, so that they touch.
+_CLEARANCE = 0.9
 _GROUND_FILTER = pymunk.ShapeFilter(mask=1 << ColliderKind.SOLID | 1 << ColliderKind.ONE_WAY)
 
 
 class _Impact(NamedTuple):
     """The point in a tick at which a body's motion is cut short."""
 
-    fraction: float  # of the tick that passes before the impact
+    fraction: float  # the fraction of the tick that passes before the impact
     platform_displacement: pymunk.Vec2d  # m a tick, of a platform that carries the body after the impact
 
     def displacement(self, body: pymunk.Body) -> pymunk.Vec2d:

@@ -91,7 +91,7 @@ class PhysicsWorld:
         self.layout, self.land = layout, land_of(layout)
         self.revision = 0  # incremented whenever shapes are added or removed
         self.space = pymunk.Space()
-        self.space.solver_mode = pymunk.SolverMode.BASELINE  # the others differ from one processor to the next
+        self.space.solver_mode = pymunk.SolverMode.BASELINE  # the other modes' results depend on the CPU
         self.space.collision_slop = SLOP
         self.space.collision_bias = 0.8**TICK_RATE  # a fifth of any deeper overlap is corrected each tick
         self.space.idle_speed_threshold = 0.05  # m/s
@@ -135,7 +135,7 @@ class PhysicsWorld:
             shape.collision_type, shape.filter = kind, _FILTERS[kind]
             shape.sensor = kind in (ColliderKind.TRIGGER, ColliderKind.BODY_TRIGGER)
             if kind in (ColliderKind.SOLID, ColliderKind.ONE_WAY):
-                shape.friction = shape.elasticity = 1  # pymunk multiplies both shapes' values, so the other's apply
+                shape.friction = shape.elasticity = 1  # pymunk multiplies the two shapes' values, so 1 is neutral
             is_static = shape.body is self.space.static_body
             self.colliders[shape] = ColliderInfo(kind, None if is_static else shape.body, owner)
         self._pending += shapes

@@ -11,7 +11,7 @@ from sandbox.level.params.builtin import PlayerParams
 from sandbox.state import TICK
 from sandbox.util.types import FloatArray
 
-_APEX_BAND = 0.2  # of the launch speed; slower than this counts as near the apex
+_APEX_BAND = 0.2  # a fraction of the launch speed; slower than this counts as near the apex
 _ARC_END_DEPTH = 3.0  # m below the take-off at which `jump_arc` ends
 _MAX_ARC_TICKS = 4000
 

@@ -36,9 +36,9 @@ class MovementState:
     climbing: bool = False
     jumping: bool = False  # in a jump whose height the button controls, rather than a launch or a fall
     jump_held: bool = False
-    jump_buffer_ticks: int = 0  # until a buffered press of jump expires
-    coyote_ticks: int = 0  # until the player can no longer jump, after leaving the ground
-    wall_kick_ticks: int = 0  # until steering returns after a wall jump
+    jump_buffer_ticks: int = 0  # ticks left until a buffered press of jump expires
+    coyote_ticks: int = 0  # ticks left until the player can no longer jump, after leaving the ground
+    wall_kick_ticks: int = 0  # ticks left until steering returns after a wall jump
     air_jumps_used: int = 0
     facing: int = 1
     stride: float = 0.0  # m
@@ -295,7 +295,8 @@ class PlayerController:
             movement.speed_x, movement.platform_speed_x, movement.facing = away * kick, 0.0, away
             movement.wall_kick_ticks = round(params.wall_kick_time * TICK_RATE)
         elif movement.air_jumps_used < params.air_jumps and movement.speed_y <= self.jump_physics.jump_speed:
-            movement.air_jumps_used += 1  # it is not spent while it would only slow the rise
+            # The speed test above saves the air jump while the player already rises faster than it would launch them.
+            movement.air_jumps_used += 1
         else:
             return
         self._start_jump(boost)
