@@ -36,9 +36,9 @@ class MovementState:
     climbing: bool = False
     jumping: bool = False  # in a jump whose height the button controls, rather than a launch or a fall
     jump_held: bool = False
-    jump_buffer_ticks: int = 0  # until a buffered press of jump expires
-    coyote_ticks: int = 0  # until the player can no longer jump, after leaving the ground
-    wall_kick_ticks: int = 0  # until steering returns after a wall jump
+    jump_buffer_ticks: int = 0  # ticks left until a buffered press of jump expires
+    coyote_ticks: int = 0  # ticks left until the player can no longer jump, after leaving the ground
+    wall_kick_ticks: int = 0  # ticks left until steering returns after a wall jump
     air_jumps_used: int = 0
     facing: int = 1
     stride: float = 0.0  # m
@@ -156,7 +156,10 @@ class PlayerController:
         self._refresh_contacts()
 
     def launch(self, velocity: Point) -> None:
-        """Set the player's velocity, as a spring does. With no sideways part, their horizontal speed is kept."""
+        """Replace the player's velocity (m/s), as a spring does. If its x is 0, the horizontal speed is kept.
+
+        The player becomes airborne: any jump, climb or coyote time ends, and their air jumps are refilled.
+        """
         movement = self.movement
         movement.speed_y, self._last_move = velocity[1], None
         if abs(velocity[0]) > 1e-6:
@@ -292,7 +295,8 @@ class PlayerController:
             movement.speed_x, movement.platform_speed_x, movement.facing = away * kick, 0.0, away
             movement.wall_kick_ticks = round(params.wall_kick_time * TICK_RATE)
         elif movement.air_jumps_used < params.air_jumps and movement.speed_y <= self.jump_physics.jump_speed:
-            movement.air_jumps_used += 1  # it is not spent while it would only slow the rise
+            # The speed test above saves the air jump while the player already rises faster than it would launch them.
+            movement.air_jumps_used += 1
         else:
             return
         self._start_jump(boost)
