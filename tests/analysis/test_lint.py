@@ -104,7 +104,7 @@ def test_a_folder_is_checked_to_any_depth_and_each_file_as_what_it_is(bendbox, w
     ]
     result = bendbox("check", ".")
     assert (result.exit_code, report["ok"], result.stderr.count("params.json:1:2")) == (1, False, 1)
-    assert "package.json: passed over" in result.stderr
+    assert "package.json: skipped" in result.stderr
     (tmp_path / "world 2/typo.json").write_text('{"input": []}')
     assert 'did you mean "inputs"' in bendbox("check", "world 2").stderr
     assert bendbox("check", "empty").exit_code == 1

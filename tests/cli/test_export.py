@@ -76,6 +76,7 @@ def test_images_and_materials_go_in_as_textures(export, write_level, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["meadow", "playground", "ruins", "keep", "islands", "globe", "road"])
+@pytest.mark.long
 def test_each_bundled_game_exports_whole(export, name):
     _, meshes, stderr = export(name)
     assert stderr == ""

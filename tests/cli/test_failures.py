@@ -127,6 +127,7 @@ def test_a_pipe_or_a_device_is_never_replaced(folder, bendbox):
 @pytest.mark.parametrize(
     ("name", "signum"), [("old.gif", signal.SIGTERM), ("old.mp4", signal.SIGTERM), ("old.mp4", signal.SIGINT)]
 )
+@pytest.mark.long
 def test_a_signal_ends_a_recording_and_leaves_nothing(folder, name, signum):
     before, process = contents(folder), launch(folder, f"record level.json -o {name} --seconds 3000 {SMALL}")
     assert process.stderr.readline().startswith("Recording: ")

@@ -23,6 +23,7 @@ def cliffs(write_level, tmp_path, monkeypatch):
         write_level(*objects, width=16, edges="walls", file=f"{name}.json")
 
 
+@pytest.mark.long
 def test_lowering_the_jump_in_params_json_names_the_levels_that_it_breaks(bendbox, cliffs):
     first = bendbox("check", ".", "--solve", "--routes", "routes")
     assert first.exit_code == 0
@@ -99,6 +100,7 @@ def test_a_level_with_no_goal_passes(bendbox, write_level):
     assert (result.exit_code, result.stdout.split(": ")[1]) == (0, "ok; no goal\n")
 
 
+@pytest.mark.long
 def test_sweep_reports_where_each_level_can_be_won_and_draws_it(bendbox, cliffs):
     result = bendbox("sweep", ".", "player.jump_height=0.5:2.5", "--steps", 3)
     rows = [line.split() for line in result.stdout.splitlines()]

@@ -1,4 +1,6 @@
+import io
 import json
+from functools import cache
 
 import pytest
 from PIL import Image
@@ -75,8 +77,13 @@ def test_a_large_maze_is_drawn_as_it_is_written(make_level):
 
 def write_header(path, side):
     """Write a PNG whose header gives its size, and which would fail to decode."""
-    Image.new("1", (side, side)).save(path)
-    path.write_bytes(path.read_bytes()[:60])
+    path.write_bytes(header_of(side))
+
+
+@cache
+def header_of(side):
+    Image.new("1", (side, side)).save(stream := io.BytesIO(), "PNG")
+    return stream.getvalue()[:60]
 
 
 def test_images_that_are_too_large_together_are_refused_by_name_before_any_is_decoded(write_level, tmp_path, bendbox):

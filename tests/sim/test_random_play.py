@@ -36,6 +36,7 @@ def clutter(rng):
 
 
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.long
 def test_nothing_ever_gets_into_a_wall(simulate, seed):
     rng = random.Random(seed)
     walls, others = clutter(rng)

@@ -39,6 +39,7 @@ def test_a_new_project_fails_with_no_baseline_and_passes_after_one_update(projec
     assert not (project.path / "failed-screenshots").exists()
 
 
+@pytest.mark.long
 def test_failures_on_several_workers_leave_their_images_and_one_escaped_report(project):
     (project.path / "test_level.py").unlink()
     (project.mkdir("tests") / "test_more.py").write_text(TESTS)
@@ -75,6 +76,7 @@ def test_an_unrelated_run_imports_nothing_heavy(pytester):
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
 
 
+@pytest.mark.long
 def test_images_that_cannot_be_written_fail_the_test_with_the_cause(project):
     for name in ("screenshots", "failed-screenshots"):
         (project.path / name).write_text("a file where the folder should be")

@@ -70,8 +70,8 @@ class HeadsetDriver(Driver):
     def __init__(self, app):
         super().__init__(app)
         self.headset, self.eyes = app.vr_mode.headset, [None, None]
-        fill = self.headset.fill
-        self.headset.fill = lambda eye, draw: fill(eye, lambda: self._keep(eye, draw))
+        render_eye = self.headset.render_eye
+        self.headset.render_eye = lambda eye, draw: render_eye(eye, lambda: self._keep(eye, draw))
 
     def until(self, condition):
         until(lambda: self.frames() and condition(), "it")

@@ -28,7 +28,7 @@ class EyeTargets(Protocol):
     @property
     def size(self) -> Size: ...
 
-    def fill(self, eye: int, draw: Callable[[], None]) -> None:
+    def render_eye(self, eye: int, draw: Callable[[], None]) -> None:
         """Call `draw` with that eye's target bound."""
 
 
@@ -59,7 +59,7 @@ class Compositor:
         for eye, subview in enumerate(subviews):
             self._render_subview(view, with_camera(frame, subview.camera), sun, subview.size)
             if headset:
-                headset.fill(eye, lambda: self._composite(COPY_UNIFORMS))
+                headset.render_eye(eye, lambda: self._composite(COPY_UNIFORMS))
             if subview.span:
                 Framebuffer(target.handle, (subview.span[1], size[1]), target.left + subview.span[0]).bind()
                 self._composite(subview.uniforms, subview.defines)

@@ -15,6 +15,7 @@ from sandbox.render.frame import Frame
 from sandbox.render.geometry.materials import Material
 from sandbox.render.gl.resources import RenderStats, ShaderProgram, is_software_renderer
 from sandbox.render.gl.shader_cache import Defines, ShaderCache
+from sandbox.render.passes.lighting import billboard_uniforms
 from sandbox.render.passes.texture_cache import IMAGE_TEXTURE_UNIT, TextureCache
 from sandbox.util.types import FloatArray
 

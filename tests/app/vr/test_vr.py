@@ -52,7 +52,7 @@ class ScriptedHeadset:
             ),
         )
 
-    def fill(self, eye, draw):
+    def render_eye(self, eye, draw):
         from sandbox.render.gl.resources import resize_target
 
         target = resize_target(None, self.size)
@@ -102,6 +102,7 @@ def test_each_eye_sees_from_the_rings_centre_and_the_window_mirrors(enter):
     ("level", "kind"),
     [*(("meadow", kind) for kind in BENDS), ("islands", "log"), ("garden", "sphere"), ("court", "hyperbolic")],
 )
+@pytest.mark.long
 def test_every_bend_shows_and_is_culled_rightly_for_both_eyes(enter, level, kind):
     driver, headset = enter(path=LEVELS / f"{level}.json", settings={"bend.kind": kind, "look.hud": "false"})
     headset.eye_separation = 1.5

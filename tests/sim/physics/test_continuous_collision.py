@@ -65,6 +65,7 @@ def clearances(simulate, name, seed, thrown):
 @pytest.mark.parametrize("name", BARRIERS)
 @pytest.mark.parametrize("thrown", [False, True])
 @pytest.mark.parametrize("seeds", [QUICK_SEEDS, pytest.param(range(200), marks=pytest.mark.long)], ids=["few", "many"])
+@pytest.mark.long
 def test_no_body_passes_through_a_barrier(simulate, name, thrown, seeds):
     assert [seed for seed in seeds if clearances(simulate, name, seed, thrown).min() < 0] == []
 

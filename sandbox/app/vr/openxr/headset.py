@@ -85,7 +85,7 @@ class Headset:
                 self.error = "The headset is asleep. Put it on."
         return None
 
-    def fill(self, eye: int, draw: Callable[[], None]) -> None:
+    def render_eye(self, eye: int, draw: Callable[[], None]) -> None:
         with self._catching_errors():
             if self._session:
                 self._session.render_eye(eye, draw)
