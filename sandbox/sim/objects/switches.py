@@ -67,10 +67,10 @@ class PlateBehaviour(ControlBehaviour):
     def build(self) -> None:
         super().build()
         # Bodies are found with shape queries, since a sensor does not report one that has fallen asleep on it.
-        self._query_shapes = [pymunk.Poly(pymunk.Body(1, 1), outline.tolist()) for outline in self.world_outlines()]
+        self._query_body = pymunk.Body(1, 1)  # a shape holds its body weakly, and crashes if that is collected
+        self._query_shapes = [pymunk.Poly(self._query_body, outline.tolist()) for outline in self.world_outlines()]
         for query_shape in self._query_shapes:
             query_shape.filter = BLOCKING_SHAPES
-        self._query_bodies = [query_shape.body for query_shape in self._query_shapes]
 
     def after_touches(self) -> None:
         world = self.world

@@ -1,5 +1,9 @@
 """Switches, plates and doors; and the groups and repeats that place many objects."""
 
+import gc
+from unittest.mock import Mock
+
+import pymunk
 import pytest
 from pytest import approx
 
@@ -99,3 +103,18 @@ def test_invalid_targets_groups_and_repeats_are_reported(make_level, objects, gr
         make_level(*objects, groups=groups)
     assert message in str(failure.value)
     assert failure.value.problems[0].line > 1
+
+
+def test_a_garbage_collection_while_a_plate_is_built_frees_none_of_its_bodies(simulate, monkeypatch):
+    """pymunk's shapes hold their bodies weakly, and Chipmunk writes to a freed one."""
+    shapes, create = [], pymunk.Poly
+
+    def create_then_collect(*arguments):
+        shapes.append(create(*arguments))
+        gc.collect()
+        return shapes[-1]
+
+    monkeypatch.setattr("sandbox.sim.objects.switches.pymunk", Mock(Body=pymunk.Body, Poly=create_then_collect))
+    simulation = simulate(thing("plate", 3, 0.075))
+    gc.collect()
+    assert (simulation.tick, len(shapes) > 1, [shape for shape in shapes if shape.body is None]) == (0, True, [])
