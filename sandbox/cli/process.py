@@ -19,7 +19,7 @@ from sandbox.level.files.atomic_write import remove_temporaries
 from sandbox.util.signals import TERMINATING_SIGNALS, handling_signals
 
 _RESEND_DELAY = 0.01  # s
-_GRACE_PERIOD = 3.0  # s that a command has to clean up after a signal
+_GRACE_PERIOD = 5.0  # s that a command has to clean up after a signal
 
 
 class _GuardedStream:

@@ -100,7 +100,7 @@ def replays(folder):
 def bends(folder):
     level = bare_level(folder)
     shutil.copytree(SHADERS / "bends", folder / "bends")
-    return sorted(folder.glob("bends/*.glsl")), lambda _: load_level(level)
+    return sorted(folder.glob("bends/*.glsl")), lambda path: load_level(level, {"bend.kind": path.stem})
 
 
 def throws(folder):

@@ -87,7 +87,7 @@ def _solve_in_parallel(
 
 
 def _init_worker(cancelled: Event) -> None:
-    global _called_off
+    global _cancelled
     _cancelled = cancelled
     init_worker_process()
 
