@@ -20,7 +20,6 @@ from sandbox.cli.options import (
     load_replay_option,
     output_option,
     replay_option,
-    reporting_write_errors,
     settings_option,
     size_option,
     tick_option,
@@ -28,6 +27,7 @@ from sandbox.cli.options import (
     validate_ticks,
     view_option,
 )
+from sandbox.level.files.atomic_write import reporting_write_errors
 from sandbox.level.files.paths import DEFAULT_LEVEL, as_path, find_replay
 from sandbox.util.machine_error import MachineError
 

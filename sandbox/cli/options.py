@@ -7,8 +7,7 @@ import math
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from sandbox.cli.process import guarded_streams, unwinding_on_signals
-from sandbox.level.files.errors import BendboxWarning, LevelError, Problem, raise_if_any
+from sandbox.level.files.errors import BendboxWarning, LevelError, raise_if_any
 from sandbox.level.files.limits import IMAGE_SIDE, REPLAY_TICKS
 from sandbox.level.files.paths import as_path, find_level
 from sandbox.util.machine_error import MachineError
@@ -171,12 +170,7 @@ def load_level_argument(name: str | Path, settings: dict[str, str]) -> Level:
         click.echo(warning, err=True)
     if conversion := conversion_of(name):
         click.echo(
-            "\n".join(
-                [
-                    *conversion.summary_lines(),
-                    *(f"{problem.place}: warning: {problem.message}" for problem in conversion.warnings),
-                ]
-            ),
+            "\n".join([*conversion.summary_lines(), *(str(problem.as_warning()) for problem in conversion.warnings)]),
             err=True,
         )
     return level
@@ -197,15 +191,6 @@ def load_level_and_replay(name: str, settings: dict[str, str], replay: str | Non
         if event.revision:  # the new level's zones may choose other bends
             raise_if_any(event.apply_to(level).bend_errors())
     return level, loaded_replay
-
-
-@contextmanager
-def reporting_write_errors(path: Path) -> Iterator[None]:
-    """Turn an OSError in the block into a LevelError that names `path`."""
-    try:
-        yield
-    except OSError as error:
-        raise LevelError(Problem(str(path), f"cannot write here: {error.strerror or error}")) from None
 
 
 def load_replay_option(name: str | None) -> Replay | None:

@@ -43,7 +43,7 @@ def renderer_for(level: Level) -> Renderer:
     renderer = headless_renderer()
     renderer.check(level)
     for problem in renderer.warnings:
-        warnings.warn(f"{problem.place}: warning: {problem.message}", PlaceholderWarning, stacklevel=3)
+        warnings.warn(str(problem.as_warning()), PlaceholderWarning, stacklevel=3)
     return renderer
 
 

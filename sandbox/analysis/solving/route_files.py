@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sandbox.level.discovery import classify_file
-from sandbox.level.files.atomic_write import save_with_backup
+from sandbox.level.files.atomic_write import reporting_write_errors, save_with_backup
 from sandbox.level.files.errors import LevelError, Problem
 from sandbox.level.files.paths import display_path
 from sandbox.level.files.text_file import read_text
@@ -34,15 +34,13 @@ def save_route(route: Replay, path: Path) -> str:
     Raises LevelError if that file is not a replay, or if the route cannot be written.
     """
     note = f"{display_path(path)}: it no longer wins, so a new route takes its place" * path.is_file()
-    try:
+    with reporting_write_errors(display_path(path)):
         if note and classify_file(path) != "replay" and _is_json(path):
             raise LevelError(Problem(display_path(path), "this is not a replay, so no route is saved over it", 1))
         if note and not _is_generated_route(path):
             note += f"; the old file is now {save_with_backup(path, route.to_json().encode()).name}"
         else:
             route.save(path)
-    except OSError as error:
-        raise LevelError(Problem(display_path(path), f"cannot write here: {error.strerror or error}")) from None
     return note
 
 

@@ -160,7 +160,7 @@ class Checker:
                 click.echo(problem, err=True)
         self._printed.update(result.errors)
         for warning in result.warnings:
-            click.echo(f"{warning.place}: warning: {warning.message}", err=True)
+            click.echo(warning.as_warning(), err=True)
         counts = {"error": len(result.errors), "warning": len(result.warnings)}
         counts_text = ", ".join(f"{count} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count)
         if summary:  # a solver summary is a result, so it goes to standard output even on failure

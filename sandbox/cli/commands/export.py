@@ -7,8 +7,7 @@ from pathlib import Path
 
 import click
 
-from sandbox.cli.options import reporting_write_errors
-from sandbox.level.files.atomic_write import save_bytes
+from sandbox.level.files.atomic_write import reporting_write_errors, save_bytes
 from sandbox.level.files.errors import LevelError
 from sandbox.level.loading import Level
 from sandbox.testing.screenshot import renderer_for

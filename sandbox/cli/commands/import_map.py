@@ -8,9 +8,8 @@ from pathlib import Path
 import click
 from pydantic import ValidationError
 
-from sandbox.cli.options import reporting_write_errors
 from sandbox.level.discovery import is_map
-from sandbox.level.files.atomic_write import save_bytes, save_with_backup
+from sandbox.level.files.atomic_write import reporting_write_errors, save_bytes, save_with_backup
 from sandbox.level.files.limits import FILE_BYTES
 from sandbox.level.files.text_file import TextFile, read_text
 from sandbox.level.importing.convert import convert_map
@@ -50,7 +49,7 @@ def import_map(
         else:
             save_bytes(output, content)
     for warning in conversion.warnings:
-        click.echo(f"{warning.place}: warning: {warning.message}", err=True)
+        click.echo(warning.as_warning(), err=True)
     click.echo(
         json.dumps({"layers": conversion.layers, "notes": conversion.notes})
         if as_json

@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 from PIL.Image import Image
 
-from sandbox.cli.options import reporting_write_errors
 from sandbox.cli.progress import print_progress, progress
+from sandbox.level.files.atomic_write import reporting_write_errors
 from sandbox.level.files.limits import GIF_PIXELS
 from sandbox.testing.video import VideoClip
 from sandbox.testing.video_encoding import GIF_RATES, write_gif, write_mp4

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from sandbox.cli.options import reporting_write_errors
 from sandbox.cli.progress import progress
+from sandbox.level.files.atomic_write import reporting_write_errors
 from sandbox.level.files.errors import LevelError, Problem
 from sandbox.level.files.paths import is_installed
 from sandbox.level.loading import Level

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from sandbox.cli.commands.run import simulate
-from sandbox.cli.options import reporting_write_errors
+from sandbox.level.files.atomic_write import reporting_write_errors
 from sandbox.level.loading import Level
 from sandbox.level.replay import Replay
 from sandbox.render.export.png import save_png

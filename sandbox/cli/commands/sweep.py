@@ -19,8 +19,9 @@ from sandbox.analysis.solving.result import NOT_TRIED, SolveResult
 from sandbox.app.project.captures import next_capture_path
 from sandbox.cli import solving
 from sandbox.cli.commands.run import simulate
-from sandbox.cli.options import load_level_argument, reporting_write_errors
+from sandbox.cli.options import load_level_argument
 from sandbox.level.discovery import classify_file, walk_json_files
+from sandbox.level.files.atomic_write import reporting_write_errors
 from sandbox.level.files.errors import LevelError, Problem, raise_if_any
 from sandbox.level.files.paths import as_path, display_path
 from sandbox.level.loading import Level

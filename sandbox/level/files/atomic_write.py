@@ -12,6 +12,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count, takewhile
 from pathlib import Path
 
+from sandbox.level.files.errors import LevelError, Problem
+
 _RETRY_DELAYS = 0.01, 0.05, 0.2  # s
 
 _temporaries: set[Path] = set()  # the files being written now
@@ -67,6 +69,15 @@ def atomic_replace(path: Path) -> Iterator[Path]:
             shutil.copymode(target, temporary)
         _rename(temporary, target)
         undo.pop_all()
+
+
+@contextmanager
+def reporting_write_errors(path: Path | str) -> Iterator[None]:
+    """Turn an OSError in the block into a LevelError that names `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise LevelError(Problem(str(path), f"cannot write here: {error.strerror or error}")) from None
 
 
 def remove_temporaries() -> None:
