@@ -21,9 +21,9 @@ from tests.level.importing.map_writers import (
     write_tiled,
 )
 
-SIGNS = (
-    "#BP?w s*^Ho-/h"  # soil, brick, pipe, item block, back wall, (none), sky, bush, spikes, ladder, coin, ledge, hill
-)
+# Soil, brick, pipe, item block, back wall, (none), sky, bush, spikes, ladder, coin, ledge, hill and its inside; then
+# the surface of lava and a block of its colour, and the same for water.
+SIGNS = "#BP?w s*^Ho-/hlL~W"
 SKY = (90, 150, 250, 255)
 WIDTH, HEIGHT = 16, 8
 FLOOR = "#" * WIDTH
@@ -45,6 +45,9 @@ def tile_sheet(folder, clear=(0, 0, 0, 0)):
     draw["o"].ellipse((3, 3, 12, 12), "gold")
     draw["-"].rectangle((0, 0, 15, 4), "brown")
     draw["/"].polygon([(0, 15), (8, 2), (15, 15)], "green")
+    for surface, block, color in (("l", "L", "orangered"), ("~", "W", "deepskyblue")):
+        draw[surface].rectangle((0, 3, 15, 15), color)
+        draw[block].rectangle((0, 0, 15, 15), color)
     Image.fromarray(np.hstack([np.asarray(tile) for tile in tiles.values()])).save(folder / "sheet.png")
     size = {"imagewidth": 16 * len(SIGNS), "imageheight": 16, "tilewidth": 16, "tileheight": 16}
     return {"name": "sheet", "image": "sheet.png", "columns": len(SIGNS), "tilecount": len(SIGNS)} | size
@@ -199,6 +202,29 @@ def test_the_floor_is_what_the_start_stands_on_whatever_it_is_called(guess, name
 def test_spikes_ladders_and_coins_are_known_by_their_outlines(guess):
     found = guess(tiles("Ebene", "...H..ooo", "...H", "...H.^^..*", FLOOR), START)
     assert found["Ebene"] == {"#": "solid", "H": "ladder", "o": "coin", "^": "hazard", "*": "scenery"}
+
+
+@pytest.mark.parametrize("name", ["Ground", "Ebene"])
+def test_lava_in_a_pit_kills_and_water_in_one_is_entered(guess, name):
+    found = guess(tiles(name, "####~~##lll#####", "####WW##LLL#####"), objects("Dinge", box(7, 5, name="Player")))
+    assert found[name] == {"#": "solid", "l": "hazard", "L": "hazard", "~": "scenery", "W": "scenery"}
+    assert run_right(found.path)[2] > 0
+
+
+def test_lava_in_a_layer_of_its_own_kills(guess):
+    assert guess(tiles("Ebene", "........lll"), tiles("Ground", "########...#####"), START)["Ebene"] == {"l": "hazard"}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("####WW##LLL#####",),  # ice and red brick, set in a floor
+        ("....~~..lll", "", FLOOR),  # ledges in the air
+        ("....~~..lll", FLOOR),  # steps, with open sides
+    ],
+)
+def test_ground_of_a_liquids_colour_stays_ground(guess, rows):
+    assert set(guess(tiles("Ground", *rows), START)["Ground"].values()) == {"solid"}
 
 
 def test_a_shape_over_spikes_is_a_hazard(guess):

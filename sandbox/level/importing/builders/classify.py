@@ -16,6 +16,7 @@ from sandbox.level.importing.builders.evidence.ground import (
     resolve_platforms,
 )
 from sandbox.level.importing.builders.evidence.labels import LayerLabels
+from sandbox.level.importing.builders.evidence.liquids import find_liquids
 from sandbox.level.importing.builders.evidence.objects import (
     demote_flags_on_the_way,
     find_actors,
@@ -125,6 +126,7 @@ def _weigh_evidence(survey: Survey) -> None:
     read_tile_art(survey)
     defer_to_colliders(survey)
     undecided = find_ground(survey)
+    find_liquids(survey)
     resolve_platforms(survey)
     find_actors(survey)
     read_marks_in_scenery(survey)

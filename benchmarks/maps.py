@@ -1,0 +1,113 @@
+"""Plays real maps with no configuration: `python -m benchmarks.maps FOLDER [PICTURE_FOLDER]`.
+
+Each subfolder has one map and an `intent.json` that says what its game does, in the map's pixels:
+`{"map": "level.tmx", "start": {"px": [x, y]}, "end": {"px": [x, y]}}`. The route search plays to the game's end, from
+the importer's start if that is near the game's, or else from the game's. A win does not show that every role is right,
+so each map is also drawn with its roles in colour.
+"""
+
+import json
+import math
+import sys
+import tempfile
+from pathlib import Path
+
+import shapely
+from PIL import Image, ImageDraw
+
+from sandbox import Simulation, load_level
+from sandbox.analysis.solving.solver import solve
+from sandbox.level.files.errors import LevelError
+from sandbox.level.importing.builders.level_draft import entry_box
+from sandbox.level.importing.builders.units import UnitConverter
+from sandbox.level.importing.convert import convert_map
+from sandbox.level.importing.map_files import MapFiles
+from sandbox.level.importing.reading import read_source
+
+SEARCH_SECONDS = 30
+SAME_PLACE = 4.0  # m between the importer's start or goal and the game's
+END_SIZE = (2.0, 2.0)  # m, of the goal that is added to a map that has none there
+PICTURE_SIZE = (1500, 600)  # pixels, at most
+COLORS = {
+    "scenery": "#e6e6e6",
+    "solid": "#555555",
+    "one_way": "#4d9de0",
+    "ladder": "#b07d2b",
+    "hazard": "#e01e1e",
+    "coin": "#f2c500",
+    "enemy": "#9b30d9",
+    "moving": "#00b7b7",
+    "spawn": "#00a000",
+    "goal": "#ff4fc3",
+}
+
+
+def distance_to(entry, point):
+    return shapely.box(*entry_box(entry)).distance(shapely.Point(point))
+
+
+def play(level_json, end, folder):
+    """Return the search's result for a level whose only goal is at `end`, and the player's path."""
+    goals = [each for each in level_json["objects"] if each["type"] == "goal"]
+    kept = [each for each in goals if distance_to(each, end) <= SAME_PLACE]
+    objects = [each for each in level_json["objects"] if each not in goals]
+    objects += kept or [{"type": "goal", "at": end, "size": END_SIZE}]
+    (folder / "level.json").write_text(json.dumps(level_json | {"objects": objects}), encoding="utf-8")
+    level = load_level(folder / "level.json")
+    result = solve(level, {}, SEARCH_SECONDS, coins=False)
+    played = Simulation(level, output=None).play(result.route.ticks, result.route) if result.route else ()
+    return result, [each.player.at for each in played], f"{len(kept)} of {len(goals)}"
+
+
+def draw(rows, bounds, path, marks):
+    """Return a picture of the roles, with the path in orange and a ring of its colour round each of `marks`."""
+    left, bottom, right, top = bounds
+    zoom = min(PICTURE_SIZE[0] / (right - left), PICTURE_SIZE[1] / (top - bottom))
+    image = Image.new("RGB", (round(zoom * (right - left)), round(zoom * (top - bottom))), "white")
+    pen = ImageDraw.Draw(image)
+
+    def pixels(points):
+        return [((x - left) * zoom, (top - y) * zoom) for x, y in points]
+
+    classes = [each for row in rows for each in row.classes or (row,)]
+    for row in sorted(classes, key=lambda each: (each.roles[0] != "scenery", each.roles[0] != "solid")):
+        color = None if row.roles[0] == "ignore" else COLORS.get(row.roles[0], "#7ac74f")
+        for shape in shapely.get_parts(shapely.buffer(row.shapes, 0.02, quad_segs=1)):
+            pen.polygon(pixels(shape.exterior.coords), color, None if color else "black")
+    pen.line(pixels(path), "#ff7f00", 2)
+    for color, point in marks.items():
+        pen.circle(pixels([point])[0], 10, outline=color, width=3)
+    return image
+
+
+def measure(map_folder, work_folder, pictures):
+    intent = json.loads((map_folder / "intent.json").read_text(encoding="utf-8"))
+    files = MapFiles(map_folder / intent["map"])
+    conversion = convert_map(files, work_folder)
+    level_json, units = json.loads(conversion.text), UnitConverter(read_source(files), files, conversion.report.scale)
+    start, end = (units.position(intent[key]["px"]) for key in ("start", "end"))
+    start_error = math.dist(start, level_json["spawn"])
+    result, path, goals = play(level_json | ({"spawn": start} if start_error > SAME_PLACE else {}), end, work_folder)
+    print(f"{result.summary}; start {start_error:.0f} m off; goals at the end: {goals}")
+    warnings = (f"warning: {each.message}" for each in conversion.warnings)
+    print(*(f"    {line}" for line in (*conversion.summary_lines(), *warnings)), sep="\n")
+    if pictures:
+        marks = {COLORS["spawn"]: start, COLORS["goal"]: end}
+        draw(conversion.report.rows, units.bounds, path, marks).save(pictures / f"{map_folder.name}.png")
+    return result.status == "won"
+
+
+def main(folder, pictures=None):
+    folders, wins = [each.parent for each in sorted(folder.glob("*/intent.json"))], 0
+    for map_folder in folders:
+        print(f"{map_folder.name}: ", end="", flush=True)
+        with tempfile.TemporaryDirectory() as work_folder:
+            try:
+                wins += measure(map_folder, Path(work_folder), pictures)
+            except LevelError as error:
+                print(error)
+    print(f"{wins} of {len(folders)} maps were played to their end.")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
