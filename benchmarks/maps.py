@@ -18,11 +18,13 @@ from PIL import Image, ImageDraw
 from sandbox import Simulation, load_level
 from sandbox.analysis.solving.solver import solve
 from sandbox.level.files.errors import LevelError
+from sandbox.level.importing.builders.classify import RoleClassifier
 from sandbox.level.importing.builders.level_draft import entry_box
 from sandbox.level.importing.builders.units import UnitConverter
 from sandbox.level.importing.convert import convert_map
 from sandbox.level.importing.map_files import MapFiles
 from sandbox.level.importing.reading import read_source
+from sandbox.level.importing.report import item_shape
 
 SEARCH_SECONDS = 30
 SAME_PLACE = 4.0  # m between the importer's start or goal and the game's
@@ -59,9 +61,9 @@ def play(level_json, end, folder):
     return result, [each.player.at for each in played], f"{len(kept)} of {len(goals)}"
 
 
-def draw(rows, bounds, path, marks):
+def draw(roles, units, path, marks):
     """Return a picture of the roles, with the path in orange and a ring of its colour round each of `marks`."""
-    left, bottom, right, top = bounds
+    left, bottom, right, top = units.bounds
     zoom = min(PICTURE_SIZE[0] / (right - left), PICTURE_SIZE[1] / (top - bottom))
     image = Image.new("RGB", (round(zoom * (right - left)), round(zoom * (top - bottom))), "white")
     pen = ImageDraw.Draw(image)
@@ -69,10 +71,10 @@ def draw(rows, bounds, path, marks):
     def pixels(points):
         return [((x - left) * zoom, (top - y) * zoom) for x, y in points]
 
-    classes = [each for row in rows for each in row.classes or (row,)]
-    for row in sorted(classes, key=lambda each: (each.roles[0] != "scenery", each.roles[0] != "solid")):
-        color = None if row.roles[0] == "ignore" else COLORS.get(row.roles[0], "#7ac74f")
-        for shape in shapely.get_parts(shapely.buffer(row.shapes, 0.02, quad_segs=1)):
+    items = [(each[item.kind], item) for layer, each in roles.items() for item in layer.items]
+    for role, item in sorted(items, key=lambda each: (each[0] != "scenery", each[0] != "solid")):
+        color = None if role == "ignore" else COLORS.get(role, "#7ac74f")
+        for shape in shapely.get_parts(shapely.buffer(item_shape(item, units), 0.02, quad_segs=1)):
             pen.polygon(pixels(shape.exterior.coords), color, None if color else "black")
     pen.line(pixels(path), "#ff7f00", 2)
     for color, point in marks.items():
@@ -84,7 +86,8 @@ def measure(map_folder, work_folder, pictures):
     intent = json.loads((map_folder / "intent.json").read_text(encoding="utf-8"))
     files = MapFiles(map_folder / intent["map"])
     conversion = convert_map(files, work_folder)
-    level_json, units = json.loads(conversion.text), UnitConverter(read_source(files), files, conversion.report.scale)
+    level_json, source = json.loads(conversion.text), read_source(files)
+    units = UnitConverter(source, files, conversion.report.scale)
     start, end = (units.position(intent[key]["px"]) for key in ("start", "end"))
     start_error = math.dist(start, level_json["spawn"])
     result, path, goals = play(level_json | ({"spawn": start} if start_error > SAME_PLACE else {}), end, work_folder)
@@ -93,7 +96,9 @@ def measure(map_folder, work_folder, pictures):
     print(*(f"    {line}" for line in (*conversion.summary_lines(), *warnings)), sep="\n")
     if pictures:
         marks = {COLORS["spawn"]: start, COLORS["goal"]: end}
-        draw(conversion.report.rows, units.bounds, path, marks).save(pictures / f"{map_folder.name}.png")
+        draw(RoleClassifier(source, {}, files=files).roles, units, path, marks).save(
+            pictures / f"{map_folder.name}.png"
+        )
     return result.status == "won"
 
 

@@ -178,10 +178,10 @@ def _item_shapes(items: list[MapItem], units: UnitConverter) -> list[Any]:
     centres = np.reshape([units.position(item.centre) for item in cells], (-1, 2))
     halves = np.reshape([item.size for item in cells], (-1, 2)) / units.scale / 2
     boxes = shapely.box(*(centres - halves).T, *(centres + halves).T)
-    return [*boxes, *(_object_shape(item, units) for item in items if not item.cell)]
+    return [*boxes, *(item_shape(item, units) for item in items if not item.cell)]
 
 
-def _object_shape(item: MapItem, units: UnitConverter) -> Any:
+def item_shape(item: MapItem, units: UnitConverter) -> Any:
     if item.kind.geometry == "line" and item.polyline[1:]:
         return shapely.LineString([units.position(each) for each in item.polyline])
     shape = units.shape(item) if min(item.size) > 0 else None

@@ -6,26 +6,27 @@ import json
 from collections.abc import Mapping, Sequence
 
 from sandbox.level.files.errors import format_value
-from sandbox.level.importing.builders.evidence.colliders import defer_to_colliders, find_colliders
 from sandbox.level.importing.builders.evidence.decision import Basis, Decision, Doubt, Part
-from sandbox.level.importing.builders.evidence.enclosures import release_areas, release_backdrops
-from sandbox.level.importing.builders.evidence.ground import (
+from sandbox.level.importing.builders.evidence.labels import LayerLabels
+from sandbox.level.importing.builders.evidence.rules.colliders import defer_to_colliders, find_colliders
+from sandbox.level.importing.builders.evidence.rules.enclosures import release_areas, release_backdrops
+from sandbox.level.importing.builders.evidence.rules.endpoints import (
+    demote_flags_on_the_way,
+    find_goal,
+    release_goal_decorations,
+    release_other_spawns,
+)
+from sandbox.level.importing.builders.evidence.rules.ground import (
     discount_layer_names,
     doubt_candidates,
     find_ground,
     resolve_platforms,
 )
-from sandbox.level.importing.builders.evidence.labels import LayerLabels
-from sandbox.level.importing.builders.evidence.liquids import find_liquids
-from sandbox.level.importing.builders.evidence.objects import (
-    demote_flags_on_the_way,
-    find_actors,
-    find_goal,
-    read_marks_in_scenery,
-)
-from sandbox.level.importing.builders.evidence.routes import weigh_routes
+from sandbox.level.importing.builders.evidence.rules.liquids import find_liquids
+from sandbox.level.importing.builders.evidence.rules.objects import find_actors, read_marks_in_scenery
+from sandbox.level.importing.builders.evidence.rules.routes import weigh_routes
+from sandbox.level.importing.builders.evidence.rules.tiles import read_int_grid_tiles, read_tile_art
 from sandbox.level.importing.builders.evidence.survey import Survey
-from sandbox.level.importing.builders.evidence.tiles import read_int_grid_tiles, read_tile_art
 from sandbox.level.importing.builders.evidence.user_roles import UserRoles, kind_name
 from sandbox.level.importing.map_files import MapFiles
 from sandbox.level.importing.overrides import SUFFIX
@@ -119,6 +120,8 @@ class RoleClassifier:
 def _weigh_evidence(survey: Survey) -> None:
     """Correct the labels' guesses. What is wrongly solid goes first, so that it is not mistaken for the floor."""
     discount_layer_names(survey)
+    release_other_spawns(survey)
+    release_goal_decorations(survey)
     read_int_grid_tiles(survey)
     release_areas(survey)
     release_backdrops(survey)

@@ -19,6 +19,7 @@ from sandbox.level.importing.source_map import (
     SpriteRegion,
     parse_color,
 )
+from sandbox.util.types import Point
 
 _MAX_REPEATS = 64  # of a tile along each axis of an entity; beyond that, the copies are stretched
 _MAX_CELL = 10**7
@@ -33,15 +34,21 @@ class _Span(NamedTuple):
     length: float
 
 
+def entity_size(entity: LdtkEntity, definition: LdtkEntityDefinition) -> tuple[int, int]:
+    width, height = entity.width, entity.height
+    return definition.width if width is None else width, definition.height if height is None else height
+
+
 def entity_item(
     entity: LdtkEntity, definition: LdtkEntityDefinition, layer: LdtkLayer, region: SpriteRegion | None, folder: Path
 ) -> MapItem:
     """Convert an entity whose tile, if it has one, is `region`. File names in its fields are relative to `folder`."""
-    x = layer.x + entity.px[0] + (0.5 - entity.pivot[0]) * entity.width
-    y = layer.y + entity.px[1] + (0.5 - entity.pivot[1]) * entity.height
+    size, pivot = entity_size(entity, definition), entity.pivot or (definition.pivot_x, definition.pivot_y)
+    x = layer.x + entity.px[0] + (0.5 - pivot[0]) * size[0]
+    y = layer.y + entity.px[1] + (0.5 - pivot[1]) * size[1]
     properties = {field.name: field.value for field in entity.fields}
     # A pivot on the right or bottom edge lies on the border of the next cell, so LDtk steps back a pixel.
-    column, row = ((px - (pivot == 1)) // layer.grid_size for px, pivot in zip(entity.px, entity.pivot, strict=True))
+    column, row = ((px - (side == 1)) // layer.grid_size for px, side in zip(entity.px, pivot, strict=True))
     # Path points are cells. The entity keeps the same offset within each as within its starting cell.
     waypoints = [
         (x + (to_column - column) * layer.grid_size, y + (to_row - row) * layer.grid_size)
@@ -52,12 +59,12 @@ def entity_item(
         MapLabels((entity.name, *entity.tags), properties),
         region,
         opacity=definition.opacity,
-        patches=_patches(entity, definition, region) if region else (),
+        patches=_patches(size, pivot, definition, region) if region else (),
         object_id=entity.iid,
         class_name=entity.name,
         fields={name: value for name, value in fields.items() if value is not None},
     )
-    return MapItem(kind, (x, y), (entity.width, entity.height), polyline=((x, y), *waypoints) if waypoints else ())
+    return MapItem(kind, (x, y), size, polyline=((x, y), *waypoints) if waypoints else ())
 
 
 def _cell(value: Any) -> tuple[int, int] | None:
@@ -90,10 +97,12 @@ def _typed_value(value: Any, field_type: str, layer: LdtkLayer, folder: Path) ->
     return value
 
 
-def _patches(entity: LdtkEntity, definition: LdtkEntityDefinition, region: SpriteRegion) -> tuple[SpritePatch, ...]:
+def _patches(
+    size: tuple[int, int], pivot: Point, definition: LdtkEntityDefinition, region: SpriteRegion
+) -> tuple[SpritePatch, ...]:
     """Return the parts that the tile is drawn in, or none if it is simply stretched over the entity."""
     left, top, width, height = region.rect or (0, 0, 0, 0)
-    size, mode = (entity.width, entity.height), definition.render_mode
+    mode = definition.render_mode
     if mode == "Stretch" or (width, height) == size or not width * height * size[0] * size[1]:
         return ()
     if mode in ("Repeat", "NineSlice"):
@@ -102,9 +111,7 @@ def _patches(entity: LdtkEntity, definition: LdtkEntityDefinition, region: Sprit
     else:
         ratios = size[0] / width, size[1] / height
         scale = 1 if mode.startswith("FullSize") else max(ratios) if mode == "Cover" else min(ratios)
-        columns, rows = (
-            [_scaled_span(*axis, scale, mode)] for axis in zip((width, height), size, entity.pivot, strict=True)
-        )
+        columns, rows = ([_scaled_span(*axis, scale, mode)] for axis in zip((width, height), size, pivot, strict=True))
     patches = tuple(
         SpritePatch(
             region._replace(rect=(left + x.source_start, top + y.source_start, x.source_length, y.source_length)),

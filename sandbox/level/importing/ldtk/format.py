@@ -15,7 +15,7 @@ _ParallaxFactor = Annotated[float, Field(ge=-1, le=1)]
 class LdtkIntGridValue(ExternalModel):
     """A value of an IntGrid layer, or a group of values."""
 
-    value: int = 0
+    value: int | None = None  # before LDtk 0.8, its place in the list
     uid: int = 0
     identifier: str | None = None
     group: int = Field(0, alias="groupUid")
@@ -35,9 +35,13 @@ class LdtkLayerDefinition(ExternalModel):
 
 
 class LdtkEntityDefinition(ExternalModel):
-    """How the entities of one type are drawn."""
+    """The default size of the entities of one type, and how they are drawn."""
 
     uid: int = 0
+    width: Count = 16
+    height: Count = 16
+    pivot_x: Pixels = Field(0, alias="pivotX")
+    pivot_y: Pixels = Field(0, alias="pivotY")
     render_mode: str = Field("FitInside", alias="tileRenderMode")
     opacity: _Fraction = Field(1, alias="tileOpacity")
     borders: list[Count] = Field(default_factory=list, alias="nineSliceBorders")  # top, right, bottom and left
@@ -85,6 +89,7 @@ class LdtkTileRect(ExternalModel):
     y: Count = 0
     w: Count = 0
     h: Count = 0
+    old_rect: tuple[Count, Count, Count, Count] | None = Field(None, alias="srcRect")  # before LDtk 1.0
 
 
 class LdtkField(ExternalModel):
@@ -102,12 +107,20 @@ class LdtkEntity(ExternalModel):
     iid: str = ""
     definition: int = Field(0, alias="defUid")
     tags: list[str] = Field(default_factory=list, alias="__tags")
-    pivot: tuple[Pixels, Pixels] = Field((0, 0), alias="__pivot")
+    # Older versions of LDtk leave these three to the entity's definition.
+    pivot: tuple[Pixels, Pixels] | None = Field(None, alias="__pivot")
+    width: Count | None = None
+    height: Count | None = None
     tile: LdtkTileRect | None = Field(None, alias="__tile")
     px: tuple[Pixels, Pixels]
-    width: Count = 16
-    height: Count = 16
     fields: list[LdtkField] = Field(default_factory=list, alias="fieldInstances")
+
+
+class LdtkIntGridCell(ExternalModel):
+    """A filled cell of an IntGrid layer, as saved before LDtk 0.8."""
+
+    index: Count = Field(alias="coordId")
+    value: Count = Field(alias="v")  # from 0
 
 
 class LdtkLayer(ExternalModel):
@@ -124,6 +137,7 @@ class LdtkLayer(ExternalModel):
     definition: int = Field(0, alias="layerDefUid")
     visible: bool = True
     values: list[int] = Field(default_factory=list, alias="intGridCsv")
+    cells: list[LdtkIntGridCell] | None = Field(None, alias="intGrid")
     grid_tiles: list[LdtkTile] = Field(default_factory=list, alias="gridTiles")
     auto_tiles: list[LdtkTile] = Field(default_factory=list, alias="autoLayerTiles")
     entities: list[LdtkEntity] = Field(default_factory=list, alias="entityInstances")

@@ -40,6 +40,9 @@ class LayerReader:
         """Return the level's layers, back to front."""
         return [*self._background_layers(level), *(self._layer(each, level) for each in reversed(level.layers or []))]
 
+    def definition_of(self, entity: LdtkEntity) -> LdtkEntityDefinition:
+        return self._entities.get(entity.definition) or LdtkEntityDefinition.model_validate({})
+
     def _background_layers(self, level: LdtkLevel) -> list[MapLayer]:
         if not (level.image and level.background):
             return []
@@ -104,19 +107,26 @@ class LayerReader:
 
     def _count(self, layer: LdtkLayer) -> None:
         stamps = len(layer.grid_tiles) + len(layer.auto_tiles)
-        if excess := self._files.count(MAP_CELLS, len(layer.values)) or self._files.count(STAMPS, stamps):
+        if excess := self._files.count(MAP_CELLS, len(layer.values or layer.cells or ())) or self._files.count(
+            STAMPS, stamps
+        ):
             self._files.fail(excess)
 
     def _int_grid_items(self, layer: LdtkLayer, definition: LdtkLayerDefinition) -> list[MapItem]:
         groups = {group.uid: group.identifier for group in definition.groups}
-        names = {entry.value: (entry.identifier, groups.get(entry.group)) for entry in definition.values}
+        names = {
+            entry.value or place: (entry.identifier, groups.get(entry.group))
+            for place, entry in enumerate(definition.values, 1)
+        }
+        filled = [(index, value) for index, value in enumerate(layer.values) if value]
+        filled = filled or [(cell.index, cell.value + 1) for cell in layer.cells or ()]
         kinds = {
             value: self._kinds.setdefault(
                 (layer.name, value), ItemKind(MapLabels((*filter(None, names.get(value, ())), str(value))))
             )
-            for value in set(layer.values)
+            for value in {value for _, value in filled}
         }
-        cells = ((kinds[value], *divmod(index, layer.columns)) for index, value in enumerate(layer.values) if value)
+        cells = ((kinds[value], *divmod(index, layer.columns)) for index, value in filled)
         side = layer.grid_size
         return [
             MapItem(
@@ -143,10 +153,11 @@ class LayerReader:
         )
 
     def _entity_item(self, layer: LdtkLayer, entity: LdtkEntity) -> MapItem:
-        rect = entity.tile
-        region = self._sprite_region(rect.tileset, (rect.x, rect.y, rect.w, rect.h), "") if rect else None
-        definition = self._entities.get(entity.definition) or LdtkEntityDefinition.model_validate({})
-        item = entity_item(entity, definition, layer, region, self._folder)
+        tile = entity.tile
+        region = (
+            self._sprite_region(tile.tileset, tile.old_rect or (tile.x, tile.y, tile.w, tile.h), "") if tile else None
+        )
+        item = entity_item(entity, self.definition_of(entity), layer, region, self._folder)
         if excess := self._files.count(STAMPS, len(item.kind.patches)):
             self._files.fail(excess)
         return item

@@ -8,6 +8,7 @@ from contextlib import suppress
 from sandbox.level.assets.cache import resolve_asset_path
 from sandbox.level.files.errors import LevelError
 from sandbox.level.files.limits import ROOMS
+from sandbox.level.importing.ldtk.entities import entity_size
 from sandbox.level.importing.ldtk.format import LdtkLevel, LdtkProject
 from sandbox.level.importing.ldtk.layers import LayerReader
 from sandbox.level.importing.ldtk.layout import level_positions
@@ -85,7 +86,8 @@ class LdtkReader:
         for name in self._levels:
             with suppress(LevelError):  # it is reported if that level is converted
                 for layer in self._load(name).layers or ():
-                    yield from ((name, each.height) for each in layer.entities if role_from_name(each.name) == "spawn")
+                    for player in (each for each in layer.entities if role_from_name(each.name) == "spawn"):
+                        yield name, entity_size(player, self._layers.definition_of(player))[1]
 
     def _convert(self, name: str) -> SourceMap:
         level = self._load(name)

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.level.files.errors import format_value
-from sandbox.level.importing.builders.evidence.colliders import ArtComparer, is_shape
 from sandbox.level.importing.builders.evidence.decision import Basis, Doubt, Part
 from sandbox.level.importing.builders.evidence.labels import STANDABLE_ROLES, LayerLabels, is_passable
+from sandbox.level.importing.builders.evidence.rules.colliders import ArtComparer, is_shape
+from sandbox.level.importing.builders.evidence.rules.tiles import split_ground
 from sandbox.level.importing.builders.evidence.survey import Survey, share
 from sandbox.level.importing.builders.evidence.tile_art import Mask
-from sandbox.level.importing.builders.evidence.tiles import split_ground
+from sandbox.level.importing.roles import names_collision
 from sandbox.level.importing.source_map import MapLayer
 from sandbox.util.types import IntArray
 
@@ -189,9 +190,19 @@ def _ground_reason(survey: Survey, candidate: Candidate) -> str | None:
     if len(candidate.tops) > 1.5 * len(survey.tops(ground)) and not supported.any():
         return "it has far more level surface than what is marked as ground"
     bottom = np.flatnonzero(survey.inside & ~np.roll(survey.inside, -survey.row))
-    if not supported.any() and share(candidate.mask[bottom]) >= 0.4 and share(survey.near(ground, bottom, -8, 0)) < 0.1:
+    if (
+        not supported.any()
+        and share(candidate.mask[bottom]) >= 0.4
+        and share(survey.near(ground, bottom, -8, 0)) < 0.1
+        and not _has_collision_layer(survey)
+    ):
         return "it is the only floor along the bottom of the map"
     return _shared_tiles_reason(survey, candidate)
+
+
+def _has_collision_layer(survey: Survey) -> bool:
+    """Return whether a layer's name says that it collides, which implies that the others do not."""
+    return any(names_collision(part.layer.name) for part in survey.parts("solid"))
 
 
 def _shared_tiles_reason(survey: Survey, candidate: Candidate) -> str | None:

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from sandbox.level.importing.builders.evidence.decision import Basis, Part
-from sandbox.level.importing.builders.evidence.ground import Candidate
+from sandbox.level.importing.builders.evidence.rules.ground import Candidate
 from sandbox.level.importing.builders.evidence.survey import Survey
 from sandbox.level.importing.reachability.raster import Box, TooComplexError
 from sandbox.level.importing.reachability.search import Movement, open_region, reach_from

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from sandbox.level.files.errors import format_value
-from sandbox.level.importing.builders.evidence.colliders import encloses_play
 from sandbox.level.importing.builders.evidence.decision import Basis, Part
 from sandbox.level.importing.builders.evidence.labels import STANDABLE_ROLES
+from sandbox.level.importing.builders.evidence.rules.colliders import encloses_play
+from sandbox.level.importing.builders.evidence.rules.tiles import FULL_SHARE, air_tiles, is_filled, split_ground
 from sandbox.level.importing.builders.evidence.survey import Survey, share
-from sandbox.level.importing.builders.evidence.tiles import FULL_SHARE, air_tiles, is_filled, split_ground
 from sandbox.level.importing.source_map import MapLayer
 
 _MAX_PICKUP_SIDE = 4  # tiles; a larger shape with no sprite is an area that is named after its contents

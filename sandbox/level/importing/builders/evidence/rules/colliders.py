@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from sandbox.level.files.errors import format_value
 from sandbox.level.importing.builders.evidence.decision import Basis, Doubt, Part, has_picture
 from sandbox.level.importing.builders.evidence.labels import STANDABLE_ROLES, is_passable
+from sandbox.level.importing.builders.evidence.rules.tiles import LOOK_NAMES, LOOK_ROLES
 from sandbox.level.importing.builders.evidence.survey import Actors, Survey, share
 from sandbox.level.importing.builders.evidence.tile_art import Look, Mask
-from sandbox.level.importing.builders.evidence.tiles import LOOK_NAMES, LOOK_ROLES
 from sandbox.level.importing.source_map import MapLayer
 from sandbox.util.types import IntArray
 

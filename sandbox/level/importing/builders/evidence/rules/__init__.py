@@ -1,0 +1,1 @@
+"""The rules that correct a map's first guesses, each from one kind of evidence."""
