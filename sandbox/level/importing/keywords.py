@@ -21,9 +21,9 @@ BEGINNING = "start begin beginning entrance inicio debut depart anfang"
 _ENGLISH = {
     "ignore": "camera cam ignore",
     "scenery": "background bg backdrop foreground fg decor deco decoration decorative detail scenery sky cloud parallax"
-    " shadow shading overlay nocollide nocollision noclip nonsolid back behind above",
+    " shadow shading overlay nocollide nocollision noclip nonsolid back behind above cosmetic",
     "hazard": "hazard spike lava acid death deadly dead lethal kill killer killzone deathzone danger dangerous"
-    " damage hurt harm harmful trap bomb landmine saw sawblade thorn poison fire donttouch",
+    " damage hurt harm harmful trap bomb saw sawblade thorn poison fire donttouch",
     "enemy": "enemy mob monster foe baddie slime blob zombie goomba bat skeleton spider ghost snake goblin crab",
     "checkpoint": "checkpoint savepoint respawn",
     "ladder": "ladder climb climbable vine rope",
@@ -50,8 +50,18 @@ _TRANSLATED = {
 }
 KEYWORDS = {role: frozenset(f"{words} {_TRANSLATED.get(role, '')}".split()) for role, words in _ENGLISH.items()}
 
-# Names that mean a keyword only when they stand alone, unlike "mine cart".
-WHOLE_NAMES = {"p1": "player", "mine": "landmine", "mines": "landmine"}
+# These have other meanings too, as in "mine shaft" or "text box". So they count only at the end of an object's name,
+# and only if nothing else explains the object.
+WEAK_KEYWORDS = {
+    role: frozenset(words.split())
+    for role, words in {
+        "hazard": "mine laser blade stalactite icicle flame",
+        "enemy": "pig bee wasp snail rat worm mushroom chicken turtle koopa opossum eagle wolf boar scorpion orc troll"
+        " demon guard soldier drone turret boss walker crawler flyer",
+        "coin": "crystal orb powerup ability upgrade bonus apple banana candy potion health ammo gold money collection",
+        "crate": "box cube boulder",
+    }.items()
+}
 
 # These say nothing about a role, and are often run together with a word that does: "lvlend", "groundlayer".
 FILLERS = frozenset(

@@ -16,7 +16,7 @@ from sandbox.level.importing.keywords import (
     KEYWORDS,
     PASSABLE,
     PLAYER,
-    WHOLE_NAMES,
+    WEAK_KEYWORDS,
     singulars,
     split_words,
     word_forms,
@@ -41,6 +41,7 @@ _TYPE_PROPERTIES = {
     "collisiontype",
     "variant",
 }
+_SUFFIXES = ("spawn", "spawns", "spawner", "entity", "entities")
 _BARRIER_WORDS = ("wall", "blocker", "barrier", "bound", "collider", "collision")
 _FALSE_WORDS = ("false", "no", "off", "none", "0", "0.0", "")
 
@@ -54,8 +55,15 @@ def role_from_name(name: str) -> str | None:
         owner = role_from_name(" ".join(words[:-1]))
         if owner in ("enemy", "spawn"):
             return "ignore" if owner == "enemy" else "solid"
-    forms = word_forms(WHOLE_NAMES.get(name.strip().lower(), "").split() or words)
+    forms = word_forms(words + ["player"] * (name.strip().lower() == "p1"))
     return next((role for role, keywords in KEYWORDS.items() if forms & keywords), None)
+
+
+def weak_role_from_name(name: str) -> str | None:
+    """Guess a role from a name that is no more than a hint, such as `Pig` or `small_box`."""
+    words = [word for word in split_words(name) if word not in _SUFFIXES and not singulars(word) & FILLERS - {"box"}]
+    forms = word_forms(words[-2:]) - word_forms(words[-2:-1])
+    return next((role for role, keywords in WEAK_KEYWORDS.items() if forms & keywords), None)
 
 
 def names_collision(name: str) -> bool:

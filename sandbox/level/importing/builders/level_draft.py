@@ -20,9 +20,10 @@ from sandbox.util.types import Point
 
 _RING_TURN = 64  # m; the ring has this circumference whatever the map's width
 _GOAL_MARGIN = 3.0  # m that a guessed start keeps from a goal
+_TOWER_RATIO = 1.5  # of a map's height to its width, above which it is climbed from the bottom
 _NEAR_MARKER = 4.0  # m; a start that is moved further than this is warned of
 # The fraction of the best start's reach that will do for an earlier marker, and for a place further left.
-_MARKER_TOLERANCE, _GUESS_TOLERANCE = 0.4, 0.75
+_MARKER_TOLERANCE, _GUESS_TOLERANCE = 0.4, 0.65
 
 
 class LevelDraft:
@@ -124,7 +125,10 @@ class LevelDraft:
         avoided = [_patrol_area(entry) for entry in self.entries("enemy")]
         avoided += [shapely.box(*box).buffer(_GOAL_MARGIN) for box in self.boxes("goal")]
         spawn, preferred = None, finder.within(room) if room else finder
-        if ranking:
+        left, bottom, right, top = room or self.bounds
+        if top - bottom > _TOWER_RATIO * (right - left):  # from the top, all of a tower can be reached by falling
+            spawn = next(preferred.safe_positions(avoided, near=((left + right) / 2, bottom)), None)
+        elif ranking:
             with suppress(TooComplexError):
                 spawn = ranking.best(preferred.safe_positions(avoided, is_skipped=ranking.is_reached), _GUESS_TOLERANCE)
         if spawn := spawn or preferred.safe_position(avoided) or finder.safe_position(avoided):

@@ -21,6 +21,7 @@ STANDABLE_ROLES = (*GROUND_ROLES, "platform")
 
 _SHAPED_FRACTION = 0.7  # if more of a layer's cells than this have collision shapes, the rest are not solid
 _MAX_MARKER_CELLS = 40  # in a tile layer that may hold only the places of the player and the enemies
+_MESSAGE_PROPERTIES = ("text", "message", "caption")
 _ONE_WORD = re.compile("(is_?)?[A-Za-z][a-z]+")
 
 
@@ -40,7 +41,8 @@ def denies_solid(labels: MapLabels) -> bool:
 
 def is_passable(layer: MapLayer, kind: ItemKind) -> bool:
     """Return whether it is named as something that the player moves through, however solid its picture is."""
-    return any(names_passable_thing(name) for name in (*kind.labels.names, *layer.labels.names[:1]))
+    is_message = any(key.lower() in _MESSAGE_PROPERTIES for key in kind.labels.properties)
+    return is_message or any(names_passable_thing(name) for name in (*kind.labels.names, *layer.labels.names[:1]))
 
 
 class LayerLabels:
@@ -50,7 +52,7 @@ class LayerLabels:
         """Without `use_name` the layer's own labels are taken to mean nothing."""
         self._layer, counts = layer, Counter(item.kind for item in layer.items)
         self._counts = counts
-        self._own_roles = {kind: _own_role(kind) for kind in counts}
+        self._own_roles = {kind: None if _is_foreground_value(layer, kind) else _own_role(kind) for kind in counts}
         self._role = role_from_labels(layer.labels, first_match=True) if use_name else None
         self._reason = f"the layer is called {_word_for(layer.labels, self._role)}"
         if self._role == "spawn" and (
@@ -146,6 +148,11 @@ class LayerLabels:
         if is_cell or self._role:  # among ground, a crate or a box with a coin on it is a block
             return role if role in ("hazard", "ladder") and kind.has_own_image else None
         return role if role in ("coin", "hazard", "crate", "spring", "ladder", "enemy") else None
+
+
+def _is_foreground_value(layer: MapLayer, kind: ItemKind) -> bool:
+    """Return whether it is an IntGrid value called foreground, which there means the ground and not what covers it."""
+    return layer.solid_by_default and any(name.lower() in ("fg", "foreground") for name in kind.labels.names)
 
 
 def _own_role(kind: ItemKind) -> str | None:

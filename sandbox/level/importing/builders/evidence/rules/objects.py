@@ -13,8 +13,10 @@ from sandbox.level.importing.builders.evidence.labels import is_passable, role_f
 from sandbox.level.importing.builders.evidence.rules.colliders import is_shape
 from sandbox.level.importing.builders.evidence.survey import Survey, share
 from sandbox.level.importing.builders.evidence.tile_art import Mask
+from sandbox.level.importing.roles import type_names, weak_role_from_name
 
 _MAX_ACTOR_SIDE = 3  # tiles
+_MAX_LEDGES = 20  # of a class, that are tested
 _MIN_DOUBTED = 3  # objects of one class; fewer are usually signs, doors or markers
 _MIN_ACTOR_SIDE = 0.2  # tiles
 
@@ -39,11 +41,22 @@ def find_actors(survey: Survey) -> None:
         if part.kind.region and (decision.basis is not Basis.DEFAULT or part.layer.content != "objects"):
             sheet_roles.setdefault(sprite_sheet(part), set()).add(decision.role)
     for parts in survey.classes(unknown):
-        if sheet_roles.get(sprite_sheet(parts[0])) in ({"enemy"}, {"coin"}):
+        if hint := _name_hint(survey, parts):
+            survey.decide(parts, hint[1], f"it is called {format_value(hint[0])}, and nothing else explains it")
+        elif sheet_roles.get(sprite_sheet(parts[0])) in ({"enemy"}, {"coin"}):
             (role,) = sheet_roles[sprite_sheet(parts[0])]
             survey.decide(parts, role, f"all else from its sprite sheet has the role {role}")
         else:
             _decide_by_placing(survey, parts, ground, enemies)
+
+
+def _name_hint(survey: Survey, parts: Sequence[Part]) -> tuple[str, str] | None:
+    """Return a name of a class of small objects that hints at a role, and the role."""
+    layer, kind = parts[0]
+    if max(survey.items[parts[0]][0].size) > _MAX_ACTOR_SIDE * survey.tile:
+        return None
+    names = type_names(kind.labels) or layer.labels.names[:1]
+    return next(((name, role) for name in names if (role := weak_role_from_name(name))), None)
 
 
 def _is_sliver(survey: Survey, part: Part) -> bool:
@@ -61,11 +74,24 @@ def _decide_by_placing(survey: Survey, parts: list[Part], ground: Mask, enemies:
             survey.decide(parts, "moving", "it is flat, and has a path")
         elif stands and is_small:
             survey.decide(parts, "enemy", "it stands on the ground, and has a path")
+    elif 2 * sum(_is_ledge(survey, part, ground) for part in parts[:_MAX_LEDGES]) >= len(parts[:_MAX_LEDGES]):
+        survey.decide(parts, "one_way", "it is flat, and is fixed to the side of the ground")
     elif stands and is_small and not parts[0].kind.region:
         if twin := _unnamed_twin(survey, parts, enemies):
             survey.decide(parts, "enemy", f"it is laid out just as {format_value(twin.layer.name)} is")
         elif len(parts) >= _MIN_DOUBTED:
             survey.doubts.append(Doubt(parts, f"{len(parts)} of them stand on the ground", "enemy"))
+
+
+def _is_ledge(survey: Survey, part: Part, ground: Mask) -> bool:
+    """Return whether an object is a flat shape with open air over and under it, and ground at one end or both."""
+    width, height = survey.items[part][0].size
+    if not (is_shape(part) and 0 < height <= min(survey.tile, width / 2)):
+        return False
+    samples = survey.samples([part])
+    ends = np.setdiff1d([samples - 1, samples + 1], samples)
+    is_open = not survey.near(ground, samples, -survey.per_tile, survey.per_tile).any()
+    return is_open and share(survey.at(ground, ends)) >= 0.5
 
 
 def _unnamed_twin(survey: Survey, parts: Sequence[Part], enemies: Sequence[Part]) -> Part | None:
