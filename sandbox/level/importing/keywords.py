@@ -13,7 +13,10 @@ COLLISION = (
     " colision colisao colisoes colisor kollision collisione solido obstaculo"
 )
 DOORWAYS = "door doorway portal gate warp teleport teleporter puerta porta porte tuer"
-PASSABLE = f"{DOORWAYS} empty air bush plant sign npc trigger sensor light text agua eau wasser acqua"
+PASSABLE = (
+    f"{DOORWAYS} empty air bush plant sign npc trigger sensor light torch lamp text hint waypoint particle sound audio"
+    " agua eau wasser acqua"
+)
 PLAYER = "player hero playerstart jugador jogador joueur spieler giocatore"
 BEGINNING = "start begin beginning entrance inicio debut depart anfang"
 
@@ -23,7 +26,7 @@ _ENGLISH = {
     "scenery": "background bg backdrop foreground fg decor deco decoration decorative detail scenery sky cloud parallax"
     " shadow shading overlay nocollide nocollision noclip nonsolid back behind above cosmetic",
     "hazard": "hazard spike lava acid death deadly dead lethal kill killer killzone deathzone danger dangerous"
-    " damage hurt harm harmful trap bomb saw sawblade thorn poison fire donttouch",
+    " damage hurt harm harmful trap bomb saw sawblade thorn poison toxic goo magma fire donttouch",
     "enemy": "enemy mob monster foe baddie slime blob zombie goomba bat skeleton spider ghost snake goblin crab",
     "checkpoint": "checkpoint savepoint respawn",
     "ladder": "ladder climb climbable vine rope",
@@ -76,7 +79,7 @@ _MISSPELT = ("background", "foreground", "collision", "collider", "platform", "c
 def split_words(name: str) -> list[str]:
     """Return the words of a name in any style, in lower case and without accents."""
     plain = re.sub("['\u0300-\u036f]", "", unicodedata.normalize("NFKD", name[:200]))
-    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", plain).lower())
+    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", plain).lower())
     return [part for word in words for part in _normalize(word)]
 
 

@@ -30,6 +30,8 @@ GROUND_ROLES = ("solid", "one_way")
 _COLLISION_WORDS, _PASSABLE_WORDS = set(COLLISION.split()), set(PASSABLE.split())
 _TYPE_PROPERTIES = {
     "type",
+    "name",
+    "entity",
     "class",
     "kind",
     "role",

@@ -13,9 +13,10 @@ from sandbox.level.importing.builders.evidence.labels import is_passable, role_f
 from sandbox.level.importing.builders.evidence.rules.colliders import is_shape
 from sandbox.level.importing.builders.evidence.survey import Survey, share
 from sandbox.level.importing.builders.evidence.tile_art import Mask
-from sandbox.level.importing.roles import type_names, weak_role_from_name
+from sandbox.level.importing.roles import names_other_spawn, type_names, weak_role_from_name
 
 _MAX_ACTOR_SIDE = 3  # tiles
+_MIN_GUESSED = 5  # objects of one class, from which their placing alone decides their role
 _MAX_LEDGES = 20  # of a class, that are tested
 _MIN_DOUBTED = 3  # objects of one class; fewer are usually signs, doors or markers
 _MIN_ACTOR_SIDE = 0.2  # tiles
@@ -76,11 +77,43 @@ def _decide_by_placing(survey: Survey, parts: list[Part], ground: Mask, enemies:
             survey.decide(parts, "enemy", "it stands on the ground, and has a path")
     elif 2 * sum(_is_ledge(survey, part, ground) for part in parts[:_MAX_LEDGES]) >= len(parts[:_MAX_LEDGES]):
         survey.decide(parts, "one_way", "it is flat, and is fixed to the side of the ground")
-    elif stands and is_small and not parts[0].kind.region:
-        if twin := _unnamed_twin(survey, parts, enemies):
-            survey.decide(parts, "enemy", f"it is laid out just as {format_value(twin.layer.name)} is")
-        elif len(parts) >= _MIN_DOUBTED:
-            survey.doubts.append(Doubt(parts, f"{len(parts)} of them stand on the ground", "enemy"))
+    elif is_small and not parts[0].kind.region:
+        if stands:
+            _decide_standing(survey, parts, enemies)
+        else:
+            _decide_floating(survey, parts, ground)
+
+
+def _decide_standing(survey: Survey, parts: list[Part], enemies: Sequence[Part]) -> None:
+    evidence = f"{len(parts)} of them stand on the ground"
+    if twin := _unnamed_twin(survey, parts, enemies):
+        survey.decide(parts, "enemy", f"it is laid out just as {format_value(twin.layer.name)} is")
+    elif len(parts) >= _MIN_GUESSED and _has_own_name(parts) and not _line_edges(survey, parts):
+        survey.decide(parts, "enemy", f"it has no picture, and {evidence}")
+    elif len(parts) >= _MIN_DOUBTED:
+        survey.doubts.append(Doubt(parts, evidence, "enemy"))
+
+
+def _decide_floating(survey: Survey, parts: list[Part], ground: Mask) -> None:
+    in_air = share(~survey.at(ground, survey.actors(parts).body))
+    is_emitter = any(map(names_other_spawn, (*parts[0].kind.labels.names, parts[0].layer.name)))
+    if len(parts) >= _MIN_GUESSED and _has_own_name(parts) and in_air >= 0.9 and not is_emitter:
+        survey.decide(parts, "coin", f"it has no picture, and {len(parts)} of them float in the air")
+
+
+def _has_own_name(parts: Sequence[Part]) -> bool:
+    """Return whether a class has a name or a layer to itself, unlike shapes that were left among others."""
+    layer, kind = parts[0]
+    return bool(type_names(kind.labels)) or len(parts) == layer.count
+
+
+def _line_edges(survey: Survey, parts: Sequence[Part]) -> bool:
+    """Return whether most of the objects are at the ends of floors, where they mark an enemy's turning points."""
+    ground, feet, tile = survey.ground(), survey.actors(parts).feet, survey.per_tile
+    goes_on = [
+        survey.near(ground, feet + side, 0, tile + 1) & ~survey.at(ground, feet + side, -1) for side in (-tile, tile)
+    ]
+    return share(goes_on[0] & goes_on[1]) < 0.4
 
 
 def _is_ledge(survey: Survey, part: Part, ground: Mask) -> bool:

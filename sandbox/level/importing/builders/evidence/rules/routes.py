@@ -16,6 +16,7 @@ from sandbox.level.importing.reachability.raster import Box, TooComplexError
 from sandbox.level.importing.reachability.search import Movement, open_region, reach_from
 from sandbox.level.importing.reachability.space import Colliders, Space
 from sandbox.level.importing.source_map import MapItem
+from sandbox.util.types import Point
 
 _MAX_TRIALS = 4  # of each sort
 _MAX_TARGETS = 100
@@ -26,13 +27,29 @@ _ENOUGH, _TOO_FEW = 0.7, 0.3  # shares of the targets that are reached
 
 def weigh_routes(survey: Survey, candidates: Sequence[Candidate]) -> None:
     """Open ground that seals the goal off, and add ground without which it is out of reach."""
-    if not survey.parts("spawn") or len(survey.inside) > _MAX_SAMPLES:
+    if len(survey.inside) > _MAX_SAMPLES or (start := _start(survey)) is None:
         return
-    routes = _Routes(survey)
+    routes = _Routes(survey, start)
     with suppress(TooComplexError):
         if routes.has_targets:
             _open_barriers(survey, routes)
             _add_ledges(survey, routes, candidates)
+
+
+def _start(survey: Survey) -> Point | None:
+    """Return where the player's feet start, in tiles with y up. With a goal but no start, take the leftmost floor."""
+    if starts := survey.parts("spawn"):
+        left, bottom, right, top = _box(survey, survey.items[starts[0]][0])
+        return (left + right) / 2, max(bottom, (bottom + top) / 2 - 0.4)
+    if not survey.parts("goal") or not len(floors := survey.tops(survey.ground(), min_tiles=3)):
+        return None
+    x, y = min(survey.positions(floors).tolist(), key=lambda each: (each[0], -each[1]))
+    return x / survey.tile + 1, (survey.step - y) / survey.tile
+
+
+def _box(survey: Survey, item: MapItem) -> Box:
+    (x, y), (width, height) = np.divide(item.centre, survey.tile), np.divide(item.size, survey.tile)
+    return x - width / 2, -y - height / 2, x + width / 2, -y + height / 2
 
 
 def _open_barriers(survey: Survey, routes: _Routes) -> None:
@@ -65,14 +82,12 @@ def _add_ledges(survey: Survey, routes: _Routes, candidates: Sequence[Candidate]
 class _Routes:
     """Searches a survey's map, with one tile to a metre, for its goal or else its pickups and enemies."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey, goals = survey, survey.parts("goal")
+    def __init__(self, survey: Survey, start: Point) -> None:
+        self._survey, self._start, goals = survey, start, survey.parts("goal")
         items = [item for part in goals or survey.parts("coin", "enemy") for item in survey.items[part]]
-        self._targets = [self._box(item) for item in items[:: len(items) // _MAX_TARGETS + 1]]
+        self._targets = [_box(survey, item) for item in items[:: len(items) // _MAX_TARGETS + 1]]
         self._is_goal, self.has_targets = bool(goals), len(items) >= (1 if goals else 3)
         self.target_name = "the goal" if goals else "most objects"
-        left, bottom, right, top = self._box(survey.items[survey.parts("spawn")[0]][0])
-        self._start = (left + right) / 2, max(bottom, (bottom + top) / 2 - 0.4)
 
     def reached(self, changes: Mapping[Part, str], *, flying: bool = False) -> float:
         """Return the share of the targets that the player can touch, with some roles changed."""
@@ -87,10 +102,6 @@ class _Routes:
         reach = open_region(space, self._start) if flying else reach_from(space, self._start, movement)
         touched = [reach.touches(box) for box in self._targets]
         return float(any(touched) if self._is_goal else np.mean(touched))
-
-    def _box(self, item: MapItem) -> Box:
-        (x, y), (width, height) = np.divide(item.centre, self._survey.tile), np.divide(item.size, self._survey.tile)
-        return x - width / 2, -y - height / 2, x + width / 2, -y + height / 2
 
     def _polygons(self, parts: Sequence[Part]) -> list[Any]:
         """Return a box for each horizontal run of the parts' samples."""
