@@ -18,7 +18,7 @@ PASSABLE = (
     " agua eau wasser acqua"
 )
 PLAYER = "player hero playerstart jugador jogador joueur spieler giocatore"
-BEGINNING = "start begin beginning entrance inicio debut depart anfang"
+BEGINNING = "start begin beginning entrance entry inicio debut depart anfang"
 
 # First match wins: "Player death zone" is a hazard, "Enemy spawn" an enemy, and "Background walls" scenery.
 _ENGLISH = {
@@ -60,7 +60,7 @@ WEAK_KEYWORDS = {
     for role, words in {
         "hazard": "mine laser blade stalactite icicle flame",
         "enemy": "pig bee wasp snail rat worm mushroom chicken turtle koopa opossum eagle wolf boar scorpion orc troll"
-        " demon guard soldier drone turret boss walker crawler flyer",
+        " fish demon guard soldier drone turret boss walker crawler flyer",
         "coin": "crystal orb powerup ability upgrade bonus apple banana candy potion health ammo gold money collection",
         "crate": "box cube boulder",
     }.items()
@@ -68,7 +68,7 @@ WEAK_KEYWORDS = {
 
 # These say nothing about a role, and are often run together with a word that does: "lvlend", "groundlayer".
 FILLERS = frozenset(
-    "layer level lvl tile tilemap map object obj point pos position zone area box rect marker main game the".split()  # noqa: SIM905
+    "layer level lvl tile tilemap map object obj point pos position zone area rect marker main game the".split()  # noqa: SIM905
 )
 _KNOWN = frozenset(PASSABLE.split()).union(*KEYWORDS.values())
 _ABBREVIATED = ("background", "foreground", "collision", "platform", "decoration")

@@ -63,7 +63,7 @@ def role_from_name(name: str) -> str | None:
 
 def weak_role_from_name(name: str) -> str | None:
     """Guess a role from a name that is no more than a hint, such as `Pig` or `small_box`."""
-    words = [word for word in split_words(name) if word not in _SUFFIXES and not singulars(word) & FILLERS - {"box"}]
+    words = [word for word in split_words(name) if word not in _SUFFIXES and not singulars(word) & FILLERS]
     forms = word_forms(words[-2:]) - word_forms(words[-2:-1])
     return next((role for role, keywords in WEAK_KEYWORDS.items() if forms & keywords), None)
 

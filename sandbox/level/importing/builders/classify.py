@@ -23,7 +23,11 @@ from sandbox.level.importing.builders.evidence.rules.ground import (
     resolve_platforms,
 )
 from sandbox.level.importing.builders.evidence.rules.liquids import find_liquids
-from sandbox.level.importing.builders.evidence.rules.objects import find_actors, read_marks_in_scenery
+from sandbox.level.importing.builders.evidence.rules.objects import (
+    find_actors,
+    read_marks_in_scenery,
+    release_covered_hazards,
+)
 from sandbox.level.importing.builders.evidence.rules.routes import weigh_routes
 from sandbox.level.importing.builders.evidence.rules.tiles import read_int_grid_tiles, read_tile_art
 from sandbox.level.importing.builders.evidence.survey import Survey
@@ -133,6 +137,7 @@ def _weigh_evidence(survey: Survey) -> None:
     resolve_platforms(survey)
     find_actors(survey)
     read_marks_in_scenery(survey)
+    release_covered_hazards(survey)
     find_goal(survey)
     demote_flags_on_the_way(survey)
     weigh_routes(survey, undecided)

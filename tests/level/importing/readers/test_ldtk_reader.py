@@ -118,3 +118,38 @@ def test_a_repeated_background_fills_its_level_from_the_pivot(tmp_path):
     (layer,) = read(write_ldtk(tmp_path, levels=[ldtk_level("One") | keys])).layers
     found = [(item.kind.region.rect, item.centre) for item in layer.items]
     assert found == [((28, 0, 36, 16), (18, 8)), ((0, 0, 64, 16), (68, 8))]
+
+
+def test_a_project_from_before_ldtk_0_8_reads_as_a_new_one(tmp_path):
+    def contents(grid, values, hero, hero_definition):
+        level = ldtk_level(
+            "One",
+            ldtk_layer(
+                "Things", "Entities", entityInstances=[{"__identifier": "Hero", "px": [40, 64], "defUid": 3} | hero]
+            ),
+            ldtk_layer("Grid", "IntGrid", **grid),
+        )
+        definitions = {"layers": [{"uid": 1, "intGridValues": values}], "entities": [{"uid": 3} | hero_definition]}
+        source = read(write_ldtk(tmp_path, definitions=definitions, levels=[level]))
+        items = [item for layer in source.layers for item in layer.items]
+        return source.player_height, [(each.kind.labels.names, each.kind.region, *each[1:]) for each in items]
+
+    size = {"width": 16, "height": 24}
+    new = contents(
+        {"intGridCsv": [0] * 33 + [1, 2] + [0] * 5},
+        [{"value": 1, "identifier": "Dirt"}, {"value": 2, "identifier": "Spikes"}],
+        size | {"__pivot": [0.5, 1], "__tile": {"tilesetUid": 7, "x": 16, "y": 0, "w": 16, "h": 16}},
+        {},
+    )
+    old = contents(
+        {"intGrid": [{"coordId": 33, "v": 0}, {"coordId": 34, "v": 1}]},
+        [{"identifier": "Dirt"}, {"identifier": "Spikes"}],
+        {"__tile": {"tilesetUid": 7, "srcRect": [16, 0, 16, 16]}},
+        size | {"pivotX": 0.5, "pivotY": 1},
+    )
+    assert old == new
+    assert [(names[0], centre) for names, _, centre, *_ in new[1]] == [
+        ("Dirt", (24, 72)),
+        ("Spikes", (40, 72)),
+        ("Hero", (40, 52)),
+    ]

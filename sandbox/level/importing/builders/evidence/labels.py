@@ -10,6 +10,7 @@ from sandbox.level.importing.builders.evidence.decision import Basis, Decision, 
 from sandbox.level.importing.roles import (
     GROUND_ROLES,
     highest_priority_role,
+    is_enabled,
     names_collision,
     names_passable_thing,
     role_from_name,
@@ -22,6 +23,7 @@ STANDABLE_ROLES = (*GROUND_ROLES, "platform")
 _SHAPED_FRACTION = 0.7  # if more of a layer's cells than this have collision shapes, the rest are not solid
 _MAX_MARKER_CELLS = 40  # in a tile layer that may hold only the places of the player and the enemies
 _MESSAGE_PROPERTIES = ("text", "message", "caption")
+_PLATFORM_FLAGS = ("platform", "isplatform", "is_platform")
 _ONE_WORD = re.compile("(is_?)?[A-Za-z][a-z]+")
 
 
@@ -37,6 +39,12 @@ def role_from_labels(labels: MapLabels, *, first_match: bool = False) -> str | N
 def denies_solid(labels: MapLabels) -> bool:
     """Return whether a property such as `collides` is set to false."""
     return any(not enabled and role_from_name(word) == "solid" for word, enabled in role_hints(labels))
+
+
+def _only_denies_collision(labels: MapLabels) -> bool:
+    """Return whether a property such as `collides` is false and none is true. That outweighs its class."""
+    flags = [enabled for word, enabled in role_hints(labels) if names_collision(word)]
+    return bool(flags) and not any(flags)
 
 
 def is_passable(layer: MapLayer, kind: ItemKind) -> bool:
@@ -83,6 +91,8 @@ class LayerLabels:
             return self._decide_in_scenery(kind, own_role, "the layer is marked as not solid", Basis.FINAL)
         if self._role in ("scenery", "ignore"):
             return self._decide_in_scenery(kind, own_role, self._reason, Basis.LAYER)
+        if own_role == "solid" and _only_denies_collision(kind.labels):
+            return Decision(inert, "it is marked as not solid", Basis.FINAL)
         role = _combine_roles(self._role, own_role)
         if own_role is None and role in (*STANDABLE_ROLES, None):
             decision = self._decide_unmarked(kind)
@@ -163,6 +173,8 @@ def _own_role(kind: ItemKind) -> str | None:
     if named == "enemy" or (named == "spawn" and role_from_labels(labels) != "enemy"):
         return named
     role = role_from_labels(labels)
+    if role in ("solid", "platform") and _has_platform_flag(labels):
+        return "one_way"
     if (
         role == "solid"
         and kind.class_name
@@ -174,10 +186,15 @@ def _own_role(kind: ItemKind) -> str | None:
     return role
 
 
+def _has_platform_flag(labels: MapLabels) -> bool:
+    """Return whether it has the property `platform`, by which games commonly mean that it is one-way."""
+    return any(key.lower() in _PLATFORM_FLAGS and is_enabled(value) for key, value in labels.properties.items())
+
+
 def _word_for(labels: MapLabels, role: str | None) -> str:
     """Return the name or the property that suggests a role, quoted."""
     words = (word for word, enabled in role_hints(labels) if enabled and role_from_name(word) == role)
-    return format_value(next(words, ""))
+    return format_value(next(words, "platform" if role == "one_way" else ""))
 
 
 def _combine_roles(layer_role: str | None, own_role: str | None) -> str | None:

@@ -16,7 +16,7 @@ from sandbox.level.importing.roles import names_doorway, names_other_spawn, role
 
 # From the start, as fractions of the map's width or height.
 _ENTRANCE_DISTANCE, _GOAL_DISTANCE, _FAR_END_DISTANCE = 0.08, 0.45, 0.6
-_RIGHT_END_DISTANCE = 0.85  # from the left side, in a map with no start
+_RIGHT_END_DISTANCE = 0.8  # from the left side, in a map with no start
 _MAX_MARKER_ITEMS = 40  # in one goal
 _MAX_MARKER_SIDE = 8  # tiles
 
@@ -64,18 +64,19 @@ def _goal_candidates(survey: Survey) -> Iterator[tuple[list[Part], str, float]]:
         for part in survey.parts("ignore", "scenery")
         if survey.decisions[part].basis in (Basis.DEFAULT, Basis.MARK) and part.kind.geometry in ("area", "point")
     ]
+    starts = survey.parts("spawn")
     doors = [part for part in unexplained if names_doorway(kind_name(*part)) or names_doorway(part.layer.name)]
     if survey.count(doors) <= _MAX_MARKER_ITEMS:
         exits = [part for part in doors if _distance(survey, _outline(survey, [part])) > _ENTRANCE_DISTANCE]
-        yield exits, "door", _GOAL_DISTANCE
+        yield exits, "door", _GOAL_DISTANCE if starts else _RIGHT_END_DISTANCE
     placed = [part for part in unexplained if part.layer.content == "objects"]
-    if starts := survey.parts("spawn"):
+    if starts:
         yield survey.parts("checkpoint"), "checkpoint", _GOAL_DISTANCE
         sprites = [part for part in placed if part.layer is starts[0].layer and part.kind.region]
         yield [part for part in sprites if sprite_sheet(part) == sprite_sheet(starts[0])], "landmark", _GOAL_DISTANCE
     markers = [parts for parts in survey.classes(placed) if len(parts) == 1 and _is_marker(survey, parts[0])]
-    if markers:
-        last = max(markers, key=lambda parts: _distance(survey, _outline(survey, parts)))
+    last = max(markers, key=lambda parts: _distance(survey, _outline(survey, parts)), default=None)
+    if last and survey.near(survey.ground(), survey.actors(last).feet, 0, 2 * survey.per_tile).any():
         yield last, "marker of its kind", _FAR_END_DISTANCE if starts else _RIGHT_END_DISTANCE
 
 

@@ -84,7 +84,8 @@ def find_ground(survey: Survey) -> list[Candidate]:
 def accept(survey: Survey, candidate: Candidate, reason: str) -> None:
     """Make a candidate ground. Its tiles' own marks count from now on, whatever the layer is called."""
     marks = LayerLabels(candidate.layer, use_name=False).decisions() if candidate.is_named else {}
-    marked = {part: marks[part.kind] for part in candidate.parts if marks and marks[part.kind].basis is Basis.MARK}
+    decided = (Basis.MARK, Basis.LAYER)  # by its own marks, or by its lack of the marks that the others have
+    marked = {part: marks[part.kind] for part in candidate.parts if marks and marks[part.kind].basis in decided}
     for part in candidate.parts:
         if part in candidate.roles:
             survey.decide([part], candidate.roles[part], reason)

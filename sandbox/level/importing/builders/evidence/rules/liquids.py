@@ -34,7 +34,9 @@ def _tiles_by_liquid(survey: Survey, layer: MapLayer) -> dict[str, list[Part]]:
         is_open = survey.role(part) in STANDABLE_ROLES or survey.decisions[part].basis is Basis.DEFAULT
         if is_open and not role_from_labels(part.kind.labels):
             pixels = survey.pixels(part.kind)
-            if pixels is not None and (liquid := _liquid_by_color(pixels)):
+            liquid = None if pixels is None else _liquid_by_color(pixels)
+            # A game that collides with a whole layer by its name lets the player walk on the water in it.
+            if liquid and not (liquid == "water" and survey.decisions[part].basis is Basis.LAYER):
                 found.setdefault(liquid, []).append(part)
     return found
 

@@ -17,6 +17,7 @@ from sandbox.level.importing.roles import names_other_spawn, type_names, weak_ro
 
 _MAX_ACTOR_SIDE = 3  # tiles
 _MIN_GUESSED = 5  # objects of one class, from which their placing alone decides their role
+_MAX_COVERED_SHARE = 0.25  # of a hazard layer's tiles; if more are over ground, it is the ground that hurts
 _MAX_LEDGES = 20  # of a class, that are tested
 _MIN_DOUBTED = 3  # objects of one class; fewer are usually signs, doors or markers
 _MIN_ACTOR_SIDE = 0.2  # tiles
@@ -41,21 +42,27 @@ def find_actors(survey: Survey) -> None:
     for part, decision in survey.decisions.items():
         if part.kind.region and (decision.basis is not Basis.DEFAULT or part.layer.content != "objects"):
             sheet_roles.setdefault(sprite_sheet(part), set()).add(decision.role)
+    max_side = _max_actor_side(survey)
     for parts in survey.classes(unknown):
-        if hint := _name_hint(survey, parts):
+        is_small = max(np.median([survey.items[part][0].size for part in parts], axis=0)) <= max_side
+        if is_small and (hint := _name_hint(parts[0])):
             survey.decide(parts, hint[1], f"it is called {format_value(hint[0])}, and nothing else explains it")
         elif sheet_roles.get(sprite_sheet(parts[0])) in ({"enemy"}, {"coin"}):
             (role,) = sheet_roles[sprite_sheet(parts[0])]
             survey.decide(parts, role, f"all else from its sprite sheet has the role {role}")
         else:
-            _decide_by_placing(survey, parts, ground, enemies)
+            _decide_by_placing(survey, parts, ground, enemies, is_small=is_small)
 
 
-def _name_hint(survey: Survey, parts: Sequence[Part]) -> tuple[str, str] | None:
-    """Return a name of a class of small objects that hints at a role, and the role."""
-    layer, kind = parts[0]
-    if max(survey.items[parts[0]][0].size) > _MAX_ACTOR_SIDE * survey.tile:
-        return None
+def _max_actor_side(survey: Survey) -> float:
+    """Return the size in pixels above which an object is an area. Where tiles are small, the player sets the scale."""
+    sizes = (min(survey.items[part][0].size) for part in survey.parts("spawn")[:1])
+    return _MAX_ACTOR_SIDE * min(max([survey.tile, *sizes]), 2 * survey.tile)
+
+
+def _name_hint(part: Part) -> tuple[str, str] | None:
+    """Return a name of an object that hints at a role, and the role."""
+    layer, kind = part
     names = type_names(kind.labels) or layer.labels.names[:1]
     return next(((name, role) for name in names if (role := weak_role_from_name(name))), None)
 
@@ -65,11 +72,12 @@ def _is_sliver(survey: Survey, part: Part) -> bool:
     return is_shape(part) and part.kind.geometry == "area" and width < _MIN_ACTOR_SIDE * min(survey.tile, height)
 
 
-def _decide_by_placing(survey: Survey, parts: list[Part], ground: Mask, enemies: Sequence[Part]) -> None:
+def _decide_by_placing(
+    survey: Survey, parts: list[Part], ground: Mask, enemies: Sequence[Part], *, is_small: bool
+) -> None:
     items = [survey.items[part][0] for part in parts]
     width, height = np.median([item.size for item in items], axis=0)
     stands = share(survey.standing_on(ground, survey.actors(parts))) >= 0.7
-    is_small = max(width, height) <= _MAX_ACTOR_SIDE * survey.tile
     if 2 * sum(bool(item.polyline) for item in items) > len(items):
         if width >= 1.9 * height > 0 and not stands:
             survey.decide(parts, "moving", "it is flat, and has a path")
@@ -134,6 +142,17 @@ def _unnamed_twin(survey: Survey, parts: Sequence[Part], enemies: Sequence[Part]
         return None
     bare = (part for part in enemies if not (part.kind.labels.names or part.kind.region))
     return next((part for part in bare if np.allclose(survey.items[part][0].size, size, rtol=0.35)), None)
+
+
+def release_covered_hazards(survey: Survey) -> None:
+    """In a layer named as a hazard, make scenery of tiles that are only ever drawn over another layer's ground."""
+    solid = survey.mask(survey.parts("solid"))
+    for layer in survey.layers:
+        parts = [part for part in survey.parts("hazard", layer=layer) if survey.decisions[part].basis is Basis.LAYER]
+        blocks = (part for part in parts if layer.content == "cells" and survey.look(part.kind) == "block")
+        covered = [part for part in blocks if solid[survey.samples([part])].all()]
+        if 0 < survey.count(covered) < _MAX_COVERED_SHARE * survey.count(parts):
+            survey.decide(covered, "scenery", "it is only ever drawn over ground, unlike the rest of its layer")
 
 
 def read_marks_in_scenery(survey: Survey) -> None:

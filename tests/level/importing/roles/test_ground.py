@@ -6,97 +6,21 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from sandbox import Simulation, load_level
-from sandbox.level.importing.builders.classify import RoleClassifier
-from sandbox.level.importing.map_files import MapFiles
-from sandbox.level.importing.reading import read_source
-from tests.helpers import RIGHT, hold
-from tests.level.importing.map_writers import (
-    cells,
-    ldtk_layer,
-    ldtk_level,
-    objects,
-    properties,
-    write_ldtk,
-    write_tiled,
+from sandbox import load_level
+from tests.level.importing.map_writers import ldtk_layer, ldtk_level, objects, properties, write_ldtk, write_tiled
+from tests.level.importing.roles.layouts import (
+    FLOOR,
+    GOAL,
+    HEIGHT,
+    SKY,
+    START,
+    WIDTH,
+    Guess,
+    box,
+    marks,
+    run_right,
+    tiles,
 )
-
-# Soil, brick, pipe, item block, back wall, (none), sky, bush, spikes, ladder, coin, ledge, hill and its inside; then
-# the surface of lava and a block of its colour, and the same for water.
-SIGNS = "#BP?w s*^Ho-/hlL~W"
-SKY = (90, 150, 250, 255)
-WIDTH, HEIGHT = 16, 8
-FLOOR = "#" * WIDTH
-
-
-def tile_sheet(folder, clear=(0, 0, 0, 0)):
-    noise = np.random.default_rng(2).integers(20, 200, (16, 16 * len(SIGNS), 3), np.uint8)
-    tiles = {sign: Image.new("RGBA", (16, 16), clear) for sign in SIGNS}
-    for index, sign in enumerate(SIGNS):
-        if sign in "#BP?wh":
-            tiles[sign].paste(Image.fromarray(noise[:, 16 * index : 16 * index + 16]))
-    draw = {sign: ImageDraw.Draw(tile) for sign, tile in tiles.items()}
-    draw["s"].rectangle((0, 0, 15, 15), SKY)
-    draw["*"].ellipse((2, 7, 13, 20), "green")
-    for left in (0, 8):
-        draw["^"].polygon([(left, 15), (left + 3, 6), (left + 4, 6), (left + 7, 15)], "silver")
-    for box in ((2, 0, 3, 15), (12, 0, 13, 15), (2, 3, 13, 4), (2, 11, 13, 12)):
-        draw["H"].rectangle(box, "brown")
-    draw["o"].ellipse((3, 3, 12, 12), "gold")
-    draw["-"].rectangle((0, 0, 15, 4), "brown")
-    draw["/"].polygon([(0, 15), (8, 2), (15, 15)], "green")
-    for surface, block, color in (("l", "L", "orangered"), ("~", "W", "deepskyblue")):
-        draw[surface].rectangle((0, 3, 15, 15), color)
-        draw[block].rectangle((0, 0, 15, 15), color)
-    Image.fromarray(np.hstack([np.asarray(tile) for tile in tiles.values()])).save(folder / "sheet.png")
-    size = {"imagewidth": 16 * len(SIGNS), "imageheight": 16, "tilewidth": 16, "tileheight": 16}
-    return {"name": "sheet", "image": "sheet.png", "columns": len(SIGNS), "tilecount": len(SIGNS)} | size
-
-
-def tiles(name, *rows, fill=".", **keys):
-    """A layer whose last row is the map's last."""
-    rows = [row.ljust(WIDTH, ".").replace(".", fill) for row in ("",) * (HEIGHT - len(rows)) + rows]
-    return cells(name, [[SIGNS.find(sign) + 1 for sign in row] for row in rows], **keys)
-
-
-def box(column, row, width=1, height=1, **keys):
-    return {"x": 16 * column, "y": 16 * row, "width": 16 * width, "height": 16 * height} | keys
-
-
-def marks(**by_sign):
-    return [{"id": SIGNS.index(sign)} | keys for sign, keys in by_sign.items()]
-
-
-START = objects("Dinge", box(1, 6, name="Player"))
-GOAL = objects("Ziel", box(14, 6, name="Exit"))
-
-
-class Guess:
-    def __init__(self, path, overrides=None):
-        self.path, files = path, MapFiles(path)
-        self.classifier = RoleClassifier(read_source(files), overrides or {}, files=files)
-        self.doubts = self.classifier.doubts
-
-    def __getitem__(self, name):
-        """Return the roles in a layer of objects as a list, or those in a layer of tiles by their signs."""
-        ((layer, roles),) = [each for each in self.classifier.roles.items() if each[0].name == name]
-        if layer.content == "objects" or layer.solid_by_default:
-            return sorted(roles.values())
-        return {SIGNS[kind.region.rect[0] // 16]: role for kind, role in roles.items()}
-
-
-@pytest.fixture
-def guess(tmp_path):
-    def classify(*layers, clear=(0, 0, 0, 0), marked=(), overrides=None):
-        tileset = tile_sheet(tmp_path, clear) | {"tiles": list(marked)}
-        return Guess(write_tiled(tmp_path, *layers, size=(WIDTH, HEIGHT), tileset=tileset), overrides)
-
-    return classify
-
-
-def run_right(path):
-    last = hold(Simulation(load_level(path)), RIGHT, 240)[-1]
-    return (*last.player.at, last.deaths)
 
 
 def test_a_typed_shape_does_not_drop_the_untyped_floor_beside_it(guess):
@@ -117,7 +41,7 @@ def test_shapes_over_drawn_tiles_are_solid_and_those_in_the_air_are_not(guess, c
     art = tiles("graphics", "...B?B", "", "........PP", "..*.....PP", FLOOR, fill="s" if clear == SKY else ".")
     found = guess(
         art,
-        objects("suelo", box(0, 7, 16)),
+        objects("tierra", box(0, 7, 16)),
         objects("tubos", box(8, 5, 2, 2)),
         objects("ladrillos", box(3, 3), box(5, 3)),
         objects("coins", box(4, 3)),
@@ -126,7 +50,7 @@ def test_shapes_over_drawn_tiles_are_solid_and_those_in_the_air_are_not(guess, c
         objects("musica", box(11, 1, 4, 2)),
         clear=clear,
     )
-    names = ("suelo", "tubos", "ladrillos", "coins", "tortugas", "musica")
+    names = ("tierra", "tubos", "ladrillos", "coins", "tortugas", "musica")
     assert [set(found[name]) for name in names] == [{"solid"}] * 4 + [{"enemy"}, {"ignore"}]
     assert (set(found["graphics"].values()), found.doubts) == ({"scenery"}, [])
     reasons = {layer.name: set(each.values()) for layer, each in found.classifier.reasons.items()}
@@ -204,10 +128,10 @@ def test_spikes_ladders_and_coins_are_known_by_their_outlines(guess):
     assert found["Ebene"] == {"#": "solid", "H": "ladder", "o": "coin", "^": "hazard", "*": "scenery"}
 
 
-@pytest.mark.parametrize("name", ["Ground", "Ebene"])
-def test_lava_in_a_pit_kills_and_water_in_one_is_entered(guess, name):
+@pytest.mark.parametrize(("name", "water"), [("Ground", "solid"), ("Ebene", "scenery")])
+def test_lava_in_a_pit_kills_and_water_is_entered_unless_its_layer_is_named_as_ground(guess, name, water):
     found = guess(tiles(name, "####~~##lll#####", "####WW##LLL#####"), objects("Dinge", box(7, 5, name="Player")))
-    assert found[name] == {"#": "solid", "l": "hazard", "L": "hazard", "~": "scenery", "W": "scenery"}
+    assert found[name] == {"#": "solid", "l": "hazard", "L": "hazard", "~": water, "W": water}
     assert run_right(found.path)[2] > 0
 
 
@@ -228,8 +152,8 @@ def test_ground_of_a_liquids_colour_stays_ground(guess, rows):
 
 
 def test_a_shape_over_spikes_is_a_hazard(guess):
-    found = guess(tiles("Ground", FLOOR), tiles("Decor", ".....^^", ""), objects("Stacheln", box(5, 6, 2)))
-    assert found["Stacheln"] == ["hazard"]
+    found = guess(tiles("Ground", FLOOR), tiles("Decor", ".....^^", ""), objects("Zacken", box(5, 6, 2)))
+    assert found["Zacken"] == ["hazard"]
 
 
 def test_a_cave_and_tiles_with_misleading_names_stay_solid(guess):
@@ -286,14 +210,14 @@ def test_a_tiles_tag_beats_the_default_of_its_intgrid_value(tmp_path):
         if value
     ]
     layer = ldtk_layer("Karte", "IntGrid", intGridCsv=values.ravel().tolist(), autoLayerTiles=drawn)
-    path = write_ldtk(tmp_path, ("Erde", "Saeule", "Stachel"), levels=[ldtk_level("One", layer)])
+    path = write_ldtk(tmp_path, ("Erde", "Saeule", "Zacken"), levels=[ldtk_level("One", layer)])
     project = json.loads(path.read_text())
     tags = [{"enumValueId": "Solid", "tileIds": [0]}, {"enumValueId": "Spikes", "tileIds": [2]}]
     project["defs"]["tilesets"][0]["enumTags"] = tags
     path.write_text(json.dumps(project))
     ((_, roles),) = Guess(path).classifier.roles.items()
     found = {kind.labels.names[0]: role for kind, role in roles.items()}
-    assert found == {"Erde": "solid", "Saeule": "scenery", "Stachel": "hazard"}
+    assert found == {"Erde": "solid", "Saeule": "scenery", "Zacken": "hazard"}
 
 
 def test_check_warns_of_a_doubt_until_its_remedy_is_followed(guess, bendbox):

@@ -1,0 +1,138 @@
+"""The start, the goal and the other objects, from names that are in no list or say too little."""
+
+import pytest
+
+from sandbox import load_level
+from sandbox.level.importing.roles import role_from_name, weak_role_from_name
+from tests.level.importing.map_writers import (
+    cells,
+    ldtk_layer,
+    ldtk_level,
+    objects,
+    properties,
+    write_ldtk,
+    write_tiled,
+)
+from tests.level.importing.roles.layouts import FLOOR, START, Guess, box, marks, tiles
+
+GROUND = tiles("Ground", FLOOR)
+
+
+@pytest.mark.parametrize(
+    ("role", "names"),
+    {
+        "goal": ["lvlend", "exitzone", "NextLevel", "Salida"],
+        "spawn": ["playerspawn", "startpos", "begin", "Início"],
+        "solid": ["groundlayer", "Colisões", "collisons", "coll", "Chão"],
+        "scenery": ["backg", "backround", "BGTiles", "Hintergrund"],
+        "enemy": ["ennemis", "Gegner", "enemyspawns"],
+        "platform": ["platfrom", "plat", "Plataformas"],
+        None: ["level", "weekend", "collect", "plate", "endless", "mine shaft", "Meta"],
+    }.items(),
+)
+def test_names_that_are_run_together_shortened_misspelt_or_translated(role, names):
+    assert [role_from_name(name) for name in names] == [role] * len(names)
+
+
+def test_a_weak_word_counts_only_at_the_end_of_a_name():
+    names = "Mines", "small_box", "PigSpawner", "power_up", "mine shaft", "pig sty"
+    assert [weak_role_from_name(name) for name in names] == ["hazard", "crate", "enemy", "coin", None, None]
+
+
+def test_a_weak_word_gives_way_to_the_layer_and_to_size(guess):
+    found = guess(
+        objects("Collision", box(0, 7, 16, name="box")),
+        objects("Dinge", box(1, 6, name="Player"), box(4, 6, name="Box")),
+        objects("Orte", box(8, 1, 6, 5, name="Old mine"), box(3, 1, 6, 5, name="Old mine")),
+    )
+    assert (found["Collision"], found["Dinge"], found["Orte"]) == (["solid"], ["crate", "spawn"], ["ignore"] * 2)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_the_player_does_not_start_where_something_else_spawns(guess, count):
+    meteors = objects("meteor-spawns", *(box(8 + index, 0, 0, 0) for index in range(count)))
+    found = guess(GROUND, meteors, objects("begin", box(2, 6)))
+    assert load_level(found.path).layout.spawn == (-5.5, 1)
+
+
+def test_a_lone_spawn_with_any_name_is_the_players(guess):
+    assert guess(GROUND, objects("Dinge", box(5, 6, name="MarioSpawn")))["Dinge"] == ["spawn"]
+
+
+@pytest.mark.parametrize(
+    ("marker", "role"),
+    [
+        (box(14, 6, name="Sofa"), "goal"),
+        (box(7, 6, name="Sofa"), "ignore"),
+        (box(14, 6, name="Sign"), "ignore"),
+        (box(14, 6, name="Sofa", properties=properties(says="Well done")), "ignore"),
+    ],
+)
+@pytest.mark.parametrize("start", [[START], []])
+def test_a_lone_marker_at_the_far_end_is_the_goal(guess, marker, role, start):
+    assert guess(GROUND, *start, objects("Orte", marker))["Orte"] == [role]
+
+
+def test_a_door_of_several_cells_is_one_goal(guess):
+    door = tiles("Door", *["..............BB"] * 2, "")
+    assert guess(GROUND, START, door)["Door"] == {"B": "goal"}
+
+
+def test_other_tiles_in_the_goals_layer_do_not_end_the_level_early(guess):
+    found = guess(GROUND, START, tiles("Flag", ".....P........B", ""))
+    assert found["Flag"] == {"P": "scenery", "B": "goal"}
+
+
+def test_many_objects_of_a_class_are_enemies_on_the_ground_and_pickups_in_the_air(guess):
+    hens, eggs = ([box(column, row, name=name) for column in range(4, 14, 2)] for name, row in (("Huhn", 6), ("Ei", 2)))
+    found = guess(GROUND, START, objects("Unten", *hens), objects("Oben", *eggs))
+    assert (set(found["Unten"]), set(found["Oben"]), found.doubts) == ({"enemy"}, {"coin"}, [])
+
+
+def test_markers_at_the_ends_of_floors_are_not_enemies(guess):
+    turns = objects("Wende", *(box(column, 6) for column in (3, 5, 8, 10, 15)))
+    assert set(guess(tiles("Ground", "####.####.######"), START, turns)["Wende"]) == {"ignore"}
+    sliver = box(8, 5, 0.1, 2, properties=properties(enemy=True))
+    assert guess(START, objects("Collision", box(0, 7, 16), sliver))["Collision"] == ["ignore", "solid"]
+
+
+def test_a_flat_shape_between_walls_is_a_ledge(guess):
+    walls = tiles("Ground", *["....#..#"] * 5, FLOOR)
+    shelves = objects("Bretter", box(5, 3, 2, name="Brett"), box(9, 3, 2, name="Lose"))
+    assert guess(walls, START, shelves)["Bretter"] == ["ignore", "one_way"]
+
+
+def test_a_tiles_properties_outweigh_its_class(guess):
+    marked = marks(
+        B={"type": "Terrain", "properties": properties(collision=0)},
+        P={"properties": properties(collidable=True, platform=True)},
+        o={"properties": properties(collidable=True, name="coin")},
+    )
+    found = guess(tiles("Ebene", "...BPo", "", FLOOR), START, marked=[*marked, {"id": 0, "type": "Terrain"}])
+    assert found["Ebene"] == {"B": "scenery", "P": "one_way", "o": "coin", "#": "solid"}
+
+
+def test_marks_count_in_a_layer_that_is_ground_despite_its_name(guess):
+    marked = [{"id": 0, "properties": properties(collider=True)}]
+    found = guess(tiles("Background", "......B", FLOOR), START, marked=marked)
+    assert found["Background"] == {"B": "scenery", "#": "solid"}
+
+
+def test_a_few_tiles_of_a_hazard_layer_that_only_cover_ground_are_its_picture(guess):
+    acid = tiles("Acid", ".........B", "", "", "....PPPPP")
+    found = guess(tiles("Ground", ".........#", "", "", "####.....#######"), START, acid)
+    assert found["Acid"] == {"B": "scenery", "P": "hazard"}
+
+
+def test_an_intgrid_value_called_foreground_is_the_ground(tmp_path):
+    layer = ldtk_layer("Karte", "IntGrid", intGridCsv=[0] * 32 + [1] * 8)
+    assert Guess(write_ldtk(tmp_path, ("fg",), levels=[ldtk_level("One", layer)]))["Karte"] == ["solid"]
+
+
+def test_a_tower_with_no_start_is_climbed_from_its_foot(tmp_path):
+    rows = [
+        [int(row % 4 == 3 and (row == 19 or (column < 4) == (row % 8 == 3))) for column in range(8)]
+        for row in range(20)
+    ]
+    level = load_level(write_tiled(tmp_path, cells("Ground", rows), size=(8, 20)))
+    assert (level.layout.spawn[1], level.params.player.jump_height) == (1, 4.3)
