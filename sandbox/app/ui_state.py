@@ -15,6 +15,16 @@ from sandbox.render.view import PaneLayout
 PanelPage = Literal["parameters", "presets", "nodes", "lab", "editor", "map", "playtests"]
 
 PANEL_COLOR = "#1f2739"
+_ROLE_COLORS = {
+    "solid": "#3f74ff",
+    "one_way": "#38c8f0",
+    "ladder": "#d99a3d",
+    "hazard": "#ff3b3b",
+    "enemy": "#c05cff",
+    "coin": "#f2c500",
+    "spawn": "#3ad13a",
+    "goal": "#ff5fc8",
+}
 
 _MAX_NOTICES = 4
 _GRAPH_FRAMES = 180
@@ -111,3 +121,8 @@ class UiState:
         self.time += seconds
         self.frame_times.append(seconds)
         self.notices = [notice for notice in self.notices if notice.expires_at > self.time]
+
+
+def role_color(role: str) -> str:
+    """Return the colour of a map's role or object type, in the Map page and in the outlines of the flat view."""
+    return _ROLE_COLORS.get(role, "#2fc6b0")

@@ -17,7 +17,7 @@ from sandbox.app.play.session import Session
 from sandbox.app.play.solver_client import SolverClient
 from sandbox.app.playtests.scene import with_playtests
 from sandbox.app.playtests.viewer import PlaytestViewer
-from sandbox.app.ui_state import PANEL_COLOR, UiState
+from sandbox.app.ui_state import PANEL_COLOR, UiState, role_color
 from sandbox.app.viewport import Cursor, Viewport
 from sandbox.app.vr.mode import VrMode
 from sandbox.level.geometry.polygons import polygon_edges, polyline_edges
@@ -110,17 +110,24 @@ class ViewBuilder:
         return (*colliders, *self._jump_arcs(), *self._inspected_outline(snapshot), *throw_arcs, *self._map_outlines())
 
     def _map_outlines(self) -> tuple[LineSet, ...]:
-        """The items of the Map page's selected and hovered rows, with a dark edge that shows on any art."""
-        ui, conversion, lines = self.ui, self.session.files.conversion, []
+        """The items of the Map page's selected and hovered rows, with a dark edge that shows on any art.
+
+        In the flat view, everything that acts is also outlined in its role's colour.
+        """
+        ui, conversion = self.ui, self.session.files.conversion
+        if not (ui.map_page_open and conversion):
+            return ()
+        by_role = conversion.report.edges_by_role if self.viewport.side_view else {}
+        lines = [LineSet(edges, role_color(role), 2) for role, edges in by_role.items()]
         for key, color in {ui.map_hover: _HOVER_COLOR, ui.map_selection: _SELECTION_COLOR}.items():
-            if ui.map_page_open and conversion and key and (row := conversion.report.find(key)):
+            if key and (row := conversion.report.find(key)):
                 lines += [LineSet(row.edges, PANEL_COLOR, 6), LineSet(row.edges, color, 3)]
         return tuple(lines)
 
     def _jump_arcs(self) -> tuple[LineSet, ...]:
         """The arcs of a full running jump and of a tapped jump, in both directions from the cursor."""
         position, level = self.cursor.snapped_position, self.session.level
-        if position is None or not self.viewport.side_view or level.layout.on_floor:
+        if position is None or not self.viewport.side_view or level.layout.on_floor or self.ui.map_page_open:
             return ()
         arcs = []
         for held, color, width in ((False, "#e79ad0", 1.5), (True, "#d6249f", 2)):

@@ -14,7 +14,8 @@ COLLISION = (
 )
 DOORWAYS = "door doorway portal gate warp teleport teleporter puerta porta porte tuer"
 PASSABLE = (
-    f"{DOORWAYS} empty air bush plant sign npc trigger sensor light torch lamp text hint waypoint particle sound audio"
+    f"{DOORWAYS} empty air bush plant flora foliage flower sign npc trigger sensor light torch lamp text hint"
+    " waypoint particle sound audio"
     " agua eau wasser acqua"
 )
 PLAYER = "player hero playerstart jugador jogador joueur spieler giocatore"
@@ -25,16 +26,18 @@ _ENGLISH = {
     "ignore": "camera cam ignore",
     "scenery": "background bg backdrop foreground fg decor deco decoration decorative detail scenery sky cloud parallax"
     " shadow shading overlay nocollide nocollision noclip nonsolid back behind above cosmetic",
-    "hazard": "hazard spike lava acid death deadly dead lethal kill killer killzone deathzone danger dangerous"
+    "hazard": "hazard spike spikeball lava acid death deadly dead lethal kill killer killzone deathzone danger"
+    " dangerous"
     " damage hurt harm harmful trap bomb saw sawblade thorn poison toxic goo magma fire donttouch",
-    "enemy": "enemy mob monster foe baddie slime blob zombie goomba bat skeleton spider ghost snake goblin crab",
+    "enemy": "enemy mob monster creature foe baddie slime blob zombie goomba bat skeleton spider ghost snake"
+    " goblin crab",
     "checkpoint": "checkpoint savepoint respawn",
     "ladder": "ladder climb climbable vine rope",
     "one_way": "oneway jumpthrough jumpthru passthrough dropthrough semisolid ledge",
     "moving": "moving mover lift elevator",
     "spring": "spring trampoline bouncer jumppad bouncepad",
     "coin": "coin gem diamond jewel collectible collectable pickup item treasure fruit cherry chest key heart star",
-    "goal": "goal exit finish win victory celebration levelend endpoint end flag transition nextlevel",
+    "goal": "goal exit finish win victory celebration levelend endpoint end flag transition nextlevel destination",
     "spawn": f"spawn spawnpoint {PLAYER} {BEGINNING}",
     "crate": "crate pushable dynamic",
     "solid": f"{COLLISION} wall ground floor terrain dirt stone rock brick land bound boundary block",

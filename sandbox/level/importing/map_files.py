@@ -141,7 +141,7 @@ class MapFiles:
             try:
                 self._embedded[encoded] = save_embedded_image(encoded, self._image_folder)
             except ValueError as error:
-                self.warn(f"an embedded image is left out, for plain blocks: {error}")
+                self.warn(f"an embedded image is left out, so its tiles are plain blocks: {error}")
         return self._embedded[encoded]
 
     def count(self, limit: Limit, amount: int) -> str | None:
@@ -166,7 +166,7 @@ class MapFiles:
             asset = AssetFile("image", path)
             self._bitmaps[path] = asset.value if isinstance(asset.value, Bitmap) else None
             for cause in asset.flaws:
-                self.warn(f"the image {format_value(path.name)} is left out, for plain blocks: {cause}")
+                self.warn(f"the image {format_value(path.name)} is left out, so its tiles are plain blocks: {cause}")
         return self._bitmaps[path]
 
     def sprite(self, region: SpriteRegion | None) -> Bitmap | None:

@@ -21,6 +21,7 @@ from sandbox.util.types import FloatArray, Point
 _MARKER_RADIUS = 0.25  # m, round a point
 _PICK_DISTANCE = 0.15  # m
 _PASSIVE_ROLES = {"scenery", "ignore"}
+_MAX_OUTLINED_ITEMS = 10_000  # merging this many takes a few tenths of a second
 _GRID = 1e-4  # m; corners are snapped to this, so that neighbouring cells merge
 
 
@@ -57,10 +58,14 @@ class RoleRow:
     @cached_property
     def edges(self) -> FloatArray:
         """The outline of its items, as (n, 2, 2) starts and ends. Edges between neighbouring items are left out."""
-        is_area = shapely.get_dimensions(self.shapes) == 2
-        merged = shapely.simplify(shapely.union_all(self.shapes[is_area], grid_size=_GRID), _GRID)
-        lines = [*shapely.get_rings(shapely.get_parts(merged)), *self.shapes[~is_area]]
-        return np.concatenate([np.zeros((0, 2, 2)), *(polyline_edges(shapely.get_coordinates(each)) for each in lines)])
+        return _outline_edges(self.shapes)
+
+
+def _outline_edges(shapes: Any) -> FloatArray:
+    is_area = shapely.get_dimensions(shapes) == 2
+    merged = shapely.simplify(shapely.union_all(shapes[is_area], grid_size=_GRID), _GRID)
+    lines = [*shapely.get_rings(shapely.get_parts(merged)), *shapes[~is_area]]
+    return np.concatenate([np.zeros((0, 2, 2)), *(polyline_edges(shapely.get_coordinates(each)) for each in lines)])
 
 
 @dataclass
@@ -78,6 +83,18 @@ class MapReport:
     def all_rows(self) -> Iterator[RoleRow]:
         for row in self.rows:
             yield from (row, *row.classes)
+
+    @cached_property
+    def edges_by_role(self) -> dict[str, FloatArray]:
+        """The outline of each role or type that acts, as in `RoleRow.edges`. A role with very many items has none."""
+        by_role: dict[str, list[RoleRow]] = {}
+        for row in (each for each in self.all_rows() if not each.classes and each.roles[0] not in _PASSIVE_ROLES):
+            by_role.setdefault(row.roles[0], []).append(row)
+        return {
+            role: _outline_edges(np.concatenate([row.shapes for row in rows]))
+            for role, rows in by_role.items()
+            if sum(row.count for row in rows) <= _MAX_OUTLINED_ITEMS
+        }
 
     def find(self, key: str) -> RoleRow | None:
         return next((row for row in self.all_rows() if row.key == key), None)

@@ -83,6 +83,7 @@ class ItemKind:
     patches: tuple[SpritePatch, ...] = ()  # if given, these are drawn in place of `region` stretched over the item
     text: MapText | None = None
     has_own_image: bool = False  # it is a tile of an image collection, so its file's name describes it
+    tile_name: str = ""  # of a tile whose image is missing, which tells it from the others
     object_id: str = ""  # of an object; unique in the whole map or world
     class_name: str = ""  # a Tiled class, or an LDtk entity's identifier
     object_name: str = ""

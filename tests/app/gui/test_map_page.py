@@ -54,6 +54,14 @@ def test_rows_outline_their_items_and_are_found_by_position(pool_map):
     assert [report.rows_at(at) for at in ((2, 1.5), (0, 0.5), (0, 4))] == [[pool], [ground], []]
 
 
+def test_each_role_that_acts_has_one_outline(pool_map):
+    pool_map.with_name("map.bendbox.json").write_text(json.dumps({"roles": {POOL: "hazard"}}))
+    load_level(pool_map)
+    edges = conversion_of(pool_map).report.edges_by_role
+    bounds = {role: [*each.min((0, 1)), *each.max((0, 1))] for role, each in edges.items() if role != "spawn"}
+    assert (bounds, len(edges["solid"])) == ({"solid": [-4, 0, 4, 1], "hazard": [1, 1, 3, 2]}, 4)
+
+
 def test_only_one_key_is_rewritten(tmp_path):
     path = tmp_path / "map.bendbox.json"
     write_overrides(path, "", {("roles", "A"): "coin", ("roles", "B"): "goal"})
@@ -138,7 +146,9 @@ def test_a_doubt_opens_the_page_and_one_click_settles_it(start, tmp_path):
     ui, session = driver.app.ui, driver.app.session
     assert (ui.map_page_open, ui.map_selection) == (True, key)
     assert session.files.conversion.report.rows[0].classes[0].key == key
+    place = driver.app.gui.panel.centres[f"role {key}"]
     click(driver, f"Make {key}")
+    assert driver.app.gui.panel.centres[f"role {key}"] == place
     assert (session.level.layout.role_count("enemy"), driver.app.viewport.problems) == (4, [])
     click(driver, "Undo", f"Keep {key}")
     assert (session.level.layout.role_count("enemy"), driver.app.viewport.problems) == (0, [])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, imgui
@@ -21,6 +23,7 @@ from sandbox.app.gui.widgets import (
     sanitise_text,
     text_tooltip,
 )
+from sandbox.app.ui_state import role_color
 
 if TYPE_CHECKING:
     from sandbox.level.importing.report import MapReport, RoleRow
@@ -56,17 +59,20 @@ class RoleList(EditorSection):
         super().__init__(parts)
         self._unfolded: dict[str, bool] = {}  # by layer, where the user has chosen
         self._shown_selection: str | None = None
+        self._places: dict[tuple[Path, str, str], int] = {}  # by the map, the layer's name and the row's
 
     def draw_rows(self, report: MapReport) -> None:
         selection = self.ui.map_selection
         reveals, self._shown_selection = selection != self._shown_selection, selection
         imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(_PADDING, 1))
-        for index, layer in enumerate(report.rows):
+        for index, layer in enumerate(self._in_first_order(report.rows, "")):
             imgui.push_id(index)
             if reveals and any(each.key == selection for each in layer.classes):
                 self._unfolded[layer.key] = True
             self._draw_row(report, layer, 0, reveals=reveals)
-            for number, row in enumerate(layer.classes if self._is_unfolded(layer) else ()):
+            for number, row in enumerate(
+                self._in_first_order(layer.classes, layer.name) if self._is_unfolded(layer) else ()
+            ):
                 imgui.push_id(number)
                 self._draw_row(report, row, _INDENT, reveals=reveals)
                 imgui.pop_id()
@@ -74,9 +80,14 @@ class RoleList(EditorSection):
         imgui.pop_style_var()
         imgui.spacing()
 
+    def _in_first_order(self, rows: Sequence[RoleRow], parent: str) -> list[RoleRow]:
+        """Keep rows where they were first shown, so that settling a doubt does not move them under the pointer."""
+        places, path = self._places, self.session.path
+        return sorted(rows, key=lambda row: places.setdefault((path, parent, row.name), len(places)))
+
     def _is_unfolded(self, layer: RoleRow) -> bool:
         differs = not layer.reason and len(layer.classes) <= _MAX_OPEN_CLASSES
-        return self._unfolded.get(layer.key, layer.doubt is None and (layer.is_doubtful or differs))
+        return self._unfolded.setdefault(layer.key, layer.doubt is None and (layer.is_doubtful or differs))
 
     def _draw_row(self, report: MapReport, row: RoleRow, indent: float, *, reveals: bool) -> None:
         start, width, line = imgui.get_cursor_pos(), imgui.get_content_region_avail().x, imgui.get_frame_height()
@@ -144,7 +155,7 @@ class RoleList(EditorSection):
             icon = _OPEN_ICON if self._is_unfolded(row) else _CLOSED_ICON
         count, y = f"{row.count:,}", at.y + imgui.get_style().frame_padding.y
         count_left = width - imgui.calc_text_size(count).x - _PADDING
-        name = clip_text(literal_label(row.name), count_left - 2 * _PADDING)
+        name = _clip_name(literal_label(row.name), count_left - 2 * _PADDING)
         for x, color, text in (
             (_PADDING * bool(row.classes) + 1, ACCENT if row.is_doubtful else DIM, icon),
             (_INDENT, TEXT, name),
@@ -152,7 +163,7 @@ class RoleList(EditorSection):
         ):
             imgui.get_window_draw_list().add_text(ImVec2(round(at.x + x), y), imgui.get_color_u32(color), text)
         over_name = imgui.is_mouse_hovering_rect(at, ImVec2(at.x + width, at.y + size.y))
-        if name.endswith("…") and over_name and self.ui.map_hover == row.key and imgui.begin_tooltip():
+        if "…" in name and over_name and self.ui.map_hover == row.key and imgui.begin_tooltip():
             draw_text(row.name, width=330)
             imgui.end_tooltip()
 
@@ -161,7 +172,7 @@ class RoleList(EditorSection):
             imgui.set_cursor_pos(imgui.get_cursor_pos() + imgui.get_style().frame_padding)
             draw_text(row.roles[0], DIM)
             return
-        is_mixed = len(row.roles) > 1
+        is_mixed, corner = len(row.roles) > 1, imgui.get_cursor_screen_pos()
         imgui.set_next_item_width(_ROLE_WIDTH)
         imgui.set_next_window_size_constraints(ImVec2(0, 0), ImVec2(1e4, 0.8 * self.viewport.size[1]))
         imgui.push_style_color(imgui.Col_.text, SUCCESS if row.overrides else DIM if is_mixed else TEXT)
@@ -172,6 +183,11 @@ class RoleList(EditorSection):
             self._draw_choices(report, row)
             imgui.end_combo()
         self.centres.note(f"role {row.key}")
+        if not is_mixed and row.roles[0] not in ("scenery", "ignore"):  # the key to the flat view's outlines
+            color = imgui.get_color_u32(gui_color(role_color(row.roles[0])))
+            imgui.get_window_draw_list().add_rect_filled(
+                corner - ImVec2(3, 0), corner + ImVec2(1, imgui.get_frame_height()), color, 2
+            )
         if is_mixed:
             text_tooltip(", ".join(row.roles))
         if row.overrides:
@@ -188,10 +204,20 @@ class RoleList(EditorSection):
             if heading and names:
                 imgui.separator_text(heading)
             for name in names:
+                imgui.push_style_color(imgui.Col_.text, ACCENT if name in row.roles else TEXT)
                 if imgui.selectable(name, row.roles == (name,))[0]:
                     self.actions.maps.set_role(row, name)
+                imgui.pop_style_color()
                 self.centres.note(f"choose {name}")
                 if name in _ROLE_HELP:
                     imgui.same_line(_HELP_LEFT)
                     draw_text(_ROLE_HELP[name], DIM)
         imgui.pop_style_var()
+
+
+def _clip_name(name: str, width: float) -> str:
+    """Shorten a name to `width` points, but keep the place in its image that ends a tile's name."""
+    stem, _, place = name.rpartition(" ")
+    if not (stem and place.lstrip("#").replace(",", "").isdigit()):
+        return clip_text(name, width)
+    return f"{clip_text(stem, width - imgui.calc_text_size(' ' + place).x)} {place}"

@@ -18,6 +18,7 @@ from sandbox.level.importing.ldtk.format import (
     LdtkTile,
     LdtkTileset,
 )
+from sandbox.level.importing.ldtk.slopes import slope_shapes
 from sandbox.level.importing.map_files import MapFiles
 from sandbox.level.importing.placement import transform_layer
 from sandbox.level.importing.source_map import ItemKind, MapItem, MapLabels, MapLayer, SpriteRegion
@@ -120,19 +121,16 @@ class LayerReader:
         }
         filled = [(index, value) for index, value in enumerate(layer.values) if value]
         filled = filled or [(cell.index, cell.value + 1) for cell in layer.cells or ()]
-        kinds = {
-            value: self._kinds.setdefault(
-                (layer.name, value), ItemKind(MapLabels((*filter(None, names.get(value, ())), str(value))))
-            )
-            for value in {value for _, value in filled}
-        }
-        cells = ((kinds[value], *divmod(index, layer.columns)) for index, value in filled)
-        side = layer.grid_size
+        cells = {(index % layer.columns, index // layer.columns): value for index, value in filled}
+        kinds, side = {}, layer.grid_size
+        for value in set(cells.values()):
+            labels = MapLabels((*filter(None, names.get(value, ())), str(value)))
+            shapes = slope_shapes(labels.names, value, cells)
+            key = layer.name, value, *(shape.tobytes() for shape in shapes)
+            kinds[value] = self._kinds.setdefault(key, ItemKind(labels, shapes=shapes))
         return [
-            MapItem(
-                kind, (layer.x + (column + 0.5) * side, layer.y + (row + 0.5) * side), (side, side), cell=(column, row)
-            )
-            for kind, row, column in cells
+            MapItem(kinds[value], (layer.x + (x + 0.5) * side, layer.y + (y + 0.5) * side), (side, side), cell=(x, y))
+            for (x, y), value in cells.items()
         ]
 
     def _tile_item(self, layer: LdtkLayer, definition: LdtkLayerDefinition, tile: LdtkTile) -> MapItem:

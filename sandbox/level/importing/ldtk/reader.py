@@ -14,7 +14,7 @@ from sandbox.level.importing.ldtk.layers import LayerReader
 from sandbox.level.importing.ldtk.layout import level_positions
 from sandbox.level.importing.map_files import MapFiles, ParsedFile
 from sandbox.level.importing.roles import role_from_name
-from sandbox.level.importing.source_map import SourceMap, parse_color
+from sandbox.level.importing.source_map import MapLayer, SourceMap, parse_color
 from sandbox.level.importing.worlds import JOIN_HINT, PlacedRoom, find_level, join_rooms, list_names
 
 
@@ -91,18 +91,24 @@ class LdtkReader:
 
     def _convert(self, name: str) -> SourceMap:
         level = self._load(name)
-        grid_size = float(
-            next((layer.grid_size for layer in level.layers or () if layer.type == "IntGrid"), 0)
-            or max((layer.grid_size for layer in level.layers or ()), default=16)
-        )
+        layers = self._layers.layers(level)
+        grid_size = _tile_size(level, layers)
         return SourceMap(
             level.name,
             (grid_size, grid_size),
             (0, 0, level.width, level.height),
-            self._layers.layers(level),
+            layers,
             parse_color(level.color)[0],
             player_height=self._player_height,
             parallax_origin=(level.width / 2, level.height / 2),
             levels=list(self._levels),
             level=name,
         )
+
+
+def _tile_size(level: LdtkLevel, layers: list[MapLayer]) -> float:
+    """Return the cell size in pixels of the front IntGrid layer that may be ground, or else of the coarsest layer."""
+    grids = [layer for layer in reversed(layers) if layer.solid_by_default]
+    ground = [layer for layer in grids if layer.items and role_from_name(layer.name) not in ("scenery", "ignore")]
+    sizes = (layer.cell_size[0] for layer in ground or grids)
+    return next(sizes, float(max((layer.grid_size for layer in level.layers or ()), default=16)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from sandbox.level.assets.cache import resolve_asset_path
@@ -118,6 +118,7 @@ class TileResolver:
             tuple(shapes),
             frames=frames if len(frames) > 1 else (),
             has_own_image=bool(tile.image),
+            tile_name="" if region else _tile_name(tileset.keys, tile),
             class_name=tile.class_name,
             fields=fields,
         )
@@ -145,6 +146,17 @@ class TileResolver:
             rect = _sheet_rect(tileset.keys, tile.id, width)
         region = SpriteRegion(path, rect, flip, parse_color(owner.transparentcolor)[0]) if path and bitmap else None
         return region, rect[2:]
+
+
+def _tile_name(tileset: TiledTileset, tile: TiledTile) -> str:
+    """Return the name that a tile would have if its image were there; or if the tileset is missing too, its number."""
+    if tile.image:
+        return PureWindowsPath(tile.image).stem
+    if tileset.image and tileset.imagewidth:
+        return "{} {},{}".format(
+            PureWindowsPath(tileset.image).stem, *_sheet_rect(tileset, tile.id, tileset.imagewidth)
+        )
+    return f"{PureWindowsPath(tileset.source or '').stem or 'tile'} #{tile.id}"
 
 
 def image_path(files: MapFiles, folder: Path, owner: TiledImage) -> Path | None:

@@ -1,9 +1,12 @@
 """The start, the goal and the other objects, from names that are in no list or say too little."""
 
+import json
+
 import pytest
 
-from sandbox import load_level
+from sandbox import Simulation, load_level
 from sandbox.level.importing.roles import role_from_name, weak_role_from_name
+from tests.helpers import RIGHT, hold
 from tests.level.importing.map_writers import (
     cells,
     ldtk_layer,
@@ -13,7 +16,7 @@ from tests.level.importing.map_writers import (
     write_ldtk,
     write_tiled,
 )
-from tests.level.importing.roles.layouts import FLOOR, START, Guess, box, marks, tiles
+from tests.level.importing.roles.layouts import FLOOR, SIGNS, START, Guess, box, marks, tiles
 
 GROUND = tiles("Ground", FLOOR)
 
@@ -107,9 +110,10 @@ def test_a_tiles_properties_outweigh_its_class(guess):
         B={"type": "Terrain", "properties": properties(collision=0)},
         P={"properties": properties(collidable=True, platform=True)},
         o={"properties": properties(collidable=True, name="coin")},
+        w={"properties": properties(collision="platform")},
     )
-    found = guess(tiles("Ebene", "...BPo", "", FLOOR), START, marked=[*marked, {"id": 0, "type": "Terrain"}])
-    assert found["Ebene"] == {"B": "scenery", "P": "one_way", "o": "coin", "#": "solid"}
+    found = guess(tiles("Ebene", "...BPow", "", FLOOR), START, marked=[*marked, {"id": 0, "type": "Terrain"}])
+    assert found["Ebene"] == {"B": "scenery", "P": "one_way", "o": "coin", "w": "one_way", "#": "solid"}
 
 
 def test_marks_count_in_a_layer_that_is_ground_despite_its_name(guess):
@@ -136,3 +140,50 @@ def test_a_tower_with_no_start_is_climbed_from_its_foot(tmp_path):
     ]
     level = load_level(write_tiled(tmp_path, cells("Ground", rows), size=(8, 20)))
     assert (level.layout.spawn[1], level.params.player.jump_height) == (1, 4.3)
+
+
+@pytest.mark.parametrize("names", [("SlopeLeft", "SlopeRight"), ("ramp_right", "ramp_left")])
+def test_intgrid_slopes_are_walked_up_whichever_way_they_are_named(tmp_path, names):
+    layer = ldtk_layer("Karte", "IntGrid", intGridCsv=[0] * 24 + [0, 0, 0, 2, 1, 3, 0, 0] + [1] * 8)
+    hero = ldtk_layer("Dinge", "Entities", entityInstances=[{"__identifier": "Player", "px": [16, 48]}])
+    path = write_ldtk(tmp_path, ("Dirt", *names), levels=[ldtk_level("One", hero, layer)])
+    route = [each.player.at for each in hold(Simulation(load_level(path)), RIGHT, 240)]
+    assert (max(y for _, y in route), *route[-1]) == pytest.approx((2, 3.65, 1), abs=0.1)
+
+
+def test_a_coarse_background_grid_does_not_set_the_scale(tmp_path):
+    sky = ldtk_layer("Background", "IntGrid", intGridCsv=[1, 1]) | {"__gridSize": 64, "__cWid": 2}
+    ground = ldtk_layer("Blocks", "IntGrid", intGridCsv=[0] * 32 + [1] * 8)
+    assert load_level(write_ldtk(tmp_path, levels=[ldtk_level("One", sky, ground)])).layout.width == 8
+
+
+def test_a_platform_with_a_point_field_moves(tmp_path):
+    target = {"__identifier": "Target", "__type": "Point", "__value": {"cx": 5, "cy": 1}}
+    lift = {"__identifier": "Platform", "px": [16, 16], "width": 32, "height": 8, "fieldInstances": [target]}
+    layers = (
+        ldtk_layer("Dinge", "Entities", entityInstances=[lift]),
+        ldtk_layer("Karte", "IntGrid", intGridCsv=[0] * 32 + [1] * 8),
+    )
+    assert Guess(write_ldtk(tmp_path, levels=[ldtk_level("One", *layers)]))["Dinge"] == ["moving"]
+
+
+def test_a_tile_keeps_its_key_when_its_image_or_its_tileset_is_missing(guess, tmp_path):
+    path = guess(tiles("Ground", "...BP", "", FLOOR), START).path
+
+    def roles(key):
+        (found,) = (
+            each for layer, each in Guess(path, {key: "hazard"}).classifier.roles.items() if layer.name == "Ground"
+        )
+        return list(found.values())
+
+    assert roles("Ground: sheet 32,0") == ["solid", "hazard", "solid"]
+    (tmp_path / "sheet.png").unlink()
+    assert roles("Ground: sheet 32,0") == ["solid", "hazard", "solid"]
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"tilesets": [{"firstgid": 1, "source": "gone.tsx"}]}))
+    assert roles("Ground: gone #2") == ["solid", "hazard", "solid"]
+
+
+def test_colliding_tiles_in_scenery_are_doubted_unless_they_are_the_grounds(guess):
+    marked = [{"id": SIGNS.index(sign), "properties": properties(collides=True)} for sign in "#B"]
+    doubts = [guess(GROUND, START, tiles("Decor", f"....{sign}", ""), marked=marked).doubts for sign in "#B"]
+    assert (doubts[0], len(doubts[1]), "marked as colliding" in doubts[1][0]) == ([], 1, True)

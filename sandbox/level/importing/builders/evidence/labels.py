@@ -187,8 +187,11 @@ def _own_role(kind: ItemKind) -> str | None:
 
 
 def _has_platform_flag(labels: MapLabels) -> bool:
-    """Return whether it has the property `platform`, by which games commonly mean that it is one-way."""
-    return any(key.lower() in _PLATFORM_FLAGS and is_enabled(value) for key, value in labels.properties.items())
+    """Return whether `platform` is true, or is its kind of collision. By that, games commonly mean one-way."""
+    return any(
+        (key.lower() in _PLATFORM_FLAGS and is_enabled(value)) or (value == "platform" and names_collision(key))
+        for key, value in labels.properties.items()
+    )
 
 
 def _word_for(labels: MapLabels, role: str | None) -> str:

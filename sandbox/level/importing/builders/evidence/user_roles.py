@@ -15,8 +15,10 @@ _TILE_GROUPS = "unnamed tiles", "shaped tiles"
 def kind_name(layer: MapLayer, kind: ItemKind) -> str:
     """Return what the user calls this kind of item. An unnamed tile goes by its picture, flipped or not."""
     name = group_name(layer, kind)
-    if name not in _TILE_GROUPS or kind.region is None:
+    if name not in _TILE_GROUPS:
         return name
+    if kind.region is None:
+        return kind.tile_name or name
     return kind.region.path.stem + ("" if kind.has_own_image else " {},{}".format(*kind.region.rect or (0, 0)))
 
 

@@ -238,7 +238,9 @@ def doubt_candidates(survey: Survey, candidates: Sequence[Candidate]) -> None:
 
 
 def resolve_platforms(survey: Survey) -> None:
-    """Make "platforms" one-way if they are thin and the map has more solid ground, or if objects are inside them."""
+    """Tell which "platforms" move, and which are one-way: those that are thin, or hold objects."""
+    shapes = (part for part in survey.parts("platform") if part.kind.geometry == "area")
+    survey.decide([part for part in shapes if survey.items[part][0].polyline], "moving", "it is a platform with a path")
     solid_area, actors = len(survey.samples(survey.parts("solid"))), survey.actors()
     platform_area = len(survey.samples(survey.parts("platform")))
     for layer in survey.layers:

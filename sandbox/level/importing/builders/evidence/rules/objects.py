@@ -13,7 +13,14 @@ from sandbox.level.importing.builders.evidence.labels import is_passable, role_f
 from sandbox.level.importing.builders.evidence.rules.colliders import is_shape
 from sandbox.level.importing.builders.evidence.survey import Survey, share
 from sandbox.level.importing.builders.evidence.tile_art import Mask
-from sandbox.level.importing.roles import names_other_spawn, type_names, weak_role_from_name
+from sandbox.level.importing.builders.evidence.user_roles import kind_name
+from sandbox.level.importing.roles import (
+    GROUND_ROLES,
+    names_collision,
+    names_other_spawn,
+    type_names,
+    weak_role_from_name,
+)
 
 _MAX_ACTOR_SIDE = 3  # tiles
 _MIN_GUESSED = 5  # objects of one class, from which their placing alone decides their role
@@ -172,6 +179,12 @@ def read_marks_in_scenery(survey: Survey) -> None:
     survey.decide(spikes, "hazard", "it is marked as harmful, and has the outline of spikes")
     for parts in survey.classes(part for part in harmful if part not in spikes and part.layer.content == "cells"):
         survey.doubts.append(Doubt(parts, "its tiles are marked as harmful", "hazard"))
+    # A decoration layer often borrows the ground's tiles, but these it does not.
+    used = {part.kind.region for part in survey.parts(*GROUND_ROLES)}
+    used |= {decal.kind.region for layer in survey.layers if layer.solid_by_default for decal in layer.decals}
+    unused = (part for part, role in marks.items() if role == "solid" and part.kind.region not in used)
+    for parts in survey.classes(part for part in unused if names_collision(kind_name(*part))):
+        survey.doubts.append(Doubt(parts, "its tiles are marked as colliding, and are not used as ground", "solid"))
 
 
 def sprite_sheet(part: Part) -> Path | None:
