@@ -44,6 +44,7 @@ from sandbox.app.menus.runner import ActionRunner
 from sandbox.app.platform.presenter import Presenter
 from sandbox.app.platform.window import Window
 from sandbox.app.play.ghost_trail import GhostTrail
+from sandbox.app.play.idle import IdleThrottle
 from sandbox.app.play.session import Session
 from sandbox.app.play.solver_client import SolverClient
 from sandbox.app.playtests.input import PlaytestInput
@@ -68,6 +69,7 @@ if TYPE_CHECKING:
     from sandbox.app.vr.openxr.headset import Headset
 
 _AUTOSAVE_INTERVAL = 0.5  # s
+_IDLE_POLL_RATE = 60  # Hz
 
 
 class Application:
@@ -158,6 +160,7 @@ class Application:
         self._presenter = Presenter(window, PANEL_COLOR)
         self._console = ConsoleReporter(ui)
         self._autosaved_at = -_AUTOSAVE_INTERVAL
+        self._idle, self._skipped_seconds = IdleThrottle(), 0.0
 
         self._announce_map()
         viewport.view = self.view_builder.build()
@@ -220,9 +223,9 @@ class Application:
         try:
             while self.ui.running:
                 now = time.perf_counter()
-                self.frame(now - last)
+                has_drawn = self.frame(now - last, may_skip=True)
                 last = now
-                frame_limiter.tick(self.window.max_fps)
+                frame_limiter.tick(self.window.max_fps if has_drawn else _IDLE_POLL_RATE)
             outcome = "quit"
         finally:
             if self.game:
@@ -242,18 +245,31 @@ class Application:
         gc.freeze()
         gc.enable()
 
-    def frame(self, seconds: float) -> None:
-        """Run one frame: handle events, reload changed files, run ticks, and draw."""
+    def frame(self, seconds: float, *, may_skip: bool = False) -> bool:
+        """Run one frame: handle events, reload changed files, run ticks, and draw. Return whether it was drawn.
+
+        With `may_skip`, most frames of an idle window are not.
+        """
         self.ui.advance(seconds)
         self.player_input.buttons.bind(self.session.level.layout.buttons)
         if self.game:
             self.game.begin_frame()
-        self._event_router.handle_events()
+        had_events = self._event_router.handle_events()
         self._drops.update()
         reloaded = not self._packed and self._reload()
         self._update(seconds)
+        is_still = (self.session.clock.paused or self.session.editing) and not self.viewport.in_vr
+        if not self._idle.should_draw(self.ui.time, is_active=had_events or reloaded or not (is_still and may_skip)):
+            self._skipped_seconds += seconds
+            return False
+        self._finish_frame(seconds + self._skipped_seconds, reloaded=reloaded)
+        self._skipped_seconds = 0.0
+        return True
+
+    def _finish_frame(self, seconds: float, *, reloaded: bool) -> None:
         previewed_changes = self.editor.pending
         self._render(seconds, urgent=reloaded)
+        self._idle.note_drawn(self.ui.time, self.viewport.view)
         self.audio.update(seconds, in_pause_menu=self.game is not None and self.game.flow.silences_music)
         flow_problems = self.game.flow.problems if self.game else ()
         self._console.print_new([*self.viewport.problems, *flow_problems, *filter(None, [self.vr_mode.error])])

@@ -50,13 +50,19 @@ class EventRouter:
     _queue: EventQueue = field(default_factory=EventQueue, init=False)
     _deferred_handlers: list[Handler] = field(default_factory=list, init=False)
 
-    def handle_events(self) -> None:
-        """Handle the events that are ready. A level that one of them opens is there for the next."""
+    def handle_events(self) -> bool:
+        """Handle the events that are ready, and return whether there were any.
+
+        A level that one of them opens is there for the next.
+        """
         self.actions.levels.update()
+        had_events = False
         for event in self._queue.events(self.gui):
+            had_events = True
             self._handle(event)
             self.actions.levels.update()
             self.gui.await_dialog_focus()
+        return had_events
 
     def run_deferred(self) -> None:
         """Run the handlers that were waiting for typed text to be committed."""

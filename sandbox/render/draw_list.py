@@ -134,11 +134,10 @@ class DrawList:
         feet = self.instances[rows, OFFSET].copy()
         feet[:, 1] += batch.foot_ys[self.mesh_indices[rows]] * self.instances[rows, SCALE][:, 1]
         radii = np.linalg.norm(np.maximum(feet - lows[rows], highs[rows] - feet), axis=1, keepdims=True)
-        spheres = None
+        bent, spheres = bend_state.estimate(feet)[0], None
         if bend_state.space is None:
-            bent, radii = bend_state.estimate(feet)[0], radii + 2 * MAX_LINEAR_ERROR
+            radii = radii + 2 * MAX_LINEAR_ERROR
         else:
-            bent = bend_state.evaluate(feet).bent
             radii = bend_state.space.distance(bend_state.space.from_conformal(radii * (1, 0, 0)))[:, None]
             spheres = np.hstack([bend_state.space.from_conformal(bent), radii])
             bent, radii = _project_spheres(bend_state.space, spheres)

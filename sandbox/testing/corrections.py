@@ -42,6 +42,10 @@ def _has_hard_shadows(level: Level) -> bool:
     return level.params.look.shadows and not level.params.render.antialias
 
 
+def _is_unrolling(level: Level) -> bool:
+    return level.params.bend.amount < 1 and level.params.look.backdrop and not level.layout.on_floor
+
+
 def _has_intricate_ground(level: Level) -> bool:
     objects = level.layout.objects
     return len(objects) > DEFERRED_OBJECTS or any(obj.is_ground and len(obj.corners()) > 400 for obj in objects)
@@ -57,6 +61,7 @@ CORRECTIONS = (
     Correction(2, "scene", "the way that enemies face", _has_enemies),
     Correction(2, "scene", "the rims of art layers", lambda level: level.layout.art),
     Correction(2, "scene", "the edges of shadows without anti-aliasing", _has_hard_shadows),
+    Correction(2, "scene", "the width of clouds while the bend is unrolled", _is_unrolling),
     Correction(2, "scene", "doors and roofs", lambda level: level.layout.terrain and level.layout.terrain.city),
     Correction(2, "scene", "the grass of a very large or jagged level", _has_intricate_ground),
     Correction(2, "scene", "Chinese, Japanese and Korean text", _has_text_beyond_latin),

@@ -21,6 +21,7 @@ from sandbox.app.menus.keymap import actions_by_key
 from sandbox.app.menus.table import ACTIONS
 from sandbox.app.platform.window import Window, find_sdl, fit_to_desktop
 from sandbox.app.viewport import MENU_BAR_HEIGHT
+from sandbox.level.files.paths import LEVELS
 from sandbox.testing.image_diff import compare_images
 from tests.helpers import pixels_of, replace_in, thing
 from tests.opengl import live_objects
@@ -354,3 +355,22 @@ def test_the_help_and_a_dialog_stay_in_the_window_and_what_is_left_over_scrolls(
     assert (help_window.scroll.y > 0) == (size != (1280, 720))
     for each in (help_window, dialog):
         assert min(*each.pos, size[0] - each.pos.x - each.size.x, size[1] - each.pos.y - each.size.y) > 0
+
+
+def test_an_idle_window_draws_few_frames_but_answers_a_key_or_a_save_at_once(start, tmp_path):
+    path = tmp_path / "idle.json"
+    path.write_text((LEVELS / "meadow.json").read_text(encoding="utf-8"), encoding="utf-8")
+    driver = start(path, (320, 200))
+
+    def drawn(seconds):
+        return [driver.app.frame(1 / 32, may_skip=True) for _ in range(round(32 * seconds))]
+
+    assert all(drawn(1.5))
+    driver.tap("p")
+    drawn(1.25)
+    assert sum(drawn(1)) == 8
+    driver.post(pygame.MOUSEMOTION, pos=(200, 100), rel=(1, 0))
+    assert all(drawn(0.5))
+    drawn(1)
+    replace_in(path, '"name": "Meadow"', '"name": "Another meadow"')
+    assert all(drawn(0.5))

@@ -7,6 +7,8 @@ import pytest
 from pytest import approx
 
 from sandbox import Simulation, load_level, load_replay
+from sandbox.level.files.paths import SHADERS
+from sandbox.render.bend.curved_model import bend_curved, matches_shader
 from sandbox.render.bend.lattice import MAX_LINEAR_ERROR, BendLattice
 from sandbox.render.bend.probe import BendProbe
 from sandbox.render.view import View
@@ -49,7 +51,7 @@ def test_it_declines_points_that_are_far_away_or_not_numbers(renderer, make_leve
     assert [lattice.sample(np.array([[x, 0, 0]])) for x in (1e9, np.nan)] == [None, None]
 
 
-@pytest.mark.parametrize("name", ["meadow", "islands", "city"])
+@pytest.mark.parametrize("name", ["meadow", "islands", "city", "road", "garden", "court"])
 def test_steady_play_reads_nothing_back_and_looks_the_same(renderer, monkeypatch, name):
     level = load_level(name, {"render.quality": "low"})
     snapshots = list(Simulation(level).play(280, load_replay(name)))[::10]
@@ -65,3 +67,22 @@ def test_steady_play_reads_nothing_back_and_looks_the_same(renderer, monkeypatch
     renderer.draw(replace(view, live=False))
     assert reads
     assert compare_images(live, renderer.image(), 4).area <= 4
+
+
+@pytest.mark.parametrize("kind", ["sphere", "hyperbolic"])
+@pytest.mark.parametrize("from_inside", [False, True])
+def test_curved_space_on_the_cpu_agrees_with_the_probe_as_the_explorer_moves(renderer, make_level, kind, from_inside):
+    bend_state = renderer.check(make_level(params={"bend.kind": kind}))
+    space, points = bend_state.space, np.random.default_rng(0).uniform((-34, -17, -17), (34, 17, 17), (400, 3))
+    motion = space.isometry_at((5, -2, 7))
+    exact = bend_state.with_motion(motion, from_inside=from_inside).evaluate(points)
+    bent, shown = bend_curved(space, points, motion, from_inside=from_inside)
+    assert (matches_shader(space, bend_state.evaluate), (shown == exact.shown).all()) == (True, True)
+    assert bent[shown] == approx(exact.bent[shown], rel=1e-3, abs=1e-3)
+
+
+@pytest.mark.parametrize("change", [("carried_to(p, ORIGIN));", "carried_to(p, ORIGIN)) * 1.01;"), ("-0.95", "-0.5")])
+def test_an_edited_curved_bend_is_not_taken_for_the_bundled_one(renderer, make_level, tmp_path, change):
+    write_bend(tmp_path, "mine", (SHADERS / "bends/sphere.glsl").read_text(encoding="utf-8").replace(*change))
+    bend_state = renderer.check(make_level(params={"bend.kind": "mine"}))
+    assert not matches_shader(bend_state.space, bend_state.evaluate)

@@ -95,6 +95,11 @@ class CurvedSpace:
         x, y, z = np.diag(np.asarray(flat, np.float64))
         return self.translation(x) @ self.translation(y) @ self.translation(z)
 
+    def from_flat(self, flat: FloatArray) -> FloatArray:
+        """Return the points to which `isometry_at` takes the origin."""
+        (sin_x, sin_y, sin_z), (cos_x, cos_y, cos_z) = (np.moveaxis(each(flat), -1, 0) for each in (self.sin, self.cos))
+        return np.stack([sin_x * cos_y * cos_z, sin_y * cos_z, sin_z, cos_x * cos_y * cos_z], -1)
+
     def to_flat(self, points: FloatArray) -> FloatArray:
         """Convert points to flat coordinates: their hyperspherical angles, in metres of arc."""
         x, y, z, w = np.moveaxis(points, -1, 0)

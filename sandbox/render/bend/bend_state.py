@@ -14,6 +14,7 @@ from sandbox.level.bends import Bend
 from sandbox.level.geometry.curved_space import CurvedSpace
 from sandbox.level.level_data import LevelData
 from sandbox.level.params.builtin import Params
+from sandbox.render.bend.curved_model import bend_curved, matches_shader
 from sandbox.render.bend.lattice import BendLattice
 from sandbox.render.bend.probe import BendProbe, BendSamples
 from sandbox.render.geometry.vectors import cross, normalize
@@ -32,6 +33,7 @@ _IDENTITY = tuple(map(tuple, np.eye(4).tolist()))
 _DELTA = 0.125  # m, for finite differences
 _STENCIL = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * _DELTA
 _STENCIL_INDICES = tuple((np.round(_STENCIL / _DELTA).astype(np.int64) + 1).T)
+_FINE_CELL = 0.25  # m
 _STEADY_FRAMES = 10  # of play with one bend state, after which a lattice is worth filling
 
 
@@ -109,6 +111,8 @@ class BendState:
         self._axes_cache: dict[tuple[float, ...], LocalAxes] = {}
         self._live_frames = 0
         self._lattice: BendLattice | None = None
+        self._fine_lattice: BendLattice | None = None  # for the axes, where the other is too coarse
+        self._modelled_space: CurvedSpace | None = None  # in steady play, if `bend_curved` can stand in for the shader
         at_anchor = self.evaluate(np.zeros((1, 3)))
         self.viewer: FloatArray = np.nan_to_num(at_anchor.viewer[0], posinf=0, neginf=0)
         # With a fixed anchor the whole level is drawn once; when fully bent it also stays still as the player moves.
@@ -125,13 +129,21 @@ class BendState:
         self._live_frames = self._live_frames + 1 if live else 0
         if self._live_frames == _STEADY_FRAMES:
             # It must not refer to this state, or a cycle would keep its memory.
-            self._lattice = BendLattice(partial(self._probe.evaluate, self.program, self.uniforms, amounts=self.amount))
+            evaluate = partial(self._probe.evaluate, self.program, self.uniforms, amounts=self.amount)
+            self._lattice, self._fine_lattice = BendLattice(evaluate), BendLattice(evaluate, _FINE_CELL)
+            self._modelled_space = self.space if self.space and matches_shader(self.space, evaluate) else None
         elif self._lattice and not live:
-            self._lattice, self._axes_cache = None, {}
+            self._lattice, self._fine_lattice, self._modelled_space, self._axes_cache = None, None, None, {}
 
     def estimate(self, points: FloatArray) -> tuple[FloatArray, BoolArray]:
-        """Return the bent positions of flat points, within `MAX_LINEAR_ERROR`, and whether each is shown, to 1 m."""
-        if self._lattice and (found := self._lattice.sample(points.reshape(-1, 3))):
+        """Return the bent positions of flat points, within `MAX_LINEAR_ERROR`, and whether each is shown, to 1 m.
+
+        In curved space they are exact but for rounding, since its map magnifies any error without limit.
+        """
+        if space := self._modelled_space:
+            motion = np.asarray(self.uniforms["motion"])
+            return bend_curved(space, points, motion, from_inside=self.uniforms["from_inside"])
+        if self._lattice and not self.space and (found := self._lattice.sample(points.reshape(-1, 3))):
             return found[0].reshape(points.shape), found[1].reshape(points.shape[:-1])
         return self.evaluate(points)[:2]
 
@@ -139,7 +151,7 @@ class BendState:
         """Return a copy whose curved space is moved by the isometry `motion`. The draw range stays the same."""
         _ = self.draw_range, self.bent_draw_range, self.mirrored
         other = copy.copy(self)
-        other._axes_cache, other._lattice = {}, None
+        other._axes_cache, other._lattice, other._fine_lattice = {}, None, None
         other.uniforms = self.uniforms | {"motion": motion, "from_inside": from_inside}
         return other
 
@@ -225,7 +237,8 @@ class BendState:
         return axes
 
     def _measure_axes(self, point: tuple[float, ...]) -> LocalAxes:
-        near = self._lattice.around(np.array(point), _DELTA) if self._lattice else None
+        found = (each.around(np.array(point), _DELTA) for each in (self._lattice, self._fine_lattice) if each)
+        near = next((each for each in found if each is not None), None)
         bent = self.evaluate(_STENCIL + point).bent if near is None else near[_STENCIL_INDICES]
         bent[np.isnan(bent)] = 0
         jacobian = (bent[1:4] - bent[4:]) / (2 * _DELTA)

@@ -14,7 +14,7 @@ from sandbox.util.types import BoolArray, FloatArray, IntArray
 MAX_LINEAR_ERROR = 0.12  # m, of `sample`
 
 _MAX_CUBIC_ERROR = 2e-4  # m, of `around`
-_SIDE = 16  # cells of 1 m, along each side of a brick
+_SIDE = 16  # cells along each side of a brick
 _NODES = _SIDE + 3  # along each side; cubic interpolation needs one more beyond each face
 _REACH = 16  # bricks each way from the anchor
 _MAX_BRICKS = 128  # 11 MB
@@ -35,8 +35,9 @@ class BendLattice:
     point is far away. The caller must then use the probe.
     """
 
-    def __init__(self, evaluate: Callable[[FloatArray], BendSamples]) -> None:
-        self._evaluate, self._count = evaluate, 0
+    def __init__(self, evaluate: Callable[[FloatArray], BendSamples], cell: float = 1.0) -> None:
+        """`cell` is the distance between nodes, in metres."""
+        self._evaluate, self._cell, self._count = evaluate, cell, 0
         self._slots = np.full((2 * _REACH) ** 3, -1)  # each brick's place in the arrays below
         self._bent = np.empty((_MAX_BRICKS * _NODES**3, 3), np.float32)  # pages that are never written take no memory
         self._states = np.empty(len(self._bent), np.int8)  # of the cell whose low corner is each node
@@ -44,6 +45,7 @@ class BendLattice:
 
     def sample(self, points: FloatArray) -> tuple[FloatArray, BoolArray] | None:
         """Return the bent positions of (n, 3) flat points, trilinearly, and whether each one's cell is shown."""
+        points = points / self._cell
         if not len(cells := np.floor(points)):
             return points, np.zeros(0, bool)
         if (nodes := self._nodes_of(cells)) is None or ((states := self._states.take(nodes)) == _UNSURE).any():
@@ -52,6 +54,7 @@ class BendLattice:
 
     def around(self, point: FloatArray, step: float) -> FloatArray | None:
         """Return the bent positions of the 3 by 3 by 3 points that are `step` metres apart round one, tricubically."""
+        point, step = point / self._cell, step / self._cell
         cell = np.floor(point)
         if (nodes := self._nodes_of(cell[None])) is None or not self._is_smooth[nodes[0] // _NODES**3]:
             return None
@@ -74,7 +77,8 @@ class BendLattice:
 
     def _read_brick(self, brick: int) -> None:
         corner = (np.array(np.unravel_index(brick, (2 * _REACH,) * 3)) - _REACH) * _SIDE
-        samples, slot = self._evaluate(np.vstack([_NODE_POINTS, _CHECK_POINTS]) + corner), self._count
+        points = (np.vstack([_NODE_POINTS, _CHECK_POINTS]) + corner) * self._cell
+        samples, slot = self._evaluate(points), self._count
         self._slots[brick], self._count, first, size = slot, slot + 1, slot * _NODES**3, _NODES**3
         self._bent[first : first + size] = samples.bent[:size]
         # A cell counts as shown if any corner is. Those of the last layers have no far corners, and are never used.

@@ -99,8 +99,8 @@ class MapFigure:
         return self._space.to_flat(self._space.inverse(np.array(self._bend_state.uniforms["motion"])) @ space_point)
 
     def _flat_to_space(self, flat: FloatArray) -> FloatArray:
-        samples = self._bend_state.evaluate(flat)
-        return np.where(samples.shown[..., None], self._space.from_conformal(samples.bent), np.nan)
+        bent, shown = self._bend_state.estimate(flat)
+        return np.where(shown[..., None], self._space.from_conformal(bent), np.nan)
 
     def _plane_to_space(self, uv: FloatArray) -> FloatArray:
         flat = np.zeros((*uv.shape[:-1], 3))

@@ -102,8 +102,9 @@ class EnvironmentBuilder:
     def backdrop_batch(self, level: Level, bend_state: BendState) -> MeshBatch:
         """Return one period of a platformer's hills and clouds, standing on y = 0."""
         on_ring = bend_state.bend.fixed_anchor and not bend_state.bend.flat_surroundings
-        faces = backdrop.backdrop_faces(backdrop.backdrop_period(level.layout), not level.layout.terrain, on_ring)
-        return self._backdrop_batch.get((faces,), lambda: self._build_backdrop_batch(faces))
+        period, amount = backdrop.backdrop_period(level.layout), level.params.bend.amount
+        parts = backdrop.backdrop_faces(period, not level.layout.terrain, on_ring, amount)
+        return self._backdrop_batch.get(parts, lambda: self._build_backdrop_batch(parts))
 
     def free(self) -> None:
         for cache in (self._backdrop_meshes, self._sea_meshes):
@@ -192,9 +193,11 @@ class EnvironmentBuilder:
             ),
         )
 
-    def _build_backdrop_batch(self, faces: Faces) -> MeshBatch:
+    def _build_backdrop_batch(self, parts: tuple[Faces, ...]) -> MeshBatch:
         # Large chunks: a draw call costs the software renderer more than the triangles that culling would save.
-        batch = MeshBatch.from_meshes(build_chunks(self._backdrop_meshes, faces, span=2))
+        batch = MeshBatch.from_meshes(
+            [each for faces in parts for each in build_chunks(self._backdrop_meshes, faces, span=2)]
+        )
         self._backdrop_meshes.keep_only(batch.meshes)
         return batch
 

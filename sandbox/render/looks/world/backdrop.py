@@ -5,14 +5,18 @@ from __future__ import annotations
 import random
 from functools import lru_cache
 
+import numpy as np
+
 from sandbox.level.level_data import LevelData
 from sandbox.render.geometry.faces import NO_ID, Faces, merge_faces
 from sandbox.render.looks.scenery import cloud, hill, pine
+from sandbox.util.types import FloatArray, Triple
 
 BACKDROP_DEPTH = 44.0  # m; the backdrop's far limit
 BACKDROP_HEIGHT = 24.0  # m above the sea
 
 _DEFAULT_PERIOD = 64.0  # m
+_FLAT_CLOUD_WIDENING = 2.3
 
 # Per row: depth, spacing, and ranges of width and height, in metres; then colours. Narrow, since a ring widens them.
 _HILL_ROWS = (
@@ -37,16 +41,26 @@ def sea_level(layout: LevelData) -> float:
 
 
 @lru_cache(maxsize=8)
-def backdrop_faces(period: float, with_hills: bool, on_ring: bool) -> Faces:
-    """Build one period of the backdrop, standing on y = 0.
+def backdrop_faces(period: float, with_hills: bool, on_ring: bool, amount: float) -> tuple[Faces, ...]:
+    """Build one period of the backdrop, standing on y = 0. `amount` is the bend's, from 0 to 1.
 
-    A short level makes a tight ring, which widens the backdrop more, so it is narrowed to compensate.
+    A short level makes a tight ring, which widens the backdrop more, so it is narrowed to compensate. Unrolling takes
+    that widening away, so the clouds are then widened themselves: under every bend, or they would jump when it is
+    changed. They are then a separate mesh, since only they change.
     """
     narrowing = min(period / _DEFAULT_PERIOD, 1) ** 0.7 if on_ring else 1
-    return _hills_and_clouds(period / narrowing, with_hills).transformed(scale=(narrowing, 1, 1))
+    hills, clouds = _hills_and_clouds(period / narrowing, with_hills)
+    widening = 1 + (_FLAT_CLOUD_WIDENING / narrowing - 1) * (1 - amount) ** 2
+    sky = merge_faces(cloud().transformed(position, size * (widening, 1, 1)) for position, size in clouds)
+    parts = hills, sky.with_object("#ffffff", NO_ID)
+    return tuple(
+        each.transformed(scale=(narrowing, 1, 1)) for each in ([merge_faces(parts)] if widening == 1 else parts)
+    )
 
 
-def _hills_and_clouds(period: float, with_hills: bool) -> Faces:
+@lru_cache(maxsize=8)
+def _hills_and_clouds(period: float, with_hills: bool) -> tuple[Faces, list[tuple[Triple, FloatArray]]]:
+    """Return the hills, and each cloud's position and size in metres."""
     rng, parts = random.Random(7), []
     for row, (depth, spacing, widths, heights, colors) in enumerate(_HILL_ROWS if with_hills else ()):
         for x in _jittered_positions(rng, period, spacing):
@@ -58,12 +72,11 @@ def _hills_and_clouds(period: float, with_hills: bool) -> Faces:
             if row == 0:
                 tree = pine().transformed((x + 0.1 * width, height + 0.6, z), (0.95, 2.2, 1.5))
                 parts.append(tree.with_object("#3f9468", NO_ID))
+    clouds = []
     for x in _jittered_positions(rng, period, 8):
         size, position = rng.uniform(1.6, 2.6), (x, rng.uniform(9, BACKDROP_HEIGHT - 6), rng.uniform(20, 32))
-        parts.append(
-            cloud().transformed(position, (size * 1.45, size * 1.05, size * 1.4)).with_object("#ffffff", NO_ID)
-        )
-    return merge_faces(parts)
+        clouds.append((position, size * np.array([1.45, 1.05, 1.4])))
+    return merge_faces(parts), clouds
 
 
 def _jittered_positions(rng: random.Random, period: float, spacing: float) -> list[float]:
