@@ -17,6 +17,11 @@ class Memo(Generic[ValueT]):
     def __init__(self) -> None:
         self._last: tuple[Any, ValueT] | None = None
 
+    @property
+    def last(self) -> ValueT | None:
+        """The cached value, whatever its key."""
+        return self._last[1] if self._last else None
+
     def get(self, key: Any, compute: Callable[[], ValueT]) -> ValueT:
         """Return the cached value if `key` equals the last one, or else the result of `compute`."""
         value = self._last[1] if self._last and self._last[0] == key else compute()

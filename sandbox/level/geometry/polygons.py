@@ -40,11 +40,14 @@ EVERYWHERE = Region()
 
 def weld(shapes: Any) -> Any:
     """Return the union of polygons, without collinear vertices."""
-    rounded = shapely.transform(polygon_parts(shapes), lambda points: points.round(_DECIMALS))
-    invalid = ~shapely.is_valid(rounded)  # rounding can flatten a sliver
-    rounded[invalid] = shapely.make_valid(rounded[invalid])
-    union = shapely.disjoint_subset_union_all(polygon_parts(rounded))
-    return shapely.multipolygons(polygon_parts(shapely.simplify(polygon_parts(union), 2 * 10.0**-_DECIMALS)))
+    # Each step copies every polygon, so one name is reused, which frees the copy before.
+    shapes = shapely.transform(polygon_parts(shapes), lambda points: points.round(_DECIMALS))
+    invalid = ~shapely.is_valid(shapes)  # rounding can flatten a sliver
+    shapes[invalid] = shapely.make_valid(shapes[invalid])
+    shapes = shapely.disjoint_subset_union_all(polygon_parts(shapes))
+    shapes = polygon_parts(shapes)
+    shapes = shapely.simplify(shapes, 2 * 10.0**-_DECIMALS)
+    return shapely.multipolygons(polygon_parts(shapes))
 
 
 def polygon_parts(shapes: Any) -> Any:

@@ -41,7 +41,7 @@ class ObjectLooks:
         self.layout, self.sources, self._player = level.layout, sources, level.params.player
         self.cache = LookCache(level, snapshot, sources.errors)
         self._has_scripts = level.layout.registry.has_scripts
-        self._started = snapshot.scripted
+        self.is_started = snapshot.scripted
 
     def advance(self, level: Level, snapshot: Snapshot) -> set[int]:
         """Move to another snapshot. Returns the keys whose parts may have changed."""
@@ -79,7 +79,7 @@ class ObjectLooks:
         parts = look.parts if look else None
         if look and self._has_scripts:
             assets = script_assets.with_files(assets, key, look)
-            if not self._started and all(type(part.shape) is ScreenText for part in parts or ()):
+            if not self.is_started and all(type(part.shape) is ScreenText for part in parts or ()):
                 parts = None  # the editor shows an invisible object, so that it can be found and picked
         if not options.plain:
             return object_parts(obj, assets, parts, look.animation if look else None)

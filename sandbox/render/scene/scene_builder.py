@@ -150,7 +150,7 @@ class SceneBuilder:
             else:
                 self._deferred_geometry.free()
             geometry = self._deferred_geometry if deferred else self._static_geometry
-            objects = ObjectMeshes(self._level_meshes, looks, level.layout, geometry=geometry)
+            objects = ObjectMeshes(self._level_meshes, looks, level.layout, None, geometry, self._objects.last)
             self._level_meshes.keep_only(objects.batch.meshes)
             return objects
 

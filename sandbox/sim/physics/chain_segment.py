@@ -1,4 +1,4 @@
-"""A segment of a chain, which a large level has by the hundred thousand."""
+"""Quick ways to make and add shapes, which a large level has by the hundred thousand."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ class ChainSegment(pymunk.Segment):
     """A `pymunk.Segment` of no thickness that knows its neighbours, which prevents ghost collisions at corners.
 
     It is made in a third of the time and half of the memory, by leaving out what pymunk keeps for pickling. That uses
-    pymunk's private names, so check it against `Shape._init` before allowing another version.
+    pymunk's private names, so check it against `Shape._init` and `Space._add_shape` before allowing another version.
     """
 
     __setattr__ = object.__setattr__  # type: ignore[assignment]  # pymunk's own only passes the call on
@@ -26,6 +26,15 @@ class ChainSegment(pymunk.Segment):
         self._body, self._shape, self._h = weakref.ref(body), ffi.gc(shape, _free_shape), ffi.new_handle(self)
         body._shapes[self] = None
         lib.cpShapeSetUserData(shape, self._h)
+
+
+def add_shapes(space: pymunk.Space, shapes: list[pymunk.Shape]) -> None:
+    """Do what `space.add` does, outside a step, without its checks of each shape, which take most of its time."""
+    reference = weakref.ref(space)
+    for shape in shapes:
+        object.__setattr__(shape, "_space", reference)
+        space._shapes[shape] = None
+        lib.cpSpaceAddShape(space._space, shape._shape)
 
 
 def _free_shape(shape: Any) -> None:

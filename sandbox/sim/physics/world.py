@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from itertools import groupby
+from itertools import compress, groupby
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -19,7 +19,7 @@ from sandbox.level.geometry.polygons import boundary_rings, weld
 from sandbox.level.level_data import LevelData
 from sandbox.level.objects.builtin import Platform
 from sandbox.level.params.builtin import PhysicsParams
-from sandbox.sim.physics.chain_segment import ChainSegment
+from sandbox.sim.physics.chain_segment import ChainSegment, add_shapes
 from sandbox.sim.physics.collider_owner import ColliderOwner, DynamicColliderOwner
 from sandbox.sim.physics.deferred_moves import DeferredMoves
 from sandbox.sim.physics.depenetration import depenetrate
@@ -29,7 +29,7 @@ from sandbox.state import TICK, TICK_RATE
 from sandbox.terrain.depenetration import find_free_position
 from sandbox.terrain.land import land_of
 from sandbox.util.maths import wrap_point
-from sandbox.util.types import FloatArray, Point
+from sandbox.util.types import BoolArray, FloatArray, Point
 
 SLOP = 0.005  # m of overlap that the solver allows; less makes stacks jitter
 
@@ -142,6 +142,7 @@ class PhysicsWorld:
         self.deferred_moves = DeferredMoves(self.space, layout.periods)
         self.has_floor_surfaces = False
         self._pending: list[pymunk.Shape] = []
+        self._known_outside: set[Point] = set()  # of the ground
         self._has_undersides = False
         self._underside_builders: dict[object, Callable[[], None]] = {}  # by owner, until they are needed
         self.space.on_collision(ColliderKind.ONE_WAY, begin=_on_one_way_begin)
@@ -212,7 +213,7 @@ class PhysicsWorld:
         # Shapes added from left to right make pymunk's bounding-box tree a list, which is 40 times slower.
         if len(self._pending) > 1:
             random.Random(0).shuffle(self._pending)
-        self.space.add(*self._pending)
+        add_shapes(self.space, self._pending)
         self._pending = []
         self.revision += 1
 
@@ -278,10 +279,19 @@ class PhysicsWorld:
         """Return `centre`, or the nearest free position for a dynamic body if that is inside the ground."""
         if self.land:
             centre = find_free_position(self.land, centre, radius)
-        parts = self._solid_parts
-        near = parts.geometries[parts.query(shapely.points(centre))]
-        is_inside = len(near) and shapely.intersects_xy(near, *centre).any()
-        return depenetrate(self.solid, centre, radius) if is_inside else centre
+        if centre in self._known_outside or not self._inside_ground([centre])[0]:
+            return centre
+        return depenetrate(self.solid, centre, radius)
+
+    def test_positions(self, centres: list[Point]) -> None:
+        """Speed up `free_position` for these points, by testing them all at once."""
+        self._known_outside = set(compress(centres, ~self._inside_ground(centres))) if centres else set()
+
+    def _inside_ground(self, points: list[Point]) -> BoolArray:
+        parts, coordinates, inside = self._solid_parts, np.array(points), np.zeros(len(points), bool)
+        indices, near = parts.query(shapely.points(coordinates))
+        inside[indices[shapely.intersects_xy(parts.geometries[near], *coordinates[indices].T)]] = True
+        return inside
 
     @cached_property
     def _solid_parts(self) -> Any:

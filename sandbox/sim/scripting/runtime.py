@@ -18,7 +18,7 @@ from sandbox.level.scripts.errors import script_error
 from sandbox.level.scripts.registry import MechanicType
 from sandbox.sim.game_state import GameState
 from sandbox.sim.objects.behaviour import Behaviour
-from sandbox.sim.objects.dynamic_bodies import BallBody, CrateBody
+from sandbox.sim.objects.dynamic_bodies import BallBody, CrateBody, DynamicBody
 from sandbox.sim.objects.joints import JointBody
 from sandbox.sim.objects.kinematic_bodies import KinematicBody
 from sandbox.sim.objects.ladders import LadderBehaviour
@@ -67,6 +67,7 @@ class ScriptRuntime:
             for index, obj in enumerate(layout.objects)
             if obj.script and (obj.moves or obj.kind != Platform.kind)  # still platforms are part of the ground
         ]
+        self._world.test_positions([each.start_position for each in self.behaviours if isinstance(each, DynamicBody)])
         for each in self.behaviours:
             context.running = each
             each.build()
