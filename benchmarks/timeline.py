@@ -58,11 +58,17 @@ def long_run(driver):
     driver.frames(2)
     print(f"{median(scrubs):7.0f} ms for a frame of scrubbing through them; {max(scrubs):.0f} at worst")
     rewinder.seek(TEN_MINUTES - 600)
+    rewinder.resume(take_over=False)
+    start = time.perf_counter()
+    while rewinder.tick == TEN_MINUTES - 600:
+        driver.frames()
+    print(f"{time.perf_counter() - start:7.2f} s to follow the recorded input from near the end")
+    rewinder.seek(TEN_MINUTES - 600)
     rewinder.resume(take_over=True)
     start = time.perf_counter()
     while rewinder.rewound:
         driver.frames()
-    print(f"{time.perf_counter() - start:7.1f} s to play on from near the end")
+    print(f"{time.perf_counter() - start:7.2f} s to play on from near the end")
 
 
 def beside_a_search(driver):

@@ -199,7 +199,7 @@ def as_if_large(enabled):
         if enabled:
             patch.setattr("sandbox.render.scene.scene_builder.DEFERRED_OBJECTS", 0)
             patch.setattr("sandbox.render.scene.scene_builder.LARGE_LEVEL_OBJECTS", 0)
-            patch.setattr("sandbox.app.play.rewind._MAX_TAKE_OVER_TICKS", 0)
+            patch.setattr("sandbox.app.play.rewind._MAX_RESIMULATED_TICKS", 0)
         yield
 
 

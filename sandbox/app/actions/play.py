@@ -54,7 +54,7 @@ class PlayActions:
         rewinder = self.session.rewinder
         if self.playtests.in_overview:
             self.playtests.overview.toggle_pause()
-        elif self.session.clock.paused and rewinder.resume_progress is None:
+        elif self.session.clock.paused and not rewinder.is_resuming:
             rewinder.resume(take_over=self.player_input.active)
         else:
             rewinder.seek(rewinder.tick)

@@ -1,7 +1,7 @@
 """Rewinding and scrubbing: shows an earlier tick of the run, and resumes play from there.
 
 Earlier ticks are shown from the timeline's snapshots. To resume, the run is simulated again from tick 0.
-Taking over in a long run restores a keyframe instead, and records that it did.
+A long run restores a keyframe instead, and records that it did; or if its future is to be the same, plays that back.
 A script's error shows the last good tick in the same way.
 """
 
@@ -28,7 +28,7 @@ _FOREGROUND_BUDGET = 0.1  # s per frame, while the user is waiting
 _BACKGROUND_BUDGET = 0.012  # s per frame, while the user is looking at an earlier tick
 _RESIMULATION_MARGIN = 4 * TICK_RATE  # ticks to stop early, so that rewinding a little more keeps the work
 _MAX_BACKGROUND_OBJECTS = 2000  # a larger level's physics world takes too long to build in the background
-_MAX_TAKE_OVER_TICKS = 30 * TICK_RATE  # to resimulate before taking over; a small level needs half a second for these
+_MAX_RESIMULATED_TICKS = 30 * TICK_RATE  # before resuming; a small level needs half a second for these
 _ACCELERATION_TIME = 1.5  # s of holding the key after which the rewind speed has doubled
 
 
@@ -41,6 +41,7 @@ class RewindState:
     input_track: Replay  # input to follow from any tick: the run's own, then the rest of a watched replay
     on_resume: Callable[[], None] | None = None  # set while a resume is pending; called once it is ready
     takes_over: bool = False  # the pending resume discards the recorded future
+    plays_back: bool = False  # the pending resume shows the recorded future, and so moves `tick` on
 
 
 class _LastGoodTick(NamedTuple):
@@ -165,13 +166,19 @@ class Rewinder:
 
     @property
     def resume_progress(self) -> float | None:
-        """The progress of a pending resume, from 0 to 1, or None if there is none."""
-        return self._resimulator.progress_to(self.rewound.tick) if self.rewound and self.rewound.on_resume else None
+        """The progress of a resume that the user is waiting for, from 0 to 1, or None if there is none."""
+        rewound = self.rewound
+        is_waiting = rewound and rewound.on_resume and not rewound.plays_back
+        return self._resimulator.progress_to(self.tick) if is_waiting else None
+
+    @property
+    def is_resuming(self) -> bool:
+        return self.rewound is not None and self.rewound.on_resume is not None
 
     @property
     def will_resume(self) -> bool:
         """Whether the current pause will end by itself."""
-        return (self.rewinding and self._was_playing) or self.resume_progress is not None
+        return (self.rewinding and self._was_playing) or self.is_resuming
 
     @property
     def at_last_good_tick(self) -> bool:
@@ -220,7 +227,7 @@ class Rewinder:
     def set_rewinding(self, held: bool) -> None:
         """Press or release the rewind key. On release, resume unless the game was already paused."""
         if held and not self.rewinding:
-            self._was_playing = not self._session.clock.paused or self.resume_progress is not None
+            self._was_playing = not self._session.clock.paused or self.is_resuming
             self._hold_time = 0
             self._accumulator = 0
             self.seek(self.tick - 1)
@@ -244,6 +251,7 @@ class Rewinder:
 
         if self.rewound:
             self.rewound.on_resume, self.rewound.takes_over = on_resume, take_over
+            self.rewound.plays_back = not (take_over or self._last_good) and self._is_slow_to_resimulate(self.rewound)
         else:
             on_resume()
 
@@ -261,7 +269,11 @@ class Rewinder:
             ticks, self._accumulator = divmod(self._accumulator, 1)
             self.seek(self.tick - int(ticks))
         elif rewound and rewound.on_resume:
-            self._try_to_resume(rewound, rewound.on_resume)
+            rewound.plays_back = rewound.plays_back and not self._changes_future(rewound)
+            if rewound.plays_back:
+                self._play_back(rewound, rewound.on_resume, seconds)
+            else:
+                self._try_to_resume(rewound, rewound.on_resume)
         elif rewound and not self.scrubbing and len(session.level.layout.objects) < _MAX_BACKGROUND_OBJECTS:
             self._resimulate_in_background(rewound)
         deadline = time.perf_counter() + _FOREGROUND_BUDGET
@@ -285,6 +297,27 @@ class Rewinder:
                     max(rewound.tick - _RESIMULATION_MARGIN, 0),
                     _BACKGROUND_BUDGET,
                 )
+
+    def _play_back(self, rewound: RewindState, on_resume: Callable[[], None], seconds: float) -> None:
+        """Show the recorded ticks at the game's speed. At their end, the simulation that played them goes on."""
+        self._accumulator += min(seconds, MAX_FRAME_TIME) * TICK_RATE * self._session.clock.speed
+        ticks, self._accumulator = divmod(self._accumulator, 1)
+        rewound.tick += int(ticks)
+        if rewound.tick >= (present := self._session.simulation.tick):
+            self.seek(present)
+            on_resume()
+
+    def _changes_future(self, rewound: RewindState) -> bool:
+        """Return whether following the recorded input would play another level, or with other values, than it did."""
+        now, then = self._session.level, self._session.simulation.level
+        return (
+            (now.layout is not then.layout and now.layout != then.layout)
+            or now.params.gameplay_values != then.params.gameplay_values
+            or any(each.tick >= rewound.tick and (each.params or each.revision) for each in rewound.history.events)
+        )
+
+    def _is_slow_to_resimulate(self, rewound: RewindState) -> bool:
+        return rewound.tick * (1 - self._resimulator.progress_to(rewound.tick)) > _MAX_RESIMULATED_TICKS
 
     def _try_to_resume(self, rewound: RewindState, on_resume: Callable[[], None]) -> None:
         simulation, save_state = self._simulation_at(rewound)
@@ -318,12 +351,14 @@ class Rewinder:
         return self._resimulator.run_to(first_level, rewound.history, rewound.tick, _FOREGROUND_BUDGET), None
 
     def _keyframe_to_restore(self, rewound: RewindState) -> Keyframe | None:
-        """Return the keyframe to take over from, if resimulating would be slow.
+        """Return the keyframe to resume from, if resimulating would be slow.
 
-        A restore loses the solver's contacts. That could change the recorded future, so following it never restores.
+        A restore loses the solver's contacts, which could change a future that is meant to be the same. A watched
+        replay's own changes are part of such a future.
         """
-        remaining = rewound.tick * (1 - self._resimulator.progress_to(rewound.tick))
-        if not rewound.takes_over or remaining <= _MAX_TAKE_OVER_TICKS:
+        is_own_change = not any(each.params or each.revision for each in rewound.input_track.events)
+        may_differ = rewound.takes_over or (is_own_change and self._changes_future(rewound))
+        if not (may_differ and self._is_slow_to_resimulate(rewound)):
             return None
         keyframe = self.timeline.keyframe_before(rewound.tick)
         while (tick := keyframe.snapshot.tick) and rewound.history.events_at(tick):  # it may be from after the event

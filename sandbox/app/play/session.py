@@ -301,7 +301,7 @@ class Session:
         While paused, the replay is kept for the ghost trail. It ends only if a movement key is held when the pause
         ends.
         """
-        if self.rewinder.resume_progress is not None:
+        if self.rewinder.is_resuming:
             self.rewinder.resume(take_over=True)
         elif not self.clock.paused:
             self.replay = None

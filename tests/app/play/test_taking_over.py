@@ -26,7 +26,7 @@ NAMES = [
 
 @pytest.fixture(autouse=True)
 def _every_run_is_long(monkeypatch):
-    monkeypatch.setattr(rewind, "_MAX_TAKE_OVER_TICKS", 0)
+    monkeypatch.setattr(rewind, "_MAX_RESIMULATED_TICKS", 0)
 
 
 def open_session(name):
@@ -84,10 +84,57 @@ def test_tuning_before_and_during_the_rewind_is_recorded_and_the_same_tick_can_b
     assert Simulation(load_level("meadow")).run(replay=recording).hash == session.simulation.snapshot.hash
 
 
-def test_following_the_recorded_input_never_restores_so_the_future_is_the_same():
-    session, inputs = open_session("playground"), load_replay("playground").inputs
-    session.watch_replay(Replay(inputs, ticks=500), 500)
-    end = session.simulation.snapshot.hash
-    resume_at(session, 300, take_over=False)
+def watched_playground(ticks):
+    session = open_session("playground")
+    session.watch_replay(Replay(load_replay("playground").inputs, ticks=600), ticks)
+    return session
+
+
+def test_following_an_unchanged_future_plays_it_back_and_goes_on_exactly(monkeypatch):
+    expected = list(Simulation(load_level("playground")).play(600, load_replay("playground")))
+    session, shown = watched_playground(500), []
+    monkeypatch.setattr(rewind.Resimulator, "run_to", None)
+    session.rewinder.seek(300)
+    session.rewinder.resume(take_over=False)
+    while session.rewinder.tick < 588:
+        session.advance(1 / 30, Command)
+        shown.append(session.rewinder.snapshot or session.simulation.snapshot)
+        assert session.rewinder.resume_progress is None
+    assert [each.tick for each in shown[:49]] == list(range(304, 500, 4))
+    assert [each.hash for each in shown] == [expected[each.tick - 1].hash for each in shown]
     assert not session.simulation.recording().events
-    assert session.simulation.run(200, session.replay).hash == end
+
+
+def test_playing_back_stops_at_a_pause_and_is_taken_over_by_input():
+    session = watched_playground(500)
+    session.rewinder.seek(300)
+    session.rewinder.resume(take_over=False)
+    session.advance(0.05, Command)
+    session.rewinder.seek(session.rewinder.tick)
+    session.advance(0.05, Command)
+    assert (session.rewinder.tick, session.rewinder.will_resume) == (306, False)
+    session.rewinder.resume(take_over=False)
+    session.advance(0.05, Command)
+    session.take_over()
+    session.advance(0, Command)
+    assert (session.rewinder.rewound, session.simulation.tick, session.replay) == (None, 312, None)
+
+
+@pytest.mark.parametrize("is_playing_back", [False, True])
+def test_following_with_another_tuning_restores_and_the_saved_run_replays_exactly(monkeypatch, is_playing_back):
+    session = watched_playground(500)
+    recorded = session.simulation.snapshot.player.at
+    monkeypatch.setattr(rewind.Resimulator, "run_to", None)
+    session.rewinder.seek(300)
+    session.rewinder.resume(take_over=False)
+    if is_playing_back:
+        session.advance(0.05, Command)
+    session.overrides.tune("player.run_speed", 3.0)
+    session.apply()
+    session.advance(0, Command)
+    assert (session.rewinder.rewound, session.simulation.tick) == (None, 300 + 6 * is_playing_back)
+    while session.simulation.tick < 500:
+        session.step_replay()
+    assert session.simulation.snapshot.player.at != pytest.approx(recorded, abs=0.5)
+    recording = session.rewinder.timeline.replay_of(session.simulation)
+    assert Simulation(load_level("playground")).run(replay=recording).hash == session.simulation.snapshot.hash
