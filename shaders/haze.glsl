@@ -23,7 +23,11 @@ float bb_fog_height() {
 }
 #endif
 
+// Returns the share of a surface's own colour that is seen. `haze` is as u_haze.
+float bb_clarity(float distance_from_eye, vec2 haze) {
+    return bb_fog_visibility(distance_from_eye) / (1.0 + max(distance_from_eye - haze.x, 0.0) * haze.y);
+}
+
 vec3 bb_apply_haze(vec3 color, float distance_from_eye) {
-    float thickness = max(distance_from_eye - u_haze.x, 0.0) * u_haze.y;
-    return mix(u_horizon, color, bb_fog_visibility(distance_from_eye) / (1.0 + thickness));
+    return mix(u_horizon, color, bb_clarity(distance_from_eye, u_haze));
 }

@@ -1,15 +1,14 @@
 // The sky gradient, and below the horizon the open sea, which continues the level's sea mesh.
 #include "haze.glsl"
-#include "lighting.glsl"
 
-in vec3 v_ray;
+in vec3 v_ray; // sky.vert explains these
+in float v_climb;
+in vec2 v_dip;
+flat in vec4 v_water;
+flat in vec3 v_sky, v_horizon;
+flat in vec3 v_ranges;
 
-uniform vec3 u_sky;
-uniform vec2 u_stars;       // how many, from 0 to 1; and 1 if they go on below the horizon
-uniform vec4 u_water;       // rgb and opacity
-uniform vec2 u_water_light; // its normal dotted with the direction to the sun, and its glow
-uniform float u_eye_height; // metres above the sea
-uniform vec4 u_sea_shape;   // along x and z: its slope under the eye, then its drop per square metre
+uniform vec2 u_stars; // how many, from 0 to 1; and 1 if they go on below the horizon
 
 out vec4 frag_color;
 
@@ -31,17 +30,14 @@ vec3 starlight(vec3 ray, float pixel) {
 }
 
 void main() {
-    // t metres along the ray, its height over the sea is u_eye_height + climb * t + fall * t * t.
-    vec3 ray = v_ray * inversesqrt(dot(v_ray, v_ray));
-    float climb = ray.y - dot(u_sea_shape.xy, ray.xz);
-    float fall = dot(u_sea_shape.zw, ray.xz * ray.xz);
-    float dip = 2.0 * sqrt(fall * u_eye_height);
-    float rise = climb + dip; // above the horizon
-    float sea_distance = 2.0 * u_eye_height / max(sqrt(max(climb * climb - dip * dip, 0.0)) - climb, 1e-6);
-    vec3 above = mix(u_horizon, u_sky, min(1.12 * abs(rise) / (abs(rise) + 0.16 + bb_fog_height()), 1.0));
-    vec3 water = u_water.rgb * (bb_ambient(1.0, u_water_light.y) + bb_sunlight(u_water_light.x, u_water_light.y));
-    frag_color = vec4(mix(above, bb_apply_haze(water, sea_distance), rise > 0.0 ? 0.0 : u_water.a), 1.0);
+    float reach = length(v_ray), dip = length(v_dip);
+    float rise = v_climb + dip; // above the horizon
+    vec3 above = mix(v_horizon, v_sky, min(1.12 * abs(rise) / (abs(rise) + (0.16 + bb_fog_height()) * reach), 1.0));
+    float sea_distance = v_ranges.z * reach / max(sqrt(max(v_climb * v_climb - dip * dip, 0.0)) - v_climb, 1e-6);
+    vec3 sea = mix(v_horizon, v_water.rgb, bb_clarity(sea_distance, v_ranges.xy));
+    frag_color = vec4(mix(above, sea, rise > 0.0 ? 0.0 : v_water.a), 1.0);
 #ifdef BB_STARS
-    frag_color.rgb += starlight(ray, length(dFdy(ray))) * max(smoothstep(0.0, 0.15, rise), u_stars.y);
+    vec3 ray = v_ray / reach;
+    frag_color.rgb += starlight(ray, length(dFdy(ray))) * max(smoothstep(0.0, 0.15, rise / reach), u_stars.y);
 #endif
 }

@@ -3,8 +3,6 @@ in vec4 v_color;
 in vec3 v_flat_point;
 flat in float v_object_id;
 
-uniform vec4 u_tint; // blended over the colour, by its alpha
-
 layout(location = 0) out vec4 frag_color;
 layout(location = 1) out vec4 pick_output;
 
@@ -18,7 +16,6 @@ void main() {
     if (sprite_texel(v_uv).a < 0.5) discard; // so that its shadow and its silhouette have its shape
 #endif
     float wave = 0.5 - 2.0 * abs(fract((v_flat_point.y + v_flat_point.z) * 0.5 + 0.25) - 0.5);
-    vec3 color = v_color.rgb * (1.0 + v_color.a * clamp(wave * 16.0, -1.0, 1.0));
-    frag_color = vec4(mix(color, u_tint.rgb, u_tint.a), 1.0);
+    frag_color = vec4(v_color.rgb * (1.0 + v_color.a * clamp(wave * 16.0, -1.0, 1.0)), 1.0);
     pick_output = vec4(v_flat_point, v_object_id);
 }

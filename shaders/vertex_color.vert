@@ -6,6 +6,7 @@
 uniform vec3 u_eye;
 uniform vec3 u_flat_to_sun; // the direction to the sun in flat space, at the player
 uniform float u_lit;        // 0 for each object's exact colour
+uniform vec4 u_tint;        // blended over the colour, by its alpha
 
 out vec4 v_color; // alpha is the strength of the stripes
 out vec3 v_flat_point;
@@ -23,6 +24,7 @@ void main() {
     vec3 normal = normalize(a_normal);
     vec3 light = bb_ambient(normal.y, a_surface.y) + bb_sunlight(dot(normal, u_flat_to_sun), a_surface.y);
     v_color = mix(vec4(color, 0.0), vec4(bb_apply_haze(color * light, distance(bent, u_eye)), -a_surface.x), u_lit);
+    v_color.rgb = mix(v_color.rgb, u_tint.rgb, u_tint.a);
     v_object_id = a_surface.z + a_color.a;
 #ifdef BB_FRAMES
     v_uv = a_uv;

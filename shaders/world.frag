@@ -152,7 +152,7 @@ vec3 tinted(vec3 color) {
 void main() {
     vec4 texel = sprite_texel(v_pattern.xy);
     // Haze fades the layer out, since the horizon's colour would be blended a second time.
-    float clarity = (bb_apply_haze(vec3(1.0), length(v_from_eye)) - bb_apply_haze(vec3(0.0), length(v_from_eye))).r;
+    float clarity = bb_clarity(length(v_from_eye), u_haze);
     float opacity = texel.a * v_pattern.z * clarity;
     frag_color = vec4(blend(min(v_ambient * texel.rgb / max(texel.a, 1e-3), 1.0)) * opacity, opacity);
 }

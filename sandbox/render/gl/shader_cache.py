@@ -14,7 +14,7 @@ _PROGRAMS = {
     "probe": ("probe.vert", None, ("v_bent", "v_viewer", "v_angle")),
     "vertex_color": ("vertex_color.vert", "vertex_color.frag", ()),
     "world": ("world.vert", "world.frag", ()),
-    "sky": ("fullscreen.vert", "sky.frag", ()),
+    "sky": ("sky.vert", "sky.frag", ()),
     "canvas": ("canvas.vert", "canvas.frag", ()),
     "path": ("path.vert", "path.frag", ()),
     "bake": ("bake.vert", None, ("v_bent", "v_normal", "v_flat_point", "v_color")),

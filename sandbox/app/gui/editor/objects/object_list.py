@@ -173,7 +173,7 @@ def _texts(keys: JsonObject) -> tuple[str, str, str]:
     text = f"“{' '.join(keys['text'][:_MAX_DETAIL].split())}”" if isinstance(keys.get("text"), str) else ""
     kind = kind if group in (None, name) else f"{kind} {group}"
     details = "  ".join(filter(None, [kind * (kind != name), f"×{copies}" * (copies > 1), text]))
-    return " ".join(name[:_MAX_DETAIL].splitlines()), details, f"{round(float(x), 1) + 0:g}, {round(float(y), 1) + 0:g}"
+    return " ".join(name[:_MAX_DETAIL].splitlines()), details, f"{round(float(x), 2) + 0:g}, {round(float(y), 2) + 0:g}"
 
 
 def _draw_texts(corner: ImVec2, width: float, texts: tuple[str, str, str], color: ImVec4, dim: ImVec4) -> None:
