@@ -36,6 +36,7 @@ _UNIFORM = re.compile(r"^[ \t]*uniform\s+(\w+)\s+([^;\n]*?)\s*;[ \t]*(?://[ \t]*
 _ANNOTATION = re.compile(r"([^\s\[]+)\s*(?:\[([^\]]*)\])?\s*(?:\[([-+\d][^\]]*)\])?\s*(.*)")
 _DIRECTIVE = re.compile(r"^[ \t]*//[ \t]*@(\w+)[ \t]*([^\r\n]*)", re.MULTILINE)
 _FUNCTION = re.compile(r"\b(?:vec3|bool|float)\s+(\w+)\s*\(")
+_IDENTITY = re.compile(r"(?:vec3\s+)?bend\s*\(\s*vec3\s+(\w+)\s*\)\s*\{\s*return\s+\1\s*;")
 _KNOWN_DIRECTIVES = (
     *("anchor fixed", "anchor follow"),
     *("curvature positive", "curvature negative"),
@@ -60,6 +61,11 @@ class Bend:
     def is_fallback(self) -> bool:
         """Whether this is the flat bend that replaces one whose file has never loaded."""
         return self is NO_BEND
+
+    @property
+    def is_identity(self) -> bool:
+        """Whether `bend` just returns its argument."""
+        return bool(_IDENTITY.match(self.file.text, self.bend_offset))
 
     @property
     def fixed_anchor(self) -> bool:

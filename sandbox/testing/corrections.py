@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from sandbox.level.files.paths import LEVELS
 from sandbox.level.loading import Level
+from sandbox.render.geometry.extrude import MAX_CHUNK_VERTICES
 from sandbox.render.scene.deferred_ground import DEFERRED_OBJECTS
 from sandbox.render.view import COIN_COUNT_KEY, DRAWING_REVISION_KEY, PaneLayout
 
@@ -43,12 +44,14 @@ def _has_hard_shadows(level: Level) -> bool:
 
 
 def _is_unrolling(level: Level) -> bool:
-    return level.params.bend.amount < 1 and level.params.look.backdrop and not level.layout.on_floor
+    is_flatter = level.params.bend.amount < 1 or level.bend.is_identity
+    return is_flatter and level.params.look.backdrop and not level.layout.on_floor
 
 
 def _has_intricate_ground(level: Level) -> bool:
     objects = level.layout.objects
-    return len(objects) > DEFERRED_OBJECTS or any(obj.is_ground and len(obj.corners()) > 400 for obj in objects)
+    is_jagged = (obj.is_ground and len(obj.corners()) > MAX_CHUNK_VERTICES for obj in objects)
+    return len(objects) > DEFERRED_OBJECTS or any(is_jagged)
 
 
 def _has_text_beyond_latin(level: Level) -> bool:
@@ -61,7 +64,7 @@ CORRECTIONS = (
     Correction(2, "scene", "the way that enemies face", _has_enemies),
     Correction(2, "scene", "the rims of art layers", lambda level: level.layout.art),
     Correction(2, "scene", "the edges of shadows without anti-aliasing", _has_hard_shadows),
-    Correction(2, "scene", "the width of clouds while the bend is unrolled", _is_unrolling),
+    Correction(2, "scene", "the width of clouds in a flat or partly unrolled view", _is_unrolling),
     Correction(2, "scene", "doors and roofs", lambda level: level.layout.terrain and level.layout.terrain.city),
     Correction(2, "scene", "the grass of a very large or jagged level", _has_intricate_ground),
     Correction(2, "scene", "Chinese, Japanese and Korean text", _has_text_beyond_latin),

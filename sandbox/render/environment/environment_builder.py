@@ -102,8 +102,10 @@ class EnvironmentBuilder:
     def backdrop_batch(self, level: Level, bend_state: BendState) -> MeshBatch:
         """Return one period of a platformer's hills and clouds, standing on y = 0."""
         on_ring = bend_state.bend.fixed_anchor and not bend_state.bend.flat_surroundings
-        period, amount = backdrop.backdrop_period(level.layout), level.params.bend.amount
-        parts = backdrop.backdrop_faces(period, not level.layout.terrain, on_ring, amount)
+        amount = 0 if level.bend.is_identity else level.params.bend.amount
+        parts = backdrop.backdrop_faces(
+            backdrop.backdrop_period(level.layout), not level.layout.terrain, on_ring, amount
+        )
         return self._backdrop_batch.get(parts, lambda: self._build_backdrop_batch(parts))
 
     def free(self) -> None:

@@ -19,7 +19,7 @@ from sandbox.util.types import FloatArray, IntArray
 _Vertex = tuple[float, float]
 
 _MAX_TRIANGULATION_VERTICES = 120  # per triangulation, whose cost is quadratic in the vertex count
-_MAX_CHUNK_VERTICES = 400  # above which one chunk's polygon is cut into upright strips
+MAX_CHUNK_VERTICES = 400  # above which one chunk's polygon is cut into upright strips
 _MIN_STRIP_WIDTH = 0.125  # m
 
 
@@ -149,7 +149,7 @@ def _split_large_polygon(shape: Any) -> list[Any]:
     low, high = np.reshape(shape.bounds, (2, 2))
     axis, step = int(np.argmax(high - low)), MESH_CHUNK_SIZE
     if high[axis] - low[axis] <= step + 1e-6:
-        if shapely.get_num_coordinates(parts := polygon_parts(shape)).max(initial=0) <= _MAX_CHUNK_VERTICES:
+        if shapely.get_num_coordinates(parts := polygon_parts(shape)).max(initial=0) <= MAX_CHUNK_VERTICES:
             return [shape]
         if len(parts) > 1:
             return [piece for part in parts for piece in _split_large_polygon(part)]
