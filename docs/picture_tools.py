@@ -63,6 +63,7 @@ def write_meadow_playtests(folder):
 
         marks = {wait + (505, 300, 380, 540)[number // 9]: notes[number // 9]} if number % 9 == 1 else {}
         run = record(level, bot, int(rng.integers(1200, 1500)), session=f"{number // 2:016x}", marks=marks)
+        run.id = f"{number:016x}"  # not random, since it orders the runs, which breaks ties between clusters
         save(run, folder / f"tester{number // 2 + 1}/run{number % 2 + 1}.json", ("restarted", "quit")[number % 2])
 
 
