@@ -371,6 +371,8 @@ def test_an_idle_window_draws_few_frames_but_answers_a_key_or_a_save_at_once(sta
     assert sum(drawn(1)) == 8
     driver.post(pygame.MOUSEMOTION, pos=(200, 100), rel=(1, 0))
     assert all(drawn(0.5))
-    drawn(1)
+    driver.tap("COMMA")  # which shows the trail
+    drawn(1.25)
+    assert (len(driver.app.viewport.view.trails), sum(drawn(1))) == (1, 8)
     replace_in(path, '"name": "Meadow"', '"name": "Another meadow"')
     assert all(drawn(0.5))

@@ -33,6 +33,6 @@ def _looks_same(old: View, new: View) -> bool:
         old.level.layout is new.level.layout
         and old.level.params.values == new.level.params.values
         and (old.snapshot.tick, old.snapshot.focus) == (new.snapshot.tick, new.snapshot.focus)
-        and old.trails is new.trails
+        and list(map(id, old.trails)) == list(map(id, new.trails))
         and old.crowd is new.crowd
     )

@@ -190,7 +190,8 @@ class Footer:
         if (tunings := session.overrides.tunings).played != CURRENT:
             parts.append(f"Playing {tunings.played.name}: press 6 for {tunings.other.name}")
         if (tick := session.simulation.differs_at) is not None and session.replay:
-            parts.append(f"This run has differed from the recorded one since tick {tick}")
+            cause = ", perhaps through your unsaved changes" * bool(session.overrides.unsaved)
+            parts.append(f"This run has differed from the recorded one since tick {tick}{cause}")
         if session.clock.speed != 1:
             parts.append(f"Slow motion ×{session.clock.speed:g}")
         viewpoint, space = session.simulation.snapshot.explorer, session.level.space
