@@ -27,7 +27,7 @@ def bend_curved(
     angles = np.abs(points) / space.radius
     moved = space.from_flat(points.clip(-_MAX_RADII * space.radius, _MAX_RADII * space.radius)) @ motion.T
     if space.sign < 0:
-        return space.to_conformal(moved), (angles < _MAX_RADII).all(-1)
+        return space.to_conformal(moved), np.asarray((angles < _MAX_RADII).all(-1))
     shown = (angles <= _UNFOLDED_ANGLES).all(-1) & (from_inside | (moved[..., 3] > _ANTIPODE_W))
     return space.to_conformal(moved), shown
 
