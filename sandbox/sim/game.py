@@ -264,7 +264,7 @@ class Game:
         moving = {
             remap.new_key(key): each for same_kind in old.world.moving.values() for key, each in same_kind.items()
         }
-        self.world.test_positions([each.position for each in old.world.moving["dynamic"].values()])
+        self.world.prepare_free_positions([each.position for each in old.world.moving["dynamic"].values()])
         # In the new order, since that shapes the broad phase, and so the order in which contacts are solved.
         for key in sorted(key for key in moving if key is not None):
             before, after = moving[key], hosts.get(key)

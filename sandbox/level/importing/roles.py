@@ -28,6 +28,7 @@ SCRIPT_ROLE = "script"  # of an object whose class is one of the project's scrip
 GROUND_ROLES = ("solid", "one_way")
 
 _COLLISION_WORDS, _PASSABLE_WORDS = set(COLLISION.split()), set(PASSABLE.split())
+_DOORWAY_WORDS, _PLAYER_START_WORDS = set(DOORWAYS.split()), set(f"{PLAYER} {BEGINNING}".split())
 _TYPE_PROPERTIES = {
     "type",
     "name",
@@ -80,7 +81,7 @@ def names_passable_thing(name: str) -> bool:
 
 
 def names_doorway(name: str) -> bool:
-    return bool(word_forms(split_words(name)) & set(DOORWAYS.split()))
+    return bool(word_forms(split_words(name)) & _DOORWAY_WORDS)
 
 
 def names_other_spawn(name: str) -> bool:
@@ -88,7 +89,7 @@ def names_other_spawn(name: str) -> bool:
     words = split_words(name)
     forms, plain = word_forms(words), FILLERS | KEYWORDS["spawn"]
     is_qualified = any(len(word) > 1 and not singulars(word) & plain for word in words)
-    return "spawn" in forms and is_qualified and forms.isdisjoint(f"{PLAYER} {BEGINNING}".split())
+    return "spawn" in forms and is_qualified and forms.isdisjoint(_PLAYER_START_WORDS)
 
 
 def type_names(labels: MapLabels) -> list[str]:

@@ -283,7 +283,7 @@ class PhysicsWorld:
             return centre
         return depenetrate(self.solid, centre, radius)
 
-    def test_positions(self, centres: list[Point]) -> None:
+    def prepare_free_positions(self, centres: list[Point]) -> None:
         """Speed up `free_position` for these points, by testing them all at once."""
         self._known_outside = set(compress(centres, ~self._inside_ground(centres))) if centres else set()
 

@@ -67,7 +67,9 @@ class ScriptRuntime:
             for index, obj in enumerate(layout.objects)
             if obj.script and (obj.moves or obj.kind != Platform.kind)  # still platforms are part of the ground
         ]
-        self._world.test_positions([each.start_position for each in self.behaviours if isinstance(each, DynamicBody)])
+        self._world.prepare_free_positions(
+            [each.start_position for each in self.behaviours if isinstance(each, DynamicBody)]
+        )
         for each in self.behaviours:
             context.running = each
             each.build()
