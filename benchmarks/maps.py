@@ -3,13 +3,15 @@
 Each subfolder has one map and an `intent.json` that says what its game does, in the map's pixels:
 `{"map": "level.tmx", "start": {"px": [x, y]}, "end": {"px": [x, y]}}`. The route search plays to the game's end, from
 the importer's start if that is near the game's, or else from the game's. A win does not show that every role is right,
-so each map is also drawn with its roles in colour.
+so each map is also drawn with its roles in colour. An optional `"roles"`, with keys as the Map tab writes them, gives the
+game's roles where a guess has been wrong. Each that still is wrong is listed, with whether the importer warns of it.
 """
 
 import json
 import math
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import shapely
@@ -82,6 +84,21 @@ def draw(roles, units, path, marks):
     return image
 
 
+def score_roles(report, true_roles):
+    """Return whether each wrong row is doubted, by key, and the number of doubted rows that are right."""
+    passive = {"scenery": "ignore"}
+    wrong = {}
+    for key, role in true_roles.items():
+        if (row := report.find(key)) is None:
+            raise SystemExit(f"the map has no row {key!r}")
+        if passive.get(row.roles[0], row.roles[0]) != passive.get(role, role):
+            wrong[row] = row.is_doubtful
+    excused = {each for row in wrong for each in (row, *row.classes)}
+    leaves = [[layer] if layer.doubt else layer.classes for layer in report.rows if layer not in excused]
+    needless = sum(bool(row.doubt) and excused.isdisjoint([row, *row.classes]) for rows in leaves for row in rows)
+    return {row.key: is_doubted for row, is_doubted in wrong.items()}, needless
+
+
 def measure(map_folder, work_folder, pictures):
     intent = json.loads((map_folder / "intent.json").read_text(encoding="utf-8"))
     files = MapFiles(map_folder / intent["map"])
@@ -94,24 +111,37 @@ def measure(map_folder, work_folder, pictures):
     print(f"{result.summary}; start {start_error:.0f} m off; goals at the end: {goals}")
     warnings = (f"warning: {each.message}" for each in conversion.warnings)
     print(*(f"    {line}" for line in (*conversion.summary_lines(), *warnings)), sep="\n")
+    wrong, needless = score_roles(conversion.report, intent.get("roles", {}))
+    for key, is_doubted in wrong.items():
+        print(f"    wrong, {'with a warning' if is_doubted else 'silently'}: {key}")
     if pictures:
         marks = {COLORS["spawn"]: start, COLORS["goal"]: end}
         draw(RoleClassifier(source, {}, files=files).roles, units, path, marks).save(
             pictures / f"{map_folder.name}.png"
         )
-    return result.status == "won"
+    return {
+        "were played to their end": result.status == "won",
+        "have every role right": not wrong,
+        "have wrong roles, all warned of": bool(wrong) and all(wrong.values()),
+        "have wrong roles, some warned of": len(set(wrong.values())) == 2,
+        "have wrong roles, none warned of": bool(wrong) and not any(wrong.values()),
+        "warn of a role that is right": needless > 0,
+    }
 
 
 def main(folder, pictures=None):
-    folders, wins = [each.parent for each in sorted(folder.glob("*/intent.json"))], 0
+    folders, totals = [each.parent for each in sorted(folder.glob("*/intent.json"))], Counter()
     for map_folder in folders:
         print(f"{map_folder.name}: ", end="", flush=True)
         with tempfile.TemporaryDirectory() as work_folder:
             try:
-                wins += measure(map_folder, Path(work_folder), pictures)
+                totals.update(
+                    {name: int(each) for name, each in measure(map_folder, Path(work_folder), pictures).items()}
+                )
             except LevelError as error:
                 print(error)
-    print(f"{wins} of {len(folders)} maps were played to their end.")
+    for name, count in totals.items():
+        print(f"{count} of {len(folders)} maps {name}.")
 
 
 if __name__ == "__main__":

@@ -15,20 +15,20 @@ from sandbox.level.geometry.polygons import polyline_edges
 from sandbox.level.importing.builders.classify import RoleClassifier
 from sandbox.level.importing.builders.scripted.matching import TypeMatcher
 from sandbox.level.importing.builders.units import UnitConverter
+from sandbox.level.importing.roles import PASSIVE_ROLES
 from sandbox.level.importing.source_map import ItemKind, MapItem, MapLayer
 from sandbox.util.types import FloatArray, Point
 
 _MARKER_RADIUS = 0.25  # m, round a point
 _PICK_DISTANCE = 0.15  # m
-_PASSIVE_ROLES = {"scenery", "ignore"}
 _MAX_OUTLINED_ITEMS = 10_000  # merging this many takes a few tenths of a second
 _GRID = 1e-4  # m; corners are snapped to this, so that neighbouring cells merge
 
 
 class RowDoubt(NamedTuple):
-    """Why a row that has no effect on play perhaps should."""
+    """Why a row's role may be wrong."""
 
-    evidence: str  # a clause
+    text: str  # the guess and the evidence against it, such as "is solid, but ..."
     role: str  # that the evidence suggests
 
 
@@ -88,7 +88,7 @@ class MapReport:
     def edges_by_role(self) -> dict[str, FloatArray]:
         """The outline of each role or type that acts, as in `RoleRow.edges`. A role with very many items has none."""
         by_role: dict[str, list[RoleRow]] = {}
-        for row in (each for each in self.all_rows() if not each.classes and each.roles[0] not in _PASSIVE_ROLES):
+        for row in (each for each in self.all_rows() if not each.classes and each.roles[0] not in PASSIVE_ROLES):
             by_role.setdefault(row.roles[0], []).append(row)
         return {
             role: _outline_edges(np.concatenate([row.shapes for row in rows]))
@@ -104,7 +104,7 @@ class MapReport:
         found, point = list[tuple[bool, float, int, RoleRow]](), shapely.Point(position)
         for row in (each for each in self.all_rows() if not each.classes and each.count):
             if len(near := row.shapes[shapely.dwithin(row.shapes, point, _PICK_DISTANCE)]):
-                found.append((set(row.roles) <= _PASSIVE_ROLES, float(shapely.area(near).min()), len(found), row))
+                found.append((set(row.roles) <= set(PASSIVE_ROLES), float(shapely.area(near).min()), len(found), row))
         return [each[-1] for each in sorted(found)]
 
 

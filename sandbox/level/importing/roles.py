@@ -26,6 +26,7 @@ from sandbox.level.importing.source_map import MapLabels
 ROLES = tuple(role for role in KEYWORDS if role != "platform")
 SCRIPT_ROLE = "script"  # of an object whose class is one of the project's scripted types
 GROUND_ROLES = ("solid", "one_way")
+PASSIVE_ROLES = ("scenery", "ignore")  # these have no effect on play
 
 _COLLISION_WORDS, _PASSABLE_WORDS = set(COLLISION.split()), set(PASSABLE.split())
 _DOORWAY_WORDS, _PLAYER_START_WORDS = set(DOORWAYS.split()), set(f"{PLAYER} {BEGINNING}".split())

@@ -91,7 +91,7 @@ class RoleList(EditorSection):
 
     def _draw_row(self, report: MapReport, row: RoleRow, indent: float, *, reveals: bool) -> None:
         start, width, line = imgui.get_cursor_pos(), imgui.get_content_region_avail().x, imgui.get_frame_height()
-        reason = f"no effect on play, but {row.doubt.evidence}" if row.doubt else row.reason
+        reason = row.doubt.text if row.doubt else row.reason
         left, reason = indent + _INDENT, sanitise_text(reason[:1].upper() + reason[1:])
         reason_height = imgui.calc_text_size(reason, wrap_width=width - left - _PADDING).y if reason else 0
         answers_height = (line + 2 * _PADDING) * bool(row.doubt)

@@ -9,6 +9,7 @@ from sandbox.level.files.errors import format_value
 from sandbox.level.importing.builders.evidence.decision import Basis, Decision, Doubt, Part
 from sandbox.level.importing.builders.evidence.labels import LayerLabels
 from sandbox.level.importing.builders.evidence.rules.colliders import defer_to_colliders, find_colliders
+from sandbox.level.importing.builders.evidence.rules.doubts import doubt_weak_guesses
 from sandbox.level.importing.builders.evidence.rules.enclosures import release_areas, release_backdrops
 from sandbox.level.importing.builders.evidence.rules.endpoints import (
     demote_flags_on_the_way,
@@ -34,7 +35,7 @@ from sandbox.level.importing.builders.evidence.survey import Survey
 from sandbox.level.importing.builders.evidence.user_roles import UserRoles, kind_name
 from sandbox.level.importing.map_files import MapFiles
 from sandbox.level.importing.overrides import SUFFIX
-from sandbox.level.importing.roles import SCRIPT_ROLE, invalid_role_message
+from sandbox.level.importing.roles import PASSIVE_ROLES, SCRIPT_ROLE, invalid_role_message
 from sandbox.level.importing.source_map import ItemKind, MapLayer, SourceMap
 
 KindRoles = dict[ItemKind, str]
@@ -46,8 +47,7 @@ class RoleClassifier:
     """Classifies a map on construction.
 
     `roles` and `reasons` then hold the role of each kind of item in each layer, and why. `doubts` are warnings about
-    guesses that left out something that may matter, and `doubted` has the evidence and the likely role for
-    each kind that they speak of.
+    guesses that rest on little, and `doubted` has the doubt in words and the likely role for each kind that they speak of.
     """
 
     def __init__(
@@ -67,12 +67,10 @@ class RoleClassifier:
         _weigh_evidence(survey)
         for (layer, kind), decision in survey.decisions.items():
             self.roles[layer][kind], self.reasons[layer][kind] = decision.role, decision.reason
-        doubts = [
-            doubt for doubt in survey.doubts if all(survey.role(part) in ("scenery", "ignore") for part in doubt.parts)
-        ]
+        doubts = survey.open_doubts()
         self.notes, self.doubts = survey.notes, self._doubt_messages(doubts)
         self.doubted: dict[tuple[MapLayer, ItemKind], tuple[str, str]] = {
-            part: (evidence, role) for parts, evidence, role in reversed(doubts) for part in parts
+            part: (self._describe(doubt), doubt.likely_role) for doubt in reversed(doubts) for part in doubt.parts
         }
 
     def override_key(self, layer: MapLayer, kind: ItemKind | None = None) -> str:
@@ -105,20 +103,33 @@ class RoleClassifier:
                 decisions[kind] = Decision(SCRIPT_ROLE, reason, Basis.FINAL)
         return {Part(layer, kind): decision for kind, decision in decisions.items()}
 
+    def _describe(self, doubt: Doubt) -> str:
+        layer, kind = doubt.parts[0]
+        role = self.roles[layer][kind]
+        return f"{'has no effect on play' if role in PASSIVE_ROLES else f'has the role {role}'}, but {doubt.evidence}"
+
     def _doubt_messages(self, doubts: Sequence[Doubt]) -> list[str]:
-        """Return a warning for each layer or class that is doubted, with the remedy."""
+        """Return a warning for each layer or class that is doubted, with the remedy. Past a few, they are counted."""
         messages: dict[str, str] = {}
-        for parts, evidence, role in doubts:
-            layer, kind = parts[0]
-            is_whole_layer = len(parts) == len(self.roles[layer])
-            part_key = self._user.group_key(layer, kind) if parts[1:] else self.override_key(layer, kind)
-            key = json.dumps(self.override_key(layer) if is_whole_layer else part_key, ensure_ascii=False)
+        for doubt in doubts:
+            (layer, kind), key = doubt.parts[0], json.dumps(self._doubt_key(doubt.parts), ensure_ascii=False)
             messages.setdefault(
                 key,
-                f"{key} has no effect on play, but {evidence}; in {self._overrides_name}, write"
-                f' "roles": {{{key}: "{role}"}}, or "{self.roles[layer][kind]}" if the guess is right',
+                f"{key} {self._describe(doubt)}; in {self._overrides_name}, write"
+                f' "roles": {{{key}: "{doubt.likely_role}"}}, or "{self.roles[layer][kind]}" if the guess is right',
             )
-        return list(messages.values())[:_MAX_DOUBTS]
+        if len(messages) <= _MAX_DOUBTS:
+            return list(messages.values())
+        shown = list(messages.values())[: _MAX_DOUBTS - 1]
+        return [*shown, f"{len(messages) - len(shown)} more guesses are doubtful; the window's Map tab lists them all"]
+
+    def _doubt_key(self, parts: Sequence[Part]) -> str:
+        """Return the narrowest override key that covers the parts, which are in one layer."""
+        layer, kind = parts[0]
+        if len(parts) == len(self.roles[layer]):
+            return self.override_key(layer)
+        keys = {self.override_key(*part) for part in parts}
+        return keys.pop() if len(keys) == 1 else self._user.group_key(layer, kind)
 
 
 def _weigh_evidence(survey: Survey) -> None:
@@ -142,3 +153,4 @@ def _weigh_evidence(survey: Survey) -> None:
     demote_flags_on_the_way(survey)
     weigh_routes(survey, undecided)
     doubt_candidates(survey, undecided)
+    doubt_weak_guesses(survey)

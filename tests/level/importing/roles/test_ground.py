@@ -221,7 +221,7 @@ def test_a_tiles_tag_beats_the_default_of_its_intgrid_value(tmp_path):
 
 
 def test_check_warns_of_a_doubt_until_its_remedy_is_followed(guess, bendbox):
-    hens = objects("Tiere", *(box(column, 6, name="Huhn") for column in (5, 8, 11)), box(3, 2, name="Notiz"))
+    hens = objects("Tiere", *(box(column, 6, name="Huhn") for column in (5, 8, 11)), box(3, 2, name="Hint"))
     path = guess(tiles("Ground", FLOOR), START, hens).path
     assert '"roles": {"Tiere: Huhn": "enemy"}' in bendbox("check", path).stderr
     for role in ("enemy", "ignore"):

@@ -44,7 +44,7 @@ def inert_role(layer: MapLayer, kind: ItemKind) -> str:
 
 
 class Doubt(NamedTuple):
-    """Items that a guess has left without effect, although they may matter."""
+    """Evidence against the role that some items have been given. It lapses if a later rule changes that role."""
 
     parts: list[Part]
     evidence: str  # a clause, such as "the start stands on it"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from sandbox.level.importing.builders.evidence.labels import STANDABLE_ROLES
 from sandbox.level.importing.builders.evidence.tile_art import Look, Mask, Pixels, look_of, thumbnail
 from sandbox.level.importing.builders.evidence.user_roles import kind_name
 from sandbox.level.importing.map_files import MapFiles
+from sandbox.level.importing.roles import PASSIVE_ROLES
 from sandbox.level.importing.source_map import ItemKind, MapItem, MapLayer, SourceMap, SpriteRegion
 from sandbox.util.types import FloatArray, IntArray
 
@@ -46,7 +48,7 @@ class Survey:
         self.decisions, self.layers, self.bounds, self.files = decisions, layers, bounds, files
         self.tile, self.is_world = tile, len(source.rooms) > 1  # `tile` is a tile's side in pixels
         self.notes: list[str] = []
-        self.doubts: list[Doubt] = []
+        self._doubts: list[tuple[Doubt, str]] = []  # each with the role that it doubts
         self.items: dict[Part, list[MapItem]] = {}
         self.layer_parts: dict[MapLayer, list[Part]] = {}
         for layer in layers:
@@ -72,9 +74,23 @@ class Survey:
     def decide(self, parts: Iterable[Part], role: str, reason: str) -> None:
         """Give the parts a role, except those whose role is final. An item with a sprite is never left out."""
         for part in parts:
-            if self.decisions[part].basis is not Basis.FINAL:
-                given = inert_role(*part) if role in ("scenery", "ignore") else role
+            if not self._is_final(part):
+                given = inert_role(*part) if role in PASSIVE_ROLES else role
                 self.decisions[part] = Decision(given, reason, Basis.EVIDENCE)
+
+    def doubt(self, *doubts: Doubt) -> None:
+        self._doubts += [(doubt, self.role(doubt.parts[0])) for doubt in doubts]
+
+    def open_doubts(self) -> list[Doubt]:
+        """Return the doubts whose parts still have the role that was doubted, and were not given it by the user."""
+        return [
+            doubt
+            for doubt, role in self._doubts
+            if all(_same_effect(self.role(part), role) and not self._is_final(part) for part in doubt.parts)
+        ]
+
+    def _is_final(self, part: Part) -> bool:
+        return self.decisions[part].basis is Basis.FINAL
 
     def parts(self, *roles: str, layer: MapLayer | None = None) -> list[Part]:
         """Return the parts that have any of these roles, in one layer or in all."""
@@ -82,6 +98,11 @@ class Survey:
 
     def role(self, part: Part) -> str:
         return self.decisions[part].role
+
+    @cached_property
+    def player_side(self) -> float:
+        """The shorter side of the start's marker, in pixels; 0 if there is none."""
+        return next((min(self.items[part][0].size) for part in self.parts("spawn")), 0.0)
 
     def main_layers(self) -> list[MapLayer]:
         """Return the layers that have the most items, back to front. Weighing each of hundreds would be slow."""
@@ -227,6 +248,10 @@ class Survey:
         elif not drawn and (outlines := [outline for outline in item.kind.shapes if len(outline) > 2]):
             covered &= np.any([shapely.intersects_xy(shapely.Polygon(each), *local.T) for each in outlines], axis=0)
         return np.asarray(cells[covered], np.int64)
+
+
+def _same_effect(role: str, other: str) -> bool:
+    return role == other or (role in PASSIVE_ROLES and other in PASSIVE_ROLES)
 
 
 def share(flags: Mask) -> float:

@@ -149,7 +149,7 @@ def _decide_shapes(survey: Survey, parts: list[Part], match: Match, ground: Mask
     elif is_floor and not survey.buried_in(mask, actors).any():
         survey.decide(parts, _ground_role(survey, parts), "the start or other objects stand on it, and on nothing else")
     elif match.score >= _POSSIBLE and is_wide and not has_text:
-        survey.doubts.append(Doubt(parts, f"its shapes lie partly over the art of {art}", "solid"))
+        survey.doubt(Doubt(parts, f"its shapes lie partly over the art of {art}", "solid"))
 
 
 def _ground_role(survey: Survey, parts: Sequence[Part]) -> str:

@@ -232,9 +232,9 @@ def doubt_candidates(survey: Survey, candidates: Sequence[Candidate]) -> None:
         if each.solidity < 0.5 or not each.layer.visible:
             continue
         if carried[actors.is_start].any() or carried.sum() >= 2:
-            survey.doubts.append(Doubt(each.parts, "the start or other objects stand on it", "solid"))
+            survey.doubt(Doubt(each.parts, "the start or other objects stand on it", "solid"))
         elif _shows_ground(survey, each) and 2 * len(each.tops) > len(survey.tops(ground)):
-            survey.doubts.append(Doubt(each.parts, "it is opaque and has level surfaces, as ground does", "solid"))
+            survey.doubt(Doubt(each.parts, "it is opaque and has level surfaces, as ground does", "solid"))
 
 
 def resolve_platforms(survey: Survey) -> None:

@@ -26,7 +26,7 @@ _MAX_ACTOR_SIDE = 3  # tiles
 _MIN_GUESSED = 5  # objects of one class, from which their placing alone decides their role
 _MAX_COVERED_SHARE = 0.25  # of a hazard layer's tiles; if more are over ground, it is the ground that hurts
 _MAX_LEDGES = 20  # of a class, that are tested
-_MIN_DOUBTED = 3  # objects of one class; fewer are usually signs, doors or markers
+_MIN_DOUBTED = 3  # objects of one class, from which their standing on the ground is evidence
 _MIN_ACTOR_SIDE = 0.2  # tiles
 
 
@@ -49,9 +49,8 @@ def find_actors(survey: Survey) -> None:
     for part, decision in survey.decisions.items():
         if part.kind.region and (decision.basis is not Basis.DEFAULT or part.layer.content != "objects"):
             sheet_roles.setdefault(sprite_sheet(part), set()).add(decision.role)
-    max_side = _max_actor_side(survey)
     for parts in survey.classes(unknown):
-        is_small = max(np.median([survey.items[part][0].size for part in parts], axis=0)) <= max_side
+        is_small = is_actor_sized(survey, parts)
         if is_small and (hint := _name_hint(parts[0])):
             survey.decide(parts, hint[1], f"it is called {format_value(hint[0])}, and nothing else explains it")
         elif sheet_roles.get(sprite_sheet(parts[0])) in ({"enemy"}, {"coin"}):
@@ -61,10 +60,10 @@ def find_actors(survey: Survey) -> None:
             _decide_by_placing(survey, parts, ground, enemies, is_small=is_small)
 
 
-def _max_actor_side(survey: Survey) -> float:
-    """Return the size in pixels above which an object is an area. Where tiles are small, the player sets the scale."""
-    sizes = (min(survey.items[part][0].size) for part in survey.parts("spawn")[:1])
-    return _MAX_ACTOR_SIDE * min(max([survey.tile, *sizes]), 2 * survey.tile)
+def is_actor_sized(survey: Survey, parts: Sequence[Part]) -> bool:
+    """Return whether a class's objects are too small to be areas. Where tiles are small, the player sets the scale."""
+    max_side = _MAX_ACTOR_SIDE * min(max(survey.tile, survey.player_side), 2 * survey.tile)
+    return bool(max(np.median([survey.items[part][0].size for part in parts], axis=0)) <= max_side)
 
 
 def _name_hint(part: Part) -> tuple[str, str] | None:
@@ -103,20 +102,20 @@ def _decide_standing(survey: Survey, parts: list[Part], enemies: Sequence[Part])
     evidence = f"{len(parts)} of them stand on the ground"
     if twin := _unnamed_twin(survey, parts, enemies):
         survey.decide(parts, "enemy", f"it is laid out just as {format_value(twin.layer.name)} is")
-    elif len(parts) >= _MIN_GUESSED and _has_own_name(parts) and not _line_edges(survey, parts):
+    elif len(parts) >= _MIN_GUESSED and has_own_name(parts) and not _line_edges(survey, parts):
         survey.decide(parts, "enemy", f"it has no picture, and {evidence}")
     elif len(parts) >= _MIN_DOUBTED:
-        survey.doubts.append(Doubt(parts, evidence, "enemy"))
+        survey.doubt(Doubt(parts, evidence, "enemy"))
 
 
 def _decide_floating(survey: Survey, parts: list[Part], ground: Mask) -> None:
     in_air = share(~survey.at(ground, survey.actors(parts).body))
     is_emitter = any(map(names_other_spawn, (*parts[0].kind.labels.names, parts[0].layer.name)))
-    if len(parts) >= _MIN_GUESSED and _has_own_name(parts) and in_air >= 0.9 and not is_emitter:
+    if len(parts) >= _MIN_GUESSED and has_own_name(parts) and in_air >= 0.9 and not is_emitter:
         survey.decide(parts, "coin", f"it has no picture, and {len(parts)} of them float in the air")
 
 
-def _has_own_name(parts: Sequence[Part]) -> bool:
+def has_own_name(parts: Sequence[Part]) -> bool:
     """Return whether a class has a name or a layer to itself, unlike shapes that were left among others."""
     layer, kind = parts[0]
     return bool(type_names(kind.labels)) or len(parts) == layer.count
@@ -178,13 +177,13 @@ def read_marks_in_scenery(survey: Survey) -> None:
     spikes = {part for part in harmful if survey.look(part.kind) == "spikes"}
     survey.decide(spikes, "hazard", "it is marked as harmful, and has the outline of spikes")
     for parts in survey.classes(part for part in harmful if part not in spikes and part.layer.content == "cells"):
-        survey.doubts.append(Doubt(parts, "its tiles are marked as harmful", "hazard"))
+        survey.doubt(Doubt(parts, "its tiles are marked as harmful", "hazard"))
     # A decoration layer often borrows the ground's tiles, but these it does not.
     used = {part.kind.region for part in survey.parts(*GROUND_ROLES)}
     used |= {decal.kind.region for layer in survey.layers if layer.solid_by_default for decal in layer.decals}
     unused = (part for part, role in marks.items() if role == "solid" and part.kind.region not in used)
     for parts in survey.classes(part for part in unused if names_collision(kind_name(*part))):
-        survey.doubts.append(Doubt(parts, "its tiles are marked as colliding, and are not used as ground", "solid"))
+        survey.doubt(Doubt(parts, "its tiles are marked as colliding, and are not used as ground", "solid"))
 
 
 def sprite_sheet(part: Part) -> Path | None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from sandbox.level.importing.builders.evidence.decision import Basis, Part
+from sandbox.level.importing.builders.evidence.decision import Basis, Doubt, Part
 from sandbox.level.importing.builders.evidence.rules.ground import Candidate
 from sandbox.level.importing.builders.evidence.survey import Survey
 from sandbox.level.importing.reachability.raster import Box, TooComplexError
@@ -65,6 +65,7 @@ def _open_barriers(survey: Survey, routes: _Routes) -> None:
     for parts in reversed(groups[:_MAX_TRIALS]):
         if routes.reached(dict.fromkeys(parts, "one_way"), flying=True) >= _ENOUGH:
             survey.decide(parts, "one_way", "if it were solid, it would shut the player in")
+            survey.doubt(Doubt(parts, "only because it would shut the player in if it were solid", "solid"))
             return
 
 
