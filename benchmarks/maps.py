@@ -3,8 +3,8 @@
 Each subfolder has one map and an `intent.json` that says what its game does, in the map's pixels:
 `{"map": "level.tmx", "start": {"px": [x, y]}, "end": {"px": [x, y]}}`. The route search plays to the game's end, from
 the importer's start if that is near the game's, or else from the game's. A win does not show that every role is right,
-so each map is also drawn with its roles in colour. An optional `"roles"`, with keys as the Map tab writes them, gives the
-game's roles where a guess has been wrong. Each that still is wrong is listed, with whether the importer warns of it.
+so each map is also drawn with its roles in colour. An optional `"roles"`, with keys as the Map tab writes them, gives
+the game's roles where a guess has been wrong. Each that still is wrong is listed, with whether it is warned of.
 """
 
 import json

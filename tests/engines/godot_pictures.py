@@ -50,10 +50,10 @@ def marker_level(markers, params, start):
     return {"width": 64, "spawn": [32 - start, 0], "objects": objects, "params": params | look}
 
 
-def centre_of(image, color, near=(SIZE[0] / 2, SIZE[1] / 2)):
+def centre_of(image, color, near=(SIZE[0] / 2, SIZE[1] / 2), tolerance=40):
     """The mean pixel of the copy of a marker that is nearest a point; a flat loop or a spiral shows several."""
     wanted = np.array(tuple(bytes.fromhex(color[1:])))
-    pixels = np.argwhere(np.abs(np.asarray(image)[..., :3] - wanted).max(-1) < 40)[:, ::-1]
+    pixels = np.argwhere(np.abs(np.asarray(image)[..., :3] - wanted).max(-1) < tolerance)[:, ::-1]
     assert len(pixels) > 4, f"{color} is not in view"
     nearest = pixels[np.linalg.norm(pixels - near, axis=1).argmin()]
     return pixels[np.linalg.norm(pixels - nearest, axis=1) < 60].mean(0)
@@ -94,3 +94,18 @@ def test_a_bundled_level_looks_as_it_does_in_bendbox(export, display, renderer, 
     level = level.with_values({"look.vignette": 0, "look.depth_of_field": 0})
     ours, theirs = draw(renderer, level, Simulation(level).run(10), SIZE), Image.open(tmp_path / "godot.png")
     assert np.abs(np.asarray(ours, int)[..., :3] - np.asarray(theirs, int)[..., :3]).mean() < 8
+
+
+def test_art_blends_as_it_does_in_bendbox(export, display, renderer, tmp_path):
+    def layer(color, x, size, **keys):
+        return {"z": 2, "pieces": [{"background": color, "size": size}], "stamps": [[0, x, 3]]} | keys
+
+    modes = {"add": "#604020", "multiply": "#ff8040", "screen": "#909090"}  # the last is exact only in grey
+    art = [layer(color, 3 * x - 3, (2, 2), blend=mode, opacity=0.8) for x, (mode, color) in enumerate(modes.items())]
+    params = {"bend.kind": "flat", "look.hud": False, "look.haze": 0, "look.vignette": 0, "look.depth_of_field": 0}
+    keys = {"objects": [block(-20, -1, 20, 0)], "art": [layer("#3070b0", 0, (12, 4)), *art], "params": params}
+    level, project = export({"width": 64, "spawn": [0, 0]} | keys)
+    play(project, {"commands": held((10, 0)), "picture": tmp_path / "godot.png"}, display=display)
+    ours, theirs = draw(renderer, level, Simulation(level).run(10), SIZE), Image.open(tmp_path / "godot.png")
+    for color in ("#7da3ca", "#304347", "#8db1d4"):  # by the W3C's formulas
+        assert centre_of(theirs, color, tolerance=5) == pytest.approx(centre_of(ours, color, tolerance=5), abs=20)

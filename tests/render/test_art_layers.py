@@ -1,6 +1,7 @@
 """Art layers that animate, scroll, repeat, blend or hold text, and the join between art and its rim."""
 
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pytest
@@ -236,7 +237,6 @@ def test_export_has_the_art_with_its_texture_tint_and_opacity(bendbox, write_lev
             "pieces": [{"image": "two.png", "sequence": frames}],
             "stamps": [[0, 2, 3]],
         },
-        patch(WHITE, at=(0, 9), blend="multiply"),
     ]
     path = write_level(art=art, params={"bend.kind": "flat"})
     assert bendbox("export", path, "-o", tmp_path / "a.glb").exit_code == 0
@@ -260,3 +260,19 @@ def test_a_dithered_tile_has_the_outline_of_its_area_and_not_of_each_pixel():
     edges, _ = opaque_outline(Bitmap(pixels))
     assert 4 <= len(edges) <= 12
     assert np.ptp(edges.reshape(-1, 2), axis=0) == pytest.approx((0.5, 1), abs=1 / 16)
+
+
+@pytest.mark.parametrize(("mode", "limit"), [("multiply", 0.01), ("screen", 0.01), ("add", 0.15), ("overlay", 0.15)])
+def test_gltf_approximates_a_blend_mode_with_alpha(bendbox, write_level, tmp_path, mode, limit):
+    art = [patch((200, 200, 200), blend=mode, opacity=0.8) | {"color": "#999999"}]
+    assert bendbox("export", write_level(art=art), "-o", tmp_path / "a.glb", "--flat").exit_code == 0
+    file, meshes = read_glb(tmp_path / "a.glb")
+    (mesh,) = (each for each in meshes.values() if each["material"].name == "art")
+    view = file.bufferViews[file.images[0].bufferView]
+    atlas = Image.open(BytesIO(file.binary_blob()[view.byteOffset : view.byteOffset + view.byteLength]))
+    value, *_, alpha = (
+        np.multiply(atlas.getpixel(tuple(mesh["TEXCOORD_0"].mean(0) * atlas.size)), mesh["COLOR_0"][0]) / 255**2
+    )
+    for backdrop in (0.2, 0.5, 0.8):
+        wanted = 0.8 * min(W3C[mode](backdrop, 200 / 255 * 0.6), 1) + 0.2 * backdrop
+        assert alpha * value + (1 - alpha) * backdrop == approx(wanted, abs=limit)

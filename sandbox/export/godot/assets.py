@@ -31,6 +31,7 @@ class _Shader(NamedTuple):
     name: str
     features: tuple[str, ...]  # of surface.gdshaderinc
     crisp: bool = False  # its image is pixel art that does not repeat
+    render_modes: tuple[str, ...] = ()
 
 
 _SOLID = _Shader("solid", ("CUTOUT",))
@@ -40,6 +41,11 @@ _BY_MATERIAL = {
     TILE: _Shader("tile", ("CUTOUT",), crisp=True),
     SPRITE: _Shader("sprite", ("CUTOUT", "UNLIT"), crisp=True),
     ART: _Shader("art", ("BLENDED", "UNLIT"), crisp=True),
+}
+# The blend modes of art that Godot has. Fog would be added or multiplied too.
+BLEND_SHADERS = {
+    "add": _Shader("art_add", ("BLENDED", "UNLIT"), True, ("blend_add", "fog_disabled")),
+    "multiply": _Shader("art_multiply", ("MULTIPLIED", "UNLIT"), True, ("blend_mul", "fog_disabled")),
 }
 
 
@@ -103,6 +109,7 @@ class Assets:
 
     def _material(self, key: _MaterialKey, material: Material) -> External:
         shader = _BY_MATERIAL.get(material.name, _TRANSLUCENT if material.translucent else _SOLID)
+        shader = BLEND_SHADERS.get(key.material.blend, shader)
         values: dict[str, Any] = {}
         if material.patterned:
             values |= {"patterned": True, "image": self._texture(material)}
@@ -119,14 +126,15 @@ class Assets:
 
     def _shader(self, shader: _Shader, pixelated: bool, deformation: str) -> External:
         nearest, mirrored = shader.crisp or pixelated, self._mirrored and deformation != _UNBENT
-        cull = "disabled" if shader is _BY_MATERIAL[ART] else "front" if mirrored else "back"
+        cull = "disabled" if shader in (_BY_MATERIAL[ART], *BLEND_SHADERS.values()) else "front" if mirrored else "back"
         name = shader.name + "_pixelated" * (nearest and not shader.crisp) + "_mirrored" * mirrored
         name += f"_{deformation}" * (deformation != _DEFORMED)
         sampling = "filter_nearest_mipmap" if nearest else "filter_linear_mipmap_anisotropic"
+        modes = [f"cull_{cull}", "diffuse_lambert", *["unshaded"] * ("UNLIT" in shader.features), *shader.render_modes]
         self.files[path := f"shaders/{name}.gdshader"] = "\n".join(
             [
                 "shader_type spatial;",
-                f"render_mode cull_{cull}, diffuse_lambert{', unshaded' * ('UNLIT' in shader.features)};",
+                f"render_mode {', '.join(modes)};",
                 '#include "res://addons/bendbox/bend_vertex.gdshaderinc"\n',
                 f"uniform sampler2D image : hint_default_white, {sampling}{', repeat_disable' * shader.crisp};\n",
                 f"#define SURFACE_DEFORMATION BENDBOX_{deformation.upper()}",

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sandbox.export.godot.assets import BLEND_SHADERS
 from sandbox.export.godot.scene.tuning import zone_properties
 from sandbox.export.godot.scene.type_scripts import builtin_script, needs_own_script
 from sandbox.export.level_start import StartingObject
@@ -78,8 +79,8 @@ def _looks(level: Level, objects: Sequence[StartingObject]) -> Iterator[str]:
         yield "Parallax. Art layers stand still, and repeat only as far as the level's ends."
     if any(getattr(piece, "sequence", None) for layer in layout.art for piece in layer.pieces):
         yield "Animated art, which shows its first frame."
-    if blended := _names(layer.blend for layer in layout.art if layer.blend != "normal"):
-        yield f"Art layers with a blend mode: {blended}."
+    if blended := _names(layer.blend for layer in layout.art if layer.blend not in ("normal", *BLEND_SHADERS)):
+        yield f"Blend modes that Godot lacks, which are approximated with transparency: {blended}."
     grassy = layout.terrain and any(layer.type == "grass" for layer in layout.terrain.scatter)
     if grassy or any(each.obj.billboard_size for each in objects):
         yield "Grass and other billboards."

@@ -70,8 +70,10 @@ def floor_batches(level: Level, mesh_cache: MeshCache, terrain_range: DrawRange)
     return [MeshBatch.from_meshes(build_chunks(mesh_cache, *each, second_axis=2, span=8)) for each in parts]
 
 
-def scenery_batches(level: Level, scene: SceneBuilder, mesh_cache: MeshCache) -> list[MeshBatch]:
-    """Return the faces that close the ground, the props, and the art from back to front."""
+def scenery_batches(
+    level: Level, scene: SceneBuilder, mesh_cache: MeshCache, blend_modes: tuple[str, ...] = ()
+) -> list[MeshBatch]:
+    """Return the faces that close the ground, the props, and the art, in the blend modes that an engine has."""
     undersides = MeshBatch.from_meshes(build_chunks(mesh_cache, ground_undersides(level), second_axis=2))
     props = [scene.prop_batch(level)] if level.layout.props else []
-    return [undersides, *props, *scene.art_batches(level, mesh_cache)]
+    return [undersides, *props, *scene.art_batches(level, mesh_cache, blend_modes)]

@@ -120,11 +120,11 @@ class FlatMeshes:
         batch = replace(objects.batch, instances=objects.instances_at(snapshot))
         return _flatten(batch, self._tessellation, objects.table.clips(), object_ids) if keys else []
 
-    def scenery(self, *, with_coins: bool) -> list[FlatPart]:
+    def scenery(self, *, with_coins: bool, blend_modes: tuple[str, ...] = ()) -> list[FlatPart]:
         """Return the terrain, the props and the art. `with_coins` is about those scattered on the terrain."""
         mesh_cache = MeshCache()
         terrain = terrain_batch(self._level, self._scene, mesh_cache, self._context, with_coins=with_coins)
-        return self._all_parts([terrain, *scenery_batches(self._level, self._scene, mesh_cache)])
+        return self._all_parts([terrain, *scenery_batches(self._level, self._scene, mesh_cache, blend_modes)])
 
     def floor(self) -> list[FlatPart]:
         """Return a floor level's floor, as far as the level's ends."""

@@ -316,11 +316,11 @@ class SceneBuilder:
         animations = self._art_cache.get(level.layout, self.assets).animations
         return animations.shifts_at(tick) if animations else None
 
-    def art_batches(self, level: Level, mesh_cache: MeshCache) -> list[MeshBatch]:
+    def art_batches(self, level: Level, mesh_cache: MeshCache, blend_modes: tuple[str, ...]) -> list[MeshBatch]:
         """Return, for export, the opaque parts of the art and of the tile layers' pictures, then their planes."""
         if level.params.look.plain:
             return []
-        rims, *planes = exported_art(level.layout, self.assets, mesh_cache)
+        rims, *planes = exported_art(level.layout, self.assets, mesh_cache, blend_modes)
         tiles = self._tile_cache.get(level.layout, self.assets)
         return [each for each in (rims, tiles.opaque, *planes, *tiles.translucent) if each.meshes]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.export.godot.assets import Assets
+from sandbox.export.godot.assets import BLEND_SHADERS, Assets
 from sandbox.export.godot.axes import FLIP_Z, Pose
 from sandbox.export.godot.files.text_resources import External, Node
 from sandbox.export.godot.files.values import numbers, vector
@@ -68,7 +68,10 @@ def _rules(level: Level) -> dict[str, Any]:
 def _contents(
     level: Level, snapshot: Snapshot, objects: Sequence[StartingObject], meshes: FlatMeshes, assets: Assets
 ) -> list[Node]:
-    looks, scenery = _by_key(meshes.objects(snapshot)), meshes.scenery(with_coins=False)
+    looks, scenery = (
+        _by_key(meshes.objects(snapshot)),
+        meshes.scenery(with_coins=False, blend_modes=tuple(BLEND_SHADERS)),
+    )
     two_looks = {each.key for each in objects if has_second_look(each.obj)}
     looks |= _by_key(meshes.animated_objects(snapshot, two_looks))
     second_looks = _by_key(meshes.animated_objects(_all_triggered(level.layout, snapshot), two_looks))

@@ -1,16 +1,19 @@
-"""Composites the visible layers of an Aseprite file. Blend modes follow the W3C's "Compositing and Blending"."""
+"""Composites the visible layers of an Aseprite file."""
 
 from __future__ import annotations
-
-from collections.abc import Callable
 
 import numpy as np
 
 from sandbox.level.assets.aseprite.document import Document, Frame, Layer, Pixels
+from sandbox.level.assets.blend_modes import BLEND_MODES
 from sandbox.level.assets.clips import Flipbook, check_flipbook_size
-from sandbox.util.types import FloatArray
 
 _TINY = 1e-6  # stands for 0 in a divisor
+_MODE_NAMES = (
+    "multiply", "screen", "overlay", "darken", "lighten", "color_dodge", "color_burn", "hard_light", "soft_light",
+    "difference", "exclusion", "hue", "saturation", "color", "luminosity", "add", "subtract", "divide",
+)  # fmt: skip
+_BLEND_MODES = {number: BLEND_MODES[name] for number, name in enumerate(_MODE_NAMES, 1)}  # as Aseprite numbers them
 
 
 def flatten_all(document: Document) -> Flipbook:
@@ -54,50 +57,3 @@ def _composite(target: Pixels, source: Pixels, opacity: float, blend_mode: int) 
     alpha = over_alpha + under_alpha * (1 - over_alpha)
     color = under + (over - under) * over_alpha / np.maximum(alpha, _TINY)
     target[mixed] = (np.hstack([color, alpha]) * 255).round()
-
-
-def _hard_light(under: FloatArray, over: FloatArray) -> FloatArray:
-    return np.where(over <= 0.5, 2 * under * over, 1 - 2 * (1 - under) * (1 - over))
-
-
-def _soft_light(under: FloatArray, over: FloatArray) -> FloatArray:
-    lifted = np.where(under <= 0.25, ((16 * under - 12) * under + 4) * under, np.sqrt(under))
-    return np.asarray(under + (2 * over - 1) * np.where(over <= 0.5, under * (1 - under), lifted - under))
-
-
-def _luminosity(color: FloatArray) -> FloatArray:
-    return np.asarray(color @ np.array([[0.3], [0.59], [0.11]]))
-
-
-def _with_luminosity(color: FloatArray, model: FloatArray) -> FloatArray:
-    wanted, chroma = _luminosity(model), color - _luminosity(color)
-    room = np.where(chroma < 0, wanted, 1 - wanted) / np.maximum(np.abs(chroma), _TINY)
-    return np.asarray(wanted + chroma * np.minimum(room.min(1, keepdims=True), 1))
-
-
-def _with_saturation(color: FloatArray, model: FloatArray) -> FloatArray:
-    own, wanted = (np.ptp(each, axis=1, keepdims=True) for each in (color, model))
-    return np.asarray((color - color.min(1, keepdims=True)) * wanted / np.maximum(own, _TINY))
-
-
-# By Aseprite's number; 0 is normal. Each takes the colour under the layer, and then the layer's.
-_BLEND_MODES: dict[int, Callable[[FloatArray, FloatArray], FloatArray]] = {
-    1: np.multiply,
-    2: lambda under, over: under + over - under * over,  # screen
-    3: lambda under, over: _hard_light(over, under),  # overlay
-    4: np.minimum,  # darken
-    5: np.maximum,  # lighten
-    6: lambda under, over: under / np.maximum(1 - over, _TINY),  # colour dodge
-    7: lambda under, over: 1 - (1 - under) / np.maximum(over, _TINY),  # colour burn
-    8: _hard_light,
-    9: _soft_light,
-    10: lambda under, over: np.abs(under - over),  # difference
-    11: lambda under, over: under + over - 2 * under * over,  # exclusion
-    12: lambda under, over: _with_luminosity(_with_saturation(over, under), under),  # hue
-    13: lambda under, over: _with_luminosity(_with_saturation(under, over), under),  # saturation
-    14: lambda under, over: _with_luminosity(over, under),  # colour
-    15: _with_luminosity,
-    16: np.add,
-    17: np.subtract,
-    18: lambda under, over: under / np.maximum(over, _TINY),  # divide
-}

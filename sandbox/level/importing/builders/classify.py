@@ -47,7 +47,7 @@ class RoleClassifier:
     """Classifies a map on construction.
 
     `roles` and `reasons` then hold the role of each kind of item in each layer, and why. `doubts` are warnings about
-    guesses that rest on little, and `doubted` has the doubt in words and the likely role for each kind that they speak of.
+    guesses that rest on little, and `doubted` has the doubt in words and the likely role for each kind in them.
     """
 
     def __init__(

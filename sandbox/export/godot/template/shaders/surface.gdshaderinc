@@ -1,7 +1,8 @@
 // Bendbox's look. Colours are sRGB until the last line, as in Bendbox.
 // UV2 holds the strength of the checker, or how far a pattern has faded; and the glow, from 0 to 1.
 // A rigid mesh has its foot in CUSTOM0.
-// The including shader declares `image` and SURFACE_DEFORMATION, and may define SURFACE_CUTOUT, SURFACE_BLENDED and SURFACE_UNLIT.
+// The including shader declares `image` and SURFACE_DEFORMATION, and may define SURFACE_CUTOUT, SURFACE_BLENDED,
+// SURFACE_MULTIPLIED and SURFACE_UNLIT.
 
 uniform bool patterned = false;
 uniform float brightness = 1.0;
@@ -45,6 +46,9 @@ void fragment() {
 #endif
 #ifdef SURFACE_BLENDED
 	ALPHA = texel.a * COLOR.a;
+#endif
+#ifdef SURFACE_MULTIPLIED
+	color = mix(vec3(1.0), color, texel.a * COLOR.a); // blend_mul ignores ALPHA
 #endif
 #ifdef SURFACE_UNLIT
 	ALBEDO = OUTPUT_IS_SRGB ? color : to_linear(color);
