@@ -108,7 +108,7 @@ def _convert_layers(
     for name, message in classifier.unused_overrides().items():
         _warn_about_override(files, ("roles", name), message, by_flag=name in map(normalize_word, flags.roles))
     report = MapReport(
-        LayerRows(classifier, types, builder.units).rows(),
+        LayerRows(classifier, types, builder.units, files).rows(),
         tuple(types.choices),
         builder.units.scale,
         scale_is_set=overrides.scale is not None,

@@ -13,6 +13,8 @@ import shapely
 
 from sandbox.level.geometry.polygons import polyline_edges
 from sandbox.level.importing.builders.classify import RoleClassifier
+from sandbox.level.importing.builders.evidence.tile_art import Pixels, thumbnail
+from sandbox.level.importing.map_files import MapFiles
 from sandbox.level.importing.builders.scripted.matching import TypeMatcher
 from sandbox.level.importing.builders.units import UnitConverter
 from sandbox.level.importing.roles import PASSIVE_ROLES
@@ -46,6 +48,12 @@ class RoleRow:
     doubt: RowDoubt | None = None  # of a layer, only if all its classes share it
     classes: tuple[RoleRow, ...] = ()  # of a layer that has more than one
     is_fixed: bool = False  # it can have no other role
+    make_picture: Callable[[], Pixels | None] = lambda: None
+
+    @cached_property
+    def picture(self) -> Pixels | None:
+        """A small copy of its commonest tile or sprite, if it is one class and has one."""
+        return self.make_picture()
 
     @property
     def is_doubtful(self) -> bool:
@@ -129,8 +137,8 @@ def node_row(name: str, role: str, reason: str, boxes: Sequence[Sequence[float]]
 class LayerRows:
     """Makes the rows of a Tiled or LDtk map. The rooms of a world share their layers' rows."""
 
-    def __init__(self, classifier: RoleClassifier, types: TypeMatcher, units: UnitConverter) -> None:
-        self._classifier, self._types, self._units = classifier, types, units
+    def __init__(self, classifier: RoleClassifier, types: TypeMatcher, units: UnitConverter, files: MapFiles) -> None:
+        self._classifier, self._types, self._units, self._files = classifier, types, units, files
 
     def rows(self) -> list[RoleRow]:
         by_key: dict[str, list[MapLayer]] = {}
@@ -167,6 +175,7 @@ class LayerRows:
             tuple(dict.fromkeys([*own, *(only.overrides if only else ())])),
             classes[0].doubt if len({each.doubt for each in classes}) == 1 else None,
             () if only else tuple(doubts_first(classes)),
+            make_picture=lambda: only.picture if only else None,
         )
 
     def _class_row(self, name: str, items: list[tuple[MapLayer, MapItem]]) -> RoleRow:
@@ -183,6 +192,7 @@ class LayerRows:
             partial(_item_shapes, [item for _, item in items], self._units),
             tuple(dict.fromkeys(match[1] for each in kinds if (match := self._types.user_roles.for_kind(*each)))),
             RowDoubt(*classifier.doubted[layer, kind]) if doubted else None,
+            make_picture=lambda: thumbnail(bitmap) if (bitmap := self._files.sprite(kind.region)) else None,
         )
 
     def _role(self, layer: MapLayer, kind: ItemKind) -> str:

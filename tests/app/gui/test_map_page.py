@@ -6,6 +6,7 @@ import numpy as np
 import pygame
 import pytest
 import trimesh
+from PIL import ImageColor
 
 from sandbox.app.play.pytest_snippet import screenshot_test_source
 from sandbox.app.project.map_overrides import write_overrides
@@ -14,6 +15,7 @@ from sandbox.level.files.paths import LEVELS
 from sandbox.level.loading import conversion_of, load_level
 from tests.cli.test_world_option import two_rooms
 from tests.level.importing.map_writers import cells, grid, objects, write_tiled
+from tests.level.importing.roles.layouts import FLOOR, tile_sheet, tiles
 
 SIZE = (900, 640)
 POOL = "Things: Pool"
@@ -165,3 +167,13 @@ def test_a_scenes_nodes_have_rows(tmp_path):
     assert (thing.name, thing.roles, thing.overrides) == ("Thing", ("ignore",), ("Thing",))
     assert report.find("Ground").roles == ("solid",)
     assert "name" in report.find("Ground").reason
+
+
+def test_a_row_of_one_tile_shows_it(start, tmp_path):
+    path = write_tiled(
+        tmp_path, tiles("Ground", FLOOR), tiles("Pool", "..W"), size=(16, 8), tileset=tile_sheet(tmp_path)
+    )
+    driver = opened(start, path)
+    driver.frames(2)
+    panel = np.asarray(driver.image())[:, :100, :3]
+    assert (panel == ImageColor.getrgb("deepskyblue")).all(2).sum() > 15**2

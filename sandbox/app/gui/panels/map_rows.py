@@ -34,6 +34,7 @@ _OPEN_ICON, _CLOSED_ICON = "\uf0d7", "\uf0da"
 _INDENT, _ROLE_WIDTH, _HELP_LEFT, _PADDING = 16, 124, 96, 3  # points
 _MAX_OPEN_CLASSES = 12  # a layer with more, or whose classes are all alike, starts folded
 _SELECTED, _HOVERED, _KEEP_COLOR = gui_color("#3f74c4", 0.3), gui_color("#ffffff", 0.06), gui_color("#4a5a80")
+_PICTURE_BACKGROUND = gui_color("#465577")  # on which both dark and light art shows
 _ROLE_HELP = {
     "solid": "Ground and walls",
     "one_way": "Passed through from below",
@@ -145,7 +146,7 @@ class RoleList(EditorSection):
             imgui.get_window_draw_list().add_rect_filled(low, high, imgui.get_color_u32(color), 4)
 
     def _draw_title(self, row: RoleRow, width: float) -> None:
-        """Draw the fold arrow or the warning sign, the name and the count."""
+        """Draw the fold arrow or the warning sign, the picture, the name and the count."""
         at, size = imgui.get_cursor_screen_pos(), ImVec2(_INDENT, imgui.get_frame_height())
         icon = WARNING_ICON if row.is_doubtful else ""
         if row.classes:
@@ -155,10 +156,11 @@ class RoleList(EditorSection):
             icon = _OPEN_ICON if self._is_unfolded(row) else _CLOSED_ICON
         count, y = f"{row.count:,}", at.y + imgui.get_style().frame_padding.y
         count_left = width - imgui.calc_text_size(count).x - _PADDING
-        name = _clip_name(literal_label(row.name), count_left - 2 * _PADDING)
+        name_left = self._draw_picture(row, at + ImVec2(_INDENT, 0), size.y)
+        name = _clip_name(literal_label(row.name), count_left - name_left - 2 * _PADDING)
         for x, color, text in (
             (_PADDING * bool(row.classes) + 1, ACCENT if row.is_doubtful else DIM, icon),
-            (_INDENT, TEXT, name),
+            (_INDENT + name_left, TEXT, name),
             (_INDENT + count_left, DIM, count),
         ):
             imgui.get_window_draw_list().add_text(ImVec2(round(at.x + x), y), imgui.get_color_u32(color), text)
@@ -166,6 +168,16 @@ class RoleList(EditorSection):
         if "…" in name and over_name and self.ui.map_hover == row.key and imgui.begin_tooltip():
             draw_text(row.name, width=330)
             imgui.end_tooltip()
+
+    def _draw_picture(self, row: RoleRow, corner: ImVec2, side: float) -> float:
+        """Draw the row's tile in a square, if it has one, and return the points that this takes."""
+        if (pixels := row.picture) is None:
+            return 0
+        size = ImVec2(*pixels.shape[1::-1]) * (side / max(pixels.shape[:2]))
+        low, draw_list = corner + (ImVec2(side, side) - size) / 2, imgui.get_window_draw_list()
+        draw_list.add_rect_filled(corner, corner + ImVec2(side, side), imgui.get_color_u32(_PICTURE_BACKGROUND), 2)
+        draw_list.add_image(self.textures.get(row, lambda: pixels), low, low + size)
+        return side + 2 * _PADDING
 
     def _draw_role(self, report: MapReport, row: RoleRow) -> None:
         if row.is_fixed:
