@@ -130,6 +130,8 @@ def measure(map_folder, work_folder, pictures):
 
 
 def main(folder, pictures=None):
+    if pictures:
+        pictures.mkdir(parents=True, exist_ok=True)
     folders, totals = [each.parent for each in sorted(folder.glob("*/intent.json"))], Counter()
     for map_folder in folders:
         print(f"{map_folder.name}: ", end="", flush=True)

@@ -36,10 +36,10 @@ _ENGLISH = {
     "one_way": "oneway jumpthrough jumpthru passthrough dropthrough semisolid ledge",
     "moving": "moving mover lift elevator",
     "spring": "spring trampoline bouncer jumppad bouncepad",
+    "crate": "crate pushable dynamic",
     "coin": "coin gem diamond jewel collectible collectable pickup item treasure fruit cherry chest key heart star",
     "goal": "goal exit finish win victory celebration levelend endpoint end flag transition nextlevel destination",
     "spawn": f"spawn spawnpoint {PLAYER} {BEGINNING}",
-    "crate": "crate pushable dynamic",
     "solid": f"{COLLISION} wall ground floor terrain dirt stone rock brick land bound boundary block",
     "platform": "platform bridge",  # resolved later to solid or one-way, depending on the rest of the map
 }

@@ -14,9 +14,9 @@ import shapely
 from sandbox.level.geometry.polygons import polyline_edges
 from sandbox.level.importing.builders.classify import RoleClassifier
 from sandbox.level.importing.builders.evidence.tile_art import Pixels, thumbnail
-from sandbox.level.importing.map_files import MapFiles
 from sandbox.level.importing.builders.scripted.matching import TypeMatcher
 from sandbox.level.importing.builders.units import UnitConverter
+from sandbox.level.importing.map_files import MapFiles
 from sandbox.level.importing.roles import PASSIVE_ROLES
 from sandbox.level.importing.source_map import ItemKind, MapItem, MapLayer
 from sandbox.util.types import FloatArray, Point

@@ -13,6 +13,7 @@ from sandbox.level.importing.builders.evidence.rules.doubts import doubt_weak_gu
 from sandbox.level.importing.builders.evidence.rules.enclosures import release_areas, release_backdrops
 from sandbox.level.importing.builders.evidence.rules.endpoints import (
     demote_flags_on_the_way,
+    doubt_scattered_goals,
     find_goal,
     release_goal_decorations,
     release_other_spawns,
@@ -153,4 +154,5 @@ def _weigh_evidence(survey: Survey) -> None:
     demote_flags_on_the_way(survey)
     weigh_routes(survey, undecided)
     doubt_candidates(survey, undecided)
+    doubt_scattered_goals(survey)
     doubt_weak_guesses(survey)

@@ -180,7 +180,7 @@ class MapBuilder:
             return shapely.LineString([self.units.position(point) for point in item.polyline]).buffer(
                 _LINE_THICKNESS / 2, cap_style="flat", join_style="mitre"
             )
-        untrimmed = item.kind.shapes or (item.cell and role == "solid")
+        untrimmed = self.units.outlines(item) or (item.cell and role == "solid")
         return self.units.shape(item if untrimmed else self.units.trim(item))
 
     def _read_trigger(self, layer: MapLayer, item: MapItem, role: str, *, drawn: bool) -> _Part:

@@ -26,7 +26,8 @@ _MAX_LIFT = 3.0  # m by which a marker that is sunk in the ground is raised
 _MAX_TRIES = 200  # positions on one surface, a metre apart
 _MAX_CANDIDATES = 8
 _BUDGET_SHARE = 0.2  # of the steps of search that a map is allowed; the rest are for choosing the jump
-_HIGH_JUMP = Movement().with_jump(7.3)  # the jump is chosen after the start, and may well be raised this far
+# The movement is chosen after the start, and may well be raised this far.
+_HIGH_JUMP = Movement(run_speed=12).with_jump(7.3, 1.3)
 
 
 class SpawnFinder:

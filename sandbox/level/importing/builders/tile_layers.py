@@ -28,12 +28,11 @@ def fills_cell(layer: MapLayer, item: MapItem, role: str, units: UnitConverter) 
         return False
     if role == "ladder" or item.size != layer.cell_size:
         return role == "ladder"
+    outlines = units.outlines(item)
     if role == "one_way":
         trimmed = units.trim(item)
-        return not item.kind.shapes and trimmed.centre[1] - trimmed.size[1] / 2 < item.centre[1] - 0.45 * item.size[1]
-    return not item.kind.shapes or any(
-        len(outline) == 4 and shapely.Polygon(outline).area > 0.97 for outline in item.kind.shapes
-    )
+        return not outlines and trimmed.centre[1] - trimmed.size[1] / 2 < item.centre[1] - 0.45 * item.size[1]
+    return not outlines or any(len(outline) == 4 and shapely.Polygon(outline).area > 0.97 for outline in outlines)
 
 
 def cell_boxes(layer: MapLayer, cells: Collection[Cell], units: UnitConverter, *, join_runs: bool) -> list[Any]:

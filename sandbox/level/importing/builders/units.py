@@ -9,6 +9,7 @@ import shapely
 
 from sandbox.level.assets.images import Bitmap
 from sandbox.level.geometry.polygons import rotate_points
+from sandbox.level.importing.builders.evidence.tile_art import slope_outlines
 from sandbox.level.importing.map_files import MapFiles
 from sandbox.level.importing.source_map import ItemKind, MapItem, SourceMap
 from sandbox.util.caching import weak_cache
@@ -25,6 +26,7 @@ class UnitConverter:
         left, _, right, bottom = source.bounds
         self._files, self.scale, self._origin = files, scale, ((left + right) / 2, bottom)
         self.bounds = self.box(source.bounds)
+        self._slopes: dict[ItemKind, tuple[FloatArray, ...]] = {}
 
     def position(self, point: Point) -> Point:
         return (point[0] - self._origin[0]) / self.scale, (self._origin[1] - point[1]) / self.scale
@@ -45,9 +47,17 @@ class UnitConverter:
         """Return the union of the item's collision shapes, or its box if it has none, as Shapely geometry."""
         parts = [
             shapely.make_valid(shapely.Polygon(self._to_level_space(item, outline)))
-            for outline in item.kind.shapes or (_UNIT_BOX,)
+            for outline in self.outlines(item) or (_UNIT_BOX,)
         ]
         return parts[0] if len(parts) == 1 else shapely.union_all(parts)
+
+    def outlines(self, item: MapItem) -> tuple[FloatArray, ...]:
+        """Return the item's collision outlines, as in `ItemKind.shapes`. A cell that shows a slope has that one."""
+        if (kind := item.kind).shapes or not item.cell:
+            return kind.shapes
+        if kind not in self._slopes:
+            self._slopes[kind] = slope_outlines(bitmap) if (bitmap := self._files.sprite(kind.region)) else ()
+        return self._slopes[kind]
 
     def trim(self, item: MapItem) -> MapItem:
         """Return the item cropped to the opaque part of its sprite, still in pixels."""

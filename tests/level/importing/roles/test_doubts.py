@@ -29,6 +29,8 @@ CASES = {
         {"A: flame": "hazard"},
     ),
     "small obstacles": ([GROUND, START, GOAL, objects("Obstacles", box(7, 6))], {"Obstacles": "hazard"}),
+    "a saw's path": ([GROUND, START, GOAL, objects("Moving", box(5, 5, 6, name="saw"))], {"Moving": "hazard"}),
+    "flags everywhere": ([GROUND, START, tiles("Flags", "....*...*...*", "")], {"Flags": "checkpoint"}),
     "water": ([GROUND, START, GOAL, tiles("Water", "......WW", "")], {"Water": "hazard"}),
     "a bush in the ground's layer": (
         [tiles("Ground", ".....*...*", FLOOR), START, GOAL],

@@ -1,13 +1,22 @@
 """Roles that follow from a map's geometry and art. The maps copy common layouts, with names that are in no list."""
 
 import json
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
 from sandbox import load_level
-from tests.level.importing.map_writers import ldtk_layer, ldtk_level, objects, properties, write_ldtk, write_tiled
+from tests.level.importing.map_writers import (
+    cells,
+    ldtk_layer,
+    ldtk_level,
+    objects,
+    properties,
+    write_ldtk,
+    write_tiled,
+)
 from tests.level.importing.roles.layouts import (
     FLOOR,
     GOAL,
@@ -272,3 +281,20 @@ def test_tiles_with_images_of_their_own_mark_the_start_and_an_enemy(tmp_path):
     layers = tiles("Ground", FLOOR), tiles("Ebene", "...P.......B", "")
     level = load_level(write_tiled(tmp_path, *layers, size=(WIDTH, HEIGHT), tileset=tileset))
     assert (level.layout.spawn, level.layout.role_count("enemy")) == ((3.5, 1), 1)
+
+
+@pytest.mark.parametrize("heights", [(0, 1), (0, 0.5, 1)])
+def test_a_tile_that_shows_a_slope_is_walked_up(tmp_path, heights):
+    ends = [(1, 1), *pairwise(heights)]
+    sheet = Image.new("RGBA", (16 * len(ends), 16))
+    for index, (left, right) in enumerate(ends):
+        x = 16 * index
+        ImageDraw.Draw(sheet).polygon([(x, 16), (x, 16 - 16 * left), (x + 15, 16 - 16 * right), (x + 15, 16)], "brown")
+    sheet.save(tmp_path / "sheet.png")
+    size = {"imagewidth": sheet.width, "imageheight": 16, "tilewidth": 16, "tileheight": 16}
+    tileset = {"name": "sheet", "image": "sheet.png", "columns": len(ends), "tilecount": len(ends)} | size
+    rise = [*[0] * 5, *range(2, len(ends) + 1), *[1] * 16][:16]
+    ground = cells("Ground", [*[[0] * 16] * 6, rise, [1] * 16])
+    assert run_right(write_tiled(tmp_path, ground, START, size=(16, 8), tileset=tileset)) == pytest.approx(
+        (7.65, 2, 0), abs=0.02
+    )

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from PIL import Image
 
 from sandbox import Simulation, load_level
 from sandbox.level.importing.roles import role_from_name, weak_role_from_name
@@ -29,6 +30,7 @@ GROUND = tiles("Ground", FLOOR)
         "solid": ["groundlayer", "Colisões", "collisons", "coll", "Chão"],
         "scenery": ["backg", "backround", "BGTiles", "Hintergrund"],
         "enemy": ["ennemis", "Gegner", "enemyspawns"],
+        "crate": ["Dynamic Items"],
         "platform": ["platfrom", "plat", "Plataformas"],
         None: ["level", "weekend", "collect", "plate", "endless", "mine shaft", "Meta"],
     }.items(),
@@ -187,3 +189,33 @@ def test_colliding_tiles_in_scenery_are_doubted_unless_they_are_the_grounds(gues
     marked = [{"id": SIGNS.index(sign), "properties": properties(collides=True)} for sign in "#B"]
     doubts = [guess(GROUND, START, tiles("Decor", f"....{sign}", ""), marked=marked).doubts for sign in "#B"]
     assert (doubts[0], len(doubts[1]), "marked as colliding" in doubts[1][0]) == ([], 1, True)
+
+
+def test_a_picture_of_an_exit_at_the_far_end_is_the_goal_of_a_map_that_has_none(tmp_path):
+    names = "grass", "signExit", "signRight"
+    for name in names:
+        Image.new("RGBA", (16, 16), "brown").save(tmp_path / f"{name}.png")
+    images = [{"id": n, "image": f"{name}.png", "imagewidth": 16, "imageheight": 16} for n, name in enumerate(names)]
+    tileset = {"name": "pack", "tilewidth": 16, "tileheight": 16, "columns": 0, "tilecount": 3, "tiles": images}
+    layers = cells("Ground", [[0] * 16, [1] * 16]), cells("Foreground", [[0, 3, *[0] * 12, 2, 0], [0] * 16])
+    level = load_level(write_tiled(tmp_path, *layers, size=(16, 2), tileset=tileset))
+    assert [each.at[0] for each in level.layout.objects if each.kind == "goal"] == [6.5]
+
+
+def test_one_of_a_family_of_unknown_names_is_not_the_goal(guess):
+    assert guess(GROUND, START, objects("A", box(14, 6, name="crusherY")))["A"] == ["goal"]
+    assert (
+        guess(GROUND, START, objects("A", box(5, 6, name="crusherX"), box(14, 6, name="crusherY")))["A"]
+        == ["ignore"] * 2
+    )
+
+
+def test_a_tile_is_listed_under_the_mark_that_gives_its_role(guess):
+    marked = marks(
+        **{"#": {"properties": properties(collides=True)}, "L": {"properties": properties(collides=True, lethal=True)}}
+    )
+    found = guess(tiles("Karte", "####LL##########"), START, marked=marked).classifier
+    listed = {
+        found.class_name(layer, kind): role for layer, roles in found.roles.items() for kind, role in roles.items()
+    }
+    assert listed == {"collides": "solid", "lethal": "hazard", "Player": "spawn"}

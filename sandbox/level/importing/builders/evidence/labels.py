@@ -105,7 +105,7 @@ class LayerLabels:
         if decision.role in (*STANDABLE_ROLES, "ladder", "moving") and kind.geometry == "point":
             return Decision("ignore", "it is only a point", Basis.FINAL)
         if self._role == "moving" and role == "hazard" and not kind.region:
-            return Decision("ignore", "it marks a hazard's path, and hazards cannot move", Basis.FINAL)
+            return Decision("ignore", "it marks a hazard's path, and hazards cannot move", Basis.EVIDENCE)
         return decision
 
     def _decide_in_scenery(self, kind: ItemKind, own_role: str | None, reason: str, basis: Basis) -> Decision:

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandbox.level.assets.images import Bitmap
+from sandbox.util.caching import weak_cache
+from sandbox.util.types import FloatArray
 
 Mask = NDArray[np.bool_]
 Pixels = NDArray[np.uint8]
@@ -16,6 +18,8 @@ Look = Literal["block", "slope", "ledge", "spikes", "ladder", "coin", "sparse"]
 _MAX_SIDE = 64  # pixels; a larger sprite is subsampled
 _BLOCK_FILL = 0.72  # of the tile's area
 _OPAQUE_ALPHA = 200
+_SLOPE_HEIGHTS = np.array([0, 1 / 4, 1 / 3, 1 / 2, 2 / 3, 3 / 4, 1])  # of a tile; snapping to these joins neighbours
+_MAX_SLOPE_MISMATCH = 0.18  # of a slope's area, to allow for grass and outlines
 
 
 def thumbnail(bitmap: Bitmap) -> Pixels:
@@ -54,6 +58,23 @@ def look_of(pixels: Pixels, backdrop: Pixels | None = None) -> Look:
     if filled.mean() >= 0.4 and filled[-1].mean() >= 0.85 and max(filled[:, 0].mean(), filled[:, -1].mean()) >= 0.85:
         return "slope"
     return "ledge" if _is_slab(filled) else "sparse"
+
+
+@weak_cache(maxsize=1)
+def slope_outlines(bitmap: Bitmap) -> tuple[FloatArray, ...]:
+    """Return the outline of a tile that shows a straight slope, as in `ItemKind.shapes`; or none."""
+    opaque = thumbnail(bitmap)[..., 3] > 127
+    y, x = ((np.arange(side) + 0.5) / side for side in opaque.shape)
+    heights = opaque.mean(axis=0)
+    if opaque.all() or len(x) < 4:
+        return ()
+    ends = np.polyval(np.polyfit(x, heights, 1), [[0], [1]])
+    left, right = _SLOPE_HEIGHTS[np.abs(_SLOPE_HEIGHTS - ends).argmin(axis=1)]
+    under_line = 1 - y[:, None] < left + (right - left) * x
+    if abs(right - left) < 0.2 or (under_line != opaque).mean() > _MAX_SLOPE_MISMATCH * under_line.mean():
+        return ()
+    corners = dict.fromkeys([(-0.5, 0.5), (-0.5, 0.5 - left), (0.5, 0.5 - right), (0.5, 0.5)])
+    return (np.array(list(corners)),)
 
 
 def _between_ends(mask: Mask) -> Mask:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from sandbox.level.files.errors import format_value, suggest
-from sandbox.level.importing.roles import role_from_name, role_hints, type_names
+from sandbox.level.importing.roles import highest_priority_role, role_from_name, role_hints, type_names
 from sandbox.level.importing.source_map import ItemKind, MapLabels, MapLayer, SourceMap
 
 _TILE_GROUPS = "unnamed tiles", "shaped tiles"
@@ -24,7 +24,9 @@ def kind_name(layer: MapLayer, kind: ItemKind) -> str:
 
 def group_name(layer: MapLayer, kind: ItemKind) -> str:
     """Like `kind_name`, but the same for all of a layer's unnamed tiles."""
-    marks = (word for word, enabled in role_hints(kind.labels) if enabled and role_from_name(word))
+    marks = [word for word in _enabled_words(kind.labels) if role_from_name(word)]
+    role = highest_priority_role(set(map(role_from_name, marks)))
+    marks.sort(key=lambda word: role_from_name(word) != role)  # a spike that also collides is called a spike
     if name := next((name.strip() for name in (*type_names(kind.labels), *marks) if name.strip()), None):
         return name
     if layer.content == "cells":

@@ -26,7 +26,15 @@ _MAX_POOL_SHARE = 0.3  # of the map; more water than this is swum in, or is a ba
 
 
 def doubt_weak_guesses(survey: Survey) -> None:
-    for find in (_missing_goal, _unexplained_objects, _solid_objects, _unknown_values, _pools, _tiles_on_floors):
+    for find in (
+        _missing_goal,
+        _unexplained_objects,
+        _hazard_paths,
+        _solid_objects,
+        _unknown_values,
+        _pools,
+        _tiles_on_floors,
+    ):
         survey.doubt(*find(survey))
 
 
@@ -81,6 +89,12 @@ def _likely_role(survey: Survey, parts: Sequence[Part]) -> str:
     if len(parts) == 1 and stands and (missing := [role for role in ("spawn", "goal") if not survey.parts(role)]):
         return missing[0]
     return "enemy" if stands and len(parts) > 1 else "coin"
+
+
+def _hazard_paths(survey: Survey) -> Iterator[Doubt]:
+    shapes = (part for part in survey.parts("ignore") if part.layer.content == "objects")
+    for parts in survey.classes(part for part in shapes if role_from_labels(part.kind.labels) == "hazard"):
+        yield Doubt(parts, "it is marked as harmful; a hazard that moves needs a script", "hazard")
 
 
 def _solid_objects(survey: Survey) -> Iterator[Doubt]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
 
-from sandbox.level.importing.builders.evidence.decision import Basis, Decision, Part, inert_role
+from sandbox.level.importing.builders.evidence.decision import Basis, Decision, Doubt, Part, inert_role
 from sandbox.level.importing.builders.evidence.labels import is_passable
 from sandbox.level.importing.builders.evidence.rules.objects import sprite_sheet
 from sandbox.level.importing.builders.evidence.survey import Survey
@@ -18,6 +19,8 @@ from sandbox.level.importing.roles import names_doorway, names_other_spawn, role
 _ENTRANCE_DISTANCE, _GOAL_DISTANCE, _FAR_END_DISTANCE = 0.08, 0.45, 0.6
 _RIGHT_END_DISTANCE = 0.8  # from the left side, in a map with no start
 _MAX_MARKER_ITEMS = 40  # in one goal
+_MIN_SCATTERED = 3  # places
+_STEM_LETTERS = 6  # names that share this many, such as "crusherX" and "crusherY", are of one kind
 _MAX_MARKER_SIDE = 8  # tiles
 
 
@@ -69,15 +72,29 @@ def _goal_candidates(survey: Survey) -> Iterator[tuple[list[Part], str, float]]:
     if survey.count(doors) <= _MAX_MARKER_ITEMS:
         exits = [part for part in doors if _distance(survey, _outline(survey, [part])) > _ENTRANCE_DISTANCE]
         yield exits, "door", _GOAL_DISTANCE if starts else _RIGHT_END_DISTANCE
+    signs = [part for part in survey.parts("scenery") if _shows_goal(part)]
+    yield signs, "picture of an exit or a flag", _GOAL_DISTANCE if starts else _RIGHT_END_DISTANCE
     placed = [part for part in unexplained if part.layer.content == "objects"]
     if starts:
         yield survey.parts("checkpoint"), "checkpoint", _GOAL_DISTANCE
         sprites = [part for part in placed if part.layer is starts[0].layer and part.kind.region]
         yield [part for part in sprites if sprite_sheet(part) == sprite_sheet(starts[0])], "landmark", _GOAL_DISTANCE
     markers = [parts for parts in survey.classes(placed) if len(parts) == 1 and _is_marker(survey, parts[0])]
+    stems = Counter(_stem(parts[0]) for parts in survey.classes(placed))
+    markers = [parts for parts in markers if stems[_stem(parts[0])] == 1]
     last = max(markers, key=lambda parts: _distance(survey, _outline(survey, parts)), default=None)
     if last and survey.near(survey.ground(), survey.actors(last).feet, 0, 2 * survey.per_tile).any():
         yield last, "marker of its kind", _FAR_END_DISTANCE if starts else _RIGHT_END_DISTANCE
+
+
+def _stem(part: Part) -> str:
+    return (*part.kind.labels.names, part.layer.name)[0][:_STEM_LETTERS]
+
+
+def _shows_goal(part: Part) -> bool:
+    """Return whether a tile's own image is named as a goal, like "signExit". Games end there by a position in code."""
+    region = part.kind.region if part.kind.has_own_image and part.layer.parallax == (1, 1) else None
+    return region is not None and role_from_name(region.path.stem) == "goal"
 
 
 def _is_marker(survey: Survey, part: Part) -> bool:
@@ -109,6 +126,14 @@ def _distance(survey: Survey, shape: shapely.Geometry) -> float:
     starts = survey.parts("spawn")
     start_x, start_y = survey.items[starts[0]][0].centre if starts else (left, y)
     return float(max(abs(x - start_x) / (right - left), abs(y - start_y) / (bottom - top)))
+
+
+def doubt_scattered_goals(survey: Survey) -> None:
+    """A level seldom has three goals, and the first that is touched would end it."""
+    goals = [] if survey.is_world or survey.count(survey.parts("goal")) > _MAX_MARKER_ITEMS else survey.parts("goal")
+    for parts in survey.classes(goals):
+        if (count := len(_clusters(survey, parts))) >= _MIN_SCATTERED:
+            survey.doubt(Doubt(parts, f"it is in {count} separate places", "checkpoint"))
 
 
 def demote_flags_on_the_way(survey: Survey) -> None:
