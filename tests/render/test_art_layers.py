@@ -265,7 +265,7 @@ def test_a_dithered_tile_has_the_outline_of_its_area_and_not_of_each_pixel():
 @pytest.mark.parametrize(("mode", "limit"), [("multiply", 0.01), ("screen", 0.01), ("add", 0.15), ("overlay", 0.15)])
 def test_gltf_approximates_a_blend_mode_with_alpha(bendbox, write_level, tmp_path, mode, limit):
     art = [patch((200, 200, 200), blend=mode, opacity=0.8) | {"color": "#999999"}]
-    assert bendbox("export", write_level(art=art), "-o", tmp_path / "a.glb", "--flat").exit_code == 0
+    assert f"these: {mode}" in bendbox("export", write_level(art=art), "-o", tmp_path / "a.glb", "--flat").stderr
     file, meshes = read_glb(tmp_path / "a.glb")
     (mesh,) = (each for each in meshes.values() if each["material"].name == "art")
     view = file.bufferViews[file.images[0].bufferView]

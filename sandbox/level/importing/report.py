@@ -31,7 +31,7 @@ class RowDoubt(NamedTuple):
     """Why a row's role may be wrong."""
 
     text: str  # the guess and the evidence against it, such as "is solid, but ..."
-    role: str  # that the evidence suggests
+    role: str | None  # that the evidence suggests
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,11 +201,13 @@ class LayerRows:
 
 
 def _item_shapes(items: list[MapItem], units: UnitConverter) -> list[Any]:
-    cells = [item for item in items if item.cell]  # there can be a million, so they are converted together
+    is_few = len(items) <= _MAX_OUTLINED_ITEMS  # there can be a million cells, so plain boxes are converted together
+    others = [item for item in items if not item.cell or (is_few and units.outlines(item))]
+    cells = [item for item in items if item.cell and not (is_few and units.outlines(item))]
     centres = np.reshape([units.position(item.centre) for item in cells], (-1, 2))
     halves = np.reshape([item.size for item in cells], (-1, 2)) / units.scale / 2
     boxes = shapely.box(*(centres - halves).T, *(centres + halves).T)
-    return [*boxes, *(item_shape(item, units) for item in items if not item.cell)]
+    return [*boxes, *(item_shape(item, units) for item in others)]
 
 
 def item_shape(item: MapItem, units: UnitConverter) -> Any:

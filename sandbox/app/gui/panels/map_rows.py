@@ -118,10 +118,12 @@ class RoleList(EditorSection):
         imgui.set_cursor_pos(start)
         imgui.dummy(size)
 
-    def _draw_answers(self, row: RoleRow, suggested: str) -> None:
+    def _draw_answers(self, row: RoleRow, suggested: str | None) -> None:
         """Draw the buttons that settle a doubt."""
         answers = (f"Make {suggested}", suggested, ACTIVE_BG), ("Keep the guess", row.roles[0], _KEEP_COLOR)
         for label, role, color in answers:
+            if role is None:
+                continue
             imgui.push_style_color(imgui.Col_.button, color)
             if imgui.button(label):
                 self.actions.maps.set_role(row, role)

@@ -41,6 +41,8 @@ def _export_glb(level: Level, output: Path, *, flat: bool) -> None:
         raise LevelError(level.document.problem((), "there is nothing to export: no object is where the bend draws"))
     with reporting_write_errors(output):
         save_bytes(output, glb.content)
+    if modes := sorted({layer.blend for layer in level.layout.art} - {"normal"}):
+        click.echo(f"glTF has no blend modes, so transparency approximates these: {', '.join(modes)}.", err=True)
     if omitted := glb.omitted_triangles:
         total = glb.triangles + omitted
         click.echo(

@@ -91,6 +91,7 @@ class _ArtBuilder:
         ground_cells = {item.cell for item in layer.items if roles.get(item.kind) in GROUND_ROLES}
         self._past_ground |= bool(ground_cells)
         in_front = any(word in layer.name.lower().replace("_", " ").split() for word in _FOREGROUND_WORDS)
+        in_front |= self._past_ground and layer.blend != "normal"  # light or shade, which falls on the player too
         groups: dict[tuple[float, bool], tuple[dict[_Piece, int], list[tuple[int, float, float]]]] = {}
         for item in items:
             if (role := roles.get(item.kind, "scenery")) in (*SPRITE_ROLES, "spawn", "ignore"):
@@ -103,6 +104,8 @@ class _ArtBuilder:
         if groups and layer.parallax != (1, 1) and "parallax" not in motion:
             cause = "it must keep to its room" if is_inert else "the player can touch it"
             self.notes.append(f"{format_value(layer.name)} has no parallax here, since {cause}.")
+        if groups and not layer.opacity:
+            self.notes.append(f"{format_value(layer.name)} cannot be seen, since its opacity is 0.")
         keys = _without_defaults(opacity=layer.opacity, color=layer.tint) | motion
         keys |= self._blend_keys(layer) if groups else {}
         return [
@@ -115,7 +118,11 @@ class _ArtBuilder:
 
     def _covers_ground(self, item: MapItem, *, moves: bool) -> bool:
         """Return whether an item is drawn over ground. One that scrolls or repeats may come to be, anywhere."""
-        return self._past_ground and (moves or shapely.contains_xy(self._solid, *self._units.position(item.centre)))
+        if not self._past_ground or moves:
+            return self._past_ground
+        x, y = self._units.position(item.centre)
+        low = y - 0.4 * self._units.size(item)[1]  # a slope's cell is solid only there
+        return bool(shapely.contains_xy(self._solid, x, y) or (item.cell and shapely.contains_xy(self._solid, x, low)))
 
     def _pieces(self, item: MapItem) -> Iterator[tuple[_Piece, Point]]:
         """Yield the pieces that draw an item, each with its centre in pixels."""

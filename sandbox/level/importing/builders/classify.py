@@ -69,8 +69,9 @@ class RoleClassifier:
         for (layer, kind), decision in survey.decisions.items():
             self.roles[layer][kind], self.reasons[layer][kind] = decision.role, decision.reason
         doubts = survey.open_doubts()
-        self.notes, self.doubts = survey.notes, self._doubt_messages(doubts)
-        self.doubted: dict[tuple[MapLayer, ItemKind], tuple[str, str]] = {
+        self.notes = [*survey.notes, *map(self._remedy_note, doubts[:1])]
+        self.doubts = self._doubt_messages(doubts)
+        self.doubted: dict[tuple[MapLayer, ItemKind], tuple[str, str | None]] = {
             part: (self._describe(doubt), doubt.likely_role) for doubt in reversed(doubts) for part in doubt.parts
         }
 
@@ -114,15 +115,19 @@ class RoleClassifier:
         messages: dict[str, str] = {}
         for doubt in doubts:
             (layer, kind), key = doubt.parts[0], json.dumps(self._doubt_key(doubt.parts), ensure_ascii=False)
-            messages.setdefault(
-                key,
-                f"{key} {self._describe(doubt)}; in {self._overrides_name}, write"
-                f' "roles": {{{key}: "{doubt.likely_role}"}}, or "{self.roles[layer][kind]}" if the guess is right',
-            )
+            guess = self.roles[layer][kind]
+            remedy = f'"{doubt.likely_role}", or "{guess}"' if doubt.likely_role else f'a role, or "{guess}"'
+            messages.setdefault(key, f"{key} {self._describe(doubt)}; give it {remedy} if the guess is right")
         if len(messages) <= _MAX_DOUBTS:
             return list(messages.values())
         shown = list(messages.values())[: _MAX_DOUBTS - 1]
         return [*shown, f"{len(messages) - len(shown)} more guesses are doubtful; the window's Map tab lists them all"]
+
+    def _remedy_note(self, doubt: Doubt) -> str:
+        example = json.dumps(
+            {"roles": {self._doubt_key(doubt.parts): doubt.likely_role or "ignore"}}, ensure_ascii=False
+        )
+        return f"To give a role, use the window's Map tab, or write {self._overrides_name} like this: {example}"
 
     def _doubt_key(self, parts: Sequence[Part]) -> str:
         """Return the narrowest override key that covers the parts, which are in one layer."""

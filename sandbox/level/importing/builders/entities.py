@@ -14,6 +14,8 @@ from sandbox.level.importing.source_map import MapItem
 from sandbox.level.scripts.registry import BUILTIN_REGISTRY
 from sandbox.util.types import Point
 
+_DEFAULT_TRAVEL = 3.0  # m sideways, of a moving platform that the map gives no path
+_MIN_TRACK_ASPECT = 12  # length over thickness
 _MAX_STRIPS = 200
 _DEFAULT_PLATFORM_SIZE = (2.0, 0.4)  # m, for a platform that the map shows only as a path
 _MAX_OBJECT_SIZE = 2.0  # m; a longer, thin shape with no sprite marks a path, not a visible object
@@ -76,10 +78,15 @@ def _path_keys(role: str, item: MapItem, units: UnitConverter, keys: dict[str, A
     if ends := _arcade_path(item.kind.labels.properties, (x, y), (width, height), units):
         return {"path": ends}
     # A long, thin bar marks the platform's path.
-    if not item.kind.region and min(width, height) < 0.3 and max(width, height) > _MAX_OBJECT_SIZE:
+    thickness, length = sorted((width, height))
+    if (
+        not item.kind.region
+        and (thickness < 0.3 or length > _MIN_TRACK_ASPECT * thickness)
+        and length > _MAX_OBJECT_SIZE
+    ):
         half_x, half_y = (width / 2, 0) if width > height else (0, height / 2)
         return {"at": (x - half_x, y - half_y), "size": _DEFAULT_PLATFORM_SIZE, "path": [(x + half_x, y + half_y)]}
-    return {"path": [(x + 3, y)]}
+    return {"path": [(x + (_DEFAULT_TRAVEL if x + _DEFAULT_TRAVEL < units.bounds[2] else -_DEFAULT_TRAVEL), y)]}
 
 
 def _arcade_path(properties: Mapping[str, Any], position: Point, size: Point, units: UnitConverter) -> list[Point]:

@@ -1,6 +1,5 @@
 """Guesses that rest on little are warned of, with the likely role; sound ones are not."""
 
-import json
 import re
 
 import numpy as np
@@ -14,13 +13,14 @@ GROUND = tiles("Ground", FLOOR)
 
 def remedies(found):
     """Return the roles that the warnings suggest, by override key."""
-    return {key: role for each in found.doubts for key, role in json.loads(re.search("{.*}", each)[0]).items()}
+    return dict(re.match(r'"(.*?)" has .*; give it (?:"(\w+)"|a role)', each).groups() for each in found.doubts)
 
 
 TOUCHED = {"name": "flame", "properties": properties(collision=True)}
 CASES = {
     "a lone marker, and no start": ([GROUND, GOAL, objects("A", box(2, 6, name="Robo"))], {"A": "spawn"}),
-    "a floating object": ([GROUND, START, GOAL, objects("A", box(7, 3, type="Pin"))], {"A": "coin"}),
+    "a floating object": ([GROUND, START, GOAL, objects("A", box(7, 3, type="Pin"))], {"A": None}),
+    "two of them": ([GROUND, START, GOAL, objects("A", box(7, 3, type="Pin"), box(9, 3, type="Pin"))], {"A": "coin"}),
     "an emitter": ([GROUND, START, GOAL, objects("A", box(7, 3, name="meteor spawn"))], {"A": "enemy"}),
     "a door near the start": ([GROUND, START, objects("A", box(4, 6, name="Portal"))], {"A": "goal"}),
     "one pickup, and no goal": ([GROUND, START, objects("A", box(12, 6, name="Star"))], {"A": "goal"}),
@@ -29,7 +29,7 @@ CASES = {
         {"A: flame": "hazard"},
     ),
     "small obstacles": ([GROUND, START, GOAL, objects("Obstacles", box(7, 6))], {"Obstacles": "hazard"}),
-    "a saw's path": ([GROUND, START, GOAL, objects("Moving", box(5, 5, 6, name="saw"))], {"Moving": "hazard"}),
+    "a saw's path": ([GROUND, START, GOAL, objects("Moving", box(5, 5, 6, name="saw"))], {"Moving": None}),
     "flags everywhere": ([GROUND, START, tiles("Flags", "....*...*...*", "")], {"Flags": "checkpoint"}),
     "water": ([GROUND, START, GOAL, tiles("Water", "......WW", "")], {"Water": "hazard"}),
     "a bush in the ground's layer": (
@@ -42,7 +42,7 @@ CASES = {
 @pytest.mark.parametrize(("layers", "expected"), CASES.values(), ids=CASES)
 def test_a_weak_guess_is_warned_of_until_the_user_answers(guess, layers, expected):
     assert remedies(guess(*layers)) == expected
-    assert guess(*layers, overrides=expected).doubts == []
+    assert guess(*layers, overrides={key: role or "ignore" for key, role in expected.items()}).doubts == []
 
 
 @pytest.mark.parametrize(

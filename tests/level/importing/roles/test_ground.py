@@ -232,7 +232,9 @@ def test_a_tiles_tag_beats_the_default_of_its_intgrid_value(tmp_path):
 def test_check_warns_of_a_doubt_until_its_remedy_is_followed(guess, bendbox):
     hens = objects("Tiere", *(box(column, 6, name="Huhn") for column in (5, 8, 11)), box(3, 2, name="Hint"))
     path = guess(tiles("Ground", FLOOR), START, hens).path
-    assert '"roles": {"Tiere: Huhn": "enemy"}' in bendbox("check", path).stderr
+    printed = bendbox("check", path).stderr
+    assert "warning" in printed
+    assert '{"roles": {"Tiere: Huhn": "enemy"}}' in printed
     for role in ("enemy", "ignore"):
         path.with_name("map.bendbox.json").write_text(json.dumps({"roles": {"Tiere: Huhn": role}}))
         assert "warning" not in bendbox("check", path).stderr
@@ -283,7 +285,7 @@ def test_tiles_with_images_of_their_own_mark_the_start_and_an_enemy(tmp_path):
     assert (level.layout.spawn, level.layout.role_count("enemy")) == ((3.5, 1), 1)
 
 
-@pytest.mark.parametrize("heights", [(0, 1), (0, 0.5, 1)])
+@pytest.mark.parametrize("heights", [(0, 1), (0, 0.5, 1), (0, 0.5, 0.5, 1)])
 def test_a_tile_that_shows_a_slope_is_walked_up(tmp_path, heights):
     ends = [(1, 1), *pairwise(heights)]
     sheet = Image.new("RGBA", (16 * len(ends), 16))

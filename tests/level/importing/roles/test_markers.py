@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -219,3 +220,11 @@ def test_a_tile_is_listed_under_the_mark_that_gives_its_role(guess):
         found.class_name(layer, kind): role for layer, roles in found.roles.items() for kind, role in roles.items()
     }
     assert listed == {"collides": "solid", "lethal": "hazard", "Player": "spawn"}
+
+
+def test_a_long_thin_shape_is_a_platforms_track_and_a_made_up_path_stays_in_the_map(guess):
+    lifts = objects("Moving", box(5, 0, 0.35, 6), box(13, 3, 2, 0.5))
+    moving = [
+        each for each in load_level(guess(GROUND, START, lifts).path).layout.objects if getattr(each, "path", None)
+    ]
+    assert [np.subtract(each.path[-1], each.at).tolist() for each in moving] == [[0, 6], [-3, 0]]

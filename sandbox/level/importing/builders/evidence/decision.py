@@ -48,4 +48,4 @@ class Doubt(NamedTuple):
 
     parts: list[Part]
     evidence: str  # a clause, such as "the start stands on it"
-    likely_role: str
+    likely_role: str | None

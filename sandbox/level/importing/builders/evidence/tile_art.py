@@ -62,7 +62,7 @@ def look_of(pixels: Pixels, backdrop: Pixels | None = None) -> Look:
 
 @weak_cache(maxsize=1)
 def slope_outlines(bitmap: Bitmap) -> tuple[FloatArray, ...]:
-    """Return the outline of a tile that shows a straight slope, as in `ItemKind.shapes`; or none."""
+    """Return the outline of a tile that shows a straight slope or a low step, as in `ItemKind.shapes`; or none."""
     opaque = thumbnail(bitmap)[..., 3] > 127
     y, x = ((np.arange(side) + 0.5) / side for side in opaque.shape)
     heights = opaque.mean(axis=0)
@@ -71,7 +71,11 @@ def slope_outlines(bitmap: Bitmap) -> tuple[FloatArray, ...]:
     ends = np.polyval(np.polyfit(x, heights, 1), [[0], [1]])
     left, right = _SLOPE_HEIGHTS[np.abs(_SLOPE_HEIGHTS - ends).argmin(axis=1)]
     under_line = 1 - y[:, None] < left + (right - left) * x
-    if abs(right - left) < 0.2 or (under_line != opaque).mean() > _MAX_SLOPE_MISMATCH * under_line.mean():
+    if (
+        left == right == 1
+        or left == right == 0
+        or (under_line != opaque).mean() > _MAX_SLOPE_MISMATCH * under_line.mean()
+    ):
         return ()
     corners = dict.fromkeys([(-0.5, 0.5), (-0.5, 0.5 - left), (0.5, 0.5 - right), (0.5, 0.5)])
     return (np.array(list(corners)),)

@@ -123,6 +123,8 @@ class PlayThrough:
         for spring in self._draft.entries("spring") if self.movement.spring_height != Movement().spring_height else ():
             spring["launch_height"] = self.movement.spring_height
         self._draft.notes.append(self._describe(choice, targets, any(space.springs)))
+        if not (targets.goals or self._has_scripts):
+            self._draft.notes.append("Nothing has the role goal, so the level cannot be won.")
         if not choice.reaches_goal:
             region = open_region(space, self._spawn)
             self.is_blocked = self._is_blocked(space, region)

@@ -73,28 +73,26 @@ def _unexplained_objects(survey: Survey) -> Iterator[Doubt]:
         is_placed_for_code = bool(kind.class_name) if kind.region else has_own_name(parts)
         is_unknown = survey.decisions[parts[0]].basis is Basis.DEFAULT and not is_passable(layer, kind)
         if is_placed_for_code and is_unknown and not _holds_text(parts[0]):
-            yield Doubt(
-                parts, "its name is unknown, and a game places such objects to act", _likely_role(survey, parts)
-            )
+            yield Doubt(parts, "it may be meant to: its name is unknown", _likely_role(survey, parts))
 
 
 def _holds_text(part: Part) -> bool:
     return any(isinstance(value, str) and " " in value for value in part.kind.labels.properties.values())
 
 
-def _likely_role(survey: Survey, parts: Sequence[Part]) -> str:
+def _likely_role(survey: Survey, parts: Sequence[Part]) -> str | None:
     stands = share(survey.standing_on(survey.ground(), survey.actors(parts))) >= 0.5
     if names_other_spawn(kind_name(*parts[0])) or names_other_spawn(parts[0].layer.name):
         return "enemy"
     if len(parts) == 1 and stands and (missing := [role for role in ("spawn", "goal") if not survey.parts(role)]):
         return missing[0]
-    return "enemy" if stands and len(parts) > 1 else "coin"
+    return None if len(parts) == 1 else "enemy" if stands else "coin"
 
 
 def _hazard_paths(survey: Survey) -> Iterator[Doubt]:
     shapes = (part for part in survey.parts("ignore") if part.layer.content == "objects")
     for parts in survey.classes(part for part in shapes if role_from_labels(part.kind.labels) == "hazard"):
-        yield Doubt(parts, "it is marked as harmful; a hazard that moves needs a script", "hazard")
+        yield Doubt(parts, "it is the path of a hazard, and only a script can move one", None)
 
 
 def _solid_objects(survey: Survey) -> Iterator[Doubt]:
