@@ -23,7 +23,8 @@ from sandbox.util.types import FloatArray, Point
 
 _REGION = 16.0  # m; the physics world is rebuilt when the take-off moves to another square of this size
 _MAX_RANGE = 60.0  # m beyond that square, of the objects in the world
-_DROP_DISTANCE = 1.5  # m; a point this close to the ground stands on it
+_SNAP_DISTANCE = 1.5  # m; a point this close to a surface, above or inside it, stands on it
+_MAX_DROP = 16.0  # m below a point, within which it falls to the ground
 _MAX_FALL = 4.0  # m below the take-off, at which a jump that has not landed ends
 _MAX_TICKS = 4 * TICK_RATE
 
@@ -52,7 +53,7 @@ class JumpPreviewer:
         self._preview = Memo[JumpPreview]()
 
     def preview(self, level: Level, point: Point) -> JumpPreview:
-        """Return the jumps from the ground at `point`, or from the point itself if it is in the air."""
+        """Return the jumps from the ground under `point`, or from the point itself if there is none."""
         key = level.layout, level.params.gameplay_values, tuple(np.floor_divide(point, _REGION).tolist())
         return self._preview.get((key, point), lambda: self._simulate(level, point, key))
 
@@ -81,10 +82,11 @@ def reach_outline(player: PlayerParams) -> FloatArray:
 def _build_region(level: Level, point: Point) -> tuple[LevelData, PreviewWorld]:
     layout, centre = level.layout, (np.floor_divide(point, _REGION) + 0.5) * _REGION
     reach = min(float(np.abs(reach_outline(level.params.player)).max()) * 2, _MAX_RANGE) + _REGION / 2
+    reach_xy = reach, reach + _MAX_DROP
     low, high = layout.boxes[:, :2], layout.boxes[:, 2:]
     offsets = (low + high) / 2 - centre
     offsets[:, 0] = wrap(offsets[:, 0], layout.period)
-    near = np.flatnonzero((np.abs(offsets) <= (high - low) / 2 + reach).all(1)).tolist()
+    near = np.flatnonzero((np.abs(offsets) <= (high - low) / 2 + reach_xy).all(1)).tolist()
     objects = (layout.objects[index] for index in near if index in layout.zones or layout.objects[index].is_solid)
     nearby = replace(
         layout,
@@ -106,15 +108,15 @@ def _at_rest(solid: ObjectDef) -> Platform:
 
 
 def _ground_near(layout: LevelData, point: Point, up: int) -> Point | None:
-    """Return the nearest surface that `point` is just above or just inside, for a player whose up is `up`."""
+    """Return the nearest surface that `point` is above or just inside, for a player whose up is `up`."""
     x, y = wrap(point[0], layout.period), point[1]
     under = np.abs(wrap(layout.object_table["at"][:, 0] - x, layout.period)) <= np.abs(layout.local_boxes).max(1)
     solids = layout.union_of(layout.objects[index] for index in np.flatnonzero(under & layout.object_table["platform"]))
-    ray = shapely.LineString([(x, y - 2 * _DROP_DISTANCE), (x, y + 2 * _DROP_DISTANCE)])
+    ray = shapely.LineString([(x, y - up * 2 * _MAX_DROP), (x, y + up * 2 * _SNAP_DISTANCE)])
     tops = [span.bounds[2 + up] for span in shapely.get_parts(solids.intersection(ray)) if span.length]
     tops += [land.ground_at(x)] if (land := land_of(layout)) else []
-    top = min(tops, key=lambda each: abs(each - y), default=np.inf)
-    return (point[0], float(top)) if abs(top - y) <= _DROP_DISTANCE else None
+    tops = [each for each in tops if -_SNAP_DISTANCE <= (y - each) * up <= _MAX_DROP]
+    return (point[0], float(min(tops, key=lambda each: abs(each - y)))) if tops else None
 
 
 def _stand(world: PreviewWorld, at: Point) -> None:

@@ -250,7 +250,7 @@ class Replay:
         command = shell_join(
             "bendbox", "run", display_path(level.document.file.path), "--replay", self.source, "--rehash"
         )
-        advice = f"If that is meant, record its hashes anew: {command}"
+        advice = f"Unsaved or --set values can cause that. If the change is saved, and meant, rehash it: {command}"
         if self.is_playtest:
             advice = "Hashes can differ between systems; `bendbox playtests --verify` compares the path instead."
         cause = "The scripts have changed since it was recorded. " if self.scripts_changed(level) else ""

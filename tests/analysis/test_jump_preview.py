@@ -61,9 +61,14 @@ def test_with_reversed_gravity_it_hangs_from_the_ceiling(write_level):
     assert hanging.held[1].feet * (1, -1) + (0, 6) == approx(upright.held[1].feet, abs=1e-6)
 
 
-def test_a_point_in_the_air_jumps_from_there(write_level):
-    preview = JumpPreviewer().preview(load_level(write_level()), (0, 10))
-    assert (preview.held[1].landed, preview.held[1].feet[:, 1].max()) == (False, approx(12.4, abs=0.005))
+def test_a_point_in_the_air_jumps_from_the_first_ground_under_it(write_level):
+    level = load_level(write_level(thing("platform", 8, 2.5, size=[2, 1]), thing("platform", 8, 14, size=[2, 1])))
+    assert [JumpPreviewer().preview(level, (x, 10)).start for x in (0, 8)] == [(0, 0), (8, 3)]
+
+
+def test_a_point_far_from_any_ground_jumps_from_there(write_level):
+    preview = JumpPreviewer().preview(load_level(write_level()), (0, 30))
+    assert (preview.held[1].landed, preview.held[1].feet[:, 1].max()) == (False, approx(32.4, abs=0.005))
 
 
 @pytest.mark.parametrize("air_jumps", [0, 1])
