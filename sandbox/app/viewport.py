@@ -20,6 +20,7 @@ from sandbox.util.types import Point
 MENU_BAR_HEIGHT = 24  # points
 
 _MIN_WIDTH, _MIN_SPLIT_WIDTH = 200, 480  # points beside the panel: for any view, and for the split view
+_MIN_UPRIGHT_SPLIT_WIDTH = 640  # points, of a view that is higher than wide; with less the diagram is a thin strip
 
 _SNAP, _FINE_SNAP = 0.25, 0.01  # m
 
@@ -74,7 +75,9 @@ class Viewport:
     @property
     def panes(self) -> PaneLayout:
         """The panes to show: the user's choice, unless the diagram has no room or no use."""
-        cramped = self.left and self.size[0] < _MIN_SPLIT_WIDTH and self._ui.panes == "split"
+        width, height = self.size
+        is_narrow = (self.left and width < _MIN_SPLIT_WIDTH) or width < min(height, _MIN_UPRIGHT_SPLIT_WIDTH)
+        cramped = is_narrow and self._ui.panes == "split"
         needs_room = self.editing_nodes or self._ui.throw_lab_open or self._ui.map_page_open
         needs_room |= self._ui.playtests_page_open or self._ui.playtest_overview
         needs_room |= self._ui.playtest_opened and self._ui.panel_open

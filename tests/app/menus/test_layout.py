@@ -170,3 +170,8 @@ def test_a_running_jump_is_on_screen_from_end_to_end_with_the_panel_and_the_diag
     # On landing, the take-off is a jump behind a player who is `lead` behind the middle of the view.
     for offset in (-reach - lead, reach + lead):
         assert np.abs(across_pane(driver, (x + offset, y)) - 0.5).max() < 0.4
+
+
+@pytest.mark.parametrize(("size", "panes"), [((520, 700), "scene"), ((660, 700), "split"), ((520, 300), "split")])
+def test_a_narrow_upright_window_leaves_out_the_diagram(start, write_level, size, panes):
+    assert start(write_level(), size).app.viewport.panes == panes

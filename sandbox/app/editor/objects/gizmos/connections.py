@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +31,7 @@ _FAINT_OPACITY = 0.65
 _ARROWHEAD = 0.32  # m
 MAX_STRONG = 40  # objects; the routes and links of a larger selection stay faint
 _MAX_ROUTES = 2000
+_POSITION_KINDS = "waypoints", "position", "offset"
 _OFFSET_STEP = 0.5  # m; faint routes share a few planes, since each plane is projected separately
 
 
@@ -91,8 +93,10 @@ class Overview:
     def lines(self, layout: LevelData, pairs: NDArray[np.int64], shown: Mask, strong: Mask) -> Iterator[LineSet]:
         """Yield the lines between the objects that are `shown`, except for those that are drawn `strong`."""
         known, self._routes, by_offset = self._routes, {}, defaultdict[float, list[FloatArray]](list)
-        for index in np.flatnonzero(layout.object_table["moves"] & shown & ~strong)[:_MAX_ROUTES].tolist():
-            obj = layout.objects[index]
+        moving = (
+            layout.objects[each] for each in np.flatnonzero(layout.object_table["moves"] & shown & ~strong).tolist()
+        )
+        for obj in islice((each for each in moving if _may_have_paths(type(each))), _MAX_ROUTES):
             _, offset, edges = self._routes[id(obj)] = known.get(id(obj)) or _faint_route(obj)
             by_offset[offset] += edges
         for offset, edges in by_offset.items():
@@ -100,6 +104,12 @@ class Overview:
                 yield LineSet(np.concatenate(edges), _FAINT_PATH_COLOR, 1.5, offset, opacity=_FAINT_OPACITY)
         if len(faint := pairs[shown[pairs].all(1) & ~strong[pairs].any(1)]):
             yield LineSet(link_edges(layout, faint), _FAINT_LINK_COLOR, 1.5, opacity=_FAINT_OPACITY)
+
+
+@weak_cache(1)
+def _may_have_paths(model: type[ObjectDef]) -> bool:
+    """Return whether a type has a route or a key that holds positions. Most things that move are plain crates."""
+    return bool(getattr(model, "has_route", False) or set(key_kinds(model).values()) & set(_POSITION_KINDS))
 
 
 def _faint_route(obj: ObjectDef) -> tuple[ObjectDef, float, list[FloatArray]]:
@@ -113,7 +123,7 @@ def _paths(obj: ObjectDef) -> list[FloatArray]:
     """Return an object's route, and a path to the positions that each of its keys holds."""
     lists: list[tuple[Point, ...]] = [tuple(route_points(obj))]
     for key, kind in key_kinds(type(obj)).items():
-        if (value := getattr(obj, key)) and kind in ("waypoints", "position", "offset"):
+        if (value := getattr(obj, key)) and kind in _POSITION_KINDS:
             x, y = obj.at if kind == "offset" else (0, 0)
             lists.append(tuple(value) if kind == "waypoints" else ((value[0] + x, value[1] + y),))
     return [np.array([obj.at, *points]) for points in dict.fromkeys(lists) if points]
