@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from docs.make_pictures import write_guide_project
+from docs.drawing.sources import write_guide_project
 from docs.make_reference import generated
 from sandbox import Command, Simulation, load_level, load_replay, screenshot
 from tests.analysis.solving.helpers import AMPLE_TIME

@@ -33,7 +33,7 @@ from sandbox.render.frame import Frame
 from sandbox.render.geometry.mesh_batch import MeshBatch
 from sandbox.render.geometry.tessellation import Tessellation
 from sandbox.render.gl.shader_cache import ShaderCache
-from sandbox.render.scene.art_scrolling import ArtView
+from sandbox.render.scene.art.scrolling import ArtView
 from sandbox.render.scene.bounds import culling_grid_lines, find_bend_problems, include_environment, level_bounds
 from sandbox.render.scene.scene_builder import DrawContext, SceneBuilder
 from sandbox.render.view import View

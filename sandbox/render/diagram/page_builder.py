@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from sandbox.render.diagram.grid_page import GridPage
 from sandbox.render.diagram.map_page import MapPage
-from sandbox.render.diagram.ring_figure import RingFigure
-from sandbox.render.diagram.ring_geometry import RingCache, RingGeometry
-from sandbox.render.diagram.ring_page import RingPage
+from sandbox.render.diagram.ring.figure import RingFigure
+from sandbox.render.diagram.ring.geometry import RingCache, RingGeometry
+from sandbox.render.diagram.ring.page import RingPage
 from sandbox.render.diagram.sections import Section, choose_section
 from sandbox.render.diagram.shapes import ObjectShapes
 from sandbox.render.frame import Frame

@@ -36,8 +36,9 @@ from sandbox.render.looks.particles import particle_meshes
 from sandbox.render.looks.parts.convert import forget_looks
 from sandbox.render.looks.player import player_parts
 from sandbox.render.looks.world.ground import MeshOptions
-from sandbox.render.scene.art_cache import ArtLayerCache, exported_art
-from sandbox.render.scene.art_scrolling import ArtView
+from sandbox.render.scene.art.layer_cache import ArtLayerCache, exported_art
+from sandbox.render.scene.art.scrolling import ArtView
+from sandbox.render.scene.art.tile_cache import TileArtCache
 from sandbox.render.scene.deferred_ground import DEFERRED_OBJECTS
 from sandbox.render.scene.editor_chunks import LARGE_LEVEL_OBJECTS, EditorChunkCache
 from sandbox.render.scene.ghosts import ghost_batch
@@ -45,7 +46,6 @@ from sandbox.render.scene.object_looks import LookSources, ObjectLooks
 from sandbox.render.scene.object_meshes import ObjectMeshes
 from sandbox.render.scene.props import build_prop_batch
 from sandbox.render.scene.static_geometry import DeferredGeometry, StaticGeometry
-from sandbox.render.scene.tile_art_cache import TileArtCache
 from sandbox.state import Snapshot, Trail
 from sandbox.terrain.heightfield import PLAY_STRIP_HALF_DEPTH
 from sandbox.terrain.land import Land, TerrainChunk, land_of

@@ -17,6 +17,7 @@ from sandbox.level.objects.builtin import Platform
 from sandbox.sim.objects.behaviour import Behaviour
 from sandbox.sim.objects.collider_pieces import ColliderPiece, check_colliders, convex_shapes, conveyor_shapes
 from sandbox.sim.objects.dynamic_bodies import DynamicBody
+from sandbox.sim.objects.riders import accelerate_riders, check_crushing
 from sandbox.sim.objects.route_follower import RouteFollower, check_route
 from sandbox.sim.objects.spinner import Spinner
 from sandbox.sim.physics.deferred_moves import set_body_velocity
@@ -223,7 +224,7 @@ class KinematicBody(Behaviour):
         follower, body, (x, y), layout = self.follower, self.body, self._position, self.world.layout
         assert follower and body and self.engine.travel
         if self.solid and not self.world.all_asleep:
-            self._check_crushing()
+            check_crushing(self.world, self._copies)
         if layout.period and (abs(x) > layout.half_sizes[0] or abs(y) > layout.half_sizes[1]):
             x, y = wrap_point(self._position, layout.periods)
             self.world.teleport(body, (x, y))
@@ -383,42 +384,26 @@ class KinematicBody(Behaviour):
 
     def _change_velocity(self, body: pymunk.Body, velocity: Point) -> None:
         if self.solid and self.active and not self.world.layout.on_floor and self.world.moving["dynamic"]:
-            self._accelerate_riders(body, pymunk.Vec2d(*velocity) - self._velocity)
+            change = pymunk.Vec2d(*velocity) - self._velocity
+            if any(each.surface and each.surface.friction < 1 for each in self._pieces):
+                change = pymunk.Vec2d(0, change.y)  # on ice, riders are meant to slide
+            accelerate_riders(self.world, self._copies, self.bodies_within(0), change)
         if body in self._deferred:
             self.world.deferred_moves.apply(body)
         set_body_velocity(body, velocity)
         self._velocity = velocity
         self.world.velocities_changed = True
 
-    def _accelerate_riders(self, body: pymunk.Body, change: pymunk.Vec2d) -> None:
-        # Friction cannot follow an instant reversal: crates would slide off the end, or be thrown at the top.
-        if any(each.surface and each.surface.friction < 1 for each in self._pieces):
-            change = pymunk.Vec2d(0, change.y)  # on ice they are meant to slide
-        bodies = self.spinner.bodies if self.spinner else [body]
-        riders = [each for each in self.bodies_within(0) if any(map(each.rests_on, bodies))]
-        found = set(riders)
-        for carrier in riders:  # the list grows up each stack
-            for each in DynamicBody.near(self.world, carrier.shape.bb):
-                if each not in found and each.rests_on(carrier.body):
-                    found.add(each)
-                    riders.append(each)
-        for rider in riders:
-            rider.body.velocity += change
-
     def _wake_neighbours(self) -> None:
         for each in self.bodies_within(0) if self.world.moving["dynamic"] else ():
             if each.body.is_sleeping:
                 each.body.activate()
 
-    def _check_crushing(self) -> None:
+    @property
+    def _copies(self) -> list[pymunk.Body]:
+        """Its body, or if it spins, that of each copy of a looped level."""
         assert self.body
-        for body in self.spinner.bodies if self.spinner else (self.body,):
-            body.each_arbiter(self._check_crushed_by)
-
-    def _check_crushed_by(self, arbiter: pymunk.Arbiter) -> None:
-        collider = self.world.colliders.get(arbiter.shapes[1])
-        if collider and isinstance(collider.owner, DynamicBody):
-            collider.owner.check_crushed()
+        return self.spinner.bodies if self.spinner else [self.body]
 
 
 def advance_free_bodies(bodies: Iterable[KinematicBody], half_sizes: Point) -> None:
@@ -434,7 +419,7 @@ def advance_free_bodies(bodies: Iterable[KinematicBody], half_sizes: Point) -> N
                 x, y = each.position
                 each.world.teleport(each.body, (x, y))
             if each.solid and each.body and not each.world.all_asleep:
-                each._check_crushing()
+                check_crushing(each.world, each._copies)
             each.pose = x + speed_x * TICK, y + speed_y * TICK, speed_x, speed_y
             each._dirty[each.key] = each
         if each.spinner:

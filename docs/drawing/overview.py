@@ -9,7 +9,8 @@ from pathlib import Path
 import pygame
 from PIL import Image, ImageDraw, ImageFont
 
-from docs.picture_tools import driven, row, viewing_playtests, with_whole_trails
+from docs.drawing.sources import DOCS
+from docs.drawing.tools import driven, row, viewing_playtests, with_whole_trails
 from sandbox import Command, Simulation, load_level, screenshot
 from sandbox.level.files.paths import LEVELS
 from sandbox.render.geometry.glyphs import font_path
@@ -72,7 +73,7 @@ def tower_and_planet():
 
 
 def overview():
-    page = Path(__file__).with_name("scripting.md").read_text(encoding="utf-8")
+    page = (DOCS / "scripting.md").read_text(encoding="utf-8")
     script = re.search(r"# scripts/dash.py\n(.*?)```", page, re.DOTALL)[1]
     with tempfile.TemporaryDirectory() as temporary:
         shutil.copytree(LEVELS, folder := Path(temporary, "levels"))

@@ -8,9 +8,9 @@ import numpy as np
 
 from sandbox.render.diagram.colors import BAND_COLORS, CAMERA, CULLED
 from sandbox.render.diagram.page import DiagramPlane, Page, format_bend_amount
-from sandbox.render.diagram.ring_curves import STRETCH_DEPTH
-from sandbox.render.diagram.ring_figure import RingFigure
-from sandbox.render.diagram.ring_geometry import RingGeometry
+from sandbox.render.diagram.ring.curves import STRETCH_DEPTH
+from sandbox.render.diagram.ring.figure import RingFigure
+from sandbox.render.diagram.ring.geometry import RingGeometry
 from sandbox.render.overlay.canvas import Canvas, Rect, scale_alpha
 from sandbox.render.overlay.scene_overlay import format_metres
 from sandbox.util.caching import Memo

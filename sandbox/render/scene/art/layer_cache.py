@@ -17,7 +17,7 @@ from sandbox.render.geometry.faces import merge_faces, rgb
 from sandbox.render.geometry.mesh_batch import MeshBatch, MeshCache, build_chunks
 from sandbox.render.looks.art.atlas import ArtAnimations, ArtAtlas
 from sandbox.render.looks.art.layers import ArtPlane, art_planes, art_rim
-from sandbox.render.scene.art_scrolling import ArtView, ScrollingPlane
+from sandbox.render.scene.art.scrolling import ArtView, ScrollingPlane
 from sandbox.util.caching import Memo
 
 _EXPORT_GAP = 0.001  # m between exported layers of one z, which another engine would not draw in order

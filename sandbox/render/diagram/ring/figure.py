@@ -10,7 +10,7 @@ import numpy as np
 
 from sandbox.render.diagram.colors import BACKGROUND, BAND_COLORS, CAMERA, CULLED, DARK, FAINT, MUTED, PLAYER, SEAM
 from sandbox.render.diagram.labels import ALL_DIRECTIONS, Label, LabelPlacer
-from sandbox.render.diagram.ring_geometry import GROUND, RingGeometry
+from sandbox.render.diagram.ring.geometry import GROUND, RingGeometry
 from sandbox.render.overlay.canvas import Canvas, Layers, Rect, Rgba, rgba, scale_alpha
 from sandbox.render.overlay.scene_overlay import HOVER_COLOR, draw_hover_marker, format_metres
 from sandbox.render.overlay.trails import draw_diagram_trails

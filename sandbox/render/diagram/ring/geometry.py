@@ -12,7 +12,7 @@ from sandbox.render.bend.probe import BendSamples
 from sandbox.render.bend.sampling import grid_points
 from sandbox.render.cameras.camera import build_camera
 from sandbox.render.diagram.object_boxes import BoxTracker, solid_objects
-from sandbox.render.diagram.ring_curves import (
+from sandbox.render.diagram.ring.curves import (
     GUIDE_AMOUNTS,
     NORMAL_DEPTH,
     STRETCH_DEPTH,

@@ -1,0 +1,1 @@
+"""The diagram's page for a ring, seen from above."""

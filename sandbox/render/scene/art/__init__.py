@@ -1,0 +1,1 @@
+"""The meshes of art layers and of tile layers' pictures."""
