@@ -11,6 +11,7 @@ from sandbox.level.objects.art import ArtText
 from sandbox.render.geometry import glyphs
 from sandbox.render.looks.art.text import text_bitmap
 from sandbox.render.overlay.font import Font
+from sandbox.util.word_wrap import wrap_text
 
 
 @pytest.fixture
@@ -36,3 +37,16 @@ def test_the_canvas_and_art_layers_give_an_ideograph_a_whole_em():
 
 def test_roboto_keeps_the_characters_that_it_has_and_those_that_no_font_has():
     assert glyphs.text_runs("θ, é, ж, \U000e0fff", 12, True) == [("θ, é, ж, \U000e0fff", glyphs.font_face(12, True))]
+
+
+@pytest.mark.parametrize(
+    ("text", "breaks_after", "lines"),
+    [
+        ("", "", [""]),
+        ("one two three ", "", ["one two", "three "]),
+        ("ひらがなとカタカナと漢字", "", ["ひらがなとカタ", "カナと漢字"]),
+        ("a/long/path\\name", "/\\", ["a/long/", "path\\", "name"]),
+    ],
+)
+def test_text_wraps_between_words_or_else_anywhere(text, breaks_after, lines):
+    assert wrap_text(text, 7, len, breaks_after) == lines

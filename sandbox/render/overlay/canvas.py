@@ -13,6 +13,7 @@ from OpenGL import GL
 from sandbox.render.gl.resources import Buffer, Framebuffer, RenderStats, ShaderProgram, VertexArray, blending
 from sandbox.render.overlay.font import Font
 from sandbox.util.types import FloatArray, Point
+from sandbox.util.word_wrap import wrap_text
 
 Rgba = tuple[float, float, float, float]
 _ShapeRows = NDArray[np.float32]
@@ -145,13 +146,8 @@ class Canvas:
         return text
 
     def wrapped(self, text: str, size: float, width: float) -> list[str]:
-        """Break text between words, into lines that are at most `width` points wide."""
-        first, *words = text.split(" ")
-        lines = [first]
-        for word in words:
-            longer = f"{lines[-1]} {word}"
-            lines[-1:] = [longer] if self.text_width(longer, size) <= width else [lines[-1], word]
-        return lines
+        """Break text into lines that are at most `width` points wide."""
+        return wrap_text(text, width, lambda line: self.text_width(line, size))
 
     def text(
         self, position: Point, text: str, size: float, color: Rgba, *, align: float = 0, bold: bool = False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -13,6 +12,7 @@ from pygame import FRect
 from sandbox.app.gui.widgets import gui_color, merge_fallback_fonts, sanitise_text
 from sandbox.render.geometry.glyphs import font_path
 from sandbox.util.types import Point
+from sandbox.util.word_wrap import wrap_text
 
 INK, PAPER, GOLD, MUTED = "#161d30", "#fff8ec", "#ffcb2e", "#b9c4dc"
 
@@ -103,11 +103,7 @@ class Painter:
 
     def wrapped(self, text: str, size: float, width: float) -> list[str]:
         """Break text into lines within `width`: after a space or a slash, or else anywhere. There is at least one."""
-        if self.text_width(text, size) <= width:
-            return [text]
-        fitting = bisect_right(range(1, len(text)), width, key=lambda end: self.text_width(text[:end], size)) or 1
-        end = max(text.rfind(each, 0, fitting) for each in " /\\") + 1 or fitting
-        return [text[:end], *self.wrapped(text[end:], size, width)]
+        return wrap_text(text, width, lambda line: self.text_width(line, size), breaks_after="/\\")
 
     def shortened(self, text: str, size: float, width: float) -> str:
         """Return text as one line, cut with an ellipsis if it is wider than `width`."""

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -15,6 +13,7 @@ from sandbox.level.objects.art import ArtText
 from sandbox.render.geometry.faces import UNIT_SQUARE
 from sandbox.render.geometry.glyphs import font_face, text_length, text_runs
 from sandbox.util.types import FloatArray
+from sandbox.util.word_wrap import wrap_text
 
 _EM = 64  # pixels, at which text is laid out, and rasterised unless that would be too large
 _MARGIN = 8  # pixels round the lines, for glyphs that overhang
@@ -67,13 +66,5 @@ def _lay_out(piece: ArtText, size: FloatArray) -> tuple[list[str], FloatArray]:
     return lines, np.column_stack([lefts, tops, lefts + widths, tops + pitch])
 
 
-def _wrap(paragraph: str, width: float, bold: bool) -> Iterator[str]:
-    """Break a paragraph between words, or within a word that is wider than a line."""
-    length_of, line, used = partial(text_length, size=_EM, bold=bold), "", 0.0
-    for word in re.findall(r"\S+\s*|\s+", paragraph):
-        for part in [word] if length_of(word.rstrip()) <= width else word:
-            if line and part.strip() and used + length_of(part.rstrip()) > width:
-                yield line.rstrip()
-                line, used = "", 0.0
-            line, used = line + part, used + length_of(part)
-    yield line.rstrip()
+def _wrap(paragraph: str, width: float, bold: bool) -> list[str]:
+    return wrap_text(paragraph.rstrip(), width, partial(text_length, size=_EM, bold=bold))
