@@ -20,6 +20,7 @@ from sandbox.level.importing.roles import (
 )
 from sandbox.level.importing.source_map import MapLayer
 
+_PRIZE_WORDS = {"chest", "treasure", "star", "key", "diamond"}  # of pickups that may end a level, as a coin never does
 _MIN_SPIKES = 3  # tiles of one kind; fewer are more often signs or markers
 _MAX_LESSER_SHARE = 0.25  # of a layer's solid cells; a value or a tile that has more is ground
 _MAX_POOL_SHARE = 0.3  # of the map; more water than this is swum in, or is a backdrop
@@ -62,7 +63,7 @@ def _missing_goal(survey: Survey) -> Iterator[Doubt]:
         yield Doubt(doors[0], "it is the only door, and the map has no goal", "goal")
         return
     prizes = [parts for parts in _object_classes(survey, "coin") if len(parts) == 1]
-    if len(prizes) == 1 and survey.decisions[prizes[0][0]].basis is Basis.MARK:
+    if len(prizes) == 1 and word_forms(split_words(kind_name(*prizes[0][0]))) & _PRIZE_WORDS:
         yield Doubt(prizes[0], "it is the only pickup of its kind, and the map has no goal", "goal")
 
 
