@@ -100,6 +100,7 @@ class FrameBuilder:
         level, snapshot, layout = view.level, view.snapshot, view.level.layout
         bend_state, tessellation = self.prepare(level)
         bend_state.begin_frame(live=view.live)
+        _ = bend_state.mirrored  # now, since llvmpipe would compile the probe again for a pass's clip planes
         if level.explored and snapshot.explorer and bend_state.space:
             explorer_view = ExplorerView(snapshot.explorer, bend_state.space, level.params.explorer.view == "inside")
             return self._build_explorer_frame(view, bend_state, tessellation, explorer_view, aspect)
