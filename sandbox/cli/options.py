@@ -45,9 +45,10 @@ class CommandGroup(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         known = {*self.commands, "--version", *ctx.help_option_names}
-        if args and args[0] not in known and not _is_level(args[0]):
+        if args and args[0] not in known:
             for suggestion in difflib.get_close_matches(args[0], self.commands, n=1, cutoff=0.75):
-                ctx.fail(f"There is no command or level {args[0]!r}; did you mean {suggestion!r}?")
+                if not _is_level(args[0]):  # asked last, since it imports much before `play` pauses the collector
+                    ctx.fail(f"There is no command or level {args[0]!r}; did you mean {suggestion!r}?")
         return super().parse_args(ctx, args if args and args[0] in known else ["play", *args])
 
     def invoke(self, ctx: click.Context) -> Any:

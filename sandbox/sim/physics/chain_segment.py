@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import weakref
-from typing import Any
 
 import pymunk
 from pymunk._chipmunk_cffi import ffi, lib
@@ -23,9 +22,14 @@ class ChainSegment(pymunk.Segment):
     def __init__(self, body: pymunk.Body, before: Point, start: Point, end: Point, after: Point) -> None:
         shape = lib.cpSegmentShapeNew(body._body, start, end, 0)
         lib.cpSegmentShapeSetNeighbors(shape, before, after)
-        self._body, self._shape, self._h = weakref.ref(body), ffi.gc(shape, _free_shape), ffi.new_handle(self)
+        self._body, self._shape, self._h = weakref.ref(body), shape, ffi.new_handle(self)
         body._shapes[self] = None
         lib.cpShapeSetUserData(shape, self._h)
+
+    def __del__(self) -> None:
+        if (space := lib.cpShapeGetSpace(self._shape)) != ffi.NULL:
+            lib.cpSpaceRemoveShape(space, self._shape)
+        lib.cpShapeFree(self._shape)
 
 
 def add_shapes(space: pymunk.Space, shapes: list[pymunk.Shape]) -> None:
@@ -35,9 +39,3 @@ def add_shapes(space: pymunk.Space, shapes: list[pymunk.Shape]) -> None:
         object.__setattr__(shape, "_space", reference)
         space._shapes[shape] = None
         lib.cpSpaceAddShape(space._space, shape._shape)
-
-
-def _free_shape(shape: Any) -> None:
-    if (space := lib.cpShapeGetSpace(shape)) != ffi.NULL:
-        lib.cpSpaceRemoveShape(space, shape)
-    lib.cpShapeFree(shape)
