@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +25,8 @@ from sandbox.util.types import FloatArray, Point
 _REGION = 16.0  # m; the physics world is rebuilt when the take-off moves to another square of this size
 _MAX_RANGE = 60.0  # m beyond that square, of the objects in the world
 _SNAP_DISTANCE = 1.5  # m; a point this close to a surface, above or inside it, stands on it
-_MAX_DROP = 16.0  # m below a point, within which it falls to the ground
-_MAX_FALL = 4.0  # m below the take-off, at which a jump that has not landed ends
+_MAX_DROP = 16.0  # m below a point or a take-off, within which ground is looked for
+_MAX_FALL = 4.0  # m below the take-off, at which a jump that lands on nothing is cut off
 _MAX_TICKS = 4 * TICK_RATE
 
 
@@ -82,7 +83,7 @@ def reach_outline(player: PlayerParams) -> FloatArray:
 def _build_region(level: Level, point: Point) -> tuple[LevelData, PreviewWorld]:
     layout, centre = level.layout, (np.floor_divide(point, _REGION) + 0.5) * _REGION
     reach = min(float(np.abs(reach_outline(level.params.player)).max()) * 2, _MAX_RANGE) + _REGION / 2
-    reach_xy = reach, reach + _MAX_DROP
+    reach_xy = reach, reach + 2 * _MAX_DROP
     low, high = layout.boxes[:, :2], layout.boxes[:, 2:]
     offsets = (low + high) / 2 - centre
     offsets[:, 0] = wrap(offsets[:, 0], layout.period)
@@ -135,7 +136,7 @@ def _jump(world: PreviewWorld, start: Point, side: int) -> SimulatedJump:
     movement.speed_x, movement.jump_held = side * game.params.player.run_speed, False
     movement.coyote_ticks = 2  # so that it can jump from a point in the air too
     command, feet = Command(left=side < 0, right=side > 0, jump=True), [start]
-    while len(feet) < _MAX_TICKS and (feet[-1][1] - start[1]) * movement.up > -_MAX_FALL:
+    while len(feet) < _MAX_TICKS and (feet[-1][1] - start[1]) * movement.up > -_MAX_DROP:
         world.step(command)
         if game.state.deaths > deaths:
             break
@@ -143,4 +144,5 @@ def _jump(world: PreviewWorld, start: Point, side: int) -> SimulatedJump:
         feet.append((x, game.player.feet_height * game.player.movement.up))
         if game.player.movement.grounded:
             return SimulatedJump(np.array(feet), landed=True)
-    return SimulatedJump(np.array(feet), landed=False)
+    shown = takewhile(lambda at: (at[1] - start[1]) * movement.up > -_MAX_FALL, feet)
+    return SimulatedJump(np.array(list(shown)), landed=False)

@@ -66,6 +66,13 @@ def test_a_point_in_the_air_jumps_from_the_first_ground_under_it(write_level):
     assert [JumpPreviewer().preview(level, (x, 10)).start for x in (0, 8)] == [(0, 0), (8, 3)]
 
 
+def test_a_jump_from_a_high_ledge_lands_and_one_into_nothing_ends_early(write_level):
+    level = load_level(write_level(*(thing("platform", x, y - 0.5, size=[1, 1]) for x, y in ((0, 12), (20, 20)))))
+    lower, higher = (JumpPreviewer().preview(level, at).held[1] for at in ((0, 12), (20, 20)))
+    assert (lower.landed, lower.feet[-1, 1]) == (True, approx(0, abs=0.01))
+    assert (higher.landed, higher.feet[-1, 1]) == (False, approx(16, abs=0.2))
+
+
 def test_a_point_far_from_any_ground_jumps_from_there(write_level):
     preview = JumpPreviewer().preview(load_level(write_level()), (0, 30))
     assert (preview.held[1].landed, preview.held[1].feet[:, 1].max()) == (False, approx(32.4, abs=0.005))
