@@ -70,6 +70,8 @@ def lint_with_objects(level: Level, bend_state: BendState | None) -> list[LintWa
     indices: dict[tuple[JsonPath, str], int | None] = {}
     for place, message in findings:
         json_path, index = (level.layout.json_paths[place], place) if isinstance(place, int) else (place, None)
+        if index is not None and level.document.file.converted:
+            message += f" (the {level.layout.objects[index].kind} {level.place_of(index)})"
         indices.setdefault((json_path, message), index)
     warnings = [
         LintWarning(level.document.problem(*finding), index)
@@ -107,8 +109,8 @@ def _is_tile(level: Level, index: int) -> bool:
     return level.layout.json_paths[index][0] == "tiles"
 
 
-def _name_and_line(level: Level, index: int) -> str:
-    return f"{'tiles' if _is_tile(level, index) else 'platform'} on line {level.line_of(index)}"
+def _name_and_place(level: Level, index: int) -> str:
+    return f"{'tiles' if _is_tile(level, index) else 'platform'} {level.place_of(index)}"
 
 
 def _check_spawn(level: Level) -> Iterator[LintFinding]:
@@ -130,11 +132,11 @@ def _check_spawn(level: Level) -> Iterator[LintFinding]:
     elif layout.on_floor:
         for index in walls[:1]:
             advice = "on a floor level those are walls" + ", unless their layer is art" * _is_tile(level, index)
-            yield json_path, f"the spawn is inside the {_name_and_line(level, index)}; {advice}"
+            yield json_path, f"the spawn is inside the {_name_and_place(level, index)}; {advice}"
     elif y < layout.kill_y and not player.reverse_gravity:
         yield json_path, f"the spawn is below kill_y ({layout.kill_y:g}), so the player would never stop respawning"
     elif walls:
-        top, wall = layout.boxes[walls[0], 3], _name_and_line(level, walls[0])
+        top, wall = layout.boxes[walls[0], 3], _name_and_place(level, walls[0])
         yield (json_path, f"the spawn is inside the {wall}, whose top is at y = {top:g}; it marks the feet")
     elif not floors and not layout.terrain:
         side = "over" if player.reverse_gravity else "under"
@@ -155,7 +157,7 @@ def _check_respawn_hazards(level: Level) -> Iterator[LintFinding]:
         for index, _ in _objects_at(level, x, player.width / 4):
             _, bottom, _, top = layout.boxes[index]
             if layout.objects[index].role == "hazard" and bottom < y + above and top > y - below:
-                yield (place, f"{name} is in the hazard on line {level.line_of(index)}, so the player dies on arriving")
+                yield (place, f"{name} is in the hazard {level.place_of(index)}, so the player dies on arriving")
 
 
 def _describe_extent(level: Level) -> str:

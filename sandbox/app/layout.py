@@ -7,6 +7,8 @@ from typing import Any
 
 from sandbox.render.view import DIAGRAM_FRACTION, PaneLayout
 
+MIN_EDITOR_PANEL_WIDTH = 220  # points
+
 
 def _between(default: float, low: float, high: float) -> Any:
     return field(default=default, metadata={"limits": (low, high)})
@@ -21,8 +23,8 @@ class Layout:
     window_width: int = _between(1280, 320, 16384)  # points, as are the other widths
     window_height: int = _between(720, 200, 16384)
     panel_width: int = _between(400, 380, 900)
-    editor_panel_width: int = _between(280, 220, 600)
-    properties_width: int = _between(310, 220, 600)
+    editor_panel_width: int = _between(280, MIN_EDITOR_PANEL_WIDTH, 600)
+    properties_width: int = _between(310, MIN_EDITOR_PANEL_WIDTH, 600)
     properties_fraction: float = _between(0.55, 0.15, 0.85)  # of the right panel's height, for its upper part
     node_editor_fraction: float = _between(0.64, 0.3, 0.85)  # of the window's width
     diagram_fraction: float = _between(DIAGRAM_FRACTION, 0.2, 0.7)  # of the viewport's width

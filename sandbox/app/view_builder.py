@@ -112,13 +112,15 @@ class ViewBuilder:
     def _map_outlines(self) -> tuple[LineSet, ...]:
         """The items of the Map page's selected and hovered rows, with a dark edge that shows on any art.
 
-        In the flat view, everything that acts is also outlined in its role's colour.
+        In the flat view, everything that acts is also outlined in its role's colour, and what perhaps should in white.
         """
         ui, conversion = self.ui, self.session.files.conversion
         if not (ui.map_page_open and conversion):
             return ()
         by_role = conversion.report.edges_by_role if self.viewport.side_view else {}
         lines = [LineSet(edges, role_color(role), 2) for role, edges in by_role.items()]
+        if self.viewport.side_view and len(edges := conversion.report.doubtful_edges):
+            lines += [LineSet(edges, PANEL_COLOR, 4), LineSet(edges, _HOVER_COLOR, 1.5)]
         for key, color in {ui.map_hover: _HOVER_COLOR, ui.map_selection: _SELECTION_COLOR}.items():
             if key and (row := conversion.report.find(key)):
                 lines += [LineSet(row.edges, PANEL_COLOR, 6), LineSet(row.edges, color, 3)]

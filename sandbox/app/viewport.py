@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import pygame
 
-from sandbox.app.layout import Layout
+from sandbox.app.layout import MIN_EDITOR_PANEL_WIDTH, Layout
 from sandbox.app.platform.window import Window
 from sandbox.app.play.session import Session
 from sandbox.app.ui_state import UiState
@@ -20,7 +20,9 @@ from sandbox.util.types import Point
 MENU_BAR_HEIGHT = 24  # points
 
 _MIN_WIDTH, _MIN_SPLIT_WIDTH = 200, 480  # points beside the panel: for any view, and for the split view
+_MIN_EDITING_WIDTH = 100  # points; the editor's left panel cannot be closed, so any strip beside it is the view
 _MIN_UPRIGHT_SPLIT_WIDTH = 640  # points, of a view that is higher than wide; with less the diagram is a thin strip
+MIN_FULL_EDITOR_WIDTH = 2 * MIN_EDITOR_PANEL_WIDTH + _MIN_WIDTH  # points of a window with both editor panels
 
 _SNAP, _FINE_SNAP = 0.25, 0.01  # m
 
@@ -73,11 +75,19 @@ class Viewport:
         return self._ui.panel_open and self._ui.page == "editor" and self._session.editing
 
     @property
+    def fits_both_panes(self) -> bool:
+        width, height = self.size
+        return not (self.left and width < _MIN_SPLIT_WIDTH) and width >= min(height, _MIN_UPRIGHT_SPLIT_WIDTH)
+
+    @property
+    def is_covered(self) -> bool:
+        """Whether the window is so narrow that the side panel lies over the viewport."""
+        return self._ui.panel_open and not self.left
+
+    @property
     def panes(self) -> PaneLayout:
         """The panes to show: the user's choice, unless the diagram has no room or no use."""
-        width, height = self.size
-        is_narrow = (self.left and width < _MIN_SPLIT_WIDTH) or width < min(height, _MIN_UPRIGHT_SPLIT_WIDTH)
-        cramped = is_narrow and self._ui.panes == "split"
+        cramped = not self.fits_both_panes and self._ui.panes == "split"
         needs_room = self.editing_nodes or self._ui.throw_lab_open or self._ui.map_page_open
         needs_room |= self._ui.playtests_page_open or self._ui.playtest_overview
         needs_room |= self._ui.playtest_opened and self._ui.panel_open
@@ -93,19 +103,20 @@ class Viewport:
         """The side panel's width, in points."""
         layout = self._ui.layout
         if self.shows_editor_panels:
-            return self._fitted(layout.editor_panel_width, Layout.editor_panel_width, self.properties_width)
+            return self._fitted(layout.editor_panel_width, MIN_EDITOR_PANEL_WIDTH, self.properties_width)
         if self.editing_nodes:
             return max(Layout.panel_width, round(self.window.size[0] * layout.node_editor_fraction))
         return self._fitted(layout.panel_width, Layout.panel_width, 0)
 
-    def _fitted(self, width: int, default: int, others: int) -> int:
-        """Narrow a panel, as far as its default width, to leave room for the viewport beside `others` points."""
-        return min(width, max(self.window.size[0] - others - _MIN_WIDTH, default))
+    def _fitted(self, width: int, least: int, others: int) -> int:
+        """Narrow a panel, as far as `least` points, to leave room for the viewport beside `others` points."""
+        return min(width, max(self.window.size[0] - others - _MIN_WIDTH, least))
 
     @property
     def left(self) -> int:
         """The viewport's left edge, in points. In a narrow window it is 0, and the panel overlaps the viewport."""
-        return self.panel_width if self._ui.panel_open and self.window.size[0] >= self.panel_width + _MIN_WIDTH else 0
+        least = _MIN_EDITING_WIDTH if self.shows_editor_panels else _MIN_WIDTH
+        return self.panel_width if self._ui.panel_open and self.window.size[0] >= self.panel_width + least else 0
 
     @property
     def top(self) -> int:
@@ -114,16 +125,17 @@ class Viewport:
 
     @property
     def properties_width(self) -> int:
-        """The width of the editor's right panel in points, or 0 if it is closed."""
+        """The width of the editor's right panel in points, or 0 if it is closed or has no room."""
+        if not self.shows_editor_panels or self.window.size[0] < MIN_FULL_EDITOR_WIDTH:
+            return 0
         layout = self._ui.layout
         left = min(layout.editor_panel_width, Layout.editor_panel_width)
-        return self._fitted(layout.properties_width, Layout.properties_width, left) * self.shows_editor_panels
+        return self._fitted(layout.properties_width, MIN_EDITOR_PANEL_WIDTH, left)
 
     @property
     def right(self) -> int:
         """The viewport's right edge, in points."""
-        right = self.window.size[0] - self.properties_width
-        return right if right >= self.left + _MIN_WIDTH else self.window.size[0]
+        return self.window.size[0] - self.properties_width
 
     @property
     def size(self) -> tuple[int, int]:

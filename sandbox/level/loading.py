@@ -167,6 +167,12 @@ class Level:
         """Return the line on which the object with this index is written."""
         return self.document.problem(self.layout.json_paths[number], "").line if self.layout.json_paths else 1
 
+    def place_of(self, number: int) -> str:
+        """Say where an object is written: "on line 7"; or "at [3, 1.5]" in another editor's map, which has no lines."""
+        if not self.document.file.converted:
+            return f"on line {self.line_of(number)}"
+        return "at [{:g}, {:g}]".format(*(round(each, 2) + 0 for each in self.layout.objects[number].at))
+
     def with_values(self, values: Mapping[str, ParamValue]) -> Level:
         """Return a copy with some parameters changed. The values must already be valid."""
         return replace(self, params=self.params.updated(values))

@@ -28,6 +28,7 @@ COMPARED_COLORS = "#e2402a", "#2670e8"  # of the trails of tunings A and B, whic
 DIAGRAM_FRACTION = 0.36  # of the width
 
 _REFERENCE_SIZE = (900, 620)  # points; text shrinks in a smaller output, and grows in a much larger one
+_UPRIGHT_REFERENCE_WIDTH = 420  # points
 
 
 class LineSet(NamedTuple):
@@ -67,7 +68,10 @@ class View:
     @property
     def density(self) -> float:
         """Pixels per point in this view."""
-        fit = min(self.size[0] / _REFERENCE_SIZE[0], self.size[1] / _REFERENCE_SIZE[1]) / self.screen_density
+        (width, height), (full_width, full_height) = self.size, _REFERENCE_SIZE
+        if self.live and width < height and self.panes != "split":  # an upright window's one pane has all its width
+            full_width = _UPRIGHT_REFERENCE_WIDTH
+        fit = min(width / full_width, height / full_height) / self.screen_density
         return self.screen_density * (max(fit, 0.5) if fit < 1 else max(1.0, round(fit * 4 / 1.2) / 4))
 
     @property

@@ -111,7 +111,7 @@ def test_on_a_dense_display_the_frame_fills_it_clicks_land_and_screenshots_keep_
     start, write_level, tmp_path, panel
 ):
     driver = start(write_level(BLUE_BOX, params=PLAIN), size=(800, 300), density=2)
-    driver.tap(*["TAB"] * panel, "v")
+    driver.tap("TAB" if panel else "v")  # either leaves the scene alone in the viewport
     driver.app.window.target.bind()
     GL.glClearBufferfv(GL.GL_COLOR, 0, np.float32([1, 0, 1, 1]))
     driver.frames()

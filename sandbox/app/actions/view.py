@@ -48,7 +48,8 @@ class ViewActions:
 
     def next_panes(self) -> None:
         panes = PANE_LAYOUTS[: 2 if self.session.editing else None]  # the editor needs the scene pane
-        self.show_panes(panes[(panes.index(self.ui.panes) + 1) % len(panes)])
+        shown = "scene" if self.ui.panes == "split" and not self.viewport.fits_both_panes else self.ui.panes
+        self.show_panes(panes[(panes.index(shown) + 1) % len(panes)])
 
     def show_panes(self, panes: PaneLayout) -> None:
         self.ui.panes = panes

@@ -86,7 +86,8 @@ class Gui:
             session, ui, viewport, cursor, ghost_trail, vr_mode, keymap, editor_input, self._playtests
         )
         self.inspector, self.help = Inspector(session, ui, viewport), Help(session, viewport, keymap)
-        self.menu_bar, self.command_palette = MenuBar(keymap, runner), CommandPalette(ui, viewport, keymap, runner)
+        self.menu_bar = MenuBar(keymap, runner)
+        self.command_palette = CommandPalette(ui, viewport, keymap, runner, self.panel.search_parameters)
         self._runner, self._cursor_shape = runner, pygame.SYSTEM_CURSOR_ARROW
         self._editor_input = editor_input
         self._game = game and (game, GameScreens(game, session))

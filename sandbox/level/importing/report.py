@@ -64,6 +64,11 @@ class RoleRow:
         return np.array(self.make_shapes(), object)
 
     @cached_property
+    def tree(self) -> Any:
+        """A spatial index of its shapes, which the cursor searches in every frame."""
+        return shapely.STRtree(self.shapes)
+
+    @cached_property
     def edges(self) -> FloatArray:
         """The outline of its items, as (n, 2, 2) starts and ends. Edges between neighbouring items are left out."""
         return _outline_edges(self.shapes)
@@ -104,6 +109,12 @@ class MapReport:
             if sum(row.count for row in rows) <= _MAX_OUTLINED_ITEMS
         }
 
+    @cached_property
+    def doubtful_edges(self) -> FloatArray:
+        """The outline of what has no effect on play but perhaps should, since an ignored item is not drawn."""
+        rows = [each for each in self.all_rows() if each.doubt and not each.classes and each.roles[0] in PASSIVE_ROLES]
+        return np.concatenate([np.zeros((0, 2, 2)), *(row.edges for row in rows if row.count <= _MAX_OUTLINED_ITEMS)])
+
     def find(self, key: str) -> RoleRow | None:
         return next((row for row in self.all_rows() if row.key == key), None)
 
@@ -111,7 +122,7 @@ class MapReport:
         """Return the classes that have an item at a position: those that affect play first, then the smallest."""
         found, point = list[tuple[bool, float, int, RoleRow]](), shapely.Point(position)
         for row in (each for each in self.all_rows() if not each.classes and each.count):
-            if len(near := row.shapes[shapely.dwithin(row.shapes, point, _PICK_DISTANCE)]):
+            if len(near := row.shapes[row.tree.query(point, "dwithin", _PICK_DISTANCE)]):
                 found.append((set(row.roles) <= set(PASSIVE_ROLES), float(shapely.area(near).min()), len(found), row))
         return [each[-1] for each in sorted(found)]
 

@@ -8,6 +8,8 @@ import pytest
 import trimesh
 from PIL import ImageColor
 
+from sandbox.analysis.lint import lint
+from sandbox.app.gui.overlays.status import describe_hovered
 from sandbox.app.play.pytest_snippet import screenshot_test_source
 from sandbox.app.project.map_overrides import write_overrides
 from sandbox.level.files.errors import LevelError
@@ -154,6 +156,35 @@ def test_a_doubt_opens_the_page_and_one_click_settles_it(start, tmp_path):
     assert (session.level.layout.role_count("enemy"), driver.app.viewport.problems) == (4, [])
     click(driver, "Undo", f"Keep {key}")
     assert (session.level.layout.role_count("enemy"), driver.app.viewport.problems) == (0, [])
+
+
+def test_a_warning_about_a_maps_object_gives_its_position_and_is_announced(start, pool_map):
+    driver = opened(start, pool_map)
+    driver.frames(30)
+    driver.app.actions.maps.set_role(driver.app.session.files.conversion.report.find(POOL), "door")
+    driver.frames(30)
+    (warning,) = (each.message for each in lint(driver.app.session.level, None) if "door" in each.message)
+    assert warning.endswith("(the door at [2, 1.5])")
+    assert f"Warning: {warning}" in [each.text for each in driver.app.ui.notices]
+
+
+def test_the_flat_view_outlines_a_doubted_item_and_names_it_by_its_layer_and_class(start, pool_map):
+    driver = opened(start, pool_map)
+    click(driver, "Whole map")
+    driver.frames(60)
+    driver.app.ui.map_selection = None
+    driver.point(*driver.pixel_of((2, 1.5)))
+    assert describe_hovered(driver.app.cursor.pick(), driver.app.session) == f"{POOL} (ignore)"
+
+    def darkest_on_top_edge():
+        x, y = np.round(driver.pixel_of((1.5, 2))).astype(int)
+        return driver.image()[y - 2 : y + 3, x].max(1).min()
+
+    outlined = darkest_on_top_edge()
+    click(driver, f"Keep {POOL}")
+    driver.app.ui.map_selection = None
+    driver.point(*driver.pixel_of((2, 1.5)))
+    assert darkest_on_top_edge() - 60 > outlined
 
 
 def test_a_scenes_nodes_have_rows(tmp_path):

@@ -175,3 +175,20 @@ def test_a_running_jump_is_on_screen_from_end_to_end_with_the_panel_and_the_diag
 @pytest.mark.parametrize(("size", "panes"), [((520, 700), "scene"), ((660, 700), "split"), ((520, 300), "split")])
 def test_a_narrow_upright_window_leaves_out_the_diagram(start, write_level, size, panes):
     assert start(write_level(), size).app.viewport.panes == panes
+
+
+def test_in_a_narrow_upright_window_one_press_shows_the_diagram_at_a_legible_size(start, write_level):
+    driver = start(write_level(), (405, 720))
+    driver.tap("v")
+    driver.frames()
+    assert (driver.app.viewport.panes, driver.app.viewport.view.density) == ("diagram", pytest.approx(1, abs=0.05))
+
+
+@pytest.mark.parametrize("width", [320, 405, 620, 640, 700, 789])
+def test_the_editors_panels_never_cover_the_level_or_each_other(start, write_level, width):
+    driver = start(write_level(), (width, 500))
+    driver.tap("e")
+    viewport = driver.app.viewport
+    assert viewport.panel_width + viewport.size[0] + viewport.properties_width == width
+    assert viewport.size[0] >= min(200, width - 220)
+    assert bool(viewport.properties_width) == (width >= 640)

@@ -116,6 +116,13 @@ def test_the_palette_is_driven_by_arrows_and_by_the_mouse(driver):
     assert (session.clock.paused, driver.app.ui.command_palette_open) == (True, False)
 
 
+def test_a_search_that_matches_no_command_goes_on_to_the_parameters(driver):
+    type_command(driver, "quality", "RETURN")
+    assert (driver.app.ui.panel_open, driver.app.ui.command_palette_open) == (True, False)
+    assert "render.quality" in driver.app.gui.panel.matches()["render"]
+    assert "player" not in driver.app.gui.panel.matches()
+
+
 @pytest.mark.parametrize("way", ["escape", *(pytest.param(each, marks=pytest.mark.long) for each in ("click", "save"))])
 def test_leaving_the_palette_runs_nothing(driver, way):
     driver.tap("TAB")

@@ -19,6 +19,7 @@ from sandbox.app.gui.editor.toolbar import Toolbar
 from sandbox.app.gui.splitter import DOCKED, row_splitter
 from sandbox.app.gui.tabs import draw_tabs
 from sandbox.app.gui.widgets import DIM, draw_text, overlay_box
+from sandbox.app.viewport import MIN_FULL_EDITOR_WIDTH
 
 
 class EditorPage(EditorSection):
@@ -39,6 +40,8 @@ class EditorPage(EditorSection):
 
     def draw(self) -> None:
         hint, spacing = self.editor_input.tool.hint, imgui.get_style().item_spacing.y
+        if not self.viewport.properties_width:
+            hint += f"\nProperties need a window {MIN_FULL_EDITOR_WIDTH} points wide."
         self._toolbar.draw()
         imgui.separator()
         hint_height = imgui.calc_text_size(hint, wrap_width=imgui.get_content_region_avail().x).y

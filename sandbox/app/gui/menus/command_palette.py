@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import groupby
 
 from imgui_bundle import ImVec2, ImVec4, imgui
@@ -30,8 +31,16 @@ _STEPS = {
 class CommandPalette:
     """Draws the palette while `UiState.command_palette_open` is set. The keyboard stays in its search field."""
 
-    def __init__(self, ui: UiState, viewport: Viewport, keymap: Keymap, runner: ActionRunner) -> None:
+    def __init__(
+        self,
+        ui: UiState,
+        viewport: Viewport,
+        keymap: Keymap,
+        runner: ActionRunner,
+        search_parameters: Callable[[str], None],
+    ) -> None:
         self._ui, self._viewport, self._keymap, self._runner = ui, viewport, keymap, runner
+        self._search_parameters = search_parameters
         self.centres = ItemCentres()
         self.query, self.index = "", 0
         self.matches: list[Match] = []
@@ -69,7 +78,7 @@ class CommandPalette:
             self._search(query)
         self._handle_keys()
         if not self.matches:
-            draw_text("No command matches.", DIM)
+            draw_text("No command matches. Return searches the parameters.", DIM)
             return
         room = (self._viewport.size[1] - _OTHER_HEIGHT) // _ROW_HEIGHT
         imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(0, 0))
@@ -95,13 +104,17 @@ class CommandPalette:
     def _handle_keys(self) -> None:
         if imgui.is_key_pressed(imgui.Key.escape):
             self._ui.command_palette_open = False
+        entered = imgui.is_key_pressed(imgui.Key.enter, False) or imgui.is_key_pressed(imgui.Key.keypad_enter, False)
         if not self.matches:
+            if entered and self._ui.command_palette_open:
+                self._ui.command_palette_open = False
+                self._search_parameters(self.query)
             return
         for step in (step for key, step in _STEPS.items() if imgui.is_key_pressed(key)):
             index, count = self.index + step, len(self.matches)
             self.index = index % count if abs(step) == 1 else min(max(index, 0), count - 1)
             self._scroll_to_index = True
-        if imgui.is_key_pressed(imgui.Key.enter, False) or imgui.is_key_pressed(imgui.Key.keypad_enter, False):
+        if entered:
             self._choose(self.matches[self.index].command.action)
 
     def _choose(self, action: Action) -> None:

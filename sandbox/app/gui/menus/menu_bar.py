@@ -7,7 +7,7 @@ from itertools import groupby
 
 from imgui_bundle import ImVec2, imgui
 
-from sandbox.app.gui.widgets import ACTIVE_BG, DIM, ItemCentres, draw_text, gui_color
+from sandbox.app.gui.widgets import ACTIVE_BG, DIM, TEXT, ItemCentres, draw_text, gui_color
 from sandbox.app.menus.action import Action, Section
 from sandbox.app.menus.keymap import Keymap
 from sandbox.app.menus.runner import ActionRunner
@@ -90,7 +90,9 @@ class MenuBar:
         x = imgui.get_window_width() - imgui.calc_text_size(label).x - 20
         if x > imgui.get_cursor_pos_x():
             imgui.set_cursor_pos_x(x)
-            imgui.push_style_color(imgui.Col_.text, DIM)
+            low, size = imgui.get_cursor_screen_pos(), imgui.calc_text_size(label)
+            is_hovered = imgui.is_mouse_hovering_rect(low, low + ImVec2(size.x + 20, imgui.get_frame_height()))
+            imgui.push_style_color(imgui.Col_.text, TEXT if is_hovered else DIM)
             if imgui.menu_item_simple(label):
                 self._runner.choose(COMMAND_PALETTE)
             imgui.pop_style_color()

@@ -131,6 +131,7 @@ class Footer:
         if (
             self.viewport.view.scene_width
             and not self.session.level.params.look.plain
+            and not self.viewport.is_covered
             and bottom > _MIN_HEIGHT_FOR_HINTS
         ):
             with overlay_box("hints", (x, y), (0.5, 1), gui_color("#1f2739", 0.7)):

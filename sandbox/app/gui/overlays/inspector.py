@@ -118,7 +118,8 @@ def describe_body(pick: Pick, level: Level, snapshot: Snapshot) -> dict[str, Any
     obj, spawned = inspected_definition(level.layout, snapshot, key), key >= FIRST_SPAWNED
     assert obj is not None
     rows: dict[str, Any] = {"body": row_of(level.layout, snapshot, key).id if spawned else level.layout.name_of(key)}
-    rows |= {} if spawned else {"defined at": f"{level.document.file.path.name}:{level.line_of(key)}"}
+    if not (spawned or level.document.file.converted):
+        rows |= {"defined at": f"{level.document.file.path.name}:{level.line_of(key)}"}
     state = snapshot.table.get(key)
     rows |= {"type": obj.kind, "at, m": state.pose[:2] if state and state.pose else obj.at, "size, m": obj.extent}
     for row in snapshot.motion[snapshot.moving == key]:

@@ -32,7 +32,7 @@ _PALE_RED, _VIOLET = gui_color("#ffb3aa"), gui_color("#c4b0ff")
 
 def draw_solver_badge(solver: SolverClient, ui: UiState, viewport: Viewport) -> float:
     """Draw the badge, and return the y in points at which the space below it starts."""
-    covered = viewport.problems or ui.help_open or ui.modal_open
+    covered = viewport.problems or ui.help_open or ui.modal_open or viewport.is_covered
     lines = list(badge_lines(solver, viewport)) if solver.active and viewport.view.scene_width and not covered else []
     top = MARGIN + 22.0 * viewport.side_view  # below the side view's ruler
     if viewport.view.level.params.debug.stretch:

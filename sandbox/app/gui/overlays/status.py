@@ -14,6 +14,7 @@ from sandbox.app.viewport import Cursor, Viewport
 from sandbox.level.files.errors import Problem
 from sandbox.render.overlay.scene_overlay import format_metres
 from sandbox.render.overlay.stretch_gauge import LEGEND_BOTTOM
+from sandbox.render.passes.picking import Pick
 
 _MAX_PROBLEMS = 5
 _MIN_BANNER_WIDTH = 480  # points
@@ -54,7 +55,6 @@ def draw_problem_banner(session: Session, viewport: Viewport, problems: list[Pro
 
 
 def draw_cursor_readout(cursor: Cursor, session: Session, viewport: Viewport) -> None:
-    layout = session.level.layout
     if not (viewport.side_view and cursor.position and cursor.hover and (position := cursor.snapped_position)):
         return
     x, y = cursor.position[0] + viewport.left, cursor.position[1] + viewport.top
@@ -66,8 +66,19 @@ def draw_cursor_readout(cursor: Cursor, session: Session, viewport: Viewport) ->
         place, pivot = (viewport.left + 30 + MARGIN, height - 56), (0, 1)
     with overlay_box("cursor", place, pivot):
         draw_text(f"[{format_metres(position[0], 2)}, {format_metres(position[1], 2)}]")
-        if (index := cursor.hover.object_index) is not None and index < len(layout.objects):
-            draw_text(f"{layout.name_of(index)}, line {session.level.line_of(index)}", DIM)
+        if name := describe_hovered(cursor.hover, session):
+            draw_text(name, DIM)
+
+
+def describe_hovered(pick: Pick, session: Session) -> str:
+    """Name what is under the cursor as its author knows it: by its line, or by its layer and class in a map."""
+    level, index = session.level, pick.object_index
+    if conversion := session.files.conversion:
+        rows = conversion.report.rows_at(level.layout.to_2d(pick.position))
+        return f"{rows[0].key.removesuffix(': *')} ({rows[0].roles[0]})" if rows else ""
+    if index is None or index >= len(level.layout.objects):
+        return ""
+    return f"{level.layout.name_of(index)}, line {level.line_of(index)}"
 
 
 def draw_frame_graph(ui: UiState, viewport: Viewport, top: float) -> None:

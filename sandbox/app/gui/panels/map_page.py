@@ -55,6 +55,9 @@ class MapPage(EditorSection):
                 draw_text(note, DIM, 0)
         imgui.end_child()
         self._draw_footer()
+        # A role can cause one of `check`'s warnings, such as a door that nothing opens. Each new one gives a notice.
+        lints = self.editor_input.guides.warnings
+        lints.update(imgui.get_io().delta_time, busy=imgui.is_any_item_active(), list_open=False)
 
     def _draw_warnings(self, conversion: Conversion) -> None:
         warnings = [each for each in conversion.warnings if each.message not in conversion.report.doubt_messages]

@@ -112,7 +112,7 @@ class SidePanel:
         else:
             self._draw_parameters()
         imgui.end()
-        if self._viewport.shows_editor_panels:
+        if self._viewport.properties_width:
             self.editor_page.draw_right_panel()
 
     def delete_node(self) -> bool:
@@ -168,6 +168,10 @@ class SidePanel:
             draw_text("No parameter's name or help matches.", DIM)
         imgui.end_child()
         self._tuning_bar.draw()
+
+    def search_parameters(self, query: str) -> None:
+        """Open the parameters' page on the results of a search."""
+        self._ui.panel_open, self._ui.page, self.search = True, "parameters", query
 
     def matches(self) -> dict[str, list[str]]:
         """Return the parameters that match the search, by group: the project's mechanics first."""
@@ -264,7 +268,7 @@ class SidePanel:
             return "script", "A script is driving this, with game.drive()."
         for index, _ in reversed(self._viewport.view.snapshot.zones):
             if (value := level.zone_values.get(index, {}).get(name)) is not None:
-                return "zone", f"The zone on line {level.line_of(index)} sets this to {Parameter.format(value)}."
+                return "zone", f"The zone {level.place_of(index)} sets this to {Parameter.format(value)}."
         return None
 
     def _tune(self, name: str, parameter: Parameter, raw: Any) -> None:
