@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import shapely
 
-from sandbox.app.playtests.events import offsets_from
+from sandbox.app.playtests.runs.events import offsets_from
 from sandbox.level.level_data import LevelData
 from sandbox.level.parsing.fields import MAX_COORDINATE
 from sandbox.level.playtests.run import Playtest

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from sandbox.analysis.playtests.divergence import PathChecker
 from sandbox.analysis.timeline import Timeline
-from sandbox.app.playtests.events import RunEvent
 from sandbox.app.playtests.rerun import RerunMonitor
-from sandbox.app.playtests.shown_runs import ShownRuns
+from sandbox.app.playtests.runs.events import RunEvent
+from sandbox.app.playtests.runs.shown_runs import ShownRuns
 from sandbox.level.files.errors import ScriptError
 from sandbox.level.loading import Level
 from sandbox.level.playtests.run import Playtest

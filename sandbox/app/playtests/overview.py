@@ -7,7 +7,7 @@ from dataclasses import replace
 from sandbox.app.play.clock import MAX_FRAME_TIME
 from sandbox.app.playtests.camera import CrowdCamera
 from sandbox.app.playtests.idle_world import IdleWorld
-from sandbox.app.playtests.shown_runs import ShownRuns
+from sandbox.app.playtests.runs.shown_runs import ShownRuns
 from sandbox.level.loading import Level
 from sandbox.render.crowd.data import Ghosts
 from sandbox.state import TICK_RATE, Snapshot

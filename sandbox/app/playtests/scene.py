@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.app.playtests.events import OUTCOME_COLORS, offsets_from
 from sandbox.app.playtests.opened_run import OpenedRun, RunMoment
-from sandbox.app.playtests.shown_runs import ShownRuns
+from sandbox.app.playtests.runs.events import OUTCOME_COLORS, offsets_from
+from sandbox.app.playtests.runs.shown_runs import ShownRuns
 from sandbox.app.playtests.viewer import PlaytestViewer
 from sandbox.app.ui_state import PANEL_COLOR
 from sandbox.level.params.parameter import ParamValue

@@ -12,13 +12,13 @@ import numpy as np
 
 from sandbox.app.editor.mode import EditMode
 from sandbox.app.play.session import Session
-from sandbox.app.playtests.events import events_of, offsets_from
-from sandbox.app.playtests.filters import RunFilter
 from sandbox.app.playtests.loading import PlaytestLoading
 from sandbox.app.playtests.opened_run import OpenedRun, RunMoment
 from sandbox.app.playtests.overview import Overview
 from sandbox.app.playtests.request import PlaytestRequest
-from sandbox.app.playtests.shown_runs import ShownRuns
+from sandbox.app.playtests.runs.events import events_of, offsets_from
+from sandbox.app.playtests.runs.filters import RunFilter
+from sandbox.app.playtests.runs.shown_runs import ShownRuns
 from sandbox.app.ui_state import FileRequest, UiState
 from sandbox.level.files.errors import LevelError
 from sandbox.level.loading import Level

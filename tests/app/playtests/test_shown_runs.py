@@ -8,8 +8,8 @@ import pytest
 from sandbox import Command, load_level
 from sandbox.app.playtests.camera import group_centre
 from sandbox.app.playtests.idle_world import IdleWorld
-from sandbox.app.playtests.paths import crowd_paths
-from sandbox.app.playtests.shown_runs import ShownRuns
+from sandbox.app.playtests.runs.paths import crowd_paths
+from sandbox.app.playtests.runs.shown_runs import ShownRuns
 from sandbox.level.playtests.run import Death, PlayerPath
 from sandbox.sim.simulation import Simulation
 from tests.playtests import as_run, record

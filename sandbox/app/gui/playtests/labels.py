@@ -6,7 +6,7 @@ from imgui_bundle import ImVec4
 
 from sandbox.analysis.playtests.formatting import count_text, time_text
 from sandbox.app.gui.widgets import gui_color
-from sandbox.app.playtests.events import OUTCOME_COLORS, EventKind
+from sandbox.app.playtests.runs.events import OUTCOME_COLORS, EventKind
 from sandbox.level.playtests.run import Outcome, Playtest
 
 DOT_ICON = "\uf111"

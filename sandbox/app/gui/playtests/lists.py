@@ -14,9 +14,9 @@ from sandbox.app.gui.editor.section import EditorSection, SectionParts
 from sandbox.app.gui.playtests.labels import DOT_ICON, EVENT_ICONS, outcome_color, run_name, run_summary
 from sandbox.app.gui.tabs import draw_tabs
 from sandbox.app.gui.widgets import ACCENT, DIM, TEXT, clip_text, draw_text, gui_color, text_tooltip
-from sandbox.app.playtests.events import Cluster, RunEvent
 from sandbox.app.playtests.opened_run import RunMoment
-from sandbox.app.playtests.shown_runs import ShownRuns
+from sandbox.app.playtests.runs.events import Cluster, RunEvent
+from sandbox.app.playtests.runs.shown_runs import ShownRuns
 from sandbox.level.playtests.collection import SkippedFile
 from sandbox.level.playtests.run import Playtest
 from sandbox.util.caching import Memo

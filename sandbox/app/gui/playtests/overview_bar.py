@@ -20,7 +20,7 @@ from sandbox.app.gui.widgets import (
     gui_color,
     text_tooltip,
 )
-from sandbox.app.playtests.shown_runs import ShownRuns
+from sandbox.app.playtests.runs.shown_runs import ShownRuns
 from sandbox.app.playtests.viewer import PlaytestViewer
 from sandbox.app.viewport import Viewport
 

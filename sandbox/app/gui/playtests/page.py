@@ -14,8 +14,8 @@ from sandbox.app.gui.editor.section import EditorSection, SectionParts
 from sandbox.app.gui.playtests.labels import DOT_ICON, EVENT_ICONS, OUTCOME_LABELS, outcome_color
 from sandbox.app.gui.playtests.lists import RunLists
 from sandbox.app.gui.widgets import ACCENT, DIM, TEXT, clip_text, draw_clipped_text, draw_text, gui_color, text_tooltip
-from sandbox.app.playtests.filters import Layer
 from sandbox.app.playtests.loading import PlaytestLoading
+from sandbox.app.playtests.runs.filters import Layer
 from sandbox.level.playtests.collection import LevelRuns, PlaytestCollection
 from sandbox.state import TICK_RATE
 

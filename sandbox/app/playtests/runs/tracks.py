@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sandbox.app.playtests.events import OUTCOME_COLORS
+from sandbox.app.playtests.runs.events import OUTCOME_COLORS
 from sandbox.level.playtests.run import PlayerPath, Playtest
 from sandbox.render.crowd.data import Ghosts
 from sandbox.render.geometry.faces import rgb

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from sandbox.analysis.playtests.summary import LevelSummary
-from sandbox.app.playtests.events import EVENT_COLORS, OUTCOME_COLORS, EventKind
+from sandbox.app.playtests.runs.events import EVENT_COLORS, OUTCOME_COLORS, EventKind
 from sandbox.level.playtests.collection import LevelRuns, PlaytestCollection, SkippedFile
 from sandbox.level.playtests.run import Outcome, Playtest
 

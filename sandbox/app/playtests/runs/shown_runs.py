@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sandbox.app.playtests.events import (
+from sandbox.app.playtests.runs.events import (
     EVENT_COLORS,
     EVENT_SHAPES,
     Cluster,
@@ -18,8 +18,8 @@ from sandbox.app.playtests.events import (
     events_of,
     lowest_marker_height,
 )
-from sandbox.app.playtests.paths import crowd_paths
-from sandbox.app.playtests.tracks import Tracks
+from sandbox.app.playtests.runs.paths import crowd_paths
+from sandbox.app.playtests.runs.tracks import Tracks
 from sandbox.level.playtests.run import Playtest
 from sandbox.render.crowd.data import Paths, Pins
 from sandbox.util.types import IntArray, Point
