@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import pymunk
-import shapely
 
 from sandbox.level.carried_state import CarriedState, declared_only
 from sandbox.level.loading import Level
@@ -173,12 +172,12 @@ class Game:
         if layout.edges in ("walls", "respawn"):
             max_x, max_y = (half - radius for half in layout.half_sizes)
             x, y = max(-max_x, min(max_x, x)), max(-max_y, min(max_y, y))
-        solid = shapely.GeometryCollection([self.world.solid, *self._solid_polygons((x, y))])
+        others = self._solid_polygons((x, y))
         centre_height, stretch = (0.0, 0.0) if layout.on_floor else (radius, max(height - width, 0))
         centre = x, y + centre_height
         if self.world.land:
             centre = find_free_position(self.world.land, centre, radius)
-        free = depenetrate(solid, centre, radius, stretch, up or self.player.movement.up)
+        free = depenetrate(self.world.solid_index, centre, radius, stretch, up or self.player.movement.up, others)
         if self.terrain_streamer:
             self.terrain_streamer.load_around(free, height + 1)
         return (x, y) if free == (x, y + centre_height) else (free[0], free[1] - centre_height)

@@ -22,7 +22,7 @@ from sandbox.level.params.builtin import PhysicsParams
 from sandbox.sim.physics.chain_segment import ChainSegment, add_shapes
 from sandbox.sim.physics.collider_owner import ColliderOwner, DynamicColliderOwner
 from sandbox.sim.physics.deferred_moves import DeferredMoves
-from sandbox.sim.physics.depenetration import depenetrate
+from sandbox.sim.physics.depenetration import PolygonIndex, depenetrate
 from sandbox.sim.physics.rotation import Rotation
 from sandbox.sim.physics.surfaces import GroundSurfaces, Surface
 from sandbox.state import TICK, TICK_RATE
@@ -281,7 +281,7 @@ class PhysicsWorld:
             centre = find_free_position(self.land, centre, radius)
         if centre in self._known_outside or not self._inside_ground([centre])[0]:
             return centre
-        return depenetrate(self.solid, centre, radius)
+        return depenetrate(self.solid_index, centre, radius)
 
     def prepare_free_positions(self, centres: list[Point]) -> None:
         """Speed up `free_position` for these points, by testing them all at once."""
@@ -292,6 +292,10 @@ class PhysicsWorld:
         indices, near = parts.query(shapely.points(coordinates))
         inside[indices[shapely.intersects_xy(parts.geometries[near], *coordinates[indices].T)]] = True
         return inside
+
+    @cached_property
+    def solid_index(self) -> PolygonIndex:
+        return PolygonIndex(self.solid)
 
     @cached_property
     def _solid_parts(self) -> Any:
