@@ -24,6 +24,7 @@ from sandbox.util.types import FloatArray, Point
 _MARKER_RADIUS = 0.25  # m, round a point
 _PICK_DISTANCE = 0.15  # m
 _MAX_OUTLINED_ITEMS = 10_000  # merging this many takes a few tenths of a second
+_MAX_HOVERED_ITEMS = 20_000
 _GRID = 1e-4  # m; corners are snapped to this, so that neighbouring cells merge
 
 
@@ -114,6 +115,11 @@ class MapReport:
         """The outline of what has no effect on play but perhaps should, since an ignored item is not drawn."""
         rows = [each for each in self.all_rows() if each.doubt and not each.classes and each.roles[0] in PASSIVE_ROLES]
         return np.concatenate([np.zeros((0, 2, 2)), *(row.edges for row in rows if row.count <= _MAX_OUTLINED_ITEMS)])
+
+    @property
+    def is_quick_to_search(self) -> bool:
+        """Whether the first call of `rows_at`, which builds every item's shape, is quick enough to do unasked."""
+        return sum(row.count for row in self.rows) <= _MAX_HOVERED_ITEMS
 
     def find(self, key: str) -> RoleRow | None:
         return next((row for row in self.all_rows() if row.key == key), None)

@@ -74,7 +74,8 @@ def describe_hovered(pick: Pick, session: Session) -> str:
     """Name what is under the cursor as its author knows it: by its line, or by its layer and class in a map."""
     level, index = session.level, pick.object_index
     if conversion := session.files.conversion:
-        rows = conversion.report.rows_at(level.layout.to_2d(pick.position))
+        report = conversion.report
+        rows = report.rows_at(level.layout.to_2d(pick.position)) if report.is_quick_to_search else []
         return f"{rows[0].key.removesuffix(': *')} ({rows[0].roles[0]})" if rows else ""
     if index is None or index >= len(level.layout.objects):
         return ""
