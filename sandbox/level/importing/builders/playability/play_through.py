@@ -124,7 +124,7 @@ class PlayThrough:
             spring["launch_height"] = self.movement.spring_height
         self._draft.notes.append(self._describe(choice, targets, any(space.springs)))
         if not (targets.goals or self._has_scripts):
-            self._draft.notes.append("Nothing has the role goal, so the level cannot be won.")
+            self._draft.notes.append("Nothing has the role goal, so there is no way to win.")
         if not choice.reaches_goal:
             region = open_region(space, self._spawn)
             self.is_blocked = self._is_blocked(space, region)
