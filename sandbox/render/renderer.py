@@ -159,6 +159,10 @@ class Renderer:
     def pane_at(self, pixel: Point) -> Pane | None:
         return next((pane for pane in self.panes if pane.left <= pixel[0] < pane.left + pane.width), None)
 
+    def pane_index_at(self, pixel: Point) -> int:
+        """Return the index in `panes` of the one at a pixel, or else 0, even if the last frame had none."""
+        return self.panes.index(pane) if (pane := self.pane_at(pixel)) else 0
+
     def measure_vr_alignment(self, view: View) -> tuple[bool, float]:
         """Return `FrameBuilder.measure_vr_alignment` for a view that is about to be drawn."""
         view = self._effective_view(view)

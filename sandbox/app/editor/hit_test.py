@@ -37,7 +37,7 @@ class SceneProjector:
     def __init__(self, renderer: Renderer, view: View, near: FloatArray, pixel: Point) -> None:
         """The plane passes through `near`, which is also the first guess at the position."""
         self._renderer, self._height, self._layout = renderer, view.size[1], view.level.layout
-        self._pane_index = renderer.panes.index(renderer.pane_at(pixel) or renderer.panes[0])
+        self._pane_index = renderer.pane_index_at(pixel)
         self.axes: tuple[int, ...] = self._layout.axes[:2]
         self._position, self._offset = np.array(self._layout.to_2d(near)), float(near[self._layout.axes[2]])
         self.start = self.project(pixel)

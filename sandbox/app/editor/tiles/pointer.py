@@ -57,7 +57,7 @@ class CellProjector:
         """`surface` is the point that is drawn at the pixel, if any."""
         renderer = viewport.renderer
         self._viewport, self._layout, self.layer, self.grid = viewport, layout, layer, layer.grid(layout.periods)
-        self._pane_index = renderer.panes.index(renderer.pane_at(pixel) or renderer.panes[0])
+        self._pane_index = renderer.pane_index_at(pixel)
         self.axes: tuple[int, ...] = layout.axes[:2]
         self.offset = visible_face(layer, layout, renderer.frame)
         self._point = self._shift = self._scroll = np.zeros(2)  # m, cells, and points

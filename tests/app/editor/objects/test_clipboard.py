@@ -42,6 +42,19 @@ def test_a_cut_object_is_pasted_at_the_pointer_or_in_the_middle_of_the_view(edit
     )
 
 
+def test_a_paste_before_the_scene_is_drawn_lands_at_the_player(edit, clipboard):
+    editing = edit()
+    driver, count = editing.driver, len(editing.objects)
+    driver.tap("e")
+    driver.app.ui.panes = "diagram"
+    focus = driver.frames(2).focus
+    clipboard.append('{"type": "coin", "at": [20, 9]}')
+    driver.key("e")
+    editing.keys("v")
+    assert len(editing.objects) == count + 1
+    assert editing.objects[-1].at == approx(focus, abs=0.25)
+
+
 @pytest.mark.long
 def test_what_cannot_be_pasted_or_copied_changes_nothing(edit, clipboard, monkeypatch):
     editing = edit()
